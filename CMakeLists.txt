@@ -27,7 +27,8 @@ lamarck_folder(evaluator PUBLIC lamarck::problems lamarck::models Threads::Threa
                PRIVATE Boost::filesystem PkgConfig::hwloc)
 lamarck_folder(results PUBLIC lamarck::ga PRIVATE SQLite::SQLite3)
 lamarck_folder(analysis PUBLIC lamarck::results)
-lamarck_folder(service PUBLIC lamarck::evaluator lamarck::analysis)
+lamarck_folder(knowledge PUBLIC lamarck::analysis)
+lamarck_folder(service PUBLIC lamarck::evaluator lamarck::knowledge)
 lamarck_folder(cli PUBLIC lamarck::service PRIVATE CLI11::CLI11)
 set_source_files_properties(cli/parser.cpp service/tune.cpp PROPERTIES
                             COMPILE_DEFINITIONS LAMARCK_VERSION="${PROJECT_VERSION}")

@@ -20,6 +20,9 @@ public:
 
     const std::filesystem::path& file() const { return m_connection.file(); }
 
+    /// For further queries, which belong in this folder.
+    const Connection& connection() const { return m_connection; }
+
     /// The one used last comes first, here and in searches().
     std::vector<Revision> revisions() const;
     Revision revision(RevisionKey key) const;

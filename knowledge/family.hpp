@@ -1,0 +1,20 @@
+#pragma once
+
+#include "results/readings.hpp"
+
+namespace lamarck::knowledge {
+
+/// A problem on a platform, with what was measured there.
+struct Member {
+    results::Selection selection;
+    std::vector<results::Reading> readings;
+    std::string label;                          ///< Its name, and its platform where the name occurs twice.
+    std::map<std::string, std::string> aspects; ///< `platform` is among them unless it is unknown.
+};
+
+/// One member for each name and platform: of its revisions in which something worked, the one used last. The revision
+/// `apart` is passed over, so an earlier one of that problem can take its place. The member used last comes first.
+std::vector<Member> members_of(const results::Reader& reader, const std::string& family,
+                               std::optional<results::RevisionKey> apart = std::nullopt);
+
+} // namespace lamarck::knowledge
