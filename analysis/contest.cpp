@@ -53,7 +53,8 @@ private:
         for (; m_round < rounds && !must_end(); ++m_round) {
             std::vector<std::size_t> order = m_running;
             if (m_rules.drops_losers && m_round >= k_rounds_before_dropping) {
-                std::erase_if(order, [&, best = leader()](std::size_t entrant) { return is_loser(entrant, *best); });
+                std::erase_if(order,
+                              [&, best = leader()](std::size_t entrant) { return best && is_loser(entrant, *best); });
             }
             if (m_challenger && m_rules.drops_losers && is_sound(*m_challenger)) {
                 std::erase_if(order, [&](std::size_t entrant) {
@@ -102,9 +103,13 @@ private:
         const auto key = [&](std::size_t entrant) {
             return std::tuple(models::median(costs(entrant)), entrant != m_rules.reference, entrant);
         };
-        const auto best =
-            std::min_element(m_running.begin(), m_running.end(), [&](auto a, auto b) { return key(a) < key(b); });
-        return best == m_running.end() ? std::nullopt : std::optional(*best);
+        std::optional<std::size_t> best;
+        for (const std::size_t entrant : m_running) {
+            if ((m_rules.may_reference_win || entrant != m_rules.reference) && (!best || key(entrant) < key(*best))) {
+                best = entrant;
+            }
+        }
+        return best;
     }
 
     bool have_common_sign(std::size_t a, std::size_t b) const
@@ -156,7 +161,7 @@ private:
                                    (is_proven(*preferred) || !is_proven(*best));
         m_verdict.winner = is_preferable ? preferred : best;
         for (const std::size_t index : m_running) {
-            m_verdict.entrants[index].is_tied = index != m_verdict.winner && is_tied(index, *m_verdict.winner);
+            m_verdict.entrants[index].is_tied = best && index != m_verdict.winner && is_tied(index, *m_verdict.winner);
         }
     }
 

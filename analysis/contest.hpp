@@ -15,6 +15,7 @@ struct ContestRules {
     std::uint64_t seed = 1;
     std::function<bool()>
         is_late{}; ///< Once true, it ends as soon as it has had the fewest rounds that give an interval.
+    bool may_reference_win = true;
 };
 
 /// The cost of one fresh run of an entrant; nothing if it failed, which ends its part.

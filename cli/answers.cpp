@@ -5,6 +5,7 @@
 #include "cli/verdicts.hpp"
 #include "ga/reduction.hpp"
 #include "results/export.hpp"
+#include "service/fixing.hpp"
 #include "service/search/drift_watch.hpp"
 #include "service/search/guards.hpp"
 #include "support/numbers.hpp"
@@ -151,8 +152,10 @@ void print_next_steps(const std::filesystem::path& database, const service::Conc
         print("Its files are in " + conclusion.winner_folder->string());
     }
     if (standing.best && standing.selection.searches.front().knowledge) {
-        print(fmt::format("Save it with: lamarck export {} --problem {} --format knowledge", option,
-                          support::shell_quote(standing.selection.revision.name)));
+        const std::string which = standing.selection.pins.empty()
+                                      ? "--problem " + support::shell_quote(standing.selection.revision.name)
+                                      : fmt::format("--trial {}", number_of(standing.best->key));
+        print(fmt::format("Save it with: lamarck export {} {} --format knowledge", option, which));
     }
     if (conclusion.ending == Ending::interrupted) {
         print("Continue with: lamarck resume " + option);
@@ -165,7 +168,8 @@ void print_standing(const service::Standing& standing)
 {
     const problems::Goal& goal = standing.selection.problem.goal;
     if (!standing.best) {
-        print("No configuration has worked.");
+        print(standing.selection.pins.empty() ? "No configuration has worked."
+                                              : "No configuration with the fixed values has worked.");
         return;
     }
     auto rows = standing.verdict ? confirmed_rows(*standing.verdict, goal) : unconfirmed_rows(standing);
@@ -199,7 +203,7 @@ int report_conclusion(const std::filesystem::path& database, const service::Conc
 {
     const results::Snapshot snapshot(database);
     const results::Reader& reader = snapshot.reader();
-    service::Standing standing = service::find_standing(reader, {.revision = number_of(conclusion.revision)});
+    service::Standing standing = service::find_standing_of(reader, conclusion.revision, conclusion.search);
     standing.changes = service::find_changes(standing.selection);
     const std::vector<results::Search>& searches = standing.selection.searches;
     const results::Search& search =
@@ -218,6 +222,9 @@ int report_conclusion(const std::filesystem::path& database, const service::Conc
                           describe(tally)));
         print_standing(standing);
         print_next_steps(database, conclusion, standing);
+    }
+    for (const std::string& caveat : service::caveats_of_pins(reader, standing)) {
+        remark(caveat);
     }
     standing.selection.others.clear();
     remark_on_selection(standing.selection, standing.changes);

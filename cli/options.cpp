@@ -86,6 +86,11 @@ Setter path_into(fs::path& target)
     };
 }
 
+Setter paths_into(std::vector<fs::path>& target)
+{
+    return [&target](const std::string& text) { path_into(target.emplace_back())(text); };
+}
+
 void add_database(const Command& command, fs::path& target)
 {
     target = "lamarck.db";
@@ -147,6 +152,16 @@ void add_search(const Command& command, service::SearchRequest& target)
     add_limits(command, target.plan.budget, target.plan.seconds);
     command.option("--jobs", "J", "Evaluations in flight (default: 1)", whole_into(target.plan.jobs, 1, k_most_jobs));
     add_strategy(command, target.plan.settings);
+    add_fixed_files(command, target);
+}
+
+void add_fixed_files(const Command& command, service::SearchRequest& target)
+{
+    command.options("--fix", "FILE", "Keep the values of a JSON or .knowledge file, and search the rest",
+                    paths_into(target.fix_files));
+    command.options("--start-from", "FILE",
+                    "Seed the populations with the values of such a file, and search everything",
+                    paths_into(target.start_files));
 }
 
 void add_search_settings(const Command& command, results::Plan& target)

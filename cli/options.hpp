@@ -18,6 +18,7 @@ std::size_t parse_choice(const std::string& text, const std::vector<std::string>
 
 Setter text_into(std::string& target);
 Setter path_into(std::filesystem::path& target);
+Setter paths_into(std::vector<std::filesystem::path>& target);
 
 template <typename Target>
 Setter whole_into(Target& target, std::int64_t least, std::int64_t most)
@@ -42,6 +43,9 @@ void add_limits(const Command& command, std::optional<std::size_t>& budget, std:
 
 /// The problem, the database, the budget and the strategy's settings.
 void add_search(const Command& command, service::SearchRequest& target);
+
+/// --fix and --start-from alone.
+void add_fixed_files(const Command& command, service::SearchRequest& target);
 
 /// The budget and the strategy's settings alone.
 void add_search_settings(const Command& command, results::Plan& target);

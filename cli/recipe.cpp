@@ -18,7 +18,7 @@ int report_with_recipe(const std::filesystem::path& database, const service::Con
     const int status = report_conclusion(database, conclusion, as_json);
     if (!as_json) {
         print_recipe(
-            service::find_standing(results::Snapshot(database).reader(), {.revision = number_of(conclusion.revision)}));
+            service::find_standing_of(results::Snapshot(database).reader(), conclusion.revision, conclusion.search));
     }
     return status;
 }

@@ -50,7 +50,11 @@ Reduction::Group Reduction::changed(const Configuration& configuration, std::vec
 std::optional<Configuration> Reduction::returned(const Configuration& configuration, const Group& group) const
 {
     // The baseline underneath gives a value to whatever the return switches on.
-    problems::Assignment values = m_space.searched(m_baseline);
+    Configuration home = m_baseline;
+    for (Slot slot = 0; slot < home.genes.size(); ++slot) {
+        home.genes[slot] = home.genes[slot] == Gene::inactive ? Gene::inactive : home_of(slot);
+    }
+    problems::Assignment values = m_space.searched(home);
     values.set_all(m_space.searched(configuration));
     for (const Slot slot : group) {
         const problems::Parameter& parameter = m_space.parameters()[slot];
@@ -83,7 +87,8 @@ Configuration Reduction::reduce(Configuration start, const Group& group, const I
 Gene Reduction::home_of(Slot slot) const
 {
     const Gene gene = m_baseline.genes[slot];
-    return gene != Gene::inactive ? gene : m_space.parameters()[slot].domain.at(0);
+    const problems::Domain& domain = m_space.parameters()[slot].domain;
+    return gene != Gene::inactive && domain.keeps(gene) ? gene : domain.at(0);
 }
 
 } // namespace lamarck::ga

@@ -8,7 +8,7 @@
 
 namespace lamarck::ga {
 
-enum class Origin : std::uint8_t { baseline, random, offspring, repeat, reduction };
+enum class Origin : std::uint8_t { baseline, random, offspring, repeat, reduction, start };
 
 /// In the order of the enumeration.
 const std::vector<std::string>& origin_names();

@@ -1,5 +1,8 @@
 #include "ga/tuner.hpp"
 
+#include "ga/seeds.hpp"
+#include "problems/fixing/pins.hpp"
+
 #include <cmath>
 
 namespace lamarck::ga {
@@ -15,20 +18,36 @@ double size_of(double cost)
 
 } // namespace
 
-Tuner::Tuner(const problems::Problem& problem, const Settings& settings) : m_problem(problem), m_sampler(problem.space)
+Tuner::Tuner(const problems::Problem& problem, const Settings& settings, const Directions& directions)
+    : m_problem(problem),
+      m_narrowed(directions.pins.empty() ? std::nullopt
+                                         : std::optional(problems::narrowed(problem.space, directions.pins))),
+      m_sampler(space())
 {
+    if (problem.baseline && (directions.needs_baseline || obeys_pins(*problem.baseline))) {
+        m_openers.push_back({*problem.baseline, Origin::baseline});
+    }
+    for (Configuration& seed : seeds_from(directions.starts, space(), problem.baseline, settings)) {
+        m_openers.push_back({std::move(seed), Origin::start});
+    }
     for (std::uint64_t index = 0; index < (problem.goal.second ? 3 : 1); ++index) {
         Lane& lane = m_lanes.emplace_back(Lane{settings});
         lane.settings.seed += index * k_seeds_between_lanes;
-        lane.strategy =
-            make_strategy({problem.space, lane.settings, lane.history, m_sampler, problem.is_deterministic});
+        lane.strategy = make_strategy({space(), lane.settings, lane.history, m_sampler, problem.is_deterministic});
     }
 }
 
 std::optional<Ask> Tuner::ask(const Outlook& outlook)
 {
-    if (m_problem.baseline && !history().knows(*m_problem.baseline)) {
-        return accept({*m_problem.baseline, Origin::baseline});
+    while (!m_openers.empty()) {
+        Proposal opener = std::move(m_openers.front());
+        m_openers.pop_front();
+        if (!history().knows(opener.configuration)) {
+            // Strategies deal out the results that they did not propose in this way.
+            opener.population =
+                opener.origin == Origin::start ? history().next_id() % m_lanes.front().settings.populations : 0;
+            return accept(std::move(opener));
+        }
     }
     for (std::size_t tried = 0; tried < m_lanes.size(); ++tried) {
         if (auto proposal = m_lanes[m_turn++ % m_lanes.size()].strategy->propose(outlook)) {
@@ -46,6 +65,8 @@ void Tuner::tell(const Ask& ask, const Result& result)
 TrialId Tuner::adopt(const Configuration& asked, const Result& result, bool is_foreign, std::optional<TrialId> again)
 {
     const TrialId trial = again.value_or(history().next_id());
+    const bool is_inside = obeys_pins(asked);
+    is_foreign = is_foreign || !is_inside;
     for (std::size_t index = 0; index < m_lanes.size(); ++index) {
         Lane& lane = m_lanes[index];
         if (!again) {
@@ -53,11 +74,22 @@ TrialId Tuner::adopt(const Configuration& asked, const Result& result, bool is_f
         } else if (!is_foreign) {
             lane.history.make_own(trial);
         }
-        const Result seen = seen_from(index, result);
+        Result seen = seen_from(index, result);
+        if (m_narrowed && seen.inherited != asked) {
+            // Repairs lead neither out of the pins, nor into them from a trial that the strategies do not know.
+            seen.inherited = is_inside ? space().inherit(asked, space().searched(seen.inherited)) : asked;
+        }
         lane.history.record(trial, asked, seen);
-        lane.strategy->learn(trial, asked, seen);
+        if (is_inside) {
+            lane.strategy->learn(trial, asked, seen);
+        }
     }
     return trial;
+}
+
+bool Tuner::obeys_pins(const Configuration& configuration) const
+{
+    return !m_narrowed || problems::lies_in(*m_narrowed, configuration);
 }
 
 std::optional<TrialId> Tuner::winner() const
@@ -74,7 +106,7 @@ Ask Tuner::accept(Proposal proposal)
         if (is_repeat) {
             lane.history.make_own(trial);
         } else {
-            lane.history.add(proposal.configuration, false);
+            lane.history.add(proposal.configuration, !obeys_pins(proposal.configuration));
         }
     }
     return {trial, std::move(proposal)};

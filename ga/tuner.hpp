@@ -15,15 +15,22 @@ struct Ask {
     bool is_repeat() const { return proposal.origin == Origin::repeat; }
 };
 
+/// What the user has said about where to search. The values must have passed problems::find_conflict.
+struct Directions {
+    problems::Assignment pins{};                ///< Every proposal and the winner obey them.
+    std::vector<problems::Assignment> starts{}; ///< The first proposals have these values.
+    bool needs_baseline = true;                 ///< As a reference, even where it breaks the pins.
+};
+
 /// Ask and tell, for any strategy. Any number of asks may be in flight, and they may be told in any order.
-/// The baseline comes first, and no configuration comes twice except as a deliberate repeat.
+/// The baseline comes first, then the starts, and no configuration comes twice except as a deliberate repeat.
 ///
 /// With two objectives, three strategies take turns and share all results: one for each objective, and one for their
 /// sum, so that both ends of the Pareto front and its middle are searched.
 class Tuner {
 public:
     /// The problem must outlive the tuner.
-    Tuner(const problems::Problem& problem, const Settings& settings);
+    Tuner(const problems::Problem& problem, const Settings& settings, const Directions& directions = {});
     Tuner(const Tuner&) = delete;
     Tuner& operator=(const Tuner&) = delete;
 
@@ -39,6 +46,10 @@ public:
 
     /// The best by the evidence so far, among the trials that are not foreign.
     std::optional<TrialId> winner() const;
+
+    /// What the pins leave of the problem's space. Strategies work in it, and learn of no trial outside it.
+    const problems::Space& space() const { return m_narrowed ? *m_narrowed : m_problem.space; }
+    bool obeys_pins(const problems::Configuration& configuration) const;
 
     const History& history() const { return m_lanes.front().history; }
 
@@ -57,7 +68,9 @@ private:
     Result seen_from(std::size_t lane, Result result);
 
     const problems::Problem& m_problem;
+    std::optional<problems::Space> m_narrowed;
     problems::Sampler m_sampler;
+    std::deque<Proposal> m_openers; ///< The baseline and the starts.
     std::deque<Lane> m_lanes;
     std::size_t m_turn = 0;
     std::optional<std::array<double, 2>> m_units; ///< The size of each objective in the first result.

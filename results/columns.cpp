@@ -71,6 +71,8 @@ const std::string& name_of(Purpose purpose)
 
 Json Plan::json() const
 {
+    Json::Array seeds;
+    std::transform(starts.begin(), starts.end(), std::back_inserter(seeds), [](const auto& one) { return one.json(); });
     return Json::object({{"strategy", ga::strategy_names()[static_cast<std::size_t>(settings.strategy)]},
                          {"seed", settings.seed},
                          {"populations", settings.populations},
@@ -83,7 +85,9 @@ Json Plan::json() const
                          {"jobs", jobs},
                          {"work_folder", work_folder.native()},
                          {"retry_failed", retries_failures},
-                         {"cache_bytes", cache_bytes}});
+                         {"cache_bytes", cache_bytes},
+                         {"fix", pins.json()},
+                         {"start_from", std::move(seeds)}});
 }
 
 Plan plan_from(std::string_view text)
@@ -108,6 +112,12 @@ Plan plan_from(std::string_view text)
     plan.work_folder = root.at("work_folder").text();
     plan.retries_failures = root.at("retry_failed").boolean();
     plan.cache_bytes = whole(root.at("cache_bytes"));
+    if (const auto pins = root.find("fix")) {
+        plan.pins = problems::Assignment::from_json(*pins);
+    }
+    for (const JsonField& start : root.list_of("start_from")) {
+        plan.starts.push_back(problems::Assignment::from_json(start));
+    }
     return plan;
 }
 

@@ -1,5 +1,6 @@
 #include "results/export.hpp"
 
+#include "problems/fixing/fixed_file.hpp"
 #include "problems/table.hpp"
 #include "results/columns.hpp"
 #include "results/schema.hpp"
@@ -133,13 +134,15 @@ std::string export_knowledge(const Selection& selection, const Trial& trial)
     const auto base = problems::KnowledgeFile::parse(latest.knowledge.value_or(""), latest.definition.file);
     problems::KnowledgeFile file = problems::with_options(base, space, space.options(*asked.configuration));
     // Repairs of keys that the file does not hold are the generator's to make again, and some are platform keys.
+    std::vector<std::string> repaired;
     for (const auto& [name, value] : trial.outcome.repairs) {
         if (file.find(name) != nullptr) {
             file.set(name, value);
+            repaired.push_back(name);
         }
     }
-    return fmt::format("// Trial {} of {}, tuned by lamarck.\n{}", number_of(trial.key),
-                       Json(selection.revision.name).dump(), file.text());
+    const std::string title = fmt::format("Trial {} of {}", number_of(trial.key), Json(selection.revision.name).dump());
+    return problems::tuned_heading(title, repaired) + file.text();
 }
 
 Json trial_json(const Trial& trial, const problems::Problem& problem)

@@ -34,6 +34,8 @@ struct Plan {
     std::filesystem::path work_folder; ///< This search's own.
     bool retries_failures = false;     ///< Failures of earlier searches are forgotten.
     std::uint64_t cache_bytes = std::uint64_t{2} << 30U;
+    problems::Assignment pins{};                ///< What --fix pinned, by parameter or derived option.
+    std::vector<problems::Assignment> starts{}; ///< The values of each --start-from.
 
     support::Json json() const;
 };

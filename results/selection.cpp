@@ -1,6 +1,7 @@
 #include "results/selection.hpp"
 
 #include "problems/file/problem_file.hpp"
+#include "problems/fixing/pins.hpp"
 #include "support/error.hpp"
 #include "support/formats/json_field.hpp"
 #include "support/text.hpp"
@@ -48,6 +49,17 @@ std::string list_revisions(const std::vector<Revision>& revisions)
     return lines;
 }
 
+/// A baseline that breaks a search's pins is nobody's winner, so the other searches of a revision can miss it.
+std::optional<Trial> overlooked_baseline(const Reader& reader, const Selection& selection)
+{
+    const auto is_pinned = [](const Search& search) { return !search.plan.pins.empty(); };
+    const auto pinned = std::count_if(selection.searches.begin(), selection.searches.end(), is_pinned);
+    const problems::Problem& problem = selection.problem;
+    return problem.baseline && pinned > 0 && pinned < std::ssize(selection.searches)
+               ? reader.find_trial(selection.revision.key, problem.space.searched(*problem.baseline))
+               : std::nullopt;
+}
+
 } // namespace
 
 Selection select(const Reader& reader, const Selector& selector)
@@ -76,6 +88,18 @@ Selection select(const Reader& reader, const Selector& selector)
     return {std::move(revision), std::move(searches), std::move(problem), std::move(revisions)};
 }
 
+Selection as_seen_by(Selection selection, SearchKey search)
+{
+    for (const Search& one : selection.searches) {
+        if (one.key == search && !one.plan.pins.empty()) {
+            selection.pins = one.plan.pins;
+            selection.problem = problems::read_problem(one.definition);
+            selection.problem.space = problems::narrowed(selection.problem.space, selection.pins);
+        }
+    }
+    return selection;
+}
+
 std::optional<problems::Configuration> configuration_of(const Trial& trial, const problems::Problem& problem)
 {
     const auto asked = problem.space.match(trial.asked).configuration;
@@ -97,10 +121,14 @@ std::optional<Trial> best_trial(const Reader& reader, const Selection& selection
         if (!best || winner.cost < best->cost) {
             best = std::move(winner);
         }
-        if (search.verdict) {
+        if (search.verdict && (search.plan.pins.empty() || search.plan.pins == selection.pins)) {
             // Its finalists were the best of all searches before it.
-            break;
+            return best;
         }
+    }
+    if (auto baseline = overlooked_baseline(reader, selection);
+        best && baseline && is_usable(*baseline) && baseline->cost < best->cost) {
+        return baseline;
     }
     return best ? best : reader.cheapest(selection.revision.key, is_usable);
 }

@@ -17,11 +17,15 @@ struct Selection {
     std::vector<Search> searches; ///< The latest first.
     problems::Problem problem;
     std::vector<Revision> others; ///< Of the same name: other platforms, and earlier commands or inputs.
+    problems::Assignment pins{};  ///< Those that as_seen_by has narrowed the problem's space to.
 };
 
 /// Of several revisions that fit, takes the one tuned last, or else the one used last. Throws InputError that lists the
 /// choices.
 Selection select(const Reader& reader, const Selector& selector);
+
+/// With the space that this search's pins left, so that trials outside it count for nothing.
+Selection as_seen_by(Selection selection, SearchKey search);
 
 /// What the generator made of a trial: the configuration asked for, with those repairs that fall on it.
 /// Nothing if the problem's space no longer holds it.

@@ -47,7 +47,7 @@ Json front_json(const Standing& standing)
 std::optional<Verdict> verdict_for(const results::Trial& best, const results::Selection& selection)
 {
     for (const results::Search& search : selection.searches) {
-        if (search.verdict) {
+        if (search.verdict && (search.winner == best.key || search.plan.pins.empty())) {
             return search.winner == best.key ? search.verdict : std::nullopt;
         }
     }
@@ -63,6 +63,25 @@ std::optional<double> speedup_of(const Standing& standing)
     return standing.best && standing.baseline && standing.baseline->cost
                ? standing.selection.problem.goal.gain(standing.best->cost.value(), *standing.baseline->cost)
                : std::nullopt;
+}
+
+Standing standing_in(const results::Reader& reader, results::Selection selection)
+{
+    Standing standing{std::move(selection)};
+    const problems::Problem& problem = standing.selection.problem;
+    const results::RevisionKey revision = standing.selection.revision.key;
+    standing.tally = reader.tally(revision);
+    standing.best = results::best_trial(reader, standing.selection);
+    if (problem.baseline) {
+        standing.baseline = reader.find_trial(revision, problem.space.searched(*problem.baseline));
+    }
+    standing.verdict = standing.best ? verdict_for(*standing.best, standing.selection) : std::nullopt;
+    standing.speedup = speedup_of(standing);
+    standing.drift = standing.baseline ? baseline_drift(reader, problem, standing.baseline->key) : std::nullopt;
+    for (const analysis::FrontPoint& point : analysis::pareto_front(reader, standing.selection)) {
+        standing.front.emplace_back(reader.trial(point.trial), problem.goal.second->cost_of(point.costs[1]));
+    }
+    return standing;
 }
 
 } // namespace
@@ -119,21 +138,12 @@ Json Standing::json() const
 
 Standing find_standing(const results::Reader& reader, const results::Selector& selector)
 {
-    Standing standing{results::select(reader, selector)};
-    const problems::Problem& problem = standing.selection.problem;
-    const results::RevisionKey revision = standing.selection.revision.key;
-    standing.tally = reader.tally(revision);
-    standing.best = results::best_trial(reader, standing.selection);
-    if (problem.baseline) {
-        standing.baseline = reader.find_trial(revision, problem.space.searched(*problem.baseline));
-    }
-    standing.verdict = standing.best ? verdict_for(*standing.best, standing.selection) : std::nullopt;
-    standing.speedup = speedup_of(standing);
-    standing.drift = standing.baseline ? baseline_drift(reader, problem, standing.baseline->key) : std::nullopt;
-    for (const analysis::FrontPoint& point : analysis::pareto_front(reader, standing.selection)) {
-        standing.front.emplace_back(reader.trial(point.trial), problem.goal.second->cost_of(point.costs[1]));
-    }
-    return standing;
+    return standing_in(reader, results::select(reader, selector));
+}
+
+Standing find_standing_of(const results::Reader& reader, results::RevisionKey revision, results::SearchKey search)
+{
+    return standing_in(reader, results::as_seen_by(results::select(reader, {.revision = number_of(revision)}), search));
 }
 
 std::optional<std::vector<std::string>> find_changes(const results::Selection& selection)

@@ -25,6 +25,9 @@ struct Standing {
 /// Leaves `changes` open. Throws InputError.
 Standing find_standing(const results::Reader& reader, const results::Selector& selector);
 
+/// The same among the configurations that obey the pins of one search.
+Standing find_standing_of(const results::Reader& reader, results::RevisionKey revision, results::SearchKey search);
+
 /// What has changed since the selected results were measured; see Standing::changes.
 std::optional<std::vector<std::string>> find_changes(const results::Selection& selection);
 

@@ -7,6 +7,7 @@
 #include "service/answerers/dialogue.hpp"
 #include "service/answerers/table.hpp"
 #include "service/answerers/workers.hpp"
+#include "service/fixing.hpp"
 #include "service/resumption.hpp"
 #include "service/search/loop.hpp"
 #include "service/subject.hpp"
@@ -81,8 +82,8 @@ Conclusion tune(const SearchRequest& request, Audience audience)
     const Subject subject = examine(problems::load_definition(request.problem));
     require_procedure(subject);
     evaluator::require_meters(subject.problem, subject.procedure);
+    results::Plan plan = directed_plan(request, subject.problem, audience.listener);
     results::Writer writer(request.database);
-    results::Plan plan = request.plan;
     if (!subject.procedure.table) {
         plan.work_folder = evaluator::WorkArea::create_below(request.work_dir, subject.problem.name);
     }
@@ -94,15 +95,18 @@ Conclusion ask_tell(const SearchRequest& request, Audience audience)
     Subject subject{
         problems::read_problem(problems::load_definition(request.problem)), {}, evaluator::describe_machine({})};
     subject.provenance = results::outside_provenance(subject.problem);
+    const results::Plan plan = directed_plan(request, subject.problem, audience.listener);
     results::Writer writer(request.database);
-    const Search search = begin_search(writer, SearchKind::ask_tell, subject, request.plan, audience.listener);
+    const Search search = begin_search(writer, SearchKind::ask_tell, subject, plan, audience.listener);
     SearchLoop loop(writer, search, subject, audience);
     Dialogue dialogue(subject.problem, audience.interrupt, STDIN_FILENO, STDOUT_FILENO);
     const Ending ending = loop.run(dialogue);
     const auto winner = loop.ledger().winner();
     const results::Reader& reader = writer.reader();
+    const results::Selection selection =
+        results::as_seen_by(results::select(reader, {.revision = number_of(search.revision)}), search.key);
     dialogue.conclude(winner ? std::optional(reader.trial(*winner)) : std::nullopt,
-                      results::best_trial(reader, results::select(reader, {.revision = number_of(search.revision)})));
+                      results::best_trial(reader, selection));
     return {search.key, search.revision, ending};
 }
 

@@ -1,11 +1,13 @@
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
 #include "cli/output.hpp"
+#include "cli/progress_printer.hpp"
 #include "cli/signals.hpp"
 #include "evaluator/meters/availability.hpp"
 #include "problems/file/problem_file.hpp"
 #include "problems/space/size.hpp"
 #include "service/dry_run.hpp"
+#include "service/fixing.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
 
@@ -20,6 +22,7 @@ struct Options {
     std::filesystem::path problem;
     std::vector<std::string> settings;
     std::filesystem::path work_dir;
+    std::vector<std::filesystem::path> fix_files;
     bool tries = false;
     bool shows_files = false;
     bool as_json = false;
@@ -27,6 +30,7 @@ struct Options {
 
 struct Findings {
     const service::Subject& subject;
+    problems::Space space; ///< What --fix leaves.
     problems::Configuration configuration;
     problems::SpaceSize size;
     std::vector<evaluator::StagePlan> plans;
@@ -36,8 +40,11 @@ struct Findings {
 
 Findings look_at(const service::Subject& subject, const Options& options)
 {
-    Findings findings{subject, service::choose_configuration(subject.problem, options.settings),
-                      problems::measure_size(subject.problem.space)};
+    ProgressPrinter printer(ProgressPrinter::Detail::notes);
+    const problems::Problem left =
+        service::left_by(subject.problem, service::read_pins(options.fix_files, subject.problem.space, printer));
+    Findings findings{subject, left.space, service::choose_configuration(left, options.settings),
+                      problems::measure_size(left.space)};
     findings.plans = service::plan_evaluation(subject, findings.configuration,
                                               std::filesystem::absolute(options.work_dir) / "EVALUATION");
     for (const problems::Input& input : subject.provenance.inputs) {
@@ -63,16 +70,18 @@ void print_plan(const evaluator::StagePlan& plan, bool shows_files)
 void print_findings(const Findings& findings, const Options& options)
 {
     const problems::Problem& problem = findings.subject.problem;
-    const problems::Space& space = problem.space;
+    const problems::Space& space = findings.space;
     print(fmt::format("{} is valid: {}, {}.", problem.name, count_of(space.parameters().size(), "parameter"),
-                      count_of(space.constraints().size(), "constraint")));
+                      count_of(problem.space.constraints().size(), "constraint")));
     std::vector<std::vector<std::string>> rows;
     for (const problems::Parameter& parameter : space.parameters()) {
         rows.push_back(
             {parameter.name, parameter.domain.describe() + (parameter.when ? ", when " + parameter.when->text() : "")});
     }
     print_table(rows, "  ");
-    print_table({{"Configurations:", findings.size.describe()},
+    const std::string whole =
+        options.fix_files.empty() ? "" : ", of " + problems::measure_size(problem.space).describe() + " without --fix";
+    print_table({{"Configurations:", findings.size.describe() + whole},
                  {"Objective:",
                   (problem.goal.cost_of(1) > 0 ? "minimize " : "maximize ") + problem.goal.objective.formula.text()},
                  {"Platform:", findings.subject.provenance.platform},
@@ -173,9 +182,10 @@ int run(const Options& options)
 
 } // namespace
 
-int show_problem(const std::filesystem::path& problem, const std::filesystem::path& work_dir, bool as_json)
+int show_problem(const service::SearchRequest& request, bool as_json)
 {
-    return run({.problem = problem, .work_dir = work_dir, .as_json = as_json});
+    return run(
+        {.problem = request.problem, .work_dir = request.work_dir, .fix_files = request.fix_files, .as_json = as_json});
 }
 
 void add_check(const Command& root)
@@ -186,6 +196,8 @@ void add_check(const Command& root)
     command.argument("PROBLEM", "The problem file", path_into(options->problem));
     command.options("--config", "NAME=VALUE", "Change the baseline; also takes a JSON object, or a file with one",
                     [options](const std::string& text) { options->settings.push_back(text); });
+    command.options("--fix", "FILE", "Validate a file for tune --fix, and show what it leaves to search",
+                    paths_into(options->fix_files));
     command.flag("--try", "Evaluate that configuration once, storing nothing", options->tries);
     command.flag("--show-files", "Also show the files that the stages write", options->shows_files);
     add_work_dir(command, options->work_dir);

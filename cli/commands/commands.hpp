@@ -2,7 +2,9 @@
 
 #include "cli/parser.hpp"
 
-#include <filesystem>
+namespace lamarck::service {
+struct SearchRequest;
+}
 
 /// Each adds one subcommand, and has a source file of that name.
 namespace lamarck::cli {
@@ -20,7 +22,7 @@ void add_export(const Command& root);
 void add_import(const Command& root);
 void add_ask_tell(const Command& root);
 
-/// Does what `lamarck check` does without further options.
-int show_problem(const std::filesystem::path& problem, const std::filesystem::path& work_dir, bool as_json);
+/// Does what `lamarck check` does with the problem, the work folder and the pins of a search.
+int show_problem(const service::SearchRequest& request, bool as_json);
 
 } // namespace lamarck::cli

@@ -24,11 +24,6 @@ struct Options {
     bool as_json = false;
 };
 
-Setter paths_into(std::vector<std::filesystem::path>& target)
-{
-    return [&target](const std::string& text) { path_into(target.emplace_back())(text); };
-}
-
 Setter tolerance_into(std::optional<double>& target)
 {
     return [&target](const std::string& text) {
@@ -95,6 +90,7 @@ void add_storing(const Command& command, Request& request)
     command.option("--jobs", "J", "Builds in flight; runs take turns (default: the number of CPUs)",
                    whole_into(search.plan.jobs, 1, k_most_jobs));
     add_search_settings(command, search.plan);
+    add_fixed_files(command, search);
     add_cache_size(command, search.plan.cache_bytes);
 }
 
@@ -114,7 +110,7 @@ int run(const Options& options)
 {
     const service::SearchRequest request = prepare(options.request);
     if (options.request.is_dry_run) {
-        return show_problem(request.problem, request.work_dir, options.as_json);
+        return show_problem(request, options.as_json);
     }
     remark("For best, status, export and resume: --db " + support::shell_quote(request.database.native()));
     return report_with_recipe(request.database, search(request), options.as_json);

@@ -222,9 +222,11 @@ void collect_slots(const Tree& tree, std::size_t index, std::set<Slot>& slots)
 } // namespace
 
 Expression::Expression(const std::string& text, const std::string& place, const NameResolver& resolve)
-    : m_tree(std::make_shared<const Tree>(parse_tree(text, place, resolve))), m_root(m_tree->root)
+    : Expression(parse_tree(text, place, resolve))
 {
 }
+
+Expression::Expression(Tree tree) : m_tree(std::make_shared<const Tree>(std::move(tree))), m_root(m_tree->root) {}
 
 std::vector<Slot> Expression::slots() const
 {

@@ -27,6 +27,9 @@ public:
     /// `place` starts every message about this expression. Throws InputError.
     Expression(const std::string& text, const std::string& place, const NameResolver& resolve);
 
+    /// One that the program has put together.
+    explicit Expression(Tree tree);
+
     const std::string& text() const { return m_tree->text; }
     const std::string& place() const { return m_tree->place; }
 

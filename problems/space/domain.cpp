@@ -67,8 +67,25 @@ Domain Domain::interval(double low, double high, Scale scale)
     return domain;
 }
 
+Domain Domain::only(std::vector<Gene> genes) const
+{
+    Domain domain = *this;
+    std::sort(genes.begin(), genes.end());
+    domain.m_start = genes.size() == 1 ? Start::uniform : m_start;
+    domain.m_kept = std::move(genes);
+    return domain;
+}
+
+bool Domain::keeps(Gene gene) const
+{
+    return m_kept.empty() || std::binary_search(m_kept.begin(), m_kept.end(), gene);
+}
+
 Gene Domain::at(std::uint64_t rank) const
 {
+    if (!m_kept.empty()) {
+        return m_kept[rank];
+    }
     if (m_kind != Kind::interval) {
         return static_cast<Gene>(rank);
     }
@@ -85,6 +102,9 @@ Gene Domain::at(std::uint64_t rank) const
 
 std::uint64_t Domain::rank(Gene gene) const
 {
+    if (!m_kept.empty()) {
+        return std::lower_bound(m_kept.begin(), m_kept.end() - 1, gene) - m_kept.begin();
+    }
     if (m_kind != Kind::interval) {
         return static_cast<std::uint64_t>(gene);
     }
@@ -96,11 +116,11 @@ std::uint64_t Domain::rank(Gene gene) const
 Gene Domain::moved(Gene gene, std::int64_t ranks) const
 {
     const auto from = static_cast<std::int64_t>(rank(gene));
-    const auto last = static_cast<std::int64_t>(m_size) - 1;
+    const auto last = static_cast<std::int64_t>(size()) - 1;
     // Neighbours on an interval's grid can round to the same value, and a move must get past those.
     for (ranks = std::clamp(ranks, -last, last);; ranks *= 2) {
         const Gene result = at(static_cast<std::uint64_t>(std::clamp<std::int64_t>(from + ranks, 0, last)));
-        if (m_kind != Kind::interval || ranks == 0 || from + ranks <= 0 || from + ranks >= last ||
+        if (!is_continuous() || ranks == 0 || from + ranks <= 0 || from + ranks >= last ||
             (ranks > 0 ? value(result).real() > value(gene).real() : value(result).real() < value(gene).real())) {
             return result;
         }
@@ -143,6 +163,12 @@ Value Domain::range_value(std::int64_t rank) const
 
 std::optional<Gene> Domain::find(Value value) const
 {
+    const auto gene = find_in_whole(value);
+    return gene && keeps(*gene) ? gene : std::nullopt;
+}
+
+std::optional<Gene> Domain::find_in_whole(Value value) const
+{
     if (m_kind == Kind::list) {
         const auto found = std::find(m_values.begin(), m_values.end(), value);
         return found == m_values.end() ? std::nullopt : std::optional(static_cast<Gene>(found - m_values.begin()));
@@ -169,7 +195,7 @@ Gene Domain::draw(support::Random& random) const
     }
     while (true) {
         const double rank = std::floor(std::pow(1 - random.unit(), -1 / k_pareto_shape)) - 1;
-        if (rank < static_cast<double>(m_size)) {
+        if (rank < static_cast<double>(size())) {
             return at(static_cast<std::uint64_t>(rank));
         }
     }
@@ -177,24 +203,24 @@ Gene Domain::draw(support::Random& random) const
 
 Gene Domain::draw_uniform(support::Random& random) const
 {
-    return at(random.below(m_size));
+    return at(random.below(size()));
 }
 
 std::string Domain::describe() const
 {
-    if (m_kind == Kind::interval) {
+    if (is_continuous()) {
         return fmt::format("any real from {} to {}{}", m_values[0].str(), m_values[1].str(),
                            m_scale == Scale::logarithmic ? " on a log scale" : "");
     }
-    if (m_kind == Kind::range) {
+    if (m_kind == Kind::range && m_kept.empty()) {
         return fmt::format("{} to {} in steps of {}", m_values[0].str(), m_values[1].str(), m_values[2].str());
     }
-    constexpr std::size_t k_most_listed = 20;
+    constexpr std::uint64_t k_most_listed = 20;
     std::vector<std::string> listed;
-    for (std::size_t i = 0; i < std::min(m_values.size(), k_most_listed); ++i) {
-        listed.push_back(m_values[i].json().dump());
+    for (std::uint64_t rank = 0; rank < std::min(size(), k_most_listed); ++rank) {
+        listed.push_back(value(at(rank)).json().dump());
     }
-    return support::join(listed, ", ") + (m_values.size() > k_most_listed ? ", ..." : "");
+    return support::join(listed, ", ") + (size() > k_most_listed ? ", ..." : "");
 }
 
 } // namespace lamarck::problems

@@ -32,13 +32,20 @@ public:
     /// Any real from `low` to `high`. Needs low < high, and low > 0 on a logarithmic scale.
     static Domain interval(double low, double high, Scale scale);
 
+    /// With only these of its genes, which must be distinct and not none; of an interval, just one. Genes keep their
+    /// meaning, so configurations are shared with the whole domain, while ranks count what is left.
+    Domain only(std::vector<Gene> genes) const;
+
+    /// False for a gene that only() has taken away.
+    bool keeps(Gene gene) const;
+
     Start start() const { return m_start; }
     void set_start(Start start) { m_start = start; }
     bool is_ordered() const { return m_ordered; }
-    bool is_continuous() const { return m_kind == Kind::interval; }
+    bool is_continuous() const { return m_kind == Kind::interval && m_kept.empty(); }
 
     /// The number of values; of an interval, the number of points on the fine grid that the search moves on.
-    std::uint64_t size() const { return m_size; }
+    std::uint64_t size() const { return m_kept.empty() ? m_size : m_kept.size(); }
     Gene at(std::uint64_t rank) const;
 
     /// Of an interval's value, the rank of the nearest grid point.
@@ -63,10 +70,12 @@ private:
 
     Domain(Kind kind, std::vector<Value> values, std::uint64_t size, bool ordered);
     Value range_value(std::int64_t rank) const;
+    std::optional<Gene> find_in_whole(Value value) const;
     std::optional<Gene> find_in_range(Value value) const;
 
     Kind m_kind;
     std::vector<Value> m_values; ///< All of a list; first, last and step of a range; the ends of an interval.
+    std::vector<Gene> m_kept;    ///< Sorted; empty unless only() made it.
     std::uint64_t m_size;
     bool m_ordered;
     Scale m_scale = Scale::linear;

@@ -71,7 +71,8 @@ bool Draft::settle(Configuration& candidate, support::Random& random)
         for (const Step& step : group.steps) {
             if (open(step.slot)) {
                 const Gene gene = candidate.genes[step.slot];
-                set(step.slot, gene != Gene::inactive ? gene : m_space->parameters()[step.slot].domain.draw(random));
+                const Domain& domain = m_space->parameters()[step.slot].domain;
+                set(step.slot, gene != Gene::inactive && domain.keeps(gene) ? gene : domain.draw(random));
             }
             if (first_violated(step) != nullptr) {
                 return false;

@@ -1,6 +1,7 @@
 #include "service/search/confirmation.hpp"
 
 #include "analysis/contest.hpp"
+#include "problems/fixing/pins.hpp"
 
 #include <algorithm>
 
@@ -12,12 +13,20 @@ constexpr int k_most_contests = 3;
 
 class Field {
 public:
-    explicit Field(const problems::Problem& problem) : m_problem(problem) {}
+    explicit Field(const problems::Space& space) : m_space(space) {}
+
+    /// For a baseline that the pins rule out. It stands for no twin, since it cannot win.
+    std::size_t enter_apart(Finalist finalist)
+    {
+        m_identities.push_back(finalist.configuration.digest());
+        m_finalists.push_back(std::move(finalist));
+        return m_finalists.size() - 1;
+    }
 
     /// The position of the trial or of its twin; nothing if it cannot take part.
     std::optional<std::size_t> enter(const Trial& trial)
     {
-        auto configuration = trial.cost ? m_problem.space.match(trial.asked).configuration : std::nullopt;
+        auto configuration = trial.cost ? m_space.match(trial.asked).configuration : std::nullopt;
         if (!configuration) {
             return std::nullopt;
         }
@@ -33,7 +42,7 @@ public:
     const std::vector<Finalist>& finalists() const { return m_finalists; }
 
 private:
-    const problems::Problem& m_problem;
+    const problems::Space& m_space;
     std::vector<Finalist> m_finalists;
     std::vector<support::Digest> m_identities;
 };
@@ -47,14 +56,18 @@ std::optional<results::Verdict> confirm(const Finale& finale, std::optional<resu
     const problems::Problem& problem = finale.problem;
     std::optional<results::Verdict> verdict;
     for (int contests = 0; contests < k_most_contests; ++contests) {
-        Field field(problem);
+        Field field(finale.space);
         analysis::ContestRules rules{.rounds = finale.protocol.rounds,
                                      .seed = search.plan.settings.seed,
                                      .is_late = [&] { return finale.measurer.is_late(); }};
         const auto baseline = problem.baseline
                                   ? reader.find_trial(search.revision, problem.space.searched(*problem.baseline))
                                   : std::nullopt;
-        rules.reference = baseline ? field.enter(*baseline) : std::nullopt;
+        if (baseline && baseline->cost) {
+            rules.may_reference_win = problems::lies_in(finale.space, *problem.baseline);
+            rules.reference = rules.may_reference_win ? field.enter(*baseline)
+                                                      : field.enter_apart({baseline->key, *problem.baseline});
+        }
         const std::size_t seats = std::max<std::size_t>(2, field.finalists().size() + finale.protocol.finalists);
         const auto favoured = favourite ? field.enter(reader.trial(*favourite)) : std::nullopt;
         rules.preferred = problem.reduces ? favoured : std::nullopt;
@@ -63,7 +76,8 @@ std::optional<results::Verdict> confirm(const Finale& finale, std::optional<resu
         });
         rules.entrants = field.finalists().size();
         // Alone with its twins, the baseline still has to be named the winner.
-        if (rules.entrants == 0 || (rules.entrants == 1 && reader.tally(search.revision)[problems::Status::ok] < 2)) {
+        if (rules.entrants == (rules.may_reference_win ? 0 : 1) ||
+            (rules.entrants == 1 && reader.tally(search.revision)[problems::Status::ok] < 2)) {
             break;
         }
         verdict = analysis::hold_contest(

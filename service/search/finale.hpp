@@ -37,6 +37,7 @@ struct Finale {
     const problems::Problem& problem;
     const problems::Protocol& protocol;
     Measurer& measurer;
+    const problems::Space& space; ///< What the search's pins leave of the problem's.
 };
 
 } // namespace lamarck::service

@@ -1,5 +1,6 @@
 #include "service/search/loop.hpp"
 
+#include "service/fixing.hpp"
 #include "service/search/confirmation.hpp"
 #include "service/search/reduction.hpp"
 #include "support/text.hpp"
@@ -31,10 +32,14 @@ SearchLoop::SearchLoop(results::Writer& writer, const results::Search& search, c
                        Audience audience)
     : m_writer(writer), m_search(search), m_subject(subject), m_audience(audience),
       m_ledger(writer, search, subject.problem), m_scoreboard(writer.reader(), search, subject.problem, m_ledger),
-      m_pacer(subject.problem, subject.procedure.protocol)
+      m_pacer(subject.problem, subject.procedure.protocol,
+              search.plan.pins.empty() ? nullptr : &m_ledger.mind().tuner().space())
 {
     const problems::Problem& problem = subject.problem;
     audience.listener.on_start(problem, search);
+    if (!search.plan.pins.empty()) {
+        audience.listener.on_note(describe_pins(problem, search));
+    }
     if (const std::size_t count = m_ledger.mind().inherited(); count > 0) {
         audience.listener.on_note(fmt::format("Building on {} stored for this problem. They do not count against the "
                                               "budget.",
@@ -108,7 +113,7 @@ void SearchLoop::finish()
     if (m_pacer.confirmation_seconds() > k_most_for_confirmation * time_limit()) {
         protocol.finalists = 1;
     }
-    const Finale finale{m_writer.reader(), m_search, problem, protocol, *this};
+    const Finale finale{m_writer.reader(), m_search, problem, protocol, *this, m_ledger.mind().tuner().space()};
     if (const auto winner = m_ledger.winner(); winner && problem.reduces) {
         m_audience.listener.on_note("Reducing the best to the settings that matter.");
         m_trials_kept = problem.is_deterministic ? 0 : 1;

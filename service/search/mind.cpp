@@ -124,7 +124,8 @@ Mind::Mind(const problems::Problem& problem, const Search& search, std::size_t a
       m_reserve(problem.reduces && !m_may_repeat
                     ? std::min(m_budget.value_or(0) / k_trials_per_reduction, k_most_reductions)
                     : 0),
-      m_tuner(problem, settings_after(search.plan.settings, adopted))
+      m_tuner(problem, settings_after(search.plan.settings, adopted),
+              {search.plan.pins, search.plan.starts, search.kind == results::SearchKind::tune})
 {
 }
 
@@ -161,7 +162,8 @@ void Mind::count_extra(results::TrialKey key, const problems::Configuration& ask
 void Mind::adopt(const Evaluation& evaluation, bool is_foreign, Twins& twins)
 {
     note_identity(evaluation, twins);
-    if (const auto asked = m_problem.space.match(evaluation.asked).configuration) {
+    const auto asked = m_problem.space.match(evaluation.asked).configuration;
+    if (asked && (m_tuner.obeys_pins(*asked) || asked == m_problem.baseline)) {
         learn(evaluation.trial, *asked, evaluation.outcome, is_foreign);
     }
 }

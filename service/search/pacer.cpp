@@ -2,6 +2,7 @@
 
 #include "models/inference.hpp"
 #include "models/summary.hpp"
+#include "problems/fixing/pins.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -70,7 +71,7 @@ void Pacer::learn(const problems::Configuration& configuration, Purpose purpose,
     const problems::Assignment options = m_problem.goal_options(configuration);
     const std::vector<double> costs = m_problem.goal.costs(outcome.samples, options);
     const double cost = models::median(costs);
-    if (!m_best || cost < m_best->cost) {
+    if ((!m_best || cost < m_best->cost) && (m_narrowed == nullptr || problems::lies_in(*m_narrowed, configuration))) {
         m_best = {cost, outcome.run_seconds, median_time(outcome.samples)};
     }
     if (configuration == m_problem.baseline) {

@@ -12,9 +12,10 @@ namespace lamarck::service {
 /// run is slower than the next, and what the baseline printed.
 class Pacer {
 public:
-    /// Problem and protocol must outlive the pacer.
-    Pacer(const problems::Problem& problem, const problems::Protocol& protocol)
-        : m_problem(problem), m_protocol(protocol)
+    /// All three must outlive the pacer. Where pins leave only `narrowed`, nothing outside it sets the pace.
+    Pacer(const problems::Problem& problem, const problems::Protocol& protocol,
+          const problems::Space* narrowed = nullptr)
+        : m_problem(problem), m_protocol(protocol), m_narrowed(narrowed)
     {
     }
 
@@ -45,6 +46,7 @@ private:
 
     const problems::Problem& m_problem;
     const problems::Protocol& m_protocol;
+    const problems::Space* m_narrowed;
     std::optional<Best> m_best;
     double m_baseline_seconds = 0;
     std::optional<double> m_least_beside; ///< The time of the stages that no cache saves.

@@ -67,7 +67,7 @@ TrialKey drop_idle_settings(const Finale& finale, TrialKey winner)
     if (!trial.cost || !trial.outcome.identity || finale.measurer.is_late()) {
         return winner;
     }
-    const ga::Reduction reduction(finale.problem.space, finale.problem.baseline.value());
+    const ga::Reduction reduction(finale.space, finale.problem.baseline.value());
     const Configuration start = asked_of(finale, trial);
     // Many settings do change the binary, and their builds run side by side. So each is first tried alone.
     const ga::Reduction::Group changed = reduction.changed(start);
@@ -96,7 +96,7 @@ TrialKey drop_useless_settings(const Finale& finale, TrialKey winner, double noi
     if (!bound) {
         return winner;
     }
-    const ga::Reduction reduction(finale.problem.space, finale.problem.baseline.value());
+    const ga::Reduction reduction(finale.space, finale.problem.baseline.value());
     const Configuration asked = asked_of(finale, start);
     reduction.reduce(asked, reduction.changed(asked, working_trials(finale)), [&](const Configuration& simpler) {
         const auto trial = finale.measurer.is_late() ? std::nullopt : trial_of(finale, simpler);

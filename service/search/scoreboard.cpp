@@ -23,8 +23,9 @@ Scoreboard::Scoreboard(const results::Reader& reader, const results::Search& sea
     for (const results::Search& other : reader.searches(search.revision)) {
         if (other.winner && other.key != search.key) {
             const results::Trial trial = reader.trial(*other.winner);
-            m_earlier_cost =
-                problem.space.match(trial.asked).configuration ? lower(m_earlier_cost, trial.cost) : m_earlier_cost;
+            if (ledger.mind().tuner().space().match(trial.asked).configuration) {
+                m_earlier_cost = lower(m_earlier_cost, trial.cost);
+            }
         }
     }
     m_winner_cost = m_winner ? reader.trial(*m_winner).cost : std::nullopt;

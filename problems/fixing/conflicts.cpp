@@ -1,0 +1,282 @@
+#include "problems/fixing/conflicts.hpp"
+
+#include "problems/fixing/cone.hpp"
+#include "problems/fixing/pins.hpp"
+#include "problems/space/sampler.hpp"
+#include "problems/space/solver.hpp"
+#include "support/error.hpp"
+#include "support/random.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/core.h>
+
+namespace lamarck::problems {
+using support::in_quotes;
+namespace {
+
+// In steps of a draft.
+constexpr std::uint64_t k_glance_effort = 2'000;
+constexpr std::uint64_t k_proof_effort = 3'000'000;
+
+bool is_drawn_within(const Group& group, Draft& draft, support::Random& random, std::uint64_t effort)
+{
+    for (const std::uint64_t limit = draft.effort() + effort; draft.effort() < limit;) {
+        if (draft.draw(group, random)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/// Most conflicts lie in a single clause, however large its group is.
+bool has_hopeless_clause(const Space& space, const Group& group)
+{
+    for (const Step& step : group.steps) {
+        for (const Clause& clause : step.clauses) {
+            bool is_met = false;
+            if (Cone(space, clause.test.slots()).each_setting([&](const Draft&) { is_met = true; }) && !is_met) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+bool has_valid_setting(const Space& space, const Group& group)
+{
+    support::Random random(0);
+    Draft draft(space);
+    if (is_drawn_within(group, draft, random, k_glance_effort)) {
+        return true;
+    }
+    if (has_hopeless_clause(space, group)) {
+        return false;
+    }
+    if (const auto listing = Listing::of(space, group)) {
+        return listing->size() > 0;
+    }
+    return solve(group, draft, random, draft.effort() + k_proof_effort) ||
+           is_drawn_within(group, draft, random, k_proof_effort);
+}
+
+Assignment pins_without(const Assignment& pins, std::string_view name)
+{
+    std::vector<Assignment::Entry> rest;
+    std::copy_if(pins.begin(), pins.end(), std::back_inserter(rest),
+                 [&](const auto& pin) { return pin.first != name; });
+    return Assignment(std::move(rest));
+}
+
+/// Pins that cannot hold, with the constraints that may be to blame.
+struct Deadlock {
+    Assignment pins;
+    std::set<std::size_t> constraints{};
+};
+
+std::optional<Deadlock> find_deadlock(const Space& space, const Assignment& pins, const Assignment& present)
+{
+    std::vector<Assignment::Entry> by_slot(space.constants().size());
+    for (const Assignment::Entry& pin : pins) {
+        const Slot slot = find_pinnable(space, pin.first).value();
+        by_slot[slot] = pin;
+        if (const Value constant = space.constants()[slot]; !constant.is_none() && constant != pin.second) {
+            return Deadlock{Assignment({pin})};
+        }
+    }
+    const Space left = narrowed(space, pins, present);
+    for (const Group& group : left.groups()) {
+        Deadlock suspect;
+        for (const Step& step : group.steps) {
+            if (const auto& [name, value] = by_slot[step.slot]; !name.empty()) {
+                suspect.pins.set(name, value);
+            }
+            for (const Clause& clause : step.clauses) {
+                suspect.constraints.insert(clause.constraint);
+            }
+        }
+        if (!suspect.pins.empty() && !has_valid_setting(left, group)) {
+            // The rest stand for pins.
+            std::erase_if(suspect.constraints, [&](std::size_t index) { return index >= space.constraints().size(); });
+            return suspect;
+        }
+    }
+    return std::nullopt;
+}
+
+bool persists_under(const std::set<std::size_t>& constraints, const Space& space, const Assignment& pins,
+                    const Assignment& present)
+{
+    SpaceDefinition definition{space.parameters(), space.derived(), space.fixed(), {}};
+    for (const std::size_t index : constraints) {
+        definition.constraints.push_back(space.constraints()[index]);
+    }
+    try {
+        return find_deadlock(Space(std::move(definition)), pins, present).has_value();
+    } catch (const support::InputError&) {
+        // The missing constraint kept values of the wrong type from another.
+        return false;
+    }
+}
+
+Deadlock smallest_of(const Deadlock& deadlock, const Space& space, const Assignment& present)
+{
+    Deadlock least = deadlock;
+    for (const Assignment::Entry& pin : deadlock.pins) {
+        if (Assignment fewer = pins_without(least.pins, pin.first); find_deadlock(space, fewer, present)) {
+            least.pins = std::move(fewer);
+        }
+    }
+    for (const std::size_t index : deadlock.constraints) {
+        least.constraints.erase(index);
+        if (!persists_under(least.constraints, space, least.pins, present)) {
+            least.constraints.insert(index);
+        }
+    }
+    return least;
+}
+
+Conflict conflict_from(const Deadlock& deadlock, const Space& space, const Assignment& present)
+{
+    Conflict conflict{deadlock.pins};
+    std::vector<std::string> values;
+    std::vector<std::string> rules;
+    for (const std::size_t index : deadlock.constraints) {
+        rules.push_back("the constraint " + in_quotes(space.constraints()[index].text()));
+    }
+    for (const auto& [name, value] : deadlock.pins) {
+        values.push_back(Assignment({{name, value}}).str());
+        const Slot slot = find_pinnable(space, name).value();
+        if (slot >= space.parameters().size()) {
+            const Expression& formula = space.derived()[slot - space.parameters().size()].formula;
+            rules.push_back(fmt::format("the formula of {}, {}", name, in_quotes(formula.text())));
+        } else if (const auto& when = space.parameters()[slot].when; when && !present.get(name).is_none()) {
+            rules.push_back(fmt::format("the condition of {}, {}", name, in_quotes(when->text())));
+            conflict.inactive = name;
+        }
+    }
+    conflict.description = fmt::format("{} contradict{} {}", support::join(values, " and "),
+                                       values.size() == 1 ? "s" : "", support::join(rules, ", with "));
+    return conflict;
+}
+
+bool may_be_absent(const Space& space, const std::string& name)
+{
+    const auto slot = space.find_parameter(name);
+    return !slot || space.parameters()[*slot].when;
+}
+
+/// Why the space has no place for a wish; empty if it has one.
+std::string why_not_offered(const Space& space, const Assignment::Entry& wish, const Assignment& given)
+{
+    const auto& [name, value] = wish;
+    if (!find_pinnable(space, name)) {
+        return "the problem does not search it";
+    }
+    if (const Value other = given.get(name); !other.is_none() && other != value) {
+        return "it is fixed at " + other.str();
+    }
+    const auto slot = space.find_parameter(name);
+    return !slot || space.parameters()[*slot].domain.find(value)
+               ? ""
+               : fmt::format("it is not among the problem's values ({})", space.parameters()[*slot].domain.describe());
+}
+
+/// Gives the parameters their preferred genes, if the configuration stays valid.
+bool try_preferred(std::span<const Slot> slots, const Configuration& preferred, Configuration& configuration,
+                   Draft& draft, support::Random& random)
+{
+    Configuration candidate = configuration;
+    for (const Slot slot : slots) {
+        const Gene gene = preferred.genes[slot];
+        if (gene != Gene::inactive && draft.space().parameters()[slot].domain.keeps(gene)) {
+            candidate.genes[slot] = gene;
+        }
+    }
+    if (candidate != configuration && !draft.settle(candidate, random)) {
+        return false;
+    }
+    configuration = std::move(candidate);
+    return true;
+}
+
+} // namespace
+
+std::optional<Conflict> find_conflict(const Space& space, const Assignment& pins)
+{
+    if (!find_deadlock(space, pins, pins)) {
+        return std::nullopt;
+    }
+    std::vector<Assignment> demands(1);
+    for (const Assignment::Entry& pin : pins) {
+        if (may_be_absent(space, pin.first)) {
+            demands.emplace_back(std::vector{pin});
+        }
+    }
+    for (const Assignment& present : demands) {
+        if (const auto deadlock = find_deadlock(space, pins, present)) {
+            return conflict_from(smallest_of(*deadlock, space, present), space, present);
+        }
+    }
+    return std::nullopt;
+}
+
+Sifted sift(const Space& space, const Assignment& wishes, const Assignment& given)
+{
+    Sifted sifted;
+    Assignment offered;
+    for (const Assignment::Entry& wish : wishes) {
+        if (std::string reason = why_not_offered(space, wish, given); reason.empty()) {
+            offered.set(wish.first, wish.second);
+        } else {
+            sifted.omitted.push_back({wish.first, wish.second, std::move(reason)});
+        }
+    }
+    const auto conflict_with = [&](const Assignment& more) {
+        Assignment all = given;
+        all.set_all(more);
+        return find_conflict(space, all);
+    };
+    const bool is_harmonious = !conflict_with(offered);
+    for (const auto& [name, value] : offered) {
+        sifted.kept.set(name, value);
+        if (auto conflict = is_harmonious ? std::nullopt : conflict_with(sifted.kept)) {
+            sifted.kept = pins_without(sifted.kept, name);
+            sifted.omitted.push_back({name, value, std::move(conflict->description)});
+        }
+    }
+    return sifted;
+}
+
+Configuration complete(const Space& space, const Assignment& pins, const std::optional<Configuration>& preferred,
+                       support::Random& random)
+{
+    Assignment present = pins;
+    if (find_deadlock(space, pins, present)) {
+        present = {};
+        for (const auto& [name, value] : pins) {
+            present.set(name, value);
+            if (may_be_absent(space, name) && find_deadlock(space, pins, present)) {
+                present = pins_without(present, name);
+            }
+        }
+    }
+    const Space left = narrowed(space, pins, present);
+    Configuration configuration = Sampler(left).draw(random);
+    Draft draft(left);
+    for (const Group& group : left.groups()) {
+        if (!preferred || try_preferred(group.parameters, *preferred, configuration, draft, random)) {
+            continue;
+        }
+        // A change that is refused at first may become valid through a later one.
+        for (std::size_t turn = 0; turn < 2 * group.parameters.size(); ++turn) {
+            const Slot slot = group.parameters[turn % group.parameters.size()];
+            try_preferred(std::span(&slot, 1), *preferred, configuration, draft, random);
+        }
+    }
+    return configuration;
+}
+
+} // namespace lamarck::problems

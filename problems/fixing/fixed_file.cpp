@@ -1,0 +1,280 @@
+#include "problems/fixing/fixed_file.hpp"
+
+#include "problems/exastencils/setup.hpp"
+#include "problems/file/problem_file.hpp"
+#include "problems/fixing/conflicts.hpp"
+#include "problems/fixing/pins.hpp"
+#include "problems/table.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/formats/json_field.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+namespace lamarck::problems {
+using support::in_quotes;
+namespace {
+
+constexpr std::string_view k_tuned_mark = ", tuned by lamarck.";
+constexpr std::string_view k_repaired_mark = "// Repaired by the generator:";
+constexpr std::size_t k_most_keys_named = 12;
+
+/// A file's content, before it meets a space.
+struct FixedSheet {
+    struct Line {
+        std::string name;
+        Value value; ///< None for a list.
+        std::string place;
+    };
+
+    std::vector<Line> lines;
+    bool is_knowledge = false;
+    bool is_whole = false; ///< It describes one configuration, and was not typed as a selection of values.
+    std::vector<std::string> repaired;
+};
+
+FixedSheet sheet_from_json(const std::string& text, const std::filesystem::path& file, const Space& space)
+{
+    const support::Json json = support::parse_json(text, file.string());
+    support::JsonField object(json);
+    FixedSheet sheet;
+    for (const std::string_view key : {"config", "best"}) {
+        const support::Json* inner = sheet.is_whole || find_pinnable(space, key) ? nullptr : json.find(key);
+        if (inner != nullptr && inner->is_null()) {
+            object.refuse(fmt::format("\"{}\" is null, so the file holds no configuration; give another", key));
+        }
+        if (inner != nullptr) {
+            object = object.at(key);
+            sheet.is_whole = true;
+        }
+    }
+    for (const support::JsonField& member : object.members()) {
+        if (!member.json().is_null()) {
+            sheet.lines.push_back({member.key(), Value::from_json(member), member.place()});
+        }
+    }
+    return sheet;
+}
+
+FixedSheet sheet_from_knowledge(const std::string& text, const std::filesystem::path& file, const Space& space)
+{
+    const KnowledgeFile knowledge = KnowledgeFile::parse(text, file);
+    FixedSheet sheet{.is_knowledge = true};
+    for (const KnowledgeFile::Entry& entry : knowledge.entries()) {
+        sheet.lines.push_back({entry.name, knowledge.get(entry.name), file.string()});
+        sheet.is_whole = sheet.is_whole || !find_pinnable(space, entry.name);
+    }
+    for (const std::string_view line : support::split_lines(text)) {
+        sheet.is_whole = sheet.is_whole || (line.starts_with("//") && support::trim(line).ends_with(k_tuned_mark));
+        if (line.starts_with(k_repaired_mark)) {
+            sheet.repaired = support::split_words(line.substr(k_repaired_mark.size()));
+        }
+    }
+    return sheet;
+}
+
+FixedSheet read_sheet(const std::filesystem::path& file, const Space& space)
+{
+    const std::string text = support::read_text(file, k_max_problem_bytes);
+    const FixedFormat apparent = support::trim(text).starts_with('{') ? FixedFormat::json : FixedFormat::knowledge;
+    return fixed_format_of(file).value_or(apparent) == FixedFormat::json ? sheet_from_json(text, file, space)
+                                                                         : sheet_from_knowledge(text, file, space);
+}
+
+/// Decides for each line of a sheet whether it counts, is passed over, or is a mistake.
+class SheetReader {
+public:
+    SheetReader(const std::filesystem::path& file, const Space& space, FixedUse use)
+        : m_file(file.string()), m_space(space), m_use(use), m_sheet(read_sheet(file, space))
+    {
+    }
+
+    FixedValues read()
+    {
+        for (const FixedSheet::Line& line : m_sheet.lines) {
+            take(line);
+        }
+        resolve_conflicts();
+        for (const FixedSheet::Line& line : m_strays) {
+            judge_stray(line);
+        }
+        if (m_result.values.empty() && !m_sheet.lines.empty()) {
+            throw support::InputError(fmt::format("{}: none of its values is one that the problem searches; give a "
+                                                  "file with some of: {}",
+                                                  m_file, shortened(m_space.parameter_names())));
+        }
+        if (m_sheet.lines.empty()) {
+            m_result.notes.push_back(m_file + " holds no values.");
+        }
+        note_names("not searched by this problem", m_unsearched);
+        note_names("inactive with its other values", m_inactive);
+        return std::move(m_result);
+    }
+
+private:
+    static std::string shortened(std::vector<std::string> names)
+    {
+        if (const std::size_t count = names.size(); count > k_most_keys_named) {
+            names.resize(k_most_keys_named);
+            names.push_back(fmt::format("and {} more", count - k_most_keys_named));
+        }
+        return support::join(names, ", ");
+    }
+
+    bool was_repaired(const std::string& name) const
+    {
+        return std::find(m_sheet.repaired.begin(), m_sheet.repaired.end(), name) != m_sheet.repaired.end();
+    }
+
+    void take(const FixedSheet::Line& line)
+    {
+        if (const auto slot = m_space.find_parameter(line.name)) {
+            const Domain& domain = m_space.parameters()[*slot].domain;
+            auto gene = domain.find(line.value);
+            gene = gene || line.value.is_none() ? gene : gene_from_text(domain, line.value.str());
+            if (gene) {
+                m_result.values.set(line.name, domain.value(*gene));
+            } else {
+                m_strays.push_back(line);
+            }
+        } else if (find_pinnable(m_space, line.name) && !line.value.is_none()) {
+            m_result.values.set(line.name, line.value);
+        } else {
+            take_unsearched(line);
+        }
+    }
+
+    void take_unsearched(const FixedSheet::Line& line)
+    {
+        const Value fixed = m_space.fixed().get(line.name);
+        if (!fixed.is_none() && fixed == line.value) {
+            return;
+        }
+        if (!fixed.is_none() && m_use == FixedUse::fix && !was_repaired(line.name)) {
+            throw support::InputError(fmt::format("{}: {} contradicts the problem, which fixes it at {}; remove it, or "
+                                                  "use the file with --start-from",
+                                                  line.place, Assignment({{line.name, line.value}}).str(),
+                                                  fixed.str()));
+        }
+        if (m_use == FixedUse::fix && !m_sheet.is_knowledge) {
+            throw support::InputError(
+                fmt::format("{}: {} is no parameter or derived option; remove it, or correct it: {}", line.place,
+                            in_quotes(line.name), support::suggest(line.name, m_space.option_names())));
+        }
+        const auto meant = fixed.is_none() ? support::closest(line.name, m_space.option_names()) : std::nullopt;
+        const bool is_missing = meant && std::none_of(m_sheet.lines.begin(), m_sheet.lines.end(),
+                                                      [&](const auto& other) { return other.name == *meant; });
+        m_unsearched.push_back(line.name + (is_missing ? " (did you mean " + *meant + "?)" : ""));
+    }
+
+    void resolve_conflicts()
+    {
+        while (const auto conflict = find_conflict(m_space, m_result.values)) {
+            const auto repair = std::find_if(conflict->pins.begin(), conflict->pins.end(),
+                                             [&](const auto& pin) { return was_repaired(pin.first); });
+            std::string spared;
+            if (!conflict->inactive.empty() && m_sheet.is_whole && (m_sheet.is_knowledge || m_use == FixedUse::start)) {
+                spared = m_inactive.emplace_back(conflict->inactive);
+            } else if (repair != conflict->pins.end()) {
+                spared = repair->first;
+                pass_over(spared, "it is the generator's repair, and " + conflict->description);
+            } else {
+                throw support::InputError(
+                    fmt::format("{}: {}; change or remove one of the file's values", m_file, conflict->description));
+            }
+            std::vector<Assignment::Entry> rest(m_result.values.begin(), m_result.values.end());
+            std::erase_if(rest, [&](const Assignment::Entry& entry) { return entry.first == spared; });
+            m_result.values = Assignment(std::move(rest));
+        }
+    }
+
+    void judge_stray(const FixedSheet::Line& line)
+    {
+        const Domain& domain = m_space.parameters()[m_space.find_parameter(line.name).value()].domain;
+        Assignment active = m_result.values;
+        active.set(line.name, domain.value(domain.at(0)));
+        const auto conflict = m_sheet.is_whole ? find_conflict(m_space, active) : std::nullopt;
+        const std::string shown = line.value.is_none() ? "a list" : line.value.json().dump();
+        if (conflict && conflict->inactive == line.name) {
+            m_inactive.push_back(line.name);
+        } else if (was_repaired(line.name) || (m_sheet.is_whole && m_use == FixedUse::start)) {
+            pass_over(line.name, fmt::format("{} is not among its values ({})", shown, domain.describe()));
+        } else {
+            throw support::InputError(fmt::format("{}: {} cannot be {}; use one of its values ({}) or widen them",
+                                                  line.place, in_quotes(line.name), shown, domain.describe()));
+        }
+    }
+
+    void pass_over(const std::string& name, const std::string& reason)
+    {
+        m_result.notes.push_back(fmt::format("{}: {} is left to the search, since {}.", m_file, name, reason));
+    }
+
+    void note_names(std::string_view reason, const std::vector<std::string>& names)
+    {
+        if (!names.empty()) {
+            m_result.notes.push_back(fmt::format("{}: ignored, as {}: {}.", m_file, reason, shortened(names)));
+        }
+    }
+
+    std::string m_file;
+    const Space& m_space;
+    FixedUse m_use;
+    FixedSheet m_sheet;
+    FixedValues m_result;
+    std::vector<FixedSheet::Line> m_strays; ///< Parameters with a value that they do not have.
+    std::vector<std::string> m_unsearched;
+    std::vector<std::string> m_inactive;
+};
+
+} // namespace
+
+FixedValues read_fixed_file(const std::filesystem::path& file, const Space& space, FixedUse use)
+{
+    return SheetReader(file, space, use).read();
+}
+
+std::optional<FixedFormat> fixed_format_of(const std::filesystem::path& file)
+{
+    const std::string ending = support::to_lower(file.extension().native());
+    return ending == ".json"        ? std::optional(FixedFormat::json)
+           : ending == ".knowledge" ? std::optional(FixedFormat::knowledge)
+                                    : std::nullopt;
+}
+
+FixedText spell_fixed(const Assignment& pins, const Space* space, FixedFormat format, std::string_view title)
+{
+    if (format == FixedFormat::json) {
+        return {pins.json().pretty() + "\n"};
+    }
+    Assignment options = pins;
+    options.set_all(space != nullptr ? derived_from(*space, pins) : Assignment());
+    KnowledgeFile file;
+    for (const auto& [name, value] : options) {
+        if (space == nullptr || is_written(*space, name)) {
+            file.set(name, value);
+        }
+    }
+    FixedText result{fmt::format("// {}\n{}", support::join(support::split_words(title), " "), file.text())};
+    if (space != nullptr) {
+        const Space reread = narrowed(*space, file.scalars());
+        for (const auto& [name, value] : pins) {
+            const auto slot = space->find_parameter(name);
+            if (slot ? reread.parameters()[*slot].domain.size() > 1 : file.find(name) == nullptr) {
+                result.lost.push_back(name);
+            }
+        }
+    }
+    return result;
+}
+
+std::string tuned_heading(std::string_view title, const std::vector<std::string>& repaired)
+{
+    return fmt::format("// {}{}\n", title, k_tuned_mark) +
+           (repaired.empty() ? "" : fmt::format("{} {}\n", k_repaired_mark, support::join(repaired, " ")));
+}
+
+} // namespace lamarck::problems

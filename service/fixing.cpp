@@ -1,0 +1,112 @@
+#include "service/fixing.hpp"
+
+#include "problems/fixing/conflicts.hpp"
+#include "problems/fixing/fixed_file.hpp"
+#include "problems/fixing/pins.hpp"
+#include "support/error.hpp"
+#include "support/random.hpp"
+#include "support/text.hpp"
+
+#include <fmt/core.h>
+
+namespace lamarck::service {
+using problems::Assignment;
+using problems::FixedUse;
+namespace {
+
+Assignment read_and_note(const std::filesystem::path& file, const problems::Space& space, FixedUse use,
+                         Listener& listener)
+{
+    problems::FixedValues read = problems::read_fixed_file(file, space, use);
+    for (const std::string& note : read.notes) {
+        listener.on_note(note);
+    }
+    return std::move(read.values);
+}
+
+} // namespace
+
+Assignment read_pins(const std::vector<std::filesystem::path>& files, const problems::Space& space, Listener& listener)
+{
+    Assignment pins;
+    for (const std::filesystem::path& file : files) {
+        const problems::Sifted sifted =
+            problems::sift(space, read_and_note(file, space, FixedUse::fix, listener), pins);
+        if (!sifted.omitted.empty()) {
+            const problems::Omission& first = sifted.omitted.front();
+            throw support::InputError(fmt::format("{}: {} does not go with the earlier --fix, since {}; change or "
+                                                  "remove one of the values",
+                                                  file.string(), Assignment({{first.name, first.value}}).str(),
+                                                  first.reason));
+        }
+        pins.set_all(sifted.kept);
+    }
+    return pins;
+}
+
+results::Plan directed_plan(const SearchRequest& request, const problems::Problem& problem, Listener& listener)
+{
+    results::Plan plan = request.plan;
+    plan.pins = read_pins(request.fix_files, problem.space, listener);
+    for (const std::filesystem::path& file : request.start_files) {
+        problems::Sifted sifted =
+            problems::sift(problem.space, read_and_note(file, problem.space, FixedUse::start, listener), plan.pins);
+        for (const problems::Omission& omission : sifted.omitted) {
+            listener.on_note(fmt::format("{}: {} gives way to --fix, since {}.", file.string(),
+                                         Assignment({{omission.name, omission.value}}).str(), omission.reason));
+        }
+        if (!sifted.kept.empty()) {
+            plan.starts.push_back(std::move(sifted.kept));
+        }
+    }
+    return plan;
+}
+
+problems::Problem left_by(problems::Problem problem, const Assignment& pins)
+{
+    if (!pins.empty()) {
+        support::Random random(1);
+        problem.space = problems::narrowed(problem.space, pins);
+        problem.baseline = problems::complete(problem.space, pins, problem.baseline, random);
+    }
+    return problem;
+}
+
+std::string describe_pins(const problems::Problem& problem, const results::Search& search)
+{
+    const Assignment& pins = search.plan.pins;
+    std::string text = fmt::format("Fixed: {}.", pins.str());
+    if (problem.baseline && !problems::lies_in(problems::narrowed(problem.space, pins), *problem.baseline)) {
+        text += search.kind == results::SearchKind::tune
+                    ? " The baseline has other values, so it is only the reference and cannot win."
+                    : " The baseline has other values, so it is not asked for.";
+    }
+    return text;
+}
+
+std::vector<std::string> caveats_of_pins(const results::Reader& reader, const Standing& standing)
+{
+    const Assignment& pins = standing.selection.pins;
+    std::vector<std::string> caveats;
+    if (pins.empty() || !standing.best) {
+        return caveats;
+    }
+    for (const auto& [name, value] : standing.best->outcome.repairs) {
+        if (const problems::Value pinned = pins.get(name); !pinned.is_none() && pinned != value) {
+            caveats.push_back(
+                fmt::format("Warning: {} is fixed at {}, but for the best the generator changed it to {}.", name,
+                            pinned.str(), value.str()));
+        }
+    }
+    const auto overall =
+        results::best_trial(reader, results::select(reader, {.revision = number_of(standing.selection.revision.key)}));
+    if (overall && overall->cost < standing.best->cost &&
+        !results::configuration_of(*overall, standing.selection.problem)) {
+        caveats.push_back(fmt::format("Note: trial {} measured better, with other values than the fixed ones; "
+                                      "`lamarck best` shows it.",
+                                      number_of(overall->key)));
+    }
+    return caveats;
+}
+
+} // namespace lamarck::service

@@ -1,0 +1,198 @@
+#include "problems/fixing/conflicts.hpp"
+#include "problems/fixing/fixed_file.hpp"
+#include "problems/fixing/pins.hpp"
+#include "problems/space/sampler.hpp"
+#include "problems/space/size.hpp"
+#include "support/formats/json_field.hpp"
+#include "support/random.hpp"
+#include "support/text.hpp"
+#include "tests/harness/catch.hpp"
+#include "tests/harness/scratch.hpp"
+
+#include <algorithm>
+
+using namespace lamarck;
+using namespace lamarck::problems;
+using namespace lamarck::testing;
+
+namespace {
+
+const char* const k_pinnable = R"({"parameters": {
+    "opt": [2, 3], "scheme": {"values": [0, 1, 2], "ordered": false},
+    "tile": {"range": [16, 64], "step": 16, "when": "scheme == 1"}, "block": {"values": [1, 2], "when": "scheme == 2"},
+    "loops": {"values": ["fragments", "dimensions", "it's"], "virtual": true}},
+    "derived": {"overFragments": "loops == 'fragments'", "work": "opt * tile"}, "fixed": {"dimensionality": 2},
+    "constraints": ["opt == 3 or scheme != 2", "opt > 0"],
+    "baseline": {"opt": 2, "scheme": 0, "loops": "dimensions"}})";
+
+Assignment pins_from(std::string_view json)
+{
+    return Assignment::from_json(support::JsonField(support::parse_json(json, "pins")));
+}
+
+std::vector<Configuration> everything_in(const Space& space)
+{
+    std::vector<Configuration> all;
+    Sampler sampler(space);
+    support::Random random(1);
+    const auto is_known = [&](const Configuration& one) { return std::count(all.begin(), all.end(), one) > 0; };
+    while (auto next = sampler.draw_new(random, is_known)) {
+        all.push_back(*next);
+    }
+    return all;
+}
+
+/// Some options of two configurations, which may or may not go together.
+Assignment mixed_pins(const Space& space, const std::vector<Configuration>& all, support::Random& random)
+{
+    Assignment pins;
+    for (int source = 0; source < 2; ++source) {
+        for (const auto& [name, value] : space.options(random.pick(all))) {
+            if (find_pinnable(space, name) && random.chance(0.35)) {
+                pins.set(name, value);
+            }
+        }
+    }
+    return pins;
+}
+
+FixedValues read_as(const std::string& name, std::string_view text, FixedUse use = FixedUse::fix)
+{
+    const Scratch scratch;
+    return read_fixed_file(scratch.write(name, text), problem_from(k_pinnable).space, use);
+}
+
+std::string notes_of(const FixedValues& read)
+{
+    return support::join(read.notes, "\n");
+}
+
+} // namespace
+
+TEST_CASE("narrowing and conflicts agree with a look at every configuration", "[fixing]")
+{
+    const Problem problem = problem_from(k_pinnable);
+    const Space& space = problem.space;
+    const std::vector<Configuration> all = everything_in(space);
+    support::Random random(7);
+    int conflicts = 0;
+    for (int round = 0; round < 80; ++round) {
+        const Assignment pins = mixed_pins(space, all, random);
+        INFO(pins.str());
+        std::size_t obeying = 0;
+        Assignment seen;
+        for (const Configuration& configuration : all) {
+            const Assignment options = space.options(configuration);
+            const bool obeys = std::all_of(pins.begin(), pins.end(), [&](const auto& pin) {
+                return options.get(pin.first).is_none() || options.get(pin.first) == pin.second;
+            });
+            obeying += obeys ? 1 : 0;
+            seen.set_all(obeys ? options : Assignment());
+        }
+        const bool can_hold =
+            std::all_of(pins.begin(), pins.end(), [&](const auto& pin) { return !seen.get(pin.first).is_none(); });
+        REQUIRE(find_conflict(space, pins).has_value() != can_hold);
+        conflicts += can_hold ? 0 : 1;
+        const Assignment kept = sift(space, pins).kept;
+        const Space left = narrowed(space, kept);
+        CHECK(!find_conflict(space, kept));
+        CHECK(lies_in(left, complete(space, kept, problem.baseline, random)));
+        if (can_hold) {
+            CHECK(kept == pins);
+            CHECK(measure_size(left).exact == obeying);
+        }
+    }
+    CHECK(conflicts > 5);
+    CHECK(conflicts < 70);
+}
+
+TEST_CASE("a pin narrows the domain, so no draw or child is rejected for it", "[fixing]")
+{
+    const Space space = problem_from(R"({"parameters": {"x": {"interval": [0, 1]}, "kind": ["a", "b", "c", "d"],
+        "tile": {"range": [112, 1000000000], "step": 32, "init": "pareto"}}, "derived": {"early": "kind < 'c'"}})")
+                            .space;
+    const Space left = narrowed(space, pins_from(R"({"x": 0.123456789, "tile": 320112, "early": false})"));
+    CHECK(measure_size(left).describe() == "2");
+    CHECK(left.parameters()[1].domain.describe() == R"("c", "d")");
+    support::Random random(1);
+    Sampler sampler(space);
+    Draft draft(left);
+    for (int i = 0; i < 20; ++i) {
+        Configuration child = sampler.draw(random);
+        REQUIRE(draft.settle(child, random));
+        CHECK(space.searched(child).get("x") == Value(0.123456789));
+        CHECK(space.searched(child).get("tile") == Value(320112));
+        CHECK(space.options(child).get("early") == Value(false));
+    }
+    const Domain& kinds = left.parameters()[1].domain;
+    CHECK(kinds.moved(kinds.at(1), -5) == kinds.at(0));
+    CHECK(kinds.rank(kinds.at(1)) == 1);
+}
+
+TEST_CASE("a conflict names only the values and rules that make it", "[fixing]")
+{
+    const Space space = problem_from(k_pinnable).space;
+    const auto describe = [&](std::string_view pins) { return find_conflict(space, pins_from(pins))->description; };
+    CHECK(describe(R"({"loops": "fragments", "opt": 2, "scheme": 2, "block": 1})") ==
+          "opt=2 and scheme=2 contradict the constraint 'opt == 3 or scheme != 2'");
+    CHECK(describe(R"({"opt": 3, "scheme": 0, "tile": 32})") ==
+          "scheme=0 and tile=32 contradict the condition of tile, 'scheme == 1'");
+    CHECK_THAT(describe(R"({"loops": "dimensions", "overFragments": true})"), has("the formula of overFragments"));
+    CHECK_THAT(describe(R"({"work": 7})"), has("work=7 contradicts the formula of work"));
+    CHECK(!find_conflict(space, pins_from(R"({"tile": 32, "block": 2})")));
+}
+
+TEST_CASE("a completion switches its values on, and otherwise keeps to the baseline", "[fixing]")
+{
+    const Problem problem = problem_from(k_pinnable);
+    support::Random random(GENERATE(1, 2, 3));
+    const auto completed = [&](std::string_view pins) {
+        return problem.space.searched(complete(problem.space, pins_from(pins), problem.baseline, random)).str();
+    };
+    CHECK(completed(R"({"tile": 48})") == "opt=2 scheme=1 tile=48 loops=dimensions");
+    CHECK(completed(R"({"block": 2, "overFragments": true})") == "opt=3 scheme=2 block=2 loops=fragments");
+}
+
+TEST_CASE("JSON keeps every pin, and a .knowledge file has virtual ones as their derived options", "[fixing]")
+{
+    const Space space = problem_from(k_pinnable).space;
+    const Assignment pins = pins_from(R"({"opt": 3, "loops": "it's"})");
+    CHECK(read_as("f.json", spell_fixed(pins, &space, FixedFormat::json, "").text).values == pins);
+    const FixedText vague = spell_fixed(pins, &space, FixedFormat::knowledge, "Two\nlines");
+    CHECK(vague.text == "// Two lines\nopt = 3\noverFragments = false\n");
+    CHECK(vague.lost == std::vector<std::string>{"loops"});
+    CHECK(narrowed(space, read_as("f.knowledge", vague.text).values).parameters()[4].domain.size() == 2);
+    CHECK(spell_fixed(pins_from(R"({"loops": "fragments"})"), &space, FixedFormat::knowledge, "").lost.empty());
+}
+
+TEST_CASE("fixed files are read as people and programs write them", "[fixing]")
+{
+    CHECK(read_as("f.json", "\xEF\xBB\xBF{\"opt\": \"3\", // why\r\n \"loops\": \"FRAGMENTS\", \"tile\": 32.0}")
+              .values.str() == "opt=3 loops=fragments tile=32");
+    CHECK(read_as("best", R"({"trial": 4, "config": {"opt": 3}, "metrics": {}})").values.str() == "opt=3");
+    CHECK(read_as("f.json", R"({"best": {"opt": 3}})").values.str() == "opt=3");
+    const FixedValues whole = read_as("f.knowledge", "dimensionality = 2\nscheme = 0\ntile = 0\nblock = 2\nopts = 3\n");
+    CHECK(whole.values.str() == "scheme=0");
+    CHECK_THAT(notes_of(whole), has("opts (did you mean opt?)") && has("inactive with its other values: block, tile"));
+    const FixedValues tuned = read_as("f.knowledge", tuned_heading("Trial 1", {"tile"}) + "scheme = 1\ntile = 0\n");
+    CHECK(tuned.values.str() == "scheme=1");
+    CHECK_THAT(notes_of(tuned), has("tile is left to the search"));
+    const FixedValues sibling =
+        read_as("f.knowledge", "dimensionality = 3\nopt = 3\nscheme = 1\ntile = 128\n", FixedUse::start);
+    CHECK(sibling.values.str() == "opt=3 scheme=1");
+}
+
+TEST_CASE("a fixed file that contradicts the problem is refused", "[fixing]")
+{
+    CHECK_THROWS_WITH(read_as("f.json", "{\n\"opt\": 4}"), has("f.json:2: opt: 'opt' cannot be 4") && has("2, 3"));
+    CHECK_THROWS_WITH(read_as("f.json", R"({"opt": 4})", FixedUse::start), has("cannot be 4"));
+    CHECK_THROWS_WITH(read_as("f.json", R"({"shceme": 1})"), has("did you mean 'scheme'?"));
+    CHECK_THROWS_WITH(read_as("f.json", R"({"opt": [2]})"), has("expected a number"));
+    CHECK_THROWS_WITH(read_as("f.json", R"({"config": null})"), has("holds no configuration"));
+    CHECK_THROWS_WITH(read_as("f.json", R"({"opt": 3, "dimensionality": 3})"), has("fixes it at 2"));
+    CHECK_THROWS_WITH(read_as("f.knowledge", "scheme = 0\ntile = 32\n"), has("the condition of tile"));
+    CHECK_THROWS_WITH(read_as("f.knowledge", "other = 1\nscheme = 1\ntile = 7\n"), has("'tile' cannot be 7"));
+    CHECK_THROWS_WITH(read_as("f.knowledge", "other = 1\n"), has("none of its values"));
+    CHECK_THROWS_WITH(read_as("f.knowledge", "opt = 2\nscheme = 2\n", FixedUse::start),
+                      has("f.knowledge: opt=2 and scheme=2 contradict the constraint"));
+}
