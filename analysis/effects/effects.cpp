@@ -1,0 +1,300 @@
+#include "analysis/effects/effects.hpp"
+
+#include "analysis/effects/interactions.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace lamarck::analysis {
+using problems::Slot;
+namespace {
+
+/// Twice the logarithm of odds of 20 to 1.
+constexpr double k_decisive_loss = 6;
+constexpr double k_twin_loss = 0.5;
+
+/// Chance gives so many standard errors once in 100,000 times. It shows effects too small for a full model to select.
+constexpr double k_plain_score = 4.5;
+
+/// A parameter while it is being judged. Figures are on the sample's scale.
+struct Suspect {
+    ParameterEffect effect;
+    std::vector<std::size_t> rows{};      ///< By level.
+    std::vector<std::size_t> questions{}; ///< Its positions among all.
+    std::vector<bool> is_found{};         ///< By resample.
+    double size = 0;
+    double bound = 0;
+    bool has_supported_change = false;
+    bool has_plain_change = false;
+    bool has_twin = false; ///< Its rival fits the trials just as well.
+};
+
+class EffectsInquiry {
+public:
+    EffectsInquiry(const Evidence& evidence, const Sample& sample)
+        : m_evidence(evidence), m_sample(sample), m_counterfactuals(evidence, sample), m_fits(sample),
+          m_pairs(find_interactions(evidence, sample, m_fits, m_counterfactuals))
+    {
+        for (Slot slot = 0; slot < evidence.factors.size(); ++slot) {
+            m_suspects.push_back(count_trials(slot));
+        }
+    }
+
+    Effects run()
+    {
+        const std::vector<Question> questions = rank_levels();
+        const Survey survey(m_sample, m_fits, questions);
+        for (Suspect& suspect : m_suspects) {
+            if (suspect.effect.influence == Influence::undecided) {
+                measure_stability(suspect, survey);
+                measure_changes(suspect, survey, questions);
+                decide(suspect);
+            }
+        }
+        relate_suspects();
+        return summarise();
+    }
+
+private:
+    Suspect count_trials(Slot slot) const
+    {
+        const Factor& factor = m_evidence.factors[slot];
+        Suspect suspect{{slot, factor.name}, std::vector<std::size_t>(factor.levels.size())};
+        ParameterEffect& effect = suspect.effect;
+        for (const Level& level : factor.levels) {
+            effect.levels.push_back({level});
+        }
+        for (std::size_t trial = 0; trial < factor.codes.size(); ++trial) {
+            const Code code = factor.codes[trial];
+            ++(is_level(code) ? effect.levels[code].trials : code == k_pinned ? effect.pinned : effect.inactive);
+            if (is_level(code) && !m_evidence.trials[trial].cost) {
+                ++effect.levels[code].failures;
+            }
+        }
+        for (const Code code : m_sample.design.variables()[slot].codes) {
+            if (is_level(code)) {
+                ++suspect.rows[code];
+            }
+        }
+        const auto works = [](const LevelEffect& level) { return level.trials > level.failures; };
+        const auto first = std::find_if(effect.levels.begin(), effect.levels.end(), works);
+        if (first == effect.levels.end()) {
+            effect.influence = Influence::untested;
+        } else if (std::none_of(first + 1, effect.levels.end(), works) && first->level.kind == Level::Kind::value &&
+                   first->trials - first->failures >= k_fewest_working_trials) {
+            effect.influence = Influence::constant;
+            effect.best = first - effect.levels.begin();
+        }
+        return suspect;
+    }
+
+    bool is_judged(const Suspect& suspect, std::size_t level) const
+    {
+        return suspect.rows[level] >= (m_sample.design.rows() < 30 ? 2 : 3);
+    }
+
+    /// Finds each parameter's best level by comparing all with its commonest. Gives the questions that are reported.
+    std::vector<Question> rank_levels()
+    {
+        std::vector<Question> first;
+        for (const Suspect& suspect : m_suspects) {
+            const std::size_t common =
+                std::max_element(suspect.rows.begin(), suspect.rows.end()) - suspect.rows.begin();
+            if (suspect.rows.empty() || !is_judged(suspect, common)) {
+                continue;
+            }
+            const auto shares = m_counterfactuals.shares(suspect.effect.slot, m_fits.pool().rules);
+            for (std::size_t level = 0; level < shares.size(); ++level) {
+                if (is_judged(suspect, level)) {
+                    first.push_back({difference(shares[level], shares[common]), suspect.effect.slot, level, common});
+                }
+            }
+        }
+        const Answers answers = m_fits.answer(m_fits.whole(), first);
+        std::vector<std::vector<std::pair<double, std::size_t>>> ranked(m_suspects.size());
+        for (std::size_t index = 0; index < first.size(); ++index) {
+            if (answers[index]) {
+                ranked[*first[index].slot].emplace_back(answers[index]->value, index);
+            }
+        }
+        std::vector<Question> questions;
+        for (Slot slot = 0; slot < ranked.size(); ++slot) {
+            std::sort(ranked[slot].begin(), ranked[slot].end());
+            for (std::size_t place = 0; place < ranked[slot].size() && ranked[slot].size() > 1; ++place) {
+                const Question& own = first[ranked[slot][place].second];
+                const Question& other = first[ranked[slot][place == 0 ? 1 : 0].second];
+                m_suspects[slot].questions.push_back(questions.size());
+                questions.push_back({difference(own.weights, other.weights), slot, own.level, other.level});
+            }
+        }
+        return questions;
+    }
+
+    static std::vector<double> difference(std::vector<double> from, std::span<const double> less)
+    {
+        std::transform(from.begin(), from.end(), less.begin(), from.begin(), std::minus());
+        return from;
+    }
+
+    bool is_selected(Slot slot, const Fit& fit) const
+    {
+        return std::any_of(fit.held.begin(), fit.held.end(), [&](std::size_t rule) {
+            return m_counterfactuals.bears_on(slot, m_fits.pool().rules[rule]);
+        });
+    }
+
+    /// A resample in which the parameter was hardly ever free to vary says nothing about it.
+    void measure_stability(Suspect& suspect, const Survey& survey) const
+    {
+        const Slot slot = suspect.effect.slot;
+        const models::RowSet free = m_sample.design.rows_of({{slot, m_sample.design.variables()[slot].all_levels()}});
+        double count = 0;
+        double found = 0;
+        for (std::size_t part = 0; part < m_fits.parts().size(); ++part) {
+            const auto is_plain = [&](std::size_t question) {
+                const auto& estimate = survey.in_part(part, question);
+                return estimate && std::abs(estimate->value) > k_plain_score * estimate->error;
+            };
+            suspect.is_found.push_back(is_selected(slot, m_fits.parts()[part]) ||
+                                       std::any_of(suspect.questions.begin(), suspect.questions.end(), is_plain));
+            if (4 * free.count_shared(m_fits.parts()[part].rows) > free.size()) {
+                ++count;
+                found += suspect.is_found.back() ? 1 : 0;
+            }
+        }
+        suspect.effect.stability = count > 0 ? found / count : 0;
+    }
+
+    void measure_changes(Suspect& suspect, const Survey& survey, std::span<const Question> questions) const
+    {
+        ParameterEffect& effect = suspect.effect;
+        for (const std::size_t index : suspect.questions) {
+            const auto judgement = survey.judge(index, [&](std::size_t part) { return suspect.is_found[part]; });
+            if (!judgement) {
+                continue;
+            }
+            const Question& question = questions[index];
+            effect.levels[question.level].change = judgement->change(m_sample.scale);
+            effect.levels[question.level].against = question.against;
+            effect.best = questions[suspect.questions.front()].level;
+            if (question.level != effect.best) {
+                effect.worst = question.level;
+            }
+            suspect.size = std::max(suspect.size, std::abs(judgement->value));
+            suspect.bound = std::max(suspect.bound, std::abs(judgement->value) + judgement->reach);
+            const bool counts = std::abs(judgement->value) >= m_sample.scale.negligible;
+            suspect.has_supported_change = suspect.has_supported_change || (counts && judgement->is_supported());
+            suspect.has_plain_change = suspect.has_plain_change || std::abs(judgement->score) > k_plain_score;
+        }
+        for (const PairEffect& pair : m_pairs) {
+            if (pair.first == effect.slot || pair.second == effect.slot) {
+                suspect.size = std::max(suspect.size, pair.strength / 2);
+                suspect.bound = std::max(suspect.bound, pair.strength / 2);
+                suspect.has_supported_change = true;
+            }
+        }
+    }
+
+    /// The levels that were judged are at least half of those that there are to try.
+    bool is_covered(const Suspect& suspect) const
+    {
+        const std::vector<LevelEffect>& levels = suspect.effect.levels;
+        const auto is_band = [](const LevelEffect& one) { return one.level.kind == Level::Kind::band; };
+        const std::uint64_t domain = m_evidence.space.parameters()[suspect.effect.slot].domain.size();
+        const std::uint64_t judged =
+            std::count_if(levels.begin(), levels.end(), [](auto& one) { return one.change.has_value(); });
+        return 2 * judged >= (std::any_of(levels.begin(), levels.end(), is_band) ? levels.size() : domain);
+    }
+
+    void decide(Suspect& suspect) const
+    {
+        ParameterEffect& effect = suspect.effect;
+        const bool is_in_model = is_selected(effect.slot, m_fits.whole());
+        const Omission omission = is_in_model ? m_fits.omit(effect.slot, m_counterfactuals) : Omission();
+        const bool is_replaceable = omission.rival && omission.loss < k_decisive_loss;
+        const bool is_needed = omission.loss >= k_decisive_loss || (suspect.has_plain_change && !is_replaceable);
+        if (is_needed && suspect.has_supported_change && effect.stability >= k_least_stability) {
+            effect.influence = Influence::matters;
+        } else if (is_replaceable && suspect.has_plain_change && suspect.size >= m_sample.scale.negligible) {
+            effect.influence = Influence::entangled;
+            effect.rival = omission.rival;
+            suspect.has_twin = omission.loss < k_twin_loss;
+        } else if (effect.worst && suspect.bound <= m_sample.scale.tolerance && is_covered(suspect)) {
+            effect.influence = Influence::inert;
+        }
+    }
+
+    /// A parameter matters if it switches on one that does, and a rival is not cleared.
+    void relate_suspects()
+    {
+        const auto matters = [&](Slot slot) { return m_suspects[slot].effect.influence == Influence::matters; };
+        for (Suspect& suspect : m_suspects) {
+            ParameterEffect& effect = suspect.effect;
+            const std::vector<Slot>& dependents = m_counterfactuals.dependents(effect.slot);
+            if (effect.influence == Influence::inert && std::any_of(dependents.begin(), dependents.end(), matters)) {
+                effect.influence = Influence::matters;
+            }
+            if (effect.rival && !matters(*effect.rival) && !m_suspects[*effect.rival].effect.rival) {
+                ParameterEffect& rival = m_suspects[*effect.rival].effect;
+                rival.influence = suspect.has_twin ? Influence::entangled : Influence::undecided;
+                rival.rival = effect.slot;
+            }
+        }
+    }
+
+    Effects summarise()
+    {
+        const CostScale& scale = m_sample.scale;
+        Effects effects{scale.is_relative, scale.size_of(scale.tolerance), m_sample.resampling,
+                        m_sample.units,    m_sample.design.rows(),         m_fits.explained()};
+        const auto matters = [&](Slot slot) { return m_suspects[slot].effect.influence == Influence::matters; };
+        for (const PairEffect& pair : m_pairs) {
+            if (matters(pair.first) && matters(pair.second)) {
+                effects.interactions.push_back(pair.interaction);
+            }
+        }
+        for (const Suspect& suspect : m_suspects) {
+            ParameterEffect& effect = effects.parameters.emplace_back(suspect.effect);
+            effect.size = scale.size_of(suspect.size);
+            effect.bound = effect.worst ? std::optional(scale.size_of(suspect.bound)) : std::nullopt;
+            for (LevelEffect& level : effect.levels) {
+                if (level.change && effect.influence != Influence::matters) {
+                    level.change->is_supported = false;
+                }
+            }
+        }
+        std::stable_sort(effects.parameters.begin(), effects.parameters.end(), [](const auto& a, const auto& b) {
+            return std::pair(a.influence, -a.size) < std::pair(b.influence, -b.size);
+        });
+        return effects;
+    }
+
+    const Evidence& m_evidence;
+    const Sample& m_sample;
+    Counterfactuals m_counterfactuals;
+    Fits m_fits;
+    std::vector<PairEffect> m_pairs;
+    std::vector<Suspect> m_suspects; ///< By slot.
+};
+
+} // namespace
+
+const std::string& name_of(Influence influence)
+{
+    static const std::vector<std::string> names{"matters", "entangled", "undecided", "inert", "constant", "untested"};
+    return names[static_cast<std::size_t>(influence)];
+}
+
+const std::string& name_of(Resampling resampling)
+{
+    static const std::vector<std::string> names{"searches", "populations", "stretches", "trials"};
+    return names[static_cast<std::size_t>(resampling)];
+}
+
+Effects estimate_effects(const Evidence& evidence, problems::Direction direction, std::uint64_t seed)
+{
+    const Sample sample = draw_sample(evidence, direction, seed);
+    return EffectsInquiry(evidence, sample).run();
+}
+
+} // namespace lamarck::analysis

@@ -1,0 +1,125 @@
+#include "analysis/effects/failures.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+#include <numeric>
+
+namespace lamarck::analysis {
+using problems::Slot;
+namespace {
+
+constexpr std::size_t k_most_hazards = 12;
+constexpr std::size_t k_fewest_failures = 3;
+
+/// Twice the logarithm of the odds that a hazard needs, on top of what the choice among many assignments costs.
+constexpr double k_hazard_odds = 6;
+
+struct FailureCount {
+    std::size_t trials = 0;
+    std::size_t failures = 0;
+
+    FailureCount operator-(const FailureCount& other) const
+    {
+        return {trials - other.trials, failures - other.failures};
+    }
+
+    double log_likelihood() const
+    {
+        const auto term = [&](std::size_t count) {
+            const auto real = static_cast<double>(count);
+            return count == 0 ? 0 : real * std::log(real / static_cast<double>(trials));
+        };
+        return term(failures) + term(trials - failures);
+    }
+};
+
+/// The G statistic for `part` failing more often than the rest of `all`; 0 if it does not.
+double excess_of(FailureCount part, FailureCount all)
+{
+    const FailureCount rest = all - part;
+    if (part.failures < k_fewest_failures || part.failures * rest.trials <= rest.failures * part.trials) {
+        return 0;
+    }
+    return 2 * (part.log_likelihood() + rest.log_likelihood() - all.log_likelihood());
+}
+
+struct Culprit {
+    Slot slot = 0;
+    Code code = 0;
+    FailureCount count;
+    double excess = 0;
+};
+
+/// The assignment whose trials stand out most among `trials`.
+std::optional<Culprit> find_culprit(const Evidence& evidence, std::span<const std::size_t> trials,
+                                    const std::vector<std::uint8_t>& has_failed)
+{
+    std::size_t levels = 1;
+    std::optional<Culprit> worst;
+    for (Slot slot = 0; slot < evidence.factors.size(); ++slot) {
+        const Factor& factor = evidence.factors[slot];
+        levels += factor.levels.size();
+        std::array<FailureCount, k_codes> counts{};
+        FailureCount all{trials.size()};
+        for (const std::size_t trial : trials) {
+            ++counts[factor.codes[trial]].trials;
+            counts[factor.codes[trial]].failures += has_failed[trial];
+            all.failures += has_failed[trial];
+        }
+        for (std::size_t code = 0; code < factor.levels.size(); ++code) {
+            // It is compared with the parameter's other values, or it would be blamed for what makes it active.
+            const double excess = excess_of(counts[code], all - counts[k_inactive] - counts[k_pinned]);
+            if (!worst || excess > worst->excess) {
+                worst = {slot, static_cast<Code>(code), counts[code], excess};
+            }
+        }
+    }
+    return worst && worst->excess > k_hazard_odds + 2 * std::log(static_cast<double>(levels)) ? worst : std::nullopt;
+}
+
+problems::Status commonest_failure(const Evidence& evidence, std::span<const std::size_t> trials)
+{
+    std::map<problems::Status, std::size_t> tally;
+    for (const std::size_t trial : trials) {
+        tally[evidence.trials[trial].status] += evidence.trials[trial].cost ? 0 : 1;
+    }
+    return std::max_element(tally.begin(), tally.end(), [](auto a, auto b) { return a.second < b.second; })->first;
+}
+
+} // namespace
+
+std::vector<Hazard> find_hazards(const Evidence& evidence)
+{
+    std::vector<std::uint8_t> has_failed(evidence.trials.size(), 1);
+    for (const std::size_t trial : evidence.working) {
+        has_failed[trial] = 0;
+    }
+    std::vector<std::size_t> left(has_failed.size());
+    std::iota(left.begin(), left.end(), 0);
+    FailureCount all{left.size(), left.size() - evidence.working.size()};
+    std::vector<Hazard> hazards;
+    while (hazards.size() < k_most_hazards && all.failures >= k_fewest_failures) {
+        Hazard hazard;
+        FailureCount own;
+        std::vector<std::size_t> blamed = left;
+        while (const auto culprit =
+                   hazard.parts.size() < 2 ? find_culprit(evidence, blamed, has_failed) : std::nullopt) {
+            const Factor& factor = evidence.factors[culprit->slot];
+            hazard.parts.push_back({factor.name, factor.levels[culprit->code]});
+            own = culprit->count;
+            std::erase_if(blamed, [&](std::size_t trial) { return factor.codes[trial] != culprit->code; });
+        }
+        if (hazard.parts.empty()) {
+            break;
+        }
+        all = all - own;
+        hazards.push_back({std::move(hazard.parts), own.trials, own.failures, all.trials, all.failures,
+                           commonest_failure(evidence, blamed)});
+        std::erase_if(left, [&](std::size_t trial) { return std::binary_search(blamed.begin(), blamed.end(), trial); });
+    }
+    return hazards;
+}
+
+} // namespace lamarck::analysis

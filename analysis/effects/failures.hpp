@@ -1,0 +1,27 @@
+#pragma once
+
+#include "analysis/evidence.hpp"
+
+namespace lamarck::analysis {
+
+/// One assignment, or two together, under which trials fail more often than chance explains.
+struct Hazard {
+    struct Part {
+        std::string name;
+        Level level;
+    };
+
+    std::vector<Part> parts;
+
+    /// All four leave out the trials of the hazards before it. The others are those without these assignments.
+    std::size_t trials = 0;
+    std::size_t failures = 0;
+    std::size_t other_trials = 0;
+    std::size_t other_failures = 0;
+    problems::Status status{}; ///< The commonest among its failures.
+};
+
+/// The clearest first. Each takes its trials away, so a value that merely came along with it is not blamed too.
+std::vector<Hazard> find_hazards(const Evidence& evidence);
+
+} // namespace lamarck::analysis

@@ -1,0 +1,128 @@
+#include "analysis/effects/fits.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <map>
+#include <set>
+
+namespace lamarck::analysis {
+using models::Regression;
+using models::Rule;
+using problems::Slot;
+namespace {
+
+constexpr double k_deviations_per_negligible = 4;
+
+/// Questions share one regression up to this number. Its time grows with the square of it.
+constexpr std::size_t k_questions_per_batch = 48;
+
+} // namespace
+
+Fits::Fits(const Sample& sample)
+    : m_sample(sample), m_least_deviation(sample.scale.negligible / k_deviations_per_negligible),
+      m_pool(models::find_rules(sample.design, sample.response, m_least_deviation)),
+      m_whole{models::RowSet(sample.design.rows(), true), m_pool.chosen},
+      m_regression(regress(m_pool.rules, m_whole.rows)), m_total_squares(m_regression.residual_squares())
+{
+    for (const std::size_t rule : m_whole.held) {
+        m_regression.add(rule);
+    }
+    for (const Resample& resample : sample.resamples) {
+        Regression regression = regress(m_pool.rules, resample.rows);
+        regression.select(m_pool.penalties, m_pool.most);
+        m_parts.push_back({resample.rows, regression.held()});
+    }
+}
+
+Regression Fits::regress(std::span<const Rule> rules, const models::RowSet& rows) const
+{
+    return {m_sample.design.products(rules, m_pool.response, rows), m_least_deviation};
+}
+
+double Fits::explained() const
+{
+    return m_total_squares > 0 ? 1 - m_regression.residual_squares() / m_total_squares : 0;
+}
+
+void Fits::answer_batch(const Fit& fit, std::span<const Question> questions, Answers& answers) const
+{
+    std::vector<Rule> rules(1);
+    for (const std::size_t rule : fit.held) {
+        rules.push_back(m_pool.rules[rule]);
+    }
+    std::map<Slot, std::vector<std::size_t>> level_columns;
+    for (const Question& question : questions) {
+        if (question.slot && !level_columns.contains(*question.slot)) {
+            for (std::size_t level = 0; level < m_sample.design.variables()[*question.slot].levels; ++level) {
+                level_columns[*question.slot].push_back(rules.size());
+                rules.push_back({{*question.slot, std::uint64_t{1} << level}});
+            }
+        }
+    }
+    Regression shared = regress(rules, fit.rows);
+    for (std::size_t column = 1; column <= fit.held.size(); ++column) {
+        shared.add(column);
+    }
+    std::optional<Regression> own;
+    for (std::size_t index = 0; index < questions.size(); ++index) {
+        const Question& question = questions[index];
+        if (index == 0 || question.slot != questions[index - 1].slot) {
+            own = shared.with(question.slot ? level_columns[*question.slot] : std::vector<std::size_t>());
+        }
+        std::vector<double> weights(rules.size());
+        for (std::size_t column = 1; column <= fit.held.size(); ++column) {
+            weights[column] = question.weights[fit.held[column - 1]];
+        }
+        if (question.slot) {
+            weights[level_columns[*question.slot][question.level]] += 1;
+            weights[level_columns[*question.slot][question.against]] -= 1;
+        }
+        answers.push_back(own->contrast(weights));
+    }
+}
+
+Answers Fits::answer(const Fit& fit, std::span<const Question> questions) const
+{
+    Answers answers;
+    while (!questions.empty()) {
+        const std::size_t count = std::min(questions.size(), k_questions_per_batch);
+        answer_batch(fit, questions.first(count), answers);
+        questions = questions.subspan(count);
+    }
+    return answers;
+}
+
+Omission Fits::omit(Slot slot, const Counterfactuals& counterfactuals) const
+{
+    std::vector<double> penalties = m_pool.penalties;
+    for (std::size_t rule = 0; rule < penalties.size(); ++rule) {
+        if (counterfactuals.bears_on(slot, m_pool.rules[rule])) {
+            penalties[rule] = std::numeric_limits<double>::infinity();
+        }
+    }
+    Regression lacking = m_regression;
+    lacking.select(penalties, m_pool.most);
+    Omission omission{lacking.score(penalties) - m_regression.score(m_pool.penalties)};
+
+    std::set<std::size_t> used;
+    for (const std::size_t rule : m_whole.held) {
+        for (const models::Condition& condition : m_pool.rules[rule]) {
+            used.insert(condition.variable);
+        }
+    }
+    double largest = 0;
+    for (const std::size_t rule : lacking.held()) {
+        for (const models::Condition& condition : m_pool.rules[rule]) {
+            const bool is_new = !used.contains(condition.variable) && m_sample.design.splits(condition) &&
+                                !m_sample.design.variables()[condition.variable].is_nuisance;
+            if (is_new && std::abs(lacking.coefficient(rule)) > largest) {
+                largest = std::abs(lacking.coefficient(rule));
+                omission.rival = condition.variable;
+            }
+        }
+    }
+    return omission;
+}
+
+} // namespace lamarck::analysis

@@ -1,0 +1,38 @@
+#include "analysis/relevance/relevance.hpp"
+
+#include "analysis/findings.hpp"
+#include "analysis/relevance/scoring.hpp"
+
+#include <set>
+
+namespace lamarck::analysis {
+
+Relevance published_relevance(const Evidence& evidence, int classes)
+{
+    return score_assignments(evidence, classes, {});
+}
+
+Relevance relevance_of(const results::Selection& selection, std::span<const results::Reading> readings, int classes)
+{
+    return analyze(selection, readings, classes).relevance;
+}
+
+problems::Assignment top_classes(const Relevance& relevance, int count)
+{
+    problems::Assignment fixed;
+    std::set<int> taken;
+    for (const Score& score : relevance.scores) {
+        if (!score.is_supported || !score.is_in_best) {
+            continue;
+        }
+        if (!score.is_constant) {
+            taken.insert(relevance.class_of(score));
+        }
+        if (score.is_constant || std::ssize(taken) <= count) {
+            fixed.set(score.name, score.value);
+        }
+    }
+    return fixed;
+}
+
+} // namespace lamarck::analysis

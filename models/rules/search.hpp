@@ -1,0 +1,22 @@
+#pragma once
+
+#include "models/rules/design.hpp"
+
+namespace lamarck::models {
+
+/// Rules among which a regression can select: those that explain a response, and their nearest rivals.
+struct RulePool {
+    std::vector<Rule> rules;         ///< The empty one first.
+    std::vector<double> penalties;   ///< For Regression::select. Chance alone seldom pays for any rule.
+    std::vector<std::size_t> chosen; ///< The best choice that was found.
+    std::size_t most = 0;            ///< How many a regression should hold.
+    std::vector<double> response;    ///< With outliers drawn in.
+};
+
+/// Explains the response as a sum of few rules of up to three conditions. Like Friedman's MARS it extends the rules
+/// that it has by the conditions that their residuals call for, and prunes. It also tries each condition's closest
+/// look-alikes in its place, since in a biased sample the first variable that fits is often the wrong one.
+/// `least_deviation` is as for a Regression.
+RulePool find_rules(const Design& design, std::vector<double> response, double least_deviation);
+
+} // namespace lamarck::models

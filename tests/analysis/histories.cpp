@@ -1,0 +1,95 @@
+#include "tests/analysis/histories.hpp"
+
+#include "ga/tuner.hpp"
+#include "support/formats/json_field.hpp"
+#include "support/text.hpp"
+#include "tests/harness/scratch.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+namespace lamarck::testing {
+
+Chronicle::Chronicle(const std::string& parameters, const std::string& rest)
+    : m_problem(problem_from(R"({"deterministic": true, "parameters": {)" + parameters + "}" +
+                             (rest.empty() ? "" : ", " + rest) + "}"))
+{
+}
+
+void Chronicle::record(const problems::Configuration& configuration, double cost, std::optional<std::size_t> population)
+{
+    const bool works = std::isfinite(cost);
+    m_readings.push_back({results::TrialKey{std::ssize(m_readings) + 1}, m_searches.back().key, configuration,
+                          works ? problems::Status::ok : problems::Status::build_failed,
+                          works ? std::optional(cost) : std::nullopt, 1, population});
+}
+
+void Chronicle::search(const CostOf& cost_of, const SearchTerms& terms)
+{
+    const ga::Settings settings{terms.strategy, terms.seed, terms.populations};
+    m_searches.push_back({.key = results::SearchKey{std::ssize(m_searches) + 1}, .plan = {settings}});
+    ga::Tuner tuner(m_problem, settings);
+    support::Random noise(terms.seed, 77);
+    for (std::size_t spent = 0; spent < terms.budget; ++spent) {
+        const auto ask = tuner.ask({terms.budget - spent, false});
+        if (!ask) {
+            return;
+        }
+        const problems::Configuration& configuration = ask->proposal.configuration;
+        const double cost = cost_of(space().searched(configuration)) * std::exp(terms.noise * noise.normal());
+        ga::Result result{.inherited = configuration};
+        if (std::isfinite(cost)) {
+            result.costs = {cost};
+        }
+        tuner.tell(*ask, result);
+        record(configuration, cost, ask->proposal.population);
+    }
+}
+
+void Chronicle::add(const problems::Assignment& values, double cost, const problems::Assignment& pins)
+{
+    if (m_searches.empty() || m_searches.back().plan.pins != pins) {
+        m_searches.push_back({.key = results::SearchKey{std::ssize(m_searches) + 1}});
+        m_searches.back().plan.pins = pins;
+    }
+    record(space().match(values).configuration.value(), cost, std::nullopt);
+}
+
+analysis::Findings Chronicle::findings(std::uint64_t seed) const
+{
+    return analysis::analyze(evidence(), m_problem.goal.objective.direction, analysis::k_default_classes, seed);
+}
+
+std::string numbered_parameters(std::size_t count, const std::string& domain)
+{
+    std::vector<std::string> members;
+    for (std::size_t index = 0; index < count; ++index) {
+        members.push_back("\"p" + std::to_string(index) + "\": " + domain);
+    }
+    return support::join(members, ", ");
+}
+
+problems::Assignment values_of(std::string_view json)
+{
+    return problems::Assignment::from_json(support::JsonField(support::parse_json(json, "values")));
+}
+
+const analysis::ParameterEffect& effect_named(const analysis::Findings& findings, std::string_view name)
+{
+    for (const analysis::ParameterEffect& effect : findings.effects.value().parameters) {
+        if (effect.name == name) {
+            return effect;
+        }
+    }
+    throw std::out_of_range("the findings leave out " + std::string(name));
+}
+
+std::optional<analysis::Score> score_named(const analysis::Relevance& relevance, std::string_view name)
+{
+    const auto found = std::find_if(relevance.scores.begin(), relevance.scores.end(),
+                                    [&](const analysis::Score& score) { return score.name == name; });
+    return found == relevance.scores.end() ? std::nullopt : std::optional(*found);
+}
+
+} // namespace lamarck::testing
