@@ -21,6 +21,7 @@ void add_compare(const Command& root);
 void add_export(const Command& root);
 void add_import(const Command& root);
 void add_ask_tell(const Command& root);
+void add_knowledge(const Command& root);
 
 /// Does what `lamarck check` does with the problem, the work folder and the pins of a search.
 int show_problem(const service::SearchRequest& request, bool as_json);

@@ -1,0 +1,268 @@
+#include "cli/answers.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/options.hpp"
+#include "cli/output.hpp"
+#include "service/aspects/transfer.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+namespace lamarck::cli {
+using knowledge::Certainty;
+using support::count_of;
+namespace {
+
+using KnowledgeRows = std::vector<std::vector<std::string>>;
+
+struct KnowledgeOptions {
+    service::GenerationRequest request;
+    results::Selector selector;
+    bool as_json = false;
+};
+
+std::vector<std::string> claim_row(const knowledge::Claim& claim)
+{
+    const std::string against =
+        claim.opposing.empty() ? "" : ", another value in " + support::join(claim.opposing, ", ");
+    const std::string sureness = claim.certainty == Certainty::single ? "seen once" : name_of(claim.certainty);
+    return {
+        claim.certainty == Certainty::doubtful ? "[?]" : fmt::format("[{}]", claim.assignment.rank),
+        claim.assignment.name, claim.assignment.value.str(),
+        fmt::format("{}: in {} of {}{}", sureness, claim.agreeing.size(), count_of(claim.able, "problem"), against)};
+}
+
+void print_aspect_knowledge(const knowledge::AspectKnowledge& known)
+{
+    const std::string title = known.aspects.empty() ? "The whole family" : knowledge::describe_aspects(known.aspects);
+    print(fmt::format("\n{}{} ({}, {})", title, known.aspects.size() > 1 ? " together" : "",
+                      count_of(known.problems, "problem"), count_of(known.pairs, "pair")));
+    KnowledgeRows rows;
+    std::transform(known.claims.begin(), known.claims.end(), std::back_inserter(rows), claim_row);
+    print_table(rows, "  ");
+    if (rows.empty()) {
+        print(known.pairs > 0 ? "  Nothing of its own."
+                              : "  Unknown: no two problems differ in just this aspect, or share just this.");
+    }
+    if (!known.disputed.empty()) {
+        print("  Dropped, as pairs disagree about the value: " + support::join(known.disputed, ", "));
+    }
+}
+
+void print_fixed_output(const service::FixedOutput& fixed)
+{
+    const std::string count = count_of(std::distance(fixed.values.begin(), fixed.values.end()), "value");
+    if (fixed.left && !fixed.values.empty()) {
+        print(fmt::format("Configurations: {} with {} fixed, of {}", fixed.left->describe(), count,
+                          fixed.whole->describe()));
+    }
+    if (!fixed.file.empty()) {
+        print(fmt::format("Wrote {} to {}, for `lamarck tune --fix` or `--start-from`.", count, fixed.file.string()));
+    }
+}
+
+void remark_on_knowledge(const std::vector<std::string>& gaps, const service::FixedOutput& fixed = {})
+{
+    std::for_each(gaps.begin(), gaps.end(), remark);
+    if (!fixed.lost.empty()) {
+        remark(fmt::format("Warning: {} does not decide {}, which it can hold only through derived options. A .json "
+                           "file keeps every value.",
+                           fixed.file.string(), support::join(fixed.lost, ", ")));
+    }
+}
+
+int run_knowledge_compare(const KnowledgeOptions& options)
+{
+    const service::AspectComparison comparison = service::compare_aspects(options.request.sources);
+    if (options.as_json) {
+        print_json(comparison.json());
+    } else {
+        KnowledgeRows rows;
+        for (const knowledge::Profile& profile : comparison.attribution.profiles) {
+            rows.push_back({profile.label, knowledge::describe_aspects(profile.aspects)});
+        }
+        print_table(rows);
+        std::for_each(comparison.attribution.aspects.begin(), comparison.attribution.aspects.end(),
+                      print_aspect_knowledge);
+    }
+    remark_on_knowledge(comparison.gaps);
+    return 0;
+}
+
+std::string source_in_words(const knowledge::GeneratedKnowledge::Entry& entry)
+{
+    if (!entry.source || entry.source->empty()) {
+        return entry.source ? "the family" : "no aspect";
+    }
+    std::vector<std::string> parts;
+    for (const auto& [name, value] : *entry.source) {
+        parts.push_back(name == "platform" ? "the platform" : knowledge::describe_aspects({{name, value}}));
+    }
+    return support::join(parts, " with ");
+}
+
+void print_generation(const service::Generation& generation)
+{
+    const knowledge::GeneratedKnowledge& generated = generation.generated;
+    print(fmt::format("For {}, from {}:", generation.name, support::join(generated.siblings, ", ")));
+    KnowledgeRows rows;
+    for (const knowledge::GeneratedKnowledge::Entry& entry : generated.entries) {
+        std::vector<std::string>& row = rows.emplace_back(claim_row(entry.claim));
+        row.insert(row.end() - 1, source_in_words(entry));
+        if (generation.fixed.values.get(entry.claim.assignment.name).is_none()) {
+            row.back() += fmt::format("; needs --classes {}", entry.class_number());
+        }
+    }
+    print_table(rows, "  ");
+    if (rows.empty()) {
+        print("  No assignment is known to belong to its aspects.");
+    }
+    for (const problems::Omission& omission : generated.omitted) {
+        print(fmt::format("Left out: {}={}, since {}.", omission.name, omission.value.str(), omission.reason));
+    }
+    print_fixed_output(generation.fixed);
+}
+
+int run_knowledge_generate(const KnowledgeOptions& options)
+{
+    const service::Generation generation = service::generate_for(options.request);
+    if (options.as_json) {
+        print_json(generation.json());
+    } else {
+        print_generation(generation);
+    }
+    remark_on_knowledge(generation.generated.gaps, generation.fixed);
+    return 0;
+}
+
+int run_knowledge_export(const KnowledgeOptions& options)
+{
+    const service::GenerationRequest& request = options.request;
+    const service::ClassExport exported =
+        service::export_classes(request.sources.database, options.selector, request.classes, request.output);
+    if (options.as_json) {
+        print_json(exported.json());
+    } else {
+        KnowledgeRows rows;
+        for (const analysis::Score& score : exported.relevance.scores) {
+            if (!exported.fixed.values.get(score.name).is_none()) {
+                rows.push_back({count_of(score.points, "point"), score.name, score.value.str(),
+                                score.is_constant ? "in every working trial" : ""});
+            }
+        }
+        const std::string& name = exported.selection.revision.name;
+        print(rows.empty() ? fmt::format("The results of {} show no value that is worth fixing.", name)
+                           : fmt::format("What matters most in {}:", name));
+        print_table(rows, "  ");
+        print_fixed_output(exported.fixed);
+    }
+    remark_on_knowledge({}, exported.fixed);
+    remark_on_selection(exported.selection, service::find_changes(exported.selection));
+    return 0;
+}
+
+void add_knowledge_sources(const Command& command, service::KnowledgeSources& sources)
+{
+    command.optional_arguments("RELEVANCE", ".relevance files with their aspects, as FILE:dimension=2D,platform=xeon",
+                               [&sources](const std::string& text) { sources.files.push_back(text); });
+    command.option("--aspect-names", "NAME,...",
+                   "For files that are named by their aspects, like 2D_const_xeon.relevance",
+                   [&sources](const std::string& text) {
+                       sources.aspect_names = support::split_words(support::replace_all(text, ",", " "));
+                   });
+    command.option("--db", "FILE", "The database of results (default without such files: lamarck.db)",
+                   path_into(sources.database));
+    command.option("--family", "NAME", "Which family, where the database holds several", text_into(sources.family));
+}
+
+void add_fixed_output(const Command& command, service::GenerationRequest& request, const std::string& classes)
+{
+    command.option("--classes", "K", classes, [&request](const std::string& text) {
+        request.classes = static_cast<int>(parse_whole(text, 1, analysis::k_most_classes));
+    });
+    command.option("--output", "FILE", "The file to write, ending in .json (lossless) or .knowledge",
+                   path_into(request.output));
+}
+
+void add_knowledge_action(const Command& command, const std::shared_ptr<KnowledgeOptions>& options,
+                          int (*run)(const KnowledgeOptions&))
+{
+    add_json(command, options->as_json);
+    command.action([options, run] {
+        service::KnowledgeSources& sources = options->request.sources;
+        if (sources.database.empty() && sources.files.empty()) {
+            sources.database = "lamarck.db";
+        }
+        return run(*options);
+    });
+}
+
+void add_knowledge_compare(const Command& parent)
+{
+    const Command command =
+        parent.subcommand("compare", "Show which assignments belong to which aspect, and how surely",
+                          "lamarck knowledge compare --db results.db\n"
+                          "  lamarck knowledge compare a.relevance:dimension=2D b.relevance:dimension=3D");
+    const auto options = std::make_shared<KnowledgeOptions>();
+    add_knowledge_sources(command, options->request.sources);
+    add_knowledge_action(command, options, run_knowledge_compare);
+}
+
+void add_knowledge_generate(const Command& parent)
+{
+    const Command command =
+        parent.subcommand("generate", "Rank assignments for a problem that was never tuned, from its aspects",
+                          "lamarck knowledge generate 3d-var.json --db results.db --output fixed.json");
+    const auto options = std::make_shared<KnowledgeOptions>();
+    service::GenerationRequest& request = options->request;
+    command.optional_argument("PROBLEM", "The problem file; with --aspects it may be left out",
+                              [&request](const std::string& text) {
+                                  if (text.ends_with(".relevance") || support::contains(text, ".relevance:")) {
+                                      request.sources.files.push_back(text);
+                                  } else {
+                                      path_into(request.problem)(text);
+                                  }
+                              });
+    add_knowledge_sources(command, request.sources);
+    command.options("--aspects", "NAME=VALUE,...", "In place of the problem's; any part of a platform's name will do",
+                    [&request](const std::string& text) {
+                        for (const auto& [name, value] : service::parse_aspects(text)) {
+                            request.aspects[name] = value;
+                        }
+                    });
+    add_fixed_output(command, request, "Fix the ranks up to K; 3 adds the doubtful assignments (default: 2)");
+    add_knowledge_action(command, options, run_knowledge_generate);
+}
+
+void add_knowledge_export(const Command& parent)
+{
+    const Command command =
+        parent.subcommand("export", "Write the most relevant assignments as a fixed-parameter file",
+                          "lamarck knowledge export --db results.db --classes 1 --output fixed.json");
+    const auto options = std::make_shared<KnowledgeOptions>();
+    options->request.classes = 1;
+    add_database(command, options->request.sources.database);
+    add_selector(command, options->selector);
+    add_fixed_output(command, options->request, "How many classes of relevance to fix, of three (default: 1)");
+    add_knowledge_action(command, options, run_knowledge_export);
+}
+
+} // namespace
+
+void add_knowledge(const Command& root)
+{
+    const Command command =
+        root.subcommand("knowledge", "Compare problems by their aspects, and write values to fix",
+                        "lamarck knowledge generate 3d-var.json --db results.db --output fixed.json\n"
+                        "  lamarck tune 3d-var.json --db results.db --fix fixed.json");
+    add_knowledge_compare(command);
+    add_knowledge_generate(command);
+    add_knowledge_export(command);
+    command.action([]() -> int {
+        throw support::InputError("name what to do: compare, generate or export.\nSee `lamarck knowledge --help`.");
+    });
+}
+
+} // namespace lamarck::cli

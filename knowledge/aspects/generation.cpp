@@ -1,0 +1,246 @@
+#include "knowledge/aspects/generation.hpp"
+
+#include "support/text.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/core.h>
+
+namespace lamarck::knowledge {
+namespace {
+
+std::vector<std::string> values_seen_of(const std::string& name, const Attribution& attribution)
+{
+    std::set<std::string> values;
+    for (const Profile& profile : attribution.profiles) {
+        if (const auto found = profile.aspects.find(name); found != profile.aspects.end()) {
+            values.insert(found->second);
+        }
+    }
+    return {values.begin(), values.end()};
+}
+
+/// Puts together the knowledge for one combination of aspects.
+class KnowledgeGenerator {
+public:
+    KnowledgeGenerator(const Attribution& attribution, Aspects aspects)
+        : m_attribution(attribution), m_result{std::move(aspects)}
+    {
+        for (const Profile& profile : attribution.profiles) {
+            m_result.siblings.push_back(profile.label);
+        }
+    }
+
+    GeneratedKnowledge generate(const problems::Space* space)
+    {
+        if (m_attribution.profiles.empty()) {
+            m_result.gaps.emplace_back("There is no sibling with enough results to learn from.");
+            return std::move(m_result);
+        }
+        if (m_attribution.profiles.size() == 1) {
+            m_result.gaps.push_back(fmt::format("{} is the only sibling, and it takes two to tell which aspect an "
+                                                "assignment belongs to.",
+                                                m_result.siblings.front()));
+        }
+        place_aspects();
+        collect_claims();
+        collect_commonest();
+        std::stable_sort(m_offers.begin(), m_offers.end(),
+                         [](const Entry& a, const Entry& b) { return standing_of(a) < standing_of(b); });
+        choose_values();
+        if (space != nullptr) {
+            fit_into(*space);
+        }
+        return std::move(m_result);
+    }
+
+private:
+    using Entry = GeneratedKnowledge::Entry;
+
+    /// Lower is better.
+    static std::tuple<int, bool, int, std::ptrdiff_t> standing_of(const Entry& entry)
+    {
+        return {entry.class_number(), !entry.source, entry.claim.assignment.rank, -std::ssize(entry.claim.agreeing)};
+    }
+
+    static std::string origin_of(const Entry& entry)
+    {
+        return entry.source && !entry.source->empty() ? describe_aspects(*entry.source) : "the family";
+    }
+
+    void place_aspects()
+    {
+        for (const auto& [name, value] : m_attribution.profiles.front().aspects) {
+            m_result.aspects.emplace(name, k_unknown_aspect);
+        }
+        for (auto& [name, value] : m_result.aspects) {
+            const std::vector<std::string> seen = values_seen_of(name, m_attribution);
+            if (seen.size() == 1 && seen.front() != value && value == k_unknown_aspect) {
+                value = seen.front();
+                m_result.gaps.push_back(
+                    fmt::format("The problem gives no {}, so it is taken to be the siblings': {}.", name, value));
+            }
+            m_held[name] = value;
+            if (seen.size() == 1 && seen.front() != value && seen.front() == k_unknown_aspect) {
+                m_held[name] = k_unknown_aspect;
+                m_result.gaps.push_back(fmt::format("The siblings give no {}, so it is taken to be the same.", name));
+            } else {
+                note_gap(name, value, seen);
+            }
+        }
+    }
+
+    void note_gap(const std::string& name, const std::string& value, const std::vector<std::string>& seen)
+    {
+        const AspectKnowledge* known = m_attribution.find({{name, value}});
+        const std::string others = seen.empty() ? "none gives a " + name : "they have " + support::join(seen, ", ");
+        if (known == nullptr && value == k_unknown_aspect) {
+            m_result.gaps.push_back(
+                fmt::format("The problem gives no {}, in which its siblings differ: {}.", name, others));
+        } else if (known == nullptr) {
+            m_result.unseen.emplace(name, value);
+            m_result.gaps.push_back(
+                fmt::format("The aspect {}={} was never seen in a sibling ({}), so nothing is known "
+                            "of what it needs.",
+                            name, value, others));
+        } else if (known->pairs == 0 && seen.size() > 1) {
+            m_result.gaps.push_back(fmt::format("What {}={} needs cannot be told apart: no two siblings differ in just "
+                                                "that aspect, or share just that.",
+                                                name, value));
+        }
+    }
+
+    bool applies(const Aspects& aspects) const
+    {
+        return std::includes(m_held.begin(), m_held.end(), aspects.begin(), aspects.end());
+    }
+
+    void collect_claims()
+    {
+        for (const AspectKnowledge& known : m_attribution.aspects) {
+            for (const Claim& claim : applies(known.aspects) ? known.claims : std::vector<Claim>()) {
+                m_offers.push_back({claim, known.aspects});
+            }
+        }
+    }
+
+    /// It belongs to an aspect in place of which the problem has another that is known.
+    bool is_foreign(const RankedAssignment& assignment) const
+    {
+        const auto is_replaced = [&](const auto& aspect) {
+            const std::string& own = m_held.at(aspect.first);
+            return own != aspect.second && m_attribution.find({{aspect.first, own}}) != nullptr;
+        };
+        const auto is_it = [&](const Claim& claim) {
+            return claim.assignment.name == assignment.name && claim.assignment.value == assignment.value;
+        };
+        return std::any_of(m_attribution.aspects.begin(), m_attribution.aspects.end(), [&](const auto& known) {
+            return std::any_of(known.aspects.begin(), known.aspects.end(), is_replaced) &&
+                   std::any_of(known.claims.begin(), known.claims.end(), is_it);
+        });
+    }
+
+    /// Where the aspects are silent, what several siblings are best with is still the best guess, though a doubtful
+    /// one.
+    void collect_commonest()
+    {
+        const std::span<const Profile> profiles = m_attribution.profiles;
+        std::set<std::string> covered;
+        for (const Entry& offer : m_offers) {
+            covered.insert(offer.claim.assignment.name);
+        }
+        std::map<std::string, std::vector<Claim>> rivals;
+        for (const Profile& profile : profiles) {
+            for (const RankedAssignment& own : profile.ranking) {
+                if (own.rank <= k_last_relevant_rank && !covered.contains(own.name) && !is_foreign(own)) {
+                    rivals[own.name].push_back(weigh_claim(own, {}, profiles));
+                }
+            }
+        }
+        for (auto& [name, claims] : rivals) {
+            std::stable_sort(claims.begin(), claims.end(), [](const Claim& a, const Claim& b) {
+                return std::pair(b.agreeing.size(), a.assignment.rank) <
+                       std::pair(a.agreeing.size(), b.assignment.rank);
+            });
+            Claim& first = claims.front();
+            const bool is_tied = std::any_of(claims.begin(), claims.end(), [&](const Claim& other) {
+                return other.agreeing.size() == first.agreeing.size() &&
+                       other.assignment.value != first.assignment.value;
+            });
+            if (!is_tied && first.agreeing.size() >= std::min<std::size_t>(2, first.able)) {
+                first.certainty = Certainty::doubtful;
+                m_offers.push_back({std::move(first)});
+            }
+        }
+    }
+
+    void choose_values()
+    {
+        std::map<std::string, const Entry*> leaders;
+        for (const Entry& offer : m_offers) {
+            const RankedAssignment& own = offer.claim.assignment;
+            const Entry& leader = *leaders.try_emplace(own.name, &offer).first->second;
+            const auto rival = std::find_if(m_offers.begin(), m_offers.end(), [&](const Entry& other) {
+                const RankedAssignment& theirs = other.claim.assignment;
+                return theirs.name == own.name && theirs.value != own.value && standing_of(other) <= standing_of(offer);
+            });
+            if (&leader == &offer && rival == m_offers.end()) {
+                m_result.entries.push_back(offer);
+            } else if (&leader == &offer || leader.claim.assignment.value != own.value) {
+                m_result.omitted.push_back({own.name, own.value,
+                                            fmt::format("it belongs to {}, but {} calls for {}", origin_of(offer),
+                                                        origin_of(*rival), rival->claim.assignment.value.str())});
+            }
+        }
+    }
+
+    void fit_into(const problems::Space& space)
+    {
+        problems::Sifted sifted = problems::sift(space, m_result.values());
+        std::erase_if(m_result.entries,
+                      [&](const Entry& entry) { return sifted.kept.get(entry.claim.assignment.name).is_none(); });
+        std::move(sifted.omitted.begin(), sifted.omitted.end(), std::back_inserter(m_result.omitted));
+    }
+
+    const Attribution& m_attribution;
+    GeneratedKnowledge m_result;
+    Aspects m_held; ///< The problem's aspects as the attribution knows them.
+    std::vector<Entry> m_offers;
+};
+
+} // namespace
+
+int GeneratedKnowledge::Entry::class_number() const
+{
+    return claim.certainty == Certainty::doubtful ? k_doubtful_class : claim.assignment.rank;
+}
+
+problems::Assignment GeneratedKnowledge::values(int classes) const
+{
+    problems::Assignment chosen;
+    for (const Entry& entry : entries) {
+        if (entry.class_number() <= classes) {
+            chosen.set(entry.claim.assignment.name, entry.claim.assignment.value);
+        }
+    }
+    return chosen;
+}
+
+GeneratedKnowledge generate_knowledge(const Attribution& attribution, Aspects aspects, const problems::Space* space)
+{
+    return KnowledgeGenerator(attribution, std::move(aspects)).generate(space);
+}
+
+GeneratedKnowledge generate_knowledge(const problems::Problem& problem, const std::string& platform,
+                                      std::span<const Member> members)
+{
+    Profiles profiles = profiles_of(members);
+    Aspects aspects = problem.aspects;
+    aspects.emplace("platform", platform);
+    GeneratedKnowledge generated = generate_knowledge(attribute(std::move(profiles.usable)), aspects, &problem.space);
+    generated.gaps.insert(generated.gaps.begin(), profiles.shortages.begin(), profiles.shortages.end());
+    return generated;
+}
+
+} // namespace lamarck::knowledge
