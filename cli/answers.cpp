@@ -32,6 +32,8 @@ std::string explain(Ending ending)
         return "the space is exhausted, every valid configuration has been evaluated";
     case Ending::nothing_new:
         return "the space seems exhausted, no new valid configuration could be found";
+    case Ending::swept:
+        return "the sweep is complete";
     case Ending::baseline_failed:
         return "the baseline fails, which leaves no output to compare with";
     case Ending::closed:

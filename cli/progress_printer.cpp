@@ -40,6 +40,15 @@ std::string describe_limits(const results::Plan& plan)
     return trials + (plan.budget && plan.seconds ? " or " : "") + time;
 }
 
+std::string describe_route(const ga::Route& route)
+{
+    if (!route.listed.empty()) {
+        return count_of(route.listed.size(), "probe");
+    }
+    return route.sample ? fmt::format("a sweep of {}, seed {}", count_of(*route.sample, "configuration"), route.seed)
+                        : "a sweep of the whole space";
+}
+
 } // namespace
 
 ProgressPrinter::ProgressPrinter(Detail detail) : m_detail(detail), m_is_terminal(can_redraw()) {}
@@ -50,7 +59,10 @@ void ProgressPrinter::on_start(const problems::Problem& problem, const results::
     m_sign = problem.goal.cost_of(1);
     m_baseline = problem.baseline;
     const ga::Settings& settings = search.plan.settings;
-    if (m_detail == Detail::all) {
+    if (m_detail == Detail::all && settings.route) {
+        remark(fmt::format("Search {} on {}: {}, {}.", number_of(search.key), problem.name,
+                           describe_route(*settings.route), count_of(search.plan.jobs, "job")));
+    } else if (m_detail == Detail::all) {
         remark(fmt::format("Search {} on {}: {}, {}, {}, {}, seed {}.", number_of(search.key), problem.name,
                            ga::strategy_names()[static_cast<std::size_t>(settings.strategy)],
                            count_of(settings.populations, "population"), describe_limits(search.plan),

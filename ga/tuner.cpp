@@ -35,6 +35,9 @@ Tuner::Tuner(const problems::Problem& problem, const Settings& settings, const D
         lane.settings.seed += index * k_seeds_between_lanes;
         lane.strategy = make_strategy({space(), lane.settings, lane.history, m_sampler, problem.is_deterministic});
     }
+    if (settings.route) {
+        m_tour.emplace(problem, *settings.route);
+    }
 }
 
 std::optional<Ask> Tuner::ask(const Outlook& outlook)
@@ -48,6 +51,10 @@ std::optional<Ask> Tuner::ask(const Outlook& outlook)
                 opener.origin == Origin::start ? history().next_id() % m_lanes.front().settings.populations : 0;
             return accept(std::move(opener));
         }
+    }
+    if (m_tour) {
+        auto stop = m_tour->next(history());
+        return stop ? std::optional(accept({std::move(*stop), Origin::random})) : std::nullopt;
     }
     for (std::size_t tried = 0; tried < m_lanes.size(); ++tried) {
         if (auto proposal = m_lanes[m_turn++ % m_lanes.size()].strategy->propose(outlook)) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ga/strategy.hpp"
+#include "ga/sweep/tour.hpp"
 #include "problems/problem.hpp"
 
 #include <array>
@@ -56,6 +57,9 @@ public:
     /// Once the space is used up: true if every valid configuration was looked at, false if no new one was found.
     bool is_proven_exhausted() const { return m_sampler.is_proven_exhausted(); }
 
+    /// With a route: how many of its configurations are still to be asked for. It counts them anew.
+    std::size_t stops_left() const { return m_tour ? m_tour->left(history()) : 0; }
+
 private:
     /// A strategy with its own view of the costs. All lanes number the trials alike.
     struct Lane {
@@ -71,6 +75,7 @@ private:
     std::optional<problems::Space> m_narrowed;
     problems::Sampler m_sampler;
     std::deque<Proposal> m_openers; ///< The baseline and the starts.
+    std::optional<Tour> m_tour;
     std::deque<Lane> m_lanes;
     std::size_t m_turn = 0;
     std::optional<std::array<double, 2>> m_units; ///< The size of each objective in the first result.

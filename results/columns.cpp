@@ -16,8 +16,8 @@ namespace {
 using Names = std::vector<std::string>;
 
 const Names k_kinds{"tune", "ask-tell", "import"};
-const Names k_endings{"budget",      "time",    "exhausted",       "nothing_new",  "closed",
-                      "interrupted", "failing", "baseline_failed", "input_changed"};
+const Names k_endings{"budget", "time",        "exhausted", "nothing_new",     "swept",
+                      "closed", "interrupted", "failing",   "baseline_failed", "input_changed"};
 const Names k_purposes{"first", "identification", "reduction", "repeat", "drift", "confirmation"};
 
 [[noreturn]] void refuse(std::string_view text)
@@ -52,6 +52,35 @@ auto list_from(std::string_view text, const Read& read)
     return items;
 }
 
+Json route_json(const ga::Route& route)
+{
+    Json::Array listed;
+    std::transform(route.listed.begin(), route.listed.end(), std::back_inserter(listed), config_text);
+    Json::Array tiers;
+    std::transform(route.tiers.begin(), route.tiers.end(), std::back_inserter(tiers), Json::array_of<Names>);
+    return Json::object(
+        {{"listed", std::move(listed)}, {"sample", route.sample}, {"seed", route.seed}, {"tiers", std::move(tiers)}});
+}
+
+ga::Route route_from(const JsonField& field)
+{
+    ga::Route route;
+    for (const JsonField& item : field.list_of("listed")) {
+        route.listed.push_back(assignment_from(item.text()));
+    }
+    if (const auto sample = field.find("sample")) {
+        route.sample = whole(*sample);
+    }
+    route.seed = whole(field.at("seed"));
+    for (const JsonField& tier : field.list_of("tiers")) {
+        Names& names = route.tiers.emplace_back();
+        for (const JsonField& name : tier.items()) {
+            names.push_back(name.text());
+        }
+    }
+    return route;
+}
+
 } // namespace
 
 const std::string& name_of(SearchKind kind)
@@ -80,6 +109,7 @@ Json Plan::json() const
                          {"generations", settings.generations},
                          {"topology", ga::topology_names()[static_cast<std::size_t>(settings.topology)]},
                          {"migration_interval", settings.migration_interval},
+                         {"route", settings.route ? route_json(*settings.route) : Json()},
                          {"budget", budget},
                          {"time", seconds},
                          {"jobs", jobs},
@@ -102,6 +132,9 @@ Plan plan_from(std::string_view text)
     plan.settings.generations = whole(root.at("generations"));
     plan.settings.topology = named<ga::Topology>(ga::topology_names(), root.at("topology").text());
     plan.settings.migration_interval = whole(root.at("migration_interval"));
+    if (const auto route = root.find("route")) {
+        plan.settings.route = route_from(*route);
+    }
     if (const auto budget = root.find("budget")) {
         plan.budget = whole(*budget);
     }

@@ -46,6 +46,7 @@ enum class Ending : std::uint8_t {
     time,
     exhausted,
     nothing_new,
+    swept, ///< Its route is complete.
     closed,
     interrupted,
     failing,

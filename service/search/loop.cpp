@@ -60,7 +60,8 @@ Ending SearchLoop::run(Answerer& answerer)
     m_answerer = &answerer;
     Ending ending = drain(search());
     // The caller of ask-tell pays for every run, so there the strategy spends the end of the budget on its finalists.
-    if (results::is_complete(ending) && m_search.kind == results::SearchKind::tune) {
+    // A route is measured for its own sake, and has no winner to confirm.
+    if (results::is_complete(ending) && m_search.kind == results::SearchKind::tune && !m_search.plan.settings.route) {
         try {
             finish();
         } catch (const BrokenOff& broken) {
@@ -200,6 +201,9 @@ std::optional<Ending> SearchLoop::outside_ending() const
 Ending SearchLoop::natural_ending() const
 {
     const Mind& mind = m_ledger.mind();
+    if (m_search.plan.settings.route && mind.tuner().stops_left() == 0) {
+        return Ending::swept;
+    }
     return mind.is_spent()                      ? Ending::budget
            : mind.tuner().is_proven_exhausted() ? Ending::exhausted
                                                 : Ending::nothing_new;
@@ -261,6 +265,9 @@ double SearchLoop::time_limit() const
 /// For searching. Reduction and confirmation get the rest.
 double SearchLoop::seconds_left() const
 {
+    if (m_search.plan.settings.route) {
+        return time_limit() - m_ledger.seconds();
+    }
     const double share = 1 - (m_subject.problem.reduces ? k_share_for_reduction : 0);
     return share * time_limit() - std::min(m_pacer.confirmation_seconds(), k_most_for_confirmation * time_limit()) -
            m_ledger.seconds();

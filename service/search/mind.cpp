@@ -121,7 +121,7 @@ std::unique_ptr<Mind> Mind::restore(const results::Reader& reader, const Search&
 
 Mind::Mind(const problems::Problem& problem, const Search& search, std::size_t adopted)
     : m_problem(problem), m_budget(search.plan.budget), m_may_repeat(search.kind == results::SearchKind::ask_tell),
-      m_reserve(problem.reduces && !m_may_repeat
+      m_reserve(problem.reduces && !m_may_repeat && !search.plan.settings.route
                     ? std::min(m_budget.value_or(0) / k_trials_per_reduction, k_most_reductions)
                     : 0),
       m_tuner(problem, settings_after(search.plan.settings, adopted),

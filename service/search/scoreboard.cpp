@@ -16,6 +16,11 @@ Scoreboard::Scoreboard(const results::Reader& reader, const results::Search& sea
                        const Ledger& ledger)
     : m_reader(reader), m_search(search), m_problem(problem), m_ledger(ledger), m_winner(ledger.winner())
 {
+    m_total = search.plan.budget;
+    if (const Mind& mind = ledger.mind(); search.plan.settings.route) {
+        const std::size_t stops = mind.tuner().history().size() - mind.inherited() + mind.tuner().stops_left();
+        m_total = std::min(stops, m_total.value_or(stops));
+    }
     for (const auto& [status, count] : reader.tally(search.key)) {
         m_trials += count;
         m_failures += status == problems::Status::ok ? 0 : count;
@@ -53,12 +58,12 @@ bool Scoreboard::count(const Receipt& receipt)
 Progress Scoreboard::progress() const
 {
     const results::Plan& plan = m_search.plan;
-    Progress progress{m_trials, m_failures, plan.budget, m_ledger.seconds()};
+    Progress progress{m_trials, m_failures, m_total, m_ledger.seconds()};
     if (plan.seconds) {
         progress.seconds_left = std::max(0.0, *plan.seconds - progress.seconds);
     }
-    if (plan.budget && m_trials > 0) {
-        const auto left = static_cast<double>(*plan.budget - std::min(*plan.budget, m_trials));
+    if (m_total && m_trials > 0) {
+        const auto left = static_cast<double>(*m_total - std::min(*m_total, m_trials));
         progress.seconds_left = lower(progress.seconds_left, left * progress.seconds / static_cast<double>(m_trials));
     }
     if (const auto cost = lower(m_winner_cost, m_earlier_cost)) {

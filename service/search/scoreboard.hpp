@@ -22,6 +22,7 @@ private:
     const results::Search& m_search;
     const problems::Problem& m_problem;
     const Ledger& m_ledger;
+    std::optional<std::size_t> m_total; ///< The trials that the search will have at most.
     std::size_t m_trials = 0;
     std::size_t m_failures = 0;
     std::optional<results::TrialKey> m_winner;

@@ -1,0 +1,51 @@
+#include "service/sweep.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/options.hpp"
+#include "cli/progress_printer.hpp"
+#include "cli/recipe.hpp"
+#include "cli/signals.hpp"
+#include "ga/sweep/tour.hpp"
+
+#include <limits>
+
+namespace lamarck::cli {
+namespace {
+
+struct SweepOptions {
+    service::SearchRequest request;
+    std::optional<std::size_t> sample;
+    bool as_json = false;
+};
+
+service::Conclusion run_sweep(const SweepOptions& options)
+{
+    ProgressPrinter printer(ProgressPrinter::Detail::all);
+    return service::sweep(options.request, options.sample, {printer, watch_signals()});
+}
+
+} // namespace
+
+void add_sweep(const Command& root)
+{
+    const Command command = root.subcommand("sweep", "Measure every configuration, or a sample that siblings share",
+                                            "lamarck sweep problem.json --db base.db --sample 200");
+    const auto options = std::make_shared<SweepOptions>();
+    service::SearchRequest& request = options->request;
+    results::Plan& plan = request.plan;
+    command.argument("PROBLEM", "The problem file", path_into(request.problem));
+    add_database(command, request.database);
+    command.option("--sample", "N", "Only this many configurations, and the baseline (default: all)",
+                   whole_into(options->sample, 1, ga::k_longest_tour));
+    command.option("--seed", "S", "Decides the sample; give siblings the same (default: 1)",
+                   whole_into(plan.settings.seed, 0, std::numeric_limits<std::int64_t>::max()));
+    add_limits(command, plan.budget, plan.seconds);
+    command.option("--jobs", "J", "Evaluations in flight (default: 1)", whole_into(plan.jobs, 1, k_most_jobs));
+    add_work_dir(command, request.work_dir);
+    add_cache_size(command, plan.cache_bytes);
+    command.flag("--retry-failed", "Measure again what failed earlier, as after an outage", plan.retries_failures);
+    add_json(command, options->as_json);
+    command.action(
+        [options] { return report_with_recipe(options->request.database, run_sweep(*options), options->as_json); });
+}
+
+} // namespace lamarck::cli
