@@ -14,6 +14,8 @@ void add_init_exastencils(const Command& init);
 void add_check(const Command& root);
 void add_tune(const Command& root);
 void add_flags(const Command& root);
+void add_sweep(const Command& root);
+void add_recommend(const Command& root);
 void add_resume(const Command& root);
 void add_status(const Command& root);
 void add_best(const Command& root);

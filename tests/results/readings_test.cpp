@@ -1,10 +1,13 @@
 #include "problems/space/sampler.hpp"
 #include "results/import.hpp"
+#include "results/metric_columns.hpp"
 #include "results/readings.hpp"
 #include "results/writer.hpp"
 #include "support/random.hpp"
 #include "tests/harness/catch.hpp"
 #include "tests/harness/scratch.hpp"
+
+#include <cmath>
 
 using namespace lamarck;
 
@@ -62,4 +65,25 @@ TEST_CASE("readings agree with whole trials, whatever their text and however the
         CHECK(held == readings.size());
         CHECK(held >= 200);
     }
+}
+
+TEST_CASE("metric columns hold the right metric of each reading, whatever the others are called")
+{
+    const testing::Scratch scratch;
+    results::Writer writer(scratch / "a.db");
+    const problems::Problem problem = scratch.problem(R"({"name": "p", "parameters": {"a": [1, 2]}})");
+    const results::SearchKey search =
+        writer.add_search({.revision = writer.revision_for("p", {}).key, .definition = problem.definition});
+    const problems::Metrics decoys{{"a\"watts", 1}, {"kilowatts", 2}, {"time", 3}, {"watts_idle", 4}};
+    problems::Metrics all = decoys;
+    all["watts"] = -2.5e-7;
+    for (const problems::Metrics& metrics : {all, decoys}) {
+        writer.add_trial({search, problem, {{problems::Gene{0}}}, {.samples = {metrics}}}, std::nullopt);
+    }
+    const results::Selection selection = results::select(writer.reader(), {});
+    const auto columns =
+        results::metric_columns(writer.reader(), selection, readings_of(writer.reader(), selection), {"watts", "time"});
+    CHECK(columns[0][0] == -2.5e-7);
+    CHECK(std::isnan(columns[0][1]));
+    CHECK(columns[1] == std::vector{3.0, 3.0});
 }

@@ -1,0 +1,137 @@
+#include "cli/answers.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/options.hpp"
+#include "cli/output.hpp"
+#include "cli/progress_printer.hpp"
+#include "cli/recommend/published.hpp"
+#include "cli/signals.hpp"
+#include "problems/file/problem_file.hpp"
+#include "service/recommend/published.hpp"
+
+namespace lamarck::cli {
+using support::Json;
+namespace {
+
+constexpr std::int64_t k_most_probes = 100'000;
+
+enum class RecommendModel : std::uint8_t { published };
+const std::vector<std::string> k_recommend_models{"published"};
+
+struct RecommendOptions {
+    service::RecommendRequest request;
+    std::optional<RecommendModel> model;
+    PublishedOptions published;
+    bool as_json = false;
+
+    RecommendModel chosen_model() const { return model.value_or(RecommendModel::published); }
+};
+
+std::unique_ptr<service::Recommender> make_recommender(const RecommendOptions& options)
+{
+    return std::make_unique<service::PublishedRecommender>(options.published.chosen_method());
+}
+
+void print_recommendation(const service::Recommendation& recommendation, const problems::Problem& problem)
+{
+    print("Recommended for " + problem.name + ":");
+    std::vector<std::vector<std::string>> rows;
+    for (const auto& [name, value] : problem.space.searched(recommendation.configuration)) {
+        rows.push_back({name, value.str()});
+    }
+    print_table(rows, "  ");
+    std::visit([&](const auto& grounds) { print_grounds(grounds, problem.space); }, recommendation.grounds);
+}
+
+Json recommendation_json(const service::Recommendation& recommendation, const service::Subject& subject,
+                         RecommendModel model)
+{
+    const problems::Space& space = subject.problem.space;
+    Json json = Json::object({{"config", space.searched(recommendation.configuration).json()},
+                              {"options", space.options(recommendation.configuration).json()},
+                              {"problem", subject.problem.name},
+                              {"platform", subject.provenance.platform},
+                              {"model", k_recommend_models[static_cast<std::size_t>(model)]}});
+    const Json grounds = std::visit([&](const auto& one) { return one.json(space); }, recommendation.grounds);
+    for (const auto& [key, value] : *grounds.as<Json::Object>()) {
+        json.set(key, value);
+    }
+    return json;
+}
+
+/// Returns the exit status if the probes were broken off, and has then said why.
+std::optional<int> measure_probes(const RecommendOptions& options, const service::Subject& subject,
+                                  const service::Recommender& recommender)
+{
+    if (options.request.search.plan.budget.value_or(0) == 0) {
+        return std::nullopt;
+    }
+    std::optional<service::Conclusion> conclusion;
+    {
+        ProgressPrinter printer(ProgressPrinter::Detail::all);
+        conclusion = service::probe(subject, options.request, recommender, {printer, watch_signals()});
+    }
+    if (!conclusion || results::is_complete(conclusion->ending)) {
+        return std::nullopt;
+    }
+    return report_conclusion(options.request.search.database, *conclusion, options.as_json);
+}
+
+int answer_recommend(const RecommendOptions& options)
+{
+    const service::Subject subject = service::examine(problems::load_definition(options.request.search.problem));
+    const auto recommender = make_recommender(options);
+    if (const auto status = measure_probes(options, subject, *recommender)) {
+        return *status;
+    }
+    if (options.published.shows_base) {
+        const auto composition =
+            service::PublishedRecommender(options.published.chosen_method()).compose(subject, options.request);
+        options.as_json ? print_json(composition.json()) : print_composition(composition);
+        return 0;
+    }
+    const service::Recommendation recommendation = service::recommend(subject, options.request, *recommender);
+    options.as_json ? print_json(recommendation_json(recommendation, subject, options.chosen_model()))
+                    : print_recommendation(recommendation, subject.problem);
+    return 0;
+}
+
+int run_recommend(const RecommendOptions& options)
+{
+    try {
+        return answer_recommend(options);
+    } catch (const knowledge::TooLittleKnown& lack) {
+        if (options.as_json) {
+            print_json(Json::object({{"config", {}}, {"missing", lack.what()}}));
+        }
+        throw;
+    }
+}
+
+} // namespace
+
+void add_recommend(const Command& root)
+{
+    const Command command =
+        root.subcommand("recommend", "Recommend a configuration from what is stored about the problem's family",
+                        "lamarck recommend new.json --db base.db --probes 3");
+    const auto options = std::make_shared<RecommendOptions>();
+    service::SearchRequest& search = options->request.search;
+    command.argument("PROBLEM", "The problem file", path_into(search.problem));
+    add_database(command, search.database);
+    command.options("--knowledge", "FILE", "Another database to learn from; it is only read",
+                    [options](const std::string& text) { path_into(options->request.knowledge.emplace_back())(text); });
+    command.option("--probes", "N", "First measure this many more configurations, and store them (default: 0)",
+                   whole_into(search.plan.budget, 0, k_most_probes));
+    add_seed(command, search.plan.settings.seed);
+    command.option("--jobs", "J", "Probes in flight (default: 1)", whole_into(search.plan.jobs, 1, k_most_jobs));
+    add_work_dir(command, search.work_dir);
+    add_cache_size(command, search.plan.cache_bytes);
+    command.option(
+        "--model", "NAME", "published: random probes and factorised ratings",
+        [options](const std::string& text) { choice_into(options->model.emplace(), k_recommend_models)(text); });
+    add_published_options(command, options->published);
+    add_json(command, options->as_json);
+    command.action([options] { return run_recommend(*options); });
+}
+
+} // namespace lamarck::cli

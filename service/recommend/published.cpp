@@ -1,0 +1,35 @@
+#include "service/recommend/published.hpp"
+
+#include "service/recommend/archives.hpp"
+#include "service/sweep.hpp"
+
+namespace lamarck::service {
+namespace published = knowledge::published;
+
+std::optional<results::Plan>
+PublishedRecommender::plan_probes(const Subject& subject, const knowledge::Evidence& evidence, results::Plan plan) const
+{
+    ga::Route route{.seed = plan.settings.seed, .tiers = build_tiers(subject)};
+    for (const auto& configuration : published::draw_probes(evidence, m_method, plan.budget.value(), route.seed)) {
+        route.listed.push_back(subject.problem.space.searched(configuration));
+    }
+    if (route.listed.empty()) {
+        return std::nullopt;
+    }
+    plan.settings.follow(std::move(route));
+    return plan;
+}
+
+Recommendation PublishedRecommender::recommend(const knowledge::Evidence& evidence) const
+{
+    const published::Advice advice = published::advise(evidence, m_method);
+    return {advice.choice.configuration, advice};
+}
+
+published::Composition PublishedRecommender::compose(const Subject& subject, const RecommendRequest& request) const
+{
+    const Archives archives(subject, request.search.database, request.knowledge);
+    return published::compose(published::gather_base(archives.evidence(), m_method.rating, m_method.uses_feedback));
+}
+
+} // namespace lamarck::service

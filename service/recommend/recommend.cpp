@@ -1,0 +1,30 @@
+#include "service/recommend/recommend.hpp"
+
+#include "service/recommend/archives.hpp"
+
+namespace lamarck::service {
+
+std::optional<Conclusion> probe(const Subject& subject, const RecommendRequest& request, const Recommender& recommender,
+                                Audience audience)
+{
+    SearchRequest search = request.search;
+    if (search.plan.budget.value_or(0) == 0) {
+        return std::nullopt;
+    }
+    require_procedure(subject);
+    const auto plan =
+        recommender.plan_probes(subject, Archives(subject, search.database, request.knowledge).evidence(), search.plan);
+    if (!plan) {
+        audience.listener.on_note("Nothing is left to probe: the problem has results for all that its siblings have.");
+        return std::nullopt;
+    }
+    search.plan = *plan;
+    return tune(search, audience);
+}
+
+Recommendation recommend(const Subject& subject, const RecommendRequest& request, const Recommender& recommender)
+{
+    return recommender.recommend(Archives(subject, request.search.database, request.knowledge).evidence());
+}
+
+} // namespace lamarck::service
