@@ -46,7 +46,7 @@ std::string describe_surplus(const CLI::App& command, const std::string& word)
     for (const CLI::App* subcommand : command.get_subcommands([](const CLI::App*) { return true; })) {
         known.push_back(subcommand->get_name());
     }
-    return command.get_parent() == nullptr
+    return command.get_parent() == nullptr || support::closest(word, known)
                ? fmt::format("unknown command {}; {}", in_quotes(word), support::suggest(word, known))
                : fmt::format("{} is one argument too many", in_quotes(word));
 }

@@ -34,6 +34,7 @@ struct FixedSheet {
     bool is_knowledge = false;
     bool is_whole = false; ///< It describes one configuration, and was not typed as a selection of values.
     std::vector<std::string> repaired;
+    std::vector<std::string> nulls;
 };
 
 FixedSheet sheet_from_json(const std::string& text, const std::filesystem::path& file, const Space& space)
@@ -52,7 +53,9 @@ FixedSheet sheet_from_json(const std::string& text, const std::filesystem::path&
         }
     }
     for (const support::JsonField& member : object.members()) {
-        if (!member.json().is_null()) {
+        if (member.json().is_null()) {
+            sheet.nulls.push_back(member.key());
+        } else {
             sheet.lines.push_back({member.key(), Value::from_json(member), member.place()});
         }
     }
@@ -79,6 +82,9 @@ FixedSheet sheet_from_knowledge(const std::string& text, const std::filesystem::
 FixedSheet read_sheet(const std::filesystem::path& file, const Space& space)
 {
     const std::string text = support::read_text(file, k_max_problem_bytes);
+    if (support::trim(text).empty()) {
+        throw support::InputError(file.string() + R"(: is empty; give it values, like {"unroll": 4} or unroll = 4)");
+    }
     const FixedFormat apparent = support::trim(text).starts_with('{') ? FixedFormat::json : FixedFormat::knowledge;
     return fixed_format_of(file).value_or(apparent) == FixedFormat::json ? sheet_from_json(text, file, space)
                                                                          : sheet_from_knowledge(text, file, space);
@@ -109,6 +115,7 @@ public:
         if (m_sheet.lines.empty()) {
             m_result.notes.push_back(m_file + " holds no values.");
         }
+        note_names("null", m_sheet.nulls);
         note_names("not searched by this problem", m_unsearched);
         note_names("inactive with its other values", m_inactive);
         return std::move(m_result);

@@ -47,6 +47,42 @@ TEST_CASE("every strategy searches just what --fix leaves, and names the best of
     }
 }
 
+TEST_CASE("a search with a pin takes the course of one whose problem has just that value", "[fixing]")
+{
+    const Scratch scratch;
+    const auto write_problem = [&](const std::string& name, const std::string& tile, const std::string& kind) {
+        scratch.write(name, fmt::format(R"({{"deterministic": true, "derived": {{"isB": "kind == 'b'"}},
+            "parameters": {{"x": {{"range": [1, 50]}}, "y": {{"range": [1, 50]}}, "tile": {}, "kind": {}}},
+            "stages": [{{"name": "run", "run": ["echo", "{{x}}{{y}}"], "metrics": {{"time": {{"regex": "(.+)$"}}}}}}]}})",
+                                        tile, kind));
+    };
+    write_problem("wide.json", R"({"range": [16, 1000000000], "step": 16, "init": "pareto"})", R"(["a", "b", "c"])");
+    write_problem("narrow.json", "[160000]", R"(["b"])");
+    scratch.write("f.json", R"({"tile": 160000})");
+    scratch.write("g.json", R"({"kind": "b"})");
+    const std::string options =
+        " --budget 14 --population-size 4 --seed 5 --strategy " + GENERATE(from_range(ga::strategy_names()));
+    succeed(scratch, "tune wide.json --fix f.json --fix g.json" + options);
+    succeed(scratch, "tune narrow.json --db narrow.db" + options);
+    CHECK(exported(scratch) == exported(scratch, "--db narrow.db"));
+}
+
+TEST_CASE("a tuned .knowledge file can be fixed, although the generator's repairs have left the space", "[fixing]")
+{
+    const Scratch scratch;
+    write_table_problem(scratch);
+    Program program(scratch, {"ask-tell", "p.json", "--budget", "1"});
+    program.read_line();
+    program.send(R"({"id": 1, "metrics": {"time": 1}, "repairs": {"x": 0, "y": 3}})"
+                 "\n");
+    program.wait();
+    succeed(scratch, "export --output tuned.knowledge");
+    const Ended ended = succeed(scratch, "check p.json --fix tuned.knowledge --json");
+    CHECK(at(ended.json(), "size") == "8");
+    CHECK(at(ended.json(), "config.y") == "3");
+    CHECK_THAT(ended.err, has("x is left to the search"));
+}
+
 TEST_CASE("searches with and without pins share their revision and their trials", "[fixing]")
 {
     const Scratch scratch;

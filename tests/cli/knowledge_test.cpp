@@ -99,6 +99,7 @@ TEST_CASE("too little data, or no sibling, gives a statement and no file", "[kno
     CHECK_THAT(run(scratch, "knowledge generate 3Dvar.json --output f.json").err, has("there is only 3Dconst"));
     CHECK(!std::filesystem::exists(scratch / "f.json"));
     CHECK(run(scratch, "knowledge").status == 2);
+    CHECK_THAT(run(scratch, "knowledge genrate").err, has("did you mean 'generate'?"));
 }
 
 TEST_CASE(".relevance files take their aspects from the command line or from their names", "[knowledge]")

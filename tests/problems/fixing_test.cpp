@@ -171,6 +171,7 @@ TEST_CASE("fixed files are read as people and programs write them", "[fixing]")
               .values.str() == "opt=3 loops=fragments tile=32");
     CHECK(read_as("best", R"({"trial": 4, "config": {"opt": 3}, "metrics": {}})").values.str() == "opt=3");
     CHECK(read_as("f.json", R"({"best": {"opt": 3}})").values.str() == "opt=3");
+    CHECK_THAT(notes_of(read_as("f.json", R"({"opt": 3, "tile": null})")), has("ignored, as null: tile"));
     const FixedValues whole = read_as("f.knowledge", "dimensionality = 2\nscheme = 0\ntile = 0\nblock = 2\nopts = 3\n");
     CHECK(whole.values.str() == "scheme=0");
     CHECK_THAT(notes_of(whole), has("opts (did you mean opt?)") && has("inactive with its other values: block, tile"));
@@ -192,6 +193,7 @@ TEST_CASE("a fixed file that contradicts the problem is refused", "[fixing]")
     CHECK_THROWS_WITH(read_as("f.json", R"({"opt": 3, "dimensionality": 3})"), has("fixes it at 2"));
     CHECK_THROWS_WITH(read_as("f.knowledge", "scheme = 0\ntile = 32\n"), has("the condition of tile"));
     CHECK_THROWS_WITH(read_as("f.knowledge", "other = 1\nscheme = 1\ntile = 7\n"), has("'tile' cannot be 7"));
+    CHECK_THROWS_WITH(read_as("f.knowledge", "\n"), has("is empty"));
     CHECK_THROWS_WITH(read_as("f.knowledge", "other = 1\n"), has("none of its values"));
     CHECK_THROWS_WITH(read_as("f.knowledge", "opt = 2\nscheme = 2\n", FixedUse::start),
                       has("f.knowledge: opt=2 and scheme=2 contradict the constraint"));
