@@ -24,6 +24,12 @@ Assignment read_and_note(const std::filesystem::path& file, const problems::Spac
     return std::move(read.values);
 }
 
+bool ends_up_in(const problems::Space& left, const results::Trial& trial, const problems::Problem& problem)
+{
+    const auto made = results::configuration_of(trial, problem);
+    return made && problems::lies_in(left, *made);
+}
+
 } // namespace
 
 Assignment read_pins(const std::vector<std::filesystem::path>& files, const problems::Space& space, Listener& listener)
@@ -62,6 +68,22 @@ results::Plan directed_plan(const SearchRequest& request, const problems::Proble
     return plan;
 }
 
+void start_from_repaired_best(const results::Reader& reader, results::RevisionKey revision,
+                              const problems::Problem& problem, results::Plan& plan)
+{
+    if (plan.pins.empty()) {
+        return;
+    }
+    const problems::Space left = problems::narrowed(problem.space, plan.pins);
+    const auto best = reader.cheapest(revision, [&](const results::Trial& trial) {
+        return left.match(trial.asked).configuration ||
+               (!trial.outcome.repairs.empty() && ends_up_in(left, trial, problem));
+    });
+    if (best && !left.match(best->asked).configuration) {
+        plan.starts.push_back(left.searched(results::configuration_of(*best, problem).value()));
+    }
+}
+
 problems::Problem left_by(problems::Problem problem, const Assignment& pins)
 {
     if (!pins.empty()) {
@@ -98,10 +120,10 @@ std::vector<std::string> caveats_of_pins(const results::Reader& reader, const St
                             pinned.str(), value.str()));
         }
     }
-    const auto overall =
-        results::best_trial(reader, results::select(reader, {.revision = number_of(standing.selection.revision.key)}));
+    const results::Selection whole = results::select(reader, {.revision = number_of(standing.selection.revision.key)});
+    const auto overall = results::best_trial(reader, whole);
     if (overall && overall->cost < standing.best->cost &&
-        !results::configuration_of(*overall, standing.selection.problem)) {
+        !ends_up_in(standing.selection.problem.space, *overall, whole.problem)) {
         caveats.push_back(fmt::format("Note: trial {} measured better, with other values than the fixed ones; "
                                       "`lamarck best` shows it.",
                                       number_of(overall->key)));

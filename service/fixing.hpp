@@ -13,6 +13,11 @@ problems::Assignment read_pins(const std::vector<std::filesystem::path>& files, 
 /// The request's plan, with the pins and starts of its files. A start gives way to the pins. Throws InputError.
 results::Plan directed_plan(const SearchRequest& request, const problems::Problem& problem, Listener& listener);
 
+/// The best stored trial that obeys the pins may do so only through the generator's repairs, from which exports are
+/// made. A search would not know it, so this gives the plan the repaired configuration as a start.
+void start_from_repaired_best(const results::Reader& reader, results::RevisionKey revision,
+                              const problems::Problem& problem, results::Plan& plan);
+
 /// For a look at what pins leave: the narrowed space, with the configuration nearest to the baseline in its place.
 problems::Problem left_by(problems::Problem problem, const problems::Assignment& pins);
 

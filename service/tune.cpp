@@ -46,6 +46,7 @@ Search begin_search(results::Writer& writer, SearchKind kind, const Subject& sub
     results::Transaction transaction = writer.begin();
     const results::Revision revision = writer.revision_for(subject.problem.name, subject.provenance, kind);
     note_separation(writer.reader(), revision, listener);
+    start_from_repaired_best(writer.reader(), revision.key, subject.problem, plan);
     Search search{.revision = revision.key,
                   .kind = kind,
                   .definition = subject.problem.definition,

@@ -83,6 +83,21 @@ TEST_CASE("a tuned .knowledge file can be fixed, although the generator's repair
     CHECK_THAT(ended.err, has("x is left to the search"));
 }
 
+TEST_CASE("a stored best that obeys the pins only through repairs is not lost to the search", "[fixing]")
+{
+    const Scratch scratch;
+    write_table_problem(scratch);
+    Program program(scratch, {"ask-tell", "p.json", "--budget", "1"});
+    program.read_line();
+    program.send(R"({"id": 1, "metrics": {"time": 1}, "repairs": {"x": 7, "y": 3}})"
+                 "\n");
+    program.wait();
+    scratch.write("f.json", R"({"y": 3})");
+    Program pinned(scratch, {"ask-tell", "p.json", "--fix", "f.json"});
+    CHECK(at(support::parse_json(pinned.read_line(), "an ask"), "config") == R"({"x":7,"y":3,"loops":"a"})");
+    pinned.wait();
+}
+
 TEST_CASE("searches with and without pins share their revision and their trials", "[fixing]")
 {
     const Scratch scratch;
