@@ -25,8 +25,8 @@ struct KnowledgeOptions {
 
 std::vector<std::string> claim_row(const knowledge::Claim& claim)
 {
-    const std::string against =
-        claim.opposing.empty() ? "" : ", another value in " + support::join(claim.opposing, ", ");
+    std::string against = claim.far_lower == 0 ? "" : fmt::format(", of little relevance in {}", claim.far_lower);
+    against += claim.opposing.empty() ? "" : ", another value in " + support::join(claim.opposing, ", ");
     const std::string sureness = claim.certainty == Certainty::single ? "seen once" : name_of(claim.certainty);
     return {
         claim.certainty == Certainty::doubtful ? "[?]" : fmt::format("[{}]", claim.assignment.rank),

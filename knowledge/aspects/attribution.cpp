@@ -9,6 +9,9 @@ namespace {
 
 using Ranking = std::vector<RankedAssignment>;
 
+/// The thesis compares three problems. Among many, one that ranks an assignment low is to be expected.
+constexpr std::size_t k_agreeing_per_far_lower = 4;
+
 /// What pairs of problems have given to one aspect.
 struct PairVotes {
     Ranking assignments;
@@ -172,7 +175,6 @@ const std::string& name_of(Certainty certainty)
 Claim weigh_claim(const RankedAssignment& assignment, const Aspects& aspects, std::span<const Profile> profiles)
 {
     Claim claim{assignment};
-    bool are_ranks_apart = false;
     for (const Profile& profile : profiles) {
         if (!profile.has(aspects) || !profile.could_choose(assignment)) {
             continue;
@@ -181,10 +183,10 @@ Claim weigh_claim(const RankedAssignment& assignment, const Aspects& aspects, st
         if (const RankedAssignment* theirs = profile.find_relevant(assignment.name)) {
             (theirs->value == assignment.value ? claim.agreeing : claim.opposing).push_back(profile.label);
         } else if (const RankedAssignment* minor = profile.find(assignment.name)) {
-            are_ranks_apart =
-                are_ranks_apart || (minor->value == assignment.value && minor->rank > assignment.rank + 1);
+            claim.far_lower += minor->value == assignment.value && minor->rank > assignment.rank + 1 ? 1 : 0;
         }
     }
+    const bool are_ranks_apart = k_agreeing_per_far_lower * claim.far_lower > claim.agreeing.size();
     const bool is_doubtful = are_ranks_apart || !claim.opposing.empty() || 2 * claim.agreeing.size() < claim.able;
     claim.certainty = is_doubtful                 ? Certainty::doubtful
                       : claim.agreeing.size() > 1 ? Certainty::confirmed

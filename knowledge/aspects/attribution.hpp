@@ -23,7 +23,8 @@ struct Claim {
     Certainty certainty = Certainty::single;
     std::vector<std::string> agreeing{}; ///< By label.
     std::vector<std::string> opposing{};
-    std::size_t able = 0; ///< Those that had the choice.
+    std::size_t able = 0;      ///< Those that had the choice.
+    std::size_t far_lower = 0; ///< Those that have it at a rank that is not adjacent.
 };
 
 /// What the profiles that have `aspects` say of an assignment.

@@ -91,7 +91,18 @@ Space narrowed(const Space& space, const Assignment& pins, const Assignment& pre
 
 bool lies_in(const Space& space, const Configuration& configuration)
 {
-    return space.match(space.searched(configuration)).configuration.has_value();
+    for (Slot slot = 0; slot < configuration.genes.size(); ++slot) {
+        const Gene gene = configuration.genes[slot];
+        if (gene != Gene::inactive && !space.parameters()[slot].domain.keeps(gene)) {
+            return false;
+        }
+    }
+    Draft draft(space);
+    draft.load(configuration);
+    return std::all_of(space.groups().begin(), space.groups().end(), [&](const Group& group) {
+        return std::all_of(group.steps.begin(), group.steps.end(),
+                           [&](const Step& step) { return draft.first_violated(step) == nullptr; });
+    });
 }
 
 Assignment derived_from(const Space& space, const Assignment& pins)

@@ -29,6 +29,7 @@ Json claim_as_json(const knowledge::Claim& claim)
                          {"certainty", name_of(claim.certainty)},
                          {"agreeing", Json::array_of(claim.agreeing)},
                          {"opposing", Json::array_of(claim.opposing)},
+                         {"far_lower", claim.far_lower},
                          {"of", claim.able}});
 }
 

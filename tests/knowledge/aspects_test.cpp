@@ -92,6 +92,14 @@ TEST_CASE("low scores are no knowledge, but ranks far apart raise doubt", "[aspe
     const Attribution attribution = three_variants("9: a: 1; 9: b: 1; 4: c: 1", "3: a: 1; 5: b: 1; 4: c: 1", "3: d: 1");
     CHECK(claims_of(attribution, {{"dimension", "2D"}}) == "b=1[1] a=1[?]");
     CHECK(claims_of(attribution, {{"dimension", "3D"}}).empty());
+
+    std::vector<Profile> many;
+    for (const std::string points : {"3", "9", "9", "9", "9"}) {
+        many.push_back(profile_with({{"application", std::to_string(many.size())}}, points + ": a: 1"));
+    }
+    CHECK(claims_of(attribute(many), {{"platform", "unknown"}}) == "a=1[1]");
+    many.pop_back();
+    CHECK(claims_of(attribute(many), {{"platform", "unknown"}}) == "a=1[?]");
 }
 
 TEST_CASE("a value about which pairs disagree is dropped", "[aspects]")

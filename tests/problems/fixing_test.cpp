@@ -100,6 +100,8 @@ TEST_CASE("narrowing and conflicts agree with a look at every configuration", "[
         if (can_hold) {
             CHECK(kept == pins);
             CHECK(measure_size(left).exact == obeying);
+            CHECK(std::count_if(all.begin(), all.end(), [&](const auto& one) { return lies_in(left, one); }) ==
+                  static_cast<std::ptrdiff_t>(obeying));
         }
     }
     CHECK(conflicts > 5);
