@@ -2,6 +2,7 @@
 
 #include "ga/operators.hpp"
 #include "problems/fixing/conflicts.hpp"
+#include "problems/fixing/pins.hpp"
 #include "problems/space/draft.hpp"
 #include "support/random.hpp"
 
@@ -45,6 +46,9 @@ std::vector<Configuration> seeds_from(const std::vector<problems::Assignment>& s
         if (draft.settle(mutant, random)) {
             add(std::move(mutant));
         }
+    }
+    if (baseline && !problems::lies_in(space, *baseline)) {
+        add(problems::complete(space, {}, baseline, random));
     }
     return seeds;
 }

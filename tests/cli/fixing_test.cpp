@@ -42,6 +42,7 @@ TEST_CASE("every strategy searches just what --fix leaves, and names the best of
     CHECK(at(result, "baseline.objective") == "11.0");
     const auto rows = exported(scratch);
     REQUIRE(rows.size() == 9);
+    CHECK(rows[1].at("x") == rows[0].at("x"));
     for (std::size_t index = 1; index < rows.size(); ++index) {
         CHECK(rows[index].at("y") + rows[index].at("loops") == "5b");
     }
