@@ -25,7 +25,7 @@ lamarck_folder(problems PUBLIC lamarck::support PRIVATE Boost::headers)
 lamarck_folder(ga PUBLIC lamarck::problems lamarck::models)
 lamarck_folder(evaluator PUBLIC lamarck::problems lamarck::models Threads::Threads
                PRIVATE Boost::filesystem PkgConfig::hwloc)
-lamarck_folder(results PUBLIC lamarck::ga PRIVATE SQLite::SQLite3)
+lamarck_folder(results PUBLIC lamarck::ga PRIVATE SQLite::SQLite3 Threads::Threads)
 lamarck_folder(analysis PUBLIC lamarck::results)
 lamarck_folder(knowledge PUBLIC lamarck::analysis)
 lamarck_folder(service PUBLIC lamarck::evaluator lamarck::knowledge)

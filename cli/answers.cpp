@@ -1,7 +1,6 @@
 #include "cli/answers.hpp"
 
 #include "cli/output.hpp"
-#include "cli/signals.hpp"
 #include "cli/verdicts.hpp"
 #include "ga/reduction.hpp"
 #include "results/export.hpp"
@@ -42,6 +41,8 @@ std::string explain(Ending ending)
         return "it was interrupted";
     case Ending::failing:
         return fmt::format("the first {} evaluations all failed alike", service::k_alike_failures);
+    case Ending::disk_full:
+        return "the disk is full";
     case Ending::input_changed:
         break;
     }
@@ -159,9 +160,6 @@ void print_next_steps(const std::filesystem::path& database, const service::Conc
                                       : fmt::format("--trial {}", number_of(standing.best->key));
         print(fmt::format("Save it with: lamarck export {} {} --format knowledge", option, which));
     }
-    if (conclusion.ending == Ending::interrupted) {
-        print("Continue with: lamarck resume " + option);
-    }
 }
 
 } // namespace
@@ -201,45 +199,66 @@ void remark_on_selection(const results::Selection& selection, const std::optiona
     }
 }
 
-int report_conclusion(const std::filesystem::path& database, const service::Conclusion& conclusion, bool as_json)
+SearchAnswer::SearchAnswer(const results::Reader& reader, service::Conclusion conclusion)
+    : m_reader(reader), m_conclusion(std::move(conclusion)),
+      m_standing(service::find_standing_of(reader, m_conclusion.revision, m_conclusion.search)),
+      m_tally(reader.tally(m_conclusion.search))
 {
-    const results::Snapshot snapshot(database);
-    const results::Reader& reader = snapshot.reader();
-    service::Standing standing = service::find_standing_of(reader, conclusion.revision, conclusion.search);
-    standing.changes = service::find_changes(standing.selection);
-    const std::vector<results::Search>& searches = standing.selection.searches;
-    const results::Search& search =
-        *std::find_if(searches.begin(), searches.end(), [&](const auto& one) { return one.key == conclusion.search; });
-    const results::Tally tally = reader.tally(search.key);
-    if (as_json) {
-        Json json = standing.json();
-        json.set("ended", name_of(conclusion.ending));
-        json.set("run", results::search_json(search));
-        json.find("run")->set("trials", results::total_of(tally));
-        json.find("run")->set("statuses", service::tally_json(tally));
-        print_json(json);
-    } else {
-        print(fmt::format("The search ended because {}: {} in {} ({}).", explain(conclusion.ending),
-                          count_of(results::total_of(tally), "trial"), support::format_duration(search.seconds),
-                          describe(tally)));
-        print_standing(standing);
-        print_next_steps(database, conclusion, standing);
+    m_standing.changes = service::find_changes(m_standing.selection);
+    m_standing.selection.others.clear();
+}
+
+const results::Search& SearchAnswer::search() const
+{
+    const std::vector<results::Search>& searches = m_standing.selection.searches;
+    return *std::find_if(searches.begin(), searches.end(),
+                         [&](const auto& one) { return one.key == m_conclusion.search; });
+}
+
+void SearchAnswer::print(bool with_ending) const
+{
+    if (with_ending) {
+        cli::print(fmt::format("The search ended because {}: {} in {} ({}).", explain(m_conclusion.ending),
+                               count_of(results::total_of(m_tally), "trial"),
+                               support::format_duration(search().seconds), describe(m_tally)));
     }
-    for (const std::string& caveat : service::caveats_of_pins(reader, standing)) {
+    print_standing(m_standing);
+    print_next_steps(m_reader.file(), m_conclusion, m_standing);
+}
+
+Json SearchAnswer::json() const
+{
+    Json json = m_standing.json();
+    json.set("ended", name_of(m_conclusion.ending));
+    json.set("run", results::search_json(search()));
+    json.find("run")->set("trials", results::total_of(m_tally));
+    json.find("run")->set("statuses", service::tally_json(m_tally));
+    return json;
+}
+
+bool SearchAnswer::remark_and_judge() const
+{
+    const Ending ending = m_conclusion.ending;
+    for (const std::string& caveat : service::caveats_of_pins(m_reader, m_standing)) {
         remark(caveat);
     }
-    standing.selection.others.clear();
-    remark_on_selection(standing.selection, standing.changes);
-    const bool has_failed =
-        !standing.best || conclusion.ending == Ending::failing || conclusion.ending == Ending::baseline_failed;
-    if (const auto failure =
-            has_failed || !tally.contains(problems::Status::ok) ? reader.last_failure(search.key) : std::nullopt) {
-        remark_on_failure(*failure, conclusion);
+    remark_on_selection(m_standing.selection, m_standing.changes);
+    const bool has_failed = !m_standing.best || ending == Ending::failing || ending == Ending::baseline_failed;
+    if (const auto failure = has_failed || !m_tally.contains(problems::Status::ok)
+                                 ? m_reader.last_failure(m_conclusion.search)
+                                 : std::nullopt) {
+        remark_on_failure(*failure, m_conclusion);
     }
-    if (conclusion.ending == Ending::interrupted) {
-        return signal_status();
+    return has_failed || ending == Ending::input_changed || ending == Ending::disk_full;
+}
+
+void print_how_to_continue(const std::filesystem::path& database, std::optional<Ending> ending)
+{
+    if (ending == Ending::interrupted || ending == Ending::disk_full) {
+        print(fmt::format("{} with: lamarck resume --db {}",
+                          ending == Ending::interrupted ? "Continue" : "Make room, then continue",
+                          support::shell_quote(database.native())));
     }
-    return has_failed || conclusion.ending == Ending::input_changed ? 1 : 0;
 }
 
 } // namespace lamarck::cli

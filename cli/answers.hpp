@@ -12,7 +12,31 @@ void print_standing(const service::Standing& standing);
 /// Warns on the error stream if the selected results are not current, or are not all that is stored under their name.
 void remark_on_selection(const results::Selection& selection, const std::optional<std::vector<std::string>>& changes);
 
-/// Why the search ended, what it found, and what to do next. Returns the exit status.
-int report_conclusion(const std::filesystem::path& database, const service::Conclusion& conclusion, bool as_json);
+/// What there is to say about a search that has ended.
+class SearchAnswer {
+public:
+    /// The reader must outlive the answer.
+    SearchAnswer(const results::Reader& reader, service::Conclusion conclusion);
+
+    const service::Standing& standing() const { return m_standing; }
+    const results::Search& search() const;
+    const results::Tally& tally() const { return m_tally; }
+
+    /// Why it ended, what it found, and where that is.
+    void print(bool with_ending = true) const;
+    support::Json json() const;
+
+    /// Warns on the error stream, and shows the cause where nothing worked. True if the search has failed.
+    bool remark_and_judge() const;
+
+private:
+    const results::Reader& m_reader;
+    service::Conclusion m_conclusion;
+    service::Standing m_standing;
+    results::Tally m_tally;
+};
+
+/// The command that resumes, after an ending that calls for it.
+void print_how_to_continue(const std::filesystem::path& database, std::optional<results::Ending> ending);
 
 } // namespace lamarck::cli

@@ -147,7 +147,6 @@ void add_limits(const Command& command, std::optional<std::size_t>& budget, std:
 
 void add_search(const Command& command, service::SearchRequest& target)
 {
-    command.argument("PROBLEM", "The problem file", path_into(target.problem));
     add_database(command, target.database);
     add_limits(command, target.plan.budget, target.plan.seconds);
     command.option("--jobs", "J", "Evaluations in flight (default: 1)", whole_into(target.plan.jobs, 1, k_most_jobs));

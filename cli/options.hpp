@@ -41,7 +41,7 @@ void add_json(const Command& command, bool& target);
 void add_selector(const Command& command, results::Selector& target);
 void add_limits(const Command& command, std::optional<std::size_t>& budget, std::optional<double>& seconds);
 
-/// The problem, the database, the budget and the strategy's settings.
+/// The database, the budget and the strategy's settings.
 void add_search(const Command& command, service::SearchRequest& target);
 
 /// --fix and --start-from alone.

@@ -58,6 +58,7 @@ void ProgressPrinter::on_start(const problems::Problem& problem, const results::
     m_objective = support::join(support::split_words(problem.goal.objective.formula.text()), " ");
     m_sign = problem.goal.cost_of(1);
     m_baseline = problem.baseline;
+    m_confirmed = 0;
     const ga::Settings& settings = search.plan.settings;
     if (m_detail == Detail::all && settings.route) {
         remark(fmt::format("Search {} on {}: {}, {}.", number_of(search.key), problem.name,

@@ -21,6 +21,10 @@ public:
     void on_result(const service::Receipt& receipt, bool is_new_best, const service::Progress& progress) override;
     void on_tick(const service::Progress& progress) override;
 
+protected:
+    /// The error stream has become a file.
+    void leave_terminal() { m_is_terminal = false; }
+
 private:
     std::string summary(const service::Progress& progress) const;
     std::string describe(const service::Receipt& receipt, bool is_new_best) const;

@@ -2,6 +2,7 @@
 
 #include "cli/answers.hpp"
 #include "cli/output.hpp"
+#include "cli/signals.hpp"
 #include "service/flags/recipe.hpp"
 
 namespace lamarck::cli {
@@ -15,12 +16,17 @@ void print_recipe(const service::Standing& standing)
 
 int report_with_recipe(const std::filesystem::path& database, const service::Conclusion& conclusion, bool as_json)
 {
-    const int status = report_conclusion(database, conclusion, as_json);
-    if (!as_json) {
-        print_recipe(
-            service::find_standing_of(results::Snapshot(database).reader(), conclusion.revision, conclusion.search));
+    const results::Snapshot snapshot(database);
+    const SearchAnswer answer(snapshot.reader(), conclusion);
+    if (as_json) {
+        print_json(answer.json());
+    } else {
+        answer.print();
+        print_recipe(answer.standing());
+        print_how_to_continue(database, conclusion.ending);
     }
-    return status;
+    const bool has_failed = answer.remark_and_judge();
+    return conclusion.ending == results::Ending::interrupted ? interruption_status() : has_failed ? 1 : 0;
 }
 
 } // namespace lamarck::cli

@@ -8,7 +8,7 @@ namespace lamarck::cli {
 /// The lines that build and run the best configuration, if the problem is one of `lamarck flags`.
 void print_recipe(const service::Standing& standing);
 
-/// report_conclusion(), followed by those lines.
+/// Why the search ended, what it found, those lines, and what to do next. Returns the exit status.
 int report_with_recipe(const std::filesystem::path& database, const service::Conclusion& conclusion, bool as_json);
 
 } // namespace lamarck::cli

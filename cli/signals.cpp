@@ -58,4 +58,9 @@ int signal_status()
     return g_signal == 0 ? 0 : k_signal_base + g_signal;
 }
 
+int interruption_status()
+{
+    return g_signal == 0 ? k_signal_base + SIGTERM : signal_status();
+}
+
 } // namespace lamarck::cli

@@ -11,4 +11,7 @@ const support::Flag& watch_signals();
 /// 128 plus the signal, as shells report it; 0 if none came.
 int signal_status();
 
+/// For a search that was interrupted: the same, with `lamarck stop` counting as SIGTERM.
+int interruption_status();
+
 } // namespace lamarck::cli

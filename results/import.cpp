@@ -121,7 +121,9 @@ ImportReport import_table(const fs::path& database, const fs::path& file, const 
 {
     const problems::Problem found = find_problem(database, problem);
     Writer writer(database);
-    return store(writer, file, found);
+    ImportReport report = store(writer, file, found);
+    report.caution = writer.caution();
+    return report;
 }
 
 } // namespace lamarck::results

@@ -12,6 +12,7 @@ struct ImportReport {
     std::size_t known_rows = 0; ///< Imported before, and not again.
     Tally tally;                ///< Of the new trials.
     std::vector<std::string> ignored_columns;
+    std::optional<std::string> caution; ///< See Writer::caution.
 };
 
 /// The provenance of results that someone else measures: no inputs, and the `platform` aspect or else "unknown".

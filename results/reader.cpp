@@ -1,11 +1,11 @@
 #include "results/reader.hpp"
 
 #include "results/columns.hpp"
-#include "results/schema.hpp"
+#include "results/storage/moves.hpp"
+#include "results/storage/opening.hpp"
 #include "support/error.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 namespace lamarck::results {
 namespace fs = std::filesystem;
@@ -42,20 +42,13 @@ Search search_from(const Rows& row)
             row.is_null(14) ? std::nullopt : std::optional(Verdict::from_json(json_from(row.text(14))))};
 }
 
-/// If the database is no longer at `home`, what lay beside it there is taken from beside it here, where it exists.
-void follow_move(Search& search, const fs::path& home, const fs::path& here)
+void follow_move(Search& search, const Move& move)
 {
-    const auto follow = [&](fs::path& path) {
-        fs::path moved = (here.parent_path() / path.lexically_relative(home.parent_path())).lexically_normal();
-        std::error_code ignored;
-        const bool has_moved = !path.empty() && moved != path && fs::exists(moved, ignored);
-        path = has_moved ? moved : path;
-        return has_moved;
-    };
-    if (home != here) {
-        follow(search.definition.file);
-        search.has_foreign_folder = !follow(search.plan.work_folder);
-        if (fs::path parent = search.plan.work_folder.parent_path(); search.has_foreign_folder && follow(parent)) {
+    if (move.home != move.here) {
+        move.follow(search.definition.file);
+        // What has the name of a merged search's folder here belongs to another search.
+        search.has_foreign_folder = search.merged || !move.follow(search.plan.work_folder);
+        if (fs::path parent = search.plan.work_folder.parent_path(); search.has_foreign_folder && move.follow(parent)) {
             search.plan.work_folder = parent / search.plan.work_folder.filename();
         }
     }
@@ -123,22 +116,6 @@ Tally tally_from(Rows&& rows)
     return tally;
 }
 
-Connection open_existing(const fs::path& file)
-{
-    std::error_code ignored;
-    if (!fs::is_regular_file(file, ignored)) {
-        throw support::InputError(
-            fmt::format("{}: no such database; name the one that tune or import wrote with --db", file.string()));
-    }
-    // Reading a write-ahead log needs side files, which cannot be made in someone else's folder or in an archive.
-    const bool is_frozen =
-        (::access(fs::absolute(file).parent_path().c_str(), W_OK) != 0 || ::access(file.c_str(), W_OK) != 0) &&
-        !fs::exists(file.string() + "-wal", ignored);
-    Connection connection(file, is_frozen ? Connection::Mode::frozen : Connection::Mode::existing);
-    connection.execute("PRAGMA query_only = ON");
-    return connection;
-}
-
 } // namespace
 
 std::size_t total_of(const Tally& tally)
@@ -178,12 +155,13 @@ std::vector<Search> Reader::searches(std::optional<RevisionKey> revision) const
 {
     std::vector<Search> found;
     for (Rows rows = m_connection.query("SELECT id, revision, kind, file, definition, knowledge, plan, machine, "
-                                        "limits, home, started, seconds, winner, ending, verdict FROM search "
+                                        "limits, home, started, seconds, winner, ending, verdict, merged FROM search "
                                         "WHERE ?1 IS NULL OR revision = ?1 ORDER BY turn DESC",
                                         {revision});
          rows.next();) {
         found.push_back(search_from(rows));
-        follow_move(found.back(), rows.text(9), m_connection.real_file());
+        found.back().merged = rows.maybe<std::int64_t>(15);
+        follow_move(found.back(), {rows.text(9), m_connection.real_file()});
     }
     return found;
 }
@@ -300,13 +278,12 @@ std::optional<Trial> Reader::first_trial(std::string_view clauses, std::initiali
     return row.next() ? std::optional(trial_from(row)) : std::nullopt;
 }
 
-Snapshot::Snapshot(const fs::path& file)
-    : m_connection(open_existing(file)), m_transaction(m_connection, Transaction::Kind::read), m_reader(m_connection)
+Snapshot::Snapshot(const fs::path& file, bool may_tidy)
+    : m_connection(open_for_reading(file, may_tidy)), m_transaction(m_connection, Transaction::Kind::read),
+      m_reader(m_connection)
 {
-    if (!has_schema(m_connection)) {
-        throw support::InputError(
-            fmt::format("{}: holds no results yet; fill it with tune or import first", file.string()));
-    }
+    // The first query fixes what is seen.
+    m_connection.run("PRAGMA schema_version");
 }
 
 } // namespace lamarck::results

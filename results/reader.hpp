@@ -64,8 +64,9 @@ private:
 /// A database as it was when it was opened, whatever a running search adds meanwhile. It never holds up the writer.
 class Snapshot {
 public:
-    /// Throws InputError if the file is missing, empty, foreign or too new.
-    explicit Snapshot(const std::filesystem::path& file);
+    /// Throws InputError if the file is missing, empty, damaged, foreign or too new. If it `may_tidy` and is the last
+    /// to close, it moves what a write-ahead log holds into the file.
+    explicit Snapshot(const std::filesystem::path& file, bool may_tidy = true);
 
     const Reader& reader() const { return m_reader; }
 

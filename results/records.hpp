@@ -51,7 +51,8 @@ enum class Ending : std::uint8_t {
     interrupted,
     failing,
     baseline_failed,
-    input_changed
+    input_changed,
+    disk_full
 };
 enum class Purpose : std::uint8_t {
     first,
@@ -84,9 +85,10 @@ struct Search {
     std::string started; ///< In ISO 8601.
     double seconds = 0;
     std::optional<TrialKey> winner;
-    std::optional<Ending> ending;    ///< Nothing while it runs, and after it was killed or met an error.
-    std::optional<Verdict> verdict;  ///< Of the confirmation that ended it.
-    bool has_foreign_folder = false; ///< The database is a copy, and the work folder is the original's.
+    std::optional<Ending> ending;       ///< Nothing while it runs, and after it was killed or met an error.
+    std::optional<Verdict> verdict;     ///< Of the confirmation that ended it.
+    bool has_foreign_folder = false;    ///< The database is a copy, and the work folder is the original's.
+    std::optional<std::int64_t> merged; ///< Another database's; equal for those that knew of each other.
 };
 
 struct Lineage {

@@ -1,6 +1,9 @@
 #include "results/schema.hpp"
 
 #include "support/error.hpp"
+#include "support/text.hpp"
+
+#include <set>
 
 #include <fmt/core.h>
 
@@ -22,6 +25,8 @@ CREATE TABLE revision ( -- A problem on a platform, in one state of its commands
 
 CREATE TABLE search ( -- One run of tune, ask-tell or import, with its resumptions.
     id         INTEGER PRIMARY KEY,
+    uid        INTEGER NOT NULL DEFAULT (random()), -- It keeps this number when it is merged into another database.
+    merged     INTEGER,       -- Equal for searches that one merge brought, and that knew of each other. NULL for our own.
     revision   INTEGER NOT NULL REFERENCES revision,
     kind       TEXT NOT NULL,
     file       TEXT NOT NULL, -- Where the problem file was.
@@ -41,6 +46,7 @@ CREATE TABLE search ( -- One run of tune, ask-tell or import, with its resumptio
 
 CREATE TABLE trial ( -- One configuration, with a summary of its evaluations.
     id         INTEGER PRIMARY KEY,
+    uid        INTEGER NOT NULL DEFAULT (random()),
     search     INTEGER NOT NULL REFERENCES search,
     config     TEXT NOT NULL, -- JSON: the active parameters as they were asked for, sorted by name.
     repairs    TEXT,          -- JSON: the values that the generator changed.
@@ -62,6 +68,7 @@ CREATE INDEX trial_by_search ON trial (search);
 
 CREATE TABLE evaluation ( -- In the order in which the results came.
     id      INTEGER PRIMARY KEY,
+    uid     INTEGER NOT NULL DEFAULT (random()),
     trial   INTEGER NOT NULL REFERENCES trial,
     search  INTEGER NOT NULL REFERENCES search,
     purpose TEXT NOT NULL,
@@ -74,9 +81,101 @@ CREATE TABLE evaluation ( -- In the order in which the results came.
     ended   REAL NOT NULL     -- Seconds into the search.
 ) STRICT;
 CREATE INDEX evaluation_by_trial ON evaluation (trial);
+
+CREATE TABLE campaign ( -- One run of tune, with the limits that its problems share.
+    id      INTEGER PRIMARY KEY,
+    budget  INTEGER,
+    seconds REAL,
+    until   INTEGER -- Seconds since 1970.
+) STRICT;
+
+CREATE TABLE part ( -- One problem of a campaign. The columns that a search has too serve to begin that search.
+    campaign   INTEGER NOT NULL REFERENCES campaign,
+    position   INTEGER NOT NULL,
+    name       TEXT NOT NULL,
+    file       TEXT NOT NULL,
+    definition TEXT NOT NULL,
+    plan       TEXT NOT NULL,
+    home       TEXT NOT NULL,
+    search     INTEGER REFERENCES search, -- NULL until it has begun.
+    due        INTEGER NOT NULL, -- 1 while it has its turn or waits for it.
+    fault      TEXT,             -- What kept it from beginning or going on.
+    PRIMARY KEY (campaign, position)
+) STRICT;
 )sql";
 
+constexpr std::string_view k_other_file = "name a file that lamarck wrote, or a new one, with --db";
+
+[[noreturn]] void refuse_damaged(const Connection& connection, std::string_view finding)
+{
+    throw support::InputError(fmt::format("{}: this database is damaged ({}); restore it from a copy, or salvage it "
+                                          "with the .recover command of sqlite3",
+                                          connection.file().string(), finding));
+}
+
+void require_ours(const Connection& connection, std::int64_t application, std::int64_t version)
+{
+    if (application != k_application_id) {
+        throw support::InputError(
+            fmt::format("{}: this database belongs to another program; {}", connection.file().string(), k_other_file));
+    }
+    if (version > k_schema_version) {
+        throw support::InputError(fmt::format("{}: a newer lamarck wrote this database (schema version {}, and this "
+                                              "program knows {}); upgrade lamarck",
+                                              connection.file().string(), version, k_schema_version));
+    }
+}
+
+std::set<std::string> qualified_columns(const Connection& connection)
+{
+    std::set<std::string> names;
+    for (Rows row = connection.query("SELECT t.name || '.' || c.name FROM sqlite_schema t, pragma_table_info(t.name) c "
+                                     "WHERE t.type = 'table'");
+         row.next();) {
+        names.emplace(row.text(0));
+    }
+    return names;
+}
+
+void require_columns(const Connection& connection)
+{
+    static const std::set<std::string> k_expected = qualified_columns(model_database());
+    const std::set<std::string> found = qualified_columns(connection);
+    for (const std::string& name : k_expected) {
+        if (!found.contains(name)) {
+            refuse_damaged(connection, "it lacks the column " + name);
+        }
+    }
+}
+
 } // namespace
+
+void check_header(const Connection& connection)
+{
+    using namespace std::string_view_literals;
+    const std::string header = connection.header();
+    if (header.empty()) {
+        return;
+    }
+    if (!header.starts_with("SQLite format 3\0"sv)) {
+        throw support::InputError(
+            fmt::format("{}: file is not a database; {}", connection.file().string(), k_other_file));
+    }
+    // The offsets are those of SQLite's file format.
+    const auto number_at = [&](std::size_t offset) {
+        std::int64_t number = 0;
+        for (const char byte : header.substr(offset, 4)) {
+            number = number * 256 + static_cast<unsigned char>(byte);
+        }
+        return number;
+    };
+    if (header.size() < 100) {
+        refuse_damaged(connection, "it ends within its header");
+    }
+    if (const bool has_tables = number_at(40) != 0; has_tables || number_at(68) != 0) {
+        require_ours(connection, number_at(68), number_at(60));
+    }
+}
 
 bool has_schema(const Connection& connection)
 {
@@ -86,17 +185,23 @@ bool has_schema(const Connection& connection)
     if (row.integer(0) == 0 && row.integer(2) == 0) {
         return false;
     }
-    if (row.integer(0) != k_application_id) {
-        throw support::InputError(fmt::format("{}: this database belongs to another program; name a file that "
-                                              "lamarck wrote, or a new one, with --db",
-                                              connection.file().string()));
-    }
-    if (row.integer(1) > k_schema_version) {
-        throw support::InputError(fmt::format("{}: a newer lamarck wrote this database (schema version {}, and this "
-                                              "program knows {}); upgrade lamarck",
-                                              connection.file().string(), row.integer(1), k_schema_version));
-    }
+    require_ours(connection, row.integer(0), row.integer(1));
+    require_columns(connection);
     return true;
+}
+
+void check_pages(const Connection& connection)
+{
+    if (Rows row = connection.query("PRAGMA quick_check(1)"); row.next() && row.text(0) != "ok") {
+        refuse_damaged(connection, support::split_lines(row.text(0)).back());
+    }
+}
+
+Connection model_database()
+{
+    Connection model("the schema", Connection::Mode::scratch);
+    create_schema(model);
+    return model;
 }
 
 void create_schema(const Connection& connection)

@@ -20,6 +20,12 @@ namespace {
     throw support::InputError(fmt::format("{}: {}", reader.file().string(), fault));
 }
 
+bool was_tuned_here(const Reader& reader, RevisionKey revision)
+{
+    return reader.connection().integer(
+               "SELECT count(*) FROM search WHERE revision = ? AND kind = 'tune' AND merged IS NULL", {revision}) > 0;
+}
+
 std::string choose_name(const Reader& reader, const std::vector<Revision>& revisions, std::string wanted)
 {
     std::set<std::string> distinct;
@@ -34,6 +40,9 @@ std::string choose_name(const Reader& reader, const std::vector<Revision>& revis
         wanted = support::JsonField(problems::load_definition(wanted).document).at("name").text();
     }
     if (!wanted.empty() && !distinct.contains(wanted)) {
+        if (reader.connection().integer("SELECT count(*) FROM part WHERE name = ?", {wanted}) > 0) {
+            refuse(reader, fmt::format("the search of {} has not begun; see `lamarck status`", in_quotes(wanted)));
+        }
         refuse(reader, fmt::format("holds no problem {}; {}", in_quotes(wanted), support::suggest(wanted, names)));
     }
     return wanted.empty() ? names.front() : wanted;
@@ -72,6 +81,8 @@ Selection select(const Reader& reader, const Selector& selector)
     const std::string name = is_numbered ? "" : choose_name(reader, revisions, selector.problem);
     std::stable_partition(revisions.begin(), revisions.end(),
                           [&](const Revision& one) { return reader.was_tuned(one.key); });
+    std::stable_partition(revisions.begin(), revisions.end(),
+                          [&](const Revision& one) { return was_tuned_here(reader, one.key); });
     const auto chosen = std::find_if(revisions.begin(), revisions.end(), [&](const Revision& revision) {
         return (is_numbered || revision.name == name) &&
                selector.revision.value_or(number_of(revision.key)) == number_of(revision.key) &&
@@ -84,7 +95,8 @@ Selection select(const Reader& reader, const Selector& selector)
     std::erase_if(revisions,
                   [&](const Revision& other) { return other.name != revision.name || other.key == revision.key; });
     std::vector<Search> searches = reader.searches(revision.key);
-    problems::Problem problem = problems::read_problem(searches.front().definition);
+    const auto own = std::find_if(searches.begin(), searches.end(), [](const Search& one) { return !one.merged; });
+    problems::Problem problem = problems::read_problem((own != searches.end() ? *own : searches.front()).definition);
     return {std::move(revision), std::move(searches), std::move(problem), std::move(revisions)};
 }
 
@@ -110,8 +122,9 @@ std::optional<Trial> best_trial(const Reader& reader, const Selection& selection
 {
     const auto is_usable = [&](const Trial& trial) { return trial.cost && configuration_of(trial, selection.problem); };
     std::optional<Trial> best;
+    std::set<std::int64_t> judged;
     for (const Search& search : selection.searches) {
-        if (!search.winner) {
+        if (!search.winner || (search.merged && judged.contains(*search.merged))) {
             continue;
         }
         Trial winner = reader.trial(*search.winner);
@@ -122,8 +135,11 @@ std::optional<Trial> best_trial(const Reader& reader, const Selection& selection
             best = std::move(winner);
         }
         if (search.verdict && (search.plan.pins.empty() || search.plan.pins == selection.pins)) {
-            // Its finalists were the best of all searches before it.
-            return best;
+            // Its finalists were the best of all searches before it, or of those in the database that it came from.
+            if (!search.merged) {
+                return best;
+            }
+            judged.insert(*search.merged);
         }
     }
     if (auto baseline = overlooked_baseline(reader, selection);

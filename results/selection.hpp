@@ -20,8 +20,8 @@ struct Selection {
     problems::Assignment pins{};  ///< Those that as_seen_by has narrowed the problem's space to.
 };
 
-/// Of several revisions that fit, takes the one tuned last, or else the one used last. Throws InputError that lists the
-/// choices.
+/// Of several revisions that fit, takes the one tuned last, here before elsewhere, or else the one used last. Throws
+/// InputError that lists the choices.
 Selection select(const Reader& reader, const Selector& selector);
 
 /// With the space that this search's pins left, so that trials outside it count for nothing.

@@ -1,7 +1,10 @@
 #include "results/sqlite.hpp"
 
-#include "support/error.hpp"
+#include "results/storage/right_of_way.hpp"
 #include "support/text.hpp"
+
+#include <algorithm>
+#include <cerrno>
 
 #include <fmt/core.h>
 #include <sqlite3.h>
@@ -10,6 +13,8 @@ namespace lamarck::results {
 namespace {
 
 constexpr int k_busy_milliseconds = 60'000;
+constexpr int k_moment_milliseconds = 1000;
+constexpr std::uintmax_t k_header_bytes = 100;
 
 /// As a URI, so that a name like `:memory:` or `file:x` is a file like any other.
 std::string uri_of(const std::filesystem::path& file, Connection::Mode mode)
@@ -17,6 +22,19 @@ std::string uri_of(const std::filesystem::path& file, Connection::Mode mode)
     std::string path = support::replace_all(std::filesystem::absolute(file).native(), "%", "%25");
     path = support::replace_all(support::replace_all(path, "?", "%3F"), "#", "%23");
     return "file://" + path + (mode == Connection::Mode::frozen ? "?immutable=1" : "");
+}
+
+int access_of(Connection::Mode mode)
+{
+    using Mode = Connection::Mode;
+    return mode == Mode::frozen || mode == Mode::read_only ? SQLITE_OPEN_READONLY
+           : mode == Mode::existing                        ? SQLITE_OPEN_READWRITE
+                                                           : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
+}
+
+bool is_lack_of_room(int error)
+{
+    return error == ENOSPC || error == EDQUOT || error == EFBIG;
 }
 
 int bind_argument(sqlite3_stmt* statement, int position, const Argument::Content& content)
@@ -69,6 +87,20 @@ std::string_view Rows::text(int column) const
     return {bytes, static_cast<std::size_t>(sqlite3_column_bytes(m_statement, column))};
 }
 
+Argument Rows::value(int column) const
+{
+    switch (sqlite3_column_type(m_statement, column)) {
+    case SQLITE_NULL:
+        return {};
+    case SQLITE_INTEGER:
+        return integer(column);
+    case SQLITE_FLOAT:
+        return real(column);
+    default:
+        return text(column);
+    }
+}
+
 void Connection::Closer::operator()(sqlite3* handle) const
 {
     sqlite3_close_v2(handle);
@@ -81,29 +113,52 @@ void Connection::Closer::operator()(sqlite3_stmt* statement) const
 
 Connection::Connection(const std::filesystem::path& file, Mode mode) : m_file(file)
 {
-    const int access = mode == Mode::frozen ? SQLITE_OPEN_READONLY
-                                            : SQLITE_OPEN_READWRITE | (mode == Mode::create ? SQLITE_OPEN_CREATE : 0);
+    const std::string uri = mode == Mode::scratch ? "" : uri_of(file, mode);
     sqlite3* handle = nullptr;
-    const int code =
-        sqlite3_open_v2(uri_of(file, mode).c_str(), &handle, access | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, nullptr);
+    const int code = sqlite3_open_v2(uri.c_str(), &handle, access_of(mode) | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX,
+                                     mode == Mode::create ? right_of_way_vfs() : nullptr);
     m_handle.reset(handle);
     check(code);
     sqlite3_busy_timeout(handle, k_busy_milliseconds);
+    m_real_file = sqlite3_db_filename(handle, "main");
 }
 
-std::filesystem::path Connection::real_file() const
+std::string Connection::header() const
 {
-    return sqlite3_db_filename(m_handle.get(), "main");
+    // Through SQLite's own descriptor, since closing another would drop all locks that this process has on the file.
+    sqlite3_file* opened = nullptr;
+    check(sqlite3_file_control(m_handle.get(), "main", SQLITE_FCNTL_FILE_POINTER, &opened));
+    std::error_code ignored;
+    std::string bytes(std::min(std::filesystem::file_size(m_real_file, ignored), k_header_bytes), '\0');
+    if (!bytes.empty()) {
+        opened->pMethods->xRead(opened, bytes.data(), static_cast<int>(bytes.size()), 0);
+    }
+    return bytes;
+}
+
+Connection Connection::copy() const
+{
+    Connection scratch(m_file, Mode::scratch);
+    scratch.m_real_file = m_real_file;
+    // What is beyond 128 MB goes to a temporary file.
+    scratch.execute("PRAGMA cache_size = -131072");
+    sqlite3_backup* backup = sqlite3_backup_init(scratch.m_handle.get(), "main", m_handle.get(), "main");
+    if (backup == nullptr) {
+        scratch.check(SQLITE_ERROR);
+    }
+    sqlite3_backup_step(backup, -1);
+    scratch.check(sqlite3_backup_finish(backup));
+    return scratch;
+}
+
+void Connection::keep_log(bool keeps) const
+{
+    sqlite3_db_config(m_handle.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, keeps ? 1 : 0, nullptr);
 }
 
 Rows Connection::query(std::string_view sql, std::initializer_list<Argument> arguments) const
 {
-    sqlite3_stmt* statement = idle_statement(sql);
-    int position = 0;
-    for (const Argument& argument : arguments) {
-        check(bind_argument(statement, ++position, argument.content()));
-    }
-    return {*this, statement};
+    return {*this, bound_statement(sql, {arguments.begin(), arguments.size()})};
 }
 
 void Connection::run(std::string_view sql, std::initializer_list<Argument> arguments) const
@@ -118,6 +173,12 @@ std::int64_t Connection::insert(std::string_view sql, std::initializer_list<Argu
     return sqlite3_last_insert_rowid(m_handle.get());
 }
 
+std::int64_t Connection::insert(std::string_view sql, std::span<const Argument> arguments) const
+{
+    Rows(*this, bound_statement(sql, arguments)).next();
+    return sqlite3_last_insert_rowid(m_handle.get());
+}
+
 std::int64_t Connection::integer(std::string_view sql, std::initializer_list<Argument> arguments) const
 {
     Rows rows = query(sql, arguments);
@@ -127,6 +188,25 @@ std::int64_t Connection::integer(std::string_view sql, std::initializer_list<Arg
 void Connection::execute(const std::string& script) const
 {
     check(sqlite3_exec(m_handle.get(), script.c_str(), nullptr, nullptr, nullptr));
+}
+
+bool Connection::execute_unless_busy(const std::string& script) const
+{
+    sqlite3_busy_timeout(m_handle.get(), k_moment_milliseconds);
+    const int code = sqlite3_exec(m_handle.get(), script.c_str(), nullptr, nullptr, nullptr);
+    sqlite3_busy_timeout(m_handle.get(), k_busy_milliseconds);
+    check(code == SQLITE_BUSY ? SQLITE_OK : code);
+    return code != SQLITE_BUSY;
+}
+
+sqlite3_stmt* Connection::bound_statement(std::string_view sql, std::span<const Argument> arguments) const
+{
+    sqlite3_stmt* statement = idle_statement(sql);
+    int position = 0;
+    for (const Argument& argument : arguments) {
+        check(bind_argument(statement, ++position, argument.content()));
+    }
+    return statement;
 }
 
 sqlite3_stmt* Connection::idle_statement(std::string_view sql) const
@@ -147,7 +227,15 @@ void Connection::check(int code) const
     if (code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE) {
         return;
     }
-    const std::string fault = fmt::format("{}: {}", m_file.string(), sqlite3_errmsg(m_handle.get()));
+    // For a commit that has failed, SQLite does not pass the system's error on.
+    const int known = sqlite3_system_errno(m_handle.get());
+    const int error = code != SQLITE_IOERR && code != SQLITE_CANTOPEN ? 0 : known != 0 ? known : errno;
+    const std::string fault = fmt::format("{}: {}{}", m_file.string(), sqlite3_errmsg(m_handle.get()),
+                                          error == 0 ? "" : " (" + support::error_text(error) + ")");
+    if (code == SQLITE_FULL || is_lack_of_room(error)) {
+        throw DiskFull(fault +
+                       "; what was stored before is safe. Make room on the disk or in your quota, then continue");
+    }
     switch (code) {
     case SQLITE_NOTADB:
         throw support::InputError(fault + "; name a file that lamarck wrote, or a new one, with --db");
@@ -157,7 +245,6 @@ void Connection::check(int code) const
     case SQLITE_CANTOPEN:
     case SQLITE_READONLY:
         throw support::InputError(fault + "; check the path given with --db, and the permissions of file and folder");
-    case SQLITE_FULL:
     case SQLITE_IOERR:
         throw support::Failure(fault + "; what was stored before is safe. Check the free space and your quota, then "
                                        "continue");

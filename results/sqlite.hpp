@@ -1,11 +1,14 @@
 #pragma once
 
+#include "support/error.hpp"
+
 #include <cstdint>
 #include <filesystem>
 #include <initializer_list>
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -16,6 +19,12 @@ struct sqlite3_stmt;
 
 /// A thin layer over SQLite. Errors name the file: InputError if it is no sound database, else Failure.
 namespace lamarck::results {
+
+/// There is no room for the database, on the disk or in the user's quota. What was committed is safe.
+class DiskFull : public support::Failure {
+public:
+    using support::Failure::Failure;
+};
 
 /// A value for a `?` in a statement. Texts are not copied before the statement is given them.
 class Argument {
@@ -62,6 +71,8 @@ public:
     double real(int column) const;
     /// Valid until the next row. NULL reads as empty.
     std::string_view text(int column) const;
+    /// Whatever it holds, valid until the next row.
+    Argument value(int column) const;
 
     template <typename Type>
     std::optional<Type> maybe(int column) const
@@ -84,23 +95,41 @@ private:
 /// Used by one thread.
 class Connection {
 public:
-    enum class Mode { create, existing, frozen }; ///< `frozen` takes no locks, for a file that nobody can write.
+    enum class Mode {
+        create, ///< For the writer, which has the right of way.
+        existing,
+        read_only, ///< It cannot even roll back what a dead writer left half done.
+        frozen,    ///< It takes no locks, for a file that nobody writes.
+        scratch    ///< Empty, private, and gone when it is closed. The file's name serves only in messages.
+    };
 
     Connection(const std::filesystem::path& file, Mode mode);
 
     const std::filesystem::path& file() const { return m_file; }
     /// Absolute, and without links.
-    std::filesystem::path real_file() const;
+    const std::filesystem::path& real_file() const { return m_real_file; }
+
+    /// The file's first 100 bytes, or fewer. Reading them takes no lock and recovers nothing.
+    std::string header() const;
+
+    /// A scratch connection with the present content, under the same name.
+    Connection copy() const;
+
+    /// Whether closing leaves a write-ahead log as it is. Otherwise the last to close moves it into the file.
+    void keep_log(bool keeps) const;
 
     /// Statements are prepared once and kept.
     Rows query(std::string_view sql, std::initializer_list<Argument> arguments = {}) const;
     void run(std::string_view sql, std::initializer_list<Argument> arguments = {}) const;
     /// Returns the new row's id.
     std::int64_t insert(std::string_view sql, std::initializer_list<Argument> arguments) const;
+    std::int64_t insert(std::string_view sql, std::span<const Argument> arguments) const;
     /// The first column of the first row; zero if there is none.
     std::int64_t integer(std::string_view sql, std::initializer_list<Argument> arguments = {}) const;
     /// Runs several statements.
     void execute(const std::string& script) const;
+    /// False if other connections are in the way for more than a moment.
+    bool execute_unless_busy(const std::string& script) const;
 
 private:
     friend class Rows;
@@ -112,9 +141,11 @@ private:
     };
 
     sqlite3_stmt* idle_statement(std::string_view sql) const;
+    sqlite3_stmt* bound_statement(std::string_view sql, std::span<const Argument> arguments) const;
     void check(int code) const;
 
     std::filesystem::path m_file;
+    std::filesystem::path m_real_file;
     std::unique_ptr<sqlite3, Closer> m_handle;
     mutable std::multimap<std::string, std::unique_ptr<sqlite3_stmt, Closer>, std::less<>> m_statements;
 };

@@ -2,7 +2,9 @@
 
 #include "models/summary.hpp"
 #include "results/columns.hpp"
-#include "results/schema.hpp"
+#include "results/storage/file_system.hpp"
+#include "results/storage/opening.hpp"
+#include "support/files.hpp"
 
 #include <cmath>
 #include <utility>
@@ -12,6 +14,7 @@ using problems::Metrics;
 namespace {
 
 constexpr double k_seconds_between_syncs = 1;
+constexpr std::int64_t k_usual_log_limit = 32 << 20;
 
 Argument unless_empty(const std::string& text)
 {
@@ -40,31 +43,44 @@ std::string medians_text(const std::vector<Metrics>& samples)
     return support::Json(std::move(medians)).dump();
 }
 
-std::optional<double> median_cost(const Entry& entry, const std::vector<Metrics>& samples)
+std::optional<double> median_cost(const problems::Problem& problem, const problems::Configuration& configuration,
+                                  const std::vector<Metrics>& samples)
 {
-    const auto costs = entry.problem.goal.costs(samples, entry.problem.goal_options(entry.configuration));
-    return entry.outcome.is_ok() && !costs.empty() ? std::optional(models::median(costs)) : std::nullopt;
+    const auto costs = problem.goal.costs(samples, problem.goal_options(configuration));
+    return costs.empty() ? std::nullopt : std::optional(models::median(costs));
 }
 
 } // namespace
 
-Writer::Writer(const std::filesystem::path& file)
-    : m_lock(file), m_connection(file, Connection::Mode::create), m_reader(m_connection)
+Writer::Writer(const std::filesystem::path& file, const support::Flag* stop)
+    : m_lock(file, stop), m_connection(open_for_writing(file)), m_reader(m_connection), m_log_limit(k_usual_log_limit)
 {
-    const bool is_new = !has_schema(m_connection);
-    m_connection.execute("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
-    if (is_new) {
-        create_schema(m_connection);
+    if (const auto reason = why_shared(file)) {
+        m_caution = file.string() + " " + *reason +
+                    ", so it gets a rollback journal, which is safe there, in place of the faster write-ahead log.";
+    }
+}
+
+/// SQLite starts its log anew only at a moment when nobody reads it. With many readers, none may ever come.
+void Writer::limit_log()
+{
+    const auto size = [&] { return support::stamp_of(m_connection.real_file().native() + "-wal").size; };
+    if (size() > m_log_limit) {
+        m_connection.execute_unless_busy("PRAGMA wal_checkpoint(TRUNCATE)");
+        // A reader that stays for hours must not cost a wait every second.
+        m_log_limit = size() + k_usual_log_limit;
     }
 }
 
 Transaction Writer::begin()
 {
-    const bool is_due = m_since_sync.seconds() >= k_seconds_between_syncs;
+    // A rollback journal that is not synced in full can leave a damaged file.
+    const bool is_due = m_caution || m_since_sync.seconds() >= k_seconds_between_syncs;
     if (std::exchange(m_syncs, is_due) != is_due) {
         m_connection.execute(is_due ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL");
     }
     if (is_due) {
+        limit_log();
         m_since_sync = {};
     }
     return {m_connection, Transaction::Kind::write};
@@ -115,7 +131,7 @@ SearchKey Writer::add_search(const Search& search)
 void Writer::reopen(const Search& search)
 {
     m_connection.run(
-        "UPDATE search SET plan = ?, file = ?, home = ?, ending = NULL, verdict = NULL, "
+        "UPDATE search SET plan = ?, file = ?, home = ?, ending = NULL, verdict = NULL, merged = NULL, "
         "turn = (SELECT max(turn) + 1 FROM search) WHERE id = ?",
         {search.plan.json().dump(), search.definition.file.native(), m_connection.real_file().native(), search.key});
 }
@@ -136,12 +152,13 @@ TrialKey Writer::add_trial(const Entry& entry, const std::optional<Lineage>& lin
     const problems::Outcome& outcome = entry.outcome;
     const std::string repairs = outcome.repairs.empty() ? "" : outcome.repairs.json().dump();
     const std::string parents = lineage && !lineage->parents.empty() ? keys_text(lineage->parents) : "";
+    const auto cost = outcome.is_ok() ? median_cost(entry.problem, entry.configuration, outcome.samples) : std::nullopt;
     const TrialKey trial{m_connection.insert(
         "INSERT INTO trial (search, config, repairs, status, cost, metrics, samples, stage, message, log, origin, "
         "population, generation, parents, identity, same_as) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         {entry.search, config_text(entry.problem.space.searched(entry.configuration)), unless_empty(repairs),
-         name_of(outcome.status), median_cost(entry, outcome.samples), medians_text(outcome.samples),
-         outcome.samples.size(), unless_empty(outcome.stage), unless_empty(outcome.message), unless_empty(outcome.log),
+         name_of(outcome.status), cost, medians_text(outcome.samples), outcome.samples.size(),
+         unless_empty(outcome.stage), unless_empty(outcome.message), unless_empty(outcome.log),
          lineage ? Argument(ga::origin_names()[static_cast<std::size_t>(lineage->origin)]) : Argument(),
          lineage ? Argument(lineage->population) : Argument(), lineage ? Argument(lineage->generation) : Argument(),
          unless_empty(parents), unless_empty(hex_of(outcome.identity)), same_as})};
@@ -172,9 +189,15 @@ void Writer::add_repeat(const Entry& entry, TrialKey trial, Purpose purpose)
         }
         return;
     }
+    renew_summary(entry.problem, entry.configuration, trial);
+}
+
+void Writer::renew_summary(const problems::Problem& problem, const problems::Configuration& configuration,
+                           TrialKey trial)
+{
     const std::vector<Metrics> samples = m_reader.samples(trial);
     m_connection.run("UPDATE trial SET cost = ?, metrics = ?, samples = ? WHERE id = ? AND status = 'ok'",
-                     {median_cost(entry, samples), medians_text(samples), samples.size(), trial});
+                     {median_cost(problem, configuration, samples), medians_text(samples), samples.size(), trial});
 }
 
 void Writer::add_evaluation(const Entry& entry, TrialKey trial, Purpose purpose)

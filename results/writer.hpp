@@ -20,8 +20,11 @@ struct Entry {
 class Writer {
 public:
     /// Creates the file if need be. Throws Failure if another process writes it, and InputError, leaving it as it was,
-    /// if it is foreign, damaged or too new.
-    explicit Writer(const std::filesystem::path& file);
+    /// if it is foreign, damaged or too new. `lamarck stop` raises `stop`, which must outlive the writer.
+    explicit Writer(const std::filesystem::path& file, const support::Flag* stop = nullptr);
+
+    /// What the user should know about the place of the file.
+    const std::optional<std::string>& caution() const { return m_caution; }
 
     const Reader& reader() const { return m_reader; }
 
@@ -44,13 +47,18 @@ public:
                        std::optional<TrialKey> same_as = std::nullopt);
     /// Adds samples to a trial and renews its summary. A failure fails the trial and its twins.
     void add_repeat(const Entry& entry, TrialKey trial, Purpose purpose = Purpose::repeat);
+    /// Works out a working trial's cost and medians from all its samples.
+    void renew_summary(const problems::Problem& problem, const problems::Configuration& configuration, TrialKey trial);
 
 private:
     void add_evaluation(const Entry& entry, TrialKey trial, Purpose purpose);
+    void limit_log();
 
     WriteLock m_lock;
     Connection m_connection;
     Reader m_reader;
+    std::optional<std::string> m_caution;
+    std::int64_t m_log_limit; ///< In bytes.
     support::Stopwatch m_since_sync;
     bool m_syncs = true;
 };

@@ -5,6 +5,7 @@
 #include "results/lock.hpp"
 #include "service/standing.hpp"
 #include "service/subject.hpp"
+#include "support/local_time.hpp"
 
 #include <algorithm>
 
@@ -25,12 +26,14 @@ support::Json SearchOverview::json() const
     json.set("trials", results::total_of(tally));
     json.set("statuses", tally_json(tally));
     json.set("best", best);
+    json.set("merged", search.merged.has_value());
     json.set("changes", support::Json::array_of(changes));
     return json;
 }
 
 std::vector<SearchOverview> overview(const results::Reader& reader)
 {
+    const std::optional<std::string> writer = results::WriteLock::holder(reader.file());
     std::vector<SearchOverview> all;
     std::map<results::RevisionKey, std::vector<std::string>> changes;
     for (const results::Search& search : reader.searches()) {
@@ -39,9 +42,8 @@ std::vector<SearchOverview> overview(const results::Reader& reader)
             one.best = problems::read_problem(search.definition).goal.cost_of(*cost);
         }
         // Only the search that was started or resumed last can be the writer's.
-        if (all.empty() && !search.ending) {
-            one.process = results::WriteLock::holder(reader.file());
-        }
+        one.is_writers = all.empty() && writer && !search.merged;
+        one.process = one.is_writers && !search.ending ? writer : std::nullopt;
         if (search.kind == results::SearchKind::tune) {
             const auto [known, is_new] = changes.try_emplace(search.revision);
             one.changes = known->second = is_new ? changes_since(search, one.revision) : known->second;
@@ -49,6 +51,50 @@ std::vector<SearchOverview> overview(const results::Reader& reader)
         all.push_back(std::move(one));
     }
     std::sort(all.begin(), all.end(), [](const auto& a, const auto& b) { return a.search.key < b.search.key; });
+    return all;
+}
+
+bool CampaignOverview::is_unfinished() const
+{
+    return std::any_of(campaign.parts.begin(), campaign.parts.end(), [](const auto& part) { return part.is_due; });
+}
+
+std::string CampaignOverview::state() const
+{
+    return is_running ? "running" : is_unfinished() ? "interrupted" : "complete";
+}
+
+support::Json CampaignOverview::json() const
+{
+    using support::Json;
+    Json::Array parts;
+    for (const results::Part& part : campaign.parts) {
+        parts.push_back(Json::object({{"problem", part.name},
+                                      {"search", part.search ? Json(number_of(*part.search)) : Json()},
+                                      {"due", part.is_due},
+                                      {"error", part.fault.empty() ? Json() : Json(part.fault)}}));
+    }
+    const results::Allowance& allowance = campaign.allowance;
+    return Json::object({{"campaign", number_of(campaign.key.value())},
+                         {"state", state()},
+                         {"budget", allowance.budget},
+                         {"time", allowance.seconds},
+                         {"until", allowance.until ? Json(support::format_universal_time(*allowance.until)) : Json()},
+                         {"problems", std::move(parts)}});
+}
+
+std::vector<CampaignOverview> campaign_overview(const results::Reader& reader,
+                                                const std::vector<SearchOverview>& searches)
+{
+    // Between two turns no search is running, but the campaign of the last one still is.
+    const auto last = std::find_if(searches.begin(), searches.end(), [](const auto& one) { return one.is_writers; });
+    std::vector<CampaignOverview> all;
+    for (results::Campaign& campaign : results::campaigns_of(reader)) {
+        CampaignOverview& one = all.emplace_back(CampaignOverview{std::move(campaign)});
+        one.is_running = last != searches.end() && one.is_unfinished() &&
+                         std::any_of(one.campaign.parts.begin(), one.campaign.parts.end(),
+                                     [&](const results::Part& part) { return part.search == last->search.key; });
+    }
     return all;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "results/reader.hpp"
+#include "results/campaigns.hpp"
 
 namespace lamarck::service {
 
@@ -12,6 +12,7 @@ struct SearchOverview {
     std::optional<double> best;         ///< The objective's value.
     std::optional<std::string> process; ///< Who is running it.
     std::vector<std::string> changes;   ///< Why its results are not current.
+    bool is_writers = false;            ///< The database is being written, and this search ran last.
 
     /// `running`, the name of its ending, or `interrupted` for one that had no chance to store an ending.
     std::string state() const;
@@ -20,5 +21,21 @@ struct SearchOverview {
 
 /// In the order in which they were started.
 std::vector<SearchOverview> overview(const results::Reader& reader);
+
+/// One `lamarck tune`, as `status` shows it.
+struct CampaignOverview {
+    results::Campaign campaign;
+    bool is_running = false;
+
+    /// It has not come to its end, so that a plain `resume` has work to do, unless it is running.
+    bool is_unfinished() const;
+    /// `running`, `interrupted` or `complete`.
+    std::string state() const;
+    support::Json json() const;
+};
+
+/// Oldest first. `searches` is the overview from the same reader.
+std::vector<CampaignOverview> campaign_overview(const results::Reader& reader,
+                                                const std::vector<SearchOverview>& searches);
 
 } // namespace lamarck::service

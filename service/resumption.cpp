@@ -1,108 +1,228 @@
 #include "service/resumption.hpp"
 
-#include "evaluator/work_area.hpp"
+#include "evaluator/meters/availability.hpp"
 #include "problems/file/problem_file.hpp"
-#include "results/selection.hpp"
-#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/formats/json_field.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/core.h>
 
 namespace lamarck::service {
 namespace fs = std::filesystem;
-using results::Ending;
+using results::Campaign;
+using results::Part;
 using results::Search;
 namespace {
 
+/// The campaigns of a database, and how lately each has run.
+class Chronicle {
+public:
+    explicit Chronicle(const results::Reader& reader) : m_campaigns(results::campaigns_of(reader))
+    {
+        std::vector<Search> searches = reader.searches();
+        std::erase_if(searches, [](const Search& search) { return search.kind != results::SearchKind::tune; });
+        std::stable_partition(searches.begin(), searches.end(), [](const Search& search) { return !search.merged; });
+        std::reverse(m_campaigns.begin(), m_campaigns.end());
+        for (const Search& search : searches) {
+            const std::string name = reader.revision(search.revision).name;
+            m_latest.try_emplace(name, m_ages.size());
+            m_ages.emplace(search.key, m_ages.size());
+            if (!search.merged && !(search.ending && results::is_complete(*search.ending))) {
+                m_unfinished.insert(search.key);
+            }
+            if (!has_campaign(search)) {
+                Part part{name, search.definition, search.plan, search.key, false};
+                part.plan.work_folder = search.plan.work_folder.parent_path();
+                m_campaigns.push_back({std::nullopt, {search.plan.budget, search.plan.seconds}, {std::move(part)}});
+            }
+        }
+        std::stable_sort(m_campaigns.begin(), m_campaigns.end(),
+                         [&](const Campaign& a, const Campaign& b) { return age_of(a) < age_of(b); });
+    }
+
+    /// The latest first.
+    const std::vector<Campaign>& campaigns() const { return m_campaigns; }
+
+    /// What a later search of the same problem has taken over is not waiting for anybody.
+    bool is_waiting(const Campaign& campaign, const Part& part) const
+    {
+        const auto latest = m_latest.find(part.name);
+        return (part.is_due || !part.search || m_unfinished.contains(*part.search)) &&
+               (latest == m_latest.end() || latest->second >= age_of(campaign));
+    }
+
+private:
+    bool has_campaign(const Search& search) const
+    {
+        return std::any_of(m_campaigns.begin(), m_campaigns.end(), [&](const Campaign& campaign) {
+            return std::any_of(campaign.parts.begin(), campaign.parts.end(),
+                               [&](const Part& part) { return part.search == search.key; });
+        });
+    }
+
+    std::size_t age_of(const Campaign& campaign) const
+    {
+        std::size_t age = m_ages.size();
+        for (const Part& part : campaign.parts) {
+            age = part.search ? std::min(age, m_ages.at(*part.search)) : age;
+        }
+        return age;
+    }
+
+    std::vector<Campaign> m_campaigns;
+    std::map<results::SearchKey, std::size_t> m_ages; ///< 0 for the search that ran last.
+    std::map<std::string, std::size_t> m_latest;      ///< The age of each problem's latest search.
+    std::set<results::SearchKey> m_unfinished;
+};
+
+/// The name of the problem that the request means, and its file if the request gives that.
+std::pair<std::string, std::optional<fs::path>> wanted_problem(const results::Reader& reader,
+                                                               const Chronicle& chronicle, const std::string& wanted)
+{
+    std::set<std::string> names;
+    for (const Campaign& campaign : chronicle.campaigns()) {
+        for (const Part& part : campaign.parts) {
+            names.insert(part.name);
+        }
+    }
+    if (wanted.empty() || names.empty() || names.contains(wanted)) {
+        return {wanted, std::nullopt};
+    }
+    if (std::error_code ignored; fs::is_regular_file(wanted, ignored)) {
+        const problems::Definition definition = problems::load_definition(wanted);
+        return {support::JsonField(definition.document).at("name").text(), definition.file};
+    }
+    throw support::InputError(fmt::format("{}: holds no problem {} that was tuned; {}", reader.file().string(),
+                                          support::in_quotes(wanted),
+                                          support::suggest(wanted, {names.begin(), names.end()})));
+}
+
 /// The latest first.
-std::vector<Search> candidates(const results::Reader& reader, const ResumeRequest& request)
+std::vector<Resumable> candidates(const Chronicle& chronicle, std::optional<std::int64_t> search,
+                                  const std::string& name)
 {
-    const std::string name = request.problem.empty() ? "" : results::select(reader, {request.problem}).revision.name;
-    std::vector<Search> searches = reader.searches();
-    std::erase_if(searches, [&](const Search& search) {
-        return search.kind != results::SearchKind::tune ||
-               request.search.value_or(number_of(search.key)) != number_of(search.key) ||
-               (!name.empty() && reader.revision(search.revision).name != name);
-    });
-    if (searches.empty()) {
-        throw support::InputError(fmt::format("{}: holds no {}search that `lamarck tune` started; `lamarck status` "
-                                              "lists what it holds, and `ask-tell` goes on when it is started again",
-                                              reader.file().string(), request.search || !name.empty() ? "such " : ""));
+    std::vector<Resumable> found;
+    for (const Campaign& campaign : chronicle.campaigns()) {
+        const auto named = std::find_if(campaign.parts.begin(), campaign.parts.end(), [&](const Part& part) {
+            return (name.empty() || part.name == name) && (!search || part.search == results::SearchKey{*search});
+        });
+        if (!search && name.empty()) {
+            found.push_back({campaign});
+        } else if (named != campaign.parts.end()) {
+            found.push_back({campaign, named - campaign.parts.begin()});
+        }
     }
-    return searches;
+    return found;
 }
 
-} // namespace
-
-bool is_unfinished(const Search& search)
+std::string title_of(const Resumable& resumable)
 {
-    return !search.ending || !results::is_complete(*search.ending);
+    const std::vector<Part>& parts = resumable.campaign.parts;
+    return (parts.size() > 1 && !resumable.only ? "the campaign of " : "") + parts[resumable.only.value_or(0)].name;
 }
 
-Search find_resumable(const results::Reader& reader, const ResumeRequest& request)
+bool has_been_edited(const problems::Definition& definition)
 {
-    std::vector<Search> searches = candidates(reader, request);
-    const auto name_of = [&](const Search& search) { return reader.revision(search.revision).name; };
-    // One that a later search of the same problem has taken over is not waiting for anybody.
-    auto chosen = std::find_if(searches.begin(), searches.end(), [&](const Search& search) {
-        const auto is_sibling = [&](const Search& other) { return name_of(other) == name_of(search); };
-        return is_unfinished(search) && std::find_if(searches.begin(), searches.end(), is_sibling)->key == search.key;
-    });
-    chosen = chosen == searches.end() ? searches.begin() : chosen;
-    if (chosen != searches.begin() && (request.budget || request.seconds)) {
-        throw support::InputError(fmt::format("{}: {} is unfinished and {} ran last; say with --problem which gets the "
-                                              "new limit",
-                                              reader.file().string(), name_of(*chosen), name_of(searches.front())));
+    try {
+        std::error_code ignored;
+        return fs::exists(definition.file, ignored) &&
+               problems::load_definition(definition.file).document.dump() != definition.document.dump();
+    } catch (const support::InputError&) {
+        return true;
     }
-    if (std::error_code ignored; fs::is_regular_file(request.problem, ignored) && request.problem != name_of(*chosen)) {
-        chosen->definition.file = problems::load_definition(request.problem).file;
-    }
-    return std::move(*chosen);
 }
 
-void require_unchanged(const results::Reader& reader, const Search& search, Listener& listener)
+void require_comparable(const results::Reader& reader, const Search& search, const std::vector<std::string>& changes)
 {
-    const std::string file = search.definition.file.string();
-    if (const auto changes = changes_since(search, reader.revision(search.revision)); !changes.empty()) {
+    if (!changes.empty()) {
         throw support::InputError(fmt::format("{}: search {} cannot go on, since its results would not be comparable: "
                                               "{}. Undo that, give the problem's new place with --problem, "
                                               "or start afresh with `lamarck tune {}`; the stored "
                                               "results are kept",
                                               reader.file().string(), number_of(search.key),
-                                              support::join(changes, "; "), support::shell_quote(file)));
-    }
-    if (std::error_code ignored; fs::exists(file, ignored) &&
-                                 problems::load_definition(file).document.dump() != search.definition.document.dump()) {
-        listener.on_note(fmt::format("{} has been edited. This search goes on as it was defined; `lamarck tune` uses "
-                                     "the new file and builds on the results so far.",
-                                     file));
+                                              support::join(changes, "; "),
+                                              support::shell_quote(search.definition.file.native())));
     }
 }
 
-void amend(const results::Reader& reader, Search& search, const ResumeRequest& request, const Subject& subject)
+} // namespace
+
+void require_database(const fs::path& database)
 {
-    results::Plan& plan = search.plan;
-    if (const std::size_t spent = results::total_of(reader.tally(search.key));
-        request.budget && *request.budget < spent) {
-        throw support::InputError(
-            fmt::format("--budget {} is a total, and search {} has had {} trials; give a larger one", *request.budget,
-                        number_of(search.key), spent));
+    if (std::error_code ignored; !fs::is_regular_file(database, ignored) || support::stamp_of(database).size == 0) {
+        const results::Snapshot says_why(database);
     }
-    // The limit that ended a search would end it again at once.
-    const bool was_timed_out = search.ending == Ending::time;
-    if (request.budget || (request.seconds && !is_unfinished(search) && !was_timed_out)) {
-        plan.budget = request.budget;
+}
+
+Resumable find_resumable(const results::Reader& reader, const ResumeRequest& request)
+{
+    const Chronicle chronicle(reader);
+    const auto [name, file] = wanted_problem(reader, chronicle, request.problem);
+    std::vector<Resumable> found = candidates(chronicle, request.search, name);
+    if (found.empty()) {
+        throw support::InputError(fmt::format("{}: holds no {}search that `lamarck tune` started; `lamarck status` "
+                                              "lists what it holds, and `ask-tell` goes on when it is started again",
+                                              reader.file().string(), request.search || !name.empty() ? "such " : ""));
     }
-    if (request.seconds || (request.budget && was_timed_out)) {
-        plan.seconds = request.seconds;
+    auto chosen = std::find_if(found.begin(), found.end(), [&](const Resumable& one) {
+        const auto is_waiting = [&](const Part& part) { return chronicle.is_waiting(one.campaign, part); };
+        const std::vector<Part>& parts = one.campaign.parts;
+        return one.only ? is_waiting(parts[*one.only]) : std::any_of(parts.begin(), parts.end(), is_waiting);
+    });
+    chosen = chosen == found.end() ? found.begin() : chosen;
+    if (chosen != found.begin() && !request.limits.is_empty()) {
+        throw support::InputError(fmt::format("{}: {} is unfinished and {} ran last; say with --problem which gets the "
+                                              "new limit",
+                                              reader.file().string(), title_of(*chosen), title_of(found.front())));
     }
+    if (file) {
+        chosen->campaign.parts[chosen->only.value()].definition.file = *file;
+    }
+    return std::move(*chosen);
+}
+
+Subject examine_as_stored(const problems::Definition& definition, Listener& listener)
+{
+    if (has_been_edited(definition)) {
+        listener.on_note(fmt::format("{} has been edited. This search goes on as it was defined; `lamarck tune` uses "
+                                     "the new file and builds on the results so far.",
+                                     definition.file.string()));
+    }
+    Subject subject = examine(definition);
+    require_procedure(subject);
+    evaluator::require_meters(subject.problem, subject.procedure);
+    return subject;
+}
+
+Subject examine_again(const results::Reader& reader, const Search& search, Listener& listener)
+{
+    const results::Revision revision = reader.revision(search.revision);
+    if (has_been_edited(search.definition)) {
+        require_comparable(reader, search, changes_since(search, revision));
+    }
+    std::optional<Subject> subject;
+    try {
+        subject.emplace(examine_as_stored(search.definition, listener));
+    } catch (const support::InputError&) {
+        require_comparable(reader, search, changes_since(search, revision));
+        throw;
+    }
+    require_comparable(reader, search, problems::differences(revision.provenance, subject->provenance));
+    return std::move(*subject);
+}
+
+void amend(results::Plan& plan, const ResumeRequest& request)
+{
     plan.jobs = request.jobs.value_or(plan.jobs);
-    if ((request.work_dir || search.has_foreign_folder) && !subject.procedure.table) {
-        plan.work_folder = evaluator::WorkArea::create_below(request.work_dir.value_or(plan.work_folder.parent_path()),
-                                                             subject.problem.name);
-    }
+}
+
+void take_amendments(results::Plan& plan, const results::Plan& amended)
+{
+    plan.jobs = amended.jobs;
 }
 
 } // namespace lamarck::service

@@ -1,22 +1,32 @@
 #pragma once
 
-#include "results/reader.hpp"
+#include "service/campaign/campaign.hpp"
 #include "service/subject.hpp"
-#include "service/tune.hpp"
 
-/// Which search `resume` continues, and on what terms. Each function throws InputError with the remedy.
+/// What `resume` continues, and on what terms. Each function throws InputError with the remedy.
 namespace lamarck::service {
 
-bool is_unfinished(const results::Search& search);
+struct Resumable {
+    results::Campaign campaign;      ///< A search that belongs to none, such as a merged one, is given one.
+    std::optional<std::size_t> only; ///< The part that the request names.
+};
 
-/// Where the request names a problem file, the search gets its place.
-results::Search find_resumable(const results::Reader& reader, const ResumeRequest& request);
+/// Keeps a mistyped name from making a new database.
+void require_database(const std::filesystem::path& database);
 
-/// Refuses if commands, inputs or platform have changed, and mentions other edits of the problem file.
-void require_unchanged(const results::Reader& reader, const results::Search& search, Listener& listener);
+/// Where the request names a problem file, that part gets its place.
+Resumable find_resumable(const results::Reader& reader, const ResumeRequest& request);
 
-/// Applies the request's limits, jobs and work folder to the search's plan.
-void amend(const results::Reader& reader, results::Search& search, const ResumeRequest& request,
-           const Subject& subject);
+/// The problem as it was stored, with a note if its file has been edited since.
+Subject examine_as_stored(const problems::Definition& definition, Listener& listener);
+
+/// The same for a search that has begun, which is refused if commands, inputs or platform have changed.
+Subject examine_again(const results::Reader& reader, const results::Search& search, Listener& listener);
+
+/// Applies what the request says about how evaluations run to a part's plan.
+void amend(results::Plan& plan, const ResumeRequest& request);
+
+/// Copies what amend() can change from a part's plan to that of its search.
+void take_amendments(results::Plan& plan, const results::Plan& amended);
 
 } // namespace lamarck::service

@@ -47,7 +47,7 @@ Json front_json(const Standing& standing)
 std::optional<Verdict> verdict_for(const results::Trial& best, const results::Selection& selection)
 {
     for (const results::Search& search : selection.searches) {
-        if (search.verdict && (search.winner == best.key || search.plan.pins.empty())) {
+        if (search.verdict && (search.winner == best.key || (search.plan.pins.empty() && !search.merged))) {
             return search.winner == best.key ? search.verdict : std::nullopt;
         }
     }
@@ -148,9 +148,12 @@ Standing find_standing_of(const results::Reader& reader, results::RevisionKey re
 
 std::optional<std::vector<std::string>> find_changes(const results::Selection& selection)
 {
-    for (const results::Search& search : selection.searches) {
-        if (search.kind == results::SearchKind::tune) {
-            return changes_since(search, selection.revision);
+    // The problem file of a merged search is likely to be on another machine.
+    for (const bool is_merged : {false, true}) {
+        for (const results::Search& search : selection.searches) {
+            if (search.kind == results::SearchKind::tune && search.merged.has_value() == is_merged) {
+                return changes_since(search, selection.revision);
+            }
         }
     }
     return std::nullopt;

@@ -24,6 +24,12 @@ Subject examine(problems::Definition definition)
 
 void require_procedure(const Subject& subject)
 {
+    if (std::error_code ignored;
+        subject.procedure.table && !std::filesystem::exists(*subject.procedure.table, ignored)) {
+        throw support::InputError(fmt::format(R"({}: its "table" {} does not exist; check the path)",
+                                              subject.problem.definition.file.string(),
+                                              subject.procedure.table->string()));
+    }
     if (!subject.can_be_evaluated()) {
         throw support::InputError(fmt::format(R"({}: there is nothing to run; add "stages", "exastencils" or "table", )"
                                               "or measure for yourself with `lamarck ask-tell`",

@@ -7,9 +7,10 @@
 #include "service/answerers/dialogue.hpp"
 #include "service/answerers/table.hpp"
 #include "service/answerers/workers.hpp"
+#include "service/campaign/campaign.hpp"
 #include "service/fixing.hpp"
-#include "service/resumption.hpp"
 #include "service/search/loop.hpp"
+#include "service/search/room.hpp"
 #include "service/subject.hpp"
 #include "support/random.hpp"
 #include "support/text.hpp"
@@ -40,8 +41,58 @@ void note_separation(const results::Reader& reader, const results::Revision& rev
     }
 }
 
+Conclusion run_loop(results::Writer& writer, const Search& search, const Subject& subject, Audience audience)
+{
+    SearchLoop loop(writer, search, subject, audience);
+    if (subject.procedure.table) {
+        TableAnswerer table(*subject.procedure.table, subject.problem);
+        return {search.key, search.revision, loop.run(table)};
+    }
+    Workers workers(subject, writer.reader().revision(search.revision).provenance, search.plan, &loop.ledger().known(),
+                    audience.interrupt);
+    const Ending ending = loop.run(workers);
+    return {search.key, search.revision, ending, search.plan.work_folder, workers.finish(loop.ledger().winner())};
+}
+
+} // namespace
+
+Conclusion tune(const SearchRequest& request, Audience audience)
+{
+    return run_campaign({{request.problem}, request}, audience).parts.front().search.value();
+}
+
+Conclusion ask_tell(const SearchRequest& request, Audience audience)
+{
+    Subject subject{
+        problems::read_problem(problems::load_definition(request.problem)), {}, evaluator::describe_machine({})};
+    subject.provenance = results::outside_provenance(subject.problem);
+    const results::Plan plan = directed_plan(request, subject.problem, audience.listener);
+    results::Writer writer(request.database, &audience.interrupt);
+    if (writer.caution()) {
+        audience.listener.on_note(*writer.caution());
+    }
+    const Search search = begin_search(writer, SearchKind::ask_tell, subject, plan, audience.listener);
+    SearchLoop loop(writer, search, subject, audience);
+    Dialogue dialogue(subject.problem, audience.interrupt, STDIN_FILENO, STDOUT_FILENO);
+    const Ending ending = loop.run(dialogue);
+    const auto winner = loop.ledger().winner();
+    const results::Reader& reader = writer.reader();
+    const results::Selection selection =
+        results::as_seen_by(results::select(reader, {.revision = number_of(search.revision)}), search.key);
+    dialogue.conclude(winner ? std::optional(reader.trial(*winner)) : std::nullopt,
+                      results::best_trial(reader, selection));
+    return {search.key, search.revision, ending};
+}
+
+results::Plan plan_search(const SearchRequest& request, const Subject& subject, Listener& listener)
+{
+    require_procedure(subject);
+    evaluator::require_meters(subject.problem, subject.procedure);
+    return directed_plan(request, subject.problem, listener);
+}
+
 Search begin_search(results::Writer& writer, SearchKind kind, const Subject& subject, results::Plan plan,
-                    Listener& listener)
+                    Listener& listener, const std::function<void(results::SearchKey)>& also)
 {
     results::Transaction transaction = writer.begin();
     const results::Revision revision = writer.revision_for(subject.problem.name, subject.provenance, kind);
@@ -59,74 +110,28 @@ Search begin_search(results::Writer& writer, SearchKind kind, const Subject& sub
         search.knowledge = subject.procedure.exastencils->knowledge.text();
     }
     search.key = writer.add_search(search);
+    if (also) {
+        also(search.key);
+    }
     transaction.commit();
     return search;
 }
 
-Conclusion run(results::Writer& writer, const Search& search, const Subject& subject, Audience audience)
+Conclusion run_search(results::Writer& writer, const Search& search, const Subject& subject, Audience audience)
 {
-    SearchLoop loop(writer, search, subject, audience);
-    if (subject.procedure.table) {
-        TableAnswerer table(*subject.procedure.table, subject.problem);
-        return {search.key, search.revision, loop.run(table)};
+    try {
+        return run_loop(writer, search, subject, audience);
+    } catch (const std::runtime_error& error) {
+        if (dynamic_cast<const results::DiskFull*>(&error) == nullptr && !mentions_lack_of_room(error.what())) {
+            throw;
+        }
+        audience.listener.on_note(error.what());
     }
-    Workers workers(subject, writer.reader().revision(search.revision).provenance, search.plan, &loop.ledger().known(),
-                    audience.interrupt);
-    const Ending ending = loop.run(workers);
-    return {search.key, search.revision, ending, search.plan.work_folder, workers.finish(loop.ledger().winner())};
-}
-
-} // namespace
-
-Conclusion tune(const SearchRequest& request, Audience audience)
-{
-    const Subject subject = examine(problems::load_definition(request.problem));
-    require_procedure(subject);
-    evaluator::require_meters(subject.problem, subject.procedure);
-    results::Plan plan = directed_plan(request, subject.problem, audience.listener);
-    results::Writer writer(request.database);
-    if (!subject.procedure.table) {
-        plan.work_folder = evaluator::WorkArea::create_below(request.work_dir, subject.problem.name);
+    try {
+        writer.note_ending(search.key, Ending::disk_full);
+    } catch (const results::DiskFull&) { // NOLINT(bugprone-empty-catch): it then counts as interrupted.
     }
-    return run(writer, begin_search(writer, SearchKind::tune, subject, plan, audience.listener), subject, audience);
-}
-
-Conclusion ask_tell(const SearchRequest& request, Audience audience)
-{
-    Subject subject{
-        problems::read_problem(problems::load_definition(request.problem)), {}, evaluator::describe_machine({})};
-    subject.provenance = results::outside_provenance(subject.problem);
-    const results::Plan plan = directed_plan(request, subject.problem, audience.listener);
-    results::Writer writer(request.database);
-    const Search search = begin_search(writer, SearchKind::ask_tell, subject, plan, audience.listener);
-    SearchLoop loop(writer, search, subject, audience);
-    Dialogue dialogue(subject.problem, audience.interrupt, STDIN_FILENO, STDOUT_FILENO);
-    const Ending ending = loop.run(dialogue);
-    const auto winner = loop.ledger().winner();
-    const results::Reader& reader = writer.reader();
-    const results::Selection selection =
-        results::as_seen_by(results::select(reader, {.revision = number_of(search.revision)}), search.key);
-    dialogue.conclude(winner ? std::optional(reader.trial(*winner)) : std::nullopt,
-                      results::best_trial(reader, selection));
-    return {search.key, search.revision, ending};
-}
-
-Conclusion resume(const ResumeRequest& request, Audience audience)
-{
-    // Looking first keeps a mistyped name from making a new database.
-    find_resumable(results::Snapshot(request.database).reader(), request);
-    results::Writer writer(request.database);
-    Search search = find_resumable(writer.reader(), request);
-    if (!is_unfinished(search) && !request.budget && !request.seconds) {
-        audience.listener.on_note("Nothing was interrupted. To search on, give a larger --budget or --time.");
-        return {search.key, search.revision, search.ending.value()};
-    }
-    require_unchanged(writer.reader(), search, audience.listener);
-    const Subject subject = examine(search.definition);
-    evaluator::require_meters(subject.problem, subject.procedure);
-    amend(writer.reader(), search, request, subject);
-    writer.reopen(search);
-    return run(writer, search, subject, audience);
+    return {search.key, search.revision, Ending::disk_full};
 }
 
 } // namespace lamarck::service

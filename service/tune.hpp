@@ -3,8 +3,16 @@
 #include "results/records.hpp"
 #include "service/search/progress.hpp"
 
+#include <functional>
+
+namespace lamarck::results {
+class Writer;
+}
+
 /// Starting and continuing searches. Each function throws InputError or Failure, and has stored every result by then.
 namespace lamarck::service {
+
+struct Subject;
 
 struct Conclusion {
     results::SearchKey search{};
@@ -23,24 +31,24 @@ struct SearchRequest {
     std::vector<std::filesystem::path> start_files{}; ///< They give the plan its starts.
 };
 
+/// A campaign of one problem.
 Conclusion tune(const SearchRequest& request, Audience audience);
 
 /// Asks on the standard output, and is told on the standard input.
 Conclusion ask_tell(const SearchRequest& request, Audience audience);
 
-struct ResumeRequest {
-    std::filesystem::path database;
-    std::optional<std::int64_t> search; ///< By default the unfinished one that ran last, or else the last one.
-    std::string problem;                ///< A name, or a problem file, which may have moved.
+// The steps of a search, from which a campaign is made.
 
-    /// New totals. A limit that is not given stays, unless it ended the search.
-    std::optional<std::size_t> budget;
-    std::optional<double> seconds;
-    std::optional<std::size_t> jobs;
-    std::optional<std::filesystem::path> work_dir;
-};
+/// The request's plan for this problem, after every check that needs no evaluation and no database.
+results::Plan plan_search(const SearchRequest& request, const Subject& subject, Listener& listener);
 
-/// Goes on with the stored definition. Refuses if commands, inputs or platform have changed.
-Conclusion resume(const ResumeRequest& request, Audience audience);
+/// Stores a new search. `also` is called in the same transaction.
+results::Search begin_search(results::Writer& writer, results::SearchKind kind, const Subject& subject,
+                             results::Plan plan, Listener& listener,
+                             const std::function<void(results::SearchKey)>& also = {});
+
+/// Runs a stored search from where it stands. A full disk is one of its endings.
+Conclusion run_search(results::Writer& writer, const results::Search& search, const Subject& subject,
+                      Audience audience);
 
 } // namespace lamarck::service

@@ -14,6 +14,7 @@ void add_ask_tell(const Command& root)
                                             "{\"id\":1,\"status\":\"build_failed\"}\n"
                                             "    ends    {\"best\":{\"opt\":3}}");
     const auto request = std::make_shared<service::SearchRequest>();
+    command.argument("PROBLEM", "The problem file", path_into(request->problem));
     add_search(command, *request);
     command.action([request] {
         ProgressPrinter printer(ProgressPrinter::Detail::notes);

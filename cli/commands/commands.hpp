@@ -18,10 +18,12 @@ void add_sweep(const Command& root);
 void add_recommend(const Command& root);
 void add_resume(const Command& root);
 void add_status(const Command& root);
+void add_stop(const Command& root);
 void add_best(const Command& root);
 void add_compare(const Command& root);
 void add_export(const Command& root);
 void add_import(const Command& root);
+void add_merge(const Command& root);
 void add_ask_tell(const Command& root);
 void add_knowledge(const Command& root);
 

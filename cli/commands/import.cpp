@@ -37,6 +37,9 @@ int run(const Options& options)
         print(fmt::format("Imported {}, giving {} of {} ({}).", count_of(report.rows - report.known_rows, "row"),
                           count_of(trials, "new trial"), report.problem, describe(report.tally)));
     }
+    if (report.caution) {
+        remark(*report.caution);
+    }
     if (report.is_apart) {
         remark(fmt::format("Note: they are kept apart from what was tuned here, and --revision {} selects them.",
                            number_of(report.revision)));

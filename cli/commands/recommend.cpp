@@ -3,6 +3,7 @@
 #include "cli/options.hpp"
 #include "cli/output.hpp"
 #include "cli/progress_printer.hpp"
+#include "cli/recipe.hpp"
 #include "cli/recommend/published.hpp"
 #include "cli/signals.hpp"
 #include "problems/file/problem_file.hpp"
@@ -73,7 +74,7 @@ std::optional<int> measure_probes(const RecommendOptions& options, const service
     if (!conclusion || results::is_complete(conclusion->ending)) {
         return std::nullopt;
     }
-    return report_conclusion(options.request.search.database, *conclusion, options.as_json);
+    return report_with_recipe(options.request.search.database, *conclusion, options.as_json);
 }
 
 int answer_recommend(const RecommendOptions& options)

@@ -1,44 +1,43 @@
+#include "cli/campaign/conduct.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
-#include "cli/progress_printer.hpp"
-#include "cli/recipe.hpp"
-#include "cli/signals.hpp"
 
 namespace lamarck::cli {
 namespace {
 
-struct Options {
+struct ResumeOptions {
     service::ResumeRequest request;
-    bool as_json = false;
+    Conduct conduct;
 };
 
-service::Conclusion search(const Options& options)
+int run_resume(const ResumeOptions& options)
 {
-    ProgressPrinter printer(ProgressPrinter::Detail::all);
-    return service::resume(options.request, {printer, watch_signals()});
+    return conduct_campaign(options.request.database, options.conduct,
+                            [&](service::Audience audience) { return service::resume(options.request, audience); });
 }
 
 } // namespace
 
 void add_resume(const Command& root)
 {
-    const Command command = root.subcommand("resume", "Continue an interrupted search, or give one a larger budget",
-                                            "lamarck resume --db results.db --budget 500");
-    const auto options = std::make_shared<Options>();
+    const Command command =
+        root.subcommand("resume", "Continue an interrupted search or campaign, or give it larger limits",
+                        "lamarck resume --db results.db --budget 500");
+    const auto options = std::make_shared<ResumeOptions>();
     service::ResumeRequest& request = options->request;
     add_database(command, request.database);
-    command.option("--search", "N", "Which search, by the number that status shows (default: the last unfinished one)",
+    command.option("--search", "N", "Only this search, by the number that status shows",
                    whole_into(request.search, 1, k_most_trials));
-    command.option("--problem", "NAME", "Which problem's search; or its file, where that has moved",
+    command.option("--problem", "NAME", "Only this problem's search; or its file, where that has moved",
                    text_into(request.problem));
-    add_limits(command, request.budget, request.seconds);
+    add_limits(command, request.limits.budget, request.limits.seconds);
+    add_deadline(command, request.limits.until);
     command.option("--jobs", "J", "Evaluations in flight (default: as before)",
                    whole_into(request.jobs, 1, k_most_jobs));
     command.option("--work-dir", "DIR", "Where evaluations get their folders (default: as before)",
                    [&request](const std::string& text) { path_into(request.work_dir.emplace())(text); });
-    add_json(command, options->as_json);
-    command.action(
-        [options] { return report_with_recipe(options->request.database, search(*options), options->as_json); });
+    add_conduct(command, options->conduct);
+    command.action([options] { return run_resume(*options); });
 }
 
 } // namespace lamarck::cli

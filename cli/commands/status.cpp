@@ -1,6 +1,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
 #include "cli/output.hpp"
+#include "service/campaign/campaign.hpp"
 #include "service/overview.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
@@ -34,7 +35,33 @@ std::vector<std::string> row_of(const service::SearchOverview& one)
             (has_ended ? "ended: " : "") + one.state() + (one.process ? " as " + *one.process : "")};
 }
 
-void print_overview(const std::vector<service::SearchOverview>& searches)
+/// Adds a row for each problem that has not begun, and gives the lines that go below the table.
+std::vector<std::string> add_campaigns(const std::vector<service::CampaignOverview>& campaigns,
+                                       std::vector<std::vector<std::string>>& rows)
+{
+    std::vector<std::string> lines;
+    for (const service::CampaignOverview& one : campaigns) {
+        const results::Campaign& campaign = one.campaign;
+        std::vector<std::string> names;
+        std::string faults;
+        for (const results::Part& part : campaign.parts) {
+            names.push_back(part.name);
+            faults += part.fault.empty() ? "" : fmt::format("\n  {} was given up: {}", part.name, part.fault);
+            if (!part.search) {
+                rows.push_back(
+                    {"-", part.name, "-", "tune", "-", "-", "0", "0", "-", part.is_due ? "waiting" : "error"});
+            }
+        }
+        if (names.size() > 1 || !faults.empty() || (campaign.allowance.until && one.is_unfinished())) {
+            lines.push_back(fmt::format("Campaign {} is {}: {} for {}.{}", number_of(campaign.key.value()), one.state(),
+                                        service::describe(campaign.allowance), support::join(names, ", "), faults));
+        }
+    }
+    return lines;
+}
+
+void print_overview(const std::vector<service::SearchOverview>& searches,
+                    const std::vector<service::CampaignOverview>& campaigns)
 {
     std::vector<std::vector<std::string>> rows{
         {"search", "problem", "revision", "kind", "started", "time", "trials", "failed", "best", "state"}};
@@ -45,7 +72,11 @@ void print_overview(const std::vector<service::SearchOverview>& searches)
             notes[one.revision.key] = support::join(one.changes, "; ");
         }
     }
+    const std::vector<std::string> lines = add_campaigns(campaigns, rows);
     print_table(rows);
+    for (const std::string& line : lines) {
+        print(line);
+    }
     for (const auto& [revision, changes] : notes) {
         print(fmt::format("Revision {} is not current: {}.", number_of(revision), changes));
     }
@@ -53,10 +84,15 @@ void print_overview(const std::vector<service::SearchOverview>& searches)
 
 int run(const Options& options)
 {
-    const std::vector<service::SearchOverview> searches =
-        service::overview(results::Snapshot(options.database).reader());
+    std::vector<service::SearchOverview> searches;
+    std::vector<service::CampaignOverview> campaigns;
+    {
+        const results::Snapshot snapshot(options.database);
+        searches = service::overview(snapshot.reader());
+        campaigns = service::campaign_overview(snapshot.reader(), searches);
+    }
     if (!options.as_json) {
-        print_overview(searches);
+        print_overview(searches, campaigns);
         return 0;
     }
     Json::Array list;
@@ -65,7 +101,12 @@ int run(const Options& options)
         list.push_back(one.json());
         trials += results::total_of(one.tally);
     }
-    print_json(Json::object({{"trials", trials}, {"searches", std::move(list)}}));
+    Json::Array campaign_list;
+    for (const service::CampaignOverview& one : campaigns) {
+        campaign_list.push_back(one.json());
+    }
+    print_json(
+        Json::object({{"trials", trials}, {"searches", std::move(list)}, {"campaigns", std::move(campaign_list)}}));
     return 0;
 }
 

@@ -1,21 +1,23 @@
+#include "cli/campaign/conduct.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
-#include "cli/progress_printer.hpp"
-#include "cli/recipe.hpp"
-#include "cli/signals.hpp"
 
 namespace lamarck::cli {
 namespace {
 
-struct Options {
-    service::SearchRequest request;
-    bool as_json = false;
+struct TuneOptions {
+    service::CampaignRequest request;
+    Conduct conduct;
 };
 
-service::Conclusion search(const Options& options)
+int run_tune(const TuneOptions& options)
 {
-    ProgressPrinter printer(ProgressPrinter::Detail::all);
-    return service::tune(with_default_budget(options.request), {printer, watch_signals()});
+    service::CampaignRequest request = options.request;
+    if (!request.until) {
+        request.search = with_default_budget(request.search, k_default_budget * request.problems.size());
+    }
+    return conduct_campaign(request.search.database, options.conduct,
+                            [&](service::Audience audience) { return service::run_campaign(request, audience); });
 }
 
 } // namespace
@@ -23,17 +25,22 @@ service::Conclusion search(const Options& options)
 void add_tune(const Command& root)
 {
     const Command command = root.subcommand(
-        "tune", "Search for the best configuration (100 evaluations, unless --budget or --time is given)",
-        "lamarck tune problem.json --db results.db --time 8h --populations 4 --jobs 8");
-    const auto options = std::make_shared<Options>();
-    add_search(command, options->request);
-    add_work_dir(command, options->request.work_dir);
-    add_cache_size(command, options->request.plan.cache_bytes);
+        "tune", "Search for the best configuration (100 evaluations a problem, unless a limit is given)",
+        "lamarck tune problem.json --db results.db --time 8h --populations 4 --jobs 8\n"
+        "  lamarck tune 2d.json 3d.json --db results.db --until 07:00 --detach");
+    const auto options = std::make_shared<TuneOptions>();
+    service::SearchRequest& search = options->request.search;
+    command.arguments(
+        "PROBLEM", "The problem file; several are tuned in turn, and share the limits",
+        [options](const std::string& text) { path_into(options->request.problems.emplace_back())(text); });
+    add_search(command, search);
+    add_deadline(command, options->request.until);
+    add_work_dir(command, search.work_dir);
+    add_cache_size(command, search.plan.cache_bytes);
     command.flag("--retry-failed", "Forget the failures of earlier searches, as after an outage",
-                 options->request.plan.retries_failures);
-    add_json(command, options->as_json);
-    command.action(
-        [options] { return report_with_recipe(options->request.database, search(*options), options->as_json); });
+                 search.plan.retries_failures);
+    add_conduct(command, options->conduct);
+    command.action([options] { return run_tune(*options); });
 }
 
 } // namespace lamarck::cli

@@ -57,6 +57,7 @@ private:
     void copy_outcome(results::TrialKey original, problems::Outcome& outcome) const;
     results::Lineage lineage_of(const ga::Proposal& proposal) const;
 
+    support::Stopwatch m_stopwatch; ///< First, since a deadline does not wait for the mind to be restored.
     results::Writer& m_writer;
     const results::Search& m_search;
     const problems::Problem& m_problem;
@@ -67,7 +68,6 @@ private:
     std::optional<results::Verdict> m_verdict;
     std::vector<Answer> m_parked;
     Ticket m_last_ticket = 0;
-    support::Stopwatch m_stopwatch;
 };
 
 } // namespace lamarck::service

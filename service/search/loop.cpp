@@ -3,6 +3,7 @@
 #include "service/fixing.hpp"
 #include "service/search/confirmation.hpp"
 #include "service/search/reduction.hpp"
+#include "service/search/room.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -237,6 +238,15 @@ std::optional<Ending> SearchLoop::take(Answer answer)
 {
     if (m_inputs && !m_inputs->accepts(answer.outcome)) {
         return Ending::input_changed;
+    }
+    const std::filesystem::path& folder = m_search.plan.work_folder;
+    if (const auto full =
+            answer.outcome.is_ok() || folder.empty() ? std::nullopt : find_full_folder(answer.outcome, folder)) {
+        m_audience.listener.on_note(
+            fmt::format("There is no room left in {}, so a failure of stage {} is not held against "
+                        "its configuration: {}",
+                        full->string(), answer.outcome.stage, answer.outcome.message));
+        return Ending::disk_full;
     }
     bool is_failing = false;
     for (const Receipt& receipt : m_ledger.record(std::move(answer))) {

@@ -5,6 +5,7 @@
 #include "support/text.hpp"
 #include "tests/cli/program.hpp"
 #include "tests/harness/catch.hpp"
+#include "tests/harness/variable.hpp"
 
 #include <cstdlib>
 
@@ -13,23 +14,6 @@ using namespace lamarck::testing;
 namespace fs = std::filesystem;
 
 namespace {
-
-/// Sets a variable for the programs that a test starts.
-class Variable {
-public:
-    Variable(const char* name, const std::string& value)
-        : m_name(name), m_before(evaluator::get_variable(evaluator::current_environment(), name))
-    {
-        ::setenv(name, value.c_str(), 1);
-    }
-    Variable(const Variable&) = delete;
-    Variable& operator=(const Variable&) = delete;
-    ~Variable() { m_before ? ::setenv(m_name, m_before->c_str(), 1) : ::unsetenv(m_name); }
-
-private:
-    const char* m_name;
-    std::optional<std::string> m_before;
-};
 
 const char* const k_main = "int f(int);\nint main(int n, char** v) { return f(n) != 2 || !v; }\n";
 const char* const k_library = "int f(int n) { return 2 * n; }\n";

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "cli/parser.hpp"
+#include "service/campaign/campaign.hpp"
+
+/// What `tune` and `resume` have in common.
+namespace lamarck::cli {
+
+struct Conduct {
+    bool detaches = false;
+    std::filesystem::path log;
+    bool as_json = false;
+};
+
+/// `--until`. The target must live until the action has run.
+void add_deadline(const Command& command, std::optional<std::time_t>& target);
+
+/// `--detach`, `--log` and `--json`.
+void add_conduct(const Command& command, Conduct& target);
+
+/// Does the work in the foreground or detached, and reports on it. Returns the exit status.
+int conduct_campaign(const std::filesystem::path& database, const Conduct& conduct,
+                     const std::function<service::CampaignConclusion(service::Audience)>& work);
+
+} // namespace lamarck::cli

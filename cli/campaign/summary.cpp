@@ -1,0 +1,112 @@
+#include "cli/campaign/summary.hpp"
+
+#include "cli/answers.hpp"
+#include "cli/output.hpp"
+#include "cli/recipe.hpp"
+#include "cli/signals.hpp"
+#include "support/numbers.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+namespace lamarck::cli {
+using results::Ending;
+using support::Json;
+namespace {
+
+using CampaignPart = service::CampaignConclusion::Part;
+
+std::string state_of(const CampaignPart& part)
+{
+    return !part.fault.empty() ? "error" : part.search ? name_of(part.search->ending) : "waiting";
+}
+
+std::string speedup_cell(const service::Standing& standing)
+{
+    if (!standing.speedup) {
+        return "-";
+    }
+    const std::optional<results::Verdict>& verdict = standing.verdict;
+    const bool is_sure = verdict ? verdict->entrants[verdict->winner.value()].beats_reference
+                                 : standing.selection.problem.is_deterministic;
+    return fmt::format("{:.3f}x{}", *standing.speedup,
+                       is_sure   ? ""
+                       : verdict ? " (not significant)"
+                                 : " (not confirmed)");
+}
+
+std::vector<std::string> summary_row(const CampaignPart& part, const std::optional<SearchAnswer>& answer)
+{
+    if (!answer) {
+        return {part.name, "0", "-", "-", "-", state_of(part)};
+    }
+    const service::Standing& standing = answer->standing();
+    return {part.name,
+            std::to_string(results::total_of(answer->tally())),
+            support::format_duration(answer->search().seconds),
+            standing.best ? figure(standing.selection.problem.goal.cost_of(standing.best->cost.value())) : "-",
+            speedup_cell(standing),
+            state_of(part)};
+}
+
+Json part_json(const CampaignPart& part, const std::optional<SearchAnswer>& answer)
+{
+    Json json = answer ? answer->json() : Json::object({{"config", {}}, {"metrics", {}}, {"problem", part.name}});
+    json.set("ended", state_of(part));
+    json.set("error", part.fault.empty() ? Json() : Json(part.fault));
+    return json;
+}
+
+void print_part(const CampaignPart& part, const std::optional<SearchAnswer>& answer)
+{
+    print("\n== " + part.name);
+    if (!part.fault.empty()) {
+        print(fmt::format("It could not {}: {}", answer ? "go on" : "begin", part.fault));
+    } else if (!answer) {
+        print("It has not begun.");
+    }
+    if (answer) {
+        answer->print(part.fault.empty());
+        print_recipe(answer->standing());
+    }
+}
+
+} // namespace
+
+int report_campaign(const std::filesystem::path& database, const service::CampaignConclusion& conclusion, bool as_json)
+{
+    if (conclusion.parts.size() == 1 && conclusion.parts.front().search) {
+        return report_with_recipe(database, *conclusion.parts.front().search, as_json);
+    }
+    const results::Snapshot snapshot(database);
+    std::vector<std::vector<std::string>> rows{{"problem", "trials", "time", "best", "speed-up", "ended"}};
+    Json::Array list;
+    bool has_failed = conclusion.halt == Ending::disk_full;
+    for (const CampaignPart& part : conclusion.parts) {
+        std::optional<SearchAnswer> answer;
+        if (part.search) {
+            answer.emplace(snapshot.reader(), *part.search);
+        }
+        if (as_json) {
+            list.push_back(part_json(part, answer));
+        } else {
+            print_part(part, answer);
+            rows.push_back(summary_row(part, answer));
+        }
+        has_failed = (answer && answer->remark_and_judge()) || !part.fault.empty() || has_failed;
+    }
+    if (as_json) {
+        print_json(Json::object({{"campaign", number_of(conclusion.key)},
+                                 {"ended", conclusion.halt ? name_of(*conclusion.halt) : "complete"},
+                                 {"problems", std::move(list)}}));
+    } else {
+        print("");
+        print_table(rows);
+        print_how_to_continue(database, conclusion.halt);
+    }
+    return conclusion.halt == Ending::interrupted ? interruption_status() : has_failed ? 1 : 0;
+}
+
+} // namespace lamarck::cli

@@ -1,0 +1,57 @@
+#include "service/campaign/stop.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/options.hpp"
+#include "cli/output.hpp"
+#include "support/numbers.hpp"
+#include "support/text.hpp"
+
+#include <fmt/core.h>
+
+namespace lamarck::cli {
+namespace {
+
+struct StopOptions {
+    std::filesystem::path database;
+    double seconds = 60;
+    bool returns_at_once = false;
+    bool as_json = false;
+};
+
+int run_stop(const StopOptions& options)
+{
+    const service::StopReport report =
+        service::stop_writer(options.database, options.returns_at_once ? 0 : options.seconds);
+    if (options.as_json) {
+        print_json(support::Json::object({{"process", report.writer}, {"running", !report.has_ended}}));
+    } else if (!report.writer) {
+        print("Nothing is running on " + options.database.string() + ".");
+    } else if (report.has_ended) {
+        print(fmt::format("Stopped {}. Continue with: lamarck resume --db {}", *report.writer,
+                          support::shell_quote(options.database.native())));
+    } else {
+        print(fmt::format("Asked {} to stop.", *report.writer));
+    }
+    if (!report.has_ended && !options.returns_at_once) {
+        throw support::Failure(fmt::format("{} is still running after {}. The request stands; if you kill it instead, "
+                                           "only what is in flight is lost",
+                                           report.writer.value(), support::format_duration(options.seconds)));
+    }
+    return 0;
+}
+
+} // namespace
+
+void add_stop(const Command& root)
+{
+    const Command command = root.subcommand("stop", "Stop what runs on a database, from any shell or host, resumably",
+                                            "lamarck stop --db results.db");
+    const auto options = std::make_shared<StopOptions>();
+    add_database(command, options->database);
+    command.option("--wait", "TIME", "How long to wait for it to end (default: 60s)",
+                   [options](const std::string& text) { options->seconds = parse_seconds(text); });
+    command.flag("--no-wait", "Only leave the request", options->returns_at_once);
+    add_json(command, options->as_json);
+    command.action([options] { return run_stop(*options); });
+}
+
+} // namespace lamarck::cli

@@ -1,0 +1,209 @@
+#include "results/merge/merge.hpp"
+
+#include "problems/file/problem_file.hpp"
+#include "results/columns.hpp"
+#include "results/merge/table_copier.hpp"
+#include "results/writer.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace lamarck::results {
+namespace fs = std::filesystem;
+namespace {
+
+/// Merges one source, within the writer's transaction.
+class Merger {
+public:
+    Merger(const Reader& source, Writer& writer)
+        : m_source(source), m_writer(writer), m_target(writer.reader()),
+          m_copier(source.connection(), m_target.connection()), m_searches(source.searches())
+    {
+    }
+
+    MergeReport::Gain run()
+    {
+        for (const char* table : {"search", "trial", "evaluation"}) {
+            m_copier.match_by_uid(table);
+        }
+        join_revisions();
+        MergeReport::Gain gain{m_source.file()};
+        gain.searches = m_copier.copy_new("search", key_rewriter());
+        gain.trials = m_copier.copy_new("trial", key_rewriter());
+        gain.evaluations = m_copier.copy_new("evaluation");
+        gain.known_trials = m_source.connection().integer("SELECT count(*) FROM trial") - gain.trials;
+        update_known_trials();
+        if (update_known_searches() || gain.searches + gain.evaluations > 0) {
+            mark_as_merged();
+        }
+        return gain;
+    }
+
+private:
+    TrialKey here(TrialKey trial) const { return TrialKey{m_copier.target_id("trial", number_of(trial))}; }
+    SearchKey here(SearchKey search) const { return SearchKey{m_copier.target_id("search", number_of(search))}; }
+    bool is_new(const Search& search) const { return m_copier.is_new("search", number_of(search.key)); }
+
+    /// For the ids of trials within texts.
+    TableCopier::Rewriter key_rewriter() const
+    {
+        return [this](std::string_view column, std::string_view text) -> std::optional<std::string> {
+            if (column == "parents") {
+                std::vector<TrialKey> parents = keys_from(text);
+                for (TrialKey& parent : parents) {
+                    parent = here(parent);
+                }
+                return keys_text(parents);
+            }
+            if (column == "verdict") {
+                Verdict verdict = Verdict::from_json(json_from(text));
+                for (Verdict::Entrant& entrant : verdict.entrants) {
+                    entrant.trial = entrant.trial ? std::optional(here(*entrant.trial)) : std::nullopt;
+                }
+                return verdict.json().dump();
+            }
+            return std::nullopt;
+        };
+    }
+
+    /// The one that holds any of its searches already, or else the one that a search here would have gone to.
+    std::optional<RevisionKey> counterpart(const Revision& theirs, const std::vector<Revision>& ours) const
+    {
+        for (const Search& search : m_searches) {
+            if (search.revision == theirs.key && !is_new(search)) {
+                return RevisionKey{
+                    m_target.connection().integer("SELECT revision FROM search WHERE id = ?", {here(search.key)})};
+            }
+        }
+        const auto found = std::find_if(ours.begin(), ours.end(), [&](const Revision& one) {
+            return one.name == theirs.name && one.provenance.platform == theirs.provenance.platform &&
+                   one.provenance.recipe == theirs.provenance.recipe &&
+                   (!m_source.was_tuned(theirs.key) || !m_target.was_tuned(one.key) ||
+                    problems::differences(one.provenance, theirs.provenance).empty());
+        });
+        return found == ours.end() ? std::nullopt : std::optional(found->key);
+    }
+
+    void join_revisions()
+    {
+        std::vector<Revision> ours = m_target.revisions();
+        std::vector<Revision> all_theirs = m_source.revisions();
+        std::sort(all_theirs.begin(), all_theirs.end(), [](const auto& a, const auto& b) { return a.key < b.key; });
+        for (const Revision& theirs : all_theirs) {
+            const std::optional<RevisionKey> key = counterpart(theirs, ours);
+            m_copier.match("revision", number_of(theirs.key), key ? std::optional(number_of(*key)) : std::nullopt);
+            if (!key) {
+                continue;
+            }
+            // What the source keeps apart must not meet in a revision that has only imports.
+            std::erase_if(ours, [&](const Revision& one) { return one.key == key; });
+            if (m_source.was_tuned(theirs.key) && !m_target.was_tuned(*key)) {
+                m_writer.set_inputs(*key, theirs.provenance.inputs);
+            }
+            m_target.connection().run(
+                "UPDATE revision SET output = ?1 WHERE id = ?2 AND output IS NULL AND ?1 NOT NULL",
+                {m_source.baseline_output(theirs.key), *key});
+        }
+        m_copier.copy_new("revision");
+    }
+
+    /// Trials that both have may have failed in the source since, or been run again there.
+    void update_known_trials()
+    {
+        for (Rows row = m_source.connection().query("SELECT id FROM trial WHERE status != 'ok'"); row.next();) {
+            if (!m_copier.is_new("trial", row.integer(0)) &&
+                m_target.trial(here(TrialKey{row.integer(0)})).outcome.is_ok()) {
+                m_copier.overwrite("trial", row.integer(0), key_rewriter());
+            }
+        }
+        std::map<SearchKey, std::set<TrialKey>> repeated;
+        for (Rows row = m_source.connection().query("SELECT id, trial, search FROM evaluation"); row.next();) {
+            if (m_copier.is_new("evaluation", row.integer(0)) && !m_copier.is_new("trial", row.integer(1))) {
+                repeated[SearchKey{row.integer(2)}].insert(here(TrialKey{row.integer(1)}));
+            }
+        }
+        for (const Search& search : m_searches) {
+            if (repeated.contains(search.key)) {
+                renew_summaries(problems::read_problem(search.definition), repeated[search.key]);
+            }
+        }
+    }
+
+    void renew_summaries(const problems::Problem& problem, const std::set<TrialKey>& trials)
+    {
+        for (const TrialKey trial : trials) {
+            if (const auto asked = problem.space.match(m_target.trial(trial).asked).configuration) {
+                m_writer.renew_summary(problem, *asked, trial);
+            }
+        }
+    }
+
+    /// Of a search that both have, the one that has run longer gives limits, winner and ending. True if any is taken.
+    bool update_known_searches()
+    {
+        bool has_taken = false;
+        const Connection& target = m_target.connection();
+        for (const Search& theirs : m_searches) {
+            Rows ours = target.query("SELECT seconds, plan FROM search WHERE id = ?", {here(theirs.key)});
+            if (ours.next() && ours.real(0) < theirs.seconds) {
+                Plan plan = theirs.plan;
+                plan.work_folder = plan_from(ours.text(1)).work_folder;
+                const auto verdict =
+                    theirs.verdict ? key_rewriter()("verdict", theirs.verdict->json().dump()) : std::nullopt;
+                target.run("UPDATE search SET plan = ?, seconds = ?, winner = ?, verdict = ?, ending = ? WHERE id = ?",
+                           {plan.json().dump(), theirs.seconds,
+                            theirs.winner ? Argument(here(*theirs.winner)) : Argument(), verdict,
+                            theirs.ending ? Argument(name_of(*theirs.ending)) : Argument(), here(theirs.key)});
+                has_taken = true;
+            }
+        }
+        return has_taken;
+    }
+
+    /// They come after all of the target's own, none of which has known of them, and keep their order.
+    void mark_as_merged() const
+    {
+        const Connection& target = m_target.connection();
+        std::map<std::optional<std::int64_t>, std::int64_t> groups;
+        const std::int64_t last_group = target.integer("SELECT max(merged) FROM search");
+        for (auto search = m_searches.rbegin(); search != m_searches.rend(); ++search) {
+            const auto group = groups.try_emplace(search->merged, last_group + 1 + std::ssize(groups)).first;
+            target.run("UPDATE search SET merged = ?, turn = (SELECT max(turn) + 1 FROM search) "
+                       "WHERE id = ? AND (merged NOT NULL OR ?)",
+                       {group->second, here(search->key), is_new(*search)});
+        }
+    }
+
+    const Reader& m_source;
+    Writer& m_writer;
+    const Reader& m_target;
+    TableCopier m_copier;
+    std::vector<Search> m_searches; ///< The source's, the latest first.
+};
+
+} // namespace
+
+MergeReport merge(const fs::path& target, const std::vector<fs::path>& sources)
+{
+    // A mistyped source must not leave a new, empty target behind.
+    for (const fs::path& source : sources) {
+        const Snapshot must_be_sound(source, false);
+    }
+    Writer writer(target);
+    MergeReport report{.caution = writer.caution()};
+    Transaction transaction = writer.begin();
+    for (const fs::path& source : sources) {
+        // As in `merge *.db --db all.db`.
+        if (std::error_code ignored; !fs::equivalent(source, target, ignored)) {
+            report.gains.push_back(Merger(Snapshot(source, false).reader(), writer).run());
+        }
+    }
+    if (report.gains.empty()) {
+        throw support::InputError(target.string() + ": is both the source and, by --db, the target; name another "
+                                                    "database to merge into it");
+    }
+    transaction.commit();
+    return report;
+}
+
+} // namespace lamarck::results

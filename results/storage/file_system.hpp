@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+
+namespace lamarck::results {
+
+/// The name of a file system that several hosts may share, by the number that statfs gives it.
+std::optional<std::string> network_file_system(std::uint32_t magic);
+
+/// Why a database, which need not exist yet, must not have a write-ahead log: "is on a network file system (NFS)".
+/// Nothing on a local disk, unless LAMARCK_JOURNAL is `rollback`. Throws InputError for other values of that variable.
+std::optional<std::string> why_shared(const std::filesystem::path& database);
+
+/// A file beside the one that `database` leads to: its name with `suffix`.
+std::filesystem::path side_file(const std::filesystem::path& database, const std::string& suffix);
+
+} // namespace lamarck::results

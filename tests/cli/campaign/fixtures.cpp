@@ -1,0 +1,63 @@
+#include "tests/cli/campaign/fixtures.hpp"
+
+#include "evaluator/process/environment.hpp"
+#include "evaluator/process/launch.hpp"
+#include "support/text.hpp"
+
+#include <fmt/core.h>
+#include <sys/wait.h>
+
+namespace lamarck::testing {
+
+void write_counting_problem(const Scratch& scratch, const std::string& name, int size, const std::string& before)
+{
+    scratch.script(name + ".sh", fmt::format(R"sh(folder=$PWD
+cd "$(dirname "$0")"
+echo {} $1 >> calls
+if test -e hang && test $(wc -l < calls) -ge $(cat hang); then echo $$ >> pids; exec sleep 1000; fi
+{}
+echo t=$((1 + $1 % 17)))sh",
+                                             name, before));
+    scratch.write(name + ".json", fmt::format(R"({{"deterministic": true, "parameters": {{"x": {{"range": [1, {}]}}}},
+        "stages": [{{"name": "measure", "run": ["{{problem_dir}}/{}.sh", "{{x}}"], "exclusive": false,
+                     "metrics": {{"time": {{"regex": "t=(.+)$"}}}}}}]}})",
+                                              size, name));
+}
+
+std::unique_ptr<Program> start_until_call(const Scratch& scratch, const std::string& arguments, int call)
+{
+    scratch.write("hang", std::to_string(call));
+    scratch.write("pids", "");
+    auto program = std::make_unique<Program>(scratch, support::split_words(arguments));
+    if (!eventually([&] { return !lines_of(scratch, "pids").empty(); })) {
+        throw std::runtime_error(arguments + " did not come to that call:\n" + program->wait().err);
+    }
+    std::filesystem::remove(scratch / "hang");
+    return program;
+}
+
+std::string trials_by_search(const Scratch& scratch, const std::string& options)
+{
+    const support::Json status = succeed(scratch, "status --json " + options).json();
+    Words parts;
+    for (const support::Json& search : *status.find("searches")->as<support::Json::Array>()) {
+        parts.push_back(at(search, "problem") + " " + at(search, "trials"));
+    }
+    return support::join(parts, ", ");
+}
+
+std::string run_script(const Scratch& scratch, const std::string& body, Words wrapper)
+{
+    const std::string folder = std::filesystem::path(LAMARCK_PROGRAM).parent_path();
+    const auto script = scratch.script(
+        "script.sh", fmt::format("PATH={}:$PATH\nexec > script.out 2>&1\n{}", support::shell_quote(folder), body));
+    scratch.write("script.out", "");
+    wrapper.insert(wrapper.begin(), "env");
+    wrapper.push_back(script);
+    const pid_t shell =
+        evaluator::launch({"/usr/bin/env", std::move(wrapper), evaluator::current_environment(), scratch.path()}).pid;
+    ::waitpid(shell, nullptr, 0);
+    return scratch.read("script.out");
+}
+
+} // namespace lamarck::testing

@@ -1,0 +1,49 @@
+#include "service/campaign/shares.hpp"
+#include "support/random.hpp"
+#include "tests/harness/catch.hpp"
+
+using namespace lamarck;
+using service::Account;
+using service::share_of;
+
+TEST_CASE("turns in order use a budget exactly, evenly, and the same after an interruption", "[campaign]")
+{
+    support::Random random(1);
+    for (int round = 0; round < 2000; ++round) {
+        std::vector<Account> accounts(1 + random.below(8));
+        const results::Allowance allowance{accounts.size() + random.below(500)};
+        std::size_t total = 0;
+        for (std::size_t position = 0; position < accounts.size(); ++position) {
+            const std::size_t share = share_of(allowance, accounts, position, 0).budget.value();
+            REQUIRE(share - *allowance.budget / accounts.size() <= 1);
+            accounts[position].trials = random.below(share + 1);
+            REQUIRE(share_of(allowance, accounts, position, 0).budget == share);
+            accounts[position] = {share, 0, false};
+            total += share;
+        }
+        REQUIRE(total == allowance.budget);
+    }
+}
+
+TEST_CASE("what is unused is passed on, and what is overdrawn is not taken back", "[campaign]")
+{
+    const std::vector<Account> thrifty{{10, 100, false}, {}, {}};
+    CHECK(share_of({90, 900}, thrifty, 1, 0).budget == 40);
+    CHECK(share_of({90, 900}, thrifty, 1, 0).seconds == 400);
+
+    const std::vector<Account> uneven{{50, 500}, {10, 100}, {}};
+    CHECK(share_of({90, 900}, uneven, 0, 0).budget == 50);
+    CHECK(share_of({90, 900}, uneven, 1, 0).budget == 20);
+    CHECK(share_of({90, 900}, uneven, 2, 0).seconds == 200);
+}
+
+TEST_CASE("a deadline comes nearer while a campaign lies interrupted, and a time limit does not", "[campaign]")
+{
+    const std::vector<Account> accounts{{5, 100}, {}};
+    CHECK(share_of({.until = 1000}, accounts, 0, 100).seconds == 500);
+    CHECK(share_of({.until = 1000}, accounts, 0, 700).seconds == 200);
+    CHECK(share_of({.until = 1000}, accounts, 0, 5000).seconds == 100);
+    CHECK(share_of({.until = 1000}, accounts, 1, 5000).seconds == 0);
+    CHECK(share_of({.seconds = 600, .until = 1000}, accounts, 0, 100).seconds == 300);
+    CHECK(share_of({.seconds = 600}, accounts, 0, 5000).seconds == 300);
+}
