@@ -3,10 +3,13 @@
 import argparse
 import csv
 import json
+import os
 import random
 import statistics
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from harness import ROOT, Config, output, run, scratch, verdict
@@ -68,7 +71,7 @@ def command(application: Application, database: Path, *options: object) -> list[
     return ["recommend", application.file, "--model", "published", "--json", "--db", database, *options]
 
 
-def draw(base: Path, newcomers: list[Application], seed: int, options: list[object]) -> list[Answer]:
+def draw(base: Path, newcomers: list[Application], options: list[object], seed: int) -> list[Answer]:
     """The newcomers arrive in a random order. Each one's probes stay in the base as feedback for those after it."""
     answers = []
     with scratch() as folder:
@@ -81,7 +84,8 @@ def draw(base: Path, newcomers: list[Application], seed: int, options: list[obje
 
 def report_quality(base: Path, newcomers: list[Application], draws: int, rating: list[str]) -> None:
     for probes, reported in THESIS.items():
-        rounds = [draw(base, newcomers, seed, ["--probes", probes, *rating]) for seed in range(1, draws + 1)]
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            rounds = list(pool.map(partial(draw, base, newcomers, ["--probes", probes, *rating]), range(1, draws + 1)))
         means = [statistics.mean(one.application.score(one.recommended) for one in answers) for answers in rounds]
         predicted = statistics.mean(one.application.score(one.best_predicted) for row in rounds for one in row)
         print(
@@ -94,7 +98,7 @@ def report_quality(base: Path, newcomers: list[Application], draws: int, rating:
 def report_energy(base: Path, newcomers: list[Application], draws: int) -> None:
     powers, speeds = [], []
     for seed in range(1, draws + 1):
-        frugal, fast = (draw(base, newcomers, seed, ["--probes", ENERGY_PROBES, *one]) for one in (EFFICIENCY, SPEED))
+        frugal, fast = (draw(base, newcomers, ["--probes", ENERGY_PROBES, *one], seed) for one in (EFFICIENCY, SPEED))
         for first, second in zip(frugal, fast, strict=True):
             aware, unaware = (one.application.run_of(one.best_predicted) for one in (first, second))
             powers.append(100 * (aware.power / unaware.power - 1))

@@ -9,7 +9,9 @@ namespace lamarck::models {
 namespace {
 
 constexpr std::size_t k_lanes = 4;
-constexpr double k_first_factor_spread = 0.1;
+
+/// What is left of the random start is noise in the predictions of a row with few ratings, so it is small.
+constexpr double k_first_factor_spread = 0.01;
 
 // The published rates are small, so few ratings need many epochs.
 constexpr std::size_t k_updates_per_fit = 6'000'000;
