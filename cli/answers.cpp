@@ -7,6 +7,7 @@
 #include "service/fixing.hpp"
 #include "service/search/drift_watch.hpp"
 #include "service/search/guards.hpp"
+#include "service/search/node_watch.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
 
@@ -183,6 +184,11 @@ void print_standing(const service::Standing& standing)
     }
     if (standing.drift && standing.drift->is_significant) {
         print(service::describe(*standing.drift));
+    }
+    for (const analysis::NodeSpeed& speed : standing.nodes) {
+        if (speed.is_slow) {
+            print(service::describe(speed));
+        }
     }
 }
 

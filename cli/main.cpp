@@ -1,6 +1,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/signals.hpp"
+#include "evaluator/cluster/node/agent.hpp"
 #include "evaluator/process/warden.hpp"
 #include "support/error.hpp"
 
@@ -45,6 +46,7 @@ int main(int argc, char** argv)
 {
     using namespace lamarck;
     evaluator::serve_if_warden(argv[0]);
+    evaluator::serve_if_agent(argc, argv);
     cli::occupy_standard_streams();
     try {
         const int status = cli::parse_and_run(argc, argv, cli::declare);

@@ -123,6 +123,28 @@ void add_seed(const Command& command, std::uint64_t& target)
                    whole_into(target, 0, std::numeric_limits<std::int64_t>::max()));
 }
 
+void add_no_slurm(const Command& command, bool& target)
+{
+    command.flag("--no-slurm", "Inside a Slurm allocation, run here and not on its nodes", target);
+}
+
+void add_node_use(const Command& command, results::NodeUse& target)
+{
+    add_no_slurm(command, target.is_off);
+    command.option("--runs-per-node", "K", "Share each Slurm node's cores among this many timed runs (default: 1)",
+                   whole_into(target.runs_per_node, 1, k_most_jobs));
+    command.flag("--spare-node", "Evaluate nothing on the Slurm node where lamarck itself runs",
+                 target.spares_own_node);
+}
+
+Setter jobs_into(results::Plan& target)
+{
+    return [&target](const std::string& text) {
+        target.jobs = parse_whole(text, 1, k_most_jobs);
+        target.nodes.raises_jobs = false;
+    };
+}
+
 void add_json(const Command& command, bool& target)
 {
     command.flag("--json", "Print the result as one JSON object", target);
@@ -149,7 +171,8 @@ void add_search(const Command& command, service::SearchRequest& target)
 {
     add_database(command, target.database);
     add_limits(command, target.plan.budget, target.plan.seconds);
-    command.option("--jobs", "J", "Evaluations in flight (default: 1)", whole_into(target.plan.jobs, 1, k_most_jobs));
+    command.option("--jobs", "J", "Evaluations in flight (default: 1, or one for each Slurm slot)",
+                   jobs_into(target.plan));
     add_strategy(command, target.plan.settings);
     add_fixed_files(command, target);
 }

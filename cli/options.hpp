@@ -37,6 +37,12 @@ void add_database(const Command& command, std::filesystem::path& target);
 void add_work_dir(const Command& command, std::filesystem::path& target);
 void add_cache_size(const Command& command, std::uint64_t& target);
 void add_seed(const Command& command, std::uint64_t& target);
+void add_no_slurm(const Command& command, bool& target);
+void add_node_use(const Command& command, results::NodeUse& target);
+
+/// Takes the number of jobs, which an allocation then no longer raises.
+Setter jobs_into(results::Plan& target);
+
 void add_json(const Command& command, bool& target);
 void add_selector(const Command& command, results::Selector& target);
 void add_limits(const Command& command, std::optional<std::size_t>& budget, std::optional<double>& seconds);

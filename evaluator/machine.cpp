@@ -126,7 +126,8 @@ Json Machine::json() const
                          {"cpus", cpus},
                          {"memory", memory},
                          {"system", system},
-                         {"toolchain", Json::array_of(toolchain)}});
+                         {"toolchain", Json::array_of(toolchain)},
+                         {"nodes", Json::array_of(nodes)}});
 }
 
 Machine describe_machine(const problems::Procedure& procedure)

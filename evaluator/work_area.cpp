@@ -1,6 +1,7 @@
 #include "evaluator/work_area.hpp"
 
 #include "support/error.hpp"
+#include "support/files.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
 
@@ -156,8 +157,8 @@ fs::path WorkArea::trial_folder(std::int64_t trial) const
 
 void WorkArea::remove_unfinished() const
 {
-    for (const std::int64_t ticket : numbered(m_root, "running-")) {
-        discard(static_cast<std::uint64_t>(ticket));
+    for (const fs::path& folder : support::glob(support::glob_escape(m_root.native()) + "/running-*")) {
+        remove_folder(folder);
     }
 }
 

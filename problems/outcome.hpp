@@ -53,6 +53,9 @@ struct Outcome {
     double run_seconds = 0;            ///< The median wall time of the samples, where we ran them.
     std::optional<std::string> output; ///< What others are to be compared with, where that was asked for.
 
+    /// The Slurm node that measured it, or several with commas between. Empty outside a cluster.
+    std::string node{};
+
     bool is_ok() const { return status == Status::ok; }
     void fail(Status failure, std::string reason);
 };

@@ -52,6 +52,15 @@ std::optional<std::size_t> parse_count(std::string_view text)
     return static_cast<std::size_t>(*count);
 }
 
+std::size_t parse_node_count(std::string_view text)
+{
+    const auto count = support::parse_integer(text);
+    if (!count || *count < 1) {
+        throw InputError(in_quotes(text) + " is no number of nodes; give a whole number from 1");
+    }
+    return static_cast<std::size_t>(*count);
+}
+
 const std::vector<std::string>& placement_variables()
 {
     static const std::vector<std::string> k_names{"OMP_NUM_THREADS",  "OMP_PLACES",        "OMP_PROC_BIND",

@@ -28,6 +28,8 @@ HugePages parse_huge_pages(std::string_view text);
 /// A number of cores or threads. Nothing for `all`.
 std::optional<std::size_t> parse_count(std::string_view text);
 
+std::size_t parse_node_count(std::string_view text);
+
 /// The variables by which an OpenMP runtime decides how many threads run where.
 const std::vector<std::string>& placement_variables();
 

@@ -18,6 +18,7 @@ std::vector<const Template*> Stage::templates() const
     add_each(run);
     add(shell);
     add(huge_pages);
+    add(nodes);
     if (placement) {
         add(placement->cores);
         add(placement->threads_per_core);

@@ -112,6 +112,7 @@ struct Stage {
     std::optional<Placement> placement;
     std::optional<Template> huge_pages;
     std::optional<Launcher> launcher;
+    std::optional<Template> nodes; ///< How many nodes of a Slurm allocation it takes; by default one.
     std::vector<FileTemplate> files;
     std::optional<std::vector<std::string>> inputs; ///< Absolute patterns; nothing means the files that it names.
     std::vector<Template> produces;

@@ -113,6 +113,10 @@ Json Plan::json() const
                          {"budget", budget},
                          {"time", seconds},
                          {"jobs", jobs},
+                         {"slurm", Json::object({{"off", nodes.is_off},
+                                                 {"runs_per_node", nodes.runs_per_node},
+                                                 {"spare_node", nodes.spares_own_node},
+                                                 {"raises_jobs", nodes.raises_jobs}})},
                          {"work_folder", work_folder.native()},
                          {"retry_failed", retries_failures},
                          {"cache_bytes", cache_bytes},
@@ -142,6 +146,10 @@ Plan plan_from(std::string_view text)
         plan.seconds = seconds->number();
     }
     plan.jobs = whole(root.at("jobs"));
+    if (const auto slurm = root.find("slurm")) {
+        plan.nodes = {slurm->at("off").boolean(), static_cast<std::size_t>(whole(slurm->at("runs_per_node"))),
+                      slurm->at("spare_node").boolean(), slurm->at("raises_jobs").boolean()};
+    }
     plan.work_folder = root.at("work_folder").text();
     plan.retries_failures = root.at("retry_failed").boolean();
     plan.cache_bytes = whole(root.at("cache_bytes"));

@@ -3,6 +3,7 @@
 #include "problems/fixing/fixed_file.hpp"
 #include "problems/table.hpp"
 #include "results/columns.hpp"
+#include "results/nodes.hpp"
 #include "results/schema.hpp"
 #include "support/error.hpp"
 #include "support/formats/csv.hpp"
@@ -45,10 +46,14 @@ void add_runs(Json& json, const std::vector<Evaluation>& evaluations, const Tria
     std::vector<problems::Metrics> samples;
     std::vector<problems::Metrics> warmups;
     std::vector<problems::Metrics> drift;
+    Json::Array sample_nodes;
+    Json::Array drift_nodes;
     for (const Evaluation& evaluation : evaluations) {
         const problems::Outcome& outcome = evaluation.outcome;
         auto& runs = evaluation.purpose == Purpose::drift ? drift : samples;
         runs.insert(runs.end(), outcome.samples.begin(), outcome.samples.end());
+        auto& nodes = evaluation.purpose == Purpose::drift ? drift_nodes : sample_nodes;
+        nodes.insert(nodes.end(), outcome.samples.size(), outcome.node.empty() ? Json() : Json(outcome.node));
         warmups.insert(warmups.end(), outcome.warmups.begin(), outcome.warmups.end());
     }
     const auto asked = trial.cost ? problem.space.match(trial.asked).configuration : std::nullopt;
@@ -58,6 +63,12 @@ void add_runs(Json& json, const std::vector<Evaluation>& evaluations, const Tria
     json.set("warmups", samples_json(warmups));
     if (!drift.empty()) {
         json.set("drift_samples", samples_json(drift));
+    }
+    if (std::any_of(evaluations.begin(), evaluations.end(),
+                    [](const auto& one) { return !one.outcome.node.empty(); })) {
+        json.set("node", evaluations.front().outcome.node);
+        json.set("sample_nodes", std::move(sample_nodes));
+        json.set("drift_nodes", std::move(drift_nodes));
     }
 }
 
@@ -82,6 +93,10 @@ void export_csv(const Reader& reader, const Selection& selection, const Sink& si
     std::vector<std::string> cells = parameters;
     cells.emplace_back("status");
     cells.insert(cells.end(), metrics.begin(), metrics.end());
+    const bool has_nodes = was_on_nodes(reader, selection.revision.key);
+    if (has_nodes) {
+        cells.emplace_back(std::count(cells.begin(), cells.end(), "node") == 0 ? "node" : "slurm node");
+    }
     std::transform(cells.begin(), cells.end(), cells.begin(), support::defuse_formula);
     sink(support::csv_line(cells));
     reader.each_trial(selection.revision.key, [&](const Trial& trial) {
@@ -93,6 +108,9 @@ void export_csv(const Reader& reader, const Selection& selection, const Sink& si
         for (const std::string& name : metrics) {
             const auto metric = trial.metrics.find(name);
             cells.push_back(metric == trial.metrics.end() ? "" : support::format_real(metric->second));
+        }
+        if (has_nodes) {
+            cells.push_back(support::defuse_formula(first_node(reader, trial.key)));
         }
         sink(support::csv_line(cells));
     });

@@ -84,7 +84,7 @@ Trial trial_from(const Rows& row)
 std::string select_evaluations(std::string_view condition)
 {
     return fmt::format("SELECT trial, e.search, purpose, asks, ended, config, e.status, e.samples, seconds, repairs, "
-                       "identity, warmups, wall FROM evaluation e CROSS JOIN trial t ON t.id = trial "
+                       "identity, warmups, wall, node FROM evaluation e CROSS JOIN trial t ON t.id = trial "
                        "WHERE {} ORDER BY e.id",
                        condition);
 }
@@ -104,6 +104,7 @@ Evaluation evaluation_from(const Rows& row)
     evaluation.outcome.identity = maybe_digest(row, 10);
     evaluation.outcome.warmups = samples_from(row.text(11));
     evaluation.outcome.run_seconds = row.real(12);
+    evaluation.outcome.node = row.text(13);
     return evaluation;
 }
 

@@ -25,6 +25,14 @@ struct Revision {
     problems::Provenance provenance;
 };
 
+/// How a search uses the Slurm allocation that it finds itself in.
+struct NodeUse {
+    bool is_off = false;           ///< Stages run where lamarck does, as outside an allocation.
+    std::size_t runs_per_node = 1; ///< Timed runs side by side, each on its share of the node's cores.
+    bool spares_own_node = false;  ///< Nothing is evaluated on the node where lamarck itself runs.
+    bool raises_jobs = true;       ///< The user has given no number of jobs, so there is at least one for each slot.
+};
+
 /// How a search is to run.
 struct Plan {
     ga::Settings settings;
@@ -36,6 +44,7 @@ struct Plan {
     std::uint64_t cache_bytes = std::uint64_t{2} << 30U;
     problems::Assignment pins{};                ///< What --fix pinned, by parameter or derived option.
     std::vector<problems::Assignment> starts{}; ///< The values of each --start-from.
+    NodeUse nodes{};
 
     support::Json json() const;
 };

@@ -77,6 +77,7 @@ CREATE TABLE evaluation ( -- In the order in which the results came.
     samples TEXT NOT NULL,    -- JSON: the raw metrics of each run.
     warmups TEXT,             -- JSON: the same of the runs that do not count.
     seconds REAL NOT NULL,    -- Spent in the stages.
+    node    TEXT,             -- The Slurm node that measured it, or several with commas between.
     wall    REAL NOT NULL,    -- Median wall time of the samples; 0 if someone else measured.
     ended   REAL NOT NULL     -- Seconds into the search.
 ) STRICT;

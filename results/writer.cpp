@@ -204,11 +204,11 @@ void Writer::add_evaluation(const Entry& entry, TrialKey trial, Purpose purpose)
 {
     const problems::Outcome& outcome = entry.outcome;
     m_connection.run("INSERT INTO evaluation (trial, search, purpose, asks, status, samples, warmups, seconds, wall, "
-                     "ended) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                     "ended, node) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                      {trial, entry.search, name_of(purpose), entry.asks, name_of(outcome.status),
                       samples_text(outcome.samples),
                       unless_empty(outcome.warmups.empty() ? "" : samples_text(outcome.warmups)), outcome.seconds,
-                      outcome.run_seconds, entry.ended});
+                      outcome.run_seconds, entry.ended, unless_empty(outcome.node)});
     if (outcome.output && outcome.is_ok()) {
         m_connection.run("UPDATE revision SET output = ? WHERE id = (SELECT revision FROM search WHERE id = ?)",
                          {outcome.output, entry.search});

@@ -1,7 +1,6 @@
 #include "service/compare.hpp"
 
 #include "analysis/contest.hpp"
-#include "evaluator/meters/availability.hpp"
 #include "evaluator/process/warden.hpp"
 #include "problems/file/problem_file.hpp"
 #include "results/selection.hpp"
@@ -9,6 +8,7 @@
 #include "service/answerers/workers.hpp"
 #include "service/dry_run.hpp"
 #include "service/search/pacer.hpp"
+#include "service/site.hpp"
 #include "support/error.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
@@ -115,9 +115,10 @@ std::vector<Comparison::Entrant> read_entrants(const Problem& problem, const Com
 
 Comparison compare(const CompareRequest& request, const support::Flag& interrupt)
 {
-    const Subject subject = examine(problems::load_definition(request.problem));
+    Subject subject = examine(problems::load_definition(request.problem));
     require_procedure(subject);
-    evaluator::require_meters(subject.problem, subject.procedure);
+    Listener nobody;
+    choose_site(subject, {request.plan.nodes, request.work_dir}, {nobody, interrupt});
     const Problem& problem = subject.problem;
     Comparison comparison{problem, read_entrants(problem, request)};
     Bench bench(subject, request, interrupt);

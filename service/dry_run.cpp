@@ -1,5 +1,7 @@
 #include "service/dry_run.hpp"
 
+#include "evaluator/cluster/cluster.hpp"
+#include "evaluator/cluster/remote.hpp"
 #include "evaluator/evaluator.hpp"
 #include "evaluator/work_area.hpp"
 #include "problems/file/problem_file.hpp"
@@ -185,9 +187,13 @@ Attempt attempt(const Subject& subject, const Configuration& configuration, cons
         return {TableAnswerer(*subject.procedure.table, subject.problem).look_up(configuration)};
     }
     evaluator::Workshop workshop{subject.problem, subject.procedure, interrupt};
-    const auto evaluator = evaluator::make_evaluator(workshop);
     const evaluator::Request request{configuration, evaluator::WorkArea::create_below(work_dir, subject.problem.name),
                                      false, evaluator::Pace::prescribed(subject.procedure.protocol)};
+    std::optional<evaluator::Cluster> cluster;
+    if (!subject.nodes.empty()) {
+        cluster.emplace(workshop, evaluator::Cluster::Terms{subject.nodes, 1, request.folder});
+    }
+    const auto evaluator = cluster ? evaluator::make_remote_evaluator(*cluster) : evaluator::make_evaluator(workshop);
     evaluator->preflight(request);
     Attempt result{evaluator->evaluate(request), request.folder};
     if (std::error_code ignored; result.outcome.is_ok()) {

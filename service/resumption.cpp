@@ -1,6 +1,5 @@
 #include "service/resumption.hpp"
 
-#include "evaluator/meters/availability.hpp"
 #include "problems/file/problem_file.hpp"
 #include "support/files.hpp"
 #include "support/formats/json_field.hpp"
@@ -185,28 +184,30 @@ Resumable find_resumable(const results::Reader& reader, const ResumeRequest& req
     return std::move(*chosen);
 }
 
-Subject examine_as_stored(const problems::Definition& definition, Listener& listener)
+Subject examine_as_stored(const problems::Definition& definition, const SiteRequest& site, Audience audience)
 {
     if (has_been_edited(definition)) {
-        listener.on_note(fmt::format("{} has been edited. This search goes on as it was defined; `lamarck tune` uses "
-                                     "the new file and builds on the results so far.",
-                                     definition.file.string()));
+        audience.listener.on_note(
+            fmt::format("{} has been edited. This search goes on as it was defined; `lamarck tune` uses "
+                        "the new file and builds on the results so far.",
+                        definition.file.string()));
     }
     Subject subject = examine(definition);
     require_procedure(subject);
-    evaluator::require_meters(subject.problem, subject.procedure);
+    choose_site(subject, site, audience);
     return subject;
 }
 
-Subject examine_again(const results::Reader& reader, const Search& search, Listener& listener)
+Subject examine_again(const results::Reader& reader, const Search& search, SiteRequest site, Audience audience)
 {
     const results::Revision revision = reader.revision(search.revision);
+    site.platform = revision.provenance.platform;
     if (has_been_edited(search.definition)) {
         require_comparable(reader, search, changes_since(search, revision));
     }
     std::optional<Subject> subject;
     try {
-        subject.emplace(examine_as_stored(search.definition, listener));
+        subject.emplace(examine_as_stored(search.definition, site, audience));
     } catch (const support::InputError&) {
         require_comparable(reader, search, changes_since(search, revision));
         throw;
@@ -218,11 +219,14 @@ Subject examine_again(const results::Reader& reader, const Search& search, Liste
 void amend(results::Plan& plan, const ResumeRequest& request)
 {
     plan.jobs = request.jobs.value_or(plan.jobs);
+    plan.nodes.raises_jobs = plan.nodes.raises_jobs && !request.jobs;
+    plan.nodes.is_off = request.ignores_slurm || (plan.nodes.is_off && !request.uses_slurm);
 }
 
 void take_amendments(results::Plan& plan, const results::Plan& amended)
 {
     plan.jobs = amended.jobs;
+    plan.nodes = amended.nodes;
 }
 
 } // namespace lamarck::service

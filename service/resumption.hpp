@@ -1,7 +1,7 @@
 #pragma once
 
 #include "service/campaign/campaign.hpp"
-#include "service/subject.hpp"
+#include "service/site.hpp"
 
 /// What `resume` continues, and on what terms. Each function throws InputError with the remedy.
 namespace lamarck::service {
@@ -17,11 +17,12 @@ void require_database(const std::filesystem::path& database);
 /// Where the request names a problem file, that part gets its place.
 Resumable find_resumable(const results::Reader& reader, const ResumeRequest& request);
 
-/// The problem as it was stored, with a note if its file has been edited since.
-Subject examine_as_stored(const problems::Definition& definition, Listener& listener);
+/// The problem as it was stored, at its site, with a note if its file has been edited since.
+Subject examine_as_stored(const problems::Definition& definition, const SiteRequest& site, Audience audience);
 
 /// The same for a search that has begun, which is refused if commands, inputs or platform have changed.
-Subject examine_again(const results::Reader& reader, const results::Search& search, Listener& listener);
+Subject examine_again(const results::Reader& reader, const results::Search& search, SiteRequest site,
+                      Audience audience);
 
 /// Applies what the request says about how evaluations run to a part's plan.
 void amend(results::Plan& plan, const ResumeRequest& request);

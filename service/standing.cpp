@@ -34,6 +34,19 @@ Json entrant_json(const Verdict::Entrant& entrant, const problems::Goal& goal)
                          {"tied", entrant.is_tied}});
 }
 
+Json node_speeds_json(const std::vector<analysis::NodeSpeed>& speeds)
+{
+    Json::Array list;
+    for (const analysis::NodeSpeed& speed : speeds) {
+        list.push_back(Json::object({{"node", speed.node},
+                                     {"runs", speed.runs},
+                                     {"slowdown", speed.slowdown.estimate},
+                                     {"interval", interval_json(speed.slowdown)},
+                                     {"slow", speed.is_slow}}));
+    }
+    return list;
+}
+
 Json front_json(const Standing& standing)
 {
     Json::Array list;
@@ -78,6 +91,7 @@ Standing standing_in(const results::Reader& reader, results::Selection selection
     standing.verdict = standing.best ? verdict_for(*standing.best, standing.selection) : std::nullopt;
     standing.speedup = speedup_of(standing);
     standing.drift = standing.baseline ? baseline_drift(reader, problem, standing.baseline->key) : std::nullopt;
+    standing.nodes = analysis::compare_nodes(analysis::stored_node_times(reader, revision));
     for (const analysis::FrontPoint& point : analysis::pareto_front(reader, standing.selection)) {
         standing.front.emplace_back(reader.trial(point.trial), problem.goal.second->cost_of(point.costs[1]));
     }
@@ -124,6 +138,7 @@ Json Standing::json() const
         "drift",
         drift ? Json::object({{"runs", drift->runs}, {"change", drift->change}, {"significant", drift->is_significant}})
               : Json());
+    json.set("nodes", node_speeds_json(nodes));
     if (problem.goal.second) {
         json.set("pareto_front", front_json(*this));
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/drift.hpp"
+#include "analysis/nodes.hpp"
 #include "results/selection.hpp"
 
 namespace lamarck::service {
@@ -14,6 +15,7 @@ struct Standing {
     std::optional<double> speedup;           ///< The verdict's, where there is one.
     std::optional<results::Verdict> verdict; ///< The confirmation that chose the best.
     std::optional<analysis::Drift> drift;
+    std::vector<analysis::NodeSpeed> nodes;               ///< Where a cluster's nodes were compared.
     std::vector<std::pair<results::Trial, double>> front; ///< With two objectives; each has the second one's value.
 
     /// Why the results are not current, a phrase each. Nothing where we cannot know, because someone else measured.

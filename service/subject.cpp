@@ -47,6 +47,10 @@ std::vector<std::string> changes_since(const results::Search& search, const resu
             // The file has been given to another problem.
             now = examine(search.definition);
         }
+        const support::Json* nodes = search.machine.find("nodes");
+        if (nodes != nullptr && nodes->dump() != "[]") {
+            now.provenance.platform = revision.provenance.platform;
+        }
         return problems::differences(revision.provenance, now.provenance);
     } catch (const support::InputError& error) {
         return {fmt::format("the problem cannot be read any more ({})", error.what())};

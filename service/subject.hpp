@@ -1,5 +1,6 @@
 #pragma once
 
+#include "evaluator/cluster/allocation.hpp"
 #include "evaluator/machine.hpp"
 #include "results/records.hpp"
 
@@ -11,6 +12,7 @@ struct Subject {
     problems::Procedure procedure;
     evaluator::Machine machine;
     problems::Provenance provenance;
+    std::vector<evaluator::Node> nodes{}; ///< Where its stages run, if not on this machine; see choose_site().
 
     bool can_be_evaluated() const { return !procedure.stages.empty() || procedure.table; }
 };
@@ -23,6 +25,7 @@ void require_procedure(const Subject& subject);
 
 /// Why the results of a `tune` search are not those that its problem would give here and now, a phrase each.
 /// It looks at the problem file as it is, or at the stored definition if that file is gone.
+/// The platform of a cluster's nodes is not compared with this machine, which may be a login node.
 std::vector<std::string> changes_since(const results::Search& search, const results::Revision& revision);
 
 } // namespace lamarck::service

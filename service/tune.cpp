@@ -1,6 +1,5 @@
 #include "service/tune.hpp"
 
-#include "evaluator/meters/availability.hpp"
 #include "problems/file/problem_file.hpp"
 #include "results/import.hpp"
 #include "results/selection.hpp"
@@ -87,7 +86,6 @@ Conclusion ask_tell(const SearchRequest& request, Audience audience)
 results::Plan plan_search(const SearchRequest& request, const Subject& subject, Listener& listener)
 {
     require_procedure(subject);
-    evaluator::require_meters(subject.problem, subject.procedure);
     return directed_plan(request, subject.problem, listener);
 }
 

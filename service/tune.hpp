@@ -39,7 +39,7 @@ Conclusion ask_tell(const SearchRequest& request, Audience audience);
 
 // The steps of a search, from which a campaign is made.
 
-/// The request's plan for this problem, after every check that needs no evaluation and no database.
+/// The request's plan for this problem, after every check that needs no evaluation, no database and no site.
 results::Plan plan_search(const SearchRequest& request, const Subject& subject, Listener& listener);
 
 /// Stores a new search. `also` is called in the same transaction.

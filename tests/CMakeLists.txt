@@ -52,3 +52,15 @@ if(Python3_FOUND)
 endif()
 add_test(NAME evaluator_mpi COMMAND test_evaluator "[mpi]")
 set_tests_properties(evaluator_mpi PROPERTIES LABELS mpi FIXTURES_REQUIRED built TIMEOUT 600)
+
+if(Python3_FOUND)
+    # Each starts a private cluster of its own.
+    file(GLOB slurm_tests CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/slurm" slurm/test_*.py)
+    foreach(file IN LISTS slurm_tests)
+        string(REGEX REPLACE "test_(.*)\\.py" "slurm_\\1" name "${file}")
+        add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest -v ${file}
+                 WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/slurm")
+        set_tests_properties(${name} PROPERTIES LABELS slurm FIXTURES_REQUIRED built TIMEOUT 900
+                             ENVIRONMENT "LAMARCK=$<TARGET_FILE:lamarck>")
+    endforeach()
+endif()

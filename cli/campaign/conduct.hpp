@@ -15,6 +15,9 @@ struct Conduct {
 /// `--until`. The target must live until the action has run.
 void add_deadline(const Command& command, std::optional<std::time_t>& target);
 
+/// All options of `tune` but those of add_conduct(). `submit` takes them too.
+void add_tune_options(const Command& command, service::CampaignRequest& target);
+
 /// `--detach`, `--log` and `--json`.
 void add_conduct(const Command& command, Conduct& target);
 

@@ -8,6 +8,7 @@
 #include "problems/space/size.hpp"
 #include "service/dry_run.hpp"
 #include "service/fixing.hpp"
+#include "service/site.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
 
@@ -26,6 +27,7 @@ struct Options {
     bool tries = false;
     bool shows_files = false;
     bool as_json = false;
+    results::NodeUse nodes{};
 };
 
 struct Findings {
@@ -155,8 +157,12 @@ Json attempt_json(const service::Attempt& attempt)
 
 int run(const Options& options)
 {
-    const service::Subject subject = service::examine(problems::load_definition(options.problem));
-    evaluator::require_meters(subject.problem, subject.procedure);
+    service::Subject subject = service::examine(problems::load_definition(options.problem));
+    if (service::Listener nobody; options.tries) {
+        service::choose_site(subject, {options.nodes, options.work_dir}, {nobody, watch_signals()});
+    } else {
+        evaluator::require_meters(subject.problem, subject.procedure);
+    }
     const Findings findings = look_at(subject, options);
     if (!options.as_json) {
         print_findings(findings, options);
@@ -201,6 +207,7 @@ void add_check(const Command& root)
     command.flag("--try", "Evaluate that configuration once, storing nothing", options->tries);
     command.flag("--show-files", "Also show the files that the stages write", options->shows_files);
     add_work_dir(command, options->work_dir);
+    add_no_slurm(command, options->nodes.is_off);
     add_json(command, options->as_json);
     command.action([options] { return run(*options); });
 }

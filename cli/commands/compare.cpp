@@ -93,6 +93,7 @@ void add_compare(const Command& root)
     add_database(command, request.database);
     add_work_dir(command, request.work_dir);
     add_cache_size(command, request.plan.cache_bytes);
+    add_no_slurm(command, options->request.plan.nodes.is_off);
     add_json(command, options->as_json);
     command.action([options] { return run(*options); });
 }

@@ -88,7 +88,8 @@ void add_storing(const Command& command, Request& request)
     command.flag("--dry-run", "Show the space and the commands, and do not search", request.is_dry_run);
     search.plan.jobs = evaluator::usable_cpus();
     command.option("--jobs", "J", "Builds in flight; runs take turns (default: the number of CPUs)",
-                   whole_into(search.plan.jobs, 1, k_most_jobs));
+                   jobs_into(search.plan));
+    add_node_use(command, search.plan.nodes);
     add_search_settings(command, search.plan);
     add_fixed_files(command, search);
     add_cache_size(command, search.plan.cache_bytes);

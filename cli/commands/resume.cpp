@@ -36,6 +36,8 @@ void add_resume(const Command& root)
                    whole_into(request.jobs, 1, k_most_jobs));
     command.option("--work-dir", "DIR", "Where evaluations get their folders (default: as before)",
                    [&request](const std::string& text) { path_into(request.work_dir.emplace())(text); });
+    add_no_slurm(command, request.ignores_slurm);
+    command.flag("--slurm", "Undo an earlier --no-slurm", request.uses_slurm);
     add_conduct(command, options->conduct);
     command.action([options] { return run_resume(*options); });
 }

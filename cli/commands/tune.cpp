@@ -22,6 +22,18 @@ int run_tune(const TuneOptions& options)
 
 } // namespace
 
+void add_tune_options(const Command& command, service::CampaignRequest& target)
+{
+    service::SearchRequest& search = target.search;
+    add_search(command, search);
+    add_deadline(command, target.until);
+    add_work_dir(command, search.work_dir);
+    add_cache_size(command, search.plan.cache_bytes);
+    command.flag("--retry-failed", "Forget the failures of earlier searches, as after an outage",
+                 search.plan.retries_failures);
+    add_node_use(command, search.plan.nodes);
+}
+
 void add_tune(const Command& root)
 {
     const Command command = root.subcommand(
@@ -29,16 +41,10 @@ void add_tune(const Command& root)
         "lamarck tune problem.json --db results.db --time 8h --populations 4 --jobs 8\n"
         "  lamarck tune 2d.json 3d.json --db results.db --until 07:00 --detach");
     const auto options = std::make_shared<TuneOptions>();
-    service::SearchRequest& search = options->request.search;
     command.arguments(
         "PROBLEM", "The problem file; several are tuned in turn, and share the limits",
         [options](const std::string& text) { path_into(options->request.problems.emplace_back())(text); });
-    add_search(command, search);
-    add_deadline(command, options->request.until);
-    add_work_dir(command, search.work_dir);
-    add_cache_size(command, search.plan.cache_bytes);
-    command.flag("--retry-failed", "Forget the failures of earlier searches, as after an outage",
-                 search.plan.retries_failures);
+    add_tune_options(command, options->request);
     add_conduct(command, options->conduct);
     command.action([options] { return run_tune(*options); });
 }

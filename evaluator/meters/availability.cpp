@@ -60,7 +60,7 @@ void try_energy(const MetricSource::Energy& energy, const problems::Stage& stage
 
 void try_metric(const MetricSource& metric, const problems::Stage& stage, const std::filesystem::path& folder)
 {
-    refuse_launcher(metric, outline(stage));
+    refuse_launcher(metric, stage, outline(stage));
     if (const auto* counter = std::get_if<MetricSource::Counter>(&metric.from)) {
         refuse_fault(Counter(countable_event(counter->event), Counter::Target::this_thread).read().fault);
     } else if (const auto* energy = std::get_if<MetricSource::Energy>(&metric.from)) {

@@ -52,7 +52,7 @@ bool spans_hosts(const std::vector<std::string>& command)
 
 } // namespace
 
-void refuse_launcher(const MetricSource& metric, const std::vector<std::string>& command)
+void refuse_launcher(const MetricSource& metric, const problems::Stage& stage, const std::vector<std::string>& command)
 {
     const auto* energy = std::get_if<MetricSource::Energy>(&metric.from);
     const bool is_rapl = energy != nullptr && std::holds_alternative<MetricSource::Rapl>(energy->meter);
@@ -61,6 +61,10 @@ void refuse_launcher(const MetricSource& metric, const std::vector<std::string>&
     const auto first = std::find_if_not(command.begin(), command.end(), is_before_program);
     if (first == command.end() || (!is_rapl && !follows_processes)) {
         return;
+    }
+    if (stage.nodes && stage.nodes->render({}) != "1") {
+        throw support::InputError("the stage may take several nodes, and this would measure only the first; have the "
+                                  "command print the figure and read it with \"regex\"");
     }
     const std::string program = program_name(*first);
     if (k_remote_launchers.contains(program) || (follows_processes && k_container_clients.contains(program)) ||

@@ -76,7 +76,7 @@ public:
 private:
     void prepare(const MetricSource& metric)
     {
-        refuse_launcher(metric, m_command.arguments);
+        refuse_launcher(metric, m_metering.stage, m_command.arguments);
         if (const auto* usage = std::get_if<Usage>(&metric.from)) {
             m_gauging.peak_memory = m_gauging.peak_memory || *usage == Usage::peak_memory;
         } else if (const auto* counter = std::get_if<MetricSource::Counter>(&metric.from)) {

@@ -118,6 +118,10 @@ void add_surroundings(StagePlan& plan, const Assignment& values, const Environme
     const bool is_far = is_launched && stage.launcher->form == problems::Launcher::Form::shell;
     const Topology* topology = stage.placement ? &usable_topology() : nullptr;
     try {
+        if (stage.nodes) {
+            plan.nodes = problems::parse_node_count(text_or(stage.nodes, values, "1"));
+            plan.variables.emplace_back("LAMARCK_NODES", std::to_string(*plan.nodes));
+        }
         if (stage.placement) {
             add_placement(plan, *stage.placement, values, *topology);
         }

@@ -6,6 +6,7 @@
 
 #include <memory>
 
+#include <fmt/core.h>
 #include <hwloc.h>
 
 namespace lamarck::evaluator {
@@ -92,6 +93,26 @@ const Topology& usable_topology()
 {
     static const Topology k_topology = read_topology();
     return k_topology;
+}
+
+void bind_to_share(std::size_t share, std::size_t shares)
+{
+    const Handle handle = open_handle();
+    const std::vector<Core> cores = load(handle).cores();
+    const std::size_t size = cores.size() / shares;
+    if (size == 0) {
+        throw InputError(fmt::format("--runs-per-node is {}, but the job has only {} there; give at most that many",
+                                     shares, support::count_of(cores.size(), "core")));
+    }
+    const Bitmap cpus(hwloc_bitmap_alloc(), hwloc_bitmap_free);
+    for (std::size_t index = share * size; index < (share + 1) * size; ++index) {
+        for (const unsigned cpu : cores[index]) {
+            hwloc_bitmap_set(cpus.get(), cpu);
+        }
+    }
+    if (hwloc_set_cpubind(handle.get(), cpus.get(), HWLOC_CPUBIND_THREAD) != 0) {
+        support::throw_system_failure("cannot keep to a share of the cores");
+    }
 }
 
 Topology synthetic_topology(const std::string& description)

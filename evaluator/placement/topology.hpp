@@ -21,6 +21,10 @@ struct Topology {
 /// Read once. Throws InputError if a description is wrong, and Failure if hwloc fails.
 const Topology& usable_topology();
 
+/// Binds this thread and what it starts to one of `shares` equal sets of neighbouring cores. It must come before
+/// usable_topology(). Throws InputError if there are fewer cores than shares.
+void bind_to_share(std::size_t share, std::size_t shares);
+
 /// From a description like `package:2 core:8 pu:2`. Throws InputError.
 Topology synthetic_topology(const std::string& description);
 

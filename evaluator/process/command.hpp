@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <csignal>
 #include <cstdint>
 #include <map>
 #include <string>
@@ -72,6 +73,14 @@ struct ProcessResult {
     double extra_seconds = 0; ///< Spent on further runs for counters that did not fit into this one.
 
     bool succeeded() const { return end == End::exited && code == 0; }
+
+    /// By a signal that asks for that, as a scheduler sends it.
+    bool was_told_to_end() const
+    {
+        constexpr int k_shell_offset = 128;
+        const int signal = end == End::signalled ? code : end == End::exited ? code - k_shell_offset : 0;
+        return signal == SIGTERM || signal == SIGINT || signal == SIGHUP || signal == SIGKILL;
+    }
 };
 
 } // namespace lamarck::evaluator

@@ -57,6 +57,14 @@ void set_variable(Environment& environment, std::string_view name, const std::op
     }
 }
 
+void remove_variables(Environment& environment, std::span<const std::string_view> starts)
+{
+    std::erase_if(environment, [&](const std::string& entry) {
+        return std::any_of(starts.begin(), starts.end(),
+                           [&](std::string_view start) { return entry.starts_with(start); });
+    });
+}
+
 std::optional<std::string> find_program(const std::string& name, const Environment& environment)
 {
     if (name.find('/') != std::string::npos) {

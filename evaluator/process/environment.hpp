@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,6 +21,9 @@ std::optional<std::string> get_variable(const Environment& environment, std::str
 
 /// Nothing as the value removes the variable.
 void set_variable(Environment& environment, std::string_view name, const std::optional<std::string>& value);
+
+/// Removes those whose names begin with one of `starts`.
+void remove_variables(Environment& environment, std::span<const std::string_view> starts);
 
 /// The file that a shell with this environment would run for `name`. A name with a slash is returned as it is.
 std::optional<std::string> find_program(const std::string& name, const Environment& environment);

@@ -54,7 +54,7 @@ void append_listed_children(pid_t parent, std::vector<pid_t>& found)
 Children scan_all_processes()
 {
     Children children;
-    for (const pid_t pid : numbered_entries("/proc")) {
+    for (const pid_t pid : all_processes()) {
         std::string line;
         std::getline(std::ifstream(fmt::format("/proc/{}/stat", pid)), line, '\0');
         std::istringstream after_name(line.substr(line.rfind(')') + 1));
@@ -155,9 +155,18 @@ std::vector<pid_t> descendants()
     return found;
 }
 
+std::vector<pid_t> all_processes()
+{
+    return numbered_entries("/proc");
+}
+
 bool descendants_exceed(std::uint64_t bytes)
 {
-    const std::vector<pid_t> processes = descendants();
+    return processes_exceed(descendants(), bytes);
+}
+
+bool processes_exceed(const std::vector<pid_t>& processes, std::uint64_t bytes)
+{
     return total(processes, resident_bytes) > bytes && total(processes, proportional_bytes) > bytes;
 }
 

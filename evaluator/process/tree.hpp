@@ -9,10 +9,12 @@
 namespace lamarck::evaluator {
 
 std::vector<pid_t> descendants();
+std::vector<pid_t> all_processes();
 
 /// True if the descendants together hold more than `bytes` of memory. Pages that they share count once, and address
 /// space that is only reserved, as a JVM does it, does not count.
 bool descendants_exceed(std::uint64_t bytes);
+bool processes_exceed(const std::vector<pid_t>& processes, std::uint64_t bytes);
 
 /// The memory that several descendants now hold together, counted in the same way, if that is more than `peak`.
 /// Otherwise, and for a lone process, whose peak the kernel knows exactly, it is `peak`.

@@ -42,8 +42,8 @@ ProcessResult Warden::run(const Command& command, const Listener& listen)
     if (m_cancel.is_raised()) {
         throw Cancelled();
     }
-    throw support::Failure("the stage-warden that supervises " + command.arguments[0] +
-                           " was killed twice; find out what kills it, then resume");
+    throw WardenKilled("the stage-warden that supervises " + command.arguments[0] +
+                       " was killed twice; find out what kills it, then resume");
 }
 
 std::optional<ProcessResult> Warden::await_result(const Listener& listen) const

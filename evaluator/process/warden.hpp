@@ -2,6 +2,7 @@
 
 #include "evaluator/process/command.hpp"
 #include "support/descriptor.hpp"
+#include "support/error.hpp"
 #include "support/flag.hpp"
 
 #include <exception>
@@ -18,6 +19,11 @@ public:
     const char* what() const noexcept override { return "the evaluation was interrupted"; }
 };
 
+class WardenKilled : public support::Failure {
+public:
+    using Failure::Failure;
+};
+
 /// Runs commands in a helper process: this program again, under the name `stage-warden`. Being a process of its own,
 /// it can adopt every orphan of one stage and no other, and it is still there to end them when lamarck is killed.
 /// One thread uses a warden at a time.
@@ -32,7 +38,7 @@ public:
     using Listener = std::function<void(const std::string&)>;
 
     /// Returns, or throws Cancelled, only when no process of the command is left.
-    /// Throws Failure if the helper cannot be started or keeps being killed.
+    /// Throws Failure if the helper cannot be started, and WardenKilled if it keeps being killed.
     /// If the command relays its output, `listen` gets each piece as it comes.
     ProcessResult run(const Command& command, const Listener& listen = {});
 

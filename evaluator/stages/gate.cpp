@@ -1,9 +1,15 @@
 #include "evaluator/stages/gate.hpp"
 
+#include "evaluator/stages/site.hpp"
+
 namespace lamarck::evaluator {
 
 Gate::Pass::Pass(Gate& gate, bool is_exclusive) : m_gate(gate), m_is_exclusive(is_exclusive)
 {
+    if (gate.m_site != nullptr) {
+        gate.m_site->enter(is_exclusive);
+        return;
+    }
     std::unique_lock lock(gate.m_mutex);
     gate.m_exclusive += is_exclusive ? 1 : 0;
     gate.m_changed.wait(lock, [&] { return is_exclusive ? gate.m_inside == 0 : gate.m_exclusive == 0; });
@@ -12,6 +18,10 @@ Gate::Pass::Pass(Gate& gate, bool is_exclusive) : m_gate(gate), m_is_exclusive(i
 
 Gate::Pass::~Pass()
 {
+    if (m_gate.m_site != nullptr) {
+        m_gate.m_site->leave();
+        return;
+    }
     const std::lock_guard lock(m_gate.m_mutex);
     m_gate.m_exclusive -= m_is_exclusive ? 1 : 0;
     --m_gate.m_inside;

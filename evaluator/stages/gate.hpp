@@ -6,6 +6,8 @@
 
 namespace lamarck::evaluator {
 
+class Site;
+
 /// Lets builds run side by side, and a timed stage only alone.
 /// Unlike std::shared_mutex it promises that a waiting timed stage goes before builds that arrive later.
 class Gate {
@@ -23,7 +25,14 @@ public:
         bool m_is_exclusive;
     };
 
+    /// On a node of a cluster the turns are the site's to give. It must outlive the gate.
+    explicit Gate(Site* site) : m_site(site) {}
+    Gate() = default;
+
+    Site* site() const { return m_site; }
+
 private:
+    Site* m_site = nullptr;
     std::mutex m_mutex;
     std::condition_variable m_changed;
     std::size_t m_inside = 0;

@@ -3,6 +3,7 @@
 #include "evaluator/machine.hpp"
 #include "evaluator/meters/metered_run.hpp"
 #include "evaluator/stages/metrics.hpp"
+#include "evaluator/stages/site.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/numbers.hpp"
@@ -11,7 +12,6 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <csignal>
 #include <cstring>
 
 #include <fmt/core.h>
@@ -33,15 +33,6 @@ constexpr double k_default_memory_share = 0.8;
 /// A scheduler signals all processes of a job, and may reach a stage before it reaches us. Such an end is blamed on the
 /// configuration only if no interruption follows within this many seconds.
 constexpr double k_signal_grace = 0.5;
-
-bool was_told_to_end(const ProcessResult& result)
-{
-    constexpr int k_shell_offset = 128;
-    const int signal = result.end == End::signalled ? result.code
-                       : result.end == End::exited  ? result.code - k_shell_offset
-                                                    : 0;
-    return signal == SIGTERM || signal == SIGINT || signal == SIGHUP || signal == SIGKILL;
-}
 
 void write_files(const StagePlan& plan, const fs::path& folder)
 {
@@ -131,15 +122,30 @@ ProcessResult StageRunner::run(const StagePlan& plan, const fs::path& folder, Ou
     for (const auto& [name, value] : plan.variables) {
         set_variable(command.environment, name, value);
     }
-    const Gate::Pass pass(m_workshop.gate, stage.is_exclusive);
-    ProcessResult result =
-        run_metered(m_warden, command, {stage, folder, m_workshop.problem.definition.folder(), m_workshop.cancel});
-    if (was_told_to_end(result) && support::wait_readable(std::array{m_workshop.cancel.descriptor()}, k_signal_grace)) {
+    ProcessResult result = run_in_turn(plan, command, folder);
+    if (result.was_told_to_end() &&
+        support::wait_readable(std::array{m_workshop.cancel.descriptor()}, k_signal_grace)) {
         throw Cancelled();
     }
     outcome.seconds += result.seconds + result.extra_seconds;
     write_logs(stage, result, folder);
     return result;
+}
+
+ProcessResult StageRunner::run_in_turn(const StagePlan& plan, const Command& command, const fs::path& folder)
+{
+    const auto run_here = [&](const Command& final) {
+        return run_metered(m_warden, final,
+                           {*plan.stage, folder, m_workshop.problem.definition.folder(), m_workshop.cancel});
+    };
+    if (Site* site = m_workshop.gate.site(); site != nullptr && plan.nodes) {
+        return site->run_across(*plan.nodes, command, run_here);
+    }
+    if (plan.nodes > 1U) {
+        return too_few_nodes(*plan.nodes, 1);
+    }
+    const Gate::Pass pass(m_workshop.gate, plan.stage->is_exclusive);
+    return run_here(command);
 }
 
 bool StageRunner::accept(const StagePlan& plan, const ProcessResult& result, const fs::path& folder, Outcome& outcome,
@@ -173,7 +179,7 @@ bool StageRunner::is_measured(const problems::Stage& stage) const
 
 std::uint64_t StageRunner::memory_limit(const problems::Stage& stage) const
 {
-    const auto sharers = static_cast<double>(stage.is_exclusive ? 1 : m_workshop.jobs);
+    const auto sharers = static_cast<double>(stage.is_exclusive ? m_workshop.timed_runs : m_workshop.jobs);
     return stage.limits.memory.value_or(
         static_cast<std::uint64_t>(k_default_memory_share * static_cast<double>(usable_memory()) / sharers));
 }

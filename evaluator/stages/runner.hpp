@@ -32,6 +32,7 @@ public:
     const Workshop& workshop() const { return m_workshop; }
 
 private:
+    ProcessResult run_in_turn(const StagePlan& plan, const Command& command, const std::filesystem::path& folder);
     std::uint64_t memory_limit(const problems::Stage& stage) const;
     void fail_by_end(const StagePlan& plan, const ProcessResult& result, problems::Outcome& outcome) const;
     bool is_measured(const problems::Stage& stage) const;

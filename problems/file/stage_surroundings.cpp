@@ -1,4 +1,4 @@
-// The part of StageReader that reads `placement`, `huge_pages` and `launcher`.
+// The part of StageReader that reads `placement`, `huge_pages`, `launcher` and `nodes`.
 #include "problems/file/stage_reader.hpp"
 #include "problems/placement.hpp"
 #include "support/error.hpp"
@@ -34,6 +34,9 @@ void StageReader::overlay_surroundings(const JsonField& field, Stage& stage) con
     }
     if (const auto prefix = field.find("launcher")) {
         stage.launcher = launcher(*prefix);
+    }
+    if (const auto nodes = field.find("nodes")) {
+        stage.nodes = checked(*nodes, single_word(*nodes), parse_node_count);
     }
     if (const auto threads = field.find("placement")) {
         stage.placement = placement(*threads);

@@ -16,6 +16,7 @@ struct Job {
     problems::Configuration configuration;
     results::Purpose purpose = results::Purpose::first;
     evaluator::Pace pace{};
+    std::string node{}; ///< Where on a cluster it should run; empty for anywhere.
 
     bool is_repeat() const { return purpose != results::Purpose::first && purpose != results::Purpose::reduction; }
 };
@@ -53,6 +54,9 @@ public:
 
     /// Abandons what is running. wait() still gives the answers that were complete, and new jobs may follow.
     virtual void stop() {}
+
+    /// What the user should know, since the last call.
+    virtual std::vector<std::string> take_notes() { return {}; }
 
     /// The answer is stored, so what it left behind can go.
     virtual void release(const Receipt& /*receipt*/) {}

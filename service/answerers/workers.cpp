@@ -1,6 +1,8 @@
 #include "service/answerers/workers.hpp"
 
 #include "evaluator/cache/builder.hpp"
+#include "evaluator/cluster/cluster.hpp"
+#include "evaluator/cluster/remote.hpp"
 
 #include <array>
 
@@ -19,11 +21,17 @@ Workers::Workers(const Subject& subject, const problems::Provenance& provenance,
                  evaluator::stage_surroundings(subject.problem, subject.procedure, provenance)},
       m_root(plan.work_folder), m_area(m_root)
 {
+    if (!subject.nodes.empty()) {
+        m_cluster = std::make_unique<evaluator::Cluster>(
+            m_workshop, evaluator::Cluster::Terms{subject.nodes, plan.nodes.runs_per_node, m_root,
+                                                  m_root.parent_path() / "cache", plan.cache_bytes});
+    }
 }
 
 Workers::~Workers()
 {
     join();
+    m_cluster.reset();
     std::error_code unless_empty;
     fs::remove(m_root, unless_empty);
 }
@@ -45,6 +53,11 @@ std::optional<Answer> Workers::wait(double seconds)
 {
     support::wait_readable(std::array{m_ready.descriptor(), m_interrupt.descriptor()}, seconds);
     return take_answer();
+}
+
+std::vector<std::string> Workers::take_notes()
+{
+    return m_cluster ? m_cluster->take_notes() : std::vector<std::string>();
 }
 
 void Workers::release(const Receipt& receipt)
@@ -71,7 +84,8 @@ void Workers::work()
 {
     std::unique_lock lock(m_mutex, std::defer_lock);
     try {
-        const auto evaluator = evaluator::make_evaluator(m_workshop);
+        const auto evaluator =
+            m_cluster ? evaluator::make_remote_evaluator(*m_cluster) : evaluator::make_evaluator(m_workshop);
         while (true) {
             lock.lock();
             m_wanted.wait(lock, [this] { return m_is_stopping || !m_jobs.empty(); });
@@ -92,7 +106,7 @@ void Workers::work()
 
 void Workers::answer(evaluator::Evaluator& evaluator, const Job& job, const fs::path& folder)
 {
-    const evaluator::Request request{job.configuration, folder, job.is_repeat(), job.pace};
+    const evaluator::Request request{job.configuration, folder, job.is_repeat(), job.pace, job.node};
     if (job.ticket == 1) {
         evaluator.preflight(request);
     }

@@ -11,9 +11,14 @@
 #include <mutex>
 #include <thread>
 
+namespace lamarck::evaluator {
+class Cluster;
+}
+
 namespace lamarck::service {
 
-/// Answers by running the problem's stages on this machine. They are plain threads, since each mostly waits.
+/// Answers by running the problem's stages on this machine, or on the subject's nodes. They are plain threads, since
+/// each mostly waits.
 class Workers : public Answerer {
 public:
     /// `provenance` is that of the revision, and `known` may be null. Subject, `known` and flag must outlive the
@@ -27,6 +32,7 @@ public:
     void submit(const Job& job) override;
     std::optional<Answer> wait(double seconds) override;
     void stop() override { join(); }
+    std::vector<std::string> take_notes() override;
     void release(const Receipt& receipt) override;
 
     /// Clears up after stop(), and returns the winner's folder if it was kept.
@@ -45,6 +51,7 @@ private:
     evaluator::Workshop m_workshop;
     std::filesystem::path m_root;
     evaluator::WorkArea m_area;
+    std::unique_ptr<evaluator::Cluster> m_cluster; ///< Null on one machine.
 
     std::mutex m_mutex;
     std::condition_variable m_wanted;

@@ -75,9 +75,8 @@ void announce(const results::Writer& writer, const Campaign& campaign, Listener&
     }
 }
 
-} // namespace
-
-CampaignConclusion run_campaign(const CampaignRequest& request, Audience audience)
+/// `take` gets each problem once it has passed the checks.
+Campaign plan_campaign(const CampaignRequest& request, Listener& listener, const std::function<void(Subject)>& take)
 {
     const results::Plan& plan = request.search.plan;
     if (plan.budget && *plan.budget < request.problems.size()) {
@@ -85,18 +84,37 @@ CampaignConclusion run_campaign(const CampaignRequest& request, Audience audienc
                                               *plan.budget, request.problems.size()));
     }
     Campaign campaign{.allowance = {plan.budget, plan.seconds, request.until}};
-    std::optional<Subject> first;
     for (const fs::path& file : request.problems) {
         Subject subject = examine(problems::load_definition(file));
         require_distinct(campaign, subject.problem);
-        campaign.parts.push_back(plan_part(request.search, subject, audience.listener));
+        campaign.parts.push_back(plan_part(request.search, subject, listener));
         require_valid_configuration(subject.problem);
+        take(std::move(subject));
+    }
+    return campaign;
+}
+
+} // namespace
+
+void check_campaign(const CampaignRequest& request, Listener& listener)
+{
+    plan_campaign(request, listener, [](const Subject&) {});
+}
+
+CampaignConclusion run_campaign(const CampaignRequest& request, Audience audience)
+{
+    std::optional<Subject> first;
+    Campaign campaign = plan_campaign(request, audience.listener, [&](Subject subject) {
+        // The later ones get their site again when their turn comes, and speak of it then.
+        Listener nobody;
+        choose_site(subject, {request.search.plan.nodes, request.search.work_dir},
+                    {first ? nobody : audience.listener, audience.interrupt});
         if (!first) {
             first.emplace(std::move(subject));
         } else if (subject.procedure.table) {
             const TableAnswerer must_be_readable(*subject.procedure.table, subject.problem);
         }
-    }
+    });
     results::Writer writer(request.search.database, &audience.interrupt);
     for (const Part& part : campaign.parts) {
         if (!part.plan.work_folder.empty()) {

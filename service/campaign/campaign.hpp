@@ -28,6 +28,9 @@ struct CampaignConclusion {
 /// Checks every problem before it writes anything.
 CampaignConclusion run_campaign(const CampaignRequest& request, Audience audience);
 
+/// Those of its checks that hold wherever it will run.
+void check_campaign(const CampaignRequest& request, Listener& listener);
+
 struct ResumeRequest {
     std::filesystem::path database;
 
@@ -38,6 +41,8 @@ struct ResumeRequest {
     results::Allowance limits; ///< New totals. One that is not given stays, unless it ended the campaign.
     std::optional<std::size_t> jobs;
     std::optional<std::filesystem::path> work_dir;
+    bool ignores_slurm = false;
+    bool uses_slurm = false; ///< Although the search was started without.
 };
 
 /// Goes on with the stored definitions, but not with a search whose commands, inputs or platform have changed.

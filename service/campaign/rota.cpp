@@ -137,9 +137,10 @@ void Rota::search(std::size_t position, const Books& books, const Share& share)
         m_audience.listener.on_note(fmt::format("Problem {} of {}: {}{}.", position + 1, m_campaign.parts.size(),
                                                 part.name, stored ? ", continued" : ""));
     }
+    const SiteRequest site{part.plan.nodes, part.plan.work_folder};
     const Subject subject = m_terms.first ? std::move(*m_terms.first)
-                            : stored      ? examine_again(m_writer.reader(), *stored, m_audience.listener)
-                                          : examine_as_stored(part.definition, m_audience.listener);
+                            : stored      ? examine_again(m_writer.reader(), *stored, site, m_audience)
+                                          : examine_as_stored(part.definition, site, m_audience);
     part.fault.clear();
     const Conclusion ended = stored ? go_on(part, std::move(*stored), subject, share) : begin(part, subject, share);
     m_conclusions[position] = ended;
@@ -153,6 +154,7 @@ void Rota::search(std::size_t position, const Books& books, const Share& share)
 Conclusion Rota::begin(Part& part, const Subject& subject, const Share& share)
 {
     results::Plan plan = part.plan;
+    fit_jobs(plan, subject);
     plan.budget = share.budget;
     plan.seconds = share.seconds;
     if (!subject.procedure.table) {
@@ -175,6 +177,7 @@ Conclusion Rota::go_on(Part& part, Search search, const Subject& subject, const 
     plan.budget = share.budget;
     plan.seconds = share.seconds;
     take_amendments(plan, part.plan);
+    fit_jobs(plan, subject);
     if (!subject.procedure.table &&
         (search.has_foreign_folder || plan.work_folder.parent_path() != part.plan.work_folder)) {
         plan.work_folder = evaluator::WorkArea::create_below(part.plan.work_folder, part.name);

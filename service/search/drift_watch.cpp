@@ -16,15 +16,19 @@ std::optional<analysis::Drift> baseline_drift(const results::Reader& reader, con
                                               results::TrialKey baseline)
 {
     const problems::Assignment options = problem.goal_options(problem.baseline.value());
-    std::vector<double> costs;
+    std::map<std::string, std::vector<double>> by_node;
     for (const results::Evaluation& evaluation : reader.evaluations(baseline)) {
         // Only our own runs are known to be in the order of time.
         if (evaluation.outcome.is_ok() && evaluation.outcome.run_seconds > 0) {
             const std::vector<double> more = problem.goal.costs(evaluation.outcome.samples, options);
+            std::vector<double>& costs = by_node[evaluation.outcome.node];
             costs.insert(costs.end(), more.begin(), more.end());
         }
     }
-    return analysis::find_drift(costs);
+    // A difference between nodes is no drift.
+    const auto busiest = std::max_element(
+        by_node.begin(), by_node.end(), [](const auto& a, const auto& b) { return a.second.size() < b.second.size(); });
+    return busiest == by_node.end() ? std::nullopt : analysis::find_drift(busiest->second);
 }
 
 std::string describe(const analysis::Drift& drift)
@@ -56,9 +60,11 @@ void DriftWatch::count(const Receipt& receipt)
     if (receipt.job.purpose == results::Purpose::first) {
         ++m_trials;
         m_baseline = receipt.cost && receipt.job.configuration == m_problem.baseline ? receipt.trial : m_baseline;
-    } else if (receipt.job.purpose == results::Purpose::drift && !receipt.cost) {
+    } else if (receipt.job.purpose != results::Purpose::drift || receipt.trial != m_baseline) {
+        return;
+    } else if (!receipt.cost) {
         m_listener.on_note("Warning: the baseline worked before and has failed now: " + receipt.outcome.message);
-    } else if (receipt.job.purpose == results::Purpose::drift) {
+    } else {
         const auto drift = baseline_drift(m_reader, m_problem, receipt.trial);
         const bool is_drifted = drift && drift->is_significant;
         if (!std::exchange(m_is_drifted, is_drifted) && is_drifted) {

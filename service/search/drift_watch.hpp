@@ -6,7 +6,7 @@
 
 namespace lamarck::service {
 
-/// From every run of the baseline's trial so far.
+/// From every run of the baseline's trial so far; on a cluster, from those of the node that has had most.
 std::optional<analysis::Drift> baseline_drift(const results::Reader& reader, const problems::Problem& problem,
                                               results::TrialKey baseline);
 

@@ -53,6 +53,9 @@ SearchLoop::SearchLoop(results::Writer& writer, const results::Search& search, c
         if (problem.baseline && !problem.is_deterministic) {
             m_drift.emplace(writer.reader(), search, problem, audience.listener);
         }
+        if (subject.nodes.size() > 1 && search.plan.jobs > 1 && !problem.is_deterministic) {
+            m_nodes.emplace(writer.reader(), search, problem, audience.listener);
+        }
     }
 }
 
@@ -215,8 +218,8 @@ std::optional<Ending> SearchLoop::hand_out()
     const problems::Problem& problem = m_subject.problem;
     // Nothing can be judged before the baseline has given its output.
     while (m_ledger.running() < (m_pacer.lacks_reference() ? 1 : m_search.plan.jobs)) {
-        const auto baseline = m_drift && !m_ledger.mind().is_spent() ? m_drift->take_due() : std::nullopt;
-        auto job = baseline ? m_ledger.extra_job(*baseline, *problem.baseline, Purpose::drift) : m_ledger.next_job();
+        auto job = take_check();
+        job = job ? job : m_ledger.next_job();
         if (!job) {
             break;
         }
@@ -226,6 +229,19 @@ std::optional<Ending> SearchLoop::hand_out()
         submit(std::move(*job));
     }
     return std::nullopt;
+}
+
+/// A run that is due to test the machine or a node.
+std::optional<Job> SearchLoop::take_check()
+{
+    if (const auto probe = m_nodes ? m_nodes->take_due() : std::nullopt) {
+        Job job = m_ledger.extra_job(probe->yardstick.trial, probe->yardstick.configuration, Purpose::drift);
+        job.node = probe->node;
+        return job;
+    }
+    const auto baseline = m_drift && !m_nodes && !m_ledger.mind().is_spent() ? m_drift->take_due() : std::nullopt;
+    return baseline ? std::optional(m_ledger.extra_job(*baseline, *m_subject.problem.baseline, Purpose::drift))
+                    : std::nullopt;
 }
 
 void SearchLoop::submit(Job job) const
@@ -248,6 +264,9 @@ std::optional<Ending> SearchLoop::take(Answer answer)
                         full->string(), answer.outcome.stage, answer.outcome.message));
         return Ending::disk_full;
     }
+    for (const std::string& note : m_answerer->take_notes()) {
+        m_audience.listener.on_note(note);
+    }
     bool is_failing = false;
     for (const Receipt& receipt : m_ledger.record(std::move(answer))) {
         m_answerer->release(receipt);
@@ -260,6 +279,9 @@ std::optional<Ending> SearchLoop::take(Answer answer)
         }
         if (m_drift) {
             m_drift->count(receipt);
+        }
+        if (m_nodes) {
+            m_nodes->count(receipt);
         }
         is_failing =
             (m_streak && receipt.job.purpose == Purpose::first && m_streak->is_completed_by(receipt)) || is_failing;

@@ -3,6 +3,7 @@
 #include "service/search/drift_watch.hpp"
 #include "service/search/finale.hpp"
 #include "service/search/guards.hpp"
+#include "service/search/node_watch.hpp"
 #include "service/search/pacer.hpp"
 #include "service/search/scoreboard.hpp"
 #include "service/subject.hpp"
@@ -28,6 +29,7 @@ private:
     std::optional<results::Ending> outside_ending() const;
     results::Ending natural_ending() const;
     std::optional<results::Ending> hand_out();
+    std::optional<Job> take_check();
     void submit(Job job) const;
     Answer await() const;
     const Receipt& complete(const Job& job);
@@ -55,6 +57,7 @@ private:
     std::optional<FailureStreak> m_streak;
     std::optional<InputGuard> m_inputs;
     std::optional<DriftWatch> m_drift;
+    std::optional<NodeWatch> m_nodes; ///< On several nodes it takes over the choice of the drift's runs.
 };
 
 } // namespace lamarck::service

@@ -3,8 +3,12 @@
 
 #include "evaluator/process/warden.hpp"
 
+#include <cstdlib>
+
 int main(int argc, char** argv)
 {
     lamarck::evaluator::serve_if_warden(argv[0]);
+    // Tests that run in a user's allocation must not spread over it.
+    ::unsetenv("SLURM_JOB_ID");
     return Catch::Session().run(argc, argv);
 }

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "evaluator/process/command.hpp"
+#include "evaluator/process/environment.hpp"
+
+#include <optional>
+#include <span>
+
+/// What Slurm says about the job that this process is in, and what its commands read from the environment.
+namespace lamarck::evaluator {
+
+struct Node {
+    std::string name;
+    std::size_t cpus = 1; ///< The job's.
+};
+
+/// Nothing outside an allocation.
+std::optional<std::string> slurm_job();
+
+/// The job's nodes. Throws Failure.
+std::vector<Node> allocated_nodes();
+
+/// Whether this process runs on that node.
+bool is_own_node(const Node& node);
+
+/// From SLURM_JOB_CPUS_PER_NODE, which looks like `72(x2),36`. It ends where the text stops making sense.
+std::vector<std::size_t> parse_cpu_counts(std::string_view text);
+
+/// Runs one of Slurm's commands. Throws Failure if it is not installed.
+ProcessResult run_slurm(const std::vector<std::string>& arguments,
+                        const Environment& environment = current_environment());
+
+/// The standard output of run_slurm(), trimmed. Throws Failure, with the command's own words, if it fails.
+std::string ask_slurm(const std::vector<std::string>& arguments,
+                      const Environment& environment = current_environment());
+
+/// Without the variables by which srun would give a step only a part of a node, or tamper with its streams.
+Environment without_step_options(Environment environment);
+
+/// Makes these nodes the whole allocation in the eyes of mpirun, and of the srun that write_srun_wrapper() writes.
+void confine_to(std::span<const Node> nodes, Environment& environment);
+
+/// Writes `folder`/srun. Left alone, a stage's own srun would choose among all nodes of the job, and no variable of
+/// Slurm's can prevent that. Throws Failure.
+void write_srun_wrapper(const std::string& folder);
+
+} // namespace lamarck::evaluator

@@ -1,0 +1,76 @@
+#include "evaluator/cluster/cluster.hpp"
+
+#include <fmt/core.h>
+
+namespace lamarck::evaluator {
+
+Cluster::Cluster(Workshop& workshop, const Terms& terms)
+    : m_workshop(workshop), m_slots(terms.nodes, terms.runs_per_node),
+      m_briefing{.definition = workshop.problem.definition.document.dump(),
+                 .problem_file = workshop.problem.definition.file,
+                 .lanes = terms.runs_per_node,
+                 .jobs = std::max(terms.runs_per_node, (workshop.jobs + terms.nodes.size() - 1) / terms.nodes.size()),
+                 .cache_folder = terms.cache_folder,
+                 .cache_bytes = terms.cache_bytes,
+                 .surroundings = workshop.surroundings,
+                 .tools = terms.work_folder / "slurm-bin",
+                 .mpi_type = get_variable(current_environment(), "SLURM_MPI_TYPE")}
+{
+    write_srun_wrapper(m_briefing.tools);
+}
+
+Cluster::~Cluster()
+{
+    for (const auto& [slot, step] : m_idle) {
+        step->dismiss();
+    }
+    m_idle.clear();
+    std::error_code ignored;
+    std::filesystem::remove_all(m_briefing.tools, ignored);
+}
+
+std::unique_ptr<Step> Cluster::take_step(Slots::Index slot)
+{
+    if (const std::lock_guard lock(m_mutex); auto idle = m_idle.extract(slot)) {
+        return std::move(idle.mapped());
+    }
+    return start_step(slot);
+}
+
+void Cluster::return_step(Slots::Index slot, std::unique_ptr<Step> step)
+{
+    const std::lock_guard lock(m_mutex);
+    m_idle.emplace(slot, std::move(step));
+}
+
+void Cluster::note(std::string text)
+{
+    const std::lock_guard lock(m_mutex);
+    m_notes.push_back(std::move(text));
+}
+
+std::vector<std::string> Cluster::take_notes()
+{
+    const std::lock_guard lock(m_mutex);
+    return std::exchange(m_notes, {});
+}
+
+std::unique_ptr<Step> Cluster::start_step(Slots::Index slot)
+{
+    const std::string& node = m_slots.node_of(slot).name;
+    message::Briefing briefing = m_briefing;
+    briefing.lane = m_slots.lane_of(slot);
+    auto step = std::make_unique<Step>(node, m_workshop.cancel);
+    try {
+        step->exchange(briefing);
+        return step;
+    } catch (const std::runtime_error& error) {
+        // The survey got further than this, so it is the node that has changed: it may have lost a file system.
+        if (m_slots.lose(slot, error.what())) {
+            note(fmt::format("Node {} is lost, and the others take over: {}", node, error.what()));
+        }
+        throw StepLost(node, error.what());
+    }
+}
+
+} // namespace lamarck::evaluator

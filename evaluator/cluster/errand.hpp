@@ -1,0 +1,40 @@
+#pragma once
+
+#include "evaluator/cluster/cluster.hpp"
+
+namespace lamarck::evaluator {
+
+/// One attempt at an evaluation in one slot: the coordinator's side of the conversation with the agent there.
+class Errand {
+public:
+    /// `claimed` is the identity that this evaluation holds, and lasts from one attempt to the next.
+    Errand(Cluster& cluster, Slots::Index slot, std::optional<support::Digest>& claimed)
+        : m_cluster(cluster), m_home(slot), m_measured_on{slot}, m_claimed(claimed)
+    {
+    }
+
+    /// Throws StepLost, Cancelled, and whatever the evaluation throws on the node.
+    problems::Outcome run(const message::Order& order);
+
+    /// The slots in which a stage of it has run. A step that was lost before that says nothing about the configuration.
+    const std::set<Slots::Index>& used() const { return m_used; }
+
+private:
+    message::Reply answer(const message::Message& question);
+    bool claim(const support::Digest& identity);
+    std::vector<Node> enter(const message::Enter& wish);
+    bool leave(message::Leave::End end);
+
+    Cluster& m_cluster;
+    Slots::Index m_home;
+    std::vector<Slots::Index> m_measured_on;
+    std::optional<support::Digest>& m_claimed;
+    std::set<Slots::Index> m_used;
+
+    // The steps come last, so that they have ended before others get their turn.
+    std::optional<Slots::Turn> m_turn;
+    std::map<Slots::Index, std::unique_ptr<Step>> m_watchers;
+    std::unique_ptr<Step> m_step;
+};
+
+} // namespace lamarck::evaluator

@@ -1,0 +1,179 @@
+#include "evaluator/cluster/node/agent.hpp"
+
+#include "evaluator/cache/build_cache.hpp"
+#include "evaluator/cluster/node/strays.hpp"
+#include "evaluator/cluster/node/uplink.hpp"
+#include "evaluator/cluster/step.hpp"
+#include "evaluator/evaluator.hpp"
+#include "evaluator/meters/availability.hpp"
+#include "evaluator/placement/topology.hpp"
+#include "evaluator/process/warden.hpp"
+#include "problems/file/problem_file.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+
+#include <csignal>
+#include <cstdlib>
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+namespace lamarck::evaluator {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr double k_stray_interval = 0.25;
+
+void require_shared_files(const message::Briefing& briefing)
+{
+    if (support::stamp_of(briefing.work_probe).size < 0) {
+        throw support::InputError(fmt::format("{}: the nodes cannot see this work folder; choose one on a file system "
+                                              "that they share with --work-dir",
+                                              fs::path(briefing.work_probe).parent_path().string()));
+    }
+    for (const auto& [file, size] : briefing.inputs) {
+        if (const std::int64_t here = support::stamp_of(file).size; here != size) {
+            throw support::InputError(fmt::format("{}: the nodes {} this input; move the problem and its inputs to a "
+                                                  "file system that they share",
+                                                  file, here < 0 ? "cannot see" : "have another file in place of"));
+        }
+    }
+}
+
+/// Stages inherit our environment, which srun has filled with what holds for our step and not for theirs.
+void prepare_environment(const message::Briefing& briefing, const std::string& node)
+{
+    Environment environment = without_step_options(current_environment());
+    const auto cpus = parse_cpu_counts(get_variable(environment, "SLURM_CPUS_ON_NODE").value_or(""));
+    confine_to(std::array{Node{node, cpus.empty() ? usable_cpus() : cpus.front()}}, environment);
+    set_variable(environment, "SLURM_MPI_TYPE", briefing.mpi_type);
+    if (!briefing.tools.empty()) {
+        set_variable(environment, "PATH",
+                     briefing.tools + ":" + get_variable(environment, "PATH").value_or("/usr/local/bin:/usr/bin:/bin"));
+    }
+    ::clearenv();
+    for (const std::string& entry : environment) {
+        const std::size_t equals = entry.find('=');
+        ::setenv(entry.substr(0, equals).c_str(), entry.substr(equals + 1).c_str(), 1);
+    }
+}
+
+class Agent {
+public:
+    Agent(Uplink& uplink, const message::Briefing& briefing, std::string node)
+        : m_uplink(uplink), m_node(std::move(node)),
+          m_problem(problems::read_problem(
+              {support::parse_json(briefing.definition, briefing.problem_file), briefing.problem_file})),
+          m_procedure(problems::read_procedure(m_problem)), m_cache(briefing.cache_folder, briefing.cache_bytes),
+          m_workshop{m_problem, m_procedure,           uplink.closed(), briefing.jobs, &uplink,
+                     &m_cache,  briefing.surroundings, Gate(&uplink),   briefing.lanes},
+          m_evaluator(make_evaluator(m_workshop))
+    {
+    }
+
+    Machine survey() const
+    {
+        require_meters(m_problem, m_procedure);
+        return describe_machine(m_procedure);
+    }
+
+    [[noreturn]] void serve()
+    {
+        while (true) {
+            const message::Message message = m_uplink.receive();
+            if (const auto* order = std::get_if<message::Order>(&message)) {
+                m_uplink.send(message::Done::of(evaluate(*order)));
+            } else {
+                m_uplink.send(message::Reply{watch(std::get<message::Watch>(message))});
+            }
+        }
+    }
+
+private:
+    problems::Outcome evaluate(const message::Order& order)
+    {
+        if (std::error_code error; !fs::create_directories(order.folder, error) && error) {
+            throw support::Failure(fmt::format("cannot use the folder {}: {}", order.folder, error.message()));
+        }
+        const Request request{order.configuration, order.folder, order.is_repeat, order.pace};
+        if (order.needs_preflight) {
+            m_evaluator->preflight(request);
+        }
+        return m_evaluator->evaluate(request);
+    }
+
+    /// True if they went over the memory.
+    bool watch(const message::Watch& order)
+    {
+        Strays strays(order.mark, m_node);
+        m_uplink.send(message::Reply{});
+        bool went_over = false;
+        while (!m_uplink.receive_within(k_stray_interval)) {
+            if (strays.exceed(order.memory)) {
+                went_over = true;
+                strays.end();
+            }
+        }
+        return went_over;
+    }
+
+    Uplink& m_uplink;
+    std::string m_node;
+    problems::Problem m_problem;
+    problems::Procedure m_procedure;
+    BuildCache m_cache;
+    Workshop m_workshop;
+    std::unique_ptr<Evaluator> m_evaluator;
+};
+
+[[noreturn]] void work_for(Uplink& uplink)
+{
+    const auto briefing = std::get<message::Briefing>(uplink.receive());
+    const std::string node = get_variable(current_environment(), "SLURMD_NODENAME").value_or("");
+    const bool is_survey = !briefing.work_probe.empty();
+    if (is_survey) {
+        require_shared_files(briefing);
+    }
+    if (briefing.lanes > 1) {
+        bind_to_share(briefing.lane, briefing.lanes);
+    }
+    prepare_environment(briefing, node);
+    Agent agent(uplink, briefing, node);
+    uplink.send(message::Ready{is_survey ? agent.survey() : Machine()});
+    agent.serve();
+}
+
+[[noreturn]] void quit_step(std::string_view reason)
+{
+    support::write_all(STDERR_FILENO, fmt::format("{}\n", reason));
+    ::_exit(1);
+}
+
+} // namespace
+
+void serve_if_agent(int argc, const char* const* argv)
+{
+    if (argc != 3 || argv[1] != k_agent_argument) {
+        return;
+    }
+    if (argv[2] != program_digest()) {
+        quit_step(fmt::format("{} is not the same program as the lamarck that runs the search", argv[0]));
+    }
+    static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+    Uplink uplink;
+    try {
+        work_for(uplink);
+    } catch (const Cancelled&) {
+        ::_exit(0);
+    } catch (const WardenKilled& error) {
+        // Whatever kills the warden has as good as killed the step.
+        quit_step(error.what());
+    } catch (const support::InputError& error) {
+        uplink.send(message::Trouble{true, error.what()});
+    } catch (const std::exception& error) {
+        uplink.send(message::Trouble{false, error.what()});
+    }
+    ::_exit(0);
+}
+
+} // namespace lamarck::evaluator

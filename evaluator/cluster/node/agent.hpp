@@ -1,0 +1,10 @@
+#pragma once
+
+namespace lamarck::evaluator {
+
+/// The program calls this early in main(). In a Step it never returns, but evaluates what the coordinator sends, as a
+/// worker thread does on one machine. So the node's own topology, meters and clock count, and its wardens enforce
+/// the limits.
+void serve_if_agent(int argc, const char* const* argv);
+
+} // namespace lamarck::evaluator

@@ -1,0 +1,160 @@
+#include "evaluator/cluster/remote.hpp"
+
+#include "evaluator/cluster/errand.hpp"
+#include "evaluator/process/warden.hpp"
+#include "support/error.hpp"
+
+#include <array>
+
+#include <fmt/core.h>
+
+namespace lamarck::evaluator {
+namespace fs = std::filesystem;
+using problems::Outcome;
+namespace {
+
+constexpr int k_most_lost_steps = 3;
+constexpr int k_most_lost_nodes = 3;
+
+/// When Slurm ends the job, its signal may reach the steps before it reaches us.
+constexpr double k_job_end_grace = 0.5;
+
+/// One evaluation, through all its attempts.
+class Mission {
+public:
+    Mission(Cluster& cluster, const Request& request, bool needs_preflight)
+        : m_cluster(cluster), m_request(request), m_order{request.configuration, request.folder, request.is_repeat,
+                                                          request.pace, needs_preflight}
+    {
+    }
+
+    Outcome complete()
+    {
+        std::optional<Outcome> outcome = attempt();
+        for (int retries = 1; !outcome; ++retries) {
+            // On a node that is only cut off, the last attempt may still be writing into its folder.
+            std::error_code ignored;
+            fs::remove_all(m_order.folder, ignored);
+            m_order.folder = fmt::format("{}.retry-{}", m_request.folder.native(), retries);
+            outcome = attempt();
+        }
+        if (std::error_code ignored; m_order.folder != m_request.folder) {
+            fs::remove_all(m_request.folder, ignored);
+            fs::rename(m_order.folder, m_request.folder, ignored);
+        }
+        // Twins are waiting for this identity, even if a later attempt has built something else.
+        outcome->identity = m_claimed ? m_claimed : outcome->identity;
+        return std::move(*outcome);
+    }
+
+private:
+    std::optional<Outcome> attempt()
+    {
+        const Slots::Seat seat(m_cluster.slots(), m_request.node, m_shunned);
+        m_shunned.insert(m_cluster.slots().node_of(seat.slot()).name);
+        std::optional<Errand> errand(std::in_place, m_cluster, seat.slot(), m_claimed);
+        try {
+            return errand->run(m_order);
+        } catch (const StepLost& lost) {
+            const std::set<Slots::Index> used = errand->used();
+            errand.reset();
+            return weigh(lost, used);
+        } catch (const support::Failure& failure) {
+            // It may be this node alone that has lost its file system. A full disk shows on the next one too.
+            if (std::exchange(m_has_met_trouble, true)) {
+                throw;
+            }
+            m_cluster.note(fmt::format("An evaluation starts again: {}", failure.what()));
+            return std::nullopt;
+        }
+    }
+
+    /// An outcome if the configuration is to blame.
+    std::optional<Outcome> weigh(const StepLost& lost, const std::set<Slots::Index>& used)
+    {
+        if (support::wait_readable(std::array{m_cluster.workshop().cancel.descriptor()}, k_job_end_grace)) {
+            throw Cancelled();
+        }
+        if (used.empty()) {
+            require_fewer_false_starts(lost);
+        } else if (!are_there(used)) {
+            if (++m_lost_nodes == k_most_lost_nodes) {
+                throw support::Failure(fmt::format(
+                    "{} nodes were lost one after the other while they evaluated {}; find out whether it takes them "
+                    "down before you resume",
+                    m_lost_nodes, m_cluster.workshop().problem.space.searched(m_request.configuration).str()));
+            }
+        } else if (++m_lost_steps == k_most_lost_steps) {
+            Outcome outcome{.node = lost.node()};
+            outcome.fail(problems::Status::run_failed,
+                         fmt::format("it lost its Slurm step {} times on nodes that are sound; the last time, {}",
+                                     m_lost_steps, lost.what()));
+            return outcome;
+        } else {
+            m_cluster.note(fmt::format("An evaluation on {} starts again, since {}", lost.node(), lost.what()));
+        }
+        return std::nullopt;
+    }
+
+    bool are_there(const std::set<Slots::Index>& slots) const
+    {
+        try {
+            for (const Slots::Index slot : slots) {
+                m_cluster.require_node(slot);
+            }
+            return true;
+        } catch (const StepLost&) {
+            return false;
+        }
+    }
+
+    /// Each false start uses up a dead idle step or a node, so there is an end unless new steps keep dying.
+    void require_fewer_false_starts(const StepLost& lost)
+    {
+        if (++m_false_starts > 2 * (m_cluster.workshop().jobs + 2 * m_cluster.slots().nodes().size())) {
+            throw support::Failure(
+                fmt::format("steps keep ending before they run anything; on {}, {}", lost.node(), lost.what()));
+        }
+    }
+
+    Cluster& m_cluster;
+    const Request& m_request;
+    message::Order m_order;
+    std::optional<support::Digest> m_claimed;
+    std::set<std::string> m_shunned;
+    int m_lost_steps = 0;
+    int m_lost_nodes = 0;
+    std::size_t m_false_starts = 0;
+    bool m_has_met_trouble = false;
+};
+
+class RemoteEvaluator : public Evaluator {
+public:
+    explicit RemoteEvaluator(Cluster& cluster) : m_cluster(cluster) {}
+
+    std::vector<StagePlan> plan(const Request& request) const override
+    {
+        return make_evaluator(m_cluster.workshop())->plan(request);
+    }
+
+    /// It goes out with the next evaluation.
+    void preflight(const Request& /*request*/) override { m_needs_preflight = true; }
+
+    Outcome evaluate(const Request& request) override
+    {
+        return Mission(m_cluster, request, std::exchange(m_needs_preflight, false)).complete();
+    }
+
+private:
+    Cluster& m_cluster;
+    bool m_needs_preflight = false;
+};
+
+} // namespace
+
+std::unique_ptr<Evaluator> make_remote_evaluator(Cluster& cluster)
+{
+    return std::make_unique<RemoteEvaluator>(cluster);
+}
+
+} // namespace lamarck::evaluator

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "evaluator/process/command.hpp"
+
+#include <functional>
+
+namespace lamarck::evaluator {
+
+/// What stages on a node of a cluster need from the process that coordinates it.
+class Site {
+public:
+    using Run = std::function<ProcessResult(const Command&)>;
+
+    virtual ~Site() = default;
+
+    /// Like a Gate::Pass, but among all processes that use this node. Throws Cancelled.
+    virtual void enter(bool is_exclusive) = 0;
+    virtual void leave() noexcept = 0;
+
+    /// Has the command run with this node and others to itself, under its memory limit on each of them.
+    /// Throws Cancelled.
+    virtual ProcessResult run_across(std::size_t nodes, Command command, const Run& run) = 0;
+};
+
+/// The result of a command that cannot have its nodes. Other configurations may ask for fewer.
+inline ProcessResult too_few_nodes(std::size_t wanted, std::size_t there)
+{
+    return {.end = ProcessResult::End::exited,
+            .code = 1,
+            .err = "the stage asks for " + std::to_string(wanted) + " nodes, and lamarck has " + std::to_string(there) +
+                   "; give it a larger Slurm allocation\n"};
+}
+
+} // namespace lamarck::evaluator

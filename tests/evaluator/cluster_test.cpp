@@ -1,0 +1,133 @@
+#include "evaluator/cluster/messages.hpp"
+#include "evaluator/cluster/slots.hpp"
+#include "support/descriptor.hpp"
+#include "support/error.hpp"
+#include "support/random.hpp"
+#include "tests/harness/catch.hpp"
+
+#include <array>
+#include <atomic>
+#include <thread>
+
+using namespace lamarck;
+using namespace lamarck::evaluator;
+using namespace lamarck::testing;
+
+namespace {
+
+using Indices = std::vector<Slots::Index>;
+
+/// The messages in a stream that arrives in pieces of random size.
+std::vector<message::Message> delivered(std::string_view stream, support::Random& random)
+{
+    const support::Pipe pipe = support::make_pipe();
+    std::vector<message::Message> messages;
+    for (message::Inbox inbox; !stream.empty();) {
+        const std::string_view piece = stream.substr(0, 1 + random.below(300));
+        stream.remove_prefix(piece.size());
+        support::write_all(pipe.writer.get(), piece);
+        inbox.fill(pipe.reader.get());
+        while (auto message = inbox.next()) {
+            messages.push_back(std::move(*message));
+        }
+    }
+    return messages;
+}
+
+} // namespace
+
+TEST_CASE("an outcome crosses a step's streams whole, among lines of others", "[cluster]")
+{
+    support::Random random(1);
+    problems::Outcome outcome{.status = problems::Status::timeout, .samples = {{{"time", 0.1}, {"power", 1e-300}}, {}}};
+    outcome.repairs.set("tile", problems::Value(2.0));
+    outcome.repairs.set("smoother", problems::Value("Jacobi"));
+    outcome.identity = support::digest_of("x");
+    for (int round = 0; round < 50; ++round) {
+        outcome.log += static_cast<char>(random.below(256));
+        outcome.output = std::string(round, '\0') + "\nlamarck:\n";
+        const std::string line = encode(message::Done::of(outcome));
+        const std::string torn = line.substr(0, random.below(line.size() - 1));
+        const auto messages = delivered("prolog\n\n" + torn + "\nno line feed" + line + torn, random);
+        REQUIRE(messages.size() == 1);
+        const problems::Outcome arrived = std::get<message::Done>(messages[0]).restored();
+        CHECK(arrived.status == outcome.status);
+        CHECK(arrived.samples == outcome.samples);
+        CHECK(arrived.log == outcome.log);
+        CHECK(arrived.output == outcome.output);
+        CHECK(arrived.repairs == outcome.repairs);
+        CHECK((arrived.identity == outcome.identity));
+    }
+}
+
+TEST_CASE("an order keeps its pace", "[cluster]")
+{
+    support::Random random(2);
+    const Pace pace{1, 2, 3, 0.5, 0.1, 0.2, Pace::Cut{4, 5, 6}, std::make_shared<const std::string>(9000, 'r')};
+    const message::Order order{{{problems::Gene{3}, problems::Gene::inactive}}, "/work", true, pace};
+    const auto arrived = std::get<message::Order>(delivered(encode(order), random).at(0));
+    CHECK((arrived.configuration == order.configuration));
+    CHECK(arrived.pace.most_runs == 3);
+    CHECK(arrived.pace.rival == 0.5);
+    CHECK(arrived.pace.cut.value().best_time == 6);
+    CHECK(*arrived.pace.reference == *pace.reference);
+}
+
+TEST_CASE("Slurm's CPU counts are expanded", "[cluster]")
+{
+    CHECK(parse_cpu_counts("72(x2),36") == Indices{72, 72, 36});
+    for (const char* nonsense : {"", "x", "2(x", "2(x0)", "0", "1(x99999999999)"}) {
+        CHECK(parse_cpu_counts(nonsense).empty());
+    }
+}
+
+TEST_CASE("evaluations go to the least busy node that is there", "[cluster]")
+{
+    Slots slots({{"a"}, {"b"}, {"c"}, {"d"}, {"e"}}, 1);
+    const Slots::Seat first(slots, "", {});
+    CHECK(first.slot() == 0);
+    CHECK(Slots::Seat(slots, "", {}).slot() == 1);
+    CHECK(Slots::Seat(slots, "a", {}).slot() == 0);
+    CHECK(Slots::Seat(slots, "b", {"b"}).slot() == 2);
+    CHECK(slots.group_around(3, 2) == Indices{2, 3});
+    CHECK(slots.group_around(4, 2) == Indices{3, 4});
+
+    CHECK(slots.lose(1, "no answer"));
+    CHECK(!slots.lose(1, "no answer"));
+    CHECK(Slots::Seat(slots, "b", {}).slot() == 2);
+    CHECK(slots.group_around(0, 2) == Indices{0, 2});
+    CHECK_THROWS_WITH(slots.group_around(0, 5), has("b: no answer"));
+    for (const Slots::Index slot : {0, 2, 3, 4}) {
+        slots.lose(slot, "down");
+    }
+    CHECK_THROWS_AS(Slots::Seat(slots, "", {}), support::Failure);
+}
+
+TEST_CASE("turns on overlapping nodes neither meet nor wait for ever", "[cluster]")
+{
+    constexpr int k_alone = 100;
+    Slots slots({{"a"}, {"b"}, {"c"}, {"d"}, {"e"}}, 1);
+    std::array<std::atomic<int>, 5> inside{};
+    std::atomic<int> meetings = 0;
+    std::vector<std::jthread> threads;
+    for (std::uint64_t seed = 0; seed < 8; ++seed) {
+        threads.emplace_back([&, seed] {
+            support::Random random(seed);
+            for (int round = 0; round < 200; ++round) {
+                const int weight = random.below(2) == 0 ? k_alone : 1;
+                const Indices group = slots.group_around(random.below(5), 1 + random.below(3));
+                const Slots::Turn turn(slots, group, weight == k_alone);
+                for (const Slots::Index slot : group) {
+                    const int now = inside[slot] += weight;
+                    meetings += now > k_alone ? 1 : 0;
+                }
+                std::this_thread::sleep_for(std::chrono::microseconds(50));
+                for (const Slots::Index slot : group) {
+                    inside[slot] -= weight;
+                }
+            }
+        });
+    }
+    threads.clear();
+    CHECK(meetings == 0);
+}
