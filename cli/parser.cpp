@@ -110,6 +110,21 @@ void Command::action(Action action) const
     m_app->final_callback([chosen = m_chosen, action = std::move(action)] { *chosen = *chosen ? *chosen : action; });
 }
 
+std::vector<Command::Given> Command::given() const
+{
+    std::vector<Given> all;
+    for (const CLI::Option* option : m_app->get_options([](const CLI::Option* o) { return o->nonpositional(); })) {
+        if (option->get_expected_max() > 0) {
+            for (const std::string& value : option->results()) {
+                all.push_back({option->get_name(), value});
+            }
+        } else if (option->count() > 0 && option->as<bool>()) {
+            all.push_back({option->get_name(), std::nullopt});
+        }
+    }
+    return all;
+}
+
 int parse_and_run(int argc, const char* const* argv, const std::function<void(const Command&)>& declare)
 {
     CLI::App app("An autotuner for code generators, compilers and runtimes.", "lamarck");

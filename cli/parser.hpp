@@ -2,7 +2,9 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
+#include <vector>
 
 namespace CLI {
 class App;
@@ -19,6 +21,11 @@ using Action = std::function<int()>;
 
 class Command {
 public:
+    struct Given {
+        std::string name;
+        std::optional<std::string> value; ///< Nothing for a flag.
+    };
+
     Command(CLI::App& app, Action& chosen) : m_app(&app), m_chosen(&chosen) {}
 
     Command subcommand(const std::string& name, const std::string& summary, const std::string& example) const;
@@ -36,6 +43,9 @@ public:
 
     /// Of a command and its subcommand, only the subcommand's action runs.
     void action(Action action) const;
+
+    /// The options that were typed. For the action to call.
+    std::vector<Given> given() const;
 
 private:
     CLI::App* m_app;

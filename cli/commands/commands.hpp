@@ -17,6 +17,8 @@ void add_flags(const Command& root);
 void add_sweep(const Command& root);
 void add_recommend(const Command& root);
 void add_resume(const Command& root);
+void add_submit(const Command& root);
+void add_batch(const Command& root);
 void add_status(const Command& root);
 void add_stop(const Command& root);
 void add_best(const Command& root);

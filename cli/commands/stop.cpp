@@ -2,6 +2,8 @@
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
 #include "cli/output.hpp"
+#include "results/lock.hpp"
+#include "service/batch/chain.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
 
@@ -17,12 +19,29 @@ struct StopOptions {
     bool as_json = false;
 };
 
+/// Trouble with Slurm must not keep a search from being stopped.
+std::optional<std::string> cancel_waiting_job(const std::filesystem::path& database)
+{
+    try {
+        return service::batch::end_chain(database);
+    } catch (const support::Failure& failure) {
+        remark(fmt::format("Warning: a Slurm job may still be waiting to start: {}", failure.what()));
+        return std::nullopt;
+    }
+}
+
 int run_stop(const StopOptions& options)
 {
+    const auto job = cancel_waiting_job(options.database);
     const service::StopReport report =
-        service::stop_writer(options.database, options.returns_at_once ? 0 : options.seconds);
+        job && !results::WriteLock::holder(options.database)
+            ? service::StopReport()
+            : service::stop_writer(options.database, options.returns_at_once ? 0 : options.seconds);
     if (options.as_json) {
-        print_json(support::Json::object({{"process", report.writer}, {"running", !report.has_ended}}));
+        print_json(support::Json::object(
+            {{"process", report.writer}, {"running", !report.has_ended}, {"cancelled_job", job}}));
+    } else if (job && !report.writer) {
+        print("Cancelled Slurm job " + *job + ".");
     } else if (!report.writer) {
         print("Nothing is running on " + options.database.string() + ".");
     } else if (report.has_ended) {

@@ -1,0 +1,108 @@
+#include "service/batch/script.hpp"
+
+#include "support/error.hpp"
+#include "support/numbers.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include <fmt/core.h>
+
+namespace lamarck::service::batch {
+using support::InputError;
+using support::shell_quote;
+namespace {
+
+constexpr std::array<std::string_view, 6> k_unchainable{"array", "wrap", "wait", "test-only", "clusters", "quiet"};
+
+/// sbatch splits a directive at white space and ends it at `#`, outside quotes, and takes a backslash as an escape.
+std::string directive_for(const std::string& option)
+{
+    const std::size_t equals = option.find('=');
+    if (equals == std::string::npos || support::is_plain_shell_word(option.substr(equals + 1))) {
+        return "#SBATCH " + option + "\n";
+    }
+    const std::string value = support::replace_all(option.substr(equals + 1), "\\", "\\\\");
+    return fmt::format("#SBATCH {}=\"{}\"\n", option.substr(0, equals), support::replace_all(value, "\"", "\\\""));
+}
+
+} // namespace
+
+std::string sbatch_option(const std::string& text)
+{
+    const std::string bare = text.starts_with("--") ? text.substr(2) : text;
+    const std::string name = bare.substr(0, bare.find('='));
+    const auto is_in_name = [](char c) { return (c >= 'a' && c <= 'z') || support::is_digit(c) || c == '-'; };
+    if (name.empty() || name.front() == '-' || !std::all_of(name.begin(), name.end(), is_in_name)) {
+        throw InputError("give one long option of sbatch, like --constraint=skylake");
+    }
+    if (std::any_of(bare.begin(), bare.end(), [](char c) { return static_cast<unsigned char>(c) < ' '; })) {
+        throw InputError("sbatch takes no line breaks or control characters; remove them");
+    }
+    if (std::count(k_unchainable.begin(), k_unchainable.end(), name) > 0) {
+        throw InputError(fmt::format("jobs that continue each other cannot have --{}; leave it out", name));
+    }
+    return "--" + bare;
+}
+
+std::string slurm_time(const std::string& text)
+{
+    if (!text.empty() && support::is_digit(text.front()) &&
+        text.find_first_not_of("0123456789:-") == std::string::npos) {
+        return text;
+    }
+    constexpr double k_longest_job = 1e9;
+    const auto seconds = support::parse_duration(text);
+    if (!seconds || *seconds <= 0 || *seconds > k_longest_job) {
+        throw InputError("give a time like 30m, 8h, 08:00:00 or 2-00:00:00");
+    }
+    const auto minutes = static_cast<std::int64_t>(std::ceil(*seconds / 60));
+    return fmt::format("{:02}:{:02}:00", minutes / 60, minutes % 60);
+}
+
+std::optional<double> parse_slurm_time(std::string_view text)
+{
+    constexpr std::array k_seconds_in{1.0, 60.0, 3600.0, 86400.0};
+    const auto fields = support::split_words(support::replace_all(support::replace_all(text, "-", " "), ":", " "));
+    if (fields.size() < 2 || fields.size() > k_seconds_in.size()) {
+        return std::nullopt;
+    }
+    double seconds = 0;
+    for (std::size_t index = 0; index < fields.size(); ++index) {
+        const auto count = support::parse_integer(fields[fields.size() - 1 - index]);
+        if (!count) {
+            return std::nullopt;
+        }
+        seconds += static_cast<double>(*count) * k_seconds_in[index];
+    }
+    return seconds;
+}
+
+std::string script_for(const Request& request, const std::filesystem::path& program,
+                       const std::filesystem::path& folder)
+{
+    // With --no-kill the job outlives a node, and with --open-mode a requeued job keeps its log.
+    std::vector<std::string> options{"--job-name=lamarck", "--output=lamarck-%j.out", "--open-mode=append",
+                                     "--no-kill"};
+    if (!request.shares_nodes) {
+        options.emplace_back("--exclusive");
+    }
+    options.insert(options.end(), request.options.begin(), request.options.end());
+    std::string script = "#!/bin/sh\n";
+    for (const std::string& option : options) {
+        script += directive_for(option);
+    }
+    std::vector<std::string> words(request.command.size());
+    std::transform(request.command.begin(), request.command.end(), words.begin(), shell_quote);
+    return script + fmt::format("\n# Before its time limit, the job stops and submits this script again to go on.\n"
+                                "cd {} || exit 1\n"
+                                "exec {} batch {}{} --script=\"$0\" \"$@\" -- \\\n    {}\n",
+                                shell_quote(folder.native()), shell_quote(program.native()),
+                                shell_quote("--db=" + request.database.native()),
+                                request.margin ? " --margin=" + support::format_real(*request.margin) : "",
+                                support::join(words, " "));
+}
+
+} // namespace lamarck::service::batch
