@@ -1,6 +1,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
 #include "cli/output.hpp"
+#include "service/batch/chain.hpp"
 #include "service/campaign/campaign.hpp"
 #include "service/overview.hpp"
 #include "support/numbers.hpp"
@@ -86,13 +87,20 @@ int run(const Options& options)
 {
     std::vector<service::SearchOverview> searches;
     std::vector<service::CampaignOverview> campaigns;
-    {
+    const auto job = service::batch::find_live_job(options.database);
+    // The first job of a chain makes the database.
+    if (std::error_code ignored; !job || std::filesystem::exists(options.database, ignored)) {
         const results::Snapshot snapshot(options.database);
         searches = service::overview(snapshot.reader());
         campaigns = service::campaign_overview(snapshot.reader(), searches);
     }
     if (!options.as_json) {
-        print_overview(searches, campaigns);
+        if (!job || !searches.empty()) {
+            print_overview(searches, campaigns);
+        }
+        if (job) {
+            print(fmt::format("Slurm job {} is {}.", job->job, job->state));
+        }
         return 0;
     }
     Json::Array list;
@@ -105,8 +113,10 @@ int run(const Options& options)
     for (const service::CampaignOverview& one : campaigns) {
         campaign_list.push_back(one.json());
     }
-    print_json(
-        Json::object({{"trials", trials}, {"searches", std::move(list)}, {"campaigns", std::move(campaign_list)}}));
+    print_json(Json::object({{"trials", trials},
+                             {"searches", std::move(list)},
+                             {"campaigns", std::move(campaign_list)},
+                             {"slurm", job ? Json::object({{"job", job->job}, {"state", job->state}}) : Json()}}));
     return 0;
 }
 

@@ -88,9 +88,8 @@ int run_submit(const SubmitOptions& options, const std::vector<Command::Given>& 
     if (options.as_json) {
         print_json(support::Json::object({{"job", submission.job}, {"script", submission.script.native()}}));
     } else {
-        print(
-            fmt::format("Submitted job {} from {}. Once it runs, see `lamarck status --db {}`; `lamarck stop` ends it.",
-                        submission.job, submission.script.string(), support::shell_quote(request.database.native())));
+        print(fmt::format("Submitted job {} from {}. Follow it with `lamarck status --db {}`; `lamarck stop` ends it.",
+                          submission.job, submission.script.string(), support::shell_quote(request.database.native())));
     }
     return 0;
 }

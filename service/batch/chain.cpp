@@ -72,6 +72,17 @@ void remove_link(const fs::path& database)
     }
 }
 
+std::optional<LiveJob> find_live_job(const fs::path& database)
+{
+    try {
+        const auto link = read_link(database);
+        const auto state = link ? live_state(link->job) : std::nullopt;
+        return state ? std::optional(LiveJob{link->job, support::to_lower(*state)}) : std::nullopt;
+    } catch (const support::Failure&) {
+        return std::nullopt;
+    }
+}
+
 void require_no_other_job(const fs::path& database, const std::string& own)
 {
     const auto link = read_link(database);

@@ -16,6 +16,14 @@ std::optional<Link> read_link(const std::filesystem::path& database);
 void write_link(const std::filesystem::path& database, const Link& link);
 void remove_link(const std::filesystem::path& database);
 
+struct LiveJob {
+    std::string job;
+    std::string state; ///< `pending`, `running` and so on.
+};
+
+/// The chain's job. Nothing if there is none, or Slurm cannot be asked from here.
+std::optional<LiveJob> find_live_job(const std::filesystem::path& database);
+
 /// Throws Failure if a job other than `own` is waiting or running for this database.
 void require_no_other_job(const std::filesystem::path& database, const std::string& own = "");
 

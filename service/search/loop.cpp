@@ -181,9 +181,11 @@ Answer SearchLoop::await() const
     return std::move(*answer);
 }
 
-const Receipt& SearchLoop::complete(const Job& job)
+const Receipt& SearchLoop::complete(Job job)
 {
-    submit(job);
+    // All on one node, so that a difference between nodes cannot pass for a gain.
+    job.node = m_nodes ? m_nodes->sound_node(m_subject.nodes) : "";
+    submit(std::move(job));
     if (const auto stop = take(await())) {
         throw BrokenOff{*stop};
     }

@@ -32,7 +32,7 @@ private:
     std::optional<Job> take_check();
     void submit(Job job) const;
     Answer await() const;
-    const Receipt& complete(const Job& job);
+    const Receipt& complete(Job job);
     std::optional<results::Ending> take(Answer answer);
     double time_limit() const;
     double seconds_left() const;

@@ -20,7 +20,7 @@ std::string describe(const analysis::NodeSpeed& speed)
     const auto percent = [](double ratio) { return 100 * (ratio - 1); };
     return fmt::format("Node {} is consistently slower: the same configuration takes {:.0f} % longer there than on the "
                        "others ({:.0f} to {:.0f} %, {} runs). That can mislead the search, but not the confirmation, "
-                       "which stays on one node. Leave it out with Slurm's --exclude.",
+                       "which stays on one other node. Leave it out with Slurm's --exclude.",
                        speed.node, percent(speed.slowdown.estimate), percent(speed.slowdown.low),
                        percent(speed.slowdown.high), speed.runs);
 }
@@ -40,6 +40,18 @@ std::optional<NodeWatch::Probe> NodeWatch::take_due()
     }
     ++m_running;
     return Probe{*m_yardstick, std::move(node)};
+}
+
+std::string NodeWatch::sound_node(std::span<const evaluator::Node> nodes) const
+{
+    const std::vector<analysis::NodeSpeed> speeds = analysis::compare_nodes(m_times);
+    for (const evaluator::Node& node : nodes) {
+        if (std::none_of(speeds.begin(), speeds.end(),
+                         [&](const analysis::NodeSpeed& speed) { return speed.is_slow && speed.node == node.name; })) {
+            return node.name;
+        }
+    }
+    return "";
 }
 
 void NodeWatch::count(const Receipt& receipt)

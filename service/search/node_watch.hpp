@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/nodes.hpp"
+#include "evaluator/cluster/allocation.hpp"
 #include "service/search/finale.hpp"
 #include "service/search/progress.hpp"
 
@@ -27,6 +28,9 @@ public:
 
     /// Only for a node that has just become free, so that none stands idle while a probe waits for another.
     std::optional<Probe> take_due();
+
+    /// The first of these that has not proved slow; empty if all have.
+    std::string sound_node(std::span<const evaluator::Node> nodes) const;
 
     /// Tells the listener when a node proves slow.
     void count(const Receipt& receipt);

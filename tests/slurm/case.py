@@ -48,7 +48,8 @@ class ClusterCase(unittest.TestCase):
         """Its stage runs the script with x as $1. The test's folder is $TEST there."""
         self.script("work", body)
         stages = [{"name": "run", "run": ["{problem_dir}/work", "{x}"], **stage}]
-        problem = {"deterministic": True, "parameters": {"x": {"range": [1, values]}}, "stages": stages} | keys
+        parameters = {"x": {"range": [1, values]}}
+        problem = {"deterministic": True, "cutoff": False, "parameters": parameters, "stages": stages} | keys
         (self.folder / "p.json").write_text(json.dumps(problem))
 
     def start(self, command: Sequence[str]) -> subprocess.Popen[str]:

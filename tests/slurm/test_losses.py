@@ -9,7 +9,7 @@ from case import LAMARCK, ClusterCase
 
 # The first run on n2 waits to be ended. SLURM_TASK_PID is our agent there.
 STALLS_ON_N2 = """if [ $SLURMD_NODENAME = n2 ] && mkdir "$TEST/once" 2>&-; then
-    echo $1 $$ $SLURM_TASK_PID $SLURM_JOB_ID.$SLURM_STEP_ID >> "$TEST/stalled"; exec sleep 600
+    echo $1 $$ $SLURM_TASK_PID $SLURM_JOB_ID.$SLURM_STEPID >> "$TEST/stalled"; exec sleep 600
 fi; sleep 0.1"""
 
 

@@ -1,6 +1,5 @@
 """Searches inside an allocation."""
 
-import json
 import os
 import subprocess
 import unittest
@@ -13,7 +12,7 @@ TIMED = {"metrics": {"time": {"regex": r"time (\S+)"}}}
 
 class Steps(ClusterCase):
     def test_all_nodes_work_and_a_timed_run_has_its_node_alone(self) -> None:
-        body = f'{LOGGED}\n[ $2 = run ] && echo $1 $SLURMD_NODENAME $SLURM_STEP_ID >> "$TEST/runs"; echo $1 > built'
+        body = f'{LOGGED}\n[ $2 = run ] && echo $1 $SLURMD_NODENAME $SLURM_STEPID >> "$TEST/runs"; echo $1 > built'
         work = ["{problem_dir}/work", "{x}"]
         self.problem(body, 15, stages=[{"run": [*work, "build"], "produces": ["built"]}, {"run": [*work, "run"]}])
         self.assertIn("evaluating on 3 nodes", self.allocated("tune", "p.json", "--jobs", "7"))
@@ -46,17 +45,17 @@ class Steps(ClusterCase):
         self.assertGreater(trials[4]["metrics"]["peak"], 0)
         self.await_gone([pid for (pid,) in self.lines("orphans")])
 
-    def test_a_slow_node_is_reported_and_the_confirmation_stays_on_one_node(self) -> None:
-        body = "[ $SLURMD_NODENAME = n2 ] && slow=15 || slow=10; sleep 0.1; echo time $(((200 - $1) * slow + $$ % 9))"
+    def test_a_slow_node_is_reported_and_the_confirmation_stays_on_another(self) -> None:
+        body = "[ $SLURMD_NODENAME = n1 ] && slow=15 || slow=10; sleep 0.1; echo time $(((200 - $1) * slow + $$ % 9))"
         self.problem(body, 60, TIMED, deterministic=False, baseline={"x": 1})
-        self.assertIn("Node n2 is consistently slower", self.allocated("tune", "p.json", "--budget", "24"))
+        self.assertIn("Node n1 is consistently slower", self.allocated("tune", "p.json", "--budget", "24"))
         best = self.json_of("best", "--json")
-        self.assertEqual([node["node"] for node in best["nodes"] if node["slow"]], ["n2"])
+        self.assertEqual([node["node"] for node in best["nodes"] if node["slow"]], ["n1"])
         self.assertFalse(best["drift"] and best["drift"]["significant"])
         self.assertTrue(best["confirmation"]["significant"])
         trials = {trial["trial"]: trial for trial in self.json_of("export", "--format", "json")["trials"]}
         for entrant in best["confirmation"]["entrants"]:
-            self.assertEqual(set(trials[entrant["trial"]]["sample_nodes"][-len(entrant["runs"]) :]), {"n1"})
+            self.assertEqual(set(trials[entrant["trial"]]["sample_nodes"][-len(entrant["runs"]) :]), {"n2"})
 
     def test_the_platform_is_that_of_the_nodes(self) -> None:
         self.script(
@@ -74,7 +73,7 @@ class Steps(ClusterCase):
         self.assertEqual({trial["node"] for trial in self.trials()}, {"n2", "n3"})
 
     def test_steps_can_be_turned_off(self) -> None:
-        self.problem('test -z "$SLURM_STEP_ID"', 3)
+        self.problem('test -z "$SLURM_STEPID"', 3)
         self.allocated("check", "p.json", "--try", status=1)
         self.allocated("tune", "p.json", "--no-slurm")
         self.assert_all_ok(3)
@@ -111,10 +110,9 @@ class Steps(ClusterCase):
 
 class SeveralNodes(ClusterCase):
     def test_launchers_stay_on_the_nodes_of_their_stage(self) -> None:
-        self.problem(LOGGED + '; echo $1 $SLURMD_NODENAME >> "$TEST/ranks"', 6)
         stage = {"shell": "srun --ntasks-per-node=1 {problem_dir}/work {x} run", "nodes": "{n}"}
-        problem = {"deterministic": True, "parameters": {"x": [1, 2, 3, 4, 5, 6, 7]}, "stages": [stage]}
-        (self.folder / "p.json").write_text(json.dumps(problem | {"derived": {"n": "4 if x == 7 else x % 3 + 1"}}))
+        body = LOGGED + '; echo $1 $SLURMD_NODENAME >> "$TEST/ranks"'
+        self.problem(body, 7, stages=[stage], derived={"n": "4 if x == 7 else x % 3 + 1"})
         self.allocated("tune", "p.json")
         self.assert_alone("log")
         for trial in self.trials():
@@ -150,6 +148,8 @@ class SeveralNodes(ClusterCase):
         for trial in self.trials():
             mask = sum(1 << self.slurm.nodes.index(node) for node in trial["node"].split(","))
             self.assertEqual((float(trial["mask"]), mask.bit_count()), (mask, 2))
+        self.problem('"$TEST/ranks"', 1)
+        self.allocated("check", "p.json", "--try")
 
     def test_limits_and_clean_up_reach_the_other_nodes(self) -> None:
         body = """[ $SLURM_PROCID = 0 ] && exit; (setsid sleep 600 <&- >&- 2>&- & echo $! >> "$TEST/orphans")

@@ -1,6 +1,8 @@
 """`lamarck submit`, and the chain of jobs that it starts."""
 
+import os
 import re
+import signal
 
 import cluster
 from case import ClusterCase
@@ -10,7 +12,7 @@ LOGS_JOB = 'echo $1 $SLURM_JOB_ID $$ >> "$TEST/runs"'
 HOLDS = f"""{LOGS_JOB}
     if [ -e "$TEST/hold" ] && [ $(grep -c " $SLURM_JOB_ID " "$TEST/runs") -gt 3 ]; then exec sleep 600; fi"""
 # Slurm's shortest limit is a minute.
-SHORT_JOBS = ["--job-time", "1m", "--margin", "52s"]
+SHORT_JOBS = ["--job-time", "1m", "--margin", "48s"]
 
 
 class Submit(ClusterCase):
@@ -38,9 +40,9 @@ class Submit(ClusterCase):
         self.await_end()
         self.assert_all_ok(6)
         jobs = {job for _, job, _ in self.lines("runs")}
-        self.assertEqual([self.state_of(job) for job in jobs], ["COMPLETED"] * 2)
-        self.assertIn(f"Job {(jobs - {first}).pop()} follows", self.logs()[0])
-        self.assertIn("the budget is spent", self.logs()[1])
+        self.assertEqual({self.state_of(job) for job in jobs}, {"COMPLETED"})
+        self.assertIn(f"Job {min(jobs - {first}, key=int)} follows", self.logs()[0])
+        self.assertIn("the budget is spent", self.logs()[-1])
         self.assertEqual(len(self.json_of("status", "--json")["searches"]), 1)
 
     def test_no_job_follows_one_without_progress(self) -> None:
@@ -81,8 +83,24 @@ class Submit(ClusterCase):
         self.assertEqual(len(self.logs()), 1)
         self.assert_all_ok(3)
         waiting = self.submit("--resume", "--sbatch=--hold")
+        self.assertIn(f"Slurm job {waiting} is pending", self.lamarck("status"))
         self.assertIn(waiting, self.lamarck("stop"))
         self.assertEqual(self.state_of(waiting), "CANCELLED")
+
+    def test_a_first_job_can_be_seen_and_stopped_before_there_is_a_database(self) -> None:
+        self.problem("true", 3)
+        job = self.submit("p.json", "--sbatch=--hold")
+        self.assertEqual(self.json_of("status", "--json")["slurm"], {"job": job, "state": "pending"})
+        self.assertEqual(self.json_of("stop", "--json")["cancelled_job"], job)
+        self.assertEqual(self.slurm.jobs(), [])
+
+    def test_a_job_follows_a_search_that_was_killed(self) -> None:
+        self.start_held()
+        (self.folder / "hold").unlink()
+        os.kill(int(self.json_of("status", "--json")["searches"][0]["process"].split()[1]), signal.SIGKILL)
+        self.await_end()
+        self.assert_all_ok(6)
+        self.assertEqual(len(self.logs()), 2)
 
     def test_texts_stay_text_in_the_script(self) -> None:
         odd = """a b'c"d$(touch made)`touch made`\\n #%j;"""

@@ -47,6 +47,8 @@ void prepare_environment(const message::Briefing& briefing, const std::string& n
     const auto cpus = parse_cpu_counts(get_variable(environment, "SLURM_CPUS_ON_NODE").value_or(""));
     confine_to(std::array{Node{node, cpus.empty() ? usable_cpus() : cpus.front()}}, environment);
     set_variable(environment, "SLURM_MPI_TYPE", briefing.mpi_type);
+    // With it, an Open MPI program without a launcher takes itself for a rank of our step, and aborts.
+    set_variable(environment, "SLURM_STEP_ID", std::nullopt);
     if (!briefing.tools.empty()) {
         set_variable(environment, "PATH",
                      briefing.tools + ":" + get_variable(environment, "PATH").value_or("/usr/local/bin:/usr/bin:/bin"));

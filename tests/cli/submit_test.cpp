@@ -1,0 +1,52 @@
+// What needs Slurm is in tests/slurm.
+#include "service/batch/script.hpp"
+#include "tests/cli/program.hpp"
+#include "tests/harness/catch.hpp"
+
+using namespace lamarck;
+using namespace lamarck::testing;
+
+TEST_CASE("times are read and written as Slurm means them", "[submit]")
+{
+    using service::batch::parse_slurm_time;
+    using service::batch::slurm_time;
+    CHECK(slurm_time("30") == "30");
+    CHECK(slurm_time("2-00:00:00") == "2-00:00:00");
+    CHECK(slurm_time("61s") == "00:02:00");
+    CHECK(slurm_time("2d") == "48:00:00");
+    CHECK(parse_slurm_time("0:59\n") == 59);
+    CHECK(parse_slurm_time("1-02:03:04") == 93784);
+    for (const char* other : {"", "UNLIMITED", "NOT_SET", "1:x"}) {
+        CHECK(!parse_slurm_time(other));
+    }
+}
+
+TEST_CASE("the printed script has the job's options, and passes on those of the search", "[submit]")
+{
+    const Scratch scratch;
+    scratch.write("p.json", R"({"parameters": {"x": [1, 2]}, "stages": [{"run": ["true", "{x}"]}]})");
+    const std::string script = succeed(scratch, "submit p.json --print --nodes 4 --account a --job-time 8h --budget=7 "
+                                                "--sbatch=--gres=gpu:1 --no-exclusive --spare-node --until 07:00")
+                                   .out;
+    CHECK_THAT(script, has("#SBATCH --nodes=4\n#SBATCH --account=a\n#SBATCH --time=08:00:00\n#SBATCH --gres=gpu:1\n"));
+    CHECK_THAT(script, has("tune p.json --budget 7 --spare-node --until 2") && !has("--exclusive"));
+    CHECK(!std::filesystem::exists(scratch / "lamarck.db.sbatch"));
+    CHECK_THAT(run(scratch, "submit --resume --seed 1").err, has("keeps its --seed"));
+    CHECK_THAT(run(scratch, "submit p.json --sbatch=-Cx").err, has("long option"));
+    CHECK(run(scratch, "batch --script x -- tune p.json").status == 2);
+}
+
+TEST_CASE("outside an allocation, only configurations that want one node can run", "[submit]")
+{
+    const Scratch scratch;
+    scratch.write("p.json", R"({"deterministic": true, "parameters": {"n": [1, 2, 0]},
+                                "stages": [{"run": ["true"], "nodes": "{n}"}]})");
+    succeed(scratch, "tune p.json");
+    const auto rows = exported(scratch);
+    CHECK(rows.size() == 3);
+    for (const auto& row : rows) {
+        CHECK(row.at("status") == (row.at("n") == "1" ? "ok" : "run_failed"));
+    }
+    scratch.write("q.json", R"({"parameters": {"x": [1]}, "stages": [{"run": ["true"], "nodes": "many"}]})");
+    CHECK_THAT(run(scratch, "check q.json").err, has("nodes") && has("'many' is no number of nodes"));
+}
