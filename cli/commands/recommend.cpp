@@ -8,6 +8,7 @@
 #include "cli/signals.hpp"
 #include "problems/file/problem_file.hpp"
 #include "service/recommend/published.hpp"
+#include "service/site.hpp"
 
 namespace lamarck::cli {
 using support::Json;
@@ -79,7 +80,12 @@ std::optional<int> measure_probes(const RecommendOptions& options, const service
 
 int answer_recommend(const RecommendOptions& options)
 {
-    const service::Subject subject = service::examine(problems::load_definition(options.request.search.problem));
+    const service::SearchRequest& search = options.request.search;
+    service::Subject subject = service::examine(problems::load_definition(search.problem));
+    // Probes are stored under the platform of the place where they run.
+    if (service::Listener nobody; search.plan.budget.value_or(0) > 0) {
+        service::choose_site(subject, {search.plan.nodes, search.work_dir}, {nobody, watch_signals()});
+    }
     const auto recommender = make_recommender(options);
     if (const auto status = measure_probes(options, subject, *recommender)) {
         return *status;
@@ -124,7 +130,8 @@ void add_recommend(const Command& root)
     command.option("--probes", "N", "First measure this many more configurations, and store them (default: 0)",
                    whole_into(search.plan.budget, 0, k_most_probes));
     add_seed(command, search.plan.settings.seed);
-    command.option("--jobs", "J", "Probes in flight (default: 1)", whole_into(search.plan.jobs, 1, k_most_jobs));
+    command.option("--jobs", "J", "Probes in flight (default: 1, or one for each Slurm slot)", jobs_into(search.plan));
+    add_node_use(command, search.plan.nodes);
     add_work_dir(command, search.work_dir);
     add_cache_size(command, search.plan.cache_bytes);
     command.option(

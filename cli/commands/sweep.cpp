@@ -39,7 +39,8 @@ void add_sweep(const Command& root)
     command.option("--seed", "S", "Decides the sample; give siblings the same (default: 1)",
                    whole_into(plan.settings.seed, 0, std::numeric_limits<std::int64_t>::max()));
     add_limits(command, plan.budget, plan.seconds);
-    command.option("--jobs", "J", "Evaluations in flight (default: 1)", whole_into(plan.jobs, 1, k_most_jobs));
+    command.option("--jobs", "J", "Evaluations in flight (default: 1, or one for each Slurm slot)", jobs_into(plan));
+    add_node_use(command, plan.nodes);
     add_work_dir(command, request.work_dir);
     add_cache_size(command, plan.cache_bytes);
     command.flag("--retry-failed", "Measure again what failed earlier, as after an outage", plan.retries_failures);
