@@ -157,7 +157,7 @@ fs::path WorkArea::trial_folder(std::int64_t trial) const
 
 void WorkArea::remove_unfinished() const
 {
-    for (const fs::path& folder : support::glob(support::glob_escape(m_root.native()) + "/running-*")) {
+    for (const fs::path& folder : support::glob(support::glob_escape(m_root.native()) + "/running-[0-9]*")) {
         remove_folder(folder);
     }
 }

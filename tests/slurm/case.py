@@ -47,7 +47,7 @@ class ClusterCase(unittest.TestCase):
     def problem(self, body: str, values: int, stage: Mapping[str, object] = {}, **keys: object) -> None:
         """Its stage runs the script with x as $1. The test's folder is $TEST there."""
         self.script("work", body)
-        stages = [{"name": "run", "run": ["{problem_dir}/work", "{x}"], **stage}]
+        stages: list[dict[str, object]] = [{"name": "run", "run": ["{problem_dir}/work", "{x}"], **stage}]
         parameters = {"x": {"range": [1, values]}}
         problem = {"deterministic": True, "cutoff": False, "parameters": parameters, "stages": stages} | keys
         (self.folder / "p.json").write_text(json.dumps(problem))

@@ -1,7 +1,6 @@
 """`lamarck submit`, and the chain of jobs that it starts."""
 
 import os
-import re
 import signal
 
 import cluster
@@ -17,7 +16,7 @@ SHORT_JOBS = ["--job-time", "1m", "--margin", "48s"]
 
 class Submit(ClusterCase):
     def submit(self, *arguments: str) -> str:
-        return re.findall(r"Submitted job (\d+)", self.lamarck("submit", *arguments))[0]
+        return self.lamarck("submit", *arguments).removeprefix("Submitted job ").split()[0]
 
     def await_end(self) -> None:
         cluster.wait_until(lambda: not self.slurm.jobs(), "the chain has ended")
@@ -118,7 +117,7 @@ class Submit(ClusterCase):
 
     def test_mistakes_show_before_anything_is_queued(self) -> None:
         self.problem("true", 3)
-        for arguments, complaint in [
+        mistakes: list[tuple[list[str], str]] = [
             (["missing.json"], "missing.json"),
             ([], "PROBLEM"),
             (["--resume"], "no such database"),
@@ -126,6 +125,7 @@ class Submit(ClusterCase):
             (["p.json", "--sbatch", "comment=a\n#SBATCH --hold"], "line breaks"),
             (["p.json", "--sbatch=--array=1-3"], "cannot have --array"),
             (["p.json", "--job-time", "soon"], "give a time"),
-        ]:
+        ]
+        for arguments, complaint in mistakes:
             self.assertIn(complaint, self.lamarck("submit", *arguments, status=2))
         self.assertEqual(self.slurm.jobs(), [])
