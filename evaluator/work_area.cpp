@@ -79,24 +79,32 @@ WorkArea::WorkArea(fs::path root) : m_root(std::move(root))
     }
 }
 
-fs::path WorkArea::open(std::uint64_t ticket) const
+fs::path WorkArea::open(std::uint64_t ticket)
 {
-    fs::path folder = running_folder(ticket);
-    std::error_code error;
-    if (!fs::create_directories(folder, error) && error) {
-        throw support::Failure(fmt::format("cannot make the folder {}: {}", folder.string(), error.message()));
+    // A folder's name is kept for good as a template's value, so names come round again. Not too soon: another host of
+    // a network file system may still remember the old folder.
+    constexpr std::uint64_t k_names = 1000;
+    for (std::uint64_t number = (ticket - 1) % k_names + 1;; number += k_names) {
+        fs::path folder = m_root / fmt::format("running-{}", number);
+        std::error_code error;
+        const auto is_taken = [&](const auto& running) { return running.second == folder; };
+        if (std::none_of(m_running.begin(), m_running.end(), is_taken) && fs::create_directories(folder, error)) {
+            return m_running[ticket] = std::move(folder);
+        }
+        if (error) {
+            throw support::Failure(fmt::format("cannot make the folder {}: {}", folder.string(), error.message()));
+        }
     }
-    return folder;
 }
 
-void WorkArea::discard(std::uint64_t ticket) const
+void WorkArea::discard(std::uint64_t ticket)
 {
-    remove_folder(running_folder(ticket));
+    remove_folder(take_running(ticket));
 }
 
 void WorkArea::keep_failure(std::uint64_t ticket, std::int64_t trial)
 {
-    move_folder(running_folder(ticket), failure_folder(trial));
+    move_folder(take_running(ticket), failure_folder(trial));
     std::erase(m_failures, trial);
     m_failures.push_back(trial);
     for (; m_failures.size() > k_failures_kept; m_failures.pop_front()) {
@@ -118,7 +126,7 @@ void WorkArea::keep_contender(std::uint64_t ticket, std::int64_t trial, double c
         m_contenders.erase(worst);
     }
     if (m_contenders.contains(trial)) {
-        move_folder(running_folder(ticket), trial_folder(trial));
+        move_folder(take_running(ticket), trial_folder(trial));
     } else {
         discard(ticket);
     }
@@ -145,9 +153,10 @@ fs::path WorkArea::failure_folder(std::int64_t trial) const
     return m_root / fmt::format("failed-{}", trial);
 }
 
-fs::path WorkArea::running_folder(std::uint64_t ticket) const
+fs::path WorkArea::take_running(std::uint64_t ticket)
 {
-    return m_root / fmt::format("running-{}", ticket);
+    const auto running = m_running.extract(ticket);
+    return running ? running.mapped() : fs::path();
 }
 
 fs::path WorkArea::trial_folder(std::int64_t trial) const

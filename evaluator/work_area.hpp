@@ -22,8 +22,8 @@ public:
     explicit WorkArea(std::filesystem::path root);
 
     /// Throws Failure if the folder cannot be made.
-    std::filesystem::path open(std::uint64_t ticket) const;
-    void discard(std::uint64_t ticket) const;
+    std::filesystem::path open(std::uint64_t ticket);
+    void discard(std::uint64_t ticket);
     void keep_failure(std::uint64_t ticket, std::int64_t trial);
 
     /// Keeps the folder if `cost` is among the lowest so far. Under noise the winner is known only at the end.
@@ -39,11 +39,13 @@ public:
     std::filesystem::path failure_folder(std::int64_t trial) const;
 
 private:
-    std::filesystem::path running_folder(std::uint64_t ticket) const;
+    /// The ticket's folder, which is then no longer its own.
+    std::filesystem::path take_running(std::uint64_t ticket);
     std::filesystem::path trial_folder(std::int64_t trial) const;
     void remove_unfinished() const;
 
     std::filesystem::path m_root;
+    std::map<std::uint64_t, std::filesystem::path> m_running;
     std::deque<std::int64_t> m_failures;
     std::map<std::int64_t, double> m_contenders;
 };

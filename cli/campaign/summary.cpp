@@ -4,6 +4,7 @@
 #include "cli/output.hpp"
 #include "cli/recipe.hpp"
 #include "cli/signals.hpp"
+#include "models/summary.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
 
@@ -21,6 +22,18 @@ using CampaignPart = service::CampaignConclusion::Part;
 std::string state_of(const CampaignPart& part)
 {
     return !part.fault.empty() ? "error" : part.search ? name_of(part.search->ending) : "waiting";
+}
+
+/// The figure that the search's own report gives.
+std::string best_cell(const service::Standing& standing)
+{
+    if (!standing.best) {
+        return "-";
+    }
+    const std::optional<results::Verdict>& verdict = standing.verdict;
+    const double cost =
+        verdict ? models::median(verdict->entrants[verdict->winner.value()].costs) : standing.best->cost.value();
+    return figure(standing.selection.problem.goal.cost_of(cost));
 }
 
 std::string speedup_cell(const service::Standing& standing)
@@ -46,7 +59,7 @@ std::vector<std::string> summary_row(const CampaignPart& part, const std::option
     return {part.name,
             std::to_string(results::total_of(answer->tally())),
             support::format_duration(answer->search().seconds),
-            standing.best ? figure(standing.selection.problem.goal.cost_of(standing.best->cost.value())) : "-",
+            best_cell(standing),
             speedup_cell(standing),
             state_of(part)};
 }

@@ -3,11 +3,13 @@
 #include "evaluator/process/environment.hpp"
 #include "evaluator/process/launch.hpp"
 #include "evaluator/process/supervisor.hpp"
+#include "evaluator/process/tree.hpp"
 #include "evaluator/process/wire.hpp"
 #include "support/error.hpp"
 
 #include <array>
 #include <cerrno>
+#include <csignal>
 #include <limits>
 
 #include <sys/prctl.h>
@@ -20,6 +22,31 @@ namespace {
 
 /// Without "lamarck" in it, so that `pkill -9 lamarck` leaves the helpers to clean up.
 constexpr const char* k_helper_name = "stage-warden";
+
+/// Leaves a parent behind that only waits, and returns in the child. If either of the two is killed, the other ends the
+/// stage's processes, which would otherwise run on beside the next measurement.
+void split_off_keeper()
+{
+    sigset_t endings{};
+    for (const int signal : {SIGTERM, SIGINT, SIGHUP}) {
+        ::sigaddset(&endings, signal);
+    }
+    ::sigprocmask(SIG_BLOCK, &endings, nullptr);
+    static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
+    ::prctl(PR_SET_CHILD_SUBREAPER, 1);
+    const pid_t warden = ::fork();
+    if (warden <= 0) {
+        ::prctl(PR_SET_PDEATHSIG, warden == 0 ? SIGTERM : 0);
+        return;
+    }
+    ::prctl(PR_SET_NAME, "stage-keeper");
+    int status = 0;
+    while (::waitpid(warden, &status, 0) < 0 && errno == EINTR) {
+    }
+    end_descendants(0);
+    constexpr int k_killed = 128;
+    ::_exit(WIFEXITED(status) ? WEXITSTATUS(status) : k_killed + WTERMSIG(status));
+}
 
 } // namespace
 
@@ -94,6 +121,7 @@ void serve_if_warden(const char* program_name)
         return;
     }
     ::prctl(PR_SET_NAME, k_helper_name);
+    split_off_keeper();
     const Supervisor supervisor(STDIN_FILENO);
     while (const auto command = receive_command(STDIN_FILENO)) {
         if (!send(STDIN_FILENO, supervisor.run(*command))) {

@@ -3,6 +3,7 @@
 #include "models/inference.hpp"
 #include "models/summary.hpp"
 #include "problems/fixing/pins.hpp"
+#include "results/landmarks.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -46,12 +47,20 @@ void Pacer::recall(const results::Reader& reader, results::RevisionKey revision)
     if (auto output = reader.baseline_output(revision)) {
         m_reference = std::make_shared<const std::string>(std::move(*output));
     }
-    reader.each_evaluation(revision, [&](results::Evaluation&& evaluation) {
-        if (const auto configuration = m_problem.space.match(evaluation.asked).configuration) {
-            learn(*configuration, evaluation.purpose, evaluation.outcome);
+    // The other trials would add next to nothing, and reading them all takes seconds in a large database.
+    std::vector<results::TrialKey> trials = results::landmark_trials(reader, revision, 2 * k_remembered);
+    const auto baseline =
+        m_problem.baseline ? reader.find_trial(revision, m_problem.space.searched(*m_problem.baseline)) : std::nullopt;
+    if (baseline && !std::binary_search(trials.begin(), trials.end(), baseline->key)) {
+        trials.insert(trials.begin(), baseline->key);
+    }
+    for (const results::TrialKey trial : trials) {
+        for (const results::Evaluation& evaluation : reader.evaluations(trial)) {
+            if (const auto configuration = m_problem.space.match(evaluation.asked).configuration) {
+                learn(*configuration, evaluation.purpose, evaluation.outcome);
+            }
         }
-        return true;
-    });
+    }
 }
 
 void Pacer::learn(const problems::Configuration& configuration, Purpose purpose, const problems::Outcome& outcome)

@@ -144,6 +144,17 @@ TEST_CASE("a helper that was killed is replaced once")
                       has("killed twice"));
 }
 
+TEST_CASE("no descendant survives a SIGKILL of the warden or of its keeper")
+{
+    const Scratch scratch;
+    const std::string victim = GENERATE("$PPID", "$(cut -d' ' -f4 /proc/$PPID/stat)");
+    const std::string stray = (scratch / "stray").string();
+    // The second try finds the first one's stray process gone.
+    const std::string line = "if test -e " + stray + "; then ! kill -0 $(cat " + stray +
+                             "); else setsid sleep 30 & echo $! > " + stray + "; kill -9 " + victim + "; sleep 30; fi";
+    CHECK(Bench(scratch, with_stages(R"({"shell": ")" + line + R"("})")).evaluate().is_ok());
+}
+
 TEST_CASE("the memory limit holds for all processes together")
 {
     const std::string one = holding(60, "time.sleep(600)");

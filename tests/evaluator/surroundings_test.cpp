@@ -139,4 +139,19 @@ TEST_CASE("the machine is described by its CPU and the compilers that the stages
     CHECK(!fs::exists(mark));
 }
 
+TEST_CASE("the names of running folders come round again, but never one that is in use")
+{
+    const Scratch scratch;
+    evaluator::WorkArea area(scratch.path());
+    const fs::path slow = area.open(1);
+    std::set<fs::path> names;
+    for (std::uint64_t ticket = 2; ticket < 3500; ++ticket) {
+        names.insert(area.open(ticket));
+        area.discard(ticket);
+    }
+    CHECK(names.size() == 1000);
+    CHECK_FALSE(names.contains(slow));
+    CHECK(listing(scratch.path()) == "running-1");
+}
+
 } // namespace lamarck::testing
