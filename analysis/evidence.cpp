@@ -211,6 +211,12 @@ std::string Level::str() const
     return text.empty() ? "\"\"" : text;
 }
 
+bool Factor::has_bands() const
+{
+    return std::any_of(levels.begin(), levels.end(),
+                       [](const Level& level) { return level.kind == Level::Kind::band; });
+}
+
 std::vector<Slot> parameters_behind(const Space& space, const problems::Expression& expression)
 {
     const std::size_t parameters = space.parameters().size();

@@ -44,6 +44,8 @@ struct Factor {
     bool is_ordered = false;
     std::vector<Level> levels{}; ///< Those that were tried, in the order of the domain.
     std::vector<Code> codes{};   ///< One for each trial.
+
+    bool has_bands() const;
 };
 
 /// The trials of one problem, reduced to what all analyses start from. It refers to the space and the readings.

@@ -117,10 +117,17 @@ Comparison compare(const CompareRequest& request, const support::Flag& interrupt
 {
     Subject subject = examine(problems::load_definition(request.problem));
     require_procedure(subject);
+    std::vector<Comparison::Entrant> entrants = read_entrants(subject.problem, request);
+    return compare(std::move(subject), std::move(entrants), request, false, interrupt);
+}
+
+Comparison compare(Subject subject, std::vector<Comparison::Entrant> entrants, const CompareRequest& request,
+                   bool is_once, const support::Flag& interrupt)
+{
     Listener nobody;
     choose_site(subject, {request.plan.nodes, request.work_dir}, {nobody, interrupt});
     const Problem& problem = subject.problem;
-    Comparison comparison{problem, read_entrants(problem, request)};
+    Comparison comparison{problem, std::move(entrants)};
     Bench bench(subject, request, interrupt);
     if (bench.lacks_reference()) {
         if (const problems::Outcome outcome = bench.run(*problem.baseline); !outcome.is_ok()) {
@@ -131,6 +138,12 @@ Comparison compare(const CompareRequest& request, const support::Flag& interrupt
     }
     for (Comparison::Entrant& entrant : comparison.entrants) {
         entrant.last = bench.run(entrant.configuration);
+        comparison.verdict.entrants.push_back(
+            {.costs = problem.goal.costs(entrant.last.samples, problem.goal_options(entrant.configuration)),
+             .has_failed = !entrant.last.is_ok()});
+    }
+    if (is_once) {
+        return comparison;
     }
     const analysis::ContestRules rules{
         comparison.entrants.size(), 0, std::nullopt, request.rounds.value_or(subject.procedure.protocol.rounds), false,

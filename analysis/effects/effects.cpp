@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
+#include <tuple>
 
 namespace lamarck::analysis {
 using problems::Slot;
@@ -12,6 +14,10 @@ namespace {
 /// Twice the logarithm of odds of 20 to 1.
 constexpr double k_decisive_loss = 6;
 constexpr double k_twin_loss = 0.5;
+constexpr double k_patch_loss_per_pair = 0.125; ///< Of rules.
+
+/// Enough without a supported change of any one level, as where each was tried once or twice, or acts only with others.
+constexpr double k_overwhelming_loss = 40;
 
 /// Chance gives so many standard errors once in 100,000 times. It shows effects too small for a full model to select.
 constexpr double k_plain_score = 4.5;
@@ -22,8 +28,11 @@ struct Suspect {
     std::vector<std::size_t> rows{};      ///< By level.
     std::vector<std::size_t> questions{}; ///< Its positions among all.
     std::vector<bool> is_found{};         ///< By resample.
+    std::uint64_t judged = 0;             ///< Well tried levels with an estimate. Size and bound come from these.
     double size = 0;
     double bound = 0;
+    double rough_size = 0; ///< From all levels.
+    bool has_odd_level = false;
     bool has_supported_change = false;
     bool has_plain_change = false;
     bool has_twin = false; ///< Its rival fits the trials just as well.
@@ -88,41 +97,52 @@ private:
         return suspect;
     }
 
-    bool is_judged(const Suspect& suspect, std::size_t level) const
+    /// Fewer trials give an estimate, but neither a best level nor a claim.
+    bool is_well_tried(const Suspect& suspect, std::size_t level) const
     {
         return suspect.rows[level] >= (m_sample.design.rows() < 30 ? 2 : 3);
     }
 
-    /// Finds each parameter's best level by comparing all with its commonest. Gives the questions that are reported.
-    std::vector<Question> rank_levels()
+    /// Each level against its parameter's commonest.
+    std::vector<Question> first_questions() const
     {
-        std::vector<Question> first;
+        std::vector<Question> questions;
         for (const Suspect& suspect : m_suspects) {
             const std::size_t common =
                 std::max_element(suspect.rows.begin(), suspect.rows.end()) - suspect.rows.begin();
-            if (suspect.rows.empty() || !is_judged(suspect, common)) {
+            if (suspect.rows.empty() || suspect.rows[common] == 0) {
                 continue;
             }
             const auto shares = m_counterfactuals.shares(suspect.effect.slot, m_fits.pool().rules);
             for (std::size_t level = 0; level < shares.size(); ++level) {
-                if (is_judged(suspect, level)) {
-                    first.push_back({difference(shares[level], shares[common]), suspect.effect.slot, level, common});
+                if (suspect.rows[level] > 0) {
+                    questions.push_back(
+                        {difference(shares[level], shares[common]), suspect.effect.slot, level, common});
                 }
             }
         }
+        return questions;
+    }
+
+    /// Finds each parameter's best level, and gives the questions that are reported: of each parameter, first the best
+    /// level against the next, and then the others against the best.
+    std::vector<Question> rank_levels()
+    {
+        const std::vector<Question> first = first_questions();
         const Answers answers = m_fits.answer(m_fits.whole(), first);
-        std::vector<std::vector<std::pair<double, std::size_t>>> ranked(m_suspects.size());
+        std::vector<std::vector<std::tuple<bool, double, std::size_t>>> ranked(m_suspects.size());
         for (std::size_t index = 0; index < first.size(); ++index) {
-            if (answers[index]) {
-                ranked[*first[index].slot].emplace_back(answers[index]->value, index);
+            if (const Slot slot = *first[index].slot; answers[index]) {
+                ranked[slot].emplace_back(!is_well_tried(m_suspects[slot], first[index].level), answers[index]->value,
+                                          index);
             }
         }
         std::vector<Question> questions;
         for (Slot slot = 0; slot < ranked.size(); ++slot) {
             std::sort(ranked[slot].begin(), ranked[slot].end());
             for (std::size_t place = 0; place < ranked[slot].size() && ranked[slot].size() > 1; ++place) {
-                const Question& own = first[ranked[slot][place].second];
-                const Question& other = first[ranked[slot][place == 0 ? 1 : 0].second];
+                const Question& own = first[std::get<2>(ranked[slot][place])];
+                const Question& other = first[std::get<2>(ranked[slot][place == 0 ? 1 : 0])];
                 m_suspects[slot].questions.push_back(questions.size());
                 questions.push_back({difference(own.weights, other.weights), slot, own.level, other.level});
             }
@@ -168,58 +188,82 @@ private:
     void measure_changes(Suspect& suspect, const Survey& survey, std::span<const Question> questions) const
     {
         ParameterEffect& effect = suspect.effect;
+        double worst = -std::numeric_limits<double>::infinity();
         for (const std::size_t index : suspect.questions) {
             const auto judgement = survey.judge(index, [&](std::size_t part) { return suspect.is_found[part]; });
             if (!judgement) {
                 continue;
             }
             const Question& question = questions[index];
-            effect.levels[question.level].change = judgement->change(m_sample.scale);
-            effect.levels[question.level].against = question.against;
+            LevelEffect& level = effect.levels[question.level];
+            level.change = judgement->change(m_sample.scale);
+            level.against = question.against;
             effect.best = questions[suspect.questions.front()].level;
-            if (question.level != effect.best) {
+            if (question.level != effect.best && judgement->value > worst) {
                 effect.worst = question.level;
+                worst = judgement->value;
             }
-            suspect.size = std::max(suspect.size, std::abs(judgement->value));
-            suspect.bound = std::max(suspect.bound, std::abs(judgement->value) + judgement->reach);
-            const bool counts = std::abs(judgement->value) >= m_sample.scale.negligible;
-            suspect.has_supported_change = suspect.has_supported_change || (counts && judgement->is_supported());
-            suspect.has_plain_change = suspect.has_plain_change || std::abs(judgement->score) > k_plain_score;
+            const double size = std::abs(judgement->value);
+            suspect.rough_size = std::max(suspect.rough_size, size);
+            if (!is_well_tried(suspect, question.level) || !is_well_tried(suspect, question.against)) {
+                level.change->is_supported = false;
+                suspect.has_odd_level |= size - judgement->reach > m_sample.scale.tolerance;
+                continue;
+            }
+            ++suspect.judged;
+            suspect.size = std::max(suspect.size, size);
+            suspect.bound = std::max(suspect.bound, size + judgement->reach);
+            suspect.has_supported_change |= size >= m_sample.scale.negligible && judgement->is_supported();
+            suspect.has_plain_change |= std::abs(judgement->score) > k_plain_score;
         }
         for (const PairEffect& pair : m_pairs) {
             if (pair.first == effect.slot || pair.second == effect.slot) {
                 suspect.size = std::max(suspect.size, pair.strength / 2);
                 suspect.bound = std::max(suspect.bound, pair.strength / 2);
-                suspect.has_supported_change = true;
             }
         }
     }
 
-    /// The levels that were judged are at least half of those that there are to try.
+    /// At least half of the levels that there are to try were judged, and no other stands out.
     bool is_covered(const Suspect& suspect) const
     {
-        const std::vector<LevelEffect>& levels = suspect.effect.levels;
-        const auto is_band = [](const LevelEffect& one) { return one.level.kind == Level::Kind::band; };
+        const Factor& factor = m_evidence.factors[suspect.effect.slot];
         const std::uint64_t domain = m_evidence.space.parameters()[suspect.effect.slot].domain.size();
-        const std::uint64_t judged =
-            std::count_if(levels.begin(), levels.end(), [](auto& one) { return one.change.has_value(); });
-        return 2 * judged >= (std::any_of(levels.begin(), levels.end(), is_band) ? levels.size() : domain);
+        return 2 * suspect.judged >= (factor.has_bands() ? factor.levels.size() : domain) && !suspect.has_odd_level;
+    }
+
+    /// A model of many rules is approximating something, and any parameter can serve to patch its errors by narrowing
+    /// a rule. One that has no rule of its own must gain more than such patches did on generated problems.
+    double allowance_for_patching(Slot slot) const
+    {
+        const std::vector<std::size_t>& held = m_fits.whole().held;
+        const bool has_own_rule = std::any_of(held.begin(), held.end(), [&](std::size_t index) {
+            const models::Rule& rule = m_fits.pool().rules[index];
+            return rule.size() == 1 && m_counterfactuals.bears_on(slot, rule);
+        });
+        return has_own_rule ? 0 : k_patch_loss_per_pair * static_cast<double>(held.size() * held.size());
     }
 
     void decide(Suspect& suspect) const
     {
         ParameterEffect& effect = suspect.effect;
+        const CostScale& scale = m_sample.scale;
         const bool is_in_model = is_selected(effect.slot, m_fits.whole());
         const Omission omission = is_in_model ? m_fits.omit(effect.slot, m_counterfactuals) : Omission();
         const bool is_replaceable = omission.rival && omission.loss < k_decisive_loss;
-        const bool is_needed = omission.loss >= k_decisive_loss || (suspect.has_plain_change && !is_replaceable);
-        if (is_needed && suspect.has_supported_change && effect.stability >= k_least_stability) {
+        const double loss = omission.loss - allowance_for_patching(effect.slot);
+        const bool is_needed = loss >= k_decisive_loss || (suspect.has_plain_change && !is_replaceable);
+        const bool is_bounded = suspect.judged > 0 && suspect.bound <= scale.tolerance && is_covered(suspect);
+        const bool is_plainly_needed = loss >= k_overwhelming_loss && !is_bounded;
+        if (effect.stability >= k_least_stability &&
+            ((is_needed && suspect.has_supported_change) || is_plainly_needed)) {
             effect.influence = Influence::matters;
-        } else if (is_replaceable && suspect.has_plain_change && suspect.size >= m_sample.scale.negligible) {
+            suspect.size = std::max(suspect.size, suspect.rough_size);
+        } else if (is_replaceable && suspect.has_plain_change && suspect.size >= scale.negligible) {
             effect.influence = Influence::entangled;
             effect.rival = omission.rival;
             suspect.has_twin = omission.loss < k_twin_loss;
-        } else if (effect.worst && suspect.bound <= m_sample.scale.tolerance && is_covered(suspect)) {
+        } else if (is_bounded) {
             effect.influence = Influence::inert;
         }
     }
@@ -256,7 +300,7 @@ private:
         for (const Suspect& suspect : m_suspects) {
             ParameterEffect& effect = effects.parameters.emplace_back(suspect.effect);
             effect.size = scale.size_of(suspect.size);
-            effect.bound = effect.worst ? std::optional(scale.size_of(suspect.bound)) : std::nullopt;
+            effect.bound = suspect.judged > 0 ? std::optional(scale.size_of(suspect.bound)) : std::nullopt;
             for (LevelEffect& level : effect.levels) {
                 if (level.change && effect.influence != Influence::matters) {
                     level.change->is_supported = false;
@@ -289,6 +333,11 @@ const std::string& name_of(Resampling resampling)
 {
     static const std::vector<std::string> names{"searches", "populations", "stretches", "trials"};
     return names[static_cast<std::size_t>(resampling)];
+}
+
+const ParameterEffect& Effects::of(std::string_view name) const
+{
+    return *std::find_if(parameters.begin(), parameters.end(), [&](const auto& one) { return one.name == name; });
 }
 
 Effects estimate_effects(const Evidence& evidence, problems::Direction direction, std::uint64_t seed)

@@ -57,7 +57,7 @@ struct ParameterEffect {
     /// How much worse the worst level is than the best, or half its strongest interaction if that is more. Like a
     /// Change, but never negative.
     double size = 0;
-    std::optional<double> bound{}; ///< The upper end of the intervals for that.
+    std::optional<double> bound{}; ///< The upper end of the intervals for that, among well tried levels.
     double stability = 0;          ///< The share of resamples that find any effect of it.
     std::optional<problems::Slot> rival{};
     std::size_t inactive = 0; ///< Trials.
@@ -86,6 +86,9 @@ struct Effects {
     double explained = 0;     ///< Its share of their variance.
     std::vector<ParameterEffect> parameters{}; ///< All of them, by influence and then by size.
     std::vector<Interaction> interactions{};   ///< Supported ones, the strongest first.
+
+    /// The parameter must exist.
+    const ParameterEffect& of(std::string_view name) const;
 };
 
 constexpr std::uint64_t k_default_analysis_seed = 1;

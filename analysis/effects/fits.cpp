@@ -1,5 +1,7 @@
 #include "analysis/effects/fits.hpp"
 
+#include "models/summary.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -14,13 +16,27 @@ namespace {
 
 constexpr double k_deviations_per_negligible = 4;
 
+/// Rules only approximate a smooth cost. What is left below this share of its deviation is no evidence for anything.
+constexpr double k_model_error = 0.04;
+
 /// Questions share one regression up to this number. Its time grows with the square of it.
 constexpr std::size_t k_questions_per_batch = 48;
+
+double least_deviation_of(const Sample& sample)
+{
+    const double centre = models::mean(sample.response);
+    double squares = 0;
+    for (const double value : sample.response) {
+        squares += (value - centre) * (value - centre);
+    }
+    return std::max(sample.scale.negligible / k_deviations_per_negligible,
+                    k_model_error * std::sqrt(squares / static_cast<double>(sample.response.size())));
+}
 
 } // namespace
 
 Fits::Fits(const Sample& sample)
-    : m_sample(sample), m_least_deviation(sample.scale.negligible / k_deviations_per_negligible),
+    : m_sample(sample), m_least_deviation(least_deviation_of(sample)),
       m_pool(models::find_rules(sample.design, sample.response, m_least_deviation)),
       m_whole{models::RowSet(sample.design.rows(), true), m_pool.chosen},
       m_regression(regress(m_pool.rules, m_whole.rows)), m_total_squares(m_regression.residual_squares())
@@ -30,7 +46,7 @@ Fits::Fits(const Sample& sample)
     }
     for (const Resample& resample : sample.resamples) {
         Regression regression = regress(m_pool.rules, resample.rows);
-        regression.select(m_pool.penalties, m_pool.most);
+        regression.select_from_both(m_whole.held, m_pool.penalties, m_pool.most);
         m_parts.push_back({resample.rows, regression.held()});
     }
 }

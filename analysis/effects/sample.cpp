@@ -63,11 +63,28 @@ std::vector<std::size_t> searches_of(const Evidence& evidence, std::span<const s
     return number_by(evidence, trials, [](const results::Reading& reading) { return reading.search; });
 }
 
+/// Nothing unless the factor has bands. A domain that is searched from its low end is stretched there.
+std::vector<double> places_of(const Evidence& evidence, problems::Slot slot, std::span<const std::size_t> trials)
+{
+    std::vector<double> places;
+    if (evidence.factors[slot].has_bands()) {
+        const problems::Domain& domain = evidence.space.parameters()[slot].domain;
+        for (const std::size_t trial : trials) {
+            const problems::Gene gene = evidence.trials[trial].configuration.genes[slot];
+            const double rank = gene == problems::Gene::inactive ? 0 : static_cast<double>(domain.rank(gene));
+            places.push_back(domain.start() == problems::Domain::Start::pareto ? std::log1p(rank) : rank);
+        }
+    }
+    return places;
+}
+
 std::vector<Variable> variables_of(const Evidence& evidence, std::span<const std::size_t> trials)
 {
     std::vector<Variable> variables;
-    for (const Factor& factor : evidence.factors) {
+    for (problems::Slot slot = 0; slot < evidence.factors.size(); ++slot) {
+        const Factor& factor = evidence.factors[slot];
         Variable& variable = variables.emplace_back(Variable{{}, factor.levels.size(), factor.is_ordered});
+        variable.places = places_of(evidence, slot, trials);
         for (const std::size_t trial : trials) {
             variable.codes.push_back(factor.codes[trial]);
         }
@@ -108,7 +125,7 @@ void scale_costs(const Evidence& evidence, problems::Direction direction, Sample
     }
     scale.negligible = scale.is_relative ? std::min(0.01 / scale.unit, 0.02) : 0.02;
     scale.tolerance =
-        scale.is_relative ? std::clamp(0.1, std::log(1.02) / scale.unit, std::log(1.05) / scale.unit) : 0.1;
+        scale.is_relative ? std::clamp(0.3, std::log(1.02) / scale.unit, std::log(1.05) / scale.unit) : 0.1;
 }
 
 /// There are several, and none of them is nearly everything.

@@ -3,9 +3,16 @@
 #include "analysis/findings.hpp"
 #include "analysis/relevance/scoring.hpp"
 
+#include <algorithm>
 #include <set>
 
 namespace lamarck::analysis {
+
+const Score* Relevance::find(std::string_view name) const
+{
+    const auto found = std::find_if(scores.begin(), scores.end(), [&](const Score& one) { return one.name == name; });
+    return found == scores.end() ? nullptr : &*found;
+}
 
 Relevance published_relevance(const Evidence& evidence, int classes)
 {

@@ -33,6 +33,9 @@ struct Relevance {
     std::optional<Threshold> threshold{};
     std::optional<std::string> shortage{}; ///< Why there are no scores.
 
+    /// Null if the parameter has no score.
+    const Score* find(std::string_view name) const;
+
     /// 1 for the top class: of three, 8 and 9 points; then 5 to 7; then the rest.
     int class_of(const Score& score) const { return classes + 1 - (score.points + 1) / k_heuristics; }
 };

@@ -152,6 +152,20 @@ void Regression::select(std::span<const double> penalties, std::size_t most)
     }
 }
 
+void Regression::select_from_both(std::span<const std::size_t> start, std::span<const double> penalties,
+                                  std::size_t most)
+{
+    Regression onwards = *this;
+    for (const std::size_t column : start) {
+        onwards.add(column);
+    }
+    onwards.select(penalties, most);
+    select(penalties, most);
+    if (onwards.score(penalties) < score(penalties) + 1e-3) {
+        *this = std::move(onwards);
+    }
+}
+
 Regression Regression::with(std::span<const std::size_t> further) const
 {
     std::vector<std::size_t> columns = held();

@@ -49,6 +49,9 @@ public:
     /// an infinite one bars the column.
     void select(std::span<const double> penalties, std::size_t most);
 
+    /// Selects both from the present choice and after adding `start`, since either can get stuck, and keeps the better.
+    void select_from_both(std::span<const std::size_t> start, std::span<const double> penalties, std::size_t most);
+
     /// Minus twice the log likelihood, plus the penalties of the columns held, which rise as they use up the rows.
     double score(std::span<const double> penalties) const;
 

@@ -1,9 +1,12 @@
 #include "models/rules/search.hpp"
 
+#include "models/rules/trends.hpp"
+
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <cmath>
+#include <numeric>
 #include <set>
 
 namespace lamarck::models {
@@ -12,7 +15,9 @@ namespace {
 constexpr std::size_t k_longest_rule = 3;
 constexpr std::size_t k_most_rules_held = 60;
 constexpr int k_most_rounds = 12;
+constexpr int k_trend_rounds = 3;
 constexpr std::size_t k_new_rules_per_round = 30;
+constexpr std::size_t k_new_rules_per_base = 3;
 constexpr std::size_t k_most_standing_conditions = 100;
 constexpr std::size_t k_look_alikes = 2;
 constexpr double k_least_likeness = 0.25; ///< A squared correlation.
@@ -59,8 +64,8 @@ std::vector<std::uint64_t> level_sets(const Variable& variable)
 class RuleSearch {
 public:
     RuleSearch(const Design& design, std::vector<double> response, double least_deviation)
-        : m_design(design), m_measured(response), m_least_deviation(least_deviation), m_residuals(response),
-          m_fewest_rows(design.rows() < 30 ? 2 : 3)
+        : m_design(design), m_trends(design), m_measured(response), m_least_deviation(least_deviation),
+          m_residuals(response), m_fewest_rows(design.rows() < 30 ? 2 : 3)
     {
         m_pool.response = std::move(response);
         m_pool.most = std::min(k_most_rules_held, design.rows() / 2);
@@ -73,20 +78,27 @@ public:
 
     RulePool run()
     {
+        // Trends are settled first, on rules of one condition, or longer ones would take their place.
+        for (int round = 0; round < k_trend_rounds && !m_trends.empty(); ++round) {
+            fill_pool(Growth::singles);
+            fit(false);
+        }
         for (int round = 0; round < k_most_rounds; ++round) {
             const std::vector<Rule> before = m_held;
-            fill_pool(true);
+            fill_pool(Growth::all);
             fit(round > 0);
             if (round > 0 && std::is_permutation(before.begin(), before.end(), m_held.begin(), m_held.end())) {
                 return std::move(m_pool);
             }
         }
-        fill_pool(false);
-        fit(false);
+        fill_pool(Growth::none);
+        fit(true);
         return std::move(m_pool);
     }
 
 private:
+    enum class Growth : std::uint8_t { none, singles, all };
+
     /// The best condition on each variable that the rule leaves free, for explaining `target`.
     void extend(const Rule& base, std::span<const double> target, std::vector<Extension>& found) const
     {
@@ -213,19 +225,13 @@ private:
         return bases;
     }
 
-    void offer_extensions()
+    void offer_extensions(const std::set<Rule>& bases, std::size_t most_per_base)
     {
         std::vector<Extension> found;
-        extend({}, m_residuals, found);
-        keep_best(found, k_new_rules_per_round);
-        for (const Extension& extension : found) {
-            offer(extension);
-        }
-        found.clear();
-        for (const Rule& base : bases()) {
+        for (const Rule& base : bases) {
             std::vector<Extension> own;
             extend(base, m_residuals, own);
-            keep_best(own, 3);
+            keep_best(own, most_per_base);
             found.insert(found.end(), own.begin(), own.end());
         }
         keep_best(found, k_new_rules_per_round);
@@ -234,7 +240,7 @@ private:
         }
     }
 
-    void fill_pool(bool grows)
+    void fill_pool(Growth growth)
     {
         m_pool.rules = {Rule()};
         m_offered.clear();
@@ -249,8 +255,11 @@ private:
         for (const Rule& rule : m_held) {
             offer_rivals(rule);
         }
-        if (grows) {
-            offer_extensions();
+        if (growth != Growth::none) {
+            offer_extensions({Rule()}, k_new_rules_per_round);
+        }
+        if (growth == Growth::all) {
+            offer_extensions(bases(), k_new_rules_per_base);
         }
         // The best of K useless columns gains about 2 ln K, and each further condition multiplies the choice.
         const double choice = 2 * std::log(static_cast<double>(std::max<std::size_t>(m_singles.size(), 2)));
@@ -260,23 +269,13 @@ private:
         }
     }
 
-    /// Selects both onwards from the last choice and afresh, since either can get stuck.
-    Regression select() const
-    {
-        Regression afresh(m_design.products(m_pool.rules, m_pool.response, RowSet(m_design.rows(), true)),
-                          m_least_deviation);
-        Regression onwards = afresh;
-        for (std::size_t column = 1; column <= m_held.size(); ++column) {
-            onwards.add(column);
-        }
-        onwards.select(m_pool.penalties, m_pool.most);
-        afresh.select(m_pool.penalties, m_pool.most);
-        return afresh.score(m_pool.penalties) < onwards.score(m_pool.penalties) - 1e-3 ? afresh : onwards;
-    }
-
     void fit(bool tames_outliers)
     {
-        const Regression regression = select();
+        Regression regression(m_design.products(m_pool.rules, m_pool.response, RowSet(m_design.rows(), true)),
+                              m_least_deviation);
+        std::vector<std::size_t> last(m_held.size());
+        std::iota(last.begin(), last.end(), 1);
+        regression.select_from_both(last, m_pool.penalties, m_pool.most);
         m_pool.chosen = regression.held();
         m_held.clear();
         std::vector<double> fitted(m_design.rows(), regression.coefficient(0));
@@ -289,16 +288,17 @@ private:
         const auto freedom = static_cast<double>(m_design.rows() - m_held.size() - 1);
         const double reach =
             k_outlier_deviations * std::max(std::sqrt(regression.residual_squares() / freedom), m_least_deviation);
+        std::transform(m_measured.begin(), m_measured.end(), fitted.begin(), m_residuals.begin(), std::minus());
+        const std::vector<double> trend = m_trends.fit(m_residuals, m_least_deviation);
         for (std::size_t row = 0; row < fitted.size(); ++row) {
-            m_residuals[row] = m_measured[row] - fitted[row];
-            if (tames_outliers) {
-                m_residuals[row] = std::clamp(m_residuals[row], -reach, reach);
-                m_pool.response[row] = fitted[row] + m_residuals[row];
-            }
+            const double residual = m_residuals[row] - trend[row];
+            m_residuals[row] = tames_outliers ? std::clamp(residual, -reach, reach) : residual;
+            m_pool.response[row] = fitted[row] + m_residuals[row];
         }
     }
 
     const Design& m_design;
+    Trends m_trends;
     std::vector<double> m_measured;
     double m_least_deviation;
     std::vector<double> m_residuals;

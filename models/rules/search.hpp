@@ -10,7 +10,7 @@ struct RulePool {
     std::vector<double> penalties;   ///< For Regression::select. Chance alone seldom pays for any rule.
     std::vector<std::size_t> chosen; ///< The best choice that was found.
     std::size_t most = 0;            ///< How many a regression should hold.
-    std::vector<double> response;    ///< With outliers drawn in.
+    std::vector<double> response;    ///< Without the trends within bands, and with outliers drawn in.
 };
 
 /// Explains the response as a sum of few rules of up to three conditions. Like Friedman's MARS it extends the rules

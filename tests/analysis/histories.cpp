@@ -5,9 +5,7 @@
 #include "support/text.hpp"
 #include "tests/harness/scratch.hpp"
 
-#include <algorithm>
 #include <cmath>
-#include <stdexcept>
 
 namespace lamarck::testing {
 
@@ -73,23 +71,6 @@ std::string numbered_parameters(std::size_t count, const std::string& domain)
 problems::Assignment values_of(std::string_view json)
 {
     return problems::Assignment::from_json(support::JsonField(support::parse_json(json, "values")));
-}
-
-const analysis::ParameterEffect& effect_named(const analysis::Findings& findings, std::string_view name)
-{
-    for (const analysis::ParameterEffect& effect : findings.effects.value().parameters) {
-        if (effect.name == name) {
-            return effect;
-        }
-    }
-    throw std::out_of_range("the findings leave out " + std::string(name));
-}
-
-std::optional<analysis::Score> score_named(const analysis::Relevance& relevance, std::string_view name)
-{
-    const auto found = std::find_if(relevance.scores.begin(), relevance.scores.end(),
-                                    [&](const analysis::Score& score) { return score.name == name; });
-    return found == relevance.scores.end() ? std::nullopt : std::optional(*found);
 }
 
 } // namespace lamarck::testing

@@ -48,9 +48,4 @@ std::string numbered_parameters(std::size_t count, const std::string& domain);
 /// Reads `{"a": 1}`.
 problems::Assignment values_of(std::string_view json);
 
-const analysis::ParameterEffect& effect_named(const analysis::Findings& findings, std::string_view name);
-
-/// Nothing if the parameter has no score.
-std::optional<analysis::Score> score_named(const analysis::Relevance& relevance, std::string_view name);
-
 } // namespace lamarck::testing

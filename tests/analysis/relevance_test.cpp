@@ -12,7 +12,6 @@ using namespace lamarck;
 using problems::Value;
 using testing::Chronicle;
 using testing::has;
-using testing::score_named;
 using testing::values_of;
 
 namespace {
@@ -81,8 +80,8 @@ TEST_CASE("the thesis's counts give its threshold, constants and classes", "[rel
     CHECK(relevance.threshold->trials == 1102);
     CHECK(relevance.threshold->cost == Approx(2.101));
     CHECK(relevance.scores.front() == analysis::Score{9, "z", Value(1), true});
-    CHECK(score_named(relevance, "p0")->points == 9);
-    CHECK(score_named(relevance, "p2")->points == 6);
+    CHECK(relevance.find("p0")->points == 9);
+    CHECK(relevance.find("p2")->points == 6);
     CHECK(analysis::published_relevance(evidence, 5).scores.front().points == 15);
 }
 
@@ -121,7 +120,7 @@ TEST_CASE("the order of equal costs decides nothing", "[relevance]")
     CHECK_FALSE(findings.published.threshold);
     CHECK(findings.relevance.scores.front().points == 3);
     CHECK(analysis::top_classes(findings.relevance, 3).empty());
-    CHECK(testing::effect_named(findings, "a").influence == analysis::Influence::inert);
+    CHECK(findings.effects->of("a").influence == analysis::Influence::inert);
 }
 
 TEST_CASE("relevance files keep names, points and the types of values", "[relevance]")

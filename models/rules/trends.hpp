@@ -1,0 +1,32 @@
+#pragma once
+
+#include "models/rules/design.hpp"
+
+namespace lamarck::models {
+
+/// What the response does within the bands of variables that have places. Rules see only the bands, and would
+/// otherwise explain the rest by whichever variable happens to go with it.
+class Trends {
+public:
+    explicit Trends(const Design& design);
+
+    bool empty() const { return m_shapes.empty(); }
+
+    /// By row: a slope and a bend for each band, where the residuals plainly have one. It sums to zero in each band.
+    std::vector<double> fit(std::vector<double> residuals, double least_deviation) const;
+
+private:
+    /// A polynomial over the rows of a band, of length 1 and at right angles to those of lower degree.
+    struct Shape {
+        std::vector<std::uint32_t> rows;
+        std::vector<double> values;
+
+        double dot(std::span<const double> by_row) const;
+    };
+
+    void add_shapes(const std::vector<std::uint32_t>& rows, std::span<const double> places);
+
+    std::vector<Shape> m_shapes;
+};
+
+} // namespace lamarck::models

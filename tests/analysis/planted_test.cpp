@@ -1,0 +1,138 @@
+#include "tests/analysis/histories.hpp"
+#include "tests/harness/catch.hpp"
+
+#include <cmath>
+#include <set>
+
+using namespace lamarck;
+using analysis::Influence;
+using ga::StrategyKind;
+using problems::Assignment;
+using testing::numbered_parameters;
+
+namespace {
+
+constexpr int k_seeds = 12;
+
+struct Plantation {
+    std::string parameters;
+    std::set<std::string> planted;
+    testing::CostOf cost;
+};
+
+double at(const Assignment& values, const char* name)
+{
+    return values.get(name).real();
+}
+
+/// Effects of several sizes, one of which needs two assignments together.
+Plantation mixed()
+{
+    return {numbered_parameters(10, "[0, 1]") + R"(, "q": [1, 2, 4, 8], "r": ["x", "y", "z"], "a": [0, 1],
+                "b": [1, 2, 4, 8], "c": [0, 1], "d": [0, 1])",
+            {"a", "b", "c", "d"},
+            [](const Assignment& values) {
+                return (1.6 - 0.6 * at(values, "a")) * (1 + 0.1 * std::abs(at(values, "b") - 4)) *
+                       (1.25 - 0.25 * at(values, "c") * at(values, "d"));
+            }};
+}
+
+/// Reals, and a conditional range of tens of millions.
+Plantation vast()
+{
+    return {numbered_parameters(4, R"({"interval": [0, 1]})") +
+                R"(, "q": [0, 1], "a": {"interval": [0, 1]}, "s": [0, 1],
+                "t": {"range": [112, 1000000000], "step": 32, "init": "pareto", "when": "s"})",
+            {"a", "s", "t"},
+            [](const Assignment& values) {
+                const double miss = at(values, "s") == 0 ? 0 : std::log(at(values, "t") / 300);
+                return (1 + 4 * std::pow(at(values, "a") - 0.3, 2)) *
+                       (at(values, "s") == 0 ? 1.6 : 1.4 - 0.4 * std::exp(-miss * miss));
+            }};
+}
+
+/// Many parameters, whose few effects add up and do not multiply.
+Plantation wide()
+{
+    return {numbered_parameters(40, "[0, 1]"), {"p3", "p13", "p23", "p33"}, [](const Assignment& values) {
+                return 2 + at(values, "p3") - 0.5 * at(values, "p13") + 0.4 * at(values, "p23") -
+                       0.3 * at(values, "p33");
+            }};
+}
+
+/// Over all seeds.
+struct Harvest {
+    int led = 0;    ///< Histories whose relevance starts with exactly the planted ones.
+    int missed = 0; ///< Planted ones that are not said to matter.
+    int accused = 0;
+    int overrated = 0; ///< Inert ones above the lowest class.
+    int overrated_as_published = 0;
+
+    void add(const Plantation& plantation, const analysis::Findings& findings)
+    {
+        std::set<std::string> leaders;
+        for (const analysis::Score& score : findings.relevance.scores) {
+            const bool is_planted = plantation.planted.contains(score.name);
+            const bool matters = findings.effects->of(score.name).influence == Influence::matters;
+            if (leaders.size() < plantation.planted.size()) {
+                leaders.insert(score.name);
+            }
+            missed += is_planted && !matters ? 1 : 0;
+            accused += !is_planted && matters ? 1 : 0;
+            overrated += !is_planted && score.points >= 5 ? 1 : 0;
+            overrated_as_published += !is_planted && findings.published.find(score.name)->points >= 5 ? 1 : 0;
+        }
+        led += leaders == plantation.planted ? 1 : 0;
+    }
+};
+
+Harvest reap(const Plantation& plantation, StrategyKind strategy)
+{
+    Harvest harvest;
+    for (std::uint64_t seed = 101; seed < 101 + k_seeds; ++seed) {
+        testing::Chronicle chronicle(plantation.parameters);
+        chronicle.search(plantation.cost, {strategy, 120, seed, seed % 2 == 0 ? 0 : 0.04});
+        harvest.add(plantation, chronicle.findings());
+    }
+    return harvest;
+}
+
+} // namespace
+
+TEST_CASE("in real searches, planted effects lead and inert parameters are not called relevant", "[effects]")
+{
+    const StrategyKind strategy = GENERATE(StrategyKind::classic, StrategyKind::guided);
+    const Plantation plantation = GENERATE(mixed(), vast(), wide());
+    const Harvest harvest = reap(plantation, strategy);
+    INFO(ga::strategy_names()[static_cast<std::size_t>(strategy)] << ": " << plantation.parameters);
+    CHECK(harvest.led >= k_seeds - 1);
+    CHECK(harvest.missed <= 2);
+    CHECK(harvest.accused <= 1);
+    CHECK(harvest.overrated == 0);
+    if (strategy == StrategyKind::classic) {
+        // Or these histories would not be biased enough to test anything.
+        CHECK(harvest.overrated_as_published >= 3);
+    }
+}
+
+TEST_CASE("where only noise drives a search, nothing matters", "[effects]")
+{
+    const Plantation barren{numbered_parameters(12, "[0, 1, 2]"), {}, [](const Assignment&) { return 1; }};
+    const Harvest harvest = reap(barren, GENERATE(StrategyKind::classic, StrategyKind::guided));
+    CHECK(harvest.accused == 0);
+    CHECK(harvest.overrated == 0);
+}
+
+TEST_CASE("intervals hold the true effect in biased histories", "[effects]")
+{
+    int held = 0;
+    for (std::uint64_t seed = 1; seed <= 40; ++seed) {
+        testing::Chronicle chronicle(numbered_parameters(12, "[0, 1]"));
+        chronicle.search([](const Assignment& values) { return (1 + at(values, "p0")) * (1 + 0.2 * at(values, "p1")); },
+                         {StrategyKind::classic, 100, seed, 0.05});
+        const analysis::Findings findings = chronicle.findings();
+        const models::Interval interval = findings.effects->of("p1").levels.at(1).change.value().interval;
+        held += interval.low < 0.2 && 0.2 < interval.high && interval.high - interval.low < 0.25 ? 1 : 0;
+    }
+    CHECK(held >= 36);
+}
