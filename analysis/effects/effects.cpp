@@ -185,16 +185,30 @@ private:
         suspect.effect.stability = count > 0 ? found / count : 0;
     }
 
+    /// The regression takes the one or two trials of a rare level for outliers, but they are all that is known of it.
+    double excess_of(const Suspect& suspect, std::size_t level) const
+    {
+        double sum = 0;
+        if (!is_well_tried(suspect, level)) {
+            for (const std::uint32_t row :
+                 m_sample.design.rows_of({{suspect.effect.slot, std::uint64_t{1} << level}}).list()) {
+                sum += m_fits.pool().excess[row];
+            }
+        }
+        return sum / static_cast<double>(suspect.rows[level]);
+    }
+
     void measure_changes(Suspect& suspect, const Survey& survey, std::span<const Question> questions) const
     {
         ParameterEffect& effect = suspect.effect;
         double worst = -std::numeric_limits<double>::infinity();
         for (const std::size_t index : suspect.questions) {
-            const auto judgement = survey.judge(index, [&](std::size_t part) { return suspect.is_found[part]; });
+            auto judgement = survey.judge(index, [&](std::size_t part) { return suspect.is_found[part]; });
             if (!judgement) {
                 continue;
             }
             const Question& question = questions[index];
+            judgement->value += excess_of(suspect, question.level) - excess_of(suspect, question.against);
             LevelEffect& level = effect.levels[question.level];
             level.change = judgement->change(m_sample.scale);
             level.against = question.against;

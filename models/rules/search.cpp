@@ -1,6 +1,6 @@
 #include "models/rules/search.hpp"
 
-#include "models/rules/trends.hpp"
+#include "models/rules/cleaner.hpp"
 
 #include <algorithm>
 #include <array>
@@ -15,13 +15,12 @@ namespace {
 constexpr std::size_t k_longest_rule = 3;
 constexpr std::size_t k_most_rules_held = 60;
 constexpr int k_most_rounds = 12;
-constexpr int k_trend_rounds = 3;
+constexpr int k_opening_rounds = 2;
 constexpr std::size_t k_new_rules_per_round = 30;
 constexpr std::size_t k_new_rules_per_base = 3;
 constexpr std::size_t k_most_standing_conditions = 100;
 constexpr std::size_t k_look_alikes = 2;
 constexpr double k_least_likeness = 0.25; ///< A squared correlation.
-constexpr double k_outlier_deviations = 3;
 
 /// Trying every pair of conditions finds interactions without main effects. It may look at this many codes a round.
 constexpr double k_pair_effort = 3e7;
@@ -64,10 +63,9 @@ std::vector<std::uint64_t> level_sets(const Variable& variable)
 class RuleSearch {
 public:
     RuleSearch(const Design& design, std::vector<double> response, double least_deviation)
-        : m_design(design), m_trends(design), m_measured(response), m_least_deviation(least_deviation),
-          m_residuals(response), m_fewest_rows(design.rows() < 30 ? 2 : 3)
+        : m_design(design), m_cleaner(design, std::move(response), least_deviation), m_least_deviation(least_deviation),
+          m_fewest_rows(design.rows() < 30 ? 2 : 3)
     {
-        m_pool.response = std::move(response);
         m_pool.most = std::min(k_most_rules_held, design.rows() / 2);
         for (std::size_t variable = 0; variable < design.variables().size(); ++variable) {
             for (const std::uint64_t levels : m_sets.emplace_back(level_sets(design.variables()[variable]))) {
@@ -78,21 +76,25 @@ public:
 
     RulePool run()
     {
-        // Trends are settled first, on rules of one condition, or longer ones would take their place.
-        for (int round = 0; round < k_trend_rounds && !m_trends.empty(); ++round) {
+        // Trends and outliers are settled first, on rules of one condition, or longer ones would take their place.
+        for (int round = 0; round < k_opening_rounds; ++round) {
             fill_pool(Growth::singles);
-            fit(false);
+            select();
+            m_cleaner.clean(m_held);
         }
         for (int round = 0; round < k_most_rounds; ++round) {
             const std::vector<Rule> before = m_held;
-            fill_pool(Growth::all);
-            fit(round > 0);
-            if (round > 0 && std::is_permutation(before.begin(), before.end(), m_held.begin(), m_held.end())) {
-                return std::move(m_pool);
+            fill_pool(round + 1 < k_most_rounds ? Growth::all : Growth::none);
+            select();
+            if (std::is_permutation(before.begin(), before.end(), m_held.begin(), m_held.end())) {
+                break;
+            }
+            if (round + 1 < k_most_rounds) {
+                m_cleaner.clean(m_held);
             }
         }
-        fill_pool(Growth::none);
-        fit(true);
+        m_pool.response = m_cleaner.response();
+        m_pool.excess = m_cleaner.excess();
         return std::move(m_pool);
     }
 
@@ -230,7 +232,7 @@ private:
         std::vector<Extension> found;
         for (const Rule& base : bases) {
             std::vector<Extension> own;
-            extend(base, m_residuals, own);
+            extend(base, m_cleaner.residuals(), own);
             keep_best(own, most_per_base);
             found.insert(found.end(), own.begin(), own.end());
         }
@@ -269,39 +271,23 @@ private:
         }
     }
 
-    void fit(bool tames_outliers)
+    void select()
     {
-        Regression regression(m_design.products(m_pool.rules, m_pool.response, RowSet(m_design.rows(), true)),
+        Regression regression(m_design.products(m_pool.rules, m_cleaner.response(), RowSet(m_design.rows(), true)),
                               m_least_deviation);
         std::vector<std::size_t> last(m_held.size());
         std::iota(last.begin(), last.end(), 1);
         regression.select_from_both(last, m_pool.penalties, m_pool.most);
         m_pool.chosen = regression.held();
         m_held.clear();
-        std::vector<double> fitted(m_design.rows(), regression.coefficient(0));
         for (const std::size_t column : m_pool.chosen) {
             m_held.push_back(m_pool.rules[column]);
-            for (const std::uint32_t row : m_design.rows_of(m_pool.rules[column]).list()) {
-                fitted[row] += regression.coefficient(column);
-            }
-        }
-        const auto freedom = static_cast<double>(m_design.rows() - m_held.size() - 1);
-        const double reach =
-            k_outlier_deviations * std::max(std::sqrt(regression.residual_squares() / freedom), m_least_deviation);
-        std::transform(m_measured.begin(), m_measured.end(), fitted.begin(), m_residuals.begin(), std::minus());
-        const std::vector<double> trend = m_trends.fit(m_residuals, m_least_deviation);
-        for (std::size_t row = 0; row < fitted.size(); ++row) {
-            const double residual = m_residuals[row] - trend[row];
-            m_residuals[row] = tames_outliers ? std::clamp(residual, -reach, reach) : residual;
-            m_pool.response[row] = fitted[row] + m_residuals[row];
         }
     }
 
     const Design& m_design;
-    Trends m_trends;
-    std::vector<double> m_measured;
+    Cleaner m_cleaner;
     double m_least_deviation;
-    std::vector<double> m_residuals;
     std::size_t m_fewest_rows;                      ///< On either side of a rule.
     std::vector<std::vector<std::uint64_t>> m_sets; ///< By variable, the levels of its conditions.
     std::vector<Rule> m_singles;

@@ -11,6 +11,7 @@ struct RulePool {
     std::vector<std::size_t> chosen; ///< The best choice that was found.
     std::size_t most = 0;            ///< How many a regression should hold.
     std::vector<double> response;    ///< Without the trends within bands, and with outliers drawn in.
+    std::vector<double> excess;      ///< What was taken from outliers.
 };
 
 /// Explains the response as a sum of few rules of up to three conditions. Like Friedman's MARS it extends the rules

@@ -10,8 +10,6 @@ class Trends {
 public:
     explicit Trends(const Design& design);
 
-    bool empty() const { return m_shapes.empty(); }
-
     /// By row: a slope and a bend for each band, where the residuals plainly have one. It sums to zero in each band.
     std::vector<double> fit(std::vector<double> residuals, double least_deviation) const;
 

@@ -123,6 +123,19 @@ TEST_CASE("where only noise drives a search, nothing matters", "[effects]")
     CHECK(harvest.overrated == 0);
 }
 
+TEST_CASE("runs that took twice as long are not put down to the values that they happened to have", "[effects]")
+{
+    support::Random random(8);
+    Plantation disturbed = mixed();
+    disturbed.cost = [&random, cost = disturbed.cost](const Assignment& values) {
+        return cost(values) * (random.chance(0.05) ? 2 : 1);
+    };
+    const Harvest harvest = reap(disturbed, GENERATE(StrategyKind::classic, StrategyKind::guided));
+    CHECK(harvest.accused <= 1);
+    CHECK(harvest.overrated == 0);
+    CHECK(harvest.led >= k_seeds - 3);
+}
+
 TEST_CASE("intervals hold the true effect in biased histories", "[effects]")
 {
     int held = 0;

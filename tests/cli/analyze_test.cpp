@@ -42,16 +42,16 @@ TEST_CASE("analyze shows what mattered, as text, JSON and a relevance file", "[a
     CHECK_THAT(file, has("unroll: false\n3: "));
     CHECK(scratch.read("a.relevance") == file);
     CHECK(succeed(scratch, "analyze a.relevance --format relevance").out == file);
-    CHECK(at(succeed(scratch, "analyze a.relevance --json").json(), "relevance.0.value") == "\"RBGS\"");
+    CHECK(at(succeed(scratch, "analyze a.relevance --json").json(), "relevance.0.value") == "RBGS");
     CHECK_THAT(succeed(scratch, "analyze a.relevance").out, has("smoother"));
     CHECK_THAT(succeed(scratch, "analyze --format relevance --published --classes 2").out, has("6: smoother"));
 
     const testing::Ended first = succeed(scratch, "analyze --json");
     CHECK(first.out == succeed(scratch, "analyze --format json").out);
-    CHECK(at(first.json(), "parameters.1.name") == "\"unroll\"");
-    CHECK(at(first.json(), "parameters.2.influence") == "\"inert\"");
+    CHECK(at(first.json(), "parameters.1.name") == "unroll");
+    CHECK(at(first.json(), "parameters.2.influence") == "inert");
     CHECK(at(first.json(), "threshold") == R"({"value":2.0,"trials":24})");
-    CHECK(at(first.json(), "failures.0.status") == "\"timeout\"");
+    CHECK(at(first.json(), "failures.0.status") == "timeout");
 
     const testing::Ended unrunnable = run(scratch, "analyze --verify");
     CHECK(unrunnable.status == 2);
@@ -64,27 +64,23 @@ TEST_CASE("analyze verifies on a replayed table", "[analyze]")
     write_solver_table(scratch, R"(, "table": "t.csv")");
     succeed(scratch, "tune p.json --budget 64 --seed 1 --strategy random");
     const support::Json json = succeed(scratch, "analyze --verify --top 1 --json").json();
-    CHECK(at(json, "verification.tests.0.replacement") == "\"Jac\"");
-    CHECK(at(json, "verification.tests.0.result") == "\"confirmed\"");
+    CHECK(at(json, "verification.tests.0.replacement") == "Jac");
+    CHECK(at(json, "verification.tests.0.result") == "confirmed");
     CHECK(std::stod(at(json, "verification.tests.0.effect.estimate")) == Approx(2));
 }
 
 TEST_CASE("verification runs one change at a time, and reports what the runs say", "[analyze]")
 {
     const Scratch scratch;
-    write_solver_table(scratch, R"(, "deterministic": true, "stages": [{"name": "run", "metrics": {"time":
-        {"regex": "t (\\S+)"
-}
-}
-, "run" : [ "{problem_dir}/solve.sh", "{smoother}", "{unroll}", "{problem_dir}/runs" ]
-}])");
+    write_solver_table(scratch, R"x(, "deterministic": true, "stages": [{"name": "run", "metrics": {"time":
+        {"regex": "t (\\S+)"}}, "run": ["{problem_dir}/solve.sh", "{smoother}", "{unroll}", "{problem_dir}/runs"]}])x");
     // Unlike in the table, unrolling helps here, and the other smoother crashes.
     scratch.script("solve.sh", "echo $1 $2 >> $3; [ $1 = RBGS ] || exit 3; $2 && echo t 1 || echo t 4");
-succeed(scratch, "import t.csv --problem p.json");
-const std::string text = succeed(scratch, "analyze --verify").out;
-CHECK_THAT(text, has("needed: run_failed") && has("-75 %") && has("refuted"));
-CHECK(testing::lines_of(scratch, "runs") == testing::Words{"RBGS false", "Jac false", "RBGS true"});
-CHECK(testing::exported(scratch).size() == 64);
+    succeed(scratch, "import t.csv --problem p.json");
+    const std::string text = succeed(scratch, "analyze --verify").out;
+    CHECK_THAT(text, has("needed: run_failed") && has("-75 %") && has("refuted"));
+    CHECK(testing::lines_of(scratch, "runs") == testing::Words{"RBGS false", "Jac false", "RBGS true"});
+    CHECK(testing::exported(scratch).size() == 64);
 }
 
 TEST_CASE("analyze says what is missing, and refuses what makes no sense", "[analyze]")

@@ -1,0 +1,140 @@
+#include "models/rules/cleaner.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <iterator>
+
+namespace lamarck::models {
+namespace {
+
+constexpr double k_outlier_deviations = 2.5;
+constexpr int k_most_taming_steps = 25;
+constexpr double k_settled_share = 0.03;
+constexpr std::size_t k_widest_narrowing = 10;
+
+/// In fewer rows, every rule is narrow and no outlier can be told from an effect.
+constexpr std::size_t k_fewest_rows_for_outliers = 40;
+
+/// Minus the logarithm of the chance below which outliers are not believed to have met in a rule by accident.
+constexpr double k_least_surprise = 13;
+
+} // namespace
+
+Cleaner::Cleaner(const Design& design, std::vector<double> measured, double least_deviation)
+    : m_design(design), m_trends(design), m_least_deviation(least_deviation), m_measured(std::move(measured)),
+      m_response(m_measured), m_residuals(m_measured), m_excess(m_measured.size())
+{
+}
+
+/// One step of Huber's iteration. Gives the fitted values.
+std::vector<double> Cleaner::refit(const std::vector<Rule>& rules, const std::vector<std::vector<std::uint32_t>>& rows)
+{
+    const std::size_t count = m_design.rows();
+    Regression regression(m_design.products(rules, m_response, RowSet(count, true)), m_least_deviation);
+    for (std::size_t column = 1; column < rules.size(); ++column) {
+        regression.add(column);
+    }
+    std::vector<double> fitted(count, regression.coefficient(0));
+    for (const std::size_t column : regression.held()) {
+        const double coefficient = regression.coefficient(column);
+        for (const std::uint32_t row : rows[column]) {
+            fitted[row] += coefficient;
+        }
+    }
+    const double variance = regression.residual_squares() / static_cast<double>(count - regression.held().size() - 1);
+    m_reach = k_outlier_deviations * std::max(std::sqrt(variance), m_least_deviation);
+    std::transform(m_measured.begin(), m_measured.end(), fitted.begin(), m_residuals.begin(), std::minus());
+    const std::vector<double> trend = m_trends.fit(m_residuals, m_least_deviation);
+    for (std::size_t row = 0; row < count; ++row) {
+        const double residual = m_residuals[row] - trend[row];
+        m_residuals[row] = count < k_fewest_rows_for_outliers ? residual : std::clamp(residual, -m_reach, m_reach);
+        m_excess[row] = residual - m_residuals[row];
+        m_response[row] = fitted[row] + m_residuals[row];
+    }
+    return fitted;
+}
+
+void Cleaner::settle(const std::vector<Rule>& rules)
+{
+    std::vector<std::vector<std::uint32_t>> rows;
+    rows.reserve(rules.size());
+    for (const Rule& rule : rules) {
+        rows.push_back(m_design.rows_of(rule).list());
+    }
+    std::vector<double> last = refit(rules, rows);
+    for (int step = 0; step < k_most_taming_steps; ++step) {
+        const double reach = m_reach;
+        std::vector<double> next = refit(rules, rows);
+        const auto is_close = [&](double a, double b) { return std::abs(a - b) < k_settled_share * m_reach; };
+        if (is_close(reach, m_reach) && std::equal(last.begin(), last.end(), next.begin(), is_close)) {
+            return;
+        }
+        last = std::move(next);
+    }
+}
+
+std::optional<Cleaner::Narrowing> Cleaner::narrowing_of(const Rule& rule) const
+{
+    if (rule.size() < 2 || m_design.rows() < k_fewest_rows_for_outliers) {
+        return std::nullopt;
+    }
+    const std::vector<std::uint32_t> own = m_design.rows_of(rule).list();
+    if (own.size() <= k_widest_narrowing) {
+        return Narrowing{rule, {}, own};
+    }
+    for (const Condition& condition : rule) {
+        Narrowing narrowing{rule, without(rule, condition.variable), {}};
+        if (const RowSet wider = m_design.rows_of(narrowing.rest); wider.size() <= own.size() + k_widest_narrowing) {
+            const std::vector<std::uint32_t> all = wider.list();
+            std::set_difference(all.begin(), all.end(), own.begin(), own.end(), std::back_inserter(narrowing.rows));
+            return narrowing;
+        }
+    }
+    return std::nullopt;
+}
+
+/// Nearly all of its rows are outliers to one side, and elsewhere there are too few for that to be chance.
+bool Cleaner::is_beyond_chance(const Narrowing& narrowing) const
+{
+    double side = 0;
+    double inside = 0;
+    for (const std::uint32_t row : narrowing.rows) {
+        side += m_excess[row] > 0 ? 1 : m_excess[row] < 0 ? -1 : 0;
+        inside += std::abs(m_excess[row]) > m_reach / 2 ? 1 : 0;
+    }
+    const auto is_far = [&](double excess) { return std::abs(excess) > m_reach / 2; };
+    const double outside = static_cast<double>(std::count_if(m_excess.begin(), m_excess.end(), is_far)) - inside;
+    const double surprise = std::abs(side) * std::log(static_cast<double>(m_design.rows()) / (outside + 0.5));
+    return std::abs(side) >= 0.75 * static_cast<double>(narrowing.rows.size()) && surprise > k_least_surprise;
+}
+
+void Cleaner::clean(const std::vector<Rule>& rules)
+{
+    std::vector<Rule> trusted(1);
+    std::vector<Narrowing> narrowings;
+    for (const Rule& rule : rules) {
+        auto narrowing = narrowing_of(rule);
+        if (!narrowing || !narrowing->rest.empty()) {
+            trusted.push_back(narrowing ? narrowing->rest : rule);
+        }
+        if (narrowing) {
+            narrowings.push_back(std::move(*narrowing));
+        }
+    }
+    settle(trusted);
+    const std::size_t broad = trusted.size();
+    for (const Narrowing& narrowing : narrowings) {
+        if (is_beyond_chance(narrowing)) {
+            trusted.push_back(narrowing.rule);
+            for (const std::uint32_t row : narrowing.rows) {
+                m_response[row] += m_excess[row];
+            }
+        }
+    }
+    if (trusted.size() > broad) {
+        settle(trusted);
+    }
+}
+
+} // namespace lamarck::models

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "models/rules/trends.hpp"
+
+namespace lamarck::models {
+
+/// Keeps from a search for rules what they should not explain: trends within bands, and outliers. Among thousands of
+/// rules, some narrow one always happens to cover a few outliers.
+class Cleaner {
+public:
+    /// The design must outlive it. `least_deviation` is as for a Regression.
+    Cleaner(const Design& design, std::vector<double> measured, double least_deviation);
+
+    /// Judges the measured values anew by these rules, of which none is empty.
+    void clean(const std::vector<Rule>& rules);
+
+    /// By row: the cleaned values, their residuals, and what outliers lost.
+    const std::vector<double>& response() const { return m_response; }
+    const std::vector<double>& residuals() const { return m_residuals; }
+    const std::vector<double>& excess() const { return m_excess; }
+
+private:
+    /// A rule that sets only a few rows apart, and what is left of it if it does not.
+    struct Narrowing {
+        Rule rule;
+        Rule rest;
+        std::vector<std::uint32_t> rows;
+    };
+
+    std::optional<Narrowing> narrowing_of(const Rule& rule) const;
+    bool is_beyond_chance(const Narrowing& narrowing) const;
+    std::vector<double> refit(const std::vector<Rule>& rules, const std::vector<std::vector<std::uint32_t>>& rows);
+    void settle(const std::vector<Rule>& rules);
+
+    const Design& m_design;
+    Trends m_trends;
+    double m_least_deviation;
+    std::vector<double> m_measured;
+    std::vector<double> m_response;
+    std::vector<double> m_residuals;
+    std::vector<double> m_excess;
+    double m_reach = 0; ///< Beyond it, a residual is an outlier's.
+};
+
+} // namespace lamarck::models
