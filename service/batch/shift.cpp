@@ -129,12 +129,12 @@ bool deserves_follow_up(const ChildEnd& end, const Stock& before, const Stock& a
         return false;
     }
     if (after.trials <= before.trials && after.completed <= before.completed) {
-        listener.on_note(
-            fmt::format("No job follows, since this one has finished no trial. {}, and go on with `lamarck "
-                        "submit --resume`.",
-                        end.was_timed_out ? "Give a --job-time that holds an evaluation and the whole "
-                                            "confirmation"
-                                          : "Mend the cause"));
+        listener.on_note(fmt::format(
+            "No job follows, since this one has finished no trial. {}, and go on with `lamarck "
+            "submit --resume`.",
+            end.was_timed_out ? "Give a --job-time that, less the margin, holds an evaluation and the whole "
+                                "confirmation"
+                              : "Mend the cause"));
         return false;
     }
     return true;

@@ -9,6 +9,8 @@
 #include <atomic>
 #include <thread>
 
+#include <fmt/core.h>
+
 using namespace lamarck;
 using namespace lamarck::evaluator;
 using namespace lamarck::testing;
@@ -48,7 +50,7 @@ TEST_CASE("an outcome crosses a step's streams whole, among lines of others", "[
         outcome.output = std::string(round, '\0') + "\nlamarck:\n";
         const std::string line = encode(message::Done::of(outcome));
         const std::string torn = line.substr(0, random.below(line.size() - 1));
-        const auto messages = delivered("prolog\n\n" + torn + "\nno line feed" + line + torn, random);
+        const auto messages = delivered(fmt::format("prolog\n\n{0}\nno line feed{1}{0}", torn, line), random);
         REQUIRE(messages.size() == 1);
         const problems::Outcome arrived = std::get<message::Done>(messages[0]).restored();
         CHECK(arrived.status == outcome.status);

@@ -65,6 +65,17 @@ class Losses(ClusterCase):
         self.assertEqual(statuses, {"1": "run_failed", "2": "run_failed", "3": "ok", "4": "ok", "5": "ok"})
         self.assertEqual(sorted(node for x, node in self.lines("runs") if x == "1"), self.slurm.nodes)
 
+    def test_a_cancelled_allocation_blames_nothing_even_if_the_coordinator_is_not_told(self) -> None:
+        self.problem(STALLS_ON_N2, 9)
+        # As from a shell that salloc has opened: the signal goes to the shell alone.
+        search = self.start([*self.slurm.salloc(), "setsid", "--fork", "--wait", LAMARCK, "tune", "p.json"])
+        ((_, stage, _, step),) = self.await_lines("stalled")
+        self.slurm.ask("scancel", step.split(".")[0])
+        self.assertIn("too few nodes", search.communicate(timeout=cluster.PATIENCE)[1])
+        self.await_gone([stage])
+        self.allocated("resume")
+        self.assert_all_ok(9)
+
     def test_a_killed_coordinator_leaves_nothing_running_and_resumes(self) -> None:
         self.problem(STALLS_ON_N2, 9)
         # The shell keeps the allocation, so it is not Slurm that clears up.
