@@ -5,6 +5,8 @@
 #include "support/error.hpp"
 
 #include <array>
+#include <atomic>
+#include <chrono>
 
 #include <fmt/core.h>
 
@@ -30,15 +32,12 @@ public:
 
     Outcome complete()
     {
-        std::optional<Outcome> outcome = attempt();
-        for (int retries = 1; !outcome; ++retries) {
-            // On a node that is only cut off, the last attempt may still be writing into its folder.
-            std::error_code ignored;
+        std::optional<Outcome> outcome;
+        std::error_code ignored;
+        for (m_order.folder = unused_folder(); !(outcome = attempt()); m_order.folder = unused_folder()) {
             fs::remove_all(m_order.folder, ignored);
-            m_order.folder = fmt::format("{}.retry-{}", m_request.folder.native(), retries);
-            outcome = attempt();
         }
-        if (std::error_code ignored; m_order.folder != m_request.folder) {
+        if (fs::exists(m_order.folder, ignored)) {
             fs::remove_all(m_request.folder, ignored);
             fs::rename(m_order.folder, m_request.folder, ignored);
         }
@@ -48,6 +47,14 @@ public:
     }
 
 private:
+    /// A name is never used twice: a node that is only cut off may still be writing there, and over NFS a node takes
+    /// a name for the folder that last had it.
+    std::string unused_folder() const
+    {
+        static std::atomic<std::int64_t> next = std::chrono::system_clock::now().time_since_epoch().count();
+        return fmt::format("{}.{:x}", m_request.folder.native(), next++);
+    }
+
     std::optional<Outcome> attempt()
     {
         const Slots::Seat seat(m_cluster.slots(), m_request.node, m_shunned);

@@ -12,13 +12,15 @@ TIMED = {"metrics": {"time": {"regex": r"time (\S+)"}}}
 
 class Steps(ClusterCase):
     def test_all_nodes_work_and_a_timed_run_has_its_node_alone(self) -> None:
-        body = f'{LOGGED}\n[ $2 = run ] && echo $1 $SLURMD_NODENAME $SLURM_STEPID >> "$TEST/runs"; echo $1 > built'
+        body = f'{LOGGED}\n[ $2 = run ] && echo $1 $SLURMD_NODENAME $SLURM_STEPID $PWD >> "$TEST/runs"; echo $1 > built'
         work = ["{problem_dir}/work", "{x}"]
         self.problem(body, 15, stages=[{"run": [*work, "build"], "produces": ["built"]}, {"run": [*work, "run"]}])
         self.assertIn("evaluating on 3 nodes", self.allocated("tune", "p.json", "--jobs", "7"))
         self.assert_all_ok(15)
         self.assert_alone("log")
-        ran_on = {x: node for x, node, _step in self.lines("runs")}
+        ran_on = {x: node for x, node, _step, _folder in self.lines("runs")}
+        self.assertEqual(len({folder for *_, folder in self.lines("runs")}), 15)
+        self.assertEqual([file.parent.name[:6] for file in self.folder.glob("lamarck-work/p.1/*/built")], ["trial-"])
         self.assertEqual({trial["x"]: trial["node"] for trial in self.trials()}, ran_on)
         self.assertEqual(set(ran_on.values()), set(self.slurm.nodes))
         for trial in self.json_of("export", "--format", "json")["trials"]:
