@@ -6,11 +6,12 @@ It trusts every local user while it lives, so it is for tests only.
 import getpass
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 PATH = os.environ["PATH"] + ":/usr/sbin"
@@ -66,6 +67,15 @@ def free_ports(count: int) -> list[int]:
     for server in servers:
         server.close()
     return ports
+
+
+def end_step_daemons(folder: Path) -> None:
+    """Those of a node that went down outlive the cluster. Ours are known by the log that they hold open."""
+    for process in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            is_step = (process / "comm").read_text() == "slurmstepd\n"
+            if is_step and any(file.readlink().is_relative_to(folder.resolve()) for file in (process / "fd").iterdir()):
+                os.kill(int(process.name), signal.SIGKILL)
 
 
 class Cluster:
@@ -132,3 +142,4 @@ def running_cluster(folder: Path, size: int = 3) -> Iterator[Cluster]:
         finally:
             for name in list(cluster.daemons):
                 cluster.kill(name)
+            end_step_daemons(folder)
