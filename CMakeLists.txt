@@ -16,6 +16,7 @@ option(LAMARCK_TESTS "Offer the tests and benchmarks" ON)
 option(LAMARCK_WERROR "Treat compiler warnings as errors" OFF)
 
 include(cmake/dependencies.cmake)
+include(cmake/embed.cmake)
 include(cmake/folders.cmake)
 
 # Each folder uses only those above it.
@@ -28,7 +29,9 @@ lamarck_folder(evaluator PUBLIC lamarck::problems lamarck::models Threads::Threa
 lamarck_folder(results PUBLIC lamarck::ga PRIVATE SQLite::SQLite3 Threads::Threads)
 lamarck_folder(analysis PUBLIC lamarck::results)
 lamarck_folder(knowledge PUBLIC lamarck::analysis)
-lamarck_folder(service PUBLIC lamarck::evaluator lamarck::knowledge)
+lamarck_folder(service PUBLIC lamarck::evaluator lamarck::knowledge PRIVATE PkgConfig::httplib)
+lamarck_embed(lamarck_service service/report/assets/report.css service/report/assets/report.js
+              service/serve/assets/live.html service/serve/assets/live.js)
 lamarck_folder(cli PUBLIC lamarck::service PRIVATE CLI11::CLI11)
 set_source_files_properties(cli/parser.cpp service/tune.cpp PROPERTIES
                             COMPILE_DEFINITIONS LAMARCK_VERSION="${PROJECT_VERSION}")

@@ -16,7 +16,7 @@ std::vector<FrontPoint> non_dominated(std::vector<FrontPoint> points)
     return front;
 }
 
-std::vector<FrontPoint> pareto_front(const results::Reader& reader, const results::Selection& selection)
+std::vector<FrontPoint> cost_pairs(const results::Reader& reader, const results::Selection& selection)
 {
     const problems::Problem& problem = selection.problem;
     if (!problem.goal.second) {
@@ -30,7 +30,12 @@ std::vector<FrontPoint> pareto_front(const results::Reader& reader, const result
             }
         }
     });
-    return non_dominated(std::move(points));
+    return points;
+}
+
+std::vector<FrontPoint> pareto_front(const results::Reader& reader, const results::Selection& selection)
+{
+    return non_dominated(cost_pairs(reader, selection));
 }
 
 } // namespace lamarck::analysis

@@ -31,11 +31,10 @@ support::Json SearchOverview::json() const
     return json;
 }
 
-std::vector<SearchOverview> overview(const results::Reader& reader)
+std::vector<SearchOverview> brief_overview(const results::Reader& reader)
 {
     const std::optional<std::string> writer = results::WriteLock::holder(reader.file());
     std::vector<SearchOverview> all;
-    std::map<results::RevisionKey, std::vector<std::string>> changes;
     for (const results::Search& search : reader.searches()) {
         SearchOverview one{search, reader.revision(search.revision), reader.tally(search.key)};
         if (const auto cost = search.winner ? reader.trial(*search.winner).cost : std::nullopt) {
@@ -44,13 +43,26 @@ std::vector<SearchOverview> overview(const results::Reader& reader)
         // Only the search that was started or resumed last can be the writer's.
         one.is_writers = all.empty() && writer && !search.merged;
         one.process = one.is_writers && !search.ending ? writer : std::nullopt;
-        if (search.kind == results::SearchKind::tune) {
-            const auto [known, is_new] = changes.try_emplace(search.revision);
-            one.changes = known->second = is_new ? changes_since(search, one.revision) : known->second;
-        }
         all.push_back(std::move(one));
     }
     std::sort(all.begin(), all.end(), [](const auto& a, const auto& b) { return a.search.key < b.search.key; });
+    return all;
+}
+
+std::vector<SearchOverview> overview(const results::Reader& reader)
+{
+    std::map<results::RevisionKey, std::vector<std::string>> changes;
+    for (const results::Search& search : reader.searches()) {
+        if (search.kind == results::SearchKind::tune && !changes.contains(search.revision)) {
+            changes[search.revision] = changes_since(search, reader.revision(search.revision));
+        }
+    }
+    std::vector<SearchOverview> all = brief_overview(reader);
+    for (SearchOverview& one : all) {
+        if (one.search.kind == results::SearchKind::tune) {
+            one.changes = changes[one.search.revision];
+        }
+    }
     return all;
 }
 

@@ -22,6 +22,9 @@ struct SearchOverview {
 /// In the order in which they were started.
 std::vector<SearchOverview> overview(const results::Reader& reader);
 
+/// Without `changes`, for which inputs are read and compilers asked.
+std::vector<SearchOverview> brief_overview(const results::Reader& reader);
+
 /// One `lamarck tune`, as `status` shows it.
 struct CampaignOverview {
     results::Campaign campaign;

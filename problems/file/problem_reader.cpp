@@ -3,6 +3,7 @@
 #include "problems/file/protocol_reader.hpp"
 #include "problems/file/space_reader.hpp"
 #include "problems/file/stage_reader.hpp"
+#include "problems/units.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -137,7 +138,8 @@ Problem read_problem(Definition definition)
     root.allow_only({"name",          "family",      "description", "extends",  "aspects",   "parameters",
                      "derived",       "fixed",       "constraints", "baseline", "objective", "check",
                      "deterministic", "repetitions", "warmup",      "cutoff",   "output",    "confirm",
-                     "reduce",        "stages",      "exastencils", "table",    "$schema"});
+                     "reduce",        "stages",      "exastencils", "table",    "$schema",   "units"});
+    declared_units(root);
     Space space = read_space(root);
     Goal goal = read_goal(root, space);
     std::map<std::string, std::string> aspects;

@@ -35,7 +35,7 @@ bool has_pages_in_log(const fs::path& file)
 void require_results(const Connection& connection)
 {
     if (!has_schema(connection)) {
-        throw support::InputError(
+        throw EmptyDatabase(
             fmt::format("{}: holds no results yet; fill it with tune or import first", connection.file().string()));
     }
 }

@@ -1,10 +1,17 @@
 #pragma once
 
 #include "results/sqlite.hpp"
+#include "support/error.hpp"
 
 /// How a database is opened. A file that is damaged, foreign or too new is refused with an InputError, and neither it
 /// nor its journal is changed.
 namespace lamarck::results {
+
+/// A file without tables, as a new database is for a moment.
+class EmptyDatabase : public support::InputError {
+public:
+    using InputError::InputError;
+};
 
 /// For the holder of the write lock. Creates file and schema if need be, and sets the journal mode that is safe there.
 Connection open_for_writing(const std::filesystem::path& file);

@@ -1,0 +1,83 @@
+#include "service/report/report.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/options.hpp"
+#include "cli/output.hpp"
+#include "cli/units.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+#include <fmt/core.h>
+
+namespace lamarck::cli {
+namespace {
+
+struct ReportOptions {
+    std::filesystem::path database;
+    results::Selector selector;
+    std::filesystem::path output = "report.html";
+    problems::Units units;
+    bool as_json = false;
+};
+
+void require_report_target(const ReportOptions& options)
+{
+    std::error_code ignored;
+    if (std::filesystem::equivalent(options.output, options.database, ignored)) {
+        throw support::InputError(
+            fmt::format("--output {} would replace the database; choose another name", options.output.string()));
+    }
+    if (std::filesystem::is_directory(options.output, ignored) ||
+        !std::filesystem::is_directory(std::filesystem::absolute(options.output).parent_path(), ignored)) {
+        throw support::InputError(
+            fmt::format("--output {}: name a file in a folder that exists", options.output.string()));
+    }
+    if (options.output == "-" && options.as_json) {
+        throw support::InputError("--output - and --json both want the standard output; name a file");
+    }
+}
+
+int run_report(const ReportOptions& options)
+{
+    require_report_target(options);
+    const service::report::Report report =
+        service::report::write_report(results::Snapshot(options.database).reader(), options.selector, options.units);
+    if (options.output == "-") {
+        print_raw(report.html);
+        return 0;
+    }
+    support::write_atomically(options.output, report.html);
+    std::vector<std::string> names;
+    for (const results::Revision& revision : report.problems) {
+        names.push_back(revision.name);
+    }
+    if (options.as_json) {
+        print_json(support::Json::object({{"output", options.output.native()},
+                                          {"bytes", report.html.size()},
+                                          {"problems", support::Json::array_of(names)},
+                                          {"trials", report.trials}}));
+    } else {
+        print(fmt::format("Wrote {}: {} of {}.", options.output.string(), support::count_of(report.trials, "trial"),
+                          names.size() == 1 ? names.front() : support::count_of(names.size(), "problem")));
+    }
+    return 0;
+}
+
+} // namespace
+
+void add_report(const Command& root)
+{
+    const Command command =
+        root.subcommand("report", "Write one HTML file with the answer and its charts, for one problem or all",
+                        "lamarck report --db results.db --output report.html");
+    const auto options = std::make_shared<ReportOptions>();
+    add_database(command, options->database);
+    add_selector(command, options->selector);
+    command.option("--output", "FILE", "Where to write; - for the standard output (default: report.html)",
+                   path_into(options->output));
+    add_units(command, options->units);
+    add_json(command, options->as_json);
+    command.action([options] { return run_report(*options); });
+}
+
+} // namespace lamarck::cli

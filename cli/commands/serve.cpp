@@ -1,0 +1,73 @@
+#include "cli/commands/commands.hpp"
+#include "cli/options.hpp"
+#include "cli/output.hpp"
+#include "cli/signals.hpp"
+#include "cli/units.hpp"
+#include "service/serve/server.hpp"
+
+#include <fmt/core.h>
+#include <sys/utsname.h>
+
+namespace lamarck::cli {
+namespace {
+
+struct ServeOptions {
+    service::serve::ServeRequest request;
+    bool as_json = false;
+};
+
+void announce_server(const ServeOptions& options, const service::serve::Address& address)
+{
+    const std::string url = fmt::format("http://127.0.0.1:{}/", address.port);
+    if (options.as_json) {
+        print_json(
+            support::Json::object({{"url", url}, {"port", address.port}, {"token_file", address.token_file.native()}}));
+    } else {
+        utsname names{};
+        ::uname(&names);
+        print(fmt::format("Serving {} at {}\nThe token is in {}\nFrom another machine: ssh -N -L {}:127.0.0.1:{} {}",
+                          options.request.database.string(), url, address.token_file.string(), address.port,
+                          address.port, names.nodename));
+        if (options.request.problems.empty()) {
+            print("To start searches from there, add --problems FOLDER.");
+        }
+    }
+    flush_output();
+}
+
+int run_server(const ServeOptions& options)
+{
+    service::serve::serve(
+        options.request, watch_signals(), [&](const auto& address) { announce_server(options, address); }, remark);
+    return signal_status();
+}
+
+} // namespace
+
+void add_serve(const Command& root)
+{
+    const Command command =
+        root.subcommand("serve", "Show the report live, and queue searches from a browser or script",
+                        "lamarck serve --db results.db --problems examples/poisson");
+    const auto options = std::make_shared<ServeOptions>();
+    service::serve::ServeRequest& request = options->request;
+    add_database(command, request.database);
+    command.option("--problems", "DIR", "Problem files below this folder may be started (default: none may)",
+                   path_into(request.problems));
+    command.option(
+        "--port", "N",
+        fmt::format("On 127.0.0.1; 0 for any free one (default: {} if it is free)", service::serve::k_default_port),
+        [&request](const std::string& text) {
+            request.port = static_cast<std::uint16_t>(parse_whole(text, 0, 65535));
+        });
+    command.option("--token-file", "FILE", "Keep the token in this file (default: a new token at each start)",
+                   path_into(request.token_file));
+    command.option("--state-dir", "DIR", "For the queue and its logs (default: the database's name with -serve)",
+                   path_into(request.state_dir));
+    add_work_dir(command, request.work_dir);
+    add_units(command, request.units);
+    command.flag("--json", "Print the address and the token's file as one JSON object", options->as_json);
+    command.action([options] { return run_server(*options); });
+}
+
+} // namespace lamarck::cli

@@ -1,0 +1,146 @@
+#include "service/report/report.hpp"
+
+#include "service/report/sections/sections.hpp"
+#include "support/numbers.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/core.h>
+
+namespace lamarck::service::report {
+using results::Revision;
+namespace {
+
+struct SectionKind {
+    std::string_view anchor;
+    std::string_view title;
+    Html (*body)(const Study&);
+};
+
+constexpr std::array<SectionKind, 9> k_section_kinds{{{"answer", "Best configuration", answer_section},
+                                                      {"usage", "How to use it", usage_section},
+                                                      {"convergence", "Convergence", convergence_section},
+                                                      {"histogram", "Good and bad results", histogram_section},
+                                                      {"relevance", "Relevance", relevance_section},
+                                                      {"values", "Results by value", values_section},
+                                                      {"failures", "Failures", failures_section},
+                                                      {"front", "Pareto front", front_section},
+                                                      {"searches", "Searches", searches_section}}};
+
+/// For each name and platform, the revision that `best` would show. In the order of their names.
+std::vector<Revision> chosen_revisions(const results::Reader& reader, const results::Selector& selector)
+{
+    std::vector<Revision> all = reader.revisions();
+    std::erase_if(all, [&](const Revision& one) {
+        return !support::contains(support::to_lower(one.provenance.platform), support::to_lower(selector.platform));
+    });
+    if (!selector.problem.empty() || selector.revision || all.empty()) {
+        return {results::select(reader, selector).revision};
+    }
+    std::stable_partition(all.begin(), all.end(), [&](const Revision& one) { return reader.was_tuned(one.key); });
+    const auto identity = [](const Revision& one) { return std::tie(one.name, one.provenance.platform); };
+    std::stable_sort(all.begin(), all.end(), [&](const auto& a, const auto& b) { return identity(a) < identity(b); });
+    all.erase(
+        std::unique(all.begin(), all.end(), [&](const auto& a, const auto& b) { return identity(a) == identity(b); }),
+        all.end());
+    return all;
+}
+
+/// Sections under a list of links to them.
+class Chapter {
+public:
+    explicit Chapter(std::string anchor) : m_anchor(std::move(anchor)) {}
+
+    void add(std::string_view name, std::string_view title, const Html& body)
+    {
+        if (!body.empty()) {
+            const std::string anchor = fmt::format("{}-{}", m_anchor, name);
+            m_links += tag_with("a", {{"href", "#" + anchor}}, {title});
+            m_sections += tag_with("section", {{"id", anchor}}, {tag("h2", {title}), body});
+        }
+    }
+
+    Html html(const Html& title, const Html& subtitle) const
+    {
+        return tag_with(
+            "article", {{"id", m_anchor}},
+            {tag("header", {tag("h1", {title}), tag("p.subtitle", {subtitle}), tag("nav", {m_links})}), m_sections});
+    }
+
+private:
+    std::string m_anchor;
+    Html m_links;
+    Html m_sections;
+};
+
+std::string anchor_of(const Revision& revision)
+{
+    return fmt::format("r{}", number_of(revision.key));
+}
+
+std::string subtitle_of(const Study& study)
+{
+    const Revision& revision = study.standing.selection.revision;
+    const auto aim = [](const Quantity& one) { return (one.is_maximised ? "maximise " : "minimise ") + one.name; };
+    std::vector<std::string> parts{aim(study.objective) + (study.second ? " and " + aim(*study.second) : ""),
+                                   counted(study.problem().space.parameters().size(), "parameter")};
+    for (const auto& [name, value] : study.problem().aspects) {
+        if (name != "platform") {
+            parts.push_back(fmt::format("{} {}", name, value));
+        }
+    }
+    if (revision.provenance.platform != problems::k_unknown_platform) {
+        parts.push_back(revision.provenance.platform);
+    }
+    return support::join(parts, " · ");
+}
+
+std::vector<Html> overview_row(const Study& study)
+{
+    const Revision& revision = study.standing.selection.revision;
+    const auto text = [&](const std::optional<results::Trial>& trial) {
+        return trial && trial->cost ? study.objective.text(study.shown_cost(*trial)) : "–";
+    };
+    return {tag_with("a", {{"href", "#" + anchor_of(revision)}}, {revision.name}),
+            shortened(revision.provenance.platform, 36),
+            support::with_separators(results::total_of(study.standing.tally)),
+            text(study.standing.baseline),
+            text(study.standing.best),
+            tag("b", {gain_in_brief(study.standing)})};
+}
+
+} // namespace
+
+Report write_report(const results::Reader& reader, const results::Selector& selector, const problems::Units& units)
+{
+    Report report{.problems = chosen_revisions(reader, selector)};
+    const bool is_single = report.problems.size() == 1;
+    std::vector<std::vector<Html>> rows;
+    Html chapters;
+    for (const Revision& revision : report.problems) {
+        const Study study(reader, revision.key, units);
+        Chapter chapter(anchor_of(revision));
+        for (const SectionKind& kind : k_section_kinds) {
+            chapter.add(kind.anchor, kind.title, kind.body(study));
+        }
+        chapters += chapter.html(revision.name, subtitle_of(study));
+        rows.push_back(overview_row(study));
+        report.trials += results::total_of(study.standing.tally);
+    }
+    const std::string title = is_single ? report.problems.front().name : reader.file().filename().string();
+    Html front;
+    if (!is_single) {
+        Chapter chapter("all");
+        chapter.add(
+            "answers", "Results",
+            table("table", {"Problem", "Platform", ">Trials", ">Baseline", ">Best", ">Gain (95 % interval)"}, rows));
+        front = chapter.html(title, counted(rows.size(), "problem") + " · " + counted(report.trials, "trial"));
+    }
+    const std::array scripts{k_report_js};
+    report.html = document(title + " – lamarck", tag("main", {front, chapters}), scripts, content_policy(scripts));
+    return report;
+}
+
+} // namespace lamarck::service::report

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "problems/units.hpp"
+#include "results/selection.hpp"
+
+/// The HTML report. To add a section, give it a file in sections/ and a line in report.cpp.
+namespace lamarck::service::report {
+
+struct Report {
+    std::string html;
+    std::vector<results::Revision> problems;
+    std::size_t trials = 0;
+};
+
+/// Of the problem that `selector` names, or else of every problem and platform that fits it. The page needs no other
+/// file, and the same results give the same bytes. Throws InputError as results::select does.
+Report write_report(const results::Reader& reader, const results::Selector& selector,
+                    const problems::Units& units = {});
+
+} // namespace lamarck::service::report

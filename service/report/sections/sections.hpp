@@ -1,0 +1,24 @@
+#pragma once
+
+#include "service/report/study.hpp"
+
+/// The body of each section, in a source file of its name. One that has nothing to show is empty, and is left out.
+namespace lamarck::service::report {
+
+Html answer_section(const Study& study);
+Html usage_section(const Study& study);
+Html convergence_section(const Study& study);
+Html histogram_section(const Study& study);
+Html relevance_section(const Study& study);
+Html values_section(const Study& study);
+Html failures_section(const Study& study);
+Html front_section(const Study& study);
+Html searches_section(const Study& study);
+
+/// "1.52× (1.41 to 1.60)", "no significant gain" or the like.
+std::string gain_in_brief(const Standing& standing);
+
+/// Up to this many trials get a dot and a tip each.
+constexpr std::size_t k_most_single_dots = 600;
+
+} // namespace lamarck::service::report

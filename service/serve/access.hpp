@@ -1,0 +1,26 @@
+#pragma once
+
+#include "service/serve/http.hpp"
+
+#include <filesystem>
+
+/// Who may use the server. Every user of a login node can reach its loopback, and so can any page in their browsers.
+namespace lamarck::service::serve {
+
+/// Makes the folder if need be. Throws InputError unless it is ours and nobody else can write to it.
+void require_private_folder(const std::filesystem::path& folder);
+
+/// The token in `file`, which gets a new one if it is missing.
+/// Throws InputError if someone else owns it or may read it, or if the token is too short.
+std::string load_token(const std::filesystem::path& file);
+
+/// Whether Host names this machine's loopback, at any port, as it does through an ssh tunnel. The name of another site
+/// that was made to resolve to 127.0.0.1 does not.
+bool has_loopback_host(const Request& request);
+
+/// Whether it comes from a script or from our own page, and not from a page of another origin.
+bool has_own_origin(const Request& request);
+
+bool bears_token(const Request& request, std::string_view token);
+
+} // namespace lamarck::service::serve

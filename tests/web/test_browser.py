@@ -1,0 +1,209 @@
+"""The report and the live page in headless Chromium."""
+
+import contextlib
+import itertools
+import json
+import random
+import select
+import socket
+import socketserver
+import subprocess
+import threading
+
+from fixtures import MARKUP, InScratch, Server, eventually, shell_problem
+from webdriver import Browser
+
+# Pairs of texts in one chart that cover each other, and texts that leave their chart.
+CLASHES = """
+const found = [];
+for (const chart of document.querySelectorAll("svg.chart")) {
+  const frame = chart.getBoundingClientRect();
+  const boxes = [...chart.querySelectorAll("text")].map((text) => [text.textContent, text.getBoundingClientRect()]);
+  boxes.forEach(([text, a], index) => {
+    if (a.left < frame.left - 4 || a.right > frame.right + 4) found.push(text);
+    for (const [other, b] of boxes.slice(0, index)) {
+      const covers = a.left < b.right && b.left < a.right && a.top + 2 < b.bottom && b.top + 2 < a.bottom;
+      if (covers) found.push([text, other]);
+    }
+  });
+}
+return found;
+"""
+
+
+class InBrowser(InScratch):
+    browser: Browser
+
+    @classmethod
+    def setUpClass(cls) -> None:
+        cls.browser = Browser()
+        cls.addClassCleanup(cls.browser.close)
+
+    def write_hostile_problem(self) -> None:
+        """Markup as its name, in its values, and in the log of every third trial."""
+        problem = shell_problem('[ $(($1 % 3)) != 1 ] || {{ echo "error: $V" >&2; exit 1; }}', name=MARKUP)
+        problem["parameters"] = {"x": {"range": [1, 9]}, "y": {"range": [1, 9]}, "v": [MARKUP, "<b>" + MARKUP]}
+        problem["baseline"] = {"x": 9, "y": 9, "v": MARKUP}
+        problem["aspects"] = {"platform": MARKUP}
+        problem["units"] = {"time": "<i>"}
+        assert isinstance(problem["stages"], list)
+        problem["stages"][0]["env"] = {"V": "{v}"}
+        self.write("problems/<img src=x>.json", problem)
+
+    def check_markup_is_text(self) -> None:
+        self.assertEqual(self.browser.texts("article h1"), [MARKUP])
+        self.assertTrue(any(MARKUP in log for log in self.browser.texts("main pre.log")))
+        self.assertEqual(self.browser.texts("img, i, main script"), [])
+        self.assertNotEqual(self.browser.run("return document.title"), "1")
+
+
+class Report(InBrowser):
+    def open_report(self, *options: object) -> None:
+        self.lamarck("report", *options)
+        self.browser.open((self.folder / "report.html").as_uri())
+
+    def tune_table(self, name: str, slope: float, *options: object, **more: object) -> None:
+        noise = random.Random(name)
+        lines = ["tile,threads,scheme,spare,status,time,energy"]
+        for tile, threads, scheme, spare in itertools.product(range(8, 200, 8), [1, 2, 4, 8], "abc", range(8)):
+            time = (1 + abs(tile - 64) / 100) * (1 + slope / threads) * noise.uniform(1, 1.02)
+            result = "build_failed,," if scheme == "c" and threads > 2 else f"ok,{time},{time * (40 + 25 * threads)}"
+            lines.append(f"{tile},{threads},{scheme},{spare},{result}")
+        self.write(f"{name}.csv", "\n".join(lines))
+        tiles = {"range": [8, 192], "step": 8}
+        problem = {
+            "family": "tiles",
+            "parameters": {
+                "tile": tiles,
+                "threads": [1, 2, 4, 8],
+                "scheme": ["a", "b", "c"],
+                "spare": {"range": [0, 7]},
+            },
+            "baseline": {"tile": 8, "threads": 1, "scheme": "a", "spare": 0},
+            "units": {"time": "ms", "energy": "mJ"},
+            "table": f"{name}.csv",
+        }
+        self.lamarck("tune", self.write(f"{name}.json", problem | more), "--strategy", "classic", "--seed", 1, *options)
+
+    def test_every_section_is_drawn_legibly_offline_and_prints(self) -> None:
+        objectives = [{"minimize": "time"}, {"minimize": "energy"}]
+        self.tune_table("wide", 4, "--budget", 500, "--populations", 20, objective=objectives)
+        self.tune_table("alike", 3, "--budget", 100)
+        self.tune_table("unlike", -0.8, "--budget", 100)
+        self.open_report("--problem", "wide")
+        sections = ["Best configuration", "How to use it", "Convergence", "Good and bad results", "Relevance"]
+        sections += ["Results by value", "Failures", "Pareto front", "Searches"]
+        self.assertEqual(self.browser.texts("h2"), sections)
+        self.assertEqual(len(self.browser.texts("[id$=convergence] .panel")), 20)
+        self.assertIn("time (ms)", self.browser.texts("[id$=convergence] text.title")[1])
+        self.assertEqual(self.browser.texts("svg.chart:not(:has(text.title))"), [])
+        self.assertEqual(self.browser.run(CLASHES), [])
+        self.assertEqual(self.browser.run("return performance.getEntriesByType('resource')"), [])
+        self.assertEqual(self.browser.run("return getComputedStyle(document.querySelector('.cards')).display"), "grid")
+
+        self.browser.hover("[id$=convergence] circle.best.ringed")
+        best = json.loads(self.lamarck("best", "--problem", "wide", "--json").stdout)
+        self.browser.await_text("#tip:not([hidden])", f"Trial {best['trial']}: time {best['objective']:.4g}")
+        self.assertEqual(self.browser.complaints(), [])
+
+        printed = subprocess.run(["pdftotext", "-", "-"], input=self.browser.pdf(), capture_output=True, check=True)
+        pages = printed.stdout.decode().split("\f")[:-1]
+        self.assertIn("Speed-up", pages[0])
+        self.assertLessEqual(len(pages), 7)
+        self.assertEqual([one for one in sections if not any(one in page for page in pages)], [])
+
+        self.open_report()
+        self.assertEqual(self.browser.texts("h1"), ["lamarck.db", "alike", "unlike", "wide"])
+        links = "return [...document.links].filter((link) => !document.querySelector(link.hash)).length"
+        self.assertEqual(self.browser.run(links), 0)
+        self.assertEqual(self.browser.run(CLASHES), [])
+
+    def test_values_and_logs_stay_text(self) -> None:
+        self.write_hostile_problem()
+        self.lamarck("tune", "problems/<img src=x>.json", "--budget", 40, "--seed", 1, "--strategy", "random")
+        self.open_report()
+        self.check_markup_is_text()
+        self.browser.hover("[id$=values] .panel:has([aria-label$=' v']) .target")
+        self.browser.await_text("#tip", MARKUP)
+        self.check_markup_is_text()
+        self.assertEqual(self.browser.complaints(), [])
+        self.assertLessEqual(self.browser.run("return document.documentElement.scrollWidth - innerWidth"), 0)
+
+    def test_the_policy_would_stop_a_script_that_got_in(self) -> None:
+        self.lamarck("tune", self.write("p.json", shell_problem("true")), "--budget", 1)
+        page = self.lamarck("report", "--output", "-").stdout.replace("<main>", "<script>document.title=1</script>")
+        self.browser.open(self.write("tampered.html", page).as_uri())
+        self.assertNotEqual(self.browser.run("return document.title"), "1")
+        self.assertIn("Content Security Policy", self.browser.complaints()[0])
+
+
+class LivePage(InBrowser):
+    def tunnel(self, server: Server) -> int:
+        """Forwards another port, as `ssh -L` does."""
+
+        class Relay(socketserver.BaseRequestHandler):
+            def handle(self) -> None:
+                with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", server.port)) as far:
+                    while data := (source := select.select([self.request, far], [], [])[0][0]).recv(65536):
+                        (self.request if source is far else far).sendall(data)
+
+        relay = self.enterContext(socketserver.ThreadingTCPServer(("127.0.0.1", 0), Relay))
+        relay.daemon_threads = True
+        threading.Thread(target=relay.serve_forever, daemon=True).start()
+        self.addCleanup(relay.shutdown)
+        return relay.server_address[1]
+
+    def sign_in(self, server: Server) -> None:
+        self.browser.open(f"http://localhost:{self.tunnel(server)}/")
+        self.addCleanup(self.browser.open, "about:blank")
+        self.browser.fill("[name=token]", "not the token")
+        self.browser.click("#sign-in button")
+        self.browser.await_text("#complaint", "not the server's token")
+        self.browser.fill("[name=token]", server.token)
+        self.browser.click("#sign-in button")
+        self.browser.find("#controls:not([hidden])")
+        self.assertEqual([one for one in self.browser.complaints() if "401" not in one], [])
+
+    def test_a_search_is_queued_watched_stopped_and_resumed_through_a_tunnel(self) -> None:
+        server = self.serve_problems()
+        self.sign_in(server)
+        self.assertEqual(self.browser.texts("[name=problem] option"), ["gated.json", "quick.json"])
+        self.browser.fill("[name=budget]", "20")
+        self.browser.click("#order button")
+        self.browser.await_text("#searches td", "1 of 20")
+        self.browser.await_text("main .card", "the baseline is the best")
+        self.browser.click("#queue button:last-child")
+        self.browser.await_text("#queue td", "stopped")
+        self.browser.await_text("#searches button", "Resume")
+        self.write("problems/gate", "")
+        self.browser.click("#searches button")
+        self.browser.await_text("#searches td", "20 of 20")
+        self.browser.await_text("main h2", "Convergence")
+        self.browser.click("#queue button")
+        self.browser.await_text("#log", "it was interrupted")
+
+        self.browser.devtools("Browser.setDownloadBehavior", behavior="allow", downloadPath=str(self.folder))
+        self.browser.click("#save")
+        eventually((self.folder / "report.html").exists)
+        self.assertEqual(self.browser.complaints(), [])
+        self.assertEqual(self.browser.run("return document.cookie + location.search + location.hash"), "")
+
+        self.browser.fill("[name=time]", "soon")
+        self.browser.click("#order button")
+        self.browser.await_text("#complaint", "duration")
+        self.browser.call("/refresh", {})
+        self.browser.await_text("main h2", "Convergence")
+        server.end()
+        self.browser.await_text("#offline", "not up to date")
+
+    def test_values_and_logs_stay_text(self) -> None:
+        self.write_hostile_problem()
+        server = self.serve("--problems", "problems")
+        server.await_state(server.queue(problem="<img src=x>.json", budget=40, seed=1, strategy="random"), "done")
+        self.sign_in(server)
+        self.browser.click("#queue button")
+        self.browser.await_text("#log", MARKUP)
+        self.browser.await_text("main h2", "Failures")
+        self.assertIn(MARKUP, self.browser.texts("#searches td"))
+        self.check_markup_is_text()
+        self.assertEqual(self.browser.complaints(), [])
