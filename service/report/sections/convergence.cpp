@@ -11,7 +11,7 @@ namespace {
 
 using Course = std::vector<const Reading*>;
 
-constexpr std::size_t k_most_linear_trials = 5000;
+constexpr std::size_t k_most_linear_trials = 2000;
 constexpr std::size_t k_most_improvement_dots = 100;
 constexpr std::size_t k_most_populations_shown = 64;
 constexpr std::size_t k_most_search_rules = 30;
