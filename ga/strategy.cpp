@@ -40,7 +40,8 @@ const std::vector<std::string>& topology_names()
 
 const std::vector<std::string>& origin_names()
 {
-    static const std::vector<std::string> names{"baseline", "random", "offspring", "repeat", "reduction", "start"};
+    static const std::vector<std::string> names{"baseline",  "random", "offspring", "repeat",
+                                                "reduction", "start",  "inherited"};
     return names;
 }
 

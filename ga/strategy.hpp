@@ -2,13 +2,14 @@
 
 #include "ga/history.hpp"
 #include "ga/settings.hpp"
+#include "problems/heritage.hpp"
 #include "problems/space/sampler.hpp"
 
 #include <memory>
 
 namespace lamarck::ga {
 
-enum class Origin : std::uint8_t { baseline, random, offspring, repeat, reduction, start };
+enum class Origin : std::uint8_t { baseline, random, offspring, repeat, reduction, start, inherited };
 
 /// In the order of the enumeration.
 const std::vector<std::string>& origin_names();
@@ -35,6 +36,7 @@ struct Context {
     const History& history;
     problems::Sampler& sampler;
     bool is_deterministic = false; ///< If so, nothing may be repeated.
+    const problems::Heritage* heritage = nullptr;
 
     /// A valid configuration from the start distribution that the history does not know; nothing if none is left.
     std::optional<problems::Configuration> draw_new(support::Random& random) const;

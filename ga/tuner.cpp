@@ -33,7 +33,8 @@ Tuner::Tuner(const problems::Problem& problem, const Settings& settings, const D
     for (std::uint64_t index = 0; index < (problem.goal.second ? 3 : 1); ++index) {
         Lane& lane = m_lanes.emplace_back(Lane{settings});
         lane.settings.seed += index * k_seeds_between_lanes;
-        lane.strategy = make_strategy({space(), lane.settings, lane.history, m_sampler, problem.is_deterministic});
+        lane.strategy = make_strategy({space(), lane.settings, lane.history, m_sampler, problem.is_deterministic,
+                                       index == 0 ? directions.heritage : nullptr});
     }
     if (settings.route) {
         m_tour.emplace(problem, *settings.route);

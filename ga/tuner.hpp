@@ -16,11 +16,14 @@ struct Ask {
     bool is_repeat() const { return proposal.origin == Origin::repeat; }
 };
 
-/// What the user has said about where to search. The values must have passed problems::find_conflict.
+/// What is known of where to search. The values must have passed problems::find_conflict.
 struct Directions {
     problems::Assignment pins{};                ///< Every proposal and the winner obey them.
     std::vector<problems::Assignment> starts{}; ///< The first proposals have these values.
     bool needs_baseline = true;                 ///< As a reference, even where it breaks the pins.
+
+    /// It must outlive the tuner. Only `guided` uses it, and only for the first objective.
+    const problems::Heritage* heritage = nullptr;
 };
 
 /// Ask and tell, for any strategy. Any number of asks may be in flight, and they may be told in any order.

@@ -37,13 +37,15 @@ Acquisition::Acquisition(const Assessment& assessment, const std::vector<Pending
     m_with_pending.emplace(assessment.kernel(), std::move(observations));
 }
 
-std::vector<double> Acquisition::merits(const models::Points& points, std::span<const double> expectations) const
+std::vector<double> Acquisition::merits(std::span<const problems::Configuration> configurations,
+                                        const models::Points& points) const
 {
     const auto predictions = (m_with_pending ? *m_with_pending : m_assessment.process()).predict(points);
     std::vector<double> merits(predictions.size());
     for (std::size_t index = 0; index < merits.size(); ++index) {
         const models::Normal prediction{predictions[index].mean, m_doubt * predictions[index].deviation};
-        merits[index] = prediction.log_expected_improvement(m_best - k_margin - expectations[index]);
+        merits[index] =
+            prediction.log_expected_improvement(m_best - k_margin - m_assessment.expectation(configurations[index]));
     }
     return merits;
 }

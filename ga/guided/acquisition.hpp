@@ -1,17 +1,18 @@
 #pragma once
 
 #include "ga/guided/assessment.hpp"
+#include "ga/guided/judge.hpp"
 
 namespace lamarck::ga::guided {
 
-/// Says how much a configuration is worth measuring: by the expected improvement on the best trial.
-class Acquisition {
+/// Judges by this problem's own results: by the expected improvement on the best trial.
+class Acquisition : public Judge {
 public:
     /// The assessment must outlive it. A bold acquisition takes the model to be less sure than it says.
     Acquisition(const Assessment& assessment, const std::vector<Pending>& pending, bool is_bold);
 
-    /// For each point, a number of which higher is better. `expectations` are the assessment's for the same points.
-    std::vector<double> merits(const models::Points& points, std::span<const double> expectations) const;
+    std::vector<double> merits(std::span<const problems::Configuration> configurations,
+                               const models::Points& points) const override;
 
 private:
     const Assessment& m_assessment;

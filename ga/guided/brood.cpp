@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::size_t k_children = 90;
 constexpr std::size_t k_grandchildren = 40;
+constexpr std::size_t k_neighbours = 40;
 constexpr int k_rounds_of_grandchildren = 2;
 constexpr std::size_t k_tries_per_child = 6;
 constexpr std::size_t k_survivors = 12;
@@ -22,30 +23,53 @@ constexpr double k_mean_child_rank = 3;
 
 } // namespace
 
-Brood::Brood(const Context& context, const Assessment& assessment, const Acquisition& acquisition, const Island& island,
+Brood::Brood(const Context& context, const Surrogate& surrogate, const Judge& judge, const Island& island,
              support::Random& random)
-    : m_context(context), m_assessment(assessment), m_acquisition(acquisition), m_island(island), m_random(random),
-      m_variation(context.space, assessment.encoding().relevance(assessment.kernel()), random), m_draft(context.space),
-      m_points(assessment.encoding().width())
+    : m_context(context), m_encoding(surrogate.encoding()), m_judge(judge), m_island(island), m_random(random),
+      m_variation(context.space, m_encoding.relevance(surrogate.kernel()), random), m_draft(context.space),
+      m_points(m_encoding.width())
 {
 }
 
 std::vector<Child> Brood::raise(std::vector<Child> earlier)
 {
-    const auto add_round = [&](std::size_t count, const auto& breed) {
-        for (std::size_t tries = 0; tries < k_tries_per_child * count && m_points.size() < count; ++tries) {
-            admit(breed());
-        }
-        judge();
-    };
     for (Child& child : earlier) {
         admit(std::move(child));
+    }
+    if (m_points.size() > k_survivors) {
+        judge();
     }
     add_round(k_children, [&] { return child_of_elites(); });
     for (int round = 0; round < k_rounds_of_grandchildren && !m_children.empty(); ++round) {
         const std::size_t judged = m_children.size();
         add_round(k_grandchildren, [&] { return grandchild(judged); });
     }
+    return survivors();
+}
+
+std::vector<Child> Brood::raise_neighbours()
+{
+    if (!m_island.elites.empty()) {
+        const Trial& leader = *m_island.elites.front();
+        add_round(k_neighbours, [&] {
+            Child child{leader.heir, {leader.id}};
+            m_variation.mutate_one(child.configuration);
+            return child;
+        });
+    }
+    return survivors();
+}
+
+void Brood::add_round(std::size_t count, const std::function<Child()>& breed)
+{
+    for (std::size_t tries = 0; tries < k_tries_per_child * count && m_points.size() < count; ++tries) {
+        admit(breed());
+    }
+    judge();
+}
+
+std::vector<Child> Brood::survivors()
+{
     m_children.resize(std::min(m_children.size(), k_survivors));
     return std::move(m_children);
 }
@@ -94,24 +118,27 @@ void Brood::admit(Child child)
         !m_seen.insert(configuration.digest()).second) {
         return;
     }
-    if (const std::vector<float> point = m_assessment.encoding().point_of(configuration); !m_island.is_taken(point)) {
+    if (const std::vector<float> point = m_encoding.point_of(configuration); !m_island.is_taken(point)) {
         m_points.add(point);
-        m_expectations.push_back(m_assessment.expectation(configuration));
         m_children.push_back(std::move(child));
     }
 }
 
 void Brood::judge()
 {
-    const std::vector<double> merits = m_acquisition.merits(m_points, m_expectations);
-    const std::size_t first = m_children.size() - merits.size();
+    const std::size_t first = m_children.size() - m_points.size();
+    std::vector<problems::Configuration> configurations;
+    for (std::size_t index = first; index < m_children.size(); ++index) {
+        configurations.push_back(std::move(m_children[index].configuration));
+    }
+    const std::vector<double> merits = m_judge.merits(configurations, m_points);
     for (std::size_t index = 0; index < merits.size(); ++index) {
+        m_children[first + index].configuration = std::move(configurations[index]);
         m_children[first + index].merit = merits[index];
     }
     std::stable_sort(m_children.begin(), m_children.end(),
                      [](const Child& a, const Child& b) { return a.merit > b.merit; });
     m_points = models::Points(m_points.width());
-    m_expectations.clear();
 }
 
 } // namespace lamarck::ga::guided

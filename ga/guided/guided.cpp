@@ -1,8 +1,10 @@
 #include "ga/guided/guided.hpp"
 
+#include "ga/guided/acquisition.hpp"
 #include "ga/guided/brood.hpp"
 #include "ga/guided/race.hpp"
 #include "ga/guided/start.hpp"
+#include "ga/kin/counsel.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -20,6 +22,21 @@ constexpr double k_bold_chance_under_noise = 0.7;
 std::size_t start_size(const Encoding& encoding)
 {
     return std::max<std::size_t>(5, 2 + static_cast<std::size_t>(std::sqrt(encoding.choices())));
+}
+
+/// A gene that pins rule out is left for the brood to draw.
+std::vector<Child> favourites(const problems::Heritage& heritage, const problems::Space& space)
+{
+    std::vector<Child> children;
+    for (problems::Configuration favourite : heritage.favourites()) {
+        for (std::size_t slot = 0; slot < favourite.genes.size(); ++slot) {
+            problems::Gene& gene = favourite.genes[slot];
+            const bool is_kept = gene != problems::Gene::inactive && space.parameters()[slot].domain.keeps(gene);
+            gene = is_kept ? gene : problems::Gene::inactive;
+        }
+        children.push_back({std::move(favourite)});
+    }
+    return children;
 }
 
 class Guided : public Strategy {
@@ -83,6 +100,10 @@ private:
         const bool has_model = m_surrogate.is_ready() && m_context.history.size() >= start_size(m_surrogate.encoding());
         const std::size_t population = m_islands.next_turn(
             has_model ? std::optional(m_surrogate.assessment().standings().front().trial->population) : std::nullopt);
+        if (auto child = take_counsel(population)) {
+            return Proposal{std::move(child->configuration), Origin::inherited, population, 0,
+                            std::move(child->parents)};
+        }
         if (auto child = has_model ? breed(population) : std::nullopt) {
             const Origin origin = child->parents.empty() ? Origin::random : Origin::offspring;
             return Proposal{std::move(child->configuration), origin, population, 0, std::move(child->parents)};
@@ -101,8 +122,25 @@ private:
         const Acquisition acquisition(assessment, m_pending, is_bold);
         const Island island = m_islands.island(population, assessment);
         std::vector<Child>& best = m_runners_up[population];
-        best = Brood(m_context, assessment, acquisition, island, m_random).raise(std::move(best));
+        best = Brood(m_context, m_surrogate, acquisition, island, m_random).raise(std::move(best));
         return best.empty() ? std::nullopt : std::optional(best.front());
+    }
+
+    /// Lets the relatives choose, among their favourites and the population's children, if it is their turn.
+    std::optional<Child> take_counsel(std::size_t population)
+    {
+        const kin::Counsel counsel = kin::counsel(m_context, m_surrogate, m_pending, m_random);
+        if (!counsel.judge) {
+            return std::nullopt;
+        }
+        const Island island =
+            m_surrogate.is_ready() ? m_islands.island(population, m_surrogate.assessment()) : Island();
+        const auto brood = [&] { return Brood(m_context, m_surrogate, *counsel.judge, island, m_random); };
+        std::vector<Child> best = counsel.stays_near ? brood().raise_neighbours() : std::vector<Child>();
+        if (best.empty()) {
+            best = brood().raise(favourites(*m_context.heritage, m_context.space));
+        }
+        return best.empty() ? std::nullopt : std::optional(std::move(best.front()));
     }
 
     void send_off(Proposal& proposal)

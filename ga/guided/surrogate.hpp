@@ -11,6 +11,7 @@ public:
     explicit Surrogate(const Context& context);
 
     const Encoding& encoding() const { return m_encoding; }
+    const models::Kernel& kernel() const { return m_learner.kernel(); }
     const std::vector<Trial>& trials() const { return m_evidence.trials(); }
 
     void learn(TrialId trial, std::size_t population, const problems::Configuration& asked, const Result& result);

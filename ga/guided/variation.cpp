@@ -41,16 +41,21 @@ Variation::Variation(const problems::Space& space, std::vector<double> relevance
 void Variation::mutate(Configuration& configuration)
 {
     do {
-        for (int tries = 0; tries < k_tries_per_gene; ++tries) {
-            const std::size_t slot =
-                m_random.chance(k_aimed_chance) ? m_random.weighted(m_relevance) : m_random.below(m_relevance.size());
-            const Domain& domain = m_space.parameters()[slot].domain;
-            if (Gene& gene = configuration.genes[slot]; gene != Gene::inactive && domain.size() > 1) {
-                gene = step(domain, gene);
-                break;
-            }
-        }
+        mutate_one(configuration);
     } while (m_random.chance(k_another_gene_chance));
+}
+
+void Variation::mutate_one(Configuration& configuration)
+{
+    for (int tries = 0; tries < k_tries_per_gene; ++tries) {
+        const std::size_t slot =
+            m_random.chance(k_aimed_chance) ? m_random.weighted(m_relevance) : m_random.below(m_relevance.size());
+        const Domain& domain = m_space.parameters()[slot].domain;
+        if (Gene& gene = configuration.genes[slot]; gene != Gene::inactive && domain.size() > 1) {
+            gene = step(domain, gene);
+            return;
+        }
+    }
 }
 
 void Variation::drift(Configuration& configuration)

@@ -13,6 +13,7 @@ public:
 
     /// Changes one gene or a few, the relevant ones more often.
     void mutate(problems::Configuration& configuration);
+    void mutate_one(problems::Configuration& configuration);
 
     /// Draws the genes afresh that seem not to matter. Otherwise they would ride along with a good ancestor, and the
     /// model could never tell them from those that made it good.

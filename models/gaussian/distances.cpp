@@ -3,8 +3,8 @@
 namespace lamarck::models {
 using Eigen::Index;
 
-Distances::Distances(const Points& points)
-    : m_blocks((std::ssize(points) + k_block - 1) / k_block), m_width(static_cast<Index>(points.width()))
+Distances::Distances(const Points& points, std::size_t width)
+    : m_blocks((std::ssize(points) + k_block - 1) / k_block), m_width(static_cast<Index>(width))
 {
     m_values.setZero(k_block, m_blocks * m_width);
     for (Index row = 0; row < std::ssize(points); ++row) {

@@ -11,7 +11,8 @@ namespace lamarck::models {
 /// The set is kept in blocks whose sums fit into vector registers while all features pass by.
 class Distances {
 public:
-    explicit Distances(const Points& points);
+    /// Only the first `width` columns count.
+    Distances(const Points& points, std::size_t width);
 
     /// The length of the arrays below: the number of points, rounded up to whole blocks.
     Eigen::Index padded_size() const { return m_blocks * k_block; }

@@ -40,9 +40,10 @@ MatrixXf inverse_from_factor(const MatrixXf& factor)
 struct GaussianProcess::State {
     Kernel kernel;
     Observations observations;
-    Distances distances{observations.points};
+    Distances distances{observations.points, kernel.weights.size()};
     Index size = std::ssize(observations.values);
     float total_weight = kernel.total_weight();
+    MatrixXf trends;              ///< A row for each observation.
     MatrixXf gaps;                ///< The distances between the observations, in the lower triangle.
     MatrixXf factor;              ///< Cholesky's, of their covariance.
     Eigen::VectorXf values;       ///< A copy, since Eigen's rounding depends on the alignment of what it sums.
@@ -62,13 +63,36 @@ struct GaussianProcess::State {
         return interactions(gap) + kernel.additive * (total_weight - gap) + 1;
     }
 
+    /// A copy, for the same reason as `values`.
+    Eigen::VectorXf trends_of(std::span<const float> point) const
+    {
+        return Eigen::Map<const Eigen::VectorXf>(point.last(trends.cols()).data(), trends.cols());
+    }
+
+    void add_trends(std::span<const float> point, Eigen::Ref<Eigen::VectorXf> covariances) const
+    {
+        for (Index trend = 0; trend < trends.cols(); ++trend) {
+            covariances += point[kernel.weights.size() + trend] * trends.col(trend).tail(covariances.size());
+        }
+    }
+
+    /// With each observation. `gap` is working space.
+    void covariances_of(std::span<const float> point, ArrayXf& gap, Eigen::Ref<Eigen::VectorXf> covariances) const
+    {
+        distances.measure(kernel, point, 0, gap);
+        covariances = covariance(gap.head(size));
+        add_trends(point, covariances);
+    }
+
     void measure_gaps()
     {
+        trends.resize(size, static_cast<Index>(observations.points.width() - kernel.weights.size()));
         gaps.resize(size, size);
         ArrayXf gap(distances.padded_size());
         for (Index i = 0; i < size; ++i) {
             distances.measure(kernel, observations.points[i], i, gap);
             gaps.col(i).tail(size - i) = gap.segment(i, size - i);
+            trends.row(i) = trends_of(observations.points[i]);
         }
     }
 
@@ -77,6 +101,7 @@ struct GaussianProcess::State {
         factor.setZero(size, size);
         for (Index i = 0; i < size; ++i) {
             factor.col(i).tail(size - i) = covariance(gaps.col(i).tail(size - i).array());
+            add_trends(observations.points[i], factor.col(i).tail(size - i));
             factor(i, i) += noise_of(i);
         }
         const Eigen::LLT<Eigen::Ref<MatrixXf>> cholesky(factor);
@@ -128,16 +153,29 @@ std::vector<Normal> GaussianProcess::predict(const Points& points) const
     MatrixXf covariances(state.size, std::ssize(points));
     ArrayXf gap(state.distances.padded_size());
     for (Index i = 0; i < covariances.cols(); ++i) {
-        state.distances.measure(state.kernel, points[i], 0, gap);
-        covariances.col(i) = state.covariance(gap.head(state.size));
+        state.covariances_of(points[i], gap, covariances.col(i));
         predictions[i].mean = covariances.col(i).dot(state.coefficients);
     }
     state.factor.triangularView<Eigen::Lower>().solveInPlace(covariances);
     const float prior = 1 + state.kernel.amplitude + state.kernel.additive * state.total_weight;
     for (Index i = 0; i < covariances.cols(); ++i) {
-        predictions[i].deviation = std::sqrt(std::max(prior - covariances.col(i).squaredNorm(), k_least_variance));
+        const float variance = prior + state.trends_of(points[i]).squaredNorm() - covariances.col(i).squaredNorm();
+        predictions[i].deviation = std::sqrt(std::max(variance, k_least_variance));
     }
     return predictions;
+}
+
+std::vector<double> GaussianProcess::means(const Points& points) const
+{
+    const State& state = *m_state;
+    std::vector<double> means(points.size());
+    Eigen::VectorXf covariances(state.size);
+    ArrayXf gap(state.distances.padded_size());
+    for (std::size_t index = 0; index < means.size(); ++index) {
+        state.covariances_of(points[index], gap, covariances);
+        means[index] = covariances.dot(state.coefficients);
+    }
+    return means;
 }
 
 double GaussianProcess::residual(std::size_t observation) const

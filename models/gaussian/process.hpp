@@ -19,6 +19,9 @@ struct Observations {
 
 /// A Gaussian process given its observations. It works in single precision, which halves the time, and is meant for
 /// some hundred observations: making one takes time cubic in their number, and a prediction quadratic.
+///
+/// Columns beyond the kernel's features are trends: the function has a part that is linear in each, with an unknown
+/// slope of variance 1.
 class GaussianProcess {
 public:
     /// Needs at least one observation, and finite numbers. Adds noise where rounding leaves too little to factorise.
@@ -31,6 +34,9 @@ public:
 
     /// The function at each point, without the noise. Many points at once are much cheaper than one at a time.
     std::vector<Normal> predict(const Points& points) const;
+
+    /// Only the means, in time linear in the number of observations.
+    std::vector<double> means(const Points& points) const;
 
     /// The part of an observed value that is put down to noise. Takes constant time.
     double residual(std::size_t observation) const;

@@ -1,0 +1,230 @@
+#include "ga/kin/forecast.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace lamarck::ga::kin {
+using guided::Trial;
+using problems::Configuration;
+namespace {
+
+constexpr double k_largest_regret = 0.7;
+constexpr double k_gain_per_loss = 1; ///< Of what a relative finds better than all trials.
+
+constexpr double k_common_weight = 0.7;
+constexpr double k_common_deviation = 0.55;
+constexpr double k_single_deviation = 0.7;
+constexpr double k_stranger_chance = 0.02;
+constexpr double k_level_deviation = 0.3;
+
+constexpr double k_usual_unit = 0.17;
+constexpr double k_unit_spread = 1; ///< Of its logarithm.
+constexpr double k_unit_step = 0.6;
+constexpr int k_unit_steps_down = 4;
+constexpr int k_unit_steps_up = 2;
+constexpr double k_own_roughness = 0.004;
+constexpr double k_own_additive = 0;
+constexpr double k_least_jitter = 0.03;
+constexpr double k_regret_per_handicap = 0.05;
+
+constexpr double k_regret_margin = 0.02;
+constexpr std::size_t k_best_witnesses = 40;
+constexpr std::size_t k_other_witnesses = 40;
+constexpr std::size_t k_most_awaited = 64;
+
+double regret_of(double loss)
+{
+    return loss < 0 ? k_gain_per_loss * loss : k_largest_regret * (1 - std::exp(-loss / k_largest_regret));
+}
+
+/// A bound below the best cost says nothing but that the run failed.
+std::vector<double> witness_costs(std::span<const Trial> trials)
+{
+    const double best = std::min_element(trials.begin(), trials.end(), [](const Trial& a, const Trial& b) {
+                            return a.cost < b.cost;
+                        })->cost;
+    std::vector<double> costs;
+    for (const Trial& trial : trials) {
+        costs.push_back(trial.lower_bound > best ? *trial.lower_bound : trial.cost);
+    }
+    return costs;
+}
+
+/// The positions of the lowest costs, and of others evenly by rank.
+std::vector<std::size_t> witnesses(const std::vector<double>& costs)
+{
+    std::vector<std::size_t> order(costs.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return costs[a] < costs[b]; });
+    if (order.size() > k_best_witnesses + k_other_witnesses) {
+        const std::size_t rest = order.size() - k_best_witnesses;
+        for (std::size_t index = 0; index < k_other_witnesses; ++index) {
+            order[k_best_witnesses + index] = order[k_best_witnesses + index * rest / k_other_witnesses];
+        }
+        order.resize(k_best_witnesses + k_other_witnesses);
+    }
+    return order;
+}
+
+double variance_of(std::span<const double> values)
+{
+    const auto count = static_cast<double>(values.size());
+    const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
+    return std::inner_product(values.begin(), values.end(), values.begin(), 0.0) / count - mean * mean;
+}
+
+} // namespace
+
+Forecast::Forecast(Setting setting, std::span<const Trial> trials, std::span<const guided::Pending> pending)
+    : m_setting(std::move(setting)), m_scale(witness_costs(trials))
+{
+    const std::vector<double> costs = witness_costs(trials);
+    std::vector<Configuration> configurations;
+    std::vector<double> seen_regrets;
+    for (const std::size_t index : witnesses(costs)) {
+        configurations.push_back(trials[index].asked);
+        seen_regrets.push_back(regret_of(m_scale.loss_of(costs[index])));
+    }
+    for (const std::vector<double>& losses : m_setting.heritage.losses(configurations)) {
+        m_references.push_back(*std::min_element(losses.begin(), losses.end()));
+    }
+    const Design seen = design(configurations);
+    m_fit = fit(seen, seen_regrets, {1, k_common_weight, k_common_deviation, k_single_deviation});
+    m_trust = 1 / (1 + std::exp(fit(seen, seen_regrets, {k_stranger_chance}).evidence - m_fit.evidence));
+    if (!m_setting.is_deterministic) {
+        m_best = k_largest_regret;
+        for (std::size_t index = 0; index < seen_regrets.size(); ++index) {
+            m_best = std::min(m_best, seen_regrets[index] - m_fit.unit * m_fit.process->residual(index));
+        }
+    }
+    await(pending.last(std::min(pending.size(), k_most_awaited)));
+}
+
+Forecast::Design Forecast::design(std::span<const Configuration> configurations) const
+{
+    const std::vector<double>& shares = m_setting.heritage.shares();
+    const problems::Heritage::Losses losses = m_setting.heritage.losses(configurations);
+    Design design{models::Points(m_setting.encoding.width())};
+    for (std::size_t index = 0; index < configurations.size(); ++index) {
+        std::vector<double> regrets(shares.size());
+        for (std::size_t relative = 0; relative < shares.size(); ++relative) {
+            regrets[relative] = regret_of(losses[relative][index] - m_references[relative]);
+        }
+        const double common = std::inner_product(shares.begin(), shares.end(), regrets.begin(), 0.0);
+        for (std::size_t relative = 0; relative < shares.size(); ++relative) {
+            regrets[relative] = std::sqrt(shares[relative]) * (regrets[relative] - common);
+        }
+        design.points.add(m_setting.encoding.point_of(configurations[index]));
+        design.handicaps.push_back(k_regret_per_handicap * m_setting.encoding.handicap(configurations[index]));
+        design.common.push_back(common);
+        design.singles.push_back(std::move(regrets));
+    }
+    return design;
+}
+
+double Forecast::Fit::expectation(const Design& design, std::size_t row) const
+{
+    return belief.common_weight * design.common[row] + design.handicaps[row];
+}
+
+/// The trends are a constant level, the relatives' mean, and their departures.
+models::Points Forecast::Fit::points(const Design& design) const
+{
+    models::Points points(design.points.width() + 2 + (design.singles.empty() ? 0 : design.singles.front().size()));
+    std::vector<float> point;
+    const auto add_trend = [&](double trend) { point.push_back(static_cast<float>(trend / unit)); };
+    for (std::size_t row = 0; row < design.points.size(); ++row) {
+        point.assign(design.points[row].begin(), design.points[row].end());
+        add_trend(k_level_deviation);
+        add_trend(belief.common_deviation * design.common[row]);
+        for (const double single : design.singles[row]) {
+            add_trend(belief.single_deviation * single);
+        }
+        points.add(point);
+    }
+    return points;
+}
+
+// How far a problem strays from its relatives differs a hundredfold between families, so several spreads compete.
+Forecast::Fit Forecast::fit(const Design& seen, std::span<const double> regrets, const Belief& belief) const
+{
+    const double jitter = m_setting.is_deterministic ? 0
+                                                     : std::max(k_least_jitter * k_least_jitter,
+                                                                m_setting.kernel.noise * variance_of(regrets));
+    Fit best;
+    for (int step = -k_unit_steps_down; step <= k_unit_steps_up; ++step) {
+        Fit fit{belief, k_usual_unit * std::exp(k_unit_step * step), 0, m_setting.kernel};
+        fit.kernel.amplitude = 1;
+        fit.kernel.additive = static_cast<float>(k_own_additive);
+        fit.kernel.noise = static_cast<float>(k_own_roughness + jitter / (fit.unit * fit.unit));
+        models::Observations observations{fit.points(seen)};
+        for (std::size_t index = 0; index < regrets.size(); ++index) {
+            const double expected = fit.expectation(seen, index);
+            observations.values.push_back(static_cast<float>((regrets[index] - expected) / fit.unit));
+            observations.samples.push_back(1);
+        }
+        fit.process.emplace(fit.kernel, std::move(observations));
+        fit.evidence = std::log(belief.chance) + fit.process->log_likelihood() -
+                       static_cast<double>(regrets.size()) * std::log(fit.unit) -
+                       std::pow(k_unit_step * step / k_unit_spread, 2) / 2;
+        if (!best.process || fit.evidence > best.evidence) {
+            best = std::move(fit);
+        }
+    }
+    return best;
+}
+
+/// Evaluations in flight are taken to come out as predicted, which leaves nothing to be gained near them.
+void Forecast::await(std::span<const guided::Pending> pending)
+{
+    if (pending.empty()) {
+        return;
+    }
+    std::vector<Configuration> configurations;
+    for (const guided::Pending& one : pending) {
+        configurations.push_back(one.configuration);
+    }
+    const Design awaited = design(configurations);
+    const models::Points points = m_fit.points(awaited);
+    const std::vector<double> means = m_fit.process->means(points);
+    models::Observations observations = m_fit.process->observations();
+    for (std::size_t index = 0; index < means.size(); ++index) {
+        observations.add(points[index], means[index]);
+        m_best = std::min(m_best, m_fit.expectation(awaited, index) + m_fit.unit * means[index]);
+    }
+    m_fit.process.emplace(m_fit.kernel, std::move(observations));
+}
+
+std::vector<models::Normal> Forecast::regrets(std::span<const Configuration> configurations) const
+{
+    const Design asked = design(configurations);
+    std::vector<models::Normal> predictions = m_fit.process->predict(m_fit.points(asked));
+    for (std::size_t index = 0; index < predictions.size(); ++index) {
+        models::Normal& one = predictions[index];
+        one = {m_fit.expectation(asked, index) + m_fit.unit * one.mean,
+               m_fit.unit * std::hypot(one.deviation, std::sqrt(k_own_roughness))};
+    }
+    return predictions;
+}
+
+double Forecast::cost_at(double regret) const
+{
+    if (regret >= k_largest_regret) {
+        return std::numeric_limits<double>::infinity();
+    }
+    return m_scale.cost_of(regret < 0 ? regret : -k_largest_regret * std::log(1 - regret / k_largest_regret));
+}
+
+std::vector<double> Forecast::merits(std::span<const Configuration> configurations,
+                                     const models::Points& /*points*/) const
+{
+    std::vector<double> merits;
+    for (models::Normal& regret : regrets(configurations)) {
+        regret.deviation *= m_setting.doubt;
+        merits.push_back(regret.log_expected_improvement(m_best - k_regret_margin));
+    }
+    return merits;
+}
+
+} // namespace lamarck::ga::kin
