@@ -1,0 +1,10 @@
+#pragma once
+
+#include "knowledge/heritage/suggestion.hpp"
+
+namespace lamarck::cli {
+
+/// The default model's part of what `lamarck recommend` prints.
+void print_grounds(const knowledge::Suggestion& suggestion, const problems::Space& space);
+
+} // namespace lamarck::cli

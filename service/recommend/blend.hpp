@@ -1,0 +1,21 @@
+#pragma once
+
+#include "service/recommend/recommend.hpp"
+
+namespace lamarck::service {
+
+/// The default model. Its probes are the first proposals of a guided search that inherits.
+class BlendRecommender : public Recommender {
+public:
+    /// The recommendation also predicts the configurations `asked` about.
+    explicit BlendRecommender(std::vector<problems::Configuration> asked) : m_asked(std::move(asked)) {}
+
+    std::optional<results::Plan> plan_probes(const Subject& subject, const knowledge::Evidence& evidence,
+                                             results::Plan plan) const override;
+    Recommendation recommend(const knowledge::Evidence& evidence) const override;
+
+private:
+    std::vector<problems::Configuration> m_asked;
+};
+
+} // namespace lamarck::service
