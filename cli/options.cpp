@@ -1,5 +1,6 @@
 #include "cli/options.hpp"
 
+#include "service/search/bequest.hpp"
 #include "support/error.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
@@ -160,6 +161,13 @@ void add_selector(const Command& command, results::Selector& target)
                    whole_into(target.revision, 1, k_most_trials));
 }
 
+void add_knowledge_files(const Command& command, results::Plan& target)
+{
+    command.options(
+        "--knowledge", "FILE", "Another database to learn from; it is only read",
+        [&target](const std::string& text) { target.knowledge.push_back(service::checked_knowledge(text)); });
+}
+
 void add_limits(const Command& command, std::optional<std::size_t>& budget, std::optional<double>& seconds)
 {
     command.option("--budget", "N", "End after this many evaluations in all", whole_into(budget, 1, k_most_trials));
@@ -175,6 +183,8 @@ void add_search(const Command& command, service::SearchRequest& target)
                    jobs_into(target.plan));
     add_strategy(command, target.plan.settings);
     add_fixed_files(command, target);
+    add_knowledge_files(command, target.plan);
+    command.flag("--no-inherit", "Learn nothing from the other problems of the family", target.plan.starts_cold);
 }
 
 void add_fixed_files(const Command& command, service::SearchRequest& target)

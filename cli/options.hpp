@@ -45,6 +45,7 @@ Setter jobs_into(results::Plan& target);
 
 void add_json(const Command& command, bool& target);
 void add_selector(const Command& command, results::Selector& target);
+void add_knowledge_files(const Command& command, results::Plan& target);
 void add_limits(const Command& command, std::optional<std::size_t>& budget, std::optional<double>& seconds);
 
 /// The database, the budget and the strategy's settings.

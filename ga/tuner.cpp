@@ -24,7 +24,8 @@ Tuner::Tuner(const problems::Problem& problem, const Settings& settings, const D
                                          : std::optional(problems::narrowed(problem.space, directions.pins))),
       m_sampler(space())
 {
-    if (problem.baseline && (directions.needs_baseline || obeys_pins(*problem.baseline))) {
+    if (problem.baseline && !directions.skips_baseline &&
+        (directions.needs_baseline || obeys_pins(*problem.baseline))) {
         m_openers.push_back({*problem.baseline, Origin::baseline});
     }
     for (Configuration& seed : seeds_from(directions.starts, space(), problem.baseline, settings)) {

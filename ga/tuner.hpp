@@ -21,6 +21,7 @@ struct Directions {
     problems::Assignment pins{};                ///< Every proposal and the winner obey them.
     std::vector<problems::Assignment> starts{}; ///< The first proposals have these values.
     bool needs_baseline = true;                 ///< As a reference, even where it breaks the pins.
+    bool skips_baseline = false;
 
     /// It must outlive the tuner. Only `guided` uses it, and only for the first objective.
     const problems::Heritage* heritage = nullptr;

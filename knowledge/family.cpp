@@ -58,4 +58,14 @@ std::vector<Member> members_of(const results::Reader& reader, const std::string&
     return members;
 }
 
+bool is_copy_of(const Member& member, const Member& other)
+{
+    const auto agree = [](const results::Reading& a, const results::Reading& b) {
+        return a.cost == b.cost && a.configuration == b.configuration;
+    };
+    return member.selection.revision.name == other.selection.revision.name &&
+           member.readings.size() <= other.readings.size() &&
+           std::equal(member.readings.begin(), member.readings.end(), other.readings.begin(), agree);
+}
+
 } // namespace lamarck::knowledge

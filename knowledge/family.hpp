@@ -17,4 +17,7 @@ struct Member {
 std::vector<Member> members_of(const results::Reader& reader, const std::string& family,
                                std::optional<results::RevisionKey> apart = std::nullopt);
 
+/// True if `other` has all of its results, as where a file is named twice or is a copy of another.
+bool is_copy_of(const Member& member, const Member& other);
+
 } // namespace lamarck::knowledge

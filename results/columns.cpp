@@ -109,6 +109,10 @@ Json Plan::json() const
                          {"generations", settings.generations},
                          {"topology", ga::topology_names()[static_cast<std::size_t>(settings.topology)]},
                          {"migration_interval", settings.migration_interval},
+                         {"inherit", !starts_cold},
+                         {"knowledge", Json::array_of(Names(knowledge.begin(), knowledge.end()))},
+                         {"only_probes", only_probes},
+                         {"skip_baseline", skips_baseline},
                          {"route", settings.route ? route_json(*settings.route) : Json()},
                          {"budget", budget},
                          {"time", seconds},
@@ -136,6 +140,15 @@ Plan plan_from(std::string_view text)
     plan.settings.generations = whole(root.at("generations"));
     plan.settings.topology = named<ga::Topology>(ga::topology_names(), root.at("topology").text());
     plan.settings.migration_interval = whole(root.at("migration_interval"));
+    const auto flag = [&](std::string_view key, bool usual) { return root.find(key) ? root.at(key).boolean() : usual; };
+    plan.starts_cold = !flag("inherit", true);
+    plan.only_probes = flag("only_probes", false);
+    plan.skips_baseline = flag("skip_baseline", false);
+    if (const auto files = root.find("knowledge")) {
+        for (const JsonField& file : files->items()) {
+            plan.knowledge.emplace_back(file.text());
+        }
+    }
     if (const auto route = root.find("route")) {
         plan.settings.route = route_from(*route);
     }

@@ -42,10 +42,15 @@ struct Plan {
     std::filesystem::path work_folder; ///< This search's own.
     bool retries_failures = false;     ///< Failures of earlier searches are forgotten.
     std::uint64_t cache_bytes = std::uint64_t{2} << 30U;
-    problems::Assignment pins{};                ///< What --fix pinned, by parameter or derived option.
-    std::vector<problems::Assignment> starts{}; ///< The values of each --start-from.
+    problems::Assignment pins{};                    ///< What --fix pinned, by parameter or derived option.
+    std::vector<problems::Assignment> starts{};     ///< The values of each --start-from.
+    bool starts_cold = false;                       ///< It inherits nothing from its family.
+    std::vector<std::filesystem::path> knowledge{}; ///< Further databases to inherit from. Absolute.
+    bool only_probes = false;                       ///< Its best is neither reduced nor confirmed.
+    bool skips_baseline = false;
     NodeUse nodes{};
 
+    bool seeks_winner() const { return !only_probes && !settings.route; }
     support::Json json() const;
 };
 

@@ -4,9 +4,12 @@
 #include "cli/output.hpp"
 #include "cli/progress_printer.hpp"
 #include "cli/recipe.hpp"
+#include "cli/recommend/blend.hpp"
 #include "cli/recommend/published.hpp"
 #include "cli/signals.hpp"
 #include "problems/file/problem_file.hpp"
+#include "service/dry_run.hpp"
+#include "service/recommend/blend.hpp"
 #include "service/recommend/published.hpp"
 #include "service/site.hpp"
 
@@ -16,21 +19,40 @@ namespace {
 
 constexpr std::int64_t k_most_probes = 100'000;
 
-enum class RecommendModel : std::uint8_t { published };
-const std::vector<std::string> k_recommend_models{"published"};
+enum class RecommendModel : std::uint8_t { blend, published };
+const std::vector<std::string> k_recommend_models{"blend", "published"};
 
 struct RecommendOptions {
     service::RecommendRequest request;
     std::optional<RecommendModel> model;
     PublishedOptions published;
+    std::vector<std::string> asked;
     bool as_json = false;
 
-    RecommendModel chosen_model() const { return model.value_or(RecommendModel::published); }
+    RecommendModel chosen_model() const
+    {
+        return model.value_or(published.are_given() ? RecommendModel::published : RecommendModel::blend);
+    }
 };
 
-std::unique_ptr<service::Recommender> make_recommender(const RecommendOptions& options)
+std::unique_ptr<service::Recommender> make_recommender(const RecommendOptions& options,
+                                                       const problems::Problem& problem)
 {
-    return std::make_unique<service::PublishedRecommender>(options.published.chosen_method());
+    if (options.chosen_model() == RecommendModel::published) {
+        if (!options.asked.empty()) {
+            throw support::InputError("--predict: the published model gives no intervals; leave out its options");
+        }
+        return std::make_unique<service::PublishedRecommender>(options.published.chosen_method());
+    }
+    if (options.published.are_given()) {
+        throw support::InputError("--model blend takes none of the published model's options; leave out either");
+    }
+    std::vector<problems::Configuration> asked;
+    for (const std::string& settings : options.asked) {
+        const bool is_baseline = settings == "baseline" && problem.baseline;
+        asked.push_back(is_baseline ? *problem.baseline : service::choose_configuration(problem, {settings}));
+    }
+    return std::make_unique<service::BlendRecommender>(std::move(asked));
 }
 
 void print_recommendation(const service::Recommendation& recommendation, const problems::Problem& problem)
@@ -64,7 +86,7 @@ Json recommendation_json(const service::Recommendation& recommendation, const se
 std::optional<int> measure_probes(const RecommendOptions& options, const service::Subject& subject,
                                   const service::Recommender& recommender)
 {
-    if (options.request.search.plan.budget.value_or(0) == 0) {
+    if (options.request.plan.budget.value_or(0) == 0) {
         return std::nullopt;
     }
     std::optional<service::Conclusion> conclusion;
@@ -75,18 +97,18 @@ std::optional<int> measure_probes(const RecommendOptions& options, const service
     if (!conclusion || results::is_complete(conclusion->ending)) {
         return std::nullopt;
     }
-    return report_with_recipe(options.request.search.database, *conclusion, options.as_json);
+    return report_with_recipe(options.request.database, *conclusion, options.as_json);
 }
 
 int answer_recommend(const RecommendOptions& options)
 {
-    const service::SearchRequest& search = options.request.search;
+    const service::SearchRequest& search = options.request;
     service::Subject subject = service::examine(problems::load_definition(search.problem));
     // Probes are stored under the platform of the place where they run.
     if (service::Listener nobody; search.plan.budget.value_or(0) > 0) {
         service::choose_site(subject, {search.plan.nodes, search.work_dir}, {nobody, watch_signals()});
     }
-    const auto recommender = make_recommender(options);
+    const auto recommender = make_recommender(options, subject.problem);
     if (const auto status = measure_probes(options, subject, *recommender)) {
         return *status;
     }
@@ -122,20 +144,22 @@ void add_recommend(const Command& root)
         root.subcommand("recommend", "Recommend a configuration from what is stored about the problem's family",
                         "lamarck recommend new.json --db base.db --probes 3");
     const auto options = std::make_shared<RecommendOptions>();
-    service::SearchRequest& search = options->request.search;
+    service::SearchRequest& search = options->request;
     command.argument("PROBLEM", "The problem file", path_into(search.problem));
     add_database(command, search.database);
-    command.options("--knowledge", "FILE", "Another database to learn from; it is only read",
-                    [options](const std::string& text) { path_into(options->request.knowledge.emplace_back())(text); });
+    add_knowledge_files(command, search.plan);
     command.option("--probes", "N", "First measure this many more configurations, and store them (default: 0)",
                    whole_into(search.plan.budget, 0, k_most_probes));
+    command.options("--predict", "CONFIG", "Also predict this: baseline, NAME=VALUE,..., a JSON object or its file",
+                    [options](const std::string& text) { options->asked.push_back(text); });
     add_seed(command, search.plan.settings.seed);
     command.option("--jobs", "J", "Probes in flight (default: 1, or one for each Slurm slot)", jobs_into(search.plan));
     add_node_use(command, search.plan.nodes);
     add_work_dir(command, search.work_dir);
     add_cache_size(command, search.plan.cache_bytes);
     command.option(
-        "--model", "NAME", "published: random probes and factorised ratings",
+        "--model", "NAME",
+        "blend (default): chosen probes, and intervals; published: random probes and factorised ratings",
         [options](const std::string& text) { choice_into(options->model.emplace(), k_recommend_models)(text); });
     add_published_options(command, options->published);
     add_json(command, options->as_json);

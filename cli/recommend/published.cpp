@@ -2,6 +2,7 @@
 
 #include "cli/options.hpp"
 #include "cli/output.hpp"
+#include "cli/recommend/departure.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
 
@@ -45,18 +46,6 @@ std::string describe_base(const std::vector<published::Advice::Sibling>& base)
     return fmt::format("{} ratings of {}{}", support::with_separators(ratings),
                        support::count_of(base.size(), "sibling"),
                        partial > 0 ? fmt::format(", {} of them measured only in part", partial) : "");
-}
-
-/// The values in which a candidate differs from the choice.
-std::string describe_departure(const problems::Assignment& candidate, const problems::Assignment& choice)
-{
-    problems::Assignment changed;
-    for (const auto& [name, value] : candidate) {
-        if (!(choice.get(name) == value)) {
-            changed.set(name, value);
-        }
-    }
-    return changed.empty() ? "the recommended one" : changed.str();
 }
 
 } // namespace

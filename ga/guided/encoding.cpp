@@ -19,7 +19,7 @@ constexpr std::uint64_t k_distinct_floats = 1U << 24U;
 constexpr float k_choice_weight = 0.2F;
 constexpr float k_ordered_label_weight = 0.05F;
 constexpr float k_position_weight = 0.3F;
-constexpr float k_fine_position_weight = 0.1F;
+constexpr float k_fine_position_weight = 0.3F;
 constexpr float k_smooth_position_weight = 0.6F;
 constexpr float k_power_weight = 0.1F;
 
@@ -30,7 +30,7 @@ constexpr float k_additive = 0.3F;
 constexpr float k_roughness = 0.01F;
 constexpr float k_noise = 0.1F;
 
-constexpr double k_inner_handicap = 0.1;
+constexpr double k_inner_handicap = 0.03;
 constexpr std::int64_t k_smallest_size = 16;
 constexpr std::int64_t k_smallest_tile = 4;
 constexpr double k_pareto_shape = 0.2;

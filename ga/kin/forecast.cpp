@@ -10,7 +10,6 @@ using problems::Configuration;
 namespace {
 
 constexpr double k_largest_regret = 0.7;
-constexpr double k_gain_per_loss = 1; ///< Of what a relative finds better than all trials.
 
 constexpr double k_common_weight = 0.7;
 constexpr double k_common_deviation = 0.55;
@@ -24,7 +23,6 @@ constexpr double k_unit_step = 0.6;
 constexpr int k_unit_steps_down = 4;
 constexpr int k_unit_steps_up = 2;
 constexpr double k_own_roughness = 0.004;
-constexpr double k_own_additive = 0;
 constexpr double k_least_jitter = 0.03;
 constexpr double k_regret_per_handicap = 0.05;
 
@@ -35,7 +33,7 @@ constexpr std::size_t k_most_awaited = 64;
 
 double regret_of(double loss)
 {
-    return loss < 0 ? k_gain_per_loss * loss : k_largest_regret * (1 - std::exp(-loss / k_largest_regret));
+    return loss < 0 ? loss : k_largest_regret * (1 - std::exp(-loss / k_largest_regret));
 }
 
 /// A bound below the best cost says nothing but that the run failed.
@@ -156,7 +154,7 @@ Forecast::Fit Forecast::fit(const Design& seen, std::span<const double> regrets,
     for (int step = -k_unit_steps_down; step <= k_unit_steps_up; ++step) {
         Fit fit{belief, k_usual_unit * std::exp(k_unit_step * step), 0, m_setting.kernel};
         fit.kernel.amplitude = 1;
-        fit.kernel.additive = static_cast<float>(k_own_additive);
+        fit.kernel.additive = 0;
         fit.kernel.noise = static_cast<float>(k_own_roughness + jitter / (fit.unit * fit.unit));
         models::Observations observations{fit.points(seen)};
         for (std::size_t index = 0; index < regrets.size(); ++index) {
@@ -206,6 +204,11 @@ std::vector<models::Normal> Forecast::regrets(std::span<const Configuration> con
                m_fit.unit * std::hypot(one.deviation, std::sqrt(k_own_roughness))};
     }
     return predictions;
+}
+
+double Forecast::regret_at(double cost) const
+{
+    return regret_of(m_scale.loss_of(cost));
 }
 
 double Forecast::cost_at(double regret) const

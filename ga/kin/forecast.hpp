@@ -17,6 +17,9 @@ namespace lamarck::ga::kin {
 /// and vary most. As a judge it gives the expected improvement.
 class Forecast : public guided::Judge {
 public:
+    /// Regrets beyond this only say that a configuration is many times worse than the best.
+    static constexpr double k_telling_regret = 0.68;
+
     struct Setting {
         const problems::Heritage& heritage;
         const guided::Encoding& encoding;
@@ -36,6 +39,7 @@ public:
 
     /// Infinite for a regret that no loss reaches.
     double cost_at(double regret) const;
+    double regret_at(double cost) const;
 
     std::vector<double> merits(std::span<const problems::Configuration> configurations,
                                const models::Points& points) const override;

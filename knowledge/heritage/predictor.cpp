@@ -89,11 +89,12 @@ void Predictor::add_values(std::vector<Prediction>& predictions, std::span<const
     const std::vector<models::Normal> regrets = m_forecast->regrets(configurations);
     for (std::size_t index = 0; index < regrets.size(); ++index) {
         const double mean = regrets[index].mean;
-        const double margin = k_deviations_in_interval * std::hypot(regrets[index].deviation, k_doubt_per_regret * mean);
+        const double margin =
+            k_deviations_in_interval * std::hypot(regrets[index].deviation, k_doubt_per_regret * mean);
         const double likeliest = std::min(mean, ga::kin::Forecast::k_telling_regret);
-        predictions[index].value = value_between(m_forecast->cost_at(likeliest),
-                                                 m_forecast->cost_at(std::min(likeliest, mean - margin)),
-                                                 m_forecast->cost_at(mean + margin));
+        predictions[index].value =
+            value_between(m_forecast->cost_at(likeliest), m_forecast->cost_at(std::min(likeliest, mean - margin)),
+                          m_forecast->cost_at(mean + margin));
         // A guess has to be clearly better to displace what has been measured.
         predictions[index].merit = -mean - regrets[index].deviation / 2;
     }

@@ -55,8 +55,10 @@ public:
 
 private:
     void learn(const Member& own);
-    void add_values(std::vector<Prediction>& predictions, std::span<const problems::Configuration> configurations) const;
-    void add_shares(std::vector<Prediction>& predictions, std::span<const problems::Configuration> configurations) const;
+    void add_values(std::vector<Prediction>& predictions,
+                    std::span<const problems::Configuration> configurations) const;
+    void add_shares(std::vector<Prediction>& predictions,
+                    std::span<const problems::Configuration> configurations) const;
     models::Interval value_between(double cost, double lowest, double highest) const;
 
     const problems::Problem& m_problem;

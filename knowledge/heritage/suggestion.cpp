@@ -123,7 +123,8 @@ Json interval_json(const std::optional<models::Interval>& interval)
 {
     const auto end = [](double value) { return std::isfinite(value) ? Json(value) : Json(); };
     return interval
-               ? Json::object({{"estimate", interval->estimate}, {"low", end(interval->low)}, {"high", end(interval->high)}})
+               ? Json::object(
+                     {{"estimate", interval->estimate}, {"low", end(interval->low)}, {"high", end(interval->high)}})
                : Json();
 }
 

@@ -21,17 +21,6 @@ bool holds_results_of(const results::Reader& reader, const results::Revision& re
            (!reader.was_tuned(revision.key) || differences(stored, subject.provenance).empty());
 }
 
-/// The same file may be named twice, or be a copy of another.
-bool is_copy_of(const Member& member, const Member& other)
-{
-    const auto agree = [](const results::Reading& a, const results::Reading& b) {
-        return a.cost == b.cost && a.configuration == b.configuration;
-    };
-    return member.selection.revision.name == other.selection.revision.name &&
-           member.readings.size() <= other.readings.size() &&
-           std::equal(member.readings.begin(), member.readings.end(), other.readings.begin(), agree);
-}
-
 } // namespace
 
 Archives::Archives(const Subject& subject, const std::filesystem::path& database,

@@ -28,7 +28,7 @@ Recommendation PublishedRecommender::recommend(const knowledge::Evidence& eviden
 
 published::Composition PublishedRecommender::compose(const Subject& subject, const RecommendRequest& request) const
 {
-    const Archives archives(subject, request.search.database, request.knowledge);
+    const Archives archives(subject, request.database, request.plan.knowledge);
     return published::compose(published::gather_base(archives.evidence(), m_method.rating, m_method.uses_feedback));
 }
 

@@ -7,13 +7,13 @@ namespace lamarck::service {
 std::optional<Conclusion> probe(const Subject& subject, const RecommendRequest& request, const Recommender& recommender,
                                 Audience audience)
 {
-    SearchRequest search = request.search;
+    SearchRequest search = request;
     if (search.plan.budget.value_or(0) == 0) {
         return std::nullopt;
     }
     require_procedure(subject);
-    const auto plan =
-        recommender.plan_probes(subject, Archives(subject, search.database, request.knowledge).evidence(), search.plan);
+    const auto plan = recommender.plan_probes(
+        subject, Archives(subject, search.database, request.plan.knowledge).evidence(), search.plan);
     if (!plan) {
         audience.listener.on_note("Nothing is left to probe: the problem has results for all that its siblings have.");
         return std::nullopt;
@@ -24,7 +24,7 @@ std::optional<Conclusion> probe(const Subject& subject, const RecommendRequest& 
 
 Recommendation recommend(const Subject& subject, const RecommendRequest& request, const Recommender& recommender)
 {
-    return recommender.recommend(Archives(subject, request.search.database, request.knowledge).evidence());
+    return recommender.recommend(Archives(subject, request.database, request.plan.knowledge).evidence());
 }
 
 } // namespace lamarck::service

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "knowledge/heritage/suggestion.hpp"
 #include "knowledge/published/advice.hpp"
 #include "service/subject.hpp"
 #include "service/tune.hpp"
@@ -12,7 +13,7 @@ struct Recommendation {
     problems::Configuration configuration;
 
     /// What the model has to say about it. Each kind has a `json(space)` that gives an object.
-    std::variant<knowledge::published::Advice> grounds;
+    std::variant<knowledge::Suggestion, knowledge::published::Advice> grounds;
 };
 
 /// A model of `recommend`. Both functions throw TooLittleKnown where the evidence does not support an answer.
@@ -28,10 +29,8 @@ public:
     virtual Recommendation recommend(const knowledge::Evidence& evidence) const = 0;
 };
 
-struct RecommendRequest {
-    SearchRequest search; ///< Its budget is the number of probes to measure first.
-    std::vector<std::filesystem::path> knowledge;
-};
+/// Its budget is the number of probes to measure first.
+using RecommendRequest = SearchRequest;
 
 /// Measures the probes and stores them as ordinary trials. Nothing if none was asked for, or none is left.
 /// Before anything is measured, throws TooLittleKnown if no recommendation could follow.

@@ -27,7 +27,8 @@ void add_members_of(const fs::path& file, const std::string& family, std::vector
                                          file.string(), support::in_quotes(family)));
         }
         for (Member& member : found) {
-            if (std::none_of(members.begin(), members.end(), [&](const Member& one) { return is_copy_of(member, one); })) {
+            if (std::none_of(members.begin(), members.end(),
+                             [&](const Member& one) { return is_copy_of(member, one); })) {
                 member.label += " from " + file.filename().string();
                 members.push_back(std::move(member));
             }
@@ -44,9 +45,9 @@ std::string describe_relatives(const Inheritance& inheritance, const problems::S
     std::vector<std::string> phrases;
     for (const auto& one : std::span(relatives).first(std::min(relatives.size(), k_most_relatives_named))) {
         const std::size_t all = space.parameters().size();
-        phrases.push_back(
-            fmt::format("{} ({}{})", one.label, support::count_of(one.trials, "trial"),
-                        one.shared_parameters < all ? fmt::format(", {} of {} parameters", one.shared_parameters, all) : ""));
+        phrases.push_back(fmt::format(
+            "{} ({}{})", one.label, support::count_of(one.trials, "trial"),
+            one.shared_parameters < all ? fmt::format(", {} of {} parameters", one.shared_parameters, all) : ""));
     }
     if (relatives.size() > phrases.size()) {
         phrases.push_back(fmt::format("and {} more", relatives.size() - phrases.size()));
@@ -69,7 +70,7 @@ std::unique_ptr<Inheritance> gather_inheritance(const results::Reader& reader, c
                                                 const problems::Problem& problem, Listener& listener)
 {
     const results::Plan& plan = search.plan;
-    if (!plan.inherits || plan.settings.strategy != ga::StrategyKind::guided) {
+    if (plan.starts_cold || plan.settings.strategy != ga::StrategyKind::guided) {
         if (!plan.knowledge.empty() && !plan.settings.route) {
             listener.on_note("--knowledge has no effect with --no-inherit, or with another strategy than guided.");
         }

@@ -6,9 +6,10 @@ namespace lamarck::service {
 using results::Purpose;
 using results::TrialKey;
 
-Ledger::Ledger(results::Writer& writer, const results::Search& search, const problems::Problem& problem)
+Ledger::Ledger(results::Writer& writer, const results::Search& search, const problems::Problem& problem,
+               const problems::Heritage* heritage)
     : m_writer(writer), m_search(search), m_problem(problem),
-      m_mind(Mind::restore(writer.reader(), search, problem, m_twins))
+      m_mind(Mind::restore(writer.reader(), search, problem, m_twins, heritage))
 {
 }
 

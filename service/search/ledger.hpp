@@ -9,8 +9,10 @@ namespace lamarck::service {
 /// Hands out a search's jobs, and gives each answer to the database and to the strategy.
 class Ledger {
 public:
-    /// Continues `search` from what the database holds. All arguments must outlive the ledger.
-    Ledger(results::Writer& writer, const results::Search& search, const problems::Problem& problem);
+    /// Continues `search` from what the database holds. All arguments must outlive the ledger. The heritage may be
+    /// null.
+    Ledger(results::Writer& writer, const results::Search& search, const problems::Problem& problem,
+           const problems::Heritage* heritage);
 
     /// Nothing if the budget is spent, an answer is needed first, or the space is used up.
     std::optional<Job> next_job();

@@ -22,6 +22,12 @@ constexpr double k_tick_seconds = 1;
 constexpr double k_most_for_confirmation = 0.4;
 constexpr double k_share_for_reduction = 0.2;
 
+const Subject& announced(const Subject& subject, const results::Search& search, Listener& listener)
+{
+    listener.on_start(subject.problem, search);
+    return subject;
+}
+
 /// Leaves a reduction or a confirmation, which resume then starts anew.
 struct BrokenOff {
     Ending ending;
@@ -31,13 +37,15 @@ struct BrokenOff {
 
 SearchLoop::SearchLoop(results::Writer& writer, const results::Search& search, const Subject& subject,
                        Audience audience)
-    : m_writer(writer), m_search(search), m_subject(subject), m_audience(audience),
-      m_ledger(writer, search, subject.problem), m_scoreboard(writer.reader(), search, subject.problem, m_ledger),
+    : m_writer(writer), m_search(search), m_subject(announced(subject, search, audience.listener)),
+      m_audience(audience),
+      m_inheritance(gather_inheritance(writer.reader(), search, subject.problem, audience.listener)),
+      m_ledger(writer, search, subject.problem, m_inheritance.get()),
+      m_scoreboard(writer.reader(), search, subject.problem, m_ledger),
       m_pacer(subject.problem, subject.procedure.protocol,
               search.plan.pins.empty() ? nullptr : &m_ledger.mind().tuner().space())
 {
     const problems::Problem& problem = subject.problem;
-    audience.listener.on_start(problem, search);
     if (!search.plan.pins.empty()) {
         audience.listener.on_note(describe_pins(problem, search));
     }
@@ -64,8 +72,7 @@ Ending SearchLoop::run(Answerer& answerer)
     m_answerer = &answerer;
     Ending ending = drain(search());
     // The caller of ask-tell pays for every run, so there the strategy spends the end of the budget on its finalists.
-    // A route is measured for its own sake, and has no winner to confirm.
-    if (results::is_complete(ending) && m_search.kind == results::SearchKind::tune && !m_search.plan.settings.route) {
+    if (results::is_complete(ending) && m_search.kind == results::SearchKind::tune && m_search.plan.seeks_winner()) {
         try {
             finish();
         } catch (const BrokenOff& broken) {
@@ -73,6 +80,11 @@ Ending SearchLoop::run(Answerer& answerer)
         }
     }
     m_ledger.close(ending);
+    if (m_inheritance && results::is_complete(ending) && m_search.plan.seeks_winner()) {
+        if (const auto review = review_inheritance(m_writer.reader(), m_search, m_subject.problem, *m_inheritance)) {
+            m_audience.listener.on_note(*review);
+        }
+    }
     return ending;
 }
 
@@ -299,7 +311,7 @@ double SearchLoop::time_limit() const
 /// For searching. Reduction and confirmation get the rest.
 double SearchLoop::seconds_left() const
 {
-    if (m_search.plan.settings.route) {
+    if (!m_search.plan.seeks_winner()) {
         return time_limit() - m_ledger.seconds();
     }
     const double share = 1 - (m_subject.problem.reduces ? k_share_for_reduction : 0);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "service/search/bequest.hpp"
 #include "service/search/drift_watch.hpp"
 #include "service/search/finale.hpp"
 #include "service/search/guards.hpp"
@@ -46,6 +47,7 @@ private:
     const results::Search& m_search;
     const Subject& m_subject;
     Audience m_audience;
+    std::unique_ptr<knowledge::Inheritance> m_inheritance;
     Ledger m_ledger;
     Scoreboard m_scoreboard;
     Pacer m_pacer;

@@ -82,11 +82,11 @@ void note_identity(const Evaluation& evaluation, Twins& twins)
 } // namespace
 
 std::unique_ptr<Mind> Mind::restore(const results::Reader& reader, const Search& search,
-                                    const problems::Problem& problem, Twins& twins)
+                                    const problems::Problem& problem, Twins& twins, const problems::Heritage* heritage)
 {
     const Precedents precedents(reader, search, problem);
     const auto informed = [&](std::size_t own_trials) {
-        auto mind = std::make_unique<Mind>(problem, search, precedents.trials() + own_trials);
+        auto mind = std::make_unique<Mind>(problem, search, precedents.trials() + own_trials, heritage);
         reader.each_evaluation(search.revision, [&](Evaluation&& evaluation) {
             if (precedents.holds(evaluation)) {
                 mind->adopt(evaluation, true, twins);
@@ -119,13 +119,15 @@ std::unique_ptr<Mind> Mind::restore(const results::Reader& reader, const Search&
     return mind;
 }
 
-Mind::Mind(const problems::Problem& problem, const Search& search, std::size_t adopted)
+Mind::Mind(const problems::Problem& problem, const Search& search, std::size_t adopted,
+           const problems::Heritage* heritage)
     : m_problem(problem), m_budget(search.plan.budget), m_may_repeat(search.kind == results::SearchKind::ask_tell),
-      m_reserve(problem.reduces && !m_may_repeat && !search.plan.settings.route
+      m_reserve(problem.reduces && !m_may_repeat && search.plan.seeks_winner()
                     ? std::min(m_budget.value_or(0) / k_trials_per_reduction, k_most_reductions)
                     : 0),
       m_tuner(problem, settings_after(search.plan.settings, adopted),
-              {search.plan.pins, search.plan.starts, search.kind == results::SearchKind::tune})
+              {search.plan.pins, search.plan.starts, search.kind == results::SearchKind::tune,
+               search.plan.skips_baseline, heritage})
 {
 }
 

@@ -13,11 +13,13 @@ class Mind {
 public:
     /// Learns what other searches of the revision have measured. Then it replays the search's own asks and tells from
     /// the seed, so that it stands exactly where it stood. Where the replay takes another course or too long, it learns
-    /// those results as it learnt the others. Problem and twins must outlive it.
+    /// those results as it learnt the others. Problem, twins and heritage must outlive it.
     static std::unique_ptr<Mind> restore(const results::Reader& reader, const results::Search& search,
-                                         const problems::Problem& problem, Twins& twins);
+                                         const problems::Problem& problem, Twins& twins,
+                                         const problems::Heritage* heritage);
 
-    Mind(const problems::Problem& problem, const results::Search& search, std::size_t adopted);
+    Mind(const problems::Problem& problem, const results::Search& search, std::size_t adopted,
+         const problems::Heritage* heritage);
 
     /// What was in flight when the search was interrupted comes first. Nothing once the budget is spent, and as
     /// ga::Tuner::ask.
