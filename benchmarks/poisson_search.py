@@ -5,6 +5,7 @@ import json
 import os
 import statistics
 import sys
+from pathlib import Path
 
 from harness import ROOT, output, scratch
 
@@ -12,18 +13,22 @@ PROBLEM = ROOT / "examples" / "poisson" / "2d-const.json"
 STRATEGIES = ["random", "classic", "guided"]
 
 
+def winner_of(folder: Path, strategy: str, seed: int, budget: int) -> str:
+    database = folder / f"{strategy}{seed}.db"
+    options = ["--strategy", strategy, "--seed", seed, "--budget", budget, "--jobs", len(os.sched_getaffinity(0))]
+    command = ["resume"] if database.exists() else ["tune", PROBLEM, *options]
+    return json.dumps(json.loads(output(folder, *command, "--db", database, "--json"))["config"])
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--budget", type=int, default=100)
+    parser.add_argument("--keep", type=Path, help="a folder for the databases; searches that it holds are resumed")
     args = parser.parse_args()
     searches = [(strategy, seed) for seed in range(1, args.seeds + 1) for strategy in STRATEGIES]
     with scratch() as folder:
-        winners = []
-        for strategy, seed in searches:
-            options = ["--strategy", strategy, "--seed", seed, "--budget", args.budget, "--db", f"{strategy}{seed}.db"]
-            answer = output(folder, "tune", PROBLEM, *options, "--jobs", len(os.sched_getaffinity(0)), "--json")
-            winners.append(json.dumps(json.loads(answer)["config"]))
+        winners = [winner_of((args.keep or folder).resolve(), *search, args.budget) for search in searches]
         entrants = json.loads(output(folder, "compare", PROBLEM, "baseline", *winners, "--json"))["entrants"][1:]
     means = {}
     for index, strategy in enumerate(STRATEGIES):

@@ -9,8 +9,7 @@ using guided::Trial;
 using problems::Configuration;
 namespace {
 
-constexpr double k_largest_regret = 0.7;
-
+// The prior of the weights, and of there being nothing to weigh.
 constexpr double k_common_weight = 0.7;
 constexpr double k_common_deviation = 0.55;
 constexpr double k_single_deviation = 0.7;
@@ -30,11 +29,6 @@ constexpr double k_regret_margin = 0.02;
 constexpr std::size_t k_best_witnesses = 40;
 constexpr std::size_t k_other_witnesses = 40;
 constexpr std::size_t k_most_awaited = 64;
-
-double regret_of(double loss)
-{
-    return loss < 0 ? loss : k_largest_regret * (1 - std::exp(-loss / k_largest_regret));
-}
 
 /// A bound below the best cost says nothing but that the run failed.
 std::vector<double> witness_costs(std::span<const Trial> trials)
@@ -91,7 +85,7 @@ Forecast::Forecast(Setting setting, std::span<const Trial> trials, std::span<con
     m_fit = fit(seen, seen_regrets, {1, k_common_weight, k_common_deviation, k_single_deviation});
     m_trust = 1 / (1 + std::exp(fit(seen, seen_regrets, {k_stranger_chance}).evidence - m_fit.evidence));
     if (!m_setting.is_deterministic) {
-        m_best = k_largest_regret;
+        m_best = m_setting.largest_regret;
         for (std::size_t index = 0; index < seen_regrets.size(); ++index) {
             m_best = std::min(m_best, seen_regrets[index] - m_fit.unit * m_fit.process->residual(index));
         }
@@ -206,6 +200,11 @@ std::vector<models::Normal> Forecast::regrets(std::span<const Configuration> con
     return predictions;
 }
 
+double Forecast::regret_of(double loss) const
+{
+    return loss < 0 ? loss : m_setting.largest_regret * (1 - std::exp(-loss / m_setting.largest_regret));
+}
+
 double Forecast::regret_at(double cost) const
 {
     return regret_of(m_scale.loss_of(cost));
@@ -213,10 +212,11 @@ double Forecast::regret_at(double cost) const
 
 double Forecast::cost_at(double regret) const
 {
-    if (regret >= k_largest_regret) {
+    if (regret >= m_setting.largest_regret) {
         return std::numeric_limits<double>::infinity();
     }
-    return m_scale.cost_of(regret < 0 ? regret : -k_largest_regret * std::log(1 - regret / k_largest_regret));
+    return m_scale.cost_of(regret < 0 ? regret
+                                      : -m_setting.largest_regret * std::log(1 - regret / m_setting.largest_regret));
 }
 
 std::vector<double> Forecast::merits(std::span<const Configuration> configurations,

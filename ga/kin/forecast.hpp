@@ -17,15 +17,15 @@ namespace lamarck::ga::kin {
 /// and vary most. As a judge it gives the expected improvement.
 class Forecast : public guided::Judge {
 public:
-    /// Regrets beyond this only say that a configuration is many times worse than the best.
-    static constexpr double k_telling_regret = 0.68;
-
     struct Setting {
         const problems::Heritage& heritage;
         const guided::Encoding& encoding;
         models::Kernel kernel; ///< As learnt from the trials alone.
         bool is_deterministic = false;
         double doubt = 1; ///< As a judge it takes its deviations to be this many times larger.
+
+        /// The regret of an infinite loss. The usual one suits choosing; predicting bad configurations needs more.
+        double largest_regret = 0.7;
     };
 
     /// One of the trials must have worked. Heritage and encoding must outlive the forecast.
@@ -72,6 +72,7 @@ private:
         models::Points points(const Design& design) const;
     };
 
+    double regret_of(double loss) const;
     Design design(std::span<const problems::Configuration> configurations) const;
     Fit fit(const Design& seen, std::span<const double> regrets, const Belief& belief) const;
     void await(std::span<const guided::Pending> pending);

@@ -20,6 +20,9 @@ constexpr double k_doubt_per_regret = 0.25;
 /// agree do not give certainty.
 constexpr double k_usual_departure = 0.2;
 
+constexpr double k_largest_predicted_regret = 10;
+constexpr double k_likeliest_share_of_largest = 0.5;
+constexpr double k_least_doubt = 0.01;
 constexpr int k_training_calls = 10;
 
 } // namespace
@@ -35,9 +38,11 @@ Predictor::Predictor(const problems::Problem& problem, const Inheritance& inheri
         m_surrogate.train();
     }
     if (m_history.best()) {
-        m_forecast.emplace(ga::kin::Forecast::Setting{inheritance, m_surrogate.encoding(), m_surrogate.kernel(),
-                                                      problem.is_deterministic},
-                           trials());
+        ga::kin::Forecast::Setting setting{inheritance, m_surrogate.encoding(), m_surrogate.kernel(),
+                                           problem.is_deterministic};
+        m_forecast.emplace(setting, trials());
+        setting.largest_regret = k_largest_predicted_regret;
+        m_gauge.emplace(setting, trials());
     }
 }
 
@@ -87,16 +92,15 @@ std::vector<Prediction> Predictor::predict(std::span<const Configuration> config
 void Predictor::add_values(std::vector<Prediction>& predictions, std::span<const Configuration> configurations) const
 {
     const std::vector<models::Normal> regrets = m_forecast->regrets(configurations);
+    const std::vector<models::Normal> gauged = m_gauge->regrets(configurations);
     for (std::size_t index = 0; index < regrets.size(); ++index) {
-        const double mean = regrets[index].mean;
+        const double mean = std::min(gauged[index].mean, k_likeliest_share_of_largest * k_largest_predicted_regret);
         const double margin =
-            k_deviations_in_interval * std::hypot(regrets[index].deviation, k_doubt_per_regret * mean);
-        const double likeliest = std::min(mean, ga::kin::Forecast::k_telling_regret);
+            k_deviations_in_interval * std::hypot(gauged[index].deviation, k_doubt_per_regret * mean, k_least_doubt);
         predictions[index].value =
-            value_between(m_forecast->cost_at(likeliest), m_forecast->cost_at(std::min(likeliest, mean - margin)),
-                          m_forecast->cost_at(mean + margin));
+            value_between(m_gauge->cost_at(mean), m_gauge->cost_at(mean - margin), m_gauge->cost_at(mean + margin));
         // A guess has to be clearly better to displace what has been measured.
-        predictions[index].merit = -mean - regrets[index].deviation / 2;
+        predictions[index].merit = -regrets[index].mean - regrets[index].deviation / 2;
     }
 }
 

@@ -14,7 +14,7 @@ struct Prediction {
     problems::Configuration configuration;
 
     /// Of the objective. Nothing before one of the problem's own trials has worked, since nothing else gives its scale.
-    /// The bad end is infinite where it may be many times worse than the best, or fail.
+    /// The bad end is infinite where nothing bounds it.
     std::optional<models::Interval> value;
 
     /// Until then: the share of the best performance, from 0 to 1, as the relatives differ about it.
@@ -67,7 +67,8 @@ private:
     ga::History m_history;
     problems::Sampler m_sampler;
     ga::guided::Surrogate m_surrogate;
-    std::optional<ga::kin::Forecast> m_forecast;
+    std::optional<ga::kin::Forecast> m_forecast; ///< As a search has it, which decides the merits.
+    std::optional<ga::kin::Forecast> m_gauge;    ///< One that keeps bad configurations apart, for the values.
 };
 
 } // namespace lamarck::knowledge

@@ -1,0 +1,119 @@
+#include "tests/cli/kin.hpp"
+#include "tests/harness/catch.hpp"
+
+#include <algorithm>
+
+using namespace lamarck;
+using namespace lamarck::testing;
+
+namespace {
+
+Words column_of(const Scratch& scratch, const std::string& name, const std::string& options = "")
+{
+    Words cells;
+    for (const auto& row : exported(scratch, "--problem new " + options)) {
+        cells.push_back(row.at(name));
+    }
+    return cells;
+}
+
+double number_at(const support::Json& json, std::string_view path)
+{
+    return std::stod(at(json, path));
+}
+
+const std::string k_exact = R"("deterministic": true,)";
+
+} // namespace
+
+TEST_CASE("tune inherits from the family by default, and says so", "[inherit]")
+{
+    const Scratch scratch;
+    store_family(scratch);
+    Kin{"new", 2, 5, k_exact}.write(scratch);
+    const Ended ended = succeed(scratch, "tune new.json --budget 5 --seed 1");
+    CHECK_THAT(ended.err, has("Inheriting from ") && has("a (24 trials)") && has("The results bear out"));
+    CHECK(at(succeed(scratch, "best --problem new --json").json(), "config") == R"({"x":2,"y":2})");
+}
+
+TEST_CASE("--no-inherit searches as if the family were not there", "[inherit]")
+{
+    const Scratch scratch;
+    store_family(scratch);
+    Kin{"new", 2, 5, k_exact}.write(scratch);
+    CHECK_THAT(succeed(scratch, "tune new.json --budget 9 --seed 1 --no-inherit").err, !has("nherit"));
+    succeed(scratch, "tune new.json --budget 9 --seed 1 --db lone.db");
+    CHECK(column_of(scratch, "x") == column_of(scratch, "x", "--db lone.db"));
+}
+
+TEST_CASE("a resumed search inherits as before, and goes on if another database is gone", "[inherit]")
+{
+    const Scratch scratch;
+    store_family(scratch, "", "--db other.db");
+    Kin{"new", 7, 5, k_exact}.write(scratch);
+    const std::string before = scratch.read("other.db");
+    succeed(scratch, "tune new.json --budget 12 --seed 4 --knowledge other.db --db whole.db");
+    CHECK_THAT(succeed(scratch, "tune new.json --budget 4 --seed 4 --knowledge other.db").err, has("a from other.db"));
+    Kin{"later", 1}.store(scratch);
+    succeed(scratch, "resume --problem new --budget 12");
+    CHECK(column_of(scratch, "x") == column_of(scratch, "x", "--db whole.db"));
+    CHECK(scratch.read("other.db") == before);
+
+    std::filesystem::remove(scratch / "other.db");
+    CHECK_THAT(succeed(scratch, "resume --problem new --budget 15").err, has("Going on without"));
+    CHECK(column_of(scratch, "x").size() == 15);
+}
+
+TEST_CASE("--knowledge must be a database, before anything is stored", "[inherit]")
+{
+    const Scratch scratch;
+    Kin{"new"}.write(scratch);
+    const std::string file = GENERATE("missing.db", "new.csv");
+    const Ended ended = run(scratch, "tune new.json --knowledge " + file);
+    CHECK(ended.status == 2);
+    CHECK_THAT(ended.err, has(file));
+    CHECK_FALSE(std::filesystem::exists(scratch / "lamarck.db"));
+}
+
+TEST_CASE("before any probe, recommend gives a share of the best and no value", "[inherit]")
+{
+    const Scratch scratch;
+    store_family(scratch);
+    Kin{"new", 7, 5, k_exact}.write(scratch);
+    const support::Json json = succeed(scratch, "recommend new.json --json").json();
+    CHECK(at(json, "model") == "blend");
+    CHECK(at(json, "config.y") == "2");
+    CHECK(at(json, "value") == "null");
+    CHECK(number_at(json, "share_of_best.low") < 0.8);
+    CHECK_THAT(succeed(scratch, "recommend new.json").out, has("Nothing has been measured"));
+}
+
+TEST_CASE("chosen probes find the siblings that a newcomer resembles", "[inherit]")
+{
+    const Scratch scratch;
+    store_family(scratch);
+    Kin{"new", 7, 5, R"("baseline": {"x": 1, "y": 1},)"}.write(scratch);
+    const Ended ended = succeed(scratch, "recommend new.json --probes 4 --seed 1 --predict x=4,y=3 --json");
+    const support::Json json = ended.json();
+    CHECK(at(json, "config") == R"({"x":7,"y":2})");
+    CHECK(column_of(scratch, "x").size() == 4);
+    CHECK_THAT(ended.err, !has("baseline") && !has("Confirming"));
+    CHECK(at(json, "siblings.0.problem") >= "d");
+    CHECK(at(json, "siblings.1.resembles") == "true");
+    CHECK(at(json, "siblings.2.resembles") == "false");
+    const double truth = 5 * (1 + 0.45 + 0.1);
+    CHECK(number_at(json, "predictions.0.value.low") < truth);
+    CHECK(number_at(json, "predictions.0.value.high") > truth);
+}
+
+TEST_CASE("recommend measures nothing where the siblings know too little", "[inherit]")
+{
+    const Scratch scratch;
+    Kin{"a"}.write(scratch);
+    Kin{"new"}.write(scratch);
+    succeed(scratch, "tune a.json --budget 3");
+    const Ended ended = run(scratch, "recommend new.json --probes 3 --json");
+    CHECK(ended.status == 1);
+    CHECK_THAT(at(ended.json(), "missing"), has("No sibling has 5 working trials"));
+    CHECK(run(scratch, "best --problem new").status == 2);
+}
