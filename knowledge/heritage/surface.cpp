@@ -12,7 +12,6 @@ constexpr std::size_t k_other_lessons = 130;
 constexpr int k_fitting_steps = 20;
 constexpr double k_least_offset = 0.05;
 constexpr double k_offset_quantile = 0.5;
-constexpr double k_surface_handicap = 0.4;
 constexpr double k_least_spread = 1e-3;
 
 } // namespace
@@ -42,7 +41,6 @@ std::vector<double> Surface::losses(std::span<const Configuration> configuration
         if (const auto found = m_measured.find(shared.digest()); found != m_measured.end()) {
             losses[index] = found->second;
         } else {
-            losses[index] = expectation(shared);
             unmeasured.push_back(index);
             points.add(m_encoding.point_of(shared));
         }
@@ -51,16 +49,10 @@ std::vector<double> Surface::losses(std::span<const Configuration> configuration
         const Model& fitted = model();
         const std::vector<double> means = fitted.process->means(points);
         for (std::size_t row = 0; row < means.size(); ++row) {
-            double& loss = losses[unmeasured[row]];
-            loss = std::exp(fitted.centre + fitted.spread * (loss + means[row])) - fitted.offset;
+            losses[unmeasured[row]] = std::exp(fitted.centre + fitted.spread * means[row]) - fitted.offset;
         }
     }
     return losses;
-}
-
-double Surface::expectation(const Configuration& configuration) const
-{
-    return k_surface_handicap * m_encoding.handicap(configuration);
 }
 
 /// The best lessons, and others evenly by rank.
@@ -96,7 +88,7 @@ const Surface::Model& Surface::model() const
     models::Observations observations{models::Points(m_encoding.width())};
     for (const Lesson* lesson : lessons) {
         observations.add(m_encoding.point_of(lesson->configuration),
-                         (stretched(lesson) - m_model.centre) / m_model.spread - expectation(lesson->configuration));
+                         (stretched(lesson) - m_model.centre) / m_model.spread);
     }
     const bool is_exact = std::all_of(lessons.begin(), lessons.end(), [](const Lesson* one) { return one->is_exact; });
     models::KernelLearner learner(m_encoding.prior(m_is_deterministic && is_exact));

@@ -29,7 +29,6 @@ private:
 
     const Model& model() const;
     std::vector<const Lesson*> curriculum() const;
-    double expectation(const problems::Configuration& configuration) const;
 
     Translation m_translation;
     const ga::guided::Encoding& m_encoding;

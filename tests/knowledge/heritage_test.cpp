@@ -174,10 +174,10 @@ TEST_CASE("nothing is inherited from too few trials, or without a shared paramet
     CHECK_FALSE(Inheritance::of(testing::problem_from(R"({"parameters": {"a": ["x", "y"]}})"), "", usual_family()));
 }
 
-TEST_CASE("predictions' intervals hold most of the truth, and are not idly wide", "[heritage]")
+TEST_CASE("predictions far from any probe are near the truth, and their intervals hold most of it", "[heritage]")
 {
     int held = 0;
-    double width = 0;
+    double error = 0;
     for (std::uint64_t seed = 1; seed <= 5; ++seed) {
         const Variant variant{seed};
         const Member own = search(variant, usual_family(), 6).member;
@@ -190,11 +190,11 @@ TEST_CASE("predictions' intervals hold most of the truth, and are not idly wide"
         for (const auto& one : knowledge::Predictor(problem, *inheritance, &own).predict(drawn)) {
             const double truth = variant.slowdown(problem.space.searched(one.configuration));
             held += one.value->low <= truth && truth <= one.value->high ? 1 : 0;
-            width += (one.value->estimate - one.value->low) / truth / 200;
+            error += std::abs(std::log(one.value->estimate / truth)) / 200;
         }
     }
     CHECK(held > 130);
-    CHECK(width < 0.35);
+    CHECK(error < 0.25);
 }
 
 TEST_CASE("a newcomer resembles the sibling that is like it, and the map puts like with like", "[heritage]")
