@@ -10,7 +10,7 @@ namespace lamarck::ga::kin {
 using problems::Configuration;
 namespace {
 
-constexpr double k_trials_to_halve_counsel = 25;
+constexpr double k_trials_to_halve_counsel = 40;
 constexpr double k_counsel_steepness = 3;
 constexpr double k_lasting_counsel = 0.15;
 
@@ -19,7 +19,7 @@ constexpr double k_lasting_counsel = 0.15;
 constexpr std::size_t k_trials_before_doubt = 8;
 constexpr double k_doubt_chance = 0.3;
 constexpr double k_doubt = 4;
-constexpr double k_near_chance = 0.5;
+constexpr double k_near_chance = 0.6;
 
 constexpr double k_cover_power = 0.5;
 constexpr double k_merit_without_gain = 1e-4;
