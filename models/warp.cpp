@@ -7,7 +7,7 @@
 namespace lamarck::models {
 namespace {
 
-constexpr double k_typical_share = 0.75;
+constexpr double k_typical_share = 0.88;
 
 } // namespace
 
