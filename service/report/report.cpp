@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -118,15 +119,20 @@ Report write_report(const results::Reader& reader, const results::Selector& sele
     Report report{.problems = chosen_revisions(reader, selector)};
     const bool is_single = report.problems.size() == 1;
     std::vector<std::vector<Html>> rows;
+    std::set<std::string> families;
     Html chapters;
     for (const Revision& revision : report.problems) {
         const Study study(reader, revision.key, units);
         Chapter chapter(anchor_of(revision));
         for (const SectionKind& kind : k_section_kinds) {
+            if (is_single && &kind == &k_section_kinds.back()) {
+                chapter.add("family", "Related problems", family_section(reader, study.problem().family, revision.key));
+            }
             chapter.add(kind.anchor, kind.title, kind.body(study));
         }
         chapters += chapter.html(revision.name, subtitle_of(study));
         rows.push_back(overview_row(study));
+        families.insert(study.problem().family);
         report.trials += results::total_of(study.standing.tally);
     }
     const std::string title = is_single ? report.problems.front().name : reader.file().filename().string();
@@ -136,6 +142,10 @@ Report write_report(const results::Reader& reader, const results::Selector& sele
         chapter.add(
             "answers", "Results",
             table("table", {"Problem", "Platform", ">Trials", ">Baseline", ">Best", ">Gain (95 % interval)"}, rows));
+        for (auto family = families.begin(); family != families.end(); ++family) {
+            chapter.add(fmt::format("family{}", std::distance(families.begin(), family)),
+                        "Related problems: " + *family, family_section(reader, *family, std::nullopt));
+        }
         front = chapter.html(title, counted(rows.size(), "problem") + " · " + counted(report.trials, "trial"));
     }
     const std::array scripts{k_report_js};

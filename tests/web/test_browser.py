@@ -92,7 +92,7 @@ class Report(InBrowser):
         self.tune_table("unlike", -0.8, "--budget", 100)
         self.open_report("--problem", "wide")
         sections = ["Best configuration", "How to use it", "Convergence", "Good and bad results", "Relevance"]
-        sections += ["Results by value", "Failures", "Pareto front", "Searches"]
+        sections += ["Results by value", "Failures", "Pareto front", "Related problems", "Searches"]
         self.assertEqual(self.browser.texts("h2"), sections)
         self.assertEqual(len(self.browser.texts("[id$=convergence] .panel")), 20)
         self.assertIn("time (ms)", self.browser.texts("[id$=convergence] text.title")[1])

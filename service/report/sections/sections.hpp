@@ -15,6 +15,10 @@ Html failures_section(const Study& study);
 Html front_section(const Study& study);
 Html searches_section(const Study& study);
 
+/// `focus` is the problem that a report of only one is about.
+Html family_section(const results::Reader& reader, const std::string& family,
+                    std::optional<results::RevisionKey> focus);
+
 /// "1.52× (1.41 to 1.60)", "no significant gain" or the like.
 std::string gain_in_brief(const Standing& standing);
 
