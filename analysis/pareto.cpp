@@ -1,5 +1,7 @@
 #include "analysis/pareto.hpp"
 
+#include "results/medians.hpp"
+
 #include <algorithm>
 
 namespace lamarck::analysis {
@@ -23,19 +25,31 @@ std::vector<FrontPoint> cost_pairs(const results::Reader& reader, const results:
         return {};
     }
     std::vector<FrontPoint> points;
-    reader.each_trial(selection.revision.key, [&](const results::Trial& trial) {
-        if (const auto asked = trial.cost ? problem.space.match(trial.asked).configuration : std::nullopt) {
-            for (const double second : problem.goal.second->costs({trial.metrics}, problem.goal_options(*asked))) {
-                points.push_back({trial.key, {*trial.cost, second}});
+    results::each_median(
+        reader, selection.revision.key, [&](results::TrialKey trial, double cost, const problems::Metrics& metrics) {
+            const auto asked = problem.goal.reads_options ? problem.space.match(reader.trial(trial).asked).configuration
+                                                          : std::nullopt;
+            for (const double second :
+                 problem.goal.second->costs({metrics}, asked ? problem.goal_options(*asked) : problems::Assignment())) {
+                points.push_back({trial, {cost, second}});
             }
-        }
-    });
+        });
     return points;
 }
 
 std::vector<FrontPoint> pareto_front(const results::Reader& reader, const results::Selection& selection)
 {
-    return non_dominated(cost_pairs(reader, selection));
+    std::vector<FrontPoint> points = cost_pairs(reader, selection);
+    const auto has_left_space = [&](const FrontPoint& point) {
+        return !selection.problem.space.match(reader.trial(point.trial).asked).configuration;
+    };
+    // Asking that of every trial is slow, and seldom needed.
+    if (std::vector<FrontPoint> front = non_dominated(points);
+        std::none_of(front.begin(), front.end(), has_left_space)) {
+        return front;
+    }
+    std::erase_if(points, has_left_space);
+    return non_dominated(std::move(points));
 }
 
 } // namespace lamarck::analysis

@@ -17,7 +17,7 @@ std::vector<FrontPoint> non_dominated(std::vector<FrontPoint> points);
 /// Of the working trials, by the medians of their metrics. Empty for a problem with one objective.
 std::vector<FrontPoint> cost_pairs(const results::Reader& reader, const results::Selection& selection);
 
-/// Those of them that are not dominated.
+/// Of those that the space still holds, the ones that are not dominated.
 std::vector<FrontPoint> pareto_front(const results::Reader& reader, const results::Selection& selection);
 
 } // namespace lamarck::analysis

@@ -114,6 +114,10 @@ TEST_CASE("The report's charts hold the data", "[report]")
     {
         import_rows(scratch, R"(, "objective": [{"minimize": "time"}, {"minimize": "power"}])", all_rows());
         check_says(report_text(scratch), {"on the front: 100 trials", "1.01 199 x=1 ", "2 100 x=100 "});
+        scratch.write("p.json", support::replace_all(scratch.read("p.json"), "[1, 100]", "[2, 100]"));
+        succeed(scratch, "ask-tell p.json");
+        check_says(report_text(scratch), {"on the front: 99 trials", "leave out 2 trials"});
+        CHECK(at(succeed(scratch, "best --json").json(), "pareto_front.0.config.x") == "2");
     }
 }
 

@@ -114,7 +114,8 @@ Html front_table(const Study& study, const std::vector<FrontPoint>& front)
 
 Html front_section(const Study& study)
 {
-    const std::vector<FrontPoint> points = analysis::cost_pairs(study.reader, study.standing.selection);
+    std::vector<FrontPoint> points = analysis::cost_pairs(study.reader, study.standing.selection);
+    std::erase_if(points, [&](const FrontPoint& point) { return study.reading_of(point.trial) == nullptr; });
     if (points.empty()) {
         return {};
     }
