@@ -13,6 +13,7 @@ endif()
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 option(LAMARCK_TESTS "Offer the tests and benchmarks" ON)
+option(LAMARCK_UNITY "Compile the files of each subfolder as one" ON)
 option(LAMARCK_WERROR "Treat compiler warnings as errors" OFF)
 
 include(cmake/dependencies.cmake)

@@ -10,6 +10,17 @@ function(lamarck_warnings target)
     endif()
 endfunction()
 
+# Most of the time that a file takes goes into headers and templates that its neighbours need too, so the files of
+# each subfolder are compiled as one. Their file-local names must therefore differ.
+function(lamarck_unite target)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ${LAMARCK_UNITY} UNITY_BUILD_MODE GROUP)
+    foreach(source IN LISTS ARGN)
+        file(RELATIVE_PATH folder "${PROJECT_SOURCE_DIR}" "${source}/..")
+        string(MAKE_C_IDENTIFIER "${folder}" group)
+        set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${group})
+    endforeach()
+endfunction()
+
 # Makes the sources of a folder the library lamarck::<folder>. Further arguments are its dependencies.
 function(lamarck_folder folder)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${folder}/*.cpp")
@@ -19,11 +30,5 @@ function(lamarck_folder folder)
     target_include_directories(lamarck_${folder} PUBLIC "${PROJECT_SOURCE_DIR}")
     target_link_libraries(lamarck_${folder} ${ARGN})
     lamarck_warnings(lamarck_${folder})
-    # Reading these is about a third of the time that a file takes to compile.
-    target_precompile_headers(lamarck_${folder} PRIVATE <algorithm> <cmath> <filesystem> <functional> <map> <memory>
-                              <optional> <set> <span> <string> <unordered_map> <variant> <vector> <fmt/core.h>)
-    if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
-        # With them, GCC 12 takes copies within std::string for out of bounds. CI builds without, and keeps the warning.
-        target_compile_options(lamarck_${folder} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds>)
-    endif()
+    lamarck_unite(lamarck_${folder} ${sources})
 endfunction()

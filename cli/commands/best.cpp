@@ -10,13 +10,13 @@
 namespace lamarck::cli {
 namespace {
 
-struct Options {
+struct BestOptions {
     std::filesystem::path database;
     results::Selector selector;
     bool as_json = false;
 };
 
-int run(const Options& options)
+int run_best(const BestOptions& options)
 {
     service::Standing standing = service::find_standing(results::Snapshot(options.database).reader(), options.selector);
     standing.changes = service::find_changes(standing.selection);
@@ -40,11 +40,11 @@ void add_best(const Command& root)
 {
     const Command command = root.subcommand("best", "Show the best configuration so far, also while a search runs",
                                             "lamarck best --db results.db --json");
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<BestOptions>();
     add_database(command, options->database);
     add_selector(command, options->selector);
     add_json(command, options->as_json);
-    command.action([options] { return run(*options); });
+    command.action([options] { return run_best(*options); });
 }
 
 } // namespace lamarck::cli

@@ -19,7 +19,7 @@ using support::count_of;
 using support::Json;
 namespace {
 
-struct Options {
+struct CheckOptions {
     std::filesystem::path problem;
     std::vector<std::string> settings;
     std::filesystem::path work_dir;
@@ -40,7 +40,7 @@ struct Findings {
     std::vector<std::string> unused;
 };
 
-Findings look_at(const service::Subject& subject, const Options& options)
+Findings look_at(const service::Subject& subject, const CheckOptions& options)
 {
     ProgressPrinter printer(ProgressPrinter::Detail::notes);
     const problems::Problem left =
@@ -69,7 +69,7 @@ void print_plan(const evaluator::StagePlan& plan, bool shows_files)
     print("  " + plan.command_line());
 }
 
-void print_findings(const Findings& findings, const Options& options)
+void print_findings(const Findings& findings, const CheckOptions& options)
 {
     const problems::Problem& problem = findings.subject.problem;
     const problems::Space& space = findings.space;
@@ -155,7 +155,7 @@ Json attempt_json(const service::Attempt& attempt)
                          {"log", outcome.log}});
 }
 
-int run(const Options& options)
+int run_check(const CheckOptions& options)
 {
     service::Subject subject = service::examine(problems::load_definition(options.problem));
     if (service::Listener nobody; options.tries) {
@@ -190,7 +190,7 @@ int run(const Options& options)
 
 int show_problem(const service::SearchRequest& request, bool as_json)
 {
-    return run(
+    return run_check(
         {.problem = request.problem, .work_dir = request.work_dir, .fix_files = request.fix_files, .as_json = as_json});
 }
 
@@ -198,7 +198,7 @@ void add_check(const Command& root)
 {
     const Command command = root.subcommand("check", "Validate a problem, and show its size and its exact commands",
                                             "lamarck check problem.json --config opt=3 --try");
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<CheckOptions>();
     command.argument("PROBLEM", "The problem file", path_into(options->problem));
     command.options("--config", "NAME=VALUE", "Change the baseline; also takes a JSON object, or a file with one",
                     [options](const std::string& text) { options->settings.push_back(text); });
@@ -209,7 +209,7 @@ void add_check(const Command& root)
     add_work_dir(command, options->work_dir);
     add_no_slurm(command, options->nodes.is_off);
     add_json(command, options->as_json);
-    command.action([options] { return run(*options); });
+    command.action([options] { return run_check(*options); });
 }
 
 } // namespace lamarck::cli

@@ -13,7 +13,7 @@ using service::Comparison;
 using support::Json;
 namespace {
 
-struct Options {
+struct CompareOptions {
     service::CompareRequest request;
     bool as_json = false;
 };
@@ -62,7 +62,7 @@ Json comparison_json(const Comparison& comparison)
     return json;
 }
 
-int run(const Options& options)
+int run_compare(const CompareOptions& options)
 {
     const Comparison comparison = service::compare(options.request, watch_signals());
     if (options.as_json) {
@@ -80,7 +80,7 @@ void add_compare(const Command& root)
 {
     const Command command = root.subcommand("compare", "Measure configurations against each other on interleaved runs",
                                             "lamarck compare problem.json baseline best opt=3,tile=64");
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<CompareOptions>();
     service::CompareRequest& request = options->request;
     command.argument("PROBLEM", "The problem file", path_into(request.problem));
     command.arguments("CONFIG",
@@ -95,7 +95,7 @@ void add_compare(const Command& root)
     add_cache_size(command, request.plan.cache_bytes);
     add_no_slurm(command, options->request.plan.nodes.is_off);
     add_json(command, options->as_json);
-    command.action([options] { return run(*options); });
+    command.action([options] { return run_compare(*options); });
 }
 
 } // namespace lamarck::cli

@@ -15,7 +15,7 @@ namespace {
 enum class Format { csv, json, knowledge };
 const std::vector<std::string> k_formats{"csv", "json", "knowledge"};
 
-struct Options {
+struct ExportOptions {
     std::filesystem::path database;
     results::Selector selector;
     std::optional<Format> format;
@@ -24,7 +24,7 @@ struct Options {
     bool as_json = false;
 };
 
-Format format_of(const Options& options)
+Format format_of(const ExportOptions& options)
 {
     const std::string ending = support::to_lower(options.output.extension().native());
     return options.format.value_or(options.as_json || ending == ".json" ? Format::json
@@ -32,7 +32,7 @@ Format format_of(const Options& options)
                                                                         : Format::csv);
 }
 
-void require_sense(const Options& options)
+void require_sense(const ExportOptions& options)
 {
     if (options.trial && format_of(options) != Format::knowledge) {
         throw support::InputError(
@@ -44,7 +44,8 @@ void require_sense(const Options& options)
     }
 }
 
-results::Trial chosen_trial(const results::Reader& reader, const results::Selection& selection, const Options& options)
+results::Trial chosen_trial(const results::Reader& reader, const results::Selection& selection,
+                            const ExportOptions& options)
 {
     auto trial =
         options.trial ? reader.trial(results::TrialKey{*options.trial}) : results::best_trial(reader, selection);
@@ -55,7 +56,7 @@ results::Trial chosen_trial(const results::Reader& reader, const results::Select
     return std::move(*trial);
 }
 
-int run(Options options)
+int run_export(ExportOptions options)
 {
     require_sense(options);
     const results::Snapshot snapshot(options.database);
@@ -91,7 +92,7 @@ void add_export(const Command& root)
     const Command command =
         root.subcommand("export", "Write all trials as CSV or JSON, or the best as a .knowledge file",
                         "lamarck export --db results.db --format knowledge --output tuned.knowledge");
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<ExportOptions>();
     add_database(command, options->database);
     add_selector(command, options->selector);
     command.option("--format", "NAME", "csv, json or knowledge (default: by the ending of --output, else csv)",
@@ -100,7 +101,7 @@ void add_export(const Command& root)
     command.option("--trial", "N", "For knowledge: this trial instead of the best",
                    whole_into(options->trial, 1, k_most_trials));
     command.flag("--json", "The same as --format json", options->as_json);
-    command.action([options] { return run(*options); });
+    command.action([options] { return run_export(*options); });
 }
 
 } // namespace lamarck::cli

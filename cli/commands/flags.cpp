@@ -19,7 +19,7 @@ namespace {
 /// Few flags matter to any one program, and the search finds them early.
 constexpr std::size_t k_flags_budget = 40;
 
-struct Options {
+struct FlagsOptions {
     Request request;
     bool as_json = false;
 };
@@ -107,7 +107,7 @@ service::Conclusion search(const service::SearchRequest& request)
     return service::tune(request, {printer, watch_signals()});
 }
 
-int run(const Options& options)
+int run_flags(const FlagsOptions& options)
 {
     const service::SearchRequest request = prepare(options.request);
     if (options.request.is_dry_run) {
@@ -124,12 +124,12 @@ void add_flags(const Command& root)
     const Command command =
         root.subcommand("flags", "Tune a program's compiler flags and threads, without a problem file",
                         "lamarck flags kernel.c\n  lamarck flags --build 'make CFLAGS={flags}' --run ./app");
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<FlagsOptions>();
     add_program(command, options->request);
     add_measuring(command, options->request);
     add_storing(command, options->request);
     add_json(command, options->as_json);
-    command.action([options] { return run(*options); });
+    command.action([options] { return run_flags(*options); });
 }
 
 } // namespace lamarck::cli

@@ -12,14 +12,14 @@ using support::count_of;
 using support::Json;
 namespace {
 
-struct Options {
+struct ImportOptions {
     std::filesystem::path file;
     std::filesystem::path database;
     std::string problem;
     bool as_json = false;
 };
 
-int run(const Options& options)
+int run_import(const ImportOptions& options)
 {
     const results::ImportReport report = results::import_table(options.database, options.file, options.problem);
     const std::size_t trials = results::total_of(report.tally);
@@ -56,14 +56,14 @@ void add_import(const Command& root)
 {
     const Command command = root.subcommand("import", "Store results that were measured elsewhere",
                                             "lamarck import measured.csv --problem problem.json --db results.db");
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<ImportOptions>();
     command.argument("FILE", "A CSV table: a column for each parameter, status, and the metrics",
                      path_into(options->file));
     add_database(command, options->database);
     command.option("--problem", "PROBLEM", "The problem file, or the name of a problem that the database holds",
                    text_into(options->problem));
     add_json(command, options->as_json);
-    command.action([options] { return run(*options); });
+    command.action([options] { return run_import(*options); });
 }
 
 } // namespace lamarck::cli

@@ -10,13 +10,13 @@ namespace lamarck::cli {
 using support::Json;
 namespace {
 
-struct Options {
+struct InitOptions {
     std::filesystem::path output = "problem.json";
     bool overwrites = false;
     bool as_json = false;
 };
 
-int run(const Options& options)
+int run_init(const InitOptions& options)
 {
     const std::vector<service::NewFile> files = service::starter_files(options.output);
     service::write_new_files(files, options.overwrites);
@@ -40,12 +40,12 @@ void add_init(const Command& root)
 {
     const Command command =
         root.subcommand("init", "Write a working problem file to start from", "lamarck init my.json");
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<InitOptions>();
     command.optional_argument("FILE", "Its name (default: problem.json)", path_into(options->output));
     command.option("--output", "FILE", "The same as the argument", path_into(options->output));
     command.flag("--force", "Replace files that exist", options->overwrites);
     add_json(command, options->as_json);
-    command.action([options] { return run(*options); });
+    command.action([options] { return run_init(*options); });
     add_init_exastencils(command);
 }
 

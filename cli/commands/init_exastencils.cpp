@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::int64_t k_most_cpus = 1 << 20;
 
-struct Options {
+struct InitExastencilsOptions {
     problems::StarterRequest request{.output = "problem.json", .cpus = evaluator::usable_cpus()};
     bool overwrites = false;
     bool as_json = false;
@@ -40,7 +40,7 @@ std::vector<std::string> parse_command(const std::string& text)
     return words;
 }
 
-int run(const Options& options)
+int run_init_exastencils(const InitExastencilsOptions& options)
 {
     const std::string& output = options.request.output.native();
     const problems::Starter starter = problems::exastencils_starter(options.request);
@@ -64,7 +64,7 @@ void add_init_exastencils(const Command& init)
 {
     const Command command = init.subcommand("exastencils", "Write a problem file for your ExaStencils files",
                                             "lamarck init exastencils my.settings my.knowledge linux.platform");
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<InitExastencilsOptions>();
     problems::StarterRequest& request = options->request;
     command.argument("SETTINGS", "The .settings file", path_into(request.settings));
     command.argument("KNOWLEDGE", "The .knowledge file, which becomes the baseline", path_into(request.knowledge));
@@ -80,7 +80,7 @@ void add_init_exastencils(const Command& init)
     command.option("--output", "FILE", "The problem file (default: problem.json)", path_into(request.output));
     command.flag("--force", "Replace it if it exists", options->overwrites);
     add_json(command, options->as_json);
-    command.action([options] { return run(*options); });
+    command.action([options] { return run_init_exastencils(*options); });
 }
 
 } // namespace lamarck::cli

@@ -13,7 +13,7 @@ namespace lamarck::cli {
 using support::Json;
 namespace {
 
-struct Options {
+struct StatusOptions {
     std::filesystem::path database;
     bool as_json = false;
 };
@@ -83,7 +83,7 @@ void print_overview(const std::vector<service::SearchOverview>& searches,
     }
 }
 
-int run(const Options& options)
+int run_status(const StatusOptions& options)
 {
     std::vector<service::SearchOverview> searches;
     std::vector<service::CampaignOverview> campaigns;
@@ -126,10 +126,10 @@ void add_status(const Command& root)
 {
     const Command command = root.subcommand("status", "List the searches of a database and how they stand",
                                             "lamarck status --db results.db");
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<StatusOptions>();
     add_database(command, options->database);
     add_json(command, options->as_json);
-    command.action([options] { return run(*options); });
+    command.action([options] { return run_status(*options); });
 }
 
 } // namespace lamarck::cli

@@ -136,7 +136,7 @@ Domain read_domain(const JsonField& parameter)
 }
 
 /// The options of all three kinds, in the order of their slots.
-class Names {
+class OptionNames {
 public:
     void add(const JsonField& option)
     {
@@ -178,7 +178,7 @@ private:
     std::map<std::string, Slot> m_slots;
 };
 
-Parameter read_parameter(const JsonField& field, const Names& names)
+Parameter read_parameter(const JsonField& field, const OptionNames& names)
 {
     if (field.json().as<Json::Array>() != nullptr) {
         return {field.key(), read_list(field, std::nullopt), std::nullopt};
@@ -192,7 +192,7 @@ Parameter read_parameter(const JsonField& field, const Names& names)
             field.boolean_or("virtual", false)};
 }
 
-std::vector<JsonField> options_in(const JsonField& root, std::string_view section, Names& names)
+std::vector<JsonField> options_in(const JsonField& root, std::string_view section, OptionNames& names)
 {
     std::vector<JsonField> options = root.members_of(section);
     std::erase_if(options, [](const JsonField& option) { return option.json().is_null(); });
@@ -206,7 +206,7 @@ std::vector<JsonField> options_in(const JsonField& root, std::string_view sectio
 
 Space read_space(const JsonField& root)
 {
-    Names names;
+    OptionNames names;
     const std::vector<JsonField> parameters = options_in(root, "parameters", names);
     const std::vector<JsonField> derived = options_in(root, "derived", names);
     const std::vector<JsonField> fixed = options_in(root, "fixed", names);
