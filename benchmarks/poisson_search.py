@@ -16,7 +16,7 @@ STRATEGIES = ["random", "classic", "guided"]
 def winner_of(folder: Path, strategy: str, seed: int, budget: int) -> str:
     database = folder / f"{strategy}{seed}.db"
     options = ["--strategy", strategy, "--seed", seed, "--budget", budget, "--jobs", len(os.sched_getaffinity(0))]
-    command = ["resume"] if database.exists() else ["tune", PROBLEM, *options]
+    command: list[object] = ["resume"] if database.exists() else ["tune", PROBLEM, *options]
     return json.dumps(json.loads(output(folder, *command, "--db", database, "--json"))["config"])
 
 
