@@ -13,6 +13,9 @@ std::vector<Backing> backings_of(const Effects& effects)
                                  : effect.influence == Influence::entangled ? Backing::Kind::shared
                                                                             : Backing::Kind::none,
                                  effect.size};
+        if (effect.influence == Influence::matters && effect.best) {
+            backings[effect.slot].best = effect.levels[*effect.best].level.gene;
+        }
     }
     return backings;
 }

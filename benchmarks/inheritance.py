@@ -106,7 +106,10 @@ def meets(referee: Path, suite: str, seeds: int, first_seed: int) -> bool:
     """`cold` is the `inherit` suite without inheritance, and has no target."""
     options = [f"--lamarck={LAMARCK}", f"--seeds={seeds}", f"--first-seed={first_seed}", f"--extra={SUITES[suite]}"]
     command = [sys.executable, str(referee / "referee.py"), "inherit" if suite == "cold" else suite, *options]
-    return subprocess.run(command, check=False).returncode == 0 or suite == "cold"
+    result = subprocess.run(command, stderr=subprocess.PIPE, text=True, check=False)
+    if result.returncode != 0:
+        print(*result.stderr.splitlines()[-1:], file=sys.stderr)
+    return result.returncode == 0 or suite == "cold"
 
 
 def main() -> int:

@@ -131,14 +131,18 @@ private:
     {
         const Factor& factor = m_evidence.factors[slot];
         const auto [code, points] = elect(slot, ballots);
-        const Level& level = factor.levels[code];
+        const problems::Gene in_best = m_evidence.trials[m_evidence.working.front()].configuration.genes[slot];
+        const auto proven = std::find_if(factor.levels.begin(), factor.levels.end(), [&](const Level& one) {
+            return one.gene == in_best && !m_backings.empty() && m_backings[slot].best == in_best;
+        });
+        const Level& level = proven != factor.levels.end() ? *proven : factor.levels[code];
         const bool is_shared = is_constant(slot);
         return {is_shared ? k_heuristics * m_classes : within_backing(slot, points),
                 factor.name,
                 level.value,
                 is_shared,
                 is_shared || is_backed(slot),
-                m_evidence.trials[m_evidence.working.front()].configuration.genes[slot] == level.gene};
+                in_best == level.gene};
     }
 
     const Evidence& m_evidence;

@@ -31,8 +31,7 @@ std::string describe_prediction(const Prediction& prediction, const std::string&
                               : std::isinf(value.high) ? figure(value.low) + " or more"
                               : std::isinf(value.low)  ? figure(value.high) + " or less"
                                                        : figure(value.low) + " to " + figure(value.high);
-    return fmt::format("{} = {} ({}{})", objective, figure(value.estimate), range,
-                       prediction.is_measured && value.low != value.high ? ", probed" : "");
+    return fmt::format("{} = {} ({})", objective, figure(value.estimate), range);
 }
 
 std::string describe_resemblance(const Suggestion& suggestion)

@@ -23,7 +23,7 @@ constexpr int k_unit_steps_down = 4;
 constexpr int k_unit_steps_up = 2;
 constexpr double k_own_roughness = 0.004;
 constexpr double k_least_jitter = 0.03;
-constexpr double k_regret_per_handicap = 0.05;
+constexpr double k_regret_per_handicap = 0.09;
 
 constexpr double k_regret_margin = 0.02;
 constexpr std::size_t k_best_witnesses = 40;

@@ -235,7 +235,8 @@ GeneratedKnowledge generate_knowledge(const Attribution& attribution, Aspects as
 GeneratedKnowledge generate_knowledge(const problems::Problem& problem, const std::string& platform,
                                       std::span<const Member> members)
 {
-    Profiles profiles = profiles_of(members);
+    constexpr std::size_t k_most_checked = 1000;
+    Profiles profiles = profiles_of(members, k_most_checked);
     Aspects aspects = problem.aspects;
     aspects.emplace("platform", platform);
     GeneratedKnowledge generated = generate_knowledge(attribute(std::move(profiles.usable)), aspects, &problem.space);

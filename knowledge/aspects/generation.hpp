@@ -34,7 +34,8 @@ struct GeneratedKnowledge {
 /// better rank and then with more problems behind it stays, and neither if that is a tie. The space may be null.
 GeneratedKnowledge generate_knowledge(const Attribution& attribution, Aspects aspects, const problems::Space* space);
 
-/// From the analysis of each member. `platform` may be problems::k_unknown_platform.
+/// From the analysis of each member; to be quick, from the published score of one with over 1,000 trials.
+/// `platform` may be problems::k_unknown_platform.
 /// problems::complete makes a configuration of the result's values.
 GeneratedKnowledge generate_knowledge(const problems::Problem& problem, const std::string& platform,
                                       std::span<const Member> members);

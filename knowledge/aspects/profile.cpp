@@ -94,11 +94,15 @@ Profile profile_of(std::string label, Aspects aspects, const analysis::Relevance
     return profile;
 }
 
-Profiles profiles_of(std::span<const Member> members)
+Profiles profiles_of(std::span<const Member> members, std::size_t most_checked)
 {
     Profiles profiles;
     for (const Member& member : members) {
-        const analysis::Relevance relevance = analysis::relevance_of(member.selection, member.readings);
+        const analysis::Relevance relevance =
+            member.readings.size() <= most_checked
+                ? analysis::relevance_of(member.selection, member.readings)
+                : analysis::published_relevance(analysis::gather_evidence(member.selection.problem.space,
+                                                                          member.readings, member.selection.searches));
         if (relevance.shortage) {
             profiles.shortages.push_back(fmt::format("{} is left out: {}", member.label, *relevance.shortage));
             continue;

@@ -20,9 +20,13 @@ constexpr double k_doubt_per_regret = 0.25;
 /// agree do not give certainty.
 constexpr double k_usual_departure = 0.2;
 
+/// So high that it flattens only losses of a hundredfold and more.
 constexpr double k_largest_predicted_regret = 10;
 constexpr double k_likeliest_share_of_largest = 0.5;
 constexpr double k_least_doubt = 0.01;
+/// A relative's best falls short of its optimum by about this much, over the root of the number of its trials.
+constexpr double k_shortfall = 0.5;
+
 constexpr int k_training_calls = 10;
 
 } // namespace
@@ -80,7 +84,7 @@ std::vector<Prediction> Predictor::predict(std::span<const Configuration> config
         prediction.is_measured = trial.has_value();
         if (trial && m_history[*trial].state == ga::History::State::failed) {
             prediction = {prediction.configuration, {}, {}, true, true, -std::numeric_limits<double>::infinity()};
-        } else if (trial && m_problem.is_deterministic) {
+        } else if (trial) {
             const double cost = m_history[*trial].median;
             prediction.value = value_between(cost, cost, cost);
             prediction.merit = -m_forecast->regret_at(cost);
@@ -100,7 +104,7 @@ void Predictor::add_values(std::vector<Prediction>& predictions, std::span<const
         predictions[index].value =
             value_between(m_gauge->cost_at(mean), m_gauge->cost_at(mean - margin), m_gauge->cost_at(mean + margin));
         // A guess has to be clearly better to displace what has been measured.
-        predictions[index].merit = -regrets[index].mean - regrets[index].deviation / 2;
+        predictions[index].merit = -regrets[index].mean - k_deviations_in_interval * regrets[index].deviation;
     }
 }
 
@@ -108,17 +112,28 @@ void Predictor::add_shares(std::vector<Prediction>& predictions, std::span<const
 {
     const std::vector<double>& weights = m_inheritance.shares();
     const Inheritance::Losses losses = m_inheritance.losses(configurations);
+    const Inheritance::Losses of_favourites = m_inheritance.losses(m_inheritance.favourites());
     const auto count = static_cast<double>(weights.size());
+    // A relative's best may be out of this problem's reach, and then is not the best to compare with.
+    std::vector<double> reachable;
+    double shortfall = 0;
+    for (std::size_t relative = 0; relative < weights.size(); ++relative) {
+        const std::vector<double>& own = of_favourites[relative];
+        reachable.push_back(own.empty() ? 0 : *std::min_element(own.begin(), own.end()));
+        const auto trials = static_cast<double>(m_inheritance.relatives()[relative].trials);
+        shortfall += weights[relative] * k_shortfall / std::sqrt(trials);
+    }
     for (std::size_t index = 0; index < predictions.size(); ++index) {
         double mean = 0;
         double square = 0;
         for (std::size_t relative = 0; relative < weights.size(); ++relative) {
-            const double share = std::exp(-std::max(losses[relative][index], 0.0));
+            const double share =
+                (1 - shortfall) * std::exp(-std::max(losses[relative][index] - reachable[relative], 0.0));
             mean += weights[relative] * share;
             square += weights[relative] * share * share;
         }
-        const double variance =
-            (square - mean * mean) * (1 + 1 / count) + k_usual_departure * k_usual_departure / count;
+        const double variance = (square - mean * mean) * (1 + 1 / count) +
+                                k_usual_departure * k_usual_departure / count + shortfall * shortfall;
         const double margin = k_deviations_in_interval * std::sqrt(variance);
         predictions[index].share = {mean, std::max(mean - margin, 0.0), std::min(mean + margin, 1.0)};
         predictions[index].merit = mean;

@@ -20,7 +20,7 @@ struct Prediction {
     /// Until then: the share of the best performance, from 0 to 1, as the relatives differ about it.
     std::optional<models::Interval> share;
 
-    bool is_measured = false; ///< If so, and if that is exact, the value is the measured one.
+    bool is_measured = false; ///< If so, the value is the measured one.
     bool has_failed = false;
     double merit = 0; ///< Higher is better. Only for comparing predictions of one predictor.
 };

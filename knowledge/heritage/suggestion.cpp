@@ -17,6 +17,7 @@ using support::Json;
 namespace {
 
 constexpr std::size_t k_leaders_shown = 5;
+constexpr double k_most_given_up = 0.1; ///< Of the best performance.
 constexpr int k_climbing_rounds = 4;
 constexpr int k_mutants_per_round = 80;
 
@@ -97,6 +98,28 @@ std::vector<Prediction> find_leaders(const Evidence& evidence, const Inheritance
     shortlist.consider(std::move(candidates));
     shortlist.climb();
     return shortlist.leaders();
+}
+
+/// Takes the values that the aspects are sure of, unless the siblings' results make that clearly worse, as they do
+/// where this problem's constraints set one such value against a larger gain.
+void consult_aspects(const Evidence& evidence, const Inheritance& inheritance, const Predictor& predictor,
+                     Suggestion& suggestion, std::vector<Prediction>& leaders)
+{
+    GeneratedKnowledge generated = generate_knowledge(evidence.problem, evidence.platform, evidence.siblings);
+    if (generated.siblings.size() < 2) {
+        suggestion.notes.emplace_back("Fewer than two siblings have enough results to rank assignments by aspect.");
+        return;
+    }
+    const problems::Assignment values = generated.values(k_last_relevant_rank);
+    suggestion.notes = std::move(generated.gaps);
+    std::vector<Prediction> obeying = find_leaders(evidence, inheritance, predictor, values);
+    if (!obeying.empty() && (leaders.empty() || obeying.front().merit + k_most_given_up >= leaders.front().merit)) {
+        suggestion.from_aspects = values;
+        leaders = std::move(obeying);
+    } else {
+        suggestion.notes.push_back(
+            fmt::format("The aspects call for {}, which is predicted to be clearly worse here.", values.str()));
+    }
 }
 
 void add_notes(Suggestion& suggestion, const problems::Space& space)
@@ -192,12 +215,16 @@ Suggestion suggest(const Evidence& evidence, std::span<const Configuration> aske
                           .probes = evidence.own ? evidence.own->readings.size() : 0,
                           .trust = predictor.trust(),
                           .relatives = predictor.resemblances()};
-    if (predictor.trials().empty()) {
-        GeneratedKnowledge generated = generate_knowledge(problem, evidence.platform, evidence.siblings);
-        suggestion.from_aspects = generated.values(k_last_relevant_rank);
-        suggestion.notes = std::move(generated.gaps);
+    const std::vector<ga::guided::Trial>& trials = predictor.trials();
+    if (trials.size() >= Predictor::k_fewest_to_compare && !suggestion.trust) {
+        throw TooLittleKnown(
+            fmt::format("All {} of {} have failed, so nothing can be predicted. `lamarck check --try` shows why.",
+                        support::count_of(suggestion.probes, "trial"), support::in_quotes(problem.name)));
     }
-    std::vector<Prediction> leaders = find_leaders(evidence, *inheritance, predictor, suggestion.from_aspects);
+    std::vector<Prediction> leaders = find_leaders(evidence, *inheritance, predictor, {});
+    if (trials.empty()) {
+        consult_aspects(evidence, *inheritance, predictor, suggestion, leaders);
+    }
     if (leaders.empty()) {
         throw TooLittleKnown("All that did well for the siblings has failed for this problem. Use `lamarck tune`.");
     }

@@ -27,7 +27,7 @@ struct Suggestion {
 std::unique_ptr<Inheritance> require_inheritance(const Evidence& evidence);
 
 /// Searches the predictions for the best configuration, and also predicts those `asked` about. The same evidence gives
-/// the same answer. Throws as require_inheritance, and if everything that it could suggest has failed.
+/// the same answer. Throws as require_inheritance, and if the problem has had a few trials and all failed.
 Suggestion suggest(const Evidence& evidence, std::span<const problems::Configuration> asked);
 
 } // namespace lamarck::knowledge

@@ -117,3 +117,39 @@ TEST_CASE("recommend measures nothing where the siblings know too little", "[inh
     CHECK_THAT(at(ended.json(), "missing"), has("No sibling has 5 working trials"));
     CHECK(run(scratch, "best --problem new").status == 2);
 }
+
+TEST_CASE("recommend never prefers a guess about what has been measured", "[inherit]")
+{
+    const Scratch scratch;
+    store_family(scratch);
+    Kin{"new", 5, 5, GENERATE(std::string(), k_exact)}.store(scratch);
+    const support::Json json = succeed(scratch, "recommend new.json --predict x=2,y=2 --json").json();
+    CHECK(at(json, "config") == R"({"x":5,"y":2})");
+    CHECK(number_at(json, "predictions.0.value.low") == 7.25);
+    CHECK(number_at(json, "predictions.0.value.high") == 7.25);
+}
+
+TEST_CASE("recommend makes no guess once all probes have failed", "[inherit]")
+{
+    const Scratch scratch;
+    store_family(scratch);
+    Kin{"new", 2, 1, R"("check": ["time < 0.5"],)"}.write(scratch);
+    const Ended ended = run(scratch, "recommend new.json --probes 4 --seed 1 --json");
+    CHECK(ended.status == 1);
+    CHECK_THAT(at(ended.json(), "missing"), has("All 4 trials"));
+}
+
+TEST_CASE("a share is of the best within reach, and is less sure after few trials", "[inherit]")
+{
+    const Scratch scratch;
+    Kin{"a", 1}.store(scratch);
+    succeed(scratch, "tune a.json --budget 5 --seed 1 --db few.db");
+    Kin{"new", 1}.write(scratch);
+    const auto lowest = [&](const std::string& options) {
+        return number_at(succeed(scratch, "recommend new.json --json " + options).json(), "share_of_best.low");
+    };
+    const double unconstrained = lowest("");
+    CHECK(lowest("--db few.db") < unconstrained - 0.15);
+    Kin{"new", 1, 1, R"("constraints": ["x > 3"],)"}.write(scratch);
+    CHECK(lowest("") == unconstrained);
+}

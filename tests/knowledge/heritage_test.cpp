@@ -63,8 +63,8 @@ struct Searched {
     double score = 0; ///< The best, in percent of the optimum's performance.
 };
 
-Searched search(const Variant& variant, std::span<const Member> siblings, std::size_t budget, std::size_t jobs = 1,
-                const Assignment& pins = {})
+Searched run_search(const Variant& variant, std::span<const Member> siblings, std::size_t budget, std::size_t jobs = 1,
+                    const Assignment& pins = {})
 {
     Searched done{{{{.name = fmt::format("v{}", variant.seed)}, {}, variant.problem(), {}}}};
     done.member.label = done.member.selection.revision.name;
@@ -91,7 +91,7 @@ std::vector<Member> family_like(Variant variant, std::size_t count = 3)
 {
     std::vector<Member> members;
     for (variant.seed += 100; members.size() < count; ++variant.seed) {
-        members.push_back(search(variant, {}, 50).member);
+        members.push_back(run_search(variant, {}, 50).member);
     }
     return members;
 }
@@ -106,7 +106,7 @@ double mean_score(std::span<const Member> siblings, std::size_t budget, std::siz
 {
     double sum = 0;
     for (std::uint64_t seed = 1; seed <= 4; ++seed) {
-        sum += search({seed}, siblings, budget, jobs).score / 4;
+        sum += run_search({seed}, siblings, budget, jobs).score / 4;
     }
     return sum;
 }
@@ -149,7 +149,7 @@ TEST_CASE("siblings lose their say where they explain nothing", "[heritage]")
     const auto inherited = [](std::span<const Member> siblings) {
         std::ptrdiff_t count = 0;
         for (std::uint64_t seed = 1; seed <= 3; ++seed) {
-            const std::vector<ga::Origin> origins = search({seed}, siblings, 40).origins;
+            const std::vector<ga::Origin> origins = run_search({seed}, siblings, 40).origins;
             count += std::count(origins.begin() + 10, origins.end(), ga::Origin::inherited);
         }
         return count;
@@ -159,7 +159,7 @@ TEST_CASE("siblings lose their say where they explain nothing", "[heritage]")
 
 TEST_CASE("what is inherited obeys the pins", "[heritage]")
 {
-    const Searched done = search({1}, usual_family(), 12, 2, Assignment({{"b", problems::Value(99)}}));
+    const Searched done = run_search({1}, usual_family(), 12, 2, Assignment({{"b", problems::Value(99)}}));
     CHECK(done.origins.front() == ga::Origin::inherited);
     for (const results::Reading& reading : done.member.readings) {
         CHECK(done.member.selection.problem.space.searched(reading.configuration).get("b") == problems::Value(99));
@@ -168,7 +168,7 @@ TEST_CASE("what is inherited obeys the pins", "[heritage]")
 
 TEST_CASE("nothing is inherited from too few trials, or without a shared parameter", "[heritage]")
 {
-    const std::vector<Member> brief{search({9}, {}, Inheritance::k_fewest_trials - 1).member};
+    const std::vector<Member> brief{run_search({9}, {}, Inheritance::k_fewest_trials - 1).member};
     CHECK_FALSE(Inheritance::of(Variant().problem(), "", brief));
     CHECK_FALSE(Inheritance::of(testing::problem_from(R"({"parameters": {"z": [1, 2]}})"), "", usual_family()));
     CHECK_FALSE(Inheritance::of(testing::problem_from(R"({"parameters": {"a": ["x", "y"]}})"), "", usual_family()));
@@ -180,7 +180,7 @@ TEST_CASE("predictions far from any probe are near the truth, and their interval
     double error = 0;
     for (std::uint64_t seed = 1; seed <= 5; ++seed) {
         const Variant variant{seed};
-        const Member own = search(variant, usual_family(), 6).member;
+        const Member own = run_search(variant, usual_family(), 6).member;
         const problems::Problem& problem = own.selection.problem;
         const auto inheritance = Inheritance::of(problem, "", usual_family());
         problems::Sampler sampler(problem.space);
@@ -203,7 +203,7 @@ TEST_CASE("a newcomer resembles the sibling that is like it, and the map puts li
     for (Member& stranger : family_like({.seed = 10, .stray = 0.02, .family = 7}, 2)) {
         members.push_back(std::move(stranger));
     }
-    const Member own = search({.seed = 1, .stray = 0.02, .family = 7}, members, 8).member;
+    const Member own = run_search({.seed = 1, .stray = 0.02, .family = 7}, members, 8).member;
     const auto suggestion = knowledge::suggest({own.selection.problem, "", own, members}, {});
     CHECK(suggestion.relatives[0].relative.label.starts_with("v11"));
     CHECK(suggestion.relatives[0].likeness > knowledge::Suggestion::k_resembles);
