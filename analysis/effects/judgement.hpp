@@ -5,7 +5,7 @@
 namespace lamarck::analysis {
 
 /// A finding is supported only if this share of the resamples makes it too.
-constexpr double k_least_stability = 0.75;
+constexpr double k_least_stability = 0.8;
 
 /// The answer to a question, with what the resamples make of it. On the sample's scale.
 struct Judgement {

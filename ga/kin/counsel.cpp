@@ -15,10 +15,12 @@ constexpr double k_counsel_steepness = 3;
 constexpr double k_lasting_counsel = 0.15;
 
 // Once the relatives' favourites have been tried, what is left to gain lies where they are wrong. It is sought by
-// doubting the forecast, and among the neighbours of the best.
+// doubting the forecast, by letting each result speak for a broader region, and among the neighbours of the best.
 constexpr std::size_t k_trials_before_doubt = 8;
 constexpr double k_doubt_chance = 0.3;
 constexpr double k_doubt = 4;
+constexpr double k_broad_chance = 0.5;
+constexpr float k_broad_weight = 0.3F;
 constexpr double k_near_chance = 0.6;
 
 constexpr double k_cover_power = 0.5;
@@ -89,8 +91,14 @@ Counsel counsel(const Context& context, const guided::Surrogate& surrogate, cons
     }
     const bool is_seasoned = count >= k_trials_before_doubt;
     const double doubt = is_seasoned && random.chance(k_doubt_chance) ? k_doubt : 1;
+    models::Kernel kernel = surrogate.kernel();
+    if (is_seasoned && random.chance(k_broad_chance)) {
+        for (float& weight : kernel.weights) {
+            weight *= k_broad_weight;
+        }
+    }
     auto forecast = std::make_unique<Forecast>(
-        Forecast::Setting{*context.heritage, surrogate.encoding(), surrogate.kernel(), context.is_deterministic, doubt},
+        Forecast::Setting{*context.heritage, surrogate.encoding(), std::move(kernel), context.is_deterministic, doubt},
         trials, pending);
     if (!random.chance(forecast->trust())) {
         return {};

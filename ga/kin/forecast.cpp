@@ -10,10 +10,11 @@ using problems::Configuration;
 namespace {
 
 // The prior of the weights, and of there being nothing to weigh.
-constexpr double k_common_weight = 0.7;
+constexpr double k_common_weight = 0.62;
 constexpr double k_common_deviation = 0.55;
 constexpr double k_single_deviation = 0.7;
 constexpr double k_stranger_chance = 0.02;
+constexpr double k_trials_of_patience = 12;
 constexpr double k_level_deviation = 0.3;
 
 constexpr double k_usual_unit = 0.17;
@@ -25,7 +26,7 @@ constexpr double k_own_roughness = 0.004;
 constexpr double k_least_jitter = 0.03;
 constexpr double k_regret_per_handicap = 0.09;
 
-constexpr double k_regret_margin = 0.02;
+constexpr double k_regret_margin = 0.012;
 constexpr std::size_t k_best_witnesses = 40;
 constexpr std::size_t k_other_witnesses = 40;
 constexpr std::size_t k_most_awaited = 64;
@@ -83,7 +84,10 @@ Forecast::Forecast(Setting setting, std::span<const Trial> trials, std::span<con
     }
     const Design seen = design(configurations);
     m_fit = fit(seen, seen_regrets, {1, k_common_weight, k_common_deviation, k_single_deviation});
-    m_trust = 1 / (1 + std::exp(fit(seen, seen_regrets, {k_stranger_chance}).evidence - m_fit.evidence));
+    // The benefit of the doubt runs out, or relatives whose weights have fallen to zero would stay trusted.
+    const double patience_used = std::max(1.0, static_cast<double>(trials.size()) / k_trials_of_patience);
+    const Belief strangers{std::min(1.0, k_stranger_chance * patience_used * patience_used)};
+    m_trust = 1 / (1 + std::exp(fit(seen, seen_regrets, strangers).evidence - m_fit.evidence));
     if (!m_setting.is_deterministic) {
         m_best = m_setting.largest_regret;
         for (std::size_t index = 0; index < seen_regrets.size(); ++index) {
@@ -108,7 +112,8 @@ Forecast::Design Forecast::design(std::span<const Configuration> configurations)
             regrets[relative] = std::sqrt(shares[relative]) * (regrets[relative] - common);
         }
         design.points.add(m_setting.encoding.point_of(configurations[index]));
-        design.handicaps.push_back(k_regret_per_handicap * m_setting.encoding.handicap(configurations[index]));
+        design.handicaps.push_back(
+            m_setting.heeds_handicap ? k_regret_per_handicap * m_setting.encoding.handicap(configurations[index]) : 0);
         design.common.push_back(common);
         design.singles.push_back(std::move(regrets));
     }

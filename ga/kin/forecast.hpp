@@ -26,6 +26,7 @@ public:
 
         /// The regret of an infinite loss. The usual one suits choosing; predicting bad configurations needs more.
         double largest_regret = 0.7;
+        bool heeds_handicap = true; ///< Rules of thumb help to choose, but bias a prediction.
     };
 
     /// One of the trials must have worked. Heritage and encoding must outlive the forecast.

@@ -105,8 +105,11 @@ void Inheritance::choose_favourites(const problems::Problem& problem)
     for (const Surface& surface : m_surfaces) {
         const std::vector<Lesson>& lessons = surface.translation().lessons;
         const std::size_t enough = m_favourites.size() + champions;
-        const std::size_t end = std::min((lessons.size() + 3) / 4, k_runners_up / m_surfaces.size());
-        for (std::size_t rank = 0; rank < end && lessons[rank].has_worked; ++rank) {
+        const std::size_t end = std::min(lessons.size(), k_runners_up / m_surfaces.size());
+        // Only its best quarter, unless this problem's constraints rule all of that out.
+        const std::size_t before = seen.size();
+        const auto is_wanted = [&](std::size_t rank) { return 4 * rank < lessons.size() || seen.size() == before; };
+        for (std::size_t rank = 0; rank < end && lessons[rank].has_worked && is_wanted(rank); ++rank) {
             auto candidate = completed(lessons[rank], problem, draft, random);
             if (candidate && seen.insert(candidate->digest()).second) {
                 (m_favourites.size() < enough ? m_favourites : runners_up).push_back(std::move(*candidate));

@@ -46,6 +46,7 @@ Predictor::Predictor(const problems::Problem& problem, const Inheritance& inheri
                                            problem.is_deterministic};
         m_forecast.emplace(setting, trials());
         setting.largest_regret = k_largest_predicted_regret;
+        setting.heeds_handicap = false;
         m_gauge.emplace(setting, trials());
     }
 }

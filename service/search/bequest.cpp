@@ -108,7 +108,9 @@ std::optional<std::string> review_inheritance(const results::Reader& reader, con
         return std::nullopt;
     }
     const knowledge::Resemblance nearest = predictor.resemblances().front();
-    const bool is_borne_out = *trust >= 0.5 && nearest.likeness > 0;
+    // Siblings that explain nothing keep part of the benefit of the doubt, so it takes more than even odds.
+    constexpr double k_proven_trust = 0.9;
+    const bool is_borne_out = *trust >= k_proven_trust && nearest.likeness > 0;
     return fmt::format("The results {} what was inherited. The most alike is {}, with a likeness of {:.2f}.",
                        is_borne_out ? "bear out" : "do not bear out", nearest.relative.label, nearest.likeness.value());
 }

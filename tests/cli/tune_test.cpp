@@ -44,8 +44,10 @@ TEST_CASE("a small space is searched to its end, each configuration once, and th
     CHECK(exported(scratch).size() == 20);
     CHECK_THAT(succeed(scratch, "status").out, has("20/99") && has("ended: exhausted"));
     const support::Json all = succeed(scratch, "export --format json").json();
-    CHECK(at(all, "trials.0.lineage.origin") == "baseline");
-    CHECK(at(all, "trials.0.samples") == R"([{"time":16.0}])");
+    // With several jobs, the baseline need not be the first to end.
+    const std::string baseline = "trials." + std::to_string(std::stoi(at(answer, "baseline.trial")) - 1);
+    CHECK(at(all, baseline + ".lineage.origin") == "baseline");
+    CHECK(at(all, baseline + ".samples") == R"([{"time":16.0}])");
     CHECK(at(all, "searches.0.machine.toolchain") != "missing");
     CHECK(at(all, "definition.constraints.0") == "x != y");
 }

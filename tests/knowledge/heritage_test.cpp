@@ -137,24 +137,28 @@ TEST_CASE("a sibling that misleads costs a search little", "[heritage]")
     CHECK(mean_score(family_like(kind, 1), 50) > mean_score({}, 50) - 3);
 }
 
-TEST_CASE("siblings lose their say where they explain nothing", "[heritage]")
+TEST_CASE("siblings are trusted less where they explain nothing", "[heritage]")
 {
-    std::vector<Member> nonsense = usual_family();
-    support::Random random(3);
+    std::vector<Member> nonsense = family_like({.family = 7});
+    std::size_t gene = 0;
     for (Member& member : nonsense) {
+        const std::string& name = k_names[gene++];
         for (results::Reading& reading : member.readings) {
-            reading.cost = 1 + random.unit();
+            reading.cost =
+                2 + std::sin(member.selection.problem.space.searched(reading.configuration).get(name).real() / 5);
         }
     }
-    const auto inherited = [](std::span<const Member> siblings) {
-        std::ptrdiff_t count = 0;
+    const auto trust_in = [](std::span<const Member> siblings) {
+        double sum = 0;
         for (std::uint64_t seed = 1; seed <= 3; ++seed) {
-            const std::vector<ga::Origin> origins = run_search({seed}, siblings, 40).origins;
-            count += std::count(origins.begin() + 10, origins.end(), ga::Origin::inherited);
+            const Member own = run_search({seed}, siblings, 40).member;
+            const auto inheritance = Inheritance::of(own.selection.problem, "", siblings);
+            sum += knowledge::Predictor(own.selection.problem, *inheritance, &own).trust().value() / 3;
         }
-        return count;
+        return sum;
     };
-    CHECK(inherited(nonsense) < inherited(usual_family()));
+    CHECK(trust_in(nonsense) < 0.9);
+    CHECK(trust_in(usual_family()) > 0.99);
 }
 
 TEST_CASE("what is inherited obeys the pins", "[heritage]")
