@@ -53,6 +53,7 @@ void print_predictions(std::string_view title, const std::vector<Prediction>& pr
                        const problems::Space& space)
 {
     std::vector<std::vector<std::string>> rows;
+    rows.reserve(predictions.size());
     for (const Prediction& one : predictions) {
         rows.push_back(
             {describe_prediction(one, suggestion.objective),

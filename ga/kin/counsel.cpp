@@ -21,7 +21,7 @@ constexpr double k_doubt_chance = 0.3;
 constexpr double k_doubt = 4;
 constexpr double k_broad_chance = 0.5;
 constexpr float k_broad_weight = 0.3F;
-constexpr double k_near_chance = 0.6;
+constexpr double k_near_chance = 0.8;
 
 constexpr double k_cover_power = 0.5;
 constexpr double k_merit_without_gain = 1e-4;
@@ -63,6 +63,7 @@ std::unique_ptr<guided::Judge> cover(const problems::Heritage& heritage, const s
                                      const std::vector<guided::Pending>& pending)
 {
     std::vector<Configuration> tried;
+    tried.reserve(trials.size() + pending.size());
     for (const guided::Trial& trial : trials) {
         tried.push_back(trial.asked);
     }

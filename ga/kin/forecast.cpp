@@ -20,7 +20,7 @@ constexpr double k_level_deviation = 0.3;
 constexpr double k_usual_unit = 0.17;
 constexpr double k_unit_spread = 1; ///< Of its logarithm.
 constexpr double k_unit_step = 0.6;
-constexpr int k_unit_steps_down = 4;
+constexpr int k_unit_steps_down = 1;
 constexpr int k_unit_steps_up = 2;
 constexpr double k_own_roughness = 0.004;
 constexpr double k_least_jitter = 0.03;
@@ -143,7 +143,7 @@ models::Points Forecast::Fit::points(const Design& design) const
     return points;
 }
 
-// How far a problem strays from its relatives differs a hundredfold between families, so several spreads compete.
+// How far a problem strays from its relatives differs much between families, so several spreads compete.
 Forecast::Fit Forecast::fit(const Design& seen, std::span<const double> regrets, const Belief& belief) const
 {
     const double jitter = m_setting.is_deterministic ? 0

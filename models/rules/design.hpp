@@ -26,6 +26,7 @@ struct Condition {
     std::uint64_t levels = 0; ///< A bit for each.
 
     bool admits(std::size_t code) const { return ((levels >> code) & 1U) != 0; }
+    // NOLINTNEXTLINE(modernize-use-nullptr): it takes the 0 in the generated comparison for a pointer.
     auto operator<=>(const Condition&) const = default;
 };
 
