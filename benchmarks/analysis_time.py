@@ -11,7 +11,7 @@ from pathlib import Path
 from harness import ROOT, Usage, run, scratch, verdict, write_problem
 
 COPIES = 10
-RUNS = 5
+RUNS = 3
 
 
 def write_copies(table: Path, folder: Path) -> Path:
