@@ -70,6 +70,8 @@ def main() -> int:
             print("The searches give no prediction; raise --budget.")
             return 1
         entrants = {"the prediction, without a measurement": prediction}
+        recommended = output(folder, "recommend", problem_of(args.predict), "--db", database, "--json")
+        entrants["the recommendation, without a probe"] = json.dumps(json.loads(recommended)["config"])
         if args.then:
             options = ["--budget", args.then, "--seed", args.seed]
             entrants["tuned with --fix"] = tune(folder, args.predict, *options, "--db", "a.db", "--fix", "fixed.json")
