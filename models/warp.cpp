@@ -5,20 +5,15 @@
 #include <limits>
 
 namespace lamarck::models {
-namespace {
 
-constexpr double k_typical_share = 0.88;
-
-} // namespace
-
-Warp::Warp(std::span<const double> costs, double rank_share)
+Warp::Warp(std::span<const double> costs, double rank_share, double typical_share)
     : m_sorted(costs.begin(), costs.end()), m_rank_share(rank_share)
 {
     std::sort(m_sorted.begin(), m_sorted.end());
     const auto failures = std::lower_bound(m_sorted.begin(), m_sorted.end(), std::numeric_limits<double>::infinity());
     const auto above_best = std::upper_bound(m_sorted.begin(), failures, m_sorted.front());
     if (above_best != failures) {
-        m_unit = above_best[static_cast<std::ptrdiff_t>(k_typical_share * static_cast<double>(failures - above_best))] -
+        m_unit = above_best[static_cast<std::ptrdiff_t>(typical_share * static_cast<double>(failures - above_best))] -
                  m_sorted.front();
     }
     double sum = 0;

@@ -12,7 +12,8 @@ class Warp {
 public:
     /// Needs a cost; an infinite one is a failure. `rank_share`, from 0 to 1, is how far scores go by rank, not size:
     /// ranks bring out the smallest differences among the best, and with them any noise.
-    Warp(std::span<const double> costs, double rank_share);
+    /// By size, scores flatten beyond the cost that `typical_share` of the others, below 1, do not reach.
+    Warp(std::span<const double> costs, double rank_share, double typical_share = 0.75);
 
     double operator()(double cost) const;
 

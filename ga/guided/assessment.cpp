@@ -9,6 +9,8 @@ namespace lamarck::ga::guided {
 namespace {
 
 constexpr double k_rank_share_under_noise = 0.3;
+constexpr double k_typical_share = 0.75;
+constexpr double k_typical_share_with_repeats = 0.88;
 constexpr double k_score_per_handicap = 0.9;
 constexpr double k_trials_to_halve_handicap = 100;
 constexpr std::size_t k_fewest_repeats = 3;
@@ -28,13 +30,21 @@ std::vector<double> costs_of(const std::vector<Trial>& trials)
     return costs;
 }
 
+/// Where the evaluator repeats the contenders, the model need not tell them apart, and gains from seeing more of how
+/// slow the others are. Where it gets single samples, the good end needs the room.
+double typical_share_of(const std::vector<Trial>& trials)
+{
+    const auto is_repeated = [](const Trial& trial) { return trial.has_several_samples; };
+    return std::any_of(trials.begin(), trials.end(), is_repeated) ? k_typical_share_with_repeats : k_typical_share;
+}
+
 } // namespace
 
 Assessment::Assessment(const Encoding& encoding, const std::vector<Trial>& trials, const models::Kernel& kernel,
                        bool is_deterministic)
     : m_encoding(encoding), m_trials(trials), m_kernel(kernel), m_costs(costs_of(trials)),
-      m_warp(m_costs, is_deterministic ? 1 : k_rank_share_under_noise), m_process(kernel, observe()),
-      m_measured_noise(measure_noise())
+      m_warp(m_costs, is_deterministic ? 1 : k_rank_share_under_noise, typical_share_of(trials)),
+      m_process(kernel, observe()), m_measured_noise(measure_noise())
 {
     rank(is_deterministic);
 }

@@ -45,6 +45,7 @@ void Evidence::add(Trial blank, const Result& result)
     if (m_history[trial->id].state == History::State::ok) {
         // The samples of one evaluation share its circumstances, so together they count as one.
         trial->costs.push_back(models::median(result.costs));
+        trial->has_several_samples |= result.costs.size() > 1;
         trial->cost = robust_mean(trial->costs);
     } else if (!result.is_ok()) {
         trial->costs.clear();

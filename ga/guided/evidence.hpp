@@ -16,6 +16,7 @@ struct Trial {
     std::vector<double> costs;    ///< One for each evaluation; none once any of them did not work.
     std::optional<double> lower_bound;
     double cost = std::numeric_limits<double>::infinity(); ///< A robust mean of the costs.
+    bool has_several_samples = false;                      ///< In one evaluation.
 
     bool is_ok() const { return !costs.empty(); }
 };

@@ -146,13 +146,6 @@ bool holds_link(const fs::path& database, const std::string& job)
     return link && link->job == job;
 }
 
-/// Slurm ends a job's steps before it signals us, so the search can break off before we hear why.
-bool is_being_ended(const std::string& job)
-{
-    const auto answer = evaluator::run_slurm({"squeue", "--noheader", "--states=all", "--jobs=" + job, "--format=%T"});
-    return answer.succeeded() && !support::contains(answer.out, "RUNNING");
-}
-
 void hand_over(const Shift& shift, const std::string& job, Listener& listener)
 {
     // If this job is cancelled in its last moments, the dependency takes the next one with it.
@@ -187,7 +180,7 @@ int work_shift(const Shift& shift, Audience audience)
         run_child(goes_on ? std::vector<std::string>{"resume", "--db=" + database.native()} : shift.request.command,
                   {*job, shift.request.margin}, audience);
     // The link stays for a job that Slurm has preempted and will start again.
-    if (audience.interrupt.is_raised() || !holds_link(database, *job) || (end.status != 0 && is_being_ended(*job))) {
+    if (audience.interrupt.is_raised() || !holds_link(database, *job)) {
         return end.status;
     }
     if (deserves_follow_up(end, before, take_stock(database), audience.listener)) {

@@ -71,7 +71,8 @@ class Submit(ClusterCase):
         (self.folder / "hold").unlink()
         self.slurm.ask("scontrol", "requeue", job)
         cluster.wait_until(lambda: self.state_of(job) == "PENDING", "the job is queued again")
-        self.slurm.ask("scontrol", "update", f"jobid={job}", "starttime=now")
+        # Slurm would wait two minutes. Started again at once, the job is often lost before its script runs.
+        self.slurm.ask("scontrol", "update", f"jobid={job}", "starttime=now+4")
         self.await_end()
         self.assert_all_ok(6)
 
