@@ -106,6 +106,21 @@ void write_atomically(const fs::path& file, std::string_view content)
     }
 }
 
+void remove_tree(const fs::path& path) noexcept
+{
+    std::error_code error;
+    fs::remove_all(path, error);
+    if (!error || !fs::is_directory(fs::symlink_status(path, error))) {
+        return;
+    }
+    // Only folders are opened up: a file may be a hard link to one of the user's.
+    fs::permissions(path, fs::perms::owner_all, fs::perm_options::add, error);
+    for (fs::directory_iterator entry(path, error), end; !error && entry != end; entry.increment(error)) {
+        remove_tree(entry->path());
+    }
+    fs::remove(path, error);
+}
+
 FileStamp stamp_of(const fs::path& file)
 {
     struct stat status {};

@@ -20,6 +20,10 @@ void write_file(const std::filesystem::path& file, std::string_view content);
 /// Replaces a user's file so that readers see the old content or the new, never a part. Throws Failure.
 void write_atomically(const std::filesystem::path& file, std::string_view content);
 
+/// Removes a file, or a folder with all below it, also where folders are write-protected. Links are not followed.
+/// What cannot be removed stays.
+void remove_tree(const std::filesystem::path& path) noexcept;
+
 /// Moves whenever a file is written. A missing file has the default.
 struct FileStamp {
     std::int64_t nanoseconds = 0;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "evaluator/process/confinement.hpp"
+
 #include <array>
 #include <csignal>
 #include <cstdint>
@@ -54,6 +56,7 @@ struct Command {
     std::uint64_t output = 0; ///< Bytes kept of each stream.
     Gauging gauging;
     bool relays_output = false; ///< Its standard output is also passed on as it comes.
+    Confinement confinement{};
 };
 
 struct ProcessResult {

@@ -80,7 +80,7 @@ public:
         for (int stream = 0; stream < 3; ++stream) {
             ::dup2(m_request->streams[static_cast<std::size_t>(stream)], stream);
         }
-        if (::chdir(m_request->folder.c_str()) != 0) {
+        if ((m_request->prepare && !m_request->prepare()) || ::chdir(m_request->folder.c_str()) != 0) {
             give_up();
         }
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,9 @@ struct LaunchRequest {
     /// A child's ru_maxrss starts from the memory that it had before it executed: all that we ever held if it shared
     /// ours, but only our heap and stack if it had a copy. Copying is slower, and needs a process with one thread.
     bool copies_memory = false;
+
+    /// Called in the child before it enters its folder. It must not allocate. False, with errno set, ends the launch.
+    std::function<bool()> prepare{};
 };
 
 struct Launched {

@@ -75,7 +75,7 @@ class Run {
 public:
     Run(const Command& command, int control, int signals)
         : m_command(command), m_control(control), m_signals(signals), m_out(command.output), m_err(command.output),
-          m_gauges(command.gauging)
+          m_sandbox(command.confinement), m_gauges(command.gauging)
     {
     }
 
@@ -109,7 +109,8 @@ private:
                               m_command.folder,
                               {input, m_out.writer(), m_err.writer()},
                               true,
-                              m_command.gauging.peak_memory};
+                              m_command.gauging.peak_memory,
+                              [this] { return m_sandbox.enter(); }};
         m_gauges.start();
         m_started = machine_seconds();
         m_clock = {};
@@ -194,6 +195,7 @@ private:
     int m_signals;
     Stream m_out;
     Stream m_err;
+    Sandbox m_sandbox;
     Gauges m_gauges;
     support::Stopwatch m_clock;
     double m_started = 0;

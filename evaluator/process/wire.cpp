@@ -30,7 +30,7 @@ struct archive::Layout<Command> {
     static auto of(auto& it)
     {
         return std::tie(it.arguments, it.environment, it.folder, it.seconds, it.memory, it.output,
-                        it.gauging.peak_memory, it.gauging.events, it.gauging.zones, it.relays_output);
+                        it.gauging.peak_memory, it.gauging.events, it.gauging.zones, it.relays_output, it.confinement);
     }
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "evaluator/process/confinement.hpp"
 #include "problems/problem.hpp"
 
 #include <filesystem>
@@ -19,6 +20,7 @@ struct StagePlan {
     std::vector<std::string> products;
     std::optional<double> seconds{};    ///< A time limit in place of the stage's own.
     std::optional<std::size_t> nodes{}; ///< Where the stage has that key.
+    Confinement confinement{};
 
     /// A line that does the same when pasted into a shell in the evaluation's folder.
     std::string command_line() const;

@@ -123,6 +123,7 @@ ProcessResult StageRunner::run(const StagePlan& plan, const fs::path& folder, Ou
     write_files(plan, place);
     Command command{plan.arguments,      m_environment,      place, plan.seconds.value_or(stage.limits.seconds),
                     memory_limit(stage), stage.limits.output};
+    command.confinement = plan.confinement;
     set_variable(command.environment, "PWD", place.native());
     for (const auto& [name, value] : plan.variables) {
         set_variable(command.environment, name, value);
