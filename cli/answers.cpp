@@ -4,10 +4,11 @@
 #include "cli/verdicts.hpp"
 #include "ga/reduction.hpp"
 #include "results/export.hpp"
+#include "results/input_records.hpp"
 #include "service/batch/chain.hpp"
 #include "service/fixing.hpp"
 #include "service/search/drift_watch.hpp"
-#include "service/search/guards.hpp"
+#include "service/search/failure_streak.hpp"
 #include "service/search/node_watch.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
@@ -169,6 +170,9 @@ void print_next_steps(const std::filesystem::path& database, const service::Conc
 void print_standing(const service::Standing& standing)
 {
     const problems::Goal& goal = standing.selection.problem.goal;
+    if (standing.forbidden) {
+        print(service::describe_forbidden(*standing.forbidden));
+    }
     if (!standing.best) {
         print(standing.selection.pins.empty() ? "No configuration has worked."
                                               : "No configuration with the fixed values has worked.");
@@ -201,11 +205,12 @@ void remark_on_selection(const results::Selection& selection, const std::optiona
     if (changes && !changes->empty()) {
         remark(fmt::format("Warning: these results are not current: {}. Tune again to measure what is there now.",
                            support::join(*changes, "; ")));
+    } else if (!selection.revision.gap.empty()) {
+        remark("Note: " + service::describe_gap(selection.revision));
     }
     for (const results::Revision& other : selection.others) {
         remark(fmt::format("Note: left out are the results of --revision {}, which differs from this one: {}.",
-                           number_of(other.key),
-                           support::join(differences(other.provenance, selection.revision.provenance), "; ")));
+                           number_of(other.key), results::why_apart(other, selection.revision)));
     }
 }
 
@@ -252,7 +257,10 @@ bool SearchAnswer::remark_and_judge() const
     for (const std::string& caveat : service::caveats_of_pins(m_reader, m_standing)) {
         remark(caveat);
     }
-    remark_on_selection(m_standing.selection, m_standing.changes);
+    // The search has said itself what it could not observe.
+    if (m_standing.changes) {
+        remark_on_selection(m_standing.selection, m_standing.changes);
+    }
     const bool has_failed = !m_standing.best || ending == Ending::failing || ending == Ending::baseline_failed;
     if (const auto failure = has_failed || !m_tally.contains(problems::Status::ok)
                                  ? m_reader.last_failure(m_conclusion.search)

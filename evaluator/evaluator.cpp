@@ -5,12 +5,6 @@
 
 namespace lamarck::evaluator {
 
-void claim(const Workshop& workshop, const Request& request, const std::string& essence, problems::Outcome& outcome)
-{
-    outcome.identity = support::digest_of(essence);
-    outcome.is_duplicate = workshop.known != nullptr && !request.is_repeat && !workshop.known->claim(*outcome.identity);
-}
-
 std::unique_ptr<Evaluator> make_evaluator(Workshop& workshop)
 {
     if (workshop.procedure.exastencils) {

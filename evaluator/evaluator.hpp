@@ -35,10 +35,6 @@ public:
     virtual problems::Outcome evaluate(const Request& request) = 0;
 };
 
-/// Gives the outcome the identity of `essence`, which is all that decides its measurements. If that identity is known
-/// and the request is no repeat, marks the outcome as a duplicate.
-void claim(const Workshop& workshop, const Request& request, const std::string& essence, problems::Outcome& outcome);
-
 /// The workshop's procedure must have stages.
 std::unique_ptr<Evaluator> make_evaluator(Workshop& workshop);
 

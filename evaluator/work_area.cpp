@@ -16,17 +16,11 @@ namespace lamarck::evaluator {
 namespace fs = std::filesystem;
 namespace {
 
-/// Cleaning up is never worth the end of a search, so errors are passed over.
-void remove_folder(const fs::path& folder)
-{
-    std::error_code ignored;
-    fs::remove_all(folder, ignored);
-}
-
 void move_folder(const fs::path& from, const fs::path& to)
 {
-    remove_folder(to);
+    support::remove_tree(to);
     std::error_code ignored;
+    fs::permissions(from, fs::perms::owner_all, fs::perm_options::add, ignored);
     fs::rename(from, to, ignored);
 }
 
@@ -82,10 +76,10 @@ WorkArea::WorkArea(fs::path root) : m_root(std::move(root))
 fs::path WorkArea::open(std::uint64_t ticket)
 {
     // A folder's name is kept for good as a template's value, so names come round again. Not too soon: another host of
-    // a network file system may still remember the old folder.
+    // a network file system may still remember the old folder. They are equally long, for cached builds that hold one.
     constexpr std::uint64_t k_names = 1000;
     for (std::uint64_t number = (ticket - 1) % k_names + 1;; number += k_names) {
-        fs::path folder = m_root / fmt::format("running-{}", number);
+        fs::path folder = m_root / fmt::format("running-{:04}", number);
         std::error_code error;
         const auto is_taken = [&](const auto& running) { return running.second == folder; };
         if (std::none_of(m_running.begin(), m_running.end(), is_taken) && fs::create_directories(folder, error)) {
@@ -99,7 +93,7 @@ fs::path WorkArea::open(std::uint64_t ticket)
 
 void WorkArea::discard(std::uint64_t ticket)
 {
-    remove_folder(take_running(ticket));
+    support::remove_tree(take_running(ticket));
 }
 
 void WorkArea::keep_failure(std::uint64_t ticket, std::int64_t trial)
@@ -108,7 +102,7 @@ void WorkArea::keep_failure(std::uint64_t ticket, std::int64_t trial)
     std::erase(m_failures, trial);
     m_failures.push_back(trial);
     for (; m_failures.size() > k_failures_kept; m_failures.pop_front()) {
-        remove_folder(failure_folder(m_failures.front()));
+        support::remove_tree(failure_folder(m_failures.front()));
     }
 }
 
@@ -122,7 +116,7 @@ void WorkArea::keep_contender(std::uint64_t ticket, std::int64_t trial, double c
         const auto worst = std::max_element(m_contenders.begin(), m_contenders.end(), [](const auto& a, const auto& b) {
             return std::tie(a.second, a.first) < std::tie(b.second, b.first);
         });
-        remove_folder(trial_folder(worst->first));
+        support::remove_tree(trial_folder(worst->first));
         m_contenders.erase(worst);
     }
     if (m_contenders.contains(trial)) {
@@ -142,7 +136,7 @@ std::optional<fs::path> WorkArea::finish(std::optional<std::int64_t> winner)
     remove_unfinished();
     for (const auto& [trial, cost] : m_contenders) {
         if (trial != winner) {
-            remove_folder(trial_folder(trial));
+            support::remove_tree(trial_folder(trial));
         }
     }
     return winner && m_contenders.contains(*winner) ? std::optional(trial_folder(*winner)) : std::nullopt;
@@ -167,7 +161,7 @@ fs::path WorkArea::trial_folder(std::int64_t trial) const
 void WorkArea::remove_unfinished() const
 {
     for (const fs::path& folder : support::glob(support::glob_escape(m_root.native()) + "/running-[0-9]*")) {
-        remove_folder(folder);
+        support::remove_tree(folder);
     }
 }
 

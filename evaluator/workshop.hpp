@@ -1,5 +1,6 @@
 #pragma once
 
+#include "evaluator/observation/stage_memory.hpp"
 #include "evaluator/stages/gate.hpp"
 #include "problems/problem.hpp"
 #include "support/flag.hpp"
@@ -22,6 +23,8 @@ struct Workshop {
     mutable Gate gate{};
     std::size_t timed_runs = 1;                         ///< Side by side on this machine, where the user shares a node.
     problems::AnomalyCounter count_anomalies = nullptr; ///< Needed where a metric counts them.
+    std::filesystem::path search_folder{};              ///< What lamarck keeps there is no input of a stage.
+    mutable StageMemory memory{};
 
     std::string surroundings_of(std::size_t stage) const
     {

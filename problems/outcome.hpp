@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -29,6 +30,8 @@ support::Json metrics_json(const Metrics& metrics);
 
 /// Null members are left out. Throws InputError unless the others are numbers.
 Metrics metrics_from_json(const support::JsonField& object);
+
+struct InputRecord;
 
 /// What came of evaluating a configuration once. A bad configuration is an outcome, never an exception.
 struct Outcome {
@@ -55,6 +58,17 @@ struct Outcome {
 
     /// The Slurm node that measured it, or several with commas between. Empty outside a cluster.
     std::string node{};
+
+    /// What its stages were seen to use outside their folder; null unless we ran them.
+    std::shared_ptr<const InputRecord> inputs{};
+
+    /// Set if a run of the measured stage was observed.
+    struct Observation {
+        double seconds = 0;
+        support::Digest inputs;                        ///< Of the paths of the files that it read outside its folder.
+        std::optional<std::vector<std::string>> names; ///< What it used in its folder, if all of that is known.
+    };
+    std::optional<Observation> observation{};
 
     bool is_ok() const { return status == Status::ok; }
     void fail(Status failure, std::string reason);

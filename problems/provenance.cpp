@@ -91,12 +91,6 @@ SplitProcedure split_procedure(const Json& document)
     return result;
 }
 
-std::string describe(const Input& input)
-{
-    const bool is_program = input.name.starts_with(k_program_prefix);
-    return is_program ? "the program " + input.name.substr(k_program_prefix.size()) : input.name;
-}
-
 } // namespace
 
 support::Digest recipe_of(const Problem& problem)
@@ -145,13 +139,11 @@ std::vector<std::string> differences(const Provenance& recorded, const Provenanc
     for (const Input& input : recorded.inputs) {
         const auto current = unmatched.extract(input.name);
         if (!current || current.mapped()->content != input.content) {
-            found.push_back(describe(input) + (current ? " has changed" : " is gone"));
+            found.push_back(input.name + (current ? " has changed" : " is gone"));
         }
     }
     for (const auto& [name, input] : unmatched) {
-        if (!input->is_inferred) {
-            found.push_back(describe(*input) + " is new");
-        }
+        found.push_back(name + " is new");
     }
     return found;
 }

@@ -8,21 +8,20 @@
 
 namespace lamarck::problems {
 
-/// A file or program that results depend on.
+/// A file that the problem names as an input: under `inputs`, as a template, for the generator, or as its table.
 struct Input {
-    std::string name; ///< Relative to the problem's folder, absolute, or `program:` and a name found on the PATH.
+    std::string name; ///< Relative to the problem's folder, or absolute.
     support::Digest content;
-    bool is_inferred = false; ///< Only mentioned in a command, so it might be an output instead.
 };
 
-/// Everything but the configuration that decides a result. Results are comparable only under one provenance.
+/// What is known before anything runs to decide a result. Results are comparable only under one provenance, and while
+/// their InputRecord holds.
 struct Provenance {
     std::string platform;
     support::Digest recipe;
     std::vector<Input> inputs;
 };
 
-constexpr std::string_view k_program_prefix = "program:";
 constexpr std::string_view k_unknown_platform = "unknown";
 
 /// A digest of what gives a result its meaning: commands, metrics, checks, objective, the names of the parameters,

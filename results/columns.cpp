@@ -199,8 +199,7 @@ std::string inputs_text(const std::vector<problems::Input>& inputs)
 {
     Json::Array list;
     for (const problems::Input& input : inputs) {
-        list.push_back(
-            Json::object({{"name", input.name}, {"digest", input.content.hex()}, {"inferred", input.is_inferred}}));
+        list.push_back(Json::object({{"name", input.name}, {"digest", input.content.hex()}}));
     }
     return Json(std::move(list)).dump();
 }
@@ -235,8 +234,7 @@ std::vector<Metrics> samples_from(std::string_view text)
 std::vector<problems::Input> inputs_from(std::string_view text)
 {
     return list_from(text, [](const JsonField& item) {
-        return problems::Input{item.at("name").text(), digest_from(item.at("digest").text()),
-                               item.at("inferred").boolean()};
+        return problems::Input{item.at("name").text(), digest_from(item.at("digest").text())};
     });
 }
 

@@ -22,7 +22,9 @@ Revision revision_from(const Rows& row)
 {
     return {RevisionKey{row.integer(0)},
             std::string(row.text(1)),
-            {std::string(row.text(2)), digest_from(row.text(3)), inputs_from(row.text(4))}};
+            {std::string(row.text(2)), digest_from(row.text(3)), inputs_from(row.text(4))},
+            std::string(row.text(5)),
+            std::string(row.text(6))};
 }
 
 Search search_from(const Rows& row)
@@ -131,7 +133,7 @@ std::size_t total_of(const Tally& tally)
 std::vector<Revision> Reader::revisions() const
 {
     std::vector<Revision> found;
-    for (Rows rows = m_connection.query("SELECT revision.id, name, platform, recipe, inputs FROM revision "
+    for (Rows rows = m_connection.query("SELECT revision.id, name, platform, recipe, inputs, gap, cause FROM revision "
                                         "JOIN search ON search.revision = revision.id "
                                         "GROUP BY revision.id ORDER BY max(turn) DESC");
          rows.next();) {
@@ -142,7 +144,8 @@ std::vector<Revision> Reader::revisions() const
 
 Revision Reader::revision(RevisionKey key) const
 {
-    Rows row = m_connection.query("SELECT id, name, platform, recipe, inputs FROM revision WHERE id = ?", {key});
+    Rows row =
+        m_connection.query("SELECT id, name, platform, recipe, inputs, gap, cause FROM revision WHERE id = ?", {key});
     row.next();
     return revision_from(row);
 }

@@ -23,6 +23,8 @@ struct Revision {
     RevisionKey key{};
     std::string name;
     problems::Provenance provenance;
+    std::string gap{};   ///< That of its InputRecord.
+    std::string cause{}; ///< Why it began, where that was a change that its provenance does not show.
 };
 
 /// How a search uses the Slurm allocation that it finds itself in.

@@ -19,7 +19,7 @@ CREATE TABLE revision ( -- A problem on a platform, in one state of its commands
     name     TEXT NOT NULL,
     platform TEXT NOT NULL,
     recipe   TEXT NOT NULL, -- Digest of commands, option names, checks and objective.
-    inputs   TEXT NOT NULL, -- JSON: the files and programs used, with digests of their content.
+    inputs   TEXT NOT NULL, -- JSON: the files that the problem names, with digests of their content.
     roofline TEXT,          -- JSON: the machine's ceilings, and how flops and bytes are counted.
     output   TEXT           -- The baseline's output, where others are compared with it.
 ) STRICT;
@@ -148,11 +148,18 @@ std::set<std::string> qualified_columns(const Connection& connection)
     return names;
 }
 
-void require_columns(const Connection& connection)
+std::set<std::string> columns_of_schema_1()
+{
+    const Connection model("the schema", Connection::Mode::scratch);
+    model.execute(std::string(k_tables));
+    return qualified_columns(model);
+}
+
+void require_columns(const Connection& connection, std::int64_t version)
 {
     static const std::set<std::string> k_expected = qualified_columns(model_database());
     const std::set<std::string> found = qualified_columns(connection);
-    for (const std::string& name : k_expected) {
+    for (const std::string& name : version == 1 ? columns_of_schema_1() : k_expected) {
         if (!found.contains(name)) {
             refuse_damaged(connection, "it lacks the column " + name);
         }
@@ -160,6 +167,31 @@ void require_columns(const Connection& connection)
 }
 
 } // namespace
+
+// SQLite appends an added column to the table's text, where only this form of comment is safe.
+const std::string_view k_additions_of_schema_2 = R"sql(
+ALTER TABLE revision ADD folder    TEXT /* The problem's folder when the paths in `input` were seen. */;
+ALTER TABLE revision ADD variables TEXT /* The inherited ones, a line each, with short digests of their values. */;
+ALTER TABLE revision ADD gap       TEXT /* Why `input` may be incomplete. */;
+ALTER TABLE revision ADD cause     TEXT /* Why its results do not go with those before it. */;
+
+CREATE TABLE input ( -- A path that a stage was seen to use outside its evaluation's folder.
+    revision INTEGER NOT NULL REFERENCES revision,
+    name     TEXT NOT NULL,
+    kind     TEXT NOT NULL, -- file, link, folder, listing, missing or other; or output, which is no input.
+    digest   TEXT,          -- Of a file's content, or of the path in a link.
+    stamp    INTEGER,       -- Of the file's size and times. While it stays, the file is not read again.
+    entries  TEXT,          -- Of a listing, each followed by a slash.
+    suffixes TEXT,          -- The endings of the entries that count, likewise.
+    remote   INTEGER,       -- 1 if the nodes have another file there than lamarck's own machine.
+    PRIMARY KEY (revision, name)
+) STRICT, WITHOUT ROWID;
+)sql";
+
+std::int64_t schema_version(const Connection& connection)
+{
+    return connection.integer("PRAGMA user_version");
+}
 
 void check_header(const Connection& connection)
 {
@@ -197,7 +229,7 @@ bool has_schema(const Connection& connection)
         return false;
     }
     require_ours(connection, row.integer(0), row.integer(1));
-    require_columns(connection);
+    require_columns(connection, row.integer(1));
     return true;
 }
 
@@ -218,8 +250,8 @@ Connection model_database()
 void create_schema(const Connection& connection)
 {
     Transaction transaction(connection, Transaction::Kind::write);
-    connection.execute(fmt::format("{} PRAGMA application_id = {}; PRAGMA user_version = {};", k_tables,
-                                   k_application_id, k_schema_version));
+    connection.execute(fmt::format("{}{} PRAGMA application_id = {}; PRAGMA user_version = {};", k_tables,
+                                   k_additions_of_schema_2, k_application_id, k_schema_version));
     transaction.commit();
 }
 

@@ -2,6 +2,7 @@
 
 #include "problems/file/problem_file.hpp"
 #include "problems/fixing/pins.hpp"
+#include "results/input_records.hpp"
 #include "support/error.hpp"
 #include "support/formats/json_field.hpp"
 #include "support/text.hpp"
@@ -97,7 +98,8 @@ Selection select(const Reader& reader, const Selector& selector)
     std::vector<Search> searches = reader.searches(revision.key);
     const auto own = std::find_if(searches.begin(), searches.end(), [](const Search& one) { return !one.merged; });
     problems::Problem problem = problems::read_problem((own != searches.end() ? *own : searches.front()).definition);
-    return {std::move(revision), std::move(searches), std::move(problem), std::move(revisions)};
+    auto inputs = std::make_shared<const problems::InputRecord>(input_record(reader, revision.key));
+    return {std::move(revision), std::move(searches), std::move(problem), std::move(revisions), {}, std::move(inputs)};
 }
 
 Selection as_seen_by(Selection selection, SearchKey search)

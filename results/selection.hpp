@@ -18,6 +18,7 @@ struct Selection {
     problems::Problem problem;
     std::vector<Revision> others; ///< Of the same name: other platforms, and earlier commands or inputs.
     problems::Assignment pins{};  ///< Those that as_seen_by has narrowed the problem's space to.
+    std::shared_ptr<const problems::InputRecord> inputs{}; ///< The revision's.
 };
 
 /// Of several revisions that fit, takes the one tuned last, here before elsewhere, or else the one used last. Throws

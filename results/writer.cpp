@@ -86,7 +86,8 @@ Transaction Writer::begin()
     return {m_connection, Transaction::Kind::write};
 }
 
-Revision Writer::revision_for(const std::string& name, const problems::Provenance& provenance, SearchKind kind)
+Revision Writer::revision_for(const std::string& name, const problems::Provenance& provenance, SearchKind kind,
+                              const std::function<bool(RevisionKey)>& holds)
 {
     for (Revision& revision : m_reader.revisions()) {
         const problems::Provenance& recorded = revision.provenance;
@@ -97,13 +98,13 @@ Revision Writer::revision_for(const std::string& name, const problems::Provenanc
         if (kind != SearchKind::tune) {
             return revision;
         }
-        const bool was_tuned = m_reader.was_tuned(revision.key);
-        if (!was_tuned || problems::differences(recorded, provenance).empty()) {
-            // A file that was missing when everything failed is an input all the same.
-            if (!was_tuned || !m_reader.tally(revision.key).contains(problems::Status::ok)) {
-                revision.provenance = provenance;
-                set_inputs(revision.key, provenance.inputs);
-            }
+        if (!m_reader.was_tuned(revision.key)) {
+            revision.provenance = provenance;
+            set_inputs(revision.key, provenance.inputs);
+            return revision;
+        }
+        if (revision.gap.empty() && problems::differences(recorded, provenance).empty() &&
+            (!holds || holds(revision.key))) {
             return revision;
         }
     }

@@ -33,8 +33,9 @@ public:
     Transaction begin();
 
     /// The revision of this problem to which results of that provenance belong, made if there is none.
+    /// A search builds on tuned results only if their record has no gap and `holds` for it.
     Revision revision_for(const std::string& name, const problems::Provenance& provenance,
-                          SearchKind kind = SearchKind::tune);
+                          SearchKind kind = SearchKind::tune, const std::function<bool(RevisionKey)>& holds = {});
     void set_inputs(RevisionKey revision, const std::vector<problems::Input>& inputs);
 
     SearchKey add_search(const Search& search);

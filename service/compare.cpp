@@ -60,7 +60,7 @@ Configuration configuration_for(const Problem& problem, const CompareRequest& re
 class Bench {
 public:
     Bench(const Subject& subject, const CompareRequest& request, const support::Flag& interrupt)
-        : m_pacer(subject.problem, subject.procedure.protocol), m_interrupt(interrupt)
+        : m_pacer(subject.problem, subject.procedure), m_interrupt(interrupt)
     {
         if (subject.procedure.table) {
             m_answerer = std::make_unique<TableAnswerer>(*subject.procedure.table, subject.problem);

@@ -212,8 +212,8 @@ Attempt attempt(const Subject& subject, const Configuration& configuration, cons
     const auto evaluator = cluster ? evaluator::make_remote_evaluator(*cluster) : evaluator::make_evaluator(workshop);
     evaluator->preflight(request);
     Attempt result{evaluator->evaluate(request), request.folder};
-    if (std::error_code ignored; result.outcome.is_ok()) {
-        fs::remove_all(request.folder, ignored);
+    if (result.outcome.is_ok()) {
+        support::remove_tree(request.folder);
         result.folder.reset();
     }
     return result;

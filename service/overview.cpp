@@ -1,15 +1,41 @@
 #include "service/overview.hpp"
 
 #include "problems/file/problem_file.hpp"
+#include "results/edited_problem.hpp"
 #include "results/export.hpp"
+#include "results/input_records.hpp"
 #include "results/lock.hpp"
+#include "service/currency.hpp"
 #include "service/standing.hpp"
-#include "service/subject.hpp"
 #include "support/local_time.hpp"
 
 #include <algorithm>
 
 namespace lamarck::service {
+
+namespace {
+
+/// The search's own best, or else the best of its trials that the problem file still allows.
+std::optional<double> allowed_best(const results::Reader& reader, const SearchOverview& one)
+{
+    if (!one.best) {
+        return std::nullopt;
+    }
+    const problems::Problem problem =
+        results::within_problem_file({one.revision, {}, problems::read_problem(one.search.definition)}).problem;
+    const auto is_allowed = [&](const results::Trial& trial) {
+        return results::configuration_of(trial, problem).has_value();
+    };
+    if (is_allowed(reader.trial(one.search.winner.value()))) {
+        return one.best;
+    }
+    const auto next = reader.cheapest(one.revision.key, [&](const results::Trial& trial) {
+        return trial.search == one.search.key && is_allowed(trial);
+    });
+    return next ? std::optional(problem.goal.cost_of(next->cost.value())) : std::nullopt;
+}
+
+} // namespace
 
 std::string SearchOverview::state() const
 {
@@ -28,6 +54,7 @@ support::Json SearchOverview::json() const
     json.set("best", best);
     json.set("merged", search.merged.has_value());
     json.set("changes", support::Json::array_of(changes));
+    json.set("unobserved", revision.gap.empty() ? support::Json() : support::Json(revision.gap));
     return json;
 }
 
@@ -54,13 +81,15 @@ std::vector<SearchOverview> overview(const results::Reader& reader)
     std::map<results::RevisionKey, std::vector<std::string>> changes;
     for (const results::Search& search : reader.searches()) {
         if (search.kind == results::SearchKind::tune && !changes.contains(search.revision)) {
-            changes[search.revision] = changes_since(search, reader.revision(search.revision));
+            changes[search.revision] =
+                changes_since(search, reader.revision(search.revision), results::input_record(reader, search.revision));
         }
     }
     std::vector<SearchOverview> all = brief_overview(reader);
     for (SearchOverview& one : all) {
         if (one.search.kind == results::SearchKind::tune) {
             one.changes = changes[one.search.revision];
+            one.best = allowed_best(reader, one);
         }
     }
     return all;

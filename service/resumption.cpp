@@ -2,7 +2,9 @@
 
 #include "evaluator/cluster/allocation.hpp"
 #include "problems/file/problem_file.hpp"
+#include "results/input_records.hpp"
 #include "results/nodes.hpp"
+#include "service/currency.hpp"
 #include "support/files.hpp"
 #include "support/formats/json_field.hpp"
 #include "support/text.hpp"
@@ -140,13 +142,15 @@ bool has_been_edited(const problems::Definition& definition)
 void require_comparable(const results::Reader& reader, const Search& search, const std::vector<std::string>& changes)
 {
     if (!changes.empty()) {
-        throw support::InputError(fmt::format("{}: search {} cannot go on, since its results would not be comparable: "
-                                              "{}. Undo that, give the problem's new place with --problem, "
-                                              "or start afresh with `lamarck tune {}`; the stored "
-                                              "results are kept",
-                                              reader.file().string(), number_of(search.key),
-                                              support::join(changes, "; "),
-                                              support::shell_quote(search.definition.file.native())));
+        const bool has_variable = changes.back().starts_with("the variable ");
+        throw support::InputError(fmt::format(
+            "{}: search {} cannot go on, since its results would not be comparable: "
+            "{}. Undo that, give the problem's new place with --problem, "
+            "or start afresh with `lamarck tune {}`; the stored "
+            "results are kept{}",
+            reader.file().string(), number_of(search.key), support::join(changes, "; "),
+            support::shell_quote(search.definition.file.native()),
+            has_variable ? ". Variables that no stage reads can be listed in LAMARCK_IGNORE_VARIABLES" : ""));
     }
 }
 
@@ -222,18 +226,20 @@ Subject examine_as_stored(const problems::Definition& definition, const SiteRequ
 Subject examine_again(const results::Reader& reader, const Search& search, SiteRequest site, Audience audience)
 {
     const results::Revision revision = reader.revision(search.revision);
+    const problems::InputRecord record = results::input_record(reader, search.revision);
     site.platform = revision.provenance.platform;
     if (has_been_edited(search.definition)) {
-        require_comparable(reader, search, changes_since(search, revision));
+        require_comparable(reader, search, changes_since(search, revision, record));
     }
     std::optional<Subject> subject;
     try {
         subject.emplace(examine_as_stored(search.definition, site, audience));
     } catch (const support::InputError&) {
-        require_comparable(reader, search, changes_since(search, revision));
+        require_comparable(reader, search, changes_since(search, revision, record));
         throw;
     }
     require_comparable(reader, search, problems::differences(revision.provenance, subject->provenance));
+    require_comparable(reader, search, record_changes(record, *subject));
     return std::move(*subject);
 }
 

@@ -2,10 +2,13 @@
 
 #include "analysis/pareto.hpp"
 #include "models/summary.hpp"
+#include "results/edited_problem.hpp"
 #include "results/export.hpp"
+#include "service/currency.hpp"
 #include "service/flags/recipe.hpp"
 #include "service/search/drift_watch.hpp"
-#include "service/subject.hpp"
+
+#include <fmt/core.h>
 
 namespace lamarck::service {
 using results::Verdict;
@@ -80,11 +83,15 @@ std::optional<double> speedup_of(const Standing& standing)
 
 Standing standing_in(const results::Reader& reader, results::Selection selection)
 {
-    Standing standing{std::move(selection)};
+    const auto measured_best = results::best_trial(reader, selection);
+    Standing standing{results::within_problem_file(std::move(selection))};
     const problems::Problem& problem = standing.selection.problem;
     const results::RevisionKey revision = standing.selection.revision.key;
     standing.tally = reader.tally(revision);
     standing.best = results::best_trial(reader, standing.selection);
+    if (measured_best && !results::configuration_of(*measured_best, problem)) {
+        standing.forbidden = measured_best->key;
+    }
     if (problem.baseline) {
         standing.baseline = reader.find_trial(revision, problem.space.searched(*problem.baseline));
     }
@@ -148,6 +155,7 @@ Json Standing::json() const
     json.set("trials", results::total_of(tally));
     json.set("statuses", tally_json(tally));
     results::add_currency(json, changes);
+    json.set("unobserved", selection.revision.gap.empty() ? Json() : Json(selection.revision.gap));
     return json;
 }
 
@@ -167,11 +175,23 @@ std::optional<std::vector<std::string>> find_changes(const results::Selection& s
     for (const bool is_merged : {false, true}) {
         for (const results::Search& search : selection.searches) {
             if (search.kind == results::SearchKind::tune && search.merged.has_value() == is_merged) {
-                return changes_since(search, selection.revision);
+                auto changes = changes_since(search, selection.revision, *selection.inputs);
+                return changes.empty() && !selection.revision.gap.empty() ? std::nullopt
+                                                                          : std::optional(std::move(changes));
             }
         }
     }
     return std::nullopt;
+}
+
+std::string describe_gap(const results::Revision& revision)
+{
+    return fmt::format("It is not known whether these results are current: {}.", revision.gap);
+}
+
+std::string describe_forbidden(results::TrialKey trial)
+{
+    return fmt::format("Trial {} was the best, but the problem file now forbids it.", number_of(trial));
 }
 
 Json tally_json(const results::Tally& tally)

@@ -18,8 +18,10 @@ struct Standing {
     std::vector<analysis::NodeSpeed> nodes;               ///< Where a cluster's nodes were compared.
     std::vector<std::pair<results::Trial, double>> front; ///< With two objectives; each has the second one's value.
 
-    /// Why the results are not current, a phrase each. Nothing where we cannot know, because someone else measured.
+    /// Why the results are not current, a phrase each. Nothing where we cannot know, because someone else measured
+    /// or a stage was not observed.
     std::optional<std::vector<std::string>> changes;
+    std::optional<results::TrialKey> forbidden; ///< It would be the best, had the problem file not been edited.
 
     support::Json json() const;
 };
@@ -32,6 +34,10 @@ Standing find_standing_of(const results::Reader& reader, results::RevisionKey re
 
 /// What has changed since the selected results were measured; see Standing::changes.
 std::optional<std::vector<std::string>> find_changes(const results::Selection& selection);
+
+/// Sentences for a revision that has a gap, and for Standing::forbidden.
+std::string describe_gap(const results::Revision& revision);
+std::string describe_forbidden(results::TrialKey trial);
 
 /// A confirmation or comparison for scripts, in values of the objective.
 support::Json verdict_json(const results::Verdict& verdict, const problems::Goal& goal);

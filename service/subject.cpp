@@ -3,7 +3,6 @@
 #include "evaluator/inputs.hpp"
 #include "problems/file/problem_file.hpp"
 #include "results/import.hpp"
-#include "results/nodes.hpp"
 #include "support/error.hpp"
 
 #include <fmt/core.h>
@@ -35,25 +34,6 @@ void require_procedure(const Subject& subject)
         throw support::InputError(fmt::format(R"({}: there is nothing to run; add "stages", "exastencils" or "table", )"
                                               "or measure for yourself with `lamarck ask-tell`",
                                               subject.problem.definition.file.string()));
-    }
-}
-
-std::vector<std::string> changes_since(const results::Search& search, const results::Revision& revision)
-{
-    try {
-        std::error_code ignored;
-        const bool is_there = std::filesystem::exists(search.definition.file, ignored);
-        Subject now = examine(is_there ? problems::load_definition(search.definition.file) : search.definition);
-        if (now.problem.name != revision.name) {
-            // The file has been given to another problem.
-            now = examine(search.definition);
-        }
-        if (results::was_on_nodes(search)) {
-            now.provenance.platform = revision.provenance.platform;
-        }
-        return problems::differences(revision.provenance, now.provenance);
-    } catch (const support::InputError& error) {
-        return {fmt::format("the problem cannot be read any more ({})", error.what())};
     }
 }
 

@@ -23,9 +23,4 @@ Subject examine(problems::Definition definition);
 /// Throws InputError unless the subject has stages or a table.
 void require_procedure(const Subject& subject);
 
-/// Why the results of a `tune` search are not those that its problem would give here and now, a phrase each.
-/// It looks at the problem file as it is, or at the stored definition if that file is gone.
-/// The platform of a cluster's nodes is not compared with this machine, which may be a login node.
-std::vector<std::string> changes_since(const results::Search& search, const results::Revision& revision);
-
 } // namespace lamarck::service

@@ -2,12 +2,14 @@
 
 #include "problems/exastencils/knowledge_source.hpp"
 #include "problems/file/problem_file.hpp"
+#include "results/input_records.hpp"
 #include "results/selection.hpp"
 #include "service/answerers/dialogue.hpp"
 #include "service/answerers/table.hpp"
 #include "service/answerers/told.hpp"
 #include "service/answerers/workers.hpp"
 #include "service/campaign/campaign.hpp"
+#include "service/currency.hpp"
 #include "service/fixing.hpp"
 #include "service/installation/version.hpp"
 #include "service/search/loop.hpp"
@@ -28,18 +30,40 @@ using results::SearchKind;
 namespace {
 
 /// Says so where the database has results of this name that the new search cannot use.
-void note_separation(const results::Reader& reader, const results::Revision& revision, Listener& listener)
+void note_separation(results::Writer& writer, const results::Revision& revision, const Subject& subject,
+                     Listener& listener)
 {
-    const std::vector<results::Revision> all = reader.revisions();
+    const std::vector<results::Revision> all = writer.reader().revisions();
     const auto last = std::find_if(all.begin(), all.end(), [&](const auto& one) { return one.name == revision.name; });
-    if (last != all.end() && last->key != revision.key) {
-        const bool is_unknown = last->provenance.platform == problems::k_unknown_platform;
-        listener.on_note(fmt::format(
-            "The results stored last for this problem are kept apart, as revision {}: {}.{}", number_of(last->key),
-            support::join(differences(last->provenance, revision.provenance), "; "),
-            is_unknown ? R"( To build on such results, give the problem the aspect "platform" and import them with it.)"
-                       : ""));
+    if (last == all.end() || last->key == revision.key) {
+        return;
     }
+    std::string cause = support::join(differences(last->provenance, revision.provenance), "; ");
+    if (cause.empty()) {
+        cause = support::join(record_changes(results::input_record(writer.reader(), last->key), subject), "; ");
+        cause = cause.empty() ? last->gap : cause;
+        if (!writer.reader().was_tuned(revision.key)) {
+            results::store_cause(writer.reader().connection(), revision.key, cause);
+        }
+    }
+    const bool is_unknown = last->provenance.platform == problems::k_unknown_platform;
+    listener.on_note(fmt::format(
+        "The results stored last for this problem are kept apart, as revision {}: {}.{}", number_of(last->key), cause,
+        is_unknown ? R"( To build on such results, give the problem the aspect "platform" and import them with it.)"
+                   : ""));
+}
+
+results::Revision revision_of(results::Writer& writer, SearchKind kind, const Subject& subject)
+{
+    const results::Reader& reader = writer.reader();
+    results::Revision revision =
+        writer.revision_for(subject.problem.name, subject.provenance, kind, [&](results::RevisionKey key) {
+            return record_changes(results::input_record(reader, key), subject).empty();
+        });
+    if (kind == SearchKind::tune && !reader.was_tuned(revision.key)) {
+        results::store_input_record(reader.connection(), revision.key, initial_record(subject));
+    }
+    return revision;
 }
 
 Conclusion run_loop(results::Writer& writer, const Search& search, const Subject& subject, Audience audience)
@@ -93,8 +117,8 @@ Search begin_search(results::Writer& writer, SearchKind kind, const Subject& sub
                     Listener& listener, const std::function<void(results::SearchKey)>& also)
 {
     results::Transaction transaction = writer.begin();
-    const results::Revision revision = writer.revision_for(subject.problem.name, subject.provenance, kind);
-    note_separation(writer.reader(), revision, listener);
+    const results::Revision revision = revision_of(writer, kind, subject);
+    note_separation(writer, revision, subject, listener);
     start_from_repaired_best(writer.reader(), revision.key, subject.problem, plan);
     Search search{.revision = revision.key,
                   .kind = kind,

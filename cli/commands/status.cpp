@@ -70,7 +70,9 @@ void print_overview(const std::vector<service::SearchOverview>& searches,
     for (const service::SearchOverview& one : searches) {
         rows.push_back(row_of(one));
         if (!one.changes.empty()) {
-            notes[one.revision.key] = support::join(one.changes, "; ");
+            notes[one.revision.key] = "is not current: " + support::join(one.changes, "; ");
+        } else if (!one.revision.gap.empty()) {
+            notes[one.revision.key] = "may not be current: " + one.revision.gap;
         }
     }
     const std::vector<std::string> lines = add_campaigns(campaigns, rows);
@@ -79,7 +81,7 @@ void print_overview(const std::vector<service::SearchOverview>& searches,
         print(line);
     }
     for (const auto& [revision, changes] : notes) {
-        print(fmt::format("Revision {} is not current: {}.", number_of(revision), changes));
+        print(fmt::format("Revision {} {}.", number_of(revision), changes));
     }
 }
 

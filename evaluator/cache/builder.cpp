@@ -1,77 +1,17 @@
 #include "evaluator/cache/builder.hpp"
 
-#include "evaluator/cache/fingerprint.hpp"
-#include "evaluator/cache/folder_state.hpp"
-#include "evaluator/inputs.hpp"
-#include "evaluator/process/environment.hpp"
-#include "support/error.hpp"
-#include "support/formats/json_field.hpp"
+#include "evaluator/cache/products.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
 
 #include <fmt/core.h>
-#include <fnmatch.h>
 
 namespace lamarck::evaluator {
 namespace fs = std::filesystem;
-using problems::Outcome;
-using support::Digest;
 namespace {
 
-constexpr std::string_view k_build_variables =
-    "PATH CC CXX FC F77 F90 CPPFLAGS CFLAGS CXXFLAGS FFLAGS FCFLAGS LDFLAGS LDLIBS CPATH C_INCLUDE_PATH "
-    "CPLUS_INCLUDE_PATH LIBRARY_PATH LD_LIBRARY_PATH LD_RUN_PATH PKG_CONFIG_PATH CMAKE_PREFIX_PATH MAKEFLAGS OMPI_CC "
-    "OMPI_CXX OMPI_FC MPICH_CC MPICH_CXX MPICH_FC CLASSPATH PYTHONPATH LOADEDMODULES";
-
-/// As the problem file gives them.
-std::string metrics_text(const problems::Problem& problem, const problems::Stage& stage, std::size_t index)
-{
-    const support::JsonField root(problem.definition.document);
-    const auto block = root.find("exastencils");
-    const auto field = block ? block->find(stage.name) : root.at("stages").items().at(index);
-    const auto metrics = field ? field->find("metrics") : std::nullopt;
-    return metrics ? metrics->json().dump() : "";
-}
-
-fs::path relative_product(const StagePlan& plan, const std::string& product, const fs::path& folder)
-{
-    const fs::path path = (folder / plan.stage->folder / product).lexically_normal().lexically_relative(folder);
-    return path.has_filename() ? path : path.parent_path();
-}
-
-/// A product may be a pattern, and a folder stands for all below it.
-bool belongs_to(const fs::path& product, const fs::path& file)
-{
-    return file == product || file.native().starts_with(product.native() + "/") || product == "." ||
-           ::fnmatch(product.c_str(), file.c_str(), FNM_PATHNAME | FNM_LEADING_DIR) == 0;
-}
-
-/// Fills in the products. Returns whether they would work in another folder. Throws Failure if one was not written.
-bool take_products(const StagePlan& plan, const fs::path& folder, Build& made)
-{
-    bool is_portable = true;
-    for (const std::string& product : plan.products) {
-        const fs::path name = relative_product(plan, product, folder);
-        bool was_written = false;
-        for (const fs::path& file : made.files) {
-            if (belongs_to(name, file)) {
-                const Fingerprint print = fingerprint(folder / file, folder);
-                made.products[file] = print.digest;
-                is_portable = is_portable && !print.names_folder;
-                was_written = true;
-            }
-        }
-        if (!was_written) {
-            throw support::Failure(
-                fmt::format("exit status 0, but {} was not written; it is left from an earlier stage",
-                            support::in_quotes(product)));
-        }
-    }
-    return is_portable;
-}
-
-/// A repeat is meant to measure anew, and what the objective measures may be the build: its time, for example.
+/// What the objective measures may be a stage before the last: the time of the build, for example.
 bool is_judged(const problems::Goal& goal, const problems::Stage& stage)
 {
     return std::any_of(stage.metrics.begin(), stage.metrics.end(), [&](const problems::MetricSource& metric) {
@@ -79,98 +19,201 @@ bool is_judged(const problems::Goal& goal, const problems::Stage& stage)
     });
 }
 
-/// Copying disturbs a timed stage as a build would.
-std::optional<Build> restore(const Workshop& workshop, BuildCache& cache, const Digest& key, const fs::path& folder)
+bool is_log(const std::string& name)
 {
-    const Gate::Pass pass(workshop.gate, false);
-    return cache.restore(key, folder);
+    return !support::contains(name, "/") && (name.ends_with(".stdout") || name.ends_with(".stderr"));
 }
 
-std::optional<Build> run_step(const Workshop& workshop, BuildCache& cache, const Digest& key, const fs::path& folder,
-                              const BuildStep& step, Outcome& outcome)
+std::set<std::string> log_names(const problems::Procedure& procedure)
 {
-    const FolderState before(folder);
-    Build made;
-    if (!step.run(made.metrics)) {
-        return std::nullopt;
+    std::set<std::string> names;
+    for (const problems::Stage& stage : procedure.stages) {
+        names.insert({stage.name + ".stdout", stage.name + ".stderr"});
     }
-    const Gate::Pass pass(workshop.gate, false);
-    made.files = before.written();
-    try {
-        if (take_products(step.plan, folder, made)) {
-            cache.store(key, made, folder);
+    return names;
+}
+
+/// A file that has changed although no traced process wrote it, or moved a folder around it.
+std::optional<std::string> written_unseen(const std::vector<std::string>& written, const Footprint& footprint,
+                                          const fs::path& folder)
+{
+    for (const std::string& name : written) {
+        fs::path place = name;
+        while (!place.empty() && !footprint.written.contains(place)) {
+            place = place.parent_path();
         }
-    } catch (const support::Failure& failure) {
-        outcome.fail(problems::Status::build_failed, failure.what());
-        outcome.stage = step.plan.stage->name;
-        return std::nullopt;
+        if (std::error_code ignored;
+            place.empty() && !is_log(name) && fs::is_regular_file(fs::symlink_status(folder / name, ignored))) {
+            return name;
+        }
     }
-    return made;
+    return std::nullopt;
 }
 
 } // namespace
 
-std::vector<Digest> stage_surroundings(const problems::Problem& problem, const problems::Procedure& procedure,
-                                       const problems::Provenance& provenance)
+Builder::Builder(const Workshop& workshop, const Request& request, Observer& observer, problems::Outcome& outcome)
+    : m_workshop(workshop), m_request(request), m_observer(observer), m_outcome(outcome),
+      m_digests(log_names(workshop.procedure)), m_outside(workshop)
 {
-    std::string common = provenance.platform;
-    const Environment environment = current_environment();
-    for (const std::string& name : support::split_words(k_build_variables)) {
-        common += '\0' + get_variable(environment, name).value_or("");
-    }
-    std::vector<Digest> digests;
-    for (const problems::Stage& stage : procedure.stages) {
-        const std::set<std::string> names = input_names(problem, procedure, stage);
-        std::string text = common + metrics_text(problem, stage, digests.size());
-        for (const problems::Input& input : provenance.inputs) {
-            text += names.contains(input.name) ? '\0' + input.name + input.content.hex() : "";
-        }
-        digests.push_back(support::digest_of(text));
-    }
-    return digests;
 }
 
-std::string portable_text(const StagePlan& plan, const fs::path& folder)
+bool Builder::take(const BuildStep& step)
 {
-    std::string text = plan.command_line() + '\0' + support::join(plan.products, "\n");
-    for (const auto& [name, content] : plan.files) {
-        text += fmt::format("\n{} {}\n{}", name, content.size(), content);
+    m_recipe = support::digest_of(m_recipe.hex() + step.recipe);
+    m_observer.take_footprint();
+    // A repeat is meant to measure anew.
+    const bool is_timed_again = m_request.is_repeat && is_judged(m_workshop.problem.goal, *step.plan.stage);
+    if (!is_cacheable(step.plan, m_request.folder) || is_timed_again) {
+        return take_uncached(step);
     }
-    return support::replace_all(text, folder.native(), "{work_dir}");
-}
-
-std::optional<Build> build(const Workshop& workshop, const Request& request, const BuildStep& step,
-                           problems::Metrics& built, Outcome& outcome)
-{
     BuildCache none({}, 0);
-    BuildCache& cache = workshop.cache != nullptr ? *workshop.cache : none;
-    const Digest key = support::digest_of(step.recipe);
-    const BuildCache::Turn turn(cache, key);
-    if (const auto failure = cache.failure(key)) {
-        outcome.fail(failure->status, failure->message);
-        outcome.stage = failure->stage;
-        outcome.log = failure->log;
-        return std::nullopt;
-    }
-    auto made = request.is_repeat && is_judged(workshop.problem.goal, *step.plan.stage)
-                    ? std::nullopt
-                    : restore(workshop, cache, key, request.folder);
-    made = made ? made : run_step(workshop, cache, key, request.folder, step, outcome);
-    if (!made) {
-        cache.note_failure(key, outcome);
-        return std::nullopt;
-    }
-    for (const auto& [name, value] : made->metrics) {
-        built[name] = value;
-    }
-    return made;
+    return take_cached(step, m_workshop.cache != nullptr && m_unfit_entries < std::ssize(m_workshop.procedure.stages)
+                                 ? *m_workshop.cache
+                                 : none);
 }
 
-bool is_cacheable(const StagePlan& plan, const fs::path& folder)
+void Builder::start_over()
 {
-    return !plan.products.empty() && std::none_of(plan.products.begin(), plan.products.end(), [&](const auto& product) {
-        return *relative_product(plan, product, folder).begin() == "..";
+    m_outside.emplace(m_workshop);
+    m_metrics.clear();
+    m_hidden.clear();
+    m_recipe = {};
+    m_drafts.clear();
+}
+
+void Builder::publish()
+{
+    std::erase_if(m_drafts, [&](const auto& waiting) {
+        const bool is_ready = m_outside->is_self_contained(waiting.first);
+        if (is_ready) {
+            m_workshop.cache->publish(waiting.second);
+        }
+        return is_ready;
     });
+}
+
+bool Builder::take_uncached(const BuildStep& step)
+{
+    const problems::Stage& stage = *step.plan.stage;
+    // A timed stage is not slowed down, so it is traced only in a run of its own.
+    const bool is_timed = is_judged(m_workshop.problem.goal, stage);
+    const bool is_rehearsal = is_timed && m_request.pace.is_observed && m_rehearsed.insert(&stage).second;
+    const bool has_worked = step.run(!is_timed || is_rehearsal, m_metrics);
+    if (has_worked) {
+        m_outside->add_build(stage, m_recipe, m_observer.take_footprint());
+    }
+    if (has_worked && is_rehearsal) {
+        throw StartOver();
+    }
+    if (!is_cacheable(step.plan, m_request.folder)) {
+        m_hidden += support::digest_of(step.recipe).hex();
+    }
+    return has_worked;
+}
+
+bool Builder::take_cached(const BuildStep& step, BuildCache& cache)
+{
+    const BuildCache::Turn turn(cache, m_recipe);
+    const FolderState before(m_request.folder);
+    const BuildQuery query{support::digest_of(step.recipe + m_hidden + m_outside->products_text()),
+                           [&](std::span<const std::string> names) { return m_digests.of(before, names, true); },
+                           m_request.pace.build_scope};
+    {
+        // Reading and copying disturb a timed stage as a build would.
+        const Gate::Pass pass(m_workshop.gate, false);
+        if (const auto failure = cache.failure(query)) {
+            m_outcome.fail(failure->status, failure->message);
+            m_outcome.stage = failure->stage;
+            m_outcome.log = failure->log;
+            return false;
+        }
+        if (restore(cache, query)) {
+            return true;
+        }
+        if (!cache.is_off()) {
+            m_digests.read_ahead(before);
+        }
+    }
+    return run_and_store(step, cache, query, before);
+}
+
+bool Builder::restore(BuildCache& cache, const BuildQuery& query)
+{
+    const auto hit = cache.find(query);
+    if (!hit) {
+        return false;
+    }
+    if (!cache.restore(*hit, m_request.folder)) {
+        ++m_unfit_entries;
+        throw StartOver();
+    }
+    const Build& build = hit->manifest.build;
+    m_observer.note(build.outside);
+    m_outside->add_recipe(m_recipe);
+    add_results(build);
+    return true;
+}
+
+bool Builder::run_and_store(const BuildStep& step, BuildCache& cache, const BuildQuery& query,
+                            const FolderState& before)
+{
+    problems::Metrics metrics;
+    bool has_worked = step.run(true, metrics);
+    const Gate::Pass pass(m_workshop.gate, false);
+    Footprint footprint = m_observer.take_footprint();
+    Build build = describe_build(step.plan, before, footprint);
+    build.metrics = std::move(metrics);
+    const auto content = footprint.is_settled && !cache.is_off() ? query.content_of(build.used) : std::nullopt;
+    build.used_content = content.value_or(support::Digest());
+    if (const auto product =
+            has_worked ? unwritten_product(step.plan, m_request.folder, build.written) : std::nullopt) {
+        m_outcome.fail(problems::Status::build_failed,
+                       fmt::format("exit status 0, but {} was not written; it is left from an earlier stage",
+                                   support::in_quotes(*product)));
+        m_outcome.stage = step.plan.stage->name;
+        has_worked = false;
+    }
+    if (!has_worked) {
+        if (content) {
+            cache.note_failure(query, std::move(build), m_outcome);
+        }
+        return false;
+    }
+    m_outside->add_build(*step.plan.stage, m_recipe, footprint);
+    if (auto draft = content ? cache.draft(query, build) : std::nullopt) {
+        m_drafts.emplace_back(m_recipe, std::move(*draft));
+        publish();
+    }
+    add_results(build);
+    return true;
+}
+
+Build Builder::describe_build(const StagePlan& plan, const FolderState& before, Footprint& footprint)
+{
+    const FolderState::Difference difference = before.difference();
+    Build build{.scope = m_request.pace.build_scope,
+                .folder = m_request.folder,
+                .written = {difference.written.begin(), difference.written.end()},
+                .removed = {difference.removed.begin(), difference.removed.end()}};
+    if (const auto unseen =
+            footprint.is_complete() ? written_unseen(build.written, footprint, m_request.folder) : std::nullopt) {
+        footprint.outside.gap =
+            gap_in(plan.stage->name, "a process that it did not start writes " + support::printable(*unseen));
+        m_observer.note(footprint.outside);
+    }
+    build.outside = footprint.outside;
+    build.used = footprint.is_complete() ? std::vector(footprint.used.begin(), footprint.used.end())
+                                         : std::vector{std::string(k_whole_folder)};
+    return build;
+}
+
+void Builder::add_results(const Build& build)
+{
+    m_hidden += build.outside.gap.empty() ? "" : m_recipe.hex();
+    for (const auto& [name, value] : build.metrics) {
+        m_metrics[name] = value;
+    }
 }
 
 } // namespace lamarck::evaluator

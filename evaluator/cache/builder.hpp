@@ -1,37 +1,70 @@
 #pragma once
 
 #include "evaluator/cache/build_cache.hpp"
-#include "evaluator/evaluator.hpp"
-#include "problems/provenance.hpp"
+#include "evaluator/cache/folder_digests.hpp"
+#include "evaluator/observation/observer.hpp"
+#include "evaluator/observation/outside_writes.hpp"
 
 #include <functional>
 
 namespace lamarck::evaluator {
 
-/// For each stage, a digest of what it uses beside its plan: the platform, its inputs, how its
-/// metrics are read, and the inherited variables that
-/// steer compilers. Of the files that a stage names, only the provenance's count.
-std::vector<support::Digest> stage_surroundings(const problems::Problem& problem, const problems::Procedure& procedure,
-                                                const problems::Provenance& provenance);
-
-/// A text that is equal for two plans that do the same in their folders.
-std::string portable_text(const StagePlan& plan, const std::filesystem::path& folder);
-
-/// A step of building that leaves declared products.
+/// One stage before the last, or several that are cached as one.
 struct BuildStep {
-    std::string recipe; ///< Everything that decides its result.
-    const StagePlan& plan;
-    /// Does the step, adding to the metrics. False if that failed the outcome.
-    std::function<bool(problems::Metrics&)> run;
+    std::string recipe;    ///< All that is known to decide its result, but for what is in the folder.
+    const StagePlan& plan; ///< The one that declares the products.
+
+    /// Does the step through the observer, traced or not, and adds to the metrics. False if that failed the outcome.
+    std::function<bool(bool is_traced, problems::Metrics&)> run;
 };
 
-/// Takes the step from the workshop's cache, or runs it and stores it there, and adds its metrics to `built`.
-/// Gives nothing if it fails the outcome, as it does when a product was not written.
-std::optional<Build> build(const Workshop& workshop, const Request& request, const BuildStep& step,
-                           problems::Metrics& built, problems::Outcome& outcome);
+/// Takes the steps of one evaluation from the cache, or runs them and stores them there.
+class Builder {
+public:
+    /// Thrown when the folder is of no use and the steps must start again in an empty one.
+    struct StartOver {};
 
-/// False for a stage that declares no products, or some outside the evaluation's folder. It may have effects that a
-/// cache cannot see, so it runs every time.
-bool is_cacheable(const StagePlan& plan, const std::filesystem::path& folder);
+    /// All arguments must outlive the builder.
+    Builder(const Workshop& workshop, const Request& request, Observer& observer, problems::Outcome& outcome);
+
+    /// False if it fails the outcome, as it does when a product was not written.
+    /// Throws StartOver, and like Observer::run and OutsideWrites::add_build.
+    bool take(const BuildStep& step);
+
+    /// Forgets the steps so far.
+    void start_over();
+
+    /// Lets others find the builds that waited to be shown self-contained.
+    void publish();
+
+    const problems::Metrics& metrics() const { return m_metrics; }
+
+    /// Stands for the effects of the steps that no folder shows.
+    const std::string& hidden_effects() const { return m_hidden; }
+
+    FolderDigests& digests() { return m_digests; }
+    OutsideWrites& outside_writes() { return *m_outside; }
+
+private:
+    bool take_uncached(const BuildStep& step);
+    bool take_cached(const BuildStep& step, BuildCache& cache);
+    bool restore(BuildCache& cache, const BuildQuery& query);
+    bool run_and_store(const BuildStep& step, BuildCache& cache, const BuildQuery& query, const FolderState& before);
+    Build describe_build(const StagePlan& plan, const FolderState& before, Footprint& footprint);
+    void add_results(const Build& build);
+
+    const Workshop& m_workshop;
+    const Request& m_request;
+    Observer& m_observer;
+    problems::Outcome& m_outcome;
+    FolderDigests m_digests;
+    std::optional<OutsideWrites> m_outside;
+    problems::Metrics m_metrics;
+    std::string m_hidden;
+    support::Digest m_recipe; ///< Of all steps so far.
+    std::vector<std::pair<support::Digest, BuildCache::Draft>> m_drafts;
+    std::set<const problems::Stage*> m_rehearsed;
+    int m_unfit_entries = 0; ///< A cache that cannot get rid of them is passed over.
+};
 
 } // namespace lamarck::evaluator

@@ -1,5 +1,6 @@
 #include "evaluator/cache/fingerprint.hpp"
 
+#include "problems/inputs/file_state.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -16,6 +17,7 @@ namespace {
 
 /// A larger file is data. It is digested as a stream, and not searched.
 constexpr std::uint64_t k_largest_inspected = 256U << 20U;
+constexpr std::uint64_t k_largest_text = 16U << 20U;
 
 template <typename Record>
 std::optional<Record> record_at(std::string_view bytes, std::uint64_t offset)
@@ -77,24 +79,24 @@ std::string effective_content(std::string bytes)
 
 } // namespace
 
-Fingerprint fingerprint(const fs::path& file, const fs::path& folder)
+std::optional<support::Digest> fingerprint(const fs::path& file, const fs::path& folder)
 {
     std::error_code ignored;
-    std::string content = fs::is_symlink(file, ignored) ? fs::read_symlink(file, ignored).native() : "";
-    if (fs::is_regular_file(file, ignored) && fs::file_size(file, ignored) > k_largest_inspected) {
-        const auto digest = support::digest_of_file(file);
-        if (!digest) {
-            throw support::Failure("cannot read " + file.string());
-        }
-        content += digest->hex();
-    } else if (fs::is_regular_file(file, ignored)) {
-        try {
-            content += effective_content(support::read_file(file, k_largest_inspected));
-        } catch (const support::InputError& error) {
-            throw support::Failure(error.what());
-        }
+    const fs::file_status status = fs::symlink_status(file, ignored);
+    const bool is_program = (status.permissions() & fs::perms::owner_exec) != fs::perms::none;
+    std::string content = fs::is_symlink(status) ? fs::read_symlink(file, ignored).native() : "";
+    if (fs::is_regular_file(status) &&
+        fs::file_size(file, ignored) > (is_program ? k_largest_inspected : k_largest_text)) {
+        const problems::FileState state = problems::state_of(file);
+        return state.kind == problems::FileState::Kind::file ? std::optional(state.content) : std::nullopt;
     }
-    return {support::digest_of(content), support::contains(content, folder.native())};
+    try {
+        content =
+            fs::is_regular_file(status) ? effective_content(support::read_file(file, k_largest_inspected)) : content;
+    } catch (const support::InputError&) {
+        return std::nullopt;
+    }
+    return support::digest_of(support::replace_all(content, folder.native(), "{work_dir}"));
 }
 
 } // namespace lamarck::evaluator

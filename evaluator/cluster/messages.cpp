@@ -1,17 +1,12 @@
 #include "evaluator/cluster/messages.hpp"
 
-#include "evaluator/process/archive.hpp"
+#include "evaluator/process/layouts.hpp"
 #include "support/descriptor.hpp"
 #include "support/formats/json_field.hpp"
 
 #include <array>
 
 namespace lamarck::evaluator {
-
-template <>
-struct archive::Layout<support::Digest> {
-    static auto of(auto& it) { return std::tie(it.high, it.low); }
-};
 
 template <>
 struct archive::Layout<Node> {
@@ -32,8 +27,14 @@ template <>
 struct archive::Layout<Pace> {
     static auto of(auto& it)
     {
-        return std::tie(it.warmups, it.fewest_runs, it.most_runs, it.rival, it.noise, it.chill, it.cut, it.reference);
+        return std::tie(it.warmups, it.fewest_runs, it.most_runs, it.rival, it.noise, it.chill, it.cut, it.reference,
+                        it.is_observed, it.used_names, it.build_scope);
     }
+};
+
+template <>
+struct archive::Layout<problems::Outcome::Observation> {
+    static auto of(auto& it) { return std::tie(it.seconds, it.inputs, it.names); }
 };
 
 template <>
@@ -41,7 +42,7 @@ struct archive::Layout<problems::Outcome> {
     static auto of(auto& it)
     {
         return std::tie(it.status, it.samples, it.stage, it.message, it.log, it.identity, it.is_duplicate, it.seconds,
-                        it.warmups, it.run_seconds, it.output);
+                        it.warmups, it.run_seconds, it.output, it.inputs, it.observation);
     }
 };
 

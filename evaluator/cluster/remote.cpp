@@ -3,6 +3,7 @@
 #include "evaluator/cluster/errand.hpp"
 #include "evaluator/process/warden.hpp"
 #include "support/error.hpp"
+#include "support/files.hpp"
 
 #include <array>
 #include <atomic>
@@ -35,10 +36,10 @@ public:
         std::optional<Outcome> outcome;
         std::error_code ignored;
         for (m_order.folder = unused_folder(); !(outcome = attempt()); m_order.folder = unused_folder()) {
-            fs::remove_all(m_order.folder, ignored);
+            support::remove_tree(m_order.folder);
         }
         if (fs::exists(m_order.folder, ignored)) {
-            fs::remove_all(m_request.folder, ignored);
+            support::remove_tree(m_request.folder);
             fs::rename(m_order.folder, m_request.folder, ignored);
         }
         // Twins are waiting for this identity, even if a later attempt has built something else.

@@ -2,6 +2,7 @@
 
 #include "evaluator/cluster/step.hpp"
 #include "evaluator/process/gauges.hpp"
+#include "problems/inputs/changes.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 
@@ -36,11 +37,13 @@ message::Briefing survey_briefing(const SurveyRequest& request)
                                .problem_file = definition.file,
                                .work_probe = write_work_probe(request.work_dir),
                                .lanes = request.runs_per_node};
+    if (const std::int64_t size = support::stamp_of(definition.file).size; size >= 0) {
+        briefing.inputs[definition.file] = size;
+    }
     for (const problems::Input& input : request.inputs) {
         // The system's own files may well differ between a login node and the others.
-        if (!input.name.starts_with(problems::k_program_prefix) && !input.name.starts_with("/usr/") &&
-            !input.name.starts_with("/bin/")) {
-            const fs::path file = (definition.folder() / input.name).lexically_normal();
+        if (const fs::path file = (definition.folder() / input.name).lexically_normal();
+            !problems::is_system_file(file.native())) {
             briefing.inputs[file] = support::stamp_of(file).size;
         }
     }

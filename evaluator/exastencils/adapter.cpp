@@ -1,8 +1,7 @@
 #include "evaluator/exastencils/adapter.hpp"
 
-#include "evaluator/cache/builder.hpp"
+#include "evaluator/cache/build_keys.hpp"
 #include "evaluator/exastencils/solver_log.hpp"
-#include "evaluator/measuring/measurement.hpp"
 #include "problems/exastencils/legacy_names.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -87,9 +86,10 @@ void ExaStencilsAdapter::preflight(const Request& request)
     for (const std::string& key : guessed) {
         current.written.set(key, Value(0));
     }
-    while (m_setup.prechecks && !run_generator(current, GeneratorTask::check)) {
+    Evaluation evaluation(m_runner, request);
+    while (m_setup.prechecks && !run_generator(current, evaluation, GeneratorTask::check, false, current.generated)) {
         const auto refused = std::find_if(guessed.begin(), guessed.end(), [&](const std::string& key) {
-            return support::contains(current.outcome.message, "." + key + " to ");
+            return support::contains(evaluation.outcome().message, "." + key + " to ");
         });
         if (refused == guessed.end()) {
             return;
@@ -103,13 +103,17 @@ Outcome ExaStencilsAdapter::evaluate(const Request& request)
 {
     Case current = start(request);
     const GeneratorTask first = m_setup.prechecks ? GeneratorTask::check : GeneratorTask::generate;
-    if (run_generator(current, first) && is_new(current) && request.pace.most_runs > 0 && build_program(current)) {
-        measure(m_runner, plan_run(current), request, current.built, current.outcome,
-                [&](const ProcessResult& result, problems::Metrics& sample, Outcome& judged) {
-                    inspect(current, result, sample, judged);
-                });
+    Evaluation evaluation(m_runner, request);
+    const bool is_new = evaluation.build([&] {
+        return run_generator(current, evaluation, first, true, current.generated);
+    }) && evaluation.claim(build_recipe(current) + portable_text(plan_run(current), request.folder) +
+                           m_workshop.problem.goal_options(request.configuration).str());
+    if (is_new && request.pace.most_runs > 0 && evaluation.build([&] { return build_program(current, evaluation); })) {
+        evaluation.measure(plan_run(current), [&](const ProcessResult& result, problems::Metrics& sample,
+                                                  Outcome& judged) { inspect(current, result, sample, judged); });
     }
-    return std::move(current.outcome);
+    evaluation.outcome().repairs = current.repairs;
+    return evaluation.finish();
 }
 
 ExaStencilsAdapter::Case ExaStencilsAdapter::start(const Request& request) const
@@ -140,27 +144,28 @@ StagePlan ExaStencilsAdapter::plan_run(const Case& current) const
     return plan_stage(m_run, current.values, mpiexec);
 }
 
-bool ExaStencilsAdapter::run_generator(Case& current, GeneratorTask task)
+bool ExaStencilsAdapter::run_generator(Case& current, Evaluation& evaluation, GeneratorTask task, bool is_traced,
+                                       problems::Metrics& metrics)
 {
+    Outcome& outcome = evaluation.outcome();
     const std::filesystem::path& folder = current.request.folder;
     // The check is a generation that gives up after the constraints, on finding its output folder there.
     std::error_code ignored;
     std::filesystem::create_directory(folder / problems::k_generated_folder, ignored);
     const StagePlan plan = plan_generator(current, task);
-    const ProcessResult result = m_runner.run(plan, folder, current.outcome);
+    const ProcessResult result = evaluation.observer().run(plan, is_traced);
     const GeneratorLog log = read_generator_log(result.out, result.err);
     refuse_undefined(log);
-    current.outcome.repairs.set_all(log.repairs);
+    current.repairs.set_all(log.repairs);
     for (const auto& [name, value] : log.repairs) {
         current.repaired.set(name, value);
     }
-    if ((task == GeneratorTask::check && log.passed_check) ||
-        m_runner.accept(plan, result, folder, current.outcome, current.built)) {
+    if ((task == GeneratorTask::check && log.passed_check) || m_runner.accept(plan, result, folder, outcome, metrics)) {
         return true;
     }
     if (result.end == ProcessResult::End::exited && result.code != 0 && !log.error.empty()) {
         const bool is_heap_full = support::contains(log.error, "OutOfMemoryError");
-        current.outcome.fail(is_heap_full ? Status::out_of_memory : Status::build_failed, log.error);
+        outcome.fail(is_heap_full ? Status::out_of_memory : Status::build_failed, log.error);
     }
     return false;
 }
@@ -189,33 +194,25 @@ std::string ExaStencilsAdapter::build_recipe(const Case& current) const
 {
     const Request& request = current.request;
     // Options can also reach the result through the commands, such as flags for make.
-    return effective_keys(m_workshop.problem.space, request.configuration, current.repaired, current.outcome.repairs) +
+    return effective_keys(m_workshop.problem.space, request.configuration, current.repaired, current.repairs) +
            portable_text(plan_stage(m_generate, current.values), request.folder) +
            portable_text(plan_stage(m_make, current.values), request.folder);
 }
 
-bool ExaStencilsAdapter::is_new(Case& current) const
-{
-    const Request& request = current.request;
-    const std::string essence = build_recipe(current) + portable_text(plan_run(current), request.folder) +
-                                m_workshop.problem.goal_options(request.configuration).str();
-    claim(m_workshop, request, essence, current.outcome);
-    return !current.outcome.is_duplicate;
-}
-
-bool ExaStencilsAdapter::build_program(Case& current)
+bool ExaStencilsAdapter::build_program(Case& current, Evaluation& evaluation)
 {
     const StagePlan make = plan_stage(m_make, current.values);
-    const auto run = [&](problems::Metrics& metrics) {
-        const bool is_built = (!m_setup.prechecks || run_generator(current, GeneratorTask::generate)) &&
-                              m_runner.complete(make, current.request.folder, current.outcome, current.built);
-        metrics = current.built;
-        return is_built;
+    const auto run = [&](bool is_traced, problems::Metrics& metrics) {
+        metrics = current.generated;
+        return (!m_setup.prechecks ||
+                run_generator(current, evaluation, GeneratorTask::generate, is_traced, metrics)) &&
+               m_runner.accept(make, evaluation.observer().run(make, is_traced), current.request.folder,
+                               evaluation.outcome(), metrics);
     };
     const std::string recipe = build_recipe(current) + m_workshop.surroundings_of(0) + m_workshop.surroundings_of(1) +
                                m_setup.base.native() + m_setup.settings.text() + m_setup.platform.text() +
                                m_setup.knowledge.text();
-    return build(m_workshop, current.request, {recipe, make, run}, current.built, current.outcome).has_value();
+    return evaluation.builder().take({recipe, make, run});
 }
 
 void ExaStencilsAdapter::inspect(const Case& current, const ProcessResult& result, problems::Metrics& sample,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "evaluator/evaluator.hpp"
+#include "evaluator/evaluation.hpp"
 #include "evaluator/exastencils/case_files.hpp"
 #include "evaluator/exastencils/generator_log.hpp"
 #include "evaluator/stages/runner.hpp"
@@ -26,18 +26,18 @@ private:
         problems::Assignment values;
         problems::KnowledgeFile written;
         problems::KnowledgeFile repaired;
-        problems::Outcome outcome{};
-        problems::Metrics built{};
+        problems::Assignment repairs{};
+        problems::Metrics generated{}; ///< Where the generator runs without a check before it.
     };
 
     Case start(const Request& request) const;
     StagePlan plan_generator(const Case& current, GeneratorTask task) const;
     StagePlan plan_run(const Case& current) const;
-    bool run_generator(Case& current, GeneratorTask task);
+    bool run_generator(Case& current, Evaluation& evaluation, GeneratorTask task, bool is_traced,
+                       problems::Metrics& metrics);
     void refuse_undefined(const GeneratorLog& log) const;
     std::string build_recipe(const Case& current) const;
-    bool is_new(Case& current) const;
-    bool build_program(Case& current);
+    bool build_program(Case& current, Evaluation& evaluation);
     void inspect(const Case& current, const ProcessResult& result, problems::Metrics& sample,
                  problems::Outcome& outcome) const;
 

@@ -1,9 +1,10 @@
 #include "evaluator/measuring/measurement.hpp"
 
 #include "evaluator/measuring/output.hpp"
-#include "evaluator/stages/metrics.hpp"
+#include "evaluator/stages/stage_files.hpp"
 #include "models/summary.hpp"
 #include "support/numbers.hpp"
+#include "support/secrets.hpp"
 
 #include <algorithm>
 
@@ -12,162 +13,200 @@
 namespace lamarck::evaluator {
 namespace fs = std::filesystem;
 using problems::Metrics;
-using problems::Outcome;
+using problems::MetricSource;
 using problems::Status;
 namespace {
 
 constexpr std::uint64_t k_most_padding = 4096;
 
-/// The files that the stage is to write and that no earlier stage has left.
-std::vector<fs::path> unwritten_files(const StagePlan& plan, const problems::Protocol& protocol, const fs::path& folder)
+/// A run that the tracer has delayed by more than this share says nothing about how slow a first run is.
+constexpr double k_harmless_delay = 0.02;
+
+/// A program that is delayed by more seconds than this may notice it on a clock of its own.
+constexpr double k_unnoticed_delay = 0.1;
+
+/// Whether the goal reads a time or a count that lamarck takes of the stage.
+bool is_timed_by_us(const problems::Goal& goal, const problems::Stage& stage)
 {
-    std::vector<std::string> names = plan.products;
-    names.push_back(protocol.output ? protocol.output->file : "");
-    std::transform(plan.stage->metrics.begin(), plan.stage->metrics.end(), std::back_inserter(names), metric_file);
-    std::vector<fs::path> files;
-    for (const std::string& name : names) {
-        if (std::error_code ignored; !name.empty() && !fs::exists(folder / name, ignored)) {
-            files.push_back(folder / name);
-        }
-    }
-    return files;
+    return std::any_of(stage.metrics.begin(), stage.metrics.end(), [&](const MetricSource& metric) {
+        const bool is_printed = std::holds_alternative<MetricSource::Regex>(metric.from) ||
+                                std::holds_alternative<MetricSource::JsonFile>(metric.from) ||
+                                std::holds_alternative<MetricSource::CsvFile>(metric.from);
+        return !is_printed && std::count(goal.needed_metrics.begin(), goal.needed_metrics.end(), metric.name) > 0;
+    });
 }
-
-class Measurement {
-public:
-    Measurement(StageRunner& runner, StagePlan plan, const Request& request, Outcome& outcome)
-        : m_runner(runner), m_problem(runner.workshop().problem), m_protocol(runner.workshop().procedure.protocol),
-          m_plan(std::move(plan)), m_request(request), m_outcome(outcome),
-          m_place(request.folder / m_plan.stage->folder), m_options(m_problem.goal_options(request.configuration)),
-          m_own_files(unwritten_files(m_plan, m_protocol, m_place))
-    {
-        if (request.pace.cut && request.pace.cut->seconds < m_plan.stage->limits.seconds) {
-            m_plan.seconds = request.pace.cut->seconds;
-        }
-        if (!m_problem.is_deterministic) {
-            m_plan.variables.emplace_back("LAMARCK_PADDING", "");
-        }
-    }
-
-    void take(const Metrics& built, const Inspector& inspect)
-    {
-        const Pace& pace = m_request.pace;
-        for (int i = 0; i < pace.warmups && run_once(built, inspect); ++i) {
-            discard_first();
-        }
-        while (m_outcome.is_ok() && run_once(built, inspect) &&
-               pace.wants_another(m_problem.goal.costs(m_outcome.samples, m_options))) {
-        }
-        if (m_outcome.is_ok()) {
-            if (pace.chill > 0 && m_outcome.samples.size() > 1) {
-                discard_first();
-            }
-            m_outcome.run_seconds = models::median(m_seconds);
-        }
-    }
-
-private:
-    bool run_once(const Metrics& built, const Inspector& inspect)
-    {
-        prepare();
-        const ProcessResult result = m_runner.run(m_plan, m_request.folder, m_outcome);
-        Metrics sample = built;
-        if (!m_runner.accept(m_plan, result, m_request.folder, m_outcome, sample)) {
-            if (result.end == ProcessResult::End::timed_out && m_plan.seconds) {
-                note_cut(built);
-            }
-            return false;
-        }
-        if (inspect) {
-            inspect(result, sample, m_outcome);
-        }
-        m_outcome.samples.push_back(std::move(sample));
-        m_seconds.push_back(result.seconds);
-        m_problem.goal.judge(m_outcome, m_options);
-        if (m_outcome.is_ok() && m_protocol.output) {
-            compare_output(result);
-        }
-        if (!m_outcome.is_ok()) {
-            blame(*m_plan.stage, result, m_outcome);
-        }
-        return m_outcome.is_ok();
-    }
-
-    void prepare()
-    {
-        // What one run wrote must not pass for the result of the next.
-        for (const fs::path& file : m_own_files) {
-            std::error_code ignored;
-            fs::remove(file, ignored);
-        }
-        // The size of the environment shifts the stack, and with it timings (Mytkowicz and others, 2009). Varying it
-        // turns a bias in favour of some variable's value into noise.
-        if (!m_problem.is_deterministic) {
-            const auto draw = support::digest_of(fmt::format("{}/{}", m_request.folder.native(), m_runs++)).low;
-            m_plan.variables.back().second = std::string(draw % k_most_padding, 'x');
-        }
-    }
-
-    void discard_first()
-    {
-        m_outcome.warmups.push_back(std::move(m_outcome.samples.front()));
-        m_outcome.samples.erase(m_outcome.samples.begin());
-        m_seconds.erase(m_seconds.begin());
-    }
-
-    /// A program's own timer is taken to have grown in proportion to its wall time.
-    void note_cut(Metrics sample)
-    {
-        const Pace::Cut& cut = *m_request.pace.cut;
-        const double slowdown = cut.seconds / cut.best_seconds;
-        m_outcome.message = fmt::format("cut short after {}, {:.1f} times the best run",
-                                        support::format_duration(cut.seconds), slowdown);
-        if (cut.best_time > 0) {
-            sample["time"] = cut.best_time * slowdown;
-        }
-        m_outcome.samples.resize(1);
-        m_outcome.samples.front().merge(sample);
-    }
-
-    void compare_output(const ProcessResult& result)
-    {
-        std::string output;
-        try {
-            output = comparable_output(*m_protocol.output, *m_plan.stage, result, m_place);
-        } catch (const std::runtime_error& error) {
-            return m_outcome.fail(Status::wrong_output, fmt::format("no output to compare: {}", error.what()));
-        }
-        const auto& reference = m_request.pace.reference;
-        if (!reference && !m_outcome.output) {
-            m_outcome.output = std::move(output);
-        } else if (const auto difference =
-                       find_difference(*m_protocol.output, reference ? *reference : *m_outcome.output, output)) {
-            m_outcome.fail(Status::wrong_output, reference ? "the output differs from the baseline's: " + *difference
-                                                           : "the output differs from run to run: " + *difference +
-                                                                 "; allow a tolerance, or ignore that text");
-        }
-    }
-
-    StageRunner& m_runner;
-    const problems::Problem& m_problem;
-    const problems::Protocol& m_protocol;
-    StagePlan m_plan;
-    const Request& m_request;
-    Outcome& m_outcome;
-    fs::path m_place;
-    problems::Assignment m_options;
-    std::vector<fs::path> m_own_files;
-    std::vector<double> m_seconds; ///< The wall time of each sample.
-    int m_runs = 0;
-};
 
 } // namespace
 
-void measure(StageRunner& runner, const StagePlan& plan, const Request& request, const Metrics& built, Outcome& outcome,
-             const Inspector& inspect)
+Measurement::Measurement(Context context, StagePlan plan)
+    : m_context(std::move(context)), m_workshop(m_context.runner.workshop()), m_pace(m_context.request.pace),
+      m_outcome(m_context.outcome), m_plan(std::move(plan)),
+      m_options(m_workshop.problem.goal_options(m_context.request.configuration))
 {
-    if (request.pace.most_runs > 0) {
-        Measurement(runner, plan, request, outcome).take(built, inspect);
+    if (m_pace.cut && m_pace.cut->seconds < m_plan.stage->limits.seconds) {
+        m_plan.seconds = m_pace.cut->seconds;
+    }
+    if (!m_workshop.problem.is_deterministic) {
+        m_plan.variables.emplace_back("LAMARCK_PADDING", "");
+    }
+}
+
+Footprint Measurement::observe()
+{
+    Observer& observer = m_context.observer;
+    try {
+        if (observer.is_traceable(*m_plan.stage) && prepare_folder()) {
+            observer.take_footprint();
+            if (run_once(true)) {
+                settle_observed_run();
+            }
+            return observer.take_footprint();
+        }
+    } catch (const Observer::Hindered&) { // NOLINT(bugprone-empty-catch): it is the obstacle now.
+    }
+    Footprint unknown{{.gap = observer.obstacle(*m_plan.stage)}};
+    observer.note(unknown.outside);
+    return unknown;
+}
+
+void Measurement::settle_observed_run()
+{
+    const problems::Problem& problem = m_workshop.problem;
+    const bool is_unnoticed = m_delay < k_unnoticed_delay && !is_timed_by_us(problem.goal, *m_plan.stage);
+    if (problem.is_deterministic && (is_unnoticed || m_delay == 0) && m_pace.warmups == 0) {
+        return;
+    }
+    const bool is_warmup = is_unnoticed || m_delay < k_harmless_delay * m_seconds.front();
+    discard_first();
+    if (!is_warmup) {
+        m_outcome.warmups.clear();
+    }
+}
+
+void Measurement::complete()
+{
+    const auto run = [&] { return m_outcome.is_ok() && prepare_folder() && run_once(false); };
+    if (m_pace.most_runs == 0) {
+        return;
+    }
+    while (std::ssize(m_outcome.warmups) < m_pace.warmups && run()) {
+        discard_first();
+    }
+    // After a warm-up, the first sample is not cold.
+    Pace pace = m_pace;
+    pace.chill = m_outcome.warmups.empty() ? pace.chill : 0;
+    while ((m_outcome.samples.empty() ||
+            pace.wants_another(m_workshop.problem.goal.costs(m_outcome.samples, m_options))) &&
+           run()) {
+    }
+    if (m_outcome.is_ok()) {
+        if (pace.chill > 0 && m_outcome.samples.size() > 1) {
+            discard_first();
+        }
+        m_outcome.run_seconds = models::median(m_seconds);
+    }
+}
+
+bool Measurement::run_once(bool is_traced)
+{
+    const fs::path& folder = m_context.request.folder;
+    // The size of the environment shifts the stack, and with it timings (Mytkowicz and others, 2009). Varying it turns
+    // a bias in favour of some variable's value into noise.
+    if (!m_workshop.problem.is_deterministic) {
+        const auto draw = support::digest_of(fmt::format("{}/{}", folder.native(), m_runs++)).low;
+        m_plan.variables.back().second = std::string(draw % k_most_padding, 'x');
+    }
+    const ProcessResult result = m_context.observer.run(m_plan, is_traced);
+    m_delay = result.trace ? result.trace->delay() : 0;
+    Metrics sample = m_context.built;
+    if (!m_context.runner.accept(m_plan, result, folder, m_outcome, sample)) {
+        if (result.end == ProcessResult::End::timed_out && m_plan.seconds) {
+            note_cut();
+        }
+        return false;
+    }
+    if (m_context.inspect) {
+        m_context.inspect(result, sample, m_outcome);
+    }
+    m_outcome.samples.push_back(std::move(sample));
+    m_seconds.push_back(result.seconds);
+    m_workshop.problem.goal.judge(m_outcome, m_options);
+    if (m_outcome.is_ok() && m_workshop.procedure.protocol.output) {
+        compare_output(result);
+    }
+    if (!m_outcome.is_ok()) {
+        blame(*m_plan.stage, result, m_outcome);
+    }
+    return m_outcome.is_ok();
+}
+
+bool Measurement::prepare_folder()
+{
+    if (m_reset) {
+        std::set<std::string> lost = m_reset->reset();
+        if (lost.empty()) {
+            return true;
+        }
+        m_reset.reset();
+        m_workshop.memory.with([&](StageFacts& facts) { facts.overwritten.merge(lost); });
+        if (!m_context.build_again()) {
+            return false;
+        }
+    }
+    const fs::path& folder = m_context.request.folder;
+    std::set<std::string> rewritten{m_plan.stage->name + ".stdout", m_plan.stage->name + ".stderr"};
+    for (const auto& [name, content] : m_plan.files) {
+        rewritten.insert((fs::path(m_plan.stage->folder) / name).lexically_normal());
+    }
+    // That may turn linked folders into real ones, which is no doing of a run.
+    write_plan_files(m_plan, folder);
+    const bool is_only_run = m_pace.most_runs + m_pace.warmups == 1 && !m_pace.is_observed;
+    m_reset.emplace(folder, is_only_run ? std::set<std::string>() : m_workshop.memory.with([](const StageFacts& facts) {
+        return facts.overwritten;
+    }),
+                    std::move(rewritten));
+    return true;
+}
+
+void Measurement::discard_first()
+{
+    m_outcome.warmups.push_back(std::move(m_outcome.samples.front()));
+    m_outcome.samples.erase(m_outcome.samples.begin());
+    m_seconds.erase(m_seconds.begin());
+}
+
+/// A program's own timer is taken to have grown in proportion to its wall time.
+void Measurement::note_cut()
+{
+    Metrics sample = m_context.built;
+    const Pace::Cut& cut = *m_pace.cut;
+    const double slowdown = cut.seconds / cut.best_seconds;
+    m_outcome.message =
+        fmt::format("cut short after {}, {:.1f} times the best run", support::format_duration(cut.seconds), slowdown);
+    if (cut.best_time > 0) {
+        sample["time"] = cut.best_time * slowdown;
+    }
+    m_outcome.samples.resize(1);
+    m_outcome.samples.front().merge(sample);
+}
+
+void Measurement::compare_output(const ProcessResult& result)
+{
+    const problems::OutputRule& rule = *m_workshop.procedure.protocol.output;
+    std::string output;
+    try {
+        output = support::without_secrets(
+            comparable_output(rule, *m_plan.stage, result, m_context.request.folder / m_plan.stage->folder));
+    } catch (const std::runtime_error& error) {
+        return m_outcome.fail(Status::wrong_output, fmt::format("no output to compare: {}", error.what()));
+    }
+    const auto& reference = m_pace.reference;
+    if (!reference && !m_outcome.output) {
+        m_outcome.output = std::move(output);
+    } else if (const auto difference = find_difference(rule, reference ? *reference : *m_outcome.output, output)) {
+        m_outcome.fail(Status::wrong_output, reference ? "the output differs from the baseline's: " + *difference
+                                                       : "the output differs from run to run: " + *difference +
+                                                             "; allow a tolerance, or ignore that text");
     }
 }
 

@@ -1,15 +1,54 @@
 #pragma once
 
-#include "evaluator/stages/runner.hpp"
+#include "evaluator/measuring/folder_reset.hpp"
+#include "evaluator/observation/observer.hpp"
 
 namespace lamarck::evaluator {
 
 /// Looks at a run of the measured stage that ended well. It may add to the sample, or fail the outcome.
 using Inspector = std::function<void(const ProcessResult&, problems::Metrics&, problems::Outcome&)>;
 
-/// Runs the measured stage at the request's pace. Every run, a warm-up too, is judged by the problem's goal and
-/// compared with the baseline's output. Every sample starts from `built`, the metrics of the earlier stages.
-void measure(StageRunner& runner, const StagePlan& plan, const Request& request, const problems::Metrics& built,
-             problems::Outcome& outcome, const Inspector& inspect = {});
+/// The runs of the measured stage in one evaluation. Each starts from the folder as the build left it. Each, a warm-up
+/// too, is judged by the problem's goal and compared with the baseline's output.
+class Measurement {
+public:
+    /// What it refers to must outlive the measurement.
+    struct Context {
+        StageRunner& runner;
+        Observer& observer;
+        const Request& request;
+        problems::Outcome& outcome;
+        const problems::Metrics& built;    ///< Of the earlier stages. Every sample starts from them.
+        std::function<bool()> build_again; ///< In an empty folder. False if that failed the outcome.
+        Inspector inspect;
+    };
+
+    Measurement(Context context, StagePlan plan);
+
+    /// A traced run, which must come first. It is no sample unless the problem's metrics do not depend on timing.
+    Footprint observe();
+
+    /// The runs that the request's pace still asks for.
+    void complete();
+
+private:
+    bool run_once(bool is_traced);
+    void settle_observed_run();
+    bool prepare_folder();
+    void discard_first();
+    void note_cut();
+    void compare_output(const ProcessResult& result);
+
+    Context m_context;
+    const Workshop& m_workshop;
+    const Pace& m_pace;
+    problems::Outcome& m_outcome;
+    StagePlan m_plan;
+    problems::Assignment m_options;
+    std::optional<FolderReset> m_reset;
+    std::vector<double> m_seconds; ///< The wall time of each sample.
+    int m_runs = 0;
+    double m_delay = 0; ///< By the tracer, in the last run.
+};
 
 } // namespace lamarck::evaluator

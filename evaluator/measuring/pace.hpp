@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace lamarck::evaluator {
 
@@ -32,6 +33,15 @@ struct Pace {
 
     /// The baseline's output. Where the problem compares output and this is null, the outcome carries the output.
     std::shared_ptr<const std::string> reference;
+
+    /// A run that is traced, and so not timed, comes first. It may serve as a warm-up.
+    bool is_observed = false;
+
+    /// The names in its folder that an observed run has used; null if there is none. They decide the identity.
+    std::shared_ptr<const std::vector<std::string>> used_names;
+
+    /// A build that could not be observed is reused only under the same number.
+    std::uint64_t build_scope = 0;
 
     /// The warm-ups and repetitions that the protocol prescribes; else none and one.
     static Pace prescribed(const problems::Protocol& protocol);

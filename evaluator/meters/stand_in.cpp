@@ -1,6 +1,7 @@
 #include "evaluator/meters/stand_in.hpp"
 
 #include "support/error.hpp"
+#include "support/files.hpp"
 
 #include <fmt/core.h>
 
@@ -34,7 +35,7 @@ StandIn::StandIn(fs::path folder) : m_folder(std::move(folder)), m_original(m_fo
 {
     bool is_moved = false;
     try {
-        fs::remove_all(m_original);
+        support::remove_tree(m_original);
         fs::rename(m_folder, m_original);
         is_moved = true;
         copy_tree(m_original, m_folder);
@@ -49,8 +50,8 @@ StandIn::StandIn(fs::path folder) : m_folder(std::move(folder)), m_original(m_fo
 
 StandIn::~StandIn()
 {
-    if (std::error_code ignored; m_is_kept) {
-        fs::remove_all(m_original, ignored);
+    if (m_is_kept) {
+        support::remove_tree(m_original);
     } else {
         restore();
     }
@@ -59,7 +60,7 @@ StandIn::~StandIn()
 void StandIn::restore() const noexcept
 {
     std::error_code ignored;
-    fs::remove_all(m_folder, ignored);
+    support::remove_tree(m_folder);
     fs::rename(m_original, m_folder, ignored);
 }
 

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -81,6 +82,14 @@ private:
     {
         for (auto count = next<std::size_t>(); count > 0; --count) {
             items.push_back(next<Item>());
+        }
+    }
+
+    template <typename Item, typename Order>
+    void take(std::set<Item, Order>& items)
+    {
+        for (auto count = next<std::size_t>(); count > 0; --count) {
+            items.insert(items.end(), next<Item>());
         }
     }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "evaluator/process/confinement.hpp"
+#include "evaluator/process/file_trace.hpp"
 
 #include <array>
 #include <csignal>
@@ -57,6 +58,7 @@ struct Command {
     Gauging gauging;
     bool relays_output = false; ///< Its standard output is also passed on as it comes.
     Confinement confinement{};
+    bool is_traced = false; ///< That slows it down, and the time limit allows for it.
 };
 
 struct ProcessResult {
@@ -70,6 +72,8 @@ struct ProcessResult {
     double started = 0; ///< By machine_seconds().
     Consumption consumption;
     bool is_relayed = false; ///< Only a piece of `out`: the command still runs.
+
+    std::optional<FileTrace> trace{}; ///< If the command asked for one.
 
     /// By metric name, for the metrics that run_metered() measures.
     std::map<std::string, Reading> readings;

@@ -36,12 +36,12 @@ namespace process = boost::process;
 namespace lamarck::evaluator {
 namespace {
 
-std::vector<char*> pointers_to(std::vector<std::string>& strings)
+std::vector<char*> pointers_to(const std::vector<std::string>& strings)
 {
     std::vector<char*> pointers;
     pointers.reserve(strings.size() + 1);
-    for (std::string& text : strings) {
-        pointers.push_back(text.data());
+    for (const std::string& text : strings) {
+        pointers.push_back(const_cast<char*>(text.c_str()));
     }
     pointers.push_back(nullptr);
     return pointers;
@@ -51,7 +51,7 @@ std::vector<char*> pointers_to(std::vector<std::string>& strings)
 /// The child may share our memory until it executes, so its hooks allocate nothing.
 class Setup : public process::detail::handler {
 public:
-    Setup(LaunchRequest& request, volatile int& error)
+    Setup(const LaunchRequest& request, volatile int& error)
         : m_request(&request), m_arguments(pointers_to(request.arguments)),
           m_environment(pointers_to(request.environment)), m_error(&error)
     {
@@ -112,14 +112,14 @@ private:
         ::_exit(127);
     }
 
-    LaunchRequest* m_request;
+    const LaunchRequest* m_request;
     std::vector<char*> m_arguments;
     std::vector<char*> m_environment;
     volatile int* m_error;
     pid_t m_pid = -1;
 };
 
-Launched launch_reporting_to(LaunchRequest& request, volatile int& child_error)
+Launched launch_reporting_to(const LaunchRequest& request, volatile int& child_error)
 {
     Setup setup(request, child_error);
     std::error_code error;
@@ -139,7 +139,7 @@ Launched launch_reporting_to(LaunchRequest& request, volatile int& child_error)
 
 } // namespace
 
-Launched launch(LaunchRequest request)
+Launched launch(const LaunchRequest& request)
 {
     if (!request.copies_memory) {
         volatile int child_error = 0;

@@ -31,6 +31,6 @@ struct Launched {
 };
 
 /// Starts a process in a session of its own, with no signal blocked or ignored. The caller reaps it.
-Launched launch(LaunchRequest request);
+Launched launch(const LaunchRequest& request);
 
 } // namespace lamarck::evaluator

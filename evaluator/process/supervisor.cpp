@@ -4,6 +4,7 @@
 #include "evaluator/process/environment.hpp"
 #include "evaluator/process/gauges.hpp"
 #include "evaluator/process/launch.hpp"
+#include "evaluator/process/tracer.hpp"
 #include "evaluator/process/tree.hpp"
 #include "evaluator/process/wire.hpp"
 #include "support/clock.hpp"
@@ -29,6 +30,8 @@ namespace {
 using End = ProcessResult::End;
 
 constexpr double k_memory_interval = 0.02;
+constexpr double k_most_slowdown = 20;
+constexpr double k_longest_tracing = 0.005; ///< Without a look at the output and the limits.
 
 /// Time for a launcher such as mpiexec or ssh to take down what it started elsewhere.
 constexpr double k_timeout_grace = 1;
@@ -92,8 +95,11 @@ public:
         const double seconds = m_clock.seconds();
         m_gauges.stop();
         const double grace = m_end == End::timed_out ? k_timeout_grace : m_end == End::cancelled ? k_cancel_grace : 0;
-        m_gauges.note_peak(end_descendants(grace));
-        return {*m_end, m_code, seconds, m_out.finish(), m_err.finish(), m_started, m_gauges.consumption()};
+        m_gauges.note_peak(end_descendants(grace, [this](pid_t thread, int status) { resume(thread, status); }));
+        ProcessResult result{
+            *m_end, m_code, seconds, m_out.finish(), m_err.finish(), m_started, m_gauges.consumption()};
+        result.trace = m_tracer ? std::optional(m_tracer->finish()) : std::nullopt;
+        return result;
     }
 
 private:
@@ -110,26 +116,56 @@ private:
                               {input, m_out.writer(), m_err.writer()},
                               true,
                               m_command.gauging.peak_memory,
-                              [this] { return m_sandbox.enter(); }};
+                              [this] { return prepare_child(); }};
+        if (m_command.is_traced) {
+            m_tracer.emplace(request.program.c_str(), m_command.folder, m_command.confinement);
+        }
         m_gauges.start();
         m_started = machine_seconds();
         m_clock = {};
-        const Launched child = launch(std::move(request));
+        const Launched child = launch(request);
         m_out.close_writer();
         m_err.close_writer();
         return child;
     }
 
+    bool prepare_child() const
+    {
+        if (!m_sandbox.enter()) {
+            return false;
+        }
+        if (m_tracer) {
+            m_tracer->enter();
+        }
+        return true;
+    }
+
+    void resume(pid_t thread, int status)
+    {
+        if (m_tracer) {
+            m_tracer->resume(thread, status);
+        }
+    }
+
+    /// The allowance is bounded, since a command that hangs may do nothing but stop for the tracer.
+    double time_limit() const
+    {
+        return m_command.seconds +
+               (m_tracer ? std::min(m_tracer->trace().delay(), k_most_slowdown * m_command.seconds) : 0);
+    }
+
     void watch()
     {
         const std::array descriptors{m_control, m_signals, m_out.reader(), m_err.reader()};
-        const auto ready =
-            support::wait_readable(descriptors, std::min(m_next_memory_check, m_command.seconds) - m_clock.seconds());
+        const double patience = m_has_events ? 0 : std::min(m_next_memory_check, time_limit()) - m_clock.seconds();
+        const auto ready = support::wait_readable(descriptors, patience);
         if (ready == 0U) {
             m_end = End::cancelled;
-        } else if (ready == 1U) {
+        } else if (ready == 1U || m_has_events) {
             take_signals();
-        } else if (ready) {
+        }
+        // The stops of a traced command can keep coming, and must not hold up its output.
+        if (ready > 1U || m_has_events) {
             relay(m_out.read());
             m_err.read();
         }
@@ -153,14 +189,43 @@ private:
                 m_end = End::cancelled;
             }
         }
+        m_has_events = take_events();
+    }
+
+    /// Reaps children and resumes traced threads. True if it stopped before there were none left.
+    bool take_events()
+    {
         int status = 0;
         rusage usage{};
-        for (pid_t pid = 0; !m_end && (pid = ::wait4(-1, &status, WNOHANG, &usage)) > 0;) {
-            m_gauges.note_peak(static_cast<std::uint64_t>(usage.ru_maxrss) * 1024);
-            if (pid == m_child) {
-                m_code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
-                m_end = peaked_too_high(usage) ? End::out_of_memory : WIFEXITED(status) ? End::exited : End::signalled;
+        for (const support::Stopwatch busy; !m_end;) {
+            if (busy.seconds() > k_longest_tracing) {
+                return true;
             }
+            const pid_t pid = ::wait4(-1, &status, WNOHANG | __WALL, &usage);
+            if (pid <= 0) {
+                break;
+            }
+            if (WIFSTOPPED(status)) {
+                resume(pid, status);
+            } else {
+                note_end(pid, status, usage);
+            }
+            if (m_tracer && m_tracer->trace().was_hindered) {
+                m_end = End::not_started;
+            }
+        }
+        return false;
+    }
+
+    void note_end(pid_t pid, int status, const rusage& usage)
+    {
+        m_gauges.note_peak(static_cast<std::uint64_t>(usage.ru_maxrss) * 1024);
+        if (m_tracer) {
+            m_tracer->note_end(pid, status);
+        }
+        if (pid == m_child) {
+            m_code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
+            m_end = peaked_too_high(usage) ? End::out_of_memory : WIFEXITED(status) ? End::exited : End::signalled;
         }
     }
 
@@ -180,7 +245,7 @@ private:
     void enforce_limits()
     {
         const double now = m_clock.seconds();
-        if (now >= m_command.seconds) {
+        if (now >= time_limit()) {
             m_end = End::timed_out;
         } else if (now >= m_next_memory_check) {
             m_end = descendants_exceed(m_command.memory) ? std::optional(End::out_of_memory) : std::nullopt;
@@ -197,6 +262,8 @@ private:
     Stream m_err;
     Sandbox m_sandbox;
     Gauges m_gauges;
+    std::optional<Tracer> m_tracer;
+    bool m_has_events = false; ///< Whose signal has been taken.
     support::Stopwatch m_clock;
     double m_started = 0;
     double m_next_memory_check = k_memory_interval;

@@ -115,10 +115,14 @@ std::vector<pid_t> one_per_address_space(const std::vector<pid_t>& processes)
 }
 
 /// True if no child is left. Raises `peak` to the bytes of the largest.
-bool reap_all(std::uint64_t& peak)
+bool reap_all(std::uint64_t& peak, const std::function<void(pid_t, int)>& resume)
 {
+    int status = 0;
     pid_t reaped = 0;
-    for (rusage usage{}; (reaped = ::wait4(-1, nullptr, WNOHANG | __WALL, &usage)) > 0;) {
+    for (rusage usage{}; (reaped = ::wait4(-1, &status, WNOHANG | __WALL, &usage)) > 0;) {
+        if (WIFSTOPPED(status) && resume) {
+            resume(reaped, status);
+        }
         peak = std::max(peak, static_cast<std::uint64_t>(usage.ru_maxrss) * 1024);
     }
     return reaped < 0;
@@ -179,13 +183,14 @@ std::uint64_t raise_joint_peak(std::uint64_t peak)
     return std::max(peak, total(one_per_address_space(processes), proportional_bytes));
 }
 
-std::uint64_t end_descendants(double grace_seconds)
+std::uint64_t end_descendants(double grace_seconds, const std::function<void(pid_t, int)>& resume)
 {
     std::uint64_t peak = 0;
     if (grace_seconds > 0) {
         signal_descendants(SIGTERM);
     }
-    for (const support::Stopwatch clock; !reap_all(peak) && clock.seconds() < grace_seconds + k_seconds_to_die;) {
+    for (const support::Stopwatch clock;
+         !reap_all(peak, resume) && clock.seconds() < grace_seconds + k_seconds_to_die;) {
         if (clock.seconds() >= grace_seconds) {
             signal_descendants(SIGKILL);
         }

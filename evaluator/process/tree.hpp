@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include <sys/types.h>
@@ -22,6 +23,7 @@ std::uint64_t raise_joint_peak(std::uint64_t peak);
 
 /// Sends SIGTERM if `grace_seconds` is positive, then SIGKILL, and reaps until none is left.
 /// Returns the highest ru_maxrss among those that it reaped, in bytes.
-std::uint64_t end_descendants(double grace_seconds);
+/// `resume` gets the stops of traced threads, with the status that `wait` gave.
+std::uint64_t end_descendants(double grace_seconds, const std::function<void(pid_t, int)>& resume = {});
 
 } // namespace lamarck::evaluator

@@ -1,6 +1,6 @@
 #include "evaluator/process/wire.hpp"
 
-#include "evaluator/process/archive.hpp"
+#include "evaluator/process/layouts.hpp"
 #include "support/descriptor.hpp"
 
 #include <cerrno>
@@ -30,7 +30,8 @@ struct archive::Layout<Command> {
     static auto of(auto& it)
     {
         return std::tie(it.arguments, it.environment, it.folder, it.seconds, it.memory, it.output,
-                        it.gauging.peak_memory, it.gauging.events, it.gauging.zones, it.relays_output, it.confinement);
+                        it.gauging.peak_memory, it.gauging.events, it.gauging.zones, it.relays_output, it.confinement,
+                        it.is_traced);
     }
 };
 
@@ -48,10 +49,26 @@ struct archive::Layout<Consumption> {
 };
 
 template <>
+struct archive::Layout<PathStatus> {
+    static auto of(auto& it) { return std::tie(it.mode, it.inode, it.size, it.modified); }
+};
+
+template <>
+struct archive::Layout<FileAccess> {
+    static auto of(auto& it) { return std::tie(it.path, it.uses, it.before, it.content_before); }
+};
+
+template <>
+struct archive::Layout<FileTrace> {
+    static auto of(auto& it) { return std::tie(it.accesses, it.gap, it.was_hindered, it.stops); }
+};
+
+template <>
 struct archive::Layout<ProcessResult> {
     static auto of(auto& it)
     {
-        return std::tie(it.end, it.code, it.seconds, it.out, it.err, it.started, it.consumption, it.is_relayed);
+        return std::tie(it.end, it.code, it.seconds, it.out, it.err, it.started, it.consumption, it.is_relayed,
+                        it.trace);
     }
 };
 

@@ -1,9 +1,7 @@
 #include "evaluator/stages/pipeline.hpp"
 
-#include "evaluator/cache/builder.hpp"
-#include "evaluator/cache/folder_state.hpp"
-#include "evaluator/cache/legacy.hpp"
-#include "evaluator/measuring/measurement.hpp"
+#include "evaluator/cache/build_keys.hpp"
+#include "evaluator/evaluation.hpp"
 #include "support/formats/json.hpp"
 
 #include <algorithm>
@@ -37,34 +35,22 @@ std::vector<StagePlan> Pipeline::plan(const Request& request) const
 Outcome Pipeline::evaluate(const Request& request)
 {
     const std::vector<StagePlan> plans = plan(request);
-    Outcome outcome;
-    Metrics built;
-    Legacy legacy(request.folder);
-    for (std::size_t index = 0; index + 1 < plans.size() && outcome.is_ok(); ++index) {
-        const StagePlan& stage = plans[index];
-        const auto run = [&](Metrics& metrics) { return m_runner.complete(stage, request.folder, outcome, metrics); };
-        const BuildStep step{legacy.for_build(stage) + m_workshop.surroundings_of(index), stage, run};
-        if (!is_cacheable(stage, request.folder)) {
-            // Where its inputs are only guessed, what it brings into the folder shows a change that they miss.
-            const bool is_watched = !stage.stage->inputs && index + 2 < plans.size();
-            const auto before = is_watched ? std::optional<FolderState>(request.folder) : std::nullopt;
-            run(built);
-            legacy.add_opaque(stage, step.recipe, before ? before->written() : std::vector<std::filesystem::path>());
-        } else if (const auto made = build(m_workshop, request, step, built, outcome)) {
-            legacy.add_build(stage, step.recipe, *made);
-        }
+    Evaluation evaluation(m_runner, request);
+    const auto take_step = [&](const StagePlan& stage) {
+        const auto run = [&](bool is_traced, Metrics& metrics) {
+            return m_runner.accept(stage, evaluation.observer().run(stage, is_traced), request.folder,
+                                   evaluation.outcome(), metrics);
+        };
+        return evaluation.builder().take(
+            {portable_text(stage, request.folder) + m_workshop.surroundings_of(&stage - plans.data()), stage, run});
+    };
+    if (plans.size() == 1) {
+        evaluation.measure(plans.back());
+    } else if (evaluation.build([&] { return std::all_of(plans.begin(), plans.end() - 1, take_step); })) {
+        evaluation.measure_unless_known(plans.back(),
+                                        judged_text(m_workshop.problem, request, evaluation.builder().metrics()));
     }
-    if (outcome.is_ok() && plans.size() > 1) {
-        // Symbols and debug information cost no time, but another objective may be the size of the file.
-        const problems::Goal& goal = m_workshop.problem.goal;
-        const bool with_sizes = goal.second || goal.objective.formula.names() != std::vector<std::string>{"time"};
-        claim(m_workshop, request,
-              legacy.for_run(plans.back(), with_sizes) + judged_text(m_workshop.problem, request, built), outcome);
-    }
-    if (outcome.is_ok() && !outcome.is_duplicate) {
-        measure(m_runner, plans.back(), request, built, outcome);
-    }
-    return outcome;
+    return evaluation.finish();
 }
 
 } // namespace lamarck::evaluator

@@ -4,9 +4,11 @@
 #include "evaluator/meters/metered_run.hpp"
 #include "evaluator/stages/metrics.hpp"
 #include "evaluator/stages/site.hpp"
+#include "evaluator/stages/stage_files.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/numbers.hpp"
+#include "support/secrets.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -33,30 +35,6 @@ constexpr double k_default_memory_share = 0.8;
 /// A scheduler signals all processes of a job, and may reach a stage before it reaches us. Such an end is blamed on the
 /// configuration only if no interruption follows within this many seconds.
 constexpr double k_signal_grace = 0.5;
-
-void write_files(const StagePlan& plan, const fs::path& folder)
-{
-    std::error_code ignored;
-    for (const auto& [name, content] : plan.files) {
-        const fs::path file = folder / name;
-        fs::create_directories(file.parent_path(), ignored);
-        support::write_file(file, content);
-        if (content.starts_with("#!")) {
-            fs::permissions(file, fs::perms::owner_exec, fs::perm_options::add, ignored);
-        }
-    }
-}
-
-void write_logs(const problems::Stage& stage, const ProcessResult& result, const fs::path& folder)
-{
-    // A stage may have removed its own folder, which is its failure and not ours.
-    std::error_code ignored;
-    for (const auto& [ending, text] : {std::pair{".stdout", &result.out}, std::pair{".stderr", &result.err}}) {
-        if (!text->empty() && fs::is_directory(folder, ignored)) {
-            support::write_file(folder / (stage.name + ending), *text);
-        }
-    }
-}
 
 std::string describe_start_error(const StagePlan& plan, int error)
 {
@@ -102,6 +80,10 @@ void collect_results(const Workshop& workshop, const StagePlan& plan, const Proc
             pass.emplace(workshop.gate, false);
         }
         try {
+            if (const auto reading = result.readings.find(metric.name);
+                reading != result.readings.end() && !reading->second.fault.empty()) {
+                throw support::Failure(reading->second.fault);
+            }
             sample[metric.name] = extract_metric(metric, result, folder, workshop.count_anomalies);
         } catch (const std::runtime_error& error) {
             throw support::Failure(fmt::format("no metric {}: {}", in_quotes(metric.name), error.what()));
@@ -113,20 +95,23 @@ void collect_results(const Workshop& workshop, const StagePlan& plan, const Proc
 
 StageRunner::StageRunner(Workshop& workshop) : m_workshop(workshop), m_warden(workshop.cancel) {}
 
-ProcessResult StageRunner::run(const StagePlan& plan, const fs::path& folder, Outcome& outcome)
+ProcessResult StageRunner::run(const StagePlan& plan, const fs::path& folder, Outcome& outcome, bool is_traced)
 {
     const problems::Stage& stage = *plan.stage;
     if (plan.arguments.empty()) {
         return {};
     }
     const fs::path place = stage.folder.empty() ? folder : folder / stage.folder;
-    write_files(plan, place);
+    write_plan_files(plan, folder);
     Command command{plan.arguments,      m_environment,      place, plan.seconds.value_or(stage.limits.seconds),
                     memory_limit(stage), stage.limits.output};
+    command.is_traced = is_traced;
     command.confinement = plan.confinement;
     set_variable(command.environment, "PWD", place.native());
+    Environment own_variables;
     for (const auto& [name, value] : plan.variables) {
         set_variable(command.environment, name, value);
+        set_variable(own_variables, name, value);
     }
     ProcessResult result = run_in_turn(plan, command, folder);
     if (result.was_told_to_end() &&
@@ -134,7 +119,9 @@ ProcessResult StageRunner::run(const StagePlan& plan, const fs::path& folder, Ou
         throw Cancelled();
     }
     outcome.seconds += result.seconds + result.extra_seconds;
-    write_logs(stage, result, folder);
+    result.out = support::without_secrets(std::move(result.out), own_variables);
+    result.err = support::without_secrets(std::move(result.err), own_variables);
+    write_stage_logs(stage, result, folder);
     return result;
 }
 
@@ -218,6 +205,8 @@ void StageRunner::fail_by_end(const StagePlan& plan, const ProcessResult& result
 void blame(const problems::Stage& stage, const ProcessResult& result, Outcome& outcome)
 {
     outcome.stage = stage.name;
+    // It may quote a file that the stage has written.
+    outcome.message = support::without_secrets(std::move(outcome.message));
     outcome.log = support::tail(result.out, k_log_bytes_per_stream);
     if (!outcome.log.empty() && !outcome.log.ends_with('\n') && !result.err.empty()) {
         outcome.log += '\n';

@@ -1,7 +1,10 @@
 #include "results/merge/merge.hpp"
 
 #include "problems/file/problem_file.hpp"
+#include "problems/inputs/changes.hpp"
+#include "problems/inputs/variables.hpp"
 #include "results/columns.hpp"
+#include "results/input_records.hpp"
 #include "results/merge/table_copier.hpp"
 #include "results/writer.hpp"
 
@@ -69,6 +72,34 @@ private:
         };
     }
 
+    /// With its paths as the target's revision has them.
+    problems::InputRecord their_record(RevisionKey theirs, const problems::InputRecord& ours) const
+    {
+        problems::InputRecord record = input_record(m_source, theirs);
+        record.follow(ours.problem_folder.empty() ? record.problem_folder : ours.problem_folder);
+        return record;
+    }
+
+    bool do_records_agree(const Revision& one, const Revision& theirs) const
+    {
+        const problems::InputRecord ours = input_record(m_target, one.key);
+        const problems::InputRecord other = their_record(theirs.key, ours);
+        return problems::file_changes(ours, other).empty() &&
+               ours.variables.has_value() == other.variables.has_value() &&
+               (!ours.variables || problems::variable_changes(*ours.variables, *other.variables).empty());
+    }
+
+    void join_records(RevisionKey theirs) const
+    {
+        const RevisionKey key{m_copier.target_id("revision", number_of(theirs))};
+        problems::InputRecord ours = input_record(m_target, key);
+        const problems::InputRecord other = their_record(theirs, ours);
+        ours.add(other);
+        ours.problem_folder = other.problem_folder;
+        ours.variables = ours.variables ? ours.variables : other.variables;
+        store_input_record(m_target.connection(), key, ours);
+    }
+
     /// The one that holds any of its searches already, or else the one that a search here would have gone to.
     std::optional<RevisionKey> counterpart(const Revision& theirs, const std::vector<Revision>& ours) const
     {
@@ -82,7 +113,8 @@ private:
             return one.name == theirs.name && one.provenance.platform == theirs.provenance.platform &&
                    one.provenance.recipe == theirs.provenance.recipe &&
                    (!m_source.was_tuned(theirs.key) || !m_target.was_tuned(one.key) ||
-                    problems::differences(one.provenance, theirs.provenance).empty());
+                    (problems::differences(one.provenance, theirs.provenance).empty() &&
+                     do_records_agree(one, theirs)));
         });
         return found == ours.end() ? std::nullopt : std::optional(found->key);
     }
@@ -113,6 +145,9 @@ private:
             }
         }
         m_copier.copy_new("revision");
+        for (const Revision& theirs : all_theirs) {
+            join_records(theirs.key);
+        }
     }
 
     /// Trials that both have may have failed in the source since, or been run again there.

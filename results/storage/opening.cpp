@@ -1,6 +1,7 @@
 #include "results/storage/opening.hpp"
 
 #include "results/lock.hpp"
+#include "results/migration.hpp"
 #include "results/schema.hpp"
 #include "results/storage/file_system.hpp"
 #include "results/storage/right_of_way.hpp"
@@ -138,6 +139,8 @@ Connection open_for_writing(const fs::path& file)
     connection.execute("PRAGMA locking_mode = NORMAL; PRAGMA synchronous = FULL");
     if (is_new) {
         create_schema(connection);
+    } else if (schema_version(connection) < k_schema_version) {
+        migrate(connection);
     }
     // Only the next use gives up an exclusive lock.
     connection.run("PRAGMA schema_version");
@@ -160,7 +163,14 @@ Connection open_for_reading(const fs::path& file, bool may_tidy)
     if (may_tidy) {
         connection.keep_log(false);
     }
-    return connection;
+    if (schema_version(connection) == k_schema_version) {
+        return connection;
+    }
+    // Reading leaves the file as the lamarck that wrote it can open it.
+    Connection copy = connection.copy();
+    migrate(copy);
+    copy.execute("PRAGMA query_only = ON");
+    return copy;
 }
 
 } // namespace lamarck::results

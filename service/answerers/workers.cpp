@@ -1,7 +1,7 @@
 #include "service/answerers/workers.hpp"
 
 #include "analysis/anomalies/count.hpp"
-#include "evaluator/cache/builder.hpp"
+#include "evaluator/cache/build_keys.hpp"
 #include "evaluator/cluster/cluster.hpp"
 #include "evaluator/cluster/remote.hpp"
 
@@ -23,6 +23,7 @@ Workers::Workers(const Subject& subject, const problems::Provenance& provenance,
       m_root(plan.work_folder), m_area(m_root)
 {
     m_workshop.count_anomalies = analysis::anomalies::count_anomalies;
+    m_workshop.search_folder = m_root;
     if (!subject.nodes.empty()) {
         m_cluster = std::make_unique<evaluator::Cluster>(
             m_workshop, evaluator::Cluster::Terms{subject.nodes, plan.nodes.runs_per_node, m_root,

@@ -1,6 +1,8 @@
 #include "service/recommend/archives.hpp"
 
 #include "problems/file/problem_file.hpp"
+#include "results/input_records.hpp"
+#include "service/currency.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -18,7 +20,9 @@ bool holds_results_of(const results::Reader& reader, const results::Revision& re
     const problems::Provenance& stored = revision.provenance;
     return revision.name == subject.problem.name && stored.platform == subject.provenance.platform &&
            stored.recipe == subject.provenance.recipe &&
-           (!reader.was_tuned(revision.key) || differences(stored, subject.provenance).empty());
+           (!reader.was_tuned(revision.key) ||
+            (differences(stored, subject.provenance).empty() &&
+             record_changes(results::input_record(reader, revision.key), subject).empty()));
 }
 
 } // namespace

@@ -80,6 +80,11 @@ std::optional<results::Verdict> confirm(const Finale& finale, std::optional<resu
             (rules.entrants == 1 && reader.tally(search.revision)[problems::Status::ok] < 2)) {
             break;
         }
+        std::vector<problems::Configuration> configurations;
+        for (const Finalist& finalist : field.finalists()) {
+            configurations.push_back(finalist.configuration);
+        }
+        finale.measurer.build_alike(configurations);
         verdict = analysis::hold_contest(
             rules, [&](std::size_t entrant) { return finale.measurer.run_again(field.finalists()[entrant]); });
         bool are_all_out = rules.entrants == seats;

@@ -26,6 +26,10 @@ public:
     using Identities = std::vector<std::optional<support::Digest>>;
     virtual Identities identify(const std::vector<problems::Configuration>& configurations) = 0;
 
+    /// Sees to it that their further runs use builds from one state of the files, also where a change to those would go
+    /// unnoticed. There must be at least one.
+    virtual void build_alike(const std::vector<problems::Configuration>& configurations) = 0;
+
     /// The time limit has passed.
     virtual bool is_late() const = 0;
 };

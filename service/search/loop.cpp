@@ -44,8 +44,7 @@ SearchLoop::SearchLoop(results::Writer& writer, const results::Search& search, c
       m_inheritance(gather_inheritance(writer.reader(), search, subject.problem, audience.listener)),
       m_ledger(writer, search, subject.problem, m_inheritance.get()),
       m_scoreboard(writer.reader(), search, subject.problem, m_ledger),
-      m_pacer(subject.problem, subject.procedure.protocol,
-              search.plan.pins.empty() ? nullptr : &m_ledger.mind().tuner().space())
+      m_pacer(subject.problem, subject.procedure, search.plan.pins.empty() ? nullptr : &m_ledger.mind().tuner().space())
 {
     const problems::Problem& problem = subject.problem;
     if (!search.plan.pins.empty()) {
@@ -59,7 +58,7 @@ SearchLoop::SearchLoop(results::Writer& writer, const results::Search& search, c
     if (!subject.procedure.stages.empty()) {
         m_pacer.recall(writer.reader(), search.revision);
         m_streak.emplace(writer.reader().tally(search.key), audience);
-        m_inputs.emplace(writer, search, audience.listener);
+        m_inputs.emplace(writer, search, subject, audience.listener);
         if (problem.baseline && !problem.is_deterministic) {
             m_drift.emplace(writer.reader(), search, problem, audience.listener);
         }
@@ -200,6 +199,24 @@ Measurer::Identities SearchLoop::identify(const std::vector<problems::Configurat
             answer.outcome.is_ok() ? answer.outcome.identity : std::nullopt;
     }
     return identities;
+}
+
+void SearchLoop::build_alike(const std::vector<problems::Configuration>& configurations)
+{
+    if (!m_inputs || m_inputs->sees_all() || m_subject.procedure.stages.size() < 2) {
+        return;
+    }
+    // The first is built before and after the others. If it comes out the same, the files have not changed in between.
+    // Some builds never do, so there is no third try.
+    for (int tries = 0; tries < 2; ++tries) {
+        m_pacer.renew_build_scope();
+        const auto before = identify({configurations.front()});
+        m_pacer.renew_build_scope();
+        identify({configurations.begin() + 1, configurations.end()});
+        if (identify({configurations.front()}) == before) {
+            break;
+        }
+    }
 }
 
 Answer SearchLoop::await() const

@@ -2,8 +2,9 @@
 
 #include "service/search/bequest.hpp"
 #include "service/search/drift_watch.hpp"
+#include "service/search/failure_streak.hpp"
 #include "service/search/finale.hpp"
-#include "service/search/guards.hpp"
+#include "service/search/input_guard.hpp"
 #include "service/search/node_watch.hpp"
 #include "service/search/pacer.hpp"
 #include "service/search/scoreboard.hpp"
@@ -41,6 +42,7 @@ private:
     std::optional<double> run_again(const Finalist& finalist) override;
     std::optional<results::TrialKey> add_trial(const problems::Configuration& configuration) override;
     Identities identify(const std::vector<problems::Configuration>& configurations) override;
+    void build_alike(const std::vector<problems::Configuration>& configurations) override;
     bool is_late() const override { return m_ledger.seconds() > time_limit(); }
 
     results::Writer& m_writer;

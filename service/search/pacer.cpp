@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <random>
 
 namespace lamarck::service {
 using results::Purpose;
@@ -46,6 +47,19 @@ double median_time(const std::vector<problems::Metrics>& samples)
 
 } // namespace
 
+Pacer::Pacer(const problems::Problem& problem, const problems::Procedure& procedure, const problems::Space* narrowed)
+    : m_problem(problem), m_protocol(procedure.protocol), m_narrowed(narrowed), m_observation(problem, procedure)
+{
+    renew_build_scope();
+}
+
+void Pacer::renew_build_scope()
+{
+    // Not from the seed, which another search may have too.
+    std::random_device source;
+    m_build_scope = std::uint64_t{source()} << 32U | source();
+}
+
 void Pacer::recall(const results::Reader& reader, results::RevisionKey revision)
 {
     if (auto output = reader.baseline_output(revision)) {
@@ -69,6 +83,7 @@ void Pacer::recall(const results::Reader& reader, results::RevisionKey revision)
 
 void Pacer::learn(const problems::Configuration& configuration, Purpose purpose, const problems::Outcome& outcome)
 {
+    m_observation.learn(configuration, outcome);
     if (outcome.is_ok() && outcome.output) {
         m_reference = std::make_shared<const std::string>(*outcome.output);
     }
@@ -106,8 +121,11 @@ evaluator::Pace Pacer::pace_for(const Job& job) const
 {
     evaluator::Pace pace = evaluator::Pace::prescribed(m_protocol);
     pace.reference = m_reference;
+    pace.build_scope = m_build_scope;
+    m_observation.apply(job, pace);
     if (job.purpose == Purpose::identification) {
-        return {.fewest_runs = 0, .most_runs = 0};
+        pace.warmups = pace.fewest_runs = pace.most_runs = 0;
+        return pace;
     }
     const bool is_baseline = job.configuration == m_problem.baseline;
     if (const auto& cutoff = m_protocol.cutoff; cutoff && m_best && !is_baseline && !job.is_repeat()) {

@@ -3,6 +3,7 @@
 #include "problems/problem.hpp"
 #include "results/reader.hpp"
 #include "service/answerers/answerer.hpp"
+#include "service/search/observation_policy.hpp"
 
 #include <deque>
 
@@ -13,11 +14,8 @@ namespace lamarck::service {
 class Pacer {
 public:
     /// All three must outlive the pacer. Where pins leave only `narrowed`, nothing outside it sets the pace.
-    Pacer(const problems::Problem& problem, const problems::Protocol& protocol,
-          const problems::Space* narrowed = nullptr)
-        : m_problem(problem), m_protocol(protocol), m_narrowed(narrowed)
-    {
-    }
+    Pacer(const problems::Problem& problem, const problems::Procedure& procedure,
+          const problems::Space* narrowed = nullptr);
 
     /// Learns what is stored.
     void recall(const results::Reader& reader, results::RevisionKey revision);
@@ -25,6 +23,9 @@ public:
                const problems::Outcome& outcome);
 
     evaluator::Pace pace_for(const Job& job) const;
+
+    /// From now on, no earlier build that could not be observed is used.
+    void renew_build_scope();
 
     /// Output is to be compared, and the baseline has not given it yet.
     bool lacks_reference() const { return m_protocol.output && !m_reference; }
@@ -50,6 +51,8 @@ private:
     const problems::Problem& m_problem;
     const problems::Protocol& m_protocol;
     const problems::Space* m_narrowed;
+    ObservationPolicy m_observation;
+    std::uint64_t m_build_scope = 0;
     std::optional<Best> m_best;
     double m_baseline_seconds = 0;
     double m_longest_run = 0;

@@ -75,15 +75,21 @@ TrialKey drop_idle_settings(const Finale& finale, TrialKey winner)
     for (const problems::Slot slot : changed) {
         singles.push_back(reduction.returned(start, {slot}).value_or(start));
     }
+    // The stored identity may rest on other names in the folder than these do.
+    singles.push_back(start);
     const Measurer::Identities identities = finale.measurer.identify(singles);
+    const std::optional<support::Digest> identity = identities.back();
+    if (!identity) {
+        return winner;
+    }
     ga::Reduction::Group idle;
     for (std::size_t index = 0; index < changed.size(); ++index) {
-        if (identities[index] == trial.outcome.identity) {
+        if (identities[index] == identity) {
             idle.push_back(changed[index]);
         }
     }
     const auto twin = trial_of(finale, reduction.reduce(start, idle, [&](const Configuration& simpler) {
-        return finale.measurer.identify({simpler}).front() == trial.outcome.identity;
+        return finale.measurer.identify({simpler}).front() == identity;
     }));
     return twin ? twin->key : winner;
 }

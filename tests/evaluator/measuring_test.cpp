@@ -87,12 +87,11 @@ TEST_CASE("programs with equal code have equal fingerprints, whatever their debu
         {"run": ["cc", "-O1", "{flags*}", "{problem_dir}/a.c", "-o", "a"], "produces": "a"}, {"run": ["true"]}]})");
     const auto plain = bench.evaluate().identity;
     CHECK(bench.evaluate(R"({"flags": "-DFACTOR=3 -g -fno-common"})").identity == plain);
-    CHECK_FALSE(evaluator::fingerprint(bench.folder / "a", bench.folder).names_folder);
     CHECK(bench.evaluate(R"({"flags": "-DFACTOR=5"})").identity != plain);
 
     const std::string program = bench.read("a");
     const auto print = [&](const std::string& bytes) {
-        return evaluator::fingerprint(scratch.write("b", bytes), "/x").digest;
+        return evaluator::fingerprint(scratch.write("b", bytes), "/x").value();
     };
     CHECK(print(program + "payload 1") != print(program + "payload 2"));
     for (std::size_t size = 0; size < 1000; size += 7) {

@@ -137,16 +137,12 @@ TEST_CASE("differences of provenance are named one by one")
 {
     using support::digest_of;
     using Phrases = std::vector<std::string>;
-    const Provenance recorded{"cpu", digest_of("r"), {{"a.c", digest_of("1")}, {"program:cc", digest_of("2"), true}}};
+    const Provenance recorded{"cpu", digest_of("r"), {{"a.c", digest_of("1")}, {"k.h", digest_of("2")}}};
     CHECK(differences(recorded, recorded).empty());
 
-    Provenance now = recorded;
-    now.inputs.push_back({"log.txt", digest_of("3"), true});
-    CHECK(differences(recorded, now).empty());
-
-    now = {"gpu", recorded.recipe, {{"b.c", digest_of("1")}, {"program:cc", digest_of("4"), true}}};
-    CHECK(differences(recorded, now) == Phrases{"the platform was 'cpu' and is now 'gpu'", "a.c is gone",
-                                                "the program cc has changed", "b.c is new"});
+    Provenance now = {"gpu", recorded.recipe, {{"b.c", digest_of("1")}, {"k.h", digest_of("4")}}};
+    CHECK(differences(recorded, now) ==
+          Phrases{"the platform was 'cpu' and is now 'gpu'", "a.c is gone", "k.h has changed", "b.c is new"});
     now = {"cpu", digest_of("s"), {}};
     CHECK(differences(recorded, now) == Phrases{"the problem's commands, options, checks or objective have changed"});
 }

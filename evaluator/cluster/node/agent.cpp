@@ -66,9 +66,18 @@ public:
         : m_uplink(uplink), m_node(std::move(node)),
           m_problem(problems::read_problem(
               {support::parse_json(briefing.definition, briefing.problem_file), briefing.problem_file})),
-          m_procedure(problems::read_procedure(m_problem)), m_cache(briefing.cache_folder, briefing.cache_bytes),
-          m_workshop{m_problem, m_procedure,           uplink.closed(), briefing.jobs,  &uplink,
-                     &m_cache,  briefing.surroundings, Gate(&uplink),   briefing.lanes, count_anomalies},
+          m_procedure(problems::read_procedure(m_problem)),
+          m_cache(briefing.cache_folder, briefing.cache_bytes), m_workshop{m_problem,
+                                                                           m_procedure,
+                                                                           uplink.closed(),
+                                                                           briefing.jobs,
+                                                                           &uplink,
+                                                                           &m_cache,
+                                                                           briefing.surroundings,
+                                                                           Gate(&uplink),
+                                                                           briefing.lanes,
+                                                                           count_anomalies,
+                                                                           fs::path(briefing.tools).parent_path()},
           m_evaluator(make_evaluator(m_workshop))
     {
     }

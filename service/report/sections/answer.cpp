@@ -116,6 +116,11 @@ Html warnings(const Study& study)
     }
     if (standing.changes && !standing.changes->empty()) {
         all += tag("p.warning", {"These results are not current: ", support::join(*standing.changes, "; "), "."});
+    } else if (!standing.selection.revision.gap.empty()) {
+        all += tag("p.note", {describe_gap(standing.selection.revision)});
+    }
+    if (standing.forbidden) {
+        all += tag("p.warning", {describe_forbidden(*standing.forbidden)});
     }
     if (standing.drift && standing.drift->is_significant) {
         all += tag("p.warning", {service::describe(*standing.drift)});

@@ -1,3 +1,4 @@
+#include "results/input_records.hpp"
 #include "service/overview.hpp"
 #include "service/report/sections/sections.hpp"
 #include "support/numbers.hpp"
@@ -49,9 +50,8 @@ Html searches_section(const Study& study)
         all += tag("p.note", {fmt::format("These are the last {} of {}.", rows.size(), searches.size())});
     }
     for (const results::Revision& other : selection.others) {
-        all += tag("p.note",
-                   {fmt::format("Revision {} is kept apart from these results: {}.", number_of(other.key),
-                                support::join(differences(other.provenance, selection.revision.provenance), "; "))});
+        all += tag("p.note", {fmt::format("Revision {} is kept apart from these results: {}.", number_of(other.key),
+                                          results::why_apart(other, selection.revision))});
     }
     if (study.objective.unit.empty() && study.standing.best) {
         all += tag("p.note", {"The unit of ", tag("code", {study.objective.name}), " is not known. Name it under ",

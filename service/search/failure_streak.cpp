@@ -1,4 +1,4 @@
-#include "service/search/guards.hpp"
+#include "service/search/failure_streak.hpp"
 
 #include "support/text.hpp"
 
@@ -41,30 +41,6 @@ bool FailureStreak::is_completed_by(const Receipt& receipt)
                                        support::trim(support::tail(outcome.log, k_log_bytes))));
     }
     return m_trials == m_length;
-}
-
-InputGuard::InputGuard(results::Writer& writer, const results::Search& search, Listener& listener)
-    : m_writer(writer), m_listener(listener), m_revision(writer.reader().revision(search.revision)),
-      m_watch(search.definition.folder(), m_revision.provenance.inputs),
-      m_has_success(writer.reader().tally(search.revision).contains(Status::ok))
-{
-}
-
-bool InputGuard::accepts(const problems::Outcome& outcome)
-{
-    std::vector<problems::Input>& inputs = m_revision.provenance.inputs;
-    for (const problems::Input& changed : m_watch.take_changed()) {
-        if (m_has_success || !changed.is_inferred || changed.name.starts_with(problems::k_program_prefix)) {
-            m_listener.on_note(fmt::format("{} has changed during the search. Undo the change and resume, or tune "
-                                           "again. If a stage writes this file, list the stage's real \"inputs\".",
-                                           changed.name));
-            return false;
-        }
-        std::erase_if(inputs, [&](const problems::Input& input) { return input.name == changed.name; });
-        m_writer.set_inputs(m_revision.key, inputs);
-    }
-    m_has_success = m_has_success || outcome.is_ok();
-    return true;
 }
 
 } // namespace lamarck::service

@@ -1,0 +1,143 @@
+#include "evaluator/evaluation.hpp"
+
+#include "evaluator/cache/build_keys.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+
+namespace lamarck::evaluator {
+using Names = std::vector<std::string>;
+
+Evaluation::Evaluation(StageRunner& runner, const Request& request)
+    : m_runner(runner), m_workshop(runner.workshop()), m_request(request), m_observer(runner, request, m_outcome),
+      m_builder(m_workshop, request, m_observer, m_outcome)
+{
+}
+
+bool Evaluation::build(std::function<bool()> steps)
+{
+    m_steps.push_back(std::move(steps));
+    return take_steps(m_steps.size() - 1);
+}
+
+bool Evaluation::take_steps(std::size_t first)
+{
+    try {
+        return std::all_of(m_steps.begin() + static_cast<std::ptrdiff_t>(first), m_steps.end(),
+                           [](const auto& steps) { return steps(); });
+    } catch (const Observer::Hindered&) {
+        return build_again();
+    } catch (const Builder::StartOver&) {
+        return build_again();
+    }
+}
+
+bool Evaluation::build_again()
+{
+    support::remove_tree(m_request.folder);
+    std::filesystem::create_directories(m_request.folder);
+    m_builder.start_over();
+    return take_steps(0);
+}
+
+bool Evaluation::claim(const std::string& essence)
+{
+    m_outcome.identity = support::digest_of(essence);
+    m_outcome.is_duplicate =
+        m_workshop.known != nullptr && !m_request.is_repeat && !m_workshop.known->claim(*m_outcome.identity);
+    return !m_outcome.is_duplicate;
+}
+
+Measurement Evaluation::start_measurement(const StagePlan& plan, const Inspector& inspect)
+{
+    return {
+        {m_runner, m_observer, m_request, m_outcome, m_builder.metrics(), [this] { return build_again(); }, inspect},
+        plan};
+}
+
+void Evaluation::observe(Measurement& measurement)
+{
+    if (m_outcome.observation || m_request.pace.most_runs == 0) {
+        return;
+    }
+    const double before = m_outcome.seconds;
+    const Footprint footprint = measurement.observe();
+    m_outcome.observation = {
+        m_outcome.seconds - before,
+        support::digest_of(support::join({footprint.opened.begin(), footprint.opened.end()}, "\n")),
+        footprint.is_complete() ? std::optional(Names(footprint.used.begin(), footprint.used.end())) : std::nullopt};
+    if (m_outcome.is_ok()) {
+        m_builder.outside_writes().add_run(footprint);
+        m_builder.publish();
+    }
+}
+
+void Evaluation::measure(const StagePlan& plan, const Inspector& inspect)
+{
+    Measurement measurement = start_measurement(plan, inspect);
+    if (m_request.pace.is_observed || m_builder.outside_writes().needs_observed_run()) {
+        observe(measurement);
+    }
+    measurement.complete();
+}
+
+void Evaluation::measure_unless_known(const StagePlan& plan, const std::string& judged)
+{
+    const Pace& pace = m_request.pace;
+    const FolderState built(m_request.folder);
+    // Symbols and debug information cost no time, but another objective may be the size of the file.
+    const problems::Goal& goal = m_workshop.problem.goal;
+    const bool with_sizes = goal.second || goal.objective.formula.names() != Names{"time"};
+    const auto essence_of = [&](std::span<const std::string> names) {
+        const std::string outside = m_builder.outside_writes().products_text();
+        const Gate::Pass pass(m_workshop.gate, false);
+        // What cannot be read makes the evaluation unlike any other.
+        const auto content = m_builder.digests().of(built, names, with_sizes);
+        return portable_text(plan, m_request.folder) + judged + m_builder.hidden_effects() + outside +
+               (content ? content->hex() : m_workshop.problem.space.searched(m_request.configuration).str());
+    };
+    Measurement measurement = start_measurement(plan, {});
+    const auto observe_run = [&] {
+        if (const Gate::Pass pass(m_workshop.gate, false); !m_outcome.observation) {
+            m_builder.digests().read_ahead(built);
+        }
+        observe(measurement);
+        return m_outcome.observation ? m_outcome.observation->names : std::nullopt;
+    };
+    std::optional<Names> names = pace.used_names ? std::optional(*pace.used_names) : std::nullopt;
+    if ((pace.is_observed && !names) || m_builder.outside_writes().needs_observed_run()) {
+        const auto seen = observe_run();
+        names = names ? names : seen;
+    }
+    if (!m_outcome.is_ok()) {
+        return;
+    }
+    const Names counted = names.value_or(Names{std::string(k_whole_folder)});
+    claim(essence_of(counted));
+    const auto is_verified = [&](const StageFacts& facts) { return facts.verified.contains(*m_outcome.identity); };
+    // The names come from another configuration's run. A twin of this one must be seen to use no more than them.
+    const bool is_in_doubt = m_outcome.is_duplicate && m_builder.digests().has_others(built, counted) &&
+                             !m_workshop.memory.with(is_verified);
+    if (is_in_doubt || m_outcome.observation || (pace.is_observed && !m_outcome.is_duplicate)) {
+        const Names seen = observe_run().value_or(Names{std::string(k_whole_folder)});
+        if (std::includes(counted.begin(), counted.end(), seen.begin(), seen.end()) && m_outcome.is_ok()) {
+            m_workshop.memory.with([&](StageFacts& facts) { facts.verified.insert(*m_outcome.identity); });
+        } else if (is_in_doubt) {
+            claim(m_outcome.identity->hex() + essence_of(seen));
+        }
+    }
+    if (!m_outcome.is_duplicate) {
+        measurement.complete();
+    }
+}
+
+problems::Outcome Evaluation::finish()
+{
+    if (const problems::InputRecord& record = m_observer.record(); !record.files.empty() || !record.gap.empty()) {
+        m_outcome.inputs = std::make_shared<const problems::InputRecord>(record);
+    }
+    return std::move(m_outcome);
+}
+
+} // namespace lamarck::evaluator

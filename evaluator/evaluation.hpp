@@ -1,0 +1,50 @@
+#pragma once
+
+#include "evaluator/cache/builder.hpp"
+#include "evaluator/measuring/measurement.hpp"
+
+namespace lamarck::evaluator {
+
+/// One configuration on its way through the stages. Its functions throw like Evaluator::evaluate.
+class Evaluation {
+public:
+    /// Both must outlive it.
+    Evaluation(StageRunner& runner, const Request& request);
+
+    /// Calls `steps`, which runs stages before the last and gives false if that failed the outcome. Whenever the folder
+    /// must be made anew, all that this was given is called again, so it must outlive the evaluation.
+    bool build(std::function<bool()> steps);
+
+    /// Gives the outcome the identity of `essence`, which is all that decides its measurements. If that identity is
+    /// known and the request is no repeat, marks the outcome as a duplicate and gives false.
+    bool claim(const std::string& essence);
+
+    /// Runs the measured stage at the request's pace.
+    void measure(const StagePlan& plan, const Inspector& inspect = {});
+
+    /// The same, unless another configuration has had that run with the same files, and with the same `judged` text.
+    void measure_unless_known(const StagePlan& plan, const std::string& judged);
+
+    /// With the record of what the stages have used.
+    problems::Outcome finish();
+
+    problems::Outcome& outcome() { return m_outcome; }
+    Observer& observer() { return m_observer; }
+    Builder& builder() { return m_builder; }
+
+private:
+    bool take_steps(std::size_t first);
+    bool build_again();
+    Measurement start_measurement(const StagePlan& plan, const Inspector& inspect);
+    void observe(Measurement& measurement);
+
+    StageRunner& m_runner;
+    const Workshop& m_workshop;
+    const Request& m_request;
+    problems::Outcome m_outcome;
+    Observer m_observer;
+    Builder m_builder;
+    std::vector<std::function<bool()>> m_steps;
+};
+
+} // namespace lamarck::evaluator

@@ -1,0 +1,90 @@
+#include "evaluator/measuring/folder_reset.hpp"
+
+#include "support/error.hpp"
+#include "support/files.hpp"
+
+#include <fmt/core.h>
+
+namespace lamarck::evaluator {
+namespace fs = std::filesystem;
+namespace {
+
+void copy_with_time(const fs::path& from, const fs::path& to)
+{
+    try {
+        fs::create_directories(to.parent_path());
+        support::remove_tree(to);
+        fs::copy(from, to, fs::copy_options::copy_symlinks);
+        if (!fs::is_symlink(from)) {
+            fs::last_write_time(to, fs::last_write_time(from));
+        }
+    } catch (const fs::filesystem_error& error) {
+        throw support::Failure(
+            fmt::format("cannot copy {} for a further run: {}", from.string(), error.code().message()));
+    }
+}
+
+} // namespace
+
+FolderReset::FolderReset(const fs::path& folder, const std::set<std::string>& overwritten,
+                         std::set<std::string> rewritten)
+    : m_state(folder), m_copies(folder.native() + ".built"), m_rewritten(std::move(rewritten))
+{
+    for (const std::string& name : overwritten) {
+        std::error_code ignored;
+        if (const auto status = fs::symlink_status(folder / name, ignored);
+            fs::is_regular_file(status) || fs::is_symlink(status)) {
+            copy_with_time(folder / name, m_copies / name);
+            m_saved.insert(name);
+        }
+    }
+}
+
+FolderReset::~FolderReset()
+{
+    if (!m_saved.empty()) {
+        support::remove_tree(m_copies);
+    }
+}
+
+std::set<std::string> FolderReset::reset()
+{
+    const FolderState::Difference difference = m_state.difference();
+    std::set<std::string> changed(difference.removed.begin(), difference.removed.end());
+    for (const std::string name : difference.written) {
+        if (!m_state.entries().contains(name)) {
+            support::remove_tree(m_state.folder() / name);
+        } else if (!m_rewritten.contains(name)) {
+            changed.insert(name);
+        }
+    }
+    std::set<std::string> lost;
+    for (const std::string& name : changed) {
+        if (m_state.entries().at(name).is_folder() || m_saved.contains(name)) {
+            bring_back(name);
+        } else if (!m_rewritten.contains(name)) {
+            lost.insert(name);
+        }
+    }
+    if (!changed.empty()) {
+        m_state = FolderState(m_state.folder());
+    }
+    return lost;
+}
+
+void FolderReset::bring_back(const std::string& name) const
+{
+    const fs::path path = m_state.folder() / name;
+    const FolderState::Entry& entry = m_state.entries().at(name);
+    if (!entry.is_folder()) {
+        return copy_with_time(m_copies / name, path);
+    }
+    std::error_code ignored;
+    if (!fs::is_directory(fs::symlink_status(path, ignored))) {
+        fs::remove(path, ignored);
+        fs::create_directories(path, ignored);
+    }
+    fs::permissions(path, static_cast<fs::perms>(entry.mode) & fs::perms::mask, ignored);
+}
+
+} // namespace lamarck::evaluator

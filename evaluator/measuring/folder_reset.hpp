@@ -1,0 +1,33 @@
+#pragma once
+
+#include "evaluator/cache/folder_state.hpp"
+
+#include <set>
+
+namespace lamarck::evaluator {
+
+/// Takes an evaluation's folder back to how the build left it. That costs nothing for a file that runs only read:
+/// copies are kept, beside the folder, only of those that a run is known to change.
+class FolderReset {
+public:
+    /// `rewritten` are made anew for each run anyway. All names start at the folder. Throws Failure.
+    FolderReset(const std::filesystem::path& folder, const std::set<std::string>& overwritten,
+                std::set<std::string> rewritten);
+    FolderReset(const FolderReset&) = delete;
+    FolderReset& operator=(const FolderReset&) = delete;
+    ~FolderReset();
+
+    /// Returns the changed files of which it has no copy. If there are any, the folder must be built again.
+    /// Throws Failure.
+    std::set<std::string> reset();
+
+private:
+    void bring_back(const std::string& name) const;
+
+    FolderState m_state;
+    std::filesystem::path m_copies;
+    std::set<std::string> m_saved;
+    std::set<std::string> m_rewritten;
+};
+
+} // namespace lamarck::evaluator

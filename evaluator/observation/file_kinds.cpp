@@ -1,0 +1,63 @@
+#include "evaluator/observation/file_kinds.hpp"
+
+#include "support/text.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace lamarck::evaluator {
+
+bool is_system_state(std::string_view path)
+{
+    constexpr std::array k_starts{"/proc/",
+                                  "/sys/",
+                                  "/dev/",
+                                  "/run/",
+                                  "/var/run/",
+                                  "/var/lib/sss/",
+                                  "/etc/passwd",
+                                  "/etc/group",
+                                  "/etc/host",
+                                  "/etc/resolv.",
+                                  "/etc/nsswitch.",
+                                  "/etc/machine-id",
+                                  "/etc/mtab",
+                                  "/etc/ld.so.cache",
+                                  "/etc/slurm/",
+                                  "/etc/localtime",
+                                  "/var/spool/slurm",
+                                  "/tmp/hsperfdata_"};
+    constexpr std::array k_data_starts{"/dev/shm/", "/run/media/"};
+    const auto starts = [&](std::string_view start) { return path.starts_with(start); };
+    return path == "/proc" || path == "/sys" || path == "/dev" ||
+           (std::any_of(k_starts.begin(), k_starts.end(), starts) &&
+            std::none_of(k_data_starts.begin(), k_data_starts.end(), starts));
+}
+
+bool is_in_tool_cache(std::string_view path, std::string_view problem_folder)
+{
+    constexpr std::array k_names{"/__pycache__/", "/.cache/", "/.ccache/", "/ccache-tmp/", "/.nv/"};
+    const std::string folder = std::string(problem_folder) + "/";
+    const auto shared = std::mismatch(path.begin(), path.end(), folder.begin(), folder.end()).first - path.begin();
+    const std::string rest = std::string(path.substr(path.rfind('/', std::max<std::ptrdiff_t>(shared, 1) - 1))) + "/";
+    const char* ccache = std::getenv("CCACHE_DIR");
+    return std::any_of(k_names.begin(), k_names.end(),
+                       [&](std::string_view name) { return support::contains(rest, name); }) ||
+           (ccache != nullptr && *ccache == '/' && path.starts_with(std::string(ccache) + "/"));
+}
+
+bool is_temporary_folder(std::string_view path)
+{
+    const char* chosen = std::getenv("TMPDIR");
+    return path == "/tmp" || path == "/var/tmp" || path == "/dev/shm" || (chosen != nullptr && path == chosen);
+}
+
+const std::set<std::string>& source_suffixes()
+{
+    static const std::set<std::string> k_suffixes{".c",   ".C",   ".cc",  ".cpp", ".cxx", ".c++", ".cu",
+                                                  ".hip", ".f",   ".F",   ".for", ".f90", ".F90", ".f95",
+                                                  ".F95", ".f03", ".F03", ".f08", ".F08", ".s",   ".S"};
+    return k_suffixes;
+}
+
+} // namespace lamarck::evaluator

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <string_view>
+
+/// What a path's name says about the part that it plays in a stage.
+namespace lamarck::evaluator {
+
+/// Devices, and the state of the running system: its users, its network, and its index of libraries. They change
+/// without a change of any result. The libraries that the index leads to are inputs of their own.
+bool is_system_state(std::string_view path);
+
+/// Whether it lies in a cache that a tool keeps for itself, such as Python's or ccache's. The part of the path that
+/// leads to the problem's folder does not count.
+bool is_in_tool_cache(std::string_view path, std::string_view problem_folder);
+
+/// Whether it is a folder in which all programs keep their temporary files.
+bool is_temporary_folder(std::string_view path);
+
+/// The endings of what compilers translate.
+const std::set<std::string>& source_suffixes();
+
+} // namespace lamarck::evaluator

@@ -1,0 +1,244 @@
+#include "evaluator/observation/footprint.hpp"
+
+#include "evaluator/observation/file_kinds.hpp"
+#include "problems/inputs/changes.hpp"
+#include "problems/inputs/file_state.hpp"
+#include "problems/inputs/own_files.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+namespace lamarck::evaluator {
+using problems::FileState;
+using problems::lies_within;
+namespace {
+
+constexpr unsigned k_opened = FileAccess::k_read | FileAccess::k_executed;
+constexpr unsigned k_changing = FileAccess::k_written | FileAccess::k_appended;
+
+std::string parent_of(const std::string& path)
+{
+    return path.substr(0, path.rfind('/'));
+}
+
+bool has_changed(const FileAccess& access, const PathStatus& now)
+{
+    if (now.is_folder() || access.before.is_folder()) {
+        return now.is_folder() != access.before.is_folder();
+    }
+    return now != access.before &&
+           (!access.content_before || access.content_before != support::digest_of_file(access.path));
+}
+
+class FootprintReader {
+public:
+    FootprintReader(const FileTrace& trace, const std::string& stage, const StageFolders& folders)
+        : m_trace(trace), m_stage(stage), m_folders(folders), m_result{{folders.problem}}
+    {
+    }
+
+    Footprint finish()
+    {
+        note_gap(m_trace.gap);
+        std::vector<const FileAccess*> outside;
+        for (const FileAccess& access : m_trace.accesses) {
+            if (lies_within(access.path, m_folders.evaluation)) {
+                add_inside(access);
+            } else if (!is_passed_over(access.path) && !add_output(access)) {
+                outside.push_back(&access);
+            }
+        }
+        // Only now are all the folders known that the stage has made.
+        std::erase_if(outside, [&](const FileAccess* access) { return m_made.is_output(parent_of(access->path)); });
+        for (const FileAccess* access : outside) {
+            add_input(*access);
+        }
+        for (auto& [path, state] : m_result.outside.files) {
+            if (state.kind == FileState::Kind::listing) {
+                state.suffixes = suffixes_that_count(path, state.entries);
+            }
+        }
+        m_result.skipped_source = find_skipped_source(outside);
+        return std::move(m_result);
+    }
+
+private:
+    bool is_passed_over(const std::string& path) const
+    {
+        return is_system_state(path) || is_in_tool_cache(path, m_folders.problem) ||
+               lies_within(path, m_folders.search);
+    }
+
+    void note_gap(const std::string& reason)
+    {
+        if (!reason.empty() && m_result.is_complete()) {
+            m_result.outside.gap = gap_in(m_stage, reason);
+        }
+    }
+
+    void add_inside(const FileAccess& access)
+    {
+        const std::string name =
+            access.path == m_folders.evaluation ? "." : access.path.substr(m_folders.evaluation.size() + 1);
+        if (access.has(FileAccess::k_listed)) {
+            m_result.used.insert(name + "/");
+        }
+        if (access.has(k_changing)) {
+            m_result.written.insert(name);
+        }
+        const bool is_temporary =
+            access.has(k_changing) && !access.before.exists() && !PathStatus::of(access.path).exists();
+        if (name != "." && !is_temporary) {
+            m_result.used.insert(name);
+        }
+    }
+
+    /// False if the stage has left the file as it was, and may have read it.
+    bool add_output(const FileAccess& access)
+    {
+        if (S_ISFIFO(access.before.mode) && access.has(k_opened | k_changing)) {
+            note_gap("it uses the pipe " + support::printable(access.path));
+        }
+        if (!access.has(k_changing)) {
+            return false;
+        }
+        const PathStatus now = PathStatus::of(access.path);
+        if (now.exists() && !has_changed(access, now)) {
+            return !access.has(k_opened | FileAccess::k_examined | FileAccess::k_listed | FileAccess::k_followed);
+        }
+        m_made.outputs.insert(access.path);
+        if (now.exists() || access.before.exists()) {
+            m_result.outside.outputs.insert(access.path);
+        }
+        if (now.is_file() && access.has(FileAccess::k_written)) {
+            m_result.left.insert(access.path);
+            if (access.has(FileAccess::k_read_back)) {
+                m_result.read_back.insert(access.path);
+            }
+        }
+        return true;
+    }
+
+    void add_input(const FileAccess& access)
+    {
+        const std::string& path = access.path;
+        if (access.before.is_file() && !problems::is_system_file(path) && problems::is_own_file(path)) {
+            m_result.outside.outputs.insert(path);
+            return;
+        }
+        FileState state = access.has(FileAccess::k_followed) ? problems::link_state(path) : problems::state_of(path);
+        if (!access.has(FileAccess::k_followed) && has_changed(access, PathStatus::of(path))) {
+            // What the stage has seen is gone, and no later state may pass for it.
+            state = access.before.exists() ? FileState{FileState::Kind::file} : FileState();
+            m_result.is_settled = false;
+        }
+        if (access.has(FileAccess::k_listed) && state.is_folder() && !is_temporary_folder(path)) {
+            state = {.kind = FileState::Kind::listing, .entries = problems::entries_of(path)};
+        }
+        if (access.has(k_opened) && state.kind == FileState::Kind::file) {
+            m_result.opened.insert(path);
+        }
+        m_result.outside.files.emplace(path, std::move(state));
+    }
+
+    /// Python and make list a folder only to look a few names up, and a note that is put there later is no change.
+    /// So where a stage has chosen among the entries, only such ones count as it chose.
+    std::set<std::string> suffixes_that_count(const std::string& folder, const std::vector<std::string>& entries) const
+    {
+        const auto& files = m_result.outside.files;
+        std::set<std::string> suffixes;
+        bool has_chosen = false;
+        bool has_passed_over = false;
+        for (const std::string& name : entries) {
+            const std::string path = fmt::format("{}/{}", folder, name);
+            const auto used = files.find(path);
+            if (used == files.end() || used->second.kind == FileState::Kind::folder) {
+                has_passed_over = has_passed_over || (!name.starts_with('.') && !m_result.outside.is_output(path) &&
+                                                      !problems::is_own_file(path));
+            } else {
+                has_chosen = true;
+                suffixes.insert(used->second.is_folder() ? std::string(problems::k_subfolder)
+                                                         : problems::suffix_of(name));
+            }
+        }
+        if (!has_chosen || !has_passed_over) {
+            return {std::string(problems::k_any_entry)};
+        }
+        suffixes.erase("");
+        // A Makefile may gather sources of several languages, and so far have found those of one.
+        if (std::any_of(suffixes.begin(), suffixes.end(),
+                        [](const auto& one) { return source_suffixes().contains(one); })) {
+            suffixes.insert(source_suffixes().begin(), source_suffixes().end());
+        }
+        return suffixes;
+    }
+
+    /// One that was only examined, while its object was used or nothing was compiled at all.
+    std::string find_skipped_source(const std::vector<const FileAccess*>& outside) const
+    {
+        const auto is_source = [](const FileAccess& access) {
+            return access.before.is_file() && source_suffixes().contains(problems::suffix_of(access.path));
+        };
+        bool has_run_make = false;
+        bool has_compiled = false;
+        for (const FileAccess& access : m_trace.accesses) {
+            const std::string_view path = access.path;
+            has_run_make =
+                has_run_make || (access.has(FileAccess::k_executed) &&
+                                 (path.ends_with("/make") || path.ends_with("/gmake") || path.ends_with("/ninja")));
+            has_compiled = has_compiled || (access.has(FileAccess::k_read) && is_source(access));
+        }
+        std::set<std::filesystem::path> objects;
+        for (const std::filesystem::path file : m_result.opened) {
+            if (file.extension() == ".o" && !problems::is_system_file(file.native())) {
+                objects.insert(file.stem());
+            }
+        }
+        for (const FileAccess* access : has_run_make ? outside : std::vector<const FileAccess*>()) {
+            const std::filesystem::path file = access->path;
+            if (!access->has(k_opened) && is_source(*access) &&
+                (!has_compiled || objects.contains(file.stem()) || objects.contains(file.filename()))) {
+                return access->path;
+            }
+        }
+        return "";
+    }
+
+    const FileTrace& m_trace;
+    const std::string& m_stage;
+    const StageFolders& m_folders;
+    Footprint m_result;
+    problems::InputRecord m_made; ///< Its outputs include the temporary ones.
+};
+
+} // namespace
+
+void Footprint::add(Footprint later)
+{
+    outside.problem_folder = later.outside.problem_folder;
+    outside.add(later.outside);
+    for (const std::string& path : later.opened) {
+        (left.contains(path) ? read_back : opened).insert(path);
+    }
+    used.merge(later.used);
+    written.merge(later.written);
+    left.merge(later.left);
+    read_back.merge(later.read_back);
+    skipped_source = skipped_source.empty() ? later.skipped_source : skipped_source;
+    is_settled = is_settled && later.is_settled;
+}
+
+Footprint footprint_of(const FileTrace& trace, const std::string& stage, const StageFolders& folders)
+{
+    return FootprintReader(trace, stage, folders).finish();
+}
+
+std::string gap_in(const std::string& stage, const std::string& reason)
+{
+    return fmt::format("stage {} cannot be observed, since {}", support::in_quotes(stage), reason);
+}
+
+} // namespace lamarck::evaluator

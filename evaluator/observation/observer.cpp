@@ -1,0 +1,92 @@
+#include "evaluator/observation/observer.hpp"
+
+#include "evaluator/observation/metric_files.hpp"
+#include "evaluator/observation/recent_files.hpp"
+#include "evaluator/process/gauges.hpp"
+
+namespace lamarck::evaluator {
+namespace fs = std::filesystem;
+namespace {
+
+std::string real_folder(const fs::path& folder)
+{
+    std::error_code ignored;
+    return folder.empty() ? "" : fs::weakly_canonical(folder, ignored).native();
+}
+
+} // namespace
+
+Observer::Observer(StageRunner& runner, const Request& request, problems::Outcome& outcome)
+    : m_runner(runner), m_request(request), m_outcome(outcome)
+{
+}
+
+ProcessResult Observer::run(const StagePlan& plan, bool is_traced)
+{
+    const Workshop& workshop = m_runner.workshop();
+    const std::string& stage = plan.stage->name;
+    const MetricFiles metric_files(workshop, plan, m_request.folder);
+    ProcessResult result = m_runner.run(plan, m_request.folder, m_outcome, is_traced && is_traceable(*plan.stage));
+    if (result.trace && result.trace->was_hindered) {
+        workshop.memory.with(
+            [&](StageFacts& facts) { facts.untraceable.emplace(stage, gap_in(stage, result.trace->gap)); });
+        throw Hindered();
+    }
+    if (is_traced) {
+        add_footprint(plan, result, obstacle(*plan.stage));
+    }
+    metric_files.fault_leftovers(m_record, result);
+    return result;
+}
+
+bool Observer::is_traceable(const problems::Stage& stage) const
+{
+    return m_runner.workshop().memory.with(
+        [&](const StageFacts& facts) { return !facts.untraceable.contains(stage.name); });
+}
+
+std::string Observer::obstacle(const problems::Stage& stage) const
+{
+    return m_runner.workshop().memory.with([&](const StageFacts& facts) -> std::string {
+        const auto found = facts.untraceable.find(stage.name);
+        return found != facts.untraceable.end() ? found->second
+               : stage.launcher                 ? gap_in(stage.name, "it has a launcher")
+                                                : "";
+    });
+}
+
+Footprint Observer::take_footprint()
+{
+    return std::exchange(m_footprint, {});
+}
+
+void Observer::add_footprint(const StagePlan& plan, const ProcessResult& result, const std::string& obstacle)
+{
+    const Workshop& workshop = m_runner.workshop();
+    if (m_folders.evaluation.empty()) {
+        m_folders = {real_folder(m_request.folder), real_folder(workshop.problem.definition.folder()),
+                     real_folder(workshop.search_folder)};
+    }
+    // Reading the files disturbs a timed stage as a build would.
+    const Gate::Pass pass(workshop.gate, false);
+    Footprint footprint = footprint_of(result.trace.value_or(FileTrace()), plan.stage->name, m_folders);
+    if (!obstacle.empty()) {
+        footprint.outside.gap = obstacle;
+    }
+    if (!footprint.is_complete() && plan.stage != &workshop.procedure.stages.back()) {
+        footprint.left.merge(recently_written(m_folders, machine_seconds() - result.started));
+    } else if (!footprint.is_complete() && result.trace) {
+        workshop.memory.with(
+            [&](StageFacts& facts) { facts.untraceable.emplace(plan.stage->name, footprint.outside.gap); });
+    }
+    for (const auto& [name, content] : plan.files) {
+        const std::string file = (fs::path(plan.stage->folder) / name).lexically_normal();
+        footprint.used.erase(file);
+        footprint.written.insert(file);
+    }
+    m_record.problem_folder = m_folders.problem;
+    m_record.add(footprint.outside);
+    m_footprint.add(std::move(footprint));
+}
+
+} // namespace lamarck::evaluator

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "evaluator/observation/footprint.hpp"
+#include "evaluator/stages/runner.hpp"
+
+namespace lamarck::evaluator {
+
+/// Runs the stages of one evaluation, and gathers what they use.
+class Observer {
+public:
+    /// Thrown when a stage was ended because it cannot be traced. It has left the folder half done, and from now on it
+    /// runs untraced.
+    struct Hindered {};
+
+    /// All arguments must outlive the observer.
+    Observer(StageRunner& runner, const Request& request, problems::Outcome& outcome);
+
+    /// Like StageRunner::run. A metric whose file is left from earlier gets a fault among the readings.
+    ProcessResult run(const StagePlan& plan, bool is_traced);
+
+    /// False once it has been hindered, and for the measured stage once a trace has had a gap.
+    bool is_traceable(const problems::Stage& stage) const;
+
+    /// The gap that a record of the stage is known to have; empty if there is none.
+    std::string obstacle(const problems::Stage& stage) const;
+
+    /// Of the traced runs since the last call. A file that a plan has written is not among the names that they used.
+    Footprint take_footprint();
+
+    /// Adds what a stage is known to use, such as a cached build.
+    void note(const problems::InputRecord& used) { m_record.add(used); }
+
+    /// Of all stages so far.
+    const problems::InputRecord& record() const { return m_record; }
+
+private:
+    void add_footprint(const StagePlan& plan, const ProcessResult& result, const std::string& obstacle);
+
+    StageRunner& m_runner;
+    const Request& m_request;
+    problems::Outcome& m_outcome;
+    StageFolders m_folders;
+    Footprint m_footprint;
+    problems::InputRecord m_record;
+};
+
+} // namespace lamarck::evaluator

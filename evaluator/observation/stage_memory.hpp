@@ -1,0 +1,46 @@
+#pragma once
+
+#include "problems/stage.hpp"
+#include "support/digest.hpp"
+
+#include <map>
+#include <mutex>
+#include <set>
+#include <string>
+
+namespace lamarck::evaluator {
+
+/// What the evaluators of one process have learnt about the stages.
+struct StageFacts {
+    struct Writer {
+        support::Digest recipe;
+        const problems::Stage* stage = nullptr;
+    };
+
+    std::map<std::string, std::string> untraceable; ///< The gaps of the stages that are no longer traced, by name.
+    std::set<std::string> overwritten;              ///< Files of the build that a run has changed or removed.
+    std::set<std::string> metric_files;             ///< As STAGE/FILE: those that their stage has been seen to write.
+    std::set<support::Digest> verified;             ///< Identities whose run uses no names beyond those in them.
+
+    /// The files that builds have left outside their folders, each with the last to write it.
+    std::map<std::string, Writer> left_outside;
+    std::map<std::string, bool> is_kind_read; ///< Whether later stages read such files, by a text for their kind.
+};
+
+/// Safe to use from several threads.
+class StageMemory {
+public:
+    /// Calls the function with the facts, while no other thread has them.
+    template <typename Function>
+    auto with(Function function)
+    {
+        const std::lock_guard lock(m_mutex);
+        return function(m_facts);
+    }
+
+private:
+    std::mutex m_mutex;
+    StageFacts m_facts;
+};
+
+} // namespace lamarck::evaluator

@@ -1,0 +1,113 @@
+#include "problems/inputs/record.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <utility>
+
+namespace lamarck::problems {
+namespace fs = std::filesystem;
+namespace {
+
+/// True if `ours` has gained anything.
+bool add_listing(FileState& ours, const FileState& theirs)
+{
+    if (theirs.kind != FileState::Kind::listing || !ours.is_folder()) {
+        return false;
+    }
+    if (ours.kind == FileState::Kind::folder) {
+        ours = theirs;
+        return true;
+    }
+    const std::size_t before = ours.suffixes.size();
+    ours.suffixes.insert(theirs.suffixes.begin(), theirs.suffixes.end());
+    return ours.suffixes.size() != before;
+}
+
+/// A file beside the folder, as in `{problem_dir}/../src`, has come along if it is there at the new place.
+std::string followed(const std::string& path, const fs::path& from, const fs::path& to)
+{
+    if (!path.starts_with('/')) {
+        return path;
+    }
+    const fs::path relative = fs::path(path).lexically_relative(from);
+    const auto ups = std::count(relative.begin(), relative.end(), "..");
+    fs::path moved = (to / relative).lexically_normal();
+    moved = moved.has_filename() ? moved : moved.parent_path();
+    std::error_code ignored;
+    const bool is_near = ups + 1 < std::distance(from.begin(), from.end());
+    return ups == 0 || (is_near && fs::is_regular_file(moved, ignored)) ? moved.native() : path;
+}
+
+} // namespace
+
+bool InputRecord::is_output(std::string_view path) const
+{
+    for (; !outputs.empty() && path.starts_with('/'); path = path.substr(0, path.rfind('/'))) {
+        if (outputs.contains(path)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+std::vector<std::string> InputRecord::add(const InputRecord& other)
+{
+    std::vector<std::string> touched;
+    for (const std::string& path : other.outputs) {
+        if (!is_output(path)) {
+            outputs.insert(path);
+            touched.push_back(path);
+        }
+    }
+    if (!touched.empty()) {
+        for (auto file = files.begin(); file != files.end();) {
+            const bool is_written = is_output(file->first);
+            if (is_written) {
+                touched.push_back(file->first);
+            }
+            file = is_written ? files.erase(file) : std::next(file);
+        }
+    }
+    for (const auto& [path, state] : other.files) {
+        if (!is_output(path)) {
+            if (const auto [ours, is_new] = files.try_emplace(path, state);
+                is_new || add_listing(ours->second, state)) {
+                touched.push_back(path);
+            }
+        }
+    }
+    gap = gap.empty() ? other.gap : gap;
+    return touched;
+}
+
+void InputRecord::follow(const std::string& new_problem_folder)
+{
+    if (problem_folder != new_problem_folder && !problem_folder.empty()) {
+        for (auto& [path, state] : std::exchange(files, {})) {
+            files.emplace(followed(path, problem_folder, new_problem_folder), std::move(state));
+        }
+        for (const std::string& path : std::exchange(outputs, {})) {
+            outputs.insert(followed(path, problem_folder, new_problem_folder));
+        }
+    }
+    problem_folder = new_problem_folder;
+}
+
+std::string InputRecord::name_of(const std::string& path) const
+{
+    return lies_within(path, problem_folder) && path != problem_folder ? path.substr(problem_folder.size() + 1) : path;
+}
+
+bool lies_within(std::string_view path, std::string_view folder)
+{
+    return !folder.empty() && path.starts_with(folder) && (path.size() == folder.size() || path[folder.size()] == '/');
+}
+
+std::string suffix_of(std::string_view path)
+{
+    const std::string_view name = path.substr(path.rfind('/') + 1);
+    const std::size_t dot = name.rfind('.');
+    return std::string(dot == std::string_view::npos || dot == 0 ? "" : name.substr(dot));
+}
+
+} // namespace lamarck::problems

@@ -1,0 +1,107 @@
+#include "results/edited_problem.hpp"
+
+#include "problems/file/problem_file.hpp"
+#include "problems/fixing/pins.hpp"
+#include "support/error.hpp"
+#include "support/formats/json_field.hpp"
+
+#include <fmt/core.h>
+
+namespace lamarck::results {
+using support::Json;
+using support::JsonField;
+namespace {
+
+bool is_valid(const problems::Definition& definition)
+{
+    try {
+        problems::read_problem(definition);
+        return true;
+    } catch (const support::InputError&) {
+        return false;
+    }
+}
+
+/// Leaves the definition as it is unless it stays valid, as it does not if the change names an option that is new.
+template <typename Change>
+bool try_change(problems::Definition& definition, Change change)
+{
+    problems::Definition changed = definition;
+    change(changed.document);
+    const bool is_taken = is_valid(changed);
+    if (is_taken) {
+        definition = std::move(changed);
+    }
+    return is_taken;
+}
+
+std::optional<Json> edited_document(const Selection& selection)
+{
+    const problems::Definition& stored = selection.problem.definition;
+    try {
+        std::error_code ignored;
+        if (!std::filesystem::is_regular_file(stored.file, ignored)) {
+            return std::nullopt;
+        }
+        Json now = problems::load_definition(stored.file).document;
+        const bool is_edit =
+            JsonField(now).text_or("name", "") == selection.revision.name && now.dump() != stored.document.dump();
+        return is_edit && is_valid({now, stored.file}) ? std::optional(std::move(now)) : std::nullopt;
+    } catch (const support::InputError&) {
+        return std::nullopt;
+    }
+}
+
+problems::Definition with_bounds_of(const JsonField& edited, const problems::Problem& stored)
+{
+    problems::Definition definition = stored.definition;
+    // The old baseline may be forbidden, and these keys need one.
+    for (const std::string_view key : {"baseline", "reduce", "output"}) {
+        definition.document.erase(key);
+    }
+    definition.document.set("constraints", Json::Array());
+    const auto add_constraint = [&](const Json& text) {
+        try_change(definition,
+                   [&](Json& document) { document.find("constraints")->as<Json::Array>()->push_back(text); });
+    };
+    for (const JsonField& parameter : edited.members_of("parameters")) {
+        if (stored.space.find_parameter(parameter.key())) {
+            try_change(definition,
+                       [&](Json& document) { document.find("parameters")->set(parameter.key(), parameter.json()); });
+        }
+    }
+    for (const JsonField& constraint : edited.list_of("constraints")) {
+        add_constraint(constraint.json());
+    }
+    for (const JsonField& option : edited.members_of("fixed")) {
+        if (stored.space.find_parameter(option.key())) {
+            add_constraint(fmt::format("`{}` == {}", option.key(), option.json().dump()));
+        }
+    }
+    for (const std::string_view key : {"baseline", "reduce", "output"}) {
+        if (const Json* value = stored.definition.document.find(key)) {
+            try_change(definition, [&](Json& document) { document.set(key, *value); });
+        }
+    }
+    return definition;
+}
+
+} // namespace
+
+Selection within_problem_file(Selection selection)
+{
+    const auto edited = edited_document(selection);
+    if (!edited) {
+        return selection;
+    }
+    selection.problem = problems::read_problem(with_bounds_of(JsonField(*edited), selection.problem));
+    try {
+        selection.problem.space = problems::narrowed(selection.problem.space, selection.pins);
+    } catch (const support::InputError&) {
+        // The file now forbids a value that was fixed, and with it all that the search has tried.
+        selection.pins = {};
+    }
+    return selection;
+}
+
+} // namespace lamarck::results

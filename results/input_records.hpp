@@ -1,0 +1,25 @@
+#pragma once
+
+#include "problems/inputs/record.hpp"
+#include "results/reader.hpp"
+
+/// What the stages of a revision were seen to depend on. Writing needs the writer's connection and transaction.
+namespace lamarck::results {
+
+/// Empty for results that lamarck has not measured itself.
+problems::InputRecord input_record(const Reader& reader, RevisionKey revision);
+
+/// In the place of what was stored.
+void store_input_record(const Connection& connection, RevisionKey revision, const problems::InputRecord& record);
+
+/// Stores the gap, and what the record now says of these paths.
+void update_input_record(const Connection& connection, RevisionKey revision, const problems::InputRecord& record,
+                         const std::vector<std::string>& paths);
+
+/// Notes why a revision's results do not go with those before it.
+void store_cause(const Connection& connection, RevisionKey revision, const std::string& cause);
+
+/// Why two revisions of one problem are kept apart.
+std::string why_apart(const Revision& other, const Revision& shown);
+
+} // namespace lamarck::results

@@ -1,0 +1,160 @@
+#include "support/text.hpp"
+#include "tests/cli/inputs/shell.hpp"
+#include "tests/harness/catch.hpp"
+
+using namespace lamarck;
+using namespace lamarck::testing;
+
+namespace {
+
+constexpr const char* k_repeated = R"("baseline": {"n": 3})";
+constexpr const char* k_program = R"(int printf(const char*, ...); int main(void) { printf("t=%d", N); })";
+
+} // namespace
+
+TEST_CASE("configurations share a measurement only if their runs read the same")
+{
+    const Scratch scratch;
+    SECTION("a file that is no product")
+    {
+        write_timed_problem(scratch, R"({"shell": "echo 'cat cfg' > app; echo t={n} > cfg", "produces": "app"})",
+                            R"("run": ["sh", "app"])");
+        shell(scratch, "lamarck tune p.json");
+        CHECK(times(scratch) == "1 2 3");
+    }
+    SECTION("a file that the first run has not read")
+    {
+        write_timed_problem(scratch, R"({"shell": "echo $(({n} / 3)) > app; echo t={n} > cfg", "produces": "app"})",
+                            R"("shell": "test $(cat app) = 1 && echo t=3 || cat cfg")",
+                            R"("deterministic": true, "baseline": {"n": 3})");
+        shell(scratch, "lamarck tune p.json");
+        CHECK(times(scratch) == "1 2 3");
+    }
+    SECTION("but notes that no run reads do not tell them apart")
+    {
+        write_timed_problem(scratch, R"({"shell": "echo t=5 > app; echo {n} > notes", "produces": "app"})",
+                            R"("shell": "echo >> ../../../runs; cat app")");
+        shell(scratch, "lamarck tune p.json");
+        CHECK(times(scratch) == "5 5 5");
+        CHECK(lines_of(scratch, "runs").size() == 1);
+    }
+}
+
+TEST_CASE("every run starts from the files as the build left them")
+{
+    const Scratch scratch;
+    const std::string run =
+        GENERATE("test ! -e restart; mkdir -p restart/a; chmod 500 restart; cat data/in",
+                 "cat data/in; echo t=9 > data/in", "cat data/in; rm -r data", "mv data/in used; cat used",
+                 "cat link; ln -sf none link", "test -x data; cat data/in; chmod 0 data");
+    CAPTURE(run);
+    write_timed_problem(scratch, R"({"shell": "mkdir data; echo t={n} > data/in; ln -s data/in link"})",
+                        R"("shell": "set -e; )" + run + "\"", k_repeated);
+    const std::string json = shell(scratch, "lamarck tune p.json --json");
+    CHECK(times(scratch) == "1 2 3");
+    CHECK(at(support::parse_json(json, "tune"), "speedup") == "3.0");
+}
+
+TEST_CASE("data that runs only read is not copied between them")
+{
+    const Scratch scratch;
+    write_timed_problem(scratch, R"({"shell": "echo >> ../../../builds; truncate -s 1M data"})",
+                        R"("shell": "ls -i data >> ../../../inodes; ls .. >> ../../../beside; echo > out; echo t={n}")",
+                        R"("deterministic": true, "repetitions": 4)");
+    shell(scratch, "lamarck tune p.json --budget 1");
+    CHECK(shell(scratch, "cat builds | wc -l; wc -l < inodes; sort -u inodes | wc -l; sort -u beside | wc -l") ==
+          "1\n4\n1\n1");
+}
+
+TEST_CASE("a metric's file that is left from earlier does not count, but one that the build has measured does")
+{
+    const Scratch scratch;
+    scratch.write("project/r.json", R"({"time": 0.5})");
+    const std::string baseline = GENERATE("1", "3");
+    scratch.write("p.json", R"({"parameters": {"n": [1, 2, 3]}, "baseline": {"n": )" + baseline + R"(}, "stages": [
+        {"shell": "cp {problem_dir}/project/* .; echo {n} > size"},
+        {"shell": "test {n} = 1 || echo '{{\"time\": {n}}}' > r.json",
+         "metrics": {"time": {"json": "r.json"}, "size": {"regex": ".+", "file": "size"}}}]})");
+    shell(scratch, "lamarck tune p.json");
+    CHECK(times(scratch) == "run_failed 2 3");
+}
+
+TEST_CASE("a build that holds its own path is made once, and works wherever it comes back")
+{
+    const Scratch scratch;
+    scratch.write("k.c", "int k(void) { return N; }");
+    scratch.write("m.c", R"(int printf(const char*, ...), k(void); int main(void) { printf("t=%d", k()); })");
+    scratch.script("build", R"(echo >> ../../../builds; mkdir lib; cc -shared -fPIC -DN=$1 $2/k.c -o lib/libk.so
+        cc $2/m.c -Llib -lk -Wl,-rpath,$PWD/lib -o lib/real; ln -s $PWD/lib/real link; echo "exec $PWD/link" > app)");
+    write_timed_problem(scratch, R"({"run": ["{problem_dir}/build", "{n}", "{problem_dir}"], "produces": "app"})",
+                        R"("run": ["sh", "app"])", k_repeated);
+    shell(scratch, "lamarck tune p.json; lamarck tune p.json --db second.db");
+    CHECK(times(scratch, "--db second.db") == "1 2 3");
+    CHECK(lines_of(scratch, "builds").size() == 3);
+}
+
+TEST_CASE("a cached build removes what the stage removed, and ignores files that it did not read")
+{
+    const Scratch scratch;
+    write_timed_problem(scratch, R"({"shell": "echo t={n} > settings; touch old", "produces": "settings"},
+        {"shell": "echo >> ../../../builds; rm old; echo 'cat settings' > app", "produces": "app"})",
+                        R"("shell": "test ! -e old && sh app")");
+    shell(scratch, "lamarck tune p.json");
+    CHECK(times(scratch) == "1 2 3");
+    CHECK(lines_of(scratch, "builds").size() == 1);
+}
+
+TEST_CASE("a build that writes its product outside is made for each evaluation, and not side by side")
+{
+    const Scratch scratch;
+    write_timed_problem(
+        scratch, R"({"shell": "echo t={n} > {problem_dir}/lib; echo cat {problem_dir}/lib > app", "produces": "app"})",
+        R"("run": ["sh", "app"])", k_repeated);
+    CHECK(at(support::parse_json(shell(scratch, "lamarck tune p.json --json"), "tune"), "speedup") == "3.0");
+    CHECK(times(scratch) == "1 2 3");
+    const Ended refused = run(scratch, "tune p.json --jobs 2 --db second.db");
+    CHECK(refused.status == 2);
+    CHECK_THAT(refused.err, has("side by side"));
+}
+
+TEST_CASE("make in the problem's folder is refused, with a line that works")
+{
+    const Scratch scratch;
+    scratch.write("m.c", k_program);
+    scratch.write("Makefile", "app: m.o\n\tcc m.o -o app\n");
+    const std::string command = R"("shell": "make -C {problem_dir} CFLAGS=-DN={n} && cp {problem_dir}/app .")";
+    write_timed_problem(scratch, "{" + command + R"(, "produces": "app"})", R"("run": ["./app"])");
+    shell(scratch, GENERATE("true", "make CFLAGS=-DN=9"));
+    const Ended refused = run(scratch, "tune p.json");
+    REQUIRE(refused.status == 2);
+    const std::string line(support::trim(support::split_lines(support::trim(refused.err)).back()));
+    scratch.write("p.json", support::replace_all(scratch.read("p.json"), command, line));
+    shell(scratch, "lamarck tune p.json --jobs 2");
+    CHECK(times(scratch) == "1 2 3");
+}
+
+TEST_CASE("files are written in the place of links, never through them")
+{
+    const Scratch scratch;
+    const std::string link =
+        GENERATE("ln -s {problem_dir}/case .", "cp -rl {problem_dir}/case .", "cp -rs {problem_dir}/case .");
+    scratch.write("case/deck", "mine");
+    scratch.write("case/mesh", "");
+    scratch.write("log", "mine too");
+    write_timed_problem(scratch, R"({"shell": "ln -s {problem_dir}/log stage2.stdout; )" + link + "\"}",
+                        R"("files": {"case/deck": "t={n}"}, "run": ["cat", "case/mesh", "case/deck"])", k_repeated);
+    shell(scratch, "lamarck tune p.json");
+    CHECK(times(scratch) == "1 2 3");
+    CHECK(scratch.read("case/deck") + scratch.read("log") == "minemine too");
+}
+
+TEST_CASE("write-protected work folders are removed")
+{
+    const Scratch scratch;
+    write_timed_problem(scratch, R"({"shell": "mkdir -p a/b; echo t={n} > a/b/c; chmod -R a-w ."})",
+                        R"("run": ["cat", "a/b/c"])");
+    // Root may remove anything.
+    CHECK(shell(scratch, R"sh(as=; test $(id -u) != 0 || as='setpriv --bounding-set -dac_override,-dac_read_search'
+        $as "$PROGRAM" tune p.json > /dev/null; ls lamarck-work/p.1 | wc -l; chmod -R u+w .)sh") == "1");
+    CHECK(times(scratch) == "1 2 3");
+}
