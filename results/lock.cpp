@@ -48,6 +48,9 @@ struct LockNote {
         if (struct stat status{}; file && ::fstat(file.get(), &status) == 0) {
             const std::string_view text(block.data(), support::read_some(file.get(), block).value_or(0));
             name = support::printable(text.substr(0, text.find('\n')));
+            // It is empty for a moment and on a full disk, and may hold zeros after a power cut.
+            is_foreign = text.find_first_not_of('\0') != std::string_view::npos && !text.starts_with("\nstop\n") &&
+                         !(name.starts_with("process ") && support::contains(name, " on "));
             asks_to_stop = support::contains(text, "\nstop");
             touched = {status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
         }
@@ -57,6 +60,7 @@ struct LockNote {
 
     support::Descriptor file;
     std::string name;
+    bool is_foreign = false; ///< Someone else's file has this name.
     bool asks_to_stop = false;
     std::pair<std::time_t, long> touched;
 };
@@ -155,7 +159,7 @@ WriteLock::WriteLock(const fs::path& database, const support::Flag* stop) : m_fi
             refuse_second_writer(database, *other);
         }
     } while (!is_still_there(m_descriptor.get(), m_file));
-    const std::string name = fmt::format("process {}{}", ::getpid(), on_this_host());
+    const std::string name = own_name();
     // The name is a courtesy, which a full disk may deny.
     if (::ftruncate(m_descriptor.get(), 0) == 0 && support::write_all(m_descriptor.get(), name + "\n") && is_shared) {
         ::fsync(m_descriptor.get());
@@ -174,6 +178,11 @@ WriteLock::~WriteLock()
 
 void WriteLock::take(const fs::path& database)
 {
+    if (std::error_code ignored; fs::is_symlink(m_file, ignored) || LockNote(m_file).is_foreign) {
+        throw support::InputError(
+            fmt::format("{}: would be replaced by the lock file of {}; move it away, or choose another place",
+                        m_file.string(), database.string()));
+    }
     m_descriptor = support::Descriptor(::open(m_file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
     if (!m_descriptor) {
         const int error = errno;
@@ -208,6 +217,16 @@ std::optional<std::string> WriteLock::holder(const fs::path& database)
 {
     const auto found = find_holder(database);
     return found ? std::optional(found->name) : std::nullopt;
+}
+
+std::string WriteLock::last_holder(const fs::path& database)
+{
+    return LockNote(database.native() + "-lock").name;
+}
+
+std::string WriteLock::own_name()
+{
+    return fmt::format("process {}{}", ::getpid(), on_this_host());
 }
 
 void WriteLock::ask_to_stop(const fs::path& database)

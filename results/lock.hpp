@@ -21,7 +21,8 @@ public:
         bool is_locking = true; ///< False if its locks do not reach this host.
     };
 
-    /// Throws Failure that names the holder if there is one, and InputError if the folder cannot be written.
+    /// Throws Failure that names the holder if there is one, and InputError if the folder cannot be written or
+    /// another file has the lock file's name.
     /// A request to stop raises `stop`, which must outlive the lock.
     explicit WriteLock(const std::filesystem::path& database, const support::Flag* stop = nullptr);
     WriteLock(const WriteLock&) = delete;
@@ -32,6 +33,11 @@ public:
     static std::optional<Holder> find_holder(const std::filesystem::path& database);
     /// The name alone.
     static std::optional<std::string> holder(const std::filesystem::path& database);
+
+    /// Whom the lock file names, dead or alive; empty if there is none.
+    static std::string last_holder(const std::filesystem::path& database);
+    /// The name that this process has as a holder.
+    static std::string own_name();
 
     /// Asks the present holder, and no later one. Throws Failure if the request cannot be left.
     static void ask_to_stop(const std::filesystem::path& database);

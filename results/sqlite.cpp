@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <mutex>
 
 #include <fmt/core.h>
 #include <sqlite3.h>
@@ -27,9 +28,9 @@ std::string uri_of(const std::filesystem::path& file, Connection::Mode mode)
 int access_of(Connection::Mode mode)
 {
     using Mode = Connection::Mode;
-    return mode == Mode::frozen || mode == Mode::read_only ? SQLITE_OPEN_READONLY
-           : mode == Mode::existing                        ? SQLITE_OPEN_READWRITE
-                                                           : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
+    return mode == Mode::frozen || mode == Mode::read_only    ? SQLITE_OPEN_READONLY
+           : mode == Mode::existing || mode == Mode::reopened ? SQLITE_OPEN_READWRITE
+                                                              : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
 }
 
 bool is_lack_of_room(int error)
@@ -53,6 +54,28 @@ int bind_argument(sqlite3_stmt* statement, int position, const Argument::Content
 }
 
 } // namespace
+
+struct Connection::Activity {
+    std::recursive_mutex mutex; ///< Held while `uses` changes, and throughout a task of when_idle().
+    int uses = 0;
+};
+
+ConnectionUse::ConnectionUse(const Connection& connection) : m_connection(connection)
+{
+    const std::lock_guard lock(m_connection.m_activity->mutex);
+    ++m_connection.m_activity->uses;
+}
+
+ConnectionUse::~ConnectionUse()
+{
+    const std::lock_guard lock(m_connection.m_activity->mutex);
+    --m_connection.m_activity->uses;
+}
+
+Rows::Rows(const Connection& connection, std::string_view sql, std::span<const Argument> arguments)
+    : m_connection(connection), m_use(connection), m_statement(connection.bound_statement(sql, arguments))
+{
+}
 
 Rows::~Rows()
 {
@@ -111,20 +134,48 @@ void Connection::Closer::operator()(sqlite3_stmt* statement) const
     sqlite3_finalize(statement);
 }
 
-Connection::Connection(const std::filesystem::path& file, Mode mode) : m_file(file)
+Connection::Connection(const std::filesystem::path& file, Mode mode)
+    : m_file(file), m_activity(std::make_shared<Activity>())
 {
     const std::string uri = mode == Mode::scratch ? "" : uri_of(file, mode);
     sqlite3* handle = nullptr;
     const int code = sqlite3_open_v2(uri.c_str(), &handle, access_of(mode) | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX,
-                                     mode == Mode::create ? right_of_way_vfs() : nullptr);
+                                     mode == Mode::create || mode == Mode::reopened ? right_of_way_vfs() : nullptr);
     m_handle.reset(handle);
     check(code);
     sqlite3_busy_timeout(handle, k_busy_milliseconds);
     m_real_file = sqlite3_db_filename(handle, "main");
 }
 
+std::filesystem::path Connection::real_file() const
+{
+    const ConnectionUse use(*this);
+    return m_real_file;
+}
+
+void Connection::when_idle(const std::function<void()>& task) const
+{
+    const std::lock_guard lock(m_activity->mutex);
+    if (m_activity->uses == 0 && sqlite3_get_autocommit(m_handle.get()) != 0) {
+        task();
+    }
+}
+
+void Connection::reopen(const std::filesystem::path& file)
+{
+    const std::int64_t synchronous = integer("PRAGMA synchronous");
+    Connection other(file, Mode::reopened);
+    // The old handle must close before the new one reads, or it would pass on the old name of the shared memory.
+    m_statements.clear();
+    keep_log(true);
+    m_handle = std::move(other.m_handle);
+    m_real_file = other.m_real_file;
+    execute(fmt::format("PRAGMA synchronous = {}; PRAGMA schema_version", synchronous));
+}
+
 std::string Connection::header() const
 {
+    const ConnectionUse use(*this);
     // Through SQLite's own descriptor, since closing another would drop all locks that this process has on the file.
     sqlite3_file* opened = nullptr;
     check(sqlite3_file_control(m_handle.get(), "main", SQLITE_FCNTL_FILE_POINTER, &opened));
@@ -138,6 +189,7 @@ std::string Connection::header() const
 
 Connection Connection::copy() const
 {
+    const ConnectionUse use(*this);
     Connection scratch(m_file, Mode::scratch);
     scratch.m_real_file = m_real_file;
     // What is beyond 128 MB goes to a temporary file.
@@ -153,12 +205,13 @@ Connection Connection::copy() const
 
 void Connection::keep_log(bool keeps) const
 {
+    const ConnectionUse use(*this);
     sqlite3_db_config(m_handle.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, keeps ? 1 : 0, nullptr);
 }
 
 Rows Connection::query(std::string_view sql, std::initializer_list<Argument> arguments) const
 {
-    return {*this, bound_statement(sql, {arguments.begin(), arguments.size()})};
+    return {*this, sql, {arguments.begin(), arguments.size()}};
 }
 
 void Connection::run(std::string_view sql, std::initializer_list<Argument> arguments) const
@@ -169,13 +222,15 @@ void Connection::run(std::string_view sql, std::initializer_list<Argument> argum
 
 std::int64_t Connection::insert(std::string_view sql, std::initializer_list<Argument> arguments) const
 {
+    const ConnectionUse use(*this);
     run(sql, arguments);
     return sqlite3_last_insert_rowid(m_handle.get());
 }
 
 std::int64_t Connection::insert(std::string_view sql, std::span<const Argument> arguments) const
 {
-    Rows(*this, bound_statement(sql, arguments)).next();
+    const ConnectionUse use(*this);
+    Rows(*this, sql, arguments).next();
     return sqlite3_last_insert_rowid(m_handle.get());
 }
 
@@ -187,11 +242,13 @@ std::int64_t Connection::integer(std::string_view sql, std::initializer_list<Arg
 
 void Connection::execute(const std::string& script) const
 {
+    const ConnectionUse use(*this);
     check(sqlite3_exec(m_handle.get(), script.c_str(), nullptr, nullptr, nullptr));
 }
 
 bool Connection::execute_unless_busy(const std::string& script) const
 {
+    const ConnectionUse use(*this);
     sqlite3_busy_timeout(m_handle.get(), k_moment_milliseconds);
     const int code = sqlite3_exec(m_handle.get(), script.c_str(), nullptr, nullptr, nullptr);
     sqlite3_busy_timeout(m_handle.get(), k_busy_milliseconds);
@@ -262,6 +319,7 @@ Transaction::Transaction(const Connection& connection, Kind kind) : m_connection
 Transaction::~Transaction()
 {
     if (m_is_open) {
+        const ConnectionUse use(m_connection);
         sqlite3_exec(m_connection.m_handle.get(), "ROLLBACK", nullptr, nullptr, nullptr);
     }
 }

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <initializer_list>
 #include <map>
 #include <memory>
@@ -56,6 +57,18 @@ private:
 
 class Connection;
 
+/// Marks a connection as busy for as long as it lives; see Connection::when_idle.
+class ConnectionUse {
+public:
+    explicit ConnectionUse(const Connection& connection);
+    ConnectionUse(const ConnectionUse&) = delete;
+    ConnectionUse& operator=(const ConnectionUse&) = delete;
+    ~ConnectionUse();
+
+private:
+    const Connection& m_connection;
+};
+
 /// The rows of a query, which must not outlive its connection.
 class Rows {
 public:
@@ -86,17 +99,19 @@ public:
 
 private:
     friend class Connection;
-    Rows(const Connection& connection, sqlite3_stmt* statement) : m_connection(connection), m_statement(statement) {}
+    Rows(const Connection& connection, std::string_view sql, std::span<const Argument> arguments);
 
     const Connection& m_connection;
+    ConnectionUse m_use;
     sqlite3_stmt* m_statement;
 };
 
-/// Used by one thread.
+/// Used by one thread, but for when_idle().
 class Connection {
 public:
     enum class Mode {
-        create, ///< For the writer, which has the right of way.
+        create,   ///< For the writer, which has the right of way.
+        reopened, ///< Likewise, where the file must exist.
         existing,
         read_only, ///< It cannot even roll back what a dead writer left half done.
         frozen,    ///< It takes no locks, for a file that nobody writes.
@@ -107,7 +122,13 @@ public:
 
     const std::filesystem::path& file() const { return m_file; }
     /// Absolute, and without links.
-    const std::filesystem::path& real_file() const { return m_real_file; }
+    std::filesystem::path real_file() const;
+
+    /// Runs `task` if no query or transaction is open, and makes other threads wait for it. Any thread may call this.
+    void when_idle(const std::function<void()>& task) const;
+
+    /// Goes on as the writer of another file, which must exist. Only within when_idle(). file() stays as it was.
+    void reopen(const std::filesystem::path& file);
 
     /// The file's first 100 bytes, or fewer. Reading them takes no lock and recovers nothing.
     std::string header() const;
@@ -132,8 +153,11 @@ public:
     bool execute_unless_busy(const std::string& script) const;
 
 private:
+    friend class ConnectionUse;
     friend class Rows;
     friend class Transaction;
+
+    struct Activity;
 
     struct Closer {
         void operator()(sqlite3* handle) const;
@@ -146,6 +170,7 @@ private:
 
     std::filesystem::path m_file;
     std::filesystem::path m_real_file;
+    std::shared_ptr<Activity> m_activity;
     std::unique_ptr<sqlite3, Closer> m_handle;
     mutable std::multimap<std::string, std::unique_ptr<sqlite3_stmt, Closer>, std::less<>> m_statements;
 };

@@ -8,4 +8,7 @@ namespace lamarck::results {
 /// A pipe is left unread. Throws InputError if the file cannot be read.
 bool is_database(const std::filesystem::path& file);
 
+/// Likewise, whether it starts as a write-ahead log or a rollback journal does.
+bool is_journal(const std::filesystem::path& file);
+
 } // namespace lamarck::results
