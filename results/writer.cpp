@@ -3,7 +3,6 @@
 #include "models/summary.hpp"
 #include "results/columns.hpp"
 #include "results/storage/file_system.hpp"
-#include "results/storage/opening.hpp"
 #include "support/files.hpp"
 
 #include <cmath>
@@ -53,7 +52,8 @@ std::optional<double> median_cost(const problems::Problem& problem, const proble
 } // namespace
 
 Writer::Writer(const std::filesystem::path& file, const support::Flag* stop)
-    : m_lock(file, stop), m_connection(open_for_writing(file)), m_reader(m_connection), m_log_limit(k_usual_log_limit)
+    : m_database(file, stop), m_connection(m_database.connection()), m_reader(m_connection),
+      m_log_limit(k_usual_log_limit)
 {
     if (const auto reason = why_shared(file)) {
         m_caution = file.string() + " " + *reason +
@@ -72,8 +72,15 @@ void Writer::limit_log()
     }
 }
 
+std::filesystem::path Writer::present_file()
+{
+    m_database.follow();
+    return m_connection.real_file();
+}
+
 Transaction Writer::begin()
 {
+    m_database.follow();
     // A rollback journal that is not synced in full can leave a damaged file.
     const bool is_due = m_caution || m_since_sync.seconds() >= k_seconds_between_syncs;
     if (std::exchange(m_syncs, is_due) != is_due) {

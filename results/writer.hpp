@@ -1,7 +1,7 @@
 #pragma once
 
-#include "results/lock.hpp"
 #include "results/reader.hpp"
+#include "results/storage/writable_database.hpp"
 #include "support/clock.hpp"
 
 namespace lamarck::results {
@@ -27,6 +27,9 @@ public:
     const std::optional<std::string>& caution() const { return m_caution; }
 
     const Reader& reader() const { return m_reader; }
+
+    /// Where the database is now: absolute, and under its new name if it was renamed.
+    std::filesystem::path present_file();
 
     /// What is committed survives the death of the process. It is also synced to the disk, unless the last sync was
     /// less than a second ago, so a power cut costs at most about a second of work.
@@ -54,8 +57,8 @@ private:
     void add_evaluation(const Entry& entry, TrialKey trial, Purpose purpose);
     void limit_log();
 
-    WriteLock m_lock;
-    Connection m_connection;
+    WritableDatabase m_database;
+    const Connection& m_connection;
     Reader m_reader;
     std::optional<std::string> m_caution;
     std::int64_t m_log_limit; ///< In bytes.

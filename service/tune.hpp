@@ -20,6 +20,7 @@ struct Conclusion {
     results::Ending ending{};
     std::optional<std::filesystem::path> work_folder;   ///< Where failed evaluations are kept.
     std::optional<std::filesystem::path> winner_folder; ///< Where this search's best was built.
+    std::filesystem::path database{};                   ///< Where it was when the campaign ended.
 };
 
 struct SearchRequest {

@@ -4,6 +4,7 @@
 #include "results/schema.hpp"
 #include "results/storage/file_system.hpp"
 #include "results/storage/right_of_way.hpp"
+#include "results/storage/writer_mark.hpp"
 #include "support/clock.hpp"
 #include "support/files.hpp"
 
@@ -150,6 +151,7 @@ Connection open_for_reading(const fs::path& file, bool may_tidy)
         throw support::InputError(
             fmt::format("{}: no such database; name the one that tune or import wrote with --db", file.string()));
     }
+    settle_rename(file);
     Connection connection = open_harmless(file);
     connection.execute("PRAGMA query_only = ON");
     require_results(connection);
