@@ -5,6 +5,8 @@
 #include "cli/signals.hpp"
 #include "service/flags/recipe.hpp"
 
+#include <fmt/core.h>
+
 namespace lamarck::cli {
 
 void print_recipe(const service::Standing& standing)
@@ -14,8 +16,19 @@ void print_recipe(const service::Standing& standing)
     }
 }
 
-int report_with_recipe(const std::filesystem::path& database, const service::Conclusion& conclusion, bool as_json)
+std::filesystem::path database_after_search(const std::filesystem::path& named, const std::filesystem::path& present)
 {
+    if (std::error_code ignored; present.empty() || std::filesystem::equivalent(named, present, ignored)) {
+        return named;
+    }
+    remark(fmt::format("{} was moved or replaced during the search. The results are in {}", named.string(),
+                       present.string()));
+    return present;
+}
+
+int report_with_recipe(const std::filesystem::path& named, const service::Conclusion& conclusion, bool as_json)
+{
+    const std::filesystem::path database = database_after_search(named, conclusion.database);
     const results::Snapshot snapshot(database);
     const SearchAnswer answer(snapshot.reader(), conclusion);
     if (as_json) {

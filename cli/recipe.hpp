@@ -9,6 +9,9 @@ namespace lamarck::cli {
 void print_recipe(const service::Standing& standing);
 
 /// Why the search ended, what it found, those lines, and what to do next. Returns the exit status.
-int report_with_recipe(const std::filesystem::path& database, const service::Conclusion& conclusion, bool as_json);
+int report_with_recipe(const std::filesystem::path& named, const service::Conclusion& conclusion, bool as_json);
+
+/// The database as the user `named` it, or else its `present` name, which is then remarked on.
+std::filesystem::path database_after_search(const std::filesystem::path& named, const std::filesystem::path& present);
 
 } // namespace lamarck::cli

@@ -88,11 +88,12 @@ void print_part(const CampaignPart& part, const std::optional<SearchAnswer>& ans
 
 } // namespace
 
-int report_campaign(const std::filesystem::path& database, const service::CampaignConclusion& conclusion, bool as_json)
+int report_campaign(const std::filesystem::path& named, const service::CampaignConclusion& conclusion, bool as_json)
 {
     if (conclusion.parts.size() == 1 && conclusion.parts.front().search) {
-        return report_with_recipe(database, *conclusion.parts.front().search, as_json);
+        return report_with_recipe(named, *conclusion.parts.front().search, as_json);
     }
+    const std::filesystem::path database = database_after_search(named, conclusion.database);
     const results::Snapshot snapshot(database);
     std::vector<std::vector<std::string>> rows{{"problem", "trials", "time", "best", "speed-up", "ended"}};
     Json::Array list;

@@ -23,6 +23,7 @@ struct CampaignConclusion {
     results::CampaignKey key{};
     std::vector<Part> parts;             ///< Only the chosen one, if one was resumed by itself.
     std::optional<results::Ending> halt; ///< `interrupted` or `disk_full`, if it has not come to its end.
+    std::filesystem::path database{};    ///< Where it is now, since it may have been renamed.
 };
 
 /// Checks every problem before it writes anything.

@@ -242,12 +242,16 @@ void Rota::store()
 CampaignConclusion Rota::conclusion() const
 {
     const Books books(m_writer.reader(), m_campaign);
-    CampaignConclusion all{.key = m_campaign.key.value_or(results::CampaignKey{}), .halt = m_halt};
+    CampaignConclusion all{
+        .key = m_campaign.key.value_or(results::CampaignKey{}), .halt = m_halt, .database = m_writer.present_file()};
     for (std::size_t position = 0; position < m_campaign.parts.size(); ++position) {
         const Part& part = m_campaign.parts[position];
         std::optional<Conclusion> ended = m_conclusions[position];
         if (const std::optional<Search>& search = books.search(position); search && !ended) {
             ended = {search->key, search->revision, search->ending.value_or(Ending::interrupted)};
+        }
+        if (ended) {
+            ended->database = all.database;
         }
         if (m_terms.only.value_or(position) == position) {
             all.parts.push_back({part.name, ended, part.fault});

@@ -2,6 +2,7 @@
 
 #include "results/lock.hpp"
 #include "results/reader.hpp"
+#include "results/storage/writer_mark.hpp"
 #include "support/clock.hpp"
 
 #include <thread>
@@ -13,6 +14,7 @@ StopReport stop_writer(const std::filesystem::path& database, double seconds)
 {
     constexpr std::chrono::milliseconds k_pause{20};
     // One that has only just taken the lock has not given its name yet.
+    results::settle_rename(database);
     StopReport report{WriteLock::holder(database)};
     if (report.writer) {
         std::this_thread::sleep_for(k_pause);
