@@ -92,20 +92,6 @@ Setter paths_into(std::vector<fs::path>& target)
     return [&target](const std::string& text) { path_into(target.emplace_back())(text); };
 }
 
-void require_output_file(std::string_view option, const fs::path& file, const std::vector<fs::path>& inputs)
-{
-    std::error_code ignored;
-    for (const fs::path& input : inputs) {
-        if (fs::equivalent(file, input, ignored)) {
-            throw support::InputError(fmt::format(
-                "{} {} would replace the database or file that is read; choose another name", option, file.string()));
-        }
-    }
-    if (fs::is_directory(file, ignored) || !fs::is_directory(fs::absolute(file).parent_path(), ignored)) {
-        throw support::InputError(fmt::format("{} {}: name a file in a folder that exists", option, file.string()));
-    }
-}
-
 void add_database(const Command& command, fs::path& target)
 {
     target = "lamarck.db";

@@ -41,10 +41,6 @@ Setter choice_into(std::optional<Enumeration>& target, const std::vector<std::st
     return Choice{names, [&target, names](const std::string& text) { choice_into(target.emplace(), names)(text); }};
 }
 
-/// Throws InputError unless `file`, which `option` named, can be written without replacing one of the `inputs`.
-void require_output_file(std::string_view option, const std::filesystem::path& file,
-                         const std::vector<std::filesystem::path>& inputs);
-
 void add_database(const Command& command, std::filesystem::path& target);
 void add_work_dir(const Command& command, std::filesystem::path& target);
 void add_cache_size(const Command& command, std::uint64_t& target);

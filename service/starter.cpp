@@ -1,5 +1,6 @@
 #include "service/starter.hpp"
 
+#include "service/outputs/guard.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 
@@ -100,20 +101,34 @@ int main(int argc, char** argv)
 
 } // namespace
 
+bool is_there_already(const NewFile& file)
+{
+    std::error_code ignored;
+    return fs::is_regular_file(file.path, ignored) && fs::file_size(file.path, ignored) == file.content.size() &&
+           support::read_file(file.path, file.content.size()) == file.content;
+}
+
 std::vector<NewFile> starter_files(const fs::path& problem)
 {
     return {{problem, std::string(k_problem)}, {problem.parent_path() / k_source_name, std::string(k_source)}};
+}
+
+void guard_new_files(const std::vector<NewFile>& files, const std::vector<fs::path>& inputs)
+{
+    for (const NewFile& file : files) {
+        if (!is_there_already(file)) {
+            guard_output({"", file.path, OutputKind::problem},
+                         {.databases = {"lamarck.db", file.path.parent_path() / "lamarck.db"}, .files = inputs});
+        }
+    }
 }
 
 void write_new_files(const std::vector<NewFile>& files, bool overwrites)
 {
     std::error_code ignored;
     for (const NewFile& file : files) {
-        const bool is_same = fs::is_regular_file(file.path, ignored) &&
-                             fs::file_size(file.path, ignored) == file.content.size() &&
-                             support::read_file(file.path, file.content.size()) == file.content;
         // The program may be there from another starter.
-        if (!overwrites && fs::exists(file.path, ignored) && (!is_same || &file == &files.front())) {
+        if (!overwrites && fs::exists(file.path, ignored) && (!is_there_already(file) || &file == &files.front())) {
             throw support::InputError(
                 fmt::format("{}: exists already; choose another name, or replace it with --force", file.path.string()));
         }

@@ -4,7 +4,6 @@
 #include "cli/campaign/summary.hpp"
 #include "cli/options.hpp"
 #include "cli/signals.hpp"
-#include "results/storage/file_system.hpp"
 #include "support/local_time.hpp"
 
 namespace lamarck::cli {
@@ -21,10 +20,11 @@ service::CampaignConclusion work_in_foreground(const CampaignWork& work)
 
 fs::path log_of(const fs::path& database, const Conduct& conduct)
 {
-    if (!conduct.log.empty() && results::side_file(conduct.log, "") == results::side_file(database, "")) {
-        throw support::InputError("--log cannot be the database itself; name another file");
-    }
-    return conduct.log.empty() ? fs::path(database.native() + ".log") : conduct.log;
+    fs::path log = conduct.log.empty() ? fs::path(database.native() + ".log") : conduct.log;
+    service::CommandInputs inputs = conduct.inputs;
+    inputs.databases.push_back(database);
+    service::guard_output({"--log", log, service::OutputKind::log}, inputs);
+    return log;
 }
 
 } // namespace
@@ -43,6 +43,15 @@ void add_deadline(const Command& command, std::optional<std::time_t>& target)
                            throw support::InputError("that has passed; it is now " + support::format_local_time(now));
                        }
                    });
+}
+
+service::CommandInputs inputs_of(const service::CampaignRequest& request)
+{
+    const service::SearchRequest& search = request.search;
+    service::CommandInputs inputs{search.plan.knowledge, request.problems, search.fix_files};
+    inputs.databases.push_back(search.database);
+    inputs.files.insert(inputs.files.end(), search.start_files.begin(), search.start_files.end());
+    return inputs;
 }
 
 void add_conduct(const Command& command, Conduct& target)

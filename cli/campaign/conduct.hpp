@@ -2,6 +2,7 @@
 
 #include "cli/parser.hpp"
 #include "service/campaign/campaign.hpp"
+#include "service/outputs/guard.hpp"
 
 /// What `tune` and `resume` have in common.
 namespace lamarck::cli {
@@ -10,7 +11,10 @@ struct Conduct {
     bool detaches = false;
     std::filesystem::path log;
     bool as_json = false;
+    service::CommandInputs inputs{}; ///< What the log must not be, besides the database.
 };
+
+service::CommandInputs inputs_of(const service::CampaignRequest& request);
 
 /// `--until`. The target must live until the action has run.
 void add_deadline(const Command& command, std::optional<std::time_t>& target);

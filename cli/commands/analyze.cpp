@@ -6,6 +6,7 @@
 #include "cli/options.hpp"
 #include "cli/output.hpp"
 #include "cli/signals.hpp"
+#include "service/outputs/guard.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -63,9 +64,6 @@ void refuse_contradictions(const AnalyzeOptions& options)
     }
     if (options.is_published && !prints_relevance && options.output.empty()) {
         throw InputError("--published chooses the score for --format relevance or --output; text and JSON hold both");
-    }
-    if (std::error_code ignored; std::filesystem::equivalent(options.output, options.database, ignored)) {
-        throw InputError(options.output.string() + " is the database; give --output another name");
     }
 }
 
@@ -136,6 +134,7 @@ std::optional<service::Verification> verify_if_asked(const AnalyzeOptions& optio
 int run_analyze(const AnalyzeOptions& options)
 {
     refuse_contradictions(options);
+    service::guard_output({"--output", options.output}, {.databases = {options.database}, .files = {options.file}});
     if (!options.file.empty()) {
         return show_relevance_file(options);
     }

@@ -7,6 +7,7 @@
 #include "service/anomalies/json.hpp"
 #include "service/anomalies/page.hpp"
 #include "service/anomalies/tables.hpp"
+#include "service/outputs/guard.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -109,9 +110,9 @@ void print_inquiry(const service::anomalies::Inquiry& inquiry, std::size_t worst
 
 int run_anomalies(const AnomaliesOptions& options, const std::vector<Command::Given>& given)
 {
-    if (!options.page.empty()) {
-        require_output_file("--html", options.page, {options.input()});
-    }
+    service::CommandInputs inputs{.databases = {options.database}};
+    inputs.add(options.trace);
+    service::guard_output_in_folder({"--html", options.page, service::OutputKind::page}, inputs);
     const service::anomalies::Inquiry inquiry(read_input(options, given),
                                               {options.rule, !options.reading.work.empty()});
     for (const std::string& warning : inquiry.trace.warnings) {

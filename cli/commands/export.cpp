@@ -101,6 +101,7 @@ void remark_on_lost_labels(const problems::Problem& problem)
 int run_export(ExportOptions options)
 {
     const Format format = settle_format(options);
+    service::require_fixed_output(options.output, {.databases = {options.database}});
     const results::Snapshot snapshot(options.database);
     const results::Reader& reader = snapshot.reader();
     if (options.trial) {
@@ -108,7 +109,6 @@ int run_export(ExportOptions options)
     }
     const results::Selection selection = results::select(reader, options.selector);
     const auto changes = service::find_changes(selection);
-    service::require_fixed_output(options.output, options.database, &selection.problem);
     const std::filesystem::path& file = options.output.file;
     std::string text;
     const auto sink = file.empty() ? results::Sink(print_raw) : [&](std::string_view part) { text += part; };

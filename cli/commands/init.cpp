@@ -25,7 +25,9 @@ int copy_example(const InitOptions& options)
         throw support::InputError("--preset and --example exclude each other; give one of them");
     }
     const std::filesystem::path folder = options.output.empty() ? options.example : options.output.native();
-    service::write_new_files(service::example_files(options.example, folder), options.overwrites);
+    const std::vector<service::NewFile> files = service::example_files(options.example, folder);
+    service::guard_new_files(files);
+    service::write_new_files(files, options.overwrites);
     if (options.as_json) {
         print_json(Json::object({{"folder", folder.native()}}));
     } else {
@@ -40,6 +42,7 @@ int write_problem(const InitOptions& options)
     const std::vector<service::NewFile> files = options.preset.empty()
                                                     ? service::starter_files(problem)
                                                     : std::vector{service::preset_file(options.preset, problem)};
+    service::guard_new_files(files);
     service::write_new_files(files, options.overwrites);
     std::vector<std::string> names;
     names.reserve(files.size());

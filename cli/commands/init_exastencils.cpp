@@ -2,6 +2,7 @@
 #include "cli/options.hpp"
 #include "cli/output.hpp"
 #include "evaluator/machine.hpp"
+#include "problems/exastencils/knowledge_file.hpp"
 #include "problems/exastencils/starter.hpp"
 #include "service/starter.hpp"
 #include "support/error.hpp"
@@ -40,11 +41,24 @@ std::vector<std::string> parse_command(const std::string& text)
     return words;
 }
 
+/// The three files, with those that they import.
+std::vector<std::filesystem::path> files_read_by(const problems::StarterRequest& request)
+{
+    std::vector<std::filesystem::path> files;
+    for (const std::filesystem::path& file : {request.settings, request.knowledge, request.platform}) {
+        const problems::KnowledgeFile content = problems::KnowledgeFile::read(file);
+        files.insert(files.end(), content.sources().begin(), content.sources().end());
+    }
+    return files;
+}
+
 int run_init_exastencils(const InitExastencilsOptions& options)
 {
     const std::string& output = options.request.output.native();
     const problems::Starter starter = problems::exastencils_starter(options.request);
-    service::write_new_files({{output, starter.text}}, options.overwrites);
+    const std::vector<service::NewFile> files{{output, starter.text}};
+    service::guard_new_files(files, files_read_by(options.request));
+    service::write_new_files(files, options.overwrites);
     if (options.as_json) {
         print_json(Json::object(
             {{"problem", output}, {"files", Json::Array{output}}, {"notes", Json::array_of(starter.notes)}}));

@@ -3,6 +3,7 @@
 #include "cli/output.hpp"
 #include "cli/prediction/printing.hpp"
 #include "knowledge/transfer/model_file.hpp"
+#include "service/outputs/guard.hpp"
 #include "support/files.hpp"
 
 #include <algorithm>
@@ -40,10 +41,12 @@ int run_predict(PredictOptions options, const std::vector<Command::Given>& given
         throw support::InputError("--load takes the model as it is; leave out --evaluate, --model and --response");
     }
     if (!options.save_to.empty()) {
-        std::vector<std::filesystem::path> inputs(request.sources.size());
-        std::transform(request.sources.begin(), request.sources.end(), inputs.begin(),
-                       [](const auto& one) { return one.path; });
-        require_output_file("--save", options.save_to, inputs);
+        service::CommandInputs inputs{.databases = {options.database}};
+        for (const transfer::Source& source : request.sources) {
+            inputs.add(source.path);
+        }
+        inputs.add(request.saved_model.value_or(""));
+        service::guard_output_in_folder({"--save", options.save_to}, inputs);
     }
     const transfer::Prediction prediction = transfer::predict(request, remark_on_files);
     std::for_each(prediction.remarks.begin(), prediction.remarks.end(), remark);

@@ -3,6 +3,7 @@
 #include "cli/options.hpp"
 #include "cli/output.hpp"
 #include "cli/units.hpp"
+#include "service/outputs/guard.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -16,13 +17,17 @@ struct ReportOptions {
     std::filesystem::path database;
     results::Selector selector;
     std::filesystem::path output = "report.html";
+    bool names_output = false;
     problems::Units units;
     bool as_json = false;
 };
 
 void require_report_target(const ReportOptions& options)
 {
-    require_output_file("--output", options.output, {options.database});
+    if (options.output != "-") {
+        service::guard_output_in_folder({"--output", options.output, service::OutputKind::page, !options.names_output},
+                                        {.databases = {options.database}});
+    }
     if (options.output == "-" && options.as_json) {
         throw support::InputError("--output - and --json both want the standard output; name a file");
     }
@@ -85,7 +90,10 @@ void add_report(const Command& root)
     add_database(command, options->database);
     add_selector(command, options->selector);
     command.option("--output", "FILE", "Where to write; - for the standard output (default: report.html)",
-                   path_into(options->output));
+                   [options](const std::string& text) {
+                       path_into(options->output)(text);
+                       options->names_output = true;
+                   });
     add_units(command, options->units);
     add_json(command, options->as_json);
     command.action([options] { return run_report(*options); });

@@ -12,7 +12,9 @@ struct ResumeOptions {
 
 int run_resume(const ResumeOptions& options)
 {
-    return conduct_campaign(options.request.database, options.conduct,
+    Conduct conduct = options.conduct;
+    conduct.inputs.problems = {options.request.problem};
+    return conduct_campaign(options.request.database, conduct,
                             [&](service::Audience audience) { return service::resume(options.request, audience); });
 }
 

@@ -1,6 +1,8 @@
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
 #include "service/diagnose/patches.hpp"
+#include "service/diagnose/working_copy.hpp"
+#include "service/outputs/guard.hpp"
 
 namespace lamarck::cli {
 namespace {
@@ -10,6 +12,17 @@ struct RewriteOptions {
     std::vector<std::string> names;
     std::filesystem::path output = "rewritten";
 };
+
+int run_rewrite(const RewriteOptions& options)
+{
+    const auto sources = service::diagnose::rewritten_sources(options.folder, options.names);
+    for (const service::diagnose::SourceText& source : sources) {
+        const std::filesystem::path file = options.output / std::filesystem::path(source.name).relative_path();
+        service::guard_output({"--output", file}, {.files = {options.folder / service::diagnose::k_sources_folder}});
+    }
+    service::diagnose::write_sources(sources, options.output);
+    return 0;
+}
 
 } // namespace
 
@@ -23,11 +36,7 @@ void add_rewrite(const Command& root)
     command.optional_arguments("REWRITES", "Their names",
                                [options](const std::string& text) { options->names.push_back(text); });
     command.option("--output", "DIR", "Where the changed files go (default: rewritten)", path_into(options->output));
-    command.action([options] {
-        service::diagnose::write_sources(service::diagnose::rewritten_sources(options->folder, options->names),
-                                         options->output);
-        return 0;
-    });
+    command.action([options] { return run_rewrite(*options); });
 }
 
 } // namespace lamarck::cli

@@ -2,6 +2,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/options.hpp"
 #include "cli/output.hpp"
+#include "service/outputs/guard.hpp"
 #include "service/roofline/survey.hpp"
 #include "support/files.hpp"
 #include "support/numbers.hpp"
@@ -56,9 +57,8 @@ int run_roofline(RooflineOptions options, const std::vector<Command::Given>& giv
         return one.name == "--db" || one.name == "--problem" || one.name == "--platform" || one.name == "--revision";
     };
     options.request.needs_database = std::any_of(given.begin(), given.end(), wants_results);
-    if (!options.output.empty()) {
-        require_output_file("--output", options.output, {options.request.database});
-    }
+    service::guard_output_in_folder({"--output", options.output, service::OutputKind::page},
+                                    {.databases = {options.request.database}});
     const service::RooflineSurvey survey = service::survey_roofline(options.request);
     if (options.as_json) {
         print_json(survey.roofline.json());

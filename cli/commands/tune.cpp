@@ -16,7 +16,9 @@ int run_tune(const TuneOptions& options)
     if (!request.until) {
         request.search = with_default_budget(request.search, k_default_budget * request.problems.size());
     }
-    return conduct_campaign(request.search.database, options.conduct,
+    Conduct conduct = options.conduct;
+    conduct.inputs = inputs_of(request);
+    return conduct_campaign(request.search.database, conduct,
                             [&](service::Audience audience) { return service::run_campaign(request, audience); });
 }
 

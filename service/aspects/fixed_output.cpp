@@ -43,29 +43,14 @@ problems::Spelling ValueTarget::spelling() const
     return {*chosen, prefix, base.empty() ? std::nullopt : std::optional(problems::KnowledgeSource::read(base))};
 }
 
-void require_fixed_output(const ValueTarget& target, const fs::path& database, const problems::Problem* problem)
+void require_fixed_output(const ValueTarget& target, CommandInputs inputs)
 {
-    const fs::path& file = target.file;
-    std::vector inputs{database};
-    if (!file.empty() || !target.base.empty() || !target.prefix.empty()) {
+    if (!target.file.empty() || !target.base.empty() || !target.prefix.empty()) {
         if (const auto base = target.spelling().base) {
-            inputs.insert(inputs.end(), base->content.sources().begin(), base->content.sources().end());
+            inputs.files.insert(inputs.files.end(), base->content.sources().begin(), base->content.sources().end());
         }
     }
-    if (problem != nullptr) {
-        inputs.push_back(problem->definition.file);
-        const Json* block = problem->definition.document.find("exastencils");
-        const Json* base = block != nullptr ? block->find("knowledge") : nullptr;
-        if (const auto* name = base != nullptr ? base->as<std::string>() : nullptr) {
-            inputs.push_back(problem->definition.folder() / *name);
-        }
-    }
-    for (const fs::path& input : inputs) {
-        if (std::error_code ignored; fs::equivalent(file, input, ignored)) {
-            throw support::InputError(
-                fmt::format("--output {} would replace an input; choose another name", file.string()));
-        }
-    }
+    guard_output({"--output", target.file}, inputs);
 }
 
 FixedOutput write_fixed(problems::Assignment values, const problems::Space* space, const ValueTarget& target,
@@ -106,9 +91,9 @@ Json ClassExport::json() const
 ClassExport export_classes(const fs::path& database, const results::Selector& selector, int classes,
                            const ValueTarget& target)
 {
+    require_fixed_output(target, {.databases = {database}});
     const results::Snapshot snapshot(database);
     results::Selection selection = results::select(snapshot.reader(), selector);
-    require_fixed_output(target, database, &selection.problem);
     analysis::Relevance relevance =
         analysis::relevance_of(selection, results::readings_of(snapshot.reader(), selection));
     if (relevance.shortage) {

@@ -4,6 +4,7 @@
 #include "problems/fixing/conflicts.hpp"
 #include "problems/fixing/value_file.hpp"
 #include "problems/space/size.hpp"
+#include "service/outputs/guard.hpp"
 
 namespace lamarck::service {
 
@@ -29,10 +30,8 @@ struct ValueTarget {
     problems::Spelling spelling() const;
 };
 
-/// Throws InputError if the target cannot be spelled, or would replace the database, the problem file or one of the
-/// user's `.knowledge` files. The problem may be null.
-void require_fixed_output(const ValueTarget& target, const std::filesystem::path& database,
-                          const problems::Problem* problem);
+/// Throws InputError if the target cannot be spelled, or guard_output refuses it.
+void require_fixed_output(const ValueTarget& target, CommandInputs inputs);
 
 /// The values must be free of conflicts. The space may be null, and the file empty.
 FixedOutput write_fixed(problems::Assignment values, const problems::Space* space, const ValueTarget& target,

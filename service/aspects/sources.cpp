@@ -35,10 +35,15 @@ knowledge::Aspects aspects_in_name_of(const fs::path& file, const std::vector<st
     return aspects;
 }
 
-knowledge::Profile profile_from_file(const std::string& given, const std::vector<std::string>& names)
+std::size_t colon_before_aspects(const std::string& given)
 {
     std::error_code ignored;
-    const std::size_t colon = fs::exists(given, ignored) ? std::string::npos : given.rfind(':', given.find('='));
+    return fs::exists(given, ignored) ? std::string::npos : given.rfind(':', given.find('='));
+}
+
+knowledge::Profile profile_from_file(const std::string& given, const std::vector<std::string>& names)
+{
+    const std::size_t colon = colon_before_aspects(given);
     const fs::path file = given.substr(0, colon);
     const analysis::Relevance relevance = analysis::read_relevance(file);
     return knowledge::profile_of(file.string(),
@@ -96,6 +101,16 @@ knowledge::Profiles Kin::profiles() const
     knowledge::Profiles all = knowledge::profiles_of(members);
     all.usable.insert(all.usable.end(), from_files.begin(), from_files.end());
     return all;
+}
+
+std::vector<fs::path> KnowledgeSources::paths() const
+{
+    std::vector<fs::path> found;
+    found.reserve(files.size());
+    for (const std::string& given : files) {
+        found.emplace_back(given.substr(0, colon_before_aspects(given)));
+    }
+    return found;
 }
 
 Kin read_kin(const KnowledgeSources& sources)

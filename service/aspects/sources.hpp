@@ -17,6 +17,9 @@ struct KnowledgeSources {
     /// underscores between them.
     std::vector<std::string> files;
     std::vector<std::string> aspect_names; ///< For those values, in their order.
+
+    /// Of the files, without their aspects.
+    std::vector<std::filesystem::path> paths() const;
 };
 
 struct Kin {

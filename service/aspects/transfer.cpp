@@ -151,7 +151,7 @@ Generation generate_for(const GenerationRequest& request)
         request.problem.empty() ? std::nullopt : std::optional(examine(problems::load_definition(request.problem)));
     const problems::Problem* problem = subject ? &subject->problem : nullptr;
     const problems::Space* space = subject ? &problem->space : nullptr;
-    require_fixed_output(request.output, request.sources.database, problem);
+    require_fixed_output(request.output, {{request.sources.database}, {request.problem}, request.sources.paths()});
     KnowledgeSources sources = request.sources;
     sources.family = subject && sources.family.empty() ? problem->family : sources.family;
     Kin kin = read_kin(sources);

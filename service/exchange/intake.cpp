@@ -1,6 +1,7 @@
 #include "service/exchange/intake.hpp"
 
 #include "problems/file/problem_file.hpp"
+#include "service/outputs/guard.hpp"
 #include "service/standing.hpp"
 #include "service/starter.hpp"
 #include "support/error.hpp"
@@ -24,13 +25,15 @@ constexpr std::string_view k_advice =
 //   ],
 )json";
 
+void guard_problem_file(const fs::path& file, const IntakeRequest& request)
+{
+    guard_output({"--output", file, OutputKind::problem},
+                 {{request.database}, {request.import.problem}, {request.file}});
+}
+
 void write_problem_file(const problems::Problem& problem, const fs::path& file, const IntakeRequest& request)
 {
     std::error_code ignored;
-    if (fs::equivalent(file, request.file, ignored) || fs::equivalent(file, request.database, ignored)) {
-        throw support::InputError(
-            fmt::format("--output {} would replace an input; choose another name", file.string()));
-    }
     const std::string text = std::string(k_advice) + support::lay_out(problem.definition.document);
     if (fs::file_size(file, ignored) != text.size() || support::read_file(file, text.size()) != text) {
         write_new_files({{file, text}}, request.overwrites);
@@ -72,6 +75,7 @@ Intake take_in_space(Json document, const IntakeRequest& request)
     problems::Problem problem = with_hints(problems::read_problem({std::move(document), request.file}), hints);
     const problems::SpaceSize size = problems::measure_size(problem.space);
     const fs::path file = request.output.empty() ? fs::path(stem + ".problem.json") : request.output;
+    guard_problem_file(file, request);
     write_problem_file(problem, file, request);
     std::vector<std::string> notes;
     if (!problem.baseline) {
@@ -123,6 +127,7 @@ Intake take_in(const IntakeRequest& request)
     }
     results::ImportRequest storing = request.import;
     if (!request.output.empty()) {
+        guard_problem_file(request.output, request);
         intake.problem_file = request.output;
         storing.before_commit = [&](const problems::Problem& problem) {
             if (!problems::is_inferred(problem.definition)) {
