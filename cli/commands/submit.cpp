@@ -99,6 +99,8 @@ int run_submit(const SubmitOptions& options, const std::vector<Command::Given>& 
         options.as_json ? print_json(support::Json::object({{"text", script}})) : print_raw(script);
         return 0;
     }
+    service::guard_output({"", service::batch::script_file(request.database), service::OutputKind::batch_script, true},
+                          inputs_of(options.campaign));
     const service::batch::Submission submission = service::batch::submit(request);
     if (options.as_json) {
         print_json(support::Json::object({{"job", submission.job}, {"script", submission.script.native()}}));

@@ -2,8 +2,10 @@
 
 #include "evaluator/cluster/allocation.hpp"
 #include "results/lock.hpp"
+#include "service/outputs/file_kinds.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/free_name.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
 
@@ -31,9 +33,22 @@ fs::path link_file(const fs::path& database)
     return fs::weakly_canonical(fs::absolute(database), ignored).native() + "-job";
 }
 
-fs::path script_file(const fs::path& database)
+void require_no_foreign_link(const fs::path& database)
 {
-    return database.native() + ".sbatch";
+    // A job that ends may remove its link while we read it.
+    if (support::stamp_of(link_file(database)).size > 0 && !read_link(database) &&
+        support::stamp_of(link_file(database)).size > 0) {
+        throw support::InputError(fmt::format("{}: would be replaced by the number of the batch job; move it away",
+                                              link_file(database).string()));
+    }
+}
+
+/// Only a resumed search builds on the earlier script, so a new one sets it aside if it has lines of the user's.
+void set_edited_script_aside(const Request& request)
+{
+    if (request.earlier_script.empty() && has_own_commands(earlier_script(request.database))) {
+        fs::rename(script_file(request.database), support::free_name(script_file(request.database)));
+    }
 }
 
 /// `PENDING`, `RUNNING` and so on; nothing for a job that is over, or is not ours.
@@ -52,11 +67,16 @@ std::optional<std::string> live_state(const std::string& job)
 
 } // namespace
 
+fs::path script_file(const fs::path& database)
+{
+    return database.native() + ".sbatch";
+}
+
 std::optional<Link> read_link(const fs::path& database)
 {
     try {
         const auto words = support::split_words(support::read_file(link_file(database), k_most_link_bytes));
-        if (words.empty() || !support::parse_integer(words[0])) {
+        if (words.empty() || words.size() > 2 || !support::parse_integer(words[0])) {
             return std::nullopt;
         }
         return Link{words[0], words.size() > 1 ? support::parse_integer(words[1]) : std::nullopt};
@@ -91,6 +111,7 @@ std::optional<LiveJob> find_live_job(const fs::path& database)
 
 void require_no_other_job(const fs::path& database, const std::string& own)
 {
+    require_no_foreign_link(database);
     const auto link = read_link(database);
     if (const auto state = link && link->job != own ? live_state(link->job) : std::nullopt) {
         throw support::Failure(fmt::format("{}: Slurm job {} is {} for this database; wait for it, end it with "
@@ -119,8 +140,7 @@ std::string call_sbatch(std::vector<std::string> arguments)
 
 std::string earlier_script(const fs::path& database)
 {
-    std::error_code ignored;
-    return fs::exists(script_file(database), ignored) ? support::read_file(script_file(database), k_most_script_bytes)
+    return is_own_batch_script(script_file(database)) ? support::read_file(script_file(database), k_most_script_bytes)
                                                       : "";
 }
 
@@ -144,6 +164,7 @@ Submission submit(const Request& request)
         throw support::Failure(fmt::format("{}: {} is writing it; wait for that, or end it with `lamarck stop`",
                                            request.database.string(), *holder));
     }
+    set_edited_script_aside(request);
     Submission submission{.script = script_file(request.database)};
     try {
         support::write_atomically(submission.script, script_here(request));

@@ -24,7 +24,8 @@ struct LiveJob {
 /// The chain's job. Nothing if there is none, or Slurm cannot be asked from here.
 std::optional<LiveJob> find_live_job(const std::filesystem::path& database);
 
-/// Throws Failure if a job other than `own` is waiting or running for this database.
+/// Throws Failure if a job other than `own` is waiting or running for this database, and InputError if
+/// another file has the link's name.
 void require_no_other_job(const std::filesystem::path& database, const std::string& own = "");
 
 /// Calls sbatch with these arguments, and gives the job's number. Throws Failure with sbatch's words.
@@ -34,6 +35,8 @@ struct Submission {
     std::string job;
     std::filesystem::path script;
 };
+
+std::filesystem::path script_file(const std::filesystem::path& database);
 
 /// The script that `submit` wrote for this database, with the user's edits; empty if there is none.
 std::string earlier_script(const std::filesystem::path& database);

@@ -118,6 +118,16 @@ std::optional<double> parse_slurm_time(std::string_view text)
     return seconds;
 }
 
+bool has_own_commands(std::string_view script)
+{
+    const std::vector<std::string_view> lines = support::split_lines(script);
+    const auto count = std::count_if(lines.begin(), lines.end(), [](std::string_view line) {
+        return !line.starts_with("#SBATCH") && !support::contains(k_script_start, line);
+    });
+    constexpr int k_lines_of_ending = 3;
+    return count > k_lines_of_ending;
+}
+
 std::string script_for(const Request& request, const std::filesystem::path& program,
                        const std::filesystem::path& folder)
 {

@@ -32,4 +32,7 @@ std::optional<double> parse_slurm_time(std::string_view text);
 std::string script_for(const Request& request, const std::filesystem::path& program,
                        const std::filesystem::path& folder);
 
+/// Whether a script of script_for has gained lines other than directives, such as `module load`.
+bool has_own_commands(std::string_view script);
+
 } // namespace lamarck::service::batch

@@ -36,6 +36,18 @@ TEST_CASE("the printed script has the job's options, and passes on those of the 
     CHECK(run(scratch, "batch --script x -- tune p.json").status == 2);
 }
 
+TEST_CASE("commands that were added to a script are noticed", "[submit]")
+{
+    using namespace service::batch;
+    Request request;
+    request.database = "a.db";
+    request.command = {"tune", "p.json"};
+    request.options = {"--nodes=2"};
+    std::string script = script_for(request, "/bin/lamarck", "/work");
+    CHECK(!has_own_commands(script));
+    CHECK(has_own_commands(script.insert(script.find("cd /work"), "module load gcc\n")));
+}
+
 TEST_CASE("a job that is too small for its search is refused before it waits in the queue", "[submit]")
 {
     const Scratch scratch;
