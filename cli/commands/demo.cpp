@@ -5,10 +5,14 @@
 #include "evaluator/machine.hpp"
 #include "results/export.hpp"
 #include "service/installation/bundled.hpp"
+#include "service/outputs/file_kinds.hpp"
 #include "service/report/report.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/free_name.hpp"
 #include "support/text.hpp"
+
+#include <algorithm>
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -16,6 +20,8 @@
 namespace lamarck::cli {
 namespace fs = std::filesystem;
 namespace {
+
+constexpr const char* k_demo_problem = "poisson-2d-const";
 
 struct DemoOptions {
     fs::path folder = "lamarck-demo";
@@ -42,17 +48,47 @@ fs::path prepare_demo(const fs::path& folder)
     return problem;
 }
 
+/// The winner of each search as the demo writes it, the latest first.
+std::vector<std::string> tuned_texts(const results::Reader& reader)
+{
+    std::vector<std::string> texts;
+    for (const results::Revision& revision : reader.revisions()) {
+        if (revision.name != k_demo_problem) {
+            continue;
+        }
+        const results::Selection selection = results::select(reader, {.revision = number_of(revision.key)});
+        for (const results::Search& search : selection.searches) {
+            if (search.winner) {
+                try {
+                    texts.push_back(results::export_trial(selection, reader.trial(*search.winner),
+                                                          {problems::FixedFormat::knowledge}));
+                } catch (const support::InputError&) { // NOLINT(bugprone-empty-catch): the space has been edited.
+                }
+            }
+        }
+    }
+    return texts;
+}
+
+/// Only what an earlier demo wrote is replaced. Beside any other file, the output gets a number.
 void write_demo_results(const fs::path& database, const fs::path& folder)
 {
     const results::Snapshot snapshot(database);
-    const results::Selection selection = results::select(snapshot.reader(), {"poisson-2d-const"});
+    const results::Selection selection = results::select(snapshot.reader(), {k_demo_problem});
     const results::Trial best = results::best_trial(snapshot.reader(), selection).value();
-    support::write_atomically(folder / "tuned.knowledge",
-                              results::export_trial(selection, best, {problems::FixedFormat::knowledge}));
-    support::write_atomically(folder / "report.html", service::report::write_report(snapshot.reader(), {}).html);
-    remark(fmt::format("\n{} now has report.html and tuned.knowledge; the baseline was poisson/poisson.knowledge.\n"
+    const std::vector<std::string> earlier = tuned_texts(snapshot.reader());
+    const fs::path tuned = support::free_name(folder / "tuned.knowledge", [&](const fs::path& file) {
+        return std::any_of(earlier.begin(), earlier.end(), [&](const std::string& text) {
+            return service::is_there_already({file, text});
+        });
+    });
+    const fs::path report = support::free_name(folder / "report.html", service::is_own_page);
+    support::write_atomically(tuned, results::export_trial(selection, best, {problems::FixedFormat::knowledge}));
+    support::write_atomically(report, service::report::write_report(snapshot.reader(), {}).html);
+    remark(fmt::format("\n{} now has {} and {}; the baseline was poisson/poisson.knowledge.\n"
                        "To see which settings mattered:\n  lamarck analyze --db {}",
-                       folder.string(), support::shell_quote(database.native())));
+                       folder.string(), report.filename().string(), tuned.filename().string(),
+                       support::shell_quote(database.native())));
 }
 
 int run_demo(const DemoOptions& options)
@@ -61,11 +97,14 @@ int run_demo(const DemoOptions& options)
     const service::CampaignRequest request{{prepare_demo(options.folder)},
                                            {{}, database, options.folder / "work", options.plan}};
     remark("Tuning a 2D multigrid solver. Each evaluation generates, compiles, runs and checks one.");
+    fs::path present = database;
     const int status = conduct_campaign(database, {.as_json = options.as_json}, [&](service::Audience audience) {
-        return service::run_campaign(request, audience);
+        service::CampaignConclusion conclusion = service::run_campaign(request, audience);
+        present = conclusion.database;
+        return conclusion;
     });
     if (status == 0) {
-        write_demo_results(database, options.folder);
+        write_demo_results(fs::proximate(present), options.folder);
     }
     return status;
 }
