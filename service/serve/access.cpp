@@ -2,6 +2,7 @@
 
 #include "support/encoding.hpp"
 #include "support/error.hpp"
+#include "support/files.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -20,12 +21,13 @@ using support::Descriptor;
 using support::InputError;
 namespace {
 
+constexpr std::size_t k_drawn_token_bytes = 24;
 constexpr std::size_t k_least_token_length = 16;
 constexpr std::size_t k_most_token_length = 256;
 
 std::string draw_token()
 {
-    std::array<unsigned char, 24> bytes{};
+    std::array<unsigned char, k_drawn_token_bytes> bytes{};
     if (::getrandom(bytes.data(), bytes.size(), 0) != static_cast<ssize_t>(bytes.size())) {
         support::throw_system_failure("cannot draw a token");
     }
@@ -43,6 +45,27 @@ void create_token_if_missing(const fs::path& file)
         throw InputError(fmt::format("{}: cannot be written: {}; choose another place with --token-file", file.string(),
                                      support::error_text(errno)));
     }
+}
+
+bool has_form_of_drawn_token(const fs::path& file)
+{
+    constexpr std::size_t k_digits = 2 * k_drawn_token_bytes;
+    std::error_code ignored;
+    if (!fs::is_regular_file(fs::symlink_status(file, ignored))) {
+        return false;
+    }
+    // A server that was killed, or found the disk full, leaves it empty.
+    const std::uintmax_t size = fs::file_size(file, ignored);
+    return size == 0 ||
+           (size == k_digits + 1 && support::read_file(file, size).find_first_not_of("0123456789abcdef") == k_digits);
+}
+
+bool is_state_folder(const fs::path& folder)
+{
+    return fs::exists(folder / "queue.json") ||
+           std::all_of(fs::directory_iterator(folder), fs::directory_iterator(), [](const fs::directory_entry& entry) {
+               return entry.path().filename() == "token" || entry.path().filename() == "queue.json-lock";
+           });
 }
 
 std::string header_of(const Request& request, const std::string& name)
@@ -64,6 +87,17 @@ void require_private_folder(const fs::path& folder)
         throw InputError(fmt::format("{}: holds the queue, so it must be a folder that only you can write to; run "
                                      "`chmod 700` on it, or choose another with --state-dir",
                                      folder.string()));
+    }
+}
+
+void require_replaceable_token(const fs::path& file, bool is_dedicated)
+{
+    if (std::error_code ignored;
+        fs::exists(fs::symlink_status(file, ignored)) &&
+        !(has_form_of_drawn_token(file) && (is_dedicated || is_state_folder(file.parent_path())))) {
+        throw InputError(fmt::format("{}: would be replaced by the server's token; move it away, choose another folder "
+                                     "with --state-dir, or another file with --token-file",
+                                     file.string()));
     }
 }
 

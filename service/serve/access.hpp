@@ -10,6 +10,10 @@ namespace lamarck::service::serve {
 /// Makes the folder if need be. Throws InputError unless it is ours and nobody else can write to it.
 void require_private_folder(const std::filesystem::path& folder);
 
+/// Throws InputError if the state folder has a file `token` that no server made. A drawn token has no mark, so one
+/// counts as a server's only in a folder that `is_dedicated`, has a queue, or holds nothing else.
+void require_replaceable_token(const std::filesystem::path& file, bool is_dedicated);
+
 /// The token in `file`, which gets a new one if it is missing.
 /// Throws InputError if someone else owns it or may read it, or if the token is too short.
 std::string load_token(const std::filesystem::path& file);

@@ -63,6 +63,9 @@ void serve(const ServeRequest& request, const support::Flag& interrupt,
                                 ? fs::path(fs::weakly_canonical(fs::absolute(request.database)).string() + "-serve")
                                 : fs::absolute(request.state_dir);
     require_private_folder(folder);
+    if (request.token_file.empty()) {
+        require_replaceable_token(folder / "token", request.state_dir.empty());
+    }
     Queue queue(folder);
     support::Descriptor listener = open_port(request.port);
 

@@ -4,6 +4,7 @@
 #include "results/storage/opening.hpp"
 #include "support/descriptor.hpp"
 #include "support/files.hpp"
+#include "support/secrets.hpp"
 #include "support/text.hpp"
 
 #include <fcntl.h>
@@ -47,7 +48,7 @@ std::string end_of_log(const std::filesystem::path& file, std::size_t bytes)
         ::lseek(input.get(), 0, SEEK_SET);
     }
     text.resize(support::read_some(input.get(), text).value_or(0));
-    return std::string(support::tail(text, bytes));
+    return support::without_secrets(std::string(support::tail(text, bytes)));
 }
 
 } // namespace lamarck::service::serve

@@ -56,6 +56,21 @@ class Access(InScratch):
             file.write_text(content)
             self.assertIn("one word", self.lamarck("serve", "--port", 0, "--token-file", file, status=2).stderr)
 
+    def test_files_of_the_users_in_the_state_folder_are_kept(self) -> None:
+        log = self.write("state/1.log", "mine")
+        log.parent.chmod(0o700)
+        for content in ["my-own-token-0123456789\n", "ab" * 24 + "\n"]:
+            token = self.write("state/token", content)
+            self.assertIn("--token-file", self.lamarck("serve", "--port", 0, "--state-dir", "state", status=2).stderr)
+            self.assertEqual(token.read_text(), content)
+        token.unlink()
+        self.write("problems/p.json", shell_problem("true"))
+        self.serve("--state-dir", "state").end()
+        server = self.serve("--state-dir", "state", "--problems", "problems")
+        server.await_state(server.queue(problem="p.json", budget=2), "done")
+        self.assertEqual(log.read_text(), "mine")
+        self.assertIn("Best", (log.parent / "2.log").read_text())
+
     def test_it_listens_on_loopback_only(self) -> None:
         port = f":{self.serve().port:04X}"
         rows = [line.split() for table in Path("/proc/net").glob("tcp*") for line in table.read_text().splitlines()]
