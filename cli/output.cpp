@@ -2,6 +2,7 @@
 
 #include "support/descriptor.hpp"
 #include "support/error.hpp"
+#include "support/secrets.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -44,7 +45,7 @@ void print_json(const support::Json& json)
 void remark(std::string_view line)
 {
     std::fflush(stdout);
-    support::write_all(STDERR_FILENO, support::printable(line) + "\n");
+    support::write_all(STDERR_FILENO, support::printable(support::without_secrets(std::string(line))) + "\n");
 }
 
 void flush_output()

@@ -1,7 +1,9 @@
 #include "results/campaigns.hpp"
 
+#include "problems/file/redaction.hpp"
 #include "results/columns.hpp"
 #include "results/storage/moves.hpp"
+#include "support/secrets.hpp"
 
 namespace lamarck::results {
 namespace {
@@ -50,8 +52,9 @@ void store_campaign(const Connection& connection, Campaign& campaign)
         connection.run("REPLACE INTO part (campaign, position, name, file, definition, plan, home, search, due, fault) "
                        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''))",
                        {campaign.key, ++position, part.name, part.definition.file.native(),
-                        part.definition.document.dump(), part.plan.json().dump(), connection.real_file().native(),
-                        part.search, part.is_due, part.fault});
+                        problems::redacted(part.definition.document).dump(), part.plan.json().dump(),
+                        connection.real_file().native(), part.search, part.is_due,
+                        support::without_secrets(part.fault, problems::literal_variables(part.definition.document))});
     }
 }
 

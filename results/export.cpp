@@ -1,5 +1,6 @@
 #include "results/export.hpp"
 
+#include "problems/file/redaction.hpp"
 #include "problems/table.hpp"
 #include "problems/tables/outline.hpp"
 #include "results/columns.hpp"
@@ -88,7 +89,7 @@ Json header_json(const Selection& selection)
                          {"problem", selection.revision.name},
                          {"platform", selection.revision.provenance.platform},
                          {"revision", number_of(selection.revision.key)},
-                         {"definition", selection.problem.definition.document},
+                         {"definition", problems::redacted(selection.problem.definition.document)},
                          {"searches", std::move(searches)}});
 }
 

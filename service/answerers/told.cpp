@@ -2,6 +2,7 @@
 
 #include "results/import.hpp"
 #include "support/formats/json_field.hpp"
+#include "support/secrets.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>
@@ -58,7 +59,8 @@ Subject told_subject(problems::Problem problem)
 problems::Outcome told_outcome(const JsonField& answer, const problems::Problem& problem,
                                const problems::Configuration& asked)
 {
-    problems::Outcome outcome{.status = read_status(answer), .message = answer.text_or("message", "")};
+    problems::Outcome outcome{.status = read_status(answer),
+                              .message = support::without_secrets(answer.text_or("message", ""))};
     if (const auto metrics = answer.find("metrics")) {
         outcome.samples = {read_metrics(*metrics, problem.space)};
     }
