@@ -4,6 +4,7 @@
 #include "results/storage/moves.hpp"
 #include "results/storage/opening.hpp"
 #include "support/error.hpp"
+#include "support/secrets.hpp"
 
 #include <fmt/core.h>
 
@@ -70,8 +71,9 @@ Trial trial_from(const Rows& row)
     trial.metrics = metrics_from(row.text(6));
     trial.samples = row.integer(7);
     trial.outcome.stage = row.text(8);
-    trial.outcome.message = row.text(9);
-    trial.outcome.log = row.text(10);
+    // Release 0.1.0 stored them with their secrets.
+    trial.outcome.message = support::without_secrets(std::string(row.text(9)));
+    trial.outcome.log = support::without_secrets(std::string(row.text(10)));
     if (!row.is_null(11)) {
         trial.lineage = {origin_from(row.text(11)), static_cast<std::size_t>(row.integer(12)),
                          static_cast<std::size_t>(row.integer(13)), keys_from(row.text(14))};

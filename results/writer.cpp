@@ -1,9 +1,11 @@
 #include "results/writer.hpp"
 
 #include "models/summary.hpp"
+#include "problems/file/redaction.hpp"
 #include "results/columns.hpp"
 #include "results/storage/file_system.hpp"
 #include "support/files.hpp"
+#include "support/secrets.hpp"
 
 #include <cmath>
 #include <utility>
@@ -18,6 +20,12 @@ constexpr std::int64_t k_usual_log_limit = 32 << 20;
 Argument unless_empty(const std::string& text)
 {
     return text.empty() ? Argument() : Argument(text);
+}
+
+std::string storable(const std::string& text, const problems::Problem& problem)
+{
+    return text.empty() ? text
+                        : support::without_secrets(text, problems::literal_variables(problem.definition.document));
 }
 
 std::string hex_of(const std::optional<support::Digest>& digest)
@@ -130,9 +138,9 @@ SearchKey Writer::add_search(const Search& search)
     return SearchKey{m_connection.insert(
         "INSERT INTO search (revision, kind, file, definition, knowledge, plan, machine, limits, home, turn) "
         "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, (SELECT coalesce(max(turn), 0) + 1 FROM search))",
-        {search.revision, name_of(search.kind), search.definition.file.native(), search.definition.document.dump(),
-         search.knowledge, search.plan.json().dump(), search.machine.dump(), search.limits.hex(),
-         m_connection.real_file().native()})};
+        {search.revision, name_of(search.kind), search.definition.file.native(),
+         problems::redacted(search.definition.document).dump(), search.knowledge, search.plan.json().dump(),
+         search.machine.dump(), search.limits.hex(), m_connection.real_file().native()})};
 }
 
 void Writer::reopen(const Search& search)
@@ -165,7 +173,8 @@ TrialKey Writer::add_trial(const Entry& entry, const std::optional<Lineage>& lin
         "population, generation, parents, identity, same_as) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         {entry.search, config_text(entry.problem.space.searched(entry.configuration)), unless_empty(repairs),
          name_of(outcome.status), cost, medians_text(outcome.samples), outcome.samples.size(),
-         unless_empty(outcome.stage), unless_empty(outcome.message), unless_empty(outcome.log),
+         unless_empty(outcome.stage), unless_empty(storable(outcome.message, entry.problem)),
+         unless_empty(storable(outcome.log, entry.problem)),
          lineage ? Argument(ga::origin_names()[static_cast<std::size_t>(lineage->origin)]) : Argument(),
          lineage ? Argument(lineage->population) : Argument(), lineage ? Argument(lineage->generation) : Argument(),
          unless_empty(parents), unless_empty(hex_of(outcome.identity)), same_as})};
@@ -184,15 +193,16 @@ void Writer::add_repeat(const Entry& entry, TrialKey trial, Purpose purpose)
     if (!outcome.is_ok()) {
         m_connection.run("UPDATE trial SET status = ?, cost = NULL, stage = ?, message = ?, log = ? "
                          "WHERE status = 'ok' AND id = ?",
-                         {name_of(outcome.status), unless_empty(outcome.stage), unless_empty(outcome.message),
-                          unless_empty(outcome.log), trial});
+                         {name_of(outcome.status), unless_empty(outcome.stage),
+                          unless_empty(storable(outcome.message, entry.problem)),
+                          unless_empty(storable(outcome.log, entry.problem)), trial});
         // Its twins are the same program.
         if (outcome.identity) {
             m_connection.run(
                 "UPDATE trial SET status = ?, cost = NULL, stage = ?, message = ? WHERE status = 'ok' AND identity = ? "
                 "AND search IN (SELECT id FROM search WHERE revision = (SELECT revision FROM search WHERE id = ?))",
-                {name_of(outcome.status), unless_empty(outcome.stage), unless_empty(outcome.message),
-                 outcome.identity->hex(), entry.search});
+                {name_of(outcome.status), unless_empty(outcome.stage),
+                 unless_empty(storable(outcome.message, entry.problem)), outcome.identity->hex(), entry.search});
         }
         return;
     }

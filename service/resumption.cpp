@@ -2,6 +2,7 @@
 
 #include "evaluator/cluster/allocation.hpp"
 #include "problems/file/problem_file.hpp"
+#include "problems/file/redaction.hpp"
 #include "results/nodes.hpp"
 #include "support/files.hpp"
 #include "support/formats/json_field.hpp"
@@ -130,8 +131,8 @@ bool has_been_edited(const problems::Definition& definition)
 {
     try {
         std::error_code ignored;
-        return fs::exists(definition.file, ignored) &&
-               problems::load_definition(definition.file).document.dump() != definition.document.dump();
+        return fs::exists(definition.file, ignored) && problems::load_definition(definition.file).document.dump() !=
+                                                           problems::unredacted(definition).document.dump();
     } catch (const support::InputError&) {
         return true;
     }

@@ -2,6 +2,7 @@
 
 #include "evaluator/inputs.hpp"
 #include "problems/file/problem_file.hpp"
+#include "problems/file/redaction.hpp"
 #include "results/import.hpp"
 #include "results/nodes.hpp"
 #include "support/error.hpp"
@@ -12,7 +13,7 @@ namespace lamarck::service {
 
 Subject examine(problems::Definition definition)
 {
-    problems::Problem problem = problems::read_problem(std::move(definition));
+    problems::Problem problem = problems::read_problem(problems::unredacted(std::move(definition)));
     problems::Procedure procedure = problems::read_procedure(problem);
     evaluator::Machine machine = evaluator::describe_machine(procedure);
     problems::Provenance provenance = results::outside_provenance(problem);
