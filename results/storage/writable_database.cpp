@@ -67,10 +67,7 @@ WritableDatabase::WritableDatabase(const fs::path& file, const support::Flag* st
     m_thread = std::thread([this] {
         for (double pause = k_seconds_between_looks;
              !support::wait_readable(std::array{m_is_closing.descriptor()}, pause);) {
-            follow();
-            pause = k_seconds_between_looks;
-            m_connection.when_idle(
-                [&] { pause = m_file.has_left(m_connection.real_file()) ? k_seconds_after_failure : pause; });
+            pause = follow() ? k_seconds_between_looks : k_seconds_after_failure;
         }
     });
 }
@@ -85,16 +82,23 @@ WritableDatabase::~WritableDatabase()
     }
 }
 
-void WritableDatabase::follow() noexcept
+bool WritableDatabase::follow() noexcept
 {
     try {
         m_connection.when_idle([this] {
-            if (m_file.has_left(m_connection.real_file())) {
-                const auto file = m_file.path();
-                file ? move_to(*file) : write_again();
+            if (!m_file.has_left(m_connection.real_file())) {
+                return;
             }
+            if (const auto file = m_file.path()) {
+                return move_to(*file);
+            }
+            // It may live on as a hard link.
+            m_connection.run("PRAGMA wal_checkpoint(PASSIVE)");
+            write_again();
         });
-    } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): the connection is as it was.
+        return true;
+    } catch (const std::exception&) {
+        return false;
     }
 }
 
@@ -146,15 +150,18 @@ void WritableDatabase::write_again()
 /// The old lock goes last, so that others wait until the new name is ready.
 void WritableDatabase::switch_to(const fs::path& file, const std::function<void()>& prepare)
 {
-    if (WriteLock::holder(file) == WriteLock::own_name()) {
+    const bool is_new_name = file != m_connection.real_file();
+    if (is_new_name && WriteLock::holder(file) == WriteLock::own_name()) {
         // The lock file is there already, as when the folder was renamed.
         m_lock.reset();
     }
-    auto lock = std::make_unique<WriteLock>(file, m_stop);
+    auto lock = is_new_name ? std::make_unique<WriteLock>(file, m_stop) : nullptr;
     prepare();
     m_connection.reopen(file);
     track();
-    m_lock = std::move(lock);
+    if (lock) {
+        m_lock = std::move(lock);
+    }
 }
 
 void WritableDatabase::bring_log_to(const fs::path& file) const

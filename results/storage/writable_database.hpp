@@ -22,8 +22,8 @@ public:
     const Connection& connection() const { return m_connection; }
 
     /// Catches up with a rename now, unless a query is open. A thread does so too, since an evaluation may take hours.
-    /// What fails, as on a full disk, is tried again later.
-    void follow() noexcept;
+    /// False if that failed, as on a full disk; it is then tried again later.
+    bool follow() noexcept;
 
 private:
     void track();

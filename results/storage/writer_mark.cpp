@@ -79,7 +79,7 @@ void fetch_journal(const fs::path& old_name, const fs::path& database)
 
 void set_writer_mark(const fs::path& database)
 {
-    const std::string text = inode_line(database) + WriteLock::last_holder(database) + "\n" + database.native();
+    const std::string text = inode_line(database) + WriteLock::own_name() + "\n" + database.native();
     ::setxattr(database.c_str(), k_mark_attribute, text.data(), text.size(), 0);
 }
 

@@ -71,7 +71,7 @@ private:
     bool add_with_extended(const fs::path& file)
     {
         std::error_code error;
-        const fs::path folder = fs::canonical(fs::absolute(file).parent_path(), error);
+        const fs::path folder = fs::canonical(fs::absolute(file, error).parent_path(), error);
         if (!fs::is_regular_file(file, error) || !m_problems.insert(folder / file.filename()).second) {
             return false;
         }
