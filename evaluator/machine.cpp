@@ -3,6 +3,7 @@
 #include "evaluator/process/environment.hpp"
 #include "evaluator/process/warden.hpp"
 #include "support/pattern.hpp"
+#include "support/secrets.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -78,7 +79,7 @@ std::vector<std::string> compiler_versions(const problems::Procedure& procedure)
             return !text.starts_with("Copyright") && support::contains(text, ".");
         });
         if (result.succeeded() && line != lines.end()) {
-            versions.push_back(support::printable(support::trim(*line)));
+            versions.push_back(support::without_secrets(support::printable(support::trim(*line))));
         }
     }
     return versions;

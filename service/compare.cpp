@@ -3,6 +3,7 @@
 #include "analysis/contest.hpp"
 #include "evaluator/process/warden.hpp"
 #include "problems/file/problem_file.hpp"
+#include "results/edited_problem.hpp"
 #include "results/selection.hpp"
 #include "service/answerers/table.hpp"
 #include "service/answerers/workers.hpp"
@@ -31,7 +32,7 @@ Configuration stored_configuration(const Problem& problem, const std::filesystem
     const results::Reader& reader = snapshot.reader();
     std::optional<results::Trial> trial;
     if (label == "best") {
-        trial = results::best_trial(reader, results::select(reader, {problem.name}));
+        trial = results::best_trial(reader, results::within_problem_file(results::select(reader, {problem.name})));
     } else if (const auto number = support::parse_integer(label.substr(k_trial_prefix.size()))) {
         trial = reader.trial(results::TrialKey{*number});
     }

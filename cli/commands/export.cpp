@@ -5,6 +5,7 @@
 #include "cli/output.hpp"
 #include "problems/tables/outline.hpp"
 #include "problems/units.hpp"
+#include "results/edited_problem.hpp"
 #include "service/aspects/fixed_output.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
@@ -101,6 +102,7 @@ void remark_on_lost_labels(const problems::Problem& problem)
 int run_export(ExportOptions options)
 {
     const Format format = settle_format(options);
+    service::require_fixed_output(options.output, {.databases = {options.database}});
     const results::Snapshot snapshot(options.database);
     const results::Reader& reader = snapshot.reader();
     if (options.trial) {
@@ -108,7 +110,6 @@ int run_export(ExportOptions options)
     }
     const results::Selection selection = results::select(reader, options.selector);
     const auto changes = service::find_changes(selection);
-    service::require_fixed_output(options.output, options.database, &selection.problem);
     const std::filesystem::path& file = options.output.file;
     std::string text;
     const auto sink = file.empty() ? results::Sink(print_raw) : [&](std::string_view part) { text += part; };
@@ -118,7 +119,9 @@ int run_export(ExportOptions options)
     } else if (format == Format::json) {
         results::export_json(reader, selection, changes, sink);
     } else if (format != Format::t4) {
-        sink(results::export_trial(selection, chosen_trial(reader, selection, options), options.output.spelling()));
+        // Who names a trial gets it as it was measured.
+        const results::Selection allowed = options.trial ? selection : results::within_problem_file(selection);
+        sink(results::export_trial(allowed, chosen_trial(reader, allowed, options), options.output.spelling()));
     } else if (!results::export_t4(reader, selection, sink)) {
         remark(R"(Warning: the unit of time is not known, and T4 readers will take it for seconds. State it with )"
                R"("units" in the problem, or with import --unit.)");

@@ -5,6 +5,7 @@
 #include "evaluator/stages/metrics.hpp"
 #include "evaluator/stages/site.hpp"
 #include "evaluator/stages/stage_files.hpp"
+#include "problems/file/redaction.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/numbers.hpp"
@@ -93,7 +94,11 @@ void collect_results(const Workshop& workshop, const StagePlan& plan, const Proc
 
 } // namespace
 
-StageRunner::StageRunner(Workshop& workshop) : m_workshop(workshop), m_warden(workshop.cancel) {}
+StageRunner::StageRunner(Workshop& workshop)
+    : m_workshop(workshop), m_warden(workshop.cancel),
+      m_literal_variables(problems::literal_variables(workshop.problem.definition.document))
+{
+}
 
 ProcessResult StageRunner::run(const StagePlan& plan, const fs::path& folder, Outcome& outcome, bool is_traced)
 {
@@ -108,7 +113,7 @@ ProcessResult StageRunner::run(const StagePlan& plan, const fs::path& folder, Ou
     command.is_traced = is_traced;
     command.confinement = plan.confinement;
     set_variable(command.environment, "PWD", place.native());
-    Environment own_variables;
+    Environment own_variables = m_literal_variables;
     for (const auto& [name, value] : plan.variables) {
         set_variable(command.environment, name, value);
         set_variable(own_variables, name, value);

@@ -42,6 +42,7 @@ private:
     Workshop& m_workshop;
     Warden m_warden;
     Environment m_environment = stage_environment();
+    Environment m_literal_variables; ///< What the problem file spells out, which may be secret too.
 };
 
 /// Names the stage and keeps the end of its output in a failed outcome.
