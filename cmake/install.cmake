@@ -24,7 +24,7 @@ file(RELATIVE_PATH data_from_docs "${CMAKE_INSTALL_FULL_DOCDIR}" "${CMAKE_INSTAL
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/links")
 file(CREATE_LINK "${data_from_docs}/examples" "${PROJECT_BINARY_DIR}/links/examples" SYMBOLIC)
 install(DIRECTORY docs "${PROJECT_BINARY_DIR}/links/" TYPE DOC)
-install(FILES README.md ARCHITECTURE.md LICENSE TYPE DOC)
+install(FILES README.md ARCHITECTURE.md CHANGELOG.md LICENSE TYPE DOC)
 
 add_custom_command(OUTPUT lamarck.1 lamarck.bash DEPENDS lamarck
                    COMMAND lamarck manual > lamarck.1

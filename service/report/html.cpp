@@ -168,9 +168,9 @@ std::string document(std::string_view title, const Html& body, std::span<const A
 <html lang="en">
 <head>
 <meta charset="utf-8">
-<meta name="generator" content="lamarck">
 <meta http-equiv="Content-Security-Policy" content="{}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="generator" content="lamarck">
 <link rel="icon" href="data:,">
 <title>{}</title>
 <style>{}</style>
