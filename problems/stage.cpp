@@ -28,6 +28,15 @@ std::vector<const Template*> Stage::templates() const
         add_each(launcher->prefix);
         add(launcher->folder);
     }
+    if (confinement) {
+        add(confinement->tree);
+        add(confinement->copy);
+        add_each(confinement->read_only);
+        add_each(confinement->writable);
+        for (const auto& [path, source] : confinement->mounts) {
+            all.insert(all.end(), {&path, &source});
+        }
+    }
     for (const auto& [variable, value] : environment) {
         all.push_back(&value);
     }

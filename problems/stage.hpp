@@ -114,6 +114,16 @@ struct Launcher {
     std::optional<Template> folder; ///< Where the far shell goes; by default the stage's own folder.
 };
 
+/// The user's files that a stage must not change, and what it finds in their place. All paths are absolute.
+struct ConfinementSpec {
+    std::optional<Template> tree;
+    std::optional<Template> copy;   ///< Takes the tree's place. Without it, the tree is read-only.
+    std::vector<std::string> shown; ///< Patterns for what is read from the tree itself where the copy lacks it.
+    std::vector<Template> read_only;
+    std::vector<Template> writable;                    ///< Folders, beside the evaluation's own.
+    std::vector<std::pair<Template, Template>> mounts; ///< A path, and the file or folder that is found there.
+};
+
 /// One child process of an evaluation.
 struct Stage {
     std::string name;
@@ -124,6 +134,7 @@ struct Stage {
     std::optional<Template> huge_pages;
     std::optional<Launcher> launcher;
     std::optional<Template> nodes; ///< How many nodes of a Slurm allocation it takes; by default one.
+    std::optional<ConfinementSpec> confinement;
     std::vector<FileTemplate> files;
     std::optional<std::vector<std::string>> inputs; ///< Absolute patterns; nothing means the files that it names.
     std::vector<Template> produces;

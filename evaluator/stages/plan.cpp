@@ -1,6 +1,7 @@
 #include "evaluator/stages/plan.hpp"
 
 #include "evaluator/placement/surroundings.hpp"
+#include "evaluator/stages/confine.hpp"
 #include "evaluator/stages/shell_line.hpp"
 #include "support/text.hpp"
 
@@ -63,6 +64,7 @@ StagePlan plan_stage(const problems::Stage& stage, const Assignment& values, con
         plan.files.emplace_back(file.name, support::join(render_arguments(file.lines, values), ""));
     }
     plan.arguments.insert(plan.arguments.begin(), prefix.begin(), prefix.end());
+    add_confinement(plan, values);
     add_surroundings(plan, values, current_environment());
     return plan;
 }

@@ -31,6 +31,7 @@ problems::Assignment template_values(const problems::Problem& problem, const pro
                                      const std::filesystem::path& folder);
 
 /// `prefix` goes before the command and behind a launcher. The stage must outlive the plan.
+/// Throws InputError if the stage is to be confined and this machine cannot do that.
 StagePlan plan_stage(const problems::Stage& stage, const problems::Assignment& values,
                      const std::vector<std::string>& prefix = {});
 

@@ -105,6 +105,14 @@ void rebase_stage(Json& stage, const fs::path& detour)
             rebase_templates(launcher->find(form), detour);
         }
     }
+    if (Json* confine = stage.find("confine")) {
+        for (const std::string_view key : {"tree", "copy", "read_only", "writable"}) {
+            rebase_templates(confine->find(key), detour);
+        }
+        for (Json* mount : values_in(confine->find("mounts"))) {
+            rebase_templates(mount, detour);
+        }
+    }
     // The detour becomes part of the line itself, so it escapes the quoting that values get.
     if (rebase_templates(stage.find("shell"), detour) && !support::is_plain_shell_word(detour.string())) {
         support::JsonField(*stage.find("shell"))

@@ -111,7 +111,7 @@ std::vector<Stage> StageReader::stages(const JsonField& list) const
 void StageReader::overlay(const JsonField& field, Stage& stage) const
 {
     field.allow_only({"name", "run", "shell", "env", "files", "inputs", "produces", "metrics", "timeout", "memory",
-                      "output_limit", "exclusive", "placement", "huge_pages", "launcher", "nodes"});
+                      "output_limit", "exclusive", "placement", "huge_pages", "launcher", "nodes", "confine"});
     overlay_command(field, stage);
     overlay_limits(field, stage.limits);
     stage.is_exclusive = field.boolean_or("exclusive", stage.is_exclusive);

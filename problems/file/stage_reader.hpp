@@ -36,6 +36,8 @@ private:
     void overlay_surroundings(const support::JsonField& field, Stage& stage) const;
     Placement placement(const support::JsonField& field) const;
     Launcher launcher(const support::JsonField& field) const;
+    ConfinementSpec confinement(const support::JsonField& field) const;
+    Template absolute_path(const support::JsonField& field) const;
 
     std::vector<std::string> m_names;
     std::filesystem::path m_folder;

@@ -1,4 +1,4 @@
-// The part of StageReader that reads `placement`, `huge_pages`, `launcher` and `nodes`.
+// The part of StageReader that reads `placement`, `huge_pages`, `launcher`, `nodes` and `confine`.
 #include "problems/file/stage_reader.hpp"
 #include "problems/placement.hpp"
 #include "support/error.hpp"
@@ -37,6 +37,9 @@ void StageReader::overlay_surroundings(const JsonField& field, Stage& stage) con
     }
     if (const auto nodes = field.find("nodes")) {
         stage.nodes = checked(*nodes, single_word(*nodes), parse_node_count);
+    }
+    if (const auto confine = field.find("confine")) {
+        stage.confinement = confinement(*confine);
     }
     if (const auto threads = field.find("placement")) {
         stage.placement = placement(*threads);
@@ -84,6 +87,46 @@ Launcher StageReader::launcher(const JsonField& field) const
         field.expected(k_forms);
     }
     return {Launcher::Form::exec, prefix(*exec), std::nullopt};
+}
+
+Template StageReader::absolute_path(const JsonField& field) const
+{
+    const std::string text = field.text();
+    if (!text.starts_with('/') && !text.starts_with("{problem_dir}") && !text.starts_with("{work_dir}")) {
+        field.expected("a path that starts with /, {problem_dir} or {work_dir}");
+    }
+    return single_word(field);
+}
+
+ConfinementSpec StageReader::confinement(const JsonField& field) const
+{
+    field.allow_only({"tree", "copy", "show", "read_only", "writable", "mounts"});
+    ConfinementSpec spec;
+    if (const auto tree = field.find("tree")) {
+        spec.tree = absolute_path(*tree);
+    }
+    if (const auto copy = field.find("copy")) {
+        spec.copy = absolute_path(*copy);
+        if (!spec.tree) {
+            copy->refuse(R"(the copy takes the place of nothing; add the original as "tree")");
+        }
+    }
+    for (const JsonField& pattern : field.list_of("show")) {
+        spec.shown.push_back(pattern.text());
+    }
+    for (const JsonField& path : field.list_of("read_only")) {
+        spec.read_only.push_back(absolute_path(path));
+    }
+    for (const JsonField& path : field.list_of("writable")) {
+        spec.writable.push_back(absolute_path(path));
+    }
+    if (const auto mounts = field.find("mounts")) {
+        for (const JsonField& mount : mounts->items()) {
+            mount.allow_only({"path", "source"});
+            spec.mounts.emplace_back(absolute_path(mount.at("path")), absolute_path(mount.at("source")));
+        }
+    }
+    return spec;
 }
 
 } // namespace lamarck::problems

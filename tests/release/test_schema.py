@@ -38,6 +38,14 @@ STAGE = {
     "placement": {"cores": 1, "threads_per_core": 1, "policy": "none"},
     "huge_pages": False,
     "nodes": 1,
+    "confine": {
+        "tree": "{problem_dir}",
+        "copy": "{work_dir}",
+        "show": ["*.dat"],
+        "read_only": ["/usr"],
+        "writable": ["{problem_dir}/out"],
+        "mounts": [{"path": "{problem_dir}/a.csv", "source": "{work_dir}/a"}],
+    },
 }
 FILES = {"settings": "a.knowledge", "knowledge": "a.knowledge", "platform": "a.knowledge", "directory": "."}
 SOLVER = {"timer": "t", "residual_reduction": 0.1, "precheck": False, "mpiexec": ["m"], "inputs": "a.knowledge"}
