@@ -258,6 +258,7 @@ void add_diagnose(const Command& root)
     command.option("--tree", "DIR", "The folder that is copied for the build (default: the problem's)",
                    path_into(request.tree));
     command.options("--exclude", "PATTERN", "Files and folders not to copy", texts_into(request.excluded));
+    command.flag("--unconfined", "Do not have the kernel protect the original files", request.is_unconfined);
     add_database(command, request.search.database);
     add_work_dir(command, request.search.work_dir);
     add_search_settings(command, request.search.plan);

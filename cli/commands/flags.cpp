@@ -54,6 +54,7 @@ void add_program(const Command& command, Request& request)
                    path_into(request.tree));
     command.options("--exclude", "PATTERN", "Files and folders not to copy",
                     [&request](const std::string& text) { request.excluded.push_back(text); });
+    command.flag("--unconfined", "Do not have the kernel protect the original files", request.is_unconfined);
     command.flag("--fast-math", "Also try flags that change floating-point results", request.allows_fast_math);
     command.flag("--no-threads", "Leave the number and placement of OpenMP threads alone", request.leaves_threads);
 }

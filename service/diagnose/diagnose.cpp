@@ -179,8 +179,8 @@ public:
     FolderGuard& operator=(const FolderGuard&) = delete;
     ~FolderGuard()
     {
-        if (std::error_code ignored; !m_folder.empty()) {
-            fs::remove_all(m_folder, ignored);
+        if (!m_folder.empty()) {
+            support::remove_tree(m_folder);
         }
     }
 
@@ -216,8 +216,12 @@ Examination examine_program(const Request& request, Audience audience)
     diagnosis.problem_file = problem.definition.file;
     diagnosis.stamp = fmt::format("Remedies for {}, from diagnosis {:x}", problem.name,
                                   std::chrono::system_clock::now().time_since_epoch().count());
-    const WorkingCopy copy = make_working_copy(request, subject, diagnosis.configuration, diagnosis.folder);
+    WorkingCopy copy = make_working_copy(request, subject, diagnosis.configuration, diagnosis.folder);
     flags::Workbench bench(copy.folder, audience.interrupt);
+    bench.confine(copy.protection);
+    if (!copy.protection.is_enforced()) {
+        audience.listener.on_note(std::string(flags::k_unconfined_warning));
+    }
     const Observation seen = observe(copy, events, bench, audience);
     unshare_written_files(copy);
     const ProgramText text = find_hot_spots(copy, seen, bench, imported, diagnosis);

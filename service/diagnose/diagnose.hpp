@@ -16,6 +16,7 @@ struct Request {
     std::vector<std::string> events;   ///< Further counters, each as `EVENT` or `METRIC=EVENT`.
     std::filesystem::path tree;        ///< What the build may need; by default the problem's folder.
     std::vector<std::string> excluded; ///< Patterns for paths or names in the tree.
+    bool is_unconfined = false;        ///< The kernel is not asked to protect the tree.
 };
 
 struct Examination {

@@ -114,7 +114,7 @@ void add_rewrite_switches(const std::vector<Switch>& switches, Json& document)
                               "--output",
                               k_rewritten_folder};
         Json::Array& stages = *document.find("stages")->as<Json::Array>();
-        stages.insert(stages.begin(), Json::object({{"name", "rewrites"}, {"run", run}, {"inputs", k_sources_folder}}));
+        stages.insert(stages.begin(), Json::object({{"name", "rewrites"}, {"run", run}}));
     }
 }
 

@@ -17,6 +17,7 @@ using support::Json;
 namespace {
 
 constexpr std::string_view k_problem_dir_mark = "{problem_dir}";
+constexpr std::string_view k_path_ends = " \t\r\n\"';:&|<>()";
 
 void gather_texts(Json* value, std::vector<std::string*>& texts)
 {
@@ -75,7 +76,7 @@ fs::path tree_for(const Request& request, const fs::path& problem_folder, const 
 }
 
 /// `{problem_dir}` in a template file is out of reach, so the content takes the place of the file's name.
-void inline_templates(Json& document, const Subject& subject, const fs::path& tree)
+void inline_templates(Json& document, const Subject& subject)
 {
     const std::vector<Json*> stages = stages_of(document);
     for (std::size_t index = 0; index < stages.size(); ++index) {
@@ -87,31 +88,18 @@ void inline_templates(Json& document, const Subject& subject, const fs::path& tr
                     content += kind == literal ? text : fmt::format("{{{}{}}}", text, kind == words ? "*" : "");
                 }
             }
-            const bool may_lead_out = support::contains(content, k_problem_dir_mark) ||
-                                      support::contains(content, tree.native()) || NamedCompilers::is_any_in(content);
-            if (file.source && may_lead_out) {
+            if (file.source && (support::contains(content, k_problem_dir_mark) || NamedCompilers::is_any_in(content))) {
                 stages[index]->find("files")->set(file.name, content);
             }
         }
     }
 }
 
-/// True if the template had it. Between further braces it is literal text.
-bool replace_placeholder(std::string& text, const std::string& placeholder, const std::string& other)
+/// Between further braces it is literal text.
+void replace_placeholder(std::string& text, const std::string& placeholder, const std::string& other)
 {
-    const std::string before = text;
     text = support::replace_all(support::replace_all(text, placeholder, other), "{" + other + "}",
                                 "{" + placeholder + "}");
-    return text != before;
-}
-
-/// An option holds the way from the tree to the problem, so that it is quoted properly.
-void lead_to_copy(std::string& text, const Request& request, const std::string& tree)
-{
-    for (const std::size_t at : mentions_of_tree(text, tree, request.excluded)) {
-        text.replace(at, tree.size(), fmt::format("{{work_dir}}/{}", k_tree_folder));
-    }
-    text = support::replace_all(text, k_problem_dir_mark, "{work_dir}/{_problem_dir}");
 }
 
 /// The texts that an option is known to take.
@@ -131,51 +119,111 @@ flags::Words values_of(const std::string& option, const std::string& diagnosed, 
     return values;
 }
 
-/// An option's value cannot change, so where it is the path of a compiler or leads into the tree, the commands get a
-/// derived option in its place. True if one leads into the tree.
-bool lead_options_to_copy(const Request& request, const problems::Assignment& options, WorkingCopy& copy,
-                          NamedCompilers& compilers)
+/// An option's value cannot change, so where it is the path of a compiler, the commands get a derived option in its
+/// place.
+void use_stand_ins_for_options(const problems::Assignment& options, Json& document, NamedCompilers& compilers)
 {
-    const std::string& tree = copy.tree.native();
-    bool names_tree = false;
     for (const auto& [name, diagnosed] : options) {
-        const flags::Words values = values_of(name, diagnosed.str(), copy.document);
-        const bool is_in_tree = std::all_of(values.begin(), values.end(), [&](const std::string& value) {
-            return !NamedCompilers::is_any_in(value) &&
-                   mentions_of_tree(value, tree, request.excluded) == std::vector<std::size_t>{0};
-        });
         std::string formula;
-        for (const std::string& value : values) {
-            const std::string other =
-                is_in_tree ? std::string(k_tree_folder) + value.substr(tree.size()) : compilers.replace_in(value);
-            formula += other == value
-                           ? ""
-                           : fmt::format("{} if `{}` == {} else ", Json(other).dump(), name, Json(value).dump());
+        for (const std::string& value : values_of(name, diagnosed.str(), document)) {
+            if (const std::string other = compilers.replace_in(value); other != value) {
+                formula += fmt::format("{} if `{}` == {} else ", Json(other).dump(), name, Json(value).dump());
+            }
         }
         if (formula.empty()) {
             continue;
         }
-        section_of(copy.document, "derived").set("_copied_" + name, fmt::format("{}`{}`", formula, name));
-        for (std::string* text : command_texts(copy.document)) {
-            const std::string start = is_in_tree ? "{work_dir}/{_copied_" : "{_copied_";
-            names_tree = (replace_placeholder(*text, "{" + name + "}", start + name + "}") && is_in_tree) || names_tree;
-            if (!is_in_tree) {
-                replace_placeholder(*text, "{" + name + "*}", start + name + "*}");
+        section_of(document, "derived").set("_copied_" + name, fmt::format("{}`{}`", formula, name));
+        for (std::string* text : command_texts(document)) {
+            replace_placeholder(*text, "{" + name + "}", "{_copied_" + name + "}");
+            replace_placeholder(*text, "{" + name + "*}", "{_copied_" + name + "*}");
+        }
+    }
+}
+
+bool has_own_confinement(const Json* stage)
+{
+    return stage->find("confine") != nullptr && !stage->find("confine")->is_null();
+}
+
+/// False if the stages must do without a copy, and find the tree read-only. Throws InputError if they cannot.
+bool try_copying(const Request& request, WorkingCopy& copy, NamedCompilers& compilers)
+{
+    bool names_tree = false;
+    for (std::string* text : command_texts(copy.document)) {
+        names_tree = names_tree || support::contains(*text, k_problem_dir_mark);
+        // An option holds the way from the tree to the problem, so that it is quoted properly.
+        *text = support::replace_all(*text, k_problem_dir_mark, "{work_dir}/{_problem_dir}");
+    }
+    const std::vector<Json*> stages = stages_of(copy.document);
+    if (!names_tree && std::all_of(stages.begin(), stages.end(), has_own_confinement)) {
+        return false;
+    }
+    try {
+        copy_tree(request, copy, compilers);
+        return true;
+    } catch (const support::InputError&) {
+        // A problem that uses nothing of its folder may lie in any, however large.
+        if (names_tree) {
+            throw;
+        }
+        return false;
+    }
+}
+
+/// The diagnosis's folder has the notes of the compilers and the samples.
+void allow_diagnosis_folder(Json& stage)
+{
+    if (Json* confine = stage.find("confine")) {
+        flags::append_to(*confine, "writable", std::string(k_problem_dir_mark));
+    }
+}
+
+/// Stages with a confinement of their own keep it, and get the tree added to it.
+void choose_stages_to_confine(WorkingCopy& copy)
+{
+    const std::vector<Json*> stages = stages_of(copy.document);
+    for (std::size_t index = copy.has_tree ? 1 : 0; index < stages.size(); ++index) {
+        if (has_own_confinement(stages[index])) {
+            copy.protection.add_to(*stages[index]->find("confine"));
+            allow_diagnosis_folder(*stages[index]);
+        } else {
+            copy.stages_to_confine.push_back(index);
+        }
+    }
+}
+
+/// lamarck reads metrics and results itself, unconfined, so their absolute paths in the tree would lead to old files.
+void read_results_from_copy(Json& document, const fs::path& tree)
+{
+    const auto redirect = [&](Json* owner, std::string_view key) {
+        Json* member = owner != nullptr ? owner->find(key) : nullptr;
+        if (auto* file = member != nullptr ? member->as<std::string>() : nullptr;
+            file != nullptr && file->starts_with('/')) {
+            const fs::path relative = fs::weakly_canonical(*file).lexically_relative(fs::canonical(tree));
+            *file = *relative.begin() == ".." ? *file : (k_tree_folder / relative).native();
+        }
+    };
+    redirect(document.find("output"), "file");
+    for (Json* stage : stages_of(document)) {
+        Json* metrics = stage->find("metrics");
+        if (auto* members = metrics != nullptr ? metrics->as<Json::Object>() : nullptr) {
+            for (auto& [name, metric] : *members) {
+                for (const std::string_view key : {"file", "json", "csv", "anomalies"}) {
+                    redirect(&metric, key);
+                }
             }
         }
     }
-    return names_tree;
 }
 
 void use_copied_tree(Json& document, const fs::path& way_to_problem)
 {
     section_of(document, "fixed")
         .set("_problem_dir", (k_tree_folder / way_to_problem / "").lexically_normal().parent_path().native());
-    // As an input of the first stage, the copy is one of all.
     Json::Array stages{Json::object({{"name", "copy of the tree"},
                                      {"run", Json::Array{"cp", "-RP", "--preserve=timestamps", "--reflink=auto",
-                                                         fmt::format("{{problem_dir}}/{}", k_tree_folder), "."}},
-                                     {"inputs", k_tree_folder}})};
+                                                         fmt::format("{{problem_dir}}/{}", k_tree_folder), "."}}})};
     for (Json* stage : stages_of(document)) {
         // Unnamed stages are called by their position, which changes.
         if (stage->find("name") == nullptr) {
@@ -195,38 +243,53 @@ WorkingCopy make_working_copy(const Request& request, const Subject& subject, co
     WorkingCopy copy{folder, problem_folder, {}, subject.problem.definition.document};
     copy.document.set("baseline", baseline.json());
     NamedCompilers compilers(folder);
-    bool names_tree = false;
-    // ExaStencils writes all that is built into the evaluation's folder.
-    if (subject.procedure.exastencils) {
-        for (std::string* text : command_texts(copy.document)) {
-            *text = compilers.replace_in(*text);
-        }
-    } else {
-        inline_templates(copy.document, subject, tree_for(request, problem_folder, command_texts(copy.document)));
+    // ExaStencils writes all that is built into the evaluation's folder, and needs no copy.
+    if (!subject.procedure.exastencils) {
+        inline_templates(copy.document, subject);
         copy.tree = tree_for(request, problem_folder, command_texts(copy.document));
-        for (std::string* text : command_texts(copy.document)) {
-            const std::string before = *text = compilers.replace_in(*text);
-            lead_to_copy(*text, request, copy.tree);
-            names_tree = names_tree || *text != before;
-        }
+    }
+    for (std::string* text : command_texts(copy.document)) {
+        *text = compilers.replace_in(*text);
+    }
+    if (!subject.procedure.exastencils) {
         const problems::Space& space = subject.problem.space;
-        const problems::Assignment options = space.options(space.match(baseline).configuration.value());
-        names_tree = lead_options_to_copy(request, options, copy, compilers) || names_tree;
+        use_stand_ins_for_options(space.options(space.match(baseline).configuration.value()), copy.document, compilers);
+        copy.has_tree = try_copying(request, copy, compilers);
     }
     problems::rebase(copy.document, problem_folder.lexically_relative(folder));
-    if (names_tree && copy_tree(request, copy, compilers)) {
-        for (Json* stage : stages_of(copy.document)) {
-            section_of(*stage, "env").set(k_tree_variable, fmt::format("{{work_dir}}/{}", k_tree_folder));
-        }
-    }
     compilers.hand_to(stages_of(copy.document));
-    if (names_tree) {
+    if (copy.has_tree) {
+        read_results_from_copy(copy.document, copy.tree);
         use_copied_tree(copy.document, problem_folder.lexically_relative(copy.tree));
     }
+    copy.protection = flags::Protection(copy.tree, folder.parent_path(), request.is_unconfined);
+    copy.excluded = flags::plain_patterns(request.excluded);
+    choose_stages_to_confine(copy);
+    confine_stages(copy, {});
     for (const problems::Input& input : subject.provenance.inputs) {
         copy.originals.push_back((problem_folder / input.name).lexically_normal());
     }
     return copy;
+}
+
+void confine_stages(WorkingCopy& copy, ExcludedFiles excluded)
+{
+    const std::vector<Json*> stages = stages_of(copy.document);
+    for (const std::size_t index : copy.stages_to_confine) {
+        Json& stage = *stages[index];
+        const bool are_shown = index + 1 == stages.size() ? excluded.are_shown_to_run : excluded.are_shown_to_builds;
+        if (!copy.has_tree) {
+            copy.protection.keep_read_only(stage);
+        } else {
+            copy.protection.redirect(stage, fmt::format("{{work_dir}}/{}", k_tree_folder),
+                                     are_shown ? copy.excluded : flags::Words());
+        }
+        if (copy.has_tree && fs::exists(copy.folder / k_originals_folder)) {
+            flags::add_mount(stage, fmt::format("{{problem_dir}}/{}", k_originals_folder),
+                             flags::as_template(copy.tree.native()));
+        }
+        allow_diagnosis_folder(stage);
+    }
 }
 
 std::vector<Json*> stages_of(Json& document)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "service/diagnose/diagnose.hpp"
+#include "service/flags/protection.hpp"
 #include "service/subject.hpp"
 
 /// The user's problem, changed so that it cannot touch their files and so that its compilers can be reached.
@@ -18,10 +19,24 @@ struct WorkingCopy {
 
     /// For a file in `folder`, with the diagnosed configuration as its baseline.
     support::Json document;
+
+    flags::Protection protection{};
+    bool has_tree = false;                        ///< Each evaluation gets a copy of the tree.
+    flags::Words excluded{};                      ///< The user's patterns for what that lacks.
+    std::vector<std::size_t> stages_to_confine{}; ///< The user's stages, unless they have a "confine" of their own.
 };
 
-/// Copies the tree if any command names it, and makes the commands use each evaluation's own copy of that copy, and
-/// stand-ins for the compilers that they name by their paths. Throws InputError.
+/// Which stages find the excluded files at their absolute paths.
+struct ExcludedFiles {
+    bool are_shown_to_builds = false; ///< They may be what must not be compiled.
+    bool are_shown_to_run = true;     ///< They are mostly its data.
+};
+
+/// Writes "confine" into the document's stages, or changes it there.
+void confine_stages(WorkingCopy& copy, ExcludedFiles excluded);
+
+/// Copies the tree, and confines the commands to each evaluation's own copy of that copy. They get stand-ins for the
+/// compilers that they name by their paths. Throws InputError.
 WorkingCopy make_working_copy(const Request& request, const Subject& subject, const problems::Assignment& baseline,
                               const std::filesystem::path& folder);
 

@@ -76,8 +76,7 @@ Compiler identify(Workbench& bench, Words command, Language language)
                         "name one with --compiler, or list your flags in a problem file",
                         shell_line(command), support::in_quotes(version)));
     }
-    const fs::path file = evaluator::find_program(command[0], evaluator::current_environment()).value_or("");
-    return {std::move(command), *family, language, version, file};
+    return {std::move(command), *family, language, version};
 }
 
 bool has_fused_math(Workbench& bench, const Compiler& compiler, const Words& flags)

@@ -12,7 +12,6 @@ struct Compiler {
     Family family = Family::gcc;
     Language language = Language::c;
     std::string version;
-    std::filesystem::path file;
 
     bool is_intel() const { return family == Family::icx || family == Family::icc; }
 };

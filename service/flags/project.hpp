@@ -16,11 +16,11 @@ struct Project {
 };
 
 /// For source files, which are compiled where they lie. Throws InputError with a remedy.
-Project survey_sources(const Request& request, Workbench& bench);
+Project survey_sources(const Request& request, Protection protection, Workbench& bench);
 
 /// For a build command, which runs in a copy of the tree. Throws InputError with a remedy, also if flags have no
 /// effect.
-Project survey_build(const Request& request, Workbench& bench, Listener& listener);
+Project survey_build(const Request& request, const Protection& protection, Workbench& bench, Listener& listener);
 
 /// The stage that runs a user's line: without a shell where it needs none.
 support::Json run_stage_for(const std::string& line, const Request& request);

@@ -80,7 +80,10 @@ std::optional<Recipe> recipe_of(const Standing& standing)
         return std::nullopt;
     }
     try {
-        const std::vector<Stage> stages = problems::read_procedure(problem).stages;
+        std::vector<Stage> stages = problems::read_procedure(problem).stages;
+        for (Stage& stage : stages) {
+            stage.confinement.reset();
+        }
         const auto build = std::find_if(stages.begin(), stages.end(), [](const Stage& s) { return s.name == "build"; });
         if (build == stages.end()) {
             return std::nullopt;

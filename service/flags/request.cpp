@@ -1,7 +1,6 @@
 #include "service/flags/request.hpp"
 
 #include "problems/placement.hpp"
-#include "service/flags/original_tree.hpp"
 #include "service/flags/problem_text.hpp"
 #include "support/digest.hpp"
 #include "support/error.hpp"
@@ -98,6 +97,11 @@ void settle_paths(Request& request, const std::string& name)
     for (fs::path* path : {&search.work_dir, &search.database, &search.problem}) {
         *path = path->empty() ? *path : fs::weakly_canonical(fs::absolute(*path / "").parent_path());
     }
+    // A run writes to the copy, also by the tree's absolute path.
+    if (const fs::path file = request.comparison.file;
+        file.is_absolute() && is_within(fs::weakly_canonical(file), request.tree)) {
+        request.comparison.file = fs::weakly_canonical(file).lexically_relative(request.tree);
+    }
     if (!request.build.empty() && request.tree == search.work_dir) {
         throw InputError("--work-dir is the tree itself, which is copied; give a folder of its own");
     }
@@ -125,13 +129,14 @@ SearchRequest prepare(Request request, Audience audience)
 {
     require_sense(request);
     request.tree = fs::canonical(request.tree);
-    refuse_original_tree(request);
     const std::string name = name_of(request);
     settle_paths(request, name);
 
     Workbench bench(request.search.work_dir, audience.interrupt);
-    Project project =
-        request.sources.empty() ? survey_build(request, bench, audience.listener) : survey_sources(request, bench);
+    const Protection protection(request.tree, request.search.work_dir, request.is_unconfined);
+    bench.confine(protection);
+    Project project = request.sources.empty() ? survey_build(request, protection, bench, audience.listener)
+                                              : survey_sources(request, protection, bench);
     SearchSpace space;
     add_compiler_flags(space, request, project.compiler, bench, audience.listener);
     if (project.uses_openmp && !request.leaves_threads) {

@@ -28,6 +28,7 @@ struct Request {
     std::filesystem::path tree = ".";
     std::vector<std::filesystem::path> data;
     std::vector<std::string> excluded; ///< Patterns for paths or names in the tree.
+    bool is_unconfined = false;        ///< The kernel is not asked to protect the tree.
     bool allows_fast_math = false;
     bool leaves_threads = false;
     bool is_dry_run = false; ///< The program is built, but not run.

@@ -1,4 +1,5 @@
 #include "service/flags/compiler_watch.hpp"
+#include "service/flags/copy_stage.hpp"
 #include "service/flags/trial_build.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
@@ -19,29 +20,15 @@ namespace {
 /// Changes any code, also where the build puts its own -O behind ours.
 constexpr std::string_view k_contrast = " -O0 -fstack-protector-all -fno-omit-frame-pointer";
 
+constexpr std::string_view k_copy_folder = "{work_dir}";
+
 void require_unconfigured(const Request& request)
 {
-    const std::string tree = request.tree;
     if (fs::exists(request.tree / "CMakeCache.txt")) {
-        throw InputError(
-            fmt::format("{}: CMake has configured this folder, and a build in a copy would write to it; give "
-                        "clean sources to --tree, and run cmake in --build",
-                        tree));
+        throw InputError(fmt::format("{}: CMake has configured this folder, and refuses to use a copy of it; give "
+                                     "clean sources to --tree, and run cmake in --build",
+                                     request.tree.string()));
     }
-}
-
-Json build_stage_for(const Request& request)
-{
-    Json stage = Json::object({{"name", "build"}, {"shell", build_template(request.build)}});
-    // Written down, so that results and cached builds are not taken over into another environment.
-    Json variables = Json::object();
-    for (const char* name : {"CC", "CXX", "FC", "CFLAGS", "CXXFLAGS", "FFLAGS", "CPPFLAGS", "LDFLAGS", "LDLIBS"}) {
-        if (const auto value = evaluator::get_variable(evaluator::current_environment(), name)) {
-            variables.set(name, as_template(*value));
-            stage.set("env", variables);
-        }
-    }
-    return stage;
 }
 
 /// What looks left from an earlier build: objects that have a source, and the programs that --run names.
@@ -67,21 +54,16 @@ std::set<fs::path> leftovers(const Request& request, const Listing& listing)
     return found;
 }
 
+/// CMake and Meson try the compiler on programs of their own.
 bool is_bookkeeping(const fs::path& file)
 {
-    const auto is_private = [](const fs::path& part) {
-        return is_among(part.native(), {"CMakeFiles", "meson-private", "meson-logs", "meson-info", ".deps",
-                                        "CMakeCache.txt", "Makefile", ".ninja_log", ".ninja_deps"});
-    };
-    return std::any_of(file.begin(), file.end(), is_private) ||
-           is_among(file.extension().native(), {".d", ".cmake", ".ninja", ".log"});
+    return std::any_of(file.begin(), file.end(),
+                       [](const fs::path& part) { return part == "CMakeFiles" || part == "meson-private"; });
 }
 
-/// What a build wrote that a run may use.
+/// The programs and shared libraries that a build wrote.
 struct Products {
     Words programs;
-    Words steady;  ///< Other files, which the flags do not change.
-    Words varying; ///< Mostly notes of the flags, which would keep equal programs from counting as equal.
     bool flags_matter = false;
 };
 
@@ -91,14 +73,9 @@ Products compare(const TrialBuild& baseline, const TrialBuild& contrast)
     for (const auto& [name, file] : baseline.written) {
         const auto other = contrast.written.find(name);
         const bool is_same = other != contrast.written.end() && other->second.content == file.content;
-        if (is_bookkeeping(name) || file.kind == FileKind::intermediate) {
-            continue;
-        }
-        if (file.kind == FileKind::program) {
+        if (file.kind == FileKind::program && !is_bookkeeping(name)) {
             products.programs.push_back(name);
             products.flags_matter = products.flags_matter || !is_same;
-        } else {
-            (is_same ? products.steady : products.varying).push_back(name);
         }
     }
     return products;
@@ -146,7 +123,7 @@ Compiler find_compiler(const Request& request, Workbench& bench, const std::vect
     return identify(bench, {call->compiler}, call->language);
 }
 
-/// A cached program may remember the folder that it was built in, and the user's own path may lead to old libraries.
+/// The build's own libraries come before those that are installed.
 void lead_to_libraries(Project& project)
 {
     Words folders;
@@ -163,73 +140,90 @@ void lead_to_libraries(Project& project)
     }
 }
 
-/// Runs the program with no more of the build than a cache would bring back.
-Words needed_products(const Request& request, Workbench& bench, const Project& project, const Products& products,
-                      const fs::path& built)
+/// The compiled files of a build, which old ones must not stand in for. A folder that the tree lacks stands for all in
+/// it.
+std::set<fs::path> own_files(const TrialBuild& build, const Listing& listing)
 {
-    const auto run_with = [&](const Words& names) {
-        const fs::path folder = make_copy(bench, project.copy, "run");
-        for (const std::string& name : names) {
-            fs::create_directories((folder / name).parent_path());
-            fs::copy_file(built / name, folder / name, fs::copy_options::overwrite_existing);
+    const std::set<fs::path> folders(listing.folders.begin(), listing.folders.end());
+    std::set<fs::path> paths;
+    for (const auto& [name, file] : build.written) {
+        fs::path path = name;
+        if (file.kind != FileKind::other || path.extension() == ".d") {
+            while (path.has_parent_path() && !folders.contains(path.parent_path())) {
+                path = path.parent_path();
+            }
+            paths.insert(path);
         }
-        return bench.run_stage(project.run, "", folder);
-    };
-    Words names = products.programs + products.steady;
-    if (request.is_dry_run) {
-        return names + products.varying;
     }
-    evaluator::ProcessResult result = run_with(names);
-    if (!result.succeeded() && !products.varying.empty()) {
-        names = names + products.varying;
-        result = run_with(names);
-    }
-    require_success(
-        result, "--run",
-        fmt::format("it starts in a copy of the tree, where --build made {}", support::join(products.programs, ", ")));
-    return names;
+    return paths;
 }
 
-} // namespace
+/// Two builds with different flags.
+struct TrialBuilds {
+    Json stage;
+    TrialBuild baseline;
+    Products products;
+    std::vector<CompilerWatch::Call> calls;
+};
 
-Project survey_build(const Request& request, Workbench& bench, Listener& listener)
+TrialBuilds try_builds(const Request& request, Workbench& bench, const Listing& listing, const Json& copy, Json stage)
 {
-    require_unconfigured(request);
-    const std::set<fs::path> old = leftovers(request, list_tree(request, [](const fs::path&) { return false; }));
-    Listing listing = list_tree(request, [&](const fs::path& file) { return old.contains(file); });
-    const Json stage = build_stage_for(request);
     const std::string flags = request.baseline_flags + " " + request.fixed_flags;
-
     const CompilerWatch watch(bench.fresh("watch"));
     const TrialBuild contrast = try_build(
-        bench, listing, stage, fmt::format("{}{} {}", flags, k_contrast, CompilerWatch::k_mark), watch.folder());
+        bench, listing, copy, stage, fmt::format("{}{} {}", flags, k_contrast, CompilerWatch::k_mark), watch.folder());
     std::vector<CompilerWatch::Call> calls = watch.calls();
-    const TrialBuild baseline = try_build(bench, listing, stage, flags, watch.folder());
-    require_success(baseline.result, "--build",
-                    "it runs in a copy of the tree, which --tree can widen. Flags that {flags} displaces from the "
-                    "Makefile go to --fixed-flags");
-    const Products products = compare(baseline, contrast);
     const auto shown = calls_in(contrast.result.out);
     calls.insert(calls.end(), shown.begin(), shown.end());
-    // A user who names the compiler may know of calls that cannot be seen.
-    require_effect(products, request.compiler.empty() ? calls : std::vector<CompilerWatch::Call>());
-    require_rebuilt(request, old, products);
-    if (calls.empty()) {
-        calls = calls_in(support::replace_all(request.build, "{flags}", CompilerWatch::k_mark));
-    }
+    TrialBuild baseline = try_build(bench, listing, copy, stage, flags, watch.folder());
+    Products products = compare(baseline, contrast);
+    return {std::move(stage), std::move(baseline), std::move(products), std::move(calls)};
+}
 
-    // Only now is it known which compiled files are the build's own, and which come with the project.
-    listing = list_tree(request, [&](const fs::path& file) {
-        const auto written = baseline.written.find(file);
-        return written != baseline.written.end() &&
-               (written->second.kind != FileKind::other || file.extension() == ".d");
-    });
-    Project project{find_compiler(request, bench, calls), listing.copy_stages(), stage,
-                    run_stage_for(std::string(support::trim(request.run + " " + request.arguments)), request),
-                    products.programs};
-    lead_to_libraries(project);
+/// A build is shown the excluded files only if it fails without them, since they may be what must not be compiled.
+TrialBuilds find_working_build(const Request& request, const Protection& protection, Workbench& bench,
+                               const Listing& listing, const Json& copy)
+{
+    const auto try_showing = [&](const Words& shown) {
+        Json stage = Json::object({{"name", "build"}, {"shell", build_template(request.build)}});
+        protection.redirect(stage, k_copy_folder, shown);
+        return try_builds(request, bench, listing, copy, std::move(stage));
+    };
+    TrialBuilds builds = try_showing({});
+    if (!builds.baseline.result.succeeded() && !request.excluded.empty()) {
+        builds = try_showing(plain_patterns(request.excluded));
+    }
+    require_success(builds.baseline.result, "--build",
+                    "it runs in a copy of the tree, which --tree can widen. Flags that {flags} displaces from the "
+                    "Makefile go to --fixed-flags" +
+                        protection.hint());
+    return builds;
+}
+
+/// A run is shown the excluded files unless it fails with them, since they are mostly its data.
+void find_working_run(const Request& request, const Protection& protection, Workbench& bench, const fs::path& built,
+                      Project& project)
+{
+    protection.redirect(project.run, k_copy_folder, plain_patterns(request.excluded));
+    if (request.is_dry_run) {
+        return;
+    }
+    const evaluator::ProcessResult result = bench.run_stage(project.run, "", built);
+    if (result.end == evaluator::ProcessResult::End::exited && result.code != 0 && !request.excluded.empty()) {
+        protection.redirect(project.run, k_copy_folder, {});
+        if (bench.run_stage(project.run, "", built).succeeded()) {
+            return;
+        }
+    }
+    require_success(result, "--run",
+                    fmt::format("it starts in a copy of the tree, where --build made {}{}",
+                                support::join(project.programs, ", "), protection.hint()));
+}
+
+void note_openmp(Project& project, const Listing& listing, const fs::path& built, Listener& listener)
+{
     project.uses_openmp = std::any_of(project.programs.begin(), project.programs.end(),
-                                      [&](const std::string& name) { return calls_openmp(baseline.folder / name); });
+                                      [&](const std::string& name) { return calls_openmp(built / name); });
     const auto is_parallel = [&](const fs::path& file) {
         return language_of(file) && asks_for_openmp(listing.root / file);
     };
@@ -238,10 +232,40 @@ Project survey_build(const Request& request, Workbench& bench, Listener& listene
             "Warning: the sources use OpenMP, but the program is built without it. If {flags} has displaced "
             "it from the Makefile, add --fixed-flags=-fopenmp.");
     }
-    project.build.set("inputs",
-                      Json::array_of(listing.inputs() + Words{support::glob_escape(project.compiler.file.native())}));
-    project.build.set(
-        "produces", Json::array_of(as_templates(needed_products(request, bench, project, products, baseline.folder))));
+}
+
+} // namespace
+
+Project survey_build(const Request& request, const Protection& protection, Workbench& bench, Listener& listener)
+{
+    require_unconfigured(request);
+    const Listing listing = list_tree(request, [](const fs::path&) { return false; });
+    const auto copy_without = [&](std::set<fs::path> paths) {
+        paths.insert(listing.skipped.begin(), listing.skipped.end());
+        return copy_stage(request, protection, {"."}, paths);
+    };
+    if (!protection.is_enforced()) {
+        listener.on_note(std::string(k_unconfined_warning));
+    }
+    const std::set<fs::path> old = leftovers(request, listing);
+    TrialBuilds builds = find_working_build(request, protection, bench, listing, copy_without(old));
+    // A user who names the compiler may know of calls that cannot be seen.
+    require_effect(builds.products, request.compiler.empty() ? builds.calls : std::vector<CompilerWatch::Call>());
+    require_rebuilt(request, old, builds.products);
+    if (builds.calls.empty()) {
+        builds.calls = calls_in(support::replace_all(request.build, "{flags}", CompilerWatch::k_mark));
+    }
+
+    // Only now is it known which compiled files are the build's own, and which come with the project.
+    Project project{find_compiler(request, bench, builds.calls),
+                    {copy_without(own_files(builds.baseline, listing))},
+                    builds.stage,
+                    run_stage_for(std::string(support::trim(request.run + " " + request.arguments)), request),
+                    builds.products.programs};
+    project.build.set("produces", Json::array_of(as_templates(project.programs)));
+    lead_to_libraries(project);
+    note_openmp(project, listing, builds.baseline.folder, listener);
+    find_working_run(request, protection, bench, builds.baseline.folder, project);
     return project;
 }
 

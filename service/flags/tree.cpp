@@ -14,15 +14,10 @@
 
 namespace lamarck::service::flags {
 namespace fs = std::filesystem;
-using support::Json;
 namespace {
 
 constexpr std::size_t k_most_files = 20'000;
 constexpr std::uint64_t k_most_bytes = 1U << 30U;
-
-// Links are followed, since a build would write through them. Times are kept, or autotools would start afresh.
-constexpr std::string_view k_copy = R"(to=$PWD && cd "$0" && cp -RL --parents --preserve=timestamps --reflink=auto )"
-                                    R"(-t "$to" -- "$@" && chmod -R u+w "$to")";
 
 std::string content_of(const fs::path& file)
 {
@@ -36,7 +31,7 @@ std::string content_of(const fs::path& file)
 class Walker {
 public:
     Walker(const Request& request, const PathTest& is_unwanted)
-        : m_request(request), m_is_unwanted(is_unwanted), m_listing{request.tree}
+        : m_exclusions(exclusions_of(request)), m_is_unwanted(is_unwanted), m_listing{request.tree}
     {
     }
 
@@ -47,37 +42,26 @@ public:
     }
 
 private:
-    bool is_ours(const fs::path& path) const
+    bool is_excluded(const fs::path& relative) const
     {
-        const SearchRequest& search = m_request.search;
-        const auto is_database = [&](const char* ending) {
-            return path == search.database.native() + ending || path.filename() == std::string("lamarck.db") + ending;
-        };
-        const auto endings = {"", "-wal", "-shm", "-lock", "-journal"};
-        return path == search.work_dir || path == search.problem || path.filename() == "lamarck-work" ||
-               std::any_of(endings.begin(), endings.end(), is_database);
+        return std::any_of(m_exclusions.begin(), m_exclusions.end(), [&](const std::string& pattern) {
+            const fs::path subject = support::contains(pattern, "/") ? "." / relative : relative.filename();
+            return ::fnmatch(pattern.c_str(), subject.c_str(), FNM_PATHNAME) == 0;
+        });
     }
 
-    bool is_left_out(const fs::path& relative) const
+    bool is_skipped(const fs::path& folder) const
     {
-        const auto matches = [&](std::string pattern) {
-            pattern = (fs::path(pattern) / "").lexically_normal().parent_path();
-            return ::fnmatch(pattern.c_str(), relative.c_str(), FNM_PATHNAME) == 0 ||
-                   ::fnmatch(pattern.c_str(), relative.filename().c_str(), 0) == 0;
-        };
-        const fs::path path = m_listing.root / relative;
+        const fs::path real = fs::canonical(folder);
         std::error_code ignored;
-        // A configured build folder holds the paths of the original, so a build in its copy would write there.
-        return is_among(relative.filename().native(), {".git", ".hg", ".svn"}) || is_ours(path) ||
-               fs::exists(path / "CMakeCache.txt", ignored) || fs::exists(path / "meson-private", ignored) ||
-               relative == fs::path(m_request.comparison.file).lexically_normal() ||
-               std::any_of(m_request.excluded.begin(), m_request.excluded.end(), matches) || m_is_unwanted(relative);
+        // A configured build folder is bound to the flags and the place that it was configured with.
+        return fs::exists(folder / "CMakeCache.txt", ignored) || fs::exists(folder / "meson-private", ignored) ||
+               std::any_of(m_open.begin(), m_open.end(), [&](const fs::path& open) { return is_within(open, real); });
     }
 
     void add_file(const fs::path& relative)
     {
         m_listing.files.push_back(relative);
-        m_listing.entries.push_back(relative);
         m_bytes += fs::file_size(m_listing.root / relative);
         if (m_listing.files.size() > k_most_files || m_bytes > k_most_bytes) {
             throw support::InputError(fmt::format("{}: each evaluation would copy more than {} files or {}; name the "
@@ -88,37 +72,25 @@ private:
         }
     }
 
-    /// True if the entry is taken whole, so that the folder around it can stand for it.
-    bool visit(const fs::path& relative)
+    void visit(const fs::path& relative)
     {
         const fs::path path = m_listing.root / relative;
-        std::error_code ignored;
-        if (is_left_out(relative)) {
-            return false;
+        if (is_excluded(relative) || m_is_unwanted(relative)) {
+            return;
         }
-        if (fs::is_regular_file(path, ignored)) {
+        if (std::error_code ignored; fs::is_regular_file(path, ignored)) {
             add_file(relative);
-            return true;
-        }
-        const auto leads_back = [&](const fs::path& open) { return is_within(open, fs::canonical(path)); };
-        if (!fs::is_directory(path, ignored) || std::any_of(m_open.begin(), m_open.end(), leads_back)) {
-            return false;
-        }
-        const std::size_t before = m_listing.entries.size();
-        const bool is_whole = walk(relative);
-        if (m_listing.entries.size() == before) {
+        } else if (!fs::is_directory(path, ignored)) {
+            return;
+        } else if (is_skipped(path)) {
+            m_listing.skipped.push_back(relative);
+        } else {
             m_listing.folders.push_back(relative);
-            return false;
+            walk(relative);
         }
-        if (is_whole) {
-            m_listing.entries.resize(before);
-            m_listing.entries.push_back(relative);
-        }
-        // A pattern under `inputs` does not follow the links below it.
-        return is_whole && !fs::is_symlink(path);
     }
 
-    bool walk(const fs::path& folder)
+    void walk(const fs::path& folder)
     {
         std::vector<fs::path> children;
         std::error_code error;
@@ -127,15 +99,13 @@ private:
         }
         std::sort(children.begin(), children.end());
         m_open.push_back(fs::canonical(m_listing.root / folder));
-        bool is_whole = !error;
         for (const fs::path& child : children) {
-            is_whole = visit(child) && is_whole;
+            visit(child);
         }
         m_open.pop_back();
-        return is_whole;
     }
 
-    const Request& m_request;
+    Words m_exclusions;
     const PathTest& m_is_unwanted;
     Listing m_listing;
     std::vector<fs::path> m_open;
@@ -144,27 +114,38 @@ private:
 
 } // namespace
 
-Json::Array Listing::copy_stages() const
+Words exclusions_of(const Request& request)
 {
-    Json::Array stages;
-    const auto add = [&](const char* name, const Words& command) {
-        stages.push_back(
-            Json::object({{"name", name}, {"run", Json::array_of(as_templates(command))}, {"inputs", Json::Array()}}));
+    Words patterns{".git", ".hg", ".svn", "lamarck-work"};
+    const auto add_path = [&](const fs::path& path) {
+        if (path != request.tree && is_within(path, request.tree)) {
+            patterns.push_back(pattern_for(path.lexically_relative(request.tree)));
+        }
     };
-    if (!folders.empty()) {
-        add("folders", Words{"mkdir", "-p", "--"} + folders);
+    for (const char* ending : {"", "-wal", "-shm", "-lock", "-journal"}) {
+        patterns.push_back(std::string("lamarck.db") + ending);
+        add_path(request.search.database.native() + ending);
     }
-    if (!entries.empty()) {
-        add("copy", Words{"sh", "-c", std::string(k_copy), root} + entries);
+    add_path(request.search.work_dir);
+    add_path(request.search.problem);
+    if (!request.comparison.file.empty()) {
+        add_path((request.tree / request.comparison.file).lexically_normal());
     }
-    return stages;
+    for (const std::string& pattern : plain_patterns(request.excluded)) {
+        patterns.push_back(support::contains(pattern, "/") ? "./" + pattern : pattern);
+    }
+    return patterns;
 }
 
-Words Listing::inputs() const
+std::string pattern_for(const fs::path& relative)
 {
-    Words patterns;
-    for (const std::string& entry : entries) {
-        patterns.push_back(support::glob_escape((root / entry).native()));
+    return "./" + support::glob_escape(relative.native());
+}
+
+Words plain_patterns(Words patterns)
+{
+    for (std::string& pattern : patterns) {
+        pattern = (fs::path(pattern) / "").lexically_normal().parent_path();
     }
     return patterns;
 }
@@ -177,6 +158,12 @@ Listing list_tree(const Request& request, const PathTest& is_unwanted)
 bool is_within(const fs::path& path, const fs::path& folder)
 {
     return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first == folder.end();
+}
+
+bool is_kernel_file(const fs::path& path)
+{
+    return (is_within(path, "/dev") && !is_within(path, "/dev/shm")) || is_within(path, "/proc") ||
+           is_within(path, "/sys");
 }
 
 FileKind kind_of(const fs::path& file)

@@ -12,24 +12,32 @@ namespace lamarck::service::flags {
 struct Listing {
     std::filesystem::path root;
     Words files;
-    Words entries; ///< The same files, with a folder standing for all that is in it where it can.
-    Words folders; ///< Those that hold nothing to copy. A Makefile may still count on them.
-
-    /// The stages that copy it into an evaluation's folder; none if it is empty.
-    support::Json::Array copy_stages() const;
-
-    /// As patterns for a stage's `inputs`.
-    Words inputs() const;
+    Words folders;
+    Words skipped; ///< What is left out though no pattern says so: configured build folders, and links that lead back.
 };
 
 using PathTest = std::function<bool(const std::filesystem::path& relative)>;
 
-/// The request's tree, without version control, lamarck's own files, configured build folders, what the user excluded
-/// and what `is_unwanted`. Throws InputError if it is too large to be copied for each evaluation.
+/// For the files and folders of the request's tree that are never copied, whether they exist or not: version control,
+/// lamarck's own, the file to compare, and what the user excluded. One with a slash is for a path that starts with ./
+/// at the root, and any other for a name.
+Words exclusions_of(const Request& request);
+
+/// The user's patterns without a ./ in front or a slash behind.
+Words plain_patterns(Words patterns);
+
+/// The pattern for just this path, which starts at the root.
+std::string pattern_for(const std::filesystem::path& relative);
+
+/// The request's tree, without its exclusions, configured build folders and what `is_unwanted`.
+/// Throws InputError if it is too large to be copied for each evaluation.
 Listing list_tree(const Request& request, const PathTest& is_unwanted);
 
 /// Whether `path` is `folder` or lies below it, by their names alone.
 bool is_within(const std::filesystem::path& path, const std::filesystem::path& folder);
+
+/// Whether an absolute path is that of a device, or of the kernel's own files.
+bool is_kernel_file(const std::filesystem::path& path);
 
 enum class FileKind { other, intermediate, program };
 

@@ -5,22 +5,24 @@
 namespace lamarck::service::flags {
 namespace fs = std::filesystem;
 
-TrialBuild try_build(Workbench& bench, const Listing& listing, const support::Json& stage, const std::string& flags,
-                     const fs::path& path)
+TrialBuild try_build(Workbench& bench, const Listing& listing, const support::Json& copy, const support::Json& stage,
+                     const std::string& flags, const fs::path& path)
 {
     // Some trees date all their files to the first second of 1970.
     const auto long_ago = std::chrono::file_clock::from_sys(std::chrono::sys_seconds());
-    TrialBuild trial{make_copy(bench, listing.copy_stages(), "trial")};
+    TrialBuild trial{make_copy(bench, {copy}, "trial")};
     std::map<fs::path, fs::file_time_type> copied;
     for (const std::string& name : listing.files) {
         const fs::path file = trial.folder / name;
+        std::error_code gone;
         if (kind_of(file) != FileKind::other) {
-            fs::last_write_time(file, long_ago);
+            fs::last_write_time(file, long_ago, gone);
         }
-        copied[file] = fs::last_write_time(file);
+        copied[file] = fs::last_write_time(file, gone);
     }
     trial.result = bench.run_stage(stage, flags, trial.folder, path);
-    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(trial.folder)) {
+    for (const fs::directory_entry& entry :
+         fs::recursive_directory_iterator(trial.folder, fs::directory_options::skip_permission_denied)) {
         const auto before = copied.find(entry.path());
         if (std::error_code ignored;
             entry.is_regular_file(ignored) && (before == copied.end() || before->second != entry.last_write_time())) {

@@ -19,9 +19,9 @@ struct TrialBuild {
     std::map<std::string, Written> written; ///< By path in the folder.
 };
 
-/// Builds in a copy of the listing, always at the same place, since paths get into binaries. Compiled files of the copy
-/// are made older than any source, so those that the build knows how to make are written anew.
-TrialBuild try_build(Workbench& bench, const Listing& listing, const support::Json& stage, const std::string& flags,
-                     const std::filesystem::path& path);
+/// Builds in the `copy` of the listing, always at the same place, since paths get into binaries. Compiled files of the
+/// copy are made older than any source, so those that the build knows how to make are written anew.
+TrialBuild try_build(Workbench& bench, const Listing& listing, const support::Json& copy, const support::Json& stage,
+                     const std::string& flags, const std::filesystem::path& path);
 
 } // namespace lamarck::service::flags

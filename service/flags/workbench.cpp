@@ -1,10 +1,11 @@
 #include "service/flags/workbench.hpp"
 
 #include "evaluator/machine.hpp"
-#include "evaluator/stages/plan.hpp"
+#include "evaluator/stages/confine.hpp"
 #include "evaluator/work_area.hpp"
 #include "problems/file/stage_reader.hpp"
 #include "support/error.hpp"
+#include "support/files.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>
@@ -33,6 +34,19 @@ std::string describe_end(const ProcessResult& result)
     }
 }
 
+problems::Stage read_stage(const support::Json& stage, const fs::path& folder)
+{
+    problems::Stage read;
+    problems::StageReader({"flags"}, folder).overlay(support::JsonField(stage), read);
+    return read;
+}
+
+problems::Assignment values_for(const std::string& flags, const fs::path& folder)
+{
+    return problems::Assignment(
+        {{"flags", problems::Value(flags)}, {std::string(problems::k_work_dir), problems::Value(folder.native())}});
+}
+
 } // namespace
 
 Workbench::Workbench(const fs::path& work_dir, const support::Flag& interrupt)
@@ -42,33 +56,44 @@ Workbench::Workbench(const fs::path& work_dir, const support::Flag& interrupt)
 
 Workbench::~Workbench()
 {
-    std::error_code ignored;
-    fs::remove_all(m_folder, ignored);
+    support::remove_tree(m_folder);
 }
 
 fs::path Workbench::fresh(const std::string& name) const
 {
-    fs::remove_all(m_folder / name);
+    support::remove_tree(m_folder / name);
     fs::create_directory(m_folder / name);
     return m_folder / name;
 }
 
-ProcessResult Workbench::run(const Words& arguments, const fs::path& folder)
+void Workbench::confine(const Protection& protection)
 {
-    evaluator::Environment environment = evaluator::current_environment();
-    evaluator::set_variable(environment, "LC_ALL", "C");
-    return m_warden.run({arguments, environment, folder, k_seconds_for_a_question, evaluator::usable_memory(),
-                         problems::Limits().output});
+    support::Json stage = support::Json::object();
+    protection.keep_read_only(stage);
+    m_confinement = evaluator::plan_stage(read_stage(stage, m_folder), values_for("", m_folder)).confinement;
+}
+
+ProcessResult Workbench::run(const Words& arguments, const fs::path& folder, const evaluator::Confinement* confinement)
+{
+    evaluator::Command command{arguments,
+                               evaluator::current_environment(),
+                               folder,
+                               k_seconds_for_a_question,
+                               evaluator::usable_memory(),
+                               problems::Limits().output};
+    command.confinement = confinement != nullptr ? *confinement : m_confinement;
+    evaluator::set_variable(command.environment, "LC_ALL", "C");
+    if (const auto temporary = evaluator::temporary_folder_for(command.confinement)) {
+        evaluator::set_variable(command.environment, "TMPDIR", temporary);
+    }
+    return m_warden.run(command);
 }
 
 ProcessResult Workbench::run_stage(const support::Json& stage, const std::string& flags, const fs::path& folder,
                                    const fs::path& path)
 {
-    problems::Stage read;
-    problems::StageReader({"flags"}, m_folder).overlay(support::JsonField(stage), read);
-    const evaluator::StagePlan plan = evaluator::plan_stage(
-        read, problems::Assignment({{"flags", problems::Value(flags)},
-                                    {std::string(problems::k_work_dir), problems::Value(folder.native())}}));
+    const problems::Stage read = read_stage(stage, m_folder);
+    const evaluator::StagePlan plan = evaluator::plan_stage(read, values_for(flags, folder));
     evaluator::Environment environment = evaluator::stage_environment();
     evaluator::set_variable(environment, "PWD", folder.native());
     for (const auto& [name, value] : plan.variables) {
@@ -78,8 +103,12 @@ ProcessResult Workbench::run_stage(const support::Json& stage, const std::string
         const std::string rest = evaluator::get_variable(environment, "PATH").value_or("/usr/bin:/bin");
         evaluator::set_variable(environment, "PATH", path.native() + ":" + rest);
     }
-    return m_warden.run(
-        {plan.arguments, environment, folder, read.limits.seconds, evaluator::usable_memory(), read.limits.output});
+    evaluator::Command command{plan.arguments,    environment, folder, read.limits.seconds, evaluator::usable_memory(),
+                               read.limits.output};
+    command.confinement = plan.confinement;
+    // The scripts that watch the compilers keep their log there.
+    command.confinement.writable.push_back(m_folder);
+    return m_warden.run(command);
 }
 
 void require_success(const ProcessResult& result, std::string_view what, std::string_view remedy)

@@ -2,7 +2,7 @@
 
 #include "evaluator/process/environment.hpp"
 #include "evaluator/process/warden.hpp"
-#include "service/flags/words.hpp"
+#include "service/flags/protection.hpp"
 #include "support/formats/json.hpp"
 
 #include <filesystem>
@@ -20,8 +20,13 @@ public:
     /// An empty folder of that name; what was there is removed.
     std::filesystem::path fresh(const std::string& name) const;
 
-    /// With messages in English. Throws Cancelled when interrupted.
-    evaluator::ProcessResult run(const Words& arguments, const std::filesystem::path& folder);
+    /// From now on, run() cannot change the user's files. Throws InputError if this machine cannot see to that.
+    void confine(const Protection& protection);
+
+    /// With messages in English, and under `confinement` in place of the bench's if that is given.
+    /// Throws Cancelled when interrupted.
+    evaluator::ProcessResult run(const Words& arguments, const std::filesystem::path& folder,
+                                 const evaluator::Confinement* confinement = nullptr);
 
     /// Runs a stage, given as in a problem file, as a search would with these `{flags}`. `path` goes in front of the
     /// PATH.
@@ -30,6 +35,7 @@ public:
 
 private:
     std::filesystem::path m_folder;
+    evaluator::Confinement m_confinement;
     evaluator::Warden m_warden;
 };
 

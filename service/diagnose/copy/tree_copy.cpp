@@ -4,7 +4,6 @@
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/numbers.hpp"
-#include "support/text.hpp"
 
 #include <algorithm>
 #include <chrono>
@@ -21,18 +20,13 @@ constexpr std::int64_t k_largest_copied = 16 << 20;
 constexpr std::uint64_t k_most_shared_bytes = std::uint64_t{4} << 30U;
 constexpr std::string_view k_shared_folder = "large";
 
-bool matches_any(const fs::path& name, const flags::Words& patterns)
+/// Whether the name is that of a Makefile, a CMake file or a shell script.
+bool is_build_script(const fs::path& name)
 {
-    return std::any_of(patterns.begin(), patterns.end(), [&](const std::string& pattern) {
-        const fs::path plain = (fs::path(pattern) / "").lexically_normal().parent_path();
-        return ::fnmatch(plain.c_str(), name.c_str(), FNM_PATHNAME | FNM_LEADING_DIR) == 0;
-    });
-}
-
-bool is_excluded(const fs::path& relative, const flags::Words& patterns)
-{
-    return matches_any(relative, patterns) ||
-           std::any_of(relative.begin(), relative.end(), [&](const auto& part) { return matches_any(part, patterns); });
+    const auto patterns = {"CMakeLists.txt", "*.cmake", "*.sh",   "*.bash",   "[Mm]akefile*", "GNUmakefile",
+                           "*.mk",           "*.make",  "Make.*", "make.inc", "make.def"};
+    return std::any_of(patterns.begin(), patterns.end(),
+                       [&](const char* pattern) { return ::fnmatch(pattern, name.c_str(), 0) == 0; });
 }
 
 void copy_one(const fs::path& file, const fs::path& target)
@@ -47,6 +41,23 @@ void copy_one(const fs::path& file, const fs::path& target)
     const bool is_built = flags::kind_of(file) != flags::FileKind::other;
     fs::last_write_time(target, is_built ? std::chrono::file_clock::from_sys(std::chrono::sys_seconds())
                                          : fs::last_write_time(file));
+}
+
+/// A path that leads to the user's file also where the copy has taken the tree's place.
+fs::path way_to_original(const fs::path& name, const WorkingCopy& copy)
+{
+    fs::path file = fs::canonical(copy.tree / name);
+    const fs::path tree = fs::canonical(copy.tree);
+    if (!flags::is_within(file, tree)) {
+        return file;
+    }
+    // The link serves where nothing can be mounted on that folder.
+    fs::path link = copy.folder / k_originals_folder / file.lexically_relative(tree);
+    fs::create_directories(link.parent_path());
+    if (!fs::is_symlink(link)) {
+        fs::create_symlink(file, link);
+    }
+    return link;
 }
 
 /// A link leads to the user's own file only if that is read-only, since a run may write through it.
@@ -68,9 +79,8 @@ void share_large_files(const std::vector<fs::path>& names, const WorkingCopy& co
     }
     for (const fs::path& name : names) {
         const fs::path link = copy.folder / k_tree_folder / name;
-        fs::path file = copy.tree / name;
+        const fs::path file = is_writable(name) ? copy.folder / k_shared_folder / name : way_to_original(name, copy);
         if (is_writable(name)) {
-            file = copy.folder / k_shared_folder / name;
             copy_one(copy.tree / name, file);
         }
         fs::create_directories(link.parent_path());
@@ -78,59 +88,22 @@ void share_large_files(const std::vector<fs::path>& names, const WorkingCopy& co
     }
 }
 
-/// True if the file named the tree.
-bool lead_script_to_copy(const fs::path& file, const Request& request, const WorkingCopy& copy,
-                         NamedCompilers& compilers)
+void use_stand_ins(const fs::path& file, NamedCompilers& compilers)
 {
-    const bool is_cmake = matches_any(file.filename(), {"CMakeLists.txt", "*.cmake"});
-    const bool is_shell = matches_any(file.filename(), {"*.sh", "*.bash"});
-    const bool is_make = matches_any(
-        file.filename(), {"[Mm]akefile*", "GNUmakefile", "*.mk", "*.make", "Make.*", "make.inc", "make.def"});
-    if ((!is_cmake && !is_shell && !is_make) || support::stamp_of(file).size > k_largest_copied) {
-        return false;
+    if (!is_build_script(file.filename()) || support::stamp_of(file).size > k_largest_copied) {
+        return;
     }
     const std::string original = support::read_file(file, k_largest_copied);
-    std::string text = compilers.replace_in(original);
-    const std::string variable = fmt::format("${}{{{}}}", is_cmake ? "ENV" : "", k_tree_variable);
-    const std::vector<std::size_t> places = mentions_of_tree(text, copy.tree, request.excluded);
-    for (const std::size_t at : places) {
-        const std::size_t line = text.rfind('\n', at) + 1;
-        const char quote = flags::open_quote(std::string_view(text).substr(line, at - line));
-        text.replace(at, copy.tree.native().size(),
-                     !is_shell || quote == '"' ? variable
-                     : quote == '\''           ? "'\"" + variable + "\"'"
-                                               : '"' + variable + '"');
-    }
-    if (text != original) {
+    if (const std::string text = compilers.replace_in(original); text != original) {
         const auto written = fs::last_write_time(file);
         support::write_file(file, text);
         fs::last_write_time(file, written);
     }
-    return !places.empty();
 }
 
 } // namespace
 
-std::vector<std::size_t> mentions_of_tree(std::string_view text, const std::string& tree,
-                                          const std::vector<std::string>& excluded)
-{
-    std::vector<std::size_t> places;
-    for (auto at = text.find(tree); at != std::string_view::npos; at = text.find(tree, at + tree.size())) {
-        // What stands before it in its word must not be part of a longer path; an option like -I may.
-        std::string_view word = text.substr(0, at);
-        word.remove_prefix(word.find_last_of(" \t\n\"';:&|<>(=,@`") + 1);
-        const bool is_start = word.empty() || (word.starts_with('-') && !support::contains(word, "/"));
-        std::string_view rest = text.substr(at + tree.size());
-        rest = rest.substr(0, rest.find_first_of(k_path_ends));
-        if (is_start && (rest.empty() || (rest.starts_with('/') && !is_excluded(rest.substr(1), excluded)))) {
-            places.push_back(at);
-        }
-    }
-    std::reverse(places.begin(), places.end());
-    return places;
-}
-
-bool copy_tree(const Request& request, WorkingCopy& copy, NamedCompilers& compilers)
+void copy_tree(const Request& request, WorkingCopy& copy, NamedCompilers& compilers)
 {
     flags::Request wanted{.tree = copy.tree, .excluded = request.excluded};
     wanted.search.database = fs::weakly_canonical(fs::absolute(request.search.database));
@@ -138,7 +111,7 @@ bool copy_tree(const Request& request, WorkingCopy& copy, NamedCompilers& compil
     if (wanted.search.work_dir == copy.tree) {
         throw support::InputError("--work-dir is the problem's own folder, which is copied; give a folder of its own");
     }
-    // What `cmake .` has written would go on building in the original.
+    // What `cmake .` has written is bound to the place that it was written for.
     const bool is_configured = fs::exists(copy.tree / "CMakeCache.txt");
     std::vector<fs::path> large;
     const flags::Listing listing = flags::list_tree(wanted, [&](const fs::path& name) {
@@ -151,15 +124,14 @@ bool copy_tree(const Request& request, WorkingCopy& copy, NamedCompilers& compil
     });
     share_large_files(large, copy);
     const fs::path target = copy.folder / k_tree_folder;
+    fs::create_directories(target);
     for (const std::string& name : listing.folders) {
         fs::create_directories(target / name);
     }
-    bool needs_variable = false;
     for (const std::string& name : listing.files) {
         copy_one(copy.originals.emplace_back(copy.tree / name), target / name);
-        needs_variable = lead_script_to_copy(target / name, request, copy, compilers) || needs_variable;
+        use_stand_ins(target / name, compilers);
     }
-    return needs_variable;
 }
 
 void unshare_written_files(const WorkingCopy& copy)

@@ -133,7 +133,7 @@ Words Sampler::prefix(const std::vector<Event>& events, const problems::Metrics&
     return record(options);
 }
 
-analysis::bottlenecks::Profile Sampler::read() const
+analysis::bottlenecks::Profile Sampler::read(const evaluator::Confinement& confinement) const
 {
     std::string data = support::read_file(m_folder / "perf.data", k_most_script_bytes);
     analysis::bottlenecks::forget_mappings_at_exec(data);
@@ -142,10 +142,14 @@ analysis::bottlenecks::Profile Sampler::read() const
     flags::require_success(m_bench.run({"sh", "-c",
                                         "DEBUGINFOD_URLS= perf script -i perf.data --no-inline --show-switch-events "
                                         "--show-mmap-events -F pid,tid,time,period,event,ip,sym,dso >script"},
-                                       m_folder),
+                                       m_folder, &confinement),
                            "`perf script`", "see whether the work folder has room, and whether perf can unwind stacks");
     support::LineStream script(m_folder / "script", k_most_script_bytes);
-    return analysis::bottlenecks::read_profile(script, m_sees_kernel);
+    analysis::bottlenecks::Profile profile = analysis::bottlenecks::read_profile(script, m_sees_kernel);
+    for (analysis::bottlenecks::Frame& frame : profile.frames) {
+        frame.module = confinement.actual_path(frame.module);
+    }
+    return profile;
 }
 
 } // namespace lamarck::service::diagnose

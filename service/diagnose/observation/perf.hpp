@@ -29,8 +29,9 @@ public:
     /// has each event's count in a plain run, and its `cpu_time`.
     flags::Words prefix(const std::vector<Event>& events, const problems::Metrics& totals) const;
 
-    /// After that command has run. Throws InputError if perf cannot read its own file.
-    analysis::bottlenecks::Profile read() const;
+    /// After that command has run under this confinement. The profile names the modules by their actual paths.
+    /// Throws InputError if perf cannot read its own file.
+    analysis::bottlenecks::Profile read(const evaluator::Confinement& confinement) const;
 
 private:
     flags::Words record(const flags::Words& events) const;

@@ -42,30 +42,11 @@ CompilerCall read_call(const fs::path& note)
     return call;
 }
 
-fs::path real_path(const fs::path& path)
-{
-    std::error_code ignored;
-    return fs::weakly_canonical(path, ignored);
-}
-
 /// CMake and Meson try the compiler on programs of their own.
 bool is_probe(const CompilerCall& call)
 {
     return std::any_of(call.folder.begin(), call.folder.end(),
                        [](const fs::path& part) { return part == "CMakeFiles" || part == "meson-private"; });
-}
-
-/// With Ninja, CMake preprocesses each Fortran file in a call of its own. The result names its source.
-fs::path source_of(const CompilerCall& call, const std::string& argument)
-{
-    static const support::Pattern k_marker(R"re(\A# \d+ "([^"\n]+)")re");
-    const fs::path file = call.folder / argument;
-    std::error_code ignored;
-    const std::string text = flags::is_among("-fpreprocessed", call.arguments) && fs::is_regular_file(file, ignored)
-                                 ? support::read_file(file, k_most_report_bytes)
-                                 : "";
-    const auto names = k_marker.find_all(text);
-    return real_path(names.empty() ? file : call.folder / names.front());
 }
 
 /// A file as the build had it.
@@ -79,7 +60,8 @@ struct BuiltFile {
 
 class TextReader {
 public:
-    TextReader(const WorkingCopy& copy, const Observation& seen) : m_copy(copy), m_folder(seen.folder)
+    TextReader(const WorkingCopy& copy, const Observation& seen)
+        : m_copy(copy), m_confinement(seen.confinement), m_folder(seen.folder)
     {
         for (const fs::path& note : support::glob(support::glob_escape(seen.calls.native()) + "/call.??????")) {
             if (const CompilerCall call = read_call(note); !is_probe(call)) {
@@ -114,11 +96,33 @@ public:
     }
 
 private:
+    /// The file that the build reached by this path. A link may lead into the tree, and so to the copy.
+    fs::path real_path(const fs::path& path) const
+    {
+        std::error_code ignored;
+        const std::string actual = m_confinement.actual_path(path.lexically_normal());
+        return m_confinement.actual_path(
+            fs::weakly_canonical(actual == path.lexically_normal() ? path : fs::path(actual), ignored));
+    }
+
+    /// With Ninja, CMake preprocesses each Fortran file in a call of its own. The result names its source.
+    fs::path source_of(const CompilerCall& call, const std::string& argument) const
+    {
+        static const support::Pattern k_marker(R"re(\A# \d+ "([^"\n]+)")re");
+        const fs::path file = real_path(call.folder / argument);
+        std::error_code ignored;
+        const std::string text = flags::is_among("-fpreprocessed", call.arguments) && fs::is_regular_file(file, ignored)
+                                     ? support::read_file(file, k_most_report_bytes)
+                                     : "";
+        const auto names = k_marker.find_all(text);
+        return names.empty() ? file : real_path(call.folder / names.front());
+    }
+
     void note_folder(const fs::path& folder)
     {
         const std::string note =
-            fmt::format("The build compiles in {}, outside the copy, so it changes files there. Reach that folder by "
-                        "{{problem_dir}}, or by its absolute path with a --tree that holds it.",
+            fmt::format("The build compiles in {}, outside the copy, so it changes files there. Give a --tree that "
+                        "holds that folder.",
                         folder.string());
         if (!flags::is_within(real_path(folder), real_path(m_folder)) && !std::exchange(m_has_left_copy, true)) {
             m_text.notes.push_back(note);
@@ -216,9 +220,13 @@ private:
         const auto is_same = [&](const fs::path& other) {
             return other.filename() == path.filename() && support::digest_of_file(other) == support::digest_of(bytes);
         };
-        const fs::path in_tree = (m_copy.tree / path.lexically_relative(m_folder / k_tree_folder)).lexically_normal();
-        if (flags::is_within(path, m_folder / k_tree_folder) && is_same(in_tree)) {
-            return in_tree;
+        // The stages may make a copy of their own, as those that `lamarck flags` writes do.
+        for (const auto& [tree, copy] : {std::pair<fs::path, fs::path>{m_copy.tree, m_folder / k_tree_folder},
+                                         {m_confinement.tree, m_confinement.copy}}) {
+            const fs::path in_tree = (tree / path.lexically_relative(copy)).lexically_normal();
+            if (!copy.empty() && flags::is_within(path, copy) && is_same(in_tree)) {
+                return in_tree;
+            }
         }
         const auto found = std::find_if(m_copy.originals.begin(), m_copy.originals.end(), is_same);
         return found == m_copy.originals.end() ? std::nullopt : std::optional(*found);
@@ -293,6 +301,7 @@ private:
     }
 
     const WorkingCopy& m_copy;
+    const evaluator::Confinement& m_confinement;
     fs::path m_folder;
     std::map<fs::path, BuiltFile> m_files;
     std::set<std::string> m_unseen; ///< Fortran files for which the script cannot put in a rewritten one.

@@ -9,6 +9,7 @@
 #include "support/text.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -29,15 +30,26 @@ problems::Problem watched_problem(const WorkingCopy& copy, const fs::path& calls
     return problems::read_problem({std::move(document), copy.folder / "problem.json"});
 }
 
+class StageFailed : public support::InputError {
+public:
+    StageFailed(const std::string& message, bool is_run) : InputError(message), m_is_run(is_run) {}
+
+    bool is_run() const { return m_is_run; }
+
+private:
+    bool m_is_run;
+};
+
 class Observer {
 public:
     Observer(const WorkingCopy& copy, flags::Workbench& bench, Audience audience)
         : m_seen{bench.fresh("run"), bench.fresh("calls")}, m_listener(audience.listener),
-          m_problem(watched_problem(copy, m_seen.calls)),
+          m_hint(copy.protection.hint()), m_problem(watched_problem(copy, m_seen.calls)),
           m_procedure(problems::read_procedure(m_problem)), m_workshop{m_problem, m_procedure, audience.interrupt},
           m_runner(m_workshop),
           m_plans(evaluator::make_evaluator(m_workshop)->plan({m_problem.baseline.value(), m_seen.folder}))
     {
+        m_seen.confinement = m_plans.back().confinement;
     }
 
     Observation finish(const std::vector<Event>& events, const Sampler& sampler)
@@ -79,14 +91,14 @@ private:
         problems::Outcome outcome;
         ProcessResult result = m_runner.run(actual, m_seen.folder, outcome);
         if (!m_runner.accept(m_plans[index], result, m_seen.folder, outcome, m_seen.totals)) {
-            throw support::InputError(fmt::format(
-                "the stage {} fails: {}. If `lamarck check --try` works, it misses a file in its copy of the problem's "
-                "folder: name a wider one with --tree, or let a stage run `cmake`, whose build folders are not "
-                "copied{}",
-                support::in_quotes(outcome.stage), outcome.message,
-                outcome.log.empty()
-                    ? ""
-                    : support::replace_all("\n" + std::string(support::trim(outcome.log)), "\n", "\n  | ")));
+            const std::string log = "\n" + std::string(support::trim(outcome.log));
+            throw StageFailed(
+                fmt::format("the stage {} fails: {}. If `lamarck check --try` works, it misses a file in its copy of "
+                            "the problem's folder, or writes one that is not copied: name a wider folder with --tree, "
+                            "or let a stage run `cmake`, whose build folders are not copied{}{}",
+                            support::in_quotes(outcome.stage), outcome.message, m_hint,
+                            outcome.log.empty() ? "" : support::replace_all(log, "\n", "\n  | ")),
+                index + 1 == m_plans.size());
         }
         if (count_calls() > calls_before) {
             m_seen.compiling_stages.insert(index);
@@ -141,7 +153,7 @@ private:
                                support::join(support::split_words(support::tail(outcome.log, 300)), " "));
         }
         try {
-            m_seen.profile = sampler.read();
+            m_seen.profile = sampler.read(m_seen.confinement);
         } catch (const support::InputError& error) {
             return error.what();
         }
@@ -188,6 +200,7 @@ private:
 
     Observation m_seen;
     Listener& m_listener;
+    std::string m_hint;
     problems::Problem m_problem;
     problems::Procedure m_procedure;
     evaluator::Workshop m_workshop;
@@ -197,10 +210,22 @@ private:
 
 } // namespace
 
-Observation observe(const WorkingCopy& copy, const std::vector<Event>& events, flags::Workbench& bench,
-                    Audience audience)
+Observation observe(WorkingCopy& copy, const std::vector<Event>& events, flags::Workbench& bench, Audience audience)
 {
-    return Observer(copy, bench, audience).finish(events, Sampler(bench));
+    const Sampler sampler(bench);
+    ExcludedFiles excluded;
+    while (true) {
+        try {
+            return Observer(copy, bench, audience).finish(events, sampler);
+        } catch (const StageFailed& failure) {
+            const bool is_untried = failure.is_run() ? std::exchange(excluded.are_shown_to_run, false)
+                                                     : !std::exchange(excluded.are_shown_to_builds, true);
+            if (copy.excluded.empty() || !copy.has_tree || !is_untried) {
+                throw;
+            }
+            confine_stages(copy, excluded);
+        }
+    }
 }
 
 } // namespace lamarck::service::diagnose

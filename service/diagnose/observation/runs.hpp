@@ -12,6 +12,7 @@ struct Observation {
     std::filesystem::path folder; ///< Where they took place. It lasts as long as the bench.
     std::filesystem::path calls;  ///< A folder with the notes of the script `compile`.
     std::set<std::size_t> compiling_stages;
+    evaluator::Confinement confinement; ///< The run's. It tells which file a path in the notes or samples means.
 
     problems::Metrics totals;          ///< Of the plain run, with the problem's own metrics.
     std::vector<std::string> counters; ///< The metrics of the sampled events.
@@ -21,8 +22,8 @@ struct Observation {
     std::vector<std::string> notes;
 };
 
-/// Throws InputError if a stage fails, and Cancelled.
-Observation observe(const WorkingCopy& copy, const std::vector<Event>& events, flags::Workbench& bench,
-                    Audience audience);
+/// If a stage fails, it is tried again with the excluded files shown or hidden, and the copy's document keeps what
+/// works. Throws InputError if nothing does, and Cancelled.
+Observation observe(WorkingCopy& copy, const std::vector<Event>& events, flags::Workbench& bench, Audience audience);
 
 } // namespace lamarck::service::diagnose
