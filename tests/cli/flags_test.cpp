@@ -101,7 +101,7 @@ TEST_CASE("a built tree is tuned in copies, without its old objects, and stays a
     INFO(ended.err);
     REQUIRE(ended.status == 0);
     CHECK(snapshot(scratch / "my tree") == before);
-    CHECK_THAT(scratch.read("p.json"), has(R"("produces": ["app", "libf.so"])") && !has("main.o"));
+    CHECK_THAT(scratch.read("p.json"), has(R"("produces": ["app", "libf.so"])") && has("./obj/main.o"));
     CHECK_THAT(succeed(scratch, "best").out, has(at(ended.json(), "recipe.build")) && has("./app"));
     CHECK(shell(scratch, "cd 'my tree' && rm app && " + at(ended.json(), "recipe.build")));
 }
@@ -133,7 +133,7 @@ TEST_CASE("a build that the flags do not reach is refused")
     CHECK_THAT(refusal("make nothing OPT={flags}"), has("--build fails") && has("nothing"));
 }
 
-TEST_CASE("sources bring their headers and data, and results keep their bits unless asked")
+TEST_CASE("sources bring their data, and results keep their bits unless asked")
 {
     const Scratch scratch;
     scratch.write("a.c", "#include <f.h>\n" + std::string(k_main));
@@ -141,7 +141,8 @@ TEST_CASE("sources bring their headers and data, and results keep their bits unl
     scratch.write("in.txt", "1");
     const Words words{"a.c", "--fixed-flags", "-I'my inc'", "--args", "in.txt"};
     const support::Json json = dry_run(scratch, words);
-    CHECK_THAT(at(json, "inputs"), has("my inc/f.h") && has("in.txt"));
+    CHECK_THAT(at(json, "stages.0.command"), has("./in.txt"));
+    CHECK_THAT(scratch.read("p.json"), has("/my inc") && !has("inputs"));
     CHECK_THAT(at(json, "parameters"), !has("math") && !has("cores"));
     CHECK_THAT(scratch.read("p.json"), has("native"));
     CHECK(at(json, "options.flags") == "-O2");
