@@ -5,6 +5,7 @@
 #include "evaluator/meters/power_meter.hpp"
 #include "evaluator/meters/rapl.hpp"
 #include "evaluator/process/counters.hpp"
+#include "evaluator/stages/confine.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -54,7 +55,13 @@ void try_energy(const MetricSource::Energy& energy, const problems::Stage& stage
         require_counting(find_zones(rapl->domain));
     } else {
         const support::Flag never;
-        refuse_fault(PowerMeter(std::get<MetricSource::Meter>(energy.meter), folder, never).fault());
+        StagePlan plan{&stage};
+        const problems::Value place(folder.native());
+        add_confinement(plan, problems::Assignment({{std::string(problems::k_problem_dir), place},
+                                                    {std::string(problems::k_work_dir), place}}));
+        refuse_fault(
+            PowerMeter(std::get<MetricSource::Meter>(energy.meter), folder, never, plan.confinement.without_copies())
+                .fault());
     }
 }
 

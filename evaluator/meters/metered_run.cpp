@@ -125,7 +125,8 @@ private:
         m_command.gauging = m_gauging;
         std::map<std::string, PowerMeter> running;
         for (const auto& [identity, meter] : m_meters) {
-            running.try_emplace(identity, *meter, m_metering.problem_folder, m_metering.cancel);
+            running.try_emplace(identity, *meter, m_metering.problem_folder, m_metering.cancel,
+                                m_command.confinement.without_copies());
         }
         ProcessResult result = count(group);
         for (auto& [identity, meter] : running) {

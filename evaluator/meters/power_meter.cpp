@@ -25,7 +25,7 @@ constexpr double k_patience = 10;
 constexpr std::uint64_t k_memory_limit = std::uint64_t{2} << 30U;
 constexpr std::uint64_t k_output_limit = 1U << 16U;
 
-Command command_for(const Meter& meter, const std::filesystem::path& problem_folder)
+Command command_for(const Meter& meter, const std::filesystem::path& problem_folder, const Confinement& confinement)
 {
     const bool streams = meter.mode == Meter::Mode::stream;
     Command command{.environment = stage_environment(),
@@ -33,7 +33,8 @@ Command command_for(const Meter& meter, const std::filesystem::path& problem_fol
                     .seconds = streams ? std::numeric_limits<double>::max() : k_patience,
                     .memory = k_memory_limit,
                     .output = k_output_limit,
-                    .relays_output = streams};
+                    .relays_output = streams,
+                    .confinement = confinement};
     set_variable(command.environment, "PWD", command.folder);
     problems::Assignment values;
     values.set(problems::k_problem_dir, problems::Value(command.folder));
@@ -60,8 +61,10 @@ std::string describe_end(const ProcessResult& result)
 
 } // namespace
 
-PowerMeter::PowerMeter(const Meter& meter, const std::filesystem::path& problem_folder, const support::Flag& cancel)
-    : m_meter(meter), m_command(command_for(meter, problem_folder)), m_warden(works_during_run() ? m_stop : cancel)
+PowerMeter::PowerMeter(const Meter& meter, const std::filesystem::path& problem_folder, const support::Flag& cancel,
+                       const Confinement& confinement)
+    : m_meter(meter), m_command(command_for(meter, problem_folder, confinement)),
+      m_warden(works_during_run() ? m_stop : cancel)
 {
     if (works_during_run()) {
         m_thread = std::thread([this] { work(); });

@@ -16,7 +16,7 @@ public:
     /// Returns once the meter has given a first reading or has failed. Throws Cancelled.
     /// `meter` and `cancel` must outlive it.
     PowerMeter(const problems::MetricSource::Meter& meter, const std::filesystem::path& problem_folder,
-               const support::Flag& cancel);
+               const support::Flag& cancel, const Confinement& confinement = {});
     PowerMeter(const PowerMeter&) = delete;
     PowerMeter& operator=(const PowerMeter&) = delete;
     ~PowerMeter() { stop(); }
