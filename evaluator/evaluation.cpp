@@ -66,7 +66,8 @@ void Evaluation::observe(Measurement& measurement)
     m_outcome.observation = {
         m_outcome.seconds - before,
         support::digest_of(support::join({footprint.opened.begin(), footprint.opened.end()}, "\n")),
-        footprint.is_complete() ? std::optional(Names(footprint.used.begin(), footprint.used.end())) : std::nullopt};
+        footprint.is_complete() ? std::optional(Names(footprint.used.begin(), footprint.used.end())) : std::nullopt,
+        footprint.kept_state};
     if (m_outcome.is_ok()) {
         m_builder.outside_writes().add_run(footprint);
         m_builder.publish();

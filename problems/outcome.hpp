@@ -67,6 +67,7 @@ struct Outcome {
         double seconds = 0;
         support::Digest inputs;                        ///< Of the paths of the files that it read outside its folder.
         std::optional<std::vector<std::string>> names; ///< What it used in its folder, if all of that is known.
+        std::string kept_state{}; ///< A file outside that it looked for and then wrote, if there is one.
     };
     std::optional<Observation> observation{};
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 
 namespace lamarck::evaluator {
 
@@ -29,7 +30,7 @@ bool is_system_state(std::string_view path)
                                   "/tmp/hsperfdata_"};
     constexpr std::array k_data_starts{"/dev/shm/", "/run/media/"};
     const auto starts = [&](std::string_view start) { return path.starts_with(start); };
-    return path == "/proc" || path == "/sys" || path == "/dev" ||
+    return path == "/proc" || path == "/sys" || path == "/dev" || path.ends_with("/.Xauthority") ||
            (std::any_of(k_starts.begin(), k_starts.end(), starts) &&
             std::none_of(k_data_starts.begin(), k_data_starts.end(), starts));
 }
@@ -46,10 +47,12 @@ bool is_in_tool_cache(std::string_view path, std::string_view problem_folder)
            (ccache != nullptr && *ccache == '/' && path.starts_with(std::string(ccache) + "/"));
 }
 
-bool is_temporary_folder(std::string_view path)
+const std::string& temporary_folder()
 {
-    const char* chosen = std::getenv("TMPDIR");
-    return path == "/tmp" || path == "/var/tmp" || path == "/dev/shm" || (chosen != nullptr && path == chosen);
+    static std::error_code ignored;
+    static const std::string k_folder =
+        std::filesystem::weakly_canonical(std::filesystem::temp_directory_path(ignored), ignored);
+    return k_folder;
 }
 
 const std::set<std::string>& source_suffixes()

@@ -15,8 +15,8 @@ bool is_system_state(std::string_view path);
 /// leads to the problem's folder does not count.
 bool is_in_tool_cache(std::string_view path, std::string_view problem_folder);
 
-/// Whether it is a folder in which all programs keep their temporary files.
-bool is_temporary_folder(std::string_view path);
+/// Where programs keep their temporary files.
+const std::string& temporary_folder();
 
 /// The endings of what compilers translate.
 const std::set<std::string>& source_suffixes();

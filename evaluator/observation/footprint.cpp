@@ -52,7 +52,9 @@ public:
             }
         }
         // Only now are all the folders known that the stage has made.
-        std::erase_if(outside, [&](const FileAccess* access) { return m_made.is_output(parent_of(access->path)); });
+        std::erase_if(outside, [&](const FileAccess* access) {
+            return m_made.is_output(parent_of(access->path)) || is_workplace(*access);
+        });
         for (const FileAccess* access : outside) {
             add_input(*access);
         }
@@ -70,6 +72,22 @@ private:
     {
         return is_system_state(path) || is_in_tool_cache(path, m_folders.problem) ||
                lies_within(path, m_folders.search);
+    }
+
+    /// A folder that only leads to where the stage writes. The next job may have another, and others write there too.
+    bool is_workplace(const FileAccess& access) const
+    {
+        const std::string& path = access.path;
+        if (!access.before.is_folder() || access.has(FileAccess::k_followed)) {
+            return false;
+        }
+        const auto below = m_made.outputs.lower_bound(path + "/");
+        const bool has_writes = below != m_made.outputs.end() && lies_within(*below, path);
+        if (!access.has(FileAccess::k_listed)) {
+            return has_writes || lies_within(m_folders.evaluation, path) || lies_within(temporary_folder(), path);
+        }
+        return path == temporary_folder() ||
+               (has_writes && lies_within(path, temporary_folder()) && !lies_within(path, m_folders.problem));
     }
 
     void note_gap(const std::string& reason)
@@ -117,6 +135,8 @@ private:
             m_result.left.insert(access.path);
             if (access.has(FileAccess::k_read_back)) {
                 m_result.read_back.insert(access.path);
+            } else if (access.has(k_opened | FileAccess::k_examined)) {
+                m_result.kept_state = access.path;
             }
         }
         return true;
@@ -135,7 +155,7 @@ private:
             state = access.before.exists() ? FileState{FileState::Kind::file} : FileState();
             m_result.is_settled = false;
         }
-        if (access.has(FileAccess::k_listed) && state.is_folder() && !is_temporary_folder(path)) {
+        if (access.has(FileAccess::k_listed) && state.is_folder()) {
             state = {.kind = FileState::Kind::listing, .entries = problems::entries_of(path)};
         }
         if (access.has(k_opened) && state.kind == FileState::Kind::file) {
@@ -228,6 +248,7 @@ void Footprint::add(Footprint later)
     left.merge(later.left);
     read_back.merge(later.read_back);
     skipped_source = skipped_source.empty() ? later.skipped_source : skipped_source;
+    kept_state = kept_state.empty() ? later.kept_state : kept_state;
     is_settled = is_settled && later.is_settled;
 }
 

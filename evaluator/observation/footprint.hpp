@@ -23,6 +23,8 @@ struct Footprint {
     /// A source outside that `make` found no reason to compile; empty if there is none.
     std::string skipped_source{};
 
+    std::string kept_state{}; ///< A file outside that it looked for and then wrote; empty if there is none.
+
     bool is_settled = true; ///< False if a file changed while the stage was using it.
 
     bool is_complete() const { return outside.gap.empty(); }

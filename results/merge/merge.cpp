@@ -94,10 +94,14 @@ private:
         const RevisionKey key{m_copier.target_id("revision", number_of(theirs))};
         problems::InputRecord ours = input_record(m_target, key);
         const problems::InputRecord other = their_record(theirs, ours);
-        ours.add(other);
-        ours.problem_folder = other.problem_folder;
-        ours.variables = ours.variables ? ours.variables : other.variables;
-        store_input_record(m_target.connection(), key, ours);
+        const bool is_first = ours.problem_folder.empty();
+        const bool gains_gap = ours.gap.empty() && !other.gap.empty();
+        const std::vector<std::string> paths = ours.add(other);
+        if (is_first && !other.problem_folder.empty()) {
+            store_input_record(m_target.connection(), key, other);
+        } else if (!paths.empty() || gains_gap) {
+            update_input_record(m_target.connection(), key, ours, paths);
+        }
     }
 
     /// The one that holds any of its searches already, or else the one that a search here would have gone to.

@@ -71,6 +71,13 @@ bool InputGuard::accepts(const problems::Outcome& outcome)
                                        "reuse its builds or these results.",
                                        m_record.gap));
     }
+    // It may be a checkpoint, but also a cache that is meant to stay, such as FFTW's wisdom.
+    if (outcome.observation && !outcome.observation->kept_state.empty() && !std::exchange(m_has_noted_state, true)) {
+        m_listener.on_note(
+            fmt::format("Note: runs look for {} and write it. It lies outside their folder, so each finds what the "
+                        "last has left. If they must not, let them keep it in {{work_dir}}.",
+                        support::printable(outcome.observation->kept_state)));
+    }
     return true;
 }
 

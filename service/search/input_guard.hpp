@@ -30,6 +30,7 @@ private:
     problems::InputRecord m_record;
     problems::InputRecord m_declared;
     bool m_is_on_nodes;
+    bool m_has_noted_state = false;
 };
 
 } // namespace lamarck::service

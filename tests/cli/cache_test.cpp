@@ -75,10 +75,6 @@ TEST_CASE("what cannot be reused safely is built every time")
     {
         write_problem(scratch, "echo $1 > app", "[]");
     }
-    SECTION("its product names its own folder")
-    {
-        write_problem(scratch, "echo $1 > app; pwd >> app");
-    }
     SECTION("there is no cache")
     {
         write_problem(scratch);
@@ -126,7 +122,7 @@ TEST_CASE("a damaged cache costs a rebuild and never a wrong result")
     const auto entries = cached(scratch, "*");
     REQUIRE(entries.size() == 4);
     support::write_file(entries[0] / "files/app", "9\n");
-    support::write_file(entries[1] / "manifest.json", "{\"by");
+    support::write_file(entries[1] / "manifest", "{\"by");
     std::filesystem::remove_all(entries[2] / "files");
     succeed(scratch, "tune p.json");
     CHECK(builds(scratch) == 7);

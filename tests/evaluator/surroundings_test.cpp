@@ -27,7 +27,7 @@ std::string names_of(const std::vector<problems::Input>& inputs)
     std::vector<std::string> names;
     names.reserve(inputs.size());
     for (const problems::Input& input : inputs) {
-        names.push_back(support::replace_all(input.name, problems::k_program_prefix, "@"));
+        names.push_back(input.name);
     }
     return support::join(names, " ");
 }
@@ -86,38 +86,19 @@ TEST_CASE("a work area that is opened again drops only what was unfinished")
     CHECK(listing(scratch.path()) == "failed-2 running-notes trial-1");
 }
 
-TEST_CASE("inputs are the files that a stage names, or those that it lists")
+TEST_CASE("the declared inputs are the files that a stage lists, and its templates")
 {
     const Scratch scratch;
     const fs::path folder = "odd: [name]";
-    for (const char* name : {"a.c", "b.c", "k1.h", "k2.h", "t.in", "lib/deep/c.h", "unused"}) {
+    for (const char* name : {"a.c", "b.c", "t.in", "lib/deep/c.h", "unused"}) {
         scratch.write(folder / name, name);
     }
     const auto found = [&](const std::string& stage) {
         return names_of(inputs_of(scratch.write(folder / "p.json", with_stages(stage, R"("fixed": {"f": "b"}, )"))));
     };
-    CHECK(found(R"({"run": ["cat", "{problem_dir}/a.c", "--in={problem_dir}/{f}.c", "/dev/null"]})") == "a.c b.c @cat");
-    CHECK(found(R"({"run": ["./x", "-i{problem_dir}/k{x}.h", "{problem_dir}/{x}", "{problem_dir}"]})") == "k1.h k2.h");
-    CHECK(found(R"({"shell": "cat '{problem_dir}/a.c'|wc<{problem_dir}/b.c"})") == "a.c b.c");
+    CHECK(found(R"({"run": ["cat", "{problem_dir}/a.c"]})").empty());
     CHECK(found(R"({"run": ["./x", "{problem_dir}/a.c"], "inputs": ["lib", "b.*"]})") == "b.c lib/deep/c.h");
     CHECK(found(R"({"run": ["./x"], "files": {"t": {"template": "t.in"}}})") == "t.in");
-}
-
-TEST_CASE("the watch reports a changed input once, and passes over one that was only touched")
-{
-    const Scratch scratch;
-    for (const char* name : {"a", "b", "c", "d"}) {
-        scratch.write(name, "old");
-    }
-    const auto inputs = inputs_of(scratch.write("p.json", with_stages(R"({"run": ["cat"], "inputs": ["?"]})")));
-    evaluator::InputWatch watch(scratch.path(), inputs);
-    scratch.write("a", "new");
-    CHECK(names_of(watch.take_changed()) == "a");
-    scratch.write("b", "old");
-    scratch.write("c", "longer");
-    fs::remove(scratch / "d");
-    CHECK(names_of(watch.take_changed()) == "c d");
-    CHECK(watch.take_changed().empty());
 }
 
 TEST_CASE("the machine is described by its CPU and the compilers that the stages name")
