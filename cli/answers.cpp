@@ -174,8 +174,9 @@ void print_standing(const service::Standing& standing)
         print(service::describe_forbidden(*standing.forbidden));
     }
     if (!standing.best) {
-        print(standing.selection.pins.empty() ? "No configuration has worked."
-                                              : "No configuration with the fixed values has worked.");
+        print(standing.forbidden                ? "No configuration that it allows has worked."
+              : standing.selection.pins.empty() ? "No configuration has worked."
+                                                : "No configuration with the fixed values has worked.");
         return;
     }
     auto rows = standing.verdict ? confirmed_rows(*standing.verdict, goal) : unconfirmed_rows(standing);

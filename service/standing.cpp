@@ -81,10 +81,14 @@ std::optional<double> speedup_of(const Standing& standing)
                : std::nullopt;
 }
 
-Standing standing_in(const results::Reader& reader, results::Selection selection)
+/// A search that goes on as it was defined still has an answer where the edited file allows none of its trials.
+Standing standing_in(const results::Reader& reader, results::Selection selection, bool needs_answer)
 {
     const auto measured_best = results::best_trial(reader, selection);
-    Standing standing{results::within_problem_file(std::move(selection))};
+    Standing standing{results::within_problem_file(selection)};
+    if (needs_answer && !results::best_trial(reader, standing.selection)) {
+        standing.selection = std::move(selection);
+    }
     const problems::Problem& problem = standing.selection.problem;
     const results::RevisionKey revision = standing.selection.revision.key;
     standing.tally = reader.tally(revision);
@@ -161,12 +165,13 @@ Json Standing::json() const
 
 Standing find_standing(const results::Reader& reader, const results::Selector& selector)
 {
-    return standing_in(reader, results::select(reader, selector));
+    return standing_in(reader, results::select(reader, selector), false);
 }
 
 Standing find_standing_of(const results::Reader& reader, results::RevisionKey revision, results::SearchKey search)
 {
-    return standing_in(reader, results::as_seen_by(results::select(reader, {.revision = number_of(revision)}), search));
+    return standing_in(reader, results::as_seen_by(results::select(reader, {.revision = number_of(revision)}), search),
+                       true);
 }
 
 std::optional<std::vector<std::string>> find_changes(const results::Selection& selection)

@@ -4,6 +4,7 @@
 #include "cli/options.hpp"
 #include "cli/output.hpp"
 #include "cli/progress_printer.hpp"
+#include "cli/recipe.hpp"
 #include "cli/signals.hpp"
 #include "service/batch/chain.hpp"
 #include "support/text.hpp"
@@ -131,13 +132,14 @@ private:
             ProgressPrinter printer(ProgressPrinter::Detail::all);
             return service::tune(with_default_budget(request, k_remedy_budget), {printer, watch_signals()});
         }();
-        const results::Snapshot snapshot(request.database);
+        m_search.database = database_after_search(request.database, conclusion.database);
+        const results::Snapshot snapshot(m_search.database);
         const SearchAnswer answer(snapshot.reader(), conclusion);
         m_json.set("search", answer.json());
         if (!m_options.as_json) {
             print("");
             answer.print();
-            print_how_to_continue(request.database, conclusion.ending);
+            print_how_to_continue(m_search.database, conclusion.ending);
         }
         if (!is_complete(conclusion.ending)) {
             say("Then see what is chosen with: " + command_with("--last"));
@@ -207,7 +209,7 @@ private:
     }
 
     const DiagnoseOptions& m_options;
-    const service::SearchRequest& m_search;
+    service::SearchRequest m_search; ///< Its database follows a rename.
     support::Json m_json;
 };
 

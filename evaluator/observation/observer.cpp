@@ -74,7 +74,12 @@ void Observer::add_footprint(const StagePlan& plan, const ProcessResult& result,
         footprint.outside.gap = obstacle;
     }
     if (!footprint.is_complete() && plan.stage != &workshop.procedure.stages.back()) {
-        footprint.left.merge(recently_written(m_folders, machine_seconds() - result.started));
+        for (const std::string& path : recently_written(m_folders, machine_seconds() - result.started)) {
+            if (!footprint.outside.is_output(path) &&
+                !workshop.memory.with([&](StageFacts& facts) { return is_growing_log(path, facts); })) {
+                footprint.left.insert(path);
+            }
+        }
     } else if (!footprint.is_complete() && result.trace) {
         workshop.memory.with(
             [&](StageFacts& facts) { facts.untraceable.emplace(plan.stage->name, footprint.outside.gap); });

@@ -14,7 +14,8 @@ namespace lamarck::evaluator {
 namespace {
 
 constexpr std::string_view k_copy_of_problem_folder =
-    "tar -C {problem_dir} --exclude=lamarck-work --exclude='*.db' --exclude='*.db-*' -cf - . | tar -xf - && ";
+    "mkdir tree && tar -C {problem_dir} --exclude=lamarck-work --exclude='*.db' --exclude='*.db-*' -cf - . | tar -C "
+    "tree -xf - && ";
 
 bool is_executable(const std::string& path)
 {
@@ -75,10 +76,11 @@ std::string command_template(const Workshop& workshop, const problems::Stage& st
     if (support::contains(line, "{problem_dir}") && problems::lies_within(file, definition.folder().native())) {
         const std::string copying = fmt::format("{}{}{}", k_copy_of_problem_folder,
                                                 support::contains(line, "make") ? "export MAKEFLAGS=-B && " : "",
-                                                support::replace_all(line, "{problem_dir}", "{work_dir}"));
-        remedy = fmt::format("Let it build in a copy, and let later stages use {{work_dir}} for what it builds. Its "
-                             "command then is:\n  \"shell\": {}",
-                             support::Json(copying).dump());
+                                                support::replace_all(line, "{problem_dir}", "{work_dir}/tree"));
+        remedy =
+            fmt::format("Let it build in a copy, and let later stages use {{work_dir}}/tree for what it builds. Its "
+                        "command then is:\n  \"shell\": {}",
+                        support::Json(copying).dump());
     }
     throw support::InputError(
         fmt::format("{}: stage {} {}. {}", definition.file.string(), support::in_quotes(stage.name), fault, remedy));

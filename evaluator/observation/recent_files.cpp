@@ -1,8 +1,11 @@
 #include "evaluator/observation/recent_files.hpp"
 
 #include "problems/inputs/own_files.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
 
 #include <chrono>
+#include <ctime>
 
 namespace lamarck::evaluator {
 namespace fs = std::filesystem;
@@ -10,8 +13,11 @@ namespace fs = std::filesystem;
 std::set<std::string> recently_written(const StageFolders& folders, double seconds)
 {
     constexpr std::size_t k_most_entries = 20'000;
-    constexpr double k_clock_tick = 0.01;
-    const auto start = fs::file_time_type::clock::now() - std::chrono::duration<double>(seconds + k_clock_tick);
+    // Files are dated by a clock that lags by up to a tick.
+    timespec tick{};
+    ::clock_getres(CLOCK_REALTIME_COARSE, &tick);
+    const auto start = fs::file_time_type::clock::now() - std::chrono::duration<double>(seconds) -
+                       std::chrono::nanoseconds(tick.tv_nsec);
     const fs::path work_dir = fs::path(folders.search).parent_path();
     std::set<std::string> files;
     std::size_t entries = 0;
@@ -30,6 +36,22 @@ std::set<std::string> recently_written(const StageFolders& folders, double secon
         }
     }
     return files;
+}
+
+bool is_growing_log(const std::string& path, StageFacts& facts)
+{
+    constexpr std::uint64_t k_largest_log = 16U << 20U;
+    try {
+        const std::string content = support::read_file(path, k_largest_log);
+        const auto [known, is_new] = facts.possible_logs.try_emplace(path);
+        StageFacts::PossibleLog& log = known->second;
+        log.is_log = log.is_log || (!is_new && content.size() > log.size &&
+                                    support::digest_of(std::string_view(content).substr(0, log.size)) == log.content);
+        log = {content.size(), support::digest_of(content), log.is_log};
+        return log.is_log;
+    } catch (const support::InputError&) {
+        return false;
+    }
 }
 
 } // namespace lamarck::evaluator

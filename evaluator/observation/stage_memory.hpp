@@ -17,6 +17,12 @@ struct StageFacts {
         const problems::Stage* stage = nullptr;
     };
 
+    struct PossibleLog {
+        std::size_t size = 0;
+        support::Digest content;
+        bool is_log = false;
+    };
+
     std::map<std::string, std::string> untraceable; ///< The gaps of the stages that are no longer traced, by name.
     std::set<std::string> overwritten;              ///< Files of the build that a run has changed or removed.
     std::set<std::string> metric_files;             ///< As STAGE/FILE: those that their stage has been seen to write.
@@ -25,6 +31,7 @@ struct StageFacts {
     /// The files that builds have left outside their folders, each with the last to write it.
     std::map<std::string, Writer> left_outside;
     std::map<std::string, bool> is_kind_read; ///< Whether later stages read such files, by a text for their kind.
+    std::map<std::string, PossibleLog> possible_logs; ///< Files outside that an untraced stage may have written.
 };
 
 /// Safe to use from several threads.

@@ -2,6 +2,7 @@
 
 #include "problems/placement.hpp"
 #include "service/flags/problem_text.hpp"
+#include "service/outputs/guard.hpp"
 #include "support/digest.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
@@ -108,6 +109,7 @@ void settle_paths(Request& request, const std::string& name)
     if (fs::is_regular_file(search.problem) && !mentions(search.problem, {std::string(k_heading)})) {
         throw InputError(search.problem.string() + ": is a file of yours; give --write-problem another name");
     }
+    guard_output({"--write-problem", search.problem, OutputKind::problem}, {.databases = {search.database}});
 }
 
 /// The word of the run command that decides about threads itself, if there is one.

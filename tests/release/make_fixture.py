@@ -83,6 +83,9 @@ def forget_the_machine() -> int:
     with closing(sqlite3.connect(PLACE / "results.db", isolation_level=None)) as database:
         for key in ("host", "cpu", "system"):
             database.execute("UPDATE search SET machine = json_replace(machine, ?, ?)", (f"$.{key}", f"some {key}"))
+        # The system's files and the maker's variables would be changes on any other machine.
+        database.execute("DELETE FROM input WHERE name NOT LIKE ?", (f"{PLACE}%",))
+        database.execute("UPDATE revision SET variables = NULL")
         database.execute("VACUUM")
         return int(database.execute("PRAGMA user_version").fetchone()[0])
 

@@ -18,6 +18,13 @@ def rows_of(table: str) -> list[dict[str, str]]:
     return list(csv.DictReader(io.StringIO(table)))
 
 
+def content_of(file: Path) -> dict[str, list[dict[str, Any]]]:
+    with closing(sqlite3.connect(f"file:{file}?immutable=1", uri=True)) as database:
+        database.row_factory = sqlite3.Row
+        tables = [row["name"] for row in database.execute("SELECT name FROM sqlite_schema WHERE type = 'table'")]
+        return {table: [dict(row) for row in database.execute(f"SELECT * FROM {table}")] for table in tables}
+
+
 class Fixture(UserCase):
     def ask(self, *arguments: str) -> str:
         return self.succeed("lamarck", *arguments, "--db", "results.db")
@@ -55,6 +62,26 @@ class Fixture(UserCase):
             with self.subTest(fixture.name):
                 self.setUp()
                 self.assert_opens(fixture)
+
+    def test_schema_1_is_read_untouched_and_migrated_with_every_row(self) -> None:
+        shutil.copytree(ROOT / "tests/release/fixtures/v1", self.folder, dirs_exist_ok=True)
+        database = self.folder / "results.db"
+        before, old = database.read_bytes(), content_of(database)
+        best = json.loads(self.ask("best", "--problem", "finished", "--json"))
+        self.assertIsNone(best["current"])
+        self.assertIn("0.1.0", best["unobserved"])
+        self.assertEqual(database.read_bytes(), before)
+
+        with (self.folder / "measure.sh").open("a") as script:
+            script.write("# edited\n")
+        changes = json.loads(self.ask("best", "--problem", "finished", "--json"))["changes"]
+        self.assertEqual(changes, ["measure.sh has changed"])
+
+        self.assertTrue(json.loads(self.ask("tune", "finished.json", "--budget", "3", "--json"))["current"])
+        new = content_of(database)
+        for table, rows in old.items():
+            for row, migrated in zip(rows, new[table][: len(rows)], strict=True):
+                self.assertEqual(migrated | row | {"inputs": None}, migrated | {"inputs": None}, table)
 
     def test_todays_schema_has_a_fixture_with_every_table_filled(self) -> None:
         (self.folder / "p.json").write_text('{"parameters": {"x": [1]}}')

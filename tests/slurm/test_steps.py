@@ -37,6 +37,26 @@ class Steps(ClusterCase):
         nodes = {node["name"] for node in self.json_of("anomalies", "--json")["resources"]}
         self.assertEqual(nodes, set(self.slurm.nodes))
 
+    def test_what_stages_read_on_the_nodes_is_observed(self) -> None:
+        build = {"shell": 'echo >> "$TEST/builds"; echo $(($(cat "$TEST/k") * {x})) > built', "produces": ["built"]}
+        run = {"run": ["{problem_dir}/work"], **TIMED}
+        self.problem('echo time $(($(cat built) + $(cat "$TEST/offset")))', 3, stages=[build, run])
+
+        def times(**files: int) -> list[float]:
+            for name, value in files.items():
+                (self.folder / name).write_text(f"{value}\n")
+            self.allocated("tune", "p.json")
+            return sorted(float(trial["time"]) for trial in self.trials())
+
+        self.assertEqual(times(k=1, offset=0), [1, 2, 3])
+        self.assertTrue(self.json_of("best", "--json")["current"])
+        self.assertIn("Building on 3 trials", self.allocated("tune", "p.json"))
+        self.assertEqual(times(offset=10), [11, 12, 13])
+        self.assertEqual(len(self.lines("builds")), 3)
+        (self.folder / "k").write_text("7\n")
+        self.assertEqual(self.json_of("best", "--json")["changes"], ["k has changed"])
+        self.assertEqual(times(), [17, 24, 31])
+
     def test_twins_on_different_nodes_run_once(self) -> None:
         build = {"shell": "echo $(({x} % 2)) > built", "produces": ["built"]}
         self.problem('cat built >> "$TEST/runs"; sleep 0.2', 8, stages=[build, {"run": ["{problem_dir}/work"]}])

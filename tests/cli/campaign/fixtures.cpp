@@ -3,6 +3,7 @@
 #include "evaluator/process/environment.hpp"
 #include "evaluator/process/launch.hpp"
 #include "support/text.hpp"
+#include "tests/harness/variable.hpp"
 
 #include <fmt/core.h>
 #include <sys/wait.h>
@@ -14,7 +15,7 @@ void write_counting_problem(const Scratch& scratch, const std::string& name, int
     scratch.script(name + ".sh", fmt::format(R"sh(folder=$PWD
 cd "$(dirname "$0")"
 echo {} $1 >> calls
-if test -e hang && test $(wc -l < calls) -ge $(cat hang); then echo $$ >> pids; exec sleep 1000; fi
+if test -e .cache/hang && test $(wc -l < calls) -ge $(cat .cache/hang); then echo $$ >> pids; exec sleep 1000; fi
 {}
 echo t=$((1 + $1 % 17)))sh",
                                              name, before));
@@ -26,13 +27,13 @@ echo t=$((1 + $1 % 17)))sh",
 
 std::unique_ptr<Program> start_until_call(const Scratch& scratch, const std::string& arguments, int call)
 {
-    scratch.write("hang", std::to_string(call));
+    scratch.write(".cache/hang", std::to_string(call));
     scratch.write("pids", "");
     auto program = std::make_unique<Program>(scratch, support::split_words(arguments));
     if (!eventually([&] { return !lines_of(scratch, "pids").empty(); })) {
         throw std::runtime_error(arguments + " did not come to that call:\n" + program->wait().err);
     }
-    std::filesystem::remove(scratch / "hang");
+    std::filesystem::remove(scratch / ".cache/hang");
     return program;
 }
 
@@ -48,9 +49,10 @@ std::string trials_by_search(const Scratch& scratch, const std::string& options)
 
 std::string run_script(const Scratch& scratch, const std::string& body, Words wrapper)
 {
-    const std::string folder = std::filesystem::path(LAMARCK_PROGRAM).parent_path();
-    const auto script = scratch.script(
-        "script.sh", fmt::format("PATH={}:$PATH\nexec > script.out 2>&1\n{}", support::shell_quote(folder), body));
+    // Commands outside the script must have the same PATH, or their results would be kept apart.
+    static const Variable k_path("PATH", std::filesystem::path(LAMARCK_PROGRAM).parent_path().native() + ":" +
+                                             std::getenv("PATH"));
+    const auto script = scratch.script("script.sh", "exec > script.out 2>&1\n" + body);
     scratch.write("script.out", "");
     wrapper.insert(wrapper.begin(), "env");
     wrapper.push_back(script);

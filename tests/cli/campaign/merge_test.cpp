@@ -153,6 +153,8 @@ TEST_CASE("no machine's winner hides a better one, and no other platform hides o
     tune_among("1", "arm", "arm.db");
     tune_among("2, 9", "epyc", "lamarck.db");
     tune_among("9", "epyc", "poor.db");
+    // Its last constraint would forbid the other winners.
+    std::filesystem::remove(scratch / "n.json");
     succeed(scratch, "merge poor.db arm.db");
     CHECK(at(succeed(scratch, "best --json").json(), "config.x") == "2");
     CHECK(at(succeed(scratch, "best --json").json(), "confirmation.verdict") == "significant gain");

@@ -52,7 +52,7 @@ TEST_CASE("every run starts from the files as the build left them")
                         R"("shell": "set -e; )" + run + "\"", k_repeated);
     const std::string json = shell(scratch, "lamarck tune p.json --json");
     CHECK(times(scratch) == "1 2 3");
-    CHECK(at(support::parse_json(json, "tune"), "speedup") == "3.0");
+    CHECK(std::stod(at(support::parse_json(json, "tune"), "speedup")) == Approx(3));
 }
 
 TEST_CASE("data that runs only read is not copied between them")
@@ -60,7 +60,7 @@ TEST_CASE("data that runs only read is not copied between them")
     const Scratch scratch;
     write_timed_problem(scratch, R"({"shell": "echo >> ../../../builds; truncate -s 1M data"})",
                         R"("shell": "ls -i data >> ../../../inodes; ls .. >> ../../../beside; echo > out; echo t={n}")",
-                        R"("deterministic": true, "repetitions": 4)");
+                        R"("warmup": 1, "repetitions": 3)");
     shell(scratch, "lamarck tune p.json --budget 1");
     CHECK(shell(scratch, "cat builds | wc -l; wc -l < inodes; sort -u inodes | wc -l; sort -u beside | wc -l") ==
           "1\n4\n1\n1");
@@ -110,7 +110,7 @@ TEST_CASE("a build that writes its product outside is made for each evaluation, 
     write_timed_problem(
         scratch, R"({"shell": "echo t={n} > {problem_dir}/lib; echo cat {problem_dir}/lib > app", "produces": "app"})",
         R"("run": ["sh", "app"])", k_repeated);
-    CHECK(at(support::parse_json(shell(scratch, "lamarck tune p.json --json"), "tune"), "speedup") == "3.0");
+    CHECK(std::stod(at(succeed(scratch, "tune p.json --json").json(), "speedup")) == Approx(3));
     CHECK(times(scratch) == "1 2 3");
     const Ended refused = run(scratch, "tune p.json --jobs 2 --db second.db");
     CHECK(refused.status == 2);

@@ -115,8 +115,8 @@ TEST_CASE("a build in the problem's folder is found out without a trace too")
 {
     const Scratch scratch;
     scratch.write("Makefile", "app:\n\techo echo t=$(N) > app; chmod +x app\n");
-    write_timed_problem(
-        scratch, R"({"shell": "make -C {problem_dir} N={n} && cp {problem_dir}/app .; sleep 0.05", "produces": "app"})",
-        R"("run": ["sh", "app"])");
+    write_timed_problem(scratch,
+                        R"({"shell": "make -C {problem_dir} N={n} && cp {problem_dir}/app .", "produces": "app"})",
+                        R"("run": ["sh", "app"])");
     CHECK_THAT(shell(scratch, without_ptrace(scratch) + "! lamarck tune p.json 2>&1"), has("for one configuration"));
 }
