@@ -56,7 +56,7 @@ Measurement Evaluation::start_measurement(const StagePlan& plan, const Inspector
         plan};
 }
 
-void Evaluation::observe(Measurement& measurement)
+void Evaluation::observe(const StagePlan& plan, Measurement& measurement)
 {
     if (m_outcome.observation || m_request.pace.most_runs == 0) {
         return;
@@ -69,7 +69,9 @@ void Evaluation::observe(Measurement& measurement)
         footprint.is_complete() ? std::optional(Names(footprint.used.begin(), footprint.used.end())) : std::nullopt,
         footprint.kept_state};
     if (m_outcome.is_ok()) {
-        m_builder.outside_writes().add_run(footprint);
+        m_builder.outside_writes().add_run(
+            *plan.stage, support::digest_of(m_builder.recipe().hex() + portable_text(plan, m_request.folder)),
+            footprint);
         m_builder.publish();
     }
 }
@@ -78,7 +80,7 @@ void Evaluation::measure(const StagePlan& plan, const Inspector& inspect)
 {
     Measurement measurement = start_measurement(plan, inspect);
     if (m_request.pace.is_observed || m_builder.outside_writes().needs_observed_run()) {
-        observe(measurement);
+        observe(plan, measurement);
     }
     measurement.complete();
 }
@@ -103,7 +105,7 @@ void Evaluation::measure_unless_known(const StagePlan& plan, const std::string& 
         if (const Gate::Pass pass(m_workshop.gate, false); !m_outcome.observation) {
             m_builder.digests().read_ahead(built);
         }
-        observe(measurement);
+        observe(plan, measurement);
         return m_outcome.observation ? m_outcome.observation->names : std::nullopt;
     };
     std::optional<Names> names = pace.used_names ? std::optional(*pace.used_names) : std::nullopt;

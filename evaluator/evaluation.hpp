@@ -36,7 +36,7 @@ private:
     bool take_steps(std::size_t first);
     bool build_again();
     Measurement start_measurement(const StagePlan& plan, const Inspector& inspect);
-    void observe(Measurement& measurement);
+    void observe(const StagePlan& plan, Measurement& measurement);
 
     StageRunner& m_runner;
     const Workshop& m_workshop;

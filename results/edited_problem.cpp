@@ -46,9 +46,39 @@ std::optional<Json> edited_document(const Selection& selection)
         Json now = problems::load_definition(stored.file).document;
         const bool is_edit =
             JsonField(now).text_or("name", "") == selection.revision.name && now.dump() != stored.document.dump();
-        return is_edit && is_valid({now, stored.file}) ? std::optional(std::move(now)) : std::nullopt;
+        return is_edit ? std::optional(std::move(now)) : std::nullopt;
     } catch (const support::InputError&) {
         return std::nullopt;
+    }
+}
+
+/// What the edited constraints may name beside the stored parameters. A new parameter gets its baseline's value, or
+/// else its first.
+void add_named_options(const JsonField& edited, const problems::Space& stored, problems::Definition& definition)
+{
+    const auto add = [&](std::string_view section, const std::string& name, const Json& value) {
+        return stored.find_parameter(name) || try_change(definition, [&](Json& document) {
+                   if (!JsonField(document).find(section)) {
+                       document.set(section, Json::object());
+                   }
+                   document.find(section)->set(name, value);
+               });
+    };
+    const auto baseline = edited.find("baseline");
+    for (const JsonField& parameter : edited.members_of("parameters")) {
+        const auto* values = parameter.json().as<Json::Array>();
+        if (const auto value = baseline ? baseline->find(parameter.key()) : std::nullopt) {
+            add("fixed", parameter.key(), value->json());
+        } else if (values != nullptr && !values->empty()) {
+            add("fixed", parameter.key(), values->front());
+        }
+    }
+    for (const JsonField& option : edited.members_of("fixed")) {
+        add("fixed", option.key(), option.json());
+    }
+    // One may be derived from another that follows it.
+    std::vector<JsonField> waiting = edited.members_of("derived");
+    while (std::erase_if(waiting, [&](const JsonField& one) { return add("derived", one.key(), one.json()); }) > 0) {
     }
 }
 
@@ -69,6 +99,9 @@ problems::Definition with_bounds_of(const JsonField& edited, const problems::Pro
             try_change(definition,
                        [&](Json& document) { document.find("parameters")->set(parameter.key(), parameter.json()); });
         }
+    }
+    if (!edited.list_of("constraints").empty()) {
+        add_named_options(edited, stored.space, definition);
     }
     for (const JsonField& constraint : edited.list_of("constraints")) {
         add_constraint(constraint.json());
@@ -94,7 +127,12 @@ Selection within_problem_file(Selection selection)
     if (!edited) {
         return selection;
     }
-    selection.problem = problems::read_problem(with_bounds_of(JsonField(*edited), selection.problem));
+    try {
+        selection.problem = problems::read_problem(with_bounds_of(JsonField(*edited), selection.problem));
+    } catch (const support::InputError&) {
+        // That the file cannot be read is among the changes.
+        return selection;
+    }
     try {
         selection.problem.space = problems::narrowed(selection.problem.space, selection.pins);
     } catch (const support::InputError&) {

@@ -5,7 +5,7 @@
 namespace lamarck::results {
 
 /// Where the problem file has been edited since, the selection's problem gets that file's values and constraints for
-/// its own parameters, so that a trial which is now forbidden counts for nothing. All else stays as it was measured.
+/// its own parameters, so that a trial which is now forbidden counts for nothing.
 Selection within_problem_file(Selection selection);
 
 } // namespace lamarck::results

@@ -2,6 +2,7 @@
 
 #include "results/columns.hpp"
 #include "support/numbers.hpp"
+#include "support/secrets.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -18,6 +19,7 @@ namespace {
 /// In the order of FileState::Kind.
 constexpr std::array<std::string_view, 6> k_file_kinds{"missing", "file", "folder", "listing", "link", "other"};
 constexpr std::string_view k_output_kind = "output";
+constexpr std::string_view k_built_kind = "built";
 
 /// No name has a slash, so that can part them. The lone slash of k_subfolder becomes an empty name.
 template <typename Names>
@@ -71,9 +73,13 @@ FileState state_from(const Rows& row)
 
 void store_path(const Connection& connection, RevisionKey revision, const InputRecord& record, const std::string& path)
 {
+    if (support::without_secrets(path) != path) {
+        return;
+    }
     const auto file = record.files.find(path);
     if (record.outputs.contains(path)) {
-        connection.run("REPLACE INTO input (revision, name, kind) VALUES (?, ?, ?)", {revision, path, k_output_kind});
+        connection.run("REPLACE INTO input (revision, name, kind) VALUES (?, ?, ?)",
+                       {revision, path, record.built.contains(path) ? k_built_kind : k_output_kind});
     } else if (file == record.files.end()) {
         connection.run("DELETE FROM input WHERE revision = ? AND name = ?", {revision, path});
     } else {
@@ -83,7 +89,8 @@ void store_path(const Connection& connection, RevisionKey revision, const InputR
                        "VALUES (?, ?, ?, nullif(?, ''), nullif(?, 0), nullif(?, ''), nullif(?, ''), ?)",
                        {revision, path, k_file_kinds.at(static_cast<std::size_t>(state.kind)),
                         has_content ? state.content.hex() : "", std::bit_cast<std::int64_t>(state.stamp),
-                        slashed(state.entries), slashed(state.suffixes), state.is_remote ? 1 : 0});
+                        support::without_secrets(slashed(state.entries)), slashed(state.suffixes),
+                        state.is_remote ? 1 : 0});
     }
 }
 
@@ -104,6 +111,8 @@ InputRecord input_record(const Reader& reader, RevisionKey revision)
          row.next();) {
         if (row.text(1) == k_output_kind) {
             record.outputs.emplace(row.text(0));
+        } else if (row.text(1) == k_built_kind) {
+            record.built.insert(*record.outputs.emplace(row.text(0)).first);
         } else {
             record.files.emplace_hint(record.files.end(), row.text(0), state_from(row));
         }
@@ -127,7 +136,7 @@ void update_input_record(const Connection& connection, RevisionKey revision, con
                          const std::vector<std::string>& paths)
 {
     connection.run("UPDATE revision SET folder = ?, gap = nullif(?, '') WHERE id = ?",
-                   {record.problem_folder, record.gap, revision});
+                   {record.problem_folder, support::without_secrets(record.gap), revision});
     for (const std::string& path : paths) {
         store_path(connection, revision, record, path);
     }
@@ -135,7 +144,7 @@ void update_input_record(const Connection& connection, RevisionKey revision, con
 
 void store_cause(const Connection& connection, RevisionKey revision, const std::string& cause)
 {
-    connection.run("UPDATE revision SET cause = ? WHERE id = ?", {cause, revision});
+    connection.run("UPDATE revision SET cause = ? WHERE id = ?", {support::without_secrets(cause), revision});
 }
 
 std::string why_apart(const Revision& other, const Revision& shown)

@@ -178,7 +178,7 @@ ALTER TABLE revision ADD cause     TEXT /* Why its results do not go with those 
 CREATE TABLE input ( -- A path that a stage was seen to use outside its evaluation's folder.
     revision INTEGER NOT NULL REFERENCES revision,
     name     TEXT NOT NULL,
-    kind     TEXT NOT NULL, -- file, link, folder, listing, missing or other; or output, which is no input.
+    kind     TEXT NOT NULL, -- file, link, folder, listing, missing or other; or output or built, which are no inputs.
     digest   TEXT,          -- Of a file's content, or of the path in a link.
     stamp    INTEGER,       -- Of the file's size and times. While it stays, the file is not read again.
     entries  TEXT,          -- Of a listing, each followed by a slash.

@@ -17,7 +17,8 @@ problems::InputRecord initial_record(const Subject& subject)
 {
     std::error_code ignored;
     return {.problem_folder = std::filesystem::weakly_canonical(subject.problem.definition.folder(), ignored),
-            .variables = problems::inherited_variables(evaluator::current_environment(), subject.procedure.stages)};
+            .variables = problems::inherited_variables(evaluator::current_environment(), subject.procedure.stages,
+                                                       problems::JobSize::counts)};
 }
 
 std::vector<std::string> record_changes(problems::InputRecord record, const Subject& subject)

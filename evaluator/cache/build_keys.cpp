@@ -33,7 +33,8 @@ std::vector<Digest> stage_surroundings(const problems::Problem& problem, const p
     for (const problems::Stage& stage : procedure.stages) {
         const std::set<std::string> names = input_names(problem, procedure, stage);
         std::string text = provenance.platform + metrics_text(problem, stage, digests.size());
-        for (const auto& [name, digest] : problems::inherited_variables(environment, {&stage, 1})) {
+        for (const auto& [name, digest] :
+             problems::inherited_variables(environment, {&stage, 1}, problems::JobSize::is_ignored)) {
             text += fmt::format("\n{}={}", name, digest);
         }
         for (const problems::Input& input : provenance.inputs) {

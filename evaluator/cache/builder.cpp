@@ -11,14 +11,6 @@ namespace lamarck::evaluator {
 namespace fs = std::filesystem;
 namespace {
 
-/// What the objective measures may be a stage before the last: the time of the build, for example.
-bool is_judged(const problems::Goal& goal, const problems::Stage& stage)
-{
-    return std::any_of(stage.metrics.begin(), stage.metrics.end(), [&](const problems::MetricSource& metric) {
-        return goal.objective.formula.reads(metric.name) || (goal.second && goal.second->formula.reads(metric.name));
-    });
-}
-
 bool is_log(const std::string& name)
 {
     return !support::contains(name, "/") && (name.ends_with(".stdout") || name.ends_with(".stderr"));
@@ -150,6 +142,7 @@ bool Builder::restore(BuildCache& cache, const BuildQuery& query)
     }
     const Build& build = hit->manifest.build;
     m_observer.note(build.outside);
+    m_observer.note_names(build.used, build.written);
     m_outside->add_recipe(m_recipe);
     add_results(build);
     return true;

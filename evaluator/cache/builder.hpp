@@ -42,6 +42,7 @@ public:
     /// Stands for the effects of the steps that no folder shows.
     const std::string& hidden_effects() const { return m_hidden; }
 
+    const support::Digest& recipe() const { return m_recipe; }
     FolderDigests& digests() { return m_digests; }
     OutsideWrites& outside_writes() { return *m_outside; }
 

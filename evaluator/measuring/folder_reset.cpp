@@ -4,6 +4,7 @@
 #include "support/files.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 namespace lamarck::evaluator {
 namespace fs = std::filesystem;
@@ -51,6 +52,18 @@ std::set<std::string> FolderReset::reset()
 {
     const FolderState::Difference difference = m_state.difference();
     std::set<std::string> changed(difference.removed.begin(), difference.removed.end());
+    // A folder may be write-protected by the build or by the run. It gets its permissions back last.
+    std::set<std::string> opened;
+    for (const auto* names : {&difference.written, &difference.removed}) {
+        for (const fs::path& name : *names) {
+            const fs::path folder = m_state.folder() / name.parent_path();
+            std::error_code ignored;
+            if (fs::is_directory(fs::symlink_status(folder, ignored)) && ::access(folder.c_str(), W_OK | X_OK) != 0) {
+                fs::permissions(folder, fs::perms::owner_all, fs::perm_options::add, ignored);
+                opened.insert(name.parent_path());
+            }
+        }
+    }
     for (const std::string name : difference.written) {
         if (!m_state.entries().contains(name)) {
             support::remove_tree(m_state.folder() / name);
@@ -64,6 +77,15 @@ std::set<std::string> FolderReset::reset()
             bring_back(name);
         } else if (!m_rewritten.contains(name)) {
             lost.insert(name);
+        }
+    }
+    opened.insert(changed.begin(), changed.end());
+    for (const std::string& name : opened) {
+        if (const auto entry = m_state.entries().find(name);
+            entry != m_state.entries().end() && entry->second.is_folder()) {
+            std::error_code ignored;
+            fs::permissions(m_state.folder() / name, static_cast<fs::perms>(entry->second.mode) & fs::perms::mask,
+                            ignored);
         }
     }
     if (!changed.empty()) {
@@ -84,7 +106,7 @@ void FolderReset::bring_back(const std::string& name) const
         fs::remove(path, ignored);
         fs::create_directories(path, ignored);
     }
-    fs::permissions(path, static_cast<fs::perms>(entry.mode) & fs::perms::mask, ignored);
+    fs::permissions(path, fs::perms::owner_all, fs::perm_options::add, ignored);
 }
 
 } // namespace lamarck::evaluator

@@ -1,5 +1,6 @@
 #include "evaluator/observation/file_kinds.hpp"
 
+#include "problems/inputs/record.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -37,7 +38,9 @@ bool is_system_state(std::string_view path)
 
 bool is_in_tool_cache(std::string_view path, std::string_view problem_folder)
 {
-    constexpr std::array k_names{"/__pycache__/", "/.cache/", "/.ccache/", "/ccache-tmp/", "/.nv/"};
+    constexpr std::array k_names{"/__pycache__/",   "/.ccache/",           "/ccache-tmp/",        "/.nv/",
+                                 "/.cache/ccache/", "/.cache/sccache/",    "/.cache/go-build/",   "/.cache/clang/",
+                                 "/.cache/pocl/",   "/.cache/fontconfig/", "/.cache/matplotlib/", "/.cache/pip/"};
     const std::string folder = std::string(problem_folder) + "/";
     const auto shared = std::mismatch(path.begin(), path.end(), folder.begin(), folder.end()).first - path.begin();
     const std::string rest = std::string(path.substr(path.rfind('/', std::max<std::ptrdiff_t>(shared, 1) - 1))) + "/";
@@ -53,6 +56,24 @@ const std::string& temporary_folder()
     static const std::string k_folder =
         std::filesystem::weakly_canonical(std::filesystem::temp_directory_path(ignored), ignored);
     return k_folder;
+}
+
+std::set<std::string> suffixes_like(const std::vector<std::string>& chosen)
+{
+    std::multiset<std::string> found;
+    for (const std::string& name : chosen) {
+        found.insert(name.ends_with('/') ? std::string(problems::k_subfolder) : problems::suffix_of(name));
+    }
+    std::set<std::string> suffixes(found.begin(), found.end());
+    // A lone Makefile is not one of a kind.
+    if (found.count(".") == 1) {
+        suffixes.erase(".");
+    }
+    // A build may gather sources of several languages, and so far have found those of one.
+    if (std::any_of(found.begin(), found.end(), [](const auto& one) { return source_suffixes().contains(one); })) {
+        suffixes.insert(source_suffixes().begin(), source_suffixes().end());
+    }
+    return chosen.empty() ? std::set{std::string(problems::k_any_entry)} : suffixes;
 }
 
 const std::set<std::string>& source_suffixes()

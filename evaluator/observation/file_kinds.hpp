@@ -3,6 +3,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 /// What a path's name says about the part that it plays in a stage.
 namespace lamarck::evaluator {
@@ -17,6 +18,10 @@ bool is_in_tool_cache(std::string_view path, std::string_view problem_folder);
 
 /// Where programs keep their temporary files.
 const std::string& temporary_folder();
+
+/// The endings that count in a listing of which a stage has chosen these entries; see FileState::suffixes.
+/// The name of a folder ends in a slash.
+std::set<std::string> suffixes_like(const std::vector<std::string>& chosen);
 
 /// The endings of what compilers translate.
 const std::set<std::string>& source_suffixes();

@@ -4,6 +4,7 @@
 #include "problems/inputs/changes.hpp"
 #include "problems/inputs/file_state.hpp"
 #include "problems/inputs/own_files.hpp"
+#include "support/secrets.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -22,6 +23,11 @@ constexpr unsigned k_changing = FileAccess::k_written | FileAccess::k_appended;
 std::string parent_of(const std::string& path)
 {
     return path.substr(0, path.rfind('/'));
+}
+
+bool is_source(const FileAccess& access)
+{
+    return access.before.is_file() && source_suffixes().contains(problems::suffix_of(access.path));
 }
 
 bool has_changed(const FileAccess& access, const PathStatus& now)
@@ -58,11 +64,16 @@ public:
         for (const FileAccess* access : outside) {
             add_input(*access);
         }
-        for (auto& [path, state] : m_result.outside.files) {
-            if (state.kind == FileState::Kind::listing) {
-                state.suffixes = suffixes_that_count(path, state.entries);
+        for (const FileAccess* access : outside) {
+            if (const auto file = m_result.outside.files.find(access->path);
+                file != m_result.outside.files.end() && file->second.kind == FileState::Kind::listing) {
+                file->second.suffixes = suffixes_that_count(*access, file->second.entries);
             }
         }
+        m_result.make_calls = m_trace.make_calls;
+        m_result.has_compiled =
+            std::any_of(m_trace.accesses.begin(), m_trace.accesses.end(),
+                        [](const FileAccess& access) { return access.has(FileAccess::k_read) && is_source(access); });
         m_result.skipped_source = find_skipped_source(outside);
         return std::move(m_result);
     }
@@ -70,8 +81,11 @@ public:
 private:
     bool is_passed_over(const std::string& path) const
     {
-        return is_system_state(path) || is_in_tool_cache(path, m_folders.problem) ||
-               lies_within(path, m_folders.search);
+        const auto is_in_own = [&](const char* start) {
+            return !m_folders.search.empty() && path.starts_with(m_folders.search + start);
+        };
+        return is_system_state(path) || is_in_tool_cache(path, m_folders.problem) || is_in_own("/running-") ||
+               is_in_own("/slurm-bin");
     }
 
     /// A folder that only leads to where the stage writes. The next job may have another, and others write there too.
@@ -109,6 +123,7 @@ private:
         }
         const bool is_temporary =
             access.has(k_changing) && !access.before.exists() && !PathStatus::of(access.path).exists();
+        m_result.has_read_folder = m_result.has_read_folder || (access.before.is_file() && access.has(k_opened));
         if (name != "." && !is_temporary) {
             m_result.used.insert(name);
         }
@@ -149,6 +164,9 @@ private:
             m_result.outside.outputs.insert(path);
             return;
         }
+        if (access.before.exists() && support::without_secrets(path) != path) {
+            note_gap("the path of one of its files holds a secret, and is not stored");
+        }
         FileState state = access.has(FileAccess::k_followed) ? problems::link_state(path) : problems::state_of(path);
         if (!access.has(FileAccess::k_followed) && has_changed(access, PathStatus::of(path))) {
             // What the stage has seen is gone, and no later state may pass for it.
@@ -164,63 +182,42 @@ private:
         m_result.outside.files.emplace(path, std::move(state));
     }
 
-    /// Python and make list a folder only to look a few names up, and a note that is put there later is no change.
-    /// So where a stage has chosen among the entries, only such ones count as it chose.
-    std::set<std::string> suffixes_that_count(const std::string& folder, const std::vector<std::string>& entries) const
+    /// Python and make list a folder only to look a few names up, and users keep notes and exports beside the problem.
+    /// So if a stage has chosen among the entries there, only such ones count as it chose.
+    std::set<std::string> suffixes_that_count(const FileAccess& folder, const std::vector<std::string>& entries) const
     {
         const auto& files = m_result.outside.files;
-        std::set<std::string> suffixes;
-        bool has_chosen = false;
+        std::vector<std::string> chosen;
         bool has_passed_over = false;
         for (const std::string& name : entries) {
-            const std::string path = fmt::format("{}/{}", folder, name);
-            const auto used = files.find(path);
-            if (used == files.end() || used->second.kind == FileState::Kind::folder) {
-                has_passed_over = has_passed_over || (!name.starts_with('.') && !m_result.outside.is_output(path) &&
-                                                      !problems::is_own_file(path));
-            } else {
-                has_chosen = true;
-                suffixes.insert(used->second.is_folder() ? std::string(problems::k_subfolder)
-                                                         : problems::suffix_of(name));
+            const std::string path = fmt::format("{}/{}", folder.path, name);
+            if (const auto used = files.find(path);
+                used != files.end() && used->second.kind != FileState::Kind::folder) {
+                chosen.push_back(used->second.is_folder() ? name + "/" : name);
+            } else if (!has_passed_over) {
+                has_passed_over =
+                    !name.starts_with('.') && !m_result.outside.is_output(path) && !problems::is_own_file(path);
             }
         }
-        if (!has_chosen || !has_passed_over) {
-            return {std::string(problems::k_any_entry)};
-        }
-        suffixes.erase("");
-        // A Makefile may gather sources of several languages, and so far have found those of one.
-        if (std::any_of(suffixes.begin(), suffixes.end(),
-                        [](const auto& one) { return source_suffixes().contains(one); })) {
-            suffixes.insert(source_suffixes().begin(), source_suffixes().end());
-        }
-        return suffixes;
+        const bool is_enumerated = folder.has(FileAccess::k_enumerated);
+        return suffixes_like(is_enumerated && (!has_passed_over || folder.path != m_folders.problem)
+                                 ? std::vector<std::string>()
+                                 : chosen);
     }
 
     /// One that was only examined, while its object was used or nothing was compiled at all.
     std::string find_skipped_source(const std::vector<const FileAccess*>& outside) const
     {
-        const auto is_source = [](const FileAccess& access) {
-            return access.before.is_file() && source_suffixes().contains(problems::suffix_of(access.path));
-        };
-        bool has_run_make = false;
-        bool has_compiled = false;
-        for (const FileAccess& access : m_trace.accesses) {
-            const std::string_view path = access.path;
-            has_run_make =
-                has_run_make || (access.has(FileAccess::k_executed) &&
-                                 (path.ends_with("/make") || path.ends_with("/gmake") || path.ends_with("/ninja")));
-            has_compiled = has_compiled || (access.has(FileAccess::k_read) && is_source(access));
-        }
         std::set<std::filesystem::path> objects;
         for (const std::filesystem::path file : m_result.opened) {
             if (file.extension() == ".o" && !problems::is_system_file(file.native())) {
                 objects.insert(file.stem());
             }
         }
-        for (const FileAccess* access : has_run_make ? outside : std::vector<const FileAccess*>()) {
+        for (const FileAccess* access : m_trace.make_calls.empty() ? std::vector<const FileAccess*>() : outside) {
             const std::filesystem::path file = access->path;
             if (!access->has(k_opened) && is_source(*access) &&
-                (!has_compiled || objects.contains(file.stem()) || objects.contains(file.filename()))) {
+                (!m_result.has_compiled || objects.contains(file.stem()) || objects.contains(file.filename()))) {
                 return access->path;
             }
         }
@@ -248,6 +245,9 @@ void Footprint::add(Footprint later)
     left.merge(later.left);
     read_back.merge(later.read_back);
     skipped_source = skipped_source.empty() ? later.skipped_source : skipped_source;
+    make_calls += later.make_calls;
+    has_compiled = has_compiled || later.has_compiled;
+    has_read_folder = has_read_folder || later.has_read_folder;
     kept_state = kept_state.empty() ? later.kept_state : kept_state;
     is_settled = is_settled && later.is_settled;
 }

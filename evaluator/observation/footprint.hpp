@@ -22,6 +22,9 @@ struct Footprint {
 
     /// A source outside that `make` found no reason to compile; empty if there is none.
     std::string skipped_source{};
+    std::string make_calls{}; ///< See FileTrace.
+    bool has_compiled = false;
+    bool has_read_folder = false; ///< It has opened a file that was in the evaluation's folder before.
 
     std::string kept_state{}; ///< A file outside that it looked for and then wrote; empty if there is none.
 
@@ -36,7 +39,7 @@ struct Footprint {
 struct StageFolders {
     std::string evaluation;
     std::string problem;
-    std::string search; ///< What lamarck keeps there is no input. May be empty.
+    std::string search; ///< Other evaluations' folders there are no inputs. May be empty.
 };
 
 /// Reads the files that the trace names, so it must follow the stage at once. `stage` is its name, for a gap.

@@ -4,6 +4,8 @@
 #include "evaluator/observation/recent_files.hpp"
 #include "evaluator/process/gauges.hpp"
 
+#include <algorithm>
+
 namespace lamarck::evaluator {
 namespace fs = std::filesystem;
 namespace {
@@ -55,6 +57,21 @@ std::string Observer::obstacle(const problems::Stage& stage) const
     });
 }
 
+void Observer::note(const problems::InputRecord& used)
+{
+    m_record.add(used);
+    if (!used.gap.empty()) {
+        note_names(std::vector{std::string(k_whole_folder)}, {});
+    }
+}
+
+void Observer::note_names(std::span<const std::string> used, std::span<const std::string> written)
+{
+    if (m_copied) {
+        m_record.add(m_copied->originals_of(used, written));
+    }
+}
+
 Footprint Observer::take_footprint()
 {
     return std::exchange(m_footprint, {});
@@ -89,9 +106,25 @@ void Observer::add_footprint(const StagePlan& plan, const ProcessResult& result,
         footprint.used.erase(file);
         footprint.written.insert(file);
     }
+    if (plan.stage != &workshop.procedure.stages.back() && !is_judged(workshop.problem.goal, *plan.stage)) {
+        footprint.outside.built = footprint.outside.outputs;
+    }
+    if (CopiedTree::is_copied_by(plan, workshop.procedure)) {
+        m_copied.emplace(plan.confinement.tree, m_folders.evaluation, footprint.outside);
+    } else if (m_copied) {
+        note_names(std::vector(footprint.used.begin(), footprint.used.end()),
+                   std::vector(footprint.written.begin(), footprint.written.end()));
+    }
     m_record.problem_folder = m_folders.problem;
-    m_record.add(footprint.outside);
+    note(footprint.outside);
     m_footprint.add(std::move(footprint));
+}
+
+bool is_judged(const problems::Goal& goal, const problems::Stage& stage)
+{
+    return std::any_of(stage.metrics.begin(), stage.metrics.end(), [&](const problems::MetricSource& metric) {
+        return goal.objective.formula.reads(metric.name) || (goal.second && goal.second->formula.reads(metric.name));
+    });
 }
 
 } // namespace lamarck::evaluator

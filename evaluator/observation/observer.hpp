@@ -1,6 +1,6 @@
 #pragma once
 
-#include "evaluator/observation/footprint.hpp"
+#include "evaluator/observation/copied_tree.hpp"
 #include "evaluator/stages/runner.hpp"
 
 namespace lamarck::evaluator {
@@ -28,7 +28,10 @@ public:
     Footprint take_footprint();
 
     /// Adds what a stage is known to use, such as a cached build.
-    void note(const problems::InputRecord& used) { m_record.add(used); }
+    void note(const problems::InputRecord& used);
+
+    /// Likewise for the names in the folder that it has used and written.
+    void note_names(std::span<const std::string> used, std::span<const std::string> written);
 
     /// Of all stages so far.
     const problems::InputRecord& record() const { return m_record; }
@@ -40,8 +43,12 @@ private:
     const Request& m_request;
     problems::Outcome& m_outcome;
     StageFolders m_folders;
+    std::optional<CopiedTree> m_copied;
     Footprint m_footprint;
     problems::InputRecord m_record;
 };
+
+/// Whether an objective reads one of the stage's metrics. That may be a stage before the last, whose time counts.
+bool is_judged(const problems::Goal& goal, const problems::Stage& stage);
 
 } // namespace lamarck::evaluator

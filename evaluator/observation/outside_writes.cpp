@@ -91,16 +91,29 @@ std::string command_template(const Workshop& workshop, const problems::Stage& st
 void OutsideWrites::add_build(const problems::Stage& stage, const support::Digest& recipe, const Footprint& footprint)
 {
     m_recipes.insert(recipe);
+    const bool is_make_constant = !footprint.make_calls.empty() && m_workshop.memory.with([&](StageFacts& facts) {
+        return facts.first_make_calls.try_emplace(stage.name, footprint.make_calls).first->second ==
+               footprint.make_calls;
+    });
+    // As in `make -C lib && cc -DN={n} ...`: the configuration goes into what is compiled beside make's work.
+    if (is_make_constant && footprint.has_compiled) {
+        m_constant_makers.insert(&stage);
+    }
     note_reads(footprint.is_complete() ? footprint.opened : programs_not_rebuilt(stage, footprint));
     const bool varies = depends_on_configuration(m_workshop, stage);
     const bool has_built_there = m_workshop.memory.with([&](StageFacts& facts) {
         for (const std::string& path : footprint.left) {
             const Left& file = m_left[path] = {&stage, recipe, kind_of_file(path)};
+            // Other tools' caches name their files by what went into them, so configurations may share those.
+            if (support::contains(path, "/.cache/") &&
+                !support::contains(footprint.outside.problem_folder, "/.cache/")) {
+                continue;
+            }
             if (varies) {
                 facts.left_outside[path] = {recipe, &stage};
             }
             // Who reads a program cannot always be seen, but it is made to be run.
-            if (footprint.read_back.contains(path) || is_executable(path)) {
+            if ((footprint.read_back.contains(path) && !path.ends_with(".log")) || is_executable(path)) {
                 facts.is_kind_read[file.kind] = true;
             }
         }
@@ -108,7 +121,8 @@ void OutsideWrites::add_build(const problems::Stage& stage, const support::Diges
                std::any_of(facts.left_outside.begin(), facts.left_outside.end(),
                            [&](const auto& left) { return left.second.recipe == recipe; });
     });
-    if (!footprint.skipped_source.empty() && !has_built_there && mentions_parameter(m_workshop, stage)) {
+    if (!footprint.skipped_source.empty() && !has_built_there && varies && !m_constant_makers.contains(&stage) &&
+        (mentions_parameter(m_workshop, stage) || footprint.has_read_folder)) {
         refuse_outside_write(m_workshop, stage,
                              fmt::format("does not compile {}, since make takes an earlier build there for up to date, "
                                          "so the parameters would have no effect",
@@ -118,9 +132,12 @@ void OutsideWrites::add_build(const problems::Stage& stage, const support::Diges
     refuse_parallel_products();
 }
 
-void OutsideWrites::add_run(const Footprint& footprint)
+void OutsideWrites::add_run(const problems::Stage& stage, const support::Digest& recipe, Footprint footprint)
 {
-    note_reads(footprint.opened);
+    // The measured stage may build too. Its other files are results, or caches that are meant to stay.
+    std::erase_if(footprint.left, [](const std::string& path) { return !is_executable(path); });
+    add_build(stage, recipe, footprint);
+    std::erase_if(m_left, [&](const auto& left) { return left.second.stage == &stage; });
     m_workshop.memory.with([&](StageFacts& facts) {
         for (const auto& [path, file] : m_left) {
             if (footprint.is_complete()) {
@@ -154,8 +171,10 @@ void OutsideWrites::note_reads(const std::set<std::string>& paths)
                 return nullptr;
             }
             const auto left = facts.left_outside.find(path);
-            return left == facts.left_outside.end() || m_recipes.contains(left->second.recipe) ? nullptr
-                                                                                               : left->second.stage;
+            return left == facts.left_outside.end() || m_recipes.contains(left->second.recipe) ||
+                           m_constant_makers.contains(left->second.stage)
+                       ? nullptr
+                       : left->second.stage;
         });
         if (other != nullptr) {
             refuse_outside_write(m_workshop, *other,
@@ -198,8 +217,9 @@ std::string OutsideWrites::products_text() const
 
 void OutsideWrites::refuse_parallel_products() const
 {
-    const bool is_parallel = m_workshop.jobs > 1 || m_workshop.gate.site() != nullptr;
     for (const auto& [path, file] : m_left) {
+        const bool is_alone = file.stage == &m_workshop.procedure.stages.back() && file.stage->is_exclusive;
+        const bool is_parallel = (m_workshop.jobs > 1 && !is_alone) || m_workshop.gate.site() != nullptr;
         if (is_parallel && is_read(file).value_or(false) && depends_on_configuration(m_workshop, *file.stage)) {
             refuse_outside_write(m_workshop, *file.stage,
                                  fmt::format("builds {}, outside the evaluation's folder, where evaluations that run "

@@ -21,7 +21,7 @@ public:
     void add_recipe(const support::Digest& recipe) { m_recipes.insert(recipe); }
 
     /// For an observed run of the measured stage. Throws like add_build.
-    void add_run(const Footprint& footprint);
+    void add_run(const problems::Stage& stage, const support::Digest& recipe, Footprint footprint);
 
     /// Only an observed run can show whether one of the files is a product.
     bool needs_observed_run() const;
@@ -48,6 +48,7 @@ private:
     const Workshop& m_workshop;
     std::map<std::string, Left> m_left;
     std::set<support::Digest> m_recipes;
+    std::set<const problems::Stage*> m_constant_makers; ///< What their make has built fits all configurations.
 };
 
 } // namespace lamarck::evaluator

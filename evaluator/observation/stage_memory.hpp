@@ -23,10 +23,11 @@ struct StageFacts {
         bool is_log = false;
     };
 
-    std::map<std::string, std::string> untraceable; ///< The gaps of the stages that are no longer traced, by name.
-    std::set<std::string> overwritten;              ///< Files of the build that a run has changed or removed.
-    std::set<std::string> metric_files;             ///< As STAGE/FILE: those that their stage has been seen to write.
-    std::set<support::Digest> verified;             ///< Identities whose run uses no names beyond those in them.
+    std::map<std::string, std::string> untraceable;      ///< The gaps of the stages that are no longer traced, by name.
+    std::map<std::string, std::string> first_make_calls; ///< By the name of the stage.
+    std::set<std::string> overwritten;                   ///< Files of the build that a run has changed or removed.
+    std::set<std::string> metric_files; ///< As STAGE/FILE: those that their stage has been seen to write.
+    std::set<support::Digest> verified; ///< Identities whose run uses no names beyond those in them.
 
     /// The files that builds have left outside their folders, each with the last to write it.
     std::map<std::string, Writer> left_outside;

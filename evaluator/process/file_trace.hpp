@@ -32,8 +32,9 @@ struct FileAccess {
     static constexpr unsigned k_listed = 8U;
     static constexpr unsigned k_written = 16U; ///< Or made, replaced or removed.
     static constexpr unsigned k_appended = 32U;
-    static constexpr unsigned k_read_back = 64U; ///< Read or executed after it was written.
-    static constexpr unsigned k_followed = 128U; ///< It is a link on the way to another file.
+    static constexpr unsigned k_read_back = 64U;   ///< Read or executed after it was written.
+    static constexpr unsigned k_followed = 128U;   ///< It is a link on the way to another file.
+    static constexpr unsigned k_enumerated = 256U; ///< Listed by a program that does so for all of its entries.
 
     std::string path; ///< Absolute, with no link among its folders.
     unsigned uses = 0;
@@ -48,6 +49,7 @@ struct FileTrace {
     std::string gap;           ///< Why the command may have used more, as a phrase like "it uses a daemon".
     bool was_hindered = false; ///< It was ended, since it cannot work while it is traced. `gap` says why.
     std::uint64_t stops = 0;   ///< How often a process had to wait for the tracer.
+    std::string make_calls{};  ///< Stands for what each make or ninja was given; empty if none ran.
 
     /// At most about this many seconds were added to the command.
     double delay() const { return 50e-6 * static_cast<double>(stops); }

@@ -83,6 +83,9 @@ public:
         if ((m_request->prepare && !m_request->prepare()) || ::chdir(m_request->folder.c_str()) != 0) {
             give_up();
         }
+        if (m_request->finish) {
+            m_request->finish();
+        }
     }
 
     template <typename Executor>

@@ -23,6 +23,9 @@ struct LaunchRequest {
 
     /// Called in the child before it enters its folder. It must not allocate. False, with errno set, ends the launch.
     std::function<bool()> prepare{};
+
+    /// Likewise, as the last thing before it executes.
+    std::function<void()> finish{};
 };
 
 struct Launched {

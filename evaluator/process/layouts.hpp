@@ -18,7 +18,7 @@ struct Layout<problems::FileState> {
 
 template <>
 struct Layout<problems::InputRecord> {
-    static auto of(auto& it) { return std::tie(it.problem_folder, it.files, it.outputs, it.gap); }
+    static auto of(auto& it) { return std::tie(it.problem_folder, it.files, it.outputs, it.built, it.gap); }
 };
 
 } // namespace lamarck::evaluator::archive

@@ -116,9 +116,10 @@ private:
                               {input, m_out.writer(), m_err.writer()},
                               true,
                               m_command.gauging.peak_memory,
-                              [this] { return prepare_child(); }};
+                              [this] { return m_sandbox.enter(); }};
         if (m_command.is_traced) {
             m_tracer.emplace(request.program.c_str(), m_command.folder, m_command.confinement);
+            request.finish = [this] { m_tracer->enter(); };
         }
         m_gauges.start();
         m_started = machine_seconds();
@@ -127,17 +128,6 @@ private:
         m_out.close_writer();
         m_err.close_writer();
         return child;
-    }
-
-    bool prepare_child() const
-    {
-        if (!m_sandbox.enter()) {
-            return false;
-        }
-        if (m_tracer) {
-            m_tracer->enter();
-        }
-        return true;
     }
 
     void resume(pid_t thread, int status)

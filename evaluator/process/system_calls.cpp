@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <linux/audit.h>
 #include <linux/seccomp.h>
+#include <sched.h>
 #include <sys/syscall.h>
 
 namespace lamarck::evaluator {
@@ -44,6 +45,8 @@ const std::vector<SystemCall>& traced_calls()
         {SYS_connect, Effect::connect},
         {k_io_uring_setup, Effect::ring},
         {SYS_ptrace, Effect::trace},
+        {SYS_clone, Effect::trace},
+        {SYS_chdir, Effect::examine},
 #ifdef SYS_renameat
         {SYS_renameat, Effect::rename, 1, true},
 #endif
@@ -98,6 +101,10 @@ std::vector<sock_filter> decision_for(const SystemCall& call, const char* first_
                 unless(BPF_JEQ, std::uint64_t{address} >> 32U, 1),
                 k_allow,
                 k_stop};
+    }
+    // LeakSanitizer traces from a child that we would not trace, and whose filtered calls would all fail.
+    if (call.number == SYS_clone) {
+        return {load_argument(0), unless(BPF_JSET, CLONE_UNTRACED, 1), k_stop, k_allow};
     }
     // That is how the C library does fstat, once for each file that it opens.
     if (call.at_flags >= 0) {

@@ -1,6 +1,7 @@
 #include "evaluator/process/tracee.hpp"
 
 #include <climits>
+#include <filesystem>
 #include <fstream>
 
 #include <fcntl.h>
@@ -73,6 +74,22 @@ std::string Tracee::path_of(int descriptor) const
     std::array<char, PATH_MAX> target; // NOLINT: filling it would cost more than the call.
     const ssize_t size = ::readlink(link.c_str(), target.data(), target.size());
     return size > 0 && target[0] == '/' ? std::string(target.data(), static_cast<std::size_t>(size)) : "";
+}
+
+std::string Tracee::name() const
+{
+    std::error_code ignored;
+    return std::filesystem::read_symlink(fmt::format("/proc/{}/exe", m_id), ignored).filename();
+}
+
+std::vector<std::string> Tracee::strings(const char* list) const
+{
+    std::vector<std::string> strings;
+    std::ifstream input(fmt::format("/proc/{}/{}", m_id, list));
+    for (std::string text; std::getline(input, text, '\0');) {
+        strings.push_back(text);
+    }
+    return strings;
 }
 
 std::vector<std::string> Tracee::mapped_files() const

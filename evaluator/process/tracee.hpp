@@ -41,6 +41,12 @@ public:
     /// Right after an exec, these are the program or a script's interpreter, and the dynamic loader.
     std::vector<std::string> mapped_files() const;
 
+    /// That of its program's file.
+    std::string name() const;
+
+    /// A list in its folder of /proc: "cmdline" or "environ".
+    std::vector<std::string> strings(const char* list) const;
+
 private:
     pid_t m_id;
 };

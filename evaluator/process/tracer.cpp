@@ -2,9 +2,11 @@
 
 #include "support/text.hpp"
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <cstring>
+#include <fstream>
 
 #include <fcntl.h>
 #include <linux/seccomp.h>
@@ -44,9 +46,49 @@ bool has_signal_to_deliver(pid_t thread)
 
 bool gains_privileges(const FileAccess& program)
 {
-    return program.before.is_file() && ::geteuid() != 0 &&
-           ((program.before.mode & (S_ISUID | S_ISGID)) != 0 ||
-            ::getxattr(program.path.c_str(), "security.capability", nullptr, 0) > 0);
+    return ::geteuid() != 0 && ((program.before.mode & (S_ISUID | S_ISGID)) != 0 ||
+                                ::getxattr(program.path.c_str(), "security.capability", nullptr, 0) > 0);
+}
+
+/// Empty unless the file is a script whose first line has an absolute path.
+std::string interpreter_of(const std::string& file)
+{
+    constexpr std::size_t k_longest_first_line = 256;
+    std::string start(k_longest_first_line, '\0');
+    std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
+    const auto words = start.starts_with("#!")
+                           ? support::split_words(start.substr(2, start.find_first_of(std::string("\n\0", 2)) - 2))
+                           : std::vector<std::string>();
+    return !words.empty() && words.front().starts_with('/') ? words.front() : "";
+}
+
+bool is_make(std::string_view program)
+{
+    return program == "make" || program == "gmake" || program == "ninja";
+}
+
+/// These read a whole folder to save themselves asking for single names.
+bool lists_to_look_up(std::string_view program)
+{
+    return is_make(program) || program.starts_with("python");
+}
+
+/// All that a make was given. Empty for one that another has started, which does so only where there is work.
+std::string make_call_of(const Tracee& tracee)
+{
+    const std::vector<std::string> arguments = tracee.strings("cmdline");
+    const bool moves =
+        std::any_of(arguments.begin(), arguments.end(), [](const auto& word) { return word.starts_with("-C"); });
+    std::string text = support::join(arguments, " ") + (moves ? "" : tracee.path_of(AT_FDCWD));
+    for (const std::string& variable : tracee.strings("environ")) {
+        if (variable.starts_with("MAKELEVEL=")) {
+            return "";
+        }
+        text += variable.starts_with("PWD=") || variable.starts_with("OLDPWD=") || variable.starts_with("LAMARCK_")
+                    ? ""
+                    : variable;
+    }
+    return support::digest_of(text).hex();
 }
 
 } // namespace
@@ -81,9 +123,7 @@ void Tracer::resume(pid_t thread, int status)
     if (event == PTRACE_EVENT_SECCOMP) {
         needs_result = note_call(tracee);
     } else if (event == PTRACE_EVENT_EXEC) {
-        for (const std::string& file : tracee.mapped_files()) {
-            m_log.note(file, FileAccess::k_executed);
-        }
+        note_new_program(tracee);
     } else if (event == 0 && signal == k_call_stop) {
         note_result(tracee);
     } else if (!m_has_begun && signal == SIGTRAP) {
@@ -121,9 +161,7 @@ void Tracer::take_over(const Tracee& tracee)
         return give_up(std::string(k_forbidden));
     }
     note_execution(m_program);
-    for (const std::string& file : tracee.mapped_files()) {
-        m_log.note(file, FileAccess::k_executed);
-    }
+    note_new_program(tracee);
 }
 
 bool Tracer::note_call(const Tracee& tracee)
@@ -142,7 +180,8 @@ bool Tracer::note_call(const Tracee& tracee)
     } else if (call->effect == ring) {
         note_gap("it uses io_uring");
     } else if (call->effect == list) {
-        m_log.note(tracee.path_of(static_cast<int>(made->arguments[0])), FileAccess::k_listed);
+        m_log.note(tracee.path_of(static_cast<int>(made->arguments[0])),
+                   FileAccess::k_listed | (lists_to_look_up(tracee.name()) ? 0 : FileAccess::k_enumerated));
     } else if (call->effect == bind || call->effect == listen || call->effect == connect) {
         return note_socket(tracee, call->effect, made->arguments);
     } else {
@@ -228,9 +267,24 @@ void Tracer::note_open(const std::string& path, std::uint64_t flags)
 
 void Tracer::note_execution(const std::string& path)
 {
-    if (const FileAccess* program = m_log.note(path, FileAccess::k_executed);
-        program != nullptr && gains_privileges(*program)) {
+    const FileAccess* program = m_log.note(path, FileAccess::k_executed);
+    if (program == nullptr || !program->before.is_file()) {
+        return;
+    }
+    if (gains_privileges(*program)) {
         give_up("it runs " + support::printable(path) + ", which needs privileges that a traced program does not get");
+    }
+    // The kernel follows the links to a script's interpreter itself.
+    m_log.note(interpreter_of(program->path), FileAccess::k_executed);
+}
+
+void Tracer::note_new_program(const Tracee& tracee)
+{
+    for (const std::string& file : tracee.mapped_files()) {
+        m_log.note(file, FileAccess::k_executed);
+    }
+    if (is_make(tracee.name())) {
+        m_trace.make_calls += make_call_of(tracee);
     }
 }
 

@@ -37,6 +37,7 @@ private:
     void note_result(const Tracee& tracee);
     void note_open(const std::string& path, std::uint64_t flags);
     void note_execution(const std::string& path);
+    void note_new_program(const Tracee& tracee);
     std::string path_argument(const Tracee& tracee, const Tracee::Arguments& arguments, int position, bool is_at);
     void note_gap(const std::string& reason);
     void give_up(const std::string& reason);

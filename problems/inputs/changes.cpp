@@ -2,6 +2,7 @@
 
 #include "problems/inputs/file_state.hpp"
 #include "problems/inputs/own_files.hpp"
+#include "support/secrets.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -116,7 +117,8 @@ std::vector<std::string> describe(std::vector<FileChange> changes, const InputRe
             phrases.push_back(fmt::format("and {} more", changes.size() - k_most_named));
             break;
         }
-        phrases.push_back(fmt::format("{} {}", support::printable(record.name_of(change.path)),
+        phrases.push_back(fmt::format("{} {}",
+                                      support::printable(support::without_secrets(record.name_of(change.path))),
                                       k_verbs.at(static_cast<std::size_t>(change.kind))));
     }
     return phrases;

@@ -42,8 +42,9 @@ std::string followed(const std::string& path, const fs::path& from, const fs::pa
 
 bool InputRecord::is_output(std::string_view path) const
 {
-    for (; !outputs.empty() && path.starts_with('/'); path = path.substr(0, path.rfind('/'))) {
-        if (outputs.contains(path)) {
+    for (std::string_view place = path; !outputs.empty() && place.starts_with('/');
+         place = place.substr(0, place.rfind('/'))) {
+        if (outputs.contains(place) && (place == path || !built.contains(place))) {
             return true;
         }
     }
@@ -56,6 +57,11 @@ std::vector<std::string> InputRecord::add(const InputRecord& other)
     for (const std::string& path : other.outputs) {
         if (!is_output(path)) {
             outputs.insert(path);
+            touched.push_back(path);
+            if (other.built.contains(path)) {
+                built.insert(path);
+            }
+        } else if (!other.built.contains(path) && built.erase(path) > 0) {
             touched.push_back(path);
         }
     }
@@ -80,14 +86,25 @@ std::vector<std::string> InputRecord::add(const InputRecord& other)
     return touched;
 }
 
+std::vector<std::string> InputRecord::add_evaluation(const InputRecord& other)
+{
+    std::erase_if(built, [&](const std::string& path) {
+        const auto used = other.files.find(path);
+        return used != other.files.end() && used->second.kind != FileState::Kind::missing && outputs.erase(path) > 0;
+    });
+    return add(other);
+}
+
 void InputRecord::follow(const std::string& new_problem_folder)
 {
     if (problem_folder != new_problem_folder && !problem_folder.empty()) {
         for (auto& [path, state] : std::exchange(files, {})) {
             files.emplace(followed(path, problem_folder, new_problem_folder), std::move(state));
         }
-        for (const std::string& path : std::exchange(outputs, {})) {
-            outputs.insert(followed(path, problem_folder, new_problem_folder));
+        for (auto* paths : {&outputs, &built}) {
+            for (const std::string& path : std::exchange(*paths, {})) {
+                paths->insert(followed(path, problem_folder, new_problem_folder));
+            }
         }
     }
     problem_folder = new_problem_folder;
@@ -107,7 +124,7 @@ std::string suffix_of(std::string_view path)
 {
     const std::string_view name = path.substr(path.rfind('/') + 1);
     const std::size_t dot = name.rfind('.');
-    return std::string(dot == std::string_view::npos || dot == 0 ? "" : name.substr(dot));
+    return std::string(dot == std::string_view::npos || dot == 0 ? "." : name.substr(dot));
 }
 
 } // namespace lamarck::problems

@@ -48,6 +48,10 @@ struct InputRecord {
 
     /// What stages or lamarck itself write, which is no input. A folder stands for all below it.
     std::set<std::string, std::less<>> outputs{};
+
+    /// The outputs that only builds have written. Each stands for itself alone, and becomes an input when an evaluation
+    /// uses it without writing it, as it does with sources that are unpacked once.
+    std::set<std::string, std::less<>> built{};
     std::optional<Variables> variables{}; ///< Nothing if they are not known.
 
     /// Why it may be incomplete, as a phrase; empty if it is not.
@@ -59,6 +63,9 @@ struct InputRecord {
     /// Returns the paths whose entry was added, changed or removed.
     std::vector<std::string> add(const InputRecord& other);
 
+    /// Likewise, for the record of a whole evaluation.
+    std::vector<std::string> add_evaluation(const InputRecord& other);
+
     /// Where the problem has been moved or copied, lets the paths in and beside its folder follow.
     void follow(const std::string& new_problem_folder);
 
@@ -69,7 +76,7 @@ struct InputRecord {
 /// Whether `path` is `folder` or lies below it, by their names alone.
 bool lies_within(std::string_view path, std::string_view folder);
 
-/// The ending of a path's last name, such as ".c"; empty if it has none.
+/// The ending of a path's last name, such as ".c"; a lone dot if it has none.
 std::string suffix_of(std::string_view path);
 
 } // namespace lamarck::problems

@@ -9,7 +9,10 @@
 namespace lamarck::results {
 
 /// Merging carries every column of these tables along. One that holds ids within a text must also be rewritten.
-constexpr std::array<const char*, 6> k_merged_tables{"revision", "input", "search", "trial", "evaluation", "diagnosis"};
+constexpr std::array<const char*, 5> k_merged_tables{"revision", "search", "trial", "evaluation", "diagnosis"};
+
+/// Its rows have no ids, and are joined as InputRecords.
+constexpr const char* k_joined_table = "input";
 
 /// What is still to be done stays with the database that was told to do it.
 constexpr std::array<const char*, 2> k_unmerged_tables{"campaign", "part"};

@@ -55,7 +55,8 @@ InputGuard::InputGuard(results::Writer& writer, const results::Search& search, c
 bool InputGuard::accepts(const problems::Outcome& outcome)
 {
     const bool saw_all = sees_all();
-    std::vector<std::string> touched = outcome.inputs ? m_record.add(*outcome.inputs) : std::vector<std::string>();
+    std::vector<std::string> touched =
+        outcome.inputs ? m_record.add_evaluation(*outcome.inputs) : std::vector<std::string>();
     if (const std::vector<FileChange> changes = find_changes(outcome, touched); !changes.empty()) {
         m_listener.on_note(fmt::format("During the search, {}. Undo that and resume, or tune again.",
                                        support::join(describe(changes, m_record), "; ")));
@@ -106,6 +107,7 @@ std::vector<FileChange> InputGuard::find_changes(const problems::Outcome& outcom
         return false;
     });
     m_declared.outputs = m_record.outputs;
+    m_declared.built = m_record.built;
     return changes.empty() ? problems::file_changes(m_declared) : changes;
 }
 

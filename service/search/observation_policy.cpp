@@ -1,10 +1,13 @@
 #include "service/search/observation_policy.hpp"
 
+#include <cmath>
+
 namespace lamarck::service {
 using results::Purpose;
 namespace {
 
 constexpr double k_share_of_time = 0.05;
+constexpr double k_rounding_seconds = 1e-9;
 
 // Beyond that share, a few runs that nobody waits for.
 constexpr std::size_t k_most_short_runs = 8;
@@ -13,7 +16,7 @@ constexpr double k_short_run_seconds = 1;
 } // namespace
 
 ObservationPolicy::ObservationPolicy(const problems::Problem& problem, const problems::Procedure& procedure)
-    : m_problem(problem)
+    : m_problem(problem), m_may_warm_up(procedure.protocol.warmups != 0)
 {
     if (procedure.stages.empty()) {
         return;
@@ -43,9 +46,10 @@ bool ObservationPolicy::wants(const Job& job) const
     if (m_observations == 0) {
         return true;
     }
-    const bool is_affordable = job.purpose == Purpose::confirmation ||
-                               m_observing_seconds + m_last_seconds < k_share_of_time * m_all_seconds ||
-                               (m_observations < k_most_short_runs && m_last_seconds < k_short_run_seconds);
+    const bool is_affordable =
+        m_is_free || job.purpose == Purpose::confirmation ||
+        m_observing_seconds + m_last_seconds < k_share_of_time * m_all_seconds ||
+        (m_may_warm_up && m_observations < k_most_short_runs && m_last_seconds < k_short_run_seconds);
     for (const auto& [name, value] : m_problem.space.options(job.configuration)) {
         // The second observation shows whether a number chooses a file, as in `mesh{size}.dat`.
         const bool may_choose = m_given.contains(name) && (value.is_text() || m_do_inputs_vary || m_observations == 1);
@@ -70,6 +74,7 @@ void ObservationPolicy::learn(const problems::Configuration& configuration, cons
         return;
     }
     ++m_observations;
+    m_is_free = m_problem.is_deterministic && std::abs(outcome.run_seconds - seen.seconds) < k_rounding_seconds;
     m_used_names = m_used_names ? m_used_names : std::make_shared<const std::vector<std::string>>(*seen.names);
     m_do_inputs_vary = m_do_inputs_vary || m_first_inputs.value_or(seen.inputs) != seen.inputs;
     m_first_inputs = m_first_inputs.value_or(seen.inputs);

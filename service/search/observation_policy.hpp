@@ -22,11 +22,13 @@ private:
     bool wants(const Job& job) const;
 
     const problems::Problem& m_problem;
+    bool m_may_warm_up; ///< Unless the problem asks for no warm-up, and so for as few runs as can be.
     std::set<std::string, std::less<>> m_given; ///< The options that the measured stage's command and files mention.
     std::set<std::pair<std::string, std::string>> m_seen_values;
     std::shared_ptr<const std::vector<std::string>> m_used_names;
     std::optional<support::Digest> m_first_inputs; ///< Of the names of the files in the first observation.
     bool m_do_inputs_vary = false;
+    bool m_is_free = false; ///< The observed run was the measurement.
     bool m_is_futile = false;
     std::size_t m_observations = 0;
     double m_last_seconds = 0;

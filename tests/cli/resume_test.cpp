@@ -11,13 +11,13 @@ using namespace lamarck::testing;
 
 namespace {
 
-/// From the evaluation whose number is in the file `.cache/hang` (no input there), a stage leaves a detached child and
+/// From the evaluation whose number is in the file `.ccache/hang` (no input there), a stage leaves a detached child and
 /// waits.
 void write_problem(const Scratch& scratch)
 {
     scratch.script("measure.sh", R"sh(cd ../../..
 echo $1 $2 >> calls
-if test -e .cache/hang && test $(wc -l < calls) -ge $(cat .cache/hang); then
+if test -e .ccache/hang && test $(wc -l < calls) -ge $(cat .ccache/hang); then
     setsid sh -c 'echo $$ >> pids; exec sleep 1000' &
     sleep 1000
 fi
@@ -35,7 +35,7 @@ bool is_gone(const std::string& pid)
 /// Runs the command until `hanging` stages hang, sends the signal, and waits until their children are gone.
 Ended interrupt(const Scratch& scratch, const std::string& command, int at_call, int signal, std::size_t hanging = 1)
 {
-    scratch.write(".cache/hang", std::to_string(at_call));
+    scratch.write(".ccache/hang", std::to_string(at_call));
     scratch.write("pids", "");
     Program program(scratch, support::split_words(command));
     REQUIRE(eventually([&] { return lines_of(scratch, "pids").size() >= hanging; }));
@@ -43,7 +43,7 @@ Ended interrupt(const Scratch& scratch, const std::string& command, int at_call,
     Ended ended = program.wait();
     const Words pids = lines_of(scratch, "pids");
     CHECK(eventually([&] { return std::all_of(pids.begin(), pids.end(), is_gone); }));
-    std::filesystem::remove(scratch / ".cache/hang");
+    std::filesystem::remove(scratch / ".ccache/hang");
     return ended;
 }
 
@@ -101,7 +101,7 @@ TEST_CASE("while a search runs, others can read its database and a second writer
 {
     const Scratch scratch;
     write_problem(scratch);
-    scratch.write(".cache/hang", "4");
+    scratch.write(".ccache/hang", "4");
     const Program program(scratch, {"tune", "p.json"});
     REQUIRE(eventually([&] { return !lines_of(scratch, "pids").empty(); }));
     CHECK(at(succeed(scratch, "status --json").json(), "searches.0.state") == "running");

@@ -12,13 +12,14 @@ using namespace lamarck::testing;
 
 namespace {
 
-/// Three builds with four runs each. The fifth run waits while the file `hold` exists.
+/// Three builds with four runs each. The fifth run waits while the file `.ccache/hold` exists.
 void write_swept(const Scratch& scratch, const std::string& name = "p", const std::string& more = "")
 {
     scratch.script("build.sh", "echo $1 >> \"$2/builds\"; echo $1 > app");
-    scratch.script("run.sh", "echo $(cat app) $1 >> \"$2/calls\"\n"
-                             "while [ -e \"$2/hold\" ] && [ $(wc -l < \"$2/calls\") = 5 ]; do sleep 0.01; done\n"
-                             "echo took $(( $(cat app) + $1 ))");
+    scratch.script("run.sh",
+                   "echo $(cat app) $1 >> \"$2/calls\"\n"
+                   "while [ -e \"$2/.ccache/hold\" ] && [ $(wc -l < \"$2/calls\") = 5 ]; do sleep 0.01; done\n"
+                   "echo took $(( $(cat app) + $1 ))");
     scratch.write(name + ".json", R"j({"parameters": {"threads": [1, 2, 3, 4], "opt": [1, 2, 3]},
         "derived": {"level": "10 * opt"}, "repetitions": 1, "warmup": 0, )j" +
                                       more + R"j("stages": [
@@ -46,7 +47,10 @@ TEST_CASE("a sweep runs everything once, build by build, and a second one has no
     CHECK(at(ended.json(), "ended") == "swept");
     CHECK(at(ended.json(), "config") == R"({"threads":1,"opt":1})");
     CHECK_THAT(ended.err, has("[1/12"));
-    const Words calls = lines_of(scratch, "calls");
+    Words calls = lines_of(scratch, "calls");
+    // The first two are also observed, each in a run of its own.
+    CHECK(calls.size() == 14);
+    calls.erase(std::unique(calls.begin(), calls.end()), calls.end());
     REQUIRE(calls.size() == 12);
     CHECK(std::set(calls.begin(), calls.end()).size() == 12);
     for (std::size_t call = 0; call < calls.size(); ++call) {
@@ -60,14 +64,14 @@ TEST_CASE("a killed sweep goes on where it stood", "[sweep]")
 {
     const Scratch scratch;
     write_swept(scratch, "p", R"("deterministic": true, )");
-    scratch.write("hold", "");
+    scratch.write(".ccache/hold", "");
     {
         Program program(scratch, {"sweep", "p.json", "--sample", "9"});
         REQUIRE(eventually([&] { return lines_of(scratch, "calls").size() == 5; }));
         program.signal(SIGKILL);
         program.wait();
     }
-    std::filesystem::remove(scratch / "hold");
+    std::filesystem::remove(scratch / ".ccache/hold");
     succeed(scratch, GENERATE("resume", "sweep p.json --sample 9"));
     CHECK(lines_of(scratch, "calls").size() == 10);
     succeed(scratch, "sweep p.json --sample 9 --db whole.db");

@@ -45,7 +45,9 @@ TEST_CASE("the winner is decided by fresh runs, not by early luck")
     CHECK(at(best, "config.x") == "2");
     CHECK(at(best, "confirmation.significant") == "true");
     CHECK(std::stod(at(best, "confirmation.interval.0")) == Approx(2).margin(0.05));
-    CHECK(runs_of(scratch, "6") == 1);
+    // A loser has one timed run, beside the observed one.
+    CHECK(at(trial_with(scratch, "6"), "sample_count") == "1");
+    CHECK(runs_of(scratch, "6") == 2);
     CHECK(exported(scratch).size() == 6);
 }
 
@@ -82,7 +84,8 @@ TEST_CASE("a confirmation that was killed is held again by resume")
 TEST_CASE("slow first runs are kept apart as warm-ups, and outliers are flagged")
 {
     const Scratch scratch;
-    write_problem(scratch, "k=1; test -e warm || k=3; touch warm; test $1$n = 33 && k=5; echo t=$(($1 * 10 * k))");
+    write_problem(scratch, "k=1; test \"$(cat ../../../warm)\" = $PWD || k=3; echo $PWD > ../../../warm; test $1$n = "
+                           "33 && k=5; echo t=$(($1 * 10 * k))");
     CHECK(at(succeed(scratch, "tune p.json --strategy random --json").json(), "metrics.time") == "10.0");
     const Json baseline = trial_with(scratch, "3");
     CHECK(at(baseline, "warmups.0.time") == "90.0");
@@ -213,7 +216,7 @@ TEST_CASE("the answer states the objective once, and other metrics beside it")
     CHECK_THAT(succeed(scratch, "tune p.json").out, has("Metrics:   size 1\n"));
 }
 
-TEST_CASE("flags refuses commands that would use the original tree, before it runs any")
+TEST_CASE("flags leaves the original tree alone, however its path is spelt")
 {
     const Scratch scratch;
     const auto [folder, written] = GENERATE(table<std::string, std::string>(
@@ -229,6 +232,6 @@ TEST_CASE("flags refuses commands that would use the original tree, before it ru
                           support::replace_all(build, "TREE", tree), "--run", support::replace_all(line, "TREE", tree)})
             .wait();
     CHECK(ended.status == 2);
-    CHECK_THAT(ended.err, has("names the original tree"));
+    CHECK_THAT(ended.err, has("wrote no program"));
     CHECK_FALSE(std::filesystem::exists(scratch / folder / "touched"));
 }

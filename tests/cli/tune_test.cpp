@@ -145,26 +145,14 @@ TEST_CASE("results of a changed source, command or platform are never passed off
     CHECK(exported(scratch, "--revision 1").size() == 5);
 }
 
-TEST_CASE("an input that changes during the search ends it, but a log that the command names does not")
+TEST_CASE("a log that the command names is no input")
 {
     const Scratch scratch;
-    SECTION("a source")
-    {
-        write_problem(scratch, "test $1$2 = 61 || echo '# edited' >> $0; " + k_sum);
-        const Ended ended = run(scratch, "tune p.json");
-        CHECK(ended.status == 1);
-        CHECK_THAT(ended.err, has("measure.sh has changed during the search"));
-        CHECK(exported(scratch).size() == 1);
-    }
-    SECTION("a log")
-    {
-        write_problem(scratch, "echo $1 >> $3; " + k_sum);
-        scratch.write("p.json",
-                      support::replace_all(scratch.read("p.json"), R"("{y}")", R"("{y}", "{problem_dir}/log")"));
-        scratch.write("log", "");
-        succeed(scratch, "tune p.json --budget 5");
-        CHECK(at(succeed(scratch, "resume --budget 8 --json").json(), "trials") == "8");
-    }
+    write_problem(scratch, "echo $1 >> $3; " + k_sum);
+    scratch.write("p.json", support::replace_all(scratch.read("p.json"), R"("{y}")", R"("{y}", "{problem_dir}/log")"));
+    scratch.write("log", "");
+    succeed(scratch, "tune p.json --budget 5");
+    CHECK(at(succeed(scratch, "resume --budget 8 --json").json(), "trials") == "8");
 }
 
 TEST_CASE("the Poisson example is tuned through the adapter, and its export is a file that the generator leaves alone")
@@ -197,11 +185,13 @@ TEST_CASE("the Poisson example is tuned through the adapter, and its export is a
 TEST_CASE("an outage gets a warning, and what failed in it can be tried again")
 {
     const Scratch scratch;
-    write_problem(
-        scratch,
-        "test -e ../../../down && echo no licence && exit 1; test -e ../../../mended || touch ../../../down; " + k_sum);
+    write_problem(scratch,
+                  "cd ../../../.ccache; test -e down && echo no licence && exit 1; test -e mended || touch down; " +
+                      k_sum);
+    // Like a licence server, a tool's cache is no input.
+    std::filesystem::create_directory(scratch / ".ccache");
     CHECK_THAT(succeed(scratch, "tune p.json").err, has("last 10 trials") && has("no licence"));
-    std::filesystem::rename(scratch / "down", scratch / "mended");
+    std::filesystem::rename(scratch / ".ccache/down", scratch / ".ccache/mended");
     CHECK(at(succeed(scratch, "tune p.json --json").json(), "run.trials") == "0");
     CHECK(at(succeed(scratch, "tune p.json --retry-failed --json").json(), "config") == R"({"x":2,"y":1})");
     CHECK(at(succeed(scratch, "tune p.json --json").json(), "config") == R"({"x":2,"y":1})");

@@ -75,7 +75,7 @@ TEST_CASE("an output file is compared anew after each run, whatever its size")
     };
     CHECK(outcome("head -c 3000000 /dev/zero > o").output->size() < 100);
     CHECK_THAT(outcome("head -c 3000000 /dev/urandom > o").message, has("from run to run"));
-    CHECK_THAT(outcome("test -e done || echo 1 > o; touch done").message, has("no output to compare"));
+    CHECK_THAT(outcome("test -e ../done || echo 1 > o; touch ../done").message, has("no output to compare"));
 }
 
 TEST_CASE("programs with equal code have equal fingerprints, whatever their debug information says")

@@ -89,7 +89,7 @@ TEST_CASE("a hang is a timeout with the limit as a lower bound")
 TEST_CASE("a timeout keeps no sample of an earlier repetition")
 {
     const Scratch scratch;
-    Bench bench(scratch, with_stages(R"({"timeout": 1, "shell": "test -e seen && sleep 600; touch seen; echo 1",
+    Bench bench(scratch, with_stages(R"({"timeout": 1, "shell": "test -e ../seen && sleep 600; touch ../seen; echo 1",
                                          "metrics": {"time": {"regex": "\\d"}}})",
                                      R"("repetitions": 2, )"));
     const auto outcome = bench.evaluate();

@@ -170,7 +170,7 @@ TEST_CASE("a repetition never reads the file that the run before it wrote")
     for (const std::string source : {R"j({"regex": "(\\d)", "file": "out"})j", R"({"json": "out", "key": "0"})",
                                      R"({"csv": "out", "column": 2})"}) {
         const std::string metrics = R"(, "metrics": {"time": )" + source + "}}";
-        const std::string once = R"({"shell": "test -e seen || echo '[1, 2, 3]' > out; touch seen")";
+        const std::string once = R"({"shell": "test -e $PWD.seen || echo '[1, 2, 3]' > out; touch $PWD.seen")";
         CHECK_THAT(Bench(scratch, with_stages(once + metrics, R"("repetitions": 2, )")).evaluate().message,
                    has("wrote no file"));
     }

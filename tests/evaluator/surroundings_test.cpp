@@ -132,7 +132,7 @@ TEST_CASE("the names of running folders come round again, but never one that is 
     }
     CHECK(names.size() == 1000);
     CHECK_FALSE(names.contains(slow));
-    CHECK(listing(scratch.path()) == "running-1");
+    CHECK(listing(scratch.path()) == "running-0001");
 }
 
 } // namespace lamarck::testing

@@ -155,7 +155,7 @@ TEST_CASE("a problem that has not begun can be resumed alone, and takes only its
 TEST_CASE("a deadline is shared, ends evaluations that hang, and can be moved", "[campaign]")
 {
     const ThreeProblems scratch;
-    scratch.write(".cache/hang", "1");
+    scratch.write(".ccache/hang", "1");
     const std::string deadline = seconds_from_now(3);
     run(scratch, "tune a.json b.json --until " + deadline);
     const support::Json status = succeed(scratch, "status --json").json();
@@ -166,7 +166,7 @@ TEST_CASE("a deadline is shared, ends evaluations that hang, and can be moved", 
     CHECK(std::stod(at(status, "searches.0.plan.time")) <= 1.5);
     CHECK(seconds_from_now(1) >= deadline);
 
-    std::filesystem::remove(scratch / ".cache/hang");
+    std::filesystem::remove(scratch / ".ccache/hang");
     succeed(scratch, "resume --budget 6 --until " + seconds_from_now(3600));
     CHECK(trials_by_search(scratch) == "a 3, b 3");
 }

@@ -57,7 +57,7 @@ TEST_CASE("a request to stop dies with the process that it was meant for", "[cam
 TEST_CASE("a detached search lets go of its caller, survives a hang-up, and writes its log", "[campaign]")
 {
     const Supervised scratch;
-    scratch.write(".cache/hang", "3");
+    scratch.write(".ccache/hang", "3");
     const support::Json started = succeed(scratch, "tune p.json --budget 6 --detach --json").json();
     const int pid = std::stoi(at(started, "process"));
     CHECK(at(started, "log") == (scratch / "lamarck.db.log").string());
@@ -70,7 +70,7 @@ TEST_CASE("a detached search lets go of its caller, survives a hang-up, and writ
     CHECK_THAT(second.err, has("process " + std::to_string(pid)));
     succeed(scratch, "stop");
 
-    std::filesystem::remove(scratch / ".cache/hang");
+    std::filesystem::remove(scratch / ".ccache/hang");
     CHECK_THAT(succeed(scratch, "resume --detach").out, has("lamarck.db.log") && has("lamarck stop"));
     CHECK(
         eventually([&] { return support::contains(scratch.read("lamarck.db.log"), "the budget is spent: 6 trials"); }));
@@ -81,7 +81,7 @@ TEST_CASE("a detached search lets go of its caller, survives a hang-up, and writ
 TEST_CASE("a detached search holds none of its caller's pipes", "[campaign]")
 {
     const Supervised scratch;
-    scratch.write(".cache/hang", "1");
+    scratch.write(".ccache/hang", "1");
     CHECK_THAT(run_script(scratch, "lamarck tune p.json --detach 7>&1 | cat"), has("Running as process"));
     CHECK(scratch.state() == "running");
 }
@@ -106,7 +106,7 @@ TEST_CASE("of many writers started together, one works and the others are told s
 {
     const Variable journal("LAMARCK_JOURNAL", GENERATE("", "rollback"));
     const Supervised scratch;
-    scratch.write(".cache/hang", "3");
+    scratch.write(".ccache/hang", "3");
     const std::string said = run_script(scratch, "for i in $(seq 12); do lamarck tune p.json --detach & done; wait");
     const auto lines = support::split_lines(said);
     const auto count = [&](const char* part) {

@@ -15,7 +15,7 @@ void write_counting_problem(const Scratch& scratch, const std::string& name, int
     scratch.script(name + ".sh", fmt::format(R"sh(folder=$PWD
 cd "$(dirname "$0")"
 echo {} $1 >> calls
-if test -e .cache/hang && test $(wc -l < calls) -ge $(cat .cache/hang); then echo $$ >> pids; exec sleep 1000; fi
+if test -e .ccache/hang && test $(wc -l < calls) -ge $(cat .ccache/hang); then echo $$ >> pids; exec sleep 1000; fi
 {}
 echo t=$((1 + $1 % 17)))sh",
                                              name, before));
@@ -27,13 +27,13 @@ echo t=$((1 + $1 % 17)))sh",
 
 std::unique_ptr<Program> start_until_call(const Scratch& scratch, const std::string& arguments, int call)
 {
-    scratch.write(".cache/hang", std::to_string(call));
+    scratch.write(".ccache/hang", std::to_string(call));
     scratch.write("pids", "");
     auto program = std::make_unique<Program>(scratch, support::split_words(arguments));
     if (!eventually([&] { return !lines_of(scratch, "pids").empty(); })) {
         throw std::runtime_error(arguments + " did not come to that call:\n" + program->wait().err);
     }
-    std::filesystem::remove(scratch / ".cache/hang");
+    std::filesystem::remove(scratch / ".ccache/hang");
     return program;
 }
 

@@ -5,7 +5,7 @@
 namespace lamarck::testing {
 
 /// Writes NAME.json, a deterministic problem with x from 1 to `size`, and NAME.sh, its stage. That adds "NAME X" to the
-/// file `calls`, and runs `before` in the scratch folder. From the call whose number is in the file `.cache/hang` (no
+/// file `calls`, and runs `before` in the scratch folder. From the call whose number is in the file `.ccache/hang` (no
 /// input there), it leaves its process number in `pids` and waits.
 void write_counting_problem(const Scratch& scratch, const std::string& name, int size = 1000,
                             const std::string& before = "");

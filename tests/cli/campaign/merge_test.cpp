@@ -62,6 +62,7 @@ TEST_CASE("merging knows of every table", "[campaign]")
 {
     std::set<std::string> known(results::k_merged_tables.begin(), results::k_merged_tables.end());
     known.insert(results::k_unmerged_tables.begin(), results::k_unmerged_tables.end());
+    known.insert(results::k_joined_table);
     std::set<std::string> tables;
     const results::Connection model = results::model_database();
     for (results::Rows row = model.query("SELECT name FROM sqlite_schema WHERE type = 'table'"); row.next();) {
@@ -95,6 +96,11 @@ TEST_CASE("merging carries every column along, with keys, lineage and verdicts r
             CHECK(std::includes(ours.begin(), ours.end(), theirs.begin(), theirs.end()));
         }
     }
+    const std::string inputs =
+        "SELECT i.name || kind || quote(digest) || quote(stamp) || quote(entries) || quote(suffixes) "
+        "FROM input i JOIN revision r ON r.id = revision WHERE r.name = 'noisy' ORDER BY 1";
+    CHECK_THAT(support::join(scratch.ask("far.db", inputs), " "), has("p.shfile"));
+    CHECK(scratch.ask("lamarck.db", inputs) == scratch.ask("far.db", inputs));
     CHECK(scratch.ask("lamarck.db", "PRAGMA foreign_key_check").empty());
 }
 

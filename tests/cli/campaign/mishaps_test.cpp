@@ -49,7 +49,7 @@ TEST_CASE("an evaluation that has taken the rest of the time is named", "[campai
 {
     const Scratch scratch;
     write_counting_problem(scratch, "p", 1);
-    scratch.write(".cache/hang", "1");
+    scratch.write(".ccache/hang", "1");
     CHECK_THAT(run(scratch, "tune p.json --time 4s").err, has("of evaluating x=1") && has("\"timeout\""));
 }
 

@@ -48,6 +48,16 @@ TEST_CASE("whatever a stage uses is named when it changes, and measured anew")
          "echo 7 > k", "k has changed"},
         {"echo 1 > k", building("touch {problem_dir}/k; echo t=$(($(cat {problem_dir}/k) * {n})) > app"), k_cat_app,
          "echo 7 > k", "k has changed"},
+        {"mkdir v1 v7; echo 1 > v1/k; echo 7 > v7/k; ln -s v1 now",
+         building("cd {problem_dir}/now; echo t=$(($(cat k) * {n})) > {work_dir}/app"), k_cat_app, "ln -sfn v7 now",
+         "now has changed"},
+        {"mkdir src; echo 1 > src/a.k; touch src/notes",
+         building("echo t=$(($(find {problem_dir}/src -name '*.k' | xargs cat | sort | tail -1) * {n})) > app"),
+         k_cat_app, "mkdir src/more; echo 7 > src/more/b.k", "src/more is new"},
+        {"true",
+         R"({"shell": "cd {problem_dir}; test -d src || {{ mkdir src; echo 1 > src/k; }}"}, )" +
+             building("echo t=$(($(cat {problem_dir}/src/k) * {n})) > app"),
+         k_cat_app, "echo 7 > src/k", "src/k has changed"},
         {"echo 1 > k; touch -d 2020-01-01 k", "", R"j("shell": "echo t=$(($(cat <> {problem_dir}/k) * {n}))")j",
          "echo 7 > k; touch -d 2020-01-01 k", "k has changed"},
     }));
@@ -120,14 +130,14 @@ TEST_CASE("what no stage has used may change, and a project may move")
 TEST_CASE("an edit while a build runs ends the search, and that build is not kept")
 {
     const Scratch scratch;
-    // A hidden cache is no input, so the build can wait for a file there.
+    // A tool's cache is no input, so the build can wait for a file there.
     write_timed_problem(scratch,
-                        building("cd {problem_dir}; echo t=$(($(cat k) * {n})) > {work_dir}/app; touch .cache/began; "
-                                 "until test -e .cache/edited; do sleep 0.01; done"),
+                        building("cd {problem_dir}; echo t=$(($(cat k) * {n})) > {work_dir}/app; touch .ccache/began; "
+                                 "until test -e .ccache/edited; do sleep 0.01; done"),
                         k_cat_app);
     const std::string said =
-        shell(scratch, "mkdir .cache; echo 1 > k; lamarck tune p.json 2>&1 &\n"
-                       "until test -e .cache/began; do sleep 0.01; done; echo 7 > k; touch .cache/edited; wait");
+        shell(scratch, "mkdir .ccache; echo 1 > k; lamarck tune p.json 2>&1 &\n"
+                       "until test -e .ccache/began; do sleep 0.01; done; echo 7 > k; touch .ccache/edited; wait");
     CHECK_THAT(said, has("During the search, k has changed"));
     shell(scratch, "lamarck tune p.json");
     CHECK(times(scratch) == "7 14 21");
@@ -138,6 +148,7 @@ TEST_CASE("what the problem file now forbids is not offered")
     const Scratch scratch;
     const std::string edit = GENERATE(
         R"(s/"deterministic"/"constraints": "n > 1", &/)", R"(s/\[1, 2/[2/)",
+        R"(s/"deterministic"/"constraints": "n > d", "fixed": {"k": 1}, "derived": {"d": "e", "e": "k"}, &/)",
         R"(s/"deterministic"/"constraints": ["m > 0", "n != 1"], &/; s/"n": \[/"m": [1], &/; s/echo/echo {m};&/)");
     write_timed_problem(scratch, "", R"("shell": "echo t={n}")");
     scratch.write("edit.sed", edit);
@@ -147,4 +158,27 @@ TEST_CASE("what the problem file now forbids is not offered")
     CHECK(at(support::parse_json(shell(scratch, "lamarck export --format config"), "export"), "n") == "2");
     CHECK(at(support::parse_json(shell(scratch, "lamarck status --json"), "status"), "searches.0.best") == "2.0");
     CHECK(times(scratch) == "1 2 3");
+}
+
+TEST_CASE("a secret in a path is not stored")
+{
+    const Scratch scratch;
+    write_timed_problem(scratch, "",
+                        R"("shell": "test -e /licences/$API_TOKEN; cat {problem_dir}/$API_TOKEN; echo t={n}")");
+    shell(
+        scratch,
+        "export API_TOKEN=made-up-4711-token; touch $API_TOKEN; lamarck tune p.json; ! grep -qa $API_TOKEN lamarck.db");
+    CHECK(times(scratch) == "1 2 3");
+}
+
+TEST_CASE("of the tree that flags copies, only what is used counts")
+{
+    const Scratch scratch;
+    scratch.write("app/m.c", R"(int printf(const char*, ...); int main(void) { printf("t=1\n"); })");
+    shell(scratch, "cd app; lamarck flags --build 'cc {flags} *.c -o app' --run ./app --time-regex 't=(.)' --budget 2 "
+                   "--db ../lamarck.db --work-dir ../work 2>&1 | while read line; do echo $line >> night.txt; done");
+    CHECK_THAT(scratch.read("app/night.txt"), has("the budget is spent"));
+    CHECK(best(scratch, "changes", "echo > app/notes.txt; cc app/m.c -o app/app") == "[]");
+    CHECK_THAT(best(scratch, "changes", "echo > app/n.c"), has("app/n.c is new"));
+    CHECK_THAT(best(scratch, "changes", "rm app/n.c; echo >> app/m.c"), has("app/m.c has changed"));
 }

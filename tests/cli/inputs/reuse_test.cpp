@@ -133,6 +133,28 @@ TEST_CASE("make in the problem's folder is refused, with a line that works")
     CHECK(times(scratch) == "1 2 3");
 }
 
+TEST_CASE("make in the problem's folder is refused in any stage, unless the configuration does not reach it")
+{
+    const Scratch scratch;
+    scratch.write("m.c", k_program);
+    scratch.write("lib/g.c", "int g;");
+    scratch.write("Makefile", "app: m.o\n\tcc m.o -o app\n");
+    SECTION("the measured stage builds")
+    {
+        write_timed_problem(scratch, "", R"("shell": "make -C {problem_dir} CFLAGS=-DN={n} && {problem_dir}/app")");
+        CHECK(run(scratch, "tune p.json").status == 2);
+    }
+    SECTION("a library is the same for all")
+    {
+        write_timed_problem(
+            scratch,
+            R"({"shell": "make -C {problem_dir}/lib g.o && cc -DN={n} {problem_dir}/m.c {problem_dir}/lib/g.o -o app", "produces": "app"})",
+            R"("run": ["./app"])");
+        shell(scratch, "lamarck tune p.json; lamarck tune p.json --db second.db --cache-size 0");
+        CHECK(times(scratch, "--db second.db") == "1 2 3");
+    }
+}
+
 TEST_CASE("files are written in the place of links, never through them")
 {
     const Scratch scratch;
@@ -151,8 +173,9 @@ TEST_CASE("files are written in the place of links, never through them")
 TEST_CASE("write-protected work folders are removed")
 {
     const Scratch scratch;
-    write_timed_problem(scratch, R"({"shell": "mkdir -p a/b; echo t={n} > a/b/c; chmod -R a-w ."})",
-                        R"("run": ["cat", "a/b/c"])");
+    write_timed_problem(
+        scratch, R"({"shell": "mkdir -p a/b; echo t={n} > a/b/c; chmod -R a-w ."})",
+        R"("shell": "set -e; test ! -e a/restart; chmod u+w a; touch a/restart; chmod u-w a; cat a/b/c")", k_repeated);
     // Root may remove anything.
     CHECK(shell(scratch, R"sh(as=; test $(id -u) != 0 || as='setpriv --bounding-set -dac_override,-dac_read_search'
         $as "$PROGRAM" tune p.json > /dev/null; ls lamarck-work/p.1 | wc -l; chmod -R u+w .)sh") == "1");

@@ -72,6 +72,16 @@ TEST_CASE("nothing of a stage that cannot be observed is reused by the next sear
     CHECK(times(scratch) == "7 14 21");
 }
 
+TEST_CASE("a program with LeakSanitizer, which cannot be traced, is measured all the same")
+{
+    const Scratch scratch;
+    scratch.write("m.c",
+                  R"(int printf(const char*, ...); int main(int count, char** words) { printf("t=%s", words[1]); })");
+    write_timed_problem(scratch, "", R"("run": ["{problem_dir}/app", "{n}"])");
+    CHECK_THAT(shell(scratch, "cc -fsanitize=leak m.c -o app; lamarck tune p.json 2>&1"), has("it uses ptrace itself"));
+    CHECK(times(scratch) == "1 2 3");
+}
+
 TEST_CASE("what a daemon does for a stage is not taken to be known")
 {
     const Scratch scratch;
