@@ -127,7 +127,9 @@ def main() -> int:
     ):
         pairs = in_turns(programs, measure, options.rounds)
         ratio_of(label, pairs)
-        results.append(verdict(f"{label}, command included", 1000 * statistics.median(new for _, new in pairs), 3, " ms"))
+        results.append(
+            verdict(f"{label}, command included", 1000 * statistics.median(new for _, new in pairs), 3, " ms")
+        )
     return 0 if all(results) else 1
 
 

@@ -88,7 +88,7 @@ void Evaluation::measure(const StagePlan& plan, const Inspector& inspect)
 void Evaluation::measure_unless_known(const StagePlan& plan, const std::string& judged)
 {
     const Pace& pace = m_request.pace;
-    const FolderState built(m_request.folder);
+    const FolderState built = m_builder.look_at_folder();
     // Symbols and debug information cost no time, but another objective may be the size of the file.
     const problems::Goal& goal = m_workshop.problem.goal;
     const bool with_sizes = goal.second || goal.objective.formula.names() != Names{"time"};

@@ -52,17 +52,26 @@ Builder::Builder(const Workshop& workshop, const Request& request, Observer& obs
 
 bool Builder::take(const BuildStep& step)
 {
-    m_recipe = support::digest_of(m_recipe.hex() + step.recipe);
     m_observer.take_footprint();
     // A repeat is meant to measure anew.
     const bool is_timed_again = m_request.is_repeat && is_judged(m_workshop.problem.goal, *step.plan.stage);
-    if (!is_cacheable(step.plan, m_request.folder) || is_timed_again) {
-        return take_uncached(step);
-    }
+    const bool is_cached = is_cacheable(step.plan, m_request.folder) && !is_timed_again;
+    const auto before = is_cached ? std::optional(look_at_folder()) : std::nullopt;
+    m_recipe = support::digest_of(m_recipe.hex() + step.recipe);
     BuildCache none({}, 0);
-    return take_cached(step, m_workshop.cache != nullptr && m_unfit_entries < std::ssize(m_workshop.procedure.stages)
-                                 ? *m_workshop.cache
-                                 : none);
+    const bool has_cache = m_workshop.cache != nullptr && m_unfit_entries < std::ssize(m_workshop.procedure.stages);
+    return before ? take_cached(step, has_cache ? *m_workshop.cache : none, *before) : take_uncached(step);
+}
+
+FolderState Builder::look_at_folder()
+{
+    FolderState state(m_request.folder);
+    m_digests.note_origin(state, [this]() -> std::optional<support::Digest> {
+        const auto inputs = m_observer.digest_of_inputs();
+        return inputs ? std::optional(support::digest_of(m_recipe.hex() + inputs->hex() + m_outside->products_text()))
+                      : std::nullopt;
+    });
+    return state;
 }
 
 void Builder::start_over()
@@ -104,10 +113,9 @@ bool Builder::take_uncached(const BuildStep& step)
     return has_worked;
 }
 
-bool Builder::take_cached(const BuildStep& step, BuildCache& cache)
+bool Builder::take_cached(const BuildStep& step, BuildCache& cache, const FolderState& before)
 {
     const BuildCache::Turn turn(cache, m_recipe);
-    const FolderState before(m_request.folder);
     const BuildQuery query{support::digest_of(step.recipe + m_hidden + m_outside->products_text()),
                            [&](std::span<const std::string> names) { return m_digests.of(before, names, true); },
                            m_request.pace.build_scope};

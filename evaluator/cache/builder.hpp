@@ -34,6 +34,9 @@ public:
     /// Forgets the steps so far.
     void start_over();
 
+    /// The folder as the steps so far have left it.
+    FolderState look_at_folder();
+
     /// Lets others find the builds that waited to be shown self-contained.
     void publish();
 
@@ -48,7 +51,7 @@ public:
 
 private:
     bool take_uncached(const BuildStep& step);
-    bool take_cached(const BuildStep& step, BuildCache& cache);
+    bool take_cached(const BuildStep& step, BuildCache& cache, const FolderState& before);
     bool restore(BuildCache& cache, const BuildQuery& query);
     bool run_and_store(const BuildStep& step, BuildCache& cache, const BuildQuery& query, const FolderState& before);
     Build describe_build(const StagePlan& plan, const FolderState& before, Footprint& footprint);

@@ -12,6 +12,7 @@ namespace lamarck::evaluator {
 namespace {
 
 constexpr std::int64_t k_largest_read_ahead = 16 << 20;
+constexpr std::int64_t k_largest_read_data = 64 << 20;
 
 } // namespace
 
@@ -35,6 +36,18 @@ std::optional<support::Digest> FolderDigests::of(const FolderState& state, std::
         text.append(name).append(1, '\0').append(*content).append(1, '\0');
     }
     return support::digest_of(text);
+}
+
+void FolderDigests::note_origin(const FolderState& state, const std::function<std::optional<support::Digest>()>& origin)
+{
+    for (const auto& [name, entry] : state.entries()) {
+        const auto known = m_known.find(name);
+        const bool is_new_data = entry.size > k_largest_read_data && (entry.mode & S_IXUSR) == 0 &&
+                                 (known == m_known.end() || known->second.first != entry);
+        if (const auto digest = is_new_data ? origin() : std::nullopt) {
+            m_known.insert_or_assign(name, std::pair(entry, *digest));
+        }
+    }
 }
 
 void FolderDigests::read_ahead(const FolderState& state)

@@ -3,6 +3,7 @@
 #include "evaluator/cache/folder_state.hpp"
 #include "support/digest.hpp"
 
+#include <functional>
 #include <set>
 #include <span>
 
@@ -18,6 +19,10 @@ public:
     /// Of what these names stood for in that state; see k_whole_folder. Whether a file is longer than its fingerprint
     /// shows counts on request. Nothing if one has changed since and was not read before.
     std::optional<support::Digest> of(const FolderState& state, std::span<const std::string> names, bool with_sizes);
+
+    /// Lets large data that has not been seen yet stand for what has made it, which spares reading gigabytes.
+    /// `origin` is called only if there is any, and gives nothing if that is not known in full.
+    void note_origin(const FolderState& state, const std::function<std::optional<support::Digest>()>& origin);
 
     /// Reads all but large files, for a stage that may change them.
     void read_ahead(const FolderState& state);

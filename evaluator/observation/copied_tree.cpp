@@ -2,6 +2,7 @@
 
 #include "evaluator/observation/file_kinds.hpp"
 #include "problems/inputs/file_state.hpp"
+#include "support/paths.hpp"
 
 #include <algorithm>
 
@@ -20,7 +21,7 @@ CopiedTree::CopiedTree(std::string tree, const std::string& folder, problems::In
 {
     for (auto file = record.files.begin(); file != record.files.end();) {
         const auto next = std::next(file);
-        if (problems::lies_within(file->first, m_tree) && file->second.kind != FileState::Kind::link &&
+        if (support::lies_within(file->first, m_tree) && file->second.kind != FileState::Kind::link &&
             PathStatus::of(folder + file->first.substr(m_tree.size())).exists()) {
             m_originals.insert(record.files.extract(file));
         }

@@ -4,6 +4,7 @@
 #include "problems/inputs/changes.hpp"
 #include "problems/inputs/file_state.hpp"
 #include "problems/inputs/own_files.hpp"
+#include "support/paths.hpp"
 #include "support/secrets.hpp"
 #include "support/text.hpp"
 
@@ -14,7 +15,7 @@
 
 namespace lamarck::evaluator {
 using problems::FileState;
-using problems::lies_within;
+using support::lies_within;
 namespace {
 
 constexpr unsigned k_opened = FileAccess::k_read | FileAccess::k_executed;

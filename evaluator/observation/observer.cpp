@@ -37,6 +37,7 @@ ProcessResult Observer::run(const StagePlan& plan, bool is_traced)
     if (is_traced) {
         add_footprint(plan, result, obstacle(*plan.stage));
     }
+    m_is_record_whole = m_is_record_whole && is_traced;
     metric_files.fault_leftovers(m_record, result);
     return result;
 }
@@ -70,6 +71,16 @@ void Observer::note_names(std::span<const std::string> used, std::span<const std
     if (m_copied) {
         m_record.add(m_copied->originals_of(used, written));
     }
+}
+
+std::optional<support::Digest> Observer::digest_of_inputs() const
+{
+    std::string text;
+    for (const auto& [path, state] : m_record.files) {
+        text += state.kind == problems::FileState::Kind::file ? path + state.content.hex() : "";
+    }
+    return m_record.gap.empty() && !m_copied && m_is_record_whole ? std::optional(support::digest_of(text))
+                                                                  : std::nullopt;
 }
 
 Footprint Observer::take_footprint()

@@ -36,6 +36,9 @@ public:
     /// Of all stages so far.
     const problems::InputRecord& record() const { return m_record; }
 
+    /// Of the files that they have read outside the folder; nothing if the record does not have them all.
+    std::optional<support::Digest> digest_of_inputs() const;
+
 private:
     void add_footprint(const StagePlan& plan, const ProcessResult& result, const std::string& obstacle);
 
@@ -46,6 +49,7 @@ private:
     std::optional<CopiedTree> m_copied;
     Footprint m_footprint;
     problems::InputRecord m_record;
+    bool m_is_record_whole = true; ///< No stage has run untraced.
 };
 
 /// Whether an objective reads one of the stage's metrics. That may be a stage before the last, whose time counts.

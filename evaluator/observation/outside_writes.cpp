@@ -3,6 +3,7 @@
 #include "problems/inputs/file_state.hpp"
 #include "support/error.hpp"
 #include "support/formats/json_field.hpp"
+#include "support/paths.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -73,7 +74,7 @@ std::string command_template(const Workshop& workshop, const problems::Stage& st
         support::replace_all(command_template(workshop, stage), definition.folder().native(), "{problem_dir}");
     std::string remedy = fmt::format("Let it write {{work_dir}}/{} instead, and use that file in the later stages.",
                                      std::filesystem::path(file).filename().native());
-    if (support::contains(line, "{problem_dir}") && problems::lies_within(file, definition.folder().native())) {
+    if (support::contains(line, "{problem_dir}") && support::lies_within(file, definition.folder().native())) {
         const std::string copying = fmt::format("{}{}{}", k_copy_of_problem_folder,
                                                 support::contains(line, "make") ? "export MAKEFLAGS=-B && " : "",
                                                 support::replace_all(line, "{problem_dir}", "{work_dir}/tree"));

@@ -2,6 +2,7 @@
 
 #include "evaluator/process/landlock.hpp"
 #include "evaluator/process/mount_namespace.hpp"
+#include "support/paths.hpp"
 
 #include <algorithm>
 #include <cerrno>
@@ -21,27 +22,21 @@ bool has_entry(const std::string& path)
 
 } // namespace
 
-bool lies_in(std::string_view path, std::string_view folder)
-{
-    return !folder.empty() && path.starts_with(folder) &&
-           (path.size() == folder.size() || path[folder.size()] == '/' || folder == "/");
-}
-
 std::string Confinement::actual_path(const std::string& path) const
 {
     if (method != Method::mount_namespace) {
         return path;
     }
     for (const auto& [place, source] : mounts) {
-        if (lies_in(path, place)) {
+        if (support::lies_within(path, place)) {
             return source + path.substr(place.size());
         }
     }
-    if (copy.empty() || !lies_in(path, tree) || is_writable(path)) {
+    if (copy.empty() || !support::lies_within(path, tree) || is_writable(path)) {
         return path;
     }
     const std::string rest = path.substr(tree.size());
-    if (lies_in(rest, k_originals_entry)) {
+    if (support::lies_within(rest, k_originals_entry)) {
         return tree + rest.substr(k_originals_entry.size());
     }
     const bool is_original =
@@ -63,7 +58,8 @@ std::vector<std::string> Confinement::protected_paths() const
 
 bool Confinement::is_writable(std::string_view path) const
 {
-    return std::any_of(writable.begin(), writable.end(), [&](const auto& folder) { return lies_in(path, folder); });
+    return std::any_of(writable.begin(), writable.end(),
+                       [&](const auto& folder) { return support::lies_within(path, folder); });
 }
 
 bool matches_pattern(const std::string& relative, const std::vector<std::string>& patterns)

@@ -50,9 +50,6 @@ struct archive::Layout<Confinement> {
 /// The best method that the kernel grants this process. It is tried once.
 Confinement::Method available_confinement();
 
-/// Whether `path` is `folder` or lies below it, by their names alone. Nothing lies in an empty `folder`.
-bool lies_in(std::string_view path, std::string_view folder);
-
 /// Whether a relative path, or a folder above it, matches a pattern: by its name, or by its path if that has a slash.
 bool matches_pattern(const std::string& relative, const std::vector<std::string>& patterns);
 

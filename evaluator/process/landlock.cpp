@@ -1,6 +1,7 @@
 #include "evaluator/process/landlock.hpp"
 
 #include "evaluator/process/checked_call.hpp"
+#include "support/paths.hpp"
 
 #include <algorithm>
 #include <chrono>
@@ -110,7 +111,7 @@ public:
     /// Allows everything below the path but what is protected.
     void allow_unprotected(const fs::path& path) const
     {
-        const auto is_below = [&](const std::string& other) { return lies_in(other, path.native()); };
+        const auto is_below = [&](const std::string& other) { return support::lies_within(other, path.native()); };
         if (std::none_of(m_protected.begin(), m_protected.end(), is_below)) {
             allow(path, m_handled);
         } else if (std::find(m_protected.begin(), m_protected.end(), path) == m_protected.end()) {
@@ -130,7 +131,7 @@ private:
             children.insert(entry.path());
         }
         for (const std::string& path : m_protected) {
-            if (lies_in(path, folder.native())) {
+            if (support::lies_within(path, folder.native())) {
                 children.insert(folder / *fs::path(path).lexically_relative(folder).begin());
             }
         }
@@ -175,7 +176,7 @@ LandlockRuleset::LandlockRuleset(const Confinement& confinement)
     }
     std::copy_if(paths.begin(), paths.end(), std::back_inserter(readable), [&](const std::string& path) {
         std::error_code ignored;
-        return !lies_in(confinement.tree, path) && !fs::equivalent(confinement.tree, path, ignored);
+        return !support::lies_within(confinement.tree, path) && !fs::equivalent(confinement.tree, path, ignored);
     });
     for (const std::string& path : readable) {
         rules.allow(path, k_read_file);

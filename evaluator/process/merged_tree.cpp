@@ -1,6 +1,7 @@
 #include "evaluator/process/merged_tree.hpp"
 
 #include "support/files.hpp"
+#include "support/paths.hpp"
 
 #include <algorithm>
 #include <filesystem>
@@ -89,7 +90,7 @@ MergedTree merge_tree(const Confinement& confinement)
     MergedTree merged =
         confinement.copy.empty() || confinement.shown.empty() ? MergedTree() : merge_folder(confinement, "");
     const auto is_file = [&](const MergedEntry& entry) {
-        return entry.kind == mounted_file && lies_in(entry.source, tree);
+        return entry.kind == mounted_file && support::lies_within(entry.source, tree);
     };
     if (std::count_if(merged.begin(), merged.end(), is_file) > k_most_mounted_files) {
         const std::string originals = tree + std::string(k_originals_entry);

@@ -1,6 +1,7 @@
 #include "evaluator/process/mount_aliases.hpp"
 
 #include "evaluator/process/confinement.hpp"
+#include "support/paths.hpp"
 #include "support/text.hpp"
 
 #include <filesystem>
@@ -52,8 +53,8 @@ fs::path alias_on(const MountInfo& other, const MountInfo& own, const fs::path& 
         return {};
     }
     const fs::path inner = moved_path(path, own.place, own.root);
-    const fs::path common = lies_in(other.root.native(), inner.native()) ? other.root : inner;
-    if (!lies_in(common.native(), other.root.native())) {
+    const fs::path common = support::lies_within(other.root.native(), inner.native()) ? other.root : inner;
+    if (!support::lies_within(common.native(), other.root.native())) {
         return {};
     }
     // A later mount may hide either.
@@ -71,12 +72,12 @@ std::vector<std::string> mount_aliases(const std::vector<std::string>& paths)
     for (const std::string& path : paths) {
         // The table's order does not tell which mount is on top, so each that holds the path is tried.
         for (const MountInfo& own : mounts) {
-            if (!lies_in(path, own.place.native())) {
+            if (!support::lies_within(path, own.place.native())) {
                 continue;
             }
             for (const MountInfo& other : mounts) {
                 const fs::path alias = alias_on(other, own, path);
-                if (alias.has_relative_path() && !lies_in(alias.native(), path)) {
+                if (alias.has_relative_path() && !support::lies_within(alias.native(), path)) {
                     aliases.push_back(alias);
                 }
             }

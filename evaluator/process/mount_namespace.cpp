@@ -2,6 +2,7 @@
 
 #include "evaluator/process/checked_call.hpp"
 #include "evaluator/process/mounts.hpp"
+#include "support/paths.hpp"
 
 #include <array>
 #include <filesystem>
@@ -142,7 +143,7 @@ bool MountNamespace::is_available()
 MountNamespace::MountNamespace(Confinement confinement) : m_confinement(std::move(confinement))
 {
     for (const std::string& folder : m_confinement.writable) {
-        if (!m_confinement.copy.empty() && lies_in(folder, m_confinement.tree)) {
+        if (!m_confinement.copy.empty() && support::lies_within(folder, m_confinement.tree)) {
             m_mount_points.add(m_confinement.copy + folder.substr(m_confinement.tree.size()));
         }
     }

@@ -2,6 +2,7 @@
 
 #include "evaluator/process/checked_call.hpp"
 #include "support/descriptor.hpp"
+#include "support/paths.hpp"
 
 #include <algorithm>
 #include <filesystem>
@@ -52,7 +53,8 @@ void make_read_only(const std::vector<std::string>& paths)
     const std::unique_ptr<FILE, int (*)(FILE*)> table(::setmntent("/proc/self/mounts", "r"), ::endmntent);
     checked_call(table ? 0 : -1);
     while (const mntent* entry = ::getmntent(table.get())) {
-        if (std::any_of(paths.begin(), paths.end(), [&](const auto& path) { return lies_in(entry->mnt_dir, path); })) {
+        if (std::any_of(paths.begin(), paths.end(),
+                        [&](const auto& path) { return support::lies_within(entry->mnt_dir, path); })) {
             remount_read_only(entry->mnt_dir);
         }
     }
@@ -70,7 +72,7 @@ public:
     std::string reach(const std::string& path) const
     {
         for (const auto& [folder, descriptor] : m_folders) {
-            if (lies_in(path, folder)) {
+            if (support::lies_within(path, folder)) {
                 return fmt::format("/proc/self/fd/{}{}", descriptor.get(), path.substr(folder.size()));
             }
         }
@@ -146,7 +148,8 @@ void arrange_mounts(const Confinement& confinement, const MergedTree& merged)
         show_copy(confinement, merged, folders);
     }
     for (const std::string& folder : writable) {
-        if (std::any_of(paths.begin(), paths.end(), [&](const auto& path) { return lies_in(folder, path); })) {
+        if (std::any_of(paths.begin(), paths.end(),
+                        [&](const auto& path) { return support::lies_within(folder, path); })) {
             bind_mount(folders.reach(folder), folder);
         }
     }

@@ -3,6 +3,7 @@
 #include "evaluator/process/environment.hpp"
 #include "evaluator/process/mount_aliases.hpp"
 #include "support/error.hpp"
+#include "support/paths.hpp"
 
 #include <algorithm>
 
@@ -107,8 +108,8 @@ std::optional<std::string> temporary_folder_for(const Confinement& confinement)
     const auto is_usable = [&](const std::string& name) {
         const std::string folder = without_links(name);
         return std::none_of(paths.begin(), paths.end(), [&](const std::string& path) {
-            return lies_in(folder, path) ||
-                   (confinement.method == Confinement::Method::landlock && lies_in(path, folder));
+            return support::lies_within(folder, path) ||
+                   (confinement.method == Confinement::Method::landlock && support::lies_within(path, folder));
         });
     };
     const std::string usual = get_variable(current_environment(), "TMPDIR").value_or("");

@@ -2,6 +2,7 @@
 
 #include "problems/inputs/file_state.hpp"
 #include "support/files.hpp"
+#include "support/paths.hpp"
 
 namespace lamarck::evaluator {
 namespace fs = std::filesystem;
@@ -12,7 +13,7 @@ void make_own_folder(const fs::path& place, const fs::path& folder)
 {
     std::error_code ignored;
     const fs::path target = fs::is_symlink(place, ignored) ? fs::weakly_canonical(place, ignored) : "";
-    if (!target.empty() && !problems::lies_within(target.native(), fs::weakly_canonical(folder, ignored).native())) {
+    if (!target.empty() && !support::lies_within(target.native(), fs::weakly_canonical(folder, ignored).native())) {
         fs::remove(place, ignored);
         fs::create_directory(place, ignored);
         for (const std::string& name : problems::entries_of(target)) {

@@ -2,6 +2,7 @@
 
 #include "problems/inputs/file_state.hpp"
 #include "problems/inputs/own_files.hpp"
+#include "support/paths.hpp"
 #include "support/secrets.hpp"
 #include "support/text.hpp"
 
@@ -109,8 +110,9 @@ std::vector<FileChange> file_changes(const InputRecord& earlier, const InputReco
 std::vector<std::string> describe(std::vector<FileChange> changes, const InputRecord& record)
 {
     constexpr std::array k_verbs{"has changed", "is gone", "is new"};
-    std::stable_partition(changes.begin(), changes.end(),
-                          [&](const FileChange& change) { return lies_within(change.path, record.problem_folder); });
+    std::stable_partition(changes.begin(), changes.end(), [&](const FileChange& change) {
+        return support::lies_within(change.path, record.problem_folder);
+    });
     std::vector<std::string> phrases;
     for (const FileChange& change : changes) {
         if (phrases.size() == k_most_named) {
@@ -128,7 +130,7 @@ bool is_system_file(std::string_view path)
 {
     constexpr std::array k_folders{"/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc", "/var/lib"};
     return std::any_of(k_folders.begin(), k_folders.end(),
-                       [&](std::string_view folder) { return lies_within(path, folder); });
+                       [&](std::string_view folder) { return support::lies_within(path, folder); });
 }
 
 } // namespace lamarck::problems

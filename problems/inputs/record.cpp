@@ -1,5 +1,7 @@
 #include "problems/inputs/record.hpp"
 
+#include "support/paths.hpp"
+
 #include <algorithm>
 #include <filesystem>
 #include <utility>
@@ -112,12 +114,9 @@ void InputRecord::follow(const std::string& new_problem_folder)
 
 std::string InputRecord::name_of(const std::string& path) const
 {
-    return lies_within(path, problem_folder) && path != problem_folder ? path.substr(problem_folder.size() + 1) : path;
-}
-
-bool lies_within(std::string_view path, std::string_view folder)
-{
-    return !folder.empty() && path.starts_with(folder) && (path.size() == folder.size() || path[folder.size()] == '/');
+    return support::lies_within(path, problem_folder) && path != problem_folder
+               ? fs::path(path).lexically_relative(problem_folder).native()
+               : path;
 }
 
 std::string suffix_of(std::string_view path)

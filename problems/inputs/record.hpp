@@ -73,9 +73,6 @@ struct InputRecord {
     std::string name_of(const std::string& path) const;
 };
 
-/// Whether `path` is `folder` or lies below it, by their names alone.
-bool lies_within(std::string_view path, std::string_view folder);
-
 /// The ending of a path's last name, such as ".c"; a lone dot if it has none.
 std::string suffix_of(std::string_view path);
 

@@ -85,7 +85,10 @@ void set_writer_mark(const fs::path& database)
 
 void remove_writer_mark(const fs::path& database)
 {
-    ::removexattr(database.c_str(), k_mark_attribute);
+    // A writer that was displaced finds its successor's.
+    if (const auto mark = read_mark(database); mark && mark->writer == WriteLock::own_name()) {
+        ::removexattr(database.c_str(), k_mark_attribute);
+    }
 }
 
 std::optional<fs::path> settle_rename(const fs::path& database)

@@ -4,6 +4,7 @@
 #include "problems/inputs/own_files.hpp"
 #include "results/input_records.hpp"
 #include "service/currency.hpp"
+#include "support/paths.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -101,7 +102,7 @@ std::vector<FileChange> InputGuard::find_changes(const problems::Outcome& outcom
             first_seen.contains(change.path) ? change.path : fs::path(change.path).parent_path().native();
         const auto file = m_record.files.find(seen);
         if (m_is_on_nodes && first_seen.contains(seen) && file != m_record.files.end() &&
-            !problems::lies_within(seen, m_record.problem_folder)) {
+            !support::lies_within(seen, m_record.problem_folder)) {
             return file->second.is_remote = true;
         }
         return false;

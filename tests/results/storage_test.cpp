@@ -114,7 +114,7 @@ TEST_CASE("a refused database keeps the journal that a crash has left", "[campai
     SECTION("a newer lamarck's")
     {
         const Store store(scratch);
-        store.writer.reader().connection().execute("PRAGMA user_version = 2");
+        store.writer.reader().connection().execute("PRAGMA user_version = 1000");
         copy_with_journals(scratch, "a.db", "b.db");
         require_refusal(scratch, "b.db", "upgrade lamarck");
     }

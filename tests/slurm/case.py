@@ -14,6 +14,7 @@ from typing import Any, ClassVar
 import cluster
 
 LAMARCK = os.environ.get("LAMARCK", str(Path(__file__).resolve().parents[2] / "build" / "lamarck"))
+TIMED = {"metrics": {"time": {"regex": r"time (\S+)"}}}
 
 
 def is_running(pid: int) -> bool:

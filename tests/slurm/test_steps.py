@@ -4,10 +4,9 @@ import os
 import subprocess
 import unittest
 
-from case import LAMARCK, ClusterCase
+from case import LAMARCK, TIMED, ClusterCase
 
 LOGGED = 'echo $SLURMD_NODENAME $2 begins >> "$TEST/log"; sleep 0.2; echo $SLURMD_NODENAME $2 ends >> "$TEST/log"'
-TIMED = {"metrics": {"time": {"regex": r"time (\S+)"}}}
 
 
 class Steps(ClusterCase):
@@ -39,7 +38,7 @@ class Steps(ClusterCase):
 
     def test_what_stages_read_on_the_nodes_is_observed(self) -> None:
         build = {"shell": 'echo >> "$TEST/builds"; echo $(($(cat "$TEST/k") * {x})) > built', "produces": ["built"]}
-        run = {"run": ["{problem_dir}/work"], **TIMED}
+        run: dict[str, object] = {"run": ["{problem_dir}/work"], **TIMED}
         self.problem('echo time $(($(cat built) + $(cat "$TEST/offset")))', 3, stages=[build, run])
 
         def times(**files: int) -> list[float]:
@@ -59,10 +58,14 @@ class Steps(ClusterCase):
 
     def test_twins_on_different_nodes_run_once(self) -> None:
         build = {"shell": "echo $(({x} % 2)) > built", "produces": ["built"]}
-        self.problem('cat built >> "$TEST/runs"; sleep 0.2', 8, stages=[build, {"run": ["{problem_dir}/work"]}])
+        run: dict[str, object] = {"run": ["{problem_dir}/work"], **TIMED}
+        self.problem('cat built >> "$TEST/runs"; sleep 0.2; echo time 1', 8, stages=[build, run])
         self.allocated("tune", "p.json")
         self.assert_all_ok(8)
-        self.assertEqual(sorted(self.lines("runs")), [["0"], ["1"]])
+        trials = self.json_of("export", "--format", "json")["trials"]
+        self.assertEqual(sorted(trial["config"]["x"] % 2 for trial in trials if not trial.get("same_as")), [0, 1])
+        # Each node's first evaluation is observed before it is known for a twin.
+        self.assertLessEqual(len(self.lines("runs")), 2 + len(self.slurm.nodes))
 
     def test_limits_meters_and_clean_up_hold_on_the_node(self) -> None:
         body = """setsid sleep 600 & echo $! >> "$TEST/orphans"
@@ -133,7 +136,7 @@ class Steps(ClusterCase):
         self.problem("true", 3)
         for line, complaint in [
             ('exec "$0" tune p.json --work-dir local/work', "local/work: the nodes cannot see this work folder"),
-            ('cp p.json work local && exec "$0" tune local/p.json', "local/work: the nodes cannot see this input"),
+            ('cp p.json work local && exec "$0" tune local/p.json', "local/p.json: the nodes cannot see this input"),
         ]:
             process = self.start([*self.slurm.salloc(), *private, f"{mount} && {line}", LAMARCK])
             self.assertIn(complaint, self.finish(process, status=2))
@@ -148,7 +151,7 @@ class SeveralNodes(ClusterCase):
         self.allocated("tune", "p.json")
         self.assert_alone("log")
         for trial in self.trials():
-            nodes = sorted(node for x, node in self.lines("ranks") if x == trial["x"])
+            nodes = sorted({node for x, node in self.lines("ranks") if x == trial["x"]})
             if trial["x"] == "7":
                 self.assertEqual((trial["status"], nodes), ("run_failed", []))
             else:

@@ -4,12 +4,14 @@ import os
 import signal
 
 import cluster
-from case import ClusterCase
+from case import TIMED, ClusterCase
 
 LOGS_JOB = 'echo $1 $SLURM_JOB_ID $$ >> "$TEST/runs"'
-# While the file `hold` exists, a job finishes only its first three runs.
+# While the file `hold` exists, a job finishes only its first three runs. In a tool's cache, that file is no input.
+HOLD = ".ccache/hold"
 HOLDS = f"""{LOGS_JOB}
-    if [ -e "$TEST/hold" ] && [ $(grep -c " $SLURM_JOB_ID " "$TEST/runs") -gt 3 ]; then exec sleep 600; fi"""
+    if [ -e "$TEST/{HOLD}" ] && [ $(grep -c " $SLURM_JOB_ID " "$TEST/runs") -gt 3 ]; then exec sleep 600; fi
+    echo time $1"""
 # Slurm's shortest limit is a minute.
 SHORT_JOBS = ["--job-time", "1m", "--margin", "48s"]
 
@@ -28,8 +30,9 @@ class Submit(ClusterCase):
         return self.slurm.ask("squeue", "-h", "-t", "all", "-j", job, "-o", "%T")
 
     def start_held(self, *options: str) -> str:
-        (self.folder / "hold").touch()
-        self.problem(HOLDS, 100)
+        (self.folder / HOLD).parent.mkdir()
+        (self.folder / HOLD).touch()
+        self.problem(HOLDS, 100, TIMED)
         job = self.submit("p.json", "--budget", "6", *options)
         self.await_lines("runs", 4)
         return job
@@ -60,7 +63,7 @@ class Submit(ClusterCase):
         self.await_gone([pid for _, _, pid in self.lines("runs")])
         self.assertEqual(len(self.logs()), 1)
         self.assert_all_ok(3)
-        (self.folder / "hold").unlink()
+        (self.folder / HOLD).unlink()
         self.assertIn("lamarck submit --resume", self.lamarck("resume", status=2))
         self.submit("--resume", "--budget", "12", "--nodes", "3")
         self.await_end()
@@ -69,7 +72,7 @@ class Submit(ClusterCase):
 
     def test_a_requeued_job_goes_on_with_its_search(self) -> None:
         job = self.start_held()
-        (self.folder / "hold").unlink()
+        (self.folder / HOLD).unlink()
         self.slurm.ask("scontrol", "requeue", job)
         cluster.wait_until(lambda: self.state_of(job) == "PENDING", "the job is queued again")
         # Slurm would wait two minutes. Started again at once, the job is often lost before its script runs.
@@ -97,7 +100,7 @@ class Submit(ClusterCase):
 
     def test_a_job_follows_a_search_that_was_killed(self) -> None:
         self.start_held()
-        (self.folder / "hold").unlink()
+        (self.folder / HOLD).unlink()
         os.kill(int(self.json_of("status", "--json")["searches"][0]["process"].split()[1]), signal.SIGKILL)
         self.await_end()
         self.assert_all_ok(6)

@@ -29,7 +29,7 @@ TEST_CASE("a writer stops when another has taken the place of its lock file", "[
     first->signal(SIGCONT);
     CHECK(first->wait().status == 128 + SIGTERM);
     CHECK_THAT(succeed(scratch, "stop").out, has("Stopped process"));
-    second->wait();
+    CHECK_THAT(second->wait().out, has("interrupted"));
     succeed(scratch, "resume");
     CHECK(trials_by_search(scratch) == "p 8");
 }

@@ -252,7 +252,7 @@ TEST_CASE("the real files of other tools import with their known counts", "[exch
     const Scratch scratch;
     std::filesystem::create_directory_symlink(*folder, scratch / "real");
     const std::string counts = R"({"ok":4201,"build_failed":6,"run_failed":155})";
-    CHECK(at(succeed(scratch, "import real/convolution-A100.ccache.json.gz --json").json(), "statuses") == counts);
+    CHECK(at(succeed(scratch, "import real/convolution-A100.cache.json.gz --json").json(), "statuses") == counts);
     CHECK(at(succeed(scratch, "import real/convolution-A100.T4.json.gz --json").json(), "known_rows") == "4362");
     CHECK(at(succeed(scratch, "import real/exastencils-first-rows.csv --json").json(), "inferred.objective") ==
           R"({"minimize":"performance"})");

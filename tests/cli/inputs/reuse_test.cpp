@@ -66,6 +66,17 @@ TEST_CASE("data that runs only read is not copied between them")
           "1\n4\n1\n1");
 }
 
+TEST_CASE("large data stands for what has made it")
+{
+    const Scratch scratch;
+    write_timed_problem(scratch, R"({"shell": "cp {problem_dir}/k data; truncate -s 100M data"},
+        {"shell": "echo >> ../../../builds; head -1 data > app", "produces": "app"})",
+                        R"j("shell": "echo t=$(($(cat app) * {n}))")j");
+    shell(scratch, "echo 1 > k; lamarck tune p.json; echo 7 > k; lamarck tune p.json");
+    CHECK(times(scratch) == "7 14 21");
+    CHECK(lines_of(scratch, "builds").size() == 2);
+}
+
 TEST_CASE("a metric's file that is left from earlier does not count, but one that the build has measured does")
 {
     const Scratch scratch;
