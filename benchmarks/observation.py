@@ -81,7 +81,8 @@ def make_files(folder: Path) -> list[str]:
 
 def timed_run_seconds(program: str, opener: Sequence[str]) -> float:
     with scratch() as folder:
-        write_problem(folder, one_value([{"run": [*opener, str(OPENED_FILES)]}], repetitions=5, warmup=1))
+        stages = [{"run": [*opener, str(OPENED_FILES)]}]
+        write_problem(folder, one_value(stages, deterministic=False, repetitions=5, warmup=1))
         return float(json.loads(call(program, folder, "tune", "problem.json", "--json"))["metrics"]["time"])
 
 

@@ -16,6 +16,7 @@
 #include <csignal>
 #include <fstream>
 #include <optional>
+#include <thread>
 
 #include <fcntl.h>
 #include <sys/prctl.h>
@@ -30,6 +31,8 @@ namespace {
 using End = ProcessResult::End;
 
 constexpr double k_memory_interval = 0.02;
+/// Stops come in bursts, and going to sleep between two of them costs more than the stop itself.
+constexpr double k_expected_pause = 50e-6;
 constexpr double k_most_slowdown = 20;
 constexpr double k_longest_tracing = 0.005; ///< Without a look at the output and the limits.
 
@@ -134,6 +137,7 @@ private:
     {
         if (m_tracer) {
             m_tracer->resume(thread, status);
+            m_since_stop = {};
         }
     }
 
@@ -192,6 +196,10 @@ private:
                 return true;
             }
             const pid_t pid = ::wait4(-1, &status, WNOHANG | __WALL, &usage);
+            if (pid == 0 && m_tracer && m_since_stop.seconds() < k_expected_pause) {
+                std::this_thread::yield();
+                continue;
+            }
             if (pid <= 0) {
                 break;
             }
@@ -253,6 +261,7 @@ private:
     Sandbox m_sandbox;
     Gauges m_gauges;
     std::optional<Tracer> m_tracer;
+    support::Stopwatch m_since_stop;
     bool m_has_events = false; ///< Whose signal has been taken.
     support::Stopwatch m_clock;
     double m_started = 0;

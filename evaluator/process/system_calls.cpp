@@ -29,7 +29,7 @@ const std::vector<SystemCall>& traced_calls()
         {SYS_statx, Effect::examine, 1, true, 2},
         {SYS_faccessat, Effect::examine, 1, true},
         {k_faccessat2, Effect::examine, 1, true},
-        {SYS_readlinkat, Effect::examine, 1, true},
+        {SYS_readlinkat, Effect::read_link, 1, true},
         {SYS_execve, Effect::execute},
         {SYS_execveat, Effect::execute, 1, true},
         {SYS_getdents64, Effect::list},
@@ -55,7 +55,7 @@ const std::vector<SystemCall>& traced_calls()
         {SYS_stat, Effect::examine},
         {SYS_lstat, Effect::examine},
         {SYS_access, Effect::examine},
-        {SYS_readlink, Effect::examine},
+        {SYS_readlink, Effect::read_link},
         {SYS_getdents, Effect::list},
         {SYS_creat, Effect::write},
         {SYS_mkdir, Effect::entry},
@@ -110,7 +110,7 @@ std::vector<sock_filter> decision_for(const SystemCall& call, const char* first_
     if (call.at_flags >= 0) {
         return {load_argument(call.at_flags), unless(BPF_JEQ, AT_EMPTY_PATH, 1), k_allow, k_stop};
     }
-    return {k_stop};
+    return {call.effect == Effect::read_link ? k_allow : k_stop};
 }
 
 } // namespace

@@ -11,8 +11,9 @@ namespace lamarck::evaluator {
 struct SystemCall {
     enum class Effect : std::uint8_t {
         examine,
-        open,     ///< Its flags follow the path.
-        open_how, ///< A pointer to its flags follows the path.
+        read_link, ///< It passes the filter: a compiler makes five such calls for each that opens a file.
+        open,      ///< Its flags follow the path.
+        open_how,  ///< A pointer to its flags follows the path.
         execute,
         write,
         entry, ///< It makes or removes a name.

@@ -15,9 +15,10 @@ namespace {
 
 /// PTRACE_GET_SYSCALL_INFO and its structure, which older headers lack.
 constexpr long k_get_call_info = 0x420e;
+constexpr std::uint8_t k_end_of_call = 2;
 
 struct CallInfo {
-    std::uint32_t kind;
+    alignas(std::uint32_t) std::uint8_t kind;
     std::uint32_t architecture;
     std::uint64_t instruction_pointer;
     std::uint64_t stack_pointer;
@@ -36,7 +37,7 @@ std::optional<Tracee::Call> Tracee::call() const
     if (::syscall(SYS_ptrace, k_get_call_info, m_id, sizeof info, &info) < 0) {
         return std::nullopt;
     }
-    return Call{info.architecture, info.number, info.arguments};
+    return Call{info.architecture, info.number, info.arguments, info.kind == k_end_of_call};
 }
 
 std::string Tracee::bytes(std::uint64_t address, std::size_t count) const

@@ -20,6 +20,7 @@ public:
         std::uint32_t architecture = 0;
         std::uint64_t number = 0; ///< At the end of a call, its result instead.
         Arguments arguments{};
+        bool has_ended = false;
     };
 
     explicit Tracee(pid_t id) : m_id(id) {}

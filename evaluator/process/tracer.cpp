@@ -67,6 +67,12 @@ bool is_make(std::string_view program)
     return program == "make" || program == "gmake" || program == "ninja";
 }
 
+/// These hand on where a link leads, and need not pass through it. Other programs examine or open what they resolve.
+bool resolves_links(std::string_view program)
+{
+    return program == "readlink" || program == "realpath" || program == "make" || program == "gmake";
+}
+
 /// These read a whole folder to save themselves asking for single names.
 bool lists_to_look_up(std::string_view program)
 {
@@ -125,20 +131,21 @@ void Tracer::resume(pid_t thread, int status)
     } else if (event == PTRACE_EVENT_EXEC) {
         note_new_program(tracee);
     } else if (event == 0 && signal == k_call_stop) {
-        note_result(tracee);
+        note_step(tracee);
     } else if (!m_has_begun && signal == SIGTRAP) {
         take_over(tracee);
     } else if (event == 0 && !(signal == SIGSTOP && m_threads.insert(thread).second)) {
         passed_on = has_signal_to_deliver(thread) ? signal : 0;
     }
     if (!m_trace.was_hindered) {
-        request(needs_result ? PTRACE_SYSCALL : PTRACE_CONT, thread, passed_on);
+        request(needs_result || m_stepped.contains(thread) ? PTRACE_SYSCALL : PTRACE_CONT, thread, passed_on);
     }
 }
 
 void Tracer::note_end(pid_t thread, int status)
 {
     m_threads.erase(thread);
+    m_stepped.erase(thread);
     if (!m_has_begun && WIFSIGNALED(status) && (WTERMSIG(status) == SIGKILL || WTERMSIG(status) == SIGSYS)) {
         give_up(std::string(k_forbidden));
     }
@@ -235,10 +242,17 @@ bool Tracer::note_socket(const Tracee& tracee, SystemCall::Effect effect, const 
     return peer.has_value();
 }
 
-void Tracer::note_result(const Tracee& tracee)
+void Tracer::note_step(const Tracee& tracee)
 {
-    const auto peer = m_connecting.extract(tracee.id());
     const auto call = tracee.call();
+    if (call && !call->has_ended) {
+        if (const SystemCall* known = find_system_call(call->number);
+            known != nullptr && known->effect == SystemCall::Effect::read_link) {
+            note_paths(tracee, *known, call->arguments);
+        }
+        return;
+    }
+    const auto peer = m_connecting.extract(tracee.id());
     if (peer && call && (call->number == 0 || static_cast<std::int64_t>(call->number) == -EINPROGRESS)) {
         note_gap("it connects to " + peer.mapped());
     }
@@ -283,7 +297,13 @@ void Tracer::note_new_program(const Tracee& tracee)
     for (const std::string& file : tracee.mapped_files()) {
         m_log.note(file, FileAccess::k_executed);
     }
-    if (is_make(tracee.name())) {
+    const std::string name = tracee.name();
+    if (resolves_links(name)) {
+        m_stepped.insert(tracee.id());
+    } else {
+        m_stepped.erase(tracee.id());
+    }
+    if (is_make(name)) {
         m_trace.make_calls += make_call_of(tracee);
     }
 }

@@ -34,7 +34,8 @@ private:
     bool note_call(const Tracee& tracee);
     void note_paths(const Tracee& tracee, const SystemCall& call, const Tracee::Arguments& arguments);
     bool note_socket(const Tracee& tracee, SystemCall::Effect effect, const Tracee::Arguments& arguments);
-    void note_result(const Tracee& tracee);
+    /// At the start or the end of a call.
+    void note_step(const Tracee& tracee);
     void note_open(const std::string& path, std::uint64_t flags);
     void note_execution(const std::string& path);
     void note_new_program(const Tracee& tracee);
@@ -47,6 +48,7 @@ private:
     std::string m_program;
     FileTrace m_trace;
     std::unordered_set<pid_t> m_threads;                 ///< Those that have had their first stop.
+    std::unordered_set<pid_t> m_stepped;                 ///< Those that stop at all calls.
     std::unordered_map<pid_t, std::string> m_connecting; ///< The peers of calls that have not ended.
     Connections m_connections;
     bool m_has_begun = false;
