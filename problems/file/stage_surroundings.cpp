@@ -91,7 +91,7 @@ Launcher StageReader::launcher(const JsonField& field) const
 
 Template StageReader::absolute_path(const JsonField& field) const
 {
-    const std::string text = field.text();
+    const std::string& text = field.text();
     if (!text.starts_with('/') && !text.starts_with("{problem_dir}") && !text.starts_with("{work_dir}")) {
         field.expected("a path that starts with /, {problem_dir} or {work_dir}");
     }
