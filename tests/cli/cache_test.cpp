@@ -89,11 +89,13 @@ TEST_CASE("identical binaries under the same run settings are measured once")
 {
     const Scratch scratch;
     write_problem(scratch, "echo $((($1 + 1) / 2)) > app");
-    succeed(scratch, "tune p.json --budget 7 --jobs 3");
-    succeed(scratch, "resume --budget 12");
-    // The resumed search may observe a twin, to learn what runs read.
-    const Words runs = lines_of(scratch, "runs");
-    CHECK((runs.size() == 6 || runs.size() == 7));
+    const std::size_t jobs = GENERATE(1U, 3U);
+    succeed(scratch, "tune p.json --seed 1 --budget 7 --jobs " + std::to_string(jobs));
+    succeed(scratch, "resume --budget 12 --jobs 1");
+    // The first evaluation of each job is observed, to learn what runs read. All but the very first may be twins.
+    const std::size_t runs = lines_of(scratch, "runs").size();
+    CHECK(runs >= 6);
+    CHECK(runs <= 6 + jobs);
     for (const auto& row : exported(scratch)) {
         CHECK(row.at("time") == std::to_string((std::stoi(row.at("b")) + 1) / 2) + row.at("r") + ".0");
     }
