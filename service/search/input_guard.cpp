@@ -117,7 +117,7 @@ bool InputGuard::is_like_an_output(const FileChange& change) const
 {
     const fs::path path = change.path;
     return change.kind == FileChange::Kind::appeared && !m_record.files.contains(change.path) &&
-           std::any_of(m_record.outputs.begin(), m_record.outputs.end(), [&](const fs::path output) {
+           std::any_of(m_record.outputs.begin(), m_record.outputs.end(), [&](const fs::path& output) {
                return output.parent_path() == path.parent_path() && output.extension() == path.extension();
            });
 }
