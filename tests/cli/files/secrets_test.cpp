@@ -2,6 +2,8 @@
 #include "tests/harness/catch.hpp"
 #include "tests/harness/variable.hpp"
 
+#include <fmt/format.h>
+
 using namespace lamarck;
 using namespace lamarck::testing;
 
@@ -74,7 +76,7 @@ TEST_CASE("a secret in a message of ask-tell is not stored", "[files]")
     for (const std::string answer :
          {R"("metrics": {"time": 1})", R"("status": "run_failed", "message": "bad made-up-0123456789")"}) {
         const std::string id = at(support::parse_json(program.read_line(), "the ask"), "id");
-        program.send(R"({"id": )" + id + ", " + answer + "}\n");
+        program.send(fmt::format("{{\"id\": {}, {}}}\n", id, answer));
     }
     program.wait();
     CHECK_THAT(check_nothing_shared_has(scratch, "made-up"), has("bad [LICENSE_TOKEN]"));
