@@ -16,7 +16,8 @@ option(LAMARCK_TESTS "Offer the tests and benchmarks" ON)
 option(LAMARCK_UNITY "Compile the files of each subfolder as one" ON)
 # Compiling file by file is for development, where the library would only cost time.
 option(LAMARCK_LIBRARY "Offer the shared library, for which all code is position-independent" ${LAMARCK_UNITY})
-option(LAMARCK_SANITIZE "Build with ASan and UBSan, and with Clang also the fuzzer" OFF)
+option(LAMARCK_FUZZ "Offer the fuzzer, which needs Clang and slows all code down" OFF)
+option(LAMARCK_SANITIZE "Build with ASan and UBSan" ${LAMARCK_FUZZ})
 option(LAMARCK_WERROR "Treat compiler warnings as errors" OFF)
 
 include(cmake/dependencies.cmake)

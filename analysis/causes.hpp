@@ -11,7 +11,7 @@ struct Cause {
     std::string stage;
     std::string message;    ///< Of the first trial.
     std::string error_line; ///< Likewise; empty if its log has none.
-    std::vector<results::TrialKey> trials{};
+    std::vector<results::TrialKey> trials;
 };
 
 /// The commonest first.

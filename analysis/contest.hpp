@@ -14,7 +14,7 @@ struct ContestRules {
     bool drops_losers = true; ///< Stops measuring those that are plainly not the best.
     std::uint64_t seed = 1;
     std::function<bool()>
-        is_late{}; ///< Once true, it ends as soon as it has had the fewest rounds that give an interval.
+        is_late; ///< Once true, it ends as soon as it has had the fewest rounds that give an interval.
     bool may_reference_win = true;
 };
 

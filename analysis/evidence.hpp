@@ -29,10 +29,10 @@ struct Level {
     };
 
     Kind kind = Kind::value;
-    problems::Value low{};
-    problems::Value high{};
-    problems::Value value{}; ///< Of several, the one in the best trial.
-    problems::Gene gene{};   ///< Likewise.
+    problems::Value low;
+    problems::Value high;
+    problems::Value value; ///< Of several, the one in the best trial.
+    problems::Gene gene{}; ///< Likewise.
 
     /// `4`, `112 to 240` or `other values`.
     std::string str() const;
@@ -42,8 +42,8 @@ struct Level {
 struct Factor {
     std::string name;
     bool is_ordered = false;
-    std::vector<Level> levels{}; ///< Those that were tried, in the order of the domain.
-    std::vector<Code> codes{};   ///< One for each trial.
+    std::vector<Level> levels; ///< Those that were tried, in the order of the domain.
+    std::vector<Code> codes;   ///< One for each trial.
 
     bool has_bands() const;
 };

@@ -10,10 +10,10 @@ namespace lamarck::analysis {
 struct Findings {
     std::size_t trials = 0;
     std::size_t working = 0;
-    Relevance published;              ///< Its `shortage` says why, if there is too little data.
-    Relevance relevance{};            ///< As relevance_of gives it.
-    std::optional<Effects> effects{}; ///< Nothing if there is too little data.
-    std::vector<Hazard> hazards{};
+    Relevance published;            ///< Its `shortage` says why, if there is too little data.
+    Relevance relevance{};          ///< As relevance_of gives it.
+    std::optional<Effects> effects; ///< Nothing if there is too little data.
+    std::vector<Hazard> hazards;
 };
 
 Findings analyze(const Evidence& evidence, problems::Direction direction, int classes = k_default_classes,

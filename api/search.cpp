@@ -55,7 +55,7 @@ struct Search::State final : service::Listener {
     {
         try {
             ledger.close(ending());
-        } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): it then counts as interrupted.
+        } catch (const std::exception&) { // It then counts as interrupted.
         }
     }
 

@@ -56,6 +56,26 @@ Measurement Evaluation::start_measurement(const StagePlan& plan, const Inspector
         plan};
 }
 
+std::unique_lock<std::mutex> Evaluation::await_first_observation(const StagePlan& plan) const
+{
+    // Runs that take turns anyway lose nothing by waiting for what the first one shows.
+    if (!plan.stage->is_exclusive || !m_request.pace.is_observed) {
+        return {};
+    }
+    std::unique_lock lock(m_workshop.first_observation);
+    if (m_workshop.memory.with([](const StageFacts& facts) { return facts.used_names.has_value(); })) {
+        return {};
+    }
+    return lock;
+}
+
+bool Evaluation::needs_observed_run()
+{
+    // Each configuration may give its checkpoints other names.
+    return m_builder.outside_writes().needs_observed_run() ||
+           m_workshop.memory.with([](const StageFacts& facts) { return !facts.checkpoints.empty(); });
+}
+
 void Evaluation::observe(const StagePlan& plan, Measurement& measurement)
 {
     if (m_outcome.observation || m_request.pace.most_runs == 0) {
@@ -67,8 +87,11 @@ void Evaluation::observe(const StagePlan& plan, Measurement& measurement)
         m_outcome.seconds - before,
         support::digest_of(support::join({footprint.opened.begin(), footprint.opened.end()}, "\n")),
         footprint.is_complete() ? std::optional(Names(footprint.used.begin(), footprint.used.end())) : std::nullopt,
-        footprint.kept_state};
+        footprint.kept_state, measurement.checkpoint()};
     if (m_outcome.is_ok()) {
+        m_workshop.memory.with([&](StageFacts& facts) {
+            facts.used_names = facts.used_names ? facts.used_names : m_outcome.observation->names;
+        });
         m_builder.outside_writes().add_run(
             *plan.stage, support::digest_of(m_builder.recipe().hex() + portable_text(plan, m_request.folder)),
             footprint);
@@ -79,7 +102,7 @@ void Evaluation::observe(const StagePlan& plan, Measurement& measurement)
 void Evaluation::measure(const StagePlan& plan, const Inspector& inspect)
 {
     Measurement measurement = start_measurement(plan, inspect);
-    if (m_request.pace.is_observed || m_builder.outside_writes().needs_observed_run()) {
+    if (const auto first = await_first_observation(plan); m_request.pace.is_observed || needs_observed_run()) {
         observe(plan, measurement);
     }
     measurement.complete();
@@ -108,8 +131,11 @@ void Evaluation::measure_unless_known(const StagePlan& plan, const std::string& 
         observe(plan, measurement);
         return m_outcome.observation ? m_outcome.observation->names : std::nullopt;
     };
-    std::optional<Names> names = pace.used_names ? std::optional(*pace.used_names) : std::nullopt;
-    if ((pace.is_observed && !names) || m_builder.outside_writes().needs_observed_run()) {
+    auto first = await_first_observation(plan);
+    std::optional<Names> names = pace.used_names
+                                     ? std::optional(*pace.used_names)
+                                     : m_workshop.memory.with([](const StageFacts& facts) { return facts.used_names; });
+    if ((pace.is_observed && !names) || needs_observed_run()) {
         const auto seen = observe_run();
         names = names ? names : seen;
     }
@@ -130,6 +156,7 @@ void Evaluation::measure_unless_known(const StagePlan& plan, const std::string& 
             claim(m_outcome.identity->hex() + essence_of(seen));
         }
     }
+    first = {};
     if (!m_outcome.is_duplicate) {
         measurement.complete();
     }

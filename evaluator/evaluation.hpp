@@ -36,6 +36,9 @@ private:
     bool take_steps(std::size_t first);
     bool build_again();
     Measurement start_measurement(const StagePlan& plan, const Inspector& inspect);
+    /// Holds a lock if this evaluation is to make it.
+    std::unique_lock<std::mutex> await_first_observation(const StagePlan& plan) const;
+    bool needs_observed_run();
     void observe(const StagePlan& plan, Measurement& measurement);
 
     StageRunner& m_runner;

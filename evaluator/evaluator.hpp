@@ -16,7 +16,7 @@ struct Request {
     std::filesystem::path folder; ///< Absolute, empty, and this evaluation's alone.
     bool is_repeat = false;       ///< Wanted although its outcome is known.
     Pace pace{};
-    std::string node{}; ///< Where on a cluster it should run; empty for anywhere.
+    std::string node; ///< Where on a cluster it should run; empty for anywhere.
 };
 
 /// A configuration in, an outcome out. Each thread has its own evaluator.

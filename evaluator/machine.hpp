@@ -17,7 +17,7 @@ struct Machine {
     std::size_t cpus = 0;
     std::uint64_t memory = 0;
     std::vector<std::string> toolchain; ///< The version line of each compiler that the stages use.
-    std::vector<std::string> nodes{};   ///< The Slurm nodes that it stands for, if any.
+    std::vector<std::string> nodes;     ///< The Slurm nodes that it stands for, if any.
 
     /// The CPU model and the toolchain. The host is left out, so that the nodes of a cluster are one platform.
     std::string platform() const;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "evaluator/observation/stage_memory.hpp"
+#include "evaluator/observation/unread_files.hpp"
 #include "evaluator/stages/gate.hpp"
 #include "problems/problem.hpp"
 #include "support/flag.hpp"
@@ -19,12 +20,14 @@ struct Workshop {
     std::size_t jobs = 1;
     problems::KnownOutcomes* known = nullptr;
     BuildCache* cache = nullptr;
-    std::vector<support::Digest> surroundings{}; ///< From stage_surroundings; needed with a cache.
-    mutable Gate gate{};
+    std::vector<support::Digest> surroundings; ///< From stage_surroundings; needed with a cache.
+    mutable Gate gate;
     std::size_t timed_runs = 1;                         ///< Side by side on this machine, where the user shares a node.
     problems::AnomalyCounter count_anomalies = nullptr; ///< Needed where a metric counts them.
     std::filesystem::path search_folder{};              ///< What lamarck keeps there is no input of a stage.
     mutable StageMemory memory{};
+    mutable UnreadFiles unread_files{};
+    mutable std::mutex first_observation{}; ///< Held by the evaluation that makes it.
 
     std::string surroundings_of(std::size_t stage) const
     {

@@ -13,10 +13,10 @@ using TrialId = std::uint32_t;
 
 /// What one evaluation tells the search. Lower costs are better, and they can have either sign.
 struct Result {
-    std::vector<double> costs;          ///< One for each sample; none if it failed or was cut short.
-    std::optional<double> lower_bound;  ///< Of a run that was cut short.
-    problems::Configuration inherited;  ///< What was asked for, with the generator's repairs.
-    std::vector<double> second_costs{}; ///< Under the second objective, if there is one.
+    std::vector<double> costs;         ///< One for each sample; none if it failed or was cut short.
+    std::optional<double> lower_bound; ///< Of a run that was cut short.
+    problems::Configuration inherited; ///< What was asked for, with the generator's repairs.
+    std::vector<double> second_costs;  ///< Under the second objective, if there is one.
 
     bool is_ok() const { return !costs.empty(); }
 };

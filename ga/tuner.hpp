@@ -18,9 +18,9 @@ struct Ask {
 
 /// What is known of where to search. The values must have passed problems::find_conflict.
 struct Directions {
-    problems::Assignment pins{};                ///< Every proposal and the winner obey them.
-    std::vector<problems::Assignment> starts{}; ///< The first proposals have these values.
-    bool needs_baseline = true;                 ///< As a reference, even where it breaks the pins.
+    problems::Assignment pins;                ///< Every proposal and the winner obey them.
+    std::vector<problems::Assignment> starts; ///< The first proposals have these values.
+    bool needs_baseline = true;               ///< As a reference, even where it breaks the pins.
     bool skips_baseline = false;
 
     /// It must outlive the tuner. Only `guided` uses it, and only for the first objective.
@@ -69,7 +69,7 @@ private:
     struct Lane {
         Settings settings;
         History history{};
-        std::unique_ptr<Strategy> strategy{};
+        std::unique_ptr<Strategy> strategy;
     };
 
     Ask accept(Proposal proposal);

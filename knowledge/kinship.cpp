@@ -35,6 +35,7 @@ double dot_product(const std::vector<double>& first, const std::vector<double>& 
 void lay_out(FamilyMap& map)
 {
     std::vector<double> means;
+    means.reserve(map.likeness.size());
     for (const std::vector<double>& row : map.likeness) {
         means.push_back(models::mean(row));
     }

@@ -49,7 +49,7 @@ struct Goal {
     std::vector<std::string> needed_metrics; ///< Those that the objective and the checks read.
     bool reads_options = false;
 
-    std::optional<Objective> second{}; ///< With two objectives, the first still decides what is called best.
+    std::optional<Objective> second; ///< With two objectives, the first still decides what is called best.
 
     double cost_of(double value) const { return objective.cost_of(value); }
 

@@ -57,19 +57,20 @@ struct Outcome {
     std::optional<std::string> output; ///< What others are to be compared with, where that was asked for.
 
     /// The Slurm node that measured it, or several with commas between. Empty outside a cluster.
-    std::string node{};
+    std::string node;
 
     /// What its stages were seen to use outside their folder; null unless we ran them.
-    std::shared_ptr<const InputRecord> inputs{};
+    std::shared_ptr<const InputRecord> inputs;
 
     /// Set if a run of the measured stage was observed.
     struct Observation {
         double seconds = 0;
         support::Digest inputs;                        ///< Of the paths of the files that it read outside its folder.
         std::optional<std::vector<std::string>> names; ///< What it used in its folder, if all of that is known.
-        std::string kept_state{}; ///< A file outside that it looked for and then wrote, if there is one.
+        std::string kept_state;   ///< A file outside that it looked for and then wrote, if there is one.
+        std::string checkpoint{}; ///< A file outside from which the next run would have started, and which is removed.
     };
-    std::optional<Observation> observation{};
+    std::optional<Observation> observation;
 
     bool is_ok() const { return status == Status::ok; }
     void fail(Status failure, std::string reason);

@@ -118,6 +118,7 @@ void Assignment::set_all(const Assignment& other)
 std::string Assignment::str() const
 {
     std::vector<std::string> parts;
+    parts.reserve(m_entries.size());
     for (const auto& [name, value] : m_entries) {
         parts.push_back(name + "=" + support::shell_quote(value.str()));
     }

@@ -9,14 +9,14 @@ struct ImportRequest {
     std::string problem; ///< A problem file, or the name of a stored problem, or empty.
     problems::ImportHints hints{};
     /// Called once all rows have been read. If it throws, nothing is stored.
-    std::function<void(const problems::Problem&)> before_commit{};
+    std::function<void(const problems::Problem&)> before_commit;
 };
 
 /// The problem that a file's rows go to.
 struct Destination {
     problems::Problem problem;
-    std::vector<std::string> ignored{};  ///< Columns of the file.
-    std::optional<std::string> reason{}; ///< For its objective, if the problem was inferred just now.
+    std::vector<std::string> ignored;  ///< Columns of the file.
+    std::optional<std::string> reason; ///< For its objective, if the problem was inferred just now.
 };
 
 struct ImportReport {
@@ -25,11 +25,11 @@ struct ImportReport {
     bool is_apart = false;      ///< Results that were tuned here remain the ones that are shown by default.
     bool is_relabelled = false; ///< No row was new, but the hints have changed the problem.
     std::size_t rows = 0;
-    std::size_t known_rows = 0;                  ///< Imported before, and not again.
-    std::size_t repeated_rows = 0;               ///< Further samples of trials that were there before.
-    Tally tally{};                               ///< Of the new trials.
-    std::optional<std::string> caution{};        ///< See Writer::caution.
-    std::vector<std::string> unstored_metrics{}; ///< Only known rows have them.
+    std::size_t known_rows = 0;                ///< Imported before, and not again.
+    std::size_t repeated_rows = 0;             ///< Further samples of trials that were there before.
+    Tally tally;                               ///< Of the new trials.
+    std::optional<std::string> caution;        ///< See Writer::caution.
+    std::vector<std::string> unstored_metrics; ///< Only known rows have them.
 };
 
 /// The provenance of results that someone else measures: no inputs, and the `platform` aspect or else "unknown".

@@ -142,6 +142,25 @@ void update_input_record(const Connection& connection, RevisionKey revision, con
     }
 }
 
+std::optional<std::vector<std::string>> used_names(const Reader& reader, RevisionKey revision)
+{
+    Rows row = reader.connection().query("SELECT used FROM revision WHERE id = ? AND used NOT NULL", {revision});
+    if (!row.next()) {
+        return std::nullopt;
+    }
+    const std::string text(row.text(0));
+    const auto lines = support::split_lines(text);
+    std::vector<std::string> names(lines.begin(), lines.end());
+    std::sort(names.begin(), names.end());
+    return names;
+}
+
+void store_used_names(const Connection& connection, RevisionKey revision, const std::vector<std::string>& names)
+{
+    connection.run("UPDATE revision SET used = ? WHERE id = ? AND used IS NULL",
+                   {support::without_secrets(support::join(names, "\n")), revision});
+}
+
 void store_cause(const Connection& connection, RevisionKey revision, const std::string& cause)
 {
     connection.run("UPDATE revision SET cause = ? WHERE id = ?", {support::without_secrets(cause), revision});

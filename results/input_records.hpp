@@ -16,6 +16,12 @@ void store_input_record(const Connection& connection, RevisionKey revision, cons
 void update_input_record(const Connection& connection, RevisionKey revision, const problems::InputRecord& record,
                          const std::vector<std::string>& paths);
 
+/// The names in its folder that the first observed run has used, sorted; nothing if there was no such run.
+std::optional<std::vector<std::string>> used_names(const Reader& reader, RevisionKey revision);
+
+/// Does nothing if the revision has them.
+void store_used_names(const Connection& connection, RevisionKey revision, const std::vector<std::string>& names);
+
 /// Notes why a revision's results do not go with those before it.
 void store_cause(const Connection& connection, RevisionKey revision, const std::string& cause);
 

@@ -54,7 +54,7 @@ private:
     struct Column {
         problems::Slot slot = 0;
         std::string key;
-        std::unordered_map<std::string, Gene> genes{}; ///< By spelling; inactive for a value outside the domain.
+        std::unordered_map<std::string, Gene> genes; ///< By spelling; inactive for a value outside the domain.
     };
 
     bool read_genes(std::string_view text, Configuration& configuration)

@@ -23,8 +23,8 @@ struct Revision {
     RevisionKey key{};
     std::string name;
     problems::Provenance provenance;
-    std::string gap{};   ///< That of its InputRecord.
-    std::string cause{}; ///< Why it began, where that was a change that its provenance does not show.
+    std::string gap;   ///< That of its InputRecord.
+    std::string cause; ///< Why it began, where that was a change that its provenance does not show.
 };
 
 /// How a search uses the Slurm allocation that it finds itself in.
@@ -44,11 +44,11 @@ struct Plan {
     std::filesystem::path work_folder; ///< This search's own.
     bool retries_failures = false;     ///< Failures of earlier searches are forgotten.
     std::uint64_t cache_bytes = std::uint64_t{2} << 30U;
-    problems::Assignment pins{};                    ///< What --fix pinned, by parameter or derived option.
-    std::vector<problems::Assignment> starts{};     ///< The values of each --start-from.
-    bool starts_cold = false;                       ///< It inherits nothing from its family.
-    std::vector<std::filesystem::path> knowledge{}; ///< Further databases to inherit from. Absolute.
-    bool only_probes = false;                       ///< Its best is neither reduced nor confirmed.
+    problems::Assignment pins;                    ///< What --fix pinned, by parameter or derived option.
+    std::vector<problems::Assignment> starts;     ///< The values of each --start-from.
+    bool starts_cold = false;                     ///< It inherits nothing from its family.
+    std::vector<std::filesystem::path> knowledge; ///< Further databases to inherit from. Absolute.
+    bool only_probes = false;                     ///< Its best is neither reduced nor confirmed.
     bool skips_baseline = false;
     NodeUse nodes{};
 

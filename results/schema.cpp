@@ -173,6 +173,7 @@ const std::string_view k_additions_of_schema_2 = R"sql(
 ALTER TABLE revision ADD folder    TEXT /* The problem's folder when the paths in `input` were seen. */;
 ALTER TABLE revision ADD variables TEXT /* The inherited ones, a line each, with short digests of their values. */;
 ALTER TABLE revision ADD gap       TEXT /* Why `input` may be incomplete. */;
+ALTER TABLE revision ADD used      TEXT /* The names in its own folder that a run has used, a line each. */;
 ALTER TABLE revision ADD cause     TEXT /* Why its results do not go with those before it. */;
 
 CREATE TABLE input ( -- A path that a stage was seen to use outside its evaluation's folder.

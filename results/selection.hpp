@@ -17,8 +17,8 @@ struct Selection {
     std::vector<Search> searches; ///< The latest first.
     problems::Problem problem;
     std::vector<Revision> others; ///< Of the same name: other platforms, and earlier commands or inputs.
-    problems::Assignment pins{};  ///< Those that as_seen_by has narrowed the problem's space to.
-    std::shared_ptr<const problems::InputRecord> inputs{}; ///< The revision's.
+    problems::Assignment pins;    ///< Those that as_seen_by has narrowed the problem's space to.
+    std::shared_ptr<const problems::InputRecord> inputs; ///< The revision's.
 };
 
 /// Of several revisions that fit, takes the one tuned last, here before elsewhere, or else the one used last. Throws

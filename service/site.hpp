@@ -9,7 +9,7 @@ namespace lamarck::service {
 struct SiteRequest {
     results::NodeUse use;
     std::filesystem::path work_dir;
-    std::string platform{}; ///< Among unlike nodes, those to take. By default it is the commonest kind.
+    std::string platform; ///< Among unlike nodes, those to take. By default it is the commonest kind.
 };
 
 /// Makes sure that the stages can be run and measured there. In an allocation the subject gets its nodes, and their

@@ -12,7 +12,7 @@ struct Subject {
     problems::Procedure procedure;
     evaluator::Machine machine;
     problems::Provenance provenance;
-    std::vector<evaluator::Node> nodes{}; ///< Where its stages run, if not on this machine; see choose_site().
+    std::vector<evaluator::Node> nodes; ///< Where its stages run, if not on this machine; see choose_site().
 
     bool can_be_evaluated() const { return !procedure.stages.empty() || procedure.table; }
 };

@@ -152,7 +152,7 @@ Conclusion run_search(results::Writer& writer, const Search& search, const Subje
     }
     try {
         writer.note_ending(search.key, Ending::disk_full);
-    } catch (const results::DiskFull&) { // NOLINT(bugprone-empty-catch): it then counts as interrupted.
+    } catch (const results::DiskFull&) { // It then counts as interrupted.
     }
     return {search.key, search.revision, Ending::disk_full};
 }

@@ -14,7 +14,7 @@ struct Verification {
 
     problems::Assignment best;
     std::size_t runs = 0; ///< Of the best configuration, that counted.
-    std::vector<Test> tests{};
+    std::vector<Test> tests;
 };
 
 /// Measures the variants against `best` as compare() does, with the problem file as it is now, or as it was stored if

@@ -17,12 +17,12 @@ struct Cause {
 
     Kind kind = Kind::resource;
     Symptom symptom = Symptom::anomalies;
-    std::vector<std::uint32_t> resources{}; ///< Of one kind, in rising order.
-    std::optional<Stretch> stretch{};       ///< Of the other kinds too, if they are confined to one.
+    std::vector<std::uint32_t> resources; ///< Of one kind, in rising order.
+    std::optional<Stretch> stretch;       ///< Of the other kinds too, if they are confined to one.
     /// Of a warm-up: the idle gap is over so many usual durations. Infinite for a type's first task on a resource.
     double gap = 0;
 
-    Members members{};
+    Members members;
     double log_p = 0;      ///< Corrected for the number of candidates.
     double candidates = 1; ///< The resources, stretches or lengths of gap that were tried.
     double shift = 0;      ///< Of the mean logarithm of the durations, within the groups.

@@ -14,7 +14,7 @@ using traces::Task;
 using traces::Trace;
 
 struct Method {
-    problems::AnomalyRule rule{};
+    problems::AnomalyRule rule;
     bool uses_work = false; ///< Tasks are judged by their duration over that which their size predicts.
 };
 
@@ -27,12 +27,12 @@ struct Sizing {
 struct Group {
     std::uint32_t type = 0;
     std::string kind;
-    std::vector<std::uint32_t> tasks{};
+    std::vector<std::uint32_t> tasks;
     double time = 0; ///< The sum of their durations.
 
-    std::optional<Sizing> sizing{};
-    bool is_relative = false;     ///< Its values are durations over the expected ones, and not durations.
-    std::vector<double> values{}; ///< Of the tasks that were judged, sorted.
+    std::optional<Sizing> sizing;
+    bool is_relative = false;   ///< Its values are durations over the expected ones, and not durations.
+    std::vector<double> values; ///< Of the tasks that were judged, sorted.
     problems::DurationSummary summary{};
     double threshold = HUGE_VAL;
     std::size_t anomalies = 0;

@@ -8,15 +8,15 @@ namespace lamarck::analysis::anomalies {
 struct Load {
     models::Marks tasks; ///< The anomalous ones are marked.
     /// Of Fisher's two-sided test against the other resources of its kind, if there are any. It is not corrected.
-    std::optional<double> p{};
+    std::optional<double> p;
 };
 
 /// A cause's tasks beside the others that were tested: for resources those of their kind, and in the same stretch.
 struct Contrast {
     models::Marks inside;
     models::Marks outside;
-    std::optional<double> slowdown{}; ///< The ratio of the medians, each task measured by its group's.
-    double lost = 0;                  ///< The time that its anomalies took beyond the usual.
+    std::optional<double> slowdown; ///< The ratio of the medians, each task measured by its group's.
+    double lost = 0;                ///< The time that its anomalies took beyond the usual.
 };
 
 /// A group whose durations have several peaks, not all of which the causes account for.
@@ -30,7 +30,7 @@ struct Idleness {
     std::string kind;
     double mean = 0;
     double median = 0;
-    std::vector<std::uint32_t> idlers{}; ///< Far idler than the median.
+    std::vector<std::uint32_t> idlers; ///< Far idler than the median.
 };
 
 /// All that a trace says about slow tasks.

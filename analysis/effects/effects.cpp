@@ -25,10 +25,10 @@ constexpr double k_plain_score = 4.5;
 /// A parameter while it is being judged. Figures are on the sample's scale.
 struct Suspect {
     ParameterEffect effect;
-    std::vector<std::size_t> rows{};      ///< By level.
-    std::vector<std::size_t> questions{}; ///< Its positions among all.
-    std::vector<bool> is_found{};         ///< By resample.
-    std::uint64_t judged = 0;             ///< Well tried levels with an estimate. Size and bound come from these.
+    std::vector<std::size_t> rows;      ///< By level.
+    std::vector<std::size_t> questions; ///< Its positions among all.
+    std::vector<bool> is_found;         ///< By resample.
+    std::uint64_t judged = 0;           ///< Well tried levels with an estimate. Size and bound come from these.
     double size = 0;
     double bound = 0;
     double rough_size = 0; ///< From all levels.

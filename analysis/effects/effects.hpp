@@ -42,7 +42,7 @@ struct LevelEffect {
 
     /// Of having this level instead of the level `against`: the best one, or for that the second best. It is averaged
     /// over the trials in which the parameter is active. Nothing where there are too few trials to tell.
-    std::optional<Change> change{};
+    std::optional<Change> change;
     std::size_t against = 0;
 };
 
@@ -50,16 +50,16 @@ struct ParameterEffect {
     problems::Slot slot = 0;
     std::string name;
     Influence influence = Influence::undecided;
-    std::vector<LevelEffect> levels{}; ///< Those that were tried, in the order of the domain.
-    std::optional<std::size_t> best{}; ///< Among the levels.
-    std::optional<std::size_t> worst{};
+    std::vector<LevelEffect> levels; ///< Those that were tried, in the order of the domain.
+    std::optional<std::size_t> best; ///< Among the levels.
+    std::optional<std::size_t> worst;
 
     /// How much worse the worst level is than the best, or half its strongest interaction if that is more. Like a
     /// Change, but never negative.
     double size = 0;
-    std::optional<double> bound{}; ///< The upper end of the intervals for that, among well tried levels.
-    double stability = 0;          ///< The share of resamples that find any effect of it.
-    std::optional<problems::Slot> rival{};
+    std::optional<double> bound; ///< The upper end of the intervals for that, among well tried levels.
+    double stability = 0;        ///< The share of resamples that find any effect of it.
+    std::optional<problems::Slot> rival;
     std::size_t inactive = 0; ///< Trials.
     std::size_t pinned = 0;
 };
@@ -84,8 +84,8 @@ struct Effects {
     std::size_t units = 0;    ///< How many searches, populations, stretches or groups of trials there are.
     std::size_t modelled = 0; ///< The working trials that the regression saw. Of very many, it takes a sample.
     double explained = 0;     ///< Its share of their variance.
-    std::vector<ParameterEffect> parameters{}; ///< All of them, by influence and then by size.
-    std::vector<Interaction> interactions{};   ///< Supported ones, the strongest first.
+    std::vector<ParameterEffect> parameters; ///< All of them, by influence and then by size.
+    std::vector<Interaction> interactions;   ///< Supported ones, the strongest first.
 
     /// The parameter must exist.
     const ParameterEffect& of(std::string_view name) const;

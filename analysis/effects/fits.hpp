@@ -11,7 +11,7 @@ struct Question {
 
     /// For a parameter's own effect: `level` instead of `against`. Each of its levels then gets a coefficient, whether
     /// selected or not. Otherwise a parameter that selection left out would seem to have exactly no effect.
-    std::optional<problems::Slot> slot{};
+    std::optional<problems::Slot> slot;
     std::size_t level = 0;
     std::size_t against = 0;
 };
@@ -27,8 +27,8 @@ struct Fit {
 
 /// What the model loses if it must do without a parameter.
 struct Omission {
-    double loss = 0;                       ///< In twice the logarithm of the odds.
-    std::optional<problems::Slot> rival{}; ///< A parameter that stepped in.
+    double loss = 0;                     ///< In twice the logarithm of the odds.
+    std::optional<problems::Slot> rival; ///< A parameter that stepped in.
 };
 
 /// The regression on all rows of a sample, and on each resample.

@@ -34,11 +34,11 @@ struct Sample {
     /// A variable for each slot, and then two that take up what belongs to no parameter: the search that made a trial,
     /// and when.
     models::Design design;
-    std::vector<double> response{};
+    std::vector<double> response;
     CostScale scale{};
     Resampling resampling = Resampling::trials;
     std::size_t units = 0;
-    std::vector<Resample> resamples{};
+    std::vector<Resample> resamples;
 };
 
 Sample draw_sample(const Evidence& evidence, problems::Direction direction, std::uint64_t seed);

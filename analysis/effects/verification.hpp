@@ -8,11 +8,11 @@ namespace lamarck::analysis {
 struct Variant {
     std::string name;
     problems::Value value; ///< In the best configuration.
-    problems::Value replacement{};
+    problems::Value replacement;
 
     /// The best configuration's with that change. A parameter that it makes active has its best value.
     /// Nothing if the constraints allow no other value that was tried.
-    std::optional<problems::Assignment> values{};
+    std::optional<problems::Assignment> values;
 };
 
 /// For up to `count` parameters that are active in `best`, the most relevant first. Inert ones are passed over.
@@ -32,8 +32,8 @@ const std::string& name_of(Proof proof);
 
 struct VariantResult {
     Proof proof = Proof::untestable;
-    std::optional<models::Interval> change{}; ///< Of the objective's value, by the replacement.
-    bool is_relative = true;                  ///< As in Effects.
+    std::optional<models::Interval> change; ///< Of the objective's value, by the replacement.
+    bool is_relative = true;                ///< As in Effects.
 };
 
 /// From the costs of fresh runs, of which each side needs one. A single run of each is taken as exact. Otherwise the

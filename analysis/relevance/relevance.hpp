@@ -29,9 +29,9 @@ struct Threshold {
 
 struct Relevance {
     int classes = k_default_classes;
-    std::vector<Score> scores{}; ///< Most relevant first. A parameter that no working trial was free to set has none.
-    std::optional<Threshold> threshold{};
-    std::optional<std::string> shortage{}; ///< Why there are no scores.
+    std::vector<Score> scores; ///< Most relevant first. A parameter that no working trial was free to set has none.
+    std::optional<Threshold> threshold;
+    std::optional<std::string> shortage; ///< Why there are no scores.
 
     /// Null if the parameter has no score.
     const Score* find(std::string_view name) const;

@@ -16,7 +16,7 @@ struct Backing {
     double size = 0; ///< Orders those with equal points.
 
     /// The best value by its effect. It replaces the heuristics' choice if the best trial has it too.
-    std::optional<problems::Gene> best{};
+    std::optional<problems::Gene> best;
 };
 
 /// Clusters each heuristic's figures and sums the points. `backings` are by slot; with none, the score is as published.

@@ -63,7 +63,7 @@ struct PajeContainer {
     bool is_created = false;
     const PajeContainer* parent = nullptr;
     double destroyed = HUGE_VAL;
-    std::map<const PajeStateType*, Timeline> timelines{};
+    std::map<const PajeStateType*, Timeline> timelines;
 };
 
 void split_paje_line(std::string_view line, std::vector<std::string_view>& words)

@@ -100,7 +100,7 @@ int show_relevance_file(const AnalyzeOptions& options)
 struct Analyzed {
     results::Selection selection;
     Findings findings;
-    std::optional<problems::Configuration> best{};
+    std::optional<problems::Configuration> best;
 };
 
 Analyzed analyze_database(const AnalyzeOptions& options)

@@ -31,7 +31,7 @@ struct CheckOptions {
     results::NodeUse nodes{};
 };
 
-struct Findings {
+struct CheckResult {
     const service::Subject& subject;
     problems::Space space; ///< What --fix leaves.
     problems::Configuration configuration;
@@ -41,13 +41,13 @@ struct Findings {
     std::vector<std::string> unused;
 };
 
-Findings look_at(const service::Subject& subject, const CheckOptions& options)
+CheckResult look_at(const service::Subject& subject, const CheckOptions& options)
 {
     ProgressPrinter printer(ProgressPrinter::Detail::notes);
     const problems::Problem left =
         service::left_by(subject.problem, service::read_pins(options.fix_files, subject.problem.space, printer));
-    Findings findings{subject, left.space, service::choose_configuration(left, options.settings),
-                      problems::measure_size(left.space)};
+    CheckResult findings{subject, left.space, service::choose_configuration(left, options.settings),
+                         problems::measure_size(left.space)};
     findings.plans = service::plan_evaluation(subject, findings.configuration,
                                               std::filesystem::absolute(options.work_dir) / "EVALUATION");
     for (const problems::Input& input : subject.provenance.inputs) {
@@ -70,7 +70,7 @@ void print_plan(const evaluator::StagePlan& plan, bool shows_files)
     print("  " + plan.command_line());
 }
 
-void print_findings(const Findings& findings, const CheckOptions& options)
+void print_findings(const CheckResult& findings, const CheckOptions& options)
 {
     const problems::Problem& problem = findings.subject.problem;
     const problems::Space& space = findings.space;
@@ -103,7 +103,7 @@ Json plan_json(const evaluator::StagePlan& plan)
                          {"command", plan.command_line()}});
 }
 
-Json findings_json(const Findings& findings)
+Json findings_json(const CheckResult& findings)
 {
     const problems::Problem& problem = findings.subject.problem;
     Json::Array stages;
@@ -159,7 +159,7 @@ int run_check(const CheckOptions& options)
     } else {
         evaluator::require_meters(subject.problem, subject.procedure);
     }
-    const Findings findings = look_at(subject, options);
+    const CheckResult findings = look_at(subject, options);
     if (!options.as_json) {
         print_findings(findings, options);
         flush_output();

@@ -62,7 +62,7 @@ std::vector<std::string> tuned_texts(const results::Reader& reader)
                 try {
                     texts.push_back(results::export_trial(selection, reader.trial(*search.winner),
                                                           {problems::FixedFormat::knowledge}));
-                } catch (const support::InputError&) { // NOLINT(bugprone-empty-catch): the space has been edited.
+                } catch (const support::InputError&) { // The space has been edited.
                 }
             }
         }

@@ -264,6 +264,7 @@ void print_hazards(const Findings& findings)
     TextRows rows{{"assignment", "failed", "without it", "mostly"}};
     for (const analysis::Hazard& hazard : findings.hazards) {
         std::vector<std::string> parts;
+        parts.reserve(hazard.parts.size());
         for (const analysis::Hazard::Part& part : hazard.parts) {
             parts.push_back(part.name + "=" + part.level.str());
         }

@@ -92,6 +92,7 @@ void print_composition(const Composition& composition)
     std::vector<std::vector<std::string>> rows{{"", "problem", "factor 1", "factor 2", "neighbours"}};
     for (const Composition::Entry& entry : composition.entries) {
         std::vector<std::string> neighbours;
+        neighbours.reserve(entry.neighbours.size());
         for (const std::size_t other : entry.neighbours) {
             neighbours.push_back(fmt::format("{} {:.2f}", composition.entries[other].label, entry.correlations[other]));
         }

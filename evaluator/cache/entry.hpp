@@ -11,21 +11,21 @@ namespace lamarck::evaluator {
 /// What a stage has used, and what it left behind.
 struct Build {
     problems::InputRecord outside;
-    std::vector<std::string> used{}; ///< The names in its folder; see Footprint.
-    support::Digest used_content{};  ///< What they stood for before the stage.
-    std::uint64_t scope = 0;         ///< Counts only where `outside` has a gap; see Pace.
+    std::vector<std::string> used;  ///< The names in its folder; see Footprint.
+    support::Digest used_content{}; ///< What they stood for before the stage.
+    std::uint64_t scope = 0;        ///< Counts only where `outside` has a gap; see Pace.
 
-    std::string folder{};               ///< Where it was made.
-    std::vector<std::string> written{}; ///< Relative to that, and sorted.
-    std::vector<std::string> removed{};
-    problems::Metrics metrics{};
+    std::string folder;               ///< Where it was made.
+    std::vector<std::string> written; ///< Relative to that, and sorted.
+    std::vector<std::string> removed;
+    problems::Metrics metrics;
 };
 
 struct Manifest {
     Build build;
-    std::uint64_t bytes = 0;                          ///< Of the entry on the disk.
-    std::map<std::string, support::Digest> digests{}; ///< Of the written files.
-    std::vector<std::string> relocated{};             ///< Those that hold the folder's path.
+    std::uint64_t bytes = 0;                        ///< Of the entry on the disk.
+    std::map<std::string, support::Digest> digests; ///< Of the written files.
+    std::vector<std::string> relocated;             ///< Those that hold the folder's path.
 };
 
 /// The functions below throw std::runtime_error for an entry that is missing or damaged, and when the disk is full.

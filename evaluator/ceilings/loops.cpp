@@ -21,7 +21,7 @@ struct VectorOf {
 template <typename Real, int Bytes>
 [[gnu::always_inline]] inline double multiply_and_add(std::size_t rounds)
 {
-    using Vector = typename VectorOf<Real, Bytes>::Type;
+    using Vector = VectorOf<Real, Bytes>::Type;
     // The compiler cannot know these, and the sums settle near 1, far from slow subnormal numbers.
     const Vector addend = Vector{} + 1 / static_cast<Real>(2 + rounds % 2);
     const Vector factor = 1 - addend;
@@ -51,7 +51,7 @@ template <typename Real, int Bytes>
 template <int Bytes, bool Writes>
 [[gnu::always_inline]] inline double stream(std::span<double> first, std::span<double> second)
 {
-    using Vector = typename VectorOf<double, Bytes>::Type;
+    using Vector = VectorOf<double, Bytes>::Type;
     constexpr std::size_t k_lanes = Bytes / sizeof(double);
     Vector* const a = reinterpret_cast<Vector*>(first.data());
     const Vector* const b = reinterpret_cast<const Vector*>(second.data());

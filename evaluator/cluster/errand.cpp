@@ -16,6 +16,7 @@ problems::Outcome Errand::run(const message::Order& order)
     m_cluster.return_step(m_home, std::move(m_step));
     problems::Outcome outcome = std::get<message::Done>(message).restored();
     std::vector<std::string> names;
+    names.reserve(m_measured_on.size());
     for (const Slots::Index slot : m_measured_on) {
         names.push_back(m_cluster.slots().node_of(slot).name);
     }

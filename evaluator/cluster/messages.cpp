@@ -34,7 +34,7 @@ struct archive::Layout<Pace> {
 
 template <>
 struct archive::Layout<problems::Outcome::Observation> {
-    static auto of(auto& it) { return std::tie(it.seconds, it.inputs, it.names, it.kept_state); }
+    static auto of(auto& it) { return std::tie(it.seconds, it.inputs, it.names, it.kept_state, it.checkpoint); }
 };
 
 template <>

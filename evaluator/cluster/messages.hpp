@@ -22,17 +22,17 @@ struct Briefing {
 
     /// If it is not empty, the node is being surveyed: it must see this file in the work folder, have the inputs with
     /// their sizes, be able to use the meters, and describe itself.
-    std::string work_probe{};
-    std::map<std::string, std::int64_t> inputs{};
+    std::string work_probe;
+    std::map<std::string, std::int64_t> inputs;
 
     std::size_t lane = 0; ///< Which share of the node's cores it gets.
     std::size_t lanes = 1;
     std::size_t jobs = 1; ///< Evaluations on the node.
-    std::string cache_folder{};
+    std::string cache_folder;
     std::uint64_t cache_bytes = 0;
-    std::vector<support::Digest> surroundings{};
-    std::string tools{};                   ///< A folder for the front of the PATH.
-    std::optional<std::string> mpi_type{}; ///< The user's SLURM_MPI_TYPE.
+    std::vector<support::Digest> surroundings;
+    std::string tools;                   ///< A folder for the front of the PATH.
+    std::optional<std::string> mpi_type; ///< The user's SLURM_MPI_TYPE.
 };
 
 struct Ready {
@@ -64,7 +64,7 @@ struct Claim {
 struct Enter {
     bool is_exclusive = false;
     std::size_t nodes = 1;
-    std::optional<Watch> watch{};
+    std::optional<Watch> watch;
 };
 
 /// The Reply says whether watched processes went over their memory.
@@ -75,7 +75,7 @@ struct Leave {
 
 struct Reply {
     bool is_yes = false;
-    std::vector<Node> nodes{};
+    std::vector<Node> nodes;
 };
 
 struct Done {

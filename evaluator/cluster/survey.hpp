@@ -10,7 +10,7 @@ namespace lamarck::evaluator {
 struct SurveyedNode {
     Node node;
     std::optional<Machine> machine;
-    std::string fault{}; ///< Why there is no machine: no step could be started there.
+    std::string fault; ///< Why there is no machine: no step could be started there.
 };
 
 struct SurveyRequest {

@@ -44,6 +44,7 @@ std::string effective_keys(const problems::Space& space, const problems::Configu
 std::string explain_missing_timer(const std::string& wanted, const SolverLog& log)
 {
     std::vector<std::string> names;
+    names.reserve(log.timers.size());
     for (const auto& [name, seconds] : log.timers) {
         names.push_back(name);
     }

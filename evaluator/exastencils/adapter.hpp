@@ -26,8 +26,8 @@ private:
         problems::Assignment values;
         problems::KnowledgeFile written;
         problems::KnowledgeFile repaired;
-        problems::Assignment repairs{};
-        problems::Metrics generated{}; ///< Where the generator runs without a check before it.
+        problems::Assignment repairs;
+        problems::Metrics generated; ///< Where the generator runs without a check before it.
     };
 
     Case start(const Request& request) const;

@@ -1,6 +1,7 @@
 #include "evaluator/measuring/measurement.hpp"
 
 #include "evaluator/measuring/output.hpp"
+#include "evaluator/observation/checkpoints.hpp"
 #include "evaluator/stages/stage_files.hpp"
 #include "models/summary.hpp"
 #include "support/numbers.hpp"
@@ -60,13 +61,32 @@ Footprint Measurement::observe()
             if (run_once(true)) {
                 settle_observed_run();
             }
-            return observer.take_footprint();
+            Footprint footprint = observer.take_footprint();
+            if (footprint.is_complete()) {
+                m_workshop.unread_files.learn(footprint, observer.record(), observer.folders());
+            }
+            if (m_outcome.is_ok() && !m_possible_checkpoints.empty()) {
+                m_checkpoint =
+                    find_checkpoints(m_workshop, m_possible_checkpoints, trace_unjudged(), observer.folders());
+            }
+            return footprint;
         }
-    } catch (const Observer::Hindered&) { // NOLINT(bugprone-empty-catch): it is the obstacle now.
+    } catch (const Observer::Hindered&) { // It is the obstacle now.
     }
     Footprint unknown{{.gap = observer.obstacle(*m_plan.stage)}};
     observer.note(unknown.outside);
     return unknown;
+}
+
+ProcessResult Measurement::trace_unjudged()
+{
+    Observer& observer = m_context.observer;
+    if (!observer.is_traceable(*m_plan.stage) || !prepare_folder()) {
+        return {};
+    }
+    ProcessResult result = observer.run(m_plan, true);
+    m_workshop.unread_files.learn(observer.take_footprint(), observer.record(), observer.folders());
+    return result;
 }
 
 void Measurement::settle_observed_run()
@@ -85,10 +105,24 @@ void Measurement::settle_observed_run()
 
 void Measurement::complete()
 {
-    const auto run = [&] { return m_outcome.is_ok() && prepare_folder() && run_once(false); };
     if (m_pace.most_runs == 0) {
         return;
     }
+    Observer& observer = m_context.observer;
+    const std::size_t mark = m_workshop.unread_files.mark();
+    run_timed();
+    if (!m_outcome.observation && m_workshop.unread_files.was_any_opened(mark, observer.record())) {
+        try {
+            trace_unjudged();
+        } catch (const Observer::Hindered&) {
+            observer.note({.gap = observer.obstacle(*m_plan.stage)});
+        }
+    }
+}
+
+void Measurement::run_timed()
+{
+    const auto run = [&] { return m_outcome.is_ok() && prepare_folder() && run_once(false); };
     while (std::ssize(m_outcome.warmups) < m_pace.warmups && run()) {
         discard_first();
     }
@@ -118,6 +152,9 @@ bool Measurement::run_once(bool is_traced)
     }
     const ProcessResult result = m_context.observer.run(m_plan, is_traced);
     m_delay = result.trace ? result.trace->delay() : 0;
+    if (result.trace) {
+        m_possible_checkpoints = possible_checkpoints(m_workshop, *result.trace, m_context.observer.folders());
+    }
     Metrics sample = m_context.built;
     if (!m_context.runner.accept(m_plan, result, folder, m_outcome, sample)) {
         if (result.end == ProcessResult::End::timed_out && m_plan.seconds) {

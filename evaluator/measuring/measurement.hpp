@@ -26,12 +26,18 @@ public:
     Measurement(Context context, StagePlan plan);
 
     /// A traced run, which must come first. It is no sample unless the problem's metrics do not depend on timing.
+    /// Throws like find_checkpoints.
     Footprint observe();
 
-    /// The runs that the request's pace still asks for.
+    /// One that observe() has found and removed; empty if there is none.
+    const std::string& checkpoint() const { return m_checkpoint; }
+
+    /// The runs that the request's pace still asks for, and a traced one if they have opened an unknown file.
     void complete();
 
 private:
+    void run_timed();
+    ProcessResult trace_unjudged();
     bool run_once(bool is_traced);
     void settle_observed_run();
     bool prepare_folder();
@@ -47,6 +53,8 @@ private:
     problems::Assignment m_options;
     std::optional<FolderReset> m_reset;
     std::vector<double> m_seconds; ///< The wall time of each sample.
+    std::set<std::string> m_possible_checkpoints;
+    std::string m_checkpoint;
     int m_runs = 0;
     double m_delay = 0; ///< By the tracer, in the last run.
 };

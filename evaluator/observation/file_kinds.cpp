@@ -7,6 +7,8 @@
 #include <array>
 #include <filesystem>
 
+#include <sys/stat.h>
+
 namespace lamarck::evaluator {
 
 bool is_system_state(std::string_view path)
@@ -48,6 +50,17 @@ bool is_in_tool_cache(std::string_view path, std::string_view problem_folder)
     return std::any_of(k_names.begin(), k_names.end(),
                        [&](std::string_view name) { return support::contains(rest, name); }) ||
            (ccache != nullptr && *ccache == '/' && path.starts_with(std::string(ccache) + "/"));
+}
+
+bool is_in_user_cache(std::string_view path, std::string_view problem_folder)
+{
+    return support::contains(path, "/.cache/") && !support::contains(problem_folder, "/.cache/");
+}
+
+bool is_executable(const std::string& path)
+{
+    struct stat status {};
+    return ::stat(path.c_str(), &status) == 0 && (status.st_mode & S_IXUSR) != 0;
 }
 
 const std::string& temporary_folder()

@@ -16,6 +16,12 @@ bool is_system_state(std::string_view path);
 /// leads to the problem's folder does not count.
 bool is_in_tool_cache(std::string_view path, std::string_view problem_folder);
 
+/// Whether it lies in a folder .cache that the problem does not lie in.
+bool is_in_user_cache(std::string_view path, std::string_view problem_folder);
+
+/// By its permissions.
+bool is_executable(const std::string& path);
+
 /// Where programs keep their temporary files.
 const std::string& temporary_folder();
 

@@ -19,7 +19,6 @@ using support::lies_within;
 namespace {
 
 constexpr unsigned k_opened = FileAccess::k_read | FileAccess::k_executed;
-constexpr unsigned k_changing = FileAccess::k_written | FileAccess::k_appended;
 
 std::string parent_of(const std::string& path)
 {
@@ -119,11 +118,11 @@ private:
         if (access.has(FileAccess::k_listed)) {
             m_result.used.insert(name + "/");
         }
-        if (access.has(k_changing)) {
+        if (access.has(FileAccess::k_changing)) {
             m_result.written.insert(name);
         }
         const bool is_temporary =
-            access.has(k_changing) && !access.before.exists() && !PathStatus::of(access.path).exists();
+            access.has(FileAccess::k_changing) && !access.before.exists() && !PathStatus::of(access.path).exists();
         m_result.has_read_folder = m_result.has_read_folder || (access.before.is_file() && access.has(k_opened));
         if (name != "." && !is_temporary) {
             m_result.used.insert(name);
@@ -133,10 +132,10 @@ private:
     /// False if the stage has left the file as it was, and may have read it.
     bool add_output(const FileAccess& access)
     {
-        if (S_ISFIFO(access.before.mode) && access.has(k_opened | k_changing)) {
+        if (S_ISFIFO(access.before.mode) && access.has(k_opened | FileAccess::k_changing)) {
             note_gap("it uses the pipe " + support::printable(access.path));
         }
-        if (!access.has(k_changing)) {
+        if (!access.has(FileAccess::k_changing)) {
             return false;
         }
         const PathStatus now = PathStatus::of(access.path);

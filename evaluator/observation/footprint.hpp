@@ -12,21 +12,21 @@ constexpr std::string_view k_whole_folder = "/";
 /// What a stage has used and left, as its trace shows.
 struct Footprint {
     problems::InputRecord outside;
-    std::set<std::string> used{};    ///< The names in the evaluation's folder whose earlier state mattered.
-    std::set<std::string> written{}; ///< The names there that it made or changed.
+    std::set<std::string> used;    ///< The names in the evaluation's folder whose earlier state mattered.
+    std::set<std::string> written; ///< The names there that it made or changed.
 
     /// The files that it left outside, where other evaluations find them too. Logs that it only added to are not.
-    std::set<std::string> left{};
-    std::set<std::string> read_back{}; ///< Those among them that it went on to read.
-    std::set<std::string> opened{};    ///< The other files outside that it read or ran, and did not only examine.
+    std::set<std::string> left;
+    std::set<std::string> read_back; ///< Those among them that it went on to read.
+    std::set<std::string> opened;    ///< The other files outside that it read or ran, and did not only examine.
 
     /// A source outside that `make` found no reason to compile; empty if there is none.
-    std::string skipped_source{};
-    std::string make_calls{}; ///< See FileTrace.
+    std::string skipped_source;
+    std::string make_calls; ///< See FileTrace.
     bool has_compiled = false;
     bool has_read_folder = false; ///< It has opened a file that was in the evaluation's folder before.
 
-    std::string kept_state{}; ///< A file outside that it looked for and then wrote; empty if there is none.
+    std::string kept_state; ///< A file outside that it looked for and then wrote; empty if there is none.
 
     bool is_settled = true; ///< False if a file changed while the stage was using it.
 

@@ -33,6 +33,9 @@ public:
     /// Likewise for the names in the folder that it has used and written.
     void note_names(std::span<const std::string> used, std::span<const std::string> written);
 
+    /// Empty before the first traced run.
+    const StageFolders& folders() const { return m_folders; }
+
     /// Of all stages so far.
     const problems::InputRecord& record() const { return m_record; }
 

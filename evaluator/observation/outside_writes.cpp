@@ -1,5 +1,6 @@
 #include "evaluator/observation/outside_writes.hpp"
 
+#include "evaluator/observation/file_kinds.hpp"
 #include "problems/inputs/file_state.hpp"
 #include "support/error.hpp"
 #include "support/formats/json_field.hpp"
@@ -9,7 +10,6 @@
 #include <algorithm>
 
 #include <fmt/core.h>
-#include <sys/stat.h>
 
 namespace lamarck::evaluator {
 namespace {
@@ -17,11 +17,6 @@ namespace {
 constexpr std::string_view k_copy_of_problem_folder =
     "mkdir tree && tar -C {problem_dir} --exclude=lamarck-work --exclude='*.db' --exclude='*.db-*' -cf - . | tar -C "
     "tree -xf - && ";
-
-bool is_executable(const std::string& path)
-{
-    return (PathStatus::of(path).mode & S_IXUSR) != 0;
-}
 
 /// Equal for `build-3.log` and `build-4.log`, so that one observed run tells about both.
 std::string kind_of_file(const std::string& path)
@@ -106,8 +101,7 @@ void OutsideWrites::add_build(const problems::Stage& stage, const support::Diges
         for (const std::string& path : footprint.left) {
             const Left& file = m_left[path] = {&stage, recipe, kind_of_file(path)};
             // Other tools' caches name their files by what went into them, so configurations may share those.
-            if (support::contains(path, "/.cache/") &&
-                !support::contains(footprint.outside.problem_folder, "/.cache/")) {
+            if (is_in_user_cache(path, footprint.outside.problem_folder)) {
                 continue;
             }
             if (varies) {

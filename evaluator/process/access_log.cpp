@@ -87,6 +87,10 @@ FileAccess& AccessLog::add(const std::string& real, unsigned uses)
     const bool is_read_back = access.has(FileAccess::k_written) && (uses & FileAccess::k_written) == 0 &&
                               (uses & (FileAccess::k_read | FileAccess::k_executed)) != 0;
     access.uses |= uses | (is_read_back ? FileAccess::k_read_back : 0U);
+    if (!access.has(FileAccess::k_changing)) {
+        access.uses |= (access.has(FileAccess::k_examined | FileAccess::k_read) ? FileAccess::k_sought : 0U) |
+                       (access.has(FileAccess::k_read) ? FileAccess::k_read_first : 0U);
+    }
     return access;
 }
 

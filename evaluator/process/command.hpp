@@ -73,7 +73,7 @@ struct ProcessResult {
     Consumption consumption;
     bool is_relayed = false; ///< Only a piece of `out`: the command still runs.
 
-    std::optional<FileTrace> trace{}; ///< If the command asked for one.
+    std::optional<FileTrace> trace; ///< If the command asked for one.
 
     /// By metric name, for the metrics that run_metered() measures.
     std::map<std::string, Reading> readings;

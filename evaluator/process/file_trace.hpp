@@ -32,14 +32,17 @@ struct FileAccess {
     static constexpr unsigned k_listed = 8U;
     static constexpr unsigned k_written = 16U; ///< Or made, replaced or removed.
     static constexpr unsigned k_appended = 32U;
-    static constexpr unsigned k_read_back = 64U;   ///< Read or executed after it was written.
-    static constexpr unsigned k_followed = 128U;   ///< It is a link on the way to another file.
-    static constexpr unsigned k_enumerated = 256U; ///< Listed by a program that does so for all of its entries.
+    static constexpr unsigned k_read_back = 64U;    ///< Read or executed after it was written.
+    static constexpr unsigned k_followed = 128U;    ///< It is a link on the way to another file.
+    static constexpr unsigned k_enumerated = 256U;  ///< Listed by a program that does so for all of its entries.
+    static constexpr unsigned k_sought = 512U;      ///< Examined or read before it was changed.
+    static constexpr unsigned k_read_first = 1024U; ///< Read before it was changed.
+    static constexpr unsigned k_changing = k_written | k_appended;
 
     std::string path; ///< Absolute, with no link among its folders.
     unsigned uses = 0;
-    PathStatus before{};                             ///< At the first use.
-    std::optional<support::Digest> content_before{}; ///< Of a small file that was opened to be changed in place.
+    PathStatus before{};                           ///< At the first use.
+    std::optional<support::Digest> content_before; ///< Of a small file that was opened to be changed in place.
 
     bool has(unsigned any) const { return (uses & any) != 0; }
 };
@@ -49,7 +52,7 @@ struct FileTrace {
     std::string gap;           ///< Why the command may have used more, as a phrase like "it uses a daemon".
     bool was_hindered = false; ///< It was ended, since it cannot work while it is traced. `gap` says why.
     std::uint64_t stops = 0;   ///< How often a process had to wait for the tracer.
-    std::string make_calls{};  ///< Stands for what each make or ninja was given; empty if none ran.
+    std::string make_calls;    ///< Stands for what each make or ninja was given; empty if none ran.
 
     /// At most about this many seconds were added to the command.
     double delay() const { return 50e-6 * static_cast<double>(stops); }

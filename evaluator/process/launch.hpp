@@ -22,10 +22,10 @@ struct LaunchRequest {
     bool copies_memory = false;
 
     /// Called in the child before it enters its folder. It must not allocate. False, with errno set, ends the launch.
-    std::function<bool()> prepare{};
+    std::function<bool()> prepare;
 
     /// Likewise, as the last thing before it executes.
-    std::function<void()> finish{};
+    std::function<void()> finish;
 };
 
 struct Launched {

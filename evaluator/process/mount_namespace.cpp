@@ -157,7 +157,7 @@ MountNamespace::~MountNamespace()
         if (!m_merged.empty()) {
             write_back(m_merged, m_confinement, "/proc/self/fd/" + std::to_string(m_root.get()));
         }
-    } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): what needs the files reports their absence.
+    } catch (const std::exception&) { // What needs the files reports their absence.
     }
 }
 

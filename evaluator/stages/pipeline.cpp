@@ -26,6 +26,7 @@ std::vector<StagePlan> Pipeline::plan(const Request& request) const
 {
     const problems::Assignment values = template_values(m_workshop.problem, request.configuration, request.folder);
     std::vector<StagePlan> plans;
+    plans.reserve(m_workshop.procedure.stages.size());
     for (const problems::Stage& stage : m_workshop.procedure.stages) {
         plans.push_back(plan_stage(stage, values));
     }

@@ -18,8 +18,8 @@ struct StagePlan {
     std::vector<std::pair<std::string, std::optional<std::string>>> variables; ///< No value means unset.
     std::vector<std::pair<std::string, std::string>> files;                    ///< Names and contents.
     std::vector<std::string> products;
-    std::optional<double> seconds{};    ///< A time limit in place of the stage's own.
-    std::optional<std::size_t> nodes{}; ///< Where the stage has that key.
+    std::optional<double> seconds;    ///< A time limit in place of the stage's own.
+    std::optional<std::size_t> nodes; ///< Where the stage has that key.
     Confinement confinement{};
 
     /// A line that does the same when pasted into a shell in the evaluation's folder.

@@ -2,6 +2,7 @@
 
 #include "evaluator/machine.hpp"
 #include "evaluator/meters/metered_run.hpp"
+#include "evaluator/observation/checkpoints.hpp"
 #include "evaluator/stages/metrics.hpp"
 #include "evaluator/stages/site.hpp"
 #include "evaluator/stages/stage_files.hpp"
@@ -133,8 +134,13 @@ ProcessResult StageRunner::run(const StagePlan& plan, const fs::path& folder, Ou
 ProcessResult StageRunner::run_in_turn(const StagePlan& plan, const Command& command, const fs::path& folder)
 {
     const auto run_here = [&](const Command& final) {
-        return run_metered(m_warden, final,
-                           {*plan.stage, folder, m_workshop.problem.definition.folder(), m_workshop.cancel});
+        ProcessResult result = run_metered(
+            m_warden, final, {*plan.stage, folder, m_workshop.problem.definition.folder(), m_workshop.cancel});
+        // While it is still our turn, since the next run may be another job's.
+        if (is_measured(*plan.stage)) {
+            remove_checkpoints(m_workshop);
+        }
+        return result;
     };
     if (Site* site = m_workshop.gate.site(); site != nullptr && plan.nodes) {
         return site->run_across(*plan.nodes, command, run_here);

@@ -20,6 +20,7 @@ std::vector<Configuration> stops_of(const problems::Problem& problem, const Rout
     const problems::Space& space = problem.space;
     if (!route.listed.empty()) {
         std::vector<Configuration> stops;
+        stops.reserve(route.listed.size());
         for (const problems::Assignment& values : route.listed) {
             stops.push_back(space.match(values).configuration.value());
         }

@@ -21,8 +21,8 @@ const std::string& name_of(Certainty certainty);
 struct Claim {
     RankedAssignment assignment;
     Certainty certainty = Certainty::single;
-    std::vector<std::string> agreeing{}; ///< By label.
-    std::vector<std::string> opposing{};
+    std::vector<std::string> agreeing; ///< By label.
+    std::vector<std::string> opposing;
     std::size_t able = 0;      ///< Those that had the choice.
     std::size_t far_lower = 0; ///< Those that have it at a rank that is not adjacent.
 };
@@ -33,8 +33,8 @@ Claim weigh_claim(const RankedAssignment& assignment, const Aspects& aspects, st
 struct AspectKnowledge {
     /// Mostly one. Several where the problems do not show which of them it is, and none for the whole family.
     Aspects aspects;
-    std::vector<Claim> claims{};         ///< Best rank first, doubtful ones last.
-    std::vector<std::string> disputed{}; ///< The parameters about whose value pairs disagree.
+    std::vector<Claim> claims;         ///< Best rank first, doubtful ones last.
+    std::vector<std::string> disputed; ///< The parameters about whose value pairs disagree.
     std::size_t problems = 0;
     std::size_t pairs = 0; ///< That differ only in this aspect, or share just these.
 };

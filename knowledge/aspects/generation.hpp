@@ -19,12 +19,12 @@ struct GeneratedKnowledge {
         int class_number() const;
     };
 
-    Aspects aspects;                           ///< Of the problem, with those that were assumed.
-    std::vector<std::string> siblings{};       ///< The labels of those that it is made from.
-    std::vector<Entry> entries{};              ///< By class. They hold together in the problem's space.
-    std::vector<problems::Omission> omitted{}; ///< What the aspects call for, but cannot have.
-    Aspects unseen{};                          ///< No sibling has these.
-    std::vector<std::string> gaps{};           ///< What is missing or assumed, a sentence each; `unseen` is among it.
+    Aspects aspects;                         ///< Of the problem, with those that were assumed.
+    std::vector<std::string> siblings;       ///< The labels of those that it is made from.
+    std::vector<Entry> entries;              ///< By class. They hold together in the problem's space.
+    std::vector<problems::Omission> omitted; ///< What the aspects call for, but cannot have.
+    Aspects unseen;                          ///< No sibling has these.
+    std::vector<std::string> gaps;           ///< What is missing or assumed, a sentence each; `unseen` is among it.
 
     /// Of the best `classes` classes.
     problems::Assignment values(int classes = k_doubtful_class) const;

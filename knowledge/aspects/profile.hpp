@@ -25,8 +25,8 @@ struct RankedAssignment {
 struct Profile {
     std::string label;
     Aspects aspects;
-    std::vector<RankedAssignment> ranking{};
-    std::optional<problems::Space> space{}; ///< Unknown for a `.relevance` file.
+    std::vector<RankedAssignment> ranking;
+    std::optional<problems::Space> space; ///< Unknown for a `.relevance` file.
 
     /// Null if it says nothing of the parameter.
     const RankedAssignment* find(std::string_view name) const;

@@ -159,6 +159,7 @@ std::vector<Resemblance> Predictor::resemblances() const
     }
     const Inheritance::Losses theirs = m_inheritance.losses(tried);
     std::vector<Resemblance> resemblances;
+    resemblances.reserve(theirs.size());
     for (std::size_t relative = 0; relative < theirs.size(); ++relative) {
         resemblances.push_back({m_inheritance.relatives()[relative], m_inheritance.shares()[relative]});
     }

@@ -11,14 +11,14 @@ struct Suggestion {
     static constexpr double k_resembles = 0.5;
 
     Prediction choice;
-    std::vector<Prediction> runners_up{};
-    std::vector<Prediction> asked{};
-    std::string objective{};
+    std::vector<Prediction> runners_up;
+    std::vector<Prediction> asked;
+    std::string objective;
     std::size_t probes = 0;
-    std::optional<double> trust{};
-    std::vector<Resemblance> relatives{};
-    problems::Assignment from_aspects{}; ///< What the ranked assignments of the aspects decided. Only before any probe.
-    std::vector<std::string> notes{};    ///< What limits the answer, a sentence each.
+    std::optional<double> trust;
+    std::vector<Resemblance> relatives;
+    problems::Assignment from_aspects; ///< What the ranked assignments of the aspects decided. Only before any probe.
+    std::vector<std::string> notes;    ///< What limits the answer, a sentence each.
 
     support::Json json(const problems::Space& space) const;
 };

@@ -62,6 +62,7 @@ std::vector<const Lesson*> Surface::curriculum() const
     const std::size_t best = std::min(lessons.size(), k_best_lessons);
     const std::size_t others = std::min(lessons.size() - best, k_other_lessons);
     std::vector<const Lesson*> chosen;
+    chosen.reserve(best + others);
     for (std::size_t index = 0; index < best + others; ++index) {
         chosen.push_back(&lessons[index < best ? index : best + (index - best) * (lessons.size() - best) / others]);
     }

@@ -17,6 +17,7 @@ constexpr double k_largest_rating = 1e30;
 std::vector<models::Rating> row_of(const Profile& profile, std::size_t row)
 {
     std::vector<models::Rating> ratings;
+    ratings.reserve(profile.cells.size());
     for (const Profile::Cell& cell : profile.cells) {
         ratings.push_back({static_cast<std::uint32_t>(row), cell.column,
                            static_cast<float>(std::clamp(cell.rating, -k_largest_rating, k_largest_rating))});

@@ -15,9 +15,9 @@ struct Lesson {
     std::size_t pairs = 0;
 
     /// A file does not keep the rest.
-    std::vector<RecipeScore> scores{};
+    std::vector<RecipeScore> scores;
     Task task{};
-    std::vector<Case> cases{}; ///< Of the task's pairs.
+    std::vector<Case> cases; ///< Of the task's pairs.
 };
 
 /// All that predictions from one platform need.

@@ -9,24 +9,24 @@ namespace lamarck::knowledge::transfer {
 struct Figure {
     models::Interval value;
     bool is_measured = false;
-    std::vector<std::string> warnings{}; ///< Where it extrapolates, or an input is missing.
+    std::vector<std::string> warnings; ///< Where it extrapolates, or an input is missing.
 };
 
 /// What to expect of one case.
 struct Outlook {
     struct Platform {
         std::string name;
-        std::optional<Figure> time{};
-        std::optional<Figure> power{};
+        std::optional<Figure> time;
+        std::optional<Figure> power;
     };
 
     Case which;
     std::vector<Platform> platforms; ///< The source first.
 
     /// Positions among the platforms. Nothing unless there are two to compare.
-    std::optional<std::size_t> fastest{};
-    std::optional<std::size_t> thriftiest{}; ///< With the least energy.
-    bool is_clear = false;                   ///< The fastest one's interval overlaps no other.
+    std::optional<std::size_t> fastest;
+    std::optional<std::size_t> thriftiest; ///< With the least energy.
+    bool is_clear = false;                 ///< The fastest one's interval overlaps no other.
 };
 
 /// For the cases of the platform `source` that lack something which the model can predict. It is called as the model

@@ -15,7 +15,7 @@ struct Variable {
     bool is_nuisance = false; ///< It may shift the response, but interacts with nothing.
 
     /// Where levels are bands of a scale: each row's place on it.
-    std::vector<double> places{};
+    std::vector<double> places;
 
     std::uint64_t all_levels() const { return (std::uint64_t{1} << levels) - 1; }
 };

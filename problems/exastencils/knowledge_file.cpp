@@ -54,6 +54,7 @@ std::string spell(const KnowledgeFile::Entry& entry)
                                               support::in_quotes(entry.name)));
     }
     std::vector<std::string> values;
+    values.reserve(entry.values.size());
     for (const Value value : entry.values) {
         values.push_back(spell(entry.name, value));
     }

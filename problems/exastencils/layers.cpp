@@ -70,6 +70,7 @@ void Layers::add(const fs::path& file)
 std::vector<fs::path> Layers::files() const
 {
     std::vector<fs::path> files;
+    files.reserve(m_sources.size());
     for (const Source& source : m_sources) {
         files.push_back(source.file);
     }

@@ -77,7 +77,7 @@ private:
     struct Setting {
         std::optional<Slot> slot; ///< Among the problem's options.
         bool may_vary = false;
-        std::optional<Value> first{};
+        std::optional<Value> first;
     };
 
     [[noreturn]] void refuse(std::size_t line, std::string_view message) const

@@ -12,21 +12,21 @@ constexpr std::string_view k_compile_time = "compile_time";
 struct Recording {
     struct Row {
         std::size_t line = 0;
-        std::vector<std::pair<std::size_t, Value>> values{}; ///< With the position of their name among `parameters`.
+        std::vector<std::pair<std::size_t, Value>> values; ///< With the position of their name among `parameters`.
         Status status = Status::ok;
-        Metrics metrics{};
+        Metrics metrics;
     };
 
     ResultFile::Facts facts;
-    std::string name{};
-    std::string family{};
-    std::map<std::string, std::string> aspects{};
-    std::vector<std::string> parameters{};
-    std::map<std::string, std::vector<Value>> declared{}; ///< The values that parameters could have had.
-    std::vector<std::string> metrics{};
-    std::vector<std::string> objectives{};
-    std::map<std::string, Direction> directions{}; ///< Neither format has them, but lamarck adds them to T4.
-    std::vector<Row> rows{};
+    std::string name;
+    std::string family;
+    std::map<std::string, std::string> aspects;
+    std::vector<std::string> parameters;
+    std::map<std::string, std::vector<Value>> declared; ///< The values that parameters could have had.
+    std::vector<std::string> metrics;
+    std::vector<std::string> objectives;
+    std::map<std::string, Direction> directions; ///< Neither format has them, but lamarck adds them to T4.
+    std::vector<Row> rows;
 };
 
 /// These throw InputError. A cache may be cut off anywhere.

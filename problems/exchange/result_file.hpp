@@ -15,11 +15,11 @@ public:
     struct Facts {
         std::string source; ///< Its path.
         std::string format; ///< `csv`, `t4` or `cache`.
-        std::string device{};
-        std::vector<std::string> names{}; ///< Of its columns, or of its parameters and metrics.
-        Units units{};                    ///< Those that a problem which has none may adopt.
-        std::vector<std::string> notes{}; ///< A sentence each.
-        bool is_unstarted = false;        ///< The file of a run that has no result yet.
+        std::string device;
+        std::vector<std::string> names; ///< Of its columns, or of its parameters and metrics.
+        Units units;                    ///< Those that a problem which has none may adopt.
+        std::vector<std::string> notes; ///< A sentence each.
+        bool is_unstarted = false;      ///< The file of a run that has no result yet.
     };
 
     explicit ResultFile(Facts facts) : m_facts(std::move(facts)) {}

@@ -73,7 +73,7 @@ Assignment pins_without(const Assignment& pins, std::string_view name)
 /// Pins that cannot hold, with the constraints that may be to blame.
 struct Deadlock {
     Assignment pins;
-    std::set<std::size_t> constraints{};
+    std::set<std::size_t> constraints;
 };
 
 std::optional<Deadlock> find_deadlock(const Space& space, const Assignment& pins, const Assignment& present)
@@ -143,6 +143,7 @@ Conflict conflict_from(const Deadlock& deadlock, const Space& space, const Assig
     Conflict conflict{deadlock.pins};
     std::vector<std::string> values;
     std::vector<std::string> rules;
+    rules.reserve(deadlock.constraints.size());
     for (const std::size_t index : deadlock.constraints) {
         rules.push_back("the constraint " + in_quotes(space.constraints()[index].text()));
     }

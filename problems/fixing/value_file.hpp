@@ -13,8 +13,8 @@ std::optional<FixedFormat> fixed_format_of(const std::filesystem::path& file);
 
 struct Spelling {
     FixedFormat format = FixedFormat::json;
-    std::string prefix{};                  ///< For the names of shell, CMake and C.
-    std::optional<KnowledgeSource> base{}; ///< A `.knowledge` file is a copy of this one, with its comments and order.
+    std::string prefix;                  ///< For the names of shell, CMake and C.
+    std::optional<KnowledgeSource> base; ///< A `.knowledge` file is a copy of this one, with its comments and order.
 };
 
 /// The comments by which read_fixed_file knows a whole configuration, the generator's own values in it, and the

@@ -35,6 +35,7 @@ public:
     std::vector<FileChange> changes() const
     {
         std::vector<FileChange> all;
+        all.reserve(m_found.size());
         for (const auto& [path, kind] : m_found) {
             all.push_back({path, kind});
         }

@@ -20,9 +20,9 @@ struct FileState {
     support::Digest content{}; ///< Of a file, or of the path in a link.
     std::uint64_t stamp = 0;   ///< While a file has this stamp it has that content. 0 matches no file.
 
-    std::vector<std::string> entries{}; ///< Of a listing, sorted.
+    std::vector<std::string> entries; ///< Of a listing, sorted.
     /// The endings of the entries that count, such as ".c". See k_any_entry and k_subfolder.
-    std::set<std::string> suffixes{};
+    std::set<std::string> suffixes;
 
     bool is_remote = false; ///< It was seen on a node that has another file there than this machine.
 
@@ -44,18 +44,18 @@ using Variables = std::map<std::string, std::uint32_t>;
 /// What stages were seen to depend on outside their evaluation's folder. All paths are absolute.
 struct InputRecord {
     std::string problem_folder; ///< Where that was at the time.
-    std::map<std::string, FileState> files{};
+    std::map<std::string, FileState> files;
 
     /// What stages or lamarck itself write, which is no input. A folder stands for all below it.
-    std::set<std::string, std::less<>> outputs{};
+    std::set<std::string, std::less<>> outputs;
 
     /// The outputs that only builds have written. Each stands for itself alone, and becomes an input when an evaluation
     /// uses it without writing it, as it does with sources that are unpacked once.
-    std::set<std::string, std::less<>> built{};
-    std::optional<Variables> variables{}; ///< Nothing if they are not known.
+    std::set<std::string, std::less<>> built;
+    std::optional<Variables> variables; ///< Nothing if they are not known.
 
     /// Why it may be incomplete, as a phrase; empty if it is not.
-    std::string gap{};
+    std::string gap;
 
     bool is_output(std::string_view path) const;
 

@@ -13,10 +13,10 @@ enum class Role : std::uint8_t { open, parameter, metric, status, ignored };
 
 struct TableColumn {
     Heading heading;
-    std::string name{};                         ///< In the problem.
-    std::set<std::string, std::less<>> cells{}; ///< The first different ones that are not empty.
-    std::size_t filled = 0;                     ///< In how many rows those were found.
-    std::size_t numbers = 0;                    ///< Among `cells`.
+    std::string name;                         ///< In the problem.
+    std::set<std::string, std::less<>> cells; ///< The first different ones that are not empty.
+    std::size_t filled = 0;                   ///< In how many rows those were found.
+    std::size_t numbers = 0;                  ///< Among `cells`.
     std::size_t fractions = 0;
     Role role = Role::open;
 };

@@ -15,10 +15,10 @@ struct TableLayout {
     };
 
     support::CsvTable table;
-    std::vector<std::optional<std::size_t>> parameters{}; ///< By slot. One with a single value needs no column.
-    std::vector<std::pair<std::size_t, std::string>> fixed{};
-    std::optional<std::size_t> status{};
-    std::vector<Metric> metrics{}; ///< All other columns with a name, whatever they hold.
+    std::vector<std::optional<std::size_t>> parameters; ///< By slot. One with a single value needs no column.
+    std::vector<std::pair<std::size_t, std::string>> fixed;
+    std::optional<std::size_t> status;
+    std::vector<Metric> metrics; ///< All other columns with a name, whatever they hold.
 };
 
 /// Throws InputError for a column that is missing or is there twice. The text must outlive the layout.

@@ -25,14 +25,14 @@ struct ImportHints {
 /// The problem that a file of results implies. Its space can still be widened.
 struct Outline {
     SpaceSketch sketch;
-    std::string name{};
-    std::string family{};
-    std::map<std::string, std::string> aspects{};
-    std::vector<std::string> metrics{}; ///< In the file's order.
-    std::vector<std::string> ignored{};
-    Units units{};
-    std::vector<Aim> objectives{};
-    std::string reason{}; ///< For the objectives: "as the header marks it".
+    std::string name;
+    std::string family;
+    std::map<std::string, std::string> aspects;
+    std::vector<std::string> metrics; ///< In the file's order.
+    std::vector<std::string> ignored;
+    Units units;
+    std::vector<Aim> objectives;
+    std::string reason; ///< For the objectives: "as the header marks it".
 
     /// Its definition has no file. Throws InputError that starts with `source`.
     Problem problem(const std::string& source) const;

@@ -63,7 +63,7 @@ private:
     struct Switch {
         const Column* column;
         Value gap;
-        std::vector<char> is_allowed{}; ///< By code.
+        std::vector<char> is_allowed; ///< By code.
     };
 
     static std::string term_of(const Switch& one)

@@ -33,8 +33,8 @@ private:
     struct Column {
         std::string name;
         std::vector<Value> values{Value()};
-        std::map<std::pair<Value::Type, std::int64_t>, Code> known{};
-        std::vector<Code> codes{}; ///< By configuration.
+        std::map<std::pair<Value::Type, std::int64_t>, Code> known;
+        std::vector<Code> codes; ///< By configuration.
         std::size_t gaps = 0;
         bool has_overflowed = false; ///< Then `values` has the lowest and the highest, and codes only tell gaps.
         bool has_texts = false;

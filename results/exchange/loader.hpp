@@ -33,7 +33,7 @@ private:
 
     struct Column {
         problems::Slot slot = 0;
-        std::unordered_map<problems::Gene, std::string> members{}; ///< Their text within that of a configuration.
+        std::unordered_map<problems::Gene, std::string> members; ///< Their text within that of a configuration.
     };
 
     std::string config_of(const problems::Configuration& configuration);

@@ -6,9 +6,9 @@ namespace lamarck::service::anomalies {
 
 struct Table {
     std::string title;
-    std::vector<std::string> headings{}; ///< One that starts with '>' is that of a column of numbers.
-    std::vector<std::vector<std::string>> rows{};
-    std::string note{};
+    std::vector<std::string> headings; ///< One that starts with '>' is that of a column of numbers.
+    std::vector<std::vector<std::string>> rows;
+    std::string note;
 };
 
 /// Groups, resources and the `worst` anomalies. Of more than `most_rows` groups or resources, those that matter most.

@@ -256,6 +256,7 @@ std::optional<Conclusion> conclusion_on_idleness(const Inquiry& inquiry)
 std::vector<Conclusion> conclusions_of(const Inquiry& inquiry)
 {
     std::vector<Conclusion> all;
+    all.reserve(inquiry.causes.size());
     for (std::size_t cause = 0; cause < inquiry.causes.size(); ++cause) {
         all.push_back(conclusion_on_cause(inquiry, cause));
     }

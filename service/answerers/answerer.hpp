@@ -16,7 +16,7 @@ struct Job {
     problems::Configuration configuration;
     results::Purpose purpose = results::Purpose::first;
     evaluator::Pace pace{};
-    std::string node{}; ///< Where on a cluster it should run; empty for anywhere.
+    std::string node; ///< Where on a cluster it should run; empty for anywhere.
 
     bool is_repeat() const { return purpose != results::Purpose::first && purpose != results::Purpose::reduction; }
 };

@@ -113,6 +113,7 @@ Ticket Dialogue::read_ticket(const JsonField& id) const
     const auto ticket = static_cast<Ticket>(id.integer(0, std::numeric_limits<std::int64_t>::max()));
     if (!m_open.contains(ticket)) {
         std::vector<std::string> open;
+        open.reserve(m_open.size());
         for (const auto& [number, configuration] : m_open) {
             open.push_back(std::to_string(number));
         }

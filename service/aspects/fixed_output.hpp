@@ -11,20 +11,20 @@ namespace lamarck::service {
 /// Values to fix, and what became of them.
 struct FixedOutput {
     problems::Assignment values;
-    std::filesystem::path file;      ///< Empty if none was asked for.
-    std::vector<std::string> lost{}; ///< What the file does not decide, although `values` do.
-    std::optional<problems::SpaceSize> whole{};
-    std::optional<problems::SpaceSize> left{};
+    std::filesystem::path file;    ///< Empty if none was asked for.
+    std::vector<std::string> lost; ///< What the file does not decide, although `values` do.
+    std::optional<problems::SpaceSize> whole;
+    std::optional<problems::SpaceSize> left;
 
     support::Json json() const;
 };
 
 /// Where and how values are to be written.
 struct ValueTarget {
-    std::filesystem::path file;                    ///< Empty for the standard output, or for none.
-    std::optional<problems::FixedFormat> format{}; ///< By default, the file's ending tells it.
-    std::filesystem::path base{};                  ///< The `.knowledge` file of which it becomes a copy.
-    std::string prefix{};
+    std::filesystem::path file;                  ///< Empty for the standard output, or for none.
+    std::optional<problems::FixedFormat> format; ///< By default, the file's ending tells it.
+    std::filesystem::path base{};                ///< The `.knowledge` file of which it becomes a copy.
+    std::string prefix;
 
     /// Throws InputError if there is no format, or it has no use for the base or the prefix.
     problems::Spelling spelling() const;

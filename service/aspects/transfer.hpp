@@ -28,7 +28,7 @@ struct Generation {
     std::string name;
     knowledge::GeneratedKnowledge generated;
     FixedOutput fixed;
-    std::optional<problems::Assignment> configuration{}; ///< The fixed values, and the rest from the baseline.
+    std::optional<problems::Assignment> configuration; ///< The fixed values, and the rest from the baseline.
 
     support::Json json() const;
 };

@@ -9,7 +9,7 @@ namespace lamarck::service::batch {
 struct Link {
     std::string job;
     /// What the database held when the job first started. More searches than that mean it was requeued.
-    std::optional<std::size_t> searches_before{};
+    std::optional<std::size_t> searches_before;
 };
 
 std::optional<Link> read_link(const std::filesystem::path& database);

@@ -14,7 +14,7 @@ struct Request {
     std::vector<std::string> options; ///< For sbatch, each from sbatch_option(). Later ones win.
     bool shares_nodes = false;        ///< With other jobs.
     std::optional<double> margin;     ///< Seconds before a job's time limit at which it stops.
-    std::string earlier_script{}; ///< Whatever it does before starting lamarck is kept, unless `options` overrule it.
+    std::string earlier_script; ///< Whatever it does before starting lamarck is kept, unless `options` overrule it.
 };
 
 /// `--name` or `--name=value`, from that or the same without dashes. Throws InputError, with the remedy alone, for

@@ -48,6 +48,7 @@ Account Books::account(std::size_t position) const
 Share Books::share(std::size_t position) const
 {
     std::vector<Account> accounts;
+    accounts.reserve(m_pages.size());
     for (std::size_t other = 0; other < m_pages.size(); ++other) {
         accounts.push_back(account(other));
     }

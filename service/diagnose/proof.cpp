@@ -91,7 +91,7 @@ void require_as_diagnosed(const Diagnosis& diagnosis, const fs::path& root, cons
     }
     // A change in any file may break what was proved, for example by a new use of a permuted array.
     for (const SourceState& source : diagnosis.sources) {
-        const fs::path file = (root / source.name).lexically_normal();
+        fs::path file = (root / source.name).lexically_normal();
         const auto change =
             std::find_if(changed.begin(), changed.end(), [&](const auto& one) { return one.name == source.name; });
         const bool is_changed = change != changed.end();
@@ -196,7 +196,7 @@ std::optional<fs::path> write_best_patch(const Diagnosis& diagnosis, const Proof
     }
     const std::vector<SourceText> changed = proven_sources(diagnosis, names);
     flags::Workbench bench(diagnosis.folder, interrupt);
-    const fs::path file = fs::path(diagnosis.folder) / "best.patch";
+    fs::path file = fs::path(diagnosis.folder) / "best.patch";
     support::write_atomically(file, patch_for(changed, diagnosis.folder, bench));
     return file;
 }
@@ -214,7 +214,7 @@ std::optional<fs::path> write_best_settings(const Diagnosis& diagnosis, const Pr
     for (const auto& [name, value] : proof.settings.variables) {
         text += fmt::format("export {}={}\n", name, support::shell_quote(value));
     }
-    const fs::path file = fs::path(diagnosis.folder) / "best.env";
+    fs::path file = fs::path(diagnosis.folder) / "best.env";
     std::error_code ignored; // Writing reports it.
     fs::create_directories(diagnosis.folder, ignored);
     support::write_atomically(file, text);

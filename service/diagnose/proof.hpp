@@ -16,9 +16,9 @@ struct Settings {
 
 struct Proof {
     results::RevisionKey revision{};
-    bool is_concluded = false;                 ///< The search has come to its end.
-    bool is_confirmed = false;                 ///< Its winner beat the baseline on fresh runs.
-    std::optional<models::Interval> speedup{}; ///< Of a confirmed winner, unless the objective has no ratio.
+    bool is_concluded = false;               ///< The search has come to its end.
+    bool is_confirmed = false;               ///< Its winner beat the baseline on fresh runs.
+    std::optional<models::Interval> speedup; ///< Of a confirmed winner, unless the objective has no ratio.
 
     /// The switches that are on in a confirmed winner, with their values.
     problems::Assignment chosen;

@@ -5,6 +5,7 @@
 #include "service/flags/tree.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/paths.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -55,7 +56,7 @@ fs::path tree_for(const Request& request, const fs::path& problem_folder, const 
     fs::path tree = problem_folder;
     if (!request.tree.empty()) {
         tree = fs::weakly_canonical(fs::absolute(request.tree / "").parent_path());
-        if (!flags::is_within(problem_folder, tree)) {
+        if (!support::lies_within(problem_folder, tree)) {
             throw support::InputError(fmt::format(
                 "--tree {}: does not hold the problem file; name its folder or one above", request.tree.string()));
         }
@@ -67,7 +68,7 @@ fs::path tree_for(const Request& request, const fs::path& problem_folder, const 
             const std::string rest = text->substr(at, text->find_first_of(k_path_ends, at) - at);
             const fs::path named =
                 fs::path(problem_folder.native() + (rest.starts_with('/') ? rest : "")).lexically_normal();
-            while (!flags::is_within(named, tree)) {
+            while (!support::lies_within(named, tree)) {
                 tree = tree.parent_path();
             }
         }

@@ -20,10 +20,10 @@ struct WorkingCopy {
     /// For a file in `folder`, with the diagnosed configuration as its baseline.
     support::Json document;
 
-    flags::Protection protection{};
-    bool has_tree = false;                        ///< Each evaluation gets a copy of the tree.
-    flags::Words excluded{};                      ///< The user's patterns for what that lacks.
-    std::vector<std::size_t> stages_to_confine{}; ///< The user's stages, unless they have a "confine" of their own.
+    flags::Protection protection;
+    bool has_tree = false;                      ///< Each evaluation gets a copy of the tree.
+    flags::Words excluded;                      ///< The user's patterns for what that lacks.
+    std::vector<std::size_t> stages_to_confine; ///< The user's stages, unless they have a "confine" of their own.
 };
 
 /// Which stages find the excluded files at their absolute paths.

@@ -21,9 +21,9 @@ struct Intake {
     };
 
     std::string format;
-    std::vector<std::string> notes{};
-    std::optional<results::ImportReport> report{};
-    std::optional<Space> space{};
+    std::vector<std::string> notes;
+    std::optional<results::ImportReport> report;
+    std::optional<Space> space;
     std::filesystem::path problem_file{}; ///< Empty if none was written.
 
     support::Json json() const;

@@ -1,7 +1,9 @@
 #include "service/flags/protection.hpp"
 
 #include "evaluator/process/confinement.hpp"
+#include "service/flags/hard_links.hpp"
 #include "service/flags/tree.hpp"
+#include "support/paths.hpp"
 
 #include <algorithm>
 #include <deque>
@@ -15,13 +17,15 @@ namespace {
 /// The current folder of a program with one source file may be a whole home.
 constexpr std::size_t k_most_entries_searched = 200'000;
 
-/// What links lead to from the tree, and from there on, as far as it lies elsewhere. The upper levels come first.
-std::set<fs::path> link_targets(const fs::path& tree, const fs::path& work_dir)
+/// What symbolic links lead to from the tree, and from there on, as far as it lies elsewhere, and the other names of
+/// its files. The upper levels come first.
+std::set<fs::path> linked_paths(const fs::path& tree, const fs::path& work_dir)
 {
     std::set<fs::path> targets;
+    std::vector<fs::path> files;
     const auto is_new = [&](const fs::path& target) {
-        const auto holds_it = [&](const fs::path& folder) { return is_within(target, folder); };
-        return !holds_it(tree) && !is_within(tree, target) && !is_kernel_file(target) &&
+        const auto holds_it = [&](const fs::path& folder) { return support::lies_within(target, folder); };
+        return !holds_it(tree) && !support::lies_within(tree, target) && !is_kernel_file(target) &&
                std::none_of(targets.begin(), targets.end(), holds_it);
     };
     std::size_t searched = 0;
@@ -37,12 +41,17 @@ std::set<fs::path> link_targets(const fs::path& tree, const fs::path& work_dir)
             if (!entry.is_symlink(error)) {
                 if (entry.is_directory(error)) {
                     folders.push_back(entry.path());
+                } else if (support::lies_within(entry.path(), tree)) {
+                    files.push_back(entry.path());
                 }
             } else if (const fs::path target = fs::canonical(entry.path(), error); !error && is_new(target)) {
                 targets.insert(target);
                 folders.push_back(target);
             }
         }
+    }
+    if (evaluator::available_confinement() != Method::none) {
+        targets.merge(outside_hard_links(tree, files));
     }
     return targets;
 }
@@ -53,13 +62,13 @@ Protection::Protection(const fs::path& tree, const fs::path& work_dir, bool is_o
 {
     if (const fs::path real = fs::canonical(tree); !is_off && real.has_relative_path()) {
         m_tree = real;
-        m_others = link_targets(m_tree, work_dir);
+        m_others = linked_paths(m_tree, work_dir);
     }
 }
 
 void Protection::add(const fs::path& path)
 {
-    if (const fs::path real = fs::weakly_canonical(path); m_tree.empty() || !is_within(real, m_tree)) {
+    if (const fs::path real = fs::weakly_canonical(path); m_tree.empty() || !support::lies_within(real, m_tree)) {
         m_others.insert(real);
     }
 }
@@ -78,9 +87,7 @@ void Protection::keep_read_only(Json& stage) const
     if (!m_tree.empty()) {
         confine.set("tree", as_template(m_tree.native()));
     }
-    for (const fs::path& path : m_others) {
-        append_to(confine, "read_only", as_template(path.native()));
-    }
+    add_others(confine);
     stage.set("confine", std::move(confine));
 }
 
@@ -100,6 +107,11 @@ void Protection::add_to(Json& confine) const
     if (!m_tree.empty()) {
         append_to(confine, "read_only", as_template(m_tree.native()));
     }
+    add_others(confine);
+}
+
+void Protection::add_others(Json& confine) const
+{
     for (const fs::path& path : m_others) {
         append_to(confine, "read_only", as_template(path.native()));
     }

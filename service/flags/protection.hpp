@@ -18,7 +18,8 @@ public:
     /// Protects nothing.
     Protection() = default;
 
-    /// The tree, and what the links in it lead to. The root folder is no tree: only what is added to it is protected.
+    /// The tree, what the links in it lead to, and the hard links to its files. The root folder is no tree: only what
+    /// is added to it is protected. Throws like outside_hard_links.
     Protection(const std::filesystem::path& tree, const std::filesystem::path& work_dir, bool is_off);
 
     /// A further file or folder.
@@ -39,6 +40,8 @@ public:
     std::string hint() const;
 
 private:
+    void add_others(support::Json& confine) const;
+
     bool m_is_off = true;
     std::filesystem::path m_tree;
     std::set<std::filesystem::path> m_others;

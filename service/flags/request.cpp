@@ -6,6 +6,7 @@
 #include "support/digest.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/paths.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -59,7 +60,7 @@ std::string name_of(const Request& request)
         words[0].find_first_of("=$") == std::string::npos && fs::path(words[0]).is_relative()) {
         local = words.begin();
     }
-    const std::string name = (local != words.end() ? fs::path(*local) : request.tree).filename();
+    std::string name = (local != words.end() ? fs::path(*local) : request.tree).filename();
     return name.empty() || !support::is_plain_shell_word(name) ? "program" : name;
 }
 
@@ -100,7 +101,7 @@ void settle_paths(Request& request, const std::string& name)
     }
     // A run writes to the copy, also by the tree's absolute path.
     if (const fs::path file = request.comparison.file;
-        file.is_absolute() && is_within(fs::weakly_canonical(file), request.tree)) {
+        file.is_absolute() && support::lies_within(fs::weakly_canonical(file), request.tree)) {
         request.comparison.file = fs::weakly_canonical(file).lexically_relative(request.tree);
     }
     if (!request.build.empty() && request.tree == search.work_dir) {
@@ -116,7 +117,7 @@ void settle_paths(Request& request, const std::string& name)
 std::optional<std::string> rival_placement(const Request& request)
 {
     for (const std::string& word : support::split_words(request.run)) {
-        const std::string name = fs::path(word.substr(0, word.find('='))).filename();
+        std::string name = fs::path(word.substr(0, word.find('='))).filename();
         if (is_among(name,
                      problems::placement_variables() + Words{"mpirun", "mpiexec", "srun", "taskset", "numactl"})) {
             return name;
@@ -131,7 +132,7 @@ SearchRequest prepare(Request request, Audience audience)
 {
     require_sense(request);
     request.tree = fs::canonical(request.tree);
-    const std::string name = name_of(request);
+    std::string name = name_of(request);
     settle_paths(request, name);
 
     Workbench bench(request.search.work_dir, audience.interrupt);

@@ -3,6 +3,7 @@
 #include "service/flags/copy_stage.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/paths.hpp"
 #include "support/pattern.hpp"
 #include "support/text.hpp"
 
@@ -66,11 +67,11 @@ public:
             return word;
         }
         const fs::path real = fs::weakly_canonical(m_tree / path, ignored);
-        const fs::path named = path.is_absolute() && is_within(path, m_tree) ? path : real;
-        if (is_within(named, m_tree) && add_inside(named.lexically_relative(m_tree))) {
+        const fs::path named = path.is_absolute() && support::lies_within(path, m_tree) ? path : real;
+        if (support::lies_within(named, m_tree) && add_inside(named.lexically_relative(m_tree))) {
             return "./" + named.lexically_relative(m_tree).native() + (word.ends_with('/') ? "/" : "");
         }
-        if (!is_within(named, m_tree) && fs::is_regular_file(real, ignored)) {
+        if (!support::lies_within(named, m_tree) && fs::is_regular_file(real, ignored)) {
             (is_small(real) ? outside : large).insert(real);
         }
         return path.is_relative() && fs::exists(real, ignored) ? real.native() : word;
@@ -134,7 +135,7 @@ Json::Array copy_stages(const Request& request, const Protection& protection, co
 {
     const Listing listing = list_tree(request, [&](const fs::path& path) {
         return std::none_of(files.inside.begin(), files.inside.end(), [&](const fs::path& one) {
-            return one == "." || is_within(path, one) || is_within(one, path);
+            return one == "." || support::lies_within(path, one) || support::lies_within(one, path);
         });
     });
     Words wanted;

@@ -3,6 +3,7 @@
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/numbers.hpp"
+#include "support/paths.hpp"
 #include "support/pattern.hpp"
 #include "support/text.hpp"
 
@@ -56,7 +57,8 @@ private:
         std::error_code ignored;
         // A configured build folder is bound to the flags and the place that it was configured with.
         return fs::exists(folder / "CMakeCache.txt", ignored) || fs::exists(folder / "meson-private", ignored) ||
-               std::any_of(m_open.begin(), m_open.end(), [&](const fs::path& open) { return is_within(open, real); });
+               std::any_of(m_open.begin(), m_open.end(),
+                           [&](const fs::path& open) { return support::lies_within(open, real); });
     }
 
     void add_file(const fs::path& relative)
@@ -118,7 +120,7 @@ Words exclusions_of(const Request& request)
 {
     Words patterns{".git", ".hg", ".svn", "lamarck-work"};
     const auto add_path = [&](const fs::path& path) {
-        if (path != request.tree && is_within(path, request.tree)) {
+        if (path != request.tree && support::lies_within(path, request.tree)) {
             patterns.push_back(pattern_for(path.lexically_relative(request.tree)));
         }
     };
@@ -155,15 +157,10 @@ Listing list_tree(const Request& request, const PathTest& is_unwanted)
     return Walker(request, is_unwanted).finish();
 }
 
-bool is_within(const fs::path& path, const fs::path& folder)
-{
-    return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first == folder.end();
-}
-
 bool is_kernel_file(const fs::path& path)
 {
-    return (is_within(path, "/dev") && !is_within(path, "/dev/shm")) || is_within(path, "/proc") ||
-           is_within(path, "/sys");
+    return (support::lies_within(path, "/dev") && !support::lies_within(path, "/dev/shm")) ||
+           support::lies_within(path, "/proc") || support::lies_within(path, "/sys");
 }
 
 FileKind kind_of(const fs::path& file)

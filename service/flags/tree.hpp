@@ -33,9 +33,6 @@ std::string pattern_for(const std::filesystem::path& relative);
 /// Throws InputError if it is too large to be copied for each evaluation.
 Listing list_tree(const Request& request, const PathTest& is_unwanted);
 
-/// Whether `path` is `folder` or lies below it, by their names alone.
-bool is_within(const std::filesystem::path& path, const std::filesystem::path& folder);
-
 /// Whether an absolute path is that of a device, or of the kernel's own files.
 bool is_kernel_file(const std::filesystem::path& path);
 

@@ -24,9 +24,9 @@ struct Output {
 
 /// What a command reads. Empty paths are passed over.
 struct CommandInputs {
-    std::vector<std::filesystem::path> databases{};
-    std::vector<std::filesystem::path> problems{};
-    std::vector<std::filesystem::path> files{}; ///< A folder stands for the files below it.
+    std::vector<std::filesystem::path> databases;
+    std::vector<std::filesystem::path> problems;
+    std::vector<std::filesystem::path> files; ///< A folder stands for the files below it.
 
     /// For an argument that may be a database or another file.
     void add(const std::filesystem::path& file);

@@ -48,7 +48,7 @@ private:
     {
         try {
             read();
-        } catch (const support::InputError&) { // NOLINT(bugprone-empty-catch)
+        } catch (const support::InputError&) {
         }
     }
 

@@ -13,7 +13,7 @@ struct Report {
     std::vector<results::Revision> problems;
     std::size_t trials = 0;
     std::size_t diagnoses = 0;
-    std::set<std::string> quantities{}; ///< The metrics and objectives, which a unit can belong to.
+    std::set<std::string> quantities; ///< The metrics and objectives, which a unit can belong to.
 };
 
 /// Of the problem that `selector` names, or else of every problem and platform that fits it. The page needs no other

@@ -63,8 +63,13 @@ bool InputGuard::accepts(const problems::Outcome& outcome)
                                        support::join(describe(changes, m_record), "; ")));
         return false;
     }
-    if (!touched.empty() || saw_all != sees_all()) {
+    const bool has_first_names =
+        outcome.is_ok() && outcome.observation && outcome.observation->names && !std::exchange(m_has_used_names, true);
+    if (!touched.empty() || saw_all != sees_all() || has_first_names) {
         results::Transaction transaction = m_writer.begin();
+        if (has_first_names) {
+            results::store_used_names(m_writer.reader().connection(), m_revision, *outcome.observation->names);
+        }
         results::update_input_record(m_writer.reader().connection(), m_revision, m_record, touched);
         transaction.commit();
     }
@@ -73,14 +78,26 @@ bool InputGuard::accepts(const problems::Outcome& outcome)
                                        "reuse its builds or these results.",
                                        m_record.gap));
     }
-    // It may be a checkpoint, but also a cache that is meant to stay, such as FFTW's wisdom.
-    if (outcome.observation && !outcome.observation->kept_state.empty() && !std::exchange(m_has_noted_state, true)) {
-        m_listener.on_note(
-            fmt::format("Note: runs look for {} and write it. It lies outside their folder, so each finds what the "
-                        "last has left. If they must not, let them keep it in {{work_dir}}.",
-                        support::printable(outcome.observation->kept_state)));
+    if (outcome.observation) {
+        note_state(*outcome.observation);
     }
     return true;
+}
+
+void InputGuard::note_state(const problems::Outcome::Observation& run)
+{
+    if ((run.checkpoint.empty() && run.kept_state.empty()) || std::exchange(m_has_noted_state, true)) {
+        return;
+    }
+    m_listener.on_note(
+        run.checkpoint.empty()
+            ? fmt::format("Note: runs look for {} and write it. It lies outside their folder, so each finds what the "
+                          "last has left. If they must not, let them keep it in {{work_dir}}.",
+                          support::printable(run.kept_state))
+            : fmt::format("Note: runs make {}, and the next would start from it, so it is removed after each. That "
+                          "costs further runs, which {{work_dir}} as its place saves. If it is a cache that is meant "
+                          "to stay, add \"warmup\": 1 to the problem file.",
+                          support::printable(run.checkpoint)));
 }
 
 std::vector<FileChange> InputGuard::find_changes(const problems::Outcome& outcome, std::vector<std::string>& touched)

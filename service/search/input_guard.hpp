@@ -22,6 +22,7 @@ public:
 
 private:
     std::vector<problems::FileChange> find_changes(const problems::Outcome& outcome, std::vector<std::string>& touched);
+    void note_state(const problems::Outcome::Observation& run);
     bool is_like_an_output(const problems::FileChange& change) const;
 
     results::Writer& m_writer;
@@ -30,6 +31,7 @@ private:
     problems::InputRecord m_record;
     problems::InputRecord m_declared;
     bool m_is_on_nodes;
+    bool m_has_used_names = false;
     bool m_has_noted_state = false;
 };
 

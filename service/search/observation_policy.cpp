@@ -60,6 +60,11 @@ bool ObservationPolicy::wants(const Job& job) const
     return false;
 }
 
+void ObservationPolicy::recall(std::vector<std::string> used_names)
+{
+    m_used_names = std::make_shared<const std::vector<std::string>>(std::move(used_names));
+}
+
 void ObservationPolicy::learn(const problems::Configuration& configuration, const problems::Outcome& outcome)
 {
     m_all_seconds += outcome.seconds;

@@ -16,6 +16,8 @@ public:
 
     /// Sets `is_observed` and `used_names`.
     void apply(const Job& job, evaluator::Pace& pace) const;
+    /// What an earlier search has stored.
+    void recall(std::vector<std::string> used_names);
     void learn(const problems::Configuration& configuration, const problems::Outcome& outcome);
 
 private:

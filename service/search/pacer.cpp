@@ -3,6 +3,7 @@
 #include "models/inference.hpp"
 #include "models/summary.hpp"
 #include "problems/fixing/pins.hpp"
+#include "results/input_records.hpp"
 #include "results/landmarks.hpp"
 
 #include <algorithm>
@@ -64,6 +65,9 @@ void Pacer::recall(const results::Reader& reader, results::RevisionKey revision)
 {
     if (auto output = reader.baseline_output(revision)) {
         m_reference = std::make_shared<const std::string>(std::move(*output));
+    }
+    if (auto names = results::used_names(reader, revision)) {
+        m_observation.recall(std::move(*names));
     }
     // The other trials would add next to nothing, and reading them all takes seconds in a large database.
     std::vector<results::TrialKey> trials = results::landmark_trials(reader, revision, 2 * k_remembered);

@@ -23,7 +23,7 @@ struct Response {
     int status = 200;
     std::string type;
     std::string body;
-    std::vector<std::pair<std::string, std::string>> headers{};
+    std::vector<std::pair<std::string, std::string>> headers;
 };
 
 Response json_response(const support::Json& json, int status = 200);

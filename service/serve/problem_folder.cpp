@@ -3,6 +3,7 @@
 #include "problems/file/problem_file.hpp"
 #include "service/serve/http.hpp"
 #include "support/error.hpp"
+#include "support/paths.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -21,8 +22,7 @@ fs::path real_file_below(const fs::path& root, const fs::path& file)
 {
     std::error_code error;
     fs::path real = fs::canonical(file, error);
-    const bool is_below = std::mismatch(root.begin(), root.end(), real.begin(), real.end()).first == root.end();
-    return !error && is_below && fs::is_regular_file(real, error) ? real : fs::path();
+    return !error && support::lies_within(real, root) && fs::is_regular_file(real, error) ? real : fs::path();
 }
 
 bool defines_problem(const fs::path& file)

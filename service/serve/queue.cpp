@@ -150,10 +150,10 @@ QueueEntry Queue::update(std::int64_t number, const std::function<void(QueueEntr
 
 QueueEntry Queue::stop(std::int64_t number)
 {
-    using State = QueueEntry::State;
     return update(number, [](QueueEntry& entry) {
         if (entry.is_open()) {
-            entry.state = entry.state == State::waiting ? State::stopped : State::stopping;
+            entry.state =
+                entry.state == QueueEntry::State::waiting ? QueueEntry::State::stopped : QueueEntry::State::stopping;
         }
     });
 }

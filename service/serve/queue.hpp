@@ -17,11 +17,11 @@ struct QueueEntry {
     std::int64_t number = 0;
     Order order;
     State state = State::waiting;
-    std::optional<std::int64_t> search{}; ///< Once it is known to be in the database.
-    std::string error{};                  ///< Why it failed.
+    std::optional<std::int64_t> search; ///< Once it is known to be in the database.
+    std::string error;                  ///< Why it failed.
 
     /// The highest search in the database when it was last launched. Its own comes after that.
-    std::optional<std::int64_t> launched_after{};
+    std::optional<std::int64_t> launched_after;
 
     bool is_open() const { return state <= State::stopping; }
 

@@ -29,7 +29,7 @@ private:
         std::int64_t entry = 0;
         pid_t pid = -1;
         bool was_told_to_stop = false;
-        std::optional<int> status{}; ///< As a shell reports it, once it has ended.
+        std::optional<int> status; ///< As a shell reports it, once it has ended.
     };
 
     void begin(const QueueEntry& next);

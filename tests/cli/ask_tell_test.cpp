@@ -13,7 +13,7 @@ using support::Json;
 
 namespace {
 
-void write_problem(const Scratch& scratch, bool is_deterministic = true)
+void write_ask_tell_problem(const Scratch& scratch, bool is_deterministic = true)
 {
     scratch.write("p.json", fmt::format(R"({{"deterministic": {}, "objective": {{"minimize": "time * power"}},
         "parameters": {{"x": {{"range": [1, 30]}}, "y": {{"values": ["a", "b"], "when": "x > 15"}}}}}})",
@@ -47,7 +47,7 @@ std::vector<Json> converse(Program& program, const std::function<std::string(con
 TEST_CASE("ask-tell asks each configuration once, and names the best")
 {
     const Scratch scratch;
-    write_problem(scratch);
+    write_ask_tell_problem(scratch);
     Program program(scratch, {"ask-tell", "p.json", "--budget", "100"});
     const std::vector<Json> messages = converse(program);
     std::set<std::string> asked;
@@ -64,7 +64,7 @@ TEST_CASE("ask-tell asks each configuration once, and names the best")
 TEST_CASE("under noise every ask counts against the budget, and repeats are samples of one trial")
 {
     const Scratch scratch;
-    write_problem(scratch, false);
+    write_ask_tell_problem(scratch, false);
     Program program(scratch, {"ask-tell", "p.json", "--budget", "40", "--seed", "1"});
     std::set<std::string> asked;
     const auto noisy = [&, count = 0](const Json& ask) mutable {
@@ -81,7 +81,7 @@ TEST_CASE("under noise every ask counts against the budget, and repeats are samp
 TEST_CASE("where nothing works the best is null, and a time that is no measurement fails its trial")
 {
     const Scratch scratch;
-    write_problem(scratch);
+    write_ask_tell_problem(scratch);
     const std::string result = GENERATE(R"("status": "build_failed")", R"("metrics": {"time": 0, "power": 1})",
                                         R"("metrics": {"time": null, "power": 1})",
                                         R"("message": "\" NaN", "metrics": {"time": NaN, "power": -Infinity})",
@@ -96,7 +96,7 @@ TEST_CASE("where nothing works the best is null, and a time that is no measureme
 TEST_CASE("several asks can be open, and be answered in any order")
 {
     const Scratch scratch;
-    write_problem(scratch);
+    write_ask_tell_problem(scratch);
     Program program(scratch, {"ask-tell", "p.json", "--budget", "3", "--jobs", "3"});
     const std::vector<Json> asks{next(program), next(program), next(program)};
     program.send(tell(asks[2]) + "\n" + tell(asks[0]) + "\n" + tell(asks[1]));
@@ -107,7 +107,7 @@ TEST_CASE("several asks can be open, and be answered in any order")
 TEST_CASE("closing the input or killing the program loses nothing told, and a new start builds on it")
 {
     const Scratch scratch;
-    write_problem(scratch);
+    write_ask_tell_problem(scratch);
     const bool kills = GENERATE(false, true);
     Program program(scratch, {"ask-tell", "p.json"});
     for (int i = 0; i < 5; ++i) {
@@ -127,7 +127,7 @@ TEST_CASE("closing the input or killing the program loses nothing told, and a ne
 TEST_CASE("a malformed or out-of-turn line is named, and what came before it is kept")
 {
     const Scratch scratch;
-    write_problem(scratch);
+    write_ask_tell_problem(scratch);
     const auto [line, complaint] = GENERATE(table<std::string, std::string>({
         {"hello", "'hello'"},
         {"[2]", "object"},

@@ -9,8 +9,8 @@ using namespace lamarck::testing;
 namespace {
 
 /// Four values of `b` go into the build, and three of `r` into the run. Both stages log their calls.
-void write_problem(const Scratch& scratch, const std::string& build = "echo $1 > app",
-                   const std::string& produces = R"(["app"])")
+void write_built_problem(const Scratch& scratch, const std::string& build = "echo $1 > app",
+                         const std::string& produces = R"(["app"])")
 {
     scratch.script("build.sh", "echo $1 >> ../../../builds; " + build);
     scratch.script("run.sh", "echo $1 >> ../../../runs; echo t=$(($(head -n 1 app) * 10 + $1))");
@@ -44,7 +44,7 @@ std::vector<std::filesystem::path> cached(const Scratch& scratch, const std::str
 TEST_CASE("run-time parameters share a build, across jobs and restarts, until something that it uses changes")
 {
     const Scratch scratch;
-    write_problem(scratch);
+    write_built_problem(scratch);
     succeed(scratch, "tune p.json --jobs 6");
     CHECK(builds(scratch) == 4);
     require_true_times(scratch);
@@ -54,7 +54,7 @@ TEST_CASE("run-time parameters share a build, across jobs and restarts, until so
     CHECK(builds(scratch) == 4);
     require_true_times(scratch, "--db second.db");
 
-    write_problem(scratch, "echo $((5 - $1)) > app");
+    write_built_problem(scratch, "echo $((5 - $1)) > app");
     CHECK(at(succeed(scratch, "tune p.json --json").json(), "config.b") == "4");
     CHECK(builds(scratch) == 8);
 }
@@ -62,7 +62,7 @@ TEST_CASE("run-time parameters share a build, across jobs and restarts, until so
 TEST_CASE("a build comes back with all that it wrote")
 {
     const Scratch scratch;
-    write_problem(scratch, "mkdir lib; echo $1 > lib/real; ln -s lib/real app");
+    write_built_problem(scratch, "mkdir lib; echo $1 > lib/real; ln -s lib/real app");
     succeed(scratch, "tune p.json");
     require_true_times(scratch);
 }
@@ -73,11 +73,11 @@ TEST_CASE("what cannot be reused safely is built every time")
     std::string options;
     SECTION("it declares no products")
     {
-        write_problem(scratch, "echo $1 > app", "[]");
+        write_built_problem(scratch, "echo $1 > app", "[]");
     }
     SECTION("there is no cache")
     {
-        write_problem(scratch);
+        write_built_problem(scratch);
         options = "--cache-size 0";
     }
     succeed(scratch, "tune p.json " + options);
@@ -88,14 +88,10 @@ TEST_CASE("what cannot be reused safely is built every time")
 TEST_CASE("identical binaries under the same run settings are measured once")
 {
     const Scratch scratch;
-    write_problem(scratch, "echo $((($1 + 1) / 2)) > app");
-    const std::size_t jobs = GENERATE(1U, 3U);
-    succeed(scratch, "tune p.json --seed 1 --budget 7 --jobs " + std::to_string(jobs));
-    succeed(scratch, "resume --budget 12 --jobs 1");
-    // The first evaluation of each job is observed, to learn what runs read. All but the very first may be twins.
-    const std::size_t runs = lines_of(scratch, "runs").size();
-    CHECK(runs >= 6);
-    CHECK(runs <= 6 + jobs);
+    write_built_problem(scratch, "echo $((($1 + 1) / 2)) > app");
+    succeed(scratch, "tune p.json --budget 7 --jobs 3");
+    succeed(scratch, "resume --budget 12");
+    CHECK(lines_of(scratch, "runs").size() == 6);
     for (const auto& row : exported(scratch)) {
         CHECK(row.at("time") == std::to_string((std::stoi(row.at("b")) + 1) / 2) + row.at("r") + ".0");
     }
@@ -104,7 +100,7 @@ TEST_CASE("identical binaries under the same run settings are measured once")
 TEST_CASE("a failed build is not tried again for other run settings")
 {
     const Scratch scratch;
-    write_problem(scratch, "test $1 = 2 || echo $1 > app");
+    write_built_problem(scratch, "test $1 = 2 || echo $1 > app");
     CHECK(at(succeed(scratch, "tune p.json --json").json(), "statuses") == R"({"ok":9,"build_failed":3})");
     CHECK(builds(scratch) == 4);
 }
@@ -112,7 +108,7 @@ TEST_CASE("a failed build is not tried again for other run settings")
 TEST_CASE("the cache stays within its size")
 {
     const Scratch scratch;
-    write_problem(scratch, "echo $1 > app; head -c 400000 /dev/zero >> app");
+    write_built_problem(scratch, "echo $1 > app; head -c 400000 /dev/zero >> app");
     succeed(scratch, "tune p.json --cache-size 1M");
     CHECK(cached(scratch, "*").size() == 2);
     require_true_times(scratch);
@@ -121,7 +117,7 @@ TEST_CASE("the cache stays within its size")
 TEST_CASE("a damaged cache costs a rebuild and never a wrong result")
 {
     const Scratch scratch;
-    write_problem(scratch);
+    write_built_problem(scratch);
     succeed(scratch, "tune p.json --db first.db");
     const auto entries = cached(scratch, "*");
     REQUIRE(entries.size() == 4);
@@ -145,10 +141,8 @@ TEST_CASE("settings that do not change the binary leave the winner without a run
     succeed(scratch, "tune p.json --budget 12 --strategy random --seed 1");
     CHECK(at(succeed(scratch, "best --json").json(), "config") == R"({"a":0,"b":1,"c":0})");
     CHECK(exported(scratch).size() == 10);
-    CHECK(lines_of(scratch, "runs").size() == 2);
     CHECK(at(succeed(scratch, "resume --budget 20 --json").json(), "config") == R"({"a":0,"b":1,"c":0})");
-    // One more shows the resumed search what runs read.
-    CHECK(lines_of(scratch, "runs").size() == 3);
+    CHECK(lines_of(scratch, "runs").size() == 2);
 }
 
 TEST_CASE("whatever reaches a build makes it run again")
@@ -183,7 +177,7 @@ TEST_CASE("twins share their fate, and twins of the baseline gain nothing")
 {
     const Scratch scratch;
     const auto tune = [&](const std::string& build, const std::string& database) {
-        write_problem(scratch, build);
+        write_built_problem(scratch, build);
         scratch.script(
             "run.sh",
             "cat app >> ../../../runs; test $(cat app)$(grep -c 1 ../../../runs) = 15 && exit 1; echo t=$(cat app)");

@@ -6,7 +6,7 @@ using namespace lamarck::testing;
 
 namespace {
 
-const char* const k_problem = R"j({
+const char* const k_checked_problem = R"j({
     "parameters": {"n": [1, 2, 4], "word": ["a b", "$(x)"], "idle": [0, 1],
                    "tile": {"range": [8, 64], "step": 8, "when": "n > 1"}},
     "constraints": ["n < 4 or tile > 8"], "baseline": {"n": 1, "word": "a b", "idle": 0},
@@ -28,7 +28,7 @@ TEST_CASE("the starter works as it is written, and is never replaced by accident
 TEST_CASE("check gives the size and the exact commands, and warns of a parameter that goes nowhere")
 {
     const Scratch scratch;
-    scratch.write("p.json", k_problem);
+    scratch.write("p.json", k_checked_problem);
     const Ended ended = succeed(scratch, "check p.json");
     CHECK_THAT(ended.out, has("Configurations:  64") && has("W='a b'") && has("test 1 -lt 4"));
     CHECK_THAT(ended.err, has("no stage uses idle"));
@@ -44,7 +44,7 @@ TEST_CASE("check gives the size and the exact commands, and warns of a parameter
 TEST_CASE("check --try reports a failing configuration by its exit status")
 {
     const Scratch scratch;
-    scratch.write("p.json", k_problem);
+    scratch.write("p.json", k_checked_problem);
     const Ended ended = run(scratch, "check p.json --try --config n=4 --config tile=16 --json");
     CHECK(ended.status == 1);
     CHECK(at(ended.json(), "try.status") == "run_failed");
@@ -53,7 +53,7 @@ TEST_CASE("check --try reports a failing configuration by its exit status")
 TEST_CASE("bad usage and bad input end with status 2 and a remedy")
 {
     const Scratch scratch;
-    scratch.write("p.json", k_problem);
+    scratch.write("p.json", k_checked_problem);
     scratch.write("typo.json", "{\n\"paramters\": {}}");
     scratch.write("bare.json", R"({"parameters": {"a": [1, 2]}})");
     scratch.write("empty.json", R"({"parameters": {"a": [1, 2]}, "constraints": ["a > 5"],

@@ -10,7 +10,7 @@ using namespace lamarck::testing;
 
 namespace {
 
-void write_problem(const Scratch& scratch, const std::string& script, const std::string& energy)
+void write_metered_problem(const Scratch& scratch, const std::string& script, const std::string& energy)
 {
     scratch.script("work", script);
     scratch.write("p.json", R"({"deterministic": true, "parameters": {"x": [3, 1, 2]},
@@ -25,9 +25,9 @@ TEST_CASE("a search for the least energy is refused without RAPL, and finds it w
 {
     const Scratch scratch;
     const Sysfs sysfs(scratch);
-    write_problem(scratch, R"(file=$LAMARCK_SYSFS/class/powercap/intel-rapl:0/energy_uj
+    write_metered_problem(scratch, R"(file=$LAMARCK_SYSFS/class/powercap/intel-rapl:0/energy_uj
         echo $((($(cat $file) + $1 * 10000000) % 100000000)) > new; mv new $file; sleep 0.02)",
-                  R"("rapl")");
+                          R"("rapl")");
     for (const char* command : {"check p.json", "tune p.json --db e.db --budget 3"}) {
         const Ended refused = run(scratch, command);
         CHECK(refused.status == 2);
@@ -56,8 +56,8 @@ TEST_CASE("a search for the least energy is refused without RAPL, and finds it w
 TEST_CASE("an inherited meter is found, and does not outlive a killed lamarck")
 {
     const Scratch scratch;
-    write_problem(scratch, "echo >> \"$(dirname \"$0\")/started\"; sleep 600",
-                  R"({"stream": ["{problem_dir}/meter"], "prints": "watts"})");
+    write_metered_problem(scratch, "echo >> \"$(dirname \"$0\")/started\"; sleep 600",
+                          R"({"stream": ["{problem_dir}/meter"], "prints": "watts"})");
     scratch.script("meter", "echo $$ > \"$(dirname \"$0\")/pid\"; echo 5; exec sleep 600");
     scratch.write("below/q.json", R"({"extends": "../p.json"})");
     Program program(scratch, {"tune", "below/q.json", "--budget", "1"});

@@ -13,7 +13,7 @@ struct Kin {
     std::string name;
     int best = 1;
     double level = 1;
-    std::string more{};
+    std::string more;
     int failing = 0; ///< An x.
 
     void write(const Scratch& scratch) const

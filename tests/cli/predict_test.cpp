@@ -46,7 +46,7 @@ void write_long_table(const Scratch& scratch)
     });
 }
 
-double number_at(const support::Json& json, const std::string& path)
+double predicted_at(const support::Json& json, const std::string& path)
 {
     return std::stod(at(json, path));
 }
@@ -57,7 +57,7 @@ void check_wide_kernel(const support::Json& json)
     CHECK(at(json, "models.0.cases") == "16");
     CHECK(at(json, "predictions.0.run_on") == "cpu");
     CHECK(at(json, "predictions.4.run_on") == "gpu");
-    CHECK(number_at(json, "predictions.4.platforms.gpu.time.value") == Approx(0.04 / 48).epsilon(0.3));
+    CHECK(predicted_at(json, "predictions.4.platforms.gpu.time.value") == Approx(0.04 / 48).epsilon(0.3));
 }
 
 TEST_CASE("predict learns time and power, names the platform, and warns where it extrapolates", "[predict]")
@@ -70,9 +70,10 @@ TEST_CASE("predict learns time and power, names the platform, and warns where it
     const support::Json json = succeed(scratch, "predict all.csv --from CPU --to gpu --evaluate --json").json();
     check_wide_kernel(json);
     CHECK(at(json, "predictions.4.platforms.gpu.time.warnings") == "[]");
-    CHECK(number_at(json, "predictions.4.platforms.gpu.power.value") == Approx(150));
+    CHECK(predicted_at(json, "predictions.4.platforms.gpu.power.value") == Approx(150));
     CHECK(at(json, "models.1.model") == "ratio");
-    CHECK(number_at(json, "models.0.evaluation.error") < number_at(json, "models.0.evaluation.baselines.ratio") / 2);
+    CHECK(predicted_at(json, "models.0.evaluation.error") <
+          predicted_at(json, "models.0.evaluation.baselines.ratio") / 2);
 }
 
 TEST_CASE("predict reads tables in every arrangement", "[predict]")
@@ -126,7 +127,7 @@ TEST_CASE("predict takes no counter for a platform, a time or a power", "[predic
     const support::Json json = succeed(scratch, "predict CPU.csv gpu.csv --from cpu --json").json();
     CHECK(at(json, "files.1.measured_on") == "gpu");
     CHECK(at(json, "files.1.counters") == "2");
-    CHECK(number_at(json, "predictions.4.platforms.gpu.time.value") == Approx(0.04 / 48).epsilon(0.3));
+    CHECK(predicted_at(json, "predictions.4.platforms.gpu.time.value") == Approx(0.04 / 48).epsilon(0.3));
 }
 
 TEST_CASE("predict passes over failed runs, and tells cases apart where runs are numbered through", "[predict]")
@@ -207,7 +208,7 @@ TEST_CASE("predict reads a problem that was measured on two platforms from the d
     CHECK(at(json, "files.0.kernel") == "configuration");
     CHECK(at(json, "predictions.0.run_on") == "new-epyc");
     CHECK(at(json, "predictions.1.run_on") == "old-xeon");
-    CHECK(number_at(json, "predictions.1.platforms.new-epyc.time.value") == Approx(18).epsilon(0.2));
+    CHECK(predicted_at(json, "predictions.1.platforms.new-epyc.time.value") == Approx(18).epsilon(0.2));
     CHECK_THAT(run(scratch, "predict --from xeon --kernel-column problem").err, has("1 kernel"));
     CHECK_THAT(run(scratch, "predict --from xeon --ignore-column y").err, has("there is no counter 'y'"));
     CHECK_THAT(run(scratch, "predict --from xeon --key-column x").err, has("are for tables"));
@@ -243,10 +244,10 @@ TEST_CASE("models of a released version give the answers that they gave then", "
     scratch.write("new.csv", "kernel,size,loads,misses,time_ms,watts\nnew,1,100,5,4,55\nnew,1,102,5,4.2,55\n"
                              "new,1,900,5,9,55\nvast,1,5000,,40,90\n");
     const support::Json json = succeed(scratch, "predict new.csv --load m --json").json();
-    CHECK(number_at(json, "predictions.0.platforms.gpu.time.value") == Approx(time).epsilon(1e-10));
-    CHECK(number_at(json, "predictions.0.platforms.gpu.time.high") == Approx(high).epsilon(1e-10));
-    CHECK(number_at(json, "predictions.0.platforms.gpu.power.value") == Approx(power).epsilon(1e-10));
-    CHECK(number_at(json, "predictions.1.platforms.gpu.time.value") == Approx(beyond).epsilon(1e-10));
+    CHECK(predicted_at(json, "predictions.0.platforms.gpu.time.value") == Approx(time).epsilon(1e-10));
+    CHECK(predicted_at(json, "predictions.0.platforms.gpu.time.high") == Approx(high).epsilon(1e-10));
+    CHECK(predicted_at(json, "predictions.0.platforms.gpu.power.value") == Approx(power).epsilon(1e-10));
+    CHECK(predicted_at(json, "predictions.1.platforms.gpu.time.value") == Approx(beyond).epsilon(1e-10));
 }
 
 TEST_CASE("predict says what is wrong with its input", "[predict]")
@@ -300,11 +301,11 @@ TEST_CASE("the baselines on the reference data are the published ones", "[predic
     };
     const support::Json dwarfs = baselines("{0}/aiwc_features.csv {0}/aiwc_times.csv --from i7-6700k --to gtx1080");
     CHECK(at(dwarfs, "models.0.kernels") == "37");
-    CHECK(number_at(dwarfs, "models.0.evaluation.baselines.ratio") == Approx(0.451).margin(0.0005));
-    CHECK(number_at(dwarfs, "models.0.evaluation.baselines.logratio") == Approx(0.384).margin(0.0005));
+    CHECK(predicted_at(dwarfs, "models.0.evaluation.baselines.ratio") == Approx(0.451).margin(0.0005));
+    CHECK(predicted_at(dwarfs, "models.0.evaluation.baselines.logratio") == Approx(0.384).margin(0.0005));
     const support::Json rodinia = baselines("{0}/rodinia_gpus.csv --from Tesla-K40 --to GTX-980");
     CHECK(at(rodinia, "models.0.cases") == "514");
-    CHECK(number_at(rodinia, "models.0.evaluation.baselines.ratio") == Approx(0.528).margin(0.0005));
+    CHECK(predicted_at(rodinia, "models.0.evaluation.baselines.ratio") == Approx(0.528).margin(0.0005));
 }
 
 } // namespace

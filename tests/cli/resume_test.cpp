@@ -13,7 +13,7 @@ namespace {
 
 /// From the evaluation whose number is in the file `.ccache/hang` (no input there), a stage leaves a detached child and
 /// waits.
-void write_problem(const Scratch& scratch)
+void write_resumable_problem(const Scratch& scratch)
 {
     scratch.script("measure.sh", R"sh(cd ../../..
 echo $1 $2 >> calls
@@ -52,7 +52,7 @@ Ended interrupt(const Scratch& scratch, const std::string& command, int at_call,
 TEST_CASE("a signal stops the search cleanly, and resume finishes it as if nothing had happened")
 {
     const Scratch scratch;
-    write_problem(scratch);
+    write_resumable_problem(scratch);
     const int signal = GENERATE(SIGINT, SIGTERM, SIGHUP, SIGKILL);
     const Ended ended = interrupt(scratch, "tune p.json --budget 12 --seed 3", 6, signal);
     CHECK(ended.status == 128 + signal);
@@ -71,7 +71,7 @@ TEST_CASE("a signal stops the search cleanly, and resume finishes it as if nothi
 TEST_CASE("every strategy keeps its course through several kills")
 {
     const Scratch scratch;
-    write_problem(scratch);
+    write_resumable_problem(scratch);
     const std::string command = "tune p.json --budget 70 --seed 8 --populations 2 --topology ring --population-size 6 "
                                 "--strategy " +
                                 GENERATE(from_range(ga::strategy_names()));
@@ -86,7 +86,7 @@ TEST_CASE("every strategy keeps its course through several kills")
 TEST_CASE("with several jobs, a kill loses only what was in flight")
 {
     const Scratch scratch;
-    write_problem(scratch);
+    write_resumable_problem(scratch);
     interrupt(scratch, "tune p.json --budget 40 --seed 2 --jobs 3 --strategy classic --populations 2", 15, SIGKILL, 3);
     const std::size_t calls = lines_of(scratch, "calls").size();
     CHECK(exported(scratch).size() == calls - 3);
@@ -100,7 +100,7 @@ TEST_CASE("with several jobs, a kill loses only what was in flight")
 TEST_CASE("while a search runs, others can read its database and a second writer is turned away")
 {
     const Scratch scratch;
-    write_problem(scratch);
+    write_resumable_problem(scratch);
     scratch.write(".ccache/hang", "4");
     const Program program(scratch, {"tune", "p.json"});
     REQUIRE(eventually([&] { return !lines_of(scratch, "pids").empty(); }));
@@ -116,7 +116,7 @@ TEST_CASE("while a search runs, others can read its database and a second writer
 TEST_CASE("a finished search goes on only with a larger budget, and as it was defined")
 {
     const Scratch scratch;
-    write_problem(scratch);
+    write_resumable_problem(scratch);
     succeed(scratch, "tune p.json --budget 5");
     CHECK_THAT(succeed(scratch, "resume").err, has("Nothing was interrupted"));
     CHECK_THAT(run(scratch, "resume --budget 3").err, has("has had 5 trials"));
@@ -129,7 +129,7 @@ TEST_CASE("a finished search goes on only with a larger budget, and as it was de
 TEST_CASE("a search that cannot be replayed still goes on without repeating anything")
 {
     const Scratch scratch;
-    write_problem(scratch);
+    write_resumable_problem(scratch);
     succeed(scratch, "tune p.json --budget 10 --seed 1");
     succeed(scratch, "tune p.json --budget 10 --seed 1");
     succeed(scratch, "resume --search 1 --budget 25");
@@ -150,7 +150,7 @@ TEST_CASE("resume makes no database out of a mistyped name")
 TEST_CASE("a search follows its folder when that is copied or moved, and leaves the original alone")
 {
     const Scratch scratch;
-    write_problem(scratch);
+    write_resumable_problem(scratch);
     succeed(scratch, "tune p.json --budget 3");
     const std::string kept = "lamarck-work/p.1/trial-" + at(succeed(scratch, "best --json").json(), "trial");
     const Scratch copy;
@@ -174,7 +174,7 @@ TEST_CASE("a search follows its folder when that is copied or moved, and leaves 
 TEST_CASE("a signal that reaches the stage before it reaches lamarck is not blamed on the configuration")
 {
     const Scratch scratch;
-    write_problem(scratch);
+    write_resumable_problem(scratch);
     scratch.script("measure.sh", "echo $$ > ../../../pids; exec sleep 1000");
     Program program(scratch, {"tune", "p.json"});
     REQUIRE(eventually([&] { return !lines_of(scratch, "pids").empty(); }));
@@ -189,7 +189,7 @@ TEST_CASE("a signal that reaches the stage before it reaches lamarck is not blam
 TEST_CASE("a new limit needs a clear addressee, and leaves the other limit in place")
 {
     const Scratch scratch;
-    write_problem(scratch);
+    write_resumable_problem(scratch);
     scratch.write("q.json", scratch.read("p.json"));
     interrupt(scratch, "tune p.json --budget 6", 3, SIGINT);
     succeed(scratch, "tune q.json --budget 2");

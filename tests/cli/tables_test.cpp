@@ -6,7 +6,7 @@ using namespace lamarck::testing;
 
 namespace {
 
-const char* const k_problem = R"j({"table": "t.csv", "parameters": {"n": [1, 2], "flag": ["=cmd()", "-O2, \"x\""],
+const char* const k_table_problem = R"j({"table": "t.csv", "parameters": {"n": [1, 2], "flag": ["=cmd()", "-O2, \"x\""],
                                    "on": {"values": [false, true], "when": "n == 2"}}})j";
 
 const char* const k_table = "n,flag,on,status,time,power\n"
@@ -20,7 +20,7 @@ const char* const k_table = "n,flag,on,status,time,power\n"
 TEST_CASE("an imported table is exported safely, imports again unchanged, and is never doubled")
 {
     const Scratch scratch;
-    scratch.write("p.json", k_problem);
+    scratch.write("p.json", k_table_problem);
     scratch.write("t.csv", k_table);
     CHECK(at(succeed(scratch, "import t.csv --problem p.json --json").json(), "trials") == "4");
     CHECK_THAT(succeed(scratch, "import t.csv").out, has("nothing was added"));
@@ -38,7 +38,7 @@ TEST_CASE("an imported table is exported safely, imports again unchanged, and is
 TEST_CASE("a table with a bad row names it and changes nothing")
 {
     const Scratch scratch;
-    scratch.write("p.json", k_problem);
+    scratch.write("p.json", k_table_problem);
     scratch.write("t.csv", k_table);
     succeed(scratch, "import t.csv --problem p.json");
     scratch.write("bad.csv", "n,flag,on,time\n2,=cmd(),false,1\n3,=cmd(),,1\n");
@@ -55,7 +55,7 @@ TEST_CASE("a table with a bad row names it and changes nothing")
 TEST_CASE("rows of one configuration become samples of one trial")
 {
     const Scratch scratch;
-    scratch.write("p.json", k_problem);
+    scratch.write("p.json", k_table_problem);
     scratch.write("t.csv", "n;flag;on;time\r\n1;=cmd();;1,5\r\n1;=cmd();;9,5\r\n1;=cmd();;2,5\r\n");
     succeed(scratch, "import t.csv --problem p.json");
     const support::Json best = succeed(scratch, "best --json").json();
@@ -71,7 +71,7 @@ TEST_CASE("rows of one configuration become samples of one trial")
 TEST_CASE("a problem is evaluated by replaying its table")
 {
     const Scratch scratch;
-    scratch.write("p.json", k_problem);
+    scratch.write("p.json", k_table_problem);
     scratch.write("t.csv", k_table);
     const support::Json answer = succeed(scratch, "tune p.json --jobs 4 --json").json();
     CHECK(at(answer, "ended") == "exhausted");
@@ -85,7 +85,7 @@ TEST_CASE("of several problems one must be named, by its name or its file")
     const Scratch scratch;
     scratch.write("t.csv", k_table);
     for (const std::string name : {"first", "second"}) {
-        scratch.write(name + ".json", k_problem);
+        scratch.write(name + ".json", k_table_problem);
         succeed(scratch, "import t.csv --problem " + name + ".json");
     }
     CHECK_THAT(run(scratch, "best").err, has("--problem from: first, second"));

@@ -11,7 +11,7 @@ using namespace lamarck::testing;
 namespace {
 
 /// A problem whose one stage is a script that gets x and y.
-void write_problem(const Scratch& scratch, const std::string& script, const std::string& stage_keys = "")
+void write_script_problem(const Scratch& scratch, const std::string& script, const std::string& stage_keys = "")
 {
     scratch.script("measure.sh", script);
     scratch.write("p.json", R"({"deterministic": true, "baseline": {"x": 6, "y": 1}, "constraints": ["x != y"],
@@ -27,7 +27,7 @@ const std::string k_sum = "echo t=$(($1 + 10 * $2))";
 TEST_CASE("a small space is searched to its end, each configuration once, and the answer is stored")
 {
     const Scratch scratch;
-    write_problem(scratch, "echo $1 $2 >> ../../../calls; " + k_sum);
+    write_script_problem(scratch, "echo $1 $2 >> ../../../calls; " + k_sum);
     const std::string options = GENERATE("", "--strategy classic --populations 3 --topology ring --jobs 3");
     const support::Json answer = succeed(scratch, "tune p.json --budget 99 --seed 1 --json " + options).json();
     CHECK(at(answer, "ended") == "exhausted");
@@ -55,7 +55,7 @@ TEST_CASE("a small space is searched to its end, each configuration once, and th
 TEST_CASE("the same seed gives the same search, and the budget ends it")
 {
     const Scratch scratch;
-    write_problem(scratch, k_sum);
+    write_script_problem(scratch, k_sum);
     const Ended first = succeed(scratch, "tune p.json --budget 12 --seed 4 --db a.db");
     succeed(scratch, "tune p.json --budget 12 --seed 4 --db b.db");
     succeed(scratch, "tune p.json --budget 12 --seed 5 --db c.db");
@@ -68,18 +68,19 @@ TEST_CASE("the same seed gives the same search, and the budget ends it")
 TEST_CASE("a time budget ends the search, also in the middle of an evaluation")
 {
     const Scratch scratch;
-    write_problem(scratch, "test $1$2 = 61 || sleep 1000; " + k_sum);
+    write_script_problem(scratch, "test $1$2 = 61 || sleep 1000; " + k_sum);
     CHECK_THAT(succeed(scratch, "tune p.json --time 2s").out, has("the time is up: 1 trial"));
 }
 
 TEST_CASE("failures are stored with their cause and never end the search, and few folders stay")
 {
     const Scratch scratch;
-    write_problem(scratch,
-                  "case $1$2 in 1?) echo boom >&2; kill -SEGV $$;; 21) sleep 100;; 3?) echo t=0;; 4?) echo t=nan;; "
-                  "51) echo nothing;; *) " +
-                      k_sum + ";; esac",
-                  R"("timeout": 1,)");
+    write_script_problem(
+        scratch,
+        "case $1$2 in 1?) echo boom >&2; kill -SEGV $$;; 21) sleep 100;; 3?) echo t=0;; 4?) echo t=nan;; "
+        "51) echo nothing;; *) " +
+            k_sum + ";; esac",
+        R"("timeout": 1,)");
     const support::Json answer = succeed(scratch, "tune p.json --work-dir work --json").json();
     CHECK(at(answer, "statuses") == R"({"ok":9,"run_failed":10,"timeout":1})");
     CHECK(at(answer, "config") == R"({"x":6,"y":1})");
@@ -93,7 +94,7 @@ TEST_CASE("failures are stored with their cause and never end the search, and fe
 TEST_CASE("ten first failures of one kind stop the search and show the cause, and resume goes on")
 {
     const Scratch scratch;
-    write_problem(scratch, "echo 'licence server down' >&2; exit 3");
+    write_script_problem(scratch, "echo 'licence server down' >&2; exit 3");
     const Ended ended = run(scratch, "tune p.json");
     CHECK(ended.status == 1);
     CHECK_THAT(ended.out, has("first 10 evaluations all failed alike"));
@@ -107,7 +108,7 @@ TEST_CASE("ten first failures of one kind stop the search and show the cause, an
 TEST_CASE("a second search builds on the first, but not on one where nothing worked")
 {
     const Scratch scratch;
-    write_problem(scratch, "test -e ../../../mended || exit 1; echo $1 $2 >> ../../../calls; " + k_sum);
+    write_script_problem(scratch, "test -e ../../../mended || exit 1; echo $1 $2 >> ../../../calls; " + k_sum);
     CHECK(run(scratch, "tune p.json --budget 4 --seed 1").status == 1);
     scratch.write("mended", "");
     succeed(scratch, "tune p.json --budget 8 --seed 1");
@@ -120,7 +121,7 @@ TEST_CASE("a second search builds on the first, but not on one where nothing wor
 TEST_CASE("results of a changed source, command or platform are never passed off as current")
 {
     const Scratch scratch;
-    write_problem(scratch, k_sum);
+    write_script_problem(scratch, k_sum);
     succeed(scratch, "tune p.json --budget 5");
     const std::string text = scratch.read("p.json");
     const auto [change, reason] =
@@ -148,7 +149,7 @@ TEST_CASE("results of a changed source, command or platform are never passed off
 TEST_CASE("a log that the command names is no input")
 {
     const Scratch scratch;
-    write_problem(scratch, "echo $1 >> $3; " + k_sum);
+    write_script_problem(scratch, "echo $1 >> $3; " + k_sum);
     scratch.write("p.json", support::replace_all(scratch.read("p.json"), R"("{y}")", R"("{y}", "{problem_dir}/log")"));
     scratch.write("log", "");
     succeed(scratch, "tune p.json --budget 5");
@@ -185,9 +186,9 @@ TEST_CASE("the Poisson example is tuned through the adapter, and its export is a
 TEST_CASE("an outage gets a warning, and what failed in it can be tried again")
 {
     const Scratch scratch;
-    write_problem(scratch,
-                  "cd ../../../.ccache; test -e down && echo no licence && exit 1; test -e mended || touch down; " +
-                      k_sum);
+    write_script_problem(
+        scratch,
+        "cd ../../../.ccache; test -e down && echo no licence && exit 1; test -e mended || touch down; " + k_sum);
     // Like a licence server, a tool's cache is no input.
     std::filesystem::create_directory(scratch / ".ccache");
     CHECK_THAT(succeed(scratch, "tune p.json").err, has("last 10 trials") && has("no licence"));
@@ -200,7 +201,7 @@ TEST_CASE("an outage gets a warning, and what failed in it can be tried again")
 TEST_CASE("imported rows never hide tuned results, and join them only on a named platform")
 {
     const Scratch scratch;
-    write_problem(scratch, k_sum);
+    write_script_problem(scratch, k_sum);
     scratch.write("t.csv", "x,y,time\n2,1,0.5\n");
     succeed(scratch, "tune p.json --budget 3");
     CHECK_THAT(succeed(scratch, "import t.csv").err, has("--revision 2"));

@@ -19,11 +19,12 @@ ProcessResult traced(const Scratch& scratch, const std::string& line, double sec
     return evaluator::Warden(never).run(command);
 }
 
+/// Without the marks for the order of uses.
 unsigned uses_of(const ProcessResult& result, const std::filesystem::path& path)
 {
     const std::vector<FileAccess>& all = result.trace.value().accesses;
     const auto found = std::find_if(all.begin(), all.end(), [&](const FileAccess& one) { return one.path == path; });
-    return found == all.end() ? 0 : found->uses;
+    return found == all.end() ? 0 : found->uses & ~(FileAccess::k_sought | FileAccess::k_read_first);
 }
 
 } // namespace

@@ -19,10 +19,11 @@ void read_as_fixed(const std::string& input)
         "a": {"values": [1, 2, 4]}, "b": {"range": [0, 1000000000], "step": 32, "when": "a > 1"},
         "c": {"values": ["x", "y"], "virtual": true}, "d": {"values": [true, false]}, "r": {"interval": [0.5, 2.0]}},
         "derived": {"e": "c == 'x'", "f": "a * 2"}, "fixed": {"g": 2}, "constraints": ["d or a < 4"]})";
-    static const problems::Problem k_problem = problems::read_problem({support::parse_json(k_text, "p"), "/p.json"});
+    static const problems::Problem k_knowledge_problem =
+        problems::read_problem({support::parse_json(k_text, "p"), "/p.json"});
     const auto file = as_file(input.starts_with('{') ? "fixed.json" : "fixed.knowledge", input);
-    problems::read_fixed_file(file, k_problem.space, problems::FixedUse::start);
-    problems::read_fixed_file(file, k_problem.space, problems::FixedUse::fix);
+    problems::read_fixed_file(file, k_knowledge_problem.space, problems::FixedUse::start);
+    problems::read_fixed_file(file, k_knowledge_problem.space, problems::FixedUse::fix);
 }
 
 const Target k_findings("findings", [](const std::string& input) {

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Usage: tests/fuzz/run.sh BUILD SECONDS [TARGET...]
-# BUILD is a Clang build with -DLAMARCK_SANITIZE=ON. What the fuzzer learns and finds is kept in BUILD/fuzz.
+# BUILD is a Clang build with -DLAMARCK_FUZZ=ON. What the fuzzer learns and finds is kept in BUILD/fuzz.
 set -euo pipefail
 seeds=$(cd "$(dirname "$0")/seeds" && pwd)
 build=$(cd "$1" && pwd)

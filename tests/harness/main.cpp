@@ -5,7 +5,7 @@
 
 #include <cstdlib>
 
-int main(int argc, char** argv)
+int main(int argc, char** argv) // NOLINT(bugprone-exception-escape): Catch2 reports what a test throws.
 {
     lamarck::evaluator::serve_if_warden(argv[0]);
     // Tests that run in a user's allocation must not spread over it.

@@ -59,7 +59,7 @@ struct Variant {
 
 struct Searched {
     Member member;
-    std::vector<ga::Origin> origins{};
+    std::vector<ga::Origin> origins;
     double score = 0; ///< The best, in percent of the optimum's performance.
 };
 

@@ -35,9 +35,9 @@ void import_applications(const testing::Scratch& scratch, const fs::path& tables
 void check_best_ratings(const Base& base, const std::map<std::string, double>& expected)
 {
     std::map<std::string, double> best;
-    for (const Profile& profile : base.siblings) {
+    for (const auto& profile : base.siblings) {
         CHECK(profile.cells.size() == 2880);
-        for (const Profile::Cell& cell : profile.cells) {
+        for (const auto& cell : profile.cells) {
             best[profile.label] = std::max(best[profile.label], cell.rating);
         }
     }

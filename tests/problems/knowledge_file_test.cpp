@@ -19,7 +19,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-KnowledgeFile parse(std::string_view text)
+KnowledgeFile parse_knowledge_text(std::string_view text)
 {
     return KnowledgeFile::parse(text, "k.knowledge");
 }
@@ -78,7 +78,7 @@ TEST_CASE("the grammar accepts, refuses and reads what the generator does")
             continue;
         }
         const KnowledgeFile file = KnowledgeFile::read(probe / "case.knowledge");
-        CHECK(parse(file.text()).text() == file.text());
+        CHECK(parse_knowledge_text(file.text()).text() == file.text());
         CHECK(KnowledgeFile::read(probe / "case.settings").get("configName").is_text());
         if (!altered.contains(probe.filename())) {
             check_values(file, support::read_text(probe / "generator.stdout", 1U << 20U));
@@ -89,11 +89,11 @@ TEST_CASE("the grammar accepts, refuses and reads what the generator does")
 
 TEST_CASE("values keep their types, and the last of a key wins in the place of the first")
 {
-    CHECK(parse("a = 1 b\n=\n- 3 /* x */ c = 1. // y\nd = 1E-3 e = 'x//\"' f = true a = 010").text() ==
+    CHECK(parse_knowledge_text("a = 1 b\n=\n- 3 /* x */ c = 1. // y\nd = 1E-3 e = 'x//\"' f = true a = 010").text() ==
           "a = 10\nb = -3\nc = 1.0\nd = 0.001\ne = 'x//\"'\nf = true\n");
-    CHECK(parse("a = { 1, 2 } a += 3 b += \"x\" b += { 'y' } c = {} d += 1 d = 2").text() ==
+    CHECK(parse_knowledge_text("a = { 1, 2 } a += 3 b += \"x\" b += { 'y' } c = {} d += 1 d = 2").text() ==
           "a = { 1, 2, 3 }\nb += { \"x\", \"y\" }\nc = {  }\nd = 2\n");
-    CHECK(parse("a = { 1 } b = 2").scalars().str() == "b=2");
+    CHECK(parse_knowledge_text("a = { 1 } b = 2").scalars().str() == "b=2");
 }
 
 TEST_CASE("whatever is written reads back with its type")
@@ -110,7 +110,7 @@ TEST_CASE("whatever is written reads back with its type")
             written.set(entry);
         }
         CAPTURE(written.text());
-        const KnowledgeFile read = parse(written.text());
+        const KnowledgeFile read = parse_knowledge_text(written.text());
         REQUIRE(read.text() == written.text());
         for (const KnowledgeFile::Entry& entry : written.entries()) {
             REQUIRE((read.find(entry.name)->values == entry.values));
@@ -121,7 +121,7 @@ TEST_CASE("whatever is written reads back with its type")
 
 TEST_CASE("a whole real stays an integer where the file has one")
 {
-    KnowledgeFile file = parse("tile = 1 damping = 0.5");
+    KnowledgeFile file = parse_knowledge_text("tile = 1 damping = 0.5");
     file.set("tile", Value(1e9));
     file.set("damping", Value(1.0));
     CHECK(file.text() == "tile = 1000000000\ndamping = 1.0\n");
@@ -151,7 +151,7 @@ TEST_CASE("a syntax error names the line and the remedy")
         {"a = \"x", "close it on the same line"}, {"a: 1", "write name = value"}, {"a = { 1", "close it"},
         {"a = 2147483648", "up to 2147483647"},   {"/* open", "never ends"}};
     for (const auto& [text, remedy] : cases) {
-        CHECK_THROWS_WITH(parse("/*\n*/\n" + text), has("k.knowledge:3: ") && has(remedy));
+        CHECK_THROWS_WITH(parse_knowledge_text("/*\n*/\n" + text), has("k.knowledge:3: ") && has(remedy));
     }
 }
 
@@ -178,12 +178,12 @@ TEST_CASE("imports and keys are refused past their limits")
         scratch.write(std::to_string(i), support::replace_all("import '#' import '#'", "#", std::to_string(i - 1)));
     }
     CHECK_THROWS_WITH(KnowledgeFile::read(scratch / "40"), has("100 imports"));
-    CHECK_THROWS_WITH(parse(std::string(k_max_knowledge_bytes + 1, ' ')), has("limit of 1 MiB"));
+    CHECK_THROWS_WITH(parse_knowledge_text(std::string(k_max_knowledge_bytes + 1, ' ')), has("limit of 1 MiB"));
     std::string keys;
     for (std::size_t i = 0; i <= k_max_knowledge_keys; ++i) {
         keys += "k" + std::to_string(i) + " = 1\n";
     }
-    CHECK_THROWS_WITH(parse(keys), has("limit of 5000 keys"));
+    CHECK_THROWS_WITH(parse_knowledge_text(keys), has("limit of 5000 keys"));
 }
 
 TEST_CASE("names from 2016 lead to their successors")

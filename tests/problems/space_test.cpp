@@ -28,7 +28,7 @@ constexpr std::string_view k_example = R"({
   "constraints": ["area <= 600", "scheme != 2 or loops == 'fragments'"]
 })";
 
-Assignment values(std::string_view json)
+Assignment parameter_values(std::string_view json)
 {
     const support::Json document = support::parse_json(json, "values");
     return Assignment::from_json(support::JsonField(document));
@@ -36,7 +36,7 @@ Assignment values(std::string_view json)
 
 Configuration configuration(const Space& space, std::string_view json)
 {
-    return space.match(values(json)).configuration.value();
+    return space.match(parameter_values(json)).configuration.value();
 }
 
 SpaceSize size_of(std::string_view json)
@@ -73,7 +73,7 @@ TEST_CASE("virtual and private options are not written for the generator")
 TEST_CASE("values that make no configuration get a complaint")
 {
     const Space space = problem_from(k_example).space;
-    const auto complaint = [&](std::string_view json) { return space.match(values(json)).complaint; };
+    const auto complaint = [&](std::string_view json) { return space.match(parameter_values(json)).complaint; };
     CHECK_THAT(complaint(R"({"scheme": 1, "loops": "fragments"})"), has("'tile' has no value"));
     CHECK_THAT(complaint(R"({"scheme": "0", "loops": "fragments"})"),
                has(R"('scheme' cannot be "0")") && has("0, 1, 2"));
@@ -108,7 +108,9 @@ TEST_CASE("repairs are inherited where they fall on a parameter, in its domain, 
 {
     const Space space = problem_from(k_example).space;
     const Configuration asked = configuration(space, R"({"scheme": 1, "tile": 8, "loops": "dimensions"})");
-    const auto heir = [&](std::string_view json) { return space.searched(space.inherit(asked, values(json))).str(); };
+    const auto heir = [&](std::string_view json) {
+        return space.searched(space.inherit(asked, parameter_values(json))).str();
+    };
     CHECK(heir(R"({"scheme": 0, "other": 1})") == "scheme=0 loops=dimensions");
     CHECK(heir(R"({"tile": 9, "dims": 3})") == "tile=8 scheme=1 loops=dimensions");
     CHECK(heir(R"({"scheme": 2, "loops": "fragments"})") == "tile=8 scheme=2 loops=fragments");

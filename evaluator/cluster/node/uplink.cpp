@@ -57,7 +57,7 @@ void Uplink::enter(bool is_exclusive)
     ask(message::Enter{is_exclusive});
 }
 
-void Uplink::leave() noexcept
+void Uplink::leave() noexcept // NOLINT(bugprone-exception-escape): no message is ever without a value.
 {
     try {
         ask(message::Leave{});

@@ -13,7 +13,7 @@ struct Understanding {
     std::string source;
     std::string format;
     std::size_t rows = 0;
-    std::string platform{}; ///< Of all its rows, where no column says it.
+    std::string platform; ///< Of all its rows, where no column says it.
     Columns columns{};
     std::size_t counters = 0;
 };

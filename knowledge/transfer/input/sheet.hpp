@@ -20,7 +20,7 @@ struct Sheet {
     std::vector<Column> columns;
     std::vector<support::CsvRow> rows; ///< Each as wide as the header. A missing value is an empty cell.
     support::DecimalMark mark;
-    std::string platform{}; ///< Of all rows, if the user has said so.
+    std::string platform; ///< Of all rows, if the user has said so.
 
     std::optional<std::size_t> find(std::string_view name) const;
 

@@ -39,8 +39,8 @@ struct FittedModel {
     double ratio = 1;     ///< The constant one.
     Range allowed;        ///< For the ratio of each regressor's answer.
     double trust = 1;     ///< The weight of a blend's regressors against the constant ratio.
-    std::vector<ModelInput> inputs{};
-    std::vector<models::Regressor> regressors{}; ///< None for the constant ratio, and several for a blend.
+    std::vector<ModelInput> inputs;
+    std::vector<models::Regressor> regressors; ///< None for the constant ratio, and several for a blend.
 
     /// What the regressors take. A missing input counts as its mean.
     std::vector<double> scaled_inputs(const Observation& source) const;

@@ -4,6 +4,7 @@
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/numbers.hpp"
+#include "support/paths.hpp"
 
 #include <algorithm>
 #include <chrono>
@@ -48,7 +49,7 @@ fs::path way_to_original(const fs::path& name, const WorkingCopy& copy)
 {
     fs::path file = fs::canonical(copy.tree / name);
     const fs::path tree = fs::canonical(copy.tree);
-    if (!flags::is_within(file, tree)) {
+    if (!support::lies_within(file, tree)) {
         return file;
     }
     // The link serves where nothing can be mounted on that folder.

@@ -74,7 +74,7 @@ std::vector<Event> choose_events(const std::vector<std::string>& wanted)
                               "cache-misses", "branch-misses"}) {
         try {
             add(usual);
-        } catch (const support::InputError&) { // NOLINT(bugprone-empty-catch): rules then lack the metric.
+        } catch (const support::InputError&) { // Rules then lack the metric.
         }
     }
     return events;

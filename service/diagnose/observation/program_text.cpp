@@ -4,6 +4,7 @@
 #include "service/flags/compiler.hpp"
 #include "service/flags/tree.hpp"
 #include "support/files.hpp"
+#include "support/paths.hpp"
 #include "support/pattern.hpp"
 #include "support/text.hpp"
 
@@ -124,7 +125,7 @@ private:
             fmt::format("The build compiles in {}, outside the copy, so it changes files there. Give a --tree that "
                         "holds that folder.",
                         folder.string());
-        if (!flags::is_within(real_path(folder), real_path(m_folder)) && !std::exchange(m_has_left_copy, true)) {
+        if (!support::lies_within(real_path(folder), real_path(m_folder)) && !std::exchange(m_has_left_copy, true)) {
             m_text.notes.push_back(note);
         }
     }
@@ -202,7 +203,7 @@ private:
         for (const bottlenecks::Remark& remark : call.remarks) {
             const auto [entry, is_new] = remarked.try_emplace(remark.file);
             if (const fs::path path = is_new ? real_path(call.folder / remark.file) : "";
-                is_new && !flags::is_within(path, "/usr")) {
+                is_new && !support::lies_within(path, "/usr")) {
                 entry->second = add(path);
             }
             if (entry->second != nullptr) {
@@ -214,7 +215,7 @@ private:
     /// The user's file of which this is a copy, or which it is.
     std::optional<fs::path> original_of(const fs::path& path, const std::string& bytes) const
     {
-        if (!flags::is_within(path, m_folder)) {
+        if (!support::lies_within(path, m_folder)) {
             return path;
         }
         const auto is_same = [&](const fs::path& other) {
@@ -223,8 +224,8 @@ private:
         // The stages may make a copy of their own, as those that `lamarck flags` writes do.
         for (const auto& [tree, copy] : {std::pair<fs::path, fs::path>{m_copy.tree, m_folder / k_tree_folder},
                                          {m_confinement.tree, m_confinement.copy}}) {
-            const fs::path in_tree = (tree / path.lexically_relative(copy)).lexically_normal();
-            if (!copy.empty() && flags::is_within(path, copy) && is_same(in_tree)) {
+            fs::path in_tree = (tree / path.lexically_relative(copy)).lexically_normal();
+            if (!copy.empty() && support::lies_within(path, copy) && is_same(in_tree)) {
                 return in_tree;
             }
         }
@@ -243,18 +244,19 @@ private:
             }
         }
         const bool is_tree_used =
-            sources.empty() || std::any_of(sources.begin(), sources.end(),
-                                           [&](const fs::path& file) { return flags::is_within(file, m_copy.tree); });
+            sources.empty() || std::any_of(sources.begin(), sources.end(), [&](const fs::path& file) {
+                return support::lies_within(file, m_copy.tree);
+            });
         fs::path& root = m_text.root = is_tree_used ? m_copy.tree : sources.front().parent_path();
         for (const fs::path& source : sources) {
-            while (!flags::is_within(source, root)) {
+            while (!support::lies_within(source, root)) {
                 root = root.parent_path();
             }
         }
         for (auto& [path, file] : m_files) {
-            file.name = !file.original                           ? path.lexically_relative(m_folder)
-                        : flags::is_within(*file.original, root) ? file.original->lexically_relative(root)
-                                                                 : *file.original;
+            file.name = !file.original                               ? path.lexically_relative(m_folder)
+                        : support::lies_within(*file.original, root) ? file.original->lexically_relative(root)
+                                                                     : *file.original;
         }
     }
 

@@ -22,7 +22,7 @@ struct Point {
 
 struct Mark {
     std::string style; ///< Classes of report.css, such as a colour and `dashed`.
-    std::string tip{}; ///< Shown on hover.
+    std::string tip;   ///< Shown on hover.
 };
 
 /// Two axes and what is drawn between them, as SVG that needs no script. Marks are drawn in the order of the calls,

@@ -19,6 +19,7 @@ std::vector<FrontPoint> spread_over(const std::vector<FrontPoint>& front, std::s
         return front;
     }
     std::vector<FrontPoint> some;
+    some.reserve(most);
     for (std::size_t i = 0; i < most; ++i) {
         some.push_back(front[i * (front.size() - 1) / (most - 1)]);
     }

@@ -22,7 +22,7 @@ constexpr int k_value_columns = 3;
 struct ValueRow {
     std::string label;
     std::string whole_label;
-    std::vector<double> costs{}; ///< Sorted.
+    std::vector<double> costs; ///< Sorted.
     std::size_t failed = 0;
     bool has_best = false;
 };

@@ -228,6 +228,20 @@ TEST_CASE("no link is a way to change the user's files", "[confinement]")
     CHECK(home.cost("flags --build 'cc {flags} m.c -o m'" + run) == "7.0");
 }
 
+TEST_CASE("a hard link outside the tree is no way to change its files", "[confinement]")
+{
+    const Kernel kernel = GENERATE(Kernel::full, Kernel::landlock_only);
+    if (!offers(kernel)) {
+        return;
+    }
+    const Home home(kernel);
+    home.write("m.c", k_updater);
+    home.write("data/own.dat", "7");
+    REQUIRE(home.shell("(cd data && seq " + std::string(GENERATE("1", "150")) +
+                       " | xargs touch) && mkdir ../old && cp -al data ../old/ && ln m.c data/m.txt") == 0);
+    CHECK(home.cost("flags m.c --run './m APP/../old/data/own.dat >&2; ./m'") == "7.0");
+}
+
 TEST_CASE("a second mount of the tree is no way to change it", "[confinement]")
 {
     const Kernel kernel = GENERATE(Kernel::full, Kernel::landlock_only);

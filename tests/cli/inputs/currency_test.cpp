@@ -28,6 +28,22 @@ struct Edit {
 
 } // namespace
 
+TEST_CASE("a file that only a rare configuration reads counts too")
+{
+    const Scratch scratch;
+    const std::string file = GENERATE("project/tables/rare", "data/rare");
+    scratch.write("data/usual", "t=1");
+    scratch.write(file, "t=9");
+    scratch.write("project/notes", "");
+    scratch.write("project/p.json", R"j({"parameters": {"n": {"range": [1, 12]}}, "baseline": {"n": 1}, "warmup": 0,
+        "repetitions": 1, "confirm": {"finalists": 1}, "stages": [{"metrics": {"time": {"regex": "t=(.+)"}}, "shell":
+        "cd {problem_dir}/..; test {n} = 7 && cat )j" +
+                                        file + R"( || cat data/usual"}]})");
+    shell(scratch, "lamarck tune project/p.json --seed 1");
+    CHECK(best(scratch, "current", "echo more > project/notes") == "true");
+    CHECK(best(scratch, "current", "echo t=0.5 > " + file) == "false");
+}
+
 TEST_CASE("whatever a stage uses is named when it changes, and measured anew")
 {
     const Edit edit = GENERATE(values<Edit>({

@@ -55,6 +55,58 @@ TEST_CASE("every run starts from the files as the build left them")
     CHECK(std::stod(at(support::parse_json(json, "tune"), "speedup")) == Approx(3));
 }
 
+TEST_CASE("a checkpoint outside the folder does not reach the next run")
+{
+    const Scratch scratch;
+    const std::string run =
+        GENERATE("test -f done && echo t=0.1 || {{ echo t={n}; touch done; }}",
+                 "cat state || echo t={n}; echo t=0.1 > state", "cat state{n} || echo t={n}; echo t=0.1 > state{n}",
+                 "cat $(ls step* | tail -1) /dev/null | grep t || echo t={n}; "
+                 "echo t=0.1 | tee step1 > step2",
+                 "test ! -e result || exit 1; echo t={n} | tee result");
+    CAPTURE(run);
+    write_timed_problem(scratch, R"({"shell": "true"})", R"("shell": "cd {problem_dir}/state; )" + run + "\"",
+                        k_repeated);
+    const std::string json = shell(scratch, "mkdir state; lamarck tune p.json --jobs 2 --json 2> log");
+    CHECK(times(scratch) == "1 2 3");
+    CHECK(std::stod(at(support::parse_json(json, "tune"), "speedup")) == Approx(3));
+    CHECK(shell(scratch, "ls state").empty());
+    CHECK_THAT(scratch.read("log"), has("it is removed after each"));
+}
+
+TEST_CASE("outputs, the user's own files and what a warm-up prepares stay outside the folder")
+{
+    const Scratch scratch;
+    const auto left_by = [&](const std::string& run, const std::string& keys) {
+        write_timed_problem(scratch, R"({"shell": "true"})", R"("shell": "echo t={n} | tee out; )" + run + "\"", keys);
+        return shell(scratch, "mkdir -p state; lamarck tune p.json >&2; ls state | xargs");
+    };
+    SECTION("an output")
+    {
+        CHECK(left_by("cp out {problem_dir}/state/{n}", k_repeated) == "1 2 3");
+    }
+    SECTION("a file that was there before")
+    {
+        scratch.write("state/count", "0");
+        CHECK(left_by("cd {problem_dir}/state; read c < count; echo $((c + 1)) > count", k_repeated) == "count");
+        CHECK(std::stoi(scratch.read("state/count")) > 3);
+    }
+    SECTION("a cache")
+    {
+        CHECK(left_by("cd {problem_dir}/state; test -f wisdom || echo > wisdom", R"("warmup": 1)") == "wisdom");
+    }
+}
+
+TEST_CASE("runs side by side may not share a checkpoint")
+{
+    const Scratch scratch;
+    write_timed_problem(scratch, R"({"shell": "true"})",
+                        R"("exclusive": false, "shell": "echo t={n}; cd {problem_dir}; test -f s{n} || echo > s{n}")");
+    const Ended ended = run(scratch, "tune p.json --jobs 2");
+    CHECK(ended.status == 2);
+    CHECK_THAT(ended.err, has("Let it use {work_dir}/s"));
+}
+
 TEST_CASE("data that runs only read is not copied between them")
 {
     const Scratch scratch;
