@@ -211,4 +211,30 @@ Verdict hold_contest(const ContestRules& rules, const RunOnce& run)
     return Contest(rules, run).hold();
 }
 
+bool has_step(const Verdict& verdict)
+{
+    constexpr double k_least_step = 0.25;
+    const auto is_below = [](std::span<const double> low, std::span<const double> high) {
+        const double top = *std::max_element(low.begin(), low.end());
+        return *std::min_element(high.begin(), high.end()) > top + k_least_step * std::abs(top);
+    };
+    for (std::size_t round = 1; round < 3 * std::size_t{problems::Protocol::k_most_rounds}; ++round) {
+        std::size_t judged = 0;
+        std::size_t risen = 0;
+        std::size_t fallen = 0;
+        for (const Verdict::Entrant& entrant : verdict.entrants) {
+            // Within the round of the step, either speed may hold.
+            if (const std::span costs(entrant.costs); round + 1 < costs.size()) {
+                ++judged;
+                risen += is_below(costs.first(round), costs.subspan(round + 1)) ? 1 : 0;
+                fallen += is_below(costs.subspan(round + 1), costs.first(round)) ? 1 : 0;
+            }
+        }
+        if (judged > 1 && std::max(risen, fallen) == judged) {
+            return true;
+        }
+    }
+    return false;
+}
+
 } // namespace lamarck::analysis

@@ -28,4 +28,7 @@ using RunOnce = std::function<std::optional<double>(std::size_t entrant)>;
 /// entrant comes out best. Where none is better than the reference, one is said to be in at most 2.5 % of contests.
 results::Verdict hold_contest(const ContestRules& rules, const RunOnce& run);
 
+/// Whether all entrants' runs changed by far, and alike, from one round on. Their medians then say little.
+bool has_step(const results::Verdict& verdict);
+
 } // namespace lamarck::analysis

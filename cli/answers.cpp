@@ -44,6 +44,8 @@ std::string explain(Ending ending)
         return "it was interrupted";
     case Ending::failing:
         return fmt::format("the first {} evaluations all failed alike", service::k_alike_failures);
+    case Ending::differing:
+        return "the output of nearly all candidates differs from the baseline's";
     case Ending::disk_full:
         return "the disk is full";
     case Ending::input_changed:
@@ -52,13 +54,15 @@ std::string explain(Ending ending)
     return "an input has changed";
 }
 
-std::string describe_trial(const results::Trial& trial, const problems::Goal& goal)
+std::string describe_trial(const results::Trial& trial, const service::Standing& standing)
 {
     if (!trial.cost) {
         return fmt::format("trial {}, {}", number_of(trial.key), describe_failure(trial.outcome));
     }
-    return fmt::format("{} = {} (trial {}, {}{})", goal.objective.formula.text(), figure(goal.cost_of(*trial.cost)),
-                       number_of(trial.key), trial.samples > 1 ? "median of " : "", count_of(trial.samples, "run"));
+    return fmt::format("{} (trial {}, {}{}{})",
+                       describe_cost(*trial.ranked_cost(), standing.selection.problem.goal, standing.units),
+                       number_of(trial.key), trial.samples > 1 ? "median of " : "", count_of(trial.samples, "run"),
+                       trial.corrected ? ", corrected for drift" : "");
 }
 
 using Rows = std::vector<std::vector<std::string>>;
@@ -66,9 +70,9 @@ using Rows = std::vector<std::vector<std::string>>;
 Rows unconfirmed_rows(const service::Standing& standing)
 {
     const problems::Problem& problem = standing.selection.problem;
-    Rows rows{{"Best:", describe_trial(*standing.best, problem.goal)}};
+    Rows rows{{"Best:", describe_trial(*standing.best, standing)}};
     if (standing.baseline) {
-        rows.push_back({"Baseline:", describe_trial(*standing.baseline, problem.goal)});
+        rows.push_back({"Baseline:", describe_trial(*standing.baseline, standing)});
     }
     if (standing.speedup) {
         rows.push_back({"Speed-up:", fmt::format("{:.3f}x{}", *standing.speedup,
@@ -77,12 +81,12 @@ Rows unconfirmed_rows(const service::Standing& standing)
     return rows;
 }
 
-Rows confirmed_rows(const results::Verdict& verdict, const problems::Goal& goal)
+Rows confirmed_rows(const results::Verdict& verdict, const problems::Goal& goal, const problems::Units& units)
 {
     const auto line = [&](std::size_t index) {
         const results::Verdict::Entrant& entrant = verdict.entrants[index];
         return fmt::format("{}, trial {}",
-                           entrant.has_failed ? "failed when it was run again" : describe(entrant, goal),
+                           entrant.has_failed ? "failed when it was run again" : describe(entrant, goal, units),
                            number_of(entrant.trial.value()));
     };
     Rows rows{{"Best:", line(verdict.winner.value())}};
@@ -113,6 +117,17 @@ void print_front(const service::Standing& standing)
     print_table(rows, "  ");
 }
 
+std::string describe_worth(const service::Standing& standing, const std::string& name)
+{
+    const results::Verdict verdict = standing.verdict.value_or(results::Verdict());
+    for (const auto& [parameter, gain] : verdict.contributions) {
+        if (parameter == name) {
+            return fmt::format("worth {:.2f}x ({:.2f} to {:.2f})", gain.estimate, gain.low, gain.high);
+        }
+    }
+    return "";
+}
+
 void print_configuration(const service::Standing& standing)
 {
     const problems::Problem& problem = standing.selection.problem;
@@ -126,8 +141,9 @@ void print_configuration(const service::Standing& standing)
         if (problem.reduces && std::count(changed.begin(), changed.end(), problem.space.find_parameter(name)) == 0) {
             ++unchanged;
         } else {
-            rows.push_back(
-                {name, value.str(), before.is_none() || before == value ? "" : "(baseline: " + before.str() + ")"});
+            rows.push_back({name, value.str(),
+                            before.is_none() || before == value ? "" : "(baseline: " + before.str() + ")",
+                            describe_worth(standing, name)});
         }
     }
     print_table(rows, "  ");
@@ -179,12 +195,15 @@ void print_standing(const service::Standing& standing)
                                                 : "No configuration with the fixed values has worked.");
         return;
     }
-    auto rows = standing.verdict ? confirmed_rows(*standing.verdict, goal) : unconfirmed_rows(standing);
+    auto rows = standing.verdict ? confirmed_rows(*standing.verdict, goal, standing.units) : unconfirmed_rows(standing);
+    if (standing.unchecked) {
+        rows.push_back({"Caution:", *standing.unchecked});
+    }
     // The objective has its line, and its median over all runs would contradict that of the fresh ones.
     problems::Metrics others = standing.best->metrics;
     others.erase(goal.objective.formula.text());
     if (!others.empty()) {
-        rows.push_back({"Metrics:", describe(others)});
+        rows.push_back({"Metrics:", describe(others, standing.units)});
     }
     print_table(rows);
     print_configuration(standing);
@@ -268,7 +287,7 @@ bool SearchAnswer::remark_and_judge() const
                                  : std::nullopt) {
         remark_on_failure(*failure, m_conclusion);
     }
-    return has_failed || ending == Ending::input_changed || ending == Ending::disk_full;
+    return has_failed || ending == Ending::input_changed || ending == Ending::differing || ending == Ending::disk_full;
 }
 
 void print_how_to_continue(const std::filesystem::path& database, std::optional<Ending> ending)

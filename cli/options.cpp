@@ -87,6 +87,11 @@ Setter path_into(fs::path& target)
     };
 }
 
+Setter texts_into(std::vector<std::string>& target)
+{
+    return [&target](const std::string& text) { target.push_back(text); };
+}
+
 Setter paths_into(std::vector<fs::path>& target)
 {
     return [&target](const std::string& text) { path_into(target.emplace_back())(text); };

@@ -17,6 +17,7 @@ double parse_seconds(const std::string& text);
 std::size_t parse_choice(const std::string& text, const std::vector<std::string>& names);
 
 Setter text_into(std::string& target);
+Setter texts_into(std::vector<std::string>& target);
 Setter path_into(std::filesystem::path& target);
 Setter paths_into(std::vector<std::filesystem::path>& target);
 

@@ -80,11 +80,13 @@ std::string figure(double value)
                                                            : fmt::format("{:.4g}", value);
 }
 
-std::string describe(const problems::Metrics& metrics)
+std::string describe(const problems::Metrics& metrics, const problems::Units& units)
 {
     std::vector<std::string> parts;
     for (const auto& [name, value] : metrics) {
-        parts.push_back(name + " " + figure(value));
+        const auto unit = units.find(name);
+        parts.push_back(name + " " + figure(value) +
+                        (unit == units.end() || unit->second.empty() ? "" : " " + unit->second));
     }
     return support::join(parts, ", ");
 }

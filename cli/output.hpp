@@ -24,8 +24,8 @@ void print_table(const std::vector<std::vector<std::string>>& rows, std::string_
 /// A measurement in four digits.
 std::string figure(double value);
 
-/// "time 0.1234, power 130".
-std::string describe(const problems::Metrics& metrics);
+/// "time 0.1234 s, power 130".
+std::string describe(const problems::Metrics& metrics, const problems::Units& units = {});
 
 /// "12 ok, 3 timeout".
 std::string describe(const results::Tally& tally);

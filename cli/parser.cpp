@@ -129,7 +129,14 @@ void Command::optional_arguments(const std::string& name, const std::string& hel
 
 void Command::option(const std::string& name, const std::string& value, const std::string& help, Setter setter) const
 {
-    add_valued(*m_app, name, value, help, std::move(setter))->take_last();
+    CLI::Option* const option = add_valued(*m_app, name, value, help, std::move(setter))->take_last();
+    option->each([name, first = std::optional<std::string>()](const std::string& text) mutable {
+        if (first.value_or(text) != text) {
+            throw support::InputError(
+                fmt::format("{} is given twice, as {} and as {}; keep one", name, in_quotes(*first), in_quotes(text)));
+        }
+        first = text;
+    });
 }
 
 void Command::options(const std::string& name, const std::string& value, const std::string& help, Setter setter) const

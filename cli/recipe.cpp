@@ -12,6 +12,9 @@ namespace lamarck::cli {
 void print_recipe(const service::Standing& standing)
 {
     if (const auto recipe = service::flags::recipe_of(standing)) {
+        if (recipe->is_baseline) {
+            print("Keep the baseline.");
+        }
         print("Build from scratch with:\n  " + recipe->build + "\nRun with:\n  " + recipe->run);
     }
 }

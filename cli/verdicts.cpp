@@ -2,6 +2,7 @@
 
 #include "cli/output.hpp"
 #include "models/summary.hpp"
+#include "problems/units.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>
@@ -14,11 +15,17 @@ std::string describe(const models::Interval& speedup)
                        100 * results::Verdict::k_confidence, speedup.low, speedup.high);
 }
 
-std::string describe(const results::Verdict::Entrant& entrant, const problems::Goal& goal)
+std::string describe_cost(double cost, const problems::Goal& goal, const problems::Units& units)
+{
+    const std::string unit = problems::unit_of(goal.objective.formula, units);
+    return fmt::format("{} = {}{}", goal.objective.formula.text(), figure(goal.cost_of(cost)),
+                       unit.empty() ? "" : " " + unit);
+}
+
+std::string describe(const results::Verdict::Entrant& entrant, const problems::Goal& goal, const problems::Units& units)
 {
     const std::size_t outliers = models::find_outliers(entrant.costs).size();
-    return fmt::format("{} = {} (median of {}{})", goal.objective.formula.text(),
-                       figure(goal.cost_of(models::median(entrant.costs))),
+    return fmt::format("{} (median of {}{})", describe_cost(models::median(entrant.costs), goal, units),
                        support::count_of(entrant.costs.size(), "fresh run"),
                        outliers > 0 ? ", " + support::count_of(outliers, "outlier") : "");
 }

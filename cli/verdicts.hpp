@@ -10,7 +10,11 @@ namespace lamarck::cli {
 std::string describe(const models::Interval& speedup);
 
 /// "time = 0.123 (median of 8 fresh runs, 1 outlier)".
-std::string describe(const results::Verdict::Entrant& entrant, const problems::Goal& goal);
+std::string describe(const results::Verdict::Entrant& entrant, const problems::Goal& goal,
+                     const problems::Units& units = {});
+
+/// "time = 0.1234 s".
+std::string describe_cost(double cost, const problems::Goal& goal, const problems::Units& units);
 
 /// The winner against the reference, with the words "no significant gain" where there is none.
 /// Empty if there is no working reference.

@@ -1,18 +1,71 @@
 #include "evaluator/evaluation.hpp"
 
 #include "evaluator/cache/build_keys.hpp"
+#include "evaluator/outputs/collection.hpp"
+#include "problems/inputs/file_state.hpp"
 #include "support/files.hpp"
+#include "support/paths.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
 
 namespace lamarck::evaluator {
 using Names = std::vector<std::string>;
+namespace {
+
+/// Whether it has run a program that an earlier stage has built in the folder, and has itself compiled nothing.
+bool only_runs_product(const ProcessResult& result, const std::string& folder)
+{
+    const std::vector<FileAccess>& all = result.trace ? result.trace->accesses : std::vector<FileAccess>();
+    const auto is_product_with = [&](unsigned uses) {
+        return [&folder, uses](const FileAccess& access) {
+            return access.has(uses) && support::lies_within(access.path, folder) && is_compiled_file(access.path);
+        };
+    };
+    return std::any_of(all.begin(), all.end(), is_product_with(FileAccess::k_executed)) &&
+           std::none_of(all.begin(), all.end(), is_product_with(FileAccess::k_changing));
+}
+
+} // namespace
 
 Evaluation::Evaluation(StageRunner& runner, const Request& request)
-    : m_runner(runner), m_workshop(runner.workshop()), m_request(request), m_observer(runner, request, m_outcome),
+    : m_runner(runner), m_workshop(runner.workshop()), m_request(request), m_outcome{.units = request.pace.units},
+      m_observer(runner, request, m_outcome), m_outputs(m_workshop, request, m_outcome),
       m_builder(m_workshop, request, m_observer, m_outcome)
 {
+}
+
+bool Evaluation::run_earlier(const StagePlan& plan, bool is_traced, problems::Metrics& metrics)
+{
+    const problems::Stage& stage = *plan.stage;
+    const std::filesystem::path& folder = m_request.folder;
+    const bool may_run_program = stage.produces.empty() && m_outputs.covers(stage);
+    const bool is_timed = may_run_program && (stage.is_exclusive || is_judged(m_workshop.problem.goal, stage));
+    std::optional<FolderReset> before;
+    if (is_timed || stage.kept) {
+        const auto overwritten = m_workshop.memory.with([](const StageFacts& facts) { return facts.overwritten; });
+        before.emplace(folder, stage.kept ? overwritten : std::set<std::string>(),
+                       std::set{stage.name + ".stdout", stage.name + ".stderr"});
+    }
+    const ProcessResult result = m_observer.run(m_outputs.adapted(plan), is_traced);
+    if (!m_runner.accept(plan, result, folder, m_outcome, metrics)) {
+        return false;
+    }
+    // A timed stage may be a build. A program that is not timed may be a generator, whose files are no results.
+    const auto written = is_timed ? before->written() : std::vector<std::filesystem::path>();
+    if (is_timed ? std::none_of(written.begin(), written.end(),
+                                [&](const auto& name) { return is_compiled_file(folder / name); })
+                 : may_run_program && only_runs_product(result, m_observer.folders().evaluation)) {
+        m_outputs.check(plan, result, written);
+    }
+    if (!m_outcome.is_ok()) {
+        blame(stage, result, m_outcome);
+    } else if (std::set<std::string> lost = stage.kept ? before->reset(*stage.kept) : std::set<std::string>();
+               !lost.empty()) {
+        m_workshop.memory.with([&](StageFacts& facts) { facts.overwritten.merge(lost); });
+        throw Builder::StartOver();
+    }
+    return m_outcome.is_ok();
 }
 
 bool Evaluation::build(std::function<bool()> steps)
@@ -35,8 +88,13 @@ bool Evaluation::take_steps(std::size_t first)
 
 bool Evaluation::build_again()
 {
-    support::remove_tree(m_request.folder);
-    std::filesystem::create_directories(m_request.folder);
+    // The folder itself stays, since a new one would pass for one that has vanished.
+    std::error_code ignored;
+    std::filesystem::permissions(m_request.folder, std::filesystem::perms::owner_all,
+                                 std::filesystem::perm_options::add, ignored);
+    for (const std::string& name : problems::entries_of(m_request.folder)) {
+        support::remove_tree(m_request.folder / name);
+    }
     m_builder.start_over();
     return take_steps(0);
 }
@@ -44,16 +102,16 @@ bool Evaluation::build_again()
 bool Evaluation::claim(const std::string& essence)
 {
     m_outcome.identity = support::digest_of(essence);
-    m_outcome.is_duplicate =
-        m_workshop.known != nullptr && !m_request.is_repeat && !m_workshop.known->claim(*m_outcome.identity);
+    m_outcome.is_duplicate = m_workshop.known != nullptr && !m_request.is_repeat && !m_request.pace.is_retry &&
+                             !m_workshop.known->claim(*m_outcome.identity);
     return !m_outcome.is_duplicate;
 }
 
 Measurement Evaluation::start_measurement(const StagePlan& plan, const Inspector& inspect)
 {
-    return {
-        {m_runner, m_observer, m_request, m_outcome, m_builder.metrics(), [this] { return build_again(); }, inspect},
-        plan};
+    return {{m_runner, m_observer, m_outputs, m_request, m_outcome, m_builder.metrics(),
+             [this] { return build_again(); }, inspect},
+            plan};
 }
 
 std::unique_lock<std::mutex> Evaluation::await_first_observation(const StagePlan& plan) const

@@ -15,6 +15,10 @@ public:
     /// must be made anew, all that this was given is called again, so it must outlive the evaluation.
     bool build(std::function<bool()> steps);
 
+    /// Runs a stage before the last, and accepts it as StageRunner does. If it runs the program, its output is
+    /// compared. If it has patterns to keep, all else that it did in the folder is undone. Throws like Builder::take.
+    bool run_earlier(const StagePlan& plan, bool is_traced, problems::Metrics& metrics);
+
     /// Gives the outcome the identity of `essence`, which is all that decides its measurements. If that identity is
     /// known and the request is no repeat, marks the outcome as a duplicate and gives false.
     bool claim(const std::string& essence);
@@ -46,6 +50,7 @@ private:
     const Request& m_request;
     problems::Outcome m_outcome;
     Observer m_observer;
+    OutputCheck m_outputs;
     Builder m_builder;
     std::vector<std::function<bool()>> m_steps;
 };

@@ -25,6 +25,7 @@ struct Workshop {
     std::size_t timed_runs = 1;                         ///< Side by side on this machine, where the user shares a node.
     problems::AnomalyCounter count_anomalies = nullptr; ///< Needed where a metric counts them.
     std::filesystem::path search_folder{};              ///< What lamarck keeps there is no input of a stage.
+    bool has_waiting_input = false;                     ///< On our own standard input.
     mutable StageMemory memory{};
     mutable UnreadFiles unread_files{};
     mutable std::mutex first_observation{}; ///< Held by the evaluation that makes it.

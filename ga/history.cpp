@@ -7,6 +7,14 @@
 namespace lamarck::ga {
 using problems::Configuration;
 
+void Result::scale(double factor)
+{
+    for (double& cost : costs) {
+        cost *= factor;
+    }
+    lower_bound = lower_bound ? std::optional(*lower_bound * factor) : std::nullopt;
+}
+
 std::optional<TrialId> History::find(const Configuration& configuration) const
 {
     const auto found = m_ids.find(configuration.digest().low);

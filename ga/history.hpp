@@ -19,6 +19,9 @@ struct Result {
     std::vector<double> second_costs;  ///< Under the second objective, if there is one.
 
     bool is_ok() const { return !costs.empty(); }
+
+    /// Multiplies the first objective's costs, and the bound.
+    void scale(double factor);
 };
 
 /// The cache that all populations share: what was asked for, and what came of it.

@@ -12,12 +12,14 @@ namespace lamarck::problems {
 using support::in_quotes;
 namespace {
 
-std::string values_read(const MetricFormula& formula, const Metrics& sample)
+std::string values_read(const MetricFormula& formula, const Metrics& sample, const Assignment& options)
 {
     std::vector<std::string> parts;
     for (const std::string& name : formula.names()) {
         if (const auto metric = sample.find(name); metric != sample.end()) {
             parts.push_back(fmt::format("{} = {}", name, metric->second));
+        } else if (options.get(name).is_none()) {
+            parts.push_back("no value for " + name);
         }
     }
     return support::join(parts, ", ");
@@ -31,7 +33,7 @@ bool passes(const MetricFormula& check, const Metrics& sample, const Assignment&
         return metric == sample.end() || std::isfinite(metric->second);
     });
     const Expression::Result result = check.evaluate(sample, options);
-    return is_finite && (result.fault == Expression::Fault::absent || result.value.truth());
+    return is_finite && result.value.truth();
 }
 
 void judge_sample(const Goal& goal, const Metrics& sample, const Assignment& options, Outcome& outcome)
@@ -44,7 +46,7 @@ void judge_sample(const Goal& goal, const Metrics& sample, const Assignment& opt
     for (const MetricFormula& check : goal.checks) {
         if (!passes(check, sample, options)) {
             return outcome.fail(Status::wrong_output, fmt::format("the check {} fails with {}", in_quotes(check.text()),
-                                                                  values_read(check, sample)));
+                                                                  values_read(check, sample, options)));
         }
     }
     for (const auto& [name, value] : sample) {
@@ -57,7 +59,7 @@ void judge_sample(const Goal& goal, const Metrics& sample, const Assignment& opt
         if (objective->costs({sample}, options).empty()) {
             return outcome.fail(Status::run_failed, fmt::format("the objective {} is no number with {}",
                                                                 in_quotes(objective->formula.text()),
-                                                                values_read(objective->formula, sample)));
+                                                                values_read(objective->formula, sample, options)));
         }
     }
 }

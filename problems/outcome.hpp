@@ -31,6 +31,17 @@ support::Json metrics_json(const Metrics& metrics);
 /// Null members are left out. Throws InputError unless the others are numbers.
 Metrics metrics_from_json(const support::JsonField& object);
 
+/// By the name of a metric or the text of an objective.
+using Units = std::map<std::string, std::string, std::less<>>;
+
+/// A place where a run's output differs from the baseline's.
+struct OutputDifference {
+    std::string description;        ///< "line 3 has '1.5' in place of '1.25'".
+    std::string regex;              ///< For the text that differs; empty if it is not a part of a text.
+    std::string file;               ///< Empty for a stream.
+    std::optional<double> relative; ///< Between two real numbers.
+};
+
 struct InputRecord;
 
 /// What came of evaluating a configuration once. A bad configuration is an outcome, never an exception.
@@ -54,7 +65,7 @@ struct Outcome {
 
     std::vector<Metrics> warmups;      ///< Runs before the samples, which do not count.
     double run_seconds = 0;            ///< The median wall time of the samples, where we ran them.
-    std::optional<std::string> output; ///< What others are to be compared with, where that was asked for.
+    std::optional<std::string> output; ///< What runs are to be compared with, if that is new.
 
     /// The Slurm node that measured it, or several with commas between. Empty outside a cluster.
     std::string node;
@@ -71,6 +82,10 @@ struct Outcome {
         std::string checkpoint{}; ///< A file outside from which the next run would have started, and which is removed.
     };
     std::optional<Observation> observation;
+
+    std::vector<OutputDifference> differences; ///< That have failed it.
+    Units units;                               ///< Of the samples' metrics, where the program has printed them.
+    bool was_disturbed = false; ///< A stage was suspended, or a build timed out, which may not happen again.
 
     bool is_ok() const { return status == Status::ok; }
     void fail(Status failure, std::string reason);

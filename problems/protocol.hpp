@@ -10,8 +10,11 @@ namespace lamarck::problems {
 struct OutputRule {
     double relative = 0;
     double absolute = 0;
-    std::string file; ///< Empty for the standard output.
+    std::string file; ///< The only thing to compare; empty for all that a run prints and writes.
     std::vector<support::Pattern> ignored;
+    std::vector<std::string> ignored_files; ///< Patterns.
+    bool is_exact = false;   ///< Only the standard output counts, and nothing of it is left out for varying.
+    bool is_default = false; ///< The problem does not ask for it.
 };
 
 /// A run is cut short once it has taken both `factor` times as long as the best one and `slack` seconds longer.

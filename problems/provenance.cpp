@@ -108,7 +108,9 @@ support::Digest recipe_of(const Problem& problem)
                                     objective_of(problem.goal.objective),
                                     problem.goal.second ? objective_of(*problem.goal.second) : Json(),
                                     part(document, "output"),
-                                    part(document, "output").is_null() ? Json() : part(document, "baseline")};
+                                    part(document, "output").is_null() || part(document, "output").as<bool>() != nullptr
+                                        ? Json()
+                                        : part(document, "baseline")};
     return support::digest_of(sorted(recipe).dump());
 }
 

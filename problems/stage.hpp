@@ -82,7 +82,7 @@ struct MetricSource {
 
     std::string name;
     std::variant<WallTime, Regex, JsonFile, CsvFile, Anomalies, Usage, Counter, Energy> from;
-    Pick pick = Pick::last;
+    std::optional<Pick> pick; ///< Without it, all must be the same.
     double scale = 1;
     std::string place; ///< In the problem file, for messages.
 };
@@ -138,6 +138,8 @@ struct Stage {
     std::vector<FileTemplate> files;
     std::optional<std::vector<std::string>> inputs; ///< Absolute patterns; nothing means the files that it names.
     std::vector<Template> produces;
+    /// Patterns. If it has them, all else that it does in the evaluation's folder is undone.
+    std::optional<std::vector<std::string>> kept;
     std::vector<MetricSource> metrics;
     Limits limits;
     std::string folder;        ///< Where it runs, below the evaluation's folder.

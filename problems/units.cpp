@@ -1,7 +1,10 @@
 #include "problems/units.hpp"
 
 #include "support/formats/json_field.hpp"
+#include "support/quantity.hpp"
 #include "support/text.hpp"
+
+#include <cmath>
 
 namespace lamarck::problems {
 namespace {
@@ -20,6 +23,13 @@ std::string measured_unit(const MetricSource& metric)
     return std::holds_alternative<MetricSource::WallTime>(metric.from) ? "s" : "";
 }
 
+/// Milliseconds with a scale of 0.001 are seconds.
+std::string scaled_unit(const std::string& name, double scale)
+{
+    const auto unit = support::find_unit(name);
+    return scale == 1 ? name : unit && std::abs(unit->factor / scale - 1) < 1e-9 ? unit->dimension : "";
+}
+
 } // namespace
 
 Units declared_units(const support::JsonField& root)
@@ -33,7 +43,7 @@ Units declared_units(const support::JsonField& root)
     return units;
 }
 
-Units units_of(const Problem& problem, const Procedure& procedure)
+Units units_of(const Problem& problem, const Procedure& procedure, const Units& printed)
 {
     Units units;
     if (procedure.exastencils) {
@@ -46,7 +56,9 @@ Units units_of(const Problem& problem, const Procedure& procedure)
     }
     for (const Stage& stage : procedure.stages) {
         for (const MetricSource& metric : stage.metrics) {
-            units[metric.name] = measured_unit(metric);
+            const auto found = printed.find(metric.name);
+            units[metric.name] =
+                found != printed.end() ? scaled_unit(found->second, metric.scale) : measured_unit(metric);
         }
     }
     Units declared = declared_units(support::JsonField(problem.definition.document));

@@ -16,9 +16,9 @@ namespace {
 using Names = std::vector<std::string>;
 
 const Names k_kinds{"tune", "ask-tell", "import"};
-const Names k_endings{"budget",      "time",    "exhausted",       "nothing_new",   "swept",    "closed",
-                      "interrupted", "failing", "baseline_failed", "input_changed", "disk_full"};
-const Names k_purposes{"first", "identification", "reduction", "repeat", "drift", "confirmation"};
+const Names k_endings{"budget",      "time",    "exhausted",       "nothing_new",   "swept",     "closed",
+                      "interrupted", "failing", "baseline_failed", "input_changed", "disk_full", "differing"};
+const Names k_purposes{"first", "identification", "reduction", "repeat", "drift", "confirmation", "remeasurement"};
 
 [[noreturn]] void refuse(std::string_view text)
 {

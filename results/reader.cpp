@@ -60,7 +60,7 @@ void follow_move(Search& search, const Move& move)
 std::string select_trials(std::string_view clauses)
 {
     return fmt::format("SELECT id, search, config, repairs, status, cost, metrics, samples, stage, message, log, "
-                       "origin, population, generation, parents, identity, same_as FROM trial {}",
+                       "origin, population, generation, parents, identity, same_as, corrected FROM trial {}",
                        clauses);
 }
 
@@ -82,15 +82,17 @@ Trial trial_from(const Rows& row)
     }
     trial.outcome.identity = maybe_digest(row, 15);
     trial.same_as = row.maybe<TrialKey>(16);
+    trial.corrected = row.maybe<double>(17);
     return trial;
 }
 
 std::string select_evaluations(std::string_view condition)
 {
-    return fmt::format("SELECT trial, e.search, purpose, asks, ended, config, e.status, e.samples, seconds, repairs, "
-                       "identity, warmups, wall, node FROM evaluation e CROSS JOIN trial t ON t.id = trial "
-                       "WHERE {} ORDER BY e.id",
-                       condition);
+    return fmt::format(
+        "SELECT trial, e.search, purpose, asks, ended, config, e.status, e.samples, seconds, repairs, "
+        "identity, warmups, wall, node, e.id, corrected FROM evaluation e CROSS JOIN trial t ON t.id = trial "
+        "WHERE {} ORDER BY e.id",
+        condition);
 }
 
 Evaluation evaluation_from(const Rows& row)
@@ -109,6 +111,8 @@ Evaluation evaluation_from(const Rows& row)
     evaluation.outcome.warmups = samples_from(row.text(11));
     evaluation.outcome.run_seconds = row.real(12);
     evaluation.outcome.node = row.text(13);
+    evaluation.position = row.integer(14);
+    evaluation.corrected = row.maybe<double>(15);
     return evaluation;
 }
 
@@ -207,7 +211,8 @@ std::optional<Trial> Reader::find_trial(RevisionKey revision, const problems::As
 std::optional<Trial> Reader::cheapest(RevisionKey revision, const std::function<bool(const Trial&)>& accepts) const
 {
     for (Rows rows = m_connection.query(
-             fmt::format("SELECT id FROM trial WHERE {} AND cost NOT NULL ORDER BY cost, id", k_in_revision),
+             fmt::format("SELECT id FROM trial WHERE {} AND cost NOT NULL ORDER BY coalesce(corrected, cost), id",
+                         k_in_revision),
              {revision});
          rows.next();) {
         if (Trial candidate = trial(TrialKey{rows.integer(0)}); accepts(candidate)) {
@@ -226,7 +231,9 @@ std::vector<problems::Metrics> Reader::samples(TrialKey key) const
 {
     std::vector<problems::Metrics> all;
     for (Rows rows = m_connection.query(
-             "SELECT samples FROM evaluation WHERE trial = ? AND purpose != 'drift' ORDER BY id", {key});
+             "SELECT samples FROM evaluation WHERE trial = ?1 AND purpose != 'drift' AND (status = 'ok' OR "
+             "(SELECT status FROM trial WHERE id = ?1) != 'ok') ORDER BY id",
+             {key});
          rows.next();) {
         for (problems::Metrics& sample : samples_from(rows.text(0))) {
             all.push_back(std::move(sample));
@@ -248,6 +255,17 @@ std::optional<std::string> Reader::baseline_output(RevisionKey revision) const
 {
     Rows row = m_connection.query("SELECT output FROM revision WHERE id = ? AND output NOT NULL", {revision});
     return row.next() ? std::optional<std::string>(row.text(0)) : std::nullopt;
+}
+
+problems::Units Reader::printed_units(RevisionKey revision) const
+{
+    problems::Units units;
+    for (Rows rows =
+             m_connection.query("SELECT key, value FROM revision, json_each(units) WHERE revision.id = ?", {revision});
+         rows.next();) {
+        units.emplace(rows.text(0), rows.text(1));
+    }
+    return units;
 }
 
 std::vector<std::string> Reader::metric_names(RevisionKey revision) const

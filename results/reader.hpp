@@ -38,7 +38,7 @@ public:
     Trial trial(TrialKey key) const;
     /// Of several with these values, a working one, and then the one with most samples.
     std::optional<Trial> find_trial(RevisionKey revision, const problems::Assignment& asked) const;
-    /// The working trial with the lowest cost among those that `accepts`.
+    /// The working trial with the lowest ranked cost among those that `accepts`.
     std::optional<Trial> cheapest(RevisionKey revision, const std::function<bool(const Trial&)>& accepts) const;
     std::optional<Trial> last_failure(SearchKey search) const;
 
@@ -47,6 +47,8 @@ public:
     std::vector<Evaluation> evaluations(TrialKey key) const;
     /// What runs are compared with, once the baseline has given it.
     std::optional<std::string> baseline_output(RevisionKey revision) const;
+    /// Those that the program has printed behind its metrics.
+    problems::Units printed_units(RevisionKey revision) const;
     /// The names of all metrics, sorted.
     std::vector<std::string> metric_names(RevisionKey revision) const;
 

@@ -116,7 +116,8 @@ std::vector<Reading> readings_of(const Reader& reader, const Selection& selectio
     std::vector<Reading> readings;
     // Search by search, the index gives the rows in order, and SQLite has nothing to sort.
     for (const Search& search : selection.searches) {
-        for (Rows row = reader.connection().query("SELECT id, config, repairs, status, cost, samples, population "
+        for (Rows row = reader.connection().query("SELECT id, config, repairs, status, iif(cost IS NULL, NULL, "
+                                                  "coalesce(corrected, cost)), samples, population "
                                                   "FROM trial WHERE search = ? ORDER BY id",
                                                   {search.key});
              row.next();) {

@@ -10,7 +10,7 @@ struct Reading {
     SearchKey search{};
     problems::Configuration configuration; ///< With the generator's repairs.
     problems::Status status = problems::Status::ok;
-    std::optional<double> cost;
+    std::optional<double> cost; ///< Corrected for the drift of the machine.
     std::size_t samples = 0;
     std::optional<std::size_t> population; ///< Nothing for an imported one.
 };

@@ -68,15 +68,17 @@ enum class Ending : std::uint8_t {
     failing,
     baseline_failed,
     input_changed,
-    disk_full
+    disk_full,
+    differing ///< Nearly all candidates differ from the baseline in their output.
 };
 enum class Purpose : std::uint8_t {
     first,
     identification, ///< A build without a run. It is never stored.
     reduction,      ///< The first of a trial that simplifies the winner.
     repeat,         ///< The strategy wanted more samples.
-    drift,       ///< The baseline again, to see whether the machine has changed. It is not part of the trial's summary.
-    confirmation ///< A fresh run of a finalist.
+    drift, ///< The baseline again, to see whether the machine has changed. It is not part of the trial's summary.
+    confirmation, ///< A fresh run of a finalist.
+    remeasurement ///< Of a trial that ran while the machine changed its speed.
 };
 
 /// It came to its end by itself, and was neither stopped nor broken off.
@@ -124,6 +126,10 @@ struct Trial {
     std::size_t samples = 0;
     std::optional<Lineage> lineage; ///< Nothing for an imported one.
     std::optional<TrialKey> same_as;
+    std::optional<double> corrected; ///< Its cost had the machine kept its first speed, where that has changed.
+
+    /// By which trials compare.
+    std::optional<double> ranked_cost() const { return cost && corrected ? corrected : cost; }
 };
 
 /// One result as it came in.
@@ -134,7 +140,9 @@ struct Evaluation {
     std::uint64_t asks = 0; ///< How often the strategy had been asked by then.
     double ended = 0;       ///< Seconds into the search.
     problems::Assignment asked;
-    problems::Outcome outcome; ///< Without stage, message and log.
+    problems::Outcome outcome;       ///< Without stage, message and log.
+    std::int64_t position = 0;       ///< Rises with time.
+    std::optional<double> corrected; ///< Its trial's.
 };
 
 } // namespace lamarck::results

@@ -174,7 +174,9 @@ ALTER TABLE revision ADD folder    TEXT /* The problem's folder when the paths i
 ALTER TABLE revision ADD variables TEXT /* The inherited ones, a line each, with short digests of their values. */;
 ALTER TABLE revision ADD gap       TEXT /* Why `input` may be incomplete. */;
 ALTER TABLE revision ADD used      TEXT /* The names in its own folder that a run has used, a line each. */;
+ALTER TABLE revision ADD units     TEXT /* JSON: those that the program has printed, in which its metrics are stored. */;
 ALTER TABLE revision ADD cause     TEXT /* Why its results do not go with those before it. */;
+ALTER TABLE trial ADD corrected REAL /* Its cost had the machine kept its first speed. NULL unless that has changed. */;
 
 CREATE TABLE input ( -- A path that a stage was seen to use outside its evaluation's folder.
     revision INTEGER NOT NULL REFERENCES revision,

@@ -133,7 +133,7 @@ std::optional<Trial> best_trial(const Reader& reader, const Selection& selection
         if (!is_usable(winner)) {
             return reader.cheapest(selection.revision.key, is_usable);
         }
-        if (!best || winner.cost < best->cost) {
+        if (!best || winner.ranked_cost() < best->ranked_cost()) {
             best = std::move(winner);
         }
         if (search.verdict && (search.plan.pins.empty() || search.plan.pins == selection.pins)) {
@@ -145,7 +145,7 @@ std::optional<Trial> best_trial(const Reader& reader, const Selection& selection
         }
     }
     if (auto baseline = overlooked_baseline(reader, selection);
-        best && baseline && is_usable(*baseline) && baseline->cost < best->cost) {
+        best && baseline && is_usable(*baseline) && baseline->ranked_cost() < best->ranked_cost()) {
         return baseline;
     }
     return best ? best : reader.cheapest(selection.revision.key, is_usable);

@@ -9,18 +9,27 @@ using support::Json;
 using support::JsonField;
 namespace {
 
+Json interval_to_json(const models::Interval& interval)
+{
+    return Json::object({{"estimate", interval.estimate}, {"low", interval.low}, {"high", interval.high}});
+}
+
+models::Interval interval_from(const JsonField& field)
+{
+    const auto high = field.find("high");
+    return {field.at("estimate").number(), field.at("low").number(),
+            high ? high->number() : std::numeric_limits<double>::infinity()};
+}
+
 Json entrant_json(const Verdict::Entrant& entrant)
 {
     const auto& speedup = entrant.speedup;
-    return Json::object(
-        {{"trial", entrant.trial ? Json(static_cast<std::int64_t>(*entrant.trial)) : Json()},
-         {"costs", Json::array_of(entrant.costs)},
-         {"failed", entrant.has_failed},
-         {"speedup",
-          speedup ? Json::object({{"estimate", speedup->estimate}, {"low", speedup->low}, {"high", speedup->high}})
-                  : Json()},
-         {"beats_reference", entrant.beats_reference},
-         {"tied", entrant.is_tied}});
+    return Json::object({{"trial", entrant.trial ? Json(static_cast<std::int64_t>(*entrant.trial)) : Json()},
+                         {"costs", Json::array_of(entrant.costs)},
+                         {"failed", entrant.has_failed},
+                         {"speedup", speedup ? interval_to_json(*speedup) : Json()},
+                         {"beats_reference", entrant.beats_reference},
+                         {"tied", entrant.is_tied}});
 }
 
 Verdict::Entrant entrant_from(const JsonField& field)
@@ -35,9 +44,7 @@ Verdict::Entrant entrant_from(const JsonField& field)
         entrant.costs.push_back(cost.number());
     }
     if (const auto speedup = field.find("speedup")) {
-        const auto high = speedup->find("high");
-        entrant.speedup = {speedup->at("estimate").number(), speedup->at("low").number(),
-                           high ? high->number() : std::numeric_limits<double>::infinity()};
+        entrant.speedup = interval_from(*speedup);
     }
     return entrant;
 }
@@ -50,7 +57,15 @@ Json Verdict::json() const
     for (const Entrant& entrant : entrants) {
         list.push_back(entrant_json(entrant));
     }
-    return Json::object({{"entrants", std::move(list)}, {"reference", reference}, {"winner", winner}});
+    Json json = Json::object({{"entrants", std::move(list)}, {"reference", reference}, {"winner", winner}});
+    Json::Object gains;
+    for (const auto& [parameter, gain] : contributions) {
+        gains.emplace_back(parameter, interval_to_json(gain));
+    }
+    if (!gains.empty()) {
+        json.set("contributions", std::move(gains));
+    }
+    return json;
 }
 
 Verdict Verdict::from_json(const Json& json)
@@ -66,6 +81,9 @@ Verdict Verdict::from_json(const Json& json)
     };
     verdict.reference = position("reference");
     verdict.winner = position("winner");
+    for (const JsonField& member : root.members_of("contributions")) {
+        verdict.contributions.push_back({member.key(), interval_from(member)});
+    }
     return verdict;
 }
 

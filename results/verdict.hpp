@@ -22,9 +22,16 @@ struct Verdict {
         bool is_tied = false;         ///< It cannot be told apart from the winner.
     };
 
+    /// How many times better the winner is than itself with one parameter as in the baseline.
+    struct Contribution {
+        std::string parameter;
+        models::Interval gain;
+    };
+
     std::vector<Entrant> entrants;
     std::optional<std::size_t> reference;
     std::optional<std::size_t> winner; ///< Nothing if all failed.
+    std::vector<Contribution> contributions;
 
     /// As it is stored.
     support::Json json() const;

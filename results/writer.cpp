@@ -207,7 +207,17 @@ void Writer::add_repeat(const Entry& entry, TrialKey trial, Purpose purpose)
         }
         return;
     }
+    if (purpose == Purpose::remeasurement) {
+        m_connection.run("UPDATE trial SET status = 'ok', stage = NULL, message = NULL, log = NULL "
+                         "WHERE status = 'timeout' AND id = ?",
+                         {trial});
+    }
     renew_summary(entry.problem, entry.configuration, trial);
+}
+
+void Writer::set_corrected(TrialKey trial, std::optional<double> cost)
+{
+    m_connection.run("UPDATE trial SET corrected = ? WHERE id = ?", {cost, trial});
 }
 
 void Writer::renew_summary(const problems::Problem& problem, const problems::Configuration& configuration,
@@ -227,7 +237,12 @@ void Writer::add_evaluation(const Entry& entry, TrialKey trial, Purpose purpose)
                       samples_text(outcome.samples),
                       unless_empty(outcome.warmups.empty() ? "" : samples_text(outcome.warmups)), outcome.seconds,
                       outcome.run_seconds, entry.ended, unless_empty(outcome.node)});
-    if (outcome.output && outcome.is_ok()) {
+    if (!outcome.units.empty()) {
+        m_connection.run(
+            "UPDATE revision SET units = ? WHERE id = (SELECT revision FROM search WHERE id = ?)",
+            {support::Json(support::Json::Object(outcome.units.begin(), outcome.units.end())).dump(), entry.search});
+    }
+    if (outcome.output) {
         m_connection.run("UPDATE revision SET output = ? WHERE id = (SELECT revision FROM search WHERE id = ?)",
                          {outcome.output, entry.search});
     }

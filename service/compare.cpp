@@ -5,6 +5,7 @@
 #include "problems/file/problem_file.hpp"
 #include "results/edited_problem.hpp"
 #include "results/selection.hpp"
+#include "service/answerers/reference_keeper.hpp"
 #include "service/answerers/table.hpp"
 #include "service/answerers/workers.hpp"
 #include "service/dry_run.hpp"
@@ -69,10 +70,9 @@ public:
         }
         results::Plan plan = request.plan;
         plan.work_folder = evaluator::WorkArea::create_below(request.work_dir, subject.problem.name);
-        m_answerer = std::make_unique<Workers>(subject, subject.provenance, plan, nullptr, interrupt);
+        m_workers.emplace(subject, subject.provenance, plan, nullptr, interrupt);
+        m_answerer = std::make_unique<ReferenceKeeper>(*m_workers, subject.problem, subject.procedure);
     }
-
-    bool lacks_reference() const { return m_pacer.lacks_reference(); }
 
     problems::Outcome run(const Configuration& configuration)
     {
@@ -91,6 +91,7 @@ public:
 private:
     Pacer m_pacer;
     const support::Flag& m_interrupt;
+    std::optional<Workers> m_workers;
     std::unique_ptr<Answerer> m_answerer;
     Ticket m_tickets = 0;
 };
@@ -130,13 +131,6 @@ Comparison compare(Subject subject, std::vector<Comparison::Entrant> entrants, c
     const Problem& problem = subject.problem;
     Comparison comparison{problem, std::move(entrants)};
     Bench bench(subject, request, interrupt);
-    if (bench.lacks_reference()) {
-        if (const problems::Outcome outcome = bench.run(*problem.baseline); !outcome.is_ok()) {
-            throw support::Failure(fmt::format("the baseline fails ({}), so there is no output to compare with; "
-                                               "`lamarck check --try` shows why",
-                                               outcome.message));
-        }
-    }
     for (Comparison::Entrant& entrant : comparison.entrants) {
         entrant.last = bench.run(entrant.configuration);
         comparison.verdict.entrants.push_back(

@@ -203,6 +203,7 @@ Attempt attempt(const Subject& subject, const Configuration& configuration, cons
     }
     evaluator::Workshop workshop{subject.problem, subject.procedure, interrupt};
     workshop.count_anomalies = analysis::anomalies::count_anomalies;
+    workshop.has_waiting_input = support::has_waiting_input();
     const evaluator::Request request{configuration, evaluator::WorkArea::create_below(work_dir, subject.problem.name),
                                      false, evaluator::Pace::prescribed(subject.procedure.protocol)};
     std::optional<evaluator::Cluster> cluster;

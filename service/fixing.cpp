@@ -65,6 +65,11 @@ results::Plan directed_plan(const SearchRequest& request, const problems::Proble
             plan.starts.push_back(std::move(sifted.kept));
         }
     }
+    for (const Assignment& start : request.suggested_starts) {
+        if (problems::Sifted sifted = problems::sift(problem.space, start, plan.pins); !sifted.kept.empty()) {
+            plan.starts.push_back(std::move(sifted.kept));
+        }
+    }
     return plan;
 }
 

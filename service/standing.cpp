@@ -2,11 +2,15 @@
 
 #include "analysis/pareto.hpp"
 #include "models/summary.hpp"
+#include "problems/file/problem_file.hpp"
+#include "problems/units.hpp"
 #include "results/edited_problem.hpp"
 #include "results/export.hpp"
+#include "service/answerers/reference_keeper.hpp"
 #include "service/currency.hpp"
 #include "service/flags/recipe.hpp"
 #include "service/search/drift_watch.hpp"
+#include "support/error.hpp"
 
 #include <fmt/core.h>
 
@@ -77,8 +81,19 @@ std::optional<double> speedup_of(const Standing& standing)
         return verdict->winner == verdict->reference ? 1 : speedup ? std::optional(speedup->estimate) : std::nullopt;
     }
     return standing.best && standing.baseline && standing.baseline->cost
-               ? standing.selection.problem.goal.gain(standing.best->cost.value(), *standing.baseline->cost)
+               ? standing.selection.problem.goal.gain(standing.best->ranked_cost().value(),
+                                                      *standing.baseline->ranked_cost())
                : std::nullopt;
+}
+
+/// An empty one if a file that it needs is gone.
+problems::Procedure readable_procedure(const problems::Problem& problem)
+{
+    try {
+        return problems::read_procedure(problem);
+    } catch (const support::InputError&) {
+        return {};
+    }
 }
 
 /// A search that goes on as it was defined still has an answer where the edited file allows none of its trials.
@@ -102,6 +117,11 @@ Standing standing_in(const results::Reader& reader, results::Selection selection
     standing.verdict = standing.best ? verdict_for(*standing.best, standing.selection) : std::nullopt;
     standing.speedup = speedup_of(standing);
     standing.drift = standing.baseline ? baseline_drift(reader, problem, standing.baseline->key) : std::nullopt;
+    const problems::Procedure procedure = readable_procedure(problem);
+    standing.units = problems::units_of(problem, procedure, reader.printed_units(revision));
+    if (const auto reference = procedure.protocol.output ? reader.baseline_output(revision) : std::nullopt) {
+        standing.unchecked = why_unchecked(*reference);
+    }
     standing.nodes = analysis::compare_nodes(analysis::stored_node_times(reader, revision));
     for (const analysis::FrontPoint& point : analysis::pareto_front(reader, standing.selection)) {
         standing.front.emplace_back(reader.trial(point.trial), problem.goal.second->cost_of(point.costs[1]));
@@ -117,6 +137,11 @@ Json verdict_json(const Verdict& verdict, const problems::Goal& goal)
     for (const Verdict::Entrant& entrant : verdict.entrants) {
         entrants.push_back(entrant_json(entrant, goal));
     }
+    Json::Array contributions;
+    for (const auto& [parameter, gain] : verdict.contributions) {
+        contributions.push_back(
+            Json::object({{"parameter", parameter}, {"speedup", gain.estimate}, {"range", interval_json(gain)}}));
+    }
     const Verdict::Entrant winner = verdict.winner ? verdict.entrants[*verdict.winner] : Verdict::Entrant();
     const bool is_reference = verdict.winner && verdict.winner == verdict.reference;
     const auto speedup = is_reference ? models::Interval{1, 1, 1} : winner.speedup;
@@ -127,6 +152,7 @@ Json verdict_json(const Verdict& verdict, const problems::Goal& goal)
                          {"verdict", !verdict.reference || verdict.entrants[*verdict.reference].has_failed ? Json()
                                      : winner.beats_reference ? "significant gain"
                                                               : "no significant gain"},
+                         {"contributions", std::move(contributions)},
                          {"winner", verdict.winner},
                          {"reference", verdict.reference},
                          {"entrants", std::move(entrants)}});
@@ -144,6 +170,13 @@ Json Standing::json() const
         json.set("recipe", recipe->json());
     }
     json.set("speedup", speedup);
+    json.set("unchecked", unchecked);
+    json.set("units", Json::object());
+    for (const auto& [name, unit] : units) {
+        if (!unit.empty()) {
+            json.find("units")->set(name, unit);
+        }
+    }
     json.set("confirmation", verdict ? verdict_json(*verdict, problem.goal) : Json());
     json.set(
         "drift",

@@ -23,6 +23,9 @@ struct Standing {
     std::optional<std::vector<std::string>> changes;
     std::optional<results::TrialKey> forbidden; ///< It would be the best, had the problem file not been edited.
 
+    problems::Units units;
+    std::optional<std::string> unchecked; ///< Why the comparison of outputs checks nothing, if it does not.
+
     support::Json json() const;
 };
 

@@ -23,4 +23,7 @@ Subject examine(problems::Definition definition);
 /// Throws InputError unless the subject has stages or a table.
 void require_procedure(const Subject& subject);
 
+/// Whether a shell would take the word for a redirection, a pipe or the end of a command.
+bool is_shell_operator(std::string_view word);
+
 } // namespace lamarck::service

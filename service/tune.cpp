@@ -5,6 +5,7 @@
 #include "results/input_records.hpp"
 #include "results/selection.hpp"
 #include "service/answerers/dialogue.hpp"
+#include "service/answerers/reference_keeper.hpp"
 #include "service/answerers/table.hpp"
 #include "service/answerers/told.hpp"
 #include "service/answerers/workers.hpp"
@@ -75,7 +76,9 @@ Conclusion run_loop(results::Writer& writer, const Search& search, const Subject
     }
     Workers workers(subject, writer.reader().revision(search.revision).provenance, search.plan, &loop.ledger().known(),
                     audience.interrupt);
-    const Ending ending = loop.run(workers);
+    ReferenceKeeper keeper(workers, subject.problem, subject.procedure);
+    keeper.recall(writer.reader(), search.revision);
+    const Ending ending = loop.run(keeper);
     return {search.key, search.revision, ending, search.plan.work_folder, workers.finish(loop.ledger().winner())};
 }
 

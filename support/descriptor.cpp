@@ -10,6 +10,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 namespace lamarck::support {
@@ -77,6 +78,12 @@ std::optional<std::size_t> wait_readable(std::span<const int> descriptors, doubl
     }
     const auto ready = std::find_if(watched.begin(), watched.end(), [](const pollfd& p) { return p.revents != 0; });
     return static_cast<std::size_t>(ready - watched.begin());
+}
+
+bool has_waiting_input()
+{
+    int bytes = 0;
+    return ::isatty(STDIN_FILENO) == 0 && ::ioctl(STDIN_FILENO, FIONREAD, &bytes) == 0 && bytes != 0;
 }
 
 } // namespace lamarck::support

@@ -46,4 +46,7 @@ std::optional<std::size_t> read_some(int descriptor, std::span<char> buffer);
 /// Nothing if `seconds` passed first or a signal came. Negative descriptors are passed over.
 std::optional<std::size_t> wait_readable(std::span<const int> descriptors, double seconds);
 
+/// Whether this process's standard input is a file or a pipe with bytes that are yet to be read.
+bool has_waiting_input();
+
 } // namespace lamarck::support

@@ -229,11 +229,6 @@ int run_diagnose(const DiagnoseOptions& options)
     return Consultation(options).run();
 }
 
-Setter texts_into(std::vector<std::string>& target)
-{
-    return [&target](const std::string& text) { target.push_back(text); };
-}
-
 } // namespace
 
 void add_diagnose(const Command& root)

@@ -39,10 +39,14 @@ void add_program(const Command& command, Request& request)
     command.optional_arguments("SOURCES", "The program's C, C++ or Fortran files", paths_into(request.sources));
     command.option("--build", "LINE", "In place of sources: the command that builds it, with {flags}",
                    text_into(request.build));
-    command.option("--run", "LINE", "The command to time (default for sources: the program)", text_into(request.run));
-    command.option("--args", "TEXT", "The program's arguments", text_into(request.arguments));
-    command.option("--compiler", "NAME", "The compiler (default: $CC, $CXX or $FC, or the one that --build calls)",
-                   text_into(request.compiler));
+    command.options("--run", "LINE",
+                    "The command to time (default for sources: the program); several are timed together",
+                    texts_into(request.runs));
+    command.options("--args", "TEXT", "The program's arguments; several are timed together",
+                    texts_into(request.arguments));
+    command.options("--compiler", "NAME",
+                    "A compiler to try; the first is the baseline's (default: yours and those installed)",
+                    texts_into(request.compilers));
     command.option("--baseline-flags", "FLAGS", "What you build with now (default: -O2)",
                    text_into(request.baseline_flags));
     command.option("--fixed-flags", "FLAGS", "Flags that every build needs, such as -Iinclude -DN=100",
@@ -52,8 +56,7 @@ void add_program(const Command& command, Request& request)
                     paths_into(request.data));
     command.option("--tree", "DIR", "The folder that is copied for --build (default: this one)",
                    path_into(request.tree));
-    command.options("--exclude", "PATTERN", "Files and folders not to copy",
-                    [&request](const std::string& text) { request.excluded.push_back(text); });
+    command.options("--exclude", "PATTERN", "Files and folders not to copy", texts_into(request.excluded));
     command.flag("--unconfined", "Do not have the kernel protect the original files", request.is_unconfined);
     command.flag("--fast-math", "Also try flags that change floating-point results", request.allows_fast_math);
     command.flag("--no-threads", "Leave the number and placement of OpenMP threads alone", request.leaves_threads);
@@ -64,16 +67,21 @@ void add_measuring(const Command& command, Request& request)
     service::flags::Comparison& comparison = request.comparison;
     command.option("--time-regex", "REGEX", "Take the time from the program's output (default: its wall time)",
                    [&request](const std::string& text) { request.time_regex = support::Pattern(text).expression(); });
+    const std::vector<std::string> picks{"last", "first", "min", "max", "sum", "mean"};
+    command.option(
+        "--pick", "WHICH", "Which counts if that regex finds several times",
+        Choice{picks, [&request, picks](const std::string& text) { request.pick = picks[parse_choice(text, picks)]; }});
     command.option("--timeout", "TIME", "The limit for one run (default: 1h)",
                    [&request](const std::string& text) { request.timeout = parse_seconds(text); });
     command.option("--tolerance", "R", "How far printed numbers may be from the baseline's, relatively",
                    tolerance_into(comparison.relative));
     command.option("--absolute-tolerance", "A", "The same, absolutely", tolerance_into(comparison.absolute));
     command.options(
-        "--ignore", "REGEX", "Output that may differ, beside timings",
+        "--ignore", "REGEX", "Output that may differ, beside what is seen to vary",
         [&comparison](const std::string& text) { comparison.ignore.push_back(support::Pattern(text).expression()); });
-    command.option("--output-file", "FILE", "Compare this file in place of the standard output",
-                   text_into(comparison.file));
+    command.options("--ignore-file", "PATTERN", "Files of the program's that may differ",
+                    texts_into(comparison.ignored_files));
+    command.option("--output-file", "FILE", "Compare only this file", text_into(comparison.file));
     command.flag("--no-compare", "Trust the exit status alone", comparison.is_off);
 }
 

@@ -1,6 +1,7 @@
 #include "evaluator/cache/builder.hpp"
 
 #include "evaluator/cache/products.hpp"
+#include "evaluator/stages/printed_values.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -165,6 +166,7 @@ bool Builder::run_and_store(const BuildStep& step, BuildCache& cache, const Buil
     Footprint footprint = m_observer.take_footprint();
     Build build = describe_build(step.plan, before, footprint);
     build.metrics = std::move(metrics);
+    build.units = m_outcome.units;
     const auto content = footprint.is_settled && !cache.is_off() ? query.content_of(build.used) : std::nullopt;
     build.used_content = content.value_or(support::Digest());
     if (const auto product =
@@ -176,7 +178,8 @@ bool Builder::run_and_store(const BuildStep& step, BuildCache& cache, const Buil
         has_worked = false;
     }
     if (!has_worked) {
-        if (content) {
+        // What has stalled once gets another try.
+        if (content && (!m_outcome.was_disturbed || m_request.pace.is_retry)) {
             cache.note_failure(query, std::move(build), m_outcome);
         }
         return false;
@@ -213,7 +216,10 @@ void Builder::add_results(const Build& build)
 {
     m_hidden += build.outside.gap.empty() ? "" : m_recipe.hex();
     for (const auto& [name, value] : build.metrics) {
-        m_metrics[name] = value;
+        const auto unit = build.units.find(name);
+        m_metrics[name] = unit == build.units.end()
+                              ? value
+                              : value * conversion(unit->second, m_outcome.units.insert(*unit).first->second);
     }
 }
 

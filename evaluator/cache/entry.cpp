@@ -15,7 +15,8 @@ template <>
 struct archive::Layout<Build> {
     static auto of(auto& it)
     {
-        return std::tie(it.outside, it.used, it.used_content, it.scope, it.folder, it.written, it.removed, it.metrics);
+        return std::tie(it.outside, it.used, it.used_content, it.scope, it.folder, it.written, it.removed, it.metrics,
+                        it.units);
     }
 };
 

@@ -19,6 +19,7 @@ struct Build {
     std::vector<std::string> written; ///< Relative to that, and sorted.
     std::vector<std::string> removed;
     problems::Metrics metrics;
+    problems::Units units;
 };
 
 struct Manifest {

@@ -28,7 +28,7 @@ struct archive::Layout<Pace> {
     static auto of(auto& it)
     {
         return std::tie(it.warmups, it.fewest_runs, it.most_runs, it.rival, it.noise, it.chill, it.cut, it.reference,
-                        it.is_observed, it.used_names, it.build_scope);
+                        it.is_observed, it.used_names, it.build_scope, it.units, it.is_paused, it.is_retry);
     }
 };
 
@@ -38,11 +38,17 @@ struct archive::Layout<problems::Outcome::Observation> {
 };
 
 template <>
+struct archive::Layout<problems::OutputDifference> {
+    static auto of(auto& it) { return std::tie(it.description, it.regex, it.file, it.relative); }
+};
+
+template <>
 struct archive::Layout<problems::Outcome> {
     static auto of(auto& it)
     {
         return std::tie(it.status, it.samples, it.stage, it.message, it.log, it.identity, it.is_duplicate, it.seconds,
-                        it.warmups, it.run_seconds, it.output, it.inputs, it.observation);
+                        it.warmups, it.run_seconds, it.output, it.inputs, it.observation, it.differences, it.units,
+                        it.was_disturbed);
     }
 };
 

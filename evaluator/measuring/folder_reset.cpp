@@ -1,5 +1,6 @@
 #include "evaluator/measuring/folder_reset.hpp"
 
+#include "evaluator/process/confinement.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 
@@ -48,9 +49,16 @@ FolderReset::~FolderReset()
     }
 }
 
-std::set<std::string> FolderReset::reset()
+std::set<std::string> FolderReset::reset(const std::vector<std::string>& kept)
 {
-    const FolderState::Difference difference = m_state.difference();
+    FolderState::Difference difference = m_state.difference();
+    std::set<fs::path> staying;
+    for (const fs::path& name : difference.written) {
+        for (fs::path place = matches_pattern(name, kept) ? name : ""; !place.empty(); place = place.parent_path()) {
+            staying.insert(place);
+        }
+    }
+    std::erase_if(difference.written, [&](const fs::path& name) { return staying.contains(name); });
     std::set<std::string> changed(difference.removed.begin(), difference.removed.end());
     // A folder may be write-protected by the build or by the run. It gets its permissions back last.
     std::set<std::string> opened;

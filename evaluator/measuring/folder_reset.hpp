@@ -17,9 +17,12 @@ public:
     FolderReset& operator=(const FolderReset&) = delete;
     ~FolderReset();
 
-    /// Returns the changed files of which it has no copy. If there are any, the folder must be built again.
-    /// Throws Failure.
-    std::set<std::string> reset();
+    /// Leaves the files that match one of the patterns as they are. Returns the changed files of which it has no copy.
+    /// If there are any, the folder must be built again. Throws Failure.
+    std::set<std::string> reset(const std::vector<std::string>& kept = {});
+
+    /// The names that are new or changed by now.
+    std::vector<std::filesystem::path> written() const { return m_state.written(); }
 
 private:
     void bring_back(const std::string& name) const;

@@ -1,11 +1,9 @@
 #include "evaluator/measuring/measurement.hpp"
 
-#include "evaluator/measuring/output.hpp"
 #include "evaluator/observation/checkpoints.hpp"
 #include "evaluator/stages/stage_files.hpp"
 #include "models/summary.hpp"
 #include "support/numbers.hpp"
-#include "support/secrets.hpp"
 
 #include <algorithm>
 
@@ -19,6 +17,7 @@ using problems::Status;
 namespace {
 
 constexpr std::uint64_t k_most_padding = 4096;
+constexpr double k_patience_with_warmups = 30;
 
 /// A run that the tracer has delayed by more than this share says nothing about how slow a first run is.
 constexpr double k_harmless_delay = 0.02;
@@ -41,12 +40,9 @@ bool is_timed_by_us(const problems::Goal& goal, const problems::Stage& stage)
 
 Measurement::Measurement(Context context, StagePlan plan)
     : m_context(std::move(context)), m_workshop(m_context.runner.workshop()), m_pace(m_context.request.pace),
-      m_outcome(m_context.outcome), m_plan(std::move(plan)),
+      m_outcome(m_context.outcome), m_plan(m_context.outputs.adapted(std::move(plan))),
       m_options(m_workshop.problem.goal_options(m_context.request.configuration))
 {
-    if (m_pace.cut && m_pace.cut->seconds < m_plan.stage->limits.seconds) {
-        m_plan.seconds = m_pace.cut->seconds;
-    }
     if (!m_workshop.problem.is_deterministic) {
         m_plan.variables.emplace_back("LAMARCK_PADDING", "");
     }
@@ -58,7 +54,7 @@ Footprint Measurement::observe()
     try {
         if (observer.is_traceable(*m_plan.stage) && prepare_folder()) {
             observer.take_footprint();
-            if (run_once(true)) {
+            if (run_once(true, true)) {
                 settle_observed_run();
             }
             Footprint footprint = observer.take_footprint();
@@ -122,8 +118,10 @@ void Measurement::complete()
 
 void Measurement::run_timed()
 {
-    const auto run = [&] { return m_outcome.is_ok() && prepare_folder() && run_once(false); };
-    while (std::ssize(m_outcome.warmups) < m_pace.warmups && run()) {
+    const auto run = [&](bool is_warmup = false) {
+        return m_outcome.is_ok() && prepare_folder() && run_once(false, is_warmup);
+    };
+    while (std::ssize(m_outcome.warmups) < m_pace.warmups && run(true)) {
         discard_first();
     }
     // After a warm-up, the first sample is not cold.
@@ -141,8 +139,12 @@ void Measurement::run_timed()
     }
 }
 
-bool Measurement::run_once(bool is_traced)
+bool Measurement::run_once(bool is_traced, bool is_warmup)
 {
+    // A warm-up that the problem asks for may be filling a cache.
+    const double patience = is_warmup && m_workshop.procedure.protocol.warmups > 0 ? k_patience_with_warmups : 1;
+    const bool is_cut = m_pace.cut && patience * m_pace.cut->seconds < m_plan.stage->limits.seconds;
+    m_plan.seconds = is_cut ? std::optional(patience * m_pace.cut->seconds) : std::nullopt;
     const fs::path& folder = m_context.request.folder;
     // The size of the environment shifts the stack, and with it timings (Mytkowicz and others, 2009). Varying it turns
     // a bias in favour of some variable's value into noise.
@@ -168,8 +170,8 @@ bool Measurement::run_once(bool is_traced)
     m_outcome.samples.push_back(std::move(sample));
     m_seconds.push_back(result.seconds);
     m_workshop.problem.goal.judge(m_outcome, m_options);
-    if (m_outcome.is_ok() && m_workshop.procedure.protocol.output) {
-        compare_output(result);
+    if (m_outcome.is_ok() && m_context.outputs.covers(*m_plan.stage)) {
+        m_context.outputs.check(m_plan, result, m_reset->written());
     }
     if (!m_outcome.is_ok()) {
         blame(*m_plan.stage, result, m_outcome);
@@ -217,34 +219,14 @@ void Measurement::note_cut()
 {
     Metrics sample = m_context.built;
     const Pace::Cut& cut = *m_pace.cut;
-    const double slowdown = cut.seconds / cut.best_seconds;
-    m_outcome.message =
-        fmt::format("cut short after {}, {:.1f} times the best run", support::format_duration(cut.seconds), slowdown);
+    const double slowdown = *m_plan.seconds / cut.best_seconds;
+    m_outcome.message = fmt::format("cut short after {}, {:.1f} times the best run",
+                                    support::format_duration(*m_plan.seconds), slowdown);
     if (cut.best_time > 0) {
         sample["time"] = cut.best_time * slowdown;
     }
     m_outcome.samples.resize(1);
     m_outcome.samples.front().merge(sample);
-}
-
-void Measurement::compare_output(const ProcessResult& result)
-{
-    const problems::OutputRule& rule = *m_workshop.procedure.protocol.output;
-    std::string output;
-    try {
-        output = support::without_secrets(
-            comparable_output(rule, *m_plan.stage, result, m_context.request.folder / m_plan.stage->folder));
-    } catch (const std::runtime_error& error) {
-        return m_outcome.fail(Status::wrong_output, fmt::format("no output to compare: {}", error.what()));
-    }
-    const auto& reference = m_pace.reference;
-    if (!reference && !m_outcome.output) {
-        m_outcome.output = std::move(output);
-    } else if (const auto difference = find_difference(rule, reference ? *reference : *m_outcome.output, output)) {
-        m_outcome.fail(Status::wrong_output, reference ? "the output differs from the baseline's: " + *difference
-                                                       : "the output differs from run to run: " + *difference +
-                                                             "; allow a tolerance, or ignore that text");
-    }
 }
 
 } // namespace lamarck::evaluator

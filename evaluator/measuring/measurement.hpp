@@ -2,6 +2,7 @@
 
 #include "evaluator/measuring/folder_reset.hpp"
 #include "evaluator/observation/observer.hpp"
+#include "evaluator/outputs/output_check.hpp"
 
 namespace lamarck::evaluator {
 
@@ -16,6 +17,7 @@ public:
     struct Context {
         StageRunner& runner;
         Observer& observer;
+        OutputCheck& outputs;
         const Request& request;
         problems::Outcome& outcome;
         const problems::Metrics& built;    ///< Of the earlier stages. Every sample starts from them.
@@ -38,12 +40,11 @@ public:
 private:
     void run_timed();
     ProcessResult trace_unjudged();
-    bool run_once(bool is_traced);
+    bool run_once(bool is_traced, bool is_warmup = false);
     void settle_observed_run();
     bool prepare_folder();
     void discard_first();
     void note_cut();
-    void compare_output(const ProcessResult& result);
 
     Context m_context;
     const Workshop& m_workshop;

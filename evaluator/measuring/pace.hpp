@@ -1,5 +1,6 @@
 #pragma once
 
+#include "problems/outcome.hpp"
 #include "problems/protocol.hpp"
 
 #include <memory>
@@ -31,7 +32,7 @@ struct Pace {
 
     std::optional<Cut> cut;
 
-    /// The baseline's output. Where the problem compares output and this is null, the outcome carries the output.
+    /// The text of an OutputReference; null if there is none yet.
     std::shared_ptr<const std::string> reference;
 
     /// A run that is traced, and so not timed, comes first. It may serve as a warm-up.
@@ -42,6 +43,10 @@ struct Pace {
 
     /// A build that could not be observed is reused only under the same number.
     std::uint64_t build_scope = 0;
+
+    problems::Units units;  ///< In which metrics are wanted.
+    bool is_paused = false; ///< The runs serve only to show what a clock prints.
+    bool is_retry = false;  ///< An earlier attempt may have claimed the identity.
 
     /// The warm-ups and repetitions that the protocol prescribes; else none and one.
     static Pace prescribed(const problems::Protocol& protocol);

@@ -5,6 +5,7 @@
 #include "evaluator/meters/power_meter.hpp"
 #include "evaluator/meters/rapl.hpp"
 #include "evaluator/meters/stand_in.hpp"
+#include "evaluator/stages/regex_scan.hpp"
 #include "support/error.hpp"
 
 #include <algorithm>
@@ -29,6 +30,30 @@ double amount_of(Usage usage, const Consumption& used)
     }
     return (usage != Usage::system_time ? used.user_seconds : 0) +
            (usage != Usage::user_time ? used.system_seconds : 0);
+}
+
+/// The regexes of the stage's metrics see all of a stream, also if its middle is dropped.
+ProcessResult run_scanned(Warden& warden, Command command, const problems::Stage& stage)
+{
+    const auto reads_streams = [](const MetricSource& metric) {
+        const auto* regex = std::get_if<MetricSource::Regex>(&metric.from);
+        return regex != nullptr && regex->file.empty();
+    };
+    command.relays_excess = std::any_of(stage.metrics.begin(), stage.metrics.end(), reads_streams);
+    LongScans out;
+    LongScans err;
+    ProcessResult result = warden.run(command, [&](const ProcessResult& piece) {
+        for (const MetricSource& metric : stage.metrics) {
+            if (reads_streams(metric)) {
+                std::shared_ptr<RegexScan>& scan = (piece.out.empty() ? err : out)[metric.name];
+                scan = scan ? scan : std::make_shared<RegexScan>(metric, stage.metrics);
+                scan->feed(piece.out.empty() ? piece.err : piece.out);
+            }
+        }
+    });
+    result.long_out = std::move(out);
+    result.long_err = std::move(err);
+    return result;
 }
 
 class MeteredRun {
@@ -112,7 +137,7 @@ private:
     ProcessResult count(const EventGroup& group)
     {
         m_command.gauging.events = members_of(group, m_events);
-        ProcessResult result = m_warden.run(m_command);
+        ProcessResult result = run_scanned(m_warden, m_command, m_metering.stage);
         for (std::size_t i = 0; i < result.consumption.counts.size(); ++i) {
             m_counts[group[i]] = result.consumption.counts[i];
         }
@@ -184,7 +209,7 @@ ProcessResult run_metered(Warden& warden, const Command& command, const Metering
 {
     const std::vector<MetricSource>& metrics = metering.stage.metrics;
     return std::any_of(metrics.begin(), metrics.end(), is_metered) ? MeteredRun(warden, command, metering).complete()
-                                                                   : warden.run(command);
+                                                                   : run_scanned(warden, command, metering.stage);
 }
 
 } // namespace lamarck::evaluator

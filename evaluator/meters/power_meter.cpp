@@ -142,7 +142,7 @@ void PowerMeter::stream()
             fail("prints no line feeds; have it print one reading on each line");
         }
     };
-    fail(describe_end(m_warden.run(m_command, take_lines)));
+    fail(describe_end(m_warden.run(m_command, [&](const ProcessResult& piece) { take_lines(piece.out); })));
 }
 
 void PowerMeter::await_first_sample(const support::Flag& cancel)
@@ -174,7 +174,8 @@ void PowerMeter::stop() noexcept
 
 std::string PowerMeter::record(const ProcessResult& output, double time)
 {
-    const MetricSource source{.from = MetricSource::Regex{m_meter.pattern}, .scale = m_meter.scale};
+    const MetricSource source{
+        .from = MetricSource::Regex{m_meter.pattern}, .pick = MetricSource::Pick::last, .scale = m_meter.scale};
     const std::lock_guard lock(m_mutex);
     try {
         const double value = extract_metric(source, output, {});

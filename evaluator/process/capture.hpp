@@ -14,6 +14,9 @@ public:
 
     void append(std::string_view bytes);
 
+    /// Whether it can take that many more without dropping any.
+    bool has_room_for(std::size_t bytes) const { return m_total + bytes <= 2 * m_half; }
+
     /// Where something was dropped, a line says so, and no line is left cut in two: half a number would be misread.
     std::string text() const;
 

@@ -7,6 +7,7 @@
 #include <csignal>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -47,6 +48,18 @@ struct Consumption {
     std::vector<Reading> joules;   ///< One for each zone.
 };
 
+/// Has all of a command's processes stopped and continued that often, so that their clocks move on without them.
+struct Pauses {
+    int count = 0;
+    double interval = 0; ///< Seconds of running before each.
+    double length = 0;
+};
+
+class RegexScan;
+
+/// By the name of a metric.
+using LongScans = std::map<std::string, std::shared_ptr<RegexScan>>;
+
 /// A process to run, with everything decided.
 struct Command {
     std::vector<std::string> arguments;
@@ -58,7 +71,10 @@ struct Command {
     Gauging gauging;
     bool relays_output = false; ///< Its standard output is also passed on as it comes.
     Confinement confinement{};
-    bool is_traced = false; ///< That slows it down, and the time limit allows for it.
+    bool is_traced = false;     ///< That slows it down, and the time limit allows for it.
+    bool relays_excess = false; ///< A stream that outgrows its limit is passed on whole.
+    bool probes_input = false;  ///< Its standard input has a line feed, so that reading it shows.
+    Pauses pauses;
 };
 
 struct ProcessResult {
@@ -71,9 +87,16 @@ struct ProcessResult {
     std::string err;
     double started = 0; ///< By machine_seconds().
     Consumption consumption;
-    bool is_relayed = false; ///< Only a piece of `out`: the command still runs.
+    bool is_relayed = false; ///< Only a piece of `out` or `err`: the command still runs.
 
     std::optional<FileTrace> trace; ///< If the command asked for one.
+
+    bool has_read_input = false; ///< If the command probed it.
+    bool was_suspended = false;  ///< With its supervisor, so its times mean nothing.
+
+    /// What run_metered() has found in streams whose middle is gone.
+    LongScans long_out;
+    LongScans long_err;
 
     /// By metric name, for the metrics that run_metered() measures.
     std::map<std::string, Reading> readings;

@@ -19,6 +19,7 @@
 #include <thread>
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
@@ -31,6 +32,7 @@ namespace {
 using End = ProcessResult::End;
 
 constexpr double k_memory_interval = 0.02;
+constexpr double k_longest_wait = 1.5; ///< The supervisor asks to be woken four times a second.
 /// Stops come in bursts, and going to sleep between two of them costs more than the stop itself.
 constexpr double k_expected_pause = 50e-6;
 constexpr double k_most_slowdown = 20;
@@ -43,7 +45,9 @@ constexpr double k_cancel_grace = 0.2;
 /// One of the child's two output streams.
 class Stream {
 public:
-    explicit Stream(std::uint64_t limit) : m_pipe(support::make_pipe()), m_capture(limit)
+    /// `take_excess` gets all of a stream that outgrows the limit, piece by piece. It may be empty.
+    Stream(std::uint64_t limit, std::function<void(std::string)> take_excess)
+        : m_pipe(support::make_pipe()), m_capture(limit), m_take_excess(std::move(take_excess))
     {
         ::fcntl(m_pipe.reader.get(), F_SETFL, O_NONBLOCK);
     }
@@ -60,8 +64,12 @@ public:
         if (got == 0U) {
             m_pipe.reader.close();
         }
-        m_capture.append({block.data(), got.value_or(0)});
-        return {block.data(), got.value_or(0)};
+        const std::string_view bytes(block.data(), got.value_or(0));
+        if (m_take_excess && !bytes.empty() && !m_capture.has_room_for(bytes.size())) {
+            m_take_excess((m_capture.has_room_for(0) ? m_capture.text() : "").append(bytes));
+        }
+        m_capture.append(bytes);
+        return bytes;
     }
 
     std::string finish()
@@ -75,19 +83,34 @@ public:
 private:
     support::Pipe m_pipe;
     Capture m_capture;
+    std::function<void(std::string)> m_take_excess;
 };
+
+/// Whether this process was stopped and continued since the last call.
+bool was_continued()
+{
+    sigset_t continuation{};
+    ::sigaddset(&continuation, SIGCONT);
+    const timespec at_once{};
+    return ::sigtimedwait(&continuation, nullptr, &at_once) == SIGCONT;
+}
 
 class Run {
 public:
     Run(const Command& command, int control, int signals)
-        : m_command(command), m_control(control), m_signals(signals), m_out(command.output), m_err(command.output),
-          m_sandbox(command.confinement), m_gauges(command.gauging)
+        : m_command(command), m_control(control), m_signals(signals),
+          m_out(command.output, excess_relay(&ProcessResult::out)),
+          m_err(command.output, excess_relay(&ProcessResult::err)), m_sandbox(command.confinement),
+          m_gauges(command.gauging)
     {
     }
 
     ProcessResult complete(int input)
     {
-        const Launched child = start(input);
+        const support::Descriptor probe(m_command.probes_input ? ::memfd_create("input", MFD_CLOEXEC) : -1);
+        const bool is_probing = probe && ::pwrite(probe.get(), "\n", 1, 0) == 1;
+        was_continued();
+        const Launched child = start(is_probing ? probe.get() : input);
         if (child.error != 0) {
             return {End::not_started, child.error};
         }
@@ -102,10 +125,45 @@ public:
         ProcessResult result{
             *m_end, m_code, seconds, m_out.finish(), m_err.finish(), m_started, m_gauges.consumption()};
         result.trace = m_tracer ? std::optional(m_tracer->finish()) : std::nullopt;
+        result.has_read_input = is_probing && ::lseek(probe.get(), 0, SEEK_CUR) > 0;
+        result.was_suspended = was_continued() || m_was_frozen;
         return result;
     }
 
 private:
+    std::function<void(std::string)> excess_relay(std::string ProcessResult::*stream) const
+    {
+        if (!m_command.relays_excess) {
+            return {};
+        }
+        return [this, stream](std::string bytes) {
+            ProcessResult piece{.is_relayed = true};
+            piece.*stream = std::move(bytes);
+            send(m_control, piece);
+        };
+    }
+
+    double next_pause() const
+    {
+        const Pauses& pauses = m_command.pauses;
+        return m_pauses < pauses.count ? (m_pauses + 1) * pauses.interval + m_pauses * pauses.length : time_limit();
+    }
+
+    void pause()
+    {
+        const std::vector<pid_t> processes = descendants();
+        for (const pid_t process : processes) {
+            ::kill(process, SIGSTOP);
+        }
+        for (const double end = next_pause() + m_command.pauses.length;
+             m_clock.seconds() < end && !support::wait_readable(std::array{m_control}, end - m_clock.seconds());) {
+        }
+        for (const pid_t process : processes) {
+            ::kill(process, SIGCONT);
+        }
+        ++m_pauses;
+    }
+
     Launched start(int input)
     {
         const auto program = find_program(m_command.arguments.at(0), m_command.environment);
@@ -144,15 +202,18 @@ private:
     /// The allowance is bounded, since a command that hangs may do nothing but stop for the tracer.
     double time_limit() const
     {
-        return m_command.seconds +
+        return m_command.seconds + m_pauses * m_command.pauses.length +
                (m_tracer ? std::min(m_tracer->trace().delay(), k_most_slowdown * m_command.seconds) : 0);
     }
 
     void watch()
     {
         const std::array descriptors{m_control, m_signals, m_out.reader(), m_err.reader()};
-        const double patience = m_has_events ? 0 : std::min(m_next_memory_check, time_limit()) - m_clock.seconds();
+        const double now = m_clock.seconds();
+        const double patience = m_has_events ? 0 : std::min({m_next_memory_check, time_limit(), next_pause()}) - now;
         const auto ready = support::wait_readable(descriptors, patience);
+        // A cgroup's freezer sends no signal.
+        m_was_frozen = m_was_frozen || m_clock.seconds() - now > k_longest_wait;
         if (ready == 0U) {
             m_end = End::cancelled;
         } else if (ready == 1U || m_has_events) {
@@ -245,6 +306,8 @@ private:
         const double now = m_clock.seconds();
         if (now >= time_limit()) {
             m_end = End::timed_out;
+        } else if (now >= next_pause()) {
+            pause();
         } else if (now >= m_next_memory_check) {
             m_end = descendants_exceed(m_command.memory) ? std::optional(End::out_of_memory) : std::nullopt;
             m_gauges.poll();
@@ -269,6 +332,8 @@ private:
     pid_t m_child = -1;
     std::optional<End> m_end;
     int m_code = 0;
+    int m_pauses = 0;
+    bool m_was_frozen = false;
 };
 
 } // namespace
@@ -279,7 +344,9 @@ Supervisor::Supervisor(int control) : m_control(control), m_no_input(::open("/de
     for (const int signal : {SIGCHLD, SIGTERM, SIGINT, SIGHUP}) {
         ::sigaddset(&watched, signal);
     }
-    ::sigprocmask(SIG_BLOCK, &watched, nullptr);
+    sigset_t blocked = watched;
+    ::sigaddset(&blocked, SIGCONT);
+    ::sigprocmask(SIG_BLOCK, &blocked, nullptr);
     static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
     static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
     m_signals = support::Descriptor(::signalfd(-1, &watched, SFD_CLOEXEC | SFD_NONBLOCK));

@@ -85,7 +85,7 @@ std::optional<ProcessResult> Warden::await_result(const Listener& listen) const
         if (!result || !result->is_relayed) {
             return result;
         }
-        listen(result->out);
+        listen(*result);
     }
 }
 

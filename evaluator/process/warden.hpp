@@ -35,7 +35,7 @@ public:
     Warden& operator=(const Warden&) = delete;
     ~Warden() { stop(); }
 
-    using Listener = std::function<void(const std::string&)>;
+    using Listener = std::function<void(const ProcessResult&)>;
 
     /// Returns, or throws Cancelled, only when no process of the command is left.
     /// Throws Failure if the helper cannot be started, and WardenKilled if it keeps being killed.

@@ -31,7 +31,8 @@ struct archive::Layout<Command> {
     {
         return std::tie(it.arguments, it.environment, it.folder, it.seconds, it.memory, it.output,
                         it.gauging.peak_memory, it.gauging.events, it.gauging.zones, it.relays_output, it.confinement,
-                        it.is_traced);
+                        it.is_traced, it.relays_excess, it.probes_input, it.pauses.count, it.pauses.interval,
+                        it.pauses.length);
     }
 };
 
@@ -68,7 +69,7 @@ struct archive::Layout<ProcessResult> {
     static auto of(auto& it)
     {
         return std::tie(it.end, it.code, it.seconds, it.out, it.err, it.started, it.consumption, it.is_relayed,
-                        it.trace);
+                        it.trace, it.has_read_input, it.was_suspended);
     }
 };
 

@@ -1,5 +1,6 @@
 #include "evaluator/stages/metrics.hpp"
 
+#include "evaluator/stages/regex_scan.hpp"
 #include "support/encoding.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
@@ -10,8 +11,7 @@
 #include "support/text.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <numeric>
+#include <fstream>
 
 #include <fmt/core.h>
 
@@ -24,7 +24,6 @@ using support::Json;
 namespace {
 
 constexpr std::uint64_t k_max_metric_file_bytes = 16U << 20U;
-constexpr std::size_t k_longest_number = 32;
 
 using Texts = std::vector<std::string>;
 
@@ -39,88 +38,6 @@ fs::path result_file(const fs::path& folder, const std::string& name)
 std::string read_result_file(const fs::path& folder, const std::string& name)
 {
     return support::read_text(result_file(folder, name), k_max_metric_file_bytes);
-}
-
-/// What continues the number in `group` at the front of `after`.
-std::string_view rest_of_number(std::string_view group, std::string_view after)
-{
-    static const support::Pattern k_rest(R"(\A(?:[.,]\d+|\.?[eEdD][-+]?\d+))");
-    const auto rest = k_rest.find_all(after.substr(0, k_longest_number));
-    if (rest.empty() || !support::is_digit(group.back())) {
-        return {};
-    }
-    return rest[0].find_first_of(".,") == 0 && support::contains(group, ".") ? std::string_view() : rest[0];
-}
-
-/// What begins the number in `group` at the end of `before`.
-std::string_view start_of_number(std::string_view group, std::string_view before)
-{
-    static const support::Pattern k_start(R"((?:\d+[.,]?|(?<!\w)\d+(?:[eE]|\.\d*[eEdD])[-+]?|(?<![^\s=:(])-)\z)");
-    const auto start = k_start.find_all(before.substr(before.size() - std::min(before.size(), k_longest_number)));
-    if (start.empty() || !support::is_digit(group.front())) {
-        return {};
-    }
-    return start[0].ends_with(',') && support::contains(group, ".") ? std::string_view() : start[0];
-}
-
-/// `([\d.]+)` takes 1 or 5 from `1,5`, 1.2 or 05 from `1.2e-05`, and 2 from `-2`. Such a reading must not pass for
-/// the number, unless the regex itself spells out the comma, point or minus at which it cuts.
-void refuse_partial_number(const support::Pattern& pattern, const support::Pattern::Match& match, std::string_view text)
-{
-    const auto is_spelt = [&](char mark) {
-        const std::string_view spelling = mark == ',' ? "," : mark == '.' ? "\\." : mark == '-' ? "-(" : "";
-        return !spelling.empty() && support::contains(pattern.expression(), spelling);
-    };
-    std::string_view start = start_of_number(match.group, {text.begin(), match.group.begin()});
-    std::string_view rest = rest_of_number(match.group, {match.group.end(), text.end()});
-    if (!start.empty() && match.group.begin() != match.whole.begin() && is_spelt(start.back())) {
-        start = {};
-    }
-    if (!rest.empty() && match.group.end() != match.whole.end() && is_spelt(rest.front())) {
-        rest = {};
-    }
-    if (!start.empty() || !rest.empty()) {
-        throw Failure(fmt::format("the regex takes only {} of {}; let its group take the whole number, as (\\S+) does",
-                                  in_quotes(match.group), in_quotes(fmt::format("{}{}{}", start, match.group, rest))));
-    }
-}
-
-/// `([\d.]+)` takes 1 or 1.5 from `1:01.50`, which is how GNU time prints 61.5 s. A regex may spell out the colon.
-void refuse_part_of_clock(const support::Pattern& pattern, const support::Pattern::Match& match, std::string_view text)
-{
-    static const support::Pattern k_clock(R"(\A\d+(?::[0-5]\d){1,2}(?:[.,]\d+)?\z)");
-    static const support::Pattern k_colon_after_number(R"([)+\]}]:|\\d:)");
-    const auto belongs = [](char c) { return support::is_digit(c) || c == ':' || c == '.'; };
-    const std::size_t at = match.group.begin() - text.begin();
-    const std::string_view near =
-        text.substr(at - std::min(at, k_longest_number), match.group.size() + 2 * k_longest_number);
-    const auto* const first = std::find_if_not(std::reverse_iterator(match.group.begin()), near.rend(), belongs).base();
-    const std::string_view word(std::find_if(first, match.group.begin(), support::is_digit),
-                                std::find_if_not(match.group.end(), near.end(), belongs));
-    if (word.size() == match.group.size() || k_clock.find_all(word).empty()) {
-        return;
-    }
-    const std::string_view matched(std::max(word.begin(), match.whole.begin()),
-                                   std::min(word.end(), match.whole.end()));
-    if (!support::contains(matched, ":") || k_colon_after_number.find_all(pattern.expression()).empty()) {
-        throw Failure(
-            fmt::format(R"(the regex takes only {} of the clock time {}; have seconds printed, as by `time -f )"
-                        R"(%e`, or spell out the colon, as in \d+:([\d.]+), to take a part)",
-                        in_quotes(match.group), in_quotes(word)));
-    }
-}
-
-Texts find_matches(const support::Pattern& pattern, const std::string& text)
-{
-    Texts found;
-    for (const support::Pattern::Match& match : pattern.matches(text)) {
-        if (!match.group.empty()) {
-            refuse_partial_number(pattern, match, text);
-            refuse_part_of_clock(pattern, match, text);
-        }
-        found.emplace_back(support::trim(match.group));
-    }
-    return found;
 }
 
 const Json* descend(const Json& value, std::string_view path)
@@ -163,21 +80,6 @@ struct Collector {
             throw Failure("this evaluator has no reader of traces");
         }
         return {std::to_string(count_anomalies(result_file(folder, source.file), source))};
-    }
-
-    Texts operator()(const MetricSource::Regex& source) const
-    {
-        const bool is_file = !source.file.empty();
-        Texts found = find_matches(source.pattern,
-                                   is_file ? read_result_file(folder, source.file) : support::decode_text(result.out));
-        if (found.empty() && !is_file) {
-            found = find_matches(source.pattern, support::decode_text(result.err));
-        }
-        if (found.empty()) {
-            throw Failure(fmt::format("the regex {} matches nothing in {}", in_quotes(source.pattern.expression()),
-                                      is_file ? source.file : "the output"));
-        }
-        return found;
     }
 
     Texts operator()(const MetricSource::JsonFile& source) const
@@ -242,48 +144,61 @@ struct Collector {
     }
 };
 
-std::vector<double> to_numbers(Texts texts, MetricSource::Pick pick)
+double read_printed(const MetricSource& source, const ProcessResult& result, const fs::path& folder,
+                    const MetricContext& context, std::string& unit)
 {
-    support::DecimalMark mark;
-    for (const std::string& text : texts) {
-        mark.observe(text);
-    }
-    if (pick == MetricSource::Pick::first || pick == MetricSource::Pick::last) {
-        texts = {pick == MetricSource::Pick::first ? texts.front() : texts.back()};
-    }
-    std::vector<double> numbers;
-    for (const std::string& text : texts) {
-        const auto number = mark.parse(text);
-        if (!number) {
-            throw Failure(support::DecimalMark::could_be_number(text)
-                              ? in_quotes(text) + " is ambiguous; print it with a decimal point and no separators"
-                              : in_quotes(text) + " is not a number; take the number alone, without a unit");
+    const auto& regex = std::get<MetricSource::Regex>(source.from);
+    const auto pick = [&](RegexScan& scan) {
+        PrintedValues& values = scan.finish();
+        return values.empty() ? std::nullopt : std::optional(values.pick(unit));
+    };
+    const auto pick_in = [&](const std::string& bytes, const LongScans& scans) {
+        if (const auto whole = scans.find(source.name); whole != scans.end()) {
+            return pick(*whole->second);
         }
-        numbers.push_back(*number);
+        RegexScan scan(source, context.siblings);
+        scan.feed(support::decode_text(bytes));
+        return pick(scan);
+    };
+    std::optional<double> value;
+    if (regex.file.empty()) {
+        value = pick_in(result.out, result.long_out);
+        value = value ? value : pick_in(result.err, result.long_err);
+    } else if (const fs::path file = result_file(folder, regex.file);
+               support::stamp_of(file).size <= static_cast<std::int64_t>(k_max_metric_file_bytes)) {
+        value = pick_in(support::read_file(file, k_max_metric_file_bytes), {});
+    } else {
+        RegexScan scan(source, context.siblings);
+        std::string block(1U << 16U, '\0');
+        for (std::ifstream stream(file, std::ios::binary); stream.read(block.data(), std::ssize(block)).gcount() > 0;) {
+            scan.feed(std::string_view(block).substr(0, stream.gcount()));
+        }
+        value = pick(scan);
     }
-    return numbers;
-}
-
-double combine(const std::vector<double>& numbers, MetricSource::Pick pick)
-{
-    const double sum = std::accumulate(numbers.begin(), numbers.end(), 0.0);
-    if (std::isnan(sum) || pick == MetricSource::Pick::sum) {
-        return sum;
+    if (!value) {
+        throw Failure(fmt::format("the regex {} matches nothing in {}", in_quotes(regex.pattern.expression()),
+                                  regex.file.empty() ? "the output" : regex.file));
     }
-    if (pick == MetricSource::Pick::mean) {
-        return sum / static_cast<double>(numbers.size());
-    }
-    const auto [least, most] = std::minmax_element(numbers.begin(), numbers.end());
-    return pick == MetricSource::Pick::max ? *most : *least;
+    return *value;
 }
 
 } // namespace
 
 double extract_metric(const MetricSource& source, const ProcessResult& result, const fs::path& folder,
-                      problems::AnomalyCounter count_anomalies)
+                      const MetricContext& context)
 {
-    const Collector collector{result, folder, source.name, count_anomalies};
-    return source.scale * combine(to_numbers(std::visit(collector, source.from), source.pick), source.pick);
+    std::string unknown;
+    std::string& unit = context.unit != nullptr ? *context.unit : unknown;
+    if (std::holds_alternative<MetricSource::Regex>(source.from)) {
+        return source.scale * read_printed(source, result, folder, context, unit);
+    }
+    PrintedValues values(source);
+    for (std::string& text : std::visit(Collector{result, folder, source.name, context.count_anomalies}, source.from)) {
+        const std::size_t end = text.find_last_of("0123456789") + 1;
+        const auto own = end > 0 ? support::find_unit(support::trim(std::string_view(text).substr(end))) : std::nullopt;
+        values.add(own ? text.substr(0, end) : std::move(text), own);
+    }
+    return source.scale * values.pick(unit);
 }
 
 std::string metric_file(const MetricSource& source)

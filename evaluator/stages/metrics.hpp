@@ -4,13 +4,20 @@
 #include "problems/stage.hpp"
 
 #include <filesystem>
+#include <span>
 
 namespace lamarck::evaluator {
 
+struct MetricContext {
+    problems::AnomalyCounter count_anomalies = nullptr;
+    std::span<const problems::MetricSource> siblings; ///< All metrics of the stage.
+    std::string* unit = nullptr; ///< In which the value is wanted, before its scale. If empty, it gets the printed one.
+};
+
 /// Reads one metric from a finished stage that ran in `folder`.
-/// Throws InputError or Failure, saying why, if it is missing or is not plainly a number.
+/// Throws SeveralValues, and InputError or Failure, saying why, if it is missing or is not plainly a number.
 double extract_metric(const problems::MetricSource& source, const ProcessResult& result,
-                      const std::filesystem::path& folder, problems::AnomalyCounter count_anomalies = nullptr);
+                      const std::filesystem::path& folder, const MetricContext& context = {});
 
 /// The file that the metric is read from; empty if there is none.
 std::string metric_file(const problems::MetricSource& source);

@@ -2,9 +2,12 @@
 
 #include "evaluator/cache/build_keys.hpp"
 #include "evaluator/evaluation.hpp"
-#include "support/formats/json.hpp"
+#include "support/formats/json_field.hpp"
 
 #include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
 
 namespace lamarck::evaluator {
 using problems::Metrics;
@@ -20,6 +23,32 @@ std::string judged_text(const problems::Problem& problem, const Request& request
     return problem.goal_options(request.configuration).str() + problems::metrics_json(built).dump();
 }
 
+/// Arithmetic on integers goes on with reals where it overflows, which suits a constraint but not a mask of CPUs.
+void refuse_rounded_integers(const problems::Problem& problem, const problems::Stage& stage,
+                             const problems::Assignment& values)
+{
+    static const support::Pattern k_real_operation(R"(\d[.eE]|\.\d|(?<!/)/(?!/))");
+    const support::JsonField root(problem.definition.document);
+    for (const auto& [name, value] : values) {
+        const bool is_huge = value.type() == problems::Value::Type::real && std::abs(value.real()) >= 0x1p63;
+        const auto derived = is_huge ? root.find("derived") : std::nullopt;
+        const auto field = derived ? derived->find(name) : std::nullopt;
+        const auto* text = field ? field->json().as<std::string>() : nullptr;
+        for (const problems::Template* one : text != nullptr && k_real_operation.matches(*text).empty()
+                                                 ? stage.templates()
+                                                 : std::vector<const problems::Template*>()) {
+            for (const problems::Template::Part& part : one->parts()) {
+                if (part.kind != problems::Template::Part::Kind::literal && part.text == name) {
+                    field->refuse(
+                        fmt::format("it comes to {}, which has lost digits, since integers have 63 bits; list such "
+                                    "values as texts, or multiply by 1.0 if a real number is meant",
+                                    value.str()));
+                }
+            }
+        }
+    }
+}
+
 } // namespace
 
 std::vector<StagePlan> Pipeline::plan(const Request& request) const
@@ -28,6 +57,7 @@ std::vector<StagePlan> Pipeline::plan(const Request& request) const
     std::vector<StagePlan> plans;
     plans.reserve(m_workshop.procedure.stages.size());
     for (const problems::Stage& stage : m_workshop.procedure.stages) {
+        refuse_rounded_integers(m_workshop.problem, stage, values);
         plans.push_back(plan_stage(stage, values));
     }
     return plans;
@@ -39,8 +69,7 @@ Outcome Pipeline::evaluate(const Request& request)
     Evaluation evaluation(m_runner, request);
     const auto take_step = [&](const StagePlan& stage) {
         const auto run = [&](bool is_traced, Metrics& metrics) {
-            return m_runner.accept(stage, evaluation.observer().run(stage, is_traced), request.folder,
-                                   evaluation.outcome(), metrics);
+            return evaluation.run_earlier(stage, is_traced, metrics);
         };
         return evaluation.builder().take(
             {portable_text(stage, request.folder) + m_workshop.surroundings_of(&stage - plans.data()), stage, run});

@@ -33,6 +33,11 @@ Assignment template_values(const problems::Problem& problem, const problems::Con
                            const std::filesystem::path& folder)
 {
     Assignment values = problem.space.options(configuration);
+    for (const auto& [name, value] : Assignment(values)) {
+        if (value.is_text() && support::contains(value.text(), "{work_dir}")) {
+            values.set(name, Value(support::replace_all(value.text(), "{work_dir}", folder.native())));
+        }
+    }
     values.set(problems::k_problem_dir, Value(problem.definition.folder().native()));
     values.set(problems::k_work_dir, Value(folder.native()));
     return values;
@@ -57,7 +62,7 @@ StagePlan plan_stage(const problems::Stage& stage, const Assignment& values, con
     }
     if (stage.shell) {
         ShellLine line = render_shell_line(*stage.shell, values);
-        plan.arguments = {"/bin/sh", "-c", std::move(line.script)};
+        plan.arguments = line.arguments();
         plan.variables.insert(plan.variables.end(), line.variables.begin(), line.variables.end());
     }
     for (const problems::FileTemplate& file : stage.files) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "evaluator/process/confinement.hpp"
+#include "evaluator/process/command.hpp"
 #include "problems/problem.hpp"
 
 #include <filesystem>
@@ -21,12 +21,14 @@ struct StagePlan {
     std::optional<double> seconds;    ///< A time limit in place of the stage's own.
     std::optional<std::size_t> nodes; ///< Where the stage has that key.
     Confinement confinement{};
+    Pauses pauses;
 
     /// A line that does the same when pasted into a shell in the evaluation's folder.
     std::string command_line() const;
 };
 
-/// The values that templates may mention: the options, `problem_dir` and `work_dir`.
+/// The values that templates may mention: the options, `problem_dir` and `work_dir`. In the text of an
+/// option, `{work_dir}` is filled in too.
 problems::Assignment template_values(const problems::Problem& problem, const problems::Configuration& configuration,
                                      const std::filesystem::path& folder);
 

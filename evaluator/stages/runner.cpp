@@ -4,6 +4,7 @@
 #include "evaluator/meters/metered_run.hpp"
 #include "evaluator/observation/checkpoints.hpp"
 #include "evaluator/stages/metrics.hpp"
+#include "evaluator/stages/printed_values.hpp"
 #include "evaluator/stages/site.hpp"
 #include "evaluator/stages/stage_files.hpp"
 #include "problems/file/redaction.hpp"
@@ -66,7 +67,7 @@ std::string hint_at_problem_dir(const StagePlan& plan, const fs::path& problem_f
 }
 
 void collect_results(const Workshop& workshop, const StagePlan& plan, const ProcessResult& result,
-                     const fs::path& folder, problems::Metrics& sample)
+                     const fs::path& folder, problems::Metrics& sample, problems::Units& units)
 {
     for (const std::string& product : plan.products) {
         if (std::error_code ignored;
@@ -86,7 +87,14 @@ void collect_results(const Workshop& workshop, const StagePlan& plan, const Proc
                 reading != result.readings.end() && !reading->second.fault.empty()) {
                 throw support::Failure(reading->second.fault);
             }
-            sample[metric.name] = extract_metric(metric, result, folder, workshop.count_anomalies);
+            std::string unit = units.contains(metric.name) ? units[metric.name] : "";
+            sample[metric.name] =
+                extract_metric(metric, result, folder, {workshop.count_anomalies, plan.stage->metrics, &unit});
+            if (!unit.empty()) {
+                units[metric.name] = std::move(unit);
+            }
+        } catch (const SeveralValues&) {
+            throw;
         } catch (const std::runtime_error& error) {
             throw support::Failure(fmt::format("no metric {}: {}", in_quotes(metric.name), error.what()));
         }
@@ -113,6 +121,8 @@ ProcessResult StageRunner::run(const StagePlan& plan, const fs::path& folder, Ou
                     memory_limit(stage), stage.limits.output};
     command.is_traced = is_traced;
     command.confinement = plan.confinement;
+    command.probes_input = m_workshop.has_waiting_input;
+    command.pauses = plan.pauses;
     set_variable(command.environment, "PWD", place.native());
     Environment own_variables = m_literal_variables;
     for (const auto& [name, value] : plan.variables) {
@@ -124,6 +134,17 @@ ProcessResult StageRunner::run(const StagePlan& plan, const fs::path& folder, Ou
         support::wait_readable(std::array{m_workshop.cancel.descriptor()}, k_signal_grace)) {
         throw Cancelled();
     }
+    if (result.has_read_input) {
+        throw support::InputError(fmt::format(
+            "{}: stage {} reads its standard input, but what lamarck itself was given there cannot reach every run. "
+            "Put "
+            R"(it into a file, and end the stage's "shell" line, or --args or --run of `lamarck flags`, with `< FILE`. )"
+            "If it is not meant for the stage, start lamarck with `< /dev/null`.",
+            m_workshop.problem.definition.file.string(), in_quotes(stage.name)));
+    }
+    const bool is_timed = is_measured(stage) || !stage.metrics.empty();
+    outcome.was_disturbed = outcome.was_disturbed || (result.was_suspended && (is_timed || !result.succeeded())) ||
+                            (result.end == End::timed_out && !is_measured(stage));
     outcome.seconds += result.seconds + result.extra_seconds;
     result.out = support::without_secrets(std::move(result.out), own_variables);
     result.err = support::without_secrets(std::move(result.err), own_variables);
@@ -158,7 +179,7 @@ bool StageRunner::accept(const StagePlan& plan, const ProcessResult& result, con
     const fs::path place = folder / plan.stage->folder;
     if (result.succeeded()) {
         try {
-            collect_results(m_workshop, plan, result, place, sample);
+            collect_results(m_workshop, plan, result, place, sample, outcome.units);
             return true;
         } catch (const support::Failure& failure) {
             outcome.fail(is_measured(*plan.stage) ? Status::run_failed : Status::build_failed, failure.what());

@@ -17,13 +17,13 @@ public:
     explicit StageRunner(Workshop& workshop);
 
     /// Writes the plan's files into the evaluation's `folder`, waits for its turn, runs it, and leaves its output in
-    /// NAME.stdout and NAME.stderr, without the values of secret variables. Throws Cancelled, and Failure if the folder
-    /// cannot be written.
+    /// NAME.stdout and NAME.stderr, without the values of secret variables. Throws Cancelled, Failure if the folder
+    /// cannot be written, and InputError if it reads an input that was given to lamarck.
     ProcessResult run(const StagePlan& plan, const std::filesystem::path& folder, problems::Outcome& outcome,
                       bool is_traced = false);
 
     /// Adds the stage's metrics to `sample`. If it did not end well, wrote too little or lacks a metric, fails the
-    /// outcome instead and returns false.
+    /// outcome instead and returns false. Throws SeveralValues.
     bool accept(const StagePlan& plan, const ProcessResult& result, const std::filesystem::path& folder,
                 problems::Outcome& outcome, problems::Metrics& sample) const;
 

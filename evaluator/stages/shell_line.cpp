@@ -49,6 +49,7 @@ public:
     ShellLine finish()
     {
         end_word();
+        m_line.has_pipe = m_line.has_pipe || m_bars == 1;
         return std::move(m_line);
     }
 
@@ -124,10 +125,12 @@ private:
 
     void advance(char c)
     {
+        m_line.has_pipe = m_line.has_pipe || (m_bars == 1 && c != '|');
         Level& level = m_levels.back();
         const bool is_escaped = std::exchange(m_escapes_next, false);
         const bool is_live = !is_escaped && !m_is_comment && level.quote != '\'' && level.quote != k_verbatim;
         const bool is_bare = is_live && level.quote == 0;
+        m_bars = is_bare && c == '|' ? m_bars + 1 : 0;
         if (c == '\n' && !is_escaped && level.quote != '"' && level.quote != '\'') {
             end_word();
             end_line();
@@ -163,6 +166,7 @@ private:
 
     ShellLine m_line;
     std::vector<Level> m_levels{Level()};
+    int m_bars = 0; ///< One is a pipe, and two are an "or".
     bool m_escapes_next = false;
     bool m_is_comment = false;
     std::optional<std::size_t> m_here_opener; ///< Where this line has its `<<`.
@@ -170,6 +174,22 @@ private:
 };
 
 } // namespace
+
+std::vector<std::string> ShellLine::arguments() const
+{
+    // Only bash tells the status of each command of a pipe. Its pipefail would also fail `yes | head`, and would miss a
+    // crash before a `;`. Each subshell gets its own trap, and hands a crash on as its status.
+    constexpr std::string_view k_watch_pipes =
+        R"(_look() { [ "${2##* }" = 0 ] || set -- 126 "$2"; case $2 in *' '*) for _one in $2; do )"
+        R"([ $_one -lt $1 ] || [ $_one = 141 ] || _failed=$_one; done; esac; }; _failed=0 _shell=; set -T; )"
+        R"(trap '_look 126 "${PIPESTATUS[*]}"; [ "$_shell" = $BASHPID ] || { _shell=$BASHPID; )"
+        R"(trap "set -- \$? \"\${PIPESTATUS[*]}\"; _look $((BASHPID == $$ ? 1 : 126)) \"\$2\"; )"
+        R"sh(exit \$((\$1 ? \$1 : _failed))" EXIT; }' DEBUG; )sh";
+    if (!has_pipe) {
+        return {"/bin/sh", "-c", script};
+    }
+    return {"/bin/bash", "--posix", "+B", "-O", "xpg_echo", "-c", std::string(k_watch_pipes) + script};
+}
 
 ShellLine render_shell_line(const problems::Template& line, const problems::Assignment& values)
 {

@@ -11,6 +11,11 @@ namespace lamarck::evaluator {
 struct ShellLine {
     std::string script;
     std::vector<std::pair<std::string, std::string>> variables; ///< To be set for it.
+    bool has_pipe = false;
+
+    /// The shell and what it gets. The line fails if a command in one of its pipes crashes, or if one in its last pipe
+    /// fails, other than by SIGPIPE.
+    std::vector<std::string> arguments() const;
 };
 
 /// Fills in a line for `/bin/sh` so that each value stays text, inside or outside the line's own quotes.

@@ -28,7 +28,8 @@ def measure(config: Config) -> dict[str, float]:
 
 
 def main() -> int:
-    command = ["lamarck", "ask-tell", str(Path(__file__).with_name("problem.json")), "--budget", "40", *sys.argv[1:]]
+    budget = [] if any(word.startswith("--budget") for word in sys.argv) else ["--budget", "40"]
+    command = ["lamarck", "ask-tell", str(Path(__file__).with_name("problem.json")), *budget, *sys.argv[1:]]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as tuner:
         for line in tuner.stdout or ():
             message = json.loads(line)

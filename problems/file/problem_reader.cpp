@@ -183,7 +183,7 @@ Procedure read_procedure(const Problem& problem)
     } else if (table) {
         procedure.table = reader.path(*table);
     }
-    procedure.protocol = read_protocol(problem, procedure.stages);
+    procedure.protocol = read_protocol(problem, procedure);
     return procedure;
 }
 

@@ -3,6 +3,8 @@
 #include "support/error.hpp"
 #include "support/formats/json_field.hpp"
 
+#include <algorithm>
+
 namespace lamarck::problems {
 using support::Json;
 using support::JsonField;
@@ -36,12 +38,28 @@ bool is_about_time(const Goal& goal)
     return !goal.second && goal.worsens_with("time");
 }
 
-std::optional<Cutoff> read_cutoff(const JsonField& root, const Goal& goal)
+/// The wall time says nothing about a time that the program prints: it may spend minutes on a set-up outside its timer.
+Cutoff usual_cutoff(const Procedure& procedure)
+{
+    constexpr Cutoff k_against_hanging{30, 300};
+    const auto is_printed_time = [](const MetricSource& metric) {
+        return metric.name == "time" && !std::holds_alternative<MetricSource::WallTime>(metric.from) &&
+               !std::holds_alternative<MetricSource::Usage>(metric.from);
+    };
+    const bool is_printed = std::any_of(procedure.stages.begin(), procedure.stages.end(), [&](const Stage& stage) {
+        return std::any_of(stage.metrics.begin(), stage.metrics.end(), is_printed_time);
+    });
+    return is_printed || procedure.exastencils ? k_against_hanging : Cutoff();
+}
+
+std::optional<Cutoff> read_cutoff(const JsonField& root, const Goal& goal, const Procedure& procedure)
 {
     const auto field = root.find("cutoff");
-    const bool* is_on = field ? field->json().as<bool>() : nullptr;
-    if (!field || is_on != nullptr) {
-        return (field ? *is_on : is_about_time(goal)) ? std::optional(Cutoff()) : std::nullopt;
+    if (!field) {
+        return is_about_time(goal) ? std::optional(usual_cutoff(procedure)) : std::nullopt;
+    }
+    if (const bool* is_on = field->json().as<bool>()) {
+        return *is_on ? std::optional(Cutoff()) : std::nullopt;
     }
     if (field->json().as<Json::Object>() == nullptr) {
         field->expected(R"(true, false, or an object like {"factor": 3, "slack": 2})");
@@ -55,11 +73,11 @@ OutputRule read_output(const JsonField& field)
 {
     if (field.json().as<Json::Object>() == nullptr) {
         if (const auto* text = field.json().as<std::string>(); text == nullptr || *text != "exact") {
-            field.expected(R"("exact", or an object like {"relative": 1e-9})");
+            field.expected(R"(false, "exact", or an object like {"relative": 1e-9})");
         }
-        return {};
+        return {.is_exact = true};
     }
-    field.allow_only({"relative", "absolute", "file", "ignore"});
+    field.allow_only({"relative", "absolute", "file", "ignore", "ignore_files"});
     OutputRule rule{read_at_least(field, "relative", 0, 0), read_at_least(field, "absolute", 0, 0),
                     field.text_or("file", "")};
     for (const JsonField& item : field.list_of("ignore")) {
@@ -70,18 +88,33 @@ OutputRule read_output(const JsonField& field)
             item.refuse(std::string(error.what()) + " Correct it; in JSON each backslash is written twice");
         }
     }
+    for (const JsonField& item : field.list_of("ignore_files")) {
+        rule.ignored_files.push_back(item.text());
+    }
     return rule;
+}
+
+/// The tolerances allow for sums in another order.
+std::optional<OutputRule> default_output(const Problem& problem, const Procedure& procedure)
+{
+    const bool is_checked =
+        !problem.goal.checks.empty() || (procedure.exastencils && procedure.exastencils->checks_convergence);
+    return problem.baseline && !procedure.stages.empty() && !is_checked
+               ? std::optional(OutputRule{.relative = 1e-9, .absolute = 1e-12, .is_default = true})
+               : std::nullopt;
 }
 
 } // namespace
 
-Protocol read_protocol(const Problem& problem, const std::vector<Stage>& stages)
+Protocol read_protocol(const Problem& problem, const Procedure& procedure)
 {
     const JsonField root(problem.definition.document);
     Protocol protocol{read_count(root, "repetitions", 1, problem), read_count(root, "warmup", 0, problem),
-                      read_cutoff(root, problem.goal)};
-    if (const auto output = root.find("output")) {
-        if (!problem.baseline || stages.empty()) {
+                      read_cutoff(root, problem.goal, procedure)};
+    if (const auto output = root.find("output"); !output) {
+        protocol.output = default_output(problem, procedure);
+    } else if (const bool* is_on = output->json().as<bool>(); is_on == nullptr || *is_on) {
+        if (!problem.baseline || procedure.stages.empty()) {
             output->refuse(R"(output is compared with the baseline's; give the problem a "baseline" and stages)");
         }
         protocol.output = read_output(*output);

@@ -5,6 +5,6 @@
 namespace lamarck::problems {
 
 /// Reads `repetitions`, `warmup`, `cutoff`, `output` and `confirm`. Throws InputError.
-Protocol read_protocol(const Problem& problem, const std::vector<Stage>& stages);
+Protocol read_protocol(const Problem& problem, const Procedure& procedure);
 
 } // namespace lamarck::problems

@@ -103,6 +103,9 @@ std::vector<Stage> StageReader::stages(const JsonField& list) const
         if (stage.run.empty() && !stage.shell) {
             field.refuse(R"(the stage runs nothing; add "run": ["program", "argument"])");
         }
+        if (stage.kept && stages.size() + 1 == fields.size()) {
+            field.at("keep").refuse("each run of the last stage starts afresh anyway; remove the key");
+        }
         stages.push_back(std::move(stage));
     }
     return stages;
@@ -111,7 +114,7 @@ std::vector<Stage> StageReader::stages(const JsonField& list) const
 void StageReader::overlay(const JsonField& field, Stage& stage) const
 {
     field.allow_only({"name", "run", "shell", "env", "files", "inputs", "produces", "metrics", "timeout", "memory",
-                      "output_limit", "exclusive", "placement", "huge_pages", "launcher", "nodes", "confine"});
+                      "output_limit", "exclusive", "placement", "huge_pages", "launcher", "nodes", "confine", "keep"});
     overlay_command(field, stage);
     overlay_limits(field, stage.limits);
     stage.is_exclusive = field.boolean_or("exclusive", stage.is_exclusive);
@@ -126,6 +129,12 @@ void StageReader::overlay(const JsonField& field, Stage& stage) const
     }
     for (const JsonField& product : field.list_of("produces")) {
         stage.produces.push_back(single_word(product));
+    }
+    if (const auto list = field.find("keep")) {
+        stage.kept.emplace();
+        for (const JsonField& pattern : list->one_or_more()) {
+            stage.kept->push_back(pattern.text());
+        }
     }
     for (const JsonField& metric : field.members_of("metrics")) {
         stage.metrics.push_back(read_metric(metric));

@@ -139,7 +139,7 @@ private:
             if (m_source.was_tuned(theirs.key) && !m_target.was_tuned(*key)) {
                 m_writer.set_inputs(*key, theirs.provenance.inputs);
             }
-            for (const std::string column : {"output", "roofline"}) {
+            for (const std::string column : {"output", "roofline", "units"}) {
                 Rows row =
                     m_source.connection().query("SELECT " + column + " FROM revision WHERE id = ?", {theirs.key});
                 row.next();

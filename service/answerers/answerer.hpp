@@ -37,7 +37,13 @@ struct Receipt {
 /// Whoever evaluates for a search: child processes, a table, or the caller of `ask-tell`.
 class Answerer {
 public:
+    /// How far the baseline has given what runs are compared with.
+    enum class Reference : std::uint8_t { settled, missing, failed };
+
     virtual ~Answerer() = default;
+
+    /// While it is missing, only one job may be unanswered.
+    virtual Reference reference() const { return Reference::settled; }
 
     /// Never more are unanswered than the plan has jobs.
     virtual void submit(const Job& job) = 0;

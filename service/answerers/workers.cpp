@@ -4,11 +4,52 @@
 #include "evaluator/cache/build_keys.hpp"
 #include "evaluator/cluster/cluster.hpp"
 #include "evaluator/cluster/remote.hpp"
+#include "support/files.hpp"
 
 #include <array>
 
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 namespace lamarck::service {
 namespace fs = std::filesystem;
+namespace {
+
+constexpr int k_most_attempts = 3;
+
+/// A suspension, a build that stalls and a folder that someone removes say nothing about the configuration.
+problems::Outcome evaluate_undisturbed(evaluator::Evaluator& evaluator, evaluator::Request request)
+{
+    double seconds = 0;
+    bool has_timed_out = false;
+    for (int attempt = 1;; ++attempt) {
+        const support::Descriptor folder(::open(request.folder.c_str(), O_PATH | O_CLOEXEC));
+        const auto has_vanished = [&] {
+            struct stat status {};
+            return ::fstat(folder.get(), &status) != 0 || status.st_nlink == 0 ||
+                   ::access(request.folder.c_str(), F_OK) != 0;
+        };
+        try {
+            problems::Outcome outcome = evaluator.evaluate(request);
+            seconds = outcome.seconds += seconds;
+            const bool is_hanging = outcome.status == problems::Status::timeout && std::exchange(has_timed_out, true);
+            if (attempt == k_most_attempts || is_hanging || outcome.is_duplicate ||
+                !(outcome.was_disturbed || (!outcome.is_ok() && has_vanished()))) {
+                return outcome;
+            }
+        } catch (const std::runtime_error&) {
+            if (attempt == k_most_attempts || !has_vanished()) {
+                throw;
+            }
+        }
+        support::remove_tree(request.folder);
+        fs::create_directories(request.folder);
+        request.pace.is_retry = true;
+    }
+}
+
+} // namespace
 
 Workers::Workers(const Subject& subject, const problems::Provenance& provenance, const results::Plan& plan,
                  problems::KnownOutcomes* known, const support::Flag& interrupt)
@@ -24,6 +65,7 @@ Workers::Workers(const Subject& subject, const problems::Provenance& provenance,
 {
     m_workshop.count_anomalies = analysis::anomalies::count_anomalies;
     m_workshop.search_folder = m_root;
+    m_workshop.has_waiting_input = support::has_waiting_input();
     if (!subject.nodes.empty()) {
         m_cluster = std::make_unique<evaluator::Cluster>(
             m_workshop, evaluator::Cluster::Terms{subject.nodes, plan.nodes.runs_per_node, m_root,
@@ -113,7 +155,7 @@ void Workers::answer(evaluator::Evaluator& evaluator, const Job& job, const fs::
     if (job.ticket == 1) {
         evaluator.preflight(request);
     }
-    Answer answer{job.ticket, evaluator.evaluate(request)};
+    Answer answer{job.ticket, evaluate_undisturbed(evaluator, request)};
     {
         const std::lock_guard lock(m_mutex);
         m_answers.push_back(std::move(answer));

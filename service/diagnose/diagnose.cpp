@@ -151,8 +151,8 @@ void write_patches(const ProgramText& text, flags::Workbench& bench, Diagnosis& 
 bool tolerates_rounding(const problems::Procedure& procedure)
 {
     const auto& rule = procedure.protocol.output;
-    return rule ? rule->relative > 0 || rule->absolute > 0
-                : procedure.exastencils && procedure.exastencils->checks_convergence;
+    return rule && !rule->is_default ? rule->relative > 0 || rule->absolute > 0
+                                     : procedure.exastencils && procedure.exastencils->checks_convergence;
 }
 
 /// What no switch of a setting may be called.

@@ -1,7 +1,7 @@
 #include "service/diagnose/remedy_problem.hpp"
 
 #include "service/diagnose/copy/compilers.hpp"
-#include "service/flags/problem_text.hpp"
+#include "service/flags/words.hpp"
 #include "support/files.hpp"
 #include "support/formats/json_layout.hpp"
 #include "support/text.hpp"
@@ -118,26 +118,18 @@ void add_rewrite_switches(const std::vector<Switch>& switches, Json& document)
     }
 }
 
-/// Where the user has not said what to compare, the results are more likely in a file than among the messages.
-void guard_output(const Observation& seen, Json& document, Diagnosis& diagnosis)
+/// A remedy must keep all digits, whatever checks the problem has.
+void guard_output(Json& document, Diagnosis& diagnosis)
 {
     const auto is_given = [&](std::string_view key) {
         return document.find(key) != nullptr && !document.find(key)->is_null();
     };
-    if (is_given("output") || is_given("exastencils")) {
-        return;
-    }
-    document.set("output", seen.results.empty() ? Json::object({{"ignore", flags::timing_regex()}})
-                                                : Json::object({{"file", seen.results.front()}}));
-    if (seen.results.empty() && !seen.prints) {
+    if (!is_given("output") && !is_given("exastencils")) {
+        document.set("output", Json::object({{"relative", 0}}));
         diagnosis.notes.emplace_back(
-            R"(The program prints nothing and writes no file alike in each run, so a remedy that changes its results )"
-            R"(would go unnoticed. Let it print a checksum, or name its results under "output".)");
-        return;
+            R"(The problem has no "output", so each remedy must reproduce exactly what the program )"
+            "prints and writes, apart from what varies. Add that key to compare something else.");
     }
-    diagnosis.notes.push_back(fmt::format(
-        R"(The problem has no "output", so each remedy must reproduce {} exactly. Add that key to compare something else.)",
-        seen.results.empty() ? "the standard output, timings apart," : "the file " + seen.results.front()));
 }
 
 } // namespace
@@ -176,7 +168,7 @@ SearchRequest write_remedy_problem(const WorkingCopy& copy, const Observation& s
     add_flag_switches(switches, seen, copy.folder, document);
     add_variable_switches(switches, document);
     add_rewrite_switches(switches, document);
-    guard_output(seen, document, diagnosis);
+    guard_output(document, diagnosis);
 
     search.problem = copy.folder / "problem.json";
     search.fix_files = {copy.folder / "configuration.json"};

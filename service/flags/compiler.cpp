@@ -25,7 +25,17 @@ std::optional<Family> family_of(std::string_view version)
     return contains(version, "Free Software Foundation") ? std::optional(Family::gcc) : std::nullopt;
 }
 
+std::string macros_of(Workbench& bench, const Words& command)
+{
+    return bench.run(command + Words{"-dM", "-E", "-x", "c", "/dev/null"}, bench.fresh("probe")).out;
+}
+
 } // namespace
+
+std::string Compiler::name() const
+{
+    return support::join(command, " ");
+}
 
 std::optional<Language> language_of(const fs::path& source)
 {
@@ -79,10 +89,17 @@ Compiler identify(Workbench& bench, Words command, Language language)
     return {std::move(command), *family, language, version};
 }
 
+std::string version_macro(Workbench& bench, const Compiler& compiler)
+{
+    static const support::Pattern k_version(R"re(^#define __VERSION__ "(.+)"$)re");
+    const std::string macros = macros_of(bench, compiler.command);
+    const auto found = k_version.find_all(macros);
+    return found.empty() ? "" : std::string(found.front());
+}
+
 bool has_fused_math(Workbench& bench, const Compiler& compiler, const Words& flags)
 {
-    const std::string macros =
-        bench.run(compiler.command + flags + Words{"-dM", "-E", "-x", "c", "/dev/null"}, bench.fresh("probe")).out;
+    const std::string macros = macros_of(bench, compiler.command + flags);
     return contains(macros, "__FP_FAST_FMA ") || contains(macros, "__FMA__ ") || contains(macros, "__ARM_FEATURE_FMA ");
 }
 

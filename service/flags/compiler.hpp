@@ -13,6 +13,7 @@ struct Compiler {
     Language language = Language::c;
     std::string version;
 
+    std::string name() const;
     bool is_intel() const { return family == Family::icx || family == Family::icc; }
 };
 
@@ -27,6 +28,9 @@ Words default_compiler(Language language);
 
 /// Asks it what it is, since its name may be any. Throws InputError if it is missing or of no known family.
 Compiler identify(Workbench& bench, Words command, Language language);
+
+/// What it gives programs as `__VERSION__`; empty if it does not say.
+std::string version_macro(Workbench& bench, const Compiler& compiler);
 
 /// Whether these flags let the compiler use fused multiply-add instructions.
 bool has_fused_math(Workbench& bench, const Compiler& compiler, const Words& flags);

@@ -51,6 +51,25 @@ std::vector<CompilerWatch::Call> CompilerWatch::calls() const
     return calls_in(support::read_file(m_folder / k_log, k_most_log_bytes));
 }
 
+bool CompilerWatch::links_without_flags() const
+{
+    const std::string log = support::read_file(m_folder / k_log, k_most_log_bytes);
+    bool has_linked = false;
+    for (const std::string_view line : support::split_lines(log)) {
+        const Words words = support::split_words(line);
+        const auto has = [&](std::string_view word) { return is_among(word, words); };
+        if (std::any_of(words.begin(), words.end(),
+                        [](const auto& word) { return word.ends_with(".o") || language_of(word); }) &&
+            has("-o") && !has("-c") && !has("-E") && !has("-S")) {
+            if (has(k_mark)) {
+                return false;
+            }
+            has_linked = true;
+        }
+    }
+    return has_linked;
+}
+
 std::vector<CompilerWatch::Call> calls_in(std::string_view text)
 {
     std::vector<CompilerWatch::Call> calls;
@@ -63,8 +82,11 @@ std::vector<CompilerWatch::Call> calls_in(std::string_view text)
         if (source != words.end()) {
             // A C++ driver warns of a probe in C.
             const bool is_cpp = support::contains(*compiler, "++");
-            calls.push_back({*compiler, is_cpp ? Language::cpp : language_of(*source).value(),
-                             is_among(CompilerWatch::k_mark, words)});
+            const auto mark = std::find(words.rbegin(), words.rend(), CompilerWatch::k_mark);
+            const auto level =
+                std::find_if(words.rbegin(), mark, [](const auto& word) { return word.starts_with("-O"); });
+            calls.push_back({*compiler, is_cpp ? Language::cpp : language_of(*source).value(), mark != words.rend(),
+                             mark != words.rend() && level != mark ? *level : ""});
         }
     }
     return calls;

@@ -15,6 +15,7 @@ public:
         std::string compiler;
         Language language = Language::c;
         bool has_flags = false;
+        std::string later_level; ///< An -O that comes after the flags; empty if there is none.
     };
 
     explicit CompilerWatch(std::filesystem::path folder);
@@ -23,6 +24,9 @@ public:
 
     /// Those that compiled a source file.
     std::vector<Call> calls() const;
+
+    /// Whether it has seen programs linked, and none of them with the flags.
+    bool links_without_flags() const;
 
 private:
     std::filesystem::path m_folder;

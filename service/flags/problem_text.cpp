@@ -25,57 +25,71 @@ Json output_json(const Request& request, const SearchSpace& space)
                             : request.allows_fast_math ? k_for_fast_math
                             : space.varies_threads     ? k_for_threads
                                                        : Tolerance();
-    // In a file of results, what looks like a timing is more likely data.
-    const Words timings = comparison.file.empty() ? Words{timing_regex()} : Words();
+    Words ignored = comparison.ignore;
+    for (const std::string& version : space.versions) {
+        ignored.push_back("\\Q" + version + "\\E");
+    }
     Json output = Json::object({{"relative", comparison.relative.value_or(usual.relative)},
                                 {"absolute", comparison.absolute.value_or(usual.absolute)},
-                                {"ignore", Json::array_of(comparison.ignore + timings)}});
+                                {"ignore", Json::array_of(ignored)}});
+    if (!comparison.ignored_files.empty()) {
+        output.set("ignore_files", Json::array_of(comparison.ignored_files));
+    }
     if (!comparison.file.empty()) {
         output.set("file", comparison.file);
     }
     return output;
 }
 
-} // namespace
-
-std::string timing_regex()
+Json::Array stages_of(const Request& request, const Project& project)
 {
-    const std::string number = R"([-+]?(?:\d+\.?\d*|\.\d+)(?:[ed][-+]?\d+)?(?::[\d.]+)*)";
-    const std::string rate = R"([kmgt]flops?(?:/s(?:ec)?)?|[mg]lups|\w+/s(?:ec)?)";
-    const std::string unit = R"([ \t]*(?:)" + rate + R"(|(?:[num]|µ|milli|micro|nano)?s(?:ec(?:ond)?s?)?|minutes?)\b)";
-    const std::string word =
-        R"(\b(?:\w*_)?(?:(?:run|wall|cpu)?time|elapsed|seconds|took|duration|bandwidth|throughput|)" + rate +
-        R"()(?:_\w+)?\b)";
-    const std::string link = R"((?:[ \t]+(?:taken|used|spent|elapsed|total|was|is|(?:in|for|per) [a-z]+))*)"
-                             R"((?:[ \t]*[(\[][a-z/]+[)\]])?[ \t:=]*)";
-    // One expression, since removing one timing could put its word next to a result. Padding goes too: it varies.
-    return fmt::format(R"((?i){0}{1}{2}(?:{3})?|[ \t]*(?<![\w.]){2}{3})", word, link, number, unit);
+    Json run = project.run;
+    if (!request.time_regex.empty()) {
+        Json time = Json::object({{"regex", request.time_regex}});
+        if (!request.pick.empty() || project.inputs.size() > 1) {
+            time.set("pick", request.pick.empty() ? "sum" : request.pick);
+        }
+        run.set("metrics", Json::object({{"time", std::move(time)}}));
+    }
+    Json::Array stages = project.copy;
+    if (project.training) {
+        stages.push_back(*project.training);
+    }
+    stages.push_back(project.build);
+    // The timed run leaves only the last input's files, so the others also run by themselves to have theirs compared.
+    for (std::size_t input = 1;
+         project.do_inputs_collide && !request.comparison.is_off && input < project.inputs.size(); ++input) {
+        Json& stage = stages.emplace_back(with_line(run, project.inputs[input - 1]));
+        stage.set("name", fmt::format("input {}", input));
+        stage.set("exclusive", true);
+        stage.set("keep", Json::Array());
+    }
+    stages.push_back(std::move(run));
+    return stages;
 }
+
+} // namespace
 
 std::string problem_text(const std::string& name, const Request& request, const Project& project,
                          const SearchSpace& space)
 {
-    Json run = project.run;
-    if (!request.time_regex.empty()) {
-        run.set("metrics", Json::object({{"time", Json::object({{"regex", request.time_regex}})}}));
-    }
-    Json::Array stages = project.copy;
-    stages.push_back(project.build);
-    stages.push_back(std::move(run));
+    Json derived = space.derived;
+    derived.set("flags", space.flags);
     Json problem = Json::object({{"name", name},
                                  {"family", "flags"},
                                  {"aspects", Json::object({{"compiler", project.compiler.version}})},
                                  {"parameters", space.parameters},
                                  {"baseline", space.baseline},
-                                 {"derived", Json::object({{"flags", space.flags}})},
-                                 {"stages", std::move(stages)}});
+                                 {"derived", std::move(derived)},
+                                 {"stages", stages_of(request, project)}});
+    if (!space.constraints.empty()) {
+        problem.set("constraints", space.constraints);
+    }
     problem.set("reduce", true);
     // The best configurations lie on a plateau, so more finalists would hardly find a better one.
     problem.set("confirm", Json::object({{"finalists", 2}, {"rounds", 6}}));
     problem.set("cutoff", Json::object({{"factor", 3}, {"slack", 0.2}}));
-    if (!request.comparison.is_off) {
-        problem.set("output", output_json(request, space));
-    }
+    problem.set("output", request.comparison.is_off ? Json(false) : output_json(request, space));
     return std::string(k_heading) + support::lay_out(problem);
 }
 

@@ -8,9 +8,6 @@ namespace lamarck::service::flags {
 constexpr std::string_view k_heading =
     "// Written by `lamarck flags`. To change it, edit a copy and give that to `lamarck tune`.\n";
 
-/// A regex for printed timings and rates: a number beside a word or unit of time, and not the rest of its line.
-std::string timing_regex();
-
 std::string problem_text(const std::string& name, const Request& request, const Project& project,
                          const SearchSpace& space);
 

@@ -1,23 +1,73 @@
 #include "service/flags/project.hpp"
 
+#include "evaluator/cache/folder_state.hpp"
+#include "service/subject.hpp"
 #include "support/text.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/core.h>
 
 namespace lamarck::service::flags {
 using support::Json;
 
-Json run_stage_for(const std::string& line, const Request& request)
+std::vector<Compiler> Project::compilers() const
 {
-    Json stage = Json::object({{"name", "run"}});
+    std::vector<Compiler> all{compiler};
+    all.insert(all.end(), rivals.begin(), rivals.end());
+    return all;
+}
+
+void plan_inputs(Project& project, const Words& runs, const Words& arguments, const Request& request)
+{
+    for (const std::string& run : runs) {
+        for (const std::string& words : arguments.empty() ? Words(1) : arguments) {
+            project.inputs.emplace_back(support::trim(fmt::format("{} {}", run, words)));
+        }
+    }
+    project.run = with_line(Json::object({{"name", "run"}}), project.inputs.size() == 1
+                                                                 ? project.inputs.front()
+                                                                 : "(" + support::join(project.inputs, ") && (") + ")");
+    if (request.timeout) {
+        project.run.set("timeout", *request.timeout);
+    }
+}
+
+Json with_line(Json stage, const std::string& line)
+{
+    stage.erase("run");
+    stage.erase("shell");
     const auto words = plain_words(line);
-    if (words && !words->empty() && !support::contains(words->front(), "=") && words->front() != "exec") {
+    if (words && !words->empty() && !support::contains(words->front(), "=") && words->front() != "exec" &&
+        std::none_of(words->begin(), words->end(), is_shell_operator)) {
         stage.set("run", Json::array_of(as_templates(*words)));
     } else {
         stage.set("shell", as_template(line));
     }
-    if (request.timeout) {
-        stage.set("timeout", *request.timeout);
-    }
     return stage;
+}
+
+void set_stage_variable(Json& stage, const std::string& name, const std::string& value)
+{
+    if (stage.find("env") == nullptr) {
+        stage.set("env", Json::object());
+    }
+    stage.find("env")->set(name, value);
+}
+
+void note_collisions(Project& project, Workbench& bench, const std::filesystem::path& built)
+{
+    std::set<std::filesystem::path> written;
+    for (const std::string& input : project.inputs.size() > 1 ? project.inputs : Words()) {
+        const evaluator::FolderState before(built);
+        bench.run_stage(with_line(project.run, input), "", built);
+        for (const std::filesystem::path& name : before.written()) {
+            if (std::filesystem::is_regular_file(built / name) && !written.insert(name).second) {
+                project.do_inputs_collide = true;
+            }
+        }
+    }
 }
 
 std::filesystem::path make_copy(Workbench& bench, const Json::Array& stages, const std::string& name)
@@ -29,9 +79,14 @@ std::filesystem::path make_copy(Workbench& bench, const Json::Array& stages, con
     return folder;
 }
 
-bool calls_openmp(const std::filesystem::path& program)
+void note_calls(Project& project, const std::filesystem::path& built)
 {
-    return mentions(program, {"GOMP_parallel", "__kmpc_fork_call"});
+    const auto is_called = [&](const Words& functions) {
+        return std::any_of(project.programs.begin(), project.programs.end(),
+                           [&](const std::string& name) { return mentions(built / name, functions); });
+    };
+    project.uses_openmp = is_called({"GOMP_parallel", "__kmpc_fork_call"});
+    project.uses_heap = is_called({"malloc", "calloc", "realloc", "memalign", "_Znwm", "_Znam"});
 }
 
 } // namespace lamarck::service::flags

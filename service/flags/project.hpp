@@ -13,21 +13,43 @@ struct Project {
     support::Json run;
     Words programs; ///< What the build makes that holds machine code.
     bool uses_openmp = false;
+    bool uses_heap = false;
+    bool links_with_flags = true;
+    std::string later_level; ///< An -O with which the build overrides that among the flags; empty if there is none.
+
+    /// The build calls them if it mentions `{compiler}`, and otherwise if it gets variables_for() one.
+    std::vector<Compiler> rivals;
+    Words inputs;                          ///< The lines that the run joins.
+    bool do_inputs_collide = false;        ///< One overwrites a file of another's.
+    std::optional<support::Json> training; ///< A stage before the build.
+
+    /// The baseline's, and its rivals.
+    std::vector<Compiler> compilers() const;
 };
 
 /// For source files, which are compiled where they lie. Throws InputError with a remedy.
-Project survey_sources(const Request& request, Protection protection, Workbench& bench);
+Project survey_sources(const Request& request, Protection protection, Workbench& bench, Listener& listener);
 
 /// For a build command, which runs in a copy of the tree. Throws InputError with a remedy, also if flags have no
 /// effect.
 Project survey_build(const Request& request, const Protection& protection, Workbench& bench, Listener& listener);
 
-/// The stage that runs a user's line: without a shell where it needs none.
-support::Json run_stage_for(const std::string& line, const Request& request);
+/// Gives the project its inputs, and the stage that runs one after the other.
+void plan_inputs(Project& project, const Words& runs, const Words& arguments, const Request& request);
+
+/// The stage with a user's line as its command: without a shell where it needs none.
+support::Json with_line(support::Json stage, const std::string& line);
+
+/// `value` is a template.
+void set_stage_variable(support::Json& stage, const std::string& name, const std::string& value);
+
+/// Runs each input in a folder where the program is built, to see whether they write the same files.
+void note_collisions(Project& project, Workbench& bench, const std::filesystem::path& built);
 
 /// An empty folder of the bench after these stages have filled it.
 std::filesystem::path make_copy(Workbench& bench, const support::Json::Array& stages, const std::string& name);
 
-bool calls_openmp(const std::filesystem::path& program);
+/// Notes what the programs in that folder call.
+void note_calls(Project& project, const std::filesystem::path& built);
 
 } // namespace lamarck::service::flags

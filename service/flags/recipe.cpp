@@ -2,10 +2,13 @@
 
 #include "evaluator/stages/plan.hpp"
 #include "problems/file/problem_file.hpp"
+#include "service/flags/profile_guided.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
+
+#include <fmt/core.h>
 
 namespace lamarck::service::flags {
 using problems::Assignment;
@@ -36,17 +39,58 @@ std::string readable_line(const Stage& stage, const Assignment& values)
     return line;
 }
 
-Recipe write_out(const Stage& build, const Stage& run, const Assignment& best, const Assignment& baseline)
+/// Stands for the folder in which the user will build.
+constexpr std::string_view k_here = "/@build-folder@";
+
+std::string with_present_folder(std::string line)
 {
-    Recipe recipe{std::string(support::trim(best.get("flags").str())), readable_line(build, best)};
+    for (std::size_t at = 0; (at = line.find(k_here)) != std::string::npos;) {
+        const char quote = open_quote(line.substr(0, at));
+        line.replace(at, k_here.size(), quote == '\'' ? R"('"$PWD"')" : quote == 0 ? R"("$PWD")" : "$PWD");
+    }
+    return line;
+}
+
+std::string build_line(const std::vector<Stage>& stages, const Stage& build, const Assignment& best,
+                       const Assignment& baseline)
+{
+    Words steps;
+    const auto usual = evaluator::plan_stage(build, baseline).variables;
+    for (const auto& variable : evaluator::plan_stage(build, best).variables) {
+        if (variable.second && !variable.first.starts_with("LAMARCK_") &&
+            std::find(usual.begin(), usual.end(), variable) == usual.end()) {
+            steps.push_back(fmt::format("export {}={}", variable.first, support::shell_quote(*variable.second)));
+        }
+    }
+    const auto training =
+        std::find_if(stages.begin(), stages.end(), [](const Stage& one) { return one.name == k_training_stage; });
+    if (training != stages.end() && best.get("pgo") == problems::Value("on")) {
+        std::string line = readable_line(*training, best);
+        line = line.substr(line.find('\n') + 1);
+        line.resize(line.size() - (line.ends_with(" && true") ? std::string_view(" && true").size() : 0));
+        // A build command would take the instrumented objects for up to date.
+        steps.push_back(!build.shell
+                            ? line
+                            : fmt::format("touch training.start && {} && find . -newer training.start -type f -regex "
+                                          "'.*[.]l?[oa]' -delete && rm -f {}",
+                                          line, shell_line(evaluator::render_arguments(build.produces, best))));
+    }
+    steps.push_back(readable_line(build, best));
+    return with_present_folder(support::join(steps, " && "));
+}
+
+Recipe write_out(const Stage& run, const Assignment& best, const Assignment& baseline)
+{
+    Recipe recipe{std::string(support::trim(best.get("flags").str()))};
     const auto usual = evaluator::plan_stage(run, baseline).variables;
     Words unset;
     Words settings;
     for (const auto& variable : evaluator::plan_stage(run, best).variables) {
         const auto& [name, value] = variable;
-        if (!value) {
+        const bool is_usual = std::find(usual.begin(), usual.end(), variable) != usual.end();
+        if (!value && name != "LD_PRELOAD") {
             unset.insert(unset.end(), {"-u", name});
-        } else if (std::find(usual.begin(), usual.end(), variable) == usual.end()) {
+        } else if (value && !is_usual) {
             recipe.environment.emplace_back(name, *value);
             settings.push_back(name + "=" + support::shell_quote(*value));
         }
@@ -74,7 +118,13 @@ Json Recipe::json() const
 std::optional<Recipe> recipe_of(const Standing& standing)
 {
     const problems::Problem& problem = standing.selection.problem;
-    const auto best = standing.best ? results::configuration_of(*standing.best, problem) : std::nullopt;
+    const auto& verdict = standing.verdict;
+    const bool is_gain_unproven = verdict && verdict->reference && !verdict->entrants[*verdict->reference].has_failed &&
+                                  !verdict->entrants[verdict->winner.value()].beats_reference &&
+                                  standing.selection.pins.empty();
+    const auto best = is_gain_unproven ? problem.baseline
+                      : standing.best  ? results::configuration_of(*standing.best, problem)
+                                       : std::nullopt;
     if (problem.family != "flags" || !best || !problem.baseline ||
         problem.space.options(*best).get("flags").is_none()) {
         return std::nullopt;
@@ -88,8 +138,13 @@ std::optional<Recipe> recipe_of(const Standing& standing)
         if (build == stages.end()) {
             return std::nullopt;
         }
-        return write_out(*build, stages.back(), evaluator::template_values(problem, *best, "."),
-                         evaluator::template_values(problem, *problem.baseline, "."));
+        const auto values = [&](const problems::Configuration& one, std::string_view folder) {
+            return evaluator::template_values(problem, one, folder);
+        };
+        Recipe recipe = write_out(stages.back(), values(*best, "."), values(*problem.baseline, "."));
+        recipe.build = build_line(stages, *build, values(*best, k_here), values(*problem.baseline, k_here));
+        recipe.is_baseline = best == problem.baseline;
+        return recipe;
     } catch (const support::InputError&) {
         // The standing says what has gone.
         return std::nullopt;

@@ -5,12 +5,13 @@
 
 namespace lamarck::service::flags {
 
-/// The best configuration as lines for a shell.
+/// The best configuration as lines for a shell; the baseline, if a confirmation has found no significant gain.
 struct Recipe {
     std::string flags; ///< The baseline's, with what the search has changed or added.
     std::string build;
     std::vector<std::pair<std::string, std::string>> environment; ///< Only what the baseline does not set alike.
     std::string run;
+    bool is_baseline = false;
 
     support::Json json() const;
 };

@@ -2,6 +2,8 @@
 
 #include "problems/placement.hpp"
 #include "service/flags/problem_text.hpp"
+#include "service/flags/profile_guided.hpp"
+#include "service/flags/starts.hpp"
 #include "service/outputs/guard.hpp"
 #include "support/digest.hpp"
 #include "support/error.hpp"
@@ -30,12 +32,13 @@ void require_sense(const Request& request)
     require(is_built == request.sources.empty(),
             "name either source files, as in `lamarck flags kernel.c`, or a build, as in "
             "`lamarck flags --build 'make CFLAGS={flags}' --run ./app`");
-    require(!is_built || !support::trim(request.run).empty(), "--build needs --run with the command to time");
+    require(!is_built || !support::trim(request.run_text()).empty(), "--build needs --run with the command to time");
     require(!is_built || contains(request.build, "{flags}") || contains(request.build, "{flags*}"),
             "--build does not mention {flags}; write it where the flags go, as in 'make CFLAGS={flags}'");
     require(!is_built || (request.libraries.empty() && request.data.empty()),
             "--libs and --data go with source files; --build links the program itself, in a copy of the whole tree");
-    require(is_built || request.run.empty() || contains(request.run, request.sources.front().stem().native()),
+    require(is_built || request.run_text().empty() ||
+                contains(request.run_text(), request.sources.front().stem().native()),
             "--run does not name the program, which is called like the first source file without its ending");
     const Words given = option_words("--baseline-flags", request.baseline_flags);
     require(given == support::split_words(request.baseline_flags),
@@ -54,7 +57,7 @@ std::string name_of(const Request& request)
     if (!request.sources.empty()) {
         return request.sources.front().stem();
     }
-    const Words words = support::split_words(request.run);
+    const Words words = support::split_words(request.run_text());
     auto local = std::find_if(words.begin(), words.end(), [](const auto& word) { return word.starts_with("./"); });
     if (local == words.end() && !words.empty() && contains(words[0], "/") &&
         words[0].find_first_of("=$") == std::string::npos && fs::path(words[0]).is_relative()) {
@@ -116,7 +119,7 @@ void settle_paths(Request& request, const std::string& name)
 /// The word of the run command that decides about threads itself, if there is one.
 std::optional<std::string> rival_placement(const Request& request)
 {
-    for (const std::string& word : support::split_words(request.run)) {
+    for (const std::string& word : support::split_words(request.run_text())) {
         std::string name = fs::path(word.substr(0, word.find('='))).filename();
         if (is_among(name,
                      problems::placement_variables() + Words{"mpirun", "mpiexec", "srun", "taskset", "numactl"})) {
@@ -127,6 +130,11 @@ std::optional<std::string> rival_placement(const Request& request)
 }
 
 } // namespace
+
+std::string Request::run_text() const
+{
+    return support::join(runs, " ");
+}
 
 SearchRequest prepare(Request request, Audience audience)
 {
@@ -139,9 +147,11 @@ SearchRequest prepare(Request request, Audience audience)
     const Protection protection(request.tree, request.search.work_dir, request.is_unconfined);
     bench.confine(protection);
     Project project = request.sources.empty() ? survey_build(request, protection, bench, audience.listener)
-                                              : survey_sources(request, protection, bench);
+                                              : survey_sources(request, protection, bench, audience.listener);
     SearchSpace space;
-    add_compiler_flags(space, request, project.compiler, bench, audience.listener);
+    add_compiler_flags(space, request, project, bench, audience.listener);
+    add_profile_guidance(space, project, bench, audience.listener);
+    add_allocators(space, project, bench);
     if (project.uses_openmp && !request.leaves_threads) {
         if (const auto rival = rival_placement(request)) {
             audience.listener.on_note(fmt::format("Threads are not tuned, since --run uses {}.", *rival));
@@ -153,6 +163,9 @@ SearchRequest prepare(Request request, Audience audience)
 
     const std::string text = problem_text(name, request, project, space);
     SearchRequest& search = request.search;
+    if (search.start_files.empty()) {
+        search.suggested_starts = expert_starts(space, project);
+    }
     if (search.problem.empty()) {
         // Named by content, so that a search with other options leaves this one's file for `resume`.
         search.problem = search.work_dir / fmt::format("{}-{}.json", name, short_digest(text));

@@ -12,16 +12,17 @@ struct Comparison {
     std::optional<double> relative; ///< By default none, or a small one where sums may be reordered.
     std::optional<double> absolute;
     std::string file;
-    std::vector<std::string> ignore; ///< Beside printed timings.
+    std::vector<std::string> ignore; ///< Beside what is seen to vary.
+    std::vector<std::string> ignored_files;
 };
 
 /// What the user said. Flags, arguments and commands are written as for a shell.
 struct Request {
     std::vector<std::filesystem::path> sources;
-    std::string build; ///< In place of sources. Mentions `{flags}`.
-    std::string run;
-    std::string arguments;
-    std::string compiler;
+    std::string build;             ///< In place of sources. Mentions `{flags}`.
+    std::vector<std::string> runs; ///< Each with each of the arguments is an input.
+    std::vector<std::string> arguments;
+    std::vector<std::string> compilers; ///< The first is the baseline's.
     std::string baseline_flags = "-O2";
     std::string fixed_flags;
     std::string libraries;
@@ -34,8 +35,12 @@ struct Request {
     bool is_dry_run = false; ///< The program is built, but not run.
     Comparison comparison;
     std::string time_regex;
+    std::string pick;
     std::optional<double> timeout;
     SearchRequest search; ///< Its paths may be empty; `problem` is where to write one.
+
+    /// All of `runs`, for looking for words.
+    std::string run_text() const;
 };
 
 /// Tries the compiler and the program, and writes the problem file. Gives the search to run on it, by default with

@@ -173,9 +173,13 @@ void plan_run_with_data(const Request& request, Protection protection, Project& 
 {
     NamedFiles files(request);
     add_data_option(request, files);
-    const std::string arguments = add_arguments(request.arguments, files);
-    const std::string run = request.run.empty() ? support::shell_quote("./" + project.programs.front()) : request.run;
-    project.run = run_stage_for(std::string(support::trim(run + " " + arguments)), request);
+    Words arguments;
+    for (const std::string& words : request.arguments) {
+        arguments.push_back(add_arguments(words, files));
+    }
+    plan_inputs(project,
+                request.runs.empty() ? Words{support::shell_quote("./" + project.programs.front())} : request.runs,
+                arguments, request);
     if (request.is_unconfined) {
         files.outside.clear();
     }

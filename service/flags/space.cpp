@@ -3,6 +3,7 @@
 #include "evaluator/placement/huge_pages.hpp"
 #include "evaluator/placement/places.hpp"
 #include "service/flags/probe.hpp"
+#include "service/flags/rivals.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -17,11 +18,6 @@ using support::Json;
 namespace {
 
 constexpr const char* k_default = "default";
-
-std::string as_constant(std::string_view text)
-{
-    return "'" + support::replace_all(support::replace_all(text, "\\", "\\\\"), "'", "\\'") + "'";
-}
 
 /// What a flag decides, whichever way: the same for `-march=a` and `-march=b`, or `-fplt` and `-fno-plt`.
 std::string topic_of(const std::string& flag)
@@ -53,14 +49,14 @@ std::vector<Knob> suitable_knobs(const Request& request, Family family, const Wo
 }
 
 /// The level is replaced and not overridden, so that the result does not read `-O2 -O3`.
-void add_level(SearchSpace& space, Words baseline, const std::string& fixed)
+void add_level(SearchSpace& space, Words baseline, const std::string& fixed, bool is_overridden)
 {
     const auto is_level = [](const std::string& flag) { return flag.starts_with("-O"); };
     const auto last = std::find_if(baseline.rbegin(), baseline.rend(), is_level);
     const std::string level = last != baseline.rend() ? *last : "";
     std::erase_if(baseline, is_level);
     // Leaving -Ofast would change floating-point results.
-    Words levels = level == "-Ofast" ? Words() : Words{"-O2", "-O3"};
+    Words levels = level == "-Ofast" || is_overridden ? Words() : Words{"-O2", "-O3"};
     std::erase(levels, level);
     const Words values = Words{level.empty() ? k_default : level} + levels;
     space.add("level", Json::Array(values.begin(), values.end()));
@@ -72,17 +68,61 @@ void add_level(SearchSpace& space, Words baseline, const std::string& fixed)
     }
 }
 
-void add_knob(SearchSpace& space, const Knob& knob)
+/// `when` is the condition for its compiler; empty if there is only one.
+void add_knob(SearchSpace& space, const Knob& knob, const std::string& prefix, std::string when)
 {
+    const std::string name = prefix + knob.name;
     Json::Array values{Json(k_default)};
     values.insert(values.end(), knob.values.begin(), knob.values.end());
     // Where the knob that it needs is gone, the baseline's flags may stand in for that.
-    if (!knob.needs.empty() && space.parameters.find(knob.needs) != nullptr) {
-        space.parameters.set(knob.name, Json::object({{"values", values}, {"when", knob.needs + " != 'default'"}}));
-    } else {
-        space.add(knob.name, std::move(values));
+    const bool has_need = !knob.needs.empty() && space.parameters.find(prefix + knob.needs) != nullptr;
+    when = has_need ? fmt::format("{}{} not in [None, 'default']", prefix, knob.needs) : when;
+    space.parameters.set(name, when.empty() ? Json(values) : Json::object({{"values", values}, {"when", when}}));
+    if (!has_need && prefix.empty()) {
+        space.baseline.set(name, k_default);
     }
-    space.flags += fmt::format(" + ('' if {0} in [None, 'default'] else ' ' + {0})", knob.name);
+    space.flags += fmt::format(" + ('' if {0} in [None, 'default'] else ' ' + {0})", name);
+}
+
+Probed probe_knobs(const Request& request, const Compiler& compiler, bool is_rival, Workbench& bench)
+{
+    const Words baseline = support::split_words(request.baseline_flags);
+    const Words given = baseline + support::split_words(request.fixed_flags);
+    // Of the fixed flags only those for the processor bear on the probe. Others may name files, or warn of its source.
+    Words target = given;
+    std::erase_if(target, [](const std::string& flag) {
+        return (!flag.starts_with("-m") && !flag.starts_with("-x")) || flag == "-mllvm" || flag == "-x";
+    });
+    std::vector<Knob> knobs = suitable_knobs(request, compiler.family, given, has_fused_math(bench, compiler, target));
+    // A budget of some dozen builds does not stretch to the finer points of two compilers.
+    std::erase_if(knobs, [&](const Knob& knob) {
+        return is_rival && !is_among(knob.name, {"arch", "vector_width", "unroll", "lto", "math"});
+    });
+    return probe(bench, compiler, baseline + Words{"-O3"} + target, std::move(knobs));
+}
+
+void add_compiler_choice(SearchSpace& space, Project& project, Workbench& bench)
+{
+    Json::Array names;
+    for (const Compiler& compiler : project.compilers()) {
+        names.emplace_back(compiler.name());
+        space.versions.push_back(version_macro(bench, compiler));
+    }
+    std::erase(space.versions, "");
+    space.add("compiler", std::move(names));
+    for (const Compiler& rival :
+         support::contains(project.build.dump(), "{compiler*}") ? std::vector<Compiler>() : project.rivals) {
+        for (const auto& [name, value] : variables_for(rival)) {
+            const auto inherited = evaluator::get_variable(evaluator::current_environment(), name);
+            const Json* earlier = space.derived.find("_" + name);
+            space.derived.set("_" + name,
+                              fmt::format("{} if compiler == {} else {}", as_constant(value), as_constant(rival.name()),
+                                          earlier != nullptr ? *earlier->as<std::string>()
+                                          : inherited        ? as_constant(*inherited)
+                                                             : "None"));
+            set_stage_variable(project.build, name, "{_" + name + "}");
+        }
+    }
 }
 
 /// Most first: the whole machine, its quarters, each number of whole sockets, and one.
@@ -144,28 +184,67 @@ void SearchSpace::add(const std::string& name, Json::Array values)
     }
 }
 
-void add_compiler_flags(SearchSpace& space, const Request& request, const Compiler& compiler, Workbench& bench,
+std::string as_constant(std::string_view text)
+{
+    return "'" + support::replace_all(support::replace_all(text, "\\", "\\\\"), "'", "\\'") + "'";
+}
+
+void add_compiler_flags(SearchSpace& space, const Request& request, Project& project, Workbench& bench,
                         Listener& listener)
 {
-    const Words baseline = support::split_words(request.baseline_flags);
-    const Words given = baseline + support::split_words(request.fixed_flags);
-    // Of the fixed flags only those for the processor bear on the probe. Others may name files, or warn of its source.
-    Words target = given;
-    std::erase_if(target, [](const std::string& flag) {
-        return (!flag.starts_with("-m") && !flag.starts_with("-x")) || flag == "-mllvm" || flag == "-x";
-    });
-    const bool is_fused = has_fused_math(bench, compiler, target);
-    const Probed probed = probe(bench, compiler, baseline + Words{"-O3"} + target,
-                                suitable_knobs(request, compiler.family, given, is_fused));
-    add_level(space, baseline, request.sources.empty() ? request.fixed_flags : "");
-    for (const Knob& knob : probed.knobs) {
-        add_knob(space, knob);
+    if (!project.rivals.empty()) {
+        add_compiler_choice(space, project, bench);
     }
-    Words rejected = probed.rejected;
-    std::erase_if(rejected, [](const std::string& value) { return value.starts_with("-mcpu="); });
-    listener.on_note(fmt::format("{}: {} of flags{}{}.", compiler.version,
-                                 support::count_of(space.parameters.as<Json::Object>()->size(), "choice"),
-                                 rejected.empty() ? "" : "; it does not take ", support::join(rejected, ", ")));
+    add_level(space, support::split_words(request.baseline_flags), request.sources.empty() ? request.fixed_flags : "",
+              !project.later_level.empty());
+    for (const Compiler& compiler : project.compilers()) {
+        const std::string prefix = knob_prefix(project, compiler);
+        const Probed probed = probe_knobs(request, compiler, !prefix.empty(), bench);
+        for (const Knob& knob : probed.knobs) {
+            add_knob(space, knob, prefix, project.rivals.empty() ? "" : "compiler == " + as_constant(compiler.name()));
+        }
+        Words rejected = probed.rejected;
+        std::erase_if(rejected, [](const std::string& value) { return value.starts_with("-mcpu="); });
+        const std::size_t choices = probed.knobs.size() + (space.parameters.find("level") != nullptr ? 1 : 0);
+        listener.on_note(fmt::format("{}: {} of flags{}{}.", compiler.version, support::count_of(choices, "choice"),
+                                     rejected.empty() ? "" : "; it does not take ", support::join(rejected, ", ")));
+    }
+}
+
+std::string knob_prefix(const Project& project, const Compiler& compiler)
+{
+    if (compiler.command == project.compiler.command) {
+        return "";
+    }
+    std::string name =
+        support::replace_all(std::filesystem::path(compiler.command.back()).filename().native(), "++", "xx");
+    std::replace_if(
+        name.begin(), name.end(), [](char c) { return !support::is_name_part(c); }, '_');
+    // Two may differ only in their folders.
+    const auto rival = std::find_if(project.rivals.begin(), project.rivals.end(),
+                                    [&](const Compiler& one) { return one.command == compiler.command; });
+    return name + (rival == project.rivals.begin() ? "_" : fmt::format("{}_", rival - project.rivals.begin() + 1));
+}
+
+void add_allocators(SearchSpace& space, Project& project, Workbench& bench)
+{
+    if (!project.uses_heap || evaluator::get_variable(evaluator::current_environment(), "LD_PRELOAD")) {
+        return;
+    }
+    Json::Array libraries{Json(k_default)};
+    for (const std::string name : {"libjemalloc.so.2", "libtcmalloc_minimal.so.4", "libmimalloc.so.2",
+                                   "libmimalloc.so.3", "libtbbmalloc_proxy.so.2"}) {
+        // The loader complains of one that it cannot find, and goes on.
+        if (const auto result = bench.run({"env", "LD_PRELOAD=" + name, "true"}, bench.fresh("probe"));
+            result.succeeded() && result.err.empty()) {
+            libraries.emplace_back(name);
+        }
+    }
+    if (libraries.size() > 1) {
+        space.add("allocator", std::move(libraries));
+        space.derived.set("_preload", "None if allocator == 'default' else allocator");
+        set_stage_variable(project.run, "LD_PRELOAD", "{_preload}");
+    }
 }
 
 void add_threads(SearchSpace& space, Json& run)

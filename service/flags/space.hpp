@@ -8,16 +8,29 @@ namespace lamarck::service::flags {
 struct SearchSpace {
     support::Json parameters = support::Json::object();
     support::Json baseline = support::Json::object();
-    std::string flags; ///< The expression that joins the parameters into `{flags}`.
+    std::string flags;                               ///< The expression that joins the parameters into `{flags}`.
+    support::Json derived = support::Json::object(); ///< What that and the stages need.
+    support::Json::Array constraints;
+    Words versions; ///< Of several compilers, which a program may print.
     bool varies_threads = false;
 
     /// The first value is the baseline's.
     void add(const std::string& name, support::Json::Array values);
 };
 
-/// The optimisation level, and the knobs that suit the request and that the compiler takes.
-void add_compiler_flags(SearchSpace& space, const Request& request, const Compiler& compiler, Workbench& bench,
+/// A text in an expression.
+std::string as_constant(std::string_view text);
+
+/// The compiler, the optimisation level, and the knobs that suit the request and that each compiler takes. Gives the
+/// build the variables that choose the compiler, if it needs any.
+void add_compiler_flags(SearchSpace& space, const Request& request, Project& project, Workbench& bench,
                         Listener& listener);
+
+/// With which the names of a compiler's knobs start. Empty for the baseline's.
+std::string knob_prefix(const Project& project, const Compiler& compiler);
+
+/// Those that are installed, if the program allocates memory. Gives the run the variable that loads one.
+void add_allocators(SearchSpace& space, Project& project, Workbench& bench);
 
 /// Cores, threads per core and policy, as far as they make a difference on this machine. Gives `run` its placement.
 void add_threads(SearchSpace& space, support::Json& run);

@@ -1,5 +1,6 @@
 #include "service/flags/compiler_watch.hpp"
 #include "service/flags/copy_stage.hpp"
+#include "service/flags/rivals.hpp"
 #include "service/flags/trial_build.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
@@ -41,7 +42,7 @@ std::set<fs::path> leftovers(const Request& request, const Listing& listing)
         }
     }
     std::set<fs::path> named;
-    for (const std::string& word : support::split_words(request.run)) {
+    for (const std::string& word : support::split_words(request.run_text())) {
         named.insert(fs::path(word).lexically_normal());
     }
     std::set<fs::path> found;
@@ -101,7 +102,9 @@ void require_effect(const Products& products, const std::vector<CompilerWatch::C
 /// A program that the build leaves alone may still load a library that it makes. Otherwise it is just an old one.
 void require_rebuilt(const Request& request, const std::set<fs::path>& old, const Products& products)
 {
-    const auto is_used = [&](const std::string& name) { return contains(name, ".so") || contains(request.run, name); };
+    const auto is_used = [&](const std::string& name) {
+        return contains(name, ".so") || contains(request.run_text(), name);
+    };
     for (const fs::path& file : old) {
         if (file.extension() != ".o" && std::none_of(products.programs.begin(), products.programs.end(), is_used)) {
             throw InputError(fmt::format("the flags have no effect on {}, since --build makes only {}; name the target",
@@ -113,7 +116,8 @@ void require_rebuilt(const Request& request, const std::set<fs::path>& old, cons
 Compiler find_compiler(const Request& request, Workbench& bench, const std::vector<CompilerWatch::Call>& calls)
 {
     const auto call = std::find_if(calls.begin(), calls.end(), [](const auto& one) { return one.has_flags; });
-    if (const Words named = option_words("--compiler", request.compiler); !named.empty()) {
+    if (const Words named = option_words("--compiler", request.compilers.empty() ? "" : request.compilers.front());
+        !named.empty()) {
         const Language guess = contains(named.back(), "++") ? Language::cpp : Language::c;
         return identify(bench, named, call != calls.end() ? call->language : guess);
     }
@@ -136,7 +140,7 @@ void lead_to_libraries(Project& project)
     const std::string rest = evaluator::get_variable(evaluator::current_environment(), "LD_LIBRARY_PATH").value_or("");
     if (!folders.empty()) {
         const std::string path = support::join(folders, ":") + (rest.empty() ? "" : ":" + as_template(rest));
-        project.run.set("env", Json::object({{"LD_LIBRARY_PATH", path}}));
+        set_stage_variable(project.run, "LD_LIBRARY_PATH", path);
     }
 }
 
@@ -164,6 +168,7 @@ struct TrialBuilds {
     TrialBuild baseline;
     Products products;
     std::vector<CompilerWatch::Call> calls;
+    bool links_with_flags = true;
 };
 
 TrialBuilds try_builds(const Request& request, Workbench& bench, const Listing& listing, const Json& copy, Json stage)
@@ -173,11 +178,12 @@ TrialBuilds try_builds(const Request& request, Workbench& bench, const Listing& 
     const TrialBuild contrast = try_build(
         bench, listing, copy, stage, fmt::format("{}{} {}", flags, k_contrast, CompilerWatch::k_mark), watch.folder());
     std::vector<CompilerWatch::Call> calls = watch.calls();
+    const bool links_with_flags = !watch.links_without_flags();
     const auto shown = calls_in(contrast.result.out);
     calls.insert(calls.end(), shown.begin(), shown.end());
     TrialBuild baseline = try_build(bench, listing, copy, stage, flags, watch.folder());
     Products products = compare(baseline, contrast);
-    return {std::move(stage), std::move(baseline), std::move(products), std::move(calls)};
+    return {std::move(stage), std::move(baseline), std::move(products), std::move(calls), links_with_flags};
 }
 
 /// A build is shown the excluded files only if it fails without them, since they may be what must not be compiled.
@@ -222,8 +228,7 @@ void find_working_run(const Request& request, const Protection& protection, Work
 
 void note_openmp(Project& project, const Listing& listing, const fs::path& built, Listener& listener)
 {
-    project.uses_openmp = std::any_of(project.programs.begin(), project.programs.end(),
-                                      [&](const std::string& name) { return calls_openmp(built / name); });
+    note_calls(project, built);
     const auto is_parallel = [&](const fs::path& file) {
         return language_of(file) && asks_for_openmp(listing.root / file);
     };
@@ -231,6 +236,64 @@ void note_openmp(Project& project, const Listing& listing, const fs::path& built
         listener.on_note(
             "Warning: the sources use OpenMP, but the program is built without it. If {flags} has displaced "
             "it from the Makefile, add --fixed-flags=-fopenmp.");
+    }
+}
+
+void note_later_level(Project& project, const std::vector<CompilerWatch::Call>& calls, Listener& listener)
+{
+    const auto is_overridden = [](const CompilerWatch::Call& call) { return !call.later_level.empty(); };
+    const auto overridden = std::find_if(calls.begin(), calls.end(), is_overridden);
+    if (overridden == calls.end()) {
+        return;
+    }
+    // CMake also tries the compiler, without its build type's flags.
+    const auto count = std::count_if(calls.begin(), calls.end(), is_overridden);
+    const bool is_general =
+        2 * count >= std::count_if(calls.begin(), calls.end(), [](const auto& call) { return call.has_flags; });
+    project.later_level = is_general ? overridden->later_level : "";
+    listener.on_note(
+        fmt::format("Warning: the build puts {} behind {{flags}}{}. Put {{flags}} last to have the level searched "
+                    "throughout; with CMake, into CMAKE_<LANG>_FLAGS_RELEASE.",
+                    overridden->later_level, is_general ? ", which overrides any other level" : " for some files"));
+}
+
+/// The stage with that compiler, for the line that names the baseline's or for the variables.
+Json with_rival(Json stage, const Compiler& own, const Compiler& rival)
+{
+    if (const auto line =
+            with_compiler(*stage.find("shell")->as<std::string>(), own.name(), as_template(rival.name()))) {
+        stage.set("shell", *line);
+        return stage;
+    }
+    for (const auto& [name, value] : variables_for(rival)) {
+        set_stage_variable(stage, name, as_template(value));
+    }
+    return stage;
+}
+
+void find_rivals(Project& project, const Request& request, Workbench& bench, const Listing& listing, Listener& listener)
+{
+    add_rivals(project, request, bench, listener, [&](const Compiler& rival) -> std::optional<std::string> {
+        const CompilerWatch watch(bench.fresh("watch"));
+        const TrialBuild build =
+            try_build(bench, listing, project.copy.front(), with_rival(project.build, project.compiler, rival),
+                      fmt::format("{} {} {}", request.baseline_flags, request.fixed_flags, CompilerWatch::k_mark),
+                      watch.folder());
+        const auto variables = variables_for(rival);
+        for (const CompilerWatch::Call& call : watch.calls()) {
+            const auto is_it = [&](const auto& variable) {
+                return fs::path(support::split_words(variable.second).back()).filename() == call.compiler;
+            };
+            if (call.has_flags && std::none_of(variables.begin(), variables.end(), is_it)) {
+                return fmt::format("--build calls {} whatever CC, CXX and FC say", call.compiler);
+            }
+        }
+        return build.result.succeeded() ? std::nullopt : std::optional("--build fails with it");
+    });
+    if (const auto line =
+            with_compiler(*project.build.find("shell")->as<std::string>(), project.compiler.name(), "{compiler*}");
+        line && !project.rivals.empty()) {
+        project.build.set("shell", *line);
     }
 }
 
@@ -250,7 +313,7 @@ Project survey_build(const Request& request, const Protection& protection, Workb
     const std::set<fs::path> old = leftovers(request, listing);
     TrialBuilds builds = find_working_build(request, protection, bench, listing, copy_without(old));
     // A user who names the compiler may know of calls that cannot be seen.
-    require_effect(builds.products, request.compiler.empty() ? builds.calls : std::vector<CompilerWatch::Call>());
+    require_effect(builds.products, request.compilers.empty() ? builds.calls : std::vector<CompilerWatch::Call>());
     require_rebuilt(request, old, builds.products);
     if (builds.calls.empty()) {
         builds.calls = calls_in(support::replace_all(request.build, "{flags}", CompilerWatch::k_mark));
@@ -260,12 +323,19 @@ Project survey_build(const Request& request, const Protection& protection, Workb
     Project project{find_compiler(request, bench, builds.calls),
                     {copy_without(own_files(builds.baseline, listing))},
                     builds.stage,
-                    run_stage_for(std::string(support::trim(request.run + " " + request.arguments)), request),
+                    {},
                     builds.products.programs};
+    project.links_with_flags = builds.links_with_flags;
+    plan_inputs(project, request.runs, request.arguments, request);
+    note_later_level(project, builds.calls, listener);
     project.build.set("produces", Json::array_of(as_templates(project.programs)));
     lead_to_libraries(project);
     note_openmp(project, listing, builds.baseline.folder, listener);
     find_working_run(request, protection, bench, builds.baseline.folder, project);
+    if (!request.is_dry_run) {
+        note_collisions(project, bench, builds.baseline.folder);
+    }
+    find_rivals(project, request, bench, listing, listener);
     return project;
 }
 

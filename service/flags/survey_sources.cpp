@@ -1,4 +1,5 @@
 #include "service/flags/project.hpp"
+#include "service/flags/rivals.hpp"
 #include "service/flags/run_data.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
@@ -82,21 +83,22 @@ void try_out(const Request& request, Workbench& bench, Project& project)
     require_success(
         bench.run_stage(project.build, request.baseline_flags, folder), "compiling with the baseline's flags",
         "check --baseline-flags, give include folders and macros to --fixed-flags, and libraries to --libs");
-    project.uses_openmp = calls_openmp(folder / project.programs.front());
+    note_calls(project, folder);
     if (!request.is_dry_run) {
         require_success(bench.run_stage(project.run, "", folder), "the program",
                         "it runs in a folder of its own, so give its arguments to --args, and to --data the files "
                         "that it reads by relative paths or changes");
+        note_collisions(project, bench, folder);
     }
 }
 
 } // namespace
 
-Project survey_sources(const Request& request, Protection protection, Workbench& bench)
+Project survey_sources(const Request& request, Protection protection, Workbench& bench, Listener& listener)
 {
     const std::set<Language> languages = languages_of(request.sources);
     const Language language = driver_for(languages);
-    const Words named = option_words("--compiler", request.compiler);
+    const Words named = option_words("--compiler", request.compilers.empty() ? "" : request.compilers.front());
     Project project{identify(bench, named.empty() ? default_compiler(language) : named, language)};
     const Compiler& compiler = project.compiler;
 
@@ -124,13 +126,24 @@ Project survey_sources(const Request& request, Protection protection, Workbench&
     const std::string program = request.sources.front().stem();
     const Words rest = fixed + sources + Words{"-o", program} + libraries;
     project.programs = {program};
-    project.build =
-        Json::object({{"name", "build"},
-                      {"run", Json::array_of(as_templates(compiler.command) + Words{"{flags*}"} + as_templates(rest))},
-                      {"produces", as_template(program)}});
-    protection.keep_read_only(project.build);
+    const auto build_with = [&](const Words& command) {
+        Json stage = Json::object({{"name", "build"},
+                                   {"run", Json::array_of(command + Words{"{flags*}"} + as_templates(rest))},
+                                   {"produces", as_template(program)}});
+        protection.keep_read_only(stage);
+        return stage;
+    };
+    project.build = build_with(as_templates(compiler.command));
     plan_run_with_data(request, protection, project);
     try_out(request, bench, project);
+    add_rivals(project, request, bench, listener, [&](const Compiler& rival) -> std::optional<std::string> {
+        const auto result =
+            bench.run_stage(build_with(as_templates(rival.command)), request.baseline_flags, bench.fresh("trial"));
+        return result.succeeded() ? std::nullopt : std::optional("the sources do not build with it");
+    });
+    if (!project.rivals.empty()) {
+        project.build = build_with({"{compiler*}"});
+    }
     return project;
 }
 

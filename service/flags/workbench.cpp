@@ -117,8 +117,12 @@ void require_success(const ProcessResult& result, std::string_view what, std::st
         const std::string log = std::string(support::tail(result.out, k_bytes_quoted)) +
                                 std::string(support::tail(result.err, k_bytes_quoted));
         const std::string quoted = support::replace_all("\n" + std::string(support::trim(log)), "\n", "\n  | ");
+        const std::string_view input =
+            support::has_waiting_input()
+                ? ". It does not get lamarck's standard input: end --args or --run with `< FILE`"
+                : "";
         throw support::InputError(
-            fmt::format("{} fails ({}); {}{}", what, describe_end(result), remedy, log.empty() ? "" : quoted));
+            fmt::format("{} fails ({}); {}{}{}", what, describe_end(result), remedy, input, log.empty() ? "" : quoted));
     }
 }
 

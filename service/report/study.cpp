@@ -85,7 +85,7 @@ Study::Study(const results::Reader& source, results::RevisionKey revision, probl
 {
     standing.changes = find_changes(standing.selection);
     units = std::move(given);
-    units.merge(problems::units_of(problem(), procedure.value_or(problems::Procedure())));
+    units.merge(problems::Units(standing.units));
     objective = quantity_of(problem().goal.objective, units);
     if (problem().goal.second) {
         second = quantity_of(*problem().goal.second, units);

@@ -92,7 +92,7 @@ std::optional<results::Verdict> confirm(const Finale& finale, std::optional<resu
             verdict->entrants[index].trial = field.finalists()[index].trial;
             are_all_out = are_all_out && (index == rules.reference || verdict->entrants[index].has_failed);
         }
-        if (!are_all_out) {
+        if (!are_all_out && (!analysis::has_step(*verdict) || finale.measurer.is_late())) {
             break;
         }
     }

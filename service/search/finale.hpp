@@ -19,6 +19,9 @@ public:
     /// Runs a trial once more and stores that. Gives the cost, or nothing if it failed.
     virtual std::optional<double> run_again(const Finalist& finalist) = 0;
 
+    /// Runs a configuration once, and stores nothing. Gives the cost, or nothing if it failed.
+    virtual std::optional<double> run_unstored(const problems::Configuration& configuration) = 0;
+
     /// Makes a trial of a configuration that has none. Nothing if the budget is spent.
     virtual std::optional<results::TrialKey> add_trial(const problems::Configuration& configuration) = 0;
 
@@ -42,6 +45,7 @@ struct Finale {
     const problems::Protocol& protocol;
     Measurer& measurer;
     const problems::Space& space; ///< What the search's pins leave of the problem's.
+    double correction = 1;        ///< What turns a cost that is measured now into a ranked one.
 };
 
 } // namespace lamarck::service

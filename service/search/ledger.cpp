@@ -8,7 +8,7 @@ using results::TrialKey;
 
 Ledger::Ledger(results::Writer& writer, const results::Search& search, const problems::Problem& problem,
                const problems::Heritage* heritage)
-    : m_writer(writer), m_search(search), m_problem(problem),
+    : m_writer(writer), m_search(search), m_problem(problem), m_heritage(heritage),
       m_mind(Mind::restore(writer.reader(), search, problem, m_twins, heritage))
 {
 }
@@ -38,6 +38,11 @@ std::optional<std::pair<Job, double>> Ledger::oldest_open() const
     }
     const Open& oldest = m_open.begin()->second;
     return std::pair(oldest.job, oldest.age.seconds());
+}
+
+void Ledger::relearn()
+{
+    m_mind = Mind::restore(m_writer.reader(), m_search, m_problem, m_twins, m_heritage);
 }
 
 void Ledger::abandon()
@@ -101,7 +106,12 @@ Receipt Ledger::commit(Answer answer, std::optional<TrialKey> same_as)
     const std::optional<ga::Ask>& ask = open.ask;
     const problems::Configuration& asked = open.job.configuration;
     const results::Entry entry{m_search.key, m_problem, asked, answer.outcome, m_mind->asks(), seconds()};
-    const ga::Result result = ga::result_of(m_problem, asked, answer.outcome);
+    ga::Result result = ga::result_of(m_problem, asked, answer.outcome);
+    const auto cost = result.is_ok() ? std::optional(models::median(result.costs)) : std::nullopt;
+    // A twin has its original's samples, from the time of that one.
+    const auto original = same_as ? m_writer.reader().trial(*same_as).corrected : std::nullopt;
+    const double correction = !same_as ? m_correction : original && cost.value_or(0) != 0 ? *original / *cost : 1;
+    result.scale(correction);
 
     results::Transaction transaction = m_writer.begin();
     TrialKey trial{};
@@ -113,7 +123,10 @@ Receipt Ledger::commit(Answer answer, std::optional<TrialKey> same_as)
         m_mind->name(ask->trial, trial);
     } else {
         trial = m_writer.add_trial(entry, results::Lineage{ga::Origin::reduction}, same_as);
-        m_mind->count_extra(trial, asked, answer.outcome);
+        m_mind->count_extra(trial, asked, result);
+    }
+    if (!open.job.is_repeat() && cost && correction != 1) {
+        m_writer.set_corrected(trial, *cost * correction);
     }
     if (ask) {
         m_mind->tell(*ask, result);
@@ -124,8 +137,7 @@ Receipt Ledger::commit(Answer answer, std::optional<TrialKey> same_as)
     if (answer.outcome.identity) {
         m_twins.note(*answer.outcome.identity, trial);
     }
-    return {std::move(open.job), trial, std::move(answer.outcome),
-            result.is_ok() ? std::optional(models::median(result.costs)) : std::nullopt};
+    return {std::move(open.job), trial, std::move(answer.outcome), cost};
 }
 
 void Ledger::copy_outcome(TrialKey original, problems::Outcome& outcome) const

@@ -30,6 +30,12 @@ public:
     /// Forgets the jobs that have no answer.
     void abandon();
 
+    /// What the costs of the answers from now on are multiplied with, for the strategy and as corrected costs.
+    void set_correction(double factor) { m_correction = factor; }
+
+    /// Lets the strategy start again from the stored costs. No job may be open.
+    void relearn();
+
     /// Overrules the strategy.
     void set_winner(std::optional<results::TrialKey> winner) { m_winner = winner; }
     void set_verdict(std::optional<results::Verdict> verdict) { m_verdict = std::move(verdict); }
@@ -70,6 +76,8 @@ private:
     results::Writer& m_writer;
     const results::Search& m_search;
     const problems::Problem& m_problem;
+    const problems::Heritage* m_heritage;
+    double m_correction = 1;
     Twins m_twins;
     std::unique_ptr<Mind> m_mind;
     std::map<Ticket, Open> m_open;

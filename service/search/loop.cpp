@@ -1,13 +1,16 @@
 #include "service/search/loop.hpp"
 
+#include "problems/fixing/pins.hpp"
 #include "service/fixing.hpp"
 #include "service/search/confirmation.hpp"
+#include "service/search/contributions.hpp"
 #include "service/search/reduction.hpp"
 #include "service/search/room.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include <fmt/core.h>
@@ -19,6 +22,8 @@ namespace {
 
 constexpr double k_tick_seconds = 1;
 constexpr double k_straggling = 5; ///< Times the longest evaluation.
+
+constexpr double k_drift_that_misleads = 0.1; ///< In the choice of what to repeat or cut short.
 
 // Shares of a time limit.
 constexpr double k_most_for_confirmation = 0.4;
@@ -44,7 +49,9 @@ SearchLoop::SearchLoop(results::Writer& writer, const results::Search& search, c
       m_inheritance(gather_inheritance(writer.reader(), search, subject.problem, audience.listener)),
       m_ledger(writer, search, subject.problem, m_inheritance.get()),
       m_scoreboard(writer.reader(), search, subject.problem, m_ledger),
-      m_pacer(subject.problem, subject.procedure, search.plan.pins.empty() ? nullptr : &m_ledger.mind().tuner().space())
+      m_pacer(subject.problem, subject.procedure,
+              search.plan.pins.empty() ? std::nullopt
+                                       : std::optional(problems::narrowed(subject.problem.space, search.plan.pins)))
 {
     const problems::Problem& problem = subject.problem;
     if (!search.plan.pins.empty()) {
@@ -59,11 +66,12 @@ SearchLoop::SearchLoop(results::Writer& writer, const results::Search& search, c
         m_pacer.recall(writer.reader(), search.revision);
         m_streak.emplace(writer.reader().tally(search.key), audience);
         m_inputs.emplace(writer, search, subject, audience.listener);
-        if (problem.baseline && !problem.is_deterministic) {
-            m_drift.emplace(writer.reader(), search, problem, audience.listener);
-        }
+        m_differences.emplace(problem, !writer.reader().tally(search.key).empty(), audience.listener);
         if (subject.nodes.size() > 1 && search.plan.jobs > 1 && !problem.is_deterministic) {
             m_nodes.emplace(writer.reader(), search, problem, audience.listener);
+        }
+        if (problem.baseline && !problem.is_deterministic) {
+            m_drift.emplace(writer, search, problem, audience.listener, !m_nodes);
         }
     }
 }
@@ -73,14 +81,20 @@ Ending SearchLoop::run(Answerer& answerer)
     m_answerer = &answerer;
     Ending ending = drain(search());
     // The caller of ask-tell pays for every run, so there the strategy spends the end of the budget on its finalists.
-    if (results::is_complete(ending) && m_search.kind == results::SearchKind::tune && m_search.plan.seeks_winner()) {
+    if (results::is_complete(ending) && m_search.kind == results::SearchKind::tune) {
         try {
-            finish();
+            check_drift_at_end();
+            if (m_search.plan.seeks_winner()) {
+                finish();
+            }
         } catch (const BrokenOff& broken) {
             ending = drain(broken.ending);
         }
     }
     m_ledger.close(ending);
+    if (m_differences) {
+        m_differences->report();
+    }
     if (m_inheritance && results::is_complete(ending) && m_search.plan.seeks_winner()) {
         if (const auto review = review_inheritance(m_writer.reader(), m_search, m_subject.problem, *m_inheritance)) {
             m_audience.listener.on_note(*review);
@@ -140,6 +154,20 @@ void SearchLoop::name_straggler() const
     }
 }
 
+void SearchLoop::check_drift_at_end()
+{
+    if (!m_drift) {
+        return;
+    }
+    m_drift->finish();
+    for (std::optional<DriftWatch::Run> run; !is_late() && (run = m_drift->take_due());) {
+        complete(m_ledger.extra_job(run->trial.trial, run->trial.configuration, run->purpose));
+    }
+    if (m_drift->take_step()) {
+        m_ledger.relearn();
+    }
+}
+
 void SearchLoop::finish()
 {
     const problems::Problem& problem = m_subject.problem;
@@ -147,7 +175,13 @@ void SearchLoop::finish()
     if (m_pacer.confirmation_seconds() > k_most_for_confirmation * time_limit()) {
         protocol.finalists = 1;
     }
-    const Finale finale{m_writer.reader(), m_search, problem, protocol, *this, m_ledger.mind().tuner().space()};
+    const Finale finale{m_writer.reader(),
+                        m_search,
+                        problem,
+                        protocol,
+                        *this,
+                        m_ledger.mind().tuner().space(),
+                        m_drift ? m_drift->correction() : 1};
     if (const auto winner = m_ledger.winner(); winner && problem.reduces) {
         m_audience.listener.on_note("Reducing the best to the settings that matter.");
         m_trials_kept = problem.is_deterministic ? 0 : 1;
@@ -165,6 +199,10 @@ void SearchLoop::finish()
             winner = drop_idle_settings(finale, winner.value());
         }
         m_ledger.set_winner(winner);
+        if (problem.family == "flags" && verdict->entrants[*verdict->winner].beats_reference) {
+            m_audience.listener.on_note("Measuring what each change is worth.");
+            measure_contributions(finale, *verdict);
+        }
     }
     m_ledger.set_verdict(std::move(verdict));
 }
@@ -172,6 +210,17 @@ void SearchLoop::finish()
 std::optional<double> SearchLoop::run_again(const Finalist& finalist)
 {
     return complete(m_ledger.extra_job(finalist.trial, finalist.configuration, Purpose::confirmation)).cost;
+}
+
+std::optional<double> SearchLoop::run_unstored(const problems::Configuration& configuration)
+{
+    Job job{m_ledger.spare_ticket(), configuration, Purpose::drift};
+    job.node = m_nodes ? m_nodes->sound_node(m_subject.nodes) : "";
+    submit(job);
+    const Answer answer = await();
+    m_answerer->release({job});
+    const ga::Result result = ga::result_of(m_subject.problem, configuration, answer.outcome);
+    return result.is_ok() ? std::optional(result.costs.front()) : std::nullopt;
 }
 
 std::optional<results::TrialKey> SearchLoop::add_trial(const problems::Configuration& configuration)
@@ -252,15 +301,17 @@ std::optional<Ending> SearchLoop::outside_ending() const
 
 std::optional<Ending> SearchLoop::hand_out()
 {
-    const problems::Problem& problem = m_subject.problem;
-    // Nothing can be judged before the baseline has given its output.
-    while (m_ledger.running() < (m_pacer.lacks_reference() ? 1 : m_search.plan.jobs)) {
+    using Reference = Answerer::Reference;
+    if (m_drift && m_ledger.running() == 0 && m_drift->take_step()) {
+        m_ledger.relearn();
+    }
+    while (m_ledger.running() < (m_answerer->reference() == Reference::settled ? m_search.plan.jobs : 1)) {
         auto job = take_check();
-        job = job ? job : m_ledger.next_job();
+        job = job || (m_drift && m_drift->is_settling()) ? job : m_ledger.next_job();
         if (!job) {
             break;
         }
-        if (m_pacer.lacks_reference() && job->configuration != problem.baseline) {
+        if (m_answerer->reference() == Reference::failed) {
             return Ending::baseline_failed;
         }
         submit(std::move(*job));
@@ -276,9 +327,9 @@ std::optional<Job> SearchLoop::take_check()
         job.node = probe->node;
         return job;
     }
-    const auto baseline = m_drift && !m_nodes && !m_ledger.mind().is_spent() ? m_drift->take_due() : std::nullopt;
-    return baseline ? std::optional(m_ledger.extra_job(*baseline, *m_subject.problem.baseline, Purpose::drift))
-                    : std::nullopt;
+    const auto run = m_drift && !m_ledger.mind().is_spent() ? m_drift->take_due() : std::nullopt;
+    return run ? std::optional(m_ledger.extra_job(run->trial.trial, run->trial.configuration, run->purpose))
+               : std::nullopt;
 }
 
 void SearchLoop::submit(Job job) const
@@ -305,25 +356,35 @@ std::optional<Ending> SearchLoop::take(Answer answer)
         m_audience.listener.on_note(note);
     }
     bool is_failing = false;
+    bool do_differ = false;
     for (const Receipt& receipt : m_ledger.record(std::move(answer))) {
         m_answerer->release(receipt);
         m_latest = receipt;
         m_pacer.learn(receipt.job.configuration, receipt.job.purpose, receipt.outcome);
         const bool is_new_best = m_scoreboard.count(receipt);
         m_audience.listener.on_result(receipt, is_new_best, m_scoreboard.progress());
-        if (receipt.outcome.output && support::trim(*receipt.outcome.output).empty()) {
-            m_audience.listener.on_note("The baseline's output is empty, so only a crash can show a wrong build.");
-        }
-        if (m_drift) {
-            m_drift->count(receipt);
-        }
+        follow_drift(receipt);
+        do_differ = (m_differences && m_differences->count(receipt)) || do_differ;
         if (m_nodes) {
             m_nodes->count(receipt);
         }
         is_failing =
             (m_streak && receipt.job.purpose == Purpose::first && m_streak->is_completed_by(receipt)) || is_failing;
     }
-    return is_failing ? std::optional(Ending::failing) : std::nullopt;
+    return do_differ ? std::optional(Ending::differing) : is_failing ? std::optional(Ending::failing) : std::nullopt;
+}
+
+void SearchLoop::follow_drift(const Receipt& receipt)
+{
+    if (!m_drift) {
+        return;
+    }
+    m_drift->count(receipt, m_pacer.noise());
+    m_ledger.set_correction(m_drift->correction());
+    if (std::abs(std::log(m_drift->correction() / m_paced_correction)) > k_drift_that_misleads) {
+        m_paced_correction = m_drift->correction();
+        m_pacer.forget_best();
+    }
 }
 
 double SearchLoop::time_limit() const

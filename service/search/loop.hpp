@@ -1,6 +1,7 @@
 #pragma once
 
 #include "service/search/bequest.hpp"
+#include "service/search/difference_watch.hpp"
 #include "service/search/drift_watch.hpp"
 #include "service/search/failure_streak.hpp"
 #include "service/search/finale.hpp"
@@ -28,6 +29,7 @@ private:
     results::Ending search();
     results::Ending drain(results::Ending ending);
     void name_straggler() const;
+    void check_drift_at_end();
     void finish();
     std::optional<results::Ending> outside_ending() const;
     std::optional<results::Ending> hand_out();
@@ -36,10 +38,12 @@ private:
     Answer await() const;
     const Receipt& complete(Job job);
     std::optional<results::Ending> take(Answer answer);
+    void follow_drift(const Receipt& receipt);
     double time_limit() const;
     double seconds_left() const;
 
     std::optional<double> run_again(const Finalist& finalist) override;
+    std::optional<double> run_unstored(const problems::Configuration& configuration) override;
     std::optional<results::TrialKey> add_trial(const problems::Configuration& configuration) override;
     Identities identify(const std::vector<problems::Configuration>& configurations) override;
     void build_alike(const std::vector<problems::Configuration>& configurations) override;
@@ -55,10 +59,12 @@ private:
     Pacer m_pacer;
     Answerer* m_answerer = nullptr; ///< During run().
     Receipt m_latest;
+    double m_paced_correction = 1; ///< That of the time when the pacer found its best.
     std::size_t m_trials_kept = 0; ///< Of the budget, for a later phase.
 
     // Only for stages on this machine.
     std::optional<FailureStreak> m_streak;
+    std::optional<DifferenceWatch> m_differences;
     std::optional<InputGuard> m_inputs;
     std::optional<DriftWatch> m_drift;
     std::optional<NodeWatch> m_nodes; ///< On several nodes it takes over the choice of the drift's runs.

@@ -1,5 +1,6 @@
 #include "service/search/mind.hpp"
 
+#include "models/summary.hpp"
 #include "support/clock.hpp"
 
 #include <algorithm>
@@ -69,7 +70,7 @@ private:
 bool is_in_budget_of(const Search& search, const Evaluation& evaluation)
 {
     return evaluation.search == search.key && evaluation.purpose != Purpose::drift &&
-           evaluation.purpose != Purpose::confirmation;
+           evaluation.purpose != Purpose::confirmation && evaluation.purpose != Purpose::remeasurement;
 }
 
 void note_identity(const Evaluation& evaluation, Twins& twins)
@@ -102,7 +103,8 @@ std::unique_ptr<Mind> Mind::restore(const results::Reader& reader, const Search&
     reader.each_evaluation(search.revision, [&](Evaluation&& evaluation) {
         if (is_in_budget_of(search, evaluation)) {
             note_identity(evaluation, twins);
-            is_on_course = replaying.seconds() < k_longest_replay_seconds && mind->replay(evaluation);
+            is_on_course =
+                !evaluation.corrected && replaying.seconds() < k_longest_replay_seconds && mind->replay(evaluation);
         }
         return is_on_course;
     });
@@ -155,9 +157,9 @@ std::optional<ga::Ask> Mind::ask_tuner()
     return ask;
 }
 
-void Mind::count_extra(results::TrialKey key, const problems::Configuration& asked, const problems::Outcome& outcome)
+void Mind::count_extra(results::TrialKey key, const problems::Configuration& asked, const ga::Result& result)
 {
-    learn(key, asked, outcome, false);
+    learn(key, asked, result, false);
     ++m_spent;
 }
 
@@ -166,15 +168,18 @@ void Mind::adopt(const Evaluation& evaluation, bool is_foreign, Twins& twins)
     note_identity(evaluation, twins);
     const auto asked = m_problem.space.match(evaluation.asked).configuration;
     if (asked && (m_tuner.obeys_pins(*asked) || asked == m_problem.baseline)) {
-        learn(evaluation.trial, *asked, evaluation.outcome, is_foreign);
+        ga::Result result = ga::result_of(m_problem, *asked, evaluation.outcome);
+        if (const double cost = result.is_ok() ? models::median(result.costs) : 0; evaluation.corrected && cost != 0) {
+            result.scale(*evaluation.corrected / cost);
+        }
+        learn(evaluation.trial, *asked, result, is_foreign);
     }
 }
 
-void Mind::learn(results::TrialKey key, const problems::Configuration& asked, const problems::Outcome& outcome,
-                 bool is_foreign)
+void Mind::learn(results::TrialKey key, const problems::Configuration& asked, const ga::Result& result, bool is_foreign)
 {
     const auto again = m_tuner.history().find(asked);
-    const ga::TrialId trial = m_tuner.adopt(asked, ga::result_of(m_problem, asked, outcome), is_foreign, again);
+    const ga::TrialId trial = m_tuner.adopt(asked, result, is_foreign, again);
     if (!again) {
         name(trial, key);
     }
@@ -189,7 +194,7 @@ bool Mind::replay(const Evaluation& evaluation)
     }
     const auto asked = m_problem.space.match(evaluation.asked).configuration;
     if (evaluation.purpose == Purpose::reduction && asked && m_unanswered.empty()) {
-        count_extra(evaluation.trial, *asked, evaluation.outcome);
+        count_extra(evaluation.trial, *asked, ga::result_of(m_problem, *asked, evaluation.outcome));
         return m_asks == evaluation.asks;
     }
     const auto ask = std::find_if(m_unanswered.begin(), m_unanswered.end(), [&](const ga::Ask& open) {

@@ -12,8 +12,9 @@ namespace lamarck::service {
 class Mind {
 public:
     /// Learns what other searches of the revision have measured. Then it replays the search's own asks and tells from
-    /// the seed, so that it stands exactly where it stood. Where the replay takes another course or too long, it learns
-    /// those results as it learnt the others. Problem, twins and heritage must outlive it.
+    /// the seed, so that it stands exactly where it stood. Where the replay takes another course or too long, or costs
+    /// have been corrected for drift, it learns those results as it learnt the others. Problem, twins and heritage must
+    /// outlive it.
     static std::unique_ptr<Mind> restore(const results::Reader& reader, const results::Search& search,
                                          const problems::Problem& problem, Twins& twins,
                                          const problems::Heritage* heritage);
@@ -27,7 +28,7 @@ public:
     void tell(const ga::Ask& ask, const ga::Result& result) { m_tuner.tell(ask, result); }
 
     /// Learns a trial of this search that the tuner did not ask for. It counts against the budget.
-    void count_extra(results::TrialKey key, const problems::Configuration& asked, const problems::Outcome& outcome);
+    void count_extra(results::TrialKey key, const problems::Configuration& asked, const ga::Result& result);
 
     /// Gives a trial its key once it is stored.
     void name(ga::TrialId trial, results::TrialKey key);
@@ -43,8 +44,7 @@ public:
 private:
     std::optional<ga::Ask> ask_tuner();
     void adopt(const results::Evaluation& evaluation, bool is_foreign, Twins& twins);
-    void learn(results::TrialKey key, const problems::Configuration& asked, const problems::Outcome& outcome,
-               bool is_foreign);
+    void learn(results::TrialKey key, const problems::Configuration& asked, const ga::Result& result, bool is_foreign);
     bool replay(const results::Evaluation& evaluation);
 
     const problems::Problem& m_problem;

@@ -48,8 +48,10 @@ double median_time(const std::vector<problems::Metrics>& samples)
 
 } // namespace
 
-Pacer::Pacer(const problems::Problem& problem, const problems::Procedure& procedure, const problems::Space* narrowed)
-    : m_problem(problem), m_protocol(procedure.protocol), m_narrowed(narrowed), m_observation(problem, procedure)
+Pacer::Pacer(const problems::Problem& problem, const problems::Procedure& procedure,
+             std::optional<problems::Space> narrowed)
+    : m_problem(problem), m_protocol(procedure.protocol), m_narrowed(std::move(narrowed)),
+      m_observation(problem, procedure)
 {
     renew_build_scope();
 }
@@ -63,9 +65,6 @@ void Pacer::renew_build_scope()
 
 void Pacer::recall(const results::Reader& reader, results::RevisionKey revision)
 {
-    if (auto output = reader.baseline_output(revision)) {
-        m_reference = std::make_shared<const std::string>(std::move(*output));
-    }
     if (auto names = results::used_names(reader, revision)) {
         m_observation.recall(std::move(*names));
     }
@@ -88,9 +87,6 @@ void Pacer::recall(const results::Reader& reader, results::RevisionKey revision)
 void Pacer::learn(const problems::Configuration& configuration, Purpose purpose, const problems::Outcome& outcome)
 {
     m_observation.learn(configuration, outcome);
-    if (outcome.is_ok() && outcome.output) {
-        m_reference = std::make_shared<const std::string>(*outcome.output);
-    }
     if (outcome.is_ok() && outcome.run_seconds > 0) {
         const double beside = outcome.seconds - outcome.run_seconds * static_cast<double>(outcome.samples.size() +
                                                                                           outcome.warmups.size());
@@ -99,13 +95,14 @@ void Pacer::learn(const problems::Configuration& configuration, Purpose purpose,
         m_longest_evaluation = std::max(m_longest_evaluation, outcome.seconds);
     }
     // A twin was not run, and has only a copy of its original's samples.
-    if (!outcome.is_ok() || purpose != Purpose::first || outcome.run_seconds == 0) {
+    if (!outcome.is_ok() || (purpose != Purpose::first && purpose != Purpose::remeasurement) ||
+        outcome.run_seconds == 0) {
         return;
     }
     const problems::Assignment options = m_problem.goal_options(configuration);
     const std::vector<double> costs = m_problem.goal.costs(outcome.samples, options);
     const double cost = models::median(costs);
-    if ((!m_best || cost < m_best->cost) && (m_narrowed == nullptr || problems::lies_in(*m_narrowed, configuration))) {
+    if ((!m_best || cost < m_best->cost) && (!m_narrowed || problems::lies_in(*m_narrowed, configuration))) {
         m_best = {cost, outcome.run_seconds, median_time(outcome.samples)};
     }
     if (configuration == m_problem.baseline) {
@@ -124,7 +121,6 @@ void Pacer::learn(const problems::Configuration& configuration, Purpose purpose,
 evaluator::Pace Pacer::pace_for(const Job& job) const
 {
     evaluator::Pace pace = evaluator::Pace::prescribed(m_protocol);
-    pace.reference = m_reference;
     pace.build_scope = m_build_scope;
     m_observation.apply(job, pace);
     if (job.purpose == Purpose::identification) {
@@ -144,7 +140,7 @@ evaluator::Pace Pacer::pace_for(const Job& job) const
         return pace;
     }
     if (!m_protocol.warmups) {
-        const bool is_first = is_baseline || !m_best;
+        const bool is_first = is_baseline || m_longest_run == 0;
         pace.warmups = is_first || (m_protocol.repetitions && chill() > 0) ? 1 : 0;
         pace.chill = pace.warmups == 0 ? chill() : 0;
     }

@@ -9,13 +9,14 @@
 
 namespace lamarck::service {
 
-/// Learns from the results so far how much measuring a job deserves: what is best, how noisy runs are, whether a first
-/// run is slower than the next, and what the baseline printed.
+/// Learns from the results so far how much measuring a job deserves: what is best, how noisy runs are, and whether a
+/// first run is slower than the next.
 class Pacer {
 public:
-    /// All three must outlive the pacer. Where pins leave only `narrowed`, nothing outside it sets the pace.
+    /// Problem and procedure must outlive the pacer. Where pins leave only `narrowed`, nothing outside it sets the
+    /// pace.
     Pacer(const problems::Problem& problem, const problems::Procedure& procedure,
-          const problems::Space* narrowed = nullptr);
+          std::optional<problems::Space> narrowed = std::nullopt);
 
     /// Learns what is stored.
     void recall(const results::Reader& reader, results::RevisionKey revision);
@@ -27,8 +28,8 @@ public:
     /// From now on, no earlier build that could not be observed is used.
     void renew_build_scope();
 
-    /// Output is to be compared, and the baseline has not given it yet.
-    bool lacks_reference() const { return m_protocol.output && !m_reference; }
+    /// The machine's speed has changed, so that the best result so far is no measure for the next.
+    void forget_best() { m_best.reset(); }
 
     /// The relative spread of runs.
     double noise() const;
@@ -50,7 +51,7 @@ private:
 
     const problems::Problem& m_problem;
     const problems::Protocol& m_protocol;
-    const problems::Space* m_narrowed;
+    std::optional<problems::Space> m_narrowed;
     ObservationPolicy m_observation;
     std::uint64_t m_build_scope = 0;
     std::optional<Best> m_best;
@@ -60,7 +61,6 @@ private:
     std::optional<double> m_least_beside; ///< The time of the stages that no cache saves.
     std::deque<double> m_spreads;         ///< Of the latest evaluations with several runs.
     std::deque<double> m_chills;          ///< How much worse their first run was.
-    std::shared_ptr<const std::string> m_reference;
 };
 
 } // namespace lamarck::service

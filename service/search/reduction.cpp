@@ -20,7 +20,7 @@ std::vector<ga::Individual> working_trials(const Finale& finale)
     std::vector<ga::Individual> seen;
     finale.reader.each_trial(finale.search.revision, [&](const Trial& trial) {
         if (auto configuration = trial.cost ? finale.problem.space.match(trial.asked).configuration : std::nullopt) {
-            seen.push_back({std::move(*configuration), *trial.cost});
+            seen.push_back({std::move(*configuration), *trial.ranked_cost()});
         }
     });
     return seen;
@@ -55,7 +55,8 @@ std::optional<double> bound_for(const Finale& finale, const Trial& winner, doubl
         }
         fresh.push_back(*cost);
     }
-    const double cost = std::max(*std::min_element(fresh.begin(), fresh.end()), winner.cost.value());
+    const double cost =
+        std::max(*std::min_element(fresh.begin(), fresh.end()), winner.ranked_cost().value() / finale.correction);
     return cost + std::abs(cost) * std::min(k_most_forgiven, k_negligible + noise);
 }
 
@@ -110,7 +111,7 @@ TrialKey drop_useless_settings(const Finale& finale, TrialKey winner, double noi
             return false;
         }
         // A disturbance only ever slows a run down, so a narrow miss gets a second chance.
-        const double cost = *trial->cost;
+        const double cost = *trial->ranked_cost() / finale.correction;
         const bool is_narrow = !finale.problem.is_deterministic && cost <= *bound + std::abs(*bound) * 4 * noise;
         const bool is_as_good =
             cost <= *bound || (is_narrow && finale.measurer.run_again({trial->key, simpler}).value_or(cost) <= *bound);

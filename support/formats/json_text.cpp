@@ -84,7 +84,6 @@ public:
     bool null() { return add(Json()); }
     bool boolean(bool value) { return add(value); }
     bool number_integer(std::int64_t value) { return add(value); }
-    bool number_float(double value, const std::string& /*text*/) { return add(value); }
     bool string(std::string& text) { return add(std::move(text)); }
     static bool binary(Library::binary_t& /*bytes*/) { return false; }
     bool start_array(std::size_t /*size*/) { return open(Json::Array()); }
@@ -95,7 +94,13 @@ public:
     bool number_unsigned(std::uint64_t value)
     {
         const bool fits = value <= static_cast<std::uint64_t>(std::numeric_limits<std::int64_t>::max());
-        return fits ? add(value) : add(static_cast<double>(value));
+        return fits ? add(value) : add(std::to_string(value));
+    }
+
+    /// An integer that is too long stays a text, and so keeps its digits.
+    bool number_float(double value, const std::string& text)
+    {
+        return text.find_first_of(".eE") == std::string::npos ? add(text) : add(value);
     }
 
     bool key(std::string& name)

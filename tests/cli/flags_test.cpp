@@ -1,6 +1,6 @@
 #include "evaluator/placement/topology.hpp"
 #include "evaluator/process/environment.hpp"
-#include "service/flags/problem_text.hpp"
+#include "service/flags/words.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "tests/cli/program.hpp"
@@ -65,25 +65,6 @@ TEST_CASE("{flags} is one argument within a word, and several where it stands al
     CHECK(service::flags::plain_words(R"(a 'b c' "d\"" '')") == Words{"a", "b c", "d\"", ""});
     CHECK(service::flags::plain_words("\n a\\ \n") == Words{"a "});
     CHECK(!service::flags::plain_words("./app < input"));
-}
-
-TEST_CASE("timings are ignored, and the results beside them are not")
-{
-    const auto rest = [](const std::string& text) {
-        std::string left = text;
-        const auto matches = support::Pattern(service::flags::timing_regex()).matches(text);
-        for (auto match = matches.rbegin(); match != matches.rend(); ++match) {
-            left.erase(match->whole.data() - text.data(), match->whole.size());
-        }
-        return left;
-    };
-    CHECK(rest("sum 42, time: 1.5e-3 s, norm 7") == "sum 42, , norm 7");
-    CHECK(rest("42 in   12.5ms at 3.1 GFlop/s") == "42 in at");
-    CHECK(rest("Time in seconds =  0.52 17") == " 17");
-    CHECK(rest("solve_time (ms): 3|MB/s: 8|Elapsed 0:01.5") == "||");
-    for (const char* text : {"5 steps, 3 sweeps", "time step 5: residual 1e-9", "times 3", "checksum 12s4"}) {
-        CHECK(rest(text) == text);
-    }
 }
 
 TEST_CASE("a built tree is tuned in copies, without its old objects, and stays as it was")

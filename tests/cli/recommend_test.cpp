@@ -62,9 +62,9 @@ TEST_CASE("probes run stages, the baseline among them, and nothing is confirmed"
     const support::Json answer =
         recommended(scratch, "--knowledge base.db --knowledge base.db --probes 4 --scale baseline");
     const Words calls = lines_of(scratch, "calls");
-    // The first two are also observed, each in a run of its own.
+    // The first two are also observed, each in a run of its own. A check for drift comes last.
     CHECK(std::set(calls.begin(), calls.end()).size() == 4);
-    CHECK(calls.size() == 6);
+    CHECK(calls.size() == 7);
     CHECK(calls.front() == "2 2");
     CHECK(at(answer, "probes") == "4");
     CHECK(answer.find("base")->as<support::Json::Array>()->size() == 5);

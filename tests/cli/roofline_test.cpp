@@ -112,7 +112,8 @@ TEST_CASE("roofline refuses counts that it cannot work out", "[roofline]")
                                                   {"--peak nan", "positive number"},
                                                   {"--db none.db", "none.db"},
                                                   {"--output lamarck.db", "would replace"}}));
-    const Ended ended = run(scratch, "roofline --peak 1 --bandwidth 1 " + options);
+    const Ended ended =
+        run(scratch, "roofline --bandwidth 1 " + options + (options.starts_with("--peak") ? "" : " --peak 1"));
     CHECK(ended.status == 2);
     CHECK_THAT(ended.err, has(message));
 }

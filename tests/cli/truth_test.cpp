@@ -110,7 +110,7 @@ TEST_CASE("a machine that slows down is reported")
 TEST_CASE("a run far slower than the best is cut short and kept as a lower bound")
 {
     const Scratch scratch;
-    write_truth_problem(scratch, "test $1 = 6 && sleep 1000; echo t=$1", R"("deterministic": true, )");
+    write_truth_problem(scratch, "test $1 = 6 && sleep 1000; echo t=$1", R"("deterministic": true, "cutoff": true, )");
     succeed(scratch, "tune p.json");
     const Json slow = trial_with(scratch, "6");
     CHECK(at(slow, "status") == "timeout");

@@ -34,14 +34,19 @@ TEST_CASE("wall time is the stage's own")
 
 TEST_CASE("a regex reads the output, the error stream or a file")
 {
-    CHECK(by_regex(R"(t=(\S+))", "t=1\r\nt=2.5e-3\r\n") == 2.5e-3);
+    CHECK(metric(R"j({"regex": "t=(\\S+)", "pick": "last"})j", "t=1\r\nt=2.5e-3\r\n") == 2.5e-3);
+    CHECK(by_regex(R"(t=(\S+))", "t=4 t=4") == 4);
+    CHECK_THROWS_WITH(by_regex(R"(t=(\S+))", "t=1 t=2"), has("2 values: '1', '2'"));
+    CHECK(metric(R"j({"regex": "t=(\\S+)", "pick": "sum"})j", "t=1.5 s t=500ms t=1m2s") == 64);
+    CHECK_THROWS_WITH(metric(R"j({"regex": "t=(\\S+)", "pick": "sum"})j", "t=1 s t=5 MB"), has("in MB here, and in s"));
     CHECK(by_regex(R"(t=(\S+))", "\xff\xfa t=1.5D+02") == 150);
     CHECK(by_regex(R"([\d.]+)", "took 1.25") == 1.25);
     CHECK(metric(R"j({"regex": "t=(.*)"})j", "nothing", "t=3") == 3);
     CHECK(metric(R"j({"regex": "t=(.*)"})j", "t=2", "t=3") == 2);
     CHECK(metric(R"j({"regex": "t=(.*)", "file": "f", "scale": 0.5})j", "t=2") == 1);
     CHECK_THROWS_WITH(metric(R"j({"regex": "t=(.*)", "file": "g"})j", "t=2"), has("no file 'g'"));
-    CHECK_THROWS_WITH(by_regex(R"(t=(\S+))", "t=12ms"), has("without a unit"));
+    CHECK(by_regex(R"(t=(\S+))", "t=12ms") == 12);
+    CHECK_THROWS_WITH(by_regex(R"(t=(\S+))", "t=12apples"), has("not a number"));
     CHECK_THROWS_WITH(by_regex(R"(t=(\S*))", "t="), has("not a number"));
 }
 
@@ -71,7 +76,7 @@ TEST_CASE("a part of a number never passes for the number")
             }
         }
     }
-    CHECK_THROWS_WITH(by_regex(R"(([\d.]+)s)", "real 0m1,5s"), has("takes only"));
+    CHECK(by_regex(R"(([\d.]+)s)", "real 1m1,5s") == 61.5);
     for (const char* text : {"-2.5", "t -2.5", "t=-2.5", "t: -2.5", "t (-2.5)"}) {
         CHECK_THROWS_WITH(by_regex(R"(([\d.]+))", text), has("only '2.5' of '-2.5'"));
         CHECK_THROWS_WITH(by_regex(R"(^.*?([0-9.]+))", text), has("only '2.5' of '-2.5'"));
@@ -80,16 +85,20 @@ TEST_CASE("a part of a number never passes for the number")
     }
     CHECK(by_regex(R"(t=(\S+))", "t=1,5") == 1.5);
     CHECK_THROWS_WITH(by_regex(R"(t=(\S+))", "t=1,234"), has("ambiguous"));
+    CHECK(by_regex(R"(t=(\S+))", "t=1,234 of 0.5") == 1234);
+    CHECK(by_regex(R"(t=(\S+))", "t=1,234 ms") == 1234);
+    CHECK(by_regex(R"(t=(\S+))", "t=1,234,567") == 1234567);
+    CHECK_THROWS_WITH(by_regex(R"(t=(\S+))", "t=1,234 ms of 0,5"), has("ambiguous"));
 }
 
 TEST_CASE("a part of a clock time is taken only on purpose")
 {
     for (const char* regex : {R"(t:([\d.]+))", R"(([\d.]+)elapsed)", R"(^.*?([0-9.]+)e)"}) {
-        CHECK_THROWS_WITH(by_regex(regex, "t:1:01.50elapsed"), has("of the clock time '1:01.50'"));
-        CHECK_THROWS_WITH(by_regex(regex, "t:2:00:07elapsed"), has("of the clock time '2:00:07'"));
+        CHECK(by_regex(regex, "t:1:01.50elapsed") == 61.5);
+        CHECK(by_regex(regex, "t:2:00:07elapsed") == 7207);
         CHECK(by_regex(regex, "t:61.5elapsed") == 61.5);
     }
-    CHECK_THROWS_WITH(by_regex(R"(ss\): ([\d.]+))", "(h:mm:ss or m:ss): 0:03.20"), has("clock time"));
+    CHECK(by_regex(R"(ss\): ([\d.]+))", "(h:mm:ss or m:ss): 0:03.20") == 3.2);
     CHECK(by_regex(R"(\d+:([\d.]+))", "1:01.50") == 1.5);
     CHECK(by_regex(R"((\d+):)", "1:01.50") == 1);
     CHECK(by_regex(R"(([\d.]+)$)", "4:128:2.5") == 2.5);
@@ -134,7 +143,7 @@ TEST_CASE("a NaN in a JSON file spoils only the metric that reads it")
 
 TEST_CASE("a CSV metric is found by name or position")
 {
-    CHECK(metric(R"({"csv": "f"})", "n,Time\r\n1,2.5\r\n2,3.5\r\n") == 3.5);
+    CHECK(metric(R"({"csv": "f", "pick": "last"})", "n,Time\r\n1,2.5\r\n2,3.5\r\n") == 3.5);
     CHECK(metric(R"({"csv": "f"})", "n;time\n1;1,5\n") == 1.5);
     CHECK(metric(R"({"csv": "f", "column": 2, "row": "solve"})", "solve;2.4;1.2\ninit;0.1;0.1\n") == 2.4);
     CHECK(metric(R"({"csv": "f", "column": 2, "pick": "sum"})", "n\tt\n1\t2\n2\t3") == 5);

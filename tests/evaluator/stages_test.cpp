@@ -167,8 +167,8 @@ TEST_CASE("a time that is no measurement fails the run, and a failed check is wr
 TEST_CASE("a repetition never reads the file that the run before it wrote")
 {
     const Scratch scratch;
-    for (const std::string source : {R"j({"regex": "(\\d)", "file": "out"})j", R"({"json": "out", "key": "0"})",
-                                     R"({"csv": "out", "column": 2})"}) {
+    for (const std::string source :
+         {R"j({"regex": "(1)", "file": "out"})j", R"({"json": "out", "key": "0"})", R"({"csv": "out", "column": 2})"}) {
         const std::string metrics = R"(, "metrics": {"time": )" + source + "}}";
         const std::string once = R"({"shell": "test -e $PWD.seen || echo '[1, 2, 3]' > out; touch $PWD.seen")";
         CHECK_THAT(Bench(scratch, with_stages(once + metrics, R"("repetitions": 2, )")).evaluate().message,

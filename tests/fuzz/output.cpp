@@ -1,6 +1,6 @@
-#include "evaluator/measuring/output.hpp"
 #include "evaluator/exastencils/generator_log.hpp"
 #include "evaluator/exastencils/solver_log.hpp"
+#include "evaluator/outputs/comparison.hpp"
 #include "evaluator/stages/metrics.hpp"
 #include "support/error.hpp"
 #include "tests/fuzz/target.hpp"
@@ -33,8 +33,15 @@ const Target k_output("output", [](const std::string& input) {
     evaluator::read_generator_log(input, input);
     evaluator::find_convergence_fault(evaluator::read_solver_log(input), 1e-6, 1e-12);
     const problems::OutputRule rule{.relative = 1e-6};
-    require(!evaluator::find_difference(rule, input, input), "an output agrees with itself");
-    evaluator::find_difference(rule, input.substr(0, input.size() / 2), input.substr(input.size() / 2));
+    const auto printing = [](std::string text) {
+        return evaluator::RunOutput{{{.text = std::move(text)}}, {{"n", "1"}}};
+    };
+    evaluator::OutputReference reference{"", {{"run", printing(input)}}};
+    require(evaluator::find_differences(rule, reference, "run", printing(input + "\n")).empty(),
+            "an output agrees with itself");
+    evaluator::find_differences(rule, reference, "run", {{{.text = input.substr(input.size() / 2)}}, {{"n", "a 2"}}});
+    evaluator::learn_variation(rule, reference, "run", printing(input.substr(0, input.size() / 2)));
+    evaluator::describe_compared(evaluator::OutputReference::from_text(reference.text()).value());
 });
 
 } // namespace

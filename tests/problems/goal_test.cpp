@@ -80,10 +80,11 @@ TEST_CASE("a check rejects wrong answers, and NaN however it is phrased")
     }
 }
 
-TEST_CASE("a check on an inactive parameter holds, and a failed outcome keeps its status")
+TEST_CASE("a check on an inactive parameter fails, and a failed outcome keeps its status")
 {
     const Goal goal = goal_with(R"("check": "time < n")");
-    CHECK(verdict(goal, {{{"time", 5}}}) == "ok");
+    CHECK_THAT(verdict(goal, {{{"time", 5}}}), has("wrong_output") && has("no value for n"));
+    CHECK(verdict(goal_with(R"("check": "n is None or time < n")"), {{{"time", 5}}}) == "ok");
     CHECK_THAT(verdict(goal, {{{"time", 5}}}, Assignment({{"n", Value(2)}})), has("wrong_output"));
     Outcome outcome{Status::timeout, {{{"time", 0}}}};
     goal.judge(outcome, {});

@@ -64,8 +64,8 @@ SAMPLES: list[dict[str, Any]] = [
     {"cutoff": {"factor": 2, "slack": 0}, "confirm": {"finalists": 1, "rounds": 6}},
     {
         "baseline": {"x": 1},
-        "output": {"relative": 0, "absolute": 0, "file": "f", "ignore": ["i"]},
-        "stages": [{"shell": "true", "launcher": {"shell": ["env"], "folder": "f"}}],
+        "output": {"relative": 0, "absolute": 0, "file": "f", "ignore": ["i"], "ignore_files": ["g"]},
+        "stages": [{"shell": "true", "keep": ["k"]}, {"shell": "true", "launcher": {"shell": ["env"], "folder": "f"}}],
     },
     {"stages": [STAGE]},
     {"stages": [{"run": ["true"], "launcher": {"exec": ["env"]}, "metrics": METRICS}]},

@@ -1,6 +1,5 @@
 #include "service/diagnose/observation/runs.hpp"
 
-#include "evaluator/cache/folder_state.hpp"
 #include "evaluator/stages/metrics.hpp"
 #include "evaluator/stages/runner.hpp"
 #include "problems/file/problem_file.hpp"
@@ -61,9 +60,7 @@ public:
         for (std::size_t index = 0; index + 1 < m_plans.size(); ++index) {
             complete(index, m_plans[index]);
         }
-        const evaluator::FolderState built(place());
         const std::vector<Event> counted = run_plainly(events);
-        const auto written = contents_of(built.written());
         std::string obstacle = sampler.obstacle();
         if (obstacle.empty()) {
             obstacle = run_sampled(counted, sampler);
@@ -74,13 +71,10 @@ public:
                             "by the rules that need no samples.",
                             obstacle));
         }
-        note_results(written, contents_of(built.written()));
         return std::move(m_seen);
     }
 
 private:
-    using Contents = std::map<std::string, std::optional<support::Digest>>;
-
     fs::path place() const { return m_seen.folder / m_plans.back().stage->folder; }
 
     /// `actual` is the stage's plan, or one that measures more.
@@ -118,7 +112,6 @@ private:
             stage.metrics.push_back({"total_" + event.metric, MetricSource::Counter{event.name}});
         }
         const ProcessResult result = complete(m_plans.size() - 1, plan);
-        m_seen.prints = !support::trim(result.out).empty();
         for (const MetricSource& metric : std::span(stage.metrics).subspan(own_metrics)) {
             if (const evaluator::Reading& reading = result.readings.at(metric.name); reading.fault.empty()) {
                 m_seen.totals.emplace(metric.name, reading.value);
@@ -165,37 +158,6 @@ private:
                                       "in I/O is not counted. A kernel.perf_event_paranoid of 1 allows both.");
         }
         return "";
-    }
-
-    Contents contents_of(const std::vector<fs::path>& files) const
-    {
-        Contents contents;
-        for (const fs::path& file : files) {
-            const bool is_log = file.stem() == m_plans.back().stage->name &&
-                                flags::is_among(file.extension().native(), {".stdout", ".stderr"});
-            if (fs::is_regular_file(place() / file) && !fs::is_empty(place() / file) && !is_log &&
-                !m_seen.compiling_stages.contains(m_plans.size() - 1)) {
-                contents[file] = support::digest_of_file(place() / file);
-            }
-        }
-        return contents;
-    }
-
-    void note_results(const Contents& first, const Contents& second)
-    {
-        const auto is_metric_file = [&](const std::string& name) {
-            const std::vector<MetricSource>& metrics = m_plans.back().stage->metrics;
-            return std::any_of(metrics.begin(), metrics.end(),
-                               [&](const auto& one) { return evaluator::metric_file(one) == name; });
-        };
-        for (const auto& [name, content] : first) {
-            if (second.contains(name) && second.at(name) == content && !is_metric_file(name)) {
-                m_seen.results.push_back(name);
-            }
-        }
-        std::stable_sort(m_seen.results.begin(), m_seen.results.end(), [&](const auto& a, const auto& b) {
-            return fs::file_size(place() / a) > fs::file_size(place() / b);
-        });
     }
 
     Observation m_seen;

@@ -17,8 +17,6 @@ struct Observation {
     problems::Metrics totals;          ///< Of the plain run, with the problem's own metrics.
     std::vector<std::string> counters; ///< The metrics of the sampled events.
     std::optional<analysis::bottlenecks::Profile> profile;
-    std::vector<std::string> results; ///< The files that each run wrote alike, the largest first.
-    bool prints = false;              ///< The run has written to its standard output.
     std::vector<std::string> notes;
 };
 

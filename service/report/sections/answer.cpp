@@ -111,6 +111,9 @@ Html warnings(const Study& study)
 {
     const Standing& standing = study.standing;
     Html all = ending_notice(study);
+    if (const auto& reason = study.standing.unchecked) {
+        all += tag("p.warning", {"Caution: ", *reason, "."});
+    }
     if (!standing.best) {
         all += tag("p.warning", {standing.tally.empty() ? "No trial has ended yet." : "No configuration has worked."});
     }

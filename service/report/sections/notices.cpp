@@ -22,6 +22,8 @@ std::string_view mishap_of(Ending ending)
     switch (ending) {
     case Ending::failing:
         return "was given up, since its first trials all failed alike";
+    case Ending::differing:
+        return "was given up, since the output of nearly all candidates differs from the baseline's";
     case Ending::baseline_failed:
         return "was given up, since the baseline gave no output to compare with";
     case Ending::input_changed:

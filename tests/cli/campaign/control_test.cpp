@@ -155,5 +155,6 @@ TEST_CASE("a build has its own time limit, at which it is asked to end and then 
         {"name": "build", "run": ["{problem_dir}/build.sh"], "timeout": 1},
         {"name": "measure", "run": ["true"], "timeout": 1000}]})");
     CHECK_THAT(run(scratch, "tune p.json").err, has("timeout in stage 'build'"));
-    CHECK(lines_of(scratch, "calls") == Words{"asked"});
+    // It gets a second try.
+    CHECK(lines_of(scratch, "calls") == Words{"asked", "asked"});
 }

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace lamarck::analysis {
+
+/// How the machine's speed has changed over a sequence of evaluations, as the baseline's runs among them show.
+class MachineSpeed {
+public:
+    /// Runs of the baseline that followed each other.
+    struct Check {
+        std::int64_t position = 0; ///< In the sequence.
+        std::vector<double> costs;
+    };
+
+    /// The checks are in order, and none is empty. `noise` is the relative spread of runs.
+    MachineSpeed(const std::vector<Check>& checks, double noise);
+
+    /// By more than the noise explains.
+    bool has_changed() const { return m_has_changed; }
+
+    /// What a cost measured there is to be multiplied with, to be what it would have been at first.
+    double correction_at(std::int64_t position) const;
+
+    /// Whether it lies between two checks so far apart that the speed at that moment is not known.
+    bool is_in_step(std::int64_t position) const;
+
+    /// Whether two costs of the baseline differ by more than the noise explains.
+    static bool differ(double before, double after, double noise);
+
+private:
+    struct Point {
+        double position = 0;
+        double level = 0; ///< The logarithm of the median cost's size.
+        double runs = 0;
+        double fitted = 0;
+    };
+
+    void fit(std::size_t first, std::size_t last);
+    /// The first point behind that position, but neither the very first nor beyond the last.
+    std::size_t next_point(std::int64_t position) const;
+
+    double m_noise;
+    std::vector<Point> m_points;
+    bool m_has_changed = false;
+};
+
+} // namespace lamarck::analysis

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "evaluator/evaluator.hpp"
+#include "evaluator/outputs/reference.hpp"
+#include "evaluator/process/command.hpp"
+
+namespace lamarck::evaluator {
+
+/// Compares the runs of one evaluation with the reference of its pace. Runs of the baseline teach that instead, and the
+/// outcome then carries the new one.
+class OutputCheck {
+public:
+    /// All arguments must outlive it.
+    OutputCheck(const Workshop& workshop, const Request& request, problems::Outcome& outcome);
+
+    /// False if nothing of the stage is compared.
+    bool covers(const problems::Stage& stage) const;
+
+    /// With pauses, if the pace asks for them.
+    StagePlan adapted(StagePlan plan) const;
+
+    /// For a run that ended well, and has made or changed these names in the folder. A difference fails the outcome.
+    void check(const StagePlan& plan, const ProcessResult& result, const std::vector<std::filesystem::path>& written);
+
+private:
+    std::map<std::string, std::string> given_to(const StagePlan& plan) const;
+
+    const Workshop& m_workshop;
+    const Request& m_request;
+    problems::Outcome& m_outcome;
+    bool m_is_baseline;
+    OutputReference m_reference;
+};
+
+} // namespace lamarck::evaluator

@@ -1,0 +1,103 @@
+#include "tests/cli/inputs/shell.hpp"
+#include "tests/harness/catch.hpp"
+
+using namespace lamarck;
+using namespace lamarck::testing;
+
+namespace {
+
+/// `time` is a formula of the shell over the number of the run, `c`, and the digits of the parameters, `$1`.
+void write_changing_machine(const Scratch& scratch, const std::string& time, const std::string& space)
+{
+    scratch.write("count", "0");
+    scratch.script("run.sh", "cd ../../..; read c < count; echo $((c += 1)) > count; echo t=$((" + time + "))");
+    scratch.write("p.json", "{" + space + R"j(, "stages": [{"run": ["{problem_dir}/run.sh", "{n}"],
+        "metrics": {"time": {"regex": "t=(.+)"}}}]})j");
+}
+
+} // namespace
+
+TEST_CASE("a step in the machine's speed does not hide the best configuration")
+{
+    const Scratch scratch;
+    const std::string step = std::to_string(GENERATE(6, 20, 45, 70));
+    const std::string speeds = GENERATE("3 : 1", "1 : 3");
+    CAPTURE(step, speeds);
+    write_changing_machine(scratch, "(1000 + c * 37 % 10) * ($1 == 23 ? 1 : 2) * (c > " + step + " ? " + speeds + ")",
+                           R"("parameters": {"n": {"range": [1, 30]}}, "baseline": {"n": 1})");
+    const support::Json answer = succeed(scratch, "tune p.json --seed 2 --json").json();
+    CHECK(at(answer, "config.n") == "23");
+    CHECK(std::stod(at(answer, "speedup")) == Approx(2).epsilon(0.02));
+}
+
+TEST_CASE("a steady drift is no reason to fix a parameter")
+{
+    const Scratch scratch;
+    write_changing_machine(
+        scratch, "20000 - 40 * c + c * c * 7919 % 199",
+        R"("parameters": {"n": [1, 2, 3, 4], "a": [1, 2, 3, 4], "b": [1, 2, 3, 4], "c": [1, 2, 3, 4]},
+                              "baseline": {"n": 1, "a": 1, "b": 1, "c": 1})");
+    CHECK_THAT(succeed(scratch, "tune p.json --budget 50 --seed " + std::to_string(GENERATE(1, 2))).out,
+               has("no significant gain"));
+    CHECK(shell(scratch, "lamarck knowledge export --output k.json >&2; tr -d ' \\n' < k.json") == "{}");
+}
+
+TEST_CASE("a mishap is no verdict on a configuration")
+{
+    const Scratch scratch;
+    const std::string once = "if test {n} = 1 && mkdir {problem_dir}/once; then ";
+    std::string beside;
+    SECTION("a build stalls")
+    {
+        write_timed_problem(
+            scratch, R"({"timeout": 0.5, "produces": "app", "shell": ")" + once + R"(sleep 9; fi; echo t={n} > app"})",
+            R"("shell": "cat app")");
+    }
+    SECTION("the work folder vanishes")
+    {
+        write_timed_problem(scratch, R"({"produces": "app", "shell": "echo t={n} > app"})",
+                            R"("shell": ")" + once + R"(rm -rf {problem_dir}/lamarck-work; fi; cat app")");
+    }
+    SECTION("the job is suspended")
+    {
+        write_timed_problem(scratch, R"({"shell": "true"})",
+                            R"("shell": ")" + once +
+                                R"(cd {problem_dir}/.ccache; echo $PPID > warden; until test -f continued; do )"
+                                R"(sleep 0.01; done; echo t=9; else echo t={n}; fi")");
+        beside = "(cd .ccache; until test -s warden; do sleep 0.01; done; kill -STOP $(cat warden); kill -CONT $(cat "
+                 "warden); "
+                 "touch continued) & ";
+        scratch.write(".ccache/warden", "");
+    }
+    shell(scratch, beside + "lamarck tune p.json");
+    CHECK(times(scratch) == "1 2 3");
+}
+
+TEST_CASE("a build that always hangs is tried twice")
+{
+    const Scratch scratch;
+    write_timed_problem(scratch, R"({"timeout": 0.3, "produces": "app", "shell": "echo >> ../../../builds; sleep 9"})",
+                        R"("shell": "echo t={n}")");
+    run(scratch, "tune p.json");
+    CHECK(times(scratch) == "timeout timeout timeout");
+    CHECK(lines_of(scratch, "builds").size() == 2);
+}
+
+TEST_CASE("the cutoff spares a set-up outside the timer, and a warm-up that fills a cache")
+{
+    const Scratch scratch;
+    SECTION("a set-up")
+    {
+        write_timed_problem(scratch, R"({"shell": "true"})", R"("shell": "test {n} != 1 || sleep 2.2; echo t={n}")",
+                            R"("deterministic": true, "baseline": {"n": 3})");
+    }
+    SECTION("a cache")
+    {
+        write_timed_problem(
+            scratch, R"({"shell": "true"})",
+            R"("shell": "cd {problem_dir}; test -f w{n} || sleep $((1 / {n})); touch w{n}; echo t={n}")",
+            R"("warmup": 1, "cutoff": {"slack": 0.5}, "baseline": {"n": 3})");
+    }
+    shell(scratch, "lamarck tune p.json");
+    CHECK(times(scratch) == "1 2 3");
+}
