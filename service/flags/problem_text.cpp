@@ -27,7 +27,7 @@ Json output_json(const Request& request, const SearchSpace& space)
                                                        : Tolerance();
     Words ignored = comparison.ignore;
     for (const std::string& version : space.versions) {
-        ignored.push_back("\\Q" + version + "\\E");
+        ignored.push_back(R"((?<!\S)\S*\Q)" + version + R"(\E)");
     }
     Json output = Json::object({{"relative", comparison.relative.value_or(usual.relative)},
                                 {"absolute", comparison.absolute.value_or(usual.absolute)},

@@ -200,5 +200,6 @@ TEST_CASE("each setting gets a switch of its own, whatever it is called", "[diag
     }
     CHECK(names == Words{"time_", "in_", "t_", "x", "x_", "x"});
     succeed(scratch, "check " + at(diagnosis, "remedy_problem"));
-    CHECK_THAT(at(diagnosis, "notes"), has("would go unnoticed"));
+    CHECK_THAT(succeed(scratch, "tune --budget 1 " + at(diagnosis, "remedy_problem")).err,
+               has("results are not checked"));
 }
