@@ -40,7 +40,7 @@ bool is_timed_by_us(const problems::Goal& goal, const problems::Stage& stage)
 
 Measurement::Measurement(Context context, StagePlan plan)
     : m_context(std::move(context)), m_workshop(m_context.runner.workshop()), m_pace(m_context.request.pace),
-      m_outcome(m_context.outcome), m_plan(m_context.outputs.adapted(std::move(plan))),
+      m_outcome(m_context.outcome), m_plan(std::move(plan)),
       m_options(m_workshop.problem.goal_options(m_context.request.configuration))
 {
     if (!m_workshop.problem.is_deterministic) {
@@ -152,7 +152,8 @@ bool Measurement::run_once(bool is_traced, bool is_warmup)
         const auto draw = support::digest_of(fmt::format("{}/{}", folder.native(), m_runs++)).low;
         m_plan.variables.back().second = std::string(draw % k_most_padding, 'x');
     }
-    const ProcessResult result = m_context.observer.run(m_plan, is_traced);
+    const ProcessResult result =
+        m_context.observer.run(m_context.outputs.adapted(m_plan, !m_outcome.samples.empty()), is_traced);
     m_delay = result.trace ? result.trace->delay() : 0;
     if (result.trace) {
         m_possible_checkpoints = possible_checkpoints(m_workshop, *result.trace, m_context.observer.folders());

@@ -46,11 +46,16 @@ std::set<std::string> made_after_looking(const FileTrace& trace, const StageFold
     return made;
 }
 
-/// An output is looked at too, as by `cp`, but then written anew without being read.
-bool starts_from(const FileAccess& access)
+/// An output is looked at too, as by `cp`, but then written anew without being read. A log of results may be read, but
+/// grows. And a run that finds a name taken may take the next of a series, which is then among `continued`.
+bool starts_from(const FileAccess& access, const std::set<std::string>& continued)
 {
-    return access.has(FileAccess::k_read_first) || !access.has(FileAccess::k_changing) ||
-           (access.content_before && PathStatus::of(access.path) == access.before);
+    const PathStatus now = PathStatus::of(access.path);
+    if (access.has(FileAccess::k_read_first)) {
+        return now.size <= access.before.size;
+    }
+    return access.has(FileAccess::k_changing) ? access.content_before && now == access.before
+                                              : !continued.contains(name_pattern(access.path));
 }
 
 void refuse_shared_checkpoint(const Workshop& workshop, const std::string& path)
@@ -91,14 +96,17 @@ std::string find_checkpoints(const Workshop& workshop, std::set<std::string> pos
     if (!second.trace) {
         return "";
     }
+    std::set<std::string> further = made_after_looking(*second.trace, folders);
+    std::set<std::string> continued;
+    std::transform(further.begin(), further.end(), std::inserter(continued, continued.end()), name_pattern);
     std::set<std::string> patterns;
     for (const FileAccess& access : second.trace->accesses) {
-        if (possible.contains(access.path) && (starts_from(access) || !second.succeeded())) {
+        if (possible.contains(access.path) && (starts_from(access, continued) || !second.succeeded())) {
             patterns.insert(name_pattern(access.path));
         }
     }
     // Of a numbered series a run reads only the last, and it may add to the series.
-    possible.merge(made_after_looking(*second.trace, folders));
+    possible.merge(further);
     std::string found;
     workshop.memory.with([&](StageFacts& facts) {
         for (const std::string& path : possible) {

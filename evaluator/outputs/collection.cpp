@@ -26,7 +26,7 @@ using Source = RunOutput::Source;
 constexpr std::uint64_t k_largest_named_text = 64U << 20U;
 constexpr std::uint64_t k_most_bytes_of_files = 8U << 20U; ///< Beyond that, files are compared by their digests.
 constexpr std::size_t k_most_files = 1000;
-constexpr std::size_t k_lines_at_each_end = 1000;
+constexpr std::ptrdiff_t k_lines_at_each_end = 1000;
 
 std::string without_parts(std::string_view text, const std::vector<std::string_view>& parts)
 {
@@ -74,26 +74,23 @@ std::string both_ends(std::string_view text)
     const std::vector<std::string_view> lines = support::split_lines(text);
     const auto gap =
         std::find_if(lines.begin(), lines.end(), [](auto line) { return Capture::is_cut(std::string(line) + '\n'); });
-    const auto kept = [](std::ptrdiff_t there) {
-        return there >= std::ptrdiff_t{k_lines_at_each_end} ? k_lines_at_each_end : there >= 10 ? 10 : 0;
-    };
-    std::vector<std::string> ends(lines.begin(),
-                                  lines.begin() + static_cast<std::ptrdiff_t>(kept(gap - lines.begin())));
-    ends.insert(ends.end(), lines.end() - static_cast<std::ptrdiff_t>(kept(lines.end() - gap - 1)), lines.end());
+    std::vector<std::string> ends(lines.begin(), lines.begin() + std::min(gap - lines.begin(), k_lines_at_each_end));
+    ends.insert(ends.end(), lines.end() - std::clamp<std::ptrdiff_t>(lines.end() - gap - 1, 0, k_lines_at_each_end),
+                lines.end());
     return support::join(ends, "\n");
 }
 
 Source stream_source(const OutputRule& rule, const problems::Stage& stage, Source::Kind kind, const std::string& bytes)
 {
     const bool is_cut = Capture::is_cut(bytes);
-    if (is_cut && (rule.is_exact || bytes.find('\0') != std::string::npos)) {
+    if (is_cut && rule.is_exact) {
         throw support::Failure(
             fmt::format("it is longer than the stage's output_limit of {}; raise that, or send it to "
                         "a file",
                         support::format_bytes(stage.limits.output)));
     }
     if (bytes.find('\0') != std::string::npos && !support::is_utf16(bytes)) {
-        return {kind, "", support::digest_of(bytes).hex(), true};
+        return {kind, "", support::digest_of(bytes).hex(), true, is_cut};
     }
     const std::string text = support::is_utf16(bytes) ? support::decode_text(bytes) : bytes;
     return {kind, "", comparable_text(rule, stage, is_cut ? both_ends(text) : text, {}), false, is_cut};

@@ -5,6 +5,7 @@
 #include "support/text.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include <fmt/core.h>
@@ -18,6 +19,9 @@ using Source = RunOutput::Source;
 
 /// A few runs show less of the rounding errors than many will.
 constexpr double k_rounding_margin = 100;
+
+/// The usual absolute tolerance takes a number this small for a residual, and lets any other such number pass for it.
+constexpr double k_lost_in_tolerance = 1e-12;
 
 const Source* counterpart(const Source& source, const RunOutput& run, const Echoes& echoes)
 {
@@ -78,8 +82,10 @@ std::pair<std::size_t, std::size_t> count_results(const OutputReference& referen
         bool is_label = !timestamps.empty() || is_free(count_key(key, line));
         std::size_t numbers = 0;
         for (const auto& [field, position] : fields_outside(line.text, timestamps, true)) {
-            const bool is_left_out = field.text.front() == k_left_out || given.contains(field.text) ||
-                                     is_free(field_key(key, line, position));
+            const bool is_left_out =
+                field.text.front() == k_left_out || given.contains(field.text) ||
+                !variation_of(reference, key, line, position) ||
+                (field.value && *field.value != 0 && std::abs(*field.value) <= k_lost_in_tolerance);
             is_label = is_label || is_left_out;
             numbers += field.value && !is_left_out ? 1 : 0;
         }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "evaluator/outputs/fields.hpp"
+#include "evaluator/outputs/reference.hpp"
 
 namespace lamarck::evaluator {
 
@@ -10,9 +11,10 @@ struct OutputLine {
     std::size_t number = 0;
     std::uint64_t shape = 0;
 
-    /// Lines of one shape share what is learnt about their fields. Bare numbers tell nothing of their kind, so such a
-    /// line has its position among its likes here.
+    /// Among the lines of its shape, from 1. It is 0 in a table of many rows, which share what is learnt about a
+    /// column.
     std::size_t instance = 0;
+    std::size_t instances = 0;
 };
 
 std::vector<OutputLine> lines_of_output(std::string_view text);
@@ -26,7 +28,12 @@ std::uint64_t count_key(std::uint64_t source, const OutputLine& line);
 std::uint64_t order_key(std::uint64_t source);
 std::uint64_t extra_lines_key(std::uint64_t source);
 
-/// A regular expression for one field of such lines, or for all of them if `position` is past their end.
+/// How far that field of the reference's line may differ, relatively. Nothing means in any way.
+std::optional<double> variation_of(const OutputReference& reference, std::uint64_t source, const OutputLine& line,
+                                   std::size_t position);
+
+/// A regular expression for one field of such lines, or for all of them if `position` is past their end. Empty
+/// if it would be too long to paste.
 std::string regex_for(const OutputLine& line, std::size_t position);
 
 } // namespace lamarck::evaluator

@@ -36,6 +36,7 @@ void remove_secrets(RunOutput& run, const StagePlan& plan, const problems::Probl
     }
     for (RunOutput::Source& source : run.sources) {
         source.text = support::without_secrets(std::move(source.text), variables);
+        source.file = support::without_secrets(std::move(source.file), variables);
     }
     std::erase_if(run.given, [](const auto& given) { return support::names_a_secret(given.first); });
     for (auto& [name, value] : run.given) {
@@ -63,13 +64,16 @@ bool OutputCheck::covers(const problems::Stage& stage) const
            (m_is_baseline || m_reference.stages.contains(stage.name));
 }
 
-StagePlan OutputCheck::adapted(StagePlan plan) const
+StagePlan OutputCheck::adapted(StagePlan plan, bool is_further_run) const
 {
     if (const auto run = m_reference.stages.find(plan.stage->name);
         m_request.pace.is_paused && run != m_reference.stages.end()) {
-        const double count = std::clamp(run->second.seconds / k_shortest_pause, k_fewest_pauses, k_most_pauses);
+        // Pauses of a tenth move a clock with decimals, and so many of them reach the short phases of a run.
+        const double shortest = is_further_run ? k_shortest_pause / 10 : k_shortest_pause;
+        const double count = std::clamp(run->second.seconds / shortest,
+                                        is_further_run ? k_most_pauses / 2 : k_fewest_pauses, k_most_pauses);
         const double interval = run->second.seconds / (count + 1);
-        plan.pauses = {static_cast<int>(count), interval, std::max(interval, k_shortest_pause)};
+        plan.pauses = {static_cast<int>(count), interval, std::max(interval, shortest)};
     }
     return plan;
 }

@@ -17,7 +17,7 @@ public:
     bool covers(const problems::Stage& stage) const;
 
     /// With pauses, if the pace asks for them.
-    StagePlan adapted(StagePlan plan) const;
+    StagePlan adapted(StagePlan plan, bool is_further_run = false) const;
 
     /// For a run that ended well, and has made or changed these names in the folder. A difference fails the outcome.
     void check(const StagePlan& plan, const ProcessResult& result, const std::vector<std::filesystem::path>& written);

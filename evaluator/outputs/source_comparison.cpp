@@ -81,14 +81,14 @@ private:
 
     void compare_group(OutputLines& expected, OutputLines& actual)
     {
-        if (!expected.empty() && !actual.empty() && expected.size() != actual.size() &&
+        const bool is_count_free =
+            !expected.empty() && !actual.empty() && expected.size() != actual.size() &&
             (varies(count_key(m_key, expected.front())) ||
-             m_context.echoes.explain(std::to_string(expected.size()), std::to_string(actual.size()), ""))) {
-            return;
-        }
+             m_context.echoes.explain(std::to_string(expected.size()), std::to_string(actual.size()), ""));
         Mismatches found = compare_in_order(expected, actual);
         // Threads and ranks print in any order.
-        if (!found.empty() && expected.size() == actual.size() && expected.size() > 1) {
+        if (!found.empty() && (is_count_free || expected.size() == actual.size()) &&
+            std::max(expected.size(), actual.size()) > 1) {
             OutputLines sorted_expected = by_text(expected);
             OutputLines sorted_actual = by_text(actual);
             Mismatches fewer = compare_in_order(sorted_expected, sorted_actual);
@@ -99,6 +99,9 @@ private:
             }
         }
         std::move(found.begin(), found.end(), std::back_inserter(m_found));
+        if (is_count_free) {
+            return;
+        }
         const std::size_t common = std::min(expected.size(), actual.size());
         for (std::size_t index = 0; index < common; ++index) {
             m_partners.emplace_back(expected[index].number, actual[index].number);
@@ -150,22 +153,19 @@ private:
             ++next;
             std::move(best->second.begin(), best->second.end(), std::back_inserter(m_found));
         }
-        const bool is_replaced = !unmatched.empty() && next < m_missing.size();
         for (; next < m_missing.size(); ++next) {
-            note_unmatched(m_missing[next], true, is_replaced);
+            note_unmatched(m_missing[next], true);
         }
         for (const OutputLine& line : unmatched) {
             note_unmatched(line, false);
         }
     }
 
-    void note_unmatched(const OutputLine& line, bool is_missing, bool is_replaced = false)
+    void note_unmatched(const OutputLine& line, bool is_missing)
     {
         const std::vector<Field> fields = fields_of(line.text);
-        // The error stream also has warnings, which come and go with the settings.
-        const bool is_warning = m_source.kind == Source::Kind::err && !is_replaced &&
-                                (!is_missing || std::none_of(fields.begin(), fields.end(),
-                                                             [](const Field& one) { return one.value.has_value(); }));
+        // The error stream also has warnings, which other settings may bring about.
+        const bool is_warning = m_source.kind == Source::Kind::err && !is_missing;
         const bool is_echo =
             fields_outside(line.text, m_context.echoes.words_in(line.text), false).empty() &&
             (!m_context.echoes.words_in(line.text).empty() || support::trim(line.text).front() == k_left_out);
@@ -217,31 +217,30 @@ private:
         }
         Mismatches found;
         std::size_t other_words = 0;
-        for (std::size_t index = 0; index < wanted.size(); ++index) {
+        for (std::size_t index = 0; index < wanted.size() && (found.empty() || !is_full(found.size())); ++index) {
             const auto& [a, position] = wanted[index];
             const Field& b = given[index].first;
             if (const std::uint64_t key = is_same_text(a, b) ? 0 : field_key(m_key, expected, position);
-                key != 0 && !agree(a, b, key, expected.text)) {
+                key != 0 && !agree(a, b, variation_of(m_context.reference, m_key, expected, position), expected.text)) {
                 other_words += a.value && b.value ? 0 : 1;
-                found.push_back(mismatch(key, a, b, actual.number, regex_for(expected, position)));
+                found.push_back(
+                    mismatch(key, a, b, actual.number, m_context.is_learning ? "" : regex_for(expected, position)));
             }
         }
         return 2 * other_words <= wanted.size() + 1 ? std::optional(std::move(found)) : std::nullopt;
     }
 
-    bool agree(const Field& a, const Field& b, std::uint64_t key, std::string_view line) const
+    bool agree(const Field& a, const Field& b, std::optional<double> variation, std::string_view line) const
     {
-        const auto known = m_context.reference.varying.find(key);
-        const bool is_known = known != m_context.reference.varying.end();
-        if (is_known && !known->second) {
-            // No clock shows NaN, but a result that varies anyway may.
-            return !b.value || !std::isnan(*b.value) || (a.value && std::isnan(*a.value)) || m_context.is_learning;
+        if (!variation) {
+            // A result that varies anyway must still be a number.
+            return !b.value || std::isfinite(*b.value) || (a.value && !std::isfinite(*a.value)) ||
+                   m_context.is_learning;
         }
         if (a.value && b.value && std::isfinite(*a.value) && std::isfinite(*b.value)) {
             const OutputRule& rule = m_context.rule;
             // Whole numbers are counts and checksums, which rounding does not touch.
-            const double relative =
-                a.is_whole && b.is_whole ? 0 : std::max(rule.relative, is_known ? *known->second : 0);
+            const double relative = a.is_whole && b.is_whole ? 0 : std::max(rule.relative, *variation);
             const double reach = std::max(rule.absolute, relative * std::abs(*a.value));
             // Long ones differ in digits that a double does not hold.
             const bool is_close =

@@ -150,8 +150,9 @@ void RegexScan::add(const support::Pattern::Match& match)
         return m_values.add("");
     }
     if (const auto duration = duration_around(group, m_text)) {
-        const bool is_spelt =
-            support::contains(match.whole, ":") && support::contains(duration->first, ":") && spells_colon(m_pattern);
+        const std::string_view matched(std::max(duration->first.begin(), match.whole.begin()),
+                                       std::min(duration->first.end(), match.whole.end()));
+        const bool is_spelt = support::contains(matched, ":") && spells_colon(m_pattern);
         if (duration->first.size() == group.size() || !(m_splits_durations || is_spelt)) {
             return m_values.add(support::format_real(duration->second), support::find_unit("s"));
         }

@@ -178,17 +178,19 @@ private:
 std::vector<std::string> ShellLine::arguments() const
 {
     // Only bash tells the status of each command of a pipe. Its pipefail would also fail `yes | head`, and would miss a
-    // crash before a `;`. Each subshell gets its own trap, and hands a crash on as its status.
+    // crash before a `;`. Each subshell gets its own trap, and signals a crash. The line may replace the shell's trap.
     constexpr std::string_view k_watch_pipes =
-        R"(_look() { [ "${2##* }" = 0 ] || set -- 126 "$2"; case $2 in *' '*) for _one in $2; do )"
-        R"([ $_one -lt $1 ] || [ $_one = 141 ] || _failed=$_one; done; esac; }; _failed=0 _shell=; set -T; )"
-        R"(trap '_look 126 "${PIPESTATUS[*]}"; [ "$_shell" = $BASHPID ] || { _shell=$BASHPID; )"
-        R"(trap "set -- \$? \"\${PIPESTATUS[*]}\"; _look $((BASHPID == $$ ? 1 : 126)) \"\$2\"; )"
-        R"sh(exit \$((\$1 ? \$1 : _failed))" EXIT; }' DEBUG; )sh";
+        R"sh(_look() { [ "${2##* }" = 0 ] || set -- 126 "$2"; case $2 in *' '*) for _one in $2; do )sh"
+        R"sh([ $_one -lt $1 ] || [ $_one = 141 ] || { _failed=$_one; [ $BASHPID = $$ ] || kill -USR2 $$; }; done; esac; }; )sh"
+        R"sh(_end='set -- $? "${PIPESTATUS[*]}"; _look $((BASHPID == $$ ? 1 : 126)) "$2"; exit $(($1 ? $1 : _failed))'; )sh"
+        R"sh(_failed=0 _shell=; set -T; trap _failed=139 USR2; trap '_look 126 "${PIPESTATUS[*]}"; )sh"
+        R"sh([ "$_shell" = $BASHPID ] || { _shell=$BASHPID; trap "$_end" EXIT; }' DEBUG; )sh";
+    constexpr std::string_view k_end = R"sh(set -- $? "${PIPESTATUS[*]}"; _look 1 "$2"; exit $(($1 ? $1 : _failed)))sh";
     if (!has_pipe) {
         return {"/bin/sh", "-c", script};
     }
-    return {"/bin/bash", "--posix", "+B", "-O", "xpg_echo", "-c", std::string(k_watch_pipes) + script};
+    return {
+        "/bin/bash", "--posix", "+B", "-O", "xpg_echo", "-c", fmt::format("{}{}\n\n{}", k_watch_pipes, script, k_end)};
 }
 
 ShellLine render_shell_line(const problems::Template& line, const problems::Assignment& values)

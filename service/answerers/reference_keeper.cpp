@@ -7,12 +7,16 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace lamarck::service {
 using evaluator::OutputReference;
 using results::Purpose;
 namespace {
 
-constexpr int k_most_probes = 3;
+constexpr int k_first_probes = 3;
+constexpr int k_answers_per_probe = 10; ///< For further ones.
+constexpr Ticket k_own_ticket = Ticket{1} << 62U;
 constexpr std::size_t k_most_sources_named = 6;
 
 std::string describe_reference(const std::string& reference)
@@ -71,9 +75,15 @@ void ReferenceKeeper::start(Open& open)
 
 void ReferenceKeeper::run_baseline(Ticket ticket)
 {
-    Job job{ticket, *m_problem.baseline, Purpose::drift, {.reference = m_reference}, m_open.at(ticket).job.node};
-    job.pace.build_scope = m_open.at(ticket).job.pace.build_scope;
+    const Open& open = m_open.at(ticket);
+    Job job{k_own_ticket, *m_problem.baseline, Purpose::drift, {.reference = m_reference}, open.job.node};
+    job.pace.build_scope = open.job.pace.build_scope;
     job.pace.is_paused = m_reference != nullptr;
+    const auto is_real = [](const problems::OutputDifference& one) { return one.relative.has_value(); };
+    if (open.held &&
+        std::any_of(open.held->outcome.differences.begin(), open.held->outcome.differences.end(), is_real)) {
+        job.pace.fewest_runs = job.pace.most_runs = 2;
+    }
     m_baseline_ticket = ticket;
     m_inner.submit(job);
 }
@@ -94,11 +104,13 @@ std::optional<Answer> ReferenceKeeper::wait(double seconds)
 
 void ReferenceKeeper::take(Answer answer)
 {
-    Open& open = m_open.at(answer.ticket);
     learn(answer.outcome);
-    if (answer.ticket == m_baseline_ticket) {
+    if (answer.ticket == k_own_ticket) {
+        m_inner.release({{k_own_ticket, {}, Purpose::drift}});
         return finish_baseline_run(answer.outcome);
     }
+    ++m_answers;
+    Open& open = m_open.at(answer.ticket);
     if (open.job.configuration == m_problem.baseline && !m_reference && !answer.outcome.is_ok()) {
         m_has_baseline_failed = true;
     }
@@ -116,7 +128,6 @@ void ReferenceKeeper::finish_baseline_run(const problems::Outcome& outcome)
                                            outcome.message));
     }
     if (Open& open = m_open.at(ticket); !open.held) {
-        m_inner.release({{ticket, {}, Purpose::drift}});
         start(open);
     }
     std::vector<Ticket> waiting;
@@ -145,9 +156,8 @@ void ReferenceKeeper::settle(Open& open)
             open.job.pace.is_retry = true;
             return start(open);
         }
-        if (m_probes < k_most_probes && has_new_places(outcome)) {
+        if (m_probes < k_first_probes + m_answers / k_answers_per_probe && has_new_places(outcome)) {
             ++m_probes;
-            m_inner.release({{ticket, {}, Purpose::drift}});
             return run_baseline(ticket);
         }
     }

@@ -55,9 +55,10 @@ private:
     bool m_is_stored = true;
     bool m_has_baseline_failed = false;
     std::map<Ticket, Open> m_open;
-    std::optional<Ticket> m_baseline_ticket; ///< Under which our own run of the baseline is going on.
+    std::optional<Ticket> m_baseline_ticket; ///< For which our own run of the baseline is going on.
     std::set<std::string> m_probed_places;
     int m_probes = 0;
+    int m_answers = 0;
     std::deque<Answer> m_ready;
     std::vector<std::string> m_notes;
 };

@@ -14,6 +14,7 @@ struct Tolerance {
     double absolute = 0; ///< For residuals, which are all rounding error.
 };
 
+constexpr Tolerance k_for_last_digits{1e-12, 0}; ///< Fortran may reorder a sum at any level.
 constexpr Tolerance k_for_threads{1e-9, 1e-12};
 constexpr Tolerance k_for_fast_math{1e-6, 1e-9};
 
@@ -24,7 +25,7 @@ Json output_json(const Request& request, const SearchSpace& space)
     const Tolerance usual = is_given                   ? Tolerance()
                             : request.allows_fast_math ? k_for_fast_math
                             : space.varies_threads     ? k_for_threads
-                                                       : Tolerance();
+                                                       : k_for_last_digits;
     Words ignored = comparison.ignore;
     for (const std::string& version : space.versions) {
         ignored.push_back(R"((?<!\S)\S*\Q)" + version + R"(\E)");

@@ -87,12 +87,33 @@ TEST_CASE("what varies in the baseline drops out field by field, whatever it is 
     CHECK(Learnt({printing("took 0.5"), printing("took 0.6")}).compared().empty());
 }
 
-TEST_CASE("lines of one shape share what is learnt, unless they are bare numbers")
+TEST_CASE("the rows of a table share what is learnt about a column, and a few lines do not")
 {
-    const Learnt steps(
-        {printing("step 1 took 0.00\nstep 2 took 0.01"), printing("step 1 took 0.00\nstep 2 took 0.02")});
-    CHECK(steps.first(printing("step 1 took 0.03\nstep 2 took 0.00")).empty());
+    const auto table = [](int rows, int odd_row, const std::string& cells) {
+        std::string text;
+        for (int row = 1; row <= rows; ++row) {
+            text += fmt::format("{} {}\n", row, row == odd_row ? cells : "1.5 0.03");
+        }
+        return printing(text);
+    };
+    const Learnt many({table(20, 0, ""), table(20, 5, "1.5 0.04")});
+    CHECK(many.first(table(20, 18, "1.5 0.01")).empty());
+    CHECK(!many.first(table(20, 18, "1.6 0.03")).empty());
+    CHECK(!Learnt({table(2, 0, ""), table(2, 1, "1.5 0.04")}).first(table(2, 2, "1.5 0.00")).empty());
     CHECK(!Learnt({printing("42\n0.5"), printing("42\n0.6")}).first(printing("43\n0.5")).empty());
+    CHECK(!Learnt({printing("e 1\ne 2\ne 3", {{"m", "3"}})}).first(printing("e nan\ne nan", {{"m", "2"}})).empty());
+}
+
+TEST_CASE("a long line that differs everywhere gives a few places")
+{
+    std::string ones;
+    std::string twos;
+    for (int count = 0; count < 20000; ++count) {
+        ones += "1.5 ";
+        twos += "2.5 ";
+    }
+    CHECK(Learnt({printing(ones)}).differences(printing(twos)).size() == 50);
+    CHECK(Learnt({printing(ones), printing(twos)}).compared().empty());
 }
 
 TEST_CASE("a result with rounding errors stays a result")
@@ -145,9 +166,9 @@ TEST_CASE("dates of these years, times of day and CPU times are no results")
 TEST_CASE("the error stream may have further warnings, but no other results")
 {
     const Learnt learnt({printing("", {}, "Note: underflow\nenergy 4.5\nPASSED")});
-    CHECK(learnt.first(printing("", {}, "energy 4.5\nPASSED")).empty());
     CHECK(learnt.first(printing("", {}, "Note: underflow\nwarning: cannot bind thread 3\nenergy 4.5\nPASSED")).empty());
-    for (const char* wrong : {"Note: underflow\nenergy 4.6\nPASSED", "Note: underflow\nenergy 4.5\nFAILED", ""}) {
+    for (const char* wrong : {"Note: underflow\nenergy 4.6\nPASSED", "Note: underflow\nenergy 4.5\nFAILED",
+                              "Note: underflow\nenergy 4.5"}) {
         CHECK_THAT(learnt.first(printing("", {}, wrong)), has("the error stream"));
     }
 }

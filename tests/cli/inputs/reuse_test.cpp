@@ -85,6 +85,16 @@ TEST_CASE("outputs, the user's own files and what a warm-up prepares stay outsid
     {
         CHECK(left_by("cp out {problem_dir}/state/{n}", k_repeated) == "1 2 3");
     }
+    SECTION("a table that grows")
+    {
+        CHECK(left_by("cd {problem_dir}/state; grep -qs n all || echo n > all; echo {n} >> all", k_repeated) == "all");
+    }
+    SECTION("a numbered series")
+    {
+        CHECK_THAT(
+            left_by("cd {problem_dir}/state; i=1; while test -e r$i; do i=$((i + 1)); done; echo > r$i", k_repeated),
+            has("r1 r10 r11"));
+    }
     SECTION("a file that was there before")
     {
         scratch.write("state/count", "0");

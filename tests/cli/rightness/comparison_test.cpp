@@ -25,6 +25,7 @@ TEST_CASE("what a run prints and writes is compared by default")
     write_compared(scratch, "echo mass $(($1 > 1 ? 100 : 99)) " + place + "; echo pid $$; echo n is $1 > log$1");
     const Ended ended = succeed(scratch, "tune p.json");
     CHECK(times(scratch) == "wrong_output 2 3");
+    CHECK(shell(scratch, "cat lamarck-work/*/failed-*/log*") == "n is 1");
     CHECK_THAT(ended.err, has("Compared with the baseline's: the standard output"));
     CHECK_THAT(ended.err, has("The output of 1 of 2 candidates differs"));
 }
@@ -45,6 +46,16 @@ TEST_CASE("a coarse clock that repeats in the baseline is still a clock")
                    "");
     succeed(scratch, "tune p.json");
     CHECK(times(scratch) == "1 2 3");
+}
+
+TEST_CASE("both ends of a stream that is cut are compared")
+{
+    const Scratch scratch;
+    const std::string filler = GENERATE("0", "a");
+    write_compared(scratch, "head -c 5000000 /dev/zero | tr '\\0' '\\" + filler +
+                                "' >&2; printf '\\nsum %d\\n' $(($1 > 1 ? 50 : 49)) >&2");
+    succeed(scratch, "tune p.json");
+    CHECK(times(scratch) == "wrong_output 2 3");
 }
 
 TEST_CASE("where nothing is left to compare, the answer says so")
@@ -91,7 +102,8 @@ TEST_CASE("a crash in a pipe is a failure, and a reader that leaves early is non
     scratch.script("app", "echo t=$1; test $1 != 1 || kill -SEGV $$");
     const std::string line =
         GENERATE("{problem_dir}/app {n} | tee log", "{problem_dir}/app {n} | cat > log; cat log",
-                 "(cd . && {problem_dir}/app {n} | cat)", "yes | head -1 && (echo t={n}; test {n} != 1) | cat",
+                 "(cd . && {problem_dir}/app {n} | cat); true", "x=$({problem_dir}/app {n} | cat); echo $x",
+                 "trap true EXIT; {problem_dir}/app {n} | cat", "yes | head -1 && (echo t={n}; test {n} != 1) | cat",
                  "x=$(grep none /dev/null | wc -l) && {problem_dir}/app {n} | cat");
     CAPTURE(line);
     write_timed_problem(scratch, R"({"shell": "true"})", R"("shell": ")" + line + "\"");
