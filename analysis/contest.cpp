@@ -213,10 +213,10 @@ Verdict hold_contest(const ContestRules& rules, const RunOnce& run)
 
 bool has_step(const Verdict& verdict)
 {
-    constexpr double k_least_step = 0.25;
+    constexpr double k_least_jump = 0.25;
     const auto is_below = [](std::span<const double> low, std::span<const double> high) {
         const double top = *std::max_element(low.begin(), low.end());
-        return *std::min_element(high.begin(), high.end()) > top + k_least_step * std::abs(top);
+        return *std::min_element(high.begin(), high.end()) > top + k_least_jump * std::abs(top);
     };
     for (std::size_t round = 1; round < 3 * std::size_t{problems::Protocol::k_most_rounds}; ++round) {
         std::size_t judged = 0;

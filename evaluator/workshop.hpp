@@ -28,7 +28,7 @@ struct Workshop {
     bool has_waiting_input = false;                     ///< On our own standard input.
     mutable StageMemory memory{};
     mutable UnreadFiles unread_files{};
-    mutable std::mutex first_observation{}; ///< Held by the evaluation that makes it.
+    mutable std::mutex first_observation; ///< Held by the evaluation that makes it.
 
     std::string surroundings_of(std::size_t stage) const
     {

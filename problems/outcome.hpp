@@ -78,8 +78,8 @@ struct Outcome {
         double seconds = 0;
         support::Digest inputs;                        ///< Of the paths of the files that it read outside its folder.
         std::optional<std::vector<std::string>> names; ///< What it used in its folder, if all of that is known.
-        std::string kept_state;   ///< A file outside that it looked for and then wrote, if there is one.
-        std::string checkpoint{}; ///< A file outside from which the next run would have started, and which is removed.
+        std::string kept_state; ///< A file outside that it looked for and then wrote, if there is one.
+        std::string checkpoint; ///< A file outside from which the next run would have started, and which is removed.
     };
     std::optional<Observation> observation;
 

@@ -70,7 +70,7 @@ void print_plan(const evaluator::StagePlan& plan, bool shows_files)
     print("  " + plan.command_line());
 }
 
-void print_findings(const CheckResult& findings, const CheckOptions& options)
+void print_check(const CheckResult& findings, const CheckOptions& options)
 {
     const problems::Problem& problem = findings.subject.problem;
     const problems::Space& space = findings.space;
@@ -103,7 +103,7 @@ Json plan_json(const evaluator::StagePlan& plan)
                          {"command", plan.command_line()}});
 }
 
-Json findings_json(const CheckResult& findings)
+Json check_json(const CheckResult& findings)
 {
     const problems::Problem& problem = findings.subject.problem;
     Json::Array stages;
@@ -161,7 +161,7 @@ int run_check(const CheckOptions& options)
     }
     const CheckResult findings = look_at(subject, options);
     if (!options.as_json) {
-        print_findings(findings, options);
+        print_check(findings, options);
         flush_output();
     }
     if (!findings.unused.empty()) {
@@ -173,7 +173,7 @@ int run_check(const CheckOptions& options)
         attempt = service::attempt(subject, findings.configuration, options.work_dir, watch_signals());
     }
     if (options.as_json) {
-        Json json = findings_json(findings);
+        Json json = check_json(findings);
         json.set("try", attempt ? attempt_json(*attempt) : Json());
         print_json(json);
     } else if (attempt) {

@@ -13,7 +13,6 @@ namespace lamarck::evaluator {
 namespace fs = std::filesystem;
 using problems::Metrics;
 using problems::MetricSource;
-using problems::Status;
 namespace {
 
 constexpr std::uint64_t k_most_padding = 4096;

@@ -1,5 +1,6 @@
 #include "evaluator/observation/unread_files.hpp"
 
+#include "problems/inputs/changes.hpp"
 #include "problems/inputs/file_state.hpp"
 #include "problems/inputs/own_files.hpp"
 #include "support/paths.hpp"

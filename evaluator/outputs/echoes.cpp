@@ -66,7 +66,7 @@ Echoes::Echoes(const RunOutput& baseline, const RunOutput& other)
         if (before != after) {
             m_changes.push_back(
                 {support::to_lower(name), before.empty() ? cpus : before, after.empty() ? cpus : after});
-            const std::vector<std::string> parts = support::split_words(before + " " + after);
+            const std::vector<std::string> parts = support::split_words(support::join({before, after}, " "));
             std::copy_if(parts.begin(), parts.end(), std::inserter(words, words.end()),
                          [](const std::string& word) { return !support::parse_real(word) && !truth_of(word); });
         }

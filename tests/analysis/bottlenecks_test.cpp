@@ -154,7 +154,7 @@ TEST_CASE("C regions nest, and text that does not is refused", "[bottlenecks]")
 
 TEST_CASE("remarks of GCC and Clang become a loop's metrics", "[bottlenecks]")
 {
-    Code code{{{"a.c", {"c", "gcc", true}}}};
+    analysis::bottlenecks::Code code{{{"a.c", {"c", "gcc", true}}}};
     for (const Remark& remark : read_remarks(
              "a.c:1:21: optimized: loop vectorized using 16 byte vectors\n"
              "a.c:1:21: optimized: loop with 2 iterations completely unrolled (header execution count 24)\n"

@@ -113,6 +113,7 @@ TEST_CASE("turns on overlapping nodes neither meet nor wait for ever", "[cluster
     std::array<std::atomic<int>, 5> inside{};
     std::atomic<int> meetings = 0;
     std::vector<std::jthread> threads;
+    threads.reserve(8);
     for (std::uint64_t seed = 0; seed < 8; ++seed) {
         threads.emplace_back([&, seed] {
             support::Random random(seed);

@@ -15,6 +15,7 @@ constexpr std::uint64_t k_landscape_stream = 1000;
 std::string numbered(std::size_t count, const std::string& domain)
 {
     std::vector<std::string> members;
+    members.reserve(count);
     for (std::size_t index = 0; index < count; ++index) {
         members.push_back("\"p" + std::to_string(index) + "\": " + domain);
     }
@@ -46,6 +47,7 @@ Landscape switches(std::uint64_t seed)
     };
     support::Random random(seed, k_landscape_stream);
     std::vector<Effect> effects;
+    effects.reserve(10);
     for (std::size_t index = 0; index < 10; ++index) {
         effects.push_back({20 * index + random.below(20), (index + 1 + random.below(9)) % 10,
                            random.chance(0.5) ? 1.0 : 0.0, 0.02 + 0.08 * random.unit(), 0.05 + 0.15 * random.unit()});

@@ -18,7 +18,7 @@ Aspects poisson(const std::string& dimension, const std::string& coefficients, c
 }
 
 /// `lines` are those of a .relevance file, with semicolons between them.
-Profile profile_with(const Aspects& aspects, const std::string& lines)
+knowledge::Profile profile_with(const Aspects& aspects, const std::string& lines)
 {
     const std::string text = "#relevance\n" + support::replace_all(lines, ";", "\n");
     return profile_of(describe_aspects(aspects), aspects, analysis::parse_relevance(text, "test"));
@@ -93,7 +93,7 @@ TEST_CASE("low scores are no knowledge, but ranks far apart raise doubt", "[aspe
     CHECK(claims_of(attribution, {{"dimension", "2D"}}) == "b=1[1] a=1[?]");
     CHECK(claims_of(attribution, {{"dimension", "3D"}}).empty());
 
-    std::vector<Profile> many;
+    std::vector<knowledge::Profile> many;
     for (const std::string points : {"3", "9", "9", "9", "9"}) {
         many.push_back(profile_with({{"application", std::to_string(many.size())}}, points + ": a: 1"));
     }

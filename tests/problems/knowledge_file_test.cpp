@@ -46,6 +46,7 @@ void check_values(const KnowledgeFile& file, const std::string& log)
         }
         const std::string line = log.substr(at, log.find('\n', at) - at) + " ";
         std::vector<std::string> values;
+        values.reserve(entry.values.size());
         for (const Value value : entry.values) {
             values.push_back(value.str());
         }

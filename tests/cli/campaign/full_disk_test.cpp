@@ -14,11 +14,11 @@ namespace {
 std::optional<std::string> run_on_small_disk(const Scratch& scratch, const std::string& body)
 {
     std::filesystem::create_directory(scratch / "small");
-    const std::string said = run_script(scratch,
-                                        "mount -t tmpfs -o size=1m none small && echo mounted || exit\n"
-                                        "grow() { mount -o remount,size=200m small; }\n" +
-                                            body,
-                                        {"unshare", "--map-root-user", "--mount"});
+    std::string said = run_script(scratch,
+                                  "mount -t tmpfs -o size=1m none small && echo mounted || exit\n"
+                                  "grow() { mount -o remount,size=200m small; }\n" +
+                                      body,
+                                  {"unshare", "--map-root-user", "--mount"});
     if (!said.starts_with("mounted")) {
         WARN("skipped: this system allows no private mount");
         return std::nullopt;
@@ -42,8 +42,8 @@ TEST_CASE("a database that may not grow stops the search, and resume completes i
 {
     const Scratch scratch;
     write_counting_problem(scratch, "p");
-    const std::string said = run_script(scratch, "ulimit -f 800; lamarck tune p.json --budget 60 --strategy classic; "
-                                                 "echo status $?");
+    std::string said = run_script(scratch, "ulimit -f 800; lamarck tune p.json --budget 60 --strategy classic; "
+                                           "echo status $?");
     CHECK_THAT(said, has("the disk is full") && has("Best:") && has("lamarck resume") && has("status 1"));
     succeed(scratch, "resume");
     require_whole(scratch, 60);
