@@ -63,9 +63,9 @@ Mismatches compare_run(const OutputRule& rule, const OutputReference& reference,
     return all;
 }
 
-/// How many numbers of a text are results, and how many other lines.
+/// How many numbers of a text are results, and how many other lines. It stops at the line that makes it `enough`.
 std::pair<std::size_t, std::size_t> count_results(const OutputReference& reference, const RunOutput& run,
-                                                  const Source& source, std::uint64_t key)
+                                                  const Source& source, std::uint64_t key, std::size_t enough)
 {
     const auto is_free = [&](std::uint64_t one) {
         const auto known = reference.varying.find(one);
@@ -91,6 +91,9 @@ std::pair<std::size_t, std::size_t> count_results(const OutputReference& referen
         }
         counts.first += numbers;
         counts.second += numbers == 0 && !is_label ? 1 : 0;
+        if (counts.first + counts.second >= enough) {
+            break;
+        }
     }
     return counts;
 }
@@ -126,6 +129,21 @@ bool learn_variation(const OutputRule& rule, OutputReference& reference, const s
     return has_learnt;
 }
 
+bool compares_anything(const OutputReference& reference)
+{
+    for (const auto& [stage, run] : reference.stages) {
+        for (const Source& source : run.sources) {
+            const std::uint64_t key = source_key(stage, name_of(source));
+            if (!reference.varying.contains(key) &&
+                (source.is_binary ||
+                 count_results(reference, run, source, key, 1) != std::pair<std::size_t, std::size_t>())) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 std::vector<std::string> describe_compared(const OutputReference& reference)
 {
     std::vector<std::string> phrases;
@@ -135,7 +153,7 @@ std::vector<std::string> describe_compared(const OutputReference& reference)
             if (reference.varying.contains(key)) {
                 continue;
             }
-            const auto [numbers, lines] = count_results(reference, run, source, key);
+            const auto [numbers, lines] = count_results(reference, run, source, key, SIZE_MAX);
             std::vector<std::string> parts;
             if (source.is_binary) {
                 parts.emplace_back("all bytes");

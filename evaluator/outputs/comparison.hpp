@@ -18,6 +18,9 @@ std::vector<problems::OutputDifference> find_differences(const problems::OutputR
 bool learn_variation(const problems::OutputRule& rule, OutputReference& reference, const std::string& stage,
                      const RunOutput& run);
 
+/// Whether any source has a result.
+bool compares_anything(const OutputReference& reference);
+
 /// A phrase for each source that has a result, such as "the standard output (3 numbers, 2 other lines)".
 std::vector<std::string> describe_compared(const OutputReference& reference);
 

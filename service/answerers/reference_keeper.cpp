@@ -234,7 +234,7 @@ std::vector<std::string> ReferenceKeeper::take_notes()
 std::optional<std::string> why_unchecked(const std::string& reference)
 {
     const auto parsed = OutputReference::from_text(reference);
-    if (!parsed || !evaluator::describe_compared(*parsed).empty()) {
+    if (!parsed || evaluator::compares_anything(*parsed)) {
         return std::nullopt;
     }
     return "results are not checked, since nothing is left to compare: the program prints and writes only what varies "

@@ -131,8 +131,10 @@ evaluator::Pace Pacer::pace_for(const Job& job) const
     if (const auto& cutoff = m_protocol.cutoff; cutoff && m_best && !is_baseline && !job.is_repeat()) {
         const double cold = m_best->seconds * (1 + std::max(0.0, median_or(m_chills, 0)));
         pace.cut = {std::max(cutoff->factor * cold, cold + cutoff->slack), m_best->seconds, m_best->time};
-    } else if (cutoff && m_best && job.is_repeat()) {
-        pace.cut = {k_hanging_factor * m_longest_run + k_longest_stall_seconds, m_best->seconds, m_best->time};
+    } else if (cutoff && m_longest_run > 0 && (job.is_repeat() || !is_baseline)) {
+        const double stall = std::max(k_longest_stall_seconds, job.is_repeat() ? 0 : cutoff->slack);
+        const Best best = m_best.value_or(Best{.seconds = m_longest_run});
+        pace.cut = {k_hanging_factor * m_longest_run + stall, best.seconds, best.time};
     }
     if (job.purpose != Purpose::first) {
         pace.warmups = m_protocol.warmups.value_or(chill() > 0 ? 1 : 0);
