@@ -38,6 +38,7 @@ std::vector<std::string> row_of(const Comparison& comparison, std::size_t index)
 void print_comparison(const Comparison& comparison)
 {
     std::vector<std::vector<std::string>> rows;
+    rows.reserve(comparison.entrants.size());
     for (std::size_t index = 0; index < comparison.entrants.size(); ++index) {
         rows.push_back(row_of(comparison, index));
     }

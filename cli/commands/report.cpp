@@ -56,6 +56,7 @@ int run_report(const ReportOptions& options)
     }
     support::write_atomically(options.output, report.html);
     std::vector<std::string> names;
+    names.reserve(report.problems.size());
     for (const results::Revision& revision : report.problems) {
         names.push_back(revision.name);
     }

@@ -62,6 +62,7 @@ analysis::Findings Chronicle::findings(std::uint64_t seed) const
 std::string numbered_parameters(std::size_t count, const std::string& domain)
 {
     std::vector<std::string> members;
+    members.reserve(count);
     for (std::size_t index = 0; index < count; ++index) {
         members.push_back("\"p" + std::to_string(index) + "\": " + domain);
     }

@@ -44,6 +44,7 @@ std::vector<int> merge_closest(const std::vector<double>& falling, int classes)
         starts.erase(std::min_element(starts.begin(), starts.end(), [&](auto a, auto b) { return gap(a) < gap(b); }));
     }
     std::vector<int> result;
+    result.reserve(falling.size());
     for (std::size_t index = 0; index < falling.size(); ++index) {
         result.push_back(static_cast<int>(std::upper_bound(starts.begin(), starts.end(), index) - starts.begin()));
     }
