@@ -58,8 +58,11 @@ public:
             }
         }
         // Only now are all the folders known that the stage has made.
+        const std::vector<std::string> shared = shared_folders(outside);
         std::erase_if(outside, [&](const FileAccess* access) {
-            return m_made.is_output(parent_of(access->path)) || is_workplace(*access);
+            const auto holds_it = [&](const std::string& folder) { return lies_within(access->path, folder); };
+            return m_made.is_output(parent_of(access->path)) || is_workplace(*access) ||
+                   (!(access->before.is_file() && access->has(k_opened)) && std::ranges::any_of(shared, holds_it));
         });
         for (const FileAccess* access : outside) {
             add_input(*access);
@@ -102,6 +105,20 @@ private:
         }
         return path == temporary_folder() ||
                (has_writes && lies_within(path, temporary_folder()) && !lies_within(path, m_folders.problem));
+    }
+
+    /// Temporary folders that the stage lists and writes to. What it only comes across there belongs to other programs,
+    /// such as the session of another mpirun.
+    std::vector<std::string> shared_folders(const std::vector<const FileAccess*>& outside) const
+    {
+        std::vector<std::string> folders;
+        for (const FileAccess* access : outside) {
+            if (access->has(FileAccess::k_listed) && is_workplace(*access) && access->path != temporary_folder() &&
+                !lies_within(m_folders.problem, access->path)) {
+                folders.push_back(access->path);
+            }
+        }
+        return folders;
     }
 
     void note_gap(const std::string& reason)

@@ -19,7 +19,7 @@ namespace {
 constexpr int k_most_attempts = 3;
 
 /// A suspension, a build that stalls and a folder that someone removes say nothing about the configuration.
-problems::Outcome evaluate_undisturbed(evaluator::Evaluator& evaluator, evaluator::Request request)
+problems::Outcome evaluate_undisturbed(evaluator::Evaluator& evaluator, evaluator::Request request, bool is_on_nodes)
 {
     double seconds = 0;
     bool has_timed_out = false;
@@ -27,7 +27,8 @@ problems::Outcome evaluate_undisturbed(evaluator::Evaluator& evaluator, evaluato
         const support::Descriptor folder(::open(request.folder.c_str(), O_PATH | O_CLOEXEC));
         const auto has_vanished = [&] {
             struct stat status {};
-            return ::fstat(folder.get(), &status) != 0 || status.st_nlink == 0 ||
+            // On nodes, the folder of the last attempt takes the place of this one.
+            return (!is_on_nodes && (::fstat(folder.get(), &status) != 0 || status.st_nlink == 0)) ||
                    ::access(request.folder.c_str(), F_OK) != 0;
         };
         try {
@@ -155,7 +156,7 @@ void Workers::answer(evaluator::Evaluator& evaluator, const Job& job, const fs::
     if (job.ticket == 1) {
         evaluator.preflight(request);
     }
-    Answer answer{job.ticket, evaluate_undisturbed(evaluator, request)};
+    Answer answer{job.ticket, evaluate_undisturbed(evaluator, request, m_cluster != nullptr)};
     {
         const std::lock_guard lock(m_mutex);
         m_answers.push_back(std::move(answer));

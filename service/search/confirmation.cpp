@@ -49,7 +49,8 @@ private:
 
 } // namespace
 
-std::optional<results::Verdict> confirm(const Finale& finale, std::optional<results::TrialKey> favourite)
+std::optional<results::Verdict> confirm(const Finale& finale, std::optional<results::TrialKey> favourite,
+                                        std::optional<results::TrialKey> unreduced)
 {
     const results::Reader& reader = finale.reader;
     const results::Search& search = finale.search;
@@ -68,9 +69,15 @@ std::optional<results::Verdict> confirm(const Finale& finale, std::optional<resu
             rules.reference = rules.may_reference_win ? field.enter(*baseline)
                                                       : field.enter_apart({baseline->key, *problem.baseline});
         }
-        const std::size_t seats = std::max<std::size_t>(2, field.finalists().size() + finale.protocol.finalists);
+        std::size_t seats = std::max<std::size_t>(2, field.finalists().size() + finale.protocol.finalists);
         const auto favoured = favourite ? field.enter(reader.trial(*favourite)) : std::nullopt;
         rules.preferred = problem.reduces ? favoured : std::nullopt;
+        // The reduction judges by single runs, so noise can make it drop a setting that matters.
+        if (unreduced) {
+            const std::size_t before = field.finalists().size();
+            field.enter(reader.trial(*unreduced));
+            seats += field.finalists().size() - before;
+        }
         reader.cheapest(search.revision, [&](const Trial& trial) {
             return field.finalists().size() >= seats || (field.enter(trial) && field.finalists().size() >= seats);
         });

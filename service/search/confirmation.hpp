@@ -5,7 +5,9 @@
 namespace lamarck::service {
 
 /// Measures the search's `favourite`, the cheapest other trials of its revision and the baseline against each other.
+/// What the favourite was before its reduction takes part in addition.
 /// Twins enter once. Where all finalists fail, the next ones get their turn. Nothing if fewer than two work.
-std::optional<results::Verdict> confirm(const Finale& finale, std::optional<results::TrialKey> favourite);
+std::optional<results::Verdict> confirm(const Finale& finale, std::optional<results::TrialKey> favourite,
+                                        std::optional<results::TrialKey> unreduced);
 
 } // namespace lamarck::service

@@ -182,17 +182,18 @@ void SearchLoop::finish()
                         *this,
                         m_ledger.mind().tuner().space(),
                         m_drift ? m_drift->correction() : 1};
-    if (const auto winner = m_ledger.winner(); winner && problem.reduces) {
+    const auto unreduced = problem.reduces ? m_ledger.winner() : std::nullopt;
+    if (unreduced) {
         m_audience.listener.on_note("Reducing the best to the settings that matter.");
         m_trials_kept = problem.is_deterministic ? 0 : 1;
-        m_ledger.set_winner(drop_useless_settings(finale, *winner, m_pacer.noise()));
+        m_ledger.set_winner(drop_useless_settings(finale, *unreduced, m_pacer.noise()));
         m_trials_kept = 0;
     }
     const auto favourite = m_ledger.winner();
     if (favourite && !problem.is_deterministic) {
         m_audience.listener.on_note("Confirming: the finalists and the baseline run again, interleaved.");
     }
-    auto verdict = problem.is_deterministic ? std::nullopt : confirm(finale, favourite);
+    auto verdict = problem.is_deterministic ? std::nullopt : confirm(finale, favourite, unreduced);
     if (verdict && verdict->winner) {
         std::optional<results::TrialKey>& winner = verdict->entrants[*verdict->winner].trial;
         if (problem.reduces && winner != favourite) {

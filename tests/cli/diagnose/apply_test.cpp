@@ -40,7 +40,7 @@ void admit_two_files(const Scratch& scratch)
                           "    do j = 1, 99\n      a(i, j) = 0\n    end do\n  end do\nend subroutine\n");
     }
     scratch.script("cost", R"sh([ -d rewritten ] && while [ -e "$HOLD" ]; do touch "$HOLD.seen"; sleep 0.05; done
-        echo cost $((100 - 10 * $1 - 30 * $(ls rewritten | wc -l))))sh");
+        echo cost $((100 - 10 * $1 - 30 * $(ls rewritten 2>/dev/null | wc -l))))sh");
     scratch.write("problem.json", R"json({"parameters": {"n": [1, 2]}, "baseline": {"n": 1}, "stages": [
         {"shell": "gfortran -c {problem_dir}/one.f90 {problem_dir}/two.f90"},
         {"run": ["{problem_dir}/cost", "{n}"], "metrics": {"time": {"regex": "cost (\\d+)"}}}]})json");
@@ -59,7 +59,7 @@ TEST_CASE("patches suit patch and git, and --apply makes the confirmed ones in f
     const Json diagnosis = diagnose(scratch, "--seed 1 --budget 12");
     INFO(diagnosis.pretty());
     CHECK(scratch.read(name) == original);
-    CHECK_THAT(at(diagnosis, "notes"), has("must reproduce the file field.dat"));
+    CHECK_THAT(at(diagnosis, "notes"), has("must reproduce exactly what the program prints and writes"));
     CHECK(findings_of(diagnosis, "access_order").size() == 1);
     REQUIRE_THAT(at(diagnosis, "chosen"), has("implied_do"));
 

@@ -201,3 +201,15 @@ TEST_CASE("of the tree that flags copies, only what is used counts")
     CHECK_THAT(best(scratch, "changes", "echo > app/n.c"), has("app/n.c is new"));
     CHECK_THAT(best(scratch, "changes", "rm app/n.c; echo >> app/m.c"), has("app/m.c has changed"));
 }
+
+TEST_CASE("what other programs keep in a temporary folder that a run shares with them is no input")
+{
+    const Scratch scratch;
+    const Scratch sessions;
+    sessions.write("other/contact", "");
+    write_timed_problem(scratch, R"({"shell": "true"})",
+                        R"("shell": "cd )" + sessions.path().string() +
+                            R"(; mkdir own; ls -l . * >/dev/null; rmdir own; echo t={n}")");
+    shell(scratch, "lamarck tune p.json; rm -r " + (sessions / "other").string());
+    CHECK(best(scratch, "current") == "true");
+}

@@ -30,6 +30,21 @@ TEST_CASE("a step in the machine's speed does not hide the best configuration")
     CHECK(std::stod(at(answer, "speedup")) == Approx(2).epsilon(0.02));
 }
 
+TEST_CASE("a disturbance during the reduction does not cost the winner a setting that matters")
+{
+    const Scratch scratch;
+    scratch.write("best", "0");
+    write_changing_machine(
+        scratch,
+        "(1000 + c % 7) * (9 - $1) * $(test $1 = 3 && { read b < best; echo $((b += 1)) > best; "
+        "test $b -gt 2 -a $b -lt 6; } && echo 2 || echo 1)",
+        R"("parameters": {"a": [0, 2], "b": [0, 1]}, "derived": {"n": "a + b"}, "baseline": {"a": 0, "b": 0},
+           "reduce": true, "repetitions": 1, "confirm": {"finalists": 1})");
+    const support::Json answer = succeed(scratch, "tune p.json --seed 1 --json").json();
+    CHECK(at(answer, "config.b") == "1");
+    CHECK(std::stod(at(answer, "speedup")) == Approx(1.5).epsilon(0.02));
+}
+
 TEST_CASE("a steady drift is no reason to fix a parameter")
 {
     const Scratch scratch;
