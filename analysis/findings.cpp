@@ -41,4 +41,9 @@ Findings analyze(const results::Selection& selection, std::span<const results::R
                    selection.problem.goal.objective.direction, classes, seed);
 }
 
+Relevance relevance_of(const results::Selection& selection, std::span<const results::Reading> readings, int classes)
+{
+    return analyze(selection, readings, classes).relevance;
+}
+
 } // namespace lamarck::analysis

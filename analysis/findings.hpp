@@ -22,4 +22,9 @@ Findings analyze(const Evidence& evidence, problems::Direction direction, int cl
 Findings analyze(const results::Selection& selection, std::span<const results::Reading> readings,
                  int classes = k_default_classes, std::uint64_t seed = k_default_analysis_seed);
 
+/// The published score, with the heuristics confined to parameters whose effect the data supports.
+/// It is what `lamarck analyze` shows and writes.
+Relevance relevance_of(const results::Selection& selection, std::span<const results::Reading> readings,
+                       int classes = k_default_classes);
+
 } // namespace lamarck::analysis

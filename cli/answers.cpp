@@ -7,6 +7,7 @@
 #include "results/input_records.hpp"
 #include "service/batch/chain.hpp"
 #include "service/fixing.hpp"
+#include "service/flags/recipe.hpp"
 #include "service/search/drift_watch.hpp"
 #include "service/search/failure_streak.hpp"
 #include "service/search/node_watch.hpp"
@@ -263,11 +264,11 @@ void SearchAnswer::print(bool with_ending) const
 
 Json SearchAnswer::json() const
 {
-    Json json = m_standing.json();
+    Json json = service::flags::json_with_recipe(m_standing);
     json.set("ended", name_of(m_conclusion.ending));
     json.set("run", results::search_json(search()));
     json.find("run")->set("trials", results::total_of(m_tally));
-    json.find("run")->set("statuses", service::tally_json(m_tally));
+    json.find("run")->set("statuses", results::tally_json(m_tally));
     return json;
 }
 

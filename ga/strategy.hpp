@@ -61,6 +61,4 @@ public:
     virtual std::optional<TrialId> winner() const { return std::nullopt; }
 };
 
-std::unique_ptr<Strategy> make_strategy(const Context& context);
-
 } // namespace lamarck::ga

@@ -1,6 +1,7 @@
 #include "ga/tuner.hpp"
 
 #include "ga/seeds.hpp"
+#include "ga/strategy_factory.hpp"
 #include "problems/fixing/pins.hpp"
 
 #include <cmath>

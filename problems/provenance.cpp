@@ -150,4 +150,10 @@ std::vector<std::string> differences(const Provenance& recorded, const Provenanc
     return found;
 }
 
+Provenance outside_provenance(const Problem& problem)
+{
+    const auto aspect = problem.aspects.find("platform");
+    return {aspect != problem.aspects.end() ? aspect->second : std::string(k_unknown_platform), recipe_of(problem), {}};
+}
+
 } // namespace lamarck::problems

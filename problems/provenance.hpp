@@ -35,4 +35,7 @@ support::Digest limits_of(const Problem& problem);
 /// How `now` differs from `recorded`, a phrase each; none if results carry over.
 std::vector<std::string> differences(const Provenance& recorded, const Provenance& now);
 
+/// The provenance of results that someone else measures: no inputs, and the `platform` aspect or else "unknown".
+Provenance outside_provenance(const Problem& problem);
+
 } // namespace lamarck::problems

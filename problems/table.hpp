@@ -41,9 +41,6 @@ std::vector<std::string> read_table(std::string_view text, const std::string& so
 /// A cell that read_table reads back as the same value, and that no spreadsheet runs as a formula.
 std::string table_cell(Value value);
 
-/// The gene that a person means by `text`: `TRUE` is true, `4.0` is 4, and letter case matters only where it must.
-std::optional<Gene> gene_from_text(const Domain& domain, std::string_view text);
-
 /// What is wrong, if the space fixes this option at another value than `text`.
 std::optional<std::string> contradiction(const Space& space, const std::string& option, std::string_view text);
 

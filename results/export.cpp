@@ -209,4 +209,13 @@ Json search_json(const Search& search)
                          {"machine", search.machine}});
 }
 
+Json tally_json(const Tally& tally)
+{
+    Json json = Json::object();
+    for (const auto& [status, count] : tally) {
+        json.set(name_of(status), count);
+    }
+    return json;
+}
+
 } // namespace lamarck::results

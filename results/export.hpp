@@ -32,4 +32,7 @@ support::Json trial_json(const Trial& trial, const problems::Problem& problem);
 
 support::Json search_json(const Search& search);
 
+/// `{"ok": 3, "timeout": 1}`.
+support::Json tally_json(const Tally& tally);
+
 } // namespace lamarck::results

@@ -106,14 +106,6 @@ ImportReport store(Writer& writer, const problems::ResultFile& file, const Impor
 
 } // namespace
 
-problems::Provenance outside_provenance(const problems::Problem& problem)
-{
-    const auto aspect = problem.aspects.find("platform");
-    return {aspect != problem.aspects.end() ? aspect->second : std::string(problems::k_unknown_platform),
-            problems::recipe_of(problem),
-            {}};
-}
-
 ImportReport import_results(const fs::path& database, const problems::ResultFile& file, const ImportRequest& request)
 {
     std::error_code ignored;

@@ -32,9 +32,6 @@ struct ImportReport {
     std::vector<std::string> unstored_metrics; ///< Only known rows have them.
 };
 
-/// The provenance of results that someone else measures: no inputs, and the `platform` aspect or else "unknown".
-problems::Provenance outside_provenance(const problems::Problem& problem);
-
 /// Stores every row that is not there yet, or none, and then leaves no new database behind. Rows with the same
 /// configuration become samples of one trial. Throws InputError that names line, column, value and remedy.
 ImportReport import_results(const std::filesystem::path& database, const problems::ResultFile& file,

@@ -61,8 +61,8 @@ Configuration configuration_for(const Problem& problem, const CompareRequest& re
 /// Runs configurations once each, with nothing kept but the build cache.
 class Bench {
 public:
-    Bench(const Subject& subject, const CompareRequest& request, const support::Flag& interrupt)
-        : m_pacer(subject.problem, subject.procedure), m_interrupt(interrupt)
+    Bench(const Subject& subject, const CompareRequest& request, Audience audience)
+        : m_pacer(subject.problem, subject.procedure), m_interrupt(audience.interrupt)
     {
         if (subject.procedure.table) {
             m_answerer = std::make_unique<TableAnswerer>(*subject.procedure.table, subject.problem);
@@ -70,7 +70,7 @@ public:
         }
         results::Plan plan = request.plan;
         plan.work_folder = evaluator::WorkArea::create_below(request.work_dir, subject.problem.name);
-        m_workers.emplace(subject, subject.provenance, plan, nullptr, interrupt);
+        m_workers.emplace(subject, subject.provenance, plan, nullptr, audience);
         m_answerer = std::make_unique<ReferenceKeeper>(*m_workers, subject.problem, subject.procedure);
     }
 
@@ -115,22 +115,21 @@ std::vector<Comparison::Entrant> read_entrants(const Problem& problem, const Com
 
 } // namespace
 
-Comparison compare(const CompareRequest& request, const support::Flag& interrupt)
+Comparison compare(const CompareRequest& request, Audience audience)
 {
     Subject subject = examine(problems::load_definition(request.problem));
     require_procedure(subject);
     std::vector<Comparison::Entrant> entrants = read_entrants(subject.problem, request);
-    return compare(std::move(subject), std::move(entrants), request, false, interrupt);
+    return compare(std::move(subject), std::move(entrants), request, false, audience);
 }
 
 Comparison compare(Subject subject, std::vector<Comparison::Entrant> entrants, const CompareRequest& request,
-                   bool is_once, const support::Flag& interrupt)
+                   bool is_once, Audience audience)
 {
-    Listener nobody;
-    choose_site(subject, {request.plan.nodes, request.work_dir}, {nobody, interrupt});
+    choose_site(subject, {request.plan.nodes, request.work_dir}, audience);
     const Problem& problem = subject.problem;
     Comparison comparison{problem, std::move(entrants)};
-    Bench bench(subject, request, interrupt);
+    Bench bench(subject, request, audience);
     for (Comparison::Entrant& entrant : comparison.entrants) {
         entrant.last = bench.run(entrant.configuration);
         comparison.verdict.entrants.push_back(

@@ -33,11 +33,11 @@ struct Comparison {
 
 /// Measures configurations against each other as a confirmation does, after one run of each that does not count.
 /// Stores nothing. Throws InputError, Failure, and evaluator::Cancelled when interrupted.
-Comparison compare(const CompareRequest& request, const support::Flag& interrupt);
+Comparison compare(const CompareRequest& request, Audience audience);
 
 /// The same for entrants that are given, of which the first is the reference. With `is_once`, their first runs are all
 /// there is, and the verdict holds only those costs.
 Comparison compare(Subject subject, std::vector<Comparison::Entrant> entrants, const CompareRequest& request,
-                   bool is_once, const support::Flag& interrupt);
+                   bool is_once, Audience audience);
 
 } // namespace lamarck::service

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "problems/inputs/record.hpp"
+#include "results/records.hpp"
 #include "service/subject.hpp"
 
 /// Whether stored results are those that their problem would give here and now.

@@ -1,6 +1,5 @@
 #include "service/dry_run.hpp"
 
-#include "analysis/anomalies/count.hpp"
 #include "evaluator/cluster/cluster.hpp"
 #include "evaluator/cluster/remote.hpp"
 #include "evaluator/evaluator.hpp"
@@ -8,8 +7,8 @@
 #include "problems/file/problem_file.hpp"
 #include "problems/fixing/fixed_file.hpp"
 #include "problems/space/draft.hpp"
+#include "problems/space/gene_text.hpp"
 #include "problems/space/sampler.hpp"
-#include "problems/table.hpp"
 #include "service/answerers/table.hpp"
 #include "service/fixing.hpp"
 #include "support/error.hpp"
@@ -194,15 +193,14 @@ std::vector<std::string> unused_parameters(const Subject& subject)
     return names;
 }
 
-Attempt attempt(const Subject& subject, const Configuration& configuration, const fs::path& work_dir,
-                const support::Flag& interrupt)
+Attempt attempt(const Subject& subject, const Configuration& configuration, const fs::path& work_dir, Audience audience)
 {
     require_procedure(subject);
     if (subject.procedure.table) {
         return {TableAnswerer(*subject.procedure.table, subject.problem).look_up(configuration)};
     }
-    evaluator::Workshop workshop{subject.problem, subject.procedure, interrupt};
-    workshop.count_anomalies = analysis::anomalies::count_anomalies;
+    evaluator::Workshop workshop{subject.problem, subject.procedure, audience.interrupt};
+    workshop.count_anomalies = audience.count_anomalies;
     workshop.has_waiting_input = support::has_waiting_input();
     const evaluator::Request request{configuration, evaluator::WorkArea::create_below(work_dir, subject.problem.name),
                                      false, evaluator::Pace::prescribed(subject.procedure.protocol)};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "evaluator/stages/plan.hpp"
+#include "service/search/progress.hpp"
 #include "service/subject.hpp"
 #include "support/flag.hpp"
 
@@ -27,6 +28,6 @@ struct Attempt {
 
 /// Evaluates once, in a folder below `work_dir`. Throws like evaluator::Evaluator::evaluate.
 Attempt attempt(const Subject& subject, const problems::Configuration& configuration,
-                const std::filesystem::path& work_dir, const support::Flag& interrupt);
+                const std::filesystem::path& work_dir, Audience audience);
 
 } // namespace lamarck::service

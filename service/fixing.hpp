@@ -1,7 +1,8 @@
 #pragma once
 
+#include "service/request.hpp"
+#include "service/search/progress.hpp"
 #include "service/standing.hpp"
-#include "service/tune.hpp"
 
 /// `--fix` and `--start-from`. The files are read once, and their values are stored with the search.
 namespace lamarck::service {

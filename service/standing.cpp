@@ -8,7 +8,6 @@
 #include "results/export.hpp"
 #include "service/answerers/reference_keeper.hpp"
 #include "service/currency.hpp"
-#include "service/flags/recipe.hpp"
 #include "service/search/drift_watch.hpp"
 #include "support/error.hpp"
 
@@ -166,9 +165,6 @@ Json Standing::json() const
         json.set("options", problem.space.options(*made).json());
     }
     json.set("baseline", baseline ? results::trial_json(*baseline, problem) : Json());
-    if (const auto recipe = flags::recipe_of(*this)) {
-        json.set("recipe", recipe->json());
-    }
     json.set("speedup", speedup);
     json.set("unchecked", unchecked);
     json.set("units", Json::object());
@@ -230,15 +226,6 @@ std::string describe_gap(const results::Revision& revision)
 std::string describe_forbidden(results::TrialKey trial)
 {
     return fmt::format("Trial {} was the best, but the problem file now forbids it.", number_of(trial));
-}
-
-Json tally_json(const results::Tally& tally)
-{
-    Json json = Json::object();
-    for (const auto& [status, count] : tally) {
-        json.set(name_of(status), count);
-    }
-    return json;
 }
 
 } // namespace lamarck::service

@@ -45,7 +45,4 @@ std::string describe_forbidden(results::TrialKey trial);
 /// A confirmation or comparison for scripts, in values of the objective.
 support::Json verdict_json(const results::Verdict& verdict, const problems::Goal& goal);
 
-/// `{"ok": 3, "timeout": 1}`.
-support::Json tally_json(const results::Tally& tally);
-
 } // namespace lamarck::service

@@ -3,7 +3,6 @@
 #include "evaluator/inputs.hpp"
 #include "problems/file/problem_file.hpp"
 #include "problems/file/redaction.hpp"
-#include "results/import.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -16,7 +15,7 @@ Subject examine(problems::Definition definition)
     problems::Problem problem = problems::read_problem(problems::unredacted(std::move(definition)));
     problems::Procedure procedure = problems::read_procedure(problem);
     evaluator::Machine machine = evaluator::describe_machine(procedure);
-    problems::Provenance provenance = results::outside_provenance(problem);
+    problems::Provenance provenance = problems::outside_provenance(problem);
     provenance.inputs = evaluator::find_inputs(problem, procedure);
     if (!procedure.stages.empty() && !problem.aspects.contains("platform")) {
         provenance.platform = machine.platform();

@@ -2,7 +2,7 @@
 
 #include "evaluator/cluster/allocation.hpp"
 #include "evaluator/machine.hpp"
-#include "results/records.hpp"
+#include "problems/provenance.hpp"
 
 namespace lamarck::service {
 

@@ -75,7 +75,7 @@ Conclusion run_loop(results::Writer& writer, const Search& search, const Subject
         return {search.key, search.revision, loop.run(table)};
     }
     Workers workers(subject, writer.reader().revision(search.revision).provenance, search.plan, &loop.ledger().known(),
-                    audience.interrupt);
+                    audience);
     ReferenceKeeper keeper(workers, subject.problem, subject.procedure);
     keeper.recall(writer.reader(), search.revision);
     const Ending ending = loop.run(keeper);

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "results/records.hpp"
+#include "service/request.hpp"
 #include "service/search/progress.hpp"
+#include "service/subject.hpp"
 
 #include <functional>
 
@@ -12,8 +14,6 @@ class Writer;
 /// Starting and continuing searches. Each function throws InputError or Failure, and has stored every result by then.
 namespace lamarck::service {
 
-struct Subject;
-
 struct Conclusion {
     results::SearchKey search{};
     results::RevisionKey revision{};
@@ -21,16 +21,6 @@ struct Conclusion {
     std::optional<std::filesystem::path> work_folder;   ///< Where failed evaluations are kept.
     std::optional<std::filesystem::path> winner_folder; ///< Where this search's best was built.
     std::filesystem::path database{};                   ///< Where it was when the campaign ended.
-};
-
-struct SearchRequest {
-    std::filesystem::path problem;
-    std::filesystem::path database;
-    std::filesystem::path work_dir; ///< The search makes a folder of its own below it.
-    results::Plan plan;
-    std::vector<std::filesystem::path> fix_files;       ///< They give the plan its pins.
-    std::vector<std::filesystem::path> start_files;     ///< They give the plan its starts.
-    std::vector<problems::Assignment> suggested_starts; ///< Likewise, as far as they fit the pins.
 };
 
 /// A campaign of one problem.

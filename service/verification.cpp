@@ -37,8 +37,7 @@ Comparison::Entrant entrant_with(const problems::Problem& problem, const problem
 } // namespace
 
 Verification verify(const results::Selection& selection, const problems::Assignment& best,
-                    const std::vector<analysis::Variant>& variants, const CompareRequest& request,
-                    const support::Flag& interrupt)
+                    const std::vector<analysis::Variant>& variants, const CompareRequest& request, Audience audience)
 {
     const Subject subject = examine(present_definition(selection.problem));
     require_procedure(subject);
@@ -52,7 +51,7 @@ Verification verify(const results::Selection& selection, const problems::Assignm
     Comparison comparison{problem, {}};
     Verification verification{best};
     if (entrants.size() > 1) {
-        comparison = compare(subject, entrants, request, problem.is_deterministic, interrupt);
+        comparison = compare(subject, entrants, request, problem.is_deterministic, audience);
         if (const problems::Outcome& outcome = comparison.entrants.front().last; !outcome.is_ok()) {
             throw support::Failure(fmt::format("the best configuration fails now ({}), so there is nothing to compare "
                                                "with; `lamarck check --try` shows why",

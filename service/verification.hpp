@@ -2,6 +2,7 @@
 
 #include "analysis/effects/verification.hpp"
 #include "service/compare.hpp"
+#include "service/search/progress.hpp"
 
 namespace lamarck::service {
 
@@ -21,7 +22,6 @@ struct Verification {
 /// it is gone. A deterministic problem's configurations run once. Stores nothing. Of the request, the problem and the
 /// configurations are not used. Throws like compare(), and Failure if `best` does not work.
 Verification verify(const results::Selection& selection, const problems::Assignment& best,
-                    const std::vector<analysis::Variant>& variants, const CompareRequest& request,
-                    const support::Flag& interrupt);
+                    const std::vector<analysis::Variant>& variants, const CompareRequest& request, Audience audience);
 
 } // namespace lamarck::service

@@ -2,6 +2,7 @@
 
 #include "analysis/fortran/facts.hpp"
 #include "analysis/fortran/rewrite.hpp"
+#include "analysis/fortran/syntax/source_text.hpp"
 
 #include <filesystem>
 #include <memory>
@@ -9,12 +10,6 @@
 #include <vector>
 
 namespace lamarck::analysis::fortran {
-
-/// A file as it is on disk, with its line ends and byte order mark.
-struct SourceText {
-    std::string name;
-    std::string bytes;
-};
 
 /// True for the endings of Fortran sources, of free or fixed form, in either letter case.
 bool is_fortran(const std::filesystem::path& file);

@@ -1,6 +1,5 @@
 #include "analysis/relevance/relevance.hpp"
 
-#include "analysis/findings.hpp"
 #include "analysis/relevance/scoring.hpp"
 
 #include <algorithm>
@@ -17,11 +16,6 @@ const Score* Relevance::find(std::string_view name) const
 Relevance published_relevance(const Evidence& evidence, int classes)
 {
     return score_assignments(evidence, classes, {});
-}
-
-Relevance relevance_of(const results::Selection& selection, std::span<const results::Reading> readings, int classes)
-{
-    return analyze(selection, readings, classes).relevance;
 }
 
 problems::Assignment top_classes(const Relevance& relevance, int count)

@@ -43,11 +43,6 @@ struct Relevance {
 /// The score as published. In the history of a search, it also rewards values that were merely inherited.
 Relevance published_relevance(const Evidence& evidence, int classes = k_default_classes);
 
-/// The published score, with the heuristics confined to parameters whose effect the data supports.
-/// It is what `lamarck analyze` shows and writes.
-Relevance relevance_of(const results::Selection& selection, std::span<const results::Reading> readings,
-                       int classes = k_default_classes);
-
 /// What to fix for the best `count` classes that hold more than constants, and the constants. It names parameters
 /// only, leaves out what is not supported, and agrees with the best trial, so it never contradicts the constraints.
 problems::Assignment top_classes(const Relevance& relevance, int count);

@@ -2,8 +2,8 @@
 
 #include "cli/campaign/detachment.hpp"
 #include "cli/campaign/summary.hpp"
+#include "cli/context.hpp"
 #include "cli/options.hpp"
-#include "cli/signals.hpp"
 #include "support/local_time.hpp"
 
 namespace lamarck::cli {
@@ -15,7 +15,7 @@ using CampaignWork = std::function<service::CampaignConclusion(service::Audience
 service::CampaignConclusion work_in_foreground(const CampaignWork& work)
 {
     ProgressPrinter printer(ProgressPrinter::Detail::all);
-    return work({printer, watch_signals()});
+    return work(context_for(printer));
 }
 
 fs::path log_of(const fs::path& database, const Conduct& conduct)
@@ -72,7 +72,7 @@ int conduct_campaign(const fs::path& database, const Conduct& conduct, const Cam
     }
     Detachment detachment(log_of(database, conduct));
     return detachment.is_parent() ? detachment.await_start(database, conduct.as_json)
-                                  : report_campaign(database, work({detachment, watch_signals()}), conduct.as_json);
+                                  : report_campaign(database, work(context_for(detachment)), conduct.as_json);
 }
 
 } // namespace lamarck::cli

@@ -1,11 +1,11 @@
 #include "analysis/relevance/relevance_file.hpp"
 #include "cli/answers.hpp"
 #include "cli/commands/commands.hpp"
+#include "cli/context.hpp"
 #include "cli/findings/json.hpp"
 #include "cli/findings/text.hpp"
 #include "cli/options.hpp"
 #include "cli/output.hpp"
-#include "cli/signals.hpp"
 #include "service/outputs/guard.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
@@ -128,7 +128,7 @@ std::optional<service::Verification> verify_if_asked(const AnalyzeOptions& optio
     service::CompareRequest runs = options.runs;
     runs.plan.settings.seed = options.seed;
     remark(fmt::format("Verifying {}...", support::count_of(variants.size(), "assignment")));
-    return service::verify(analyzed.selection, space.searched(*analyzed.best), variants, runs, watch_signals());
+    return service::verify(analyzed.selection, space.searched(*analyzed.best), variants, runs, silent_context());
 }
 
 int run_analyze(const AnalyzeOptions& options)

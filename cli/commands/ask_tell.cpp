@@ -1,4 +1,5 @@
 #include "cli/commands/commands.hpp"
+#include "cli/context.hpp"
 #include "cli/options.hpp"
 #include "cli/progress_printer.hpp"
 #include "cli/signals.hpp"
@@ -18,7 +19,7 @@ void add_ask_tell(const Command& root)
     add_search(command, *request);
     command.action([request] {
         ProgressPrinter printer(ProgressPrinter::Detail::notes);
-        service::ask_tell(with_default_budget(*request), {printer, watch_signals()});
+        service::ask_tell(with_default_budget(*request), context_for(printer));
         return signal_status();
     });
 }

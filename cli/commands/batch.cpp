@@ -1,7 +1,7 @@
 #include "cli/commands/commands.hpp"
+#include "cli/context.hpp"
 #include "cli/options.hpp"
 #include "cli/progress_printer.hpp"
-#include "cli/signals.hpp"
 #include "service/batch/shift.hpp"
 
 namespace lamarck::cli {
@@ -21,7 +21,7 @@ void add_batch(const Command& root)
     command.flag("--follow-up", "An earlier job has begun, so resume", shift->is_follow_up);
     command.action([shift] {
         ProgressPrinter printer(ProgressPrinter::Detail::notes);
-        return service::batch::work_shift(*shift, {printer, watch_signals()});
+        return service::batch::work_shift(*shift, context_for(printer));
     });
 }
 

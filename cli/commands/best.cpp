@@ -3,6 +3,7 @@
 #include "cli/options.hpp"
 #include "cli/output.hpp"
 #include "cli/recipe.hpp"
+#include "service/flags/recipe.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>
@@ -21,7 +22,7 @@ int run_best(const BestOptions& options)
     service::Standing standing = service::find_standing(results::Snapshot(options.database).reader(), options.selector);
     standing.changes = service::find_changes(standing.selection);
     if (options.as_json) {
-        print_json(standing.json());
+        print_json(service::flags::json_with_recipe(standing));
     } else {
         const results::Revision& revision = standing.selection.revision;
         print(fmt::format("{}, {} ({})\nPlatform: {}", revision.name,

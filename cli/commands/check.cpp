@@ -1,9 +1,9 @@
 #include "cli/commands/commands.hpp"
+#include "cli/context.hpp"
 #include "cli/options.hpp"
 #include "cli/output.hpp"
 #include "cli/parameters.hpp"
 #include "cli/progress_printer.hpp"
-#include "cli/signals.hpp"
 #include "evaluator/meters/availability.hpp"
 #include "problems/file/problem_file.hpp"
 #include "problems/space/size.hpp"
@@ -154,8 +154,8 @@ Json attempt_json(const service::Attempt& attempt)
 int run_check(const CheckOptions& options)
 {
     service::Subject subject = service::examine(problems::load_definition(options.problem));
-    if (service::Listener nobody; options.tries) {
-        service::choose_site(subject, {options.nodes, options.work_dir}, {nobody, watch_signals()});
+    if (options.tries) {
+        service::choose_site(subject, {options.nodes, options.work_dir}, silent_context());
     } else {
         evaluator::require_meters(subject.problem, subject.procedure);
     }
@@ -170,7 +170,7 @@ int run_check(const CheckOptions& options)
     }
     std::optional<service::Attempt> attempt;
     if (options.tries) {
-        attempt = service::attempt(subject, findings.configuration, options.work_dir, watch_signals());
+        attempt = service::attempt(subject, findings.configuration, options.work_dir, silent_context());
     }
     if (options.as_json) {
         Json json = check_json(findings);

@@ -1,8 +1,8 @@
 #include "service/compare.hpp"
 #include "cli/commands/commands.hpp"
+#include "cli/context.hpp"
 #include "cli/options.hpp"
 #include "cli/output.hpp"
-#include "cli/signals.hpp"
 #include "cli/verdicts.hpp"
 #include "service/standing.hpp"
 
@@ -65,7 +65,7 @@ Json comparison_json(const Comparison& comparison)
 
 int run_compare(const CompareOptions& options)
 {
-    const Comparison comparison = service::compare(options.request, watch_signals());
+    const Comparison comparison = service::compare(options.request, silent_context());
     if (options.as_json) {
         print_json(comparison_json(comparison));
     } else {

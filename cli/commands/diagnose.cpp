@@ -1,5 +1,6 @@
 #include "cli/answers.hpp"
 #include "cli/commands/commands.hpp"
+#include "cli/context.hpp"
 #include "cli/diagnosis/findings.hpp"
 #include "cli/options.hpp"
 #include "cli/output.hpp"
@@ -116,7 +117,7 @@ private:
     service::diagnose::Examination examine()
     {
         ProgressPrinter printer(ProgressPrinter::Detail::notes);
-        auto found = service::diagnose::examine_program(m_options.request, {printer, watch_signals()});
+        auto found = service::diagnose::examine_program(m_options.request, context_for(printer));
         m_json = found.diagnosis.json();
         if (!m_options.as_json) {
             print_diagnosis(found.diagnosis);
@@ -130,7 +131,7 @@ private:
         remark("\nTrying the remedies, as switches of " + request.problem.string());
         const service::Conclusion conclusion = [&] {
             ProgressPrinter printer(ProgressPrinter::Detail::all);
-            return service::tune(with_default_budget(request, k_remedy_budget), {printer, watch_signals()});
+            return service::tune(with_default_budget(request, k_remedy_budget), context_for(printer));
         }();
         m_search.database = database_after_search(request.database, conclusion.database);
         const results::Snapshot snapshot(m_search.database);

@@ -1,9 +1,9 @@
 #include "cli/commands/commands.hpp"
+#include "cli/context.hpp"
 #include "cli/options.hpp"
 #include "cli/output.hpp"
 #include "cli/progress_printer.hpp"
 #include "cli/recipe.hpp"
-#include "cli/signals.hpp"
 #include "evaluator/machine.hpp"
 #include "service/flags/request.hpp"
 #include "support/error.hpp"
@@ -107,13 +107,13 @@ void add_storing(const Command& command, Request& request)
 service::SearchRequest prepare(const Request& request)
 {
     ProgressPrinter printer(ProgressPrinter::Detail::notes);
-    return with_default_budget(service::flags::prepare(request, {printer, watch_signals()}), k_flags_budget);
+    return with_default_budget(service::flags::prepare(request, context_for(printer)), k_flags_budget);
 }
 
 service::Conclusion search(const service::SearchRequest& request)
 {
     ProgressPrinter printer(ProgressPrinter::Detail::all);
-    return service::tune(request, {printer, watch_signals()});
+    return service::tune(request, context_for(printer));
 }
 
 int run_flags(const FlagsOptions& options)

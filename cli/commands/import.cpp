@@ -40,7 +40,7 @@ void print_inference(const results::Destination& destination)
                                     (reason.empty() ? "" : ", " + reason)},
                  {"Left out:", destination.ignored.empty() ? "nothing" : support::join(destination.ignored, ", ")},
                  {"Family:", problem.family},
-                 {"Platform:", results::outside_provenance(problem).platform}});
+                 {"Platform:", problems::outside_provenance(problem).platform}});
     print("To overrule this, import it again with --parameters, --minimize, --unit or others of `lamarck import "
           "--help`.");
 }

@@ -2,6 +2,7 @@
 #include "cli/options.hpp"
 #include "cli/output.hpp"
 #include "service/installation/bundled.hpp"
+#include "service/installation/starter.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 

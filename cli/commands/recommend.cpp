@@ -1,14 +1,16 @@
 #include "cli/answers.hpp"
 #include "cli/commands/commands.hpp"
+#include "cli/context.hpp"
 #include "cli/options.hpp"
 #include "cli/output.hpp"
 #include "cli/progress_printer.hpp"
 #include "cli/recipe.hpp"
 #include "cli/recommend/blend.hpp"
 #include "cli/recommend/published.hpp"
-#include "cli/signals.hpp"
 #include "problems/file/problem_file.hpp"
 #include "service/dry_run.hpp"
+#include "service/probes.hpp"
+#include "service/recommend/archives.hpp"
 #include "service/recommend/blend.hpp"
 #include "service/recommend/published.hpp"
 #include "service/site.hpp"
@@ -23,7 +25,7 @@ enum class RecommendModel : std::uint8_t { blend, published };
 const std::vector<std::string> k_recommend_models{"blend", "published"};
 
 struct RecommendOptions {
-    service::RecommendRequest request;
+    service::SearchRequest request;
     std::optional<RecommendModel> model;
     PublishedOptions published;
     std::vector<std::string> asked;
@@ -92,7 +94,7 @@ std::optional<int> measure_probes(const RecommendOptions& options, const service
     std::optional<service::Conclusion> conclusion;
     {
         ProgressPrinter printer(ProgressPrinter::Detail::all);
-        conclusion = service::probe(subject, options.request, recommender, {printer, watch_signals()});
+        conclusion = service::probe(subject, options.request, recommender, context_for(printer));
     }
     if (!conclusion || results::is_complete(conclusion->ending)) {
         return std::nullopt;
@@ -105,20 +107,21 @@ int answer_recommend(const RecommendOptions& options)
     const service::SearchRequest& search = options.request;
     service::Subject subject = service::examine(problems::load_definition(search.problem));
     // Probes are stored under the platform of the place where they run.
-    if (service::Listener nobody; search.plan.budget.value_or(0) > 0) {
-        service::choose_site(subject, {search.plan.nodes, search.work_dir}, {nobody, watch_signals()});
+    if (search.plan.budget.value_or(0) > 0) {
+        service::choose_site(subject, {search.plan.nodes, search.work_dir}, silent_context());
     }
     const auto recommender = make_recommender(options, subject.problem);
     if (const auto status = measure_probes(options, subject, *recommender)) {
         return *status;
     }
+    const service::Archives archives(subject, search.database, search.plan.knowledge);
     if (options.published.shows_base) {
         const auto composition =
-            service::PublishedRecommender(options.published.chosen_method()).compose(subject, options.request);
+            service::PublishedRecommender(options.published.chosen_method()).compose(archives.evidence());
         options.as_json ? print_json(composition.json()) : print_composition(composition);
         return 0;
     }
-    const service::Recommendation recommendation = service::recommend(subject, options.request, *recommender);
+    const service::Recommendation recommendation = recommender->recommend(archives.evidence());
     options.as_json ? print_json(recommendation_json(recommendation, subject, options.chosen_model()))
                     : print_recommendation(recommendation, subject.problem);
     return 0;

@@ -1,9 +1,9 @@
 #include "service/sweep.hpp"
 #include "cli/commands/commands.hpp"
+#include "cli/context.hpp"
 #include "cli/options.hpp"
 #include "cli/progress_printer.hpp"
 #include "cli/recipe.hpp"
-#include "cli/signals.hpp"
 #include "ga/sweep/tour.hpp"
 
 #include <limits>
@@ -20,7 +20,7 @@ struct SweepOptions {
 service::Conclusion run_sweep(const SweepOptions& options)
 {
     ProgressPrinter printer(ProgressPrinter::Detail::all);
-    return service::sweep(options.request, options.sample, {printer, watch_signals()});
+    return service::sweep(options.request, options.sample, context_for(printer));
 }
 
 } // namespace

@@ -1,6 +1,7 @@
 #include "problems/exchange/recording.hpp"
 
 #include "problems/expressions/tokens.hpp"
+#include "problems/space/gene_text.hpp"
 #include "problems/tables/headings.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"

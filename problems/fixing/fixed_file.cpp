@@ -5,7 +5,7 @@
 #include "problems/fixing/conflicts.hpp"
 #include "problems/fixing/pins.hpp"
 #include "problems/fixing/value_file.hpp"
-#include "problems/table.hpp"
+#include "problems/space/gene_text.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/formats/json_field.hpp"

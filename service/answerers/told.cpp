@@ -52,7 +52,7 @@ problems::Metrics read_metrics(const JsonField& field, const problems::Space& sp
 Subject told_subject(problems::Problem problem)
 {
     Subject subject{std::move(problem), {}, evaluator::describe_machine({})};
-    subject.provenance = results::outside_provenance(subject.problem);
+    subject.provenance = problems::outside_provenance(subject.problem);
     return subject;
 }
 

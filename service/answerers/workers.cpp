@@ -1,6 +1,5 @@
 #include "service/answerers/workers.hpp"
 
-#include "analysis/anomalies/count.hpp"
 #include "evaluator/cache/build_keys.hpp"
 #include "evaluator/cluster/cluster.hpp"
 #include "evaluator/cluster/remote.hpp"
@@ -53,8 +52,8 @@ problems::Outcome evaluate_undisturbed(evaluator::Evaluator& evaluator, evaluato
 } // namespace
 
 Workers::Workers(const Subject& subject, const problems::Provenance& provenance, const results::Plan& plan,
-                 problems::KnownOutcomes* known, const support::Flag& interrupt)
-    : m_interrupt(interrupt), m_cache(plan.work_folder.parent_path() / "cache", plan.cache_bytes),
+                 problems::KnownOutcomes* known, Audience audience)
+    : m_interrupt(audience.interrupt), m_cache(plan.work_folder.parent_path() / "cache", plan.cache_bytes),
       m_workshop{subject.problem,
                  subject.procedure,
                  m_cancel,
@@ -64,7 +63,7 @@ Workers::Workers(const Subject& subject, const problems::Provenance& provenance,
                  evaluator::stage_surroundings(subject.problem, subject.procedure, provenance)},
       m_root(plan.work_folder), m_area(m_root)
 {
-    m_workshop.count_anomalies = analysis::anomalies::count_anomalies;
+    m_workshop.count_anomalies = audience.count_anomalies;
     m_workshop.search_folder = m_root;
     m_workshop.has_waiting_input = support::has_waiting_input();
     if (!subject.nodes.empty()) {

@@ -4,6 +4,7 @@
 #include "evaluator/evaluator.hpp"
 #include "evaluator/work_area.hpp"
 #include "service/answerers/answerer.hpp"
+#include "service/search/progress.hpp"
 #include "service/subject.hpp"
 
 #include <condition_variable>
@@ -24,7 +25,7 @@ public:
     /// `provenance` is that of the revision, and `known` may be null. Subject, `known` and flag must outlive the
     /// workers.
     Workers(const Subject& subject, const problems::Provenance& provenance, const results::Plan& plan,
-            problems::KnownOutcomes* known, const support::Flag& interrupt);
+            problems::KnownOutcomes* known, Audience audience);
     Workers(const Workers&) = delete;
     Workers& operator=(const Workers&) = delete;
     ~Workers() override;

@@ -1,5 +1,6 @@
 #include "service/aspects/fixed_output.hpp"
 
+#include "analysis/findings.hpp"
 #include "problems/fixing/pins.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"

@@ -4,13 +4,13 @@
 #include "problems/file/problem_file.hpp"
 #include "results/diagnoses.hpp"
 #include "results/writer.hpp"
+#include "service/diagnose/assets/assets.hpp"
 #include "service/diagnose/copy/tree_copy.hpp"
 #include "service/diagnose/observation/line_tables.hpp"
 #include "service/diagnose/observation/program_text.hpp"
 #include "service/diagnose/patches.hpp"
 #include "service/diagnose/remedy_problem.hpp"
 #include "service/dry_run.hpp"
-#include "service/report/assets.hpp"
 #include "support/files.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
@@ -194,7 +194,7 @@ private:
 
 std::string_view shipped_rules()
 {
-    return report::k_rules_json.text;
+    return k_rules_json.text;
 }
 
 Examination examine_program(const Request& request, Audience audience)

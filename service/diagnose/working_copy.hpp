@@ -1,6 +1,6 @@
 #pragma once
 
-#include "service/diagnose/diagnose.hpp"
+#include "service/diagnose/request.hpp"
 #include "service/flags/protection.hpp"
 #include "service/subject.hpp"
 

@@ -1,8 +1,8 @@
 #include "service/exchange/intake.hpp"
 
 #include "problems/file/problem_file.hpp"
+#include "results/export.hpp"
 #include "service/outputs/guard.hpp"
-#include "service/standing.hpp"
 #include "service/starter.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
@@ -100,7 +100,7 @@ Json Intake::json() const
         json.set("statuses", tally_json(report->tally));
         json.set("known_rows", report->known_rows);
         json.set("revision", number_of(report->revision));
-        json.set("platform", results::outside_provenance(*problem).platform);
+        json.set("platform", problems::outside_provenance(*problem).platform);
         json.set("ignored_columns", Json::array_of(report->destination.ignored));
         json.set("inferred", problems::is_inferred(problem->definition) ? problem->definition.document : Json());
     }

@@ -1,10 +1,8 @@
 #pragma once
 
-#include "service/flags/words.hpp"
+#include "service/flags/compiler.hpp"
 
 namespace lamarck::service::flags {
-
-enum class Family { gcc, clang, icx, icc };
 
 /// A choice among flags. Giving none of them is a choice too, and is the baseline's.
 struct Knob {

@@ -1,9 +1,11 @@
 #pragma once
 
-#include "service/flags/catalogue.hpp"
+#include "service/flags/words.hpp"
 #include "service/flags/workbench.hpp"
 
 namespace lamarck::service::flags {
+
+enum class Family { gcc, clang, icx, icc };
 
 enum class Language { c, cpp, fortran };
 

@@ -151,4 +151,13 @@ std::optional<Recipe> recipe_of(const Standing& standing)
     }
 }
 
+support::Json json_with_recipe(const Standing& standing)
+{
+    support::Json json = standing.json();
+    if (const auto recipe = recipe_of(standing)) {
+        json.set("recipe", recipe->json());
+    }
+    return json;
+}
+
 } // namespace lamarck::service::flags

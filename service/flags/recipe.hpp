@@ -19,4 +19,7 @@ struct Recipe {
 /// Nothing unless the problem is one that `lamarck flags` wrote, its files are still there, and a trial has worked.
 std::optional<Recipe> recipe_of(const Standing& standing);
 
+/// Standing::json(), with the `recipe` if there is one.
+support::Json json_with_recipe(const Standing& standing);
+
 } // namespace lamarck::service::flags

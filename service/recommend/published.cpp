@@ -1,7 +1,6 @@
 #include "service/recommend/published.hpp"
 
-#include "service/recommend/archives.hpp"
-#include "service/sweep.hpp"
+#include "service/build_tiers.hpp"
 
 namespace lamarck::service {
 namespace published = knowledge::published;
@@ -26,10 +25,9 @@ Recommendation PublishedRecommender::recommend(const knowledge::Evidence& eviden
     return {advice.choice.configuration, advice};
 }
 
-published::Composition PublishedRecommender::compose(const Subject& subject, const RecommendRequest& request) const
+published::Composition PublishedRecommender::compose(const knowledge::Evidence& evidence) const
 {
-    const Archives archives(subject, request.database, request.plan.knowledge);
-    return published::compose(published::gather_base(archives.evidence(), m_method.rating, m_method.uses_feedback));
+    return published::compose(published::gather_base(evidence, m_method.rating, m_method.uses_feedback));
 }
 
 } // namespace lamarck::service

@@ -15,7 +15,7 @@ public:
     Recommendation recommend(const knowledge::Evidence& evidence) const override;
 
     /// How the problems of the stored family relate.
-    knowledge::published::Composition compose(const Subject& subject, const RecommendRequest& request) const;
+    knowledge::published::Composition compose(const knowledge::Evidence& evidence) const;
 
 private:
     knowledge::published::Method m_method;

@@ -3,7 +3,6 @@
 #include "knowledge/heritage/suggestion.hpp"
 #include "knowledge/published/advice.hpp"
 #include "service/subject.hpp"
-#include "service/tune.hpp"
 
 #include <variant>
 
@@ -28,16 +27,5 @@ public:
 
     virtual Recommendation recommend(const knowledge::Evidence& evidence) const = 0;
 };
-
-/// Its budget is the number of probes to measure first.
-using RecommendRequest = SearchRequest;
-
-/// Measures the probes and stores them as ordinary trials. Nothing if none was asked for, or none is left.
-/// Before anything is measured, throws TooLittleKnown if no recommendation could follow.
-std::optional<Conclusion> probe(const Subject& subject, const RecommendRequest& request, const Recommender& recommender,
-                                Audience audience);
-
-/// From what is stored. It writes nothing.
-Recommendation recommend(const Subject& subject, const RecommendRequest& request, const Recommender& recommender);
 
 } // namespace lamarck::service

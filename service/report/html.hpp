@@ -1,6 +1,6 @@
 #pragma once
 
-#include "service/report/assets.hpp"
+#include "service/report/assets/assets.hpp"
 
 #include <initializer_list>
 #include <span>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "results/writer.hpp"
-#include "service/answerers/answerer.hpp"
+#include "service/answerers/job.hpp"
 #include "service/search/mind.hpp"
 
 namespace lamarck::service {

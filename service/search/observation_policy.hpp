@@ -1,7 +1,7 @@
 #pragma once
 
 #include "problems/problem.hpp"
-#include "service/answerers/answerer.hpp"
+#include "service/answerers/job.hpp"
 
 #include <set>
 

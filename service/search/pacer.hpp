@@ -2,7 +2,7 @@
 
 #include "problems/problem.hpp"
 #include "results/reader.hpp"
-#include "service/answerers/answerer.hpp"
+#include "service/answerers/job.hpp"
 #include "service/search/observation_policy.hpp"
 
 #include <deque>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "problems/problem.hpp"
-#include "service/answerers/answerer.hpp"
+#include "service/answerers/job.hpp"
 #include "support/flag.hpp"
 
 namespace lamarck::service {
@@ -33,8 +33,9 @@ public:
 /// The surroundings of a search, which must outlive it.
 struct Audience {
     Listener& listener;
-    const support::Flag& interrupt;  ///< Raising it ends the search at once.
-    bool are_others_waiting = false; ///< Other problems could use what this one wastes.
+    const support::Flag& interrupt;                     ///< Raising it ends the search at once.
+    problems::AnomalyCounter count_anomalies = nullptr; ///< Needed where a metric counts them.
+    bool are_others_waiting = false;                    ///< Other problems could use what this one wastes.
 };
 
 } // namespace lamarck::service

@@ -2,9 +2,11 @@
 
 #include "problems/file/problem_file.hpp"
 #include "problems/fixing/fixed_file.hpp"
+#include "service/flags/recipe.hpp"
 #include "service/report/html.hpp"
 #include "service/report/report.hpp"
 #include "service/serve/access.hpp"
+#include "service/serve/assets/assets.hpp"
 #include "service/standing.hpp"
 #include "support/encoding.hpp"
 #include "support/error.hpp"
@@ -146,7 +148,7 @@ Response get_best(const Call& call)
     const auto snapshot = snapshot_with_results(call.site);
     Standing standing = find_standing(snapshot->reader(), selector_from(call.request, snapshot->reader()));
     standing.changes = find_changes(standing.selection);
-    return json_response(standing.json());
+    return json_response(flags::json_with_recipe(standing));
 }
 
 Response get_report(const Call& call)
@@ -227,7 +229,7 @@ Response get_log(const Call& call)
 
 std::array<report::Asset, 2> live_scripts()
 {
-    return {report::k_report_js, report::k_live_js};
+    return {report::k_report_js, k_live_js};
 }
 
 std::string live_policy()
@@ -239,7 +241,7 @@ std::string live_policy()
 Response live_page(int status)
 {
     return {status, std::string(k_html_type),
-            report::document("lamarck", report::Html::trusted(std::string(report::k_live_html.text)), live_scripts(),
+            report::document("lamarck", report::Html::trusted(std::string(k_live_html.text)), live_scripts(),
                              live_policy())};
 }
 

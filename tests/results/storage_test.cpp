@@ -20,7 +20,7 @@ namespace {
 struct Store {
     explicit Store(const testing::Scratch& scratch, const std::string& name = "a.db")
         : problem(scratch.problem(R"({"parameters": {"n": [1, 2, 3]}})")), writer(scratch / name),
-          search(writer.add_search({.revision = writer.revision_for("p", results::outside_provenance(problem)).key,
+          search(writer.add_search({.revision = writer.revision_for("p", problems::outside_provenance(problem)).key,
                                     .definition = problem.definition}))
     {
     }

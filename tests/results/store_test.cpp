@@ -22,7 +22,7 @@ struct Stocked {
     testing::Scratch scratch;
     problems::Problem problem = scratch.problem(k_problem);
     results::Writer writer{scratch / "a b?#%.db"};
-    results::Revision revision = writer.revision_for(problem.name, results::outside_provenance(problem));
+    results::Revision revision = writer.revision_for(problem.name, problems::outside_provenance(problem));
     results::SearchKey search = writer.add_search({.revision = revision.key, .definition = problem.definition});
     problems::Configuration configuration{{problems::Gene{1}, problems::Gene{0}}};
 

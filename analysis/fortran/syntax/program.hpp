@@ -1,11 +1,14 @@
 #pragma once
 
-#include "analysis/fortran/sources.hpp"
+#include "analysis/fortran/facts.hpp"
+#include "analysis/fortran/rewrite.hpp"
 #include "analysis/fortran/syntax/expression.hpp"
+#include "analysis/fortran/syntax/source_text.hpp"
 
 #include <array>
 #include <deque>
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>

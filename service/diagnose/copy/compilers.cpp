@@ -1,9 +1,9 @@
 #include "service/diagnose/copy/compilers.hpp"
 
 #include "evaluator/process/environment.hpp"
+#include "service/diagnose/assets/assets.hpp"
 #include "service/diagnose/working_copy.hpp"
 #include "service/flags/compiler_watch.hpp"
-#include "service/report/assets.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 
@@ -80,7 +80,7 @@ std::string_view compiler_at(std::string_view text, std::size_t at)
 
 void route_compilers(Json& stage, const fs::path& folder)
 {
-    write_script(folder / "compile", report::k_compile_sh.text);
+    write_script(folder / "compile", k_compile_sh.text);
     for (const std::string& name : flags::compilers_on(put_on_path(stage, "compilers"))) {
         write_script(folder / "compilers" / name, "#!/bin/sh\n" + call_of(name));
     }

@@ -1,6 +1,5 @@
 #include "service/report/sections/roofline.hpp"
-
-#include "service/report/sections/sections.hpp"
+#include "service/report/chart/chart.hpp"
 
 #include <algorithm>
 #include <array>
@@ -49,6 +48,8 @@ Html roofline_figure(const Roofline& roofline)
                                             points.empty() ? "" : " A dashed line is the distance to the roof."));
 }
 
+} // namespace
+
 Html workload_table(const std::vector<Workload>& workloads, const std::optional<Roof>& roof)
 {
     std::vector<std::string> headings{"", ">Time (s)", ">Flop/byte", ">GFlop/s", ">GB/s"};
@@ -75,29 +76,6 @@ Html roofline_body(const Roofline& roofline)
     Html all = tag("p", {roofline.roof.assess(roofline.workloads.back())});
     all += roofline_figure(roofline);
     return all += workload_table(roofline.workloads, roofline.roof);
-}
-
-} // namespace
-
-Html roofline_section(const Study& study)
-{
-    const results::RooflineSetup setup = results::roofline_setup(study.reader, study.standing.selection.revision);
-    std::vector<Workload> workloads;
-    try {
-        workloads = workloads_of(study.standing, setup);
-    } catch (const support::InputError&) {
-        // Most problems count neither flops nor bytes.
-        return {};
-    }
-    if (workloads.empty()) {
-        return {};
-    }
-    if (setup.peak && setup.bandwidth) {
-        return roofline_body({{*setup.peak, *setup.bandwidth}, workloads});
-    }
-    Html all = workload_table(workloads, std::nullopt);
-    return all += tag("p.note", {"The machine's ceilings are not known yet. ", tag("code", {"lamarck roofline"}),
-                                 " measures them, and the next report has the chart."});
 }
 
 std::string roofline_page(const Roofline& roofline, const std::string& problem)

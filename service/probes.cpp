@@ -1,10 +1,10 @@
-#include "service/recommend/recommend.hpp"
+#include "service/probes.hpp"
 
 #include "service/recommend/archives.hpp"
 
 namespace lamarck::service {
 
-std::optional<Conclusion> probe(const Subject& subject, const RecommendRequest& request, const Recommender& recommender,
+std::optional<Conclusion> probe(const Subject& subject, const SearchRequest& request, const Recommender& recommender,
                                 Audience audience)
 {
     SearchRequest search = request;
@@ -20,11 +20,6 @@ std::optional<Conclusion> probe(const Subject& subject, const RecommendRequest& 
     }
     search.plan = *plan;
     return tune(search, audience);
-}
-
-Recommendation recommend(const Subject& subject, const RecommendRequest& request, const Recommender& recommender)
-{
-    return recommender.recommend(Archives(subject, request.database, request.plan.knowledge).evidence());
 }
 
 } // namespace lamarck::service
