@@ -30,24 +30,28 @@ include(cmake/sanitizers.cmake)
 lamarck_folder(support PUBLIC fmt::fmt
                PRIVATE ${regex_library} nlohmann_json::nlohmann_json PkgConfig::utf8proc PkgConfig::xxhash ZLIB::ZLIB)
 lamarck_folder(models PUBLIC lamarck::support PRIVATE Boost::headers Eigen3::Eigen)
+lamarck_folder(html PUBLIC lamarck::support PRIVATE Boost::headers)
 lamarck_folder(problems PUBLIC lamarck::support PRIVATE Boost::headers)
 lamarck_folder(ga PUBLIC lamarck::problems lamarck::models)
 lamarck_folder(evaluator PUBLIC lamarck::problems lamarck::models Threads::Threads
                PRIVATE Boost::filesystem PkgConfig::hwloc)
-# These loops measure the machine, so they must be as fast in every kind of build.
-set_source_files_properties(evaluator/ceilings/loops.cpp PROPERTIES COMPILE_OPTIONS "-O2;-ffp-contract=fast"
-                                                                    SKIP_PRECOMPILE_HEADERS ON)
-lamarck_folder(results PUBLIC lamarck::ga PRIVATE SQLite3::SQLite3 Threads::Threads)
-lamarck_folder(analysis PUBLIC lamarck::results PRIVATE nlohmann_json::nlohmann_json)
+lamarck_folder(results PUBLIC lamarck::ga lamarck::evaluator PRIVATE SQLite3::SQLite3)
+lamarck_folder(analysis PUBLIC lamarck::results)
 lamarck_folder(knowledge PUBLIC lamarck::analysis)
-lamarck_folder(service PUBLIC lamarck::evaluator lamarck::knowledge PRIVATE Boost::headers)
-set_source_files_properties(service/installation/version.cpp PROPERTIES
-                            COMPILE_DEFINITIONS LAMARCK_VERSION="${PROJECT_VERSION}")
-lamarck_embed(lamarck_service service/report/assets/report.css service/report/assets/report.js
-              service/serve/assets/live.html service/serve/assets/live.js
-              service/diagnose/assets/rules.json service/diagnose/assets/compile.sh)
-lamarck_folder(cli PUBLIC lamarck::service PRIVATE CLI11::CLI11)
-lamarck_folder(api PUBLIC lamarck::service)
+lamarck_folder(search PUBLIC lamarck::knowledge)
+lamarck_folder(tools PUBLIC lamarck::search lamarck::html PRIVATE nlohmann_json::nlohmann_json)
+lamarck_folder(report PUBLIC lamarck::tools)
+lamarck_folder(server PUBLIC lamarck::report PRIVATE Boost::headers)
+lamarck_folder(api PUBLIC lamarck::search)
+lamarck_folder(cli PUBLIC lamarck::server PRIVATE CLI11::CLI11)
+
+lamarck_embed(html html)
+lamarck_embed(tools tools/diagnose)
+lamarck_embed(server server)
+set_source_files_properties(support/version.cpp PROPERTIES COMPILE_DEFINITIONS LAMARCK_VERSION="${PROJECT_VERSION}")
+# These loops measure the machine, so they must be as fast in every kind of build.
+set_source_files_properties(tools/roofline/ceilings/loops.cpp PROPERTIES COMPILE_OPTIONS "-O2;-ffp-contract=fast"
+                                                                         SKIP_PRECOMPILE_HEADERS ON)
 target_include_directories(lamarck_api PUBLIC include)
 
 add_executable(lamarck cli/main.cpp)

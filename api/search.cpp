@@ -1,10 +1,10 @@
 #include "lamarck/search.hpp"
 
 #include "api/translation.hpp"
-#include "service/answerers/told.hpp"
-#include "service/search/bequest.hpp"
-#include "service/search/ledger.hpp"
-#include "service/tune.hpp"
+#include "search/campaign/tune.hpp"
+#include "search/executors/reported_outcome.hpp"
+#include "search/study/ledger.hpp"
+#include "search/study/warm_start.hpp"
 #include "support/formats/json_field.hpp"
 
 #include <limits>
@@ -36,11 +36,11 @@ results::Plan plan_of(const SearchOptions& options)
 } // namespace
 
 /// The caller takes the place of the search loop, whose ledger does the work.
-struct Search::State final : service::Listener {
+struct Search::State final : search::Listener {
     State(const problems::Problem& problem, const std::filesystem::path& database, const results::Plan& plan)
-        : subject(service::told_subject(problem)), writer(database, &stop),
-          search(service::begin_search(writer, results::SearchKind::ask_tell, subject, plan, *this)),
-          inheritance(service::gather_inheritance(writer.reader(), search, subject.problem, *this)),
+        : subject(search::told_subject(problem)), writer(database, &stop),
+          search(search::begin_search(writer, results::SearchKind::ask_tell, subject, plan, *this)),
+          inheritance(search::gather_inheritance(writer.reader(), search, subject.problem, *this)),
           ledger(writer, search, subject.problem, inheritance.get())
     {
         if (writer.caution()) {
@@ -83,7 +83,7 @@ struct Search::State final : service::Listener {
             throw support::InputError(
                 fmt::format("ask {} is not open; tell each id that ask() has given, and only once", id));
         }
-        problems::Outcome outcome = service::told_outcome(support::JsonField(answer), subject.problem, asked->second);
+        problems::Outcome outcome = search::told_outcome(support::JsonField(answer), subject.problem, asked->second);
         open.erase(asked);
         has_run_dry = false;
         return trial(ledger.record({id, std::move(outcome)}).at(0).trial);
@@ -91,12 +91,12 @@ struct Search::State final : service::Listener {
 
     std::vector<std::string> notes;
     support::Flag stop;
-    service::Subject subject;
+    evaluator::Subject subject;
     results::Writer writer;
     results::Search search;
     std::unique_ptr<knowledge::Inheritance> inheritance;
-    service::Ledger ledger;
-    std::map<service::Ticket, problems::Configuration> open;
+    search::Ledger ledger;
+    std::map<search::Ticket, problems::Configuration> open;
     bool has_run_dry = false; ///< The ledger had no job, and has not been told anything since.
 };
 

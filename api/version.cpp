@@ -1,7 +1,7 @@
-#include "service/installation/version.hpp"
+#include "support/version.hpp"
 #include "lamarck/types.hpp"
 
 std::string lamarck::version()
 {
-    return service::version();
+    return support::version();
 }

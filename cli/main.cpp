@@ -1,10 +1,10 @@
-#include "analysis/anomalies/count.hpp"
 #include "cli/commands/commands.hpp"
-#include "cli/output.hpp"
-#include "cli/signals.hpp"
+#include "cli/printing/output.hpp"
+#include "cli/process/signals.hpp"
 #include "evaluator/cluster/node/agent.hpp"
-#include "evaluator/process/warden.hpp"
+#include "evaluator/process/supervisor.hpp"
 #include "support/error.hpp"
+#include "tools/anomalies/detection/count.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -51,7 +51,7 @@ int main(int argc, char** argv)
 {
     using namespace lamarck;
     evaluator::serve_if_warden(argv[0]);
-    evaluator::serve_if_agent(argc, argv, analysis::anomalies::count_anomalies);
+    evaluator::serve_if_agent(argc, argv, tools::anomalies::count_anomalies);
     cli::occupy_standard_streams();
     try {
         const int status = cli::parse_and_run(argc, argv, cli::declare);

@@ -4,7 +4,7 @@ include(GNUInstallDirs)
 
 set(data_folder "${CMAKE_INSTALL_DATADIR}/lamarck")
 file(RELATIVE_PATH data_from_program "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_DATADIR}/lamarck")
-set_source_files_properties(service/installation/bundled.cpp PROPERTIES
+set_source_files_properties(cli/installation/bundled.cpp PROPERTIES
                             COMPILE_DEFINITIONS LAMARCK_DATA_FROM_PROGRAM="${data_from_program}")
 
 # Libraries from conda or from a cluster's modules are then found without LD_LIBRARY_PATH.
@@ -37,7 +37,7 @@ install(FILES "${PROJECT_BINARY_DIR}/lamarck.bash" RENAME lamarck
 if(LAMARCK_LIBRARY)
     # It hides all but the API, so that a caller's own Eigen or fmt cannot be mixed up with ours.
     add_library(lamarck_library SHARED $<TARGET_OBJECTS:lamarck_api>)
-    target_link_libraries(lamarck_library PRIVATE lamarck::service)
+    target_link_libraries(lamarck_library PRIVATE lamarck::search)
     target_link_options(lamarck_library PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/api/exports.map"
                                                 "LINKER:--gc-sections" "LINKER:--as-needed")
     target_include_directories(lamarck_library INTERFACE "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")

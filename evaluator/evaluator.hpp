@@ -1,8 +1,8 @@
 #pragma once
 
-#include "evaluator/measuring/pace.hpp"
-#include "evaluator/stages/plan.hpp"
-#include "evaluator/workshop.hpp"
+#include "evaluator/context.hpp"
+#include "evaluator/plan/plan.hpp"
+#include "evaluator/run_plan.hpp"
 #include "problems/outcome.hpp"
 
 #include <filesystem>

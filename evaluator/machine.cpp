@@ -1,7 +1,7 @@
 #include "evaluator/machine.hpp"
 
 #include "evaluator/process/environment.hpp"
-#include "evaluator/process/warden.hpp"
+#include "evaluator/process/supervisor.hpp"
 #include "support/pattern.hpp"
 #include "support/secrets.hpp"
 #include "support/text.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ga/operators.hpp"
+#include "ga/strategy/operators.hpp"
 
 #include <functional>
 

@@ -1,9 +1,9 @@
 #include "ga/seeds.hpp"
 
-#include "ga/operators.hpp"
+#include "ga/strategy/operators.hpp"
 #include "problems/fixing/conflicts.hpp"
-#include "problems/fixing/pins.hpp"
-#include "problems/space/draft.hpp"
+#include "problems/fixing/fixed_parameters.hpp"
+#include "problems/space/partial_configuration.hpp"
 #include "support/random.hpp"
 
 #include <algorithm>

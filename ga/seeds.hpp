@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ga/settings.hpp"
+#include "ga/strategy/settings.hpp"
 #include "problems/space/space.hpp"
 
 namespace lamarck::ga {

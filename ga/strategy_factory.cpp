@@ -1,6 +1,6 @@
 #include "ga/strategy_factory.hpp"
 
-#include "ga/classic.hpp"
+#include "ga/classic/classic.hpp"
 #include "ga/guided/guided.hpp"
 #include "support/random.hpp"
 

@@ -2,7 +2,7 @@
 
 #include "ga/seeds.hpp"
 #include "ga/strategy_factory.hpp"
-#include "problems/fixing/pins.hpp"
+#include "problems/fixing/fixed_parameters.hpp"
 
 #include <cmath>
 

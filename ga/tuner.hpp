@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ga/strategy.hpp"
-#include "ga/sweep/tour.hpp"
+#include "ga/strategy/strategy.hpp"
+#include "ga/sweep/sweep_order.hpp"
 #include "problems/problem.hpp"
 
 #include <array>
@@ -24,7 +24,7 @@ struct Directions {
     bool skips_baseline = false;
 
     /// It must outlive the tuner. Only `guided` uses it, and only for the first objective.
-    const problems::Heritage* heritage = nullptr;
+    const Heritage* heritage = nullptr;
 };
 
 /// Ask and tell, for any strategy. Any number of asks may be in flight, and they may be told in any order.

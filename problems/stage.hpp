@@ -1,6 +1,6 @@
 #pragma once
 
-#include "problems/template.hpp"
+#include "problems/values/template.hpp"
 #include "support/pattern.hpp"
 
 #include <cstdint>

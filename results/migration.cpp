@@ -2,7 +2,7 @@
 
 #include "results/columns.hpp"
 #include "results/input_records.hpp"
-#include "results/schema.hpp"
+#include "results/storage/schema.hpp"
 #include "support/formats/json_field.hpp"
 
 #include <fmt/core.h>

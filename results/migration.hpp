@@ -1,6 +1,6 @@
 #pragma once
 
-#include "results/sqlite.hpp"
+#include "results/storage/sqlite.hpp"
 
 namespace lamarck::results {
 

@@ -1,8 +1,8 @@
 #include "results/reader.hpp"
 
 #include "results/columns.hpp"
+#include "results/opening.hpp"
 #include "results/storage/moves.hpp"
-#include "results/storage/opening.hpp"
 #include "support/error.hpp"
 #include "support/secrets.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "results/records.hpp"
-#include "results/sqlite.hpp"
+#include "results/storage/sqlite.hpp"
 
 #include <functional>
 

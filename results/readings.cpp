@@ -1,6 +1,6 @@
 #include "results/readings.hpp"
 
-#include "problems/space/draft.hpp"
+#include "problems/space/partial_configuration.hpp"
 #include "results/columns.hpp"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ga/strategy.hpp"
+#include "ga/strategy/strategy.hpp"
 #include "problems/provenance.hpp"
 #include "results/verdict.hpp"
 

@@ -1,7 +1,7 @@
 #include "results/selection.hpp"
 
 #include "problems/file/problem_file.hpp"
-#include "problems/fixing/pins.hpp"
+#include "problems/fixing/fixed_parameters.hpp"
 #include "results/input_records.hpp"
 #include "support/error.hpp"
 #include "support/formats/json_field.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "results/reader.hpp"
-#include "results/storage/writable_database.hpp"
+#include "results/writable_database.hpp"
 #include "support/clock.hpp"
 
 namespace lamarck::results {

@@ -3,7 +3,7 @@
 #include "support/descriptor.hpp"
 #include "support/encoding.hpp"
 #include "support/error.hpp"
-#include "support/input/refusals.hpp"
+#include "support/refusals.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "analysis/effects/counterfactual.hpp"
 
-#include "problems/space/draft.hpp"
+#include "problems/space/partial_configuration.hpp"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/effects/judgement.hpp"
+#include "analysis/effects/jackknife.hpp"
 
 namespace lamarck::analysis {
 

@@ -1,6 +1,6 @@
 #include "cli/campaign/detachment.hpp"
 
-#include "cli/output.hpp"
+#include "cli/printing/output.hpp"
 #include "support/files.hpp"
 #include "support/local_time.hpp"
 #include "support/numbers.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/progress_printer.hpp"
+#include "cli/printing/progress_printer.hpp"
 #include "support/descriptor.hpp"
 
 #include <filesystem>

@@ -1,9 +1,9 @@
 #include "cli/campaign/summary.hpp"
 
-#include "cli/answers.hpp"
-#include "cli/output.hpp"
-#include "cli/recipe.hpp"
-#include "cli/signals.hpp"
+#include "cli/printing/best_result.hpp"
+#include "cli/printing/output.hpp"
+#include "cli/printing/recipe.hpp"
+#include "cli/process/signals.hpp"
 #include "models/summary.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
@@ -17,7 +17,7 @@ using results::Ending;
 using support::Json;
 namespace {
 
-using CampaignPart = service::CampaignConclusion::Part;
+using CampaignPart = search::CampaignConclusion::Part;
 
 std::string state_of(const CampaignPart& part)
 {
@@ -25,7 +25,7 @@ std::string state_of(const CampaignPart& part)
 }
 
 /// The figure that the search's own report gives.
-std::string best_cell(const service::Standing& standing)
+std::string best_cell(const search::Standing& standing)
 {
     if (!standing.best) {
         return "-";
@@ -36,7 +36,7 @@ std::string best_cell(const service::Standing& standing)
     return figure(standing.selection.problem.goal.cost_of(cost));
 }
 
-std::string speedup_cell(const service::Standing& standing)
+std::string speedup_cell(const search::Standing& standing)
 {
     if (!standing.speedup) {
         return "-";
@@ -55,7 +55,7 @@ std::vector<std::string> summary_row(const CampaignPart& part, const std::option
     if (!answer) {
         return {part.name, "0", "-", "-", "-", state_of(part)};
     }
-    const service::Standing& standing = answer->standing();
+    const search::Standing& standing = answer->standing();
     return {part.name,
             std::to_string(results::total_of(answer->tally())),
             support::format_duration(answer->search().seconds),
@@ -88,7 +88,7 @@ void print_part(const CampaignPart& part, const std::optional<SearchAnswer>& ans
 
 } // namespace
 
-int report_campaign(const std::filesystem::path& named, const service::CampaignConclusion& conclusion, bool as_json)
+int report_campaign(const std::filesystem::path& named, const search::CampaignConclusion& conclusion, bool as_json)
 {
     if (conclusion.parts.size() == 1 && conclusion.parts.front().search) {
         return report_with_recipe(named, *conclusion.parts.front().search, as_json);

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "service/campaign/campaign.hpp"
+#include "search/campaign/campaign.hpp"
 
 namespace lamarck::cli {
 
 /// The report of each search, and for several a table of them all. Returns the exit status, which is the worst.
-int report_campaign(const std::filesystem::path& named, const service::CampaignConclusion& conclusion, bool as_json);
+int report_campaign(const std::filesystem::path& named, const search::CampaignConclusion& conclusion, bool as_json);
 
 } // namespace lamarck::cli

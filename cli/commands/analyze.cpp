@@ -1,12 +1,12 @@
 #include "analysis/relevance/relevance_file.hpp"
-#include "cli/answers.hpp"
 #include "cli/commands/commands.hpp"
-#include "cli/context.hpp"
 #include "cli/findings/json.hpp"
 #include "cli/findings/text.hpp"
-#include "cli/options.hpp"
-#include "cli/output.hpp"
-#include "service/outputs/guard.hpp"
+#include "cli/parsing/options.hpp"
+#include "cli/printing/best_result.hpp"
+#include "cli/printing/output.hpp"
+#include "cli/process/context.hpp"
+#include "results/output_guard/guard.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -40,7 +40,7 @@ struct AnalyzeOptions {
     bool is_complete = false;
     bool verifies = false;
     std::optional<std::size_t> top;
-    service::CompareRequest runs;
+    search::CompareRequest runs;
 
     AnalysisFormat printed() const { return format.value_or(as_json ? AnalysisFormat::json : AnalysisFormat::text); }
 };
@@ -117,7 +117,7 @@ Analyzed analyze_database(const AnalyzeOptions& options)
     return analyzed;
 }
 
-std::optional<service::Verification> verify_if_asked(const AnalyzeOptions& options, const Analyzed& analyzed)
+std::optional<search::Verification> verify_if_asked(const AnalyzeOptions& options, const Analyzed& analyzed)
 {
     if (!analyzed.best || !analyzed.findings.effects) {
         return std::nullopt;
@@ -125,22 +125,22 @@ std::optional<service::Verification> verify_if_asked(const AnalyzeOptions& optio
     const problems::Space& space = analyzed.selection.problem.space;
     const auto variants =
         analysis::plan_variants(space, *analyzed.best, analyzed.findings, options.top.value_or(k_default_verified));
-    service::CompareRequest runs = options.runs;
+    search::CompareRequest runs = options.runs;
     runs.plan.settings.seed = options.seed;
     remark(fmt::format("Verifying {}...", support::count_of(variants.size(), "assignment")));
-    return service::verify(analyzed.selection, space.searched(*analyzed.best), variants, runs, silent_context());
+    return search::verify(analyzed.selection, space.searched(*analyzed.best), variants, runs, silent_context());
 }
 
 int run_analyze(const AnalyzeOptions& options)
 {
     refuse_contradictions(options);
-    service::guard_output({"--output", options.output}, {.databases = {options.database}, .files = {options.file}});
+    results::guard_output({"--output", options.output}, {.databases = {options.database}, .files = {options.file}});
     if (!options.file.empty()) {
         return show_relevance_file(options);
     }
     const Analyzed analyzed = analyze_database(options);
     const Findings& findings = analyzed.findings;
-    remark_on_selection(analyzed.selection, service::find_changes(analyzed.selection));
+    remark_on_selection(analyzed.selection, search::find_changes(analyzed.selection));
     if (deliver_relevance(options, options.is_published ? findings.published : findings.relevance)) {
         return 0;
     }

@@ -1,16 +1,16 @@
-#include "analysis/traces/read.hpp"
-#include "analysis/traces/runs.hpp"
 #include "cli/commands/commands.hpp"
-#include "cli/options.hpp"
-#include "cli/output.hpp"
+#include "cli/parsing/options.hpp"
+#include "cli/printing/output.hpp"
+#include "results/output_guard/guard.hpp"
 #include "results/storage/signature.hpp"
-#include "service/anomalies/json.hpp"
-#include "service/anomalies/page.hpp"
-#include "service/anomalies/tables.hpp"
-#include "service/outputs/guard.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
+#include "tools/anomalies/json.hpp"
+#include "tools/anomalies/page.hpp"
+#include "tools/anomalies/tables.hpp"
+#include "tools/anomalies/traces/read.hpp"
+#include "tools/anomalies/traces/runs.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -20,8 +20,6 @@
 namespace lamarck::cli {
 namespace {
 
-namespace traces = analysis::traces;
-
 constexpr std::size_t k_most_anomaly_rows = 16;
 
 struct AnomaliesOptions {
@@ -29,7 +27,7 @@ struct AnomaliesOptions {
     std::filesystem::path database;
     results::Selector selector;
     std::string metric = "time";
-    traces::ReadOptions reading;
+    tools::anomalies::traces::ReadOptions reading;
     problems::AnomalyRule rule;
     std::filesystem::path page;
     std::size_t worst = 5;
@@ -38,19 +36,19 @@ struct AnomaliesOptions {
     const std::filesystem::path& input() const { return trace.empty() ? database : trace; }
 };
 
-Setter column_into(std::map<traces::Role, std::string>& target)
+Setter column_into(std::map<tools::anomalies::traces::Role, std::string>& target)
 {
     return [&target](const std::string& text) {
         const std::size_t equals = text.find('=');
         if (equals == std::string::npos) {
             throw support::InputError("give a role and a heading, like type=Kernel");
         }
-        target[static_cast<traces::Role>(parse_choice(text.substr(0, equals), traces::role_names()))] =
-            text.substr(equals + 1);
+        target[static_cast<tools::anomalies::traces::Role>(
+            parse_choice(text.substr(0, equals), tools::anomalies::traces::role_names()))] = text.substr(equals + 1);
     };
 }
 
-traces::Trace read_input(const AnomaliesOptions& options, const std::vector<Command::Given>& given)
+tools::anomalies::traces::Trace read_input(const AnomaliesOptions& options, const std::vector<Command::Given>& given)
 {
     const bool is_database = options.trace.empty() || results::is_database(options.trace);
     const std::vector<std::string> misplaced =
@@ -63,10 +61,11 @@ traces::Trace read_input(const AnomaliesOptions& options, const std::vector<Comm
         }
     }
     if (!is_database) {
-        return traces::read_trace(options.trace, options.reading);
+        return tools::anomalies::traces::read_trace(options.trace, options.reading);
     }
     const results::Snapshot snapshot(options.input());
-    return traces::stored_runs(snapshot.reader(), results::select(snapshot.reader(), options.selector), options.metric);
+    return tools::anomalies::traces::stored_runs(snapshot.reader(),
+                                                 results::select(snapshot.reader(), options.selector), options.metric);
 }
 
 void print_wrapped(std::string_view text, const std::string& indent = "")
@@ -84,9 +83,9 @@ void print_wrapped(std::string_view text, const std::string& indent = "")
     }
 }
 
-void print_inquiry(const service::anomalies::Inquiry& inquiry, std::size_t worst)
+void print_inquiry(const tools::anomalies::Inquiry& inquiry, std::size_t worst)
 {
-    using namespace service::anomalies;
+    using namespace tools::anomalies;
     print(verdict_of(inquiry) + ".");
     print_wrapped(method_of(inquiry));
     if (inquiry.causes.empty()) {
@@ -110,19 +109,18 @@ void print_inquiry(const service::anomalies::Inquiry& inquiry, std::size_t worst
 
 int run_anomalies(const AnomaliesOptions& options, const std::vector<Command::Given>& given)
 {
-    service::CommandInputs inputs{.databases = {options.database}};
+    results::CommandInputs inputs{.databases = {options.database}};
     inputs.add(options.trace);
-    service::guard_output_in_folder({"--html", options.page, service::OutputKind::page}, inputs);
-    const service::anomalies::Inquiry inquiry(read_input(options, given),
-                                              {options.rule, !options.reading.work.empty()});
+    results::guard_output_in_folder({"--html", options.page, results::OutputKind::page}, inputs);
+    const tools::anomalies::Inquiry inquiry(read_input(options, given), {options.rule, !options.reading.work.empty()});
     for (const std::string& warning : inquiry.trace.warnings) {
         remark("Warning: " + warning);
     }
     if (!options.page.empty()) {
-        support::write_atomically(options.page, service::anomalies::page_of(inquiry, options.worst));
+        support::write_atomically(options.page, page_of(inquiry, options.worst));
     }
     if (options.as_json) {
-        print_json(service::anomalies::json_of(inquiry, options.worst));
+        print_json(json_of(inquiry, options.worst));
     } else {
         print_inquiry(inquiry, options.worst);
         print(options.page.empty() ? "\nFor charts, add --html FILE." : "\nWrote " + options.page.string() + ".");
@@ -148,12 +146,13 @@ void add_anomalies(const Command& root)
                    });
     command.option("--work", "COLUMN", "Allow for the tasks' sizes by regression on this column, like GFlop, or auto",
                    text_into(options->reading.work));
-    command.options("--column", "ROLE=NAME", "The heading in a CSV of " + support::join(traces::role_names(), ", "),
+    command.options("--column", "ROLE=NAME",
+                    "The heading in a CSV of " + support::join(tools::anomalies::traces::role_names(), ", "),
                     column_into(options->reading.columns));
     command.option("--html", "FILE", "Also write a page with the space-time chart and histograms",
                    path_into(options->page));
     command.option("--top", "N", "List this many of the costliest anomalies (default: 5)",
-                   whole_into(options->worst, 0, traces::k_max_tasks));
+                   whole_into(options->worst, 0, tools::anomalies::traces::k_max_tasks));
     add_database(command, options->database);
     add_selector(command, options->selector);
     command.option("--metric", "NAME", "What to judge of the database's runs (default: time)",

@@ -1,8 +1,8 @@
 #include "cli/commands/commands.hpp"
-#include "cli/context.hpp"
-#include "cli/options.hpp"
-#include "cli/progress_printer.hpp"
-#include "cli/signals.hpp"
+#include "cli/parsing/options.hpp"
+#include "cli/printing/progress_printer.hpp"
+#include "cli/process/context.hpp"
+#include "cli/process/signals.hpp"
 
 namespace lamarck::cli {
 
@@ -14,12 +14,12 @@ void add_ask_tell(const Command& root)
                                             "    reads   {\"id\":1,\"metrics\":{\"time\":1.25}}  or  "
                                             "{\"id\":1,\"status\":\"build_failed\"}\n"
                                             "    ends    {\"best\":{\"opt\":3}}");
-    const auto request = std::make_shared<service::SearchRequest>();
+    const auto request = std::make_shared<search::SearchRequest>();
     command.argument("PROBLEM", "The problem file", path_into(request->problem));
     add_search(command, *request);
     command.action([request] {
         ProgressPrinter printer(ProgressPrinter::Detail::notes);
-        service::ask_tell(with_default_budget(*request), context_for(printer));
+        search::ask_tell(with_default_budget(*request), context_for(printer));
         return signal_status();
     });
 }

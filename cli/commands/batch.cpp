@@ -1,8 +1,8 @@
 #include "cli/commands/commands.hpp"
-#include "cli/context.hpp"
-#include "cli/options.hpp"
-#include "cli/progress_printer.hpp"
-#include "service/batch/shift.hpp"
+#include "cli/parsing/options.hpp"
+#include "cli/printing/progress_printer.hpp"
+#include "cli/process/context.hpp"
+#include "search/batch/batch_job.hpp"
 
 namespace lamarck::cli {
 
@@ -11,7 +11,7 @@ void add_batch(const Command& root)
     const Command command =
         root.subcommand("batch", "What the script of submit runs: one Slurm job's part of a search",
                         "lamarck batch --db results.db --script \"$0\" \"$@\" -- tune problem.json --db results.db");
-    const auto shift = std::make_shared<service::batch::Shift>();
+    const auto shift = std::make_shared<search::batch::Shift>();
     command.arguments("COMMAND", "tune or resume, with its arguments",
                       [shift](const std::string& text) { shift->request.command.push_back(text); });
     add_database(command, shift->request.database);
@@ -21,7 +21,7 @@ void add_batch(const Command& root)
     command.flag("--follow-up", "An earlier job has begun, so resume", shift->is_follow_up);
     command.action([shift] {
         ProgressPrinter printer(ProgressPrinter::Detail::notes);
-        return service::batch::work_shift(*shift, context_for(printer));
+        return search::batch::work_shift(*shift, context_for(printer));
     });
 }
 

@@ -1,10 +1,10 @@
-#include "cli/answers.hpp"
 #include "cli/commands/commands.hpp"
-#include "cli/options.hpp"
-#include "cli/output.hpp"
-#include "cli/recipe.hpp"
-#include "service/flags/recipe.hpp"
+#include "cli/parsing/options.hpp"
+#include "cli/printing/best_result.hpp"
+#include "cli/printing/output.hpp"
+#include "cli/printing/recipe.hpp"
 #include "support/text.hpp"
+#include "tools/flags/recipe.hpp"
 
 #include <fmt/core.h>
 
@@ -19,10 +19,10 @@ struct BestOptions {
 
 int run_best(const BestOptions& options)
 {
-    service::Standing standing = service::find_standing(results::Snapshot(options.database).reader(), options.selector);
-    standing.changes = service::find_changes(standing.selection);
+    search::Standing standing = search::find_standing(results::Snapshot(options.database).reader(), options.selector);
+    standing.changes = search::find_changes(standing.selection);
     if (options.as_json) {
-        print_json(service::flags::json_with_recipe(standing));
+        print_json(tools::flags::json_with_recipe(standing));
     } else {
         const results::Revision& revision = standing.selection.revision;
         print(fmt::format("{}, {} ({})\nPlatform: {}", revision.name,

@@ -1,15 +1,15 @@
 #include "cli/commands/commands.hpp"
-#include "cli/context.hpp"
-#include "cli/options.hpp"
-#include "cli/output.hpp"
-#include "cli/parameters.hpp"
-#include "cli/progress_printer.hpp"
+#include "cli/parsing/options.hpp"
+#include "cli/printing/output.hpp"
+#include "cli/printing/parameters.hpp"
+#include "cli/printing/progress_printer.hpp"
+#include "cli/process/context.hpp"
 #include "evaluator/meters/availability.hpp"
 #include "problems/file/problem_file.hpp"
 #include "problems/space/size.hpp"
-#include "service/dry_run.hpp"
-#include "service/fixing.hpp"
-#include "service/site.hpp"
+#include "search/executors/execution_target.hpp"
+#include "search/setup/dry_run.hpp"
+#include "search/setup/fixing.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
 
@@ -32,7 +32,7 @@ struct CheckOptions {
 };
 
 struct CheckResult {
-    const service::Subject& subject;
+    const evaluator::Subject& subject;
     problems::Space space; ///< What --fix leaves.
     problems::Configuration configuration;
     problems::SpaceSize size;
@@ -41,19 +41,19 @@ struct CheckResult {
     std::vector<std::string> unused;
 };
 
-CheckResult look_at(const service::Subject& subject, const CheckOptions& options)
+CheckResult look_at(const evaluator::Subject& subject, const CheckOptions& options)
 {
     ProgressPrinter printer(ProgressPrinter::Detail::notes);
     const problems::Problem left =
-        service::left_by(subject.problem, service::read_pins(options.fix_files, subject.problem.space, printer));
-    CheckResult findings{subject, left.space, service::choose_configuration(left, options.settings),
+        search::left_by(subject.problem, search::read_pins(options.fix_files, subject.problem.space, printer));
+    CheckResult findings{subject, left.space, search::choose_configuration(left, options.settings),
                          problems::measure_size(left.space)};
-    findings.plans = service::plan_evaluation(subject, findings.configuration,
-                                              std::filesystem::absolute(options.work_dir) / "EVALUATION");
+    findings.plans = search::plan_evaluation(subject, findings.configuration,
+                                             std::filesystem::absolute(options.work_dir) / "EVALUATION");
     for (const problems::Input& input : subject.provenance.inputs) {
         findings.inputs.push_back(input.name);
     }
-    findings.unused = service::unused_parameters(subject);
+    findings.unused = search::unused_parameters(subject);
     return findings;
 }
 
@@ -122,7 +122,7 @@ Json check_json(const CheckResult& findings)
                          {"stages", std::move(stages)}});
 }
 
-void print_attempt(const service::Attempt& attempt)
+void print_attempt(const search::Attempt& attempt)
 {
     const problems::Outcome& outcome = attempt.outcome;
     if (!outcome.repairs.empty()) {
@@ -139,7 +139,7 @@ void print_attempt(const service::Attempt& attempt)
     }
 }
 
-Json attempt_json(const service::Attempt& attempt)
+Json attempt_json(const search::Attempt& attempt)
 {
     const problems::Outcome& outcome = attempt.outcome;
     return Json::object({{"status", name_of(outcome.status)},
@@ -153,9 +153,9 @@ Json attempt_json(const service::Attempt& attempt)
 
 int run_check(const CheckOptions& options)
 {
-    service::Subject subject = service::examine(problems::load_definition(options.problem));
+    evaluator::Subject subject = evaluator::examine(problems::load_definition(options.problem));
     if (options.tries) {
-        service::choose_site(subject, {options.nodes, options.work_dir}, silent_context());
+        search::choose_site(subject, {options.nodes, options.work_dir}, silent_context());
     } else {
         evaluator::require_meters(subject.problem, subject.procedure);
     }
@@ -168,9 +168,9 @@ int run_check(const CheckOptions& options)
         remark(fmt::format("Warning: no stage uses {}. Mention each as {{name}}, or remove it.",
                            support::join(findings.unused, ", ")));
     }
-    std::optional<service::Attempt> attempt;
+    std::optional<search::Attempt> attempt;
     if (options.tries) {
-        attempt = service::attempt(subject, findings.configuration, options.work_dir, silent_context());
+        attempt = search::attempt(subject, findings.configuration, options.work_dir, silent_context());
     }
     if (options.as_json) {
         Json json = check_json(findings);
@@ -184,7 +184,7 @@ int run_check(const CheckOptions& options)
 
 } // namespace
 
-int show_problem(const service::SearchRequest& request, bool as_json)
+int show_problem(const search::SearchRequest& request, bool as_json)
 {
     return run_check(
         {.problem = request.problem, .work_dir = request.work_dir, .fix_files = request.fix_files, .as_json = as_json});

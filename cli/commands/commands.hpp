@@ -1,8 +1,8 @@
 #pragma once
 
-#include "cli/parser.hpp"
+#include "cli/parsing/parser.hpp"
 
-namespace lamarck::service {
+namespace lamarck::search {
 struct SearchRequest;
 }
 
@@ -40,6 +40,6 @@ void add_ask_tell(const Command& root);
 void add_knowledge(const Command& root);
 
 /// Does what `lamarck check` does with the problem, the work folder and the pins of a search.
-int show_problem(const service::SearchRequest& request, bool as_json);
+int show_problem(const search::SearchRequest& request, bool as_json);
 
 } // namespace lamarck::cli

@@ -1,20 +1,20 @@
-#include "service/compare.hpp"
+#include "search/compare/compare.hpp"
 #include "cli/commands/commands.hpp"
-#include "cli/context.hpp"
-#include "cli/options.hpp"
-#include "cli/output.hpp"
-#include "cli/verdicts.hpp"
-#include "service/standing.hpp"
+#include "cli/parsing/options.hpp"
+#include "cli/printing/output.hpp"
+#include "cli/printing/race_result.hpp"
+#include "cli/process/context.hpp"
+#include "search/status/best_result.hpp"
 
 #include <algorithm>
 
 namespace lamarck::cli {
-using service::Comparison;
+using search::Comparison;
 using support::Json;
 namespace {
 
 struct CompareOptions {
-    service::CompareRequest request;
+    search::CompareRequest request;
     bool as_json = false;
 };
 
@@ -50,7 +50,7 @@ void print_comparison(const Comparison& comparison)
 
 Json comparison_json(const Comparison& comparison)
 {
-    Json json = service::verdict_json(comparison.verdict, comparison.problem.goal);
+    Json json = search::verdict_json(comparison.verdict, comparison.problem.goal);
     Json::Array& listed = *json.find("entrants")->as<Json::Array>();
     for (std::size_t index = 0; index < listed.size(); ++index) {
         const Comparison::Entrant& entrant = comparison.entrants[index];
@@ -65,7 +65,7 @@ Json comparison_json(const Comparison& comparison)
 
 int run_compare(const CompareOptions& options)
 {
-    const Comparison comparison = service::compare(options.request, silent_context());
+    const Comparison comparison = search::compare(options.request, silent_context());
     if (options.as_json) {
         print_json(comparison_json(comparison));
     } else {
@@ -82,7 +82,7 @@ void add_compare(const Command& root)
     const Command command = root.subcommand("compare", "Measure configurations against each other on interleaved runs",
                                             "lamarck compare problem.json baseline best opt=3,tile=64");
     const auto options = std::make_shared<CompareOptions>();
-    service::CompareRequest& request = options->request;
+    search::CompareRequest& request = options->request;
     command.argument("PROBLEM", "The problem file", path_into(request.problem));
     command.arguments("CONFIG",
                       "baseline, best, trial:N, changes to the baseline as NAME=VALUE,..., a JSON object, or a file "

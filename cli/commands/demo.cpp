@@ -1,12 +1,12 @@
-#include "cli/campaign/conduct.hpp"
+#include "cli/campaign/run.hpp"
 #include "cli/commands/commands.hpp"
-#include "cli/options.hpp"
-#include "cli/output.hpp"
+#include "cli/installation/bundled.hpp"
+#include "cli/parsing/options.hpp"
+#include "cli/printing/output.hpp"
 #include "evaluator/machine.hpp"
-#include "results/export.hpp"
-#include "service/installation/bundled.hpp"
-#include "service/outputs/file_kinds.hpp"
-#include "service/report/report.hpp"
+#include "report/report.hpp"
+#include "results/exchange/export.hpp"
+#include "results/output_guard/file_kinds.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/free_name.hpp"
@@ -43,7 +43,7 @@ fs::path prepare_demo(const fs::path& folder)
     }
     fs::path problem = folder / "poisson/2d-const.json";
     if (!fs::exists(problem, ignored)) {
-        service::write_new_files(service::example_files("poisson", problem.parent_path()), false);
+        results::write_new_files(example_files("poisson", problem.parent_path()), false);
     }
     return problem;
 }
@@ -79,12 +79,12 @@ void write_demo_results(const fs::path& database, const fs::path& folder)
     const std::vector<std::string> earlier = tuned_texts(snapshot.reader());
     const fs::path tuned = support::free_name(folder / "tuned.knowledge", [&](const fs::path& file) {
         return std::any_of(earlier.begin(), earlier.end(), [&](const std::string& text) {
-            return service::is_there_already({file, text});
+            return results::is_there_already({file, text});
         });
     });
-    const fs::path report = support::free_name(folder / "report.html", service::is_own_page);
+    const fs::path report = support::free_name(folder / "report.html", results::is_own_page);
     support::write_atomically(tuned, results::export_trial(selection, best, {problems::FixedFormat::knowledge}));
-    support::write_atomically(report, service::report::write_report(snapshot.reader(), {}).html);
+    support::write_atomically(report, report::write_report(snapshot.reader(), {}).html);
     remark(fmt::format("\n{} now has {} and {}; the baseline was poisson/poisson.knowledge.\n"
                        "To see which settings mattered:\n  lamarck analyze --db {}",
                        folder.string(), report.filename().string(), tuned.filename().string(),
@@ -94,12 +94,12 @@ void write_demo_results(const fs::path& database, const fs::path& folder)
 int run_demo(const DemoOptions& options)
 {
     const fs::path database = options.folder / "results.db";
-    const service::CampaignRequest request{{prepare_demo(options.folder)},
-                                           {{}, database, options.folder / "work", options.plan}};
+    const search::CampaignRequest request{{prepare_demo(options.folder)},
+                                          {{}, database, options.folder / "work", options.plan}};
     remark("Tuning a 2D multigrid solver. Each evaluation generates, compiles, runs and checks one.");
     fs::path present = database;
-    const int status = conduct_campaign(database, {.as_json = options.as_json}, [&](service::Audience audience) {
-        service::CampaignConclusion conclusion = service::run_campaign(request, audience);
+    const int status = conduct_campaign(database, {.as_json = options.as_json}, [&](search::Audience audience) {
+        search::CampaignConclusion conclusion = search::run_campaign(request, audience);
         present = conclusion.database;
         return conclusion;
     });

@@ -1,13 +1,13 @@
-#include "cli/answers.hpp"
 #include "cli/commands/commands.hpp"
-#include "cli/context.hpp"
 #include "cli/diagnosis/findings.hpp"
-#include "cli/options.hpp"
-#include "cli/output.hpp"
-#include "cli/progress_printer.hpp"
-#include "cli/recipe.hpp"
-#include "cli/signals.hpp"
-#include "service/batch/chain.hpp"
+#include "cli/parsing/options.hpp"
+#include "cli/printing/best_result.hpp"
+#include "cli/printing/output.hpp"
+#include "cli/printing/progress_printer.hpp"
+#include "cli/printing/recipe.hpp"
+#include "cli/process/context.hpp"
+#include "cli/process/signals.hpp"
+#include "search/batch/chain.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>
@@ -15,14 +15,14 @@
 namespace lamarck::cli {
 namespace {
 
-using service::diagnose::Diagnosis;
-using service::diagnose::Proof;
+using tools::diagnose::Diagnosis;
+using tools::diagnose::Proof;
 
 /// Remedies are few, and most are switches.
 constexpr std::size_t k_remedy_budget = 30;
 
 struct DiagnoseOptions {
-    service::diagnose::Request request;
+    tools::diagnose::Request request;
     bool skips_search = false;
     bool shows_last = false;
     bool applies = false;
@@ -38,7 +38,7 @@ public:
     int run()
     {
         const auto last = recall();
-        const service::diagnose::Examination found = last ? service::diagnose::Examination{*last} : examine();
+        const tools::diagnose::Examination found = last ? tools::diagnose::Examination{*last} : examine();
         for (const char* key : {"search", "speedup", "chosen", "settings", "best_patch", "best_settings", "applied"}) {
             m_json.set(key, {});
         }
@@ -79,14 +79,14 @@ private:
 
     std::optional<Proof> proof_of(const Diagnosis& diagnosis) const
     {
-        return service::diagnose::find_proof(results::Snapshot(m_search.database).reader(), diagnosis);
+        return tools::diagnose::find_proof(results::Snapshot(m_search.database).reader(), diagnosis);
     }
 
     /// The last diagnosis, if it is to be used in place of a new one.
     std::optional<Diagnosis> recall()
     {
         const auto stored =
-            m_options.applies || m_options.shows_last ? service::diagnose::find_last(m_options.request) : std::nullopt;
+            m_options.applies || m_options.shows_last ? tools::diagnose::find_last(m_options.request) : std::nullopt;
         if (!stored && m_options.shows_last) {
             throw support::InputError(fmt::format("{}: holds no diagnosis of {}{}; leave out --last to make one",
                                                   m_search.database.string(), m_search.problem.string(),
@@ -104,7 +104,7 @@ private:
             throw support::InputError(
                 fmt::format("the search of the last diagnosis has not ended, so nothing was applied; continue it with "
                             "`{}`, or diagnose again without --apply",
-                            service::batch::resume_command(m_search.database)));
+                            search::batch::resume_command(m_search.database)));
         }
         m_json = *stored;
         say(fmt::format("From the last diagnosis, in {}", diagnosis.folder));
@@ -114,10 +114,10 @@ private:
         return diagnosis;
     }
 
-    service::diagnose::Examination examine()
+    tools::diagnose::Examination examine()
     {
         ProgressPrinter printer(ProgressPrinter::Detail::notes);
-        auto found = service::diagnose::examine_program(m_options.request, context_for(printer));
+        auto found = tools::diagnose::examine_program(m_options.request, context_for(printer));
         m_json = found.diagnosis.json();
         if (!m_options.as_json) {
             print_diagnosis(found.diagnosis);
@@ -126,12 +126,12 @@ private:
         return found;
     }
 
-    int search(const service::SearchRequest& request)
+    int search(const search::SearchRequest& request)
     {
         remark("\nTrying the remedies, as switches of " + request.problem.string());
-        const service::Conclusion conclusion = [&] {
+        const search::Conclusion conclusion = [&] {
             ProgressPrinter printer(ProgressPrinter::Detail::all);
-            return service::tune(with_default_budget(request, k_remedy_budget), context_for(printer));
+            return search::tune(with_default_budget(request, k_remedy_budget), context_for(printer));
         }();
         m_search.database = database_after_search(request.database, conclusion.database);
         const results::Snapshot snapshot(m_search.database);
@@ -154,7 +154,7 @@ private:
         const auto found = proof_of(diagnosis);
         const Proof proof = found.value_or(Proof{});
         if (found && !m_options.as_json) {
-            print("\nRemedies: " + service::diagnose::describe(proof));
+            print("\nRemedies: " + tools::diagnose::describe(proof));
             print_fates(diagnosis, proof);
         }
         if (found) {
@@ -210,14 +210,14 @@ private:
     }
 
     const DiagnoseOptions& m_options;
-    service::SearchRequest m_search; ///< Its database follows a rename.
+    search::SearchRequest m_search; ///< Its database follows a rename.
     support::Json m_json;
 };
 
 int run_diagnose(const DiagnoseOptions& options)
 {
     if (options.prints_rules) {
-        print_raw(service::diagnose::shipped_rules());
+        print_raw(tools::diagnose::shipped_rules());
         return 0;
     }
     if (options.request.search.problem.empty()) {
@@ -238,7 +238,7 @@ void add_diagnose(const Command& root)
         root.subcommand("diagnose", "Find what holds a program back, and let a search prove the remedies",
                         "lamarck diagnose problem.json\n  lamarck diagnose problem.json --apply");
     const auto options = std::make_shared<DiagnoseOptions>();
-    service::diagnose::Request& request = options->request;
+    tools::diagnose::Request& request = options->request;
     command.optional_argument("PROBLEM", "The problem file", path_into(request.search.problem));
     command.options("--config", "NAME=VALUE", "Change the baseline; also takes a JSON object, or a file with one",
                     texts_into(request.settings));

@@ -1,12 +1,12 @@
-#include "results/export.hpp"
-#include "cli/answers.hpp"
+#include "results/exchange/export.hpp"
 #include "cli/commands/commands.hpp"
-#include "cli/options.hpp"
-#include "cli/output.hpp"
-#include "problems/tables/outline.hpp"
+#include "cli/parsing/options.hpp"
+#include "cli/printing/best_result.hpp"
+#include "cli/printing/output.hpp"
+#include "knowledge/aspects/fixed_output.hpp"
 #include "problems/units.hpp"
 #include "results/edited_problem.hpp"
-#include "service/aspects/fixed_output.hpp"
+#include "results/tables/outline.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/formats/gzip.hpp"
@@ -30,7 +30,7 @@ struct ExportOptions {
     std::filesystem::path database;
     results::Selector selector;
     std::optional<Format> format;
-    service::ValueTarget output;
+    knowledge::ValueTarget output;
     std::optional<std::int64_t> trial;
     bool as_json = false;
 };
@@ -93,7 +93,7 @@ void remark_on_lost_labels(const problems::Problem& problem)
 {
     const problems::Units units = problems::declared_units(support::JsonField(problem.definition.document));
     const bool has_unit = std::any_of(units.begin(), units.end(), [](const auto& one) { return !one.second.empty(); });
-    if (problems::is_inferred(problem.definition) &&
+    if (results::is_inferred(problem.definition) &&
         (has_unit || problem.goal.objective.direction == problems::Direction::maximize)) {
         remark("Note: a CSV names neither units nor the objective. Import it with a --problem, or use --format t4.");
     }
@@ -102,14 +102,14 @@ void remark_on_lost_labels(const problems::Problem& problem)
 int run_export(ExportOptions options)
 {
     const Format format = settle_format(options);
-    service::require_fixed_output(options.output, {.databases = {options.database}});
+    knowledge::require_fixed_output(options.output, {.databases = {options.database}});
     const results::Snapshot snapshot(options.database);
     const results::Reader& reader = snapshot.reader();
     if (options.trial) {
         options.selector.revision = number_of(reader.revision_of(results::TrialKey{*options.trial}));
     }
     const results::Selection selection = results::select(reader, options.selector);
-    const auto changes = service::find_changes(selection);
+    const auto changes = search::find_changes(selection);
     const std::filesystem::path& file = options.output.file;
     std::string text;
     const auto sink = file.empty() ? results::Sink(print_raw) : [&](std::string_view part) { text += part; };

@@ -1,19 +1,19 @@
 #include "cli/commands/commands.hpp"
-#include "cli/context.hpp"
-#include "cli/options.hpp"
-#include "cli/output.hpp"
-#include "cli/progress_printer.hpp"
-#include "cli/recipe.hpp"
+#include "cli/parsing/options.hpp"
+#include "cli/printing/output.hpp"
+#include "cli/printing/progress_printer.hpp"
+#include "cli/printing/recipe.hpp"
+#include "cli/process/context.hpp"
 #include "evaluator/machine.hpp"
-#include "service/flags/request.hpp"
 #include "support/error.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
+#include "tools/flags/request.hpp"
 
 #include <cmath>
 
 namespace lamarck::cli {
-using service::flags::Request;
+using tools::flags::Request;
 namespace {
 
 /// Few flags matter to any one program, and the search finds them early.
@@ -64,7 +64,7 @@ void add_program(const Command& command, Request& request)
 
 void add_measuring(const Command& command, Request& request)
 {
-    service::flags::Comparison& comparison = request.comparison;
+    tools::flags::Comparison& comparison = request.comparison;
     command.option("--time-regex", "REGEX", "Take the time from the program's output (default: its wall time)",
                    [&request](const std::string& text) { request.time_regex = support::Pattern(text).expression(); });
     const std::vector<std::string> picks{"last", "first", "min", "max", "sum", "mean"};
@@ -87,7 +87,7 @@ void add_measuring(const Command& command, Request& request)
 
 void add_storing(const Command& command, Request& request)
 {
-    service::SearchRequest& search = request.search;
+    search::SearchRequest& search = request.search;
     command.option("--db", "FILE", "The database of results (default: below ~/.local/state/lamarck)",
                    path_into(search.database));
     command.option("--work-dir", "DIR", "Where evaluations get their folders (default: the same)",
@@ -104,21 +104,21 @@ void add_storing(const Command& command, Request& request)
     add_cache_size(command, search.plan.cache_bytes);
 }
 
-service::SearchRequest prepare(const Request& request)
+search::SearchRequest prepare(const Request& request)
 {
     ProgressPrinter printer(ProgressPrinter::Detail::notes);
-    return with_default_budget(service::flags::prepare(request, context_for(printer)), k_flags_budget);
+    return with_default_budget(tools::flags::prepare(request, context_for(printer)), k_flags_budget);
 }
 
-service::Conclusion search(const service::SearchRequest& request)
+search::Conclusion search(const search::SearchRequest& request)
 {
     ProgressPrinter printer(ProgressPrinter::Detail::all);
-    return service::tune(request, context_for(printer));
+    return search::tune(request, context_for(printer));
 }
 
 int run_flags(const FlagsOptions& options)
 {
-    const service::SearchRequest request = prepare(options.request);
+    const search::SearchRequest request = prepare(options.request);
     if (options.request.is_dry_run) {
         return show_problem(request, options.as_json);
     }

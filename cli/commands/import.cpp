@@ -1,9 +1,9 @@
 #include "cli/commands/commands.hpp"
-#include "cli/options.hpp"
-#include "cli/output.hpp"
-#include "cli/parameters.hpp"
-#include "service/aspects/sources.hpp"
-#include "service/exchange/intake.hpp"
+#include "cli/parsing/options.hpp"
+#include "cli/printing/output.hpp"
+#include "cli/printing/parameters.hpp"
+#include "knowledge/aspects/sources.hpp"
+#include "results/exchange/import_file.hpp"
 #include "support/formats/json_field.hpp"
 #include "support/text.hpp"
 
@@ -16,7 +16,7 @@ using support::count_of;
 namespace {
 
 struct ImportOptions {
-    service::IntakeRequest request;
+    results::IntakeRequest request;
     bool as_json = false;
 };
 
@@ -89,7 +89,7 @@ void remark_on_import(const results::ImportReport& report)
 
 int run_import(const ImportOptions& options)
 {
-    const service::Intake intake = service::take_in(options.request);
+    const results::Intake intake = results::take_in(options.request);
     const std::string written = support::shell_quote(intake.problem_file.native());
     if (options.as_json) {
         print_json(intake.json());
@@ -128,7 +128,7 @@ Setter names_into(std::vector<std::string>& names)
     };
 }
 
-void add_import_hints(const Command& command, problems::ImportHints& hints)
+void add_import_hints(const Command& command, results::ImportHints& hints)
 {
     using problems::Direction;
     const auto aim = [&hints](Direction direction) {
@@ -136,7 +136,7 @@ void add_import_hints(const Command& command, problems::ImportHints& hints)
     };
     const auto pairs_into = [](auto& target) {
         return [&target](const std::string& text) {
-            for (const auto& [name, value] : service::parse_aspects(text)) {
+            for (const auto& [name, value] : knowledge::parse_aspects(text)) {
                 target[name] = value;
             }
         };
@@ -156,14 +156,14 @@ void add_import_hints(const Command& command, problems::ImportHints& hints)
 }
 
 /// Options are read in the order of their definition, but the objective that was typed first decides what is best.
-void order_as_typed(std::vector<problems::Aim>& aims, const std::vector<Command::Given>& given)
+void order_as_typed(std::vector<results::Aim>& aims, const std::vector<Command::Given>& given)
 {
     const auto first = std::find_if(given.begin(), given.end(), [](const Command::Given& one) {
         return one.name == "--minimize" || one.name == "--maximize";
     });
     if (first != given.end() && first->name == "--maximize") {
         std::stable_partition(aims.begin(), aims.end(),
-                              [](const problems::Aim& aim) { return aim.direction == problems::Direction::maximize; });
+                              [](const results::Aim& aim) { return aim.direction == problems::Direction::maximize; });
     }
 }
 
@@ -176,7 +176,7 @@ void add_import(const Command& root)
         "lamarck import measured.csv --db results.db\n"
         "  lamarck import convolution.T4.json.gz --problem convolution.T1.json");
     const auto options = std::make_shared<ImportOptions>();
-    service::IntakeRequest& request = options->request;
+    results::IntakeRequest& request = options->request;
     command.argument("FILE", "Its content tells the format, and it may be gzipped", path_into(request.file));
     add_database(command, request.database);
     command.option("--problem", "PROBLEM", "A problem file, a T1 file or a stored problem's name (default: inferred)",

@@ -1,8 +1,8 @@
 #include "cli/commands/commands.hpp"
-#include "cli/options.hpp"
-#include "cli/output.hpp"
-#include "service/installation/bundled.hpp"
-#include "service/installation/starter.hpp"
+#include "cli/installation/bundled.hpp"
+#include "cli/installation/starter.hpp"
+#include "cli/parsing/options.hpp"
+#include "cli/printing/output.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -26,9 +26,9 @@ int copy_example(const InitOptions& options)
         throw support::InputError("--preset and --example exclude each other; give one of them");
     }
     const std::filesystem::path folder = options.output.empty() ? options.example : options.output.native();
-    const std::vector<service::NewFile> files = service::example_files(options.example, folder);
-    service::guard_new_files(files);
-    service::write_new_files(files, options.overwrites);
+    const std::vector<results::NewFile> files = example_files(options.example, folder);
+    results::guard_new_files(files);
+    results::write_new_files(files, options.overwrites);
     if (options.as_json) {
         print_json(Json::object({{"folder", folder.native()}}));
     } else {
@@ -40,14 +40,13 @@ int copy_example(const InitOptions& options)
 int write_problem(const InitOptions& options)
 {
     const std::filesystem::path problem = options.output.empty() ? "problem.json" : options.output;
-    const std::vector<service::NewFile> files = options.preset.empty()
-                                                    ? service::starter_files(problem)
-                                                    : std::vector{service::preset_file(options.preset, problem)};
-    service::guard_new_files(files);
-    service::write_new_files(files, options.overwrites);
+    const std::vector<results::NewFile> files =
+        options.preset.empty() ? starter_files(problem) : std::vector{preset_file(options.preset, problem)};
+    results::guard_new_files(files);
+    results::write_new_files(files, options.overwrites);
     std::vector<std::string> names;
     names.reserve(files.size());
-    for (const service::NewFile& file : files) {
+    for (const results::NewFile& file : files) {
         names.push_back(file.path);
     }
     if (options.as_json) {
@@ -81,9 +80,8 @@ void add_init(const Command& root)
     command.optional_argument("FILE", "Its name (default: problem.json), or an example's new folder",
                               path_into(options->output));
     command.option("--output", "FILE", "The same as the argument", path_into(options->output));
-    add_bundled(command, "--preset", "Start from the file for a kind of program: ", service::preset_names(),
-                options->preset);
-    add_bundled(command, "--example", "Copy the folder of an example: ", service::example_names(), options->example);
+    add_bundled(command, "--preset", "Start from the file for a kind of program: ", preset_names(), options->preset);
+    add_bundled(command, "--example", "Copy the folder of an example: ", example_names(), options->example);
     command.flag("--force", "Replace files that exist", options->overwrites);
     add_json(command, options->as_json);
     command.action([options] { return options->example.empty() ? write_problem(*options) : copy_example(*options); });

@@ -1,10 +1,10 @@
 #include "cli/commands/commands.hpp"
-#include "cli/options.hpp"
-#include "cli/output.hpp"
+#include "cli/parsing/options.hpp"
+#include "cli/printing/output.hpp"
 #include "evaluator/machine.hpp"
 #include "problems/exastencils/knowledge_file.hpp"
-#include "problems/exastencils/starter.hpp"
-#include "service/starter.hpp"
+#include "problems/exastencils/starter/starter.hpp"
+#include "results/output_guard/new_files.hpp"
 #include "support/error.hpp"
 #include "support/formats/json_field.hpp"
 #include "support/text.hpp"
@@ -56,9 +56,9 @@ int run_init_exastencils(const InitExastencilsOptions& options)
 {
     const std::string& output = options.request.output.native();
     const problems::Starter starter = problems::exastencils_starter(options.request);
-    const std::vector<service::NewFile> files{{output, starter.text}};
-    service::guard_new_files(files, files_read_by(options.request));
-    service::write_new_files(files, options.overwrites);
+    const std::vector<results::NewFile> files{{output, starter.text}};
+    results::guard_new_files(files, files_read_by(options.request));
+    results::write_new_files(files, options.overwrites);
     if (options.as_json) {
         print_json(Json::object(
             {{"problem", output}, {"files", Json::Array{output}}, {"notes", Json::array_of(starter.notes)}}));

@@ -1,8 +1,8 @@
-#include "cli/answers.hpp"
 #include "cli/commands/commands.hpp"
-#include "cli/options.hpp"
-#include "cli/output.hpp"
-#include "service/aspects/transfer.hpp"
+#include "cli/parsing/options.hpp"
+#include "cli/printing/best_result.hpp"
+#include "cli/printing/output.hpp"
+#include "knowledge/aspects/requests.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -18,7 +18,7 @@ namespace {
 using KnowledgeRows = std::vector<std::vector<std::string>>;
 
 struct KnowledgeOptions {
-    service::GenerationRequest request;
+    knowledge::GenerationRequest request;
     results::Selector selector;
     bool as_json = false;
 };
@@ -51,7 +51,7 @@ void print_aspect_knowledge(const knowledge::AspectKnowledge& known)
     }
 }
 
-void print_fixed_output(const service::FixedOutput& fixed)
+void print_fixed_output(const knowledge::FixedOutput& fixed)
 {
     const std::string count = count_of(std::distance(fixed.values.begin(), fixed.values.end()), "value");
     if (fixed.left && !fixed.values.empty()) {
@@ -65,7 +65,7 @@ void print_fixed_output(const service::FixedOutput& fixed)
     }
 }
 
-void remark_on_knowledge(const std::vector<std::string>& gaps, const service::FixedOutput& fixed = {})
+void remark_on_knowledge(const std::vector<std::string>& gaps, const knowledge::FixedOutput& fixed = {})
 {
     std::for_each(gaps.begin(), gaps.end(), remark);
     if (!fixed.lost.empty()) {
@@ -77,7 +77,7 @@ void remark_on_knowledge(const std::vector<std::string>& gaps, const service::Fi
 
 int run_knowledge_compare(const KnowledgeOptions& options)
 {
-    const service::AspectComparison comparison = service::compare_aspects(options.request.sources);
+    const knowledge::AspectComparison comparison = knowledge::compare_aspects(options.request.sources);
     if (options.as_json) {
         print_json(comparison.json());
     } else {
@@ -105,7 +105,7 @@ std::string source_in_words(const knowledge::GeneratedKnowledge::Entry& entry)
     return support::join(parts, " with ");
 }
 
-void print_generation(const service::Generation& generation)
+void print_generation(const knowledge::Generation& generation)
 {
     const knowledge::GeneratedKnowledge& generated = generation.generated;
     print(fmt::format("For {}, from {}:", generation.name, support::join(generated.siblings, ", ")));
@@ -129,7 +129,7 @@ void print_generation(const service::Generation& generation)
 
 int run_knowledge_generate(const KnowledgeOptions& options)
 {
-    const service::Generation generation = service::generate_for(options.request);
+    const knowledge::Generation generation = knowledge::generate_for(options.request);
     if (options.as_json) {
         print_json(generation.json());
     } else {
@@ -141,9 +141,9 @@ int run_knowledge_generate(const KnowledgeOptions& options)
 
 int run_knowledge_export(const KnowledgeOptions& options)
 {
-    const service::GenerationRequest& request = options.request;
-    const service::ClassExport exported =
-        service::export_classes(request.sources.database, options.selector, request.classes, request.output);
+    const knowledge::GenerationRequest& request = options.request;
+    const knowledge::ClassExport exported =
+        knowledge::export_classes(request.sources.database, options.selector, request.classes, request.output);
     if (options.as_json) {
         print_json(exported.json());
     } else {
@@ -161,11 +161,11 @@ int run_knowledge_export(const KnowledgeOptions& options)
         print_fixed_output(exported.fixed);
     }
     remark_on_knowledge({}, exported.fixed);
-    remark_on_selection(exported.selection, service::find_changes(exported.selection));
+    remark_on_selection(exported.selection, search::find_changes(exported.selection));
     return 0;
 }
 
-void add_knowledge_sources(const Command& command, service::KnowledgeSources& sources)
+void add_knowledge_sources(const Command& command, knowledge::KnowledgeSources& sources)
 {
     command.optional_arguments("RELEVANCE", ".relevance files with their aspects, as FILE:dimension=2D,platform=xeon",
                                [&sources](const std::string& text) { sources.files.push_back(text); });
@@ -179,7 +179,7 @@ void add_knowledge_sources(const Command& command, service::KnowledgeSources& so
     command.option("--family", "NAME", "Which family, where the database holds several", text_into(sources.family));
 }
 
-void add_fixed_output(const Command& command, service::GenerationRequest& request, const std::string& classes)
+void add_fixed_output(const Command& command, knowledge::GenerationRequest& request, const std::string& classes)
 {
     command.option("--classes", "K", classes, [&request](const std::string& text) {
         request.classes = static_cast<int>(parse_whole(text, 1, analysis::k_most_classes));
@@ -196,7 +196,7 @@ void add_knowledge_action(const Command& command, const std::shared_ptr<Knowledg
 {
     add_json(command, options->as_json);
     command.action([options, run] {
-        service::KnowledgeSources& sources = options->request.sources;
+        knowledge::KnowledgeSources& sources = options->request.sources;
         if (sources.database.empty() && sources.files.empty()) {
             sources.database = "lamarck.db";
         }
@@ -221,7 +221,7 @@ void add_knowledge_generate(const Command& parent)
         parent.subcommand("generate", "Rank assignments for a problem that was never tuned, from its aspects",
                           "lamarck knowledge generate 3d-var.json --db results.db --output fixed.json");
     const auto options = std::make_shared<KnowledgeOptions>();
-    service::GenerationRequest& request = options->request;
+    knowledge::GenerationRequest& request = options->request;
     command.optional_argument("PROBLEM", "The problem file; with --aspects it may be left out",
                               [&request](const std::string& text) {
                                   if (text.ends_with(".relevance") || support::contains(text, ".relevance:")) {
@@ -233,7 +233,7 @@ void add_knowledge_generate(const Command& parent)
     add_knowledge_sources(command, request.sources);
     command.options("--aspects", "NAME=VALUE,...", "In place of the problem's; any part of a platform's name will do",
                     [&request](const std::string& text) {
-                        for (const auto& [name, value] : service::parse_aspects(text)) {
+                        for (const auto& [name, value] : knowledge::parse_aspects(text)) {
                             request.aspects[name] = value;
                         }
                     });

@@ -1,7 +1,7 @@
 #include "results/merge/merge.hpp"
 #include "cli/commands/commands.hpp"
-#include "cli/options.hpp"
-#include "cli/output.hpp"
+#include "cli/parsing/options.hpp"
+#include "cli/printing/output.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>

@@ -1,26 +1,25 @@
 #include "cli/commands/commands.hpp"
-#include "cli/options.hpp"
-#include "cli/output.hpp"
+#include "cli/parsing/options.hpp"
 #include "cli/prediction/printing.hpp"
-#include "knowledge/transfer/model_file.hpp"
-#include "service/outputs/guard.hpp"
+#include "cli/printing/output.hpp"
+#include "results/output_guard/guard.hpp"
 #include "support/files.hpp"
+#include "tools/predict/model_file.hpp"
 
 #include <algorithm>
 
 namespace lamarck::cli {
-namespace transfer = knowledge::transfer;
 namespace {
 
 struct PredictOptions {
-    transfer::PredictionRequest request;
+    tools::predict::PredictionRequest request;
     std::filesystem::path database;
     std::filesystem::path save_to;
     bool as_json = false;
 };
 
 /// `PATH` or `PLATFORM=PATH`.
-transfer::Source parse_source(const std::string& text)
+tools::predict::Source parse_source(const std::string& text)
 {
     const std::size_t equals = text.find('=');
     std::error_code ignored;
@@ -32,7 +31,7 @@ transfer::Source parse_source(const std::string& text)
 
 int run_predict(PredictOptions options, const std::vector<Command::Given>& given)
 {
-    transfer::PredictionRequest& request = options.request;
+    tools::predict::PredictionRequest& request = options.request;
     const auto names_database = [](const Command::Given& one) { return one.name == "--db"; };
     if (request.sources.empty() || std::any_of(given.begin(), given.end(), names_database)) {
         request.sources.push_back({options.database, ""});
@@ -41,17 +40,17 @@ int run_predict(PredictOptions options, const std::vector<Command::Given>& given
         throw support::InputError("--load takes the model as it is; leave out --evaluate, --model and --response");
     }
     if (!options.save_to.empty()) {
-        service::CommandInputs inputs{.databases = {options.database}};
-        for (const transfer::Source& source : request.sources) {
+        results::CommandInputs inputs{.databases = {options.database}};
+        for (const tools::predict::Source& source : request.sources) {
             inputs.add(source.path);
         }
         inputs.add(request.saved_model.value_or(""));
-        service::guard_output_in_folder({"--save", options.save_to}, inputs);
+        results::guard_output_in_folder({"--save", options.save_to}, inputs);
     }
-    const transfer::Prediction prediction = transfer::predict(request, remark_on_files);
+    const tools::predict::Prediction prediction = tools::predict::predict(request, remark_on_files);
     std::for_each(prediction.remarks.begin(), prediction.remarks.end(), remark);
     if (!options.save_to.empty()) {
-        support::write_atomically(options.save_to, transfer::model_text(prediction.model));
+        support::write_atomically(options.save_to, tools::predict::model_text(prediction.model));
         remark("Wrote " + options.save_to.string() + ".");
     }
     if (options.as_json) {
@@ -62,7 +61,7 @@ int run_predict(PredictOptions options, const std::vector<Command::Given>& given
     return 0;
 }
 
-void add_column_options(const Command& command, transfer::Columns& columns)
+void add_column_options(const Command& command, tools::predict::Columns& columns)
 {
     command.option("--kernel-column", "NAME",
                    "The column of what is held out as a whole; for a database, problem or configuration",
@@ -89,7 +88,7 @@ void add_predict(const Command& root)
         root.subcommand("predict", "Predict a kernel's time and power on another platform, and say where to run it",
                         "lamarck predict kernels.csv --from cpu --to gpu --evaluate --save gpu.model");
     const auto options = std::make_shared<PredictOptions>();
-    transfer::PredictionRequest& request = options->request;
+    tools::predict::PredictionRequest& request = options->request;
     command.optional_arguments(
         "FILE",
         "Tables, output of perf stat or nvprof, databases, or folders of them; PLATFORM=FILE says "
@@ -100,15 +99,16 @@ void add_predict(const Command& root)
                     [&request](const std::string& text) { request.to.push_back(text); });
     command.flag("--evaluate", "Leave each kernel out in turn, and give the errors beside those of simple baselines",
                  request.evaluates);
-    command.option(
-        "--model", "KIND", "ratio, linear, quadratic, network, forest or blend (default: by cross-validation)",
-        [&request](const std::string& text) {
-            request.preference.learner = static_cast<transfer::Learner>(parse_choice(text, transfer::learner_names()));
-        });
+    command.option("--model", "KIND",
+                   "ratio, linear, quadratic, network, forest or blend (default: by cross-validation)",
+                   [&request](const std::string& text) {
+                       request.preference.learner =
+                           static_cast<tools::predict::Learner>(parse_choice(text, tools::predict::learner_names()));
+                   });
     command.option("--response", "KIND", "What it learns: value, log-value or log-ratio (default: by cross-validation)",
                    [&request](const std::string& text) {
                        request.preference.response =
-                           static_cast<transfer::Response>(parse_choice(text, transfer::response_names()));
+                           static_cast<tools::predict::Response>(parse_choice(text, tools::predict::response_names()));
                    });
     command.option("--save", "FILE", "Write the model", path_into(options->save_to));
     command.option("--load", "FILE", "Use a saved model in place of learning one",

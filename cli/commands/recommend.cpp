@@ -1,19 +1,19 @@
-#include "cli/answers.hpp"
 #include "cli/commands/commands.hpp"
-#include "cli/context.hpp"
-#include "cli/options.hpp"
-#include "cli/output.hpp"
-#include "cli/progress_printer.hpp"
-#include "cli/recipe.hpp"
+#include "cli/parsing/options.hpp"
+#include "cli/printing/best_result.hpp"
+#include "cli/printing/output.hpp"
+#include "cli/printing/progress_printer.hpp"
+#include "cli/printing/recipe.hpp"
+#include "cli/process/context.hpp"
 #include "cli/recommend/blend.hpp"
 #include "cli/recommend/published.hpp"
+#include "knowledge/recommend/blend.hpp"
+#include "knowledge/recommend/family_databases.hpp"
+#include "knowledge/recommend/published.hpp"
 #include "problems/file/problem_file.hpp"
-#include "service/dry_run.hpp"
-#include "service/probes.hpp"
-#include "service/recommend/archives.hpp"
-#include "service/recommend/blend.hpp"
-#include "service/recommend/published.hpp"
-#include "service/site.hpp"
+#include "search/campaign/probes.hpp"
+#include "search/executors/execution_target.hpp"
+#include "search/setup/dry_run.hpp"
 
 namespace lamarck::cli {
 using support::Json;
@@ -25,7 +25,7 @@ enum class RecommendModel : std::uint8_t { blend, published };
 const std::vector<std::string> k_recommend_models{"blend", "published"};
 
 struct RecommendOptions {
-    service::SearchRequest request;
+    search::SearchRequest request;
     std::optional<RecommendModel> model;
     PublishedOptions published;
     std::vector<std::string> asked;
@@ -37,14 +37,14 @@ struct RecommendOptions {
     }
 };
 
-std::unique_ptr<service::Recommender> make_recommender(const RecommendOptions& options,
-                                                       const problems::Problem& problem)
+std::unique_ptr<knowledge::Recommender> make_recommender(const RecommendOptions& options,
+                                                         const problems::Problem& problem)
 {
     if (options.chosen_model() == RecommendModel::published) {
         if (!options.asked.empty()) {
             throw support::InputError("--predict: the published model gives no intervals; leave out its options");
         }
-        return std::make_unique<service::PublishedRecommender>(options.published.chosen_method());
+        return std::make_unique<knowledge::PublishedRecommender>(options.published.chosen_method());
     }
     if (options.published.are_given()) {
         throw support::InputError("--model blend takes none of the published model's options; leave out either");
@@ -52,12 +52,12 @@ std::unique_ptr<service::Recommender> make_recommender(const RecommendOptions& o
     std::vector<problems::Configuration> asked;
     for (const std::string& settings : options.asked) {
         const bool is_baseline = settings == "baseline" && problem.baseline;
-        asked.push_back(is_baseline ? *problem.baseline : service::choose_configuration(problem, {settings}));
+        asked.push_back(is_baseline ? *problem.baseline : search::choose_configuration(problem, {settings}));
     }
-    return std::make_unique<service::BlendRecommender>(std::move(asked));
+    return std::make_unique<knowledge::BlendRecommender>(std::move(asked));
 }
 
-void print_recommendation(const service::Recommendation& recommendation, const problems::Problem& problem)
+void print_recommendation(const knowledge::Recommendation& recommendation, const problems::Problem& problem)
 {
     print("Recommended for " + problem.name + ":");
     std::vector<std::vector<std::string>> rows;
@@ -68,7 +68,7 @@ void print_recommendation(const service::Recommendation& recommendation, const p
     std::visit([&](const auto& grounds) { print_grounds(grounds, problem.space); }, recommendation.grounds);
 }
 
-Json recommendation_json(const service::Recommendation& recommendation, const service::Subject& subject,
+Json recommendation_json(const knowledge::Recommendation& recommendation, const evaluator::Subject& subject,
                          RecommendModel model)
 {
     const problems::Space& space = subject.problem.space;
@@ -85,16 +85,16 @@ Json recommendation_json(const service::Recommendation& recommendation, const se
 }
 
 /// Returns the exit status if the probes were broken off, and has then said why.
-std::optional<int> measure_probes(const RecommendOptions& options, const service::Subject& subject,
-                                  const service::Recommender& recommender)
+std::optional<int> measure_probes(const RecommendOptions& options, const evaluator::Subject& subject,
+                                  const knowledge::Recommender& recommender)
 {
     if (options.request.plan.budget.value_or(0) == 0) {
         return std::nullopt;
     }
-    std::optional<service::Conclusion> conclusion;
+    std::optional<search::Conclusion> conclusion;
     {
         ProgressPrinter printer(ProgressPrinter::Detail::all);
-        conclusion = service::probe(subject, options.request, recommender, context_for(printer));
+        conclusion = search::probe(subject, options.request, recommender, context_for(printer));
     }
     if (!conclusion || results::is_complete(conclusion->ending)) {
         return std::nullopt;
@@ -104,24 +104,24 @@ std::optional<int> measure_probes(const RecommendOptions& options, const service
 
 int answer_recommend(const RecommendOptions& options)
 {
-    const service::SearchRequest& search = options.request;
-    service::Subject subject = service::examine(problems::load_definition(search.problem));
+    const search::SearchRequest& search = options.request;
+    evaluator::Subject subject = evaluator::examine(problems::load_definition(search.problem));
     // Probes are stored under the platform of the place where they run.
     if (search.plan.budget.value_or(0) > 0) {
-        service::choose_site(subject, {search.plan.nodes, search.work_dir}, silent_context());
+        search::choose_site(subject, {search.plan.nodes, search.work_dir}, silent_context());
     }
     const auto recommender = make_recommender(options, subject.problem);
     if (const auto status = measure_probes(options, subject, *recommender)) {
         return *status;
     }
-    const service::Archives archives(subject, search.database, search.plan.knowledge);
+    const knowledge::Archives archives(subject, search.database, search.plan.knowledge);
     if (options.published.shows_base) {
         const auto composition =
-            service::PublishedRecommender(options.published.chosen_method()).compose(archives.evidence());
+            knowledge::PublishedRecommender(options.published.chosen_method()).compose(archives.evidence());
         options.as_json ? print_json(composition.json()) : print_composition(composition);
         return 0;
     }
-    const service::Recommendation recommendation = recommender->recommend(archives.evidence());
+    const knowledge::Recommendation recommendation = recommender->recommend(archives.evidence());
     options.as_json ? print_json(recommendation_json(recommendation, subject, options.chosen_model()))
                     : print_recommendation(recommendation, subject.problem);
     return 0;
@@ -147,7 +147,7 @@ void add_recommend(const Command& root)
         root.subcommand("recommend", "Recommend a configuration from what is stored about the problem's family",
                         "lamarck recommend new.json --db base.db --probes 3");
     const auto options = std::make_shared<RecommendOptions>();
-    service::SearchRequest& search = options->request;
+    search::SearchRequest& search = options->request;
     command.argument("PROBLEM", "The problem file", path_into(search.problem));
     add_database(command, search.database);
     add_knowledge_files(command, search.plan);

@@ -1,6 +1,6 @@
 #include "cli/reference/reference.hpp"
 #include "cli/commands/commands.hpp"
-#include "cli/output.hpp"
+#include "cli/printing/output.hpp"
 
 namespace lamarck::cli {
 

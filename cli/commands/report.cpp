@@ -1,9 +1,9 @@
-#include "service/report/report.hpp"
+#include "report/report.hpp"
 #include "cli/commands/commands.hpp"
-#include "cli/options.hpp"
-#include "cli/output.hpp"
-#include "cli/units.hpp"
-#include "service/outputs/guard.hpp"
+#include "cli/parsing/options.hpp"
+#include "cli/parsing/units.hpp"
+#include "cli/printing/output.hpp"
+#include "results/output_guard/guard.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -25,7 +25,7 @@ struct ReportOptions {
 void require_report_target(const ReportOptions& options)
 {
     if (options.output != "-") {
-        service::guard_output_in_folder({"--output", options.output, service::OutputKind::page, !options.names_output},
+        results::guard_output_in_folder({"--output", options.output, results::OutputKind::page, !options.names_output},
                                         {.databases = {options.database}});
     }
     if (options.output == "-" && options.as_json) {
@@ -33,7 +33,7 @@ void require_report_target(const ReportOptions& options)
     }
 }
 
-void remark_on_idle_units(const problems::Units& units, const service::report::Report& report)
+void remark_on_idle_units(const problems::Units& units, const report::Report& report)
 {
     const std::vector<std::string> known(report.quantities.begin(), report.quantities.end());
     for (const auto& [name, unit] : units) {
@@ -47,8 +47,8 @@ void remark_on_idle_units(const problems::Units& units, const service::report::R
 int run_report(const ReportOptions& options)
 {
     require_report_target(options);
-    const service::report::Report report =
-        service::report::write_report(results::Snapshot(options.database).reader(), options.selector, options.units);
+    const report::Report report =
+        report::write_report(results::Snapshot(options.database).reader(), options.selector, options.units);
     remark_on_idle_units(options.units, report);
     if (options.output == "-") {
         print_raw(report.html);

@@ -1,12 +1,12 @@
-#include "cli/campaign/conduct.hpp"
+#include "cli/campaign/run.hpp"
 #include "cli/commands/commands.hpp"
-#include "cli/options.hpp"
+#include "cli/parsing/options.hpp"
 
 namespace lamarck::cli {
 namespace {
 
 struct ResumeOptions {
-    service::ResumeRequest request;
+    search::ResumeRequest request;
     Conduct conduct;
 };
 
@@ -15,7 +15,7 @@ int run_resume(const ResumeOptions& options)
     Conduct conduct = options.conduct;
     conduct.inputs.problems = {options.request.problem};
     return conduct_campaign(options.request.database, conduct,
-                            [&](service::Audience audience) { return service::resume(options.request, audience); });
+                            [&](search::Audience audience) { return search::resume(options.request, audience); });
 }
 
 } // namespace
@@ -26,7 +26,7 @@ void add_resume(const Command& root)
         root.subcommand("resume", "Continue an interrupted search or campaign, or give it larger limits",
                         "lamarck resume --db results.db --budget 500");
     const auto options = std::make_shared<ResumeOptions>();
-    service::ResumeRequest& request = options->request;
+    search::ResumeRequest& request = options->request;
     add_database(command, request.database);
     command.option("--search", "N", "Only this search, by the number that status shows",
                    whole_into(request.search, 1, k_most_trials));

@@ -1,8 +1,8 @@
 #include "cli/commands/commands.hpp"
-#include "cli/options.hpp"
-#include "service/diagnose/patches.hpp"
-#include "service/diagnose/working_copy.hpp"
-#include "service/outputs/guard.hpp"
+#include "cli/parsing/options.hpp"
+#include "results/output_guard/guard.hpp"
+#include "tools/diagnose/copy/working_copy.hpp"
+#include "tools/diagnose/patches.hpp"
 
 namespace lamarck::cli {
 namespace {
@@ -15,12 +15,12 @@ struct RewriteOptions {
 
 int run_rewrite(const RewriteOptions& options)
 {
-    const auto sources = service::diagnose::rewritten_sources(options.folder, options.names);
-    for (const service::diagnose::SourceText& source : sources) {
+    const auto sources = tools::diagnose::rewritten_sources(options.folder, options.names);
+    for (const tools::diagnose::SourceText& source : sources) {
         const std::filesystem::path file = options.output / std::filesystem::path(source.name).relative_path();
-        service::guard_output({"--output", file}, {.files = {options.folder / service::diagnose::k_sources_folder}});
+        results::guard_output({"--output", file}, {.files = {options.folder / tools::diagnose::k_sources_folder}});
     }
-    service::diagnose::write_sources(sources, options.output);
+    tools::diagnose::write_sources(sources, options.output);
     return 0;
 }
 

@@ -1,11 +1,11 @@
-#include "service/report/sections/roofline.hpp"
 #include "cli/commands/commands.hpp"
-#include "cli/options.hpp"
-#include "cli/output.hpp"
-#include "service/outputs/guard.hpp"
-#include "service/roofline/survey.hpp"
+#include "cli/parsing/options.hpp"
+#include "cli/printing/output.hpp"
+#include "results/output_guard/guard.hpp"
 #include "support/files.hpp"
 #include "support/numbers.hpp"
+#include "tools/roofline/measurement.hpp"
+#include "tools/roofline/page.hpp"
 
 #include <algorithm>
 
@@ -15,7 +15,7 @@ namespace lamarck::cli {
 namespace {
 
 struct RooflineOptions {
-    service::RooflineRequest request;
+    tools::roofline::RooflineRequest request;
     std::filesystem::path output;
     bool as_json = false;
 };
@@ -31,9 +31,9 @@ Setter billions_into(std::optional<double>& target)
     };
 }
 
-void print_roofline(const service::Roofline& roofline)
+void print_roofline(const tools::roofline::Roofline& roofline)
 {
-    const service::Roof& roof = roofline.roof;
+    const tools::roofline::Roof& roof = roofline.roof;
     print_table({{"Peak", figure(roof.peak.per_second / 1e9) + " GFlop/s", roof.peak.method},
                  {"Bandwidth", figure(roof.bandwidth.per_second / 1e9) + " GB/s", roof.bandwidth.method},
                  {"Ridge", fmt::format("{:.3g} flop/byte", roof.ridge())}});
@@ -41,7 +41,7 @@ void print_roofline(const service::Roofline& roofline)
         return;
     }
     std::vector<std::vector<std::string>> rows{{"", "flop/byte", "GFlop/s", "roof", "share", "bound by"}};
-    for (const service::Workload& one : roofline.workloads) {
+    for (const tools::roofline::Workload& one : roofline.workloads) {
         rows.push_back({one.label, figure(one.intensity()), figure(one.flop_rate() / 1e9),
                         figure(roof.limit_at(one.intensity()) / 1e9), roof.share_of(one),
                         roof.is_memory_bound(one) ? "memory" : "compute"});
@@ -57,9 +57,9 @@ int run_roofline(RooflineOptions options, const std::vector<Command::Given>& giv
         return one.name == "--db" || one.name == "--problem" || one.name == "--platform" || one.name == "--revision";
     };
     options.request.needs_database = std::any_of(given.begin(), given.end(), wants_results);
-    service::guard_output_in_folder({"--output", options.output, service::OutputKind::page},
+    results::guard_output_in_folder({"--output", options.output, results::OutputKind::page},
                                     {.databases = {options.request.database}});
-    const service::RooflineSurvey survey = service::survey_roofline(options.request);
+    const tools::roofline::RooflineSurvey survey = tools::roofline::survey_roofline(options.request);
     if (options.as_json) {
         print_json(survey.roofline.json());
     } else {
@@ -69,7 +69,7 @@ int run_roofline(RooflineOptions options, const std::vector<Command::Given>& giv
         remark(line);
     }
     if (!options.output.empty()) {
-        support::write_atomically(options.output, service::report::roofline_page(survey.roofline, survey.problem));
+        support::write_atomically(options.output, tools::roofline::roofline_page(survey.roofline, survey.problem));
         remark("Wrote " + options.output.string() + ".");
     }
     return 0;
@@ -83,7 +83,7 @@ void add_roofline(const Command& root)
         root.subcommand("roofline", "Measure this machine's peak and bandwidth, and say how much room tuning has left",
                         "lamarck roofline --flops '2 * n**3' --bytes traffic --output roofline.html");
     const auto options = std::make_shared<RooflineOptions>();
-    service::RooflineRequest& request = options->request;
+    tools::roofline::RooflineRequest& request = options->request;
     add_database(command, request.database);
     add_selector(command, request.selector);
     command.option("--flops", "EXPR",
@@ -97,10 +97,11 @@ void add_roofline(const Command& root)
     command.option("--bandwidth", "GBS", "The memory's bandwidth in GB/s, likewise", billions_into(request.bandwidth));
     command.option("--threads", "N", "Measure with so many threads (default: one on each core)",
                    whole_into(request.threads, 1, k_most_jobs));
-    command.option("--precision", "KIND", "Measure the peak in double (default) or single precision",
-                   [&request](const std::string& text) {
-                       request.precision = static_cast<evaluator::Precision>(parse_choice(text, {"double", "single"}));
-                   });
+    command.option(
+        "--precision", "KIND", "Measure the peak in double (default) or single precision",
+        [&request](const std::string& text) {
+            request.precision = static_cast<tools::roofline::Precision>(parse_choice(text, {"double", "single"}));
+        });
     command.flag("--measure", "Measure even if ceilings are stored, or the results are another machine's",
                  request.measures);
     command.option("--output", "FILE", "Also write the chart as an HTML page", path_into(options->output));

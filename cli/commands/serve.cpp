@@ -1,9 +1,9 @@
 #include "cli/commands/commands.hpp"
-#include "cli/options.hpp"
-#include "cli/output.hpp"
-#include "cli/signals.hpp"
-#include "cli/units.hpp"
-#include "service/serve/server.hpp"
+#include "cli/parsing/options.hpp"
+#include "cli/parsing/units.hpp"
+#include "cli/printing/output.hpp"
+#include "cli/process/signals.hpp"
+#include "server/server.hpp"
 
 #include <fmt/core.h>
 #include <sys/utsname.h>
@@ -12,11 +12,11 @@ namespace lamarck::cli {
 namespace {
 
 struct ServeOptions {
-    service::serve::ServeRequest request;
+    server::ServeRequest request;
     bool as_json = false;
 };
 
-void announce_server(const ServeOptions& options, const service::serve::Address& address)
+void announce_server(const ServeOptions& options, const server::Address& address)
 {
     const std::string url = fmt::format("http://127.0.0.1:{}/", address.port);
     if (options.as_json) {
@@ -37,7 +37,7 @@ void announce_server(const ServeOptions& options, const service::serve::Address&
 
 int run_server(const ServeOptions& options)
 {
-    service::serve::serve(
+    server::serve(
         options.request, watch_signals(), [&](const auto& address) { announce_server(options, address); }, remark);
     return signal_status();
 }
@@ -50,16 +50,15 @@ void add_serve(const Command& root)
         root.subcommand("serve", "Show the report live, and queue searches from a browser or script",
                         "lamarck serve --db results.db --problems examples/poisson");
     const auto options = std::make_shared<ServeOptions>();
-    service::serve::ServeRequest& request = options->request;
+    server::ServeRequest& request = options->request;
     add_database(command, request.database);
     command.option("--problems", "DIR", "Problem files below this folder may be started (default: none may)",
                    path_into(request.problems));
-    command.option(
-        "--port", "N",
-        fmt::format("On 127.0.0.1; 0 for any free one (default: {} if it is free)", service::serve::k_default_port),
-        [&request](const std::string& text) {
-            request.port = static_cast<std::uint16_t>(parse_whole(text, 0, 65535));
-        });
+    command.option("--port", "N",
+                   fmt::format("On 127.0.0.1; 0 for any free one (default: {} if it is free)", server::k_default_port),
+                   [&request](const std::string& text) {
+                       request.port = static_cast<std::uint16_t>(parse_whole(text, 0, 65535));
+                   });
     command.option("--token-file", "FILE", "Keep the token in this file (default: a new token at each start)",
                    path_into(request.token_file));
     command.option("--state-dir", "DIR", "For the queue and its logs (default: the database's name with -serve)",

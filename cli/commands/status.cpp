@@ -1,9 +1,9 @@
 #include "cli/commands/commands.hpp"
-#include "cli/options.hpp"
-#include "cli/output.hpp"
-#include "service/batch/chain.hpp"
-#include "service/campaign/campaign.hpp"
-#include "service/overview.hpp"
+#include "cli/parsing/options.hpp"
+#include "cli/printing/output.hpp"
+#include "search/batch/chain.hpp"
+#include "search/campaign/campaign.hpp"
+#include "search/status/overview.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
 
@@ -18,7 +18,7 @@ struct StatusOptions {
     bool as_json = false;
 };
 
-std::vector<std::string> row_of(const service::SearchOverview& one)
+std::vector<std::string> row_of(const search::SearchOverview& one)
 {
     const results::Search& search = one.search;
     const std::size_t trials = results::total_of(one.tally);
@@ -37,11 +37,11 @@ std::vector<std::string> row_of(const service::SearchOverview& one)
 }
 
 /// Adds a row for each problem that has not begun, and gives the lines that go below the table.
-std::vector<std::string> add_campaigns(const std::vector<service::CampaignOverview>& campaigns,
+std::vector<std::string> add_campaigns(const std::vector<search::CampaignOverview>& campaigns,
                                        std::vector<std::vector<std::string>>& rows)
 {
     std::vector<std::string> lines;
-    for (const service::CampaignOverview& one : campaigns) {
+    for (const search::CampaignOverview& one : campaigns) {
         const results::Campaign& campaign = one.campaign;
         std::vector<std::string> names;
         std::string faults;
@@ -55,19 +55,19 @@ std::vector<std::string> add_campaigns(const std::vector<service::CampaignOvervi
         }
         if (names.size() > 1 || !faults.empty() || (campaign.allowance.until && one.is_unfinished())) {
             lines.push_back(fmt::format("Campaign {} is {}: {} for {}.{}", number_of(campaign.key.value()), one.state(),
-                                        service::describe(campaign.allowance), support::join(names, ", "), faults));
+                                        search::describe(campaign.allowance), support::join(names, ", "), faults));
         }
     }
     return lines;
 }
 
-void print_overview(const std::vector<service::SearchOverview>& searches,
-                    const std::vector<service::CampaignOverview>& campaigns)
+void print_overview(const std::vector<search::SearchOverview>& searches,
+                    const std::vector<search::CampaignOverview>& campaigns)
 {
     std::vector<std::vector<std::string>> rows{
         {"search", "problem", "revision", "kind", "started", "time", "trials", "failed", "best", "state"}};
     std::map<results::RevisionKey, std::string> notes;
-    for (const service::SearchOverview& one : searches) {
+    for (const search::SearchOverview& one : searches) {
         rows.push_back(row_of(one));
         if (!one.changes.empty()) {
             notes[one.revision.key] = "is not current: " + support::join(one.changes, "; ");
@@ -87,14 +87,14 @@ void print_overview(const std::vector<service::SearchOverview>& searches,
 
 int run_status(const StatusOptions& options)
 {
-    std::vector<service::SearchOverview> searches;
-    std::vector<service::CampaignOverview> campaigns;
-    const auto job = service::batch::find_live_job(options.database);
+    std::vector<search::SearchOverview> searches;
+    std::vector<search::CampaignOverview> campaigns;
+    const auto job = search::batch::find_live_job(options.database);
     // The first job of a chain makes the database.
     if (std::error_code ignored; !job || std::filesystem::exists(options.database, ignored)) {
         const results::Snapshot snapshot(options.database);
-        searches = service::overview(snapshot.reader());
-        campaigns = service::campaign_overview(snapshot.reader(), searches);
+        searches = search::overview(snapshot.reader());
+        campaigns = search::campaign_overview(snapshot.reader(), searches);
     }
     if (!options.as_json) {
         if (!job || !searches.empty()) {
@@ -107,12 +107,12 @@ int run_status(const StatusOptions& options)
     }
     Json::Array list;
     std::size_t trials = 0;
-    for (const service::SearchOverview& one : searches) {
+    for (const search::SearchOverview& one : searches) {
         list.push_back(one.json());
         trials += results::total_of(one.tally);
     }
     Json::Array campaign_list;
-    for (const service::CampaignOverview& one : campaigns) {
+    for (const search::CampaignOverview& one : campaigns) {
         campaign_list.push_back(one.json());
     }
     print_json(Json::object({{"trials", trials},

@@ -1,9 +1,9 @@
-#include "service/campaign/stop.hpp"
+#include "search/campaign/stop.hpp"
 #include "cli/commands/commands.hpp"
-#include "cli/options.hpp"
-#include "cli/output.hpp"
-#include "results/lock.hpp"
-#include "service/batch/chain.hpp"
+#include "cli/parsing/options.hpp"
+#include "cli/printing/output.hpp"
+#include "results/storage/lock.hpp"
+#include "search/batch/chain.hpp"
 #include "support/numbers.hpp"
 
 #include <fmt/core.h>
@@ -22,7 +22,7 @@ struct StopOptions {
 std::optional<std::string> cancel_waiting_job(const std::filesystem::path& database)
 {
     try {
-        return service::batch::end_chain(database);
+        return search::batch::end_chain(database);
     } catch (const support::Failure& failure) {
         remark(fmt::format("Warning: a Slurm job may still be waiting to start: {}", failure.what()));
         return std::nullopt;
@@ -32,10 +32,10 @@ std::optional<std::string> cancel_waiting_job(const std::filesystem::path& datab
 int run_stop(const StopOptions& options)
 {
     const auto job = cancel_waiting_job(options.database);
-    const service::StopReport report =
+    const search::StopReport report =
         job && !results::WriteLock::holder(options.database)
-            ? service::StopReport()
-            : service::stop_writer(options.database, options.returns_at_once ? 0 : options.seconds);
+            ? search::StopReport()
+            : search::stop_writer(options.database, options.returns_at_once ? 0 : options.seconds);
     if (options.as_json) {
         print_json(support::Json::object(
             {{"process", report.writer}, {"running", !report.has_ended}, {"cancelled_job", job}}));
@@ -45,7 +45,7 @@ int run_stop(const StopOptions& options)
         print("Nothing is running on " + options.database.string() + ".");
     } else if (report.has_ended) {
         print(fmt::format("Stopped {}. Continue with: {}", *report.writer,
-                          service::batch::resume_command(options.database)));
+                          search::batch::resume_command(options.database)));
     } else {
         print(fmt::format("Asked {} to stop.", *report.writer));
     }

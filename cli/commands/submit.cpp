@@ -1,9 +1,9 @@
-#include "cli/campaign/conduct.hpp"
+#include "cli/campaign/run.hpp"
 #include "cli/commands/commands.hpp"
-#include "cli/options.hpp"
-#include "cli/output.hpp"
-#include "cli/progress_printer.hpp"
-#include "service/batch/chain.hpp"
+#include "cli/parsing/options.hpp"
+#include "cli/printing/output.hpp"
+#include "cli/printing/progress_printer.hpp"
+#include "search/batch/chain.hpp"
 #include "support/error.hpp"
 #include "support/local_time.hpp"
 #include "support/numbers.hpp"
@@ -25,8 +25,8 @@ const Names k_submit_options{"--nodes",  "--partition", "--account", "--job-time
 const Names k_resume_options{"--db", "--budget", "--time", "--jobs", "--work-dir", "--no-slurm"};
 
 struct SubmitOptions {
-    service::CampaignRequest campaign;
-    service::batch::Request batch;
+    search::CampaignRequest campaign;
+    search::batch::Request batch;
     bool resumes = false;
     bool only_prints = false;
     bool as_json = false;
@@ -83,25 +83,25 @@ void check_search(const SubmitOptions& options, const std::vector<Command::Given
     }
     if (!options.resumes) {
         ProgressPrinter printer(ProgressPrinter::Detail::notes);
-        service::check_campaign(options.campaign, printer, job_nodes(given));
+        search::check_campaign(options.campaign, printer, job_nodes(given));
     }
 }
 
 int run_submit(const SubmitOptions& options, const std::vector<Command::Given>& given)
 {
-    service::batch::Request request = options.batch;
+    search::batch::Request request = options.batch;
     request.database = options.campaign.search.database;
     request.command = search_command(options, given);
-    request.earlier_script = options.resumes ? service::batch::earlier_script(request.database) : "";
+    request.earlier_script = options.resumes ? search::batch::earlier_script(request.database) : "";
     check_search(options, given);
     if (options.only_prints) {
-        const std::string script = service::batch::script_here(request);
+        const std::string script = search::batch::script_here(request);
         options.as_json ? print_json(support::Json::object({{"text", script}})) : print_raw(script);
         return 0;
     }
-    service::guard_output({"", service::batch::script_file(request.database), service::OutputKind::batch_script, true},
+    results::guard_output({"", search::batch::script_file(request.database), results::OutputKind::batch_script, true},
                           inputs_of(options.campaign));
-    const service::batch::Submission submission = service::batch::submit(request);
+    const search::batch::Submission submission = search::batch::submit(request);
     if (options.as_json) {
         print_json(support::Json::object({{"job", submission.job}, {"script", submission.script.native()}}));
     } else {
@@ -111,18 +111,18 @@ int run_submit(const SubmitOptions& options, const std::vector<Command::Given>& 
     return 0;
 }
 
-void add_job_options(const Command& command, service::batch::Request& request)
+void add_job_options(const Command& command, search::batch::Request& request)
 {
     const auto pass_on = [&request](const std::string& start) -> Setter {
         return [&request, start](const std::string& text) {
-            request.options.push_back(service::batch::sbatch_option(start + text));
+            request.options.push_back(search::batch::sbatch_option(start + text));
         };
     };
     command.option("--nodes", "N", "Nodes for each job (default: 1)", pass_on("nodes="));
     command.option("--partition", "NAME", "Slurm's partition", pass_on("partition="));
     command.option("--account", "NAME", "The account to charge", pass_on("account="));
     command.option("--job-time", "TIME", "Slurm's limit for each job, such as 8h (default: the partition's)",
-                   [limit = pass_on("time=")](const std::string& text) { limit(service::batch::slurm_time(text)); });
+                   [limit = pass_on("time=")](const std::string& text) { limit(search::batch::slurm_time(text)); });
     command.options("--sbatch", "OPTION", "Any other long option of sbatch, such as --sbatch=--constraint=icelake",
                     pass_on(""));
     command.flag("--no-exclusive", "Let other jobs onto the nodes", request.shares_nodes);

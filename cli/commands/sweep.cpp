@@ -1,10 +1,10 @@
-#include "service/sweep.hpp"
+#include "search/campaign/sweep.hpp"
 #include "cli/commands/commands.hpp"
-#include "cli/context.hpp"
-#include "cli/options.hpp"
-#include "cli/progress_printer.hpp"
-#include "cli/recipe.hpp"
-#include "ga/sweep/tour.hpp"
+#include "cli/parsing/options.hpp"
+#include "cli/printing/progress_printer.hpp"
+#include "cli/printing/recipe.hpp"
+#include "cli/process/context.hpp"
+#include "ga/sweep/sweep_order.hpp"
 
 #include <limits>
 
@@ -12,15 +12,15 @@ namespace lamarck::cli {
 namespace {
 
 struct SweepOptions {
-    service::SearchRequest request;
+    search::SearchRequest request;
     std::optional<std::size_t> sample;
     bool as_json = false;
 };
 
-service::Conclusion run_sweep(const SweepOptions& options)
+search::Conclusion run_sweep(const SweepOptions& options)
 {
     ProgressPrinter printer(ProgressPrinter::Detail::all);
-    return service::sweep(options.request, options.sample, context_for(printer));
+    return search::sweep(options.request, options.sample, context_for(printer));
 }
 
 } // namespace
@@ -30,7 +30,7 @@ void add_sweep(const Command& root)
     const Command command = root.subcommand("sweep", "Measure every configuration, or a sample that siblings share",
                                             "lamarck sweep problem.json --db base.db --sample 200");
     const auto options = std::make_shared<SweepOptions>();
-    service::SearchRequest& request = options->request;
+    search::SearchRequest& request = options->request;
     results::Plan& plan = request.plan;
     command.argument("PROBLEM", "The problem file", path_into(request.problem));
     add_database(command, request.database);

@@ -1,32 +1,32 @@
-#include "cli/campaign/conduct.hpp"
+#include "cli/campaign/run.hpp"
 #include "cli/commands/commands.hpp"
-#include "cli/options.hpp"
+#include "cli/parsing/options.hpp"
 
 namespace lamarck::cli {
 namespace {
 
 struct TuneOptions {
-    service::CampaignRequest request;
+    search::CampaignRequest request;
     Conduct conduct;
 };
 
 int run_tune(const TuneOptions& options)
 {
-    service::CampaignRequest request = options.request;
+    search::CampaignRequest request = options.request;
     if (!request.until) {
         request.search = with_default_budget(request.search, k_default_budget * request.problems.size());
     }
     Conduct conduct = options.conduct;
     conduct.inputs = inputs_of(request);
     return conduct_campaign(request.search.database, conduct,
-                            [&](service::Audience audience) { return service::run_campaign(request, audience); });
+                            [&](search::Audience audience) { return search::run_campaign(request, audience); });
 }
 
 } // namespace
 
-void add_tune_options(const Command& command, service::CampaignRequest& target)
+void add_tune_options(const Command& command, search::CampaignRequest& target)
 {
-    service::SearchRequest& search = target.search;
+    search::SearchRequest& search = target.search;
     add_search(command, search);
     add_deadline(command, target.until);
     add_work_dir(command, search.work_dir);

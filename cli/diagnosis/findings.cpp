@@ -1,6 +1,6 @@
 #include "cli/diagnosis/findings.hpp"
 
-#include "cli/output.hpp"
+#include "cli/printing/output.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -10,7 +10,7 @@
 #include <fmt/core.h>
 
 namespace lamarck::cli {
-using namespace analysis::bottlenecks;
+using namespace tools::diagnose;
 namespace {
 
 constexpr std::size_t k_text_width = 110;
@@ -134,7 +134,7 @@ void print_diagnosis(const Diagnosis& diagnosis)
     }
 }
 
-void print_fates(const Diagnosis& diagnosis, const service::diagnose::Proof& proof)
+void print_fates(const Diagnosis& diagnosis, const Proof& proof)
 {
     std::vector<std::vector<std::string>> rows;
     for (const Remedy* remedy : diagnosis.switches()) {

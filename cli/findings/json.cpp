@@ -141,9 +141,9 @@ Json findings_json(const results::Selection& selection, const analysis::Findings
                          {"failures", json_list(findings.hazards, hazard_json)}});
 }
 
-Json verification_json(const service::Verification& verification)
+Json verification_json(const search::Verification& verification)
 {
-    const auto test_json = [](const service::Verification::Test& test) {
+    const auto test_json = [](const search::Verification::Test& test) {
         return Json::object({{"name", test.variant.name},
                              {"value", test.variant.value.json()},
                              {"replacement", test.variant.replacement.json()},

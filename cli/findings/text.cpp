@@ -1,6 +1,6 @@
 #include "cli/findings/text.hpp"
 
-#include "cli/output.hpp"
+#include "cli/printing/output.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
 
@@ -278,7 +278,7 @@ void print_hazards(const Findings& findings)
     }
 }
 
-std::string proof_text(const service::Verification::Test& test)
+std::string proof_text(const search::Verification::Test& test)
 {
     switch (test.result.proof) {
     case analysis::Proof::confirmed:
@@ -319,10 +319,10 @@ void print_relevance(const analysis::Relevance& relevance)
     print_table(rows);
 }
 
-void print_verification(const service::Verification& verification, const problems::Goal& goal)
+void print_verification(const search::Verification& verification, const problems::Goal& goal)
 {
     TextRows rows{{"assignment", "replaced by", "effect", verification.runs > 1 ? "95 % interval" : ""}};
-    for (const service::Verification::Test& test : verification.tests) {
+    for (const search::Verification::Test& test : verification.tests) {
         const auto& change = test.result.change;
         rows.push_back(
             {problems::Assignment({{test.variant.name, test.variant.value}}).str(), test.variant.replacement.str(),

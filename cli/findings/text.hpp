@@ -1,6 +1,6 @@
 #pragma once
 
-#include "service/verification.hpp"
+#include "search/compare/verification.hpp"
 
 /// How `lamarck analyze` shows its results to people.
 namespace lamarck::cli {
@@ -10,6 +10,6 @@ void print_findings(const results::Selection& selection, const analysis::Finding
 
 /// Class by class.
 void print_relevance(const analysis::Relevance& relevance);
-void print_verification(const service::Verification& verification, const problems::Goal& goal);
+void print_verification(const search::Verification& verification, const problems::Goal& goal);
 
 } // namespace lamarck::cli

@@ -1,7 +1,7 @@
 #include "cli/prediction/printing.hpp"
 
 namespace lamarck::cli {
-using namespace knowledge::transfer;
+using namespace tools::predict;
 using support::Json;
 namespace {
 

@@ -1,6 +1,6 @@
 #include "support/text.hpp"
-#include "cli/output.hpp"
 #include "cli/prediction/printing.hpp"
+#include "cli/printing/output.hpp"
 #include "models/summary.hpp"
 #include "support/numbers.hpp"
 
@@ -9,7 +9,7 @@
 #include <fmt/core.h>
 
 namespace lamarck::cli {
-using namespace knowledge::transfer;
+using namespace tools::predict;
 namespace {
 
 using TextTable = std::vector<std::vector<std::string>>;

@@ -1,6 +1,6 @@
 #include "cli/recommend/blend.hpp"
 
-#include "cli/output.hpp"
+#include "cli/printing/output.hpp"
 #include "cli/recommend/departure.hpp"
 #include "support/text.hpp"
 

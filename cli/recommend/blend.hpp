@@ -1,6 +1,6 @@
 #pragma once
 
-#include "knowledge/heritage/suggestion.hpp"
+#include "knowledge/transfer/suggestion.hpp"
 
 namespace lamarck::cli {
 

@@ -1,4 +1,4 @@
-#include "cli/output.hpp"
+#include "cli/printing/output.hpp"
 #include "cli/recommend/published.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"

@@ -1,7 +1,7 @@
 #include "cli/recommend/published.hpp"
 
-#include "cli/options.hpp"
-#include "cli/output.hpp"
+#include "cli/parsing/options.hpp"
+#include "cli/printing/output.hpp"
 #include "cli/recommend/departure.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"

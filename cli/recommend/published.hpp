@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/parser.hpp"
+#include "cli/parsing/parser.hpp"
 #include "knowledge/published/advice.hpp"
 #include "knowledge/published/composition.hpp"
 

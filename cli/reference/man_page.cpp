@@ -1,6 +1,6 @@
 #include "cli/reference/reference.hpp"
-#include "service/installation/version.hpp"
 #include "support/text.hpp"
+#include "support/version.hpp"
 
 #include <fmt/core.h>
 
@@ -90,7 +90,7 @@ std::string man_page(const Outline& program)
     return fmt::format(
         ".TH LAMARCK 1 \"\" \"lamarck {}\" \"User Commands\"\n.nh\n.ad l\n"
         ".SH NAME\nlamarck \\- {}\n.SH SYNOPSIS\n{}.SH DESCRIPTION\n{}{}.SH OPTIONS\n{}.SH COMMANDS\n{}{}",
-        service::version(), program.summary, usage_of(program), overview, example_of(program),
+        support::version(), program.summary, usage_of(program), overview, example_of(program),
         entries_of(program, true), sections_below(program), k_closing_sections);
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/parser.hpp"
+#include "cli/parsing/parser.hpp"
 
 /// What is made of the commands' own definitions, so that it cannot fall behind them.
 namespace lamarck::cli {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "evaluator/stages/plan.hpp"
+#include "evaluator/plan/plan.hpp"
 #include "problems/provenance.hpp"
 
 /// What is known to decide a stage's result before it has run.

@@ -1,7 +1,7 @@
 #include "evaluator/cache/builder.hpp"
 
 #include "evaluator/cache/products.hpp"
-#include "evaluator/stages/printed_values.hpp"
+#include "evaluator/metrics/printed_values.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>

@@ -2,8 +2,8 @@
 
 #include "evaluator/cache/build_cache.hpp"
 #include "evaluator/cache/folder_digests.hpp"
-#include "evaluator/observation/observer.hpp"
-#include "evaluator/observation/outside_writes.hpp"
+#include "evaluator/stages/observer.hpp"
+#include "evaluator/stages/outside_writes.hpp"
 
 #include <functional>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "evaluator/stages/plan.hpp"
+#include "evaluator/plan/plan.hpp"
 
 /// What a stage declares that it `produces`.
 namespace lamarck::evaluator {

@@ -1,7 +1,7 @@
 #include "evaluator/cluster/allocation.hpp"
 
 #include "evaluator/machine.hpp"
-#include "evaluator/process/warden.hpp"
+#include "evaluator/process/supervisor.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/numbers.hpp"

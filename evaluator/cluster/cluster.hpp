@@ -1,8 +1,8 @@
 #pragma once
 
+#include "evaluator/cluster/node_health.hpp"
 #include "evaluator/cluster/slots.hpp"
 #include "evaluator/cluster/step.hpp"
-#include "evaluator/cluster/track_records.hpp"
 #include "evaluator/evaluator.hpp"
 
 #include <memory>

@@ -2,7 +2,7 @@
 
 #include "evaluator/cluster/allocation.hpp"
 #include "evaluator/machine.hpp"
-#include "evaluator/measuring/pace.hpp"
+#include "evaluator/run_plan.hpp"
 #include "problems/outcome.hpp"
 
 #include <map>

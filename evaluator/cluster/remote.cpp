@@ -1,7 +1,7 @@
 #include "evaluator/cluster/remote.hpp"
 
-#include "evaluator/cluster/errand.hpp"
-#include "evaluator/process/warden.hpp"
+#include "evaluator/cluster/remote_evaluation.hpp"
+#include "evaluator/process/supervisor.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 

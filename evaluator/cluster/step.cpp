@@ -1,7 +1,7 @@
 #include "evaluator/cluster/step.hpp"
 
 #include "evaluator/process/launch.hpp"
-#include "evaluator/process/warden.hpp"
+#include "evaluator/process/supervisor.hpp"
 #include "evaluator/process/wire.hpp"
 #include "support/clock.hpp"
 #include "support/error.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "problems/value.hpp"
+#include "problems/values/value.hpp"
 
 #include <string>
 #include <string_view>

@@ -1,7 +1,7 @@
 #include "evaluator/measuring/measurement.hpp"
 
-#include "evaluator/observation/checkpoints.hpp"
-#include "evaluator/stages/stage_files.hpp"
+#include "evaluator/plan/stage_files.hpp"
+#include "evaluator/stages/checkpoints.hpp"
 #include "models/summary.hpp"
 #include "support/numbers.hpp"
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "evaluator/measuring/folder_reset.hpp"
-#include "evaluator/observation/observer.hpp"
 #include "evaluator/outputs/output_check.hpp"
+#include "evaluator/stages/observer.hpp"
 
 namespace lamarck::evaluator {
 

@@ -4,8 +4,8 @@
 #include "evaluator/meters/launchers.hpp"
 #include "evaluator/meters/power_meter.hpp"
 #include "evaluator/meters/rapl.hpp"
+#include "evaluator/plan/confine.hpp"
 #include "evaluator/process/counters.hpp"
-#include "evaluator/stages/confine.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 

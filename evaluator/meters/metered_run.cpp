@@ -1,11 +1,11 @@
 #include "evaluator/meters/metered_run.hpp"
 
 #include "evaluator/meters/events.hpp"
+#include "evaluator/meters/folder_copy.hpp"
 #include "evaluator/meters/launchers.hpp"
 #include "evaluator/meters/power_meter.hpp"
 #include "evaluator/meters/rapl.hpp"
-#include "evaluator/meters/stand_in.hpp"
-#include "evaluator/stages/regex_scan.hpp"
+#include "evaluator/metrics/regex_scan.hpp"
 #include "support/error.hpp"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "evaluator/process/warden.hpp"
+#include "evaluator/process/supervisor.hpp"
 #include "problems/stage.hpp"
 
 #include <filesystem>

@@ -1,8 +1,8 @@
 #include "evaluator/meters/power_meter.hpp"
 
+#include "evaluator/metrics/metrics.hpp"
 #include "evaluator/process/environment.hpp"
-#include "evaluator/process/gauges.hpp"
-#include "evaluator/stages/metrics.hpp"
+#include "evaluator/process/resource_monitor.hpp"
 #include "support/clock.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"

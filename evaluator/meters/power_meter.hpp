@@ -1,7 +1,7 @@
 #pragma once
 
 #include "evaluator/meters/trace.hpp"
-#include "evaluator/process/warden.hpp"
+#include "evaluator/process/supervisor.hpp"
 
 #include <filesystem>
 #include <mutex>

@@ -1,7 +1,7 @@
 #include "evaluator/meters/rapl.hpp"
 
 #include "evaluator/meters/sysfs.hpp"
-#include "evaluator/process/gauges.hpp"
+#include "evaluator/process/resource_monitor.hpp"
 #include "support/clock.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"

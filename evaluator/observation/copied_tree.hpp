@@ -1,7 +1,7 @@
 #pragma once
 
 #include "evaluator/observation/footprint.hpp"
-#include "evaluator/stages/plan.hpp"
+#include "evaluator/plan/plan.hpp"
 
 #include <span>
 

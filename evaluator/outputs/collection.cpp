@@ -1,9 +1,9 @@
 #include "evaluator/outputs/collection.hpp"
 
+#include "evaluator/metrics/metrics.hpp"
+#include "evaluator/metrics/regex_scan.hpp"
 #include "evaluator/outputs/fields.hpp"
 #include "evaluator/process/capture.hpp"
-#include "evaluator/stages/metrics.hpp"
-#include "evaluator/stages/regex_scan.hpp"
 #include "support/digest.hpp"
 #include "support/encoding.hpp"
 #include "support/error.hpp"

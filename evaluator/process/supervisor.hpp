@@ -2,22 +2,58 @@
 
 #include "evaluator/process/command.hpp"
 #include "support/descriptor.hpp"
+#include "support/error.hpp"
+#include "support/flag.hpp"
+
+#include <exception>
+#include <functional>
+#include <optional>
+
+#include <sys/types.h>
 
 namespace lamarck::evaluator {
 
-/// Runs commands one at a time under their limits, and leaves no process behind.
-/// It takes over the signals and the children of its process, which must have one thread and do nothing else.
-class Supervisor {
+/// The evaluation was stopped from outside, and says nothing about its configuration.
+class Cancelled : public std::exception {
 public:
-    /// A command is cancelled when `control` becomes readable or closes, or on SIGTERM, SIGINT or SIGHUP.
-    explicit Supervisor(int control);
+    const char* what() const noexcept override { return "the evaluation was interrupted"; }
+};
 
-    ProcessResult run(const Command& command) const;
+class WardenKilled : public support::Failure {
+public:
+    using Failure::Failure;
+};
+
+/// Runs commands in a helper process: this program again, under the name `stage-warden`. Being a process of its own,
+/// it can adopt every orphan of one stage and no other, and it is still there to end them when lamarck is killed.
+/// One thread uses a warden at a time.
+class Warden {
+public:
+    /// `cancel` must outlive the warden.
+    explicit Warden(const support::Flag& cancel) : m_cancel(cancel) {}
+    Warden(const Warden&) = delete;
+    Warden& operator=(const Warden&) = delete;
+    ~Warden() { stop(); }
+
+    using Listener = std::function<void(const ProcessResult&)>;
+
+    /// Returns, or throws Cancelled, only when no process of the command is left.
+    /// Throws Failure if the helper cannot be started, and WardenKilled if it keeps being killed.
+    /// If the command relays its output, `listen` gets each piece as it comes.
+    ProcessResult run(const Command& command, const Listener& listen = {});
 
 private:
-    int m_control;
-    support::Descriptor m_signals;
-    support::Descriptor m_no_input;
+    void start();
+    /// Nothing if it was cancelled or the helper is gone.
+    std::optional<ProcessResult> await_result(const Listener& listen) const;
+    void stop() noexcept;
+
+    const support::Flag& m_cancel;
+    support::Descriptor m_socket;
+    pid_t m_helper = -1;
 };
+
+/// Every program that uses a Warden calls this first in main(). In a helper process it never returns.
+void serve_if_warden(const char* program_name);
 
 } // namespace lamarck::evaluator

@@ -1,10 +1,10 @@
 #pragma once
 
+#include "evaluator/context.hpp"
 #include "evaluator/evaluator.hpp"
+#include "evaluator/plan/plan.hpp"
 #include "evaluator/process/environment.hpp"
-#include "evaluator/process/warden.hpp"
-#include "evaluator/stages/plan.hpp"
-#include "evaluator/workshop.hpp"
+#include "evaluator/process/supervisor.hpp"
 
 #include <filesystem>
 #include <functional>

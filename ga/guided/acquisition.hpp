@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ga/guided/assessment.hpp"
-#include "ga/guided/judge.hpp"
+#include "ga/guided/acquisition_function.hpp"
+#include "ga/guided/posterior.hpp"
 
 namespace lamarck::ga::guided {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ga/history.hpp"
+#include "ga/strategy/history.hpp"
 
 #include <limits>
 #include <span>

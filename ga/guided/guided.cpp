@@ -1,10 +1,10 @@
 #include "ga/guided/guided.hpp"
 
 #include "ga/guided/acquisition.hpp"
-#include "ga/guided/brood.hpp"
-#include "ga/guided/race.hpp"
+#include "ga/guided/offspring.hpp"
+#include "ga/guided/repeats.hpp"
 #include "ga/guided/start.hpp"
-#include "ga/kin/counsel.hpp"
+#include "ga/guided/transfer_acquisition.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -25,7 +25,7 @@ std::size_t start_size(const Encoding& encoding)
 }
 
 /// A gene that pins rule out is left for the brood to draw.
-std::vector<Child> favourites(const problems::Heritage& heritage, const problems::Space& space)
+std::vector<Child> favourites(const Heritage& heritage, const problems::Space& space)
 {
     std::vector<Child> children;
     for (problems::Configuration favourite : heritage.favourites()) {
@@ -129,7 +129,7 @@ private:
     /// Lets the relatives choose, among their favourites and the population's children, if it is their turn.
     std::optional<Child> take_counsel(std::size_t population)
     {
-        const kin::Counsel counsel = kin::counsel(m_context, m_surrogate, m_pending, m_random);
+        const guided::Counsel counsel = guided::counsel(m_context, m_surrogate, m_pending, m_random);
         if (!counsel.judge) {
             return std::nullopt;
         }

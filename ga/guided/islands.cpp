@@ -1,6 +1,6 @@
 #include "ga/guided/islands.hpp"
 
-#include "ga/topology.hpp"
+#include "ga/strategy/topology.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ga/guided/assessment.hpp"
-#include "ga/settings.hpp"
+#include "ga/guided/posterior.hpp"
+#include "ga/strategy/settings.hpp"
 
 namespace lamarck::ga::guided {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ga/guided/assessment.hpp"
-#include "ga/strategy.hpp"
+#include "ga/guided/posterior.hpp"
+#include "ga/strategy/strategy.hpp"
 
 namespace lamarck::ga::guided {
 

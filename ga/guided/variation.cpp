@@ -1,6 +1,6 @@
 #include "ga/guided/variation.hpp"
 
-#include "ga/operators.hpp"
+#include "ga/strategy/operators.hpp"
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include "knowledge/aspects/profile.hpp"
 
-#include "analysis/findings.hpp"
+#include "analysis/findings/findings.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "knowledge/published/rating.hpp"
 
-#include "results/metric_columns.hpp"
+#include "results/exchange/metric_columns.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>

@@ -2,7 +2,7 @@
 
 #include "problems/exastencils/knowledge_file.hpp"
 #include "problems/space/space.hpp"
-#include "problems/template.hpp"
+#include "problems/values/template.hpp"
 
 #include <filesystem>
 #include <optional>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "problems/expressions/tree.hpp"
-#include "problems/value.hpp"
+#include "problems/values/value.hpp"
 
 #include <memory>
 #include <span>

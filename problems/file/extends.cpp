@@ -1,9 +1,9 @@
 // Merges a problem file with those that it extends.
 
-#include "problems/exchange/t1.hpp"
 #include "problems/file/decimal_commas.hpp"
 #include "problems/file/problem_file.hpp"
 #include "problems/file/rebase.hpp"
+#include "problems/file/t1.hpp"
 #include "support/files.hpp"
 #include "support/formats/json_field.hpp"
 #include "support/text.hpp"

@@ -1,6 +1,6 @@
 #include "problems/file/metric_reader.hpp"
 
-#include "problems/anomalies/rule.hpp"
+#include "problems/anomaly_rule.hpp"
 #include "support/error.hpp"
 #include "support/formats/csv.hpp"
 #include "support/numbers.hpp"

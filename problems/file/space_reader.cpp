@@ -1,6 +1,6 @@
 #include "problems/file/space_reader.hpp"
 
-#include "problems/template.hpp"
+#include "problems/values/template.hpp"
 #include "support/error.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"

@@ -1,7 +1,7 @@
 #include "problems/fixing/conflicts.hpp"
 
-#include "problems/fixing/cone.hpp"
-#include "problems/fixing/pins.hpp"
+#include "problems/fixing/dependency_closure.hpp"
+#include "problems/fixing/fixed_parameters.hpp"
 #include "problems/space/sampler.hpp"
 #include "problems/space/solver.hpp"
 #include "support/error.hpp"

@@ -3,7 +3,7 @@
 #include "problems/exastencils/setup.hpp"
 #include "problems/file/problem_file.hpp"
 #include "problems/fixing/conflicts.hpp"
-#include "problems/fixing/pins.hpp"
+#include "problems/fixing/fixed_parameters.hpp"
 #include "problems/fixing/value_file.hpp"
 #include "problems/space/gene_text.hpp"
 #include "support/error.hpp"

@@ -2,7 +2,7 @@
 
 #include "problems/exastencils/setup.hpp"
 #include "problems/fixing/conflicts.hpp"
-#include "problems/fixing/pins.hpp"
+#include "problems/fixing/fixed_parameters.hpp"
 #include "support/error.hpp"
 #include "support/formats/json.hpp"
 #include "support/text.hpp"

@@ -2,7 +2,7 @@
 
 #include "problems/expressions/expression.hpp"
 #include "problems/space/domain.hpp"
-#include "problems/value.hpp"
+#include "problems/values/value.hpp"
 
 #include <optional>
 #include <string>

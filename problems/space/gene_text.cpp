@@ -6,14 +6,6 @@
 namespace lamarck::problems {
 namespace {
 
-std::optional<Gene> gene_from_number(const Domain& domain, double number)
-{
-    if (const auto gene = domain.find(Value(number))) {
-        return gene;
-    }
-    return number == 0 || number == 1 ? domain.find(Value(number == 1)) : std::nullopt;
-}
-
 /// Only if exactly one of the domain's texts matches.
 std::optional<Gene> gene_ignoring_case(const Domain& domain, const std::string& lower)
 {
@@ -29,6 +21,14 @@ std::optional<Gene> gene_ignoring_case(const Domain& domain, const std::string& 
 }
 
 } // namespace
+
+std::optional<Gene> gene_from_number(const Domain& domain, double number)
+{
+    if (const auto gene = domain.find(Value(number))) {
+        return gene;
+    }
+    return number == 0 || number == 1 ? domain.find(Value(number == 1)) : std::nullopt;
+}
 
 std::optional<Gene> gene_from_text(const Domain& domain, std::string_view text)
 {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "problems/space/draft.hpp"
+#include "problems/space/partial_configuration.hpp"
 
 #include <cstdint>
 #include <optional>

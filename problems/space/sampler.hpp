@@ -1,7 +1,7 @@
 #pragma once
 
-#include "problems/space/draft.hpp"
 #include "problems/space/listing.hpp"
+#include "problems/space/partial_configuration.hpp"
 
 #include <cstdint>
 #include <functional>

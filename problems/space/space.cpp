@@ -1,6 +1,6 @@
 #include "problems/space/space.hpp"
 
-#include "problems/space/draft.hpp"
+#include "problems/space/partial_configuration.hpp"
 #include "support/error.hpp"
 #include "support/formats/json.hpp"
 #include "support/text.hpp"

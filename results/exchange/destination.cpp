@@ -1,7 +1,7 @@
 #include "results/exchange/destination.hpp"
 
+#include "problems/file/headings.hpp"
 #include "problems/file/problem_file.hpp"
-#include "problems/tables/headings.hpp"
 #include "results/exchange/known_rows.hpp"
 #include "results/readings.hpp"
 #include "results/selection.hpp"
@@ -14,9 +14,6 @@
 #include <fmt/core.h>
 
 namespace lamarck::results {
-using problems::find_name;
-using problems::ImportHints;
-using problems::Outline;
 using problems::Problem;
 namespace {
 
@@ -44,9 +41,9 @@ bool agree(const problems::Outcome& a, const problems::Outcome& b)
     return a.status == b.status;
 }
 
-std::vector<problems::Aim> aims_of(const problems::Goal& goal)
+std::vector<Aim> aims_of(const problems::Goal& goal)
 {
-    std::vector<problems::Aim> aims{{goal.objective.direction, goal.objective.formula.text()}};
+    std::vector<Aim> aims{{goal.objective.direction, goal.objective.formula.text()}};
     if (goal.second) {
         aims.push_back({goal.second->direction, goal.second->formula.text()});
     }
@@ -55,7 +52,7 @@ std::vector<problems::Aim> aims_of(const problems::Goal& goal)
 
 class DestinationFinder {
 public:
-    DestinationFinder(const Reader& reader, const problems::ResultFile& file, const ImportHints& hints)
+    DestinationFinder(const Reader& reader, const ResultFile& file, const ImportHints& hints)
         : m_reader(reader), m_file(file), m_facts(file.facts()), m_hints(hints)
     {
         for (const Revision& revision : reader.revisions()) {
@@ -99,7 +96,7 @@ public:
     }
 
 private:
-    static bool is_inferred(const Selection& stored) { return problems::is_inferred(stored.problem.definition); }
+    static bool is_inferred(const Selection& stored) { return results::is_inferred(stored.problem.definition); }
 
     bool suits_platform(const Selection& stored) const
     {
@@ -114,7 +111,7 @@ private:
     bool starts_like(const Problem& problem, const Selection& stored) const
     {
         bool is_there = false;
-        const auto look_up = [&](problems::TableRow&& row) {
+        const auto look_up = [&](TableRow&& row) {
             const auto trial = m_reader.find_trial(stored.revision.key, problem.space.searched(row.configuration));
             for (const Evaluation& one : trial ? m_reader.evaluations(trial->key) : std::vector<Evaluation>()) {
                 is_there = is_there || agree(one.outcome, row.outcome);
@@ -138,7 +135,7 @@ private:
         bool repeats = false;
         bool departs = false;
         try {
-            m_file.read(destination.problem, {destination.ignored}, [&](problems::TableRow&& row) {
+            m_file.read(destination.problem, {destination.ignored}, [&](TableRow&& row) {
                 const bool is_known = known.take(row);
                 repeats = repeats || (is_known && row.outcome.is_ok());
                 departs = departs || (!is_known && known.trials.contains(row.configuration.digest()));
@@ -153,7 +150,7 @@ private:
     /// half of its parameters in this one. What else is missing is more likely a slip than another problem.
     std::optional<Problem> declared_candidate() const
     {
-        const std::string name = problems::bare_name(m_facts.source);
+        const std::string name = bare_name(m_facts.source);
         const auto has_name = [](const std::string& wanted) {
             return [wanted](const Selection& one) { return one.revision.name == wanted; };
         };
@@ -176,7 +173,7 @@ private:
                                       "--problem");
         }
         ImportHints hints = m_hints;
-        hints.objectives = problems::resolve_aims(hints.objectives, m_facts.names, m_facts.source);
+        hints.objectives = resolve_aims(hints.objectives, m_facts.names, m_facts.source);
         const auto stated = given.aspects.find("platform");
         const bool has_platform = stated != given.aspects.end();
         if (!m_facts.device.empty() &&
@@ -222,7 +219,7 @@ private:
         Outline outline = m_file.outline(m_hints);
         outline.name = !m_hints.name.empty()   ? m_hints.name
                        : !outline.name.empty() ? outline.name
-                                               : problems::bare_name(m_facts.source);
+                                               : bare_name(m_facts.source);
         const std::vector<std::string> names = outline.sketch.names();
         for (const Selection& stored : m_stored) {
             if (stored.revision.name == outline.name && !is_inferred(stored)) {
@@ -282,7 +279,7 @@ private:
         outline.metrics = std::move(metrics);
     }
 
-    void add_trials(const Selection& stored, problems::SpaceSketch& sketch) const
+    void add_trials(const Selection& stored, SpaceSketch& sketch) const
     {
         const problems::Space& space = stored.problem.space;
         std::vector<problems::Slot> slots;
@@ -299,8 +296,7 @@ private:
         // A cache lists values that no trial has.
         for (std::size_t i = 0; i < slots.size(); ++i) {
             const problems::Domain& domain = space.parameters()[slots[i]].domain;
-            for (std::size_t rank = 0; rank < domain.size() && domain.size() <= problems::k_max_inferred_values;
-                 ++rank) {
+            for (std::size_t rank = 0; rank < domain.size() && domain.size() <= k_max_inferred_values; ++rank) {
                 if (const problems::Value value = domain.value(domain.at(rank)); !value.is_text() || value.truth()) {
                     sketch.declare(i, value);
                 }
@@ -323,15 +319,15 @@ private:
     }
 
     const Reader& m_reader;
-    const problems::ResultFile& m_file;
-    const problems::ResultFile::Facts& m_facts;
+    const ResultFile& m_file;
+    const ResultFile::Facts& m_facts;
     const ImportHints& m_hints;
     std::vector<Selection> m_stored; ///< The one used last comes first.
 };
 
 } // namespace
 
-Destination find_destination(const Reader& reader, const problems::ResultFile& file, const ImportRequest& request)
+Destination find_destination(const Reader& reader, const ResultFile& file, const ImportRequest& request)
 {
     const DestinationFinder finder(reader, file, request.hints);
     return request.problem.empty() ? finder.unnamed() : finder.named(request.problem);

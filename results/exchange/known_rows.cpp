@@ -33,7 +33,7 @@ KnownRows::KnownRows(const Reader& reader, RevisionKey revision, const problems:
     });
 }
 
-bool KnownRows::take(const problems::TableRow& row)
+bool KnownRows::take(const TableRow& row)
 {
     return !m_rows.empty() && !m_rows.extract(digest_of_row(row.configuration, row.outcome)).empty();
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "problems/table.hpp"
 #include "results/reader.hpp"
+#include "results/tables/table.hpp"
 
 #include <unordered_map>
 #include <unordered_set>
@@ -17,7 +17,7 @@ public:
     KnownRows(const Reader& reader, RevisionKey revision, const problems::Problem& problem);
 
     /// True as many times as an equal row was imported before.
-    bool take(const problems::TableRow& row);
+    bool take(const TableRow& row);
 
     /// By the digest of their configuration. Also those that were tuned.
     std::unordered_map<support::Digest, TrialKey, support::DigestHash> trials;

@@ -57,7 +57,7 @@ std::string Loader::config_of(const problems::Configuration& configuration)
     return text += '}';
 }
 
-TrialKey Loader::add_trial(const problems::TableRow& row)
+TrialKey Loader::add_trial(const TableRow& row)
 {
     const problems::Outcome& outcome = row.outcome;
     if (!outcome.is_ok() || !outcome.node.empty()) {
@@ -75,7 +75,7 @@ TrialKey Loader::add_trial(const problems::TableRow& row)
     return trial;
 }
 
-void Loader::add_repeat(const problems::TableRow& row, TrialKey trial)
+void Loader::add_repeat(const TableRow& row, TrialKey trial)
 {
     flush();
     const problems::Outcome& outcome = row.outcome;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "problems/table.hpp"
+#include "results/tables/table.hpp"
 #include "results/writer.hpp"
 
 #include <future>
@@ -19,8 +19,8 @@ public:
     /// The first trial that it has made or will make.
     TrialKey first_trial() const { return m_first; }
 
-    TrialKey add_trial(const problems::TableRow& row);
-    void add_repeat(const problems::TableRow& row, TrialKey trial);
+    TrialKey add_trial(const TableRow& row);
+    void add_repeat(const TableRow& row, TrialKey trial);
     void finish();
 
 private:

@@ -1,6 +1,6 @@
-#include "problems/exchange/recording.hpp"
-#include "problems/tables/headings.hpp"
-#include "results/export.hpp"
+#include "problems/file/headings.hpp"
+#include "results/exchange/export.hpp"
+#include "results/tables/recording.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -58,7 +58,7 @@ public:
         Json::Array names;
         Json::Array measurements;
         for (const auto& [name, value] : trial.metrics) {
-            if (name != problems::k_compile_time || !compile_time(trial)) {
+            if (name != k_compile_time || !compile_time(trial)) {
                 measurements.push_back(measurement(name, value, unit_for(name)));
             }
         }
@@ -123,8 +123,8 @@ private:
 
     std::optional<double> compile_time(const Trial& trial) const
     {
-        const auto found = trial.metrics.find(problems::k_compile_time);
-        const auto factor = problems::unit_factor(unit_for(problems::k_compile_time), m_time_unit);
+        const auto found = trial.metrics.find(k_compile_time);
+        const auto factor = problems::unit_factor(unit_for(k_compile_time), m_time_unit);
         return found != trial.metrics.end() && factor ? std::optional(found->second * *factor) : std::nullopt;
     }
 

@@ -1,6 +1,6 @@
 #include "results/merge/table_copier.hpp"
 
-#include "results/schema.hpp"
+#include "results/storage/schema.hpp"
 #include "support/text.hpp"
 
 #include <deque>

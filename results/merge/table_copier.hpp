@@ -1,6 +1,6 @@
 #pragma once
 
-#include "results/sqlite.hpp"
+#include "results/storage/sqlite.hpp"
 
 #include <functional>
 #include <unordered_map>

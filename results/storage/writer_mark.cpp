@@ -1,7 +1,7 @@
 #include "results/storage/writer_mark.hpp"
 
-#include "results/lock.hpp"
 #include "results/storage/file_system.hpp"
+#include "results/storage/lock.hpp"
 #include "support/clock.hpp"
 
 #include <array>

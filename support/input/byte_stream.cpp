@@ -1,7 +1,7 @@
 #include "support/input/byte_stream.hpp"
 
 #include "support/encoding.hpp"
-#include "support/input/refusals.hpp"
+#include "support/refusals.hpp"
 
 #include <fmt/core.h>
 #include <zlib.h>

@@ -1,4 +1,4 @@
-#include "analysis/effects/verification.hpp"
+#include "analysis/findings/verification.hpp"
 #include "tests/analysis/histories.hpp"
 #include "tests/harness/catch.hpp"
 

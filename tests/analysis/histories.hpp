@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/findings.hpp"
+#include "analysis/findings/findings.hpp"
 #include "support/random.hpp"
 
 #include <functional>

@@ -1,5 +1,5 @@
-#include "analysis/contest.hpp"
 #include "analysis/machine_speed.hpp"
+#include "analysis/race.hpp"
 #include "support/random.hpp"
 #include "tests/harness/catch.hpp"
 

@@ -1,6 +1,6 @@
-#include "analysis/contest.hpp"
 #include "analysis/drift.hpp"
 #include "analysis/pareto.hpp"
+#include "analysis/race.hpp"
 #include "support/random.hpp"
 #include "tests/harness/catch.hpp"
 

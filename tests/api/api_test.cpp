@@ -1,7 +1,7 @@
 #include "lamarck/search.hpp"
 #include "lamarck/store.hpp"
-#include "results/lock.hpp"
 #include "results/reader.hpp"
+#include "results/storage/lock.hpp"
 #include "tests/harness/catch.hpp"
 #include "tests/harness/scratch.hpp"
 

@@ -1,4 +1,4 @@
-#include "ga/settings.hpp"
+#include "ga/strategy/settings.hpp"
 #include "support/text.hpp"
 #include "tests/cli/program.hpp"
 #include "tests/harness/catch.hpp"

@@ -1,11 +1,11 @@
 #include "evaluator/placement/topology.hpp"
 #include "evaluator/process/environment.hpp"
-#include "service/flags/words.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "tests/cli/program.hpp"
 #include "tests/harness/catch.hpp"
 #include "tests/harness/variable.hpp"
+#include "tools/project/words.hpp"
 
 #include <cstdlib>
 
@@ -58,13 +58,13 @@ std::string path_with(const fs::path& folder)
 
 TEST_CASE("{flags} is one argument within a word, and several where it stands alone")
 {
-    using service::flags::build_template;
+    using tools::project::build_template;
     CHECK(build_template("make CFLAGS={flags}") == "make CFLAGS={flags}");
     CHECK(build_template("cc {flags} ${X}.c") == "cc {flags*} ${{X}}.c");
     CHECK(build_template("make 'C=-g {flags} -p'") == "make 'C=-g {flags} -p'");
-    CHECK(service::flags::plain_words(R"(a 'b c' "d\"" '')") == Words{"a", "b c", "d\"", ""});
-    CHECK(service::flags::plain_words("\n a\\ \n") == Words{"a "});
-    CHECK(!service::flags::plain_words("./app < input"));
+    CHECK(tools::project::plain_words(R"(a 'b c' "d\"" '')") == Words{"a", "b c", "d\"", ""});
+    CHECK(tools::project::plain_words("\n a\\ \n") == Words{"a "});
+    CHECK(!tools::project::plain_words("./app < input"));
 }
 
 TEST_CASE("a built tree is tuned in copies, without its old objects, and stays as it was")

@@ -1,4 +1,4 @@
-#include "tests/cli/kin.hpp"
+#include "tests/cli/family.hpp"
 #include "tests/harness/catch.hpp"
 
 #include <algorithm>

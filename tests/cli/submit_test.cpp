@@ -1,5 +1,5 @@
 // What needs Slurm is in tests/slurm.
-#include "service/batch/script.hpp"
+#include "search/batch/script.hpp"
 #include "tests/cli/program.hpp"
 #include "tests/harness/catch.hpp"
 
@@ -8,8 +8,8 @@ using namespace lamarck::testing;
 
 TEST_CASE("times are read and written as Slurm means them", "[submit]")
 {
-    using service::batch::parse_slurm_time;
-    using service::batch::slurm_time;
+    using search::batch::parse_slurm_time;
+    using search::batch::slurm_time;
     CHECK(slurm_time("30") == "30");
     CHECK(slurm_time("2-00:00:00") == "2-00:00:00");
     CHECK(slurm_time("61s") == "00:02:00");
@@ -38,7 +38,7 @@ TEST_CASE("the printed script has the job's options, and passes on those of the 
 
 TEST_CASE("commands that were added to a script are noticed", "[submit]")
 {
-    using namespace service::batch;
+    using namespace search::batch;
     Request request;
     request.database = "a.db";
     request.command = {"tune", "p.json"};

@@ -1,6 +1,7 @@
-#include "ga/sweep/tour.hpp"
+#include "evaluator/problem/build_tiers.hpp"
+#include "ga/sweep/sweep_order.hpp"
 #include "problems/file/problem_file.hpp"
-#include "service/sweep.hpp"
+#include "search/campaign/sweep.hpp"
 #include "tests/cli/program.hpp"
 #include "tests/harness/catch.hpp"
 
@@ -104,10 +105,10 @@ TEST_CASE("a sweep that cannot be made leaves nothing behind", "[sweep]")
 
 TEST_CASE("a sweep of the Xeon Phi space meets its 80 builds one after the other", "[sweep]")
 {
-    service::Subject subject{
+    evaluator::Subject subject{
         problems::read_problem(problems::load_definition(source_folder() / "examples/xeon-phi/problem.json"))};
     subject.procedure = problems::read_procedure(subject.problem);
-    ga::Tour tour(subject.problem, {.tiers = service::build_tiers(subject)});
+    ga::Tour tour(subject.problem, {.tiers = evaluator::build_tiers(subject)});
     ga::History history;
     std::vector<std::vector<problems::Gene>> builds;
     while (const auto stop = tour.next(history)) {

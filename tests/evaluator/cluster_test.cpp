@@ -1,6 +1,6 @@
 #include "evaluator/cluster/messages.hpp"
+#include "evaluator/cluster/node_health.hpp"
 #include "evaluator/cluster/slots.hpp"
-#include "evaluator/cluster/track_records.hpp"
 #include "support/descriptor.hpp"
 #include "support/error.hpp"
 #include "support/random.hpp"

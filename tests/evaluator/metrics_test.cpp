@@ -1,4 +1,4 @@
-#include "evaluator/stages/metrics.hpp"
+#include "evaluator/metrics/metrics.hpp"
 #include "problems/file/metric_reader.hpp"
 #include "support/formats/json_field.hpp"
 #include "tests/harness/catch.hpp"

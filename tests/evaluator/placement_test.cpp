@@ -1,6 +1,6 @@
 #include "evaluator/placement/huge_pages.hpp"
 #include "evaluator/placement/places.hpp"
-#include "evaluator/placement/surroundings.hpp"
+#include "evaluator/plan/surroundings.hpp"
 #include "problems/space/sampler.hpp"
 #include "support/random.hpp"
 #include "tests/evaluator/bench.hpp"

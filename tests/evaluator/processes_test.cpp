@@ -1,6 +1,6 @@
 #include "evaluator/process/capture.hpp"
 #include "evaluator/process/environment.hpp"
-#include "evaluator/process/warden.hpp"
+#include "evaluator/process/supervisor.hpp"
 #include "support/text.hpp"
 #include "tests/evaluator/bench.hpp"
 #include "tests/harness/catch.hpp"

@@ -1,4 +1,4 @@
-#include "problems/exastencils/starter.hpp"
+#include "problems/exastencils/starter/starter.hpp"
 #include "problems/file/problem_file.hpp"
 #include "problems/space/sampler.hpp"
 #include "support/error.hpp"

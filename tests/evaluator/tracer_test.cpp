@@ -1,5 +1,5 @@
 #include "evaluator/process/environment.hpp"
-#include "evaluator/process/warden.hpp"
+#include "evaluator/process/supervisor.hpp"
 #include "tests/harness/catch.hpp"
 #include "tests/harness/scratch.hpp"
 

@@ -1,15 +1,15 @@
-#include "analysis/bottlenecks/prescription.hpp"
-#include "analysis/bottlenecks/profile/metrics.hpp"
-#include "analysis/bottlenecks/readers/c_loops.hpp"
-#include "analysis/bottlenecks/readers/perf_data.hpp"
 #include "support/formats/json.hpp"
 #include "support/input/line_stream.hpp"
 #include "tests/fuzz/target.hpp"
+#include "tools/diagnose/profile/metrics.hpp"
+#include "tools/diagnose/readers/c_loops.hpp"
+#include "tools/diagnose/readers/perf_data.hpp"
+#include "tools/diagnose/rules/remedies.hpp"
 
 namespace lamarck::fuzz {
 namespace {
 
-using namespace analysis::bottlenecks;
+using namespace tools::diagnose;
 
 const Target k_rules("rules", [](const std::string& input) {
     Diagnosis diagnosis;

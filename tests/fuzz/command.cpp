@@ -1,6 +1,6 @@
-#include "evaluator/stages/shell_line.hpp"
-#include "service/flags/words.hpp"
+#include "evaluator/plan/shell_line.hpp"
 #include "tests/fuzz/target.hpp"
+#include "tools/project/words.hpp"
 
 namespace lamarck::fuzz {
 namespace {
@@ -9,10 +9,10 @@ using problems::Template;
 using problems::Value;
 
 const Target k_command("command", [](const std::string& input) {
-    if (const auto words = service::flags::plain_words(input)) {
-        require(service::flags::plain_words(service::flags::shell_line(*words)) == words, "words survive quoting");
+    if (const auto words = tools::project::plain_words(input)) {
+        require(tools::project::plain_words(tools::project::shell_line(*words)) == words, "words survive quoting");
     }
-    Template::strict(service::flags::build_template(input), {"flags"});
+    Template::strict(tools::project::build_template(input), {"flags"});
     const std::vector<std::string> names{"a", "b", "c"};
     const problems::Assignment values({{"a", Value(1)}, {"b", Value("it's \"$x\"\nEOF")}});
     Template::lenient(input, names).render(values);

@@ -1,6 +1,6 @@
-#include "problems/exchange/python_values.hpp"
-#include "problems/exchange/result_file.hpp"
 #include "problems/file/problem_file.hpp"
+#include "problems/file/python_values.hpp"
+#include "results/tables/result_file.hpp"
 #include "support/encoding.hpp"
 #include "support/formats/csv.hpp"
 #include "tests/fuzz/target.hpp"
@@ -16,7 +16,7 @@ void read_as_stored(const support::Json& document)
 /// Each format has its own seeds, and so a corpus of its own.
 void import_anything(const std::string& input)
 {
-    problems::ForeignFile file = problems::open_foreign({support::decode_text(input), false}, "f");
+    results::ForeignFile file = results::open_foreign({support::decode_text(input), false}, "f");
     if (file.space) {
         file.space->set("name", "f");
         return read_as_stored(*file.space);
@@ -24,11 +24,11 @@ void import_anything(const std::string& input)
     if (file.results->facts().is_unstarted) {
         return;
     }
-    problems::Outline outline = file.results->outline({});
+    results::Outline outline = file.results->outline({});
     outline.name = "f";
     const problems::Problem problem = outline.problem("f");
     read_as_stored(problem.definition.document);
-    file.results->read(problem, {outline.ignored}, [&](problems::TableRow&& row) {
+    file.results->read(problem, {outline.ignored}, [&](results::TableRow&& row) {
         require(problem.space.match(problem.space.searched(row.configuration)).configuration.has_value(),
                 "a row lies in the inferred space");
     });
@@ -53,7 +53,7 @@ const Target k_table("table", [](const std::string& input) {
     const std::string text = support::decode_text(input);
     feed(rewrite_rows, text);
     feed(import_anything, input);
-    problems::read_table(text, "f", k_known, {}, [](problems::TableRow&&) {});
+    results::read_table(text, "f", k_known, {}, [](results::TableRow&&) {});
 });
 
 const Target k_t1("t1", import_anything);

@@ -1,7 +1,7 @@
 #include "evaluator/exastencils/generator_log.hpp"
 #include "evaluator/exastencils/solver_log.hpp"
+#include "evaluator/metrics/metrics.hpp"
 #include "evaluator/outputs/comparison.hpp"
-#include "evaluator/stages/metrics.hpp"
 #include "support/error.hpp"
 #include "tests/fuzz/target.hpp"
 

@@ -1,14 +1,14 @@
-#include "knowledge/transfer/input/nvprof.hpp"
-#include "knowledge/transfer/input/perf_stat.hpp"
-#include "knowledge/transfer/model_file.hpp"
-#include "knowledge/transfer/outlook.hpp"
 #include "support/encoding.hpp"
 #include "tests/fuzz/target.hpp"
+#include "tools/predict/estimate.hpp"
+#include "tools/predict/input/nvprof.hpp"
+#include "tools/predict/input/perf_stat.hpp"
+#include "tools/predict/model_file.hpp"
 
 namespace lamarck::fuzz {
 namespace {
 
-using namespace knowledge::transfer;
+using namespace tools::predict;
 
 const Target k_perf_stat("perf_stat", [](const std::string& input) { read_perf_stat(input, "perf.txt"); });
 

@@ -1,11 +1,11 @@
-#include "service/serve/http_message.hpp"
+#include "server/http_message.hpp"
 #include "tests/fuzz/target.hpp"
 
 namespace lamarck::fuzz {
 namespace {
 
 const Target k_request("request", [](const std::string& input) {
-    using namespace service::serve;
+    using namespace server;
     try {
         const Request request = parse_head(input);
         require(body_length(request) <= k_most_body_bytes, "a body is bounded");

@@ -1,8 +1,8 @@
-#include "analysis/traces/read.hpp"
-#include "service/anomalies/json.hpp"
-#include "service/anomalies/page.hpp"
 #include "support/input/line_stream.hpp"
 #include "tests/fuzz/target.hpp"
+#include "tools/anomalies/json.hpp"
+#include "tools/anomalies/page.hpp"
+#include "tools/anomalies/traces/read.hpp"
 
 namespace lamarck::fuzz {
 namespace {
@@ -11,15 +11,15 @@ namespace {
 const Target k_trace("trace", [](const std::string& input) {
     const bool uses_work = input.size() % 4 == 0;
     auto lines = support::LineStream::of_text(input, "trace");
-    const analysis::anomalies::Inquiry inquiry(analysis::traces::read_trace(lines, {uses_work ? "auto" : ""}),
-                                               {.uses_work = uses_work});
-    for (const analysis::traces::Task& task : inquiry.trace.tasks) {
+    const tools::anomalies::Inquiry inquiry(tools::anomalies::traces::read_trace(lines, {uses_work ? "auto" : ""}),
+                                            {.uses_work = uses_work});
+    for (const tools::anomalies::traces::Task& task : inquiry.trace.tasks) {
         require(task.duration >= 0 && task.end >= task.start, "no task ends before it starts");
         require(task.resource < inquiry.trace.resources.size() && task.type < inquiry.trace.types.size(),
                 "a task's names exist");
     }
-    service::anomalies::json_of(inquiry, 5).dump();
-    service::anomalies::page_of(inquiry, 5);
+    tools::anomalies::json_of(inquiry, 5).dump();
+    tools::anomalies::page_of(inquiry, 5);
 });
 
 const Target k_anomaly_rule("anomaly_rule", [](const std::string& input) {

@@ -1,7 +1,7 @@
-#include "ga/operators.hpp"
+#include "ga/strategy/operators.hpp"
 
 #include "ga/reduction.hpp"
-#include "ga/topology.hpp"
+#include "ga/strategy/topology.hpp"
 #include "support/random.hpp"
 #include "tests/harness/catch.hpp"
 #include "tests/harness/scratch.hpp"

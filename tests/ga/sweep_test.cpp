@@ -1,5 +1,5 @@
 #include "ga/sweep/shared_sample.hpp"
-#include "ga/sweep/tour.hpp"
+#include "ga/sweep/sweep_order.hpp"
 #include "tests/harness/catch.hpp"
 #include "tests/harness/scratch.hpp"
 

@@ -1,7 +1,7 @@
 #define CATCH_CONFIG_RUNNER
 #include "tests/harness/catch.hpp"
 
-#include "evaluator/process/warden.hpp"
+#include "evaluator/process/supervisor.hpp"
 
 #include <cstdlib>
 

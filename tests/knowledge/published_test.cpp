@@ -1,6 +1,6 @@
 #include "knowledge/published/composition.hpp"
 #include "problems/file/problem_file.hpp"
-#include "results/import.hpp"
+#include "results/exchange/import.hpp"
 #include "support/files.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
@@ -28,7 +28,7 @@ void import_applications(const testing::Scratch& scratch, const fs::path& tables
             fmt::format(R"({{"extends": {}, "name": "{}", "fixed": {{"base_time": {}, "base_power": {}}}}})",
                         support::Json(fs::path(table).replace_extension("json").string()).dump(), cells[0], cells[2],
                         cells[3]));
-        results::import_results(scratch / "phi.db", *problems::open_foreign(table).results, {problem.string()});
+        results::import_results(scratch / "phi.db", *results::open_foreign(table).results, {problem.string()});
     }
 }
 

@@ -1,6 +1,6 @@
 #include "problems/fixing/conflicts.hpp"
 #include "problems/fixing/fixed_file.hpp"
-#include "problems/fixing/pins.hpp"
+#include "problems/fixing/fixed_parameters.hpp"
 #include "problems/fixing/value_file.hpp"
 #include "problems/space/sampler.hpp"
 #include "problems/space/size.hpp"

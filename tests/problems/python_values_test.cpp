@@ -1,7 +1,7 @@
 #include "tests/harness/catch.hpp"
 #include "tests/harness/scratch.hpp"
 
-#include "problems/exchange/python_values.hpp"
+#include "problems/file/python_values.hpp"
 #include "support/error.hpp"
 #include "support/formats/json.hpp"
 #include "support/random.hpp"

@@ -1,7 +1,7 @@
 #include "tests/harness/catch.hpp"
 #include "tests/harness/scratch.hpp"
 
-#include "problems/space/draft.hpp"
+#include "problems/space/partial_configuration.hpp"
 #include "problems/space/size.hpp"
 #include "support/formats/json_field.hpp"
 #include "support/random.hpp"

@@ -1,6 +1,6 @@
 #include "problems/space/sampler.hpp"
-#include "results/import.hpp"
-#include "results/metric_columns.hpp"
+#include "results/exchange/import.hpp"
+#include "results/exchange/metric_columns.hpp"
 #include "results/readings.hpp"
 #include "results/writer.hpp"
 #include "support/random.hpp"

@@ -1,6 +1,6 @@
-#include "results/import.hpp"
-#include "results/schema.hpp"
+#include "results/exchange/import.hpp"
 #include "results/selection.hpp"
+#include "results/storage/schema.hpp"
 #include "results/writer.hpp"
 #include "support/error.hpp"
 #include "tests/harness/catch.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "problems/exastencils/starter/sketch.hpp"
+#include "problems/exastencils/starter/space_builder.hpp"
 
 /// The parts of the default space, in the order in which they are added.
 namespace lamarck::problems {

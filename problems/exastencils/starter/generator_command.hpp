@@ -1,6 +1,6 @@
 #pragma once
 
-#include "problems/exastencils/starter/sketch.hpp"
+#include "problems/exastencils/starter/space_builder.hpp"
 
 namespace lamarck::problems {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "problems/exastencils/layers.hpp"
-#include "problems/exastencils/starter.hpp"
+#include "problems/exastencils/starter/starter.hpp"
 
 #include <cstdint>
 

@@ -1,4 +1,4 @@
-#include "results/sqlite.hpp"
+#include "results/storage/sqlite.hpp"
 #include "support/local_time.hpp"
 #include "support/random.hpp"
 #include "support/text.hpp"

@@ -1,5 +1,5 @@
 #include "results/merge/merge.hpp"
-#include "results/schema.hpp"
+#include "results/storage/schema.hpp"
 #include "support/text.hpp"
 #include "tests/cli/campaign/fixtures.hpp"
 #include "tests/harness/catch.hpp"

@@ -1,10 +1,10 @@
-#include "service/campaign/shares.hpp"
+#include "search/campaign/shares.hpp"
 #include "support/random.hpp"
 #include "tests/harness/catch.hpp"
 
 using namespace lamarck;
-using service::Account;
-using service::share_of;
+using search::Account;
+using search::share_of;
 
 TEST_CASE("turns in order use a budget exactly, evenly, and the same after an interruption", "[campaign]")
 {

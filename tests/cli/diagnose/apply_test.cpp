@@ -1,6 +1,6 @@
 #include "support/files.hpp"
 #include "support/text.hpp"
-#include "tests/cli/diagnose/clinic.hpp"
+#include "tests/cli/diagnose/fixtures.hpp"
 #include "tests/harness/catch.hpp"
 #include "tests/harness/variable.hpp"
 

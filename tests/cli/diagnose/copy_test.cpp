@@ -2,7 +2,7 @@
 #include "evaluator/process/environment.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
-#include "tests/cli/diagnose/clinic.hpp"
+#include "tests/cli/diagnose/fixtures.hpp"
 #include "tests/harness/catch.hpp"
 #include "tests/harness/variable.hpp"
 

@@ -1,0 +1,64 @@
+#include "analysis/effects/jackknife.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace lamarck::analysis {
+namespace {
+
+/// The 97.5 % point of Student's t: exact for one and two degrees of freedom, and else by Fisher's expansion, which is
+/// within 1 %.
+double t_point(std::size_t freedom)
+{
+    if (freedom <= 2) {
+        return freedom == 2 ? 4.303 : 12.71;
+    }
+    const double inverse = 1 / static_cast<double>(freedom);
+    return 1.96 + inverse * (2.372 + inverse * (2.822 + inverse * 2.556));
+}
+
+} // namespace
+
+bool Judgement::is_supported() const
+{
+    return std::abs(value) > reach && stability >= k_least_stability;
+}
+
+Change Judgement::change(const CostScale& scale) const
+{
+    const double first = scale.change_of(value - reach);
+    const double second = scale.change_of(value + reach);
+    return {{scale.change_of(value), std::min(first, second), std::max(first, second)}, stability, is_supported()};
+}
+
+Survey::Survey(const Sample& sample, const Fits& fits, std::span<const Question> questions)
+    : m_sample(sample), m_whole(fits.answer(fits.whole(), questions))
+{
+    for (const Fit& part : fits.parts()) {
+        m_parts.push_back(fits.answer(part, questions));
+    }
+}
+
+std::optional<Judgement> Survey::judge(std::size_t question, const IsFound& is_found) const
+{
+    const auto& whole = m_whole[question];
+    double count = 0;
+    double agreeing = 0;
+    double squares = 0;
+    for (std::size_t part = 0; whole && part < m_parts.size(); ++part) {
+        if (const auto& estimate = m_parts[part][question]) {
+            ++count;
+            agreeing += estimate->value * whole->value > 0 && is_found(part) ? 1 : 0;
+            squares += m_sample.resamples[part].inflation * std::pow(estimate->value - whole->value, 2);
+        }
+    }
+    if (2 * count < static_cast<double>(m_parts.size())) {
+        return std::nullopt;
+    }
+    const std::size_t freedom = m_sample.design.rows() / 2;
+    const double reach =
+        std::max(t_point(freedom) * whole->error, t_point(m_sample.units - 1) * std::sqrt(squares / count));
+    return Judgement{whole->value, reach, agreeing / count, whole->error > 0 ? whole->value / whole->error : 0};
+}
+
+} // namespace lamarck::analysis

@@ -1,0 +1,78 @@
+#include "cli/campaign/run.hpp"
+
+#include "cli/campaign/detachment.hpp"
+#include "cli/campaign/summary.hpp"
+#include "cli/parsing/options.hpp"
+#include "cli/process/context.hpp"
+#include "support/local_time.hpp"
+
+namespace lamarck::cli {
+namespace fs = std::filesystem;
+namespace {
+
+using CampaignWork = std::function<search::CampaignConclusion(search::Audience)>;
+
+search::CampaignConclusion work_in_foreground(const CampaignWork& work)
+{
+    ProgressPrinter printer(ProgressPrinter::Detail::all);
+    return work(context_for(printer));
+}
+
+fs::path log_of(const fs::path& database, const Conduct& conduct)
+{
+    fs::path log = conduct.log.empty() ? fs::path(database.native() + ".log") : conduct.log;
+    results::CommandInputs inputs = conduct.inputs;
+    inputs.databases.push_back(database);
+    results::guard_output({"--log", log, results::OutputKind::log}, inputs);
+    return log;
+}
+
+} // namespace
+
+void add_deadline(const Command& command, std::optional<std::time_t>& target)
+{
+    command.option("--until", "WHEN", "Be done by this local time, such as 07:00 or 'mon 07:00'",
+                   [&target](const std::string& text) {
+                       const std::time_t now = std::time(nullptr);
+                       target = support::parse_local_time(text, now);
+                       if (!target) {
+                           throw support::InputError("give a local time like 07:00, 7am, 'mon 07:00' or "
+                                                     "'2031-03-30 07:00'; for a duration there is --time");
+                       }
+                       if (*target <= now) {
+                           throw support::InputError("that has passed; it is now " + support::format_local_time(now));
+                       }
+                   });
+}
+
+results::CommandInputs inputs_of(const search::CampaignRequest& request)
+{
+    const search::SearchRequest& search = request.search;
+    results::CommandInputs inputs{search.plan.knowledge, request.problems, search.fix_files};
+    inputs.databases.push_back(search.database);
+    inputs.files.insert(inputs.files.end(), search.start_files.begin(), search.start_files.end());
+    return inputs;
+}
+
+void add_conduct(const Command& command, Conduct& target)
+{
+    command.flag("--detach", "Once it has started, go on in the background, also after logout", target.detaches);
+    command.option("--log", "FILE", "Where --detach adds its output (default: the database's name with .log)",
+                   path_into(target.log));
+    add_json(command, target.as_json);
+}
+
+int conduct_campaign(const fs::path& database, const Conduct& conduct, const CampaignWork& work)
+{
+    if (!conduct.detaches) {
+        if (!conduct.log.empty()) {
+            throw support::InputError("--log is for --detach; add that, or redirect the output");
+        }
+        return report_campaign(database, work_in_foreground(work), conduct.as_json);
+    }
+    Detachment detachment(log_of(database, conduct));
+    return detachment.is_parent() ? detachment.await_start(database, conduct.as_json)
+                                  : report_campaign(database, work(context_for(detachment)), conduct.as_json);
+}
+
+} // namespace lamarck::cli

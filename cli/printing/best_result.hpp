@@ -1,0 +1,42 @@
+#pragma once
+
+#include "search/campaign/tune.hpp"
+#include "search/status/best_result.hpp"
+
+/// How the answer of a search is shown.
+namespace lamarck::cli {
+
+/// The best configuration beside the baseline.
+void print_standing(const search::Standing& standing);
+
+/// Warns on the error stream if the selected results are not current, or are not all that is stored under their name.
+void remark_on_selection(const results::Selection& selection, const std::optional<std::vector<std::string>>& changes);
+
+/// What there is to say about a search that has ended.
+class SearchAnswer {
+public:
+    /// The reader must outlive the answer.
+    SearchAnswer(const results::Reader& reader, search::Conclusion conclusion);
+
+    const search::Standing& standing() const { return m_standing; }
+    const results::Search& search() const;
+    const results::Tally& tally() const { return m_tally; }
+
+    /// Why it ended, what it found, and where that is.
+    void print(bool with_ending = true) const;
+    support::Json json() const;
+
+    /// Warns on the error stream, and shows the cause where nothing worked. True if the search has failed.
+    bool remark_and_judge() const;
+
+private:
+    const results::Reader& m_reader;
+    search::Conclusion m_conclusion;
+    search::Standing m_standing;
+    results::Tally m_tally;
+};
+
+/// The command that resumes, after an ending that calls for it.
+void print_how_to_continue(const std::filesystem::path& database, std::optional<results::Ending> ending);
+
+} // namespace lamarck::cli

@@ -1,0 +1,48 @@
+#include "cli/printing/recipe.hpp"
+
+#include "cli/printing/best_result.hpp"
+#include "cli/printing/output.hpp"
+#include "cli/process/signals.hpp"
+#include "tools/flags/recipe.hpp"
+
+#include <fmt/core.h>
+
+namespace lamarck::cli {
+
+void print_recipe(const search::Standing& standing)
+{
+    if (const auto recipe = tools::flags::recipe_of(standing)) {
+        if (recipe->is_baseline) {
+            print("Keep the baseline.");
+        }
+        print("Build from scratch with:\n  " + recipe->build + "\nRun with:\n  " + recipe->run);
+    }
+}
+
+std::filesystem::path database_after_search(const std::filesystem::path& named, const std::filesystem::path& present)
+{
+    if (std::error_code ignored; present.empty() || std::filesystem::equivalent(named, present, ignored)) {
+        return named;
+    }
+    remark(fmt::format("{} was moved or replaced during the search. The results are in {}", named.string(),
+                       present.string()));
+    return present;
+}
+
+int report_with_recipe(const std::filesystem::path& named, const search::Conclusion& conclusion, bool as_json)
+{
+    const std::filesystem::path database = database_after_search(named, conclusion.database);
+    const results::Snapshot snapshot(database);
+    const SearchAnswer answer(snapshot.reader(), conclusion);
+    if (as_json) {
+        print_json(answer.json());
+    } else {
+        answer.print();
+        print_recipe(answer.standing());
+        print_how_to_continue(database, conclusion.ending);
+    }
+    const bool has_failed = answer.remark_and_judge();
+    return conclusion.ending == results::Ending::interrupted ? interruption_status() : has_failed ? 1 : 0;
+}
+
+} // namespace lamarck::cli

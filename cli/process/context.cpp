@@ -1,0 +1,19 @@
+#include "cli/process/context.hpp"
+
+#include "cli/process/signals.hpp"
+#include "tools/anomalies/detection/count.hpp"
+
+namespace lamarck::cli {
+
+search::Audience context_for(search::Listener& listener)
+{
+    return {listener, watch_signals(), tools::anomalies::count_anomalies};
+}
+
+search::Audience silent_context()
+{
+    static search::Listener nobody;
+    return context_for(nobody);
+}
+
+} // namespace lamarck::cli

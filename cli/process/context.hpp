@@ -1,0 +1,13 @@
+#pragma once
+
+#include "search/context.hpp"
+
+namespace lamarck::cli {
+
+/// For a search that a signal interrupts. The listener must outlive it.
+search::Audience context_for(search::Listener& listener);
+
+/// The same without a listener.
+search::Audience silent_context();
+
+} // namespace lamarck::cli

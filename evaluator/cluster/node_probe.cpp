@@ -1,0 +1,86 @@
+#include "evaluator/cluster/node_probe.hpp"
+
+#include "evaluator/cluster/step.hpp"
+#include "evaluator/process/resource_monitor.hpp"
+#include "problems/inputs/changes.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+
+#include <thread>
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+namespace lamarck::evaluator {
+namespace fs = std::filesystem;
+namespace {
+
+/// A file that only those can see who share the folder.
+fs::path write_work_probe(const fs::path& work_dir)
+{
+    std::error_code ignored; // Writing reports it.
+    fs::create_directories(work_dir, ignored);
+    fs::path probe = fs::weakly_canonical(fs::absolute(work_dir), ignored) /
+                     fmt::format("probe-{}-{}", ::getpid(), machine_seconds());
+    try {
+        support::write_file(probe, "");
+    } catch (const support::Failure& failure) {
+        throw support::InputError(fmt::format("{}; choose another work folder with --work-dir", failure.what()));
+    }
+    return probe;
+}
+
+message::Briefing survey_briefing(const SurveyRequest& request)
+{
+    const problems::Definition& definition = request.problem.definition;
+    message::Briefing briefing{.definition = definition.document.dump(),
+                               .problem_file = definition.file,
+                               .work_probe = write_work_probe(request.work_dir),
+                               .lanes = request.runs_per_node};
+    if (const std::int64_t size = support::stamp_of(definition.file).size; size >= 0) {
+        briefing.inputs[definition.file] = size;
+    }
+    for (const problems::Input& input : request.inputs) {
+        // The system's own files may well differ between a login node and the others.
+        if (const fs::path file = (definition.folder() / input.name).lexically_normal();
+            !problems::is_system_file(file.native())) {
+            briefing.inputs[file] = support::stamp_of(file).size;
+        }
+    }
+    return briefing;
+}
+
+} // namespace
+
+std::vector<SurveyedNode> survey_nodes(const std::vector<Node>& nodes, const SurveyRequest& request,
+                                       const support::Flag& cancel)
+{
+    const message::Briefing briefing = survey_briefing(request);
+    std::vector<SurveyedNode> surveyed(nodes.size());
+    std::vector<std::exception_ptr> errors(nodes.size());
+    std::vector<std::jthread> threads;
+    for (std::size_t index = 0; index < nodes.size(); ++index) {
+        surveyed[index].node = nodes[index];
+        threads.emplace_back([&, index] {
+            try {
+                surveyed[index].machine =
+                    std::get<message::Ready>(Step(nodes[index].name, cancel).exchange(briefing)).machine;
+            } catch (const StepLost& lost) {
+                surveyed[index].fault = lost.what();
+            } catch (...) {
+                errors[index] = std::current_exception();
+            }
+        });
+    }
+    threads.clear();
+    std::error_code ignored;
+    fs::remove(briefing.work_probe, ignored);
+    for (const std::exception_ptr& error : errors) {
+        if (error) {
+            std::rethrow_exception(error);
+        }
+    }
+    return surveyed;
+}
+
+} // namespace lamarck::evaluator

@@ -1,0 +1,88 @@
+#include "evaluator/cluster/remote_evaluation.hpp"
+
+#include "support/text.hpp"
+
+#include <algorithm>
+
+namespace lamarck::evaluator {
+
+problems::Outcome Errand::run(const message::Order& order)
+{
+    m_step = m_cluster.take_step(m_home);
+    message::Message message = m_step->exchange(order);
+    while (!std::holds_alternative<message::Done>(message)) {
+        message = m_step->exchange(answer(message));
+    }
+    m_cluster.return_step(m_home, std::move(m_step));
+    problems::Outcome outcome = std::get<message::Done>(message).restored();
+    std::vector<std::string> names;
+    names.reserve(m_measured_on.size());
+    for (const Slots::Index slot : m_measured_on) {
+        names.push_back(m_cluster.slots().node_of(slot).name);
+    }
+    std::sort(names.begin(), names.end());
+    // A twin was not run, and gets the samples of its original.
+    outcome.node = outcome.is_duplicate ? "" : support::join(names, ",");
+    return outcome;
+}
+
+message::Reply Errand::answer(const message::Message& question)
+{
+    if (const auto* wish = std::get_if<message::Enter>(&question)) {
+        return {true, enter(*wish)};
+    }
+    if (const auto* farewell = std::get_if<message::Leave>(&question)) {
+        return {leave(farewell->end)};
+    }
+    return {claim(std::get<message::Claim>(question).identity)};
+}
+
+bool Errand::claim(const support::Digest& identity)
+{
+    problems::KnownOutcomes* known = m_cluster.workshop().known;
+    if (!m_claimed && known != nullptr && known->claim(identity)) {
+        m_claimed = identity;
+    }
+    return m_claimed || known == nullptr;
+}
+
+std::vector<Node> Errand::enter(const message::Enter& wish)
+{
+    Slots& slots = m_cluster.slots();
+    if (wish.nodes > slots.nodes().size()) {
+        return slots.nodes();
+    }
+    m_measured_on = slots.group_around(m_home, wish.nodes);
+    m_turn.emplace(slots, m_measured_on, wish.is_exclusive);
+    std::vector<Node> nodes;
+    for (const Slots::Index slot : m_measured_on) {
+        nodes.push_back(slots.node_of(slot));
+        if (wish.watch) {
+            (m_watchers[slot] = m_cluster.take_step(slot))->exchange(*wish.watch);
+        }
+    }
+    m_used.insert(m_measured_on.begin(), m_measured_on.end());
+    return nodes;
+}
+
+bool Errand::leave(message::Leave::End end)
+{
+    bool went_over = false;
+    for (auto& [slot, watcher] : std::exchange(m_watchers, {})) {
+        went_over = std::get<message::Reply>(watcher->exchange(message::Reply{})).is_yes || went_over;
+        m_cluster.return_step(slot, std::move(watcher));
+    }
+    if (!went_over && end == message::Leave::End::killed) {
+        throw StepLost(m_cluster.slots().node_of(m_home).name, "its launcher or a rank was killed");
+    }
+    if (!went_over && end == message::Leave::End::failed) {
+        // A launcher that cannot reach a node fails just like a bad program.
+        for (const Slots::Index slot : m_measured_on) {
+            m_cluster.require_node(slot);
+        }
+    }
+    m_turn.reset();
+    return went_over;
+}
+
+} // namespace lamarck::evaluator

@@ -1,0 +1,216 @@
+#include "evaluator/metrics/metrics.hpp"
+
+#include "evaluator/metrics/regex_scan.hpp"
+#include "support/encoding.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/formats/csv.hpp"
+#include "support/formats/decimal_mark.hpp"
+#include "support/formats/json_parts.hpp"
+#include "support/numbers.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+#include <fstream>
+
+#include <fmt/core.h>
+
+namespace lamarck::evaluator {
+namespace fs = std::filesystem;
+using problems::MetricSource;
+using support::Failure;
+using support::in_quotes;
+using support::Json;
+namespace {
+
+constexpr std::uint64_t k_max_metric_file_bytes = 16U << 20U;
+
+using Texts = std::vector<std::string>;
+
+fs::path result_file(const fs::path& folder, const std::string& name)
+{
+    if (std::error_code ignored; !fs::is_regular_file(folder / name, ignored)) {
+        throw Failure(fmt::format("the stage wrote no file {}", in_quotes(name)));
+    }
+    return folder / name;
+}
+
+std::string read_result_file(const fs::path& folder, const std::string& name)
+{
+    return support::read_text(result_file(folder, name), k_max_metric_file_bytes);
+}
+
+const Json* descend(const Json& value, std::string_view path)
+{
+    if (const Json* whole = value.find(path)) {
+        return whole;
+    }
+    const std::size_t dot = std::min(path.find('.'), path.size());
+    const Json* next = value.find(path.substr(0, dot));
+    const auto* items = value.as<Json::Array>();
+    if (const auto index = support::parse_integer(path.substr(0, dot));
+        items != nullptr && index && static_cast<std::size_t>(*index) < items->size()) {
+        next = &(*items)[static_cast<std::size_t>(*index)];
+    }
+    return next == nullptr || dot == path.size() ? next : descend(*next, path.substr(dot + 1));
+}
+
+struct Collector {
+    const ProcessResult& result;
+    const fs::path& folder;
+    const std::string& name;
+    problems::AnomalyCounter count_anomalies;
+
+    Texts operator()(const MetricSource::WallTime& /*source*/) const { return {support::format_real(result.seconds)}; }
+
+    /// The sources that run_metered() has measured.
+    template <typename Source>
+    Texts operator()(const Source& /*source*/) const
+    {
+        const auto found = result.readings.find(name);
+        if (found == result.readings.end() || !found->second.fault.empty()) {
+            throw Failure(found == result.readings.end() ? "it was not measured" : found->second.fault);
+        }
+        return {support::format_real(found->second.value)};
+    }
+
+    Texts operator()(const MetricSource::Anomalies& source) const
+    {
+        if (count_anomalies == nullptr) {
+            throw Failure("this evaluator has no reader of traces");
+        }
+        return {std::to_string(count_anomalies(result_file(folder, source.file), source))};
+    }
+
+    Texts operator()(const MetricSource::JsonFile& source) const
+    {
+        const std::string text = read_result_file(folder, source.file);
+        const Json document = support::JsonPiece{text, 1}.parse(source.file);
+        const Json* value = descend(document, source.key);
+        const auto* items = value != nullptr ? value->as<Json::Array>() : nullptr;
+        if (value == nullptr || (items != nullptr && items->empty())) {
+            throw Failure(fmt::format("{} has no value under the key {}", source.file, in_quotes(source.key)));
+        }
+        Texts found;
+        for (const Json& item : items != nullptr ? *items : Json::Array{*value}) {
+            // Writers of JSON put null for a NaN, such as the residual of a solver that has diverged.
+            const auto* word = item.as<std::string>();
+            found.push_back(word != nullptr ? *word : item.is_null() ? "nan" : item.dump());
+        }
+        return found;
+    }
+
+    Texts operator()(const MetricSource::CsvFile& source) const
+    {
+        const std::string text = read_result_file(folder, source.file);
+        auto [rows, column] = open_column(source, text);
+        Texts found;
+        for (support::CsvRow row; rows.next(row);) {
+            const bool is_wanted =
+                source.row.empty() || support::column_key(row.cells[0]) == support::column_key(source.row);
+            if (is_wanted && column < row.cells.size() && !row.cells[column].empty()) {
+                found.push_back(row.cells[column]);
+            }
+        }
+        if (found.size() > 1 && !support::DecimalMark::could_be_number(found.front())) {
+            found.erase(found.begin()); // A header above a column that was given by its position.
+        }
+        if (found.empty()) {
+            throw Failure(fmt::format("{} has no value in that column{}", source.file,
+                                      source.row.empty() ? "" : " of a row " + in_quotes(source.row)));
+        }
+        return found;
+    }
+
+    static std::pair<support::CsvReader, std::size_t> open_column(const MetricSource::CsvFile& source,
+                                                                  std::string_view text)
+    {
+        if (const auto* position = std::get_if<std::size_t>(&source.column)) {
+            const char delimiter = support::contains(text, ";") ? ';' : support::contains(text, "\t") ? '\t' : ',';
+            return {support::CsvReader(text, delimiter, source.file), *position - 1};
+        }
+        const auto& name = std::get<std::string>(source.column);
+        const auto table = support::find_table(text, {name}, source.file);
+        if (!table) {
+            throw Failure(fmt::format("{} has no column {}", source.file, in_quotes(name)));
+        }
+        const Texts& header = table->header.cells;
+        support::CsvReader rows = table->rows;
+        for (support::CsvRow row; rows.next(row);) {
+            support::require_width(row, *table, source.file);
+        }
+        const auto is_named = [&](const std::string& c) { return support::column_key(c) == support::column_key(name); };
+        return {table->rows, std::find_if(header.begin(), header.end(), is_named) - header.begin()};
+    }
+};
+
+double read_printed(const MetricSource& source, const ProcessResult& result, const fs::path& folder,
+                    const MetricContext& context, std::string& unit)
+{
+    const auto& regex = std::get<MetricSource::Regex>(source.from);
+    const auto pick = [&](RegexScan& scan) {
+        PrintedValues& values = scan.finish();
+        return values.empty() ? std::nullopt : std::optional(values.pick(unit));
+    };
+    const auto pick_in = [&](const std::string& bytes, const LongScans& scans) {
+        if (const auto whole = scans.find(source.name); whole != scans.end()) {
+            return pick(*whole->second);
+        }
+        RegexScan scan(source, context.siblings);
+        scan.feed(support::decode_text(bytes));
+        return pick(scan);
+    };
+    std::optional<double> value;
+    if (regex.file.empty()) {
+        value = pick_in(result.out, result.long_out);
+        value = value ? value : pick_in(result.err, result.long_err);
+    } else if (const fs::path file = result_file(folder, regex.file);
+               support::stamp_of(file).size <= static_cast<std::int64_t>(k_max_metric_file_bytes)) {
+        value = pick_in(support::read_file(file, k_max_metric_file_bytes), {});
+    } else {
+        RegexScan scan(source, context.siblings);
+        std::string block(1U << 16U, '\0');
+        for (std::ifstream stream(file, std::ios::binary); stream.read(block.data(), std::ssize(block)).gcount() > 0;) {
+            scan.feed(std::string_view(block).substr(0, stream.gcount()));
+        }
+        value = pick(scan);
+    }
+    if (!value) {
+        throw Failure(fmt::format("the regex {} matches nothing in {}", in_quotes(regex.pattern.expression()),
+                                  regex.file.empty() ? "the output" : regex.file));
+    }
+    return *value;
+}
+
+} // namespace
+
+double extract_metric(const MetricSource& source, const ProcessResult& result, const fs::path& folder,
+                      const MetricContext& context)
+{
+    std::string unknown;
+    std::string& unit = context.unit != nullptr ? *context.unit : unknown;
+    if (std::holds_alternative<MetricSource::Regex>(source.from)) {
+        return source.scale * read_printed(source, result, folder, context, unit);
+    }
+    PrintedValues values(source);
+    for (std::string& text : std::visit(Collector{result, folder, source.name, context.count_anomalies}, source.from)) {
+        const std::size_t end = text.find_last_of("0123456789") + 1;
+        const auto own = end > 0 ? support::find_unit(support::trim(std::string_view(text).substr(end))) : std::nullopt;
+        values.add(own ? text.substr(0, end) : std::move(text), own);
+    }
+    return source.scale * values.pick(unit);
+}
+
+std::string metric_file(const MetricSource& source)
+{
+    return std::visit(
+        [](const auto& from) -> std::string {
+            if constexpr (requires { from.file; }) {
+                return from.file;
+            }
+            return "";
+        },
+        source.from);
+}
+
+} // namespace lamarck::evaluator

@@ -1,0 +1,86 @@
+#include "evaluator/pipeline/pipeline.hpp"
+
+#include "evaluator/cache/build_keys.hpp"
+#include "evaluator/pipeline/evaluation.hpp"
+#include "support/formats/json_field.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+
+namespace lamarck::evaluator {
+using problems::Metrics;
+using problems::Outcome;
+namespace {
+
+/// What the goal reads beside the runs.
+std::string judged_text(const problems::Problem& problem, const Request& request, Metrics built)
+{
+    const std::vector<std::string>& needed = problem.goal.needed_metrics;
+    std::erase_if(built,
+                  [&](const auto& metric) { return std::count(needed.begin(), needed.end(), metric.first) == 0; });
+    return problem.goal_options(request.configuration).str() + problems::metrics_json(built).dump();
+}
+
+/// Arithmetic on integers goes on with reals where it overflows, which suits a constraint but not a mask of CPUs.
+void refuse_rounded_integers(const problems::Problem& problem, const problems::Stage& stage,
+                             const problems::Assignment& values)
+{
+    static const support::Pattern k_real_operation(R"(\d[.eE]|\.\d|(?<!/)/(?!/))");
+    const support::JsonField root(problem.definition.document);
+    for (const auto& [name, value] : values) {
+        const bool is_huge = value.type() == problems::Value::Type::real && std::abs(value.real()) >= 0x1p63;
+        const auto derived = is_huge ? root.find("derived") : std::nullopt;
+        const auto field = derived ? derived->find(name) : std::nullopt;
+        const auto* text = field ? field->json().as<std::string>() : nullptr;
+        for (const problems::Template* one : text != nullptr && k_real_operation.matches(*text).empty()
+                                                 ? stage.templates()
+                                                 : std::vector<const problems::Template*>()) {
+            for (const problems::Template::Part& part : one->parts()) {
+                if (part.kind != problems::Template::Part::Kind::literal && part.text == name) {
+                    field->refuse(
+                        fmt::format("it comes to {}, which has lost digits, since integers have 63 bits; list such "
+                                    "values as texts, or multiply by 1.0 if a real number is meant",
+                                    value.str()));
+                }
+            }
+        }
+    }
+}
+
+} // namespace
+
+std::vector<StagePlan> Pipeline::plan(const Request& request) const
+{
+    const problems::Assignment values = template_values(m_workshop.problem, request.configuration, request.folder);
+    std::vector<StagePlan> plans;
+    plans.reserve(m_workshop.procedure.stages.size());
+    for (const problems::Stage& stage : m_workshop.procedure.stages) {
+        refuse_rounded_integers(m_workshop.problem, stage, values);
+        plans.push_back(plan_stage(stage, values));
+    }
+    return plans;
+}
+
+Outcome Pipeline::evaluate(const Request& request)
+{
+    const std::vector<StagePlan> plans = plan(request);
+    Evaluation evaluation(m_runner, request);
+    const auto take_step = [&](const StagePlan& stage) {
+        const auto run = [&](bool is_traced, Metrics& metrics) {
+            return evaluation.run_earlier(stage, is_traced, metrics);
+        };
+        return evaluation.builder().take(
+            {portable_text(stage, request.folder) + m_workshop.surroundings_of(&stage - plans.data()), stage, run});
+    };
+    if (plans.size() == 1) {
+        evaluation.measure(plans.back());
+    } else if (evaluation.build([&] { return std::all_of(plans.begin(), plans.end() - 1, take_step); })) {
+        evaluation.measure_unless_known(plans.back(),
+                                        judged_text(m_workshop.problem, request, evaluation.builder().metrics()));
+    }
+    return evaluation.finish();
+}
+
+} // namespace lamarck::evaluator

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "evaluator/problem/resolved_problem.hpp"
+
+namespace lamarck::evaluator {
+
+/// The parameters by the first stage that depends on them, so that a route runs each build's configurations in a row.
+std::vector<std::vector<std::string>> build_tiers(const Subject& subject);
+
+} // namespace lamarck::evaluator

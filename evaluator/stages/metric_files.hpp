@@ -1,0 +1,32 @@
+#pragma once
+
+#include "evaluator/context.hpp"
+#include "evaluator/plan/plan.hpp"
+#include "evaluator/process/command.hpp"
+#include "problems/inputs/record.hpp"
+
+namespace lamarck::evaluator {
+
+/// The files from which a stage's metrics are read, as they were before it ran.
+class MetricFiles {
+public:
+    /// Workshop and plan must outlive it.
+    MetricFiles(const Workshop& workshop, const StagePlan& plan, const std::filesystem::path& folder);
+
+    /// A file that the stage did not write may hold what an earlier stage has measured, such as the size of the code.
+    /// It is a leftover if the stage writes it at other times, or if the objective's file is a copy of an input.
+    void fault_leftovers(const problems::InputRecord& inputs, ProcessResult& result) const;
+
+private:
+    struct File {
+        const problems::MetricSource* metric;
+        std::string path;
+        PathStatus before;
+    };
+
+    const Workshop& m_workshop;
+    const StagePlan& m_plan;
+    std::vector<File> m_files;
+};
+
+} // namespace lamarck::evaluator

@@ -1,0 +1,109 @@
+#include "ga/classic/population.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace lamarck::ga {
+namespace {
+
+constexpr double k_mutation_chance = 0.2;
+constexpr std::size_t k_parents_per_elite = 20;
+constexpr std::size_t k_generations_per_patience = 10;
+
+} // namespace
+
+Population::Population(const Context& context, std::size_t index)
+    : m_context(context), m_index(index), m_random(context.settings.seed, index), m_draft(context.space)
+{
+}
+
+std::optional<Proposal> Population::next_child()
+{
+    const History& history = m_context.history;
+    while (m_born < m_context.settings.population_size && !m_has_run_dry) {
+        ++m_born;
+        auto child = m_parents.size() < 2 ? draw() : breed();
+        if (!child) {
+            continue;
+        }
+        const auto known = history.find(child->configuration);
+        if (known && history[*known].state != History::State::pending) {
+            admit(*known, child->configuration);
+            continue;
+        }
+        m_awaited.push_back({known.value_or(history.next_id()), child->configuration});
+        if (!known) {
+            return child;
+        }
+    }
+    return std::nullopt;
+}
+
+bool Population::settle(TrialId trial)
+{
+    const auto is_this = [&](const Awaited& awaited) { return awaited.trial == trial; };
+    for (const Awaited& awaited : m_awaited) {
+        if (is_this(awaited)) {
+            admit(trial, awaited.configuration);
+        }
+    }
+    return std::erase_if(m_awaited, is_this) > 0;
+}
+
+void Population::welcome(Individual individual)
+{
+    m_guests.push_back(std::move(individual));
+    keep_best(m_guests, m_context.settings.population_size);
+}
+
+void Population::advance()
+{
+    const Settings& settings = m_context.settings;
+    const auto earlier_best = best() != nullptr ? std::optional(best()->cost) : std::nullopt;
+    keep_best(m_parents, std::max<std::size_t>(1, m_parents.size() / k_parents_per_elite));
+    for (auto* joining : {&m_children, &m_guests}) {
+        std::move(joining->begin(), joining->end(), std::back_inserter(m_parents));
+        joining->clear();
+    }
+    keep_best(m_parents, m_parents.size());
+    m_stagnant = earlier_best && best()->cost >= *earlier_best ? m_stagnant + 1 : 0;
+    const std::size_t patience = std::max<std::size_t>(1, settings.generations / k_generations_per_patience);
+    if (++m_age >= settings.generations || m_stagnant >= patience) {
+        m_parents.clear();
+        m_age = m_stagnant = 0;
+    }
+    m_fitness = fitness_of(m_parents);
+    m_born = 0;
+    ++m_generation;
+}
+
+std::optional<Proposal> Population::breed()
+{
+    const Individual& mother = m_parents[m_random.weighted(m_fitness)];
+    const Individual& father = m_parents[m_random.weighted(m_fitness)];
+    problems::Configuration child = cross(mother.configuration, father.configuration, m_random);
+    if (m_random.chance(k_mutation_chance)) {
+        mutate(m_context.space, child, m_random);
+    }
+    if (!m_draft.settle(child, m_random)) {
+        return std::nullopt;
+    }
+    return Proposal{std::move(child), Origin::offspring, m_index, m_generation, {mother.trial, father.trial}};
+}
+
+std::optional<Proposal> Population::draw()
+{
+    auto drawn = m_context.draw_new(m_random);
+    m_has_run_dry = !drawn;
+    return drawn ? std::optional(Proposal{std::move(*drawn), Origin::random, m_index, m_generation}) : std::nullopt;
+}
+
+void Population::admit(TrialId trial, const problems::Configuration& asked)
+{
+    const History& history = m_context.history;
+    if (history[trial].state == History::State::ok) {
+        m_children.push_back({history.heir(trial, asked), history[trial].mean, trial});
+    }
+}
+
+} // namespace lamarck::ga

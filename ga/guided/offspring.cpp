@@ -1,0 +1,144 @@
+#include "ga/guided/offspring.hpp"
+
+#include "ga/strategy/operators.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace lamarck::ga::guided {
+namespace {
+
+constexpr std::size_t k_children = 90;
+constexpr std::size_t k_grandchildren = 40;
+constexpr std::size_t k_neighbours = 40;
+constexpr int k_rounds_of_grandchildren = 2;
+constexpr std::size_t k_tries_per_child = 6;
+constexpr std::size_t k_survivors = 12;
+
+constexpr double k_stranger_chance = 0.1;
+constexpr double k_drift_chance = 0.6;
+constexpr double k_crossover_chance = 0.4;
+constexpr double k_mean_parent_rank = 4;
+constexpr double k_mean_child_rank = 3;
+
+} // namespace
+
+Brood::Brood(const Context& context, const Surrogate& surrogate, const Judge& judge, const Island& island,
+             support::Random& random)
+    : m_context(context), m_encoding(surrogate.encoding()), m_judge(judge), m_island(island), m_random(random),
+      m_variation(context.space, m_encoding.relevance(surrogate.kernel()), random), m_draft(context.space),
+      m_points(m_encoding.width())
+{
+}
+
+std::vector<Child> Brood::raise(std::vector<Child> earlier)
+{
+    for (Child& child : earlier) {
+        admit(std::move(child));
+    }
+    if (m_points.size() > k_survivors) {
+        judge();
+    }
+    add_round(k_children, [&] { return child_of_elites(); });
+    for (int round = 0; round < k_rounds_of_grandchildren && !m_children.empty(); ++round) {
+        const std::size_t judged = m_children.size();
+        add_round(k_grandchildren, [&] { return grandchild(judged); });
+    }
+    return survivors();
+}
+
+std::vector<Child> Brood::raise_neighbours()
+{
+    if (!m_island.elites.empty()) {
+        const Trial& leader = *m_island.elites.front();
+        add_round(k_neighbours, [&] {
+            Child child{leader.heir, {leader.id}};
+            m_variation.mutate_one(child.configuration);
+            return child;
+        });
+    }
+    return survivors();
+}
+
+void Brood::add_round(std::size_t count, const std::function<Child()>& breed)
+{
+    for (std::size_t tries = 0; tries < k_tries_per_child * count && m_points.size() < count; ++tries) {
+        admit(breed());
+    }
+    judge();
+}
+
+std::vector<Child> Brood::survivors()
+{
+    m_children.resize(std::min(m_children.size(), k_survivors));
+    return std::move(m_children);
+}
+
+Child Brood::child_of_elites()
+{
+    const std::vector<const Trial*>& elites = m_island.elites;
+    if (elites.empty() || m_random.chance(k_stranger_chance)) {
+        return {m_context.sampler.draw(m_random)};
+    }
+    const auto pick_elite = [&] { return elites[pick_rank(elites.size(), k_mean_parent_rank)]; };
+    const Trial* mother = pick_elite();
+    Child child{mother->heir, {mother->id}};
+    const bool drifts = m_random.chance(k_drift_chance);
+    const bool crosses = !drifts && m_random.chance(k_crossover_chance);
+    if (crosses) {
+        const Trial* father = m_random.chance(0.5) ? pick_elite() : m_random.pick(m_island.mates);
+        child = {cross(mother->heir, father->heir, m_random), {mother->id, father->id}};
+    }
+    if (!(drifts || crosses) || m_random.chance(0.5)) {
+        m_variation.mutate(child.configuration);
+    }
+    if (drifts) {
+        m_variation.drift(child.configuration);
+    }
+    return child;
+}
+
+Child Brood::grandchild(std::size_t judged)
+{
+    Child child = m_children[pick_rank(judged, k_mean_child_rank)];
+    m_variation.mutate(child.configuration);
+    return child;
+}
+
+/// The chance falls exponentially with the rank.
+std::size_t Brood::pick_rank(std::size_t count, double mean_rank)
+{
+    return static_cast<std::size_t>(-mean_rank * std::log(1 - m_random.unit())) % count;
+}
+
+void Brood::admit(Child child)
+{
+    problems::Configuration& configuration = child.configuration;
+    if (!m_draft.settle(configuration, m_random) || m_context.history.knows(configuration) ||
+        !m_seen.insert(configuration.digest()).second) {
+        return;
+    }
+    if (const std::vector<float> point = m_encoding.point_of(configuration); !m_island.is_taken(point)) {
+        m_points.add(point);
+        m_children.push_back(std::move(child));
+    }
+}
+
+void Brood::judge()
+{
+    const std::size_t first = m_children.size() - m_points.size();
+    std::vector<problems::Configuration> configurations;
+    for (std::size_t index = first; index < m_children.size(); ++index) {
+        configurations.push_back(std::move(m_children[index].configuration));
+    }
+    const std::vector<double> merits = m_judge.merits(configurations, m_points);
+    for (std::size_t index = 0; index < merits.size(); ++index) {
+        m_children[first + index].configuration = std::move(configurations[index]);
+        m_children[first + index].merit = merits[index];
+    }
+    std::stable_sort(m_children.begin(), m_children.end(),
+                     [](const Child& a, const Child& b) { return a.merit > b.merit; });
+    m_points = models::Points(m_points.width());
+}
+
+} // namespace lamarck::ga::guided

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "ga/guided/acquisition_function.hpp"
+#include "ga/guided/islands.hpp"
+#include "ga/guided/surrogate.hpp"
+#include "ga/guided/variation.hpp"
+#include "ga/strategy/strategy.hpp"
+#include "problems/space/partial_configuration.hpp"
+
+#include <unordered_set>
+
+namespace lamarck::ga::guided {
+
+/// A configuration that could be proposed.
+struct Child {
+    problems::Configuration configuration;
+    std::vector<TrialId> parents; ///< Its nearest measured ancestors; none if it was drawn at random.
+    double merit = 0;
+};
+
+/// The children that a population breeds for one proposal. All are valid, distinct and new to the history.
+class Brood {
+public:
+    /// All arguments must outlive the brood.
+    Brood(const Context& context, const Surrogate& surrogate, const Judge& judge, const Island& island,
+          support::Random& random);
+
+    /// Breeds from the elites, and then from the most promising children. `earlier` ones compete again.
+    /// Returns the few best, best first; none if the population's surroundings are used up. Call it once.
+    std::vector<Child> raise(std::vector<Child> earlier);
+
+    /// Likewise, but all children differ from the best elite in one gene.
+    std::vector<Child> raise_neighbours();
+
+private:
+    void add_round(std::size_t count, const std::function<Child()>& breed);
+    std::vector<Child> survivors();
+    Child child_of_elites();
+    Child grandchild(std::size_t judged);
+    std::size_t pick_rank(std::size_t count, double mean_rank);
+    void admit(Child child);
+    void judge();
+
+    const Context& m_context;
+    const Encoding& m_encoding;
+    const Judge& m_judge;
+    const Island& m_island;
+    support::Random& m_random;
+    Variation m_variation;
+    problems::Draft m_draft;
+    std::unordered_set<support::Digest, support::DigestHash> m_seen;
+    std::vector<Child> m_children; ///< Those that have been judged, best first, and then the others.
+    models::Points m_points;       ///< Of the others.
+};
+
+} // namespace lamarck::ga::guided

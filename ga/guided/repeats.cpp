@@ -1,0 +1,80 @@
+#include "ga/guided/repeats.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace lamarck::ga::guided {
+namespace {
+
+constexpr std::size_t k_asks_per_repeat = 5;
+constexpr std::size_t k_fewest_firsts = 12;
+constexpr std::size_t k_contenders = 16;
+constexpr std::size_t k_most_evaluations = 12;
+
+// Both in standard errors.
+constexpr double k_benefit_of_doubt = 2;
+constexpr double k_winners_penalty = 0.5;
+
+double standard_error(const Assessment& assessment, std::size_t evaluations)
+{
+    const double noise = assessment.measured_noise().value_or(assessment.kernel().noise);
+    return std::sqrt(noise / static_cast<double>(evaluations));
+}
+
+std::size_t evaluations_of(const Trial& trial, const std::vector<Pending>& pending)
+{
+    return trial.costs.size() +
+           std::count_if(pending.begin(), pending.end(), [&](const Pending& one) { return one.trial == trial.id; });
+}
+
+} // namespace
+
+bool RepeatSchedule::is_due(const Outlook& outlook) const
+{
+    if (m_firsts < k_fewest_firsts) {
+        return false;
+    }
+    const std::size_t asks = m_firsts + m_repeats;
+    // Where the end is unknown, the repeats are spread over the search.
+    return outlook.left ? *outlook.left * k_asks_per_repeat <= asks + *outlook.left
+                        : (m_repeats + 1) * k_asks_per_repeat <= asks + 1;
+}
+
+const Trial* next_to_repeat(const Assessment& assessment, const std::vector<Pending>& pending)
+{
+    const auto& standings = assessment.standings();
+    const auto doubt = [&](const Trial* trial) {
+        return k_benefit_of_doubt * standard_error(assessment, evaluations_of(*trial, pending));
+    };
+    const double leaders_worst = standings.front().estimate + doubt(standings.front().trial);
+    bool is_open = !assessment.measured_noise();
+    const Trial* chosen = nullptr;
+    double lowest = leaders_worst;
+    for (std::size_t rank = 0; rank < std::min(standings.size(), k_contenders); ++rank) {
+        const Trial* trial = standings[rank].trial;
+        const double at_best = standings[rank].estimate - doubt(trial);
+        is_open = is_open || (rank > 0 && at_best < leaders_worst);
+        if (at_best < lowest && evaluations_of(*trial, pending) < k_most_evaluations) {
+            chosen = trial;
+            lowest = at_best;
+        }
+    }
+    return is_open && standings.size() > 1 ? chosen : nullptr;
+}
+
+std::optional<TrialId> choose_winner(const Assessment& assessment, const History& history)
+{
+    std::optional<TrialId> winner;
+    double lowest = 0;
+    for (const Assessment::Standing& standing : assessment.standings()) {
+        const Trial& trial = *standing.trial;
+        const double cautious = standing.estimate + k_winners_penalty * standard_error(assessment, trial.costs.size());
+        if (!history[trial.id].is_foreign && (!winner || cautious < lowest)) {
+            winner = trial.id;
+            lowest = cautious;
+        }
+    }
+    return winner;
+}
+
+} // namespace lamarck::ga::guided

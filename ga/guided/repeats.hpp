@@ -1,0 +1,28 @@
+#pragma once
+
+#include "ga/guided/posterior.hpp"
+#include "ga/strategy/strategy.hpp"
+
+/// Telling the best trials apart under noise.
+namespace lamarck::ga::guided {
+
+/// Decides when repeats have their turn. They come as late as they can, since a leader that is overtaken afterwards
+/// has wasted them.
+class RepeatSchedule {
+public:
+    bool is_due(const Outlook& outlook) const;
+    void count(const Proposal& proposal) { ++(proposal.origin == Origin::repeat ? m_repeats : m_firsts); }
+
+private:
+    std::size_t m_firsts = 0;
+    std::size_t m_repeats = 0;
+};
+
+/// The trial to measure again: among the best, the one that could be best by the widest margin.
+/// Null if the leader is beyond doubt, or if more repeats would not settle it.
+const Trial* next_to_repeat(const Assessment& assessment, const std::vector<Pending>& pending);
+
+/// The trial that is not foreign and has the best estimate, with a penalty for resting on few evaluations.
+std::optional<TrialId> choose_winner(const Assessment& assessment, const History& history);
+
+} // namespace lamarck::ga::guided

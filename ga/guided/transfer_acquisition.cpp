@@ -1,0 +1,110 @@
+#include "ga/guided/transfer_acquisition.hpp"
+
+#include "ga/guided/transfer_model.hpp"
+#include "support/random.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace lamarck::ga::guided {
+using problems::Configuration;
+namespace {
+
+constexpr double k_trials_to_halve_counsel = 40;
+constexpr double k_counsel_steepness = 3;
+constexpr double k_lasting_counsel = 0.15;
+
+// Once the relatives' favourites have been tried, what is left to gain lies where they are wrong. It is sought by
+// doubting the forecast, by letting each result speak for a broader region, and among the neighbours of the best.
+constexpr std::size_t k_trials_before_doubt = 8;
+constexpr double k_doubt_chance = 0.3;
+constexpr double k_doubt = 4;
+constexpr double k_broad_chance = 0.5;
+constexpr float k_broad_weight = 0.3F;
+constexpr double k_near_chance = 0.8;
+
+constexpr double k_cover_power = 0.5;
+constexpr double k_merit_without_gain = 1e-4;
+
+/// Judges by the relatives alone: by how much closer to their optima they would get, on average, than with what has
+/// been tried. It needs no result, and spreads its choices over the kinds of problem that the family has.
+class Cover : public Judge {
+public:
+    Cover(const Heritage& heritage, std::span<const Configuration> tried) : m_heritage(heritage)
+    {
+        for (const std::vector<double>& losses : heritage.losses(tried)) {
+            m_reached.push_back(losses.empty() ? 0 : performance(*std::min_element(losses.begin(), losses.end())));
+        }
+    }
+
+    std::vector<double> merits(std::span<const Configuration> configurations,
+                               const models::Points& /*points*/) const override
+    {
+        const Heritage::Losses losses = m_heritage.losses(configurations);
+        std::vector<double> merits(configurations.size());
+        for (std::size_t relative = 0; relative < losses.size(); ++relative) {
+            for (std::size_t index = 0; index < merits.size(); ++index) {
+                const double reached = performance(losses[relative][index]);
+                merits[index] += m_heritage.shares()[relative] *
+                                 (std::max(reached - m_reached[relative], 0.0) + k_merit_without_gain * reached);
+            }
+        }
+        return merits;
+    }
+
+private:
+    static double performance(double loss) { return std::exp(-k_cover_power * loss); }
+
+    const Heritage& m_heritage;
+    std::vector<double> m_reached;
+};
+
+std::unique_ptr<Judge> cover(const Heritage& heritage, const std::vector<Trial>& trials,
+                             const std::vector<Pending>& pending)
+{
+    std::vector<Configuration> tried;
+    tried.reserve(trials.size() + pending.size());
+    for (const Trial& trial : trials) {
+        tried.push_back(trial.asked);
+    }
+    for (const Pending& one : pending) {
+        tried.push_back(one.configuration);
+    }
+    return std::make_unique<Cover>(heritage, tried);
+}
+
+} // namespace
+
+Counsel counsel(const Context& context, const Surrogate& surrogate, const std::vector<Pending>& pending,
+                support::Random& random)
+{
+    const std::size_t count = context.history.size();
+    const double youth =
+        1 / (1 + std::pow(static_cast<double>(count) / k_trials_to_halve_counsel, k_counsel_steepness));
+    if (context.heritage == nullptr || !random.chance(std::lerp(k_lasting_counsel, 1.0, youth))) {
+        return {};
+    }
+    const std::vector<Trial>& trials = surrogate.trials();
+    if (std::none_of(trials.begin(), trials.end(), [](const Trial& trial) { return trial.is_ok(); })) {
+        // Each failure of their favourites speaks against the relatives.
+        const bool is_trusted = random.chance(2 / (1 + static_cast<double>(trials.size())));
+        return {is_trusted ? cover(*context.heritage, trials, pending) : nullptr};
+    }
+    const bool is_seasoned = count >= k_trials_before_doubt;
+    const double doubt = is_seasoned && random.chance(k_doubt_chance) ? k_doubt : 1;
+    models::Kernel kernel = surrogate.kernel();
+    if (is_seasoned && random.chance(k_broad_chance)) {
+        for (float& weight : kernel.weights) {
+            weight *= k_broad_weight;
+        }
+    }
+    auto forecast = std::make_unique<Forecast>(
+        Forecast::Setting{*context.heritage, surrogate.encoding(), std::move(kernel), context.is_deterministic, doubt},
+        trials, pending);
+    if (!random.chance(forecast->trust())) {
+        return {};
+    }
+    return {std::move(forecast), is_seasoned && random.chance(k_near_chance)};
+}
+
+} // namespace lamarck::ga::guided

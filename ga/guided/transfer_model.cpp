@@ -1,0 +1,224 @@
+#include "ga/guided/transfer_model.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace lamarck::ga::guided {
+using problems::Configuration;
+namespace {
+
+// The prior of the weights, and of there being nothing to weigh.
+constexpr double k_common_weight = 0.62;
+constexpr double k_common_deviation = 0.55;
+constexpr double k_single_deviation = 0.7;
+constexpr double k_unrelated_chance = 0.02;
+constexpr double k_trials_of_patience = 12;
+constexpr double k_level_deviation = 0.3;
+
+constexpr double k_usual_unit = 0.17;
+constexpr double k_unit_spread = 1; ///< Of its logarithm.
+constexpr double k_unit_step = 0.6;
+constexpr int k_unit_steps_down = 1;
+constexpr int k_unit_steps_up = 2;
+constexpr double k_own_roughness = 0.004;
+constexpr double k_least_jitter = 0.03;
+constexpr double k_regret_per_handicap = 0.09;
+
+constexpr double k_regret_margin = 0.012;
+constexpr std::size_t k_best_witnesses = 40;
+constexpr std::size_t k_other_witnesses = 40;
+constexpr std::size_t k_most_awaited = 64;
+
+/// The positions of the lowest costs, and of others evenly by rank.
+std::vector<std::size_t> witnesses(const std::vector<double>& costs)
+{
+    std::vector<std::size_t> order(costs.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return costs[a] < costs[b]; });
+    if (order.size() > k_best_witnesses + k_other_witnesses) {
+        const std::size_t rest = order.size() - k_best_witnesses;
+        for (std::size_t index = 0; index < k_other_witnesses; ++index) {
+            order[k_best_witnesses + index] = order[k_best_witnesses + index * rest / k_other_witnesses];
+        }
+        order.resize(k_best_witnesses + k_other_witnesses);
+    }
+    return order;
+}
+
+double variance_of(std::span<const double> values)
+{
+    const auto count = static_cast<double>(values.size());
+    const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
+    return std::inner_product(values.begin(), values.end(), values.begin(), 0.0) / count - mean * mean;
+}
+
+} // namespace
+
+Forecast::Forecast(Setting setting, std::span<const Trial> trials, std::span<const Pending> pending)
+    : m_setting(std::move(setting)), m_scale(costs_of(trials))
+{
+    const std::vector<double> costs = costs_of(trials);
+    std::vector<Configuration> configurations;
+    std::vector<double> seen_regrets;
+    for (const std::size_t index : witnesses(costs)) {
+        configurations.push_back(trials[index].asked);
+        seen_regrets.push_back(regret_of(m_scale.loss_of(costs[index])));
+    }
+    for (const std::vector<double>& losses : m_setting.heritage.losses(configurations)) {
+        m_references.push_back(*std::min_element(losses.begin(), losses.end()));
+    }
+    const Design seen = design(configurations);
+    m_fit = fit(seen, seen_regrets, {1, k_common_weight, k_common_deviation, k_single_deviation});
+    // The benefit of the doubt runs out, or relatives whose weights have fallen to zero would stay trusted.
+    const double patience_used = std::max(1.0, static_cast<double>(trials.size()) / k_trials_of_patience);
+    const Belief strangers{std::min(1.0, k_unrelated_chance * patience_used * patience_used)};
+    m_trust = 1 / (1 + std::exp(fit(seen, seen_regrets, strangers).evidence - m_fit.evidence));
+    if (!m_setting.is_deterministic) {
+        m_best = m_setting.largest_regret;
+        for (std::size_t index = 0; index < seen_regrets.size(); ++index) {
+            m_best = std::min(m_best, seen_regrets[index] - m_fit.unit * m_fit.process->residual(index));
+        }
+    }
+    await(pending.last(std::min(pending.size(), k_most_awaited)));
+}
+
+Forecast::Design Forecast::design(std::span<const Configuration> configurations) const
+{
+    const std::vector<double>& shares = m_setting.heritage.shares();
+    const Heritage::Losses losses = m_setting.heritage.losses(configurations);
+    Design design{models::Points(m_setting.encoding.width())};
+    for (std::size_t index = 0; index < configurations.size(); ++index) {
+        std::vector<double> regrets(shares.size());
+        for (std::size_t relative = 0; relative < shares.size(); ++relative) {
+            regrets[relative] = regret_of(losses[relative][index] - m_references[relative]);
+        }
+        const double common = std::inner_product(shares.begin(), shares.end(), regrets.begin(), 0.0);
+        for (std::size_t relative = 0; relative < shares.size(); ++relative) {
+            regrets[relative] = std::sqrt(shares[relative]) * (regrets[relative] - common);
+        }
+        design.points.add(m_setting.encoding.point_of(configurations[index]));
+        design.handicaps.push_back(
+            m_setting.heeds_handicap ? k_regret_per_handicap * m_setting.encoding.handicap(configurations[index]) : 0);
+        design.common.push_back(common);
+        design.singles.push_back(std::move(regrets));
+    }
+    return design;
+}
+
+double Forecast::Fit::expectation(const Design& design, std::size_t row) const
+{
+    return belief.common_weight * design.common[row] + design.handicaps[row];
+}
+
+/// The trends are a constant level, the relatives' mean, and their departures.
+models::Points Forecast::Fit::points(const Design& design) const
+{
+    models::Points points(design.points.width() + 2 + (design.singles.empty() ? 0 : design.singles.front().size()));
+    std::vector<float> point;
+    const auto add_trend = [&](double trend) { point.push_back(static_cast<float>(trend / unit)); };
+    for (std::size_t row = 0; row < design.points.size(); ++row) {
+        point.assign(design.points[row].begin(), design.points[row].end());
+        add_trend(k_level_deviation);
+        add_trend(belief.common_deviation * design.common[row]);
+        for (const double single : design.singles[row]) {
+            add_trend(belief.single_deviation * single);
+        }
+        points.add(point);
+    }
+    return points;
+}
+
+// How far a problem strays from its relatives differs much between families, so several spreads compete.
+Forecast::Fit Forecast::fit(const Design& seen, std::span<const double> regrets, const Belief& belief) const
+{
+    const double jitter = m_setting.is_deterministic ? 0
+                                                     : std::max(k_least_jitter * k_least_jitter,
+                                                                m_setting.kernel.noise * variance_of(regrets));
+    Fit best;
+    for (int step = -k_unit_steps_down; step <= k_unit_steps_up; ++step) {
+        Fit fit{belief, k_usual_unit * std::exp(k_unit_step * step), 0, m_setting.kernel};
+        fit.kernel.amplitude = 1;
+        fit.kernel.additive = 0;
+        fit.kernel.noise = static_cast<float>(k_own_roughness + jitter / (fit.unit * fit.unit));
+        models::Observations observations{fit.points(seen)};
+        for (std::size_t index = 0; index < regrets.size(); ++index) {
+            const double expected = fit.expectation(seen, index);
+            observations.values.push_back(static_cast<float>((regrets[index] - expected) / fit.unit));
+            observations.samples.push_back(1);
+        }
+        fit.process.emplace(fit.kernel, std::move(observations));
+        fit.evidence = std::log(belief.chance) + fit.process->log_likelihood() -
+                       static_cast<double>(regrets.size()) * std::log(fit.unit) -
+                       std::pow(k_unit_step * step / k_unit_spread, 2) / 2;
+        if (!best.process || fit.evidence > best.evidence) {
+            best = std::move(fit);
+        }
+    }
+    return best;
+}
+
+/// Evaluations in flight are taken to come out as predicted, which leaves nothing to be gained near them.
+void Forecast::await(std::span<const Pending> pending)
+{
+    if (pending.empty()) {
+        return;
+    }
+    std::vector<Configuration> configurations;
+    for (const Pending& one : pending) {
+        configurations.push_back(one.configuration);
+    }
+    const Design awaited = design(configurations);
+    const models::Points points = m_fit.points(awaited);
+    const std::vector<double> means = m_fit.process->means(points);
+    models::Observations observations = m_fit.process->observations();
+    for (std::size_t index = 0; index < means.size(); ++index) {
+        observations.add(points[index], means[index]);
+        m_best = std::min(m_best, m_fit.expectation(awaited, index) + m_fit.unit * means[index]);
+    }
+    m_fit.process.emplace(m_fit.kernel, std::move(observations));
+}
+
+std::vector<models::Normal> Forecast::regrets(std::span<const Configuration> configurations) const
+{
+    const Design asked = design(configurations);
+    std::vector<models::Normal> predictions = m_fit.process->predict(m_fit.points(asked));
+    for (std::size_t index = 0; index < predictions.size(); ++index) {
+        models::Normal& one = predictions[index];
+        one = {m_fit.expectation(asked, index) + m_fit.unit * one.mean,
+               m_fit.unit * std::hypot(one.deviation, std::sqrt(k_own_roughness))};
+    }
+    return predictions;
+}
+
+double Forecast::regret_of(double loss) const
+{
+    return loss < 0 ? loss : m_setting.largest_regret * (1 - std::exp(-loss / m_setting.largest_regret));
+}
+
+double Forecast::regret_at(double cost) const
+{
+    return regret_of(m_scale.loss_of(cost));
+}
+
+double Forecast::cost_at(double regret) const
+{
+    if (regret >= m_setting.largest_regret) {
+        return std::numeric_limits<double>::infinity();
+    }
+    return m_scale.cost_of(regret < 0 ? regret
+                                      : -m_setting.largest_regret * std::log(1 - regret / m_setting.largest_regret));
+}
+
+std::vector<double> Forecast::merits(std::span<const Configuration> configurations,
+                                     const models::Points& /*points*/) const
+{
+    std::vector<double> merits;
+    for (models::Normal& regret : regrets(configurations)) {
+        regret.deviation *= m_setting.doubt;
+        merits.push_back(regret.log_expected_improvement(m_best - k_regret_margin));
+    }
+    return merits;
+}
+
+} // namespace lamarck::ga::guided

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "ga/strategy/sweep_plan.hpp"
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace lamarck::ga {
+
+enum class StrategyKind : std::uint8_t { guided, classic, random };
+enum class Topology : std::uint8_t { none, ring, complete };
+
+/// In the order of their enumerations.
+const std::vector<std::string>& strategy_names();
+const std::vector<std::string>& topology_names();
+
+/// How to search. The sizes are those of the published study.
+struct Settings {
+    StrategyKind strategy = StrategyKind::guided;
+    std::uint64_t seed = 1;
+    std::size_t populations = 1;
+    std::size_t population_size = 16;
+    std::size_t generations = 50; ///< After this many, a classic population starts afresh.
+    Topology topology = Topology::none;
+    std::size_t migration_interval = 3; ///< Generations between two departures from a population.
+    std::optional<Route> route;         ///< If there is one, it alone decides what is asked.
+
+    /// The strategy becomes the one that learns nothing, since it has no say.
+    void follow(Route given)
+    {
+        strategy = StrategyKind::random;
+        route = std::move(given);
+    }
+};
+
+} // namespace lamarck::ga

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "problems/values/value.hpp"
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace lamarck::ga {
+
+/// Configurations that are settled before any is measured: those listed, or else a sample, or else the whole space.
+struct Route {
+    std::vector<problems::Assignment> listed;
+    std::optional<std::size_t> sample;
+    std::uint64_t seed = 0; ///< Of the sample and of the order. Unlike a strategy's, it never shifts.
+
+    /// Names of parameters, those that are dearest to change first. Configurations that agree in the first tiers
+    /// follow one another.
+    std::vector<std::vector<std::string>> tiers;
+};
+
+} // namespace lamarck::ga

@@ -1,0 +1,131 @@
+#include "ga/sweep/sweep_order.hpp"
+
+#include "ga/sweep/shared_sample.hpp"
+#include "problems/space/listing.hpp"
+#include "problems/space/size.hpp"
+#include "support/error.hpp"
+#include "support/numbers.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include <fmt/core.h>
+
+namespace lamarck::ga {
+using problems::Configuration;
+namespace {
+
+std::vector<Configuration> stops_of(const problems::Problem& problem, const Route& route)
+{
+    const problems::Space& space = problem.space;
+    if (!route.listed.empty()) {
+        std::vector<Configuration> stops;
+        stops.reserve(route.listed.size());
+        for (const problems::Assignment& values : route.listed) {
+            stops.push_back(space.match(values).configuration.value());
+        }
+        return stops;
+    }
+    auto all = list_space(space, route.sample.value_or(k_longest_tour));
+    if (all && !all->empty()) {
+        return std::move(*all);
+    }
+    if (!all && !route.sample) {
+        throw support::InputError(
+            fmt::format("{}: the number of configurations is {}, and a sweep can list {}; measure some of them with "
+                        "--sample N, or give the parameters fewer values",
+                        problem.definition.file.string(), problems::measure_size(space).describe(),
+                        support::with_separators(k_longest_tour)));
+    }
+    // In an empty space, the attempt names the constraints at fault.
+    return shared_sample(space, route.sample.value_or(1), route.seed);
+}
+
+/// A lot for each tier, which the genes of that tier and of those before it decide, and a last one for all genes.
+std::vector<std::uint64_t> lots_by_tier(const Configuration& configuration,
+                                        const std::vector<std::vector<problems::Slot>>& tiers, std::uint64_t lot)
+{
+    std::vector<std::uint64_t> lots;
+    for (const auto& tier : tiers) {
+        for (const problems::Slot slot : tier) {
+            lot = lot_of(lot, static_cast<std::uint64_t>(configuration.genes[slot]));
+        }
+        lots.push_back(lot);
+    }
+    lots.push_back(lot_of(lot, configuration.digest().low));
+    return lots;
+}
+
+/// The positions of `stops` in the order of measuring. What shares the baseline's builds comes right after it.
+std::vector<std::size_t> tour_order(const std::vector<Configuration>& stops, const problems::Problem& problem,
+                                    const Route& route)
+{
+    std::vector<std::vector<problems::Slot>> tiers;
+    for (const auto& names : route.tiers) {
+        auto& slots = tiers.emplace_back();
+        for (const std::string& name : names) {
+            slots.push_back(problem.space.find_parameter(name).value());
+        }
+    }
+    const auto origin = lots_by_tier(problem.baseline.value_or(stops.front()), tiers, route.seed);
+    std::vector<std::vector<std::uint64_t>> keys;
+    for (const Configuration& stop : stops) {
+        auto& key = keys.emplace_back(lots_by_tier(stop, tiers, route.seed));
+        std::transform(key.begin(), key.end(), origin.begin(), key.begin(), std::minus<>());
+    }
+    std::vector<std::size_t> order(stops.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return keys[a] < keys[b]; });
+    return order;
+}
+
+} // namespace
+
+std::optional<std::vector<Configuration>> list_space(const problems::Space& space, std::size_t most)
+{
+    std::vector<problems::Listing> listings;
+    std::uint64_t size = 1;
+    for (const problems::Group& group : space.groups()) {
+        auto listing = problems::Listing::of(space, group);
+        if (!listing || size * listing->size() > most) {
+            return std::nullopt;
+        }
+        size *= listing->size();
+        listings.push_back(std::move(*listing));
+    }
+    std::vector all(size, Configuration{std::vector<problems::Gene>(space.parameters().size())});
+    for (std::uint64_t index = 0; index < size; ++index) {
+        std::uint64_t rest = index;
+        for (const problems::Listing& listing : listings) {
+            listing.apply(rest % listing.size(), all[index]);
+            rest /= listing.size();
+        }
+    }
+    return all;
+}
+
+Tour::Tour(const problems::Problem& problem, const Route& route)
+{
+    std::vector<Configuration> stops = stops_of(problem, route);
+    if (problem.baseline && std::find(stops.begin(), stops.end(), *problem.baseline) == stops.end()) {
+        stops.push_back(*problem.baseline);
+    }
+    for (const std::size_t position : tour_order(stops, problem, route)) {
+        m_stops.push_back(std::move(stops[position]));
+    }
+}
+
+std::optional<Configuration> Tour::next(const History& history)
+{
+    while (m_position < m_stops.size() && history.knows(m_stops[m_position])) {
+        ++m_position;
+    }
+    return m_position < m_stops.size() ? std::optional(m_stops[m_position]) : std::nullopt;
+}
+
+std::size_t Tour::left(const History& history) const
+{
+    return std::count_if(m_stops.begin(), m_stops.end(), [&](const auto& stop) { return !history.knows(stop); });
+}
+
+} // namespace lamarck::ga

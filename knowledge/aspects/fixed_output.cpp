@@ -1,0 +1,111 @@
+#include "knowledge/aspects/fixed_output.hpp"
+
+#include "analysis/findings/findings.hpp"
+#include "problems/fixing/fixed_parameters.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+
+#include <fmt/core.h>
+
+namespace lamarck::knowledge {
+namespace fs = std::filesystem;
+using support::Json;
+
+Json FixedOutput::json() const
+{
+    const auto size_json = [](const std::optional<problems::SpaceSize>& size) {
+        return size
+                   ? Json::object(
+                         {{"size", size->exact}, {"size_log10", size->log10}, {"real_intervals", size->real_intervals}})
+                   : Json();
+    };
+    return Json::object({{"fixed", values.json()},
+                         {"output", file.empty() ? Json() : Json(file.native())},
+                         {"lost", Json::array_of(lost)},
+                         {"whole_space", size_json(whole)},
+                         {"left_to_search", size_json(left)}});
+}
+
+problems::Spelling ValueTarget::spelling() const
+{
+    using problems::FixedFormat;
+    const auto chosen = format ? format : problems::fixed_format_of(file);
+    if (!chosen) {
+        throw support::InputError(fmt::format("--output {}: its ending chooses the format; give .json or .knowledge, "
+                                              "or for a build .sh, .cmake or .h",
+                                              file.empty() ? "is missing" : file.string()));
+    }
+    if (!base.empty() && chosen != FixedFormat::knowledge) {
+        throw support::InputError("--into makes a copy of a .knowledge file; write that format, or leave it out");
+    }
+    if (!prefix.empty() && (chosen == FixedFormat::json || chosen == FixedFormat::knowledge)) {
+        throw support::InputError("--prefix is for shell, CMake and C names; write one of those, or leave it out");
+    }
+    return {*chosen, prefix, base.empty() ? std::nullopt : std::optional(problems::KnowledgeSource::read(base))};
+}
+
+void require_fixed_output(const ValueTarget& target, results::CommandInputs inputs)
+{
+    if (!target.file.empty() || !target.base.empty() || !target.prefix.empty()) {
+        if (const auto base = target.spelling().base) {
+            inputs.files.insert(inputs.files.end(), base->content.sources().begin(), base->content.sources().end());
+        }
+    }
+    results::guard_output({"--output", target.file}, inputs);
+}
+
+FixedOutput write_fixed(problems::Assignment values, const problems::Space* space, const ValueTarget& target,
+                        std::string_view title)
+{
+    const fs::path& file = target.file;
+    FixedOutput output{std::move(values), file};
+    if (!file.empty()) {
+        problems::FixedText spelled = problems::spell_fixed(output.values, space, target.spelling(), title);
+        support::write_atomically(file, spelled.text);
+        output.lost = std::move(spelled.lost);
+    }
+    if (space != nullptr) {
+        output.whole = problems::measure_size(*space);
+        output.left = problems::measure_size(problems::narrowed(*space, output.values));
+    }
+    return output;
+}
+
+Json ClassExport::json() const
+{
+    Json::Array list;
+    for (const analysis::Score& score : relevance.scores) {
+        if (!fixed.values.get(score.name).is_none()) {
+            list.push_back(Json::object({{"name", score.name},
+                                         {"value", score.value.json()},
+                                         {"points", score.points},
+                                         {"constant", score.is_constant}}));
+        }
+    }
+    Json json = fixed.json();
+    json.set("problem", selection.revision.name);
+    json.set("platform", selection.revision.provenance.platform);
+    json.set("assignments", std::move(list));
+    return json;
+}
+
+ClassExport export_classes(const fs::path& database, const results::Selector& selector, int classes,
+                           const ValueTarget& target)
+{
+    require_fixed_output(target, {.databases = {database}});
+    const results::Snapshot snapshot(database);
+    results::Selection selection = results::select(snapshot.reader(), selector);
+    analysis::Relevance relevance =
+        analysis::relevance_of(selection, results::readings_of(snapshot.reader(), selection));
+    if (relevance.shortage) {
+        throw support::Failure(fmt::format("{}: nothing can be exported for {}: {}", database.string(),
+                                           selection.revision.name, *relevance.shortage));
+    }
+    const problems::Space& space = selection.problem.space;
+    FixedOutput fixed =
+        write_fixed(problems::sift(space, analysis::top_classes(relevance, classes)).kept, &space, target,
+                    fmt::format("What matters most in {}, as lamarck found it.", selection.revision.name));
+    return {std::move(selection), std::move(relevance), std::move(fixed)};
+}
+
+} // namespace lamarck::knowledge

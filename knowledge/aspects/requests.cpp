@@ -1,0 +1,184 @@
+#include "knowledge/aspects/requests.hpp"
+
+#include "evaluator/problem/resolved_problem.hpp"
+#include "problems/file/problem_file.hpp"
+#include "support/error.hpp"
+#include "support/random.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/core.h>
+
+namespace lamarck::knowledge {
+using support::Json;
+namespace {
+
+Json aspects_as_json(const Aspects& aspects)
+{
+    return Json::Object(aspects.begin(), aspects.end());
+}
+
+Json claim_as_json(const Claim& claim)
+{
+    return Json::object({{"name", claim.assignment.name},
+                         {"value", claim.assignment.value.json()},
+                         {"rank", claim.assignment.rank},
+                         {"certainty", name_of(claim.certainty)},
+                         {"agreeing", Json::array_of(claim.agreeing)},
+                         {"opposing", Json::array_of(claim.opposing)},
+                         {"far_lower", claim.far_lower},
+                         {"of", claim.able}});
+}
+
+[[noreturn]] void fail_for_lack_of_kin(std::string_view need, const Kin& kin, const Profiles& profiles)
+{
+    std::string message = fmt::format("{}, and there is {}", need,
+                                      profiles.usable.empty() ? "none" : "only " + profiles.usable.front().label);
+    message += fmt::format(R"(. Tune problems that have {} and differ in their "aspects", or give .relevance files.)",
+                           kin.family.empty() ? "one family" : "the family " + support::in_quotes(kin.family));
+    if (!kin.other_families.empty()) {
+        message += fmt::format("\nThe database has other families: {}.", support::join(kin.other_families, ", "));
+    }
+    for (const std::string& shortage : profiles.shortages) {
+        message += "\n" + shortage;
+    }
+    throw support::Failure(message);
+}
+
+/// The one platform of which `part` is a part, or else `part`.
+std::string platform_meant_by(const std::string& part, const Kin& kin)
+{
+    std::set<std::string> fitting;
+    for (const Member& member : kin.members) {
+        const std::string& platform = member.selection.revision.provenance.platform;
+        if (support::contains(support::to_lower(platform), support::to_lower(part))) {
+            fitting.insert(platform);
+        }
+    }
+    return fitting.size() == 1 ? *fitting.begin() : part;
+}
+
+Aspects aspects_to_generate_for(const GenerationRequest& request, const std::optional<evaluator::Subject>& subject,
+                                const Kin& kin)
+{
+    Aspects aspects = request.aspects;
+    if (const auto platform = aspects.find("platform"); platform != aspects.end()) {
+        platform->second = platform_meant_by(platform->second, kin);
+    }
+    if (subject) {
+        aspects.insert(subject->problem.aspects.begin(), subject->problem.aspects.end());
+        aspects.emplace("platform", subject->provenance.platform);
+    }
+    return aspects;
+}
+
+/// True if there were any. Under other aspects, the problem's own results are those of a sibling.
+bool drop_own_results(Kin& kin, const std::string& name, Aspects aspects)
+{
+    if (const auto platform = aspects.find("platform");
+        platform != aspects.end() && platform->second == problems::k_unknown_platform) {
+        aspects.erase(platform);
+    }
+    return std::erase_if(kin.members, [&](const Member& member) {
+               return member.selection.revision.name == name && member.aspects == aspects;
+           }) > 0;
+}
+
+} // namespace
+
+Json AspectComparison::json() const
+{
+    Json::Array problems;
+    for (const Profile& profile : attribution.profiles) {
+        problems.push_back(Json::object({{"problem", profile.label}, {"aspects", aspects_as_json(profile.aspects)}}));
+    }
+    Json::Array aspects;
+    for (const AspectKnowledge& known : attribution.aspects) {
+        Json::Array claims;
+        std::transform(known.claims.begin(), known.claims.end(), std::back_inserter(claims), claim_as_json);
+        aspects.push_back(Json::object({{"aspects", aspects_as_json(known.aspects)},
+                                        {"problems", known.problems},
+                                        {"pairs", known.pairs},
+                                        {"assignments", std::move(claims)},
+                                        {"disputed", Json::array_of(known.disputed)}}));
+    }
+    return Json::object(
+        {{"problems", std::move(problems)}, {"knowledge", std::move(aspects)}, {"gaps", Json::array_of(gaps)}});
+}
+
+AspectComparison compare_aspects(const KnowledgeSources& sources)
+{
+    const Kin kin = read_kin(sources);
+    Profiles profiles = kin.profiles();
+    if (profiles.usable.size() < 2) {
+        fail_for_lack_of_kin("a comparison needs two problems with enough results", kin, profiles);
+    }
+    return {attribute(std::move(profiles.usable)), std::move(profiles.shortages)};
+}
+
+Json Generation::json() const
+{
+    Json::Array entries;
+    for (const GeneratedKnowledge::Entry& entry : generated.entries) {
+        entries.push_back(claim_as_json(entry.claim));
+        entries.back().set("class", entry.class_number());
+        entries.back().set("from", entry.source ? aspects_as_json(*entry.source) : Json());
+    }
+    Json::Array omitted;
+    for (const problems::Omission& omission : generated.omitted) {
+        omitted.push_back(
+            Json::object({{"name", omission.name}, {"value", omission.value.json()}, {"reason", omission.reason}}));
+    }
+    Json json = fixed.json();
+    json.set("config", configuration ? configuration->json() : Json());
+    json.set("aspects", aspects_as_json(generated.aspects));
+    json.set("siblings", Json::array_of(generated.siblings));
+    json.set("assignments", std::move(entries));
+    json.set("omitted", std::move(omitted));
+    json.set("unseen", aspects_as_json(generated.unseen));
+    json.set("gaps", Json::array_of(generated.gaps));
+    return json;
+}
+
+Generation generate_for(const GenerationRequest& request)
+{
+    if (request.problem.empty() && request.aspects.empty()) {
+        throw support::InputError("name the problem file to generate knowledge for, or give its --aspects");
+    }
+    const auto subject = request.problem.empty()
+                             ? std::nullopt
+                             : std::optional(evaluator::examine(problems::load_definition(request.problem)));
+    const problems::Problem* problem = subject ? &subject->problem : nullptr;
+    const problems::Space* space = subject ? &problem->space : nullptr;
+    require_fixed_output(request.output, {{request.sources.database}, {request.problem}, request.sources.paths()});
+    KnowledgeSources sources = request.sources;
+    sources.family = subject && sources.family.empty() ? problem->family : sources.family;
+    Kin kin = read_kin(sources);
+    const Aspects aspects = aspects_to_generate_for(request, subject, kin);
+    const std::string name = subject ? problem->name : describe_aspects(aspects);
+    const bool was_tuned = drop_own_results(kin, name, aspects);
+    Profiles profiles = kin.profiles();
+    if (was_tuned) {
+        profiles.shortages.push_back(
+            fmt::format("{} has results of its own, which are not used; `lamarck knowledge export` uses those.", name));
+    }
+    GeneratedKnowledge generated = generate_knowledge(attribute(profiles.usable), aspects, space);
+    generated.gaps.insert(generated.gaps.begin(), profiles.shortages.begin(), profiles.shortages.end());
+    const problems::Assignment values = generated.values(request.classes);
+    if (values.empty() && profiles.usable.size() < 2) {
+        fail_for_lack_of_kin(fmt::format("knowledge for {} needs two siblings with enough results", name), kin,
+                             profiles);
+    }
+    Generation generation{name, std::move(generated),
+                          write_fixed(values, space, request.output,
+                                      fmt::format("Generated for {} from its aspects, without a measurement.", name))};
+    if (subject && !values.empty()) {
+        support::Random random(1);
+        generation.configuration = space->searched(problems::complete(*space, values, problem->baseline, random));
+    }
+    return generation;
+}
+
+} // namespace lamarck::knowledge

@@ -1,0 +1,136 @@
+#include "knowledge/aspects/sources.hpp"
+
+#include "analysis/relevance/relevance_file.hpp"
+#include "problems/file/problem_file.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/core.h>
+
+namespace lamarck::knowledge {
+namespace fs = std::filesystem;
+using support::in_quotes;
+namespace {
+
+constexpr std::size_t k_most_relevance_files = 500;
+
+Aspects aspects_in_name_of(const fs::path& file, const std::vector<std::string>& names)
+{
+    const std::vector<std::string> values = support::split_words(support::replace_all(file.stem().native(), "_", " "));
+    if (values.size() != names.size()) {
+        throw support::InputError(fmt::format(
+            "{0}: its aspects are unknown; give them as {0}:dimension=2D,platform=xeon, or name the {1} of the file's "
+            "name ({2}) with --aspect-names",
+            file.string(), support::count_of(values.size(), "part"), support::join(values, ", ")));
+    }
+    Aspects aspects;
+    for (std::size_t index = 0; index < names.size(); ++index) {
+        if (!aspects.emplace(names[index], values[index]).second) {
+            throw support::InputError(fmt::format("--aspect-names has {} twice; keep one", in_quotes(names[index])));
+        }
+    }
+    return aspects;
+}
+
+std::size_t colon_before_aspects(const std::string& given)
+{
+    std::error_code ignored;
+    return fs::exists(given, ignored) ? std::string::npos : given.rfind(':', given.find('='));
+}
+
+Profile profile_from_file(const std::string& given, const std::vector<std::string>& names)
+{
+    const std::size_t colon = colon_before_aspects(given);
+    const fs::path file = given.substr(0, colon);
+    const analysis::Relevance relevance = analysis::read_relevance(file);
+    return profile_of(file.string(),
+                      colon == std::string::npos ? aspects_in_name_of(file, names)
+                                                 : parse_aspects(given.substr(colon + 1)),
+                      relevance);
+}
+
+std::vector<std::string> families_in(const results::Reader& reader)
+{
+    std::set<std::string> families;
+    for (const results::Revision& revision : reader.revisions()) {
+        families.insert(problems::read_problem(reader.searches(revision.key).front().definition).family);
+    }
+    return {families.begin(), families.end()};
+}
+
+void read_members(const fs::path& database, Kin& kin)
+{
+    const results::Snapshot snapshot(database);
+    kin.other_families = families_in(snapshot.reader());
+    if (kin.family.empty() && kin.other_families.size() > 1) {
+        throw support::InputError(fmt::format(R"({}: holds several families; choose with --family from: {}. Problems )"
+                                              R"(are compared only if they have the same "family")",
+                                              database.string(), support::join(kin.other_families, ", ")));
+    }
+    if (kin.family.empty() && !kin.other_families.empty()) {
+        kin.family = kin.other_families.front();
+    }
+    std::erase(kin.other_families, kin.family);
+    kin.members = members_of(snapshot.reader(), kin.family);
+}
+
+} // namespace
+
+Aspects parse_aspects(std::string_view text)
+{
+    Aspects aspects;
+    const std::string lines = support::replace_all(text, ",", "\n");
+    for (const std::string_view part : support::split_lines(lines)) {
+        const std::size_t equals = std::min(part.find('='), part.size());
+        const std::string_view name = support::trim(part.substr(0, equals));
+        const std::string_view value = support::trim(part.substr(std::min(equals + 1, part.size())));
+        if (name.empty() || value.empty() || !aspects.emplace(name, value).second) {
+            throw support::InputError(fmt::format("the aspects {} have a fault at {}; give each once, as in "
+                                                  "dimension=2D,platform=xeon",
+                                                  in_quotes(text), in_quotes(part)));
+        }
+    }
+    return aspects;
+}
+
+Profiles Kin::profiles() const
+{
+    Profiles all = profiles_of(members);
+    all.usable.insert(all.usable.end(), from_files.begin(), from_files.end());
+    return all;
+}
+
+std::vector<fs::path> KnowledgeSources::paths() const
+{
+    std::vector<fs::path> found;
+    found.reserve(files.size());
+    for (const std::string& given : files) {
+        found.emplace_back(given.substr(0, colon_before_aspects(given)));
+    }
+    return found;
+}
+
+Kin read_kin(const KnowledgeSources& sources)
+{
+    if (sources.files.size() > k_most_relevance_files) {
+        throw support::InputError(fmt::format("at most {} files can be compared; name fewer", k_most_relevance_files));
+    }
+    Kin kin{sources.family};
+    for (const std::string& given : sources.files) {
+        Profile profile = profile_from_file(given, sources.aspect_names);
+        if (std::any_of(kin.from_files.begin(), kin.from_files.end(),
+                        [&](const Profile& other) { return other.label == profile.label; })) {
+            throw support::InputError(profile.label + ": is given twice, and would confirm itself; give it once");
+        }
+        kin.from_files.push_back(std::move(profile));
+    }
+    if (!sources.database.empty()) {
+        read_members(sources.database, kin);
+    }
+    return kin;
+}
+
+} // namespace lamarck::knowledge

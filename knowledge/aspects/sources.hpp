@@ -1,0 +1,37 @@
+#pragma once
+
+#include "knowledge/aspects/profile.hpp"
+
+/// `lamarck knowledge`. Each function of this folder throws InputError, and Failure where there is too little to go by.
+namespace lamarck::knowledge {
+
+/// Reads `dimension=2D,coefficients=const`.
+Aspects parse_aspects(std::string_view text);
+
+/// Where the analysed problems come from.
+struct KnowledgeSources {
+    std::filesystem::path database; ///< None if empty.
+    std::string family;             ///< May be empty where the database holds one.
+
+    /// `.relevance` files, each as `FILE:NAME=VALUE,...`, or as `FILE` if its name is its aspects' values with
+    /// underscores between them.
+    std::vector<std::string> files;
+    std::vector<std::string> aspect_names; ///< For those values, in their order.
+
+    /// Of the files, without their aspects.
+    std::vector<std::filesystem::path> paths() const;
+};
+
+struct Kin {
+    std::string family;
+    std::vector<Member> members;
+    std::vector<Profile> from_files;
+    std::vector<std::string> other_families; ///< In the database.
+
+    /// Of the members and the files.
+    Profiles profiles() const;
+};
+
+Kin read_kin(const KnowledgeSources& sources);
+
+} // namespace lamarck::knowledge

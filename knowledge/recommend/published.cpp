@@ -1,0 +1,32 @@
+#include "knowledge/recommend/published.hpp"
+
+#include "evaluator/problem/build_tiers.hpp"
+
+namespace lamarck::knowledge {
+
+std::optional<results::Plan> PublishedRecommender::plan_probes(const evaluator::Subject& subject,
+                                                               const Evidence& evidence, results::Plan plan) const
+{
+    ga::Route route{.seed = plan.settings.seed, .tiers = evaluator::build_tiers(subject)};
+    for (const auto& configuration : published::draw_probes(evidence, m_method, plan.budget.value(), route.seed)) {
+        route.listed.push_back(subject.problem.space.searched(configuration));
+    }
+    if (route.listed.empty()) {
+        return std::nullopt;
+    }
+    plan.settings.follow(std::move(route));
+    return plan;
+}
+
+Recommendation PublishedRecommender::recommend(const Evidence& evidence) const
+{
+    const published::Advice advice = published::advise(evidence, m_method);
+    return {advice.choice.configuration, advice};
+}
+
+published::Composition PublishedRecommender::compose(const Evidence& evidence) const
+{
+    return published::compose(published::gather_base(evidence, m_method.rating, m_method.uses_feedback));
+}
+
+} // namespace lamarck::knowledge

@@ -1,0 +1,237 @@
+#include "knowledge/transfer/suggestion.hpp"
+
+#include "ga/strategy/operators.hpp"
+#include "knowledge/aspects/generation.hpp"
+#include "support/random.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_set>
+
+#include <fmt/core.h>
+
+namespace lamarck::knowledge {
+using problems::Configuration;
+using support::Json;
+namespace {
+
+constexpr std::size_t k_leaders_shown = 5;
+constexpr double k_most_given_up = 0.1; ///< Of the best performance.
+constexpr int k_climbing_rounds = 4;
+constexpr int k_mutants_per_round = 80;
+
+/// The best predictions so far, of distinct configurations that have the given values.
+class Shortlist {
+public:
+    Shortlist(const Predictor& predictor, const problems::Space& space, const problems::Assignment& given)
+        : m_predictor(predictor), m_space(space), m_given(given), m_draft(space)
+    {
+    }
+
+    const std::vector<Prediction>& leaders() const { return m_leaders; }
+
+    void consider(std::vector<Configuration> candidates)
+    {
+        std::erase_if(candidates, [&](Configuration& candidate) {
+            return !conform(candidate) || !m_seen.insert(candidate.digest()).second;
+        });
+        for (Prediction& prediction : m_predictor.predict(candidates)) {
+            if (!prediction.has_failed) {
+                m_leaders.push_back(std::move(prediction));
+            }
+        }
+        std::stable_sort(m_leaders.begin(), m_leaders.end(),
+                         [](const Prediction& a, const Prediction& b) { return a.merit > b.merit; });
+        m_leaders.resize(std::min(m_leaders.size(), k_leaders_shown));
+    }
+
+    void climb()
+    {
+        for (int round = 0; round < k_climbing_rounds && !m_leaders.empty(); ++round) {
+            std::vector<Configuration> mutants;
+            for (int count = 0; count < k_mutants_per_round; ++count) {
+                ga::mutate(m_space, mutants.emplace_back(m_random.pick(m_leaders).configuration), m_random);
+            }
+            consider(std::move(mutants));
+        }
+    }
+
+private:
+    bool conform(Configuration& candidate)
+    {
+        if (!m_draft.settle(candidate, m_random)) {
+            return false;
+        }
+        const problems::Assignment values = m_given.empty() ? m_given : m_space.searched(candidate);
+        if (std::any_of(m_given.begin(), m_given.end(),
+                        [&](const auto& wish) { return values.get(wish.first) != wish.second; })) {
+            problems::Assignment changed = values;
+            changed.set_all(m_given);
+            const auto conforming = m_space.match(changed).configuration;
+            candidate = conforming.value_or(candidate);
+            return conforming.has_value();
+        }
+        return true;
+    }
+
+    const Predictor& m_predictor;
+    const problems::Space& m_space;
+    const problems::Assignment& m_given;
+    problems::Draft m_draft;
+    support::Random m_random{0};
+    std::unordered_set<support::Digest, support::DigestHash> m_seen;
+    std::vector<Prediction> m_leaders;
+};
+
+std::vector<Prediction> find_leaders(const Evidence& evidence, const Inheritance& inheritance,
+                                     const Predictor& predictor, const problems::Assignment& given)
+{
+    std::vector<Configuration> candidates = inheritance.favourites();
+    for (const ga::guided::Trial& trial : predictor.trials()) {
+        candidates.push_back(trial.asked);
+    }
+    // One candidate at least can take the given values.
+    support::Random random(0);
+    candidates.push_back(problems::complete(evidence.problem.space, given, evidence.problem.baseline, random));
+    Shortlist shortlist(predictor, evidence.problem.space, given);
+    shortlist.consider(std::move(candidates));
+    shortlist.climb();
+    return shortlist.leaders();
+}
+
+/// Takes the values that the aspects are sure of, unless the siblings' results make that clearly worse, as they do
+/// where this problem's constraints set one such value against a larger gain.
+void consult_aspects(const Evidence& evidence, const Inheritance& inheritance, const Predictor& predictor,
+                     Suggestion& suggestion, std::vector<Prediction>& leaders)
+{
+    GeneratedKnowledge generated = generate_knowledge(evidence.problem, evidence.platform, evidence.siblings);
+    if (generated.siblings.size() < 2) {
+        suggestion.notes.emplace_back("Fewer than two siblings have enough results to rank assignments by aspect.");
+        return;
+    }
+    const problems::Assignment values = generated.values(k_last_relevant_rank);
+    suggestion.notes = std::move(generated.gaps);
+    std::vector<Prediction> obeying = find_leaders(evidence, inheritance, predictor, values);
+    if (!obeying.empty() && (leaders.empty() || obeying.front().merit + k_most_given_up >= leaders.front().merit)) {
+        suggestion.from_aspects = values;
+        leaders = std::move(obeying);
+    } else {
+        suggestion.notes.push_back(
+            fmt::format("The aspects call for {}, which is predicted to be clearly worse here.", values.str()));
+    }
+}
+
+void add_notes(Suggestion& suggestion, const problems::Space& space)
+{
+    const std::vector<Resemblance>& relatives = suggestion.relatives;
+    if (!suggestion.choice.value) {
+        suggestion.notes.push_back(fmt::format(
+            "Nothing has {} for this problem yet, so the answer rests on {} alone. Test it with --probes 3.",
+            suggestion.probes == 0 ? "been measured" : "worked", support::count_of(relatives.size(), "sibling")));
+    } else if (suggestion.trust && *suggestion.trust < 0.5) {
+        suggestion.notes.emplace_back("The probes do not bear the siblings out, so predictions are poor. Use `lamarck "
+                                      "tune`, which then relies on its own results.");
+    }
+    const auto is_short = [&](const Resemblance& one) {
+        return one.relative.shared_parameters < space.parameters().size();
+    };
+    if (std::all_of(relatives.begin(), relatives.end(), is_short)) {
+        suggestion.notes.emplace_back("No sibling has varied all of the parameters. One that none has varied keeps its "
+                                      "baseline value, or a drawn one, until probes show better.");
+    }
+}
+
+Json interval_json(const std::optional<models::Interval>& interval)
+{
+    const auto end = [](double value) { return std::isfinite(value) ? Json(value) : Json(); };
+    return interval
+               ? Json::object(
+                     {{"estimate", interval->estimate}, {"low", end(interval->low)}, {"high", end(interval->high)}})
+               : Json();
+}
+
+Json prediction_json(const Prediction& prediction, const problems::Space& space)
+{
+    return Json::object({{"config", space.searched(prediction.configuration).json()},
+                         {"value", interval_json(prediction.value)},
+                         {"share_of_best", interval_json(prediction.share)},
+                         {"measured", prediction.is_measured},
+                         {"failed", prediction.has_failed}});
+}
+
+} // namespace
+
+Json Suggestion::json(const problems::Space& space) const
+{
+    const auto listed = [&](const std::vector<Prediction>& predictions) {
+        Json::Array list;
+        for (const Prediction& prediction : predictions) {
+            list.push_back(prediction_json(prediction, space));
+        }
+        return list;
+    };
+    Json::Array siblings;
+    for (const Resemblance& one : relatives) {
+        siblings.push_back(Json::object({{"problem", one.relative.label},
+                                         {"trials", one.relative.trials},
+                                         {"shared_parameters", one.relative.shared_parameters},
+                                         {"share", one.share},
+                                         {"likeness", one.likeness},
+                                         {"resembles", one.likeness.value_or(0) >= k_resembles}}));
+    }
+    return Json::object({{"objective", objective},
+                         {"value", interval_json(choice.value)},
+                         {"share_of_best", interval_json(choice.share)},
+                         {"confidence", Prediction::k_confidence},
+                         {"measured", choice.is_measured},
+                         {"probes", probes},
+                         {"trust", trust},
+                         {"from_aspects", from_aspects.json()},
+                         {"siblings", std::move(siblings)},
+                         {"runners_up", listed(runners_up)},
+                         {"predictions", listed(asked)},
+                         {"notes", Json::array_of(notes)}});
+}
+
+std::unique_ptr<Inheritance> require_inheritance(const Evidence& evidence)
+{
+    auto inheritance = Inheritance::of(evidence.problem, evidence.platform, evidence.siblings);
+    if (!inheritance) {
+        throw TooLittleKnown(fmt::format("No sibling has {} working trials that vary a parameter of {}. Parameters are "
+                                         "matched by name. Tune or sweep a sibling first.",
+                                         Inheritance::k_fewest_trials, support::in_quotes(evidence.problem.name)));
+    }
+    return inheritance;
+}
+
+Suggestion suggest(const Evidence& evidence, std::span<const Configuration> asked)
+{
+    const problems::Problem& problem = evidence.problem;
+    const auto inheritance = require_inheritance(evidence);
+    const Predictor predictor(problem, *inheritance, evidence.own ? &*evidence.own : nullptr);
+    Suggestion suggestion{.asked = predictor.predict(asked),
+                          .objective = problem.goal.objective.formula.text(),
+                          .probes = evidence.own ? evidence.own->readings.size() : 0,
+                          .trust = predictor.trust(),
+                          .relatives = predictor.resemblances()};
+    const std::vector<ga::guided::Trial>& trials = predictor.trials();
+    if (trials.size() >= Predictor::k_fewest_to_compare && !suggestion.trust) {
+        throw TooLittleKnown(
+            fmt::format("All {} of {} have failed, so nothing can be predicted. `lamarck check --try` shows why.",
+                        support::count_of(suggestion.probes, "trial"), support::in_quotes(problem.name)));
+    }
+    std::vector<Prediction> leaders = find_leaders(evidence, *inheritance, predictor, {});
+    if (trials.empty()) {
+        consult_aspects(evidence, *inheritance, predictor, suggestion, leaders);
+    }
+    if (leaders.empty()) {
+        throw TooLittleKnown("All that did well for the siblings has failed for this problem. Use `lamarck tune`.");
+    }
+    suggestion.choice = leaders.front();
+    suggestion.runners_up.assign(leaders.begin() + 1, leaders.end());
+    add_notes(suggestion, problem.space);
+    return suggestion;
+}
+
+} // namespace lamarck::knowledge

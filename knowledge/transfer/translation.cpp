@@ -1,0 +1,87 @@
+#include "knowledge/transfer/translation.hpp"
+
+#include "models/loss.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace lamarck::knowledge {
+using problems::Domain;
+using problems::Gene;
+namespace {
+
+/// Inactive unless both are numbers in an order.
+Gene nearest_gene(const Domain& domain, problems::Value value)
+{
+    const auto value_at = [&](std::uint64_t rank) { return domain.value(domain.at(rank)); };
+    if (!domain.is_ordered() || !value.is_number() || !value_at(0).is_number() ||
+        !value_at(domain.size() - 1).is_number()) {
+        return Gene::inactive;
+    }
+    std::uint64_t low = 0;
+    std::uint64_t high = domain.size() - 1;
+    while (high - low > 1) {
+        const std::uint64_t middle = low + (high - low) / 2;
+        (value_at(middle).real() < value.real() ? low : high) = middle;
+    }
+    return domain.at(value.real() - value_at(low).real() < value_at(high).real() - value.real() ? low : high);
+}
+
+/// False if the two have nothing to say to each other: no value in common, and no order to compare them in.
+bool carry_over(const Member& member, problems::Slot theirs, const Domain& domain, problems::Slot ours,
+                std::vector<Lesson>& lessons)
+{
+    const Domain& source = member.selection.problem.space.parameters()[theirs].domain;
+    std::vector<std::pair<Gene, bool>> genes;
+    genes.reserve(lessons.size());
+    for (const results::Reading& reading : member.readings) {
+        const Gene gene = reading.configuration.genes[theirs];
+        const auto same = gene == Gene::inactive ? gene : domain.find(source.value(gene));
+        genes.emplace_back(same ? *same : nearest_gene(domain, source.value(gene)), same.has_value());
+    }
+    if (std::all_of(genes.begin(), genes.end(), [&](const auto& one) { return one.first == genes.front().first; })) {
+        return false;
+    }
+    for (std::size_t index = 0; index < lessons.size(); ++index) {
+        lessons[index].configuration.genes[ours] = genes[index].first;
+        lessons[index].is_exact = lessons[index].is_exact && genes[index].second;
+    }
+    return true;
+}
+
+} // namespace
+
+problems::Configuration Translation::shared_part(problems::Configuration configuration) const
+{
+    for (std::size_t slot = 0; slot < is_shared.size(); ++slot) {
+        configuration.genes[slot] = is_shared[slot] ? configuration.genes[slot] : Gene::inactive;
+    }
+    return configuration;
+}
+
+Translation translate(const Member& member, const problems::Space& space)
+{
+    std::vector<double> costs;
+    costs.reserve(member.readings.size());
+    for (const results::Reading& reading : member.readings) {
+        costs.push_back(reading.cost.value_or(std::numeric_limits<double>::infinity()));
+    }
+    const models::LossScale scale(costs);
+    Translation translation;
+    const problems::Configuration blank{std::vector(space.parameters().size(), Gene::inactive)};
+    for (const double cost : costs) {
+        translation.lessons.push_back({blank, scale.loss_of(cost), std::isfinite(cost)});
+    }
+    for (problems::Slot slot = 0; slot < space.parameters().size(); ++slot) {
+        const problems::Parameter& parameter = space.parameters()[slot];
+        const auto theirs = member.selection.problem.space.find_parameter(parameter.name);
+        translation.is_shared.push_back(theirs &&
+                                        carry_over(member, *theirs, parameter.domain, slot, translation.lessons));
+    }
+    std::stable_sort(translation.lessons.begin(), translation.lessons.end(),
+                     [](const Lesson& a, const Lesson& b) { return a.loss < b.loss; });
+    return translation;
+}
+
+} // namespace lamarck::knowledge

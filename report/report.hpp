@@ -1,0 +1,24 @@
+#pragma once
+
+#include "problems/units.hpp"
+#include "results/selection.hpp"
+
+#include <set>
+
+/// The HTML report. To add a section, give it a file in sections/ and a line in report.cpp.
+namespace lamarck::report {
+
+struct Report {
+    std::string html;
+    std::vector<results::Revision> problems;
+    std::size_t trials = 0;
+    std::size_t diagnoses = 0;
+    std::set<std::string> quantities; ///< The metrics and objectives, which a unit can belong to.
+};
+
+/// Of the problem that `selector` names, or else of every problem and platform that fits it. The page needs no other
+/// file, and the same results give the same bytes. Throws InputError as results::select does.
+Report write_report(const results::Reader& reader, const results::Selector& selector,
+                    const problems::Units& units = {});
+
+} // namespace lamarck::report

@@ -1,0 +1,282 @@
+#include "models/summary.hpp"
+#include "report/sections/sections.hpp"
+#include "search/monitors/drift_monitor.hpp"
+#include "search/monitors/node_monitor.hpp"
+#include "support/numbers.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include <fmt/core.h>
+
+namespace lamarck::report {
+using html::counted;
+using html::Html;
+using html::tag;
+using results::Verdict;
+using search::Standing;
+namespace {
+
+constexpr std::size_t k_most_unchanged_shown = 3;
+constexpr std::size_t k_most_changed_shown = 30;
+
+std::string ratio_text(double ratio)
+{
+    return std::isinf(ratio) ? "∞" : fmt::format("{:.{}f}", ratio, std::abs(ratio - 1) < 0.1 ? 3 : ratio < 100 ? 2 : 0);
+}
+
+/// Null unless the confirmation compared the winner with a working baseline.
+const Verdict::Entrant* compared_winner(const Standing& standing)
+{
+    const std::optional<Verdict>& verdict = standing.verdict;
+    const bool is_compared =
+        verdict && verdict->winner && verdict->reference && !verdict->entrants[*verdict->reference].has_failed;
+    return is_compared ? &verdict->entrants[*verdict->winner] : nullptr;
+}
+
+bool baseline_wins(const Standing& standing)
+{
+    return standing.best && standing.baseline && standing.best->key == standing.baseline->key;
+}
+
+Html card(const Html& label, const Html& value, const Html& detail, std::string_view name = "div.card")
+{
+    return tag(name, {tag("span", {label}), tag("strong", {value}), tag("small", {detail})});
+}
+
+Html gain_card(const Study& study)
+{
+    const Standing& standing = study.standing;
+    const std::string& name = study.objective.name;
+    const bool is_time = support::contains(name, "time") && name.find_first_of("*/") == std::string::npos;
+    const std::string label = is_time ? "Speed-up" : "Gain";
+    if (baseline_wins(standing)) {
+        return card(label, "None", "the baseline is the best");
+    }
+    if (const Verdict::Entrant* winner = compared_winner(standing)) {
+        const auto& gain = winner->speedup;
+        const std::string interval = gain ? fmt::format("{:.0f} % interval {} to {}", 100 * Verdict::k_confidence,
+                                                        ratio_text(gain->low), ratio_text(gain->high))
+                                          : "the objective has no ratio";
+        if (winner->beats_reference) {
+            return card(label, gain ? ratio_text(gain->estimate) + "×" : "Significant", interval, "div.card gain");
+        }
+        return card(label, "No significant gain", (gain ? ratio_text(gain->estimate) + "×, " : "") + interval);
+    }
+    if (!standing.speedup) {
+        return card(label, "–",
+                    !study.problem().baseline ? "the problem has no baseline"
+                    : study.baseline_cost()   ? "the objective has no ratio"
+                                              : "the baseline has no result");
+    }
+    return study.problem().is_deterministic
+               ? card(label, ratio_text(*standing.speedup) + "×", "deterministic, so no interval", "div.card gain")
+               : card(label, ratio_text(*standing.speedup) + "×", "not confirmed on fresh runs");
+}
+
+Html trial_card(const Study& study, const std::string& label, const results::Trial& trial)
+{
+    const std::string name = fmt::format("trial {}", number_of(trial.key));
+    if (!trial.cost) {
+        return card(label, name_of(trial.outcome.status), name);
+    }
+    const std::size_t fresh = study.fresh_costs(trial.key).size();
+    return card(label + " " + html::shortened(study.objective.name, 30), study.objective.text(study.shown_cost(trial)),
+                name + ", " + (fresh > 0 ? counted(fresh, "fresh run") : counted(trial.samples, "run")));
+}
+
+Html cards(const Study& study)
+{
+    const Standing& standing = study.standing;
+    Html all;
+    if (standing.best) {
+        all += gain_card(study);
+        all += trial_card(study, "Best", *standing.best);
+    }
+    if (standing.baseline) {
+        all += trial_card(study, "Baseline", *standing.baseline);
+    }
+    double seconds = 0;
+    for (const results::Search& search : standing.selection.searches) {
+        seconds += search.seconds;
+    }
+    const std::size_t trials = results::total_of(standing.tally);
+    const auto working = standing.tally.find(problems::Status::ok);
+    const std::size_t failed = trials - (working == standing.tally.end() ? 0 : working->second);
+    all += card("Trials", support::with_separators(trials),
+                fmt::format("{} failed{}", support::with_separators(failed),
+                            seconds > 0 ? ", in " + support::format_duration(seconds) : ""));
+    return tag("div.cards", {all});
+}
+
+Html warnings(const Study& study)
+{
+    const Standing& standing = study.standing;
+    Html all = ending_notice(study);
+    if (const auto& reason = study.standing.unchecked) {
+        all += tag("p.warning", {"Caution: ", *reason, "."});
+    }
+    if (!standing.best) {
+        all += tag("p.warning", {standing.tally.empty() ? "No trial has ended yet." : "No configuration has worked."});
+    }
+    if (standing.changes && !standing.changes->empty()) {
+        all += tag("p.warning", {"These results are not current: ", support::join(*standing.changes, "; "), "."});
+    } else if (!standing.selection.revision.gap.empty()) {
+        all += tag("p.note", {search::describe_gap(standing.selection.revision)});
+    }
+    if (standing.forbidden) {
+        all += tag("p.warning", {search::describe_forbidden(*standing.forbidden)});
+    }
+    if (standing.drift && standing.drift->is_significant) {
+        all += tag("p.warning", {search::describe(*standing.drift)});
+    }
+    for (const analysis::NodeSpeed& speed : standing.nodes) {
+        all += speed.is_slow ? tag("p.warning", {search::describe(speed)}) : Html();
+    }
+    if (const std::size_t total = results::total_of(standing.tally); total > study.readings.size()) {
+        all += tag("p.note", {"The charts leave out ", counted(total - study.readings.size(), "trial"),
+                              " that the problem's space no longer holds."});
+    }
+    return all;
+}
+
+Html configuration_table(const Study& study)
+{
+    const problems::Problem& problem = study.problem();
+    const problems::Assignment best =
+        problem.space.searched(results::configuration_of(*study.standing.best, problem).value());
+    const auto baseline = problem.baseline ? problem.space.searched(*problem.baseline) : problems::Assignment();
+    const auto cell = [](problems::Value value) {
+        return value.is_none() ? tag("span.faint", {"inactive"}) : tag("code", {value.str()});
+    };
+    std::vector<std::vector<Html>> shown;
+    std::map<problems::Slot, std::vector<Html>> by_slot;
+    std::size_t unchanged = 0;
+    for (const problems::Slot slot : study.slots_by_relevance()) {
+        const std::string& name = problem.space.parameters()[slot].name;
+        if (best.get(name).is_none() && baseline.get(name).is_none()) {
+            continue;
+        }
+        const bool is_changed = best.get(name) != baseline.get(name);
+        unchanged += is_changed ? 0 : 1;
+        auto& row = is_changed && shown.size() < k_most_changed_shown ? shown.emplace_back() : by_slot[slot];
+        row = {tag("code", {name}), is_changed ? tag("b", {cell(best.get(name))}) : cell(best.get(name))};
+        if (problem.baseline) {
+            row.push_back(cell(baseline.get(name)));
+        }
+    }
+    // These are for looking up, so they stand as in the problem file.
+    std::vector<std::vector<Html>> others;
+    others.reserve(by_slot.size());
+    for (auto& [slot, row] : by_slot) {
+        others.push_back(std::move(row));
+    }
+    if (others.size() <= k_most_unchanged_shown) {
+        shown.insert(shown.end(), others.begin(), others.end());
+        others.clear();
+    }
+    std::vector<std::string> headings{"Parameter", "Best", "Baseline"};
+    headings.resize(problem.baseline ? 3 : 2);
+    Html all = shown.empty() ? Html() : html::table("table.configuration", headings, shown);
+    if (!others.empty()) {
+        all += html::folded(unchanged == others.size() ? counted(unchanged, "parameter") + " as in the baseline"
+                                                       : counted(others.size(), "more parameter"),
+                            tag(others.size() > k_most_changed_shown ? "div.columns" : "div",
+                                {html::table("table.configuration", headings, others)}));
+    }
+    return all;
+}
+
+std::string role_of(const Verdict& verdict, std::size_t index)
+{
+    const Verdict::Entrant& entrant = verdict.entrants[index];
+    return index == verdict.reference ? "baseline"
+           : index == verdict.winner  ? "best"
+           : entrant.has_failed       ? "failed"
+           : entrant.is_tied          ? "tied"
+                                      : "finalist";
+}
+
+Html confirmation_figure(const Study& study, const Verdict& verdict)
+{
+    std::vector<std::string> labels;
+    std::vector<double> costs;
+    for (const Verdict::Entrant& entrant : verdict.entrants) {
+        labels.push_back(fmt::format("{}, trial {}", role_of(verdict, labels.size()),
+                                     number_of(entrant.trial.value_or(results::TrialKey{}))));
+        costs.insert(costs.end(), entrant.costs.begin(), entrant.costs.end());
+    }
+    if (costs.empty()) {
+        return {};
+    }
+    std::sort(costs.begin(), costs.end());
+    const Quantity& objective = study.objective;
+    html::Chart chart("The fresh runs of the confirmation",
+                      {.height = 22.0 * static_cast<double>(labels.size()), .right = 90},
+                      objective.axis(scale_for(objective, costs, costs.back())), {html::Scale::rows(labels), ""});
+    for (std::size_t index = 0; index < labels.size(); ++index) {
+        const Verdict::Entrant& entrant = verdict.entrants[index];
+        const auto row = static_cast<double>(index);
+        const std::string colour = index == verdict.reference ? "baseline" : index == verdict.winner ? "best" : "blue";
+        for (const double cost : entrant.costs) {
+            chart.dot({objective.value_of(cost), row}, {"soft " + colour, labels[index] + ": " + objective.text(cost)},
+                      4);
+        }
+        if (!entrant.costs.empty()) {
+            const double median = models::median(entrant.costs);
+            chart.line({{objective.value_of(median), row - 0.38}, {objective.value_of(median), row + 0.38}},
+                       {"ink", "median " + objective.text(median)});
+            chart.margin_note(row, objective.text(median));
+        }
+    }
+    return html::figure(chart.html(), "The confirmation: fresh, interleaved runs of the finalists, with their medians. "
+                                      "Only these runs decide the winner and its interval.");
+}
+
+} // namespace
+
+std::string gain_in_brief(const Standing& standing)
+{
+    const Verdict::Entrant* winner = compared_winner(standing);
+    if (baseline_wins(standing) || (winner != nullptr && !winner->beats_reference)) {
+        return "no significant gain";
+    }
+    if (winner != nullptr && winner->speedup) {
+        return fmt::format("{}× ({} to {})", ratio_text(winner->speedup->estimate), ratio_text(winner->speedup->low),
+                           ratio_text(winner->speedup->high));
+    }
+    if (!standing.best) {
+        return standing.tally.empty() ? "no trial yet" : "nothing worked";
+    }
+    const bool is_exact = standing.selection.problem.is_deterministic;
+    return standing.speedup ? ratio_text(*standing.speedup) + (is_exact ? "×" : "×, not confirmed") : "–";
+}
+
+Html answer_section(const Study& study)
+{
+    Html all = cards(study);
+    all += warnings(study);
+    if (const auto& best = study.standing.best) {
+        all += configuration_table(study);
+        std::vector<std::string> metrics;
+        for (const auto& [name, value] : best->metrics) {
+            const auto unit = study.units.find(name);
+            const bool has_unit = unit != study.units.end() && !unit->second.empty();
+            metrics.push_back(name + " " + html::number(value) + (has_unit ? " " + unit->second : ""));
+        }
+        if (metrics.size() > 1) {
+            all += tag("p.note", {"Medians of all its runs: ", support::join(metrics, ", "), "."});
+        }
+        if (!best->outcome.repairs.empty()) {
+            all += tag("p.note", {"The generator repaired: ", tag("code", {best->outcome.repairs.str()})});
+        }
+    }
+    if (study.standing.verdict) {
+        all += confirmation_figure(study, *study.standing.verdict);
+    }
+    return all;
+}
+
+} // namespace lamarck::report

@@ -1,0 +1,210 @@
+#include "report/sections/sections.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+
+namespace lamarck::report {
+using html::Axis;
+using html::Chart;
+using html::counted;
+using html::Html;
+using html::legend_entry;
+using html::Point;
+using html::tag;
+using results::Reading;
+namespace {
+
+using Course = std::vector<const Reading*>;
+
+constexpr std::size_t k_most_linear_trials = 2000;
+constexpr std::size_t k_most_improvement_dots = 100;
+constexpr std::size_t k_most_populations_shown = 64;
+constexpr std::size_t k_most_search_rules = 30;
+
+/// Trials by their position in a course, counted from 1.
+struct Trace {
+    std::vector<Point> trials;
+    std::vector<Point> records; ///< Those better than all before.
+    std::vector<Point> failures;
+};
+
+Trace trace_of(const Study& study, const Course& course)
+{
+    Trace trace;
+    double position = 0;
+    for (const Reading* reading : course) {
+        if (++position; !reading->cost) {
+            trace.failures.push_back({position, 0});
+            continue;
+        }
+        trace.trials.push_back({position, study.objective.value_of(*reading->cost)});
+        if (trace.records.empty() || *reading->cost < study.objective.value_of(trace.records.back().y)) {
+            trace.records.push_back(trace.trials.back());
+        }
+    }
+    return trace;
+}
+
+const Reading& reading_at(const Course& course, Point point)
+{
+    return *course[static_cast<std::size_t>(point.x) - 1];
+}
+
+/// Most of a long search's gain comes early.
+Axis trial_axis(std::size_t count, const std::string& title)
+{
+    const auto last = static_cast<double>(count);
+    return count > k_most_linear_trials ? Axis{html::Scale::logarithmic(1, last).padded(0.01), title + ", log scale"}
+                                        : Axis{html::Scale::counting(0, last * 1.01), title};
+}
+
+void draw_records(Chart& chart, const Trace& trace, std::size_t length, const html::Mark& mark)
+{
+    if (!trace.records.empty()) {
+        std::vector<Point> line = trace.records;
+        line.push_back({static_cast<double>(length), line.back().y});
+        chart.steps(line, mark);
+    }
+}
+
+void draw_baseline(Chart& chart, const Study& study)
+{
+    if (const auto cost = study.baseline_cost()) {
+        chart.horizontal_rule(study.objective.value_of(*cost),
+                              {"baseline dashed", "Baseline: " + study.objective.text(*cost)});
+    }
+}
+
+void draw_search_starts(Chart& chart, const Course& course)
+{
+    std::map<results::SearchKey, std::size_t> starts;
+    for (std::size_t position = 0; position < course.size(); ++position) {
+        starts.try_emplace(course[position]->search, position);
+    }
+    if (starts.size() < 2 || starts.size() > k_most_search_rules) {
+        return;
+    }
+    for (const auto& [search, position] : starts) {
+        if (position > 0) {
+            chart.vertical_rule(static_cast<double>(position) + 0.5,
+                                {"grey dotted", fmt::format("Search {} begins", number_of(search))});
+        }
+    }
+    chart.explain(Chart::Shape::line, "grey dotted", "a new search");
+}
+
+Html overall_figure(const Study& study, const Course& course)
+{
+    const Trace trace = trace_of(study, course);
+    Chart chart("The best result against the number of trials", {}, trial_axis(course.size(), "trials"),
+                study.objective.axis(study.scale));
+    chart.explain(Chart::Shape::line, "blue thick", "best so far");
+    chart.explain(Chart::Shape::dot, "soft sky", "a trial");
+    draw_search_starts(chart, course);
+    if (trace.trials.size() > k_most_single_dots) {
+        chart.cloud(trace.trials, "sky");
+    } else {
+        for (const Point& point : trace.trials) {
+            chart.dot(point, {"soft sky", study.describe(reading_at(course, point))});
+        }
+    }
+    draw_baseline(chart, study);
+    draw_records(chart, trace, course.size(), {"blue thick"});
+    for (const Point& point : std::span(trace.records).last(std::min(trace.records.size(), k_most_improvement_dots))) {
+        chart.dot(point, {"blue", study.describe(reading_at(course, point))});
+    }
+    if (const Reading* best = study.reading_of(study.standing.best->key)) {
+        chart.dot({static_cast<double>(best - course.front() + 1), study.objective.value_of(best->cost.value())},
+                  {"best ringed", study.describe(*best)}, 5.5);
+        chart.explain(Chart::Shape::dot, "best", "the winner");
+    }
+    if (study.baseline_cost()) {
+        chart.explain(Chart::Shape::line, "baseline dashed", "baseline");
+    }
+    std::string caption = "Each trial's median, in the order of the trials.";
+    if (!trace.failures.empty()) {
+        caption += fmt::format(" Failed trials count, but have no dot ({}).", counted(trace.failures.size(), "trial"));
+    }
+    if (study.beyond_scale > 0) {
+        caption += fmt::format(" Far worse results are drawn at the edge ({}).", counted(study.beyond_scale, "trial"));
+    }
+    return html::figure(chart.html(), caption);
+}
+
+Html population_panel(const Study& study, const std::string& name, const Course& course, Chart chart)
+{
+    const Trace trace = trace_of(study, course);
+    chart.cloud(trace.trials, "sky");
+    draw_baseline(chart, study);
+    chart.horizontal_rule(study.objective.value_of(*study.best_cost()),
+                          {"best thin", "The winner: " + study.objective.text(*study.best_cost())});
+    const std::string tip =
+        fmt::format("{}: {}, {} failed", name, counted(course.size(), "trial"), trace.failures.size());
+    draw_records(chart, trace, course.size(), {"blue", tip});
+    if (trace.records.empty()) {
+        return html::panel(name + ": all failed", chart);
+    }
+    const Reading& best = reading_at(course, trace.records.back());
+    chart.dot(trace.records.back(), {"blue", tip + "\n" + study.describe(best)});
+    Html title = name;
+    return html::panel(title += tag("span", {study.objective.text(best.cost.value())}), chart);
+}
+
+Html populations_figure(const Study& study)
+{
+    std::map<std::pair<results::SearchKey, std::size_t>, Course> courses;
+    std::size_t longest = 0;
+    for (const Reading& reading : study.readings) {
+        if (reading.population) {
+            Course& course = courses[{reading.search, *reading.population}];
+            course.push_back(&reading);
+            longest = std::max(longest, course.size());
+        }
+    }
+    const std::size_t count = courses.size();
+    if (count < 2) {
+        return {};
+    }
+    const bool is_one_search = courses.begin()->first.first == courses.rbegin()->first.first;
+    const std::size_t left_out = count - std::min(count, k_most_populations_shown);
+    courses.erase(courses.begin(), std::next(courses.begin(), static_cast<std::ptrdiff_t>(left_out)));
+    const int columns = count == 2 ? 2 : count == 3 || count == 5 || count == 6 || count == 9 ? 3 : 4;
+    const Chart blank("The best result of one population against its trials",
+                      {.width = html::panel_width(columns), .height = columns == 4 ? 100.0 : 130.0, .right = 6},
+                      trial_axis(longest, "trials"), {study.scale, study.objective.title()});
+    Html panels;
+    for (const auto& [key, course] : courses) {
+        const std::string name = is_one_search ? fmt::format("Population {}", key.second)
+                                               : fmt::format("Search {}, pop. {}", number_of(key.first), key.second);
+        panels += population_panel(study, name, course, blank);
+    }
+    Html legend = legend_entry(Chart::Shape::line, "blue", "the population's best so far");
+    legend += legend_entry(Chart::Shape::line, "best thin", "the winner of all");
+    legend += study.baseline_cost() ? legend_entry(Chart::Shape::line, "baseline dashed", "baseline") : Html();
+    return tag("figure.long",
+               {tag("div.legend", {legend}), html::panel_grid(columns, panels),
+                tag("figcaption",
+                    {"Each population against its own trials, with its best result. The axes are the same in all",
+                     study.scale.is_logarithmic() ? ", and the upright one is logarithmic." : ".",
+                     left_out > 0 ? " The first " + counted(left_out, "population") + " are left out." : ""})});
+}
+
+} // namespace
+
+Html convergence_section(const Study& study)
+{
+    if (study.evidence.working.size() < 2 || !study.standing.best) {
+        return {};
+    }
+    Course course;
+    course.reserve(study.readings.size());
+    for (const Reading& reading : study.readings) {
+        course.push_back(&reading);
+    }
+    Html all = overall_figure(study, course);
+    return all += populations_figure(study);
+}
+
+} // namespace lamarck::report

@@ -1,0 +1,140 @@
+#include "analysis/causes.hpp"
+#include "report/sections/sections.hpp"
+#include "support/numbers.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+namespace lamarck::report {
+using analysis::Cause;
+using html::counted;
+using html::Html;
+using html::shortened;
+using html::tag;
+namespace {
+
+constexpr std::size_t k_most_causes_shown = 15;
+constexpr std::size_t k_causes_open = 3;
+constexpr std::size_t k_most_trials_named = 12;
+constexpr std::size_t k_most_log_bytes = 4096;
+constexpr std::size_t k_log_lines_open = 14;
+
+std::string wording_of(const Cause& cause)
+{
+    const bool has_both = !cause.message.empty() && !cause.error_line.empty();
+    return shortened(cause.message + (has_both ? ": " : "") + cause.error_line, 240);
+}
+
+std::string kind_of(const Cause& cause)
+{
+    return name_of(cause.status) + (cause.stage.empty() ? "" : " in " + shortened(cause.stage, 16));
+}
+
+Html causes_chart(std::span<const Cause> causes)
+{
+    std::vector<std::string> labels;
+    for (const Cause& cause : causes) {
+        labels.push_back(fmt::format("{}. {}", labels.size() + 1, kind_of(cause)));
+    }
+    html::Chart chart("Failed trials by cause", {.height = 20.0 * static_cast<double>(causes.size()), .right = 56},
+                      {html::Scale::counting(0, static_cast<double>(causes.front().trials.size())), "failed trials"},
+                      {html::Scale::rows(labels), ""});
+    for (std::size_t index = 0; index < causes.size(); ++index) {
+        const auto row = static_cast<double>(index);
+        const std::size_t count = causes[index].trials.size();
+        chart.box({0, row - 0.33}, {static_cast<double>(count), row + 0.33}, {"failure"});
+        chart.margin_note(row, support::with_separators(count));
+        chart.row_tip(row, counted(count, "trial") + "\n" + wording_of(causes[index]));
+    }
+    return chart.html();
+}
+
+Html hazards_table(const Study& study)
+{
+    const auto share = [](std::size_t failures, std::size_t trials) {
+        return support::with_separators(failures) + " of " + support::with_separators(trials);
+    };
+    std::vector<std::vector<Html>> rows;
+    for (const analysis::Hazard& hazard : study.findings.hazards) {
+        Html parts;
+        for (const analysis::Hazard::Part& part : hazard.parts) {
+            parts += parts.empty() ? "" : " and ";
+            parts += tag("code", {part.name + " = " + shortened(short_level(part.level), 80)});
+        }
+        rows.push_back({parts, name_of(hazard.status), share(hazard.failures, hazard.trials),
+                        share(hazard.other_failures, hazard.other_trials)});
+    }
+    return rows.empty()
+               ? Html()
+               : html::table("table", {"Failures are commoner with", "Mostly as", ">Failed with it", ">Failed without"},
+                             rows);
+}
+
+Html log_of(const results::Trial& trial)
+{
+    const std::string_view log = support::tail(support::trim(trial.outcome.log), k_most_log_bytes);
+    const std::vector<std::string_view> lines = support::split_lines(log);
+    const std::size_t hidden = lines.size() - std::min(lines.size(), k_log_lines_open);
+    const std::size_t split = hidden == 0 ? 0 : lines[hidden].data() - log.data();
+    return tag(
+        "div.step",
+        {tag("p.note", {fmt::format("Trial {}: ", number_of(trial.key)),
+                        trial.outcome.message.empty() ? "" : shortened(trial.outcome.message, 400) + ", with ",
+                        tag("code", {shortened(trial.asked.str(), 1200)})}),
+         hidden == 0 ? Html() : html::folded(counted(hidden, "earlier line"), tag("pre.log", {log.substr(0, split)})),
+         log.empty() ? Html() : tag("pre.log", {log.substr(split)})});
+}
+
+Html cause_details(const Study& study, const Cause& cause, std::size_t index)
+{
+    std::vector<std::string> numbers;
+    for (const results::TrialKey key :
+         std::span(cause.trials).first(std::min(cause.trials.size(), k_most_trials_named))) {
+        numbers.push_back(std::to_string(number_of(key)));
+    }
+    const Html summary =
+        tag("summary",
+            {tag("b", {fmt::format("{}. {}, {}", index + 1, kind_of(cause), counted(cause.trials.size(), "trial"))}),
+             " ", wording_of(cause)});
+    Html body = log_of(study.reader.trial(cause.trials.front()));
+    if (cause.trials.size() > 1) {
+        body += html::folded("Trials " + support::join(numbers, ", ") +
+                                 (cause.trials.size() > numbers.size() ? ", …" : "") + ", and the log of the last",
+                             log_of(study.reader.trial(cause.trials.back())));
+    }
+    return index < k_causes_open ? html::tag_with("details.cause", {{"open", ""}}, {summary, body})
+                                 : tag("details.cause", {summary, body});
+}
+
+} // namespace
+
+Html failures_section(const Study& study)
+{
+    const std::vector<Cause> causes = analysis::causes_of_failure(study.reader, study.standing.selection.revision.key);
+    if (causes.empty()) {
+        return study.standing.tally.empty() ? Html() : tag("p", {"No trial has failed."});
+    }
+    std::vector<std::string> statuses;
+    for (const auto& [status, count] : study.standing.tally) {
+        if (status != problems::Status::ok) {
+            statuses.push_back(support::with_separators(count) + " " + name_of(status));
+        }
+    }
+    const auto shown = std::span(causes).first(std::min(causes.size(), k_most_causes_shown));
+    Html all = html::figure(
+        causes_chart(shown),
+        fmt::format("Of {}: {}. Failures have one cause if their messages differ only in numbers.{}",
+                    counted(results::total_of(study.standing.tally), "trial"), support::join(statuses, ", "),
+                    causes.size() > shown.size()
+                        ? " Left out: " + counted(causes.size() - shown.size(), "rarer cause") + "."
+                        : ""));
+    all += hazards_table(study);
+    for (std::size_t index = 0; index < shown.size(); ++index) {
+        all += cause_details(study, shown[index], index);
+    }
+    return all += tag("p.note", {tag("code", {"lamarck export --format json"}), " has the log of every failure."});
+}
+
+} // namespace lamarck::report

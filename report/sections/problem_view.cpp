@@ -1,0 +1,181 @@
+#include "report/sections/problem_view.hpp"
+
+#include "models/summary.hpp"
+#include "problems/file/problem_file.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+
+namespace lamarck::report {
+using html::Scale;
+namespace {
+
+constexpr double k_least_logarithmic_ratio = 8;
+constexpr std::size_t k_most_differences_named = 6;
+
+std::optional<problems::Procedure> procedure_if_readable(const problems::Problem& problem)
+{
+    try {
+        return problems::read_procedure(problem);
+    } catch (const support::InputError&) {
+        return std::nullopt;
+    }
+}
+
+Quantity quantity_of(const problems::Objective& objective, const problems::Units& units)
+{
+    return {support::join(support::split_words(objective.formula.text()), " "),
+            problems::unit_of(objective.formula, units), objective.direction == problems::Direction::maximize};
+}
+
+} // namespace
+
+std::string Quantity::title() const
+{
+    return unit.empty() ? name : fmt::format("{} ({})", name, unit);
+}
+
+html::Axis Quantity::axis(const Scale& scale) const
+{
+    return {scale,
+            title() + (is_maximised ? ", higher is better" : "") + (scale.is_logarithmic() ? ", log scale" : "")};
+}
+
+std::string Quantity::text(double cost) const
+{
+    return html::number(value_of(cost)) + (unit.empty() ? "" : std::string(support::k_no_break_space) + unit);
+}
+
+std::string short_value(problems::Value value)
+{
+    std::string text = value.str();
+    if (value.is_number() && text.size() > (value.type() == problems::Value::Type::real ? 5 : 7)) {
+        return fmt::format("{:.3g}", value.real());
+    }
+    return text.empty() ? "(empty)" : text;
+}
+
+std::string short_level(const analysis::Level& level)
+{
+    return level.kind == analysis::Level::Kind::band    ? short_value(level.low) + "–" + short_value(level.high)
+           : level.kind == analysis::Level::Kind::value ? short_value(level.value)
+                                                        : level.str();
+}
+
+Scale scale_for(const Quantity& quantity, std::span<const double> costs, double kept)
+{
+    // A search crowds its trials near the best, so quartiles would call every early trial an outlier.
+    const double most = costs[costs.size() - 1 - costs.size() / 20];
+    const double fence = most > costs.front() ? most + 1.5 * (most - costs.front()) : costs.back();
+    const double worst = std::max(kept, *(std::upper_bound(costs.begin(), costs.end(), fence) - 1));
+    const double low = std::min(quantity.value_of(costs.front()), quantity.value_of(worst));
+    const double high = std::max(quantity.value_of(costs.front()), quantity.value_of(worst));
+    const bool is_wide = !quantity.is_maximised && low > 0 && high / low >= k_least_logarithmic_ratio;
+    return (is_wide ? Scale::logarithmic(low, high) : Scale::linear(low, high)).padded(0.04);
+}
+
+Study::Study(const results::Reader& source, results::RevisionKey revision, problems::Units given)
+    : reader(source), standing(search::find_standing(source, {.revision = number_of(revision)})),
+      procedure(procedure_if_readable(problem())), readings(results::readings_of(source, standing.selection)),
+      evidence(analysis::gather_evidence(problem().space, readings, standing.selection.searches)),
+      findings(analysis::analyze(evidence, problem().goal.objective.direction))
+{
+    standing.changes = search::find_changes(standing.selection);
+    units = std::move(given);
+    units.merge(problems::Units(standing.units));
+    objective = quantity_of(problem().goal.objective, units);
+    if (problem().goal.second) {
+        second = quantity_of(*problem().goal.second, units);
+    }
+    if (const std::vector<double> costs = working_costs(); !costs.empty()) {
+        scale = scale_for(objective, costs, baseline_cost().value_or(costs.front()));
+        beyond_scale = std::count_if(costs.begin(), costs.end(), [&](double cost) {
+            return std::abs(scale.share_of(objective.value_of(cost)) - 0.5) > 0.5;
+        });
+    }
+}
+
+std::span<const double> Study::fresh_costs(results::TrialKey trial) const
+{
+    if (standing.verdict) {
+        for (const results::Verdict::Entrant& entrant : standing.verdict->entrants) {
+            if (entrant.trial == trial && !entrant.has_failed) {
+                return entrant.costs;
+            }
+        }
+    }
+    return {};
+}
+
+double Study::shown_cost(const results::Trial& trial) const
+{
+    const std::span<const double> fresh = fresh_costs(trial.key);
+    return fresh.empty() ? trial.cost.value() : models::median(fresh);
+}
+
+std::vector<double> Study::working_costs() const
+{
+    std::vector<double> costs;
+    costs.reserve(evidence.working.size());
+    for (const std::size_t trial : evidence.working) {
+        costs.push_back(evidence.cost(trial));
+    }
+    return costs;
+}
+
+std::vector<problems::Slot> Study::slots_by_relevance() const
+{
+    std::vector<problems::Slot> slots;
+    for (const analysis::Score& score : findings.relevance.scores) {
+        if (const auto slot = problem().space.find_parameter(score.name); slot && !score.is_constant) {
+            slots.push_back(*slot);
+        }
+    }
+    for (problems::Slot slot = 0; slot < evidence.factors.size(); ++slot) {
+        if (std::find(slots.begin(), slots.end(), slot) == slots.end()) {
+            slots.push_back(slot);
+        }
+    }
+    return slots;
+}
+
+const results::Reading* Study::reading_of(results::TrialKey trial) const
+{
+    const auto found = std::partition_point(readings.begin(), readings.end(),
+                                            [&](const results::Reading& one) { return one.trial < trial; });
+    return found != readings.end() && found->trial == trial ? &*found : nullptr;
+}
+
+std::string Study::describe(const results::Reading& reading) const
+{
+    std::string text =
+        fmt::format("Trial {}: {}", number_of(reading.trial),
+                    reading.cost ? objective.name + " " + objective.text(*reading.cost) : name_of(reading.status));
+    if (reading.samples > 1) {
+        text += fmt::format(", median of {} runs", reading.samples);
+    }
+    const results::Reading* best = standing.best ? reading_of(standing.best->key) : nullptr;
+    if (best == nullptr || best == &reading) {
+        return text + (best == nullptr ? "" : "\nThe best configuration");
+    }
+    std::size_t differences = 0;
+    const std::vector<problems::Gene>& genes = reading.configuration.genes;
+    for (problems::Slot slot = 0; slot < genes.size(); ++slot) {
+        if (genes[slot] != best->configuration.genes[slot] && genes[slot] != problems::Gene::inactive &&
+            ++differences <= k_most_differences_named) {
+            const problems::Parameter& parameter = problem().space.parameters()[slot];
+            text += fmt::format("{}\n  {} = {}", differences == 1 ? "\nUnlike the best:" : "",
+                                html::shortened(parameter.name, 40),
+                                html::shortened(parameter.domain.value(genes[slot]).str(), 40));
+        }
+    }
+    return differences > k_most_differences_named
+               ? fmt::format("{}\n  and {} more", text, differences - k_most_differences_named)
+               : text;
+}
+
+} // namespace lamarck::report

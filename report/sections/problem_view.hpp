@@ -1,0 +1,77 @@
+#pragma once
+
+#include "analysis/findings/findings.hpp"
+#include "html/chart.hpp"
+#include "problems/units.hpp"
+#include "search/status/best_result.hpp"
+
+namespace lamarck::report {
+
+/// An objective, as figures name it.
+struct Quantity {
+    std::string name;
+    std::string unit; ///< Empty if it is not known.
+    bool is_maximised = false;
+
+    /// Its own inverse.
+    double value_of(double cost) const { return is_maximised ? -cost : cost; }
+
+    /// "time (s)".
+    std::string title() const;
+    /// With the direction, and the kind of scale where that is not linear.
+    html::Axis axis(const html::Scale& scale) const;
+    /// "0.25 s".
+    std::string text(double cost) const;
+};
+
+/// What the sections of one problem's report draw on.
+class Study {
+public:
+    /// The reader must outlive it. The `given` units take precedence over the problem's.
+    Study(const results::Reader& source, results::RevisionKey revision, problems::Units given);
+    Study(const Study&) = delete;
+    Study& operator=(const Study&) = delete;
+
+    const problems::Problem& problem() const { return standing.selection.problem; }
+    std::optional<double> best_cost() const { return standing.best ? standing.best->cost : std::nullopt; }
+    std::optional<double> baseline_cost() const { return standing.baseline ? standing.baseline->cost : std::nullopt; }
+
+    /// Of a working trial. Fresh runs count where there are some, since the search's own flatter whatever it picked.
+    double shown_cost(const results::Trial& trial) const;
+    std::span<const double> fresh_costs(results::TrialKey trial) const;
+
+    /// Best first.
+    std::vector<double> working_costs() const;
+
+    /// All parameters, the most relevant first, and constants last.
+    std::vector<problems::Slot> slots_by_relevance() const;
+
+    /// Null if the space no longer holds the trial.
+    const results::Reading* reading_of(results::TrialKey trial) const;
+
+    /// For a tip: the trial's number and result, and how it differs from the best.
+    std::string describe(const results::Reading& reading) const;
+
+    const results::Reader& reader;
+    search::Standing standing;
+    std::optional<problems::Procedure> procedure; ///< Nothing if its files are gone.
+    std::vector<results::Reading> readings;
+    analysis::Evidence evidence;
+    analysis::Findings findings;
+    problems::Units units;
+    Quantity objective;
+    std::optional<Quantity> second;
+
+    /// For the objective's values in every chart. It leaves out the far worst, which would squeeze all others together.
+    html::Scale scale = html::Scale::linear(0, 1);
+    std::size_t beyond_scale = 0; ///< How many those are.
+};
+
+/// For a label: long numbers are rounded.
+std::string short_value(problems::Value value);
+std::string short_level(const analysis::Level& level);
+
+/// A scale for `costs`, which are sorted and not empty, that reaches at least to the cost `kept`.
+html::Scale scale_for(const Quantity& quantity, std::span<const double> costs, double kept);
+
+} // namespace lamarck::report

@@ -1,0 +1,28 @@
+#include "report/sections/sections.hpp"
+#include "tools/roofline/page.hpp"
+
+namespace lamarck::report {
+
+html::Html roofline_section(const Study& study)
+{
+    const results::RooflineSetup setup = results::roofline_setup(study.reader, study.standing.selection.revision);
+    std::vector<tools::roofline::Workload> workloads;
+    try {
+        workloads = tools::roofline::workloads_of(study.standing, setup);
+    } catch (const support::InputError&) {
+        // Most problems count neither flops nor bytes.
+        return {};
+    }
+    if (workloads.empty()) {
+        return {};
+    }
+    if (setup.peak && setup.bandwidth) {
+        return tools::roofline::roofline_body({{*setup.peak, *setup.bandwidth}, workloads});
+    }
+    html::Html all = tools::roofline::workload_table(workloads, std::nullopt);
+    return all +=
+           html::tag("p.note", {"The machine's ceilings are not known yet. ", html::tag("code", {"lamarck roofline"}),
+                                " measures them, and the next report has the chart."});
+}
+
+} // namespace lamarck::report

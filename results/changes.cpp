@@ -1,0 +1,70 @@
+#include "results/changes.hpp"
+
+#include "evaluator/process/environment.hpp"
+#include "problems/file/problem_file.hpp"
+#include "problems/inputs/changes.hpp"
+#include "problems/inputs/variables.hpp"
+#include "results/nodes.hpp"
+#include "support/error.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+namespace lamarck::results {
+using evaluator::Subject;
+
+problems::InputRecord initial_record(const Subject& subject)
+{
+    std::error_code ignored;
+    return {.problem_folder = std::filesystem::weakly_canonical(subject.problem.definition.folder(), ignored),
+            .variables = problems::inherited_variables(evaluator::current_environment(), subject.procedure.stages,
+                                                       problems::JobSize::counts)};
+}
+
+std::vector<std::string> record_changes(problems::InputRecord record, const Subject& subject)
+{
+    const problems::InputRecord now = initial_record(subject);
+    record.follow(now.problem_folder);
+    std::vector<std::string> changes = describe(problems::file_changes(record), record);
+    if (record.variables) {
+        const std::vector<std::string> more = problems::variable_changes(*record.variables, *now.variables);
+        changes.insert(changes.end(), more.begin(), more.end());
+    }
+    return changes;
+}
+
+std::vector<std::string> changes_since(const Search& search, const Revision& revision, problems::InputRecord record)
+{
+    try {
+        std::error_code ignored;
+        const bool is_there = std::filesystem::exists(search.definition.file, ignored);
+        Subject now =
+            evaluator::examine(is_there ? problems::load_definition(search.definition.file) : search.definition);
+        if (now.problem.name != revision.name) {
+            // The file has been given to another problem.
+            now = evaluator::examine(search.definition);
+        }
+        if (was_on_nodes(search)) {
+            now.provenance.platform = revision.provenance.platform;
+        }
+        if (was_on_nodes(search) && !evaluator::slurm_job()) {
+            std::erase_if(record.files, [](const auto& file) { return problems::is_system_file(file.first); });
+            record.variables.reset();
+        }
+        std::vector<std::string> changes = problems::differences(revision.provenance, now.provenance);
+        // Other commands use other files.
+        if (revision.provenance.recipe == now.provenance.recipe) {
+            for (std::string& change : record_changes(std::move(record), now)) {
+                if (std::find(changes.begin(), changes.end(), change) == changes.end()) {
+                    changes.push_back(std::move(change));
+                }
+            }
+        }
+        return changes;
+    } catch (const support::InputError& error) {
+        return {fmt::format("the problem cannot be read any more ({})", error.what())};
+    }
+}
+
+} // namespace lamarck::results

@@ -1,0 +1,128 @@
+#include "results/exchange/import.hpp"
+
+#include "problems/file/headings.hpp"
+#include "results/exchange/destination.hpp"
+#include "results/exchange/known_rows.hpp"
+#include "results/exchange/loader.hpp"
+#include "results/selection.hpp"
+#include "support/error.hpp"
+#include "support/formats/json_field.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+namespace lamarck::results {
+namespace fs = std::filesystem;
+namespace {
+
+/// Stored figures are never converted, so another unit would mix two in one median.
+void require_same_units(const problems::Definition& stored, const problems::Problem& problem, const std::string& source)
+{
+    const problems::Units units = problems::declared_units(support::JsonField(problem.definition.document));
+    for (const auto& [name, unit] : problems::declared_units(support::JsonField(stored.document))) {
+        const auto wanted = units.find(name);
+        if (wanted != units.end() && !unit.empty() && !wanted->second.empty() &&
+            problems::unit_factor(unit, wanted->second) != 1.0) {
+            throw support::InputError(
+                fmt::format("{}: {} is stored in {} for {}, and cannot become {}; keep that unit, "
+                            "or import with another --name or --db",
+                            source, name, unit, problem.name, wanted->second));
+        }
+    }
+}
+
+void add_rows(Writer& writer, const ResultFile& file, SearchKey search, ImportReport& report)
+{
+    Destination& destination = report.destination;
+    KnownRows known(writer.reader(), report.revision, destination.problem);
+    Loader loader(writer, search, destination.problem);
+    problems::Metrics passed_over;
+    const auto left_out = file.read(destination.problem, {destination.ignored}, [&](TableRow&& row) {
+        ++report.rows;
+        if (known.take(row)) {
+            ++report.known_rows;
+            for (problems::Metrics& sample : row.outcome.samples) {
+                passed_over.merge(sample);
+            }
+        } else if (const auto [trial, is_new] = known.trials.try_emplace(row.configuration.digest()); is_new) {
+            trial->second = loader.add_trial(row);
+        } else {
+            report.repeated_rows += trial->second < loader.first_trial() ? 1 : 0;
+            loader.add_repeat(row, trial->second);
+        }
+    });
+    loader.finish();
+    const auto stored =
+        passed_over.empty() ? std::vector<std::string>() : writer.reader().metric_names(report.revision);
+    for (const auto& [name, value] : passed_over) {
+        if (!find_name(stored, name)) {
+            report.unstored_metrics.push_back(name);
+        }
+    }
+    if (report.rows == 0) {
+        throw support::InputError(file.facts().source + ": has a header but no rows; check that it is the right file");
+    }
+    std::copy_if(left_out.begin(), left_out.end(), std::back_inserter(destination.ignored),
+                 [given = destination.ignored](const auto& name) { return !find_name(given, name); });
+}
+
+ImportReport store(Writer& writer, const ResultFile& file, const ImportRequest& request)
+{
+    const Reader& reader = writer.reader();
+    // Each statement with many rows keeps a journal of its own, which in a file would double the writing.
+    reader.connection().execute("PRAGMA temp_store = MEMORY");
+    Transaction transaction = writer.begin();
+    ImportReport report{find_destination(reader, file, request)};
+    const problems::Problem& problem = report.destination.problem;
+    report.revision = writer.revision_for(problem.name, outside_provenance(problem), SearchKind::import).key;
+    const std::vector<Search> earlier = reader.searches(report.revision);
+    if (!earlier.empty()) {
+        require_same_units(earlier.front().definition, problem, file.facts().source);
+    }
+    const SearchKey search = writer.add_search({.revision = report.revision,
+                                                .kind = SearchKind::import,
+                                                .definition = problem.definition,
+                                                .limits = problems::limits_of(problem)});
+    add_rows(writer, file, search, report);
+    if (request.before_commit) {
+        request.before_commit(problem);
+    }
+    const ImportHints& hints = request.hints;
+    report.is_relabelled = report.known_rows == report.rows &&
+                           (!hints.family.empty() || !hints.aspects.empty() || !hints.units.empty()) &&
+                           earlier.front().definition.document.dump() != problem.definition.document.dump();
+    if (report.known_rows < report.rows || report.is_relabelled) {
+        report.tally = reader.tally(search);
+        const auto best = reader.cheapest(report.revision, [](const Trial&) { return true; });
+        writer.note_progress(search, 0, best ? std::optional(best->key) : std::nullopt);
+        writer.note_ending(search, Ending::closed);
+        report.is_apart = select(reader, {problem.name}).revision.key != report.revision;
+        transaction.commit();
+    }
+    report.caution = writer.caution();
+    return report;
+}
+
+} // namespace
+
+ImportReport import_results(const fs::path& database, const ResultFile& file, const ImportRequest& request)
+{
+    std::error_code ignored;
+    const bool was_missing = !fs::exists(fs::symlink_status(database, ignored));
+    Writer writer(database);
+    const bool is_new = was_missing && writer.reader().revisions().empty();
+    try {
+        return store(writer, file, request);
+    } catch (...) {
+        // While the lock is held, so that nobody else has begun to use it.
+        for (const char* ending : {"", "-wal", "-shm"}) {
+            if (is_new) {
+                fs::remove(database.native() + ending, ignored);
+            }
+        }
+        throw;
+    }
+}
+
+} // namespace lamarck::results

@@ -1,0 +1,111 @@
+#include "results/tables/outline.hpp"
+
+#include "problems/expressions/tokens.hpp"
+#include "problems/file/headings.hpp"
+#include "problems/file/problem_file.hpp"
+#include "support/error.hpp"
+#include "support/formats/csv.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+namespace lamarck::results {
+using problems::Problem;
+using support::Json;
+namespace {
+
+Json aims_json(const std::vector<Aim>& aims)
+{
+    Json::Array list;
+    for (const Aim& aim : aims) {
+        list.push_back(
+            Json::object({{aim.direction == problems::Direction::minimize ? "minimize" : "maximize", aim.formula}}));
+    }
+    return list.size() == 1 ? list.front() : Json(list);
+}
+
+void set_within(Json& document, std::string_view section, const std::string& key, const std::string& text)
+{
+    if (const Json* part = document.find(section); part == nullptr || part->is_null()) {
+        document.set(section, Json::object());
+    }
+    document.find(section)->set(key, text);
+}
+
+void apply_hints(Json& document, const ImportHints& hints)
+{
+    if (!hints.name.empty()) {
+        document.set("name", hints.name);
+    }
+    if (!hints.family.empty()) {
+        document.set("family", hints.family);
+    }
+    for (const auto& [name, value] : hints.aspects) {
+        set_within(document, "aspects", name, value);
+    }
+    for (const auto& [name, unit] : hints.units) {
+        set_within(document, "units", name, problems::unit_symbol(unit));
+    }
+    if (!hints.objectives.empty()) {
+        document.set("objective", aims_json(hints.objectives));
+    }
+}
+
+} // namespace
+
+Problem Outline::problem(const std::string& source) const
+{
+    Json document = Json::object();
+    apply_hints(document, {.name = name, .family = family.empty() ? name : family, .aspects = aspects});
+    document.set("parameters", sketch.parameters());
+    document.set("objective", aims_json(objectives));
+    // Also those without a unit, since an export follows this order.
+    for (const std::string& metric : metrics) {
+        set_within(document, "units", metric, units.contains(metric) ? problems::unit_symbol(units.at(metric)) : "");
+    }
+    try {
+        return problems::read_problem({std::move(document), {}});
+    } catch (const support::InputError& error) {
+        throw support::InputError(fmt::format("{}: no problem can be inferred: {}", source, error.what()));
+    }
+}
+
+Problem with_hints(const Problem& problem, const ImportHints& hints)
+{
+    problems::Definition definition = problem.definition;
+    apply_hints(definition.document, hints);
+    return problems::read_problem(std::move(definition));
+}
+
+std::optional<std::size_t> find_name(const std::vector<std::string>& names, std::string_view meant)
+{
+    auto found = std::find(names.begin(), names.end(), meant);
+    if (found == names.end()) {
+        const std::string key = support::column_key(meant);
+        found = std::find_if(names.begin(), names.end(), [&](const auto& n) { return support::column_key(n) == key; });
+    }
+    return found == names.end() ? std::nullopt : std::optional<std::size_t>(found - names.begin());
+}
+
+std::vector<Aim> resolve_aims(std::vector<Aim> aims, const std::vector<std::string>& names, const std::string& source)
+{
+    for (Aim& aim : aims) {
+        if (std::count(names.begin(), names.end(), aim.formula) > 0) {
+            aim.formula = problems::spell_name(aim.formula);
+        } else if (const auto column = find_name(names, problems::parse_heading(aim.formula).name)) {
+            aim.formula = problems::spell_name(names[*column]);
+        }
+        const problems::MetricFormula formula(aim.formula, source + ": the objective", std::nullopt);
+        for (const std::string& name : formula.names()) {
+            if (std::count(names.begin(), names.end(), name) == 0) {
+                throw support::InputError(fmt::format("{}: has no {} for the objective; {}", source,
+                                                      support::in_quotes(name), support::suggest(name, names)));
+            }
+        }
+    }
+    return aims;
+}
+
+} // namespace lamarck::results

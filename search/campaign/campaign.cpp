@@ -1,0 +1,169 @@
+#include "search/campaign/campaign.hpp"
+
+#include "evaluator/work_area.hpp"
+#include "problems/file/problem_file.hpp"
+#include "problems/space/sampler.hpp"
+#include "search/campaign/resumption.hpp"
+#include "search/campaign/scheduler.hpp"
+#include "search/executors/table_executor.hpp"
+#include "support/local_time.hpp"
+#include "support/numbers.hpp"
+#include "support/random.hpp"
+#include "support/text.hpp"
+
+#include <fmt/core.h>
+
+namespace lamarck::search {
+using evaluator::Subject;
+namespace fs = std::filesystem;
+using results::Campaign;
+using results::Part;
+namespace {
+
+void require_distinct(const Campaign& campaign, const problems::Problem& problem)
+{
+    for (const Part& part : campaign.parts) {
+        if (part.name == problem.name) {
+            throw support::InputError(fmt::format(
+                R"({}: the problem {} is in this campaign already, from {}; list it once, or give one another "name")",
+                problem.definition.file.string(), support::in_quotes(part.name), part.definition.file.string()));
+        }
+    }
+}
+
+/// The search would find out, but perhaps in the middle of the night.
+void require_valid_configuration(const problems::Problem& problem)
+{
+    if (!problem.baseline) {
+        support::Random random(0);
+        problems::Sampler(problem.space).draw(random);
+    }
+}
+
+void require_work_dir(const fs::path& work_dir, const std::string& problem)
+{
+    std::error_code ignored;
+    fs::remove(evaluator::WorkArea::create_below(work_dir, problem), ignored);
+}
+
+fs::path lasting_path(const fs::path& path)
+{
+    std::error_code error;
+    const fs::path real = fs::weakly_canonical(fs::absolute(path), error);
+    return error ? path : real;
+}
+
+Part plan_part(const SearchRequest& request, const Subject& subject, Listener& listener)
+{
+    Part part{subject.problem.name, subject.problem.definition, plan_search(request, subject, listener)};
+    part.plan.work_folder = subject.procedure.table ? fs::path() : lasting_path(request.work_dir);
+    return part;
+}
+
+void announce(const results::Writer& writer, const Campaign& campaign, Listener& listener)
+{
+    if (writer.caution()) {
+        listener.on_note(*writer.caution());
+    }
+    const std::optional<std::time_t>& until = campaign.allowance.until;
+    if (until && *until <= std::time(nullptr)) {
+        listener.on_note(fmt::format("The deadline, {}, has passed. To search on, give a later --until.",
+                                     support::format_local_time(*until)));
+    } else if (campaign.parts.size() > 1) {
+        listener.on_note(fmt::format("{} problems share {}.", campaign.parts.size(), describe(campaign.allowance)));
+    } else if (until) {
+        listener.on_note(fmt::format("The deadline is {}.", support::format_local_time(*until)));
+    }
+}
+
+/// `take` gets each problem once it has passed the checks.
+Campaign plan_campaign(const CampaignRequest& request, Listener& listener, const std::function<void(Subject)>& take)
+{
+    const results::Plan& plan = request.search.plan;
+    if (plan.budget && *plan.budget < request.problems.size()) {
+        throw support::InputError(fmt::format("--budget {} is for all {} problems together; give a larger one",
+                                              *plan.budget, request.problems.size()));
+    }
+    Campaign campaign{.allowance = {plan.budget, plan.seconds, request.until}};
+    for (const fs::path& file : request.problems) {
+        Subject subject = evaluator::examine(problems::load_definition(file));
+        require_distinct(campaign, subject.problem);
+        campaign.parts.push_back(plan_part(request.search, subject, listener));
+        require_valid_configuration(subject.problem);
+        take(std::move(subject));
+    }
+    return campaign;
+}
+
+} // namespace
+
+void check_campaign(const CampaignRequest& request, Listener& listener, std::optional<std::size_t> job_nodes)
+{
+    plan_campaign(request, listener, [&](const Subject& subject) {
+        if (job_nodes) {
+            require_fit(subject, request.search.plan.nodes, *job_nodes);
+        }
+    });
+}
+
+CampaignConclusion run_campaign(const CampaignRequest& request, Audience audience)
+{
+    std::optional<Subject> first;
+    Campaign campaign = plan_campaign(request, audience.listener, [&](Subject subject) {
+        // The later ones get their site again when their turn comes, and speak of it then.
+        Listener nobody;
+        choose_site(subject, {request.search.plan.nodes, request.search.work_dir},
+                    {first ? nobody : audience.listener, audience.interrupt});
+        if (!first) {
+            first.emplace(std::move(subject));
+        } else if (subject.procedure.table) {
+            const TableAnswerer must_be_readable(*subject.procedure.table, subject.problem);
+        }
+    });
+    results::Writer writer(request.search.database, &audience.interrupt);
+    for (const Part& part : campaign.parts) {
+        if (!part.plan.work_folder.empty()) {
+            require_work_dir(request.search.work_dir, part.name);
+        }
+    }
+    announce(writer, campaign, audience.listener);
+    return Rota(writer, std::move(campaign), audience).run({.first = std::move(first)});
+}
+
+CampaignConclusion resume(const ResumeRequest& request, Audience audience)
+{
+    require_database(request.database);
+    results::Writer writer(request.database, &audience.interrupt);
+    auto [campaign, only] = find_resumable(writer.reader(), request);
+    for (std::size_t position = 0; position < campaign.parts.size(); ++position) {
+        Part& part = campaign.parts[position];
+        if (only.value_or(position) == position) {
+            amend(part.plan, request);
+            if (request.work_dir && !part.plan.work_folder.empty()) {
+                require_work_dir(*request.work_dir, part.name);
+                part.plan.work_folder = lasting_path(*request.work_dir);
+            }
+        }
+    }
+    Rota rota(writer, std::move(campaign), audience);
+    Rota::Terms terms = rota.renew(request.limits, only);
+    announce(writer, rota.campaign(), audience.listener);
+    return rota.run(std::move(terms));
+}
+
+std::string describe(const results::Allowance& allowance)
+{
+    std::vector<std::string> limits;
+    if (allowance.budget) {
+        limits.push_back(support::count_of(*allowance.budget, "evaluation"));
+    }
+    if (allowance.seconds) {
+        limits.push_back(support::format_duration(*allowance.seconds));
+    }
+    if (allowance.until) {
+        limits.push_back("the time until " + support::format_local_time(*allowance.until));
+    }
+    return limits.empty() ? "no limit" : support::join(limits, " or ");
+}
+
+} // namespace lamarck::search

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "knowledge/recommend/recommend.hpp"
+#include "search/campaign/tune.hpp"
+
+namespace lamarck::search {
+
+/// Measures as many probes as the request has budget, and stores them as ordinary trials. Nothing if none was asked
+/// for, or none is left. Before anything is measured, throws TooLittleKnown if no recommendation could follow.
+std::optional<Conclusion> probe(const evaluator::Subject& subject, const SearchRequest& request,
+                                const knowledge::Recommender& recommender, Audience audience);
+
+} // namespace lamarck::search

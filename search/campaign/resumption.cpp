@@ -1,0 +1,261 @@
+#include "search/campaign/resumption.hpp"
+
+#include "evaluator/cluster/allocation.hpp"
+#include "problems/file/problem_file.hpp"
+#include "problems/file/redaction.hpp"
+#include "results/changes.hpp"
+#include "results/input_records.hpp"
+#include "results/nodes.hpp"
+#include "support/files.hpp"
+#include "support/formats/json_field.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/core.h>
+
+namespace lamarck::search {
+using evaluator::Subject;
+namespace fs = std::filesystem;
+using results::Campaign;
+using results::Part;
+using results::Search;
+namespace {
+
+/// The campaigns of a database, and how lately each has run.
+class Chronicle {
+public:
+    explicit Chronicle(const results::Reader& reader) : m_campaigns(results::campaigns_of(reader))
+    {
+        std::vector<Search> searches = reader.searches();
+        std::erase_if(searches, [](const Search& search) { return search.kind != results::SearchKind::tune; });
+        std::stable_partition(searches.begin(), searches.end(), [](const Search& search) { return !search.merged; });
+        std::reverse(m_campaigns.begin(), m_campaigns.end());
+        for (const Search& search : searches) {
+            const std::string name = reader.revision(search.revision).name;
+            m_latest.try_emplace(name, m_ages.size());
+            m_ages.emplace(search.key, m_ages.size());
+            if (!search.merged && !(search.ending && results::is_complete(*search.ending))) {
+                m_unfinished.insert(search.key);
+            }
+            if (!has_campaign(search)) {
+                Part part{name, search.definition, search.plan, search.key, false};
+                part.plan.work_folder = search.plan.work_folder.parent_path();
+                m_campaigns.push_back({std::nullopt, {search.plan.budget, search.plan.seconds}, {std::move(part)}});
+            }
+        }
+        std::stable_sort(m_campaigns.begin(), m_campaigns.end(),
+                         [&](const Campaign& a, const Campaign& b) { return age_of(a) < age_of(b); });
+    }
+
+    /// The latest first.
+    const std::vector<Campaign>& campaigns() const { return m_campaigns; }
+
+    /// What a later search of the same problem has taken over is not waiting for anybody.
+    bool is_waiting(const Campaign& campaign, const Part& part) const
+    {
+        const auto latest = m_latest.find(part.name);
+        return (part.is_due || !part.search || m_unfinished.contains(*part.search)) &&
+               (latest == m_latest.end() || latest->second >= age_of(campaign));
+    }
+
+private:
+    bool has_campaign(const Search& search) const
+    {
+        return std::any_of(m_campaigns.begin(), m_campaigns.end(), [&](const Campaign& campaign) {
+            return std::any_of(campaign.parts.begin(), campaign.parts.end(),
+                               [&](const Part& part) { return part.search == search.key; });
+        });
+    }
+
+    std::size_t age_of(const Campaign& campaign) const
+    {
+        std::size_t age = m_ages.size();
+        for (const Part& part : campaign.parts) {
+            age = part.search ? std::min(age, m_ages.at(*part.search)) : age;
+        }
+        return age;
+    }
+
+    std::vector<Campaign> m_campaigns;
+    std::map<results::SearchKey, std::size_t> m_ages; ///< 0 for the search that ran last.
+    std::map<std::string, std::size_t> m_latest;      ///< The age of each problem's latest search.
+    std::set<results::SearchKey> m_unfinished;
+};
+
+/// The name of the problem that the request means, and its file if the request gives that.
+std::pair<std::string, std::optional<fs::path>> wanted_problem(const results::Reader& reader,
+                                                               const Chronicle& chronicle, const std::string& wanted)
+{
+    std::set<std::string> names;
+    for (const Campaign& campaign : chronicle.campaigns()) {
+        for (const Part& part : campaign.parts) {
+            names.insert(part.name);
+        }
+    }
+    if (wanted.empty() || names.empty() || names.contains(wanted)) {
+        return {wanted, std::nullopt};
+    }
+    if (std::error_code ignored; fs::is_regular_file(wanted, ignored)) {
+        const problems::Definition definition = problems::load_definition(wanted);
+        return {support::JsonField(definition.document).at("name").text(), definition.file};
+    }
+    throw support::InputError(fmt::format("{}: holds no problem {} that was tuned; {}", reader.file().string(),
+                                          support::in_quotes(wanted),
+                                          support::suggest(wanted, {names.begin(), names.end()})));
+}
+
+/// The latest first.
+std::vector<Resumable> candidates(const Chronicle& chronicle, std::optional<std::int64_t> search,
+                                  const std::string& name)
+{
+    std::vector<Resumable> found;
+    for (const Campaign& campaign : chronicle.campaigns()) {
+        const auto named = std::find_if(campaign.parts.begin(), campaign.parts.end(), [&](const Part& part) {
+            return (name.empty() || part.name == name) && (!search || part.search == results::SearchKey{*search});
+        });
+        if (!search && name.empty()) {
+            found.push_back({campaign});
+        } else if (named != campaign.parts.end()) {
+            found.push_back({campaign, named - campaign.parts.begin()});
+        }
+    }
+    return found;
+}
+
+std::string title_of(const Resumable& resumable)
+{
+    const std::vector<Part>& parts = resumable.campaign.parts;
+    return (parts.size() > 1 && !resumable.only ? "the campaign of " : "") + parts[resumable.only.value_or(0)].name;
+}
+
+bool has_been_edited(const problems::Definition& definition)
+{
+    try {
+        std::error_code ignored;
+        return fs::exists(definition.file, ignored) && problems::load_definition(definition.file).document.dump() !=
+                                                           problems::unredacted(definition).document.dump();
+    } catch (const support::InputError&) {
+        return true;
+    }
+}
+
+void require_comparable(const results::Reader& reader, const Search& search, const std::vector<std::string>& changes)
+{
+    if (!changes.empty()) {
+        const bool has_variable = changes.back().starts_with("the variable ");
+        throw support::InputError(fmt::format(
+            "{}: search {} cannot go on, since its results would not be comparable: "
+            "{}. Undo that, give the problem's new place with --problem, "
+            "or start afresh with `lamarck tune {}`; the stored "
+            "results are kept{}",
+            reader.file().string(), number_of(search.key), support::join(changes, "; "),
+            support::shell_quote(search.definition.file.native()),
+            has_variable ? ". Variables that no stage reads can be listed in LAMARCK_IGNORE_VARIABLES" : ""));
+    }
+}
+
+/// A login node often has the processor of the nodes, so nothing else would keep its timings out of their search.
+void require_same_site(const results::Reader& reader, const Resumable& resumable)
+{
+    const std::vector<Part>& parts = resumable.campaign.parts;
+    for (const Search& search : reader.searches()) {
+        const auto is_its = [&](const Part& part) { return part.search == search.key && !part.plan.nodes.is_off; };
+        if (results::was_on_nodes(search) && std::any_of(parts.begin(), parts.end(), is_its)) {
+            throw support::InputError(
+                fmt::format("{}: search {} ran on Slurm's nodes, and this is no allocation; go on "
+                            "with `lamarck submit --resume` or within a job, or give --no-slurm "
+                            "to measure on this machine",
+                            reader.file().string(), number_of(search.key)));
+        }
+    }
+}
+
+} // namespace
+
+void require_database(const fs::path& database)
+{
+    if (std::error_code ignored; !fs::is_regular_file(database, ignored) || support::stamp_of(database).size == 0) {
+        const results::Snapshot says_why(database);
+    }
+}
+
+Resumable find_resumable(const results::Reader& reader, const ResumeRequest& request)
+{
+    const Chronicle chronicle(reader);
+    const auto [name, file] = wanted_problem(reader, chronicle, request.problem);
+    std::vector<Resumable> found = candidates(chronicle, request.search, name);
+    if (found.empty()) {
+        throw support::InputError(fmt::format("{}: holds no {}search that `lamarck tune` started; `lamarck status` "
+                                              "lists what it holds, and `ask-tell` goes on when it is started again",
+                                              reader.file().string(), request.search || !name.empty() ? "such " : ""));
+    }
+    auto chosen = std::find_if(found.begin(), found.end(), [&](const Resumable& one) {
+        const auto is_waiting = [&](const Part& part) { return chronicle.is_waiting(one.campaign, part); };
+        const std::vector<Part>& parts = one.campaign.parts;
+        return one.only ? is_waiting(parts[*one.only]) : std::any_of(parts.begin(), parts.end(), is_waiting);
+    });
+    chosen = chosen == found.end() ? found.begin() : chosen;
+    if (chosen != found.begin() && !request.limits.is_empty()) {
+        throw support::InputError(fmt::format("{}: {} is unfinished and {} ran last; say with --problem which gets the "
+                                              "new limit",
+                                              reader.file().string(), title_of(*chosen), title_of(found.front())));
+    }
+    if (!evaluator::slurm_job() && !request.ignores_slurm) {
+        require_same_site(reader, *chosen);
+    }
+    if (file) {
+        chosen->campaign.parts[chosen->only.value()].definition.file = *file;
+    }
+    return std::move(*chosen);
+}
+
+Subject examine_as_stored(const problems::Definition& definition, const SiteRequest& site, Audience audience)
+{
+    if (has_been_edited(definition)) {
+        audience.listener.on_note(
+            fmt::format("{} has been edited. This search goes on as it was defined; `lamarck tune` uses "
+                        "the new file and builds on the results so far.",
+                        definition.file.string()));
+    }
+    Subject subject = evaluator::examine(definition);
+    evaluator::require_procedure(subject);
+    choose_site(subject, site, audience);
+    return subject;
+}
+
+Subject examine_again(const results::Reader& reader, const Search& search, SiteRequest site, Audience audience)
+{
+    const results::Revision revision = reader.revision(search.revision);
+    const problems::InputRecord record = results::input_record(reader, search.revision);
+    site.platform = revision.provenance.platform;
+    if (has_been_edited(search.definition)) {
+        require_comparable(reader, search, results::changes_since(search, revision, record));
+    }
+    std::optional<Subject> subject;
+    try {
+        subject.emplace(examine_as_stored(search.definition, site, audience));
+    } catch (const support::InputError&) {
+        require_comparable(reader, search, results::changes_since(search, revision, record));
+        throw;
+    }
+    require_comparable(reader, search, problems::differences(revision.provenance, subject->provenance));
+    require_comparable(reader, search, results::record_changes(record, *subject));
+    return std::move(*subject);
+}
+
+void amend(results::Plan& plan, const ResumeRequest& request)
+{
+    plan.jobs = request.jobs.value_or(plan.jobs);
+    plan.nodes.raises_jobs = plan.nodes.raises_jobs && !request.jobs;
+    plan.nodes.is_off = request.ignores_slurm || (plan.nodes.is_off && !request.uses_slurm);
+}
+
+void take_amendments(results::Plan& plan, const results::Plan& amended)
+{
+    plan.jobs = amended.jobs;
+    plan.nodes = amended.nodes;
+}
+
+} // namespace lamarck::search

@@ -1,0 +1,53 @@
+#include "search/campaign/shares.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+namespace lamarck::search {
+namespace {
+
+/// How much each that is due can have in all, where those that have had more already get nothing.
+template <typename Amount>
+double common_level(double total, std::span<const Account> accounts, Amount Account::*used)
+{
+    std::vector<double> due;
+    for (const Account& account : accounts) {
+        if (account.is_due) {
+            due.push_back(static_cast<double>(account.*used));
+        } else {
+            total -= static_cast<double>(account.*used);
+        }
+    }
+    std::sort(due.begin(), due.end());
+    for (; !due.empty() && due.back() * static_cast<double>(due.size()) > total; due.pop_back()) {
+        total -= due.back();
+    }
+    return due.empty() ? 0 : total / static_cast<double>(due.size());
+}
+
+} // namespace
+
+Share share_of(const results::Allowance& allowance, std::span<const Account> accounts, std::size_t position, double now)
+{
+    const Account& own = accounts[position];
+    Share share;
+    if (allowance.budget) {
+        const double level = common_level(static_cast<double>(*allowance.budget), accounts, &Account::trials);
+        share.budget = std::max(own.trials, static_cast<std::size_t>(std::ceil(level)));
+    }
+    std::optional<double> seconds = allowance.seconds;
+    if (allowance.until) {
+        double by_deadline = static_cast<double>(*allowance.until) - now;
+        for (const Account& account : accounts) {
+            by_deadline += account.seconds;
+        }
+        seconds = std::min(by_deadline, seconds.value_or(by_deadline));
+    }
+    if (seconds) {
+        share.seconds = std::max(own.seconds, common_level(*seconds, accounts, &Account::seconds));
+    }
+    return share;
+}
+
+} // namespace lamarck::search

@@ -1,0 +1,138 @@
+#include "search/campaign/usage.hpp"
+
+#include "problems/file/problem_file.hpp"
+
+#include <algorithm>
+#include <chrono>
+
+#include <fmt/core.h>
+
+namespace lamarck::search {
+using results::Allowance;
+using results::Ending;
+namespace {
+
+// The least extension of a search, as a share of the time that it has had. Reducing takes a fifth of the new total.
+constexpr double k_least_extension = 0.05;
+constexpr double k_least_extension_with_reduction = 0.3;
+
+double seconds_since_1970()
+{
+    return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
+}
+
+} // namespace
+
+Books::Books(const results::Reader& reader, const results::Campaign& campaign)
+    : m_reader(reader), m_campaign(campaign), m_pages(campaign.parts.size())
+{
+    for (results::Search& search : reader.searches()) {
+        const auto part = std::find_if(campaign.parts.begin(), campaign.parts.end(),
+                                       [&](const results::Part& one) { return one.search == search.key; });
+        if (part != campaign.parts.end()) {
+            Page& page = m_pages[part - campaign.parts.begin()];
+            page.tally = reader.tally(search.key);
+            page.search = std::move(search);
+        }
+    }
+}
+
+Account Books::account(std::size_t position) const
+{
+    const std::optional<results::Search>& its = search(position);
+    const bool is_due = m_campaign.parts[position].is_due;
+    const bool is_spent = !is_due && has_ended_by(position, Ending::budget);
+    return {std::max(trials(position), is_spent ? its->plan.budget.value_or(0) : 0), its ? its->seconds : 0, is_due};
+}
+
+Share Books::share(std::size_t position) const
+{
+    std::vector<Account> accounts;
+    accounts.reserve(m_pages.size());
+    for (std::size_t other = 0; other < m_pages.size(); ++other) {
+        accounts.push_back(account(other));
+    }
+    accounts[position].is_due = true;
+    return share_of(m_campaign.allowance, accounts, position, seconds_since_1970());
+}
+
+Share Books::share(std::size_t position, const Allowance& own) const
+{
+    const Account alone{trials(position), account(position).seconds};
+    return share_of(own, {&alone, 1}, 0, seconds_since_1970());
+}
+
+bool Books::is_hungry(std::size_t position) const
+{
+    return has_ended_by(position, Ending::budget) || has_ended_by(position, Ending::time);
+}
+
+bool Books::is_unfinished(std::size_t position) const
+{
+    const std::optional<results::Search>& its = search(position);
+    return !its || !its->ending || !results::is_complete(*its->ending);
+}
+
+bool Books::is_worth_a_turn(std::size_t position, const Share& share) const
+{
+    const std::optional<results::Search>& its = search(position);
+    const double seconds = account(position).seconds;
+    const auto leaves = [&](std::size_t spent, double time) {
+        return (!share.budget || *share.budget > spent) && (!share.seconds || *share.seconds > seconds + time);
+    };
+    if (is_unfinished(position)) {
+        // What has worked is to be confirmed, however late it is.
+        return m_pages[position].tally.contains(problems::Status::ok) || leaves(trials(position), 0);
+    }
+    if (!is_hungry(position)) {
+        return false;
+    }
+    const double closing = 2 * results::closing_seconds(m_reader, its->key);
+    if (has_ended_by(position, Ending::budget)) {
+        return leaves(its->plan.budget.value_or(0), closing);
+    }
+    const bool reduces = problems::read_problem(its->definition).reduces;
+    return leaves(trials(position),
+                  closing + (reduces ? k_least_extension_with_reduction : k_least_extension) * seconds);
+}
+
+Allowance Books::renewed(Allowance old, const Allowance& given, std::optional<std::size_t> only) const
+{
+    std::size_t spent = 0;
+    std::size_t charged = 0;
+    bool is_any_due = false;
+    bool is_any_complete = false;
+    bool is_any_timed_out = false;
+    for (std::size_t position = only.value_or(0); position <= only.value_or(m_pages.size() - 1); ++position) {
+        spent += trials(position);
+        charged += account(position).trials;
+        is_any_due = is_any_due || m_campaign.parts[position].is_due;
+        is_any_complete = is_any_complete || !is_unfinished(position);
+        is_any_timed_out = is_any_timed_out || has_ended_by(position, Ending::time);
+    }
+    if (given.budget && *given.budget < spent) {
+        throw support::InputError(fmt::format("--budget {} is a total, and the {} has had {} trials; give a larger one",
+                                              *given.budget, only || m_pages.size() == 1 ? "search" : "campaign",
+                                              spent));
+    }
+    // The limit that ended it would end it again at once.
+    const bool is_over = is_any_complete && !is_any_due;
+    const bool is_out_of_time = (is_over && is_any_timed_out) || (old.until && *old.until <= std::time(nullptr));
+    const bool is_out_of_trials = is_over && (!is_any_timed_out || charged >= old.budget.value_or(0));
+    const bool gives_time = given.seconds || given.until;
+    if (given.budget || (gives_time && is_out_of_trials)) {
+        old.budget = given.budget;
+    }
+    if (gives_time || (given.budget && is_out_of_time)) {
+        old.seconds = given.seconds;
+        old.until = given.until;
+    }
+    return old;
+}
+
+bool Books::has_ended_by(std::size_t position, Ending ending) const
+{
+    return search(position) && search(position)->ending == ending;
+}
+
+} // namespace lamarck::search

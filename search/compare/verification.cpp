@@ -1,0 +1,77 @@
+#include "search/compare/verification.hpp"
+
+#include "problems/file/problem_file.hpp"
+#include "support/error.hpp"
+
+#include <fmt/core.h>
+
+namespace lamarck::search {
+namespace {
+
+problems::Definition present_definition(const problems::Problem& stored)
+{
+    if (stored.definition.file.empty()) {
+        throw support::InputError(stored.name +
+                                  " was inferred from an import, so there is nothing to run; write its "
+                                  "problem file with `lamarck import --output`, and tune that with stages");
+    }
+    if (std::error_code ignored; std::filesystem::exists(stored.definition.file, ignored)) {
+        if (problems::Problem now = problems::read_problem(problems::load_definition(stored.definition.file));
+            now.name == stored.name) {
+            return std::move(now.definition);
+        }
+    }
+    return stored.definition;
+}
+
+Comparison::Entrant entrant_with(const problems::Problem& problem, const problems::Assignment& values)
+{
+    const problems::Space::Match match = problem.space.match(values);
+    if (!match.configuration) {
+        throw support::InputError(fmt::format("{}: no longer allows what is to be verified: {}",
+                                              problem.definition.file.string(), match.complaint));
+    }
+    return {values.str(), *match.configuration};
+}
+
+} // namespace
+
+Verification verify(const results::Selection& selection, const problems::Assignment& best,
+                    const std::vector<analysis::Variant>& variants, const CompareRequest& request, Audience audience)
+{
+    const evaluator::Subject subject = evaluator::examine(present_definition(selection.problem));
+    evaluator::require_procedure(subject);
+    const problems::Problem& problem = subject.problem;
+    std::vector<Comparison::Entrant> entrants{entrant_with(problem, best)};
+    for (const analysis::Variant& variant : variants) {
+        if (variant.values) {
+            entrants.push_back(entrant_with(problem, *variant.values));
+        }
+    }
+    Comparison comparison{problem, {}};
+    Verification verification{best};
+    if (entrants.size() > 1) {
+        comparison = compare(subject, entrants, request, problem.is_deterministic, audience);
+        if (const problems::Outcome& outcome = comparison.entrants.front().last; !outcome.is_ok()) {
+            throw support::Failure(fmt::format("the best configuration fails now ({}), so there is nothing to compare "
+                                               "with; `lamarck check --try` shows why",
+                                               outcome.message));
+        }
+        verification.runs = comparison.verdict.entrants.front().costs.size();
+    }
+    const std::vector<results::Verdict::Entrant>& measured = comparison.verdict.entrants;
+    std::size_t index = 0;
+    for (const analysis::Variant& variant : variants) {
+        Verification::Test& test = verification.tests.emplace_back(Verification::Test{variant});
+        if (variant.values) {
+            test.last = comparison.entrants[++index].last;
+            test.result = test.last.is_ok()
+                              ? analysis::judge_variant(measured.front().costs, measured[index].costs,
+                                                        problem.goal.objective.direction, entrants.size() - 1)
+                              : analysis::VariantResult{analysis::Proof::fails};
+        }
+    }
+    return verification;
+}
+
+} // namespace lamarck::search

@@ -1,0 +1,109 @@
+#include "search/confirmation/confirmation.hpp"
+
+#include "analysis/race.hpp"
+#include "problems/fixing/fixed_parameters.hpp"
+
+#include <algorithm>
+
+namespace lamarck::search {
+using results::Trial;
+namespace {
+
+constexpr int k_most_contests = 3;
+
+class Field {
+public:
+    explicit Field(const problems::Space& space) : m_space(space) {}
+
+    /// For a baseline that the pins rule out. It stands for no twin, since it cannot win.
+    std::size_t enter_apart(Finalist finalist)
+    {
+        m_identities.push_back(finalist.configuration.digest());
+        m_finalists.push_back(std::move(finalist));
+        return m_finalists.size() - 1;
+    }
+
+    /// The position of the trial or of its twin; nothing if it cannot take part.
+    std::optional<std::size_t> enter(const Trial& trial)
+    {
+        auto configuration = trial.cost ? m_space.match(trial.asked).configuration : std::nullopt;
+        if (!configuration) {
+            return std::nullopt;
+        }
+        const support::Digest identity = trial.outcome.identity.value_or(configuration->digest());
+        const auto position = std::find(m_identities.begin(), m_identities.end(), identity) - m_identities.begin();
+        if (position == std::ssize(m_identities)) {
+            m_identities.push_back(identity);
+            m_finalists.push_back({trial.key, std::move(*configuration)});
+        }
+        return position;
+    }
+
+    const std::vector<Finalist>& finalists() const { return m_finalists; }
+
+private:
+    const problems::Space& m_space;
+    std::vector<Finalist> m_finalists;
+    std::vector<support::Digest> m_identities;
+};
+
+} // namespace
+
+std::optional<results::Verdict> confirm(const Finale& finale, std::optional<results::TrialKey> favourite,
+                                        std::optional<results::TrialKey> unreduced)
+{
+    const results::Reader& reader = finale.reader;
+    const results::Search& search = finale.search;
+    const problems::Problem& problem = finale.problem;
+    std::optional<results::Verdict> verdict;
+    for (int contests = 0; contests < k_most_contests; ++contests) {
+        Field field(finale.space);
+        analysis::ContestRules rules{.rounds = finale.protocol.rounds,
+                                     .seed = search.plan.settings.seed,
+                                     .is_late = [&] { return finale.measurer.is_late(); }};
+        const auto baseline = problem.baseline
+                                  ? reader.find_trial(search.revision, problem.space.searched(*problem.baseline))
+                                  : std::nullopt;
+        if (baseline && baseline->cost) {
+            rules.may_reference_win = problems::lies_in(finale.space, *problem.baseline);
+            rules.reference = rules.may_reference_win ? field.enter(*baseline)
+                                                      : field.enter_apart({baseline->key, *problem.baseline});
+        }
+        std::size_t seats = std::max<std::size_t>(2, field.finalists().size() + finale.protocol.finalists);
+        const auto favoured = favourite ? field.enter(reader.trial(*favourite)) : std::nullopt;
+        rules.preferred = problem.reduces ? favoured : std::nullopt;
+        // The reduction judges by single runs, so noise can make it drop a setting that matters.
+        if (unreduced) {
+            const std::size_t before = field.finalists().size();
+            field.enter(reader.trial(*unreduced));
+            seats += field.finalists().size() - before;
+        }
+        reader.cheapest(search.revision, [&](const Trial& trial) {
+            return field.finalists().size() >= seats || (field.enter(trial) && field.finalists().size() >= seats);
+        });
+        rules.entrants = field.finalists().size();
+        // Alone with its twins, the baseline still has to be named the winner.
+        if (rules.entrants == (rules.may_reference_win ? 0 : 1) ||
+            (rules.entrants == 1 && reader.tally(search.revision)[problems::Status::ok] < 2)) {
+            break;
+        }
+        std::vector<problems::Configuration> configurations;
+        for (const Finalist& finalist : field.finalists()) {
+            configurations.push_back(finalist.configuration);
+        }
+        finale.measurer.build_alike(configurations);
+        verdict = analysis::hold_contest(
+            rules, [&](std::size_t entrant) { return finale.measurer.run_again(field.finalists()[entrant]); });
+        bool are_all_out = rules.entrants == seats;
+        for (std::size_t index = 0; index < rules.entrants; ++index) {
+            verdict->entrants[index].trial = field.finalists()[index].trial;
+            are_all_out = are_all_out && (index == rules.reference || verdict->entrants[index].has_failed);
+        }
+        if (!are_all_out && (!analysis::has_step(*verdict) || finale.measurer.is_late())) {
+            break;
+        }
+    }
+    return verdict;
+}
+
+} // namespace lamarck::search

@@ -1,0 +1,64 @@
+#include "search/confirmation/contributions.hpp"
+
+#include "ga/reduction.hpp"
+#include "models/summary.hpp"
+
+#include <algorithm>
+
+namespace lamarck::search {
+using problems::Configuration;
+namespace {
+
+constexpr std::size_t k_runs_for_contributions = 36;
+constexpr std::size_t k_fewest_turns = 2;
+constexpr std::size_t k_most_turns = 5;
+
+struct Omission {
+    std::string parameter;
+    Configuration without;
+    std::vector<double> gains;
+};
+
+} // namespace
+
+void measure_contributions(const Finale& finale, results::Verdict& verdict)
+{
+    const problems::Problem& problem = finale.problem;
+    const results::Verdict::Entrant& entrant = verdict.entrants[verdict.winner.value()];
+    const Configuration winner =
+        problem.space.match(finale.reader.trial(entrant.trial.value()).asked).configuration.value();
+    const ga::Reduction reduction(finale.space, problem.baseline.value());
+    const ga::Reduction::Group changed = reduction.changed(winner);
+    if (changed.size() == 1 && entrant.speedup) {
+        verdict.contributions = {{problem.space.parameters()[changed.front()].name, *entrant.speedup}};
+        return;
+    }
+    std::vector<Omission> omissions;
+    for (const problems::Slot slot : changed) {
+        if (auto without = reduction.returned(winner, {slot})) {
+            omissions.push_back({problem.space.parameters()[slot].name, std::move(*without)});
+        }
+    }
+    const std::size_t turns =
+        std::clamp(k_runs_for_contributions / (omissions.size() + 1), k_fewest_turns, k_most_turns);
+    for (std::size_t turn = 0; turn < turns && !omissions.empty() && !finale.measurer.is_late(); ++turn) {
+        const auto whole = finale.measurer.run_unstored(winner);
+        for (Omission& omission : omissions) {
+            const auto cost =
+                whole && !finale.measurer.is_late() ? finale.measurer.run_unstored(omission.without) : std::nullopt;
+            if (const auto gain = cost ? problem.goal.gain(*whole, *cost) : std::nullopt) {
+                omission.gains.push_back(*gain);
+            }
+        }
+    }
+    for (const Omission& omission : omissions) {
+        if (omission.gains.size() >= k_fewest_turns) {
+            const auto [least, most] = std::minmax_element(omission.gains.begin(), omission.gains.end());
+            verdict.contributions.push_back({omission.parameter, {models::median(omission.gains), *least, *most}});
+        }
+    }
+    std::stable_sort(verdict.contributions.begin(), verdict.contributions.end(),
+                     [](const auto& a, const auto& b) { return a.gain.estimate > b.gain.estimate; });
+}
+
+} // namespace lamarck::search

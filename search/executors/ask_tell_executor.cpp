@@ -1,0 +1,127 @@
+#include "search/executors/ask_tell_executor.hpp"
+
+#include "search/executors/reported_outcome.hpp"
+#include "support/encoding.hpp"
+#include "support/error.hpp"
+#include "support/formats/json_field.hpp"
+#include "support/formats/json_parts.hpp"
+#include "support/numbers.hpp"
+#include "support/text.hpp"
+
+#include <array>
+#include <cerrno>
+#include <limits>
+
+#include <fmt/core.h>
+
+namespace lamarck::search {
+using support::in_quotes;
+using support::Json;
+using support::JsonField;
+namespace {
+
+const std::string k_source = "standard input";
+
+} // namespace
+
+void Dialogue::submit(const Job& job)
+{
+    const problems::Space& space = m_problem.space;
+    Json message = Json::object({{"id", job.ticket}, {"config", space.searched(job.configuration).json()}});
+    if (!space.derived().empty() || !space.fixed().empty()) {
+        message.set("options", space.options(job.configuration).json());
+    }
+    m_open.emplace(job.ticket, job.configuration);
+    m_last_asked = job.ticket;
+    say(message);
+}
+
+std::optional<Answer> Dialogue::wait(double seconds)
+{
+    while (!is_closed()) {
+        const std::size_t end = m_buffer.find('\n');
+        if (std::min(end, m_buffer.size()) > k_max_tell_bytes) {
+            throw support::InputError(fmt::format("{}:{}: the line is longer than the limit of {}; end each answer "
+                                                  "with a line feed",
+                                                  k_source, m_lines + 1, support::format_bytes(k_max_tell_bytes)));
+        }
+        if (end == std::string::npos && !m_has_ended) {
+            if (!read_more(seconds)) {
+                break;
+            }
+            continue;
+        }
+        const std::string line = support::decode_text(m_buffer.substr(0, end));
+        m_buffer.erase(0, end == std::string::npos ? end : end + 1);
+        ++m_lines;
+        if (!support::trim(line).empty()) {
+            return read_answer(support::trim(line));
+        }
+    }
+    return std::nullopt;
+}
+
+void Dialogue::conclude(const std::optional<results::Trial>& winner, const std::optional<results::Trial>& stored)
+{
+    const auto config_of = [&](const std::optional<results::Trial>& trial) {
+        const auto configuration = trial ? m_problem.space.match(trial->asked).configuration : std::nullopt;
+        return configuration ? m_problem.space.searched(*configuration).json() : Json();
+    };
+    Json message = Json::object({{"best", config_of(winner)}});
+    if (stored && (!winner || stored->key != winner->key)) {
+        message.set("best_stored", config_of(stored));
+    }
+    say(message);
+}
+
+void Dialogue::say(const Json& message) const
+{
+    // A caller that has stopped listening may still have answers under way, and its input ends when it does.
+    if (!support::write_all(m_output, message.dump() + "\n") && errno != EPIPE) {
+        support::throw_system_failure("cannot write the output");
+    }
+}
+
+bool Dialogue::read_more(double seconds)
+{
+    if (support::wait_readable(std::array{m_input, m_interrupt.descriptor()}, seconds) != 0) {
+        return false;
+    }
+    std::array<char, 4096> block{};
+    const std::size_t size = support::read_some(m_input, block).value_or(0);
+    m_buffer.append(block.data(), size);
+    m_has_ended = size == 0;
+    return true;
+}
+
+Answer Dialogue::read_answer(std::string_view line)
+{
+    try {
+        const Json json = support::JsonPiece{line, m_lines}.parse(k_source);
+        const JsonField root(json);
+        root.allow_only({"id", "metrics", "status", "message", "repairs", "config", "options"});
+        const Ticket ticket = read_ticket(root.at("id"));
+        return {ticket, told_outcome(root, m_problem, m_open.extract(ticket).mapped())};
+    } catch (const support::InputError& error) {
+        throw support::InputError(fmt::format("{}\n  line {} was {}\n  The answers before it are stored.", error.what(),
+                                              m_lines, in_quotes(line)));
+    }
+}
+
+Ticket Dialogue::read_ticket(const JsonField& id) const
+{
+    const auto ticket = static_cast<Ticket>(id.integer(0, std::numeric_limits<std::int64_t>::max()));
+    if (!m_open.contains(ticket)) {
+        std::vector<std::string> open;
+        open.reserve(m_open.size());
+        for (const auto& [number, configuration] : m_open) {
+            open.push_back(std::to_string(number));
+        }
+        id.refuse(fmt::format("{} is out of turn: it {}; answer id {}", ticket,
+                              ticket >= 1 && ticket <= m_last_asked ? "was answered before" : "has not been asked",
+                              support::join(open, " or ")));
+    }
+    return ticket;
+}
+
+} // namespace lamarck::search

@@ -1,0 +1,244 @@
+#include "search/executors/checking_executor.hpp"
+
+#include "evaluator/metrics/printed_values.hpp"
+#include "evaluator/outputs/comparison.hpp"
+#include "support/secrets.hpp"
+#include "support/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace lamarck::search {
+using evaluator::OutputReference;
+using results::Purpose;
+namespace {
+
+constexpr int k_first_probes = 3;
+constexpr int k_answers_per_probe = 10; ///< For further ones.
+constexpr Ticket k_own_ticket = Ticket{1} << 62U;
+constexpr std::size_t k_most_sources_named = 6;
+
+std::string describe_reference(const std::string& reference)
+{
+    std::vector<std::string> sources = evaluator::describe_compared(OutputReference::from_text(reference).value());
+    if (sources.size() > k_most_sources_named) {
+        sources[k_most_sources_named - 1] = fmt::format("{} more files", sources.size() - k_most_sources_named + 1);
+        sources.resize(k_most_sources_named);
+    }
+    return sources.empty() ? "Warning: " + why_unchecked(reference).value() + "."
+                           : fmt::format("Compared with the baseline's: {}.", support::join(sources, "; "));
+}
+
+} // namespace
+
+ReferenceKeeper::ReferenceKeeper(Answerer& inner, const problems::Problem& problem,
+                                 const problems::Procedure& procedure)
+    : m_inner(inner), m_problem(problem), m_rule(procedure.protocol.output)
+{
+}
+
+void ReferenceKeeper::recall(const results::Reader& reader, results::RevisionKey revision)
+{
+    m_units = reader.printed_units(revision);
+    auto text = m_rule ? reader.baseline_output(revision) : std::nullopt;
+    const auto stored = text ? OutputReference::from_text(*text) : std::nullopt;
+    if (stored && stored->baseline == support::without_secrets(m_problem.space.searched(*m_problem.baseline).str())) {
+        m_reference = std::make_shared<const std::string>(std::move(*text));
+    }
+}
+
+Answerer::Reference ReferenceKeeper::reference() const
+{
+    if (!m_rule || m_reference || (m_has_baseline_failed && m_rule->is_default)) {
+        return Reference::settled;
+    }
+    return m_has_baseline_failed ? Reference::failed : Reference::missing;
+}
+
+void ReferenceKeeper::submit(const Job& job)
+{
+    Open& open = m_open[job.ticket] = {job};
+    if (reference() == Reference::missing && job.configuration != m_problem.baseline && job.pace.most_runs > 0) {
+        run_baseline(job.ticket);
+    } else {
+        start(open);
+    }
+}
+
+void ReferenceKeeper::start(Open& open)
+{
+    open.job.pace.reference = open.reference = m_reference;
+    open.job.pace.units = m_units;
+    m_inner.submit(open.job);
+}
+
+void ReferenceKeeper::run_baseline(Ticket ticket)
+{
+    const Open& open = m_open.at(ticket);
+    Job job{k_own_ticket, *m_problem.baseline, Purpose::drift, {.reference = m_reference}, open.job.node};
+    job.pace.build_scope = open.job.pace.build_scope;
+    job.pace.is_paused = m_reference != nullptr;
+    const auto is_real = [](const problems::OutputDifference& one) { return one.relative.has_value(); };
+    if (open.held &&
+        std::any_of(open.held->outcome.differences.begin(), open.held->outcome.differences.end(), is_real)) {
+        job.pace.fewest_runs = job.pace.most_runs = 2;
+    }
+    m_baseline_ticket = ticket;
+    m_inner.submit(job);
+}
+
+std::optional<Answer> ReferenceKeeper::wait(double seconds)
+{
+    for (; m_ready.empty(); seconds = 0) {
+        auto answer = m_inner.wait(seconds);
+        if (!answer) {
+            return std::nullopt;
+        }
+        take(std::move(*answer));
+    }
+    Answer answer = std::move(m_ready.front());
+    m_ready.pop_front();
+    return answer;
+}
+
+void ReferenceKeeper::take(Answer answer)
+{
+    learn(answer.outcome);
+    if (answer.ticket == k_own_ticket) {
+        m_inner.release({{k_own_ticket, {}, Purpose::drift}});
+        return finish_baseline_run(answer.outcome);
+    }
+    ++m_answers;
+    Open& open = m_open.at(answer.ticket);
+    if (open.job.configuration == m_problem.baseline && !m_reference && !answer.outcome.is_ok()) {
+        m_has_baseline_failed = true;
+    }
+    open.held = std::move(answer);
+    settle(open);
+}
+
+void ReferenceKeeper::finish_baseline_run(const problems::Outcome& outcome)
+{
+    const Ticket ticket = *std::exchange(m_baseline_ticket, std::nullopt);
+    m_has_baseline_failed = !m_reference;
+    if (m_has_baseline_failed && !m_rule->is_default) {
+        throw support::Failure(fmt::format("the baseline fails ({}), so there is no output to compare with; `lamarck "
+                                           "check --try` shows why",
+                                           outcome.message));
+    }
+    if (Open& open = m_open.at(ticket); !open.held) {
+        start(open);
+    }
+    std::vector<Ticket> waiting;
+    for (const auto& [other, open] : m_open) {
+        if (open.held) {
+            waiting.push_back(other);
+        }
+    }
+    for (const Ticket other : waiting) {
+        settle(m_open.at(other));
+    }
+}
+
+/// Hands a held answer on, or has more runs made for it.
+void ReferenceKeeper::settle(Open& open)
+{
+    const Ticket ticket = open.job.ticket;
+    problems::Outcome& outcome = open.held->outcome;
+    if (!outcome.differences.empty() && !m_rule->is_exact) {
+        if (m_baseline_ticket) {
+            return;
+        }
+        if (open.reference != m_reference) {
+            m_inner.release({{ticket, {}, Purpose::drift}});
+            open.held.reset();
+            open.job.pace.is_retry = true;
+            return start(open);
+        }
+        if (m_probes < k_first_probes + m_answers / k_answers_per_probe && has_new_places(outcome)) {
+            ++m_probes;
+            return run_baseline(ticket);
+        }
+    }
+    if (open.job.purpose != Purpose::identification && !std::exchange(m_is_stored, true)) {
+        outcome.output = m_reference ? std::optional(*m_reference) : std::nullopt;
+        outcome.units = m_units;
+    }
+    if (m_has_baseline_failed && m_rule && m_rule->is_default && !m_reference &&
+        open.job.configuration == m_problem.baseline) {
+        m_notes.emplace_back(
+            "Warning: the baseline fails, so there is nothing to compare the output of the others with.");
+    }
+    m_ready.push_back(std::move(*open.held));
+    m_open.erase(ticket);
+}
+
+bool ReferenceKeeper::has_new_places(const problems::Outcome& outcome)
+{
+    const std::size_t before = m_probed_places.size();
+    for (const problems::OutputDifference& difference : outcome.differences) {
+        m_probed_places.insert(difference.file + '\n' + difference.regex);
+    }
+    return m_probed_places.size() > before;
+}
+
+/// Takes the reference and the units out of an outcome.
+void ReferenceKeeper::learn(problems::Outcome& outcome)
+{
+    if (auto output = std::exchange(outcome.output, std::nullopt); output && outcome.is_ok()) {
+        if (!m_reference) {
+            m_notes.push_back(describe_reference(*output));
+        }
+        m_reference = std::make_shared<const std::string>(std::move(*output));
+        m_is_stored = false;
+    }
+    for (const auto& [name, unit] : std::exchange(outcome.units, {})) {
+        const auto [known, is_new] = m_units.emplace(name, unit);
+        m_is_stored = m_is_stored && !is_new;
+        // Jobs that started side by side may each have taken the first unit that it saw.
+        const double factor = evaluator::conversion(unit, known->second);
+        for (std::vector<problems::Metrics>* runs : {&outcome.samples, &outcome.warmups}) {
+            for (problems::Metrics& run : *runs) {
+                if (const auto value = run.find(name); value != run.end()) {
+                    value->second *= factor;
+                }
+            }
+        }
+    }
+}
+
+void ReferenceKeeper::stop()
+{
+    m_inner.stop();
+    std::erase_if(m_open, [&](const auto& one) { return one.second.held || one.first == m_baseline_ticket; });
+    m_baseline_ticket.reset();
+    // What was complete is stored, unless it differs and so needs a further run.
+    while (auto answer = m_inner.wait(0)) {
+        const auto open = m_open.find(answer->ticket);
+        if (open != m_open.end() && (answer->outcome.differences.empty() || m_rule->is_exact)) {
+            take(std::move(*answer));
+        }
+    }
+    m_open.clear();
+}
+
+std::vector<std::string> ReferenceKeeper::take_notes()
+{
+    std::vector<std::string> notes = m_inner.take_notes();
+    notes.insert(notes.end(), m_notes.begin(), m_notes.end());
+    m_notes.clear();
+    return notes;
+}
+
+std::optional<std::string> why_unchecked(const std::string& reference)
+{
+    const auto parsed = OutputReference::from_text(reference);
+    if (!parsed || evaluator::compares_anything(*parsed)) {
+        return std::nullopt;
+    }
+    return "results are not checked, since nothing is left to compare: the program prints and writes only what varies "
+           "or is measured. Let it print a checksum";
+}
+
+} // namespace lamarck::search

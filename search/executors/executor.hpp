@@ -1,0 +1,42 @@
+#pragma once
+
+#include "search/job.hpp"
+#include "support/flag.hpp"
+
+namespace lamarck::search {
+
+/// Whoever evaluates for a search: child processes, a table, or the caller of `ask-tell`.
+class Answerer {
+public:
+    /// How far the baseline has given what runs are compared with.
+    enum class Reference : std::uint8_t { settled, missing, failed };
+
+    virtual ~Answerer() = default;
+
+    /// While it is missing, only one job may be unanswered.
+    virtual Reference reference() const { return Reference::settled; }
+
+    /// Never more are unanswered than the plan has jobs.
+    virtual void submit(const Job& job) = 0;
+
+    /// The next answer, in any order. Nothing if `seconds` pass first, the search is interrupted, or none can come.
+    /// Throws what keeps the search from going on.
+    virtual std::optional<Answer> wait(double seconds) = 0;
+
+    /// Waits for as long as it takes. Nothing if it is interrupted or closed first.
+    std::optional<Answer> await(const support::Flag& interrupt);
+
+    /// No more answers will come.
+    virtual bool is_closed() const { return false; }
+
+    /// Abandons what is running. wait() still gives the answers that were complete, and new jobs may follow.
+    virtual void stop() {}
+
+    /// What the user should know, since the last call.
+    virtual std::vector<std::string> take_notes() { return {}; }
+
+    /// The answer is stored, so what it left behind can go.
+    virtual void release(const Receipt& /*receipt*/) {}
+};
+
+} // namespace lamarck::search

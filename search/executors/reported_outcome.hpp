@@ -1,0 +1,15 @@
+#pragma once
+
+#include "evaluator/problem/resolved_problem.hpp"
+
+/// Searches in which the caller measures: `ask-tell`, and the library's.
+namespace lamarck::search {
+
+/// Without stages, and on an unknown platform unless the problem names one.
+evaluator::Subject told_subject(problems::Problem problem);
+
+/// Reads the `status`, `metrics`, `message` and `repairs` of an answer, and judges it. Throws InputError.
+problems::Outcome told_outcome(const support::JsonField& answer, const problems::Problem& problem,
+                               const problems::Configuration& asked);
+
+} // namespace lamarck::search

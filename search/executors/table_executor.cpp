@@ -1,0 +1,38 @@
+#include "search/executors/table_executor.hpp"
+
+#include "results/tables/table.hpp"
+
+#include <algorithm>
+
+namespace lamarck::search {
+using problems::Outcome;
+
+TableAnswerer::TableAnswerer(const std::filesystem::path& table, const problems::Problem& problem)
+{
+    results::read_table(table, problem, [&](results::TableRow&& row) {
+        m_rows[row.configuration.digest()].push_back(std::move(row.outcome));
+    });
+}
+
+Outcome TableAnswerer::look_up(const problems::Configuration& configuration)
+{
+    const auto found = m_rows.find(configuration.digest());
+    if (found == m_rows.end()) {
+        return {.status = problems::Status::run_failed, .message = "the table has no row for this configuration"};
+    }
+    std::vector<Outcome>& rows = found->second;
+    std::rotate(rows.begin(), rows.begin() + 1, rows.end());
+    return rows.back();
+}
+
+std::optional<Answer> TableAnswerer::wait(double /*seconds*/)
+{
+    if (m_answers.empty()) {
+        return std::nullopt;
+    }
+    Answer answer = std::move(m_answers.front());
+    m_answers.pop_front();
+    return answer;
+}
+
+} // namespace lamarck::search

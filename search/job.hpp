@@ -1,0 +1,36 @@
+#pragma once
+
+#include "evaluator/run_plan.hpp"
+#include "problems/outcome.hpp"
+#include "problems/space/configuration.hpp"
+#include "results/records.hpp"
+
+namespace lamarck::search {
+
+/// Counts the jobs that this process hands out, from 1.
+using Ticket = std::uint64_t;
+
+struct Job {
+    Ticket ticket = 0;
+    problems::Configuration configuration;
+    results::Purpose purpose = results::Purpose::first;
+    evaluator::Pace pace{};
+    std::string node; ///< Where on a cluster it should run; empty for anywhere.
+
+    bool is_repeat() const { return purpose != results::Purpose::first && purpose != results::Purpose::reduction; }
+};
+
+struct Answer {
+    Ticket ticket = 0;
+    problems::Outcome outcome; ///< Judged by the problem's goal.
+};
+
+/// An answer that is safely in the database.
+struct Receipt {
+    Job job;
+    results::TrialKey trial{};
+    problems::Outcome outcome;
+    std::optional<double> cost; ///< Of this evaluation, if it worked.
+};
+
+} // namespace lamarck::search

@@ -1,0 +1,76 @@
+#include "search/loop/progress_tracker.hpp"
+
+#include <algorithm>
+
+namespace lamarck::search {
+namespace {
+
+std::optional<double> lower(std::optional<double> a, std::optional<double> b)
+{
+    return a && b ? std::min(a, b) : a ? a : b;
+}
+
+} // namespace
+
+Scoreboard::Scoreboard(const results::Reader& reader, const results::Search& search, const problems::Problem& problem,
+                       const Ledger& ledger)
+    : m_reader(reader), m_search(search), m_problem(problem), m_ledger(ledger), m_winner(ledger.winner())
+{
+    m_total = search.plan.budget;
+    if (const Mind& mind = ledger.mind(); search.plan.settings.route) {
+        const std::size_t stops = mind.tuner().history().size() - mind.inherited() + mind.tuner().stops_left();
+        m_total = std::min(stops, m_total.value_or(stops));
+    }
+    for (const auto& [status, count] : reader.tally(search.key)) {
+        m_trials += count;
+        m_failures += status == problems::Status::ok ? 0 : count;
+    }
+    for (const results::Search& other : reader.searches(search.revision)) {
+        if (other.winner && other.key != search.key) {
+            const results::Trial trial = reader.trial(*other.winner);
+            if (ledger.mind().tuner().space().match(trial.asked).configuration) {
+                m_earlier_cost = lower(m_earlier_cost, trial.cost);
+            }
+        }
+    }
+    m_winner_cost = m_winner ? reader.trial(*m_winner).cost : std::nullopt;
+    if (problem.baseline) {
+        const auto baseline = reader.find_trial(search.revision, problem.space.searched(*problem.baseline));
+        m_baseline_cost = baseline ? baseline->cost : std::nullopt;
+    }
+}
+
+bool Scoreboard::count(const Receipt& receipt)
+{
+    m_trials += receipt.job.is_repeat() ? 0 : 1;
+    m_failures += receipt.job.is_repeat() || receipt.cost ? 0 : 1;
+    if (receipt.job.configuration == m_problem.baseline) {
+        m_baseline_cost = m_reader.trial(receipt.trial).cost;
+    }
+    const auto before = std::exchange(m_winner, m_ledger.winner());
+    if (m_winner != before || m_winner == receipt.trial) {
+        m_winner_cost = m_winner ? m_reader.trial(*m_winner).cost : std::nullopt;
+    }
+    return !receipt.job.is_repeat() && m_winner != before && m_winner == receipt.trial &&
+           (!m_earlier_cost || m_winner_cost < m_earlier_cost);
+}
+
+Progress Scoreboard::progress() const
+{
+    const results::Plan& plan = m_search.plan;
+    Progress progress{m_trials, m_failures, m_total, m_ledger.seconds()};
+    if (plan.seconds) {
+        progress.seconds_left = std::max(0.0, *plan.seconds - progress.seconds);
+    }
+    if (m_total && m_trials > 0) {
+        const auto left = static_cast<double>(*m_total - std::min(*m_total, m_trials));
+        progress.seconds_left = lower(progress.seconds_left, left * progress.seconds / static_cast<double>(m_trials));
+    }
+    if (const auto cost = lower(m_winner_cost, m_earlier_cost)) {
+        progress.best = m_problem.goal.cost_of(*cost);
+        progress.speedup = m_baseline_cost ? m_problem.goal.gain(*cost, *m_baseline_cost) : std::nullopt;
+    }
+    return progress;
+}
+
+} // namespace lamarck::search

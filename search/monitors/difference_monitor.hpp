@@ -1,0 +1,33 @@
+#pragma once
+
+#include "search/context.hpp"
+
+namespace lamarck::search {
+
+/// Gathers the places where candidates differ from the baseline.
+class DifferenceWatch {
+public:
+    /// A search that `is_resumed` has been told to go on. Both references must outlive the watch.
+    DifferenceWatch(const problems::Problem& problem, bool is_resumed, Listener& listener)
+        : m_problem(problem), m_is_resumed(is_resumed), m_listener(listener)
+    {
+    }
+
+    /// True if so many have differed by now that the comparison is the likelier fault.
+    bool count(const Receipt& receipt);
+
+    /// Tells the listener the places, with what to paste to allow them. Nothing if there are none.
+    void report() const;
+
+private:
+    std::string remedy() const;
+
+    const problems::Problem& m_problem;
+    bool m_is_resumed;
+    Listener& m_listener;
+    std::size_t m_compared = 0;
+    std::size_t m_different = 0;
+    std::vector<std::pair<problems::OutputDifference, std::size_t>> m_places; ///< With the number of trials.
+};
+
+} // namespace lamarck::search

@@ -1,0 +1,119 @@
+#include "search/monitors/node_monitor.hpp"
+
+#include "results/nodes.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+namespace lamarck::search {
+using results::Purpose;
+namespace {
+
+constexpr std::size_t k_trials_per_round = 10;
+constexpr std::size_t k_most_extra_rounds = 7;
+
+} // namespace
+
+std::string describe(const analysis::NodeSpeed& speed)
+{
+    const auto percent = [](double ratio) { return 100 * (ratio - 1); };
+    return fmt::format("Node {} is consistently slower: the same configuration takes {:.0f} % longer there than on the "
+                       "others ({:.0f} to {:.0f} %, {} runs). That can mislead the search, but not the confirmation, "
+                       "which stays on one other node. Leave it out with Slurm's --exclude.",
+                       speed.node, percent(speed.slowdown.estimate), percent(speed.slowdown.low),
+                       percent(speed.slowdown.high), speed.runs);
+}
+
+NodeWatch::NodeWatch(const results::Reader& reader, const results::Search& search, const problems::Problem& problem,
+                     Listener& listener)
+    : m_reader(reader), m_search(search), m_problem(problem), m_listener(listener),
+      m_times(analysis::stored_node_times(reader, search.revision))
+{
+}
+
+std::optional<NodeWatch::Probe> NodeWatch::take_due()
+{
+    std::string node = std::exchange(m_free_node, "");
+    if (!m_yardstick || node.empty() || !m_probed.insert(node).second) {
+        return std::nullopt;
+    }
+    ++m_running;
+    return Probe{*m_yardstick, std::move(node)};
+}
+
+std::string NodeWatch::sound_node(std::span<const evaluator::Node> nodes) const
+{
+    const std::vector<analysis::NodeSpeed> speeds = analysis::compare_nodes(m_times);
+    for (const evaluator::Node& node : nodes) {
+        if (std::none_of(speeds.begin(), speeds.end(),
+                         [&](const analysis::NodeSpeed& speed) { return speed.is_slow && speed.node == node.name; })) {
+            return node.name;
+        }
+    }
+    return "";
+}
+
+void NodeWatch::count(const Receipt& receipt)
+{
+    if (const std::string& nodes = receipt.outcome.node; !nodes.empty()) {
+        m_free_node = nodes.substr(0, nodes.find(','));
+    }
+    if (receipt.job.purpose == Purpose::drift) {
+        if (auto time = analysis::node_time_of(receipt.outcome)) {
+            m_times.push_back(std::move(*time));
+        }
+        if (--m_running == 0) {
+            judge();
+        }
+    } else if (receipt.job.purpose == Purpose::first) {
+        const std::size_t gap =
+            std::max(k_trials_per_round * m_search.plan.jobs, m_trials_at_round / k_trials_per_round);
+        if (++m_trials - m_trials_at_round >= gap) {
+            m_trials_at_round = m_trials;
+            m_probed.clear();
+        }
+        if (!m_yardstick && receipt.cost) {
+            find_yardstick();
+        }
+    }
+}
+
+void NodeWatch::find_yardstick()
+{
+    const auto adopt = [this](results::TrialKey trial, const problems::Assignment& asked) {
+        if (auto configuration = m_problem.space.match(asked).configuration) {
+            m_yardstick = Finalist{trial, std::move(*configuration)};
+        }
+    };
+    const auto baseline = m_problem.baseline
+                              ? m_reader.find_trial(m_search.revision, m_problem.space.searched(*m_problem.baseline))
+                              : std::nullopt;
+    if (const auto earlier = results::yardstick_of(m_reader, m_search.revision)) {
+        adopt(*earlier, m_reader.trial(*earlier).asked);
+    } else if (baseline && baseline->cost) {
+        adopt(baseline->key, baseline->asked);
+    } else if (baseline || !m_problem.baseline || m_trials > k_trials_per_round * m_search.plan.jobs) {
+        if (const auto best = m_reader.cheapest(m_search.revision, [](const results::Trial&) { return true; })) {
+            adopt(best->key, best->asked);
+        }
+    }
+}
+
+void NodeWatch::judge()
+{
+    bool has_suspect = false;
+    for (const analysis::NodeSpeed& speed : analysis::compare_nodes(m_times)) {
+        if (speed.is_slow && m_reported.insert(speed.node).second) {
+            m_listener.on_note(describe(speed));
+        }
+        has_suspect =
+            has_suspect || (speed.is_suspect && m_probed.contains(speed.node.substr(0, speed.node.find(','))));
+    }
+    if (has_suspect && m_extra_rounds < k_most_extra_rounds) {
+        ++m_extra_rounds;
+        m_probed.clear();
+    }
+}
+
+} // namespace lamarck::search

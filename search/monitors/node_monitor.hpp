@@ -1,0 +1,57 @@
+#pragma once
+
+#include "analysis/nodes.hpp"
+#include "evaluator/cluster/allocation.hpp"
+#include "search/confirmation/context.hpp"
+#include "search/context.hpp"
+
+#include <set>
+
+namespace lamarck::search {
+
+/// "Node n3 is consistently slower: ...".
+std::string describe(const analysis::NodeSpeed& speed);
+
+/// On a cluster, has one configuration run on every node in rounds: at first, after every ten trials per job, and later
+/// after every tenth more. While a node looks slow, a few more rounds follow at once. The configuration is the
+/// baseline, whose runs also show drift, or else the first that worked.
+class NodeWatch {
+public:
+    struct Probe {
+        Finalist yardstick;
+        std::string node;
+    };
+
+    /// All arguments must outlive the watch.
+    NodeWatch(const results::Reader& reader, const results::Search& search, const problems::Problem& problem,
+              Listener& listener);
+
+    /// Only for a node that has just become free, so that none stands idle while a probe waits for another.
+    std::optional<Probe> take_due();
+
+    /// The first of these that has not proved slow; empty if all have.
+    std::string sound_node(std::span<const evaluator::Node> nodes) const;
+
+    /// Tells the listener when a node proves slow.
+    void count(const Receipt& receipt);
+
+private:
+    void find_yardstick();
+    void judge();
+
+    const results::Reader& m_reader;
+    const results::Search& m_search;
+    const problems::Problem& m_problem;
+    Listener& m_listener;
+    std::optional<Finalist> m_yardstick;
+    std::vector<analysis::NodeTime> m_times;
+    std::set<std::string> m_reported;
+    std::set<std::string> m_probed; ///< In this round.
+    std::string m_free_node;
+    std::size_t m_running = 0;
+    std::size_t m_extra_rounds = 0;
+    std::size_t m_trials = 0;
+    std::size_t m_trials_at_round = 0;
+};
+
+} // namespace lamarck::search

@@ -1,0 +1,177 @@
+#include "search/policies/repetition_policy.hpp"
+
+#include "models/inference.hpp"
+#include "models/summary.hpp"
+#include "problems/fixing/fixed_parameters.hpp"
+#include "results/input_records.hpp"
+#include "results/landmarks.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+
+namespace lamarck::search {
+using results::Purpose;
+namespace {
+
+constexpr int k_contender_runs = 3;
+constexpr std::size_t k_remembered = 15;
+constexpr double k_assumed_noise = 0.05;
+constexpr double k_noticeable_chill = 0.05;
+
+// What has worked before is taken to hang at this multiple of the longest run, and no sooner than a stall can last.
+constexpr double k_hanging_factor = 10;
+constexpr double k_longest_stall_seconds = 10;
+
+void remember(std::deque<double>& values, double value)
+{
+    values.push_back(value);
+    if (values.size() > k_remembered) {
+        values.pop_front();
+    }
+}
+
+double median_or(const std::deque<double>& values, double fallback)
+{
+    return values.empty() ? fallback : models::median(std::vector(values.begin(), values.end()));
+}
+
+double median_time(const std::vector<problems::Metrics>& samples)
+{
+    std::vector<double> times;
+    for (const problems::Metrics& sample : samples) {
+        const auto time = sample.find("time");
+        times.push_back(time == sample.end() ? 0 : time->second);
+    }
+    return models::median(times);
+}
+
+} // namespace
+
+Pacer::Pacer(const problems::Problem& problem, const problems::Procedure& procedure,
+             std::optional<problems::Space> narrowed)
+    : m_problem(problem), m_protocol(procedure.protocol), m_narrowed(std::move(narrowed)),
+      m_observation(problem, procedure)
+{
+    renew_build_scope();
+}
+
+void Pacer::renew_build_scope()
+{
+    // Not from the seed, which another search may have too.
+    std::random_device source;
+    m_build_scope = std::uint64_t{source()} << 32U | source();
+}
+
+void Pacer::recall(const results::Reader& reader, results::RevisionKey revision)
+{
+    if (auto names = results::used_names(reader, revision)) {
+        m_observation.recall(std::move(*names));
+    }
+    // The other trials would add next to nothing, and reading them all takes seconds in a large database.
+    std::vector<results::TrialKey> trials = results::landmark_trials(reader, revision, 2 * k_remembered);
+    const auto baseline =
+        m_problem.baseline ? reader.find_trial(revision, m_problem.space.searched(*m_problem.baseline)) : std::nullopt;
+    if (baseline && !std::binary_search(trials.begin(), trials.end(), baseline->key)) {
+        trials.insert(trials.begin(), baseline->key);
+    }
+    for (const results::TrialKey trial : trials) {
+        for (const results::Evaluation& evaluation : reader.evaluations(trial)) {
+            if (const auto configuration = m_problem.space.match(evaluation.asked).configuration) {
+                learn(*configuration, evaluation.purpose, evaluation.outcome);
+            }
+        }
+    }
+}
+
+void Pacer::learn(const problems::Configuration& configuration, Purpose purpose, const problems::Outcome& outcome)
+{
+    m_observation.learn(configuration, outcome);
+    if (outcome.is_ok() && outcome.run_seconds > 0) {
+        const double beside = outcome.seconds - outcome.run_seconds * static_cast<double>(outcome.samples.size() +
+                                                                                          outcome.warmups.size());
+        m_least_beside = std::min(m_least_beside.value_or(beside), beside);
+        m_longest_run = std::max(m_longest_run, outcome.run_seconds);
+        m_longest_evaluation = std::max(m_longest_evaluation, outcome.seconds);
+    }
+    // A twin was not run, and has only a copy of its original's samples.
+    if (!outcome.is_ok() || (purpose != Purpose::first && purpose != Purpose::remeasurement) ||
+        outcome.run_seconds == 0) {
+        return;
+    }
+    const problems::Assignment options = m_problem.goal_options(configuration);
+    const std::vector<double> costs = m_problem.goal.costs(outcome.samples, options);
+    const double cost = models::median(costs);
+    if ((!m_best || cost < m_best->cost) && (!m_narrowed || problems::lies_in(*m_narrowed, configuration))) {
+        m_best = {cost, outcome.run_seconds, median_time(outcome.samples)};
+    }
+    if (configuration == m_problem.baseline) {
+        m_baseline_seconds = outcome.run_seconds;
+    }
+    if (const auto spread = models::relative_spread(costs)) {
+        remember(m_spreads, *spread);
+    }
+    const std::vector<double> cold = m_problem.goal.costs(outcome.warmups, options);
+    if ((costs.size() > 1 || !cold.empty()) && cost != 0) {
+        const double warm = cold.empty() ? models::median(std::span(costs).subspan(1)) : cost;
+        remember(m_chills, ((cold.empty() ? costs : cold).front() - warm) / std::abs(cost));
+    }
+}
+
+evaluator::Pace Pacer::pace_for(const Job& job) const
+{
+    evaluator::Pace pace = evaluator::Pace::prescribed(m_protocol);
+    pace.build_scope = m_build_scope;
+    m_observation.apply(job, pace);
+    if (job.purpose == Purpose::identification) {
+        pace.warmups = pace.fewest_runs = pace.most_runs = 0;
+        return pace;
+    }
+    const bool is_baseline = job.configuration == m_problem.baseline;
+    if (const auto& cutoff = m_protocol.cutoff; cutoff && m_best && !is_baseline && !job.is_repeat()) {
+        const double cold = m_best->seconds * (1 + std::max(0.0, median_or(m_chills, 0)));
+        pace.cut = {std::max(cutoff->factor * cold, cold + cutoff->slack), m_best->seconds, m_best->time};
+    } else if (cutoff && m_longest_run > 0 && (job.is_repeat() || !is_baseline)) {
+        const double stall = std::max(k_longest_stall_seconds, job.is_repeat() ? 0 : cutoff->slack);
+        const Best best = m_best.value_or(Best{.seconds = m_longest_run});
+        pace.cut = {k_hanging_factor * m_longest_run + stall, best.seconds, best.time};
+    }
+    if (job.purpose != Purpose::first) {
+        pace.warmups = m_protocol.warmups.value_or(chill() > 0 ? 1 : 0);
+        pace.fewest_runs = pace.most_runs = 1;
+        return pace;
+    }
+    if (!m_protocol.warmups) {
+        const bool is_first = is_baseline || m_longest_run == 0;
+        pace.warmups = is_first || (m_protocol.repetitions && chill() > 0) ? 1 : 0;
+        pace.chill = pace.warmups == 0 ? chill() : 0;
+    }
+    if (!m_protocol.repetitions) {
+        pace.most_runs = k_contender_runs;
+        pace.noise = noise();
+        // With two objectives, a loser in the first may be on the front.
+        pace.rival = m_best && !is_baseline && !m_problem.goal.second ? std::optional(m_best->cost) : std::nullopt;
+    }
+    return pace;
+}
+
+double Pacer::confirmation_seconds() const
+{
+    const double round = m_baseline_seconds + m_protocol.finalists * (m_best ? m_best->seconds : 0);
+    const int runs = 1 + m_protocol.warmups.value_or(chill() > 0 ? 1 : 0);
+    const double beside = std::max(0.0, m_least_beside.value_or(0)) * (m_protocol.finalists + 1);
+    return m_problem.is_deterministic ? 0 : (round * runs + beside) * m_protocol.rounds;
+}
+
+double Pacer::noise() const
+{
+    return median_or(m_spreads, k_assumed_noise);
+}
+
+double Pacer::chill() const
+{
+    const double typical = median_or(m_chills, 0);
+    return typical > k_noticeable_chill ? typical : 0;
+}
+
+} // namespace lamarck::search

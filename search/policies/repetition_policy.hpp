@@ -1,0 +1,66 @@
+#pragma once
+
+#include "problems/problem.hpp"
+#include "results/reader.hpp"
+#include "search/job.hpp"
+#include "search/policies/observation_policy.hpp"
+
+#include <deque>
+
+namespace lamarck::search {
+
+/// Learns from the results so far how much measuring a job deserves: what is best, how noisy runs are, and whether a
+/// first run is slower than the next.
+class Pacer {
+public:
+    /// Problem and procedure must outlive the pacer. Where pins leave only `narrowed`, nothing outside it sets the
+    /// pace.
+    Pacer(const problems::Problem& problem, const problems::Procedure& procedure,
+          std::optional<problems::Space> narrowed = std::nullopt);
+
+    /// Learns what is stored.
+    void recall(const results::Reader& reader, results::RevisionKey revision);
+    void learn(const problems::Configuration& configuration, results::Purpose purpose,
+               const problems::Outcome& outcome);
+
+    evaluator::Pace pace_for(const Job& job) const;
+
+    /// From now on, no earlier build that could not be observed is used.
+    void renew_build_scope();
+
+    /// The machine's speed has changed, so that the best result so far is no measure for the next.
+    void forget_best() { m_best.reset(); }
+
+    /// The relative spread of runs.
+    double noise() const;
+
+    /// About how long the runs of the final confirmation will take.
+    double confirmation_seconds() const;
+
+    /// Of those that worked, with all their stages. 0 if none has.
+    double longest_evaluation() const { return m_longest_evaluation; }
+
+private:
+    struct Best {
+        double cost = 0;
+        double seconds = 0;
+        double time = 0;
+    };
+
+    double chill() const;
+
+    const problems::Problem& m_problem;
+    const problems::Protocol& m_protocol;
+    std::optional<problems::Space> m_narrowed;
+    ObservationPolicy m_observation;
+    std::uint64_t m_build_scope = 0;
+    std::optional<Best> m_best;
+    double m_baseline_seconds = 0;
+    double m_longest_run = 0;
+    double m_longest_evaluation = 0;
+    std::optional<double> m_least_beside; ///< The time of the stages that no cache saves.
+    std::deque<double> m_spreads;         ///< Of the latest evaluations with several runs.
+    std::deque<double> m_chills;          ///< How much worse their first run was.
+};
+
+} // namespace lamarck::search

@@ -1,0 +1,139 @@
+#include "search/setup/fixing.hpp"
+
+#include "problems/fixing/conflicts.hpp"
+#include "problems/fixing/fixed_file.hpp"
+#include "problems/fixing/fixed_parameters.hpp"
+#include "support/error.hpp"
+#include "support/random.hpp"
+#include "support/text.hpp"
+
+#include <fmt/core.h>
+
+namespace lamarck::search {
+using problems::Assignment;
+using problems::FixedUse;
+namespace {
+
+Assignment read_and_note(const std::filesystem::path& file, const problems::Space& space, FixedUse use,
+                         Listener& listener)
+{
+    problems::FixedValues read = problems::read_fixed_file(file, space, use);
+    for (const std::string& note : read.notes) {
+        listener.on_note(note);
+    }
+    return std::move(read.values);
+}
+
+bool ends_up_in(const problems::Space& left, const results::Trial& trial, const problems::Problem& problem)
+{
+    const auto made = results::configuration_of(trial, problem);
+    return made && problems::lies_in(left, *made);
+}
+
+} // namespace
+
+Assignment read_pins(const std::vector<std::filesystem::path>& files, const problems::Space& space, Listener& listener)
+{
+    Assignment pins;
+    for (const std::filesystem::path& file : files) {
+        const problems::Sifted sifted =
+            problems::sift(space, read_and_note(file, space, FixedUse::fix, listener), pins);
+        if (!sifted.omitted.empty()) {
+            const problems::Omission& first = sifted.omitted.front();
+            throw support::InputError(fmt::format("{}: {} does not go with the earlier --fix, since {}; change or "
+                                                  "remove one of the values",
+                                                  file.string(), Assignment({{first.name, first.value}}).str(),
+                                                  first.reason));
+        }
+        pins.set_all(sifted.kept);
+    }
+    return pins;
+}
+
+results::Plan directed_plan(const SearchRequest& request, const problems::Problem& problem, Listener& listener)
+{
+    results::Plan plan = request.plan;
+    plan.pins = read_pins(request.fix_files, problem.space, listener);
+    for (const std::filesystem::path& file : request.start_files) {
+        problems::Sifted sifted =
+            problems::sift(problem.space, read_and_note(file, problem.space, FixedUse::start, listener), plan.pins);
+        for (const problems::Omission& omission : sifted.omitted) {
+            listener.on_note(fmt::format("{}: {} gives way to --fix, since {}.", file.string(),
+                                         Assignment({{omission.name, omission.value}}).str(), omission.reason));
+        }
+        if (!sifted.kept.empty()) {
+            plan.starts.push_back(std::move(sifted.kept));
+        }
+    }
+    for (const Assignment& start : request.suggested_starts) {
+        if (problems::Sifted sifted = problems::sift(problem.space, start, plan.pins); !sifted.kept.empty()) {
+            plan.starts.push_back(std::move(sifted.kept));
+        }
+    }
+    return plan;
+}
+
+void start_from_repaired_best(const results::Reader& reader, results::RevisionKey revision,
+                              const problems::Problem& problem, results::Plan& plan)
+{
+    if (plan.pins.empty()) {
+        return;
+    }
+    const problems::Space left = problems::narrowed(problem.space, plan.pins);
+    const auto best = reader.cheapest(revision, [&](const results::Trial& trial) {
+        return left.match(trial.asked).configuration ||
+               (!trial.outcome.repairs.empty() && ends_up_in(left, trial, problem));
+    });
+    if (best && !left.match(best->asked).configuration) {
+        plan.starts.push_back(left.searched(results::configuration_of(*best, problem).value()));
+    }
+}
+
+problems::Problem left_by(problems::Problem problem, const Assignment& pins)
+{
+    if (!pins.empty()) {
+        support::Random random(1);
+        problem.space = problems::narrowed(problem.space, pins);
+        problem.baseline = problems::complete(problem.space, pins, problem.baseline, random);
+    }
+    return problem;
+}
+
+std::string describe_pins(const problems::Problem& problem, const results::Search& search)
+{
+    const Assignment& pins = search.plan.pins;
+    std::string text = fmt::format("Fixed: {}.", pins.str());
+    if (problem.baseline && !problems::lies_in(problems::narrowed(problem.space, pins), *problem.baseline)) {
+        text += search.kind == results::SearchKind::tune
+                    ? " The baseline has other values, so it is only the reference and cannot win."
+                    : " The baseline has other values, so it is not asked for.";
+    }
+    return text;
+}
+
+std::vector<std::string> caveats_of_pins(const results::Reader& reader, const Standing& standing)
+{
+    const Assignment& pins = standing.selection.pins;
+    std::vector<std::string> caveats;
+    if (pins.empty() || !standing.best) {
+        return caveats;
+    }
+    for (const auto& [name, value] : standing.best->outcome.repairs) {
+        if (const problems::Value pinned = pins.get(name); !pinned.is_none() && pinned != value) {
+            caveats.push_back(
+                fmt::format("Warning: {} is fixed at {}, but for the best the generator changed it to {}.", name,
+                            pinned.str(), value.str()));
+        }
+    }
+    const results::Selection whole = results::select(reader, {.revision = number_of(standing.selection.revision.key)});
+    const auto overall = results::best_trial(reader, whole);
+    if (overall && overall->cost < standing.best->cost &&
+        !ends_up_in(standing.selection.problem.space, *overall, whole.problem)) {
+        caveats.push_back(fmt::format("Note: trial {} measured better, with other values than the fixed ones; "
+                                      "`lamarck best` shows it.",
+                                      number_of(overall->key)));
+    }
+    return caveats;
+}
+
+} // namespace lamarck::search

@@ -1,0 +1,330 @@
+#include "server/api.hpp"
+
+#include "html/markup.hpp"
+#include "problems/file/problem_file.hpp"
+#include "problems/fixing/fixed_file.hpp"
+#include "report/report.hpp"
+#include "search/status/best_result.hpp"
+#include "server/access.hpp"
+#include "server/assets/assets.hpp"
+#include "support/encoding.hpp"
+#include "support/error.hpp"
+#include "support/local_time.hpp"
+#include "support/numbers.hpp"
+#include "support/text.hpp"
+#include "tools/flags/recipe.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/core.h>
+
+namespace lamarck::server {
+using search::SearchOverview;
+using support::Json;
+namespace {
+
+constexpr std::string_view k_html_type = "text/html; charset=utf-8";
+constexpr std::size_t k_most_log_bytes_served = 64U << 10U;
+constexpr std::int64_t k_drawn_seeds = 1'000'000;
+
+struct Call {
+    const Site& site;
+    Queue& queue;
+    const Request& request;
+    std::int64_t number = 0; ///< The one in the path.
+};
+
+std::unique_ptr<results::Snapshot> snapshot_with_results(const Site& site)
+{
+    auto snapshot = site.snapshot();
+    if (!snapshot || snapshot->reader().revisions().empty()) {
+        throw Refusal(404, "the database holds no results yet");
+    }
+    return snapshot;
+}
+
+/// results::select would also take a file's path for a name, and a client must not have us open files.
+results::Selector selector_from(const Request& request, const results::Reader& reader)
+{
+    results::Selector selector;
+    for (const auto& [key, value] : request.query) {
+        if (key == "problem") {
+            selector.problem = value;
+        } else if (key == "platform") {
+            selector.platform = value;
+        } else if (key != "revision" || !(selector.revision = support::parse_integer(value))) {
+            throw Refusal(400, fmt::format("{}={}: use problem=NAME, platform=TEXT or revision=NUMBER",
+                                           support::in_quotes(key), support::in_quotes(value)));
+        }
+    }
+    const std::vector<results::Revision> revisions = reader.revisions();
+    std::vector<std::string> names;
+    for (const results::Revision& revision : revisions) {
+        if (std::find(names.begin(), names.end(), revision.name) == names.end()) {
+            names.push_back(revision.name);
+        }
+    }
+    if (!selector.problem.empty() && std::find(names.begin(), names.end(), selector.problem) == names.end()) {
+        throw Refusal(404, fmt::format("the database holds no problem {}; {}", support::in_quotes(selector.problem),
+                                       support::suggest(selector.problem, names)));
+    }
+    const auto is_meant = [&](const results::Revision& one) {
+        return (selector.problem.empty() || one.name == selector.problem) &&
+               selector.revision.value_or(number_of(one.key)) == number_of(one.key) &&
+               support::contains(support::to_lower(one.provenance.platform), support::to_lower(selector.platform));
+    };
+    if (std::none_of(revisions.begin(), revisions.end(), is_meant)) {
+        throw Refusal(404, "the database holds no results of that platform or revision; /api/v1/searches lists them");
+    }
+    return selector;
+}
+
+SearchOverview numbered_search(const Site& site, std::int64_t number)
+{
+    for (SearchOverview& one : site.searches()) {
+        if (number_of(one.search.key) == number) {
+            return std::move(one);
+        }
+    }
+    throw Refusal(404, fmt::format("the database has no search {}", number));
+}
+
+Json served_search(const SearchOverview& one)
+{
+    Json json = one.json();
+    json.erase("changes");
+    return json;
+}
+
+const ProblemFolder& problem_folder_of(const Site& site)
+{
+    if (!site.problems) {
+        throw Refusal(403, "this server starts no searches; run it with --problems FOLDER");
+    }
+    return *site.problems;
+}
+
+Response get_server(const Call& call)
+{
+    const auto& folder = call.site.problems;
+    return json_response(Json::object({{"api", 1},
+                                       {"database", std::filesystem::absolute(call.site.database).native()},
+                                       {"problem_folder", folder ? Json(folder->path().native()) : Json()},
+                                       {"strategies", Json::array_of(ga::strategy_names())}}));
+}
+
+Response get_problem_files(const Call& call)
+{
+    const auto& folder = call.site.problems;
+    return json_response(
+        Json::object({{"files", Json::array_of(folder ? folder->list() : std::vector<std::string>())}}));
+}
+
+Response get_searches(const Call& call)
+{
+    Json::Array list;
+    for (const SearchOverview& one : call.site.searches()) {
+        list.push_back(served_search(one));
+    }
+    return json_response(Json::object({{"searches", std::move(list)}}));
+}
+
+Response get_search(const Call& call)
+{
+    return json_response(served_search(numbered_search(call.site, call.number)));
+}
+
+Response stop_search(const Call& call)
+{
+    const SearchOverview one = numbered_search(call.site, call.number);
+    if (one.process) {
+        results::WriteLock::ask_to_stop(call.site.database);
+    }
+    return json_response(served_search(one), one.process ? 202 : 200);
+}
+
+Response get_best(const Call& call)
+{
+    const auto snapshot = snapshot_with_results(call.site);
+    search::Standing standing =
+        search::find_standing(snapshot->reader(), selector_from(call.request, snapshot->reader()));
+    standing.changes = search::find_changes(standing.selection);
+    return json_response(tools::flags::json_with_recipe(standing));
+}
+
+Response get_report(const Call& call)
+{
+    // One at a time, so that many clients cost no more cores and memory than one.
+    static std::mutex busy;
+    const std::lock_guard lock(busy);
+    const auto snapshot = snapshot_with_results(call.site);
+    const results::Reader& reader = snapshot->reader();
+    return {200, std::string(k_html_type),
+            report::write_report(reader, selector_from(call.request, reader), call.site.units).html};
+}
+
+Response get_queue(const Call& call)
+{
+    Json::Array list;
+    for (const QueueEntry& entry : call.queue.entries()) {
+        list.push_back(entry.json());
+    }
+    return json_response(Json::object({{"entries", std::move(list)}}));
+}
+
+/// A faulty order is refused now, and not when its turn comes in the night.
+void require_runnable(const Site& site, const Order& order)
+{
+    const ProblemFolder& folder = problem_folder_of(site);
+    if (order.until && *order.until <= std::time(nullptr)) {
+        throw Refusal(400,
+                      fmt::format("until: {} is past; give a later time", support::format_local_time(*order.until)));
+    }
+    if (!order.resumes) {
+        const auto problem = problems::read_problem(problems::load_definition(folder.resolve(order.problem)));
+        problems::read_procedure(problem);
+        if (order.fix) {
+            problems::read_fixed_file(folder.resolve(*order.fix), problem.space, problems::FixedUse::fix);
+        }
+        return;
+    }
+    const results::Search search = numbered_search(site, *order.resumes).search;
+    if (search.kind != results::SearchKind::tune) {
+        throw Refusal(400, fmt::format("search {} was not started by `tune`, so it cannot be resumed", *order.resumes));
+    }
+    folder.resolve(search.definition.file.lexically_relative(folder.path()));
+}
+
+Response add_entry(const Call& call)
+{
+    Json body = support::parse_json(support::decode_text(call.request.body), "the request");
+    const bool goes_first = support::JsonField(body).boolean_or("first", false);
+    body.erase("first");
+    Order order = Order::from_json(support::JsonField(body));
+    require_runnable(call.site, order);
+    if (!order.resumes && !order.seed) {
+        order.seed = std::chrono::steady_clock::now().time_since_epoch().count() % k_drawn_seeds;
+    }
+    const QueueEntry entry = call.queue.add(order, goes_first);
+    Response response = json_response(entry.json(), 201);
+    response.headers.emplace_back("Location", fmt::format("/api/v1/queue/{}", entry.number));
+    return response;
+}
+
+Response get_entry(const Call& call)
+{
+    return json_response(call.queue.find(call.number).json());
+}
+
+Response stop_entry(const Call& call)
+{
+    const QueueEntry entry = call.queue.stop(call.number);
+    return json_response(entry.json(), entry.is_open() ? 202 : 200);
+}
+
+Response get_log(const Call& call)
+{
+    const std::filesystem::path file = call.queue.log_of(call.queue.find(call.number).number);
+    return json_response(Json::object({{"log", end_of_log(file, k_most_log_bytes_served)}}));
+}
+
+std::array<support::Asset, 2> live_scripts()
+{
+    return {html::k_report_js, k_live_js};
+}
+
+std::string live_policy()
+{
+    return html::content_policy(live_scripts()) + "; connect-src 'self'";
+}
+
+/// It holds no data, so it also serves to ask for the token.
+Response live_page(int status)
+{
+    return {
+        status, std::string(k_html_type),
+        html::document("lamarck", html::Html::trusted(std::string(k_live_html.text)), live_scripts(), live_policy())};
+}
+
+struct Route {
+    std::string_view method;
+    std::string_view path; ///< `#` stands for a number.
+    Response (*answer)(const Call&);
+};
+
+constexpr std::array<Route, 13> k_routes{{{"GET", "/", [](const Call& /*call*/) { return live_page(200); }},
+                                          {"GET", "/api/v1", get_server},
+                                          {"GET", "/api/v1/problem-files", get_problem_files},
+                                          {"GET", "/api/v1/searches", get_searches},
+                                          {"GET", "/api/v1/searches/#", get_search},
+                                          {"POST", "/api/v1/searches/#/stop", stop_search},
+                                          {"GET", "/api/v1/best", get_best},
+                                          {"GET", "/api/v1/report", get_report},
+                                          {"GET", "/api/v1/queue", get_queue},
+                                          {"POST", "/api/v1/queue", add_entry},
+                                          {"GET", "/api/v1/queue/#", get_entry},
+                                          {"POST", "/api/v1/queue/#/stop", stop_entry},
+                                          {"GET", "/api/v1/queue/#/log", get_log}}};
+
+/// The number in the path, or 0 for a route without one. Nothing if the path is not the route's.
+std::optional<std::int64_t> match_route(std::string_view pattern, std::string_view path)
+{
+    const std::size_t mark = pattern.find('#');
+    if (mark == std::string_view::npos) {
+        return path == pattern ? std::optional<std::int64_t>(0) : std::nullopt;
+    }
+    if (path.size() < pattern.size() || !path.starts_with(pattern.substr(0, mark)) ||
+        !path.ends_with(pattern.substr(mark + 1))) {
+        return std::nullopt;
+    }
+    return support::parse_integer(path.substr(mark, path.size() - pattern.size() + 1));
+}
+
+Response route_request(const Site& site, Queue& queue, const Request& request)
+{
+    std::vector<std::string> methods;
+    for (const Route& route : k_routes) {
+        if (const auto number = match_route(route.path, request.path)) {
+            if (route.method == (request.method == "HEAD" ? "GET" : request.method)) {
+                return route.answer({site, queue, request, *number});
+            }
+            methods.emplace_back(route.method);
+        }
+    }
+    if (methods.empty()) {
+        return error_response(404, "no such route; docs/serve.md lists them");
+    }
+    Response response = error_response(405, "this route takes " + support::join(methods, " or "));
+    response.headers.emplace_back("Allow", support::join(methods, ", "));
+    return response;
+}
+
+std::optional<Response> screen_request(const Request& request, const std::string& token)
+{
+    if (!has_loopback_host(request)) {
+        return error_response(403, "the Host must be localhost or 127.0.0.1; come through an ssh tunnel");
+    }
+    if (!has_own_origin(request)) {
+        return error_response(403, "pages of another Origin may not use this server");
+    }
+    if (bears_token(request, token)) {
+        return std::nullopt;
+    }
+    Response response = request.path == "/" && request.method == "GET"
+                            ? live_page(401)
+                            : error_response(401, "send the header 'Authorization: Bearer' with the server's token");
+    response.headers.emplace_back("WWW-Authenticate", "Bearer");
+    return response;
+}
+
+} // namespace
+
+Handlers make_handlers(const Site& site, Queue& queue, const std::string& token)
+{
+    return {[token](const Request& request) { return screen_request(request, token); },
+            [&site, &queue](const Request& request) { return route_request(site, queue, request); },
+            live_policy() + "; frame-ancestors 'none'"};
+}
+
+} // namespace lamarck::server

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "server/http.hpp"
+#include "server/queue.hpp"
+#include "server/workspace.hpp"
+
+namespace lamarck::server {
+
+/// The page and the routes of docs/serve.md, behind the token. Site and queue must outlive the handlers.
+Handlers make_handlers(const Site& site, Queue& queue, const std::string& token);
+
+} // namespace lamarck::server

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "server/http_message.hpp"
+#include "support/descriptor.hpp"
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+
+/// HTTP on loopback, with bounds on what a client can cost.
+namespace lamarck::server {
+
+constexpr std::size_t k_most_connections = 128;
+constexpr double k_request_seconds = 5;
+
+struct Handlers {
+    /// Sees each request before its body is read, and may answer it.
+    std::function<std::optional<Response>(const Request&)> screen;
+    std::function<Response(const Request&)> answer;
+    std::string policy; ///< The Content-Security-Policy of every answer.
+};
+
+/// Listens on 127.0.0.1; port 0 is any free one. Nothing if the port is taken. Throws Failure.
+std::optional<support::Descriptor> listen_on_loopback(std::uint16_t port);
+std::uint16_t port_of(const support::Descriptor& listener);
+
+/// Answers one request for each connection, on threads of its own, from construction to destruction.
+class HttpServer {
+public:
+    HttpServer(support::Descriptor listener, Handlers handlers);
+    HttpServer(const HttpServer&) = delete;
+    HttpServer& operator=(const HttpServer&) = delete;
+    ~HttpServer();
+
+private:
+    class Engine;
+    std::unique_ptr<Engine> m_engine;
+};
+
+} // namespace lamarck::server

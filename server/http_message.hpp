@@ -1,0 +1,48 @@
+#pragma once
+
+#include "support/formats/json.hpp"
+
+#include <map>
+#include <stdexcept>
+
+/// Requests and answers, and their text.
+namespace lamarck::server {
+
+constexpr std::size_t k_most_head_bytes = 16U << 10U;
+constexpr std::size_t k_most_body_bytes = 8U << 10U;
+
+struct Request {
+    std::string method;
+    std::string path;
+    std::map<std::string, std::string> query;
+    std::map<std::string, std::string> headers; ///< By lower-case name. Repeated ones are joined with commas.
+    std::string body;
+};
+
+struct Response {
+    int status = 200;
+    std::string type;
+    std::string body;
+    std::vector<std::pair<std::string, std::string>> headers;
+};
+
+Response json_response(const support::Json& json, int status = 200);
+Response error_response(int status, const std::string& message);
+
+/// Becomes the answer with that status. An InputError becomes 400, and any other exception 500.
+class Refusal : public std::runtime_error {
+public:
+    Refusal(int code, const std::string& message) : std::runtime_error(message), status(code) {}
+    int status;
+};
+
+/// Reads a request up to and with its empty line. Throws Refusal.
+Request parse_head(std::string_view head);
+
+/// How many bytes follow the head. Throws Refusal for a body that is too long, or whose true length is not stated.
+std::size_t body_length(const Request& request);
+
+/// The bytes that answer the request and announce the end of the connection.
+std::string spell_response(const Response& response, const Request& request);
+
+} // namespace lamarck::server

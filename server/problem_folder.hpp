@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace lamarck::server {
+
+/// The folder whose problem files may be started.
+class ProblemFolder {
+public:
+    /// Throws InputError unless it is a folder.
+    explicit ProblemFolder(const std::filesystem::path& folder);
+
+    const std::filesystem::path& path() const { return m_root; }
+
+    /// The real place of a file, by its path within the folder. Throws Refusal if it is no regular file there, also if
+    /// a link leads outside; the message does not tell whether something exists outside.
+    std::filesystem::path resolve(const std::string& name) const;
+
+    /// The paths of the `.json` files that define a problem, sorted. It looks at a bounded part of a huge tree.
+    std::vector<std::string> list() const;
+
+private:
+    std::filesystem::path m_root;
+};
+
+} // namespace lamarck::server

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "ga/strategy/settings.hpp"
+#include "support/formats/json_field.hpp"
+
+#include <ctime>
+
+namespace lamarck::server {
+
+/// A search to start or to continue, as the API takes it. What is not given has the default of the command line.
+struct Order {
+    std::string problem;                 ///< A path within the folder of problems; empty if it resumes.
+    std::optional<std::int64_t> resumes; ///< The number of a search.
+    std::optional<std::string> fix;      ///< A fixed-parameter file, also within that folder.
+
+    std::optional<std::int64_t> budget;
+    std::optional<double> seconds;
+    std::optional<std::time_t> until; ///< Settled when the order is given, so that waiting cannot move it by a day.
+    std::optional<std::int64_t> jobs;
+    std::optional<std::int64_t> seed;
+    std::optional<std::int64_t> populations;
+    std::optional<ga::StrategyKind> strategy;
+    std::optional<ga::Topology> topology;
+
+    /// Throws InputError.
+    static Order from_json(const support::JsonField& object);
+    support::Json json() const;
+
+    /// Its settings but for the files, as options of `lamarck tune` or `lamarck resume`.
+    std::vector<std::string> options() const;
+};
+
+} // namespace lamarck::server

@@ -1,0 +1,54 @@
+#include "server/workspace.hpp"
+
+#include "results/opening.hpp"
+#include "results/storage/lock.hpp"
+#include "support/descriptor.hpp"
+#include "support/files.hpp"
+#include "support/secrets.hpp"
+#include "support/text.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+namespace lamarck::server {
+
+std::unique_ptr<results::Snapshot> Site::snapshot() const
+{
+    if (support::stamp_of(database).size <= 0) {
+        return nullptr;
+    }
+    try {
+        return std::make_unique<results::Snapshot>(database);
+    } catch (const results::EmptyDatabase&) {
+        return nullptr;
+    }
+}
+
+std::vector<search::SearchOverview> Site::searches() const
+{
+    const std::lock_guard lock(m_mutex);
+    const std::string file = std::filesystem::weakly_canonical(database);
+    const std::array stamps{support::stamp_of(file), support::stamp_of(file + "-wal")};
+    const bool is_written = results::WriteLock::holder(database).has_value();
+    if (is_written || stamps != m_stamps) {
+        m_stamps.reset();
+        const auto now = snapshot();
+        m_searches = now ? search::brief_overview(now->reader()) : std::vector<search::SearchOverview>();
+        m_stamps = is_written ? std::nullopt : std::optional(stamps);
+    }
+    return m_searches;
+}
+
+std::string end_of_log(const std::filesystem::path& file, std::size_t bytes)
+{
+    const support::Descriptor input(::open(file.c_str(), O_RDONLY | O_CLOEXEC));
+    // One more byte lets tail() see that the first line is cut.
+    std::string text(bytes + 1, '\0');
+    if (::lseek(input.get(), -static_cast<off_t>(text.size()), SEEK_END) < 0) {
+        ::lseek(input.get(), 0, SEEK_SET);
+    }
+    text.resize(support::read_some(input.get(), text).value_or(0));
+    return support::without_secrets(std::string(support::tail(text, bytes)));
+}
+
+} // namespace lamarck::server

@@ -1,0 +1,223 @@
+#include "knowledge/transfer/predictor.hpp"
+
+#include "ga/tuner.hpp"
+#include "knowledge/transfer/similarity.hpp"
+#include "knowledge/transfer/suggestion.hpp"
+#include "support/random.hpp"
+#include "tests/harness/catch.hpp"
+#include "tests/harness/scratch.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+
+using namespace lamarck;
+using knowledge::Inheritance;
+using knowledge::Member;
+using problems::Assignment;
+using problems::Configuration;
+
+namespace {
+
+const std::vector<std::string> k_names{"a", "b", "c", "d", "e", "f"};
+
+/// A problem of a generated family, in a space far too large for two searches to meet.
+struct Variant {
+    std::uint64_t seed = 0;
+    double stray = 0.05;      ///< How far its optimum lies from the family's.
+    std::uint64_t family = 1; ///< Decides where that is.
+    std::string range = "[0, 100]";
+    std::size_t parameters = k_names.size();
+    std::string objective = "minimize";
+    std::function<double(double)> distort = [](double cost) { return cost; };
+
+    problems::Problem problem() const
+    {
+        std::string text;
+        for (std::size_t index = 0; index < parameters; ++index) {
+            text += fmt::format(R"({}"{}": {{"range": {}}})", index == 0 ? "" : ",", k_names[index], range);
+        }
+        return testing::problem_from(fmt::format(R"({{"name": "v{}", "deterministic": true, "objective": {{"{}": "t"}},
+            "parameters": {{{}}}}})",
+                                                 seed, objective, text));
+    }
+
+    /// 1 at the optimum.
+    double slowdown(const Assignment& values) const
+    {
+        support::Random common(family, 1);
+        support::Random own(seed, 2);
+        double sum = 1;
+        for (std::size_t index = 0; index < parameters; ++index) {
+            const double best = 0.2 + 0.6 * common.unit() + stray * own.normal();
+            sum += 2 * std::pow(values.get(k_names[index]).real() / 100 - best, 2);
+        }
+        return sum;
+    }
+};
+
+struct Searched {
+    Member member;
+    std::vector<ga::Origin> origins;
+    double score = 0; ///< The best, in percent of the optimum's performance.
+};
+
+Searched run_search(const Variant& variant, std::span<const Member> siblings, std::size_t budget, std::size_t jobs = 1,
+                    const Assignment& pins = {})
+{
+    Searched done{{{{.name = fmt::format("v{}", variant.seed)}, {}, variant.problem(), {}}}};
+    done.member.label = done.member.selection.revision.name;
+    const problems::Problem& problem = done.member.selection.problem;
+    const auto inheritance = Inheritance::of(problem, "", siblings);
+    ga::Tuner tuner(problem, {.seed = variant.seed}, {.pins = pins, .heritage = inheritance.get()});
+    std::vector<ga::Ask> asks;
+    for (std::size_t told = 0; told < budget; ++told) {
+        while (asks.size() < std::min(told + jobs, budget)) {
+            asks.push_back(tuner.ask({budget - asks.size()}).value());
+        }
+        const Configuration& asked = asks[told].proposal.configuration;
+        const double slowdown = variant.slowdown(problem.space.searched(asked));
+        const double cost = variant.distort(slowdown);
+        tuner.tell(asks[told], {{cost}, {}, asked});
+        done.member.readings.push_back({.configuration = asked, .cost = cost});
+        done.origins.push_back(asks[told].proposal.origin);
+        done.score = std::max(done.score, 100 / slowdown);
+    }
+    return done;
+}
+
+std::vector<Member> family_like(Variant variant, std::size_t count = 3)
+{
+    std::vector<Member> members;
+    for (variant.seed += 100; members.size() < count; ++variant.seed) {
+        members.push_back(run_search(variant, {}, 50).member);
+    }
+    return members;
+}
+
+const std::vector<Member>& usual_family()
+{
+    static const std::vector<Member> members = family_like({});
+    return members;
+}
+
+double mean_score(std::span<const Member> siblings, std::size_t budget, std::size_t jobs = 1)
+{
+    double sum = 0;
+    for (std::uint64_t seed = 1; seed <= 4; ++seed) {
+        sum += run_search({seed}, siblings, budget, jobs).score / 4;
+    }
+    return sum;
+}
+
+} // namespace
+
+TEST_CASE("a search that inherits from sparse histories is ahead of a cold one", "[heritage]")
+{
+    const double inheriting = mean_score(usual_family(), 6);
+    CHECK(inheriting > 93);
+    CHECK(inheriting > mean_score({}, 6) + 10);
+    CHECK(mean_score(usual_family(), 8, 8) > 92);
+    CHECK(mean_score(usual_family(), 40) > mean_score({}, 40) - 1);
+}
+
+TEST_CASE("siblings teach whatever their scale, direction, values and parameters", "[heritage]")
+{
+    const Variant kind = GENERATE(Variant{.distort = [](double cost) { return 1e-9 * cost; }},
+                                  Variant{.objective = "maximize", .distort = [](double cost) { return -1 / cost; }},
+                                  Variant{.distort = [](double cost) { return cost - 1.2; }},
+                                  Variant{.range = R"([-20.5, 120.5], "step": 3)"}, Variant{.parameters = 5});
+    CHECK(mean_score(family_like(kind, 2), 6) > mean_score({}, 6) + 6);
+}
+
+TEST_CASE("a sibling that misleads costs a search little", "[heritage]")
+{
+    const Variant kind = GENERATE(Variant{.distort = [](double cost) { return 1 / cost; }}, Variant{.family = 7});
+    CHECK(mean_score(family_like(kind, 1), 50) > mean_score({}, 50) - 3);
+}
+
+TEST_CASE("siblings are trusted less where they explain nothing", "[heritage]")
+{
+    std::vector<Member> nonsense = family_like({.family = 7});
+    std::size_t gene = 0;
+    for (Member& member : nonsense) {
+        const std::string& name = k_names[gene++];
+        for (results::Reading& reading : member.readings) {
+            reading.cost =
+                2 + std::sin(member.selection.problem.space.searched(reading.configuration).get(name).real() / 5);
+        }
+    }
+    const auto trust_in = [](std::span<const Member> siblings) {
+        double sum = 0;
+        for (std::uint64_t seed = 1; seed <= 3; ++seed) {
+            const Member own = run_search({seed}, siblings, 40).member;
+            const auto inheritance = Inheritance::of(own.selection.problem, "", siblings);
+            sum += knowledge::Predictor(own.selection.problem, *inheritance, &own).trust().value() / 3;
+        }
+        return sum;
+    };
+    CHECK(trust_in(nonsense) < 0.9);
+    CHECK(trust_in(usual_family()) > 0.99);
+}
+
+TEST_CASE("what is inherited obeys the pins", "[heritage]")
+{
+    const Searched done = run_search({1}, usual_family(), 12, 2, Assignment({{"b", problems::Value(99)}}));
+    CHECK(done.origins.front() == ga::Origin::inherited);
+    for (const results::Reading& reading : done.member.readings) {
+        CHECK(done.member.selection.problem.space.searched(reading.configuration).get("b") == problems::Value(99));
+    }
+}
+
+TEST_CASE("nothing is inherited from too few trials, or without a shared parameter", "[heritage]")
+{
+    const std::vector<Member> brief{run_search({9}, {}, Inheritance::k_fewest_trials - 1).member};
+    CHECK_FALSE(Inheritance::of(Variant().problem(), "", brief));
+    CHECK_FALSE(Inheritance::of(testing::problem_from(R"({"parameters": {"z": [1, 2]}})"), "", usual_family()));
+    CHECK_FALSE(Inheritance::of(testing::problem_from(R"({"parameters": {"a": ["x", "y"]}})"), "", usual_family()));
+}
+
+TEST_CASE("predictions far from any probe are near the truth, and their intervals hold most of it", "[heritage]")
+{
+    int held = 0;
+    double error = 0;
+    for (std::uint64_t seed = 1; seed <= 5; ++seed) {
+        const Variant variant{seed};
+        const Member own = run_search(variant, usual_family(), 6).member;
+        const problems::Problem& problem = own.selection.problem;
+        const auto inheritance = Inheritance::of(problem, "", usual_family());
+        problems::Sampler sampler(problem.space);
+        support::Random random(seed);
+        std::vector<Configuration> drawn(40);
+        std::generate(drawn.begin(), drawn.end(), [&] { return sampler.draw(random); });
+        for (const auto& one : knowledge::Predictor(problem, *inheritance, &own).predict(drawn)) {
+            const double truth = variant.slowdown(problem.space.searched(one.configuration));
+            held += one.value->low <= truth && truth <= one.value->high ? 1 : 0;
+            error += std::abs(std::log(one.value->estimate / truth)) / 200;
+        }
+    }
+    CHECK(held > 130);
+    CHECK(error < 0.25);
+}
+
+TEST_CASE("a newcomer resembles the sibling that is like it, and the map puts like with like", "[heritage]")
+{
+    std::vector<Member> members = family_like({.stray = 0.02}, 2);
+    for (Member& stranger : family_like({.seed = 10, .stray = 0.02, .family = 7}, 2)) {
+        members.push_back(std::move(stranger));
+    }
+    const Member own = run_search({.seed = 1, .stray = 0.02, .family = 7}, members, 8).member;
+    const auto suggestion = knowledge::suggest({own.selection.problem, "", own, members}, {});
+    CHECK(suggestion.relatives[0].relative.label.starts_with("v11"));
+    CHECK(suggestion.relatives[0].likeness > knowledge::Suggestion::k_resembles);
+
+    const knowledge::FamilyMap map = knowledge::map_of(members);
+    const auto distance = [&](std::size_t a, std::size_t b) {
+        return std::hypot(map.places[a].x - map.places[b].x, map.places[a].y - map.places[b].y);
+    };
+    REQUIRE(map.places.size() == 4);
+    CHECK(map.likeness[0][1] > map.likeness[0][2] + 0.2);
+    CHECK(std::max(distance(0, 1), distance(2, 3)) < distance(0, 2));
+    CHECK(knowledge::map_of({}).places.empty());
+}

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "problems/stage.hpp"
+
+namespace lamarck::tools::anomalies {
+
+/// The problems::AnomalyCounter.
+std::size_t count_anomalies(const std::filesystem::path& trace, const problems::MetricSource::Anomalies& source);
+
+} // namespace lamarck::tools::anomalies

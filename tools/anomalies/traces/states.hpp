@@ -1,0 +1,69 @@
+#pragma once
+
+#include "tools/anomalies/traces/builder.hpp"
+
+/// From states, which also record what the runtime does, to tasks.
+namespace lamarck::tools::anomalies::traces {
+
+constexpr std::string_view k_worker_state = "Worker State";
+
+/// `Idle`, `Scheduling` and the other states of StarPU's own.
+bool is_runtime_state(std::string_view name);
+
+/// How surely a state is a task. Only the states of the highest standing in a trace are.
+enum class Standing : std::uint8_t {
+    state,
+    worker_state,
+    job, ///< A worker's state with the details of a job.
+};
+
+class TaskSieve {
+public:
+    explicit TaskSieve(TraceBuilder& builder) : m_trace(builder.trace()) {}
+
+    /// Whether the state is to be added. Removes the tasks that it shows to be none.
+    bool admits(const Task& state, Standing standing);
+
+private:
+    Trace& m_trace;
+    Standing m_highest = Standing::state;
+};
+
+/// The beginnings and ends of nested states on one resource, in any order.
+class Timeline {
+public:
+    struct Opening {
+        std::uint32_t type = 0;
+        std::uint32_t origin = 0;
+        Work work{};
+        Standing standing = Standing::state;
+    };
+
+    using Take = std::function<void(const Task& without_duration, Standing standing)>;
+
+    /// `opening` is null for a state that is no task.
+    void push(double time, const Opening* opening) { add(time, opening, false); }
+    /// Ends all open states first.
+    void set(double time, const Opening* opening) { add(time, opening, true); }
+    /// Does nothing where no state is open. Sizes that are known only now replace those of the opening.
+    void pop(double time, Work work = {});
+
+    /// Passes on each task as it ends, and gives the number of those with the `least` standing that never do.
+    /// The timeline is empty afterwards.
+    std::size_t replay(std::uint32_t resource, Standing least, const Take& take);
+
+private:
+    struct Step {
+        double time;
+        std::uint32_t opening; ///< Counted from 1, and 0 for none. That of a pop has only its work.
+        bool is_pop;
+        bool ends_all;
+    };
+
+    void add(double time, const Opening* opening, bool ends_all);
+
+    std::vector<Step> m_steps;
+    std::vector<Opening> m_openings;
+};
+
+} // namespace lamarck::tools::anomalies::traces

@@ -1,0 +1,153 @@
+#include "tools/diagnose/copy/compilers.hpp"
+
+#include "evaluator/process/environment.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+#include "tools/diagnose/assets/assets.hpp"
+#include "tools/diagnose/copy/working_copy.hpp"
+#include "tools/project/compiler_wrappers.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+namespace lamarck::tools::diagnose {
+namespace fs = std::filesystem;
+using support::Json;
+namespace {
+
+constexpr std::string_view k_named_folder = "named-compilers";
+
+void write_script(const fs::path& file, std::string_view text)
+{
+    fs::create_directories(file.parent_path());
+    support::write_file(file, text);
+    fs::permissions(file, fs::perms::owner_all);
+}
+
+/// For a folder beside the script `compile`.
+std::string call_of(std::string_view compiler)
+{
+    return fmt::format("exec \"${{0%/*/*}}/compile\" {} \"$@\"\n", support::shell_quote(compiler));
+}
+
+/// Returns the PATH that the stage had, as a template.
+std::string put_on_path(Json& stage, std::string_view subfolder)
+{
+    Json& variables = section_of(stage, "env");
+    const Json* own = variables.find("PATH");
+    std::string path =
+        own != nullptr && own->as<std::string>() != nullptr
+            ? *own->as<std::string>()
+            : project::as_template(
+                  evaluator::get_variable(evaluator::current_environment(), "PATH").value_or("/usr/bin:/bin"));
+    variables.set("PATH", fmt::format("{{problem_dir}}/{}:{}", subfolder, path));
+    return path;
+}
+
+bool is_compiler(const fs::path& file)
+{
+    std::error_code ignored;
+    return project::is_compiler_name(file.filename()) && fs::is_regular_file(file, ignored) &&
+           ::access(file.c_str(), X_OK) == 0;
+}
+
+/// The path of a compiler that starts at this slash; empty if there is none, or if a name could not take its place.
+std::string_view compiler_at(std::string_view text, std::size_t at)
+{
+    const std::string_view before = text.substr(0, at);
+    if (at > 0 && !support::contains(" \t\n\"'`=;&|(@-", before.substr(at - 1))) {
+        return {};
+    }
+    const std::string_view words = before.substr(0, before.find_last_not_of(" \t\"'") + 1);
+    for (const std::string_view test : {" -x", " -e", " -f", "wildcard", "EXISTS", "dirname", "realpath", "(dir"}) {
+        if (words.ends_with(test)) {
+            return {};
+        }
+    }
+    // Within quotes or an argument of its own, a path may have spaces.
+    for (const std::string_view ends : {" \t\r\n\"'`;&|)}", "\r\n\"'"}) {
+        const std::string_view path = text.substr(at, text.find_first_of(ends, at) - at);
+        if (is_compiler(path)) {
+            return path;
+        }
+    }
+    return {};
+}
+
+} // namespace
+
+void route_compilers(Json& stage, const fs::path& folder)
+{
+    write_script(folder / "compile", k_compile_sh.text);
+    for (const std::string& name : project::compilers_on(put_on_path(stage, "compilers"))) {
+        write_script(folder / "compilers" / name, "#!/bin/sh\n" + call_of(name));
+    }
+    Json& variables = section_of(stage, "env");
+    variables.set("LAMARCK_FOLDER", "{work_dir}");
+    // A ccache in front of the script would not see what that adds.
+    variables.set("CCACHE_DISABLE", "1");
+    if (auto* words = stage.find("run") != nullptr ? stage.find("run")->as<Json::Array>() : nullptr) {
+        const auto* program = words->front().as<std::string>();
+        if (program != nullptr && support::contains(*program, "/") &&
+            project::is_compiler_name(fs::path(*program).filename())) {
+            words->insert(words->begin(), "{problem_dir}/compile");
+        }
+    }
+}
+
+NamedCompilers::NamedCompilers(const fs::path& folder) : m_folder(folder / k_named_folder) {}
+
+bool NamedCompilers::is_any_in(std::string_view text)
+{
+    auto at = text.find('/');
+    while (at != std::string_view::npos && compiler_at(text, at).empty()) {
+        at = text.find('/', at + 1);
+    }
+    return at != std::string_view::npos;
+}
+
+std::string NamedCompilers::replace_in(std::string_view text)
+{
+    std::string result;
+    std::size_t done = 0;
+    for (auto at = text.find('/'); at != std::string_view::npos; at = text.find('/', std::max(at + 1, done))) {
+        if (const std::string_view path = compiler_at(text, at); !path.empty()) {
+            result.append(text.substr(done, at - done)).append(stand_in_for(path));
+            done = at + path.size();
+        }
+    }
+    return result.append(text.substr(done));
+}
+
+void NamedCompilers::hand_to(const std::vector<Json*>& stages)
+{
+    const evaluator::Environment inherited = evaluator::current_environment();
+    for (const char* name : {"CC", "CXX", "FC", "F77", "F90", "MPICC", "MPICXX", "MPIFC", "MPIF90"}) {
+        const std::string value = evaluator::get_variable(inherited, name).value_or("");
+        const std::string replaced = replace_in(value);
+        for (Json* stage : stages) {
+            if (replaced != value && section_of(*stage, "env").find(name) == nullptr) {
+                section_of(*stage, "env").set(name, project::as_template(replaced));
+            }
+        }
+    }
+    if (fs::exists(m_folder)) {
+        for (Json* stage : stages) {
+            put_on_path(*stage, k_named_folder);
+        }
+    }
+}
+
+std::string NamedCompilers::stand_in_for(std::string_view path)
+{
+    // CMake would take a prefix for that of a cross toolchain.
+    std::string name = fmt::format("{}-at{:.8}", fs::path(path).filename().native(), support::digest_of(path).hex());
+    // A wrapper like mpif90 may get this name, and what it passes on has been through `compile` already.
+    write_script(m_folder / name, fmt::format("#!/bin/sh\n[ -z \"$LAMARCK_COMPILING\" ] || exec {} \"$@\"\n{}",
+                                              support::shell_quote(path), call_of(path)));
+    return name;
+}
+
+} // namespace lamarck::tools::diagnose

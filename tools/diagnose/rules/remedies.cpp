@@ -1,0 +1,227 @@
+#include "tools/diagnose/rules/remedies.hpp"
+
+#include "problems/expressions/tokens.hpp"
+#include "problems/values/template.hpp"
+#include "support/text.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+namespace lamarck::tools::diagnose {
+using fortran::Rewrite;
+using problems::Assignment;
+using problems::Value;
+namespace {
+
+constexpr std::size_t k_most_spots_kept = 100;
+
+template <typename Items, typename Item>
+bool has_item(const Items& items, const Item& item)
+{
+    return std::find(items.begin(), items.end(), item) != items.end();
+}
+
+bool is_in_scope(Rule::Scope scope, Region::Kind kind)
+{
+    using enum Region::Kind;
+    return scope == Rule::Scope::inner_loop ? kind == inner_loop
+           : scope == Rule::Scope::loop     ? kind == inner_loop || kind == outer_loop
+                                            : (scope == Rule::Scope::program) == (kind == program);
+}
+
+bool concerns(const Rewrite& rewrite, const Region& region)
+{
+    return region.kind == Region::Kind::program ||
+           std::any_of(rewrite.places.begin(), rewrite.places.end(), [&](const Place& place) {
+               return place.file == region.place.file && place.first_line <= region.place.last_line &&
+                      region.place.first_line <= place.last_line;
+           });
+}
+
+std::string filled(const std::string& text, const Assignment& values)
+{
+    std::vector<std::string> names;
+    for (const auto& [name, value] : values) {
+        names.push_back(name);
+    }
+    return problems::Template::lenient(text, names).render(values).value_or(text);
+}
+
+Switch::Position position_of(const Setting& setting, Assignment values, Value value)
+{
+    values.set("value", value);
+    Switch::Position position{value};
+    for (const auto& [family, flags] : setting.flags) {
+        position.flags[family] = filled(flags, values);
+    }
+    for (const auto& [name, text] : setting.variables) {
+        position.variables.push_back(name + "=" + filled(text, values));
+    }
+    return position;
+}
+
+class Prescriber {
+public:
+    Prescriber(const Means& means, Assignment totals) : m_means(means), m_totals(std::move(totals)) {}
+
+    std::vector<Remedy> remedies(const Rule& rule, const Region& region, const Assignment& metrics)
+    {
+        std::vector<Remedy> all;
+        for (const Prescription& prescription : rule.remedies) {
+            if (!is_indicated(prescription, rule, metrics)) {
+                continue;
+            }
+            if (const auto* advice = std::get_if<Advice>(&prescription.remedy)) {
+                all.push_back({Remedy::Kind::advice, "", advice->text});
+            } else if (const auto* setting = std::get_if<Setting>(&prescription.remedy)) {
+                all.push_back(offer(*setting, metrics.get("compiler").str()));
+            } else {
+                add_rewrites(std::get<fortran::RewriteKind>(prescription.remedy), region, all);
+            }
+        }
+        return all;
+    }
+
+    std::vector<Switch> finish()
+    {
+        for (Switch& one : m_switches) {
+            std::erase_if(one.follows, [&](const std::string& name) { return find_switch(name) == nullptr; });
+        }
+        return std::move(m_switches);
+    }
+
+private:
+    const Switch* find_switch(const std::string& name) const
+    {
+        const auto found =
+            std::find_if(m_switches.begin(), m_switches.end(), [&](const auto& one) { return one.name == name; });
+        return found == m_switches.end() ? nullptr : &*found;
+    }
+
+    /// Rules share a switch only if they mean the same by it.
+    bool can_have_name(const Switch& offered) const
+    {
+        const Switch* other = find_switch(offered.name);
+        return !has_item(m_means.taken, offered.name) && !problems::is_keyword(offered.name) &&
+               (other == nullptr || other->positions == offered.positions);
+    }
+
+    Remedy offer(const Rewrite& rewrite)
+    {
+        if (!rewrite.refusal && find_switch(rewrite.name) == nullptr) {
+            m_switches.push_back({rewrite.name, {{Value(true)}}, true, rewrite.follows});
+        }
+        const std::string after =
+            rewrite.follows.empty() ? "" : "after " + support::join(rewrite.follows, " or ") + ", ";
+        return {Remedy::Kind::rewrite, rewrite.name, after + rewrite.summary,
+                rewrite.refusal ? rewrite.refusal->text() : ""};
+    }
+
+    void add_rewrites(fortran::RewriteKind kind, const Region& region, std::vector<Remedy>& all)
+    {
+        std::vector<std::string> offered;
+        for (const Rewrite& rewrite : m_means.rewrites) {
+            if (rewrite.kind == kind && rewrite.follows.empty() && concerns(rewrite, region)) {
+                all.push_back(offer(rewrite));
+                offered.push_back(rewrite.refusal ? "" : rewrite.name);
+            }
+        }
+        for (const Rewrite& rewrite : m_means.rewrites) {
+            if (std::find_first_of(rewrite.follows.begin(), rewrite.follows.end(), offered.begin(), offered.end()) !=
+                rewrite.follows.end()) {
+                all.push_back(offer(rewrite));
+            }
+        }
+    }
+
+    /// `family` is that of the spot's compiler, if it has one.
+    Remedy offer(const Setting& setting, const std::string& family)
+    {
+        Switch offered{setting.name};
+        std::vector<std::string> values;
+        for (const Value value : setting.values.empty() ? std::vector{Value(true)} : setting.values) {
+            offered.positions.push_back(position_of(setting, m_totals, value));
+            values.push_back(value.str());
+        }
+        while (!can_have_name(offered)) {
+            offered.name += '_';
+        }
+        const Switch::Position shown = position_of(setting, m_totals, Value(values.size() == 1 ? values[0] : "X"));
+        std::vector<std::string> words = shown.variables;
+        for (const auto& [owner, flags] : shown.flags) {
+            if (m_means.families.contains(owner) && (family.empty() || family == owner) && !has_item(words, flags)) {
+                words.push_back(flags);
+            }
+        }
+        Remedy remedy{Remedy::Kind::setting, offered.name, support::join(words, " ")};
+        if (words.empty()) {
+            remedy.text = shown.flags.begin()->second;
+            remedy.refusal = "no call of a compiler that takes these flags was seen";
+        } else if (support::contains(remedy.text, "{")) {
+            remedy.refusal = "the metric in braces is missing";
+        } else if (setting.is_inexact && !m_means.tolerates_rounding) {
+            remedy.refusal = R"(it changes rounding; to try it, give the problem's "output" a tolerance)";
+        } else if (find_switch(offered.name) == nullptr) {
+            m_switches.push_back(std::move(offered));
+        }
+        remedy.text += values.size() == 1 ? "" : ", where X is " + support::join(values, " or ");
+        return remedy;
+    }
+
+    const Means& m_means;
+    Assignment m_totals;
+    std::vector<Switch> m_switches;
+};
+
+void count_result(const Judgement& judgement, RuleTally& tally)
+{
+    using enum Judgement::Result;
+    ++(judgement.result == fired       ? tally.fired
+       : judgement.result == not_fired ? tally.not_fired
+                                       : tally.not_applicable);
+    for (const std::string& name : judgement.missing) {
+        if (!has_item(tally.missing, name)) {
+            tally.missing.push_back(name);
+        }
+    }
+}
+
+} // namespace
+
+std::vector<Switch> apply_rules(const std::vector<Rule>& rules, const Means& means, Diagnosis& diagnosis)
+{
+    std::vector<HotSpot> spots = std::exchange(diagnosis.spots, {});
+    const Assignment totals = spots.at(0).metrics;
+    Prescriber prescriber(means, totals);
+    for (const Rule& rule : rules) {
+        diagnosis.tallies.push_back({rule.name});
+    }
+    for (HotSpot& spot : spots) {
+        Assignment metrics = totals;
+        metrics.set_all(spot.metrics);
+        const bool has_room = diagnosis.spots.size() < k_most_spots_kept;
+        const std::size_t findings_before = diagnosis.findings.size();
+        std::vector<Judgement> judgements;
+        for (std::size_t index = 0; index < rules.size(); ++index) {
+            const Rule& rule = rules[index];
+            if (!is_in_scope(rule.scope, spot.region.kind)) {
+                continue;
+            }
+            const Judgement& judgement = judgements.emplace_back(judge(rule, metrics));
+            count_result(judgement, diagnosis.tallies[index]);
+            if (judgement.result == Judgement::Result::fired && has_room) {
+                diagnosis.findings.push_back({diagnosis.spots.size(), judgement, rule.title, rule.explanation,
+                                              rule.thresholds, prescriber.remedies(rule, spot.region, metrics)});
+            }
+        }
+        if (has_room && (spot.share || diagnosis.findings.size() > findings_before)) {
+            diagnosis.spots.push_back(std::move(spot));
+            diagnosis.judgements.push_back(std::move(judgements));
+        }
+    }
+    return prescriber.finish();
+}
+
+} // namespace lamarck::tools::diagnose

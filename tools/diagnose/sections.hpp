@@ -1,0 +1,15 @@
+#pragma once
+
+#include "html/markup.hpp"
+#include "tools/diagnose/remedy_result.hpp"
+
+/// The sections of a diagnosis's chapter. One that has nothing to show is empty.
+namespace lamarck::tools::diagnose {
+
+/// Each switch and what became of it.
+html::Html remedies_section(const Diagnosis& diagnosis, const std::optional<Proof>& proof);
+html::Html hot_spots_section(const Diagnosis& diagnosis);
+html::Html findings_section(const Diagnosis& diagnosis);
+html::Html rules_section(const Diagnosis& diagnosis);
+
+} // namespace lamarck::tools::diagnose

@@ -1,0 +1,124 @@
+#include "tools/flags/probe.hpp"
+
+#include "support/files.hpp"
+#include "support/text.hpp"
+#include "tools/flags/request.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+namespace lamarck::tools::flags {
+using project::Words;
+using project::Workbench;
+namespace fs = std::filesystem;
+namespace {
+
+// With a loop, since some flags are refused only when their pass has work.
+constexpr std::string_view k_c_source = "static double a[512];\n"
+                                        "int main(int argc, char** argv)\n"
+                                        "{\n"
+                                        "    int i;\n"
+                                        "    for (i = 0; i < argc; i++) { a[i] += 1; }\n"
+                                        "    return a[0] > 1 && argv[0];\n"
+                                        "}\n";
+constexpr std::string_view k_fortran_source = "program probe\n"
+                                              "  real :: a(512)\n"
+                                              "  call random_number(a)\n"
+                                              "  print *, sum(a)\n"
+                                              "end program\n";
+
+class Prober {
+public:
+    Prober(Workbench& bench, const project::Compiler& compiler, const Words& baseline)
+        : m_bench(bench), m_folder(bench.fresh("probe"))
+    {
+        const bool is_fortran = compiler.language == project::Language::fortran;
+        const std::string source = is_fortran                                    ? "probe.f90"
+                                   : compiler.language == project::Language::cpp ? "probe.cpp"
+                                                                                 : "probe.c";
+        support::write_file(m_folder / source, is_fortran ? k_fortran_source : k_c_source);
+        // The flags come last, so that one that is misread as `-o FILE` leaves no program.
+        m_command = compiler.command + Words{source, "-o", "probe"} + baseline;
+        const evaluator::ProcessResult result = m_bench.run(m_command, m_folder);
+        project::require_success(result, fmt::format("`{}`", project::shell_line(m_command)),
+                                 "correct --baseline-flags or --compiler");
+        m_usual = result.out + result.err;
+    }
+
+    /// Those of the values that the compiler does not take.
+    Words rejected(const Words& values)
+    {
+        const auto complaint = values.empty() ? std::nullopt : complaint_about(values);
+        if (!complaint || values.size() == 1) {
+            return complaint ? values : Words();
+        }
+        // Compilers mostly name the culprit, which saves halving.
+        Words named;
+        Words others;
+        for (const std::string& value : values) {
+            (is_named(value, *complaint) ? named : others).push_back(value);
+        }
+        if (named.empty() || others.empty()) {
+            const auto middle = values.begin() + std::ssize(values) / 2;
+            named.assign(values.begin(), middle);
+            others.assign(middle, values.end());
+        }
+        return rejected(named) + rejected(others);
+    }
+
+private:
+    static bool is_named(const std::string& value, const std::string& complaint)
+    {
+        const Words flags = support::split_words(value);
+        return std::any_of(flags.begin(), flags.end(), [&](const std::string& flag) {
+            return flag != "-mllvm" && support::contains(complaint, flag.substr(0, flag.rfind('=')));
+        });
+    }
+
+    std::optional<std::string> complaint_about(const Words& values)
+    {
+        fs::remove(m_folder / "probe");
+        const auto result = m_bench.run(m_command + support::split_words(support::join(values, " ")), m_folder);
+        const std::string said = result.out + result.err;
+        const bool is_fine = result.succeeded() && (said.empty() || said == m_usual) && fs::exists(m_folder / "probe");
+        return is_fine ? std::nullopt : std::optional(said);
+    }
+
+    Workbench& m_bench;
+    fs::path m_folder;
+    Words m_command;
+    std::string m_usual;
+};
+
+/// One value of each knob that has so many.
+Words values_at(const std::vector<Knob>& knobs, std::size_t position)
+{
+    Words values;
+    for (const Knob& knob : knobs) {
+        if (position < knob.values.size()) {
+            values.push_back(knob.values[position]);
+        }
+    }
+    return values;
+}
+
+} // namespace
+
+Probed probe(Workbench& bench, const project::Compiler& compiler, const Words& baseline, std::vector<Knob> knobs)
+{
+    Prober prober(bench, compiler, baseline);
+    Probed result;
+    for (std::size_t position = 0; !values_at(knobs, position).empty(); ++position) {
+        result.rejected = result.rejected + prober.rejected(values_at(knobs, position));
+    }
+    for (Knob& knob : knobs) {
+        std::erase_if(knob.values, [&](const std::string& value) { return project::is_among(value, result.rejected); });
+        if (!knob.values.empty()) {
+            result.knobs.push_back(std::move(knob));
+        }
+    }
+    return result;
+}
+
+} // namespace lamarck::tools::flags

@@ -1,0 +1,97 @@
+#include "tools/flags/problem_text.hpp"
+
+#include "support/formats/json_layout.hpp"
+#include "support/text.hpp"
+
+#include <fmt/core.h>
+
+namespace lamarck::tools::flags {
+using support::Json;
+namespace {
+
+struct Tolerance {
+    double relative = 0;
+    double absolute = 0; ///< For residuals, which are all rounding error.
+};
+
+constexpr Tolerance k_for_last_digits{1e-12, 0}; ///< Fortran may reorder a sum at any level.
+constexpr Tolerance k_for_threads{1e-9, 1e-12};
+constexpr Tolerance k_for_fast_math{1e-6, 1e-9};
+
+Json output_json(const Request& request, const SearchSpace& space)
+{
+    const Comparison& comparison = request.comparison;
+    const bool is_given = comparison.relative || comparison.absolute;
+    const Tolerance usual = is_given                   ? Tolerance()
+                            : request.allows_fast_math ? k_for_fast_math
+                            : space.varies_threads     ? k_for_threads
+                                                       : k_for_last_digits;
+    project::Words ignored = comparison.ignore;
+    for (const std::string& version : space.versions) {
+        ignored.push_back(R"((?<!\S)\S*\Q)" + version + R"(\E)");
+    }
+    Json output = Json::object({{"relative", comparison.relative.value_or(usual.relative)},
+                                {"absolute", comparison.absolute.value_or(usual.absolute)},
+                                {"ignore", Json::array_of(ignored)}});
+    if (!comparison.ignored_files.empty()) {
+        output.set("ignore_files", Json::array_of(comparison.ignored_files));
+    }
+    if (!comparison.file.empty()) {
+        output.set("file", comparison.file);
+    }
+    return output;
+}
+
+Json::Array stages_of(const Request& request, const Project& project)
+{
+    Json run = project.run;
+    if (!request.time_regex.empty()) {
+        Json time = Json::object({{"regex", request.time_regex}});
+        if (!request.pick.empty() || project.inputs.size() > 1) {
+            time.set("pick", request.pick.empty() ? "sum" : request.pick);
+        }
+        run.set("metrics", Json::object({{"time", std::move(time)}}));
+    }
+    Json::Array stages = project.copy;
+    if (project.training) {
+        stages.push_back(*project.training);
+    }
+    stages.push_back(project.build);
+    // The timed run leaves only the last input's files, so the others also run by themselves to have theirs compared.
+    for (std::size_t input = 1;
+         project.do_inputs_collide && !request.comparison.is_off && input < project.inputs.size(); ++input) {
+        Json& stage = stages.emplace_back(with_line(run, project.inputs[input - 1]));
+        stage.set("name", fmt::format("input {}", input));
+        stage.set("exclusive", true);
+        stage.set("keep", Json::Array());
+    }
+    stages.push_back(std::move(run));
+    return stages;
+}
+
+} // namespace
+
+std::string problem_text(const std::string& name, const Request& request, const Project& project,
+                         const SearchSpace& space)
+{
+    Json derived = space.derived;
+    derived.set("flags", space.flags);
+    Json problem = Json::object({{"name", name},
+                                 {"family", "flags"},
+                                 {"aspects", Json::object({{"compiler", project.compiler.version}})},
+                                 {"parameters", space.parameters},
+                                 {"baseline", space.baseline},
+                                 {"derived", std::move(derived)},
+                                 {"stages", stages_of(request, project)}});
+    if (!space.constraints.empty()) {
+        problem.set("constraints", space.constraints);
+    }
+    problem.set("reduce", true);
+    // The best configurations lie on a plateau, so more finalists would hardly find a better one.
+    problem.set("confirm", Json::object({{"finalists", 2}, {"rounds", 6}}));
+    problem.set("cutoff", Json::object({{"factor", 3}, {"slack", 0.2}}));
+    problem.set("output", request.comparison.is_off ? Json(false) : output_json(request, space));
+    return std::string(k_heading) + support::lay_out(problem);
+}
+
+} // namespace lamarck::tools::flags

@@ -1,0 +1,165 @@
+#include "tools/flags/recipe.hpp"
+
+#include "evaluator/plan/plan.hpp"
+#include "problems/file/problem_file.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+#include "tools/flags/profile_guided.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+namespace lamarck::tools::flags {
+using problems::Assignment;
+using problems::Stage;
+using project::shell_line;
+using project::Words;
+using support::Json;
+namespace {
+
+/// A plan hands values to a shell in variables. People want them in the line.
+std::string readable_line(const Stage& stage, const Assignment& values)
+{
+    if (!stage.shell) {
+        return shell_line(evaluator::render_arguments(stage.run, values));
+    }
+    using Kind = problems::Template::Part::Kind;
+    std::string line;
+    for (const problems::Template::Part& part : stage.shell->parts()) {
+        const std::string value = values.get(part.text).str();
+        const char quote = project::open_quote(line);
+        if (part.kind == Kind::literal) {
+            line += part.text;
+        } else if (quote == 0) {
+            line += shell_line(part.kind == Kind::words ? support::split_words(value) : Words{value});
+        } else {
+            const bool is_plain = value.find_first_of("'\"\\$`") == std::string::npos;
+            line += is_plain ? value : quote + support::shell_quote(value) + quote;
+        }
+    }
+    return line;
+}
+
+/// Stands for the folder in which the user will build.
+constexpr std::string_view k_here = "/@build-folder@";
+
+std::string with_present_folder(std::string line)
+{
+    for (std::size_t at = 0; (at = line.find(k_here)) != std::string::npos;) {
+        const char quote = project::open_quote(line.substr(0, at));
+        line.replace(at, k_here.size(), quote == '\'' ? R"('"$PWD"')" : quote == 0 ? R"("$PWD")" : "$PWD");
+    }
+    return line;
+}
+
+std::string build_line(const std::vector<Stage>& stages, const Stage& build, const Assignment& best,
+                       const Assignment& baseline)
+{
+    Words steps;
+    const auto usual = evaluator::plan_stage(build, baseline).variables;
+    for (const auto& variable : evaluator::plan_stage(build, best).variables) {
+        if (variable.second && !variable.first.starts_with("LAMARCK_") &&
+            std::find(usual.begin(), usual.end(), variable) == usual.end()) {
+            steps.push_back(fmt::format("export {}={}", variable.first, support::shell_quote(*variable.second)));
+        }
+    }
+    const auto training =
+        std::find_if(stages.begin(), stages.end(), [](const Stage& one) { return one.name == k_training_stage; });
+    if (training != stages.end() && best.get("pgo") == problems::Value("on")) {
+        std::string line = readable_line(*training, best);
+        line = line.substr(line.find('\n') + 1);
+        line.resize(line.size() - (line.ends_with(" && true") ? std::string_view(" && true").size() : 0));
+        // A build command would take the instrumented objects for up to date.
+        steps.push_back(!build.shell
+                            ? line
+                            : fmt::format("touch training.start && {} && find . -newer training.start -type f -regex "
+                                          "'.*[.]l?[oa]' -delete && rm -f {}",
+                                          line, shell_line(evaluator::render_arguments(build.produces, best))));
+    }
+    steps.push_back(readable_line(build, best));
+    return with_present_folder(support::join(steps, " && "));
+}
+
+Recipe write_out(const Stage& run, const Assignment& best, const Assignment& baseline)
+{
+    Recipe recipe{std::string(support::trim(best.get("flags").str()))};
+    const auto usual = evaluator::plan_stage(run, baseline).variables;
+    Words unset;
+    Words settings;
+    for (const auto& variable : evaluator::plan_stage(run, best).variables) {
+        const auto& [name, value] = variable;
+        const bool is_usual = std::find(usual.begin(), usual.end(), variable) != usual.end();
+        if (!value && name != "LD_PRELOAD") {
+            unset.insert(unset.end(), {"-u", name});
+        } else if (value && !is_usual) {
+            recipe.environment.emplace_back(name, *value);
+            settings.push_back(name + "=" + support::shell_quote(*value));
+        }
+    }
+    if (!unset.empty()) {
+        settings.insert(settings.begin(), "env " + shell_line(unset));
+    }
+    // Variables in front of a line reach only its first command.
+    const std::string line = readable_line(run, best);
+    settings.push_back(run.shell && !settings.empty() ? "sh -c " + support::shell_quote(line) : line);
+    recipe.run = support::join(settings, " ");
+    return recipe;
+}
+
+} // namespace
+
+Json Recipe::json() const
+{
+    return Json::object({{"flags", flags},
+                         {"build", build},
+                         {"env", Json::Object(environment.begin(), environment.end())},
+                         {"run", run}});
+}
+
+std::optional<Recipe> recipe_of(const search::Standing& standing)
+{
+    const problems::Problem& problem = standing.selection.problem;
+    const auto& verdict = standing.verdict;
+    const bool is_gain_unproven = verdict && verdict->reference && !verdict->entrants[*verdict->reference].has_failed &&
+                                  !verdict->entrants[verdict->winner.value()].beats_reference &&
+                                  standing.selection.pins.empty();
+    const auto best = is_gain_unproven ? problem.baseline
+                      : standing.best  ? results::configuration_of(*standing.best, problem)
+                                       : std::nullopt;
+    if (problem.family != "flags" || !best || !problem.baseline ||
+        problem.space.options(*best).get("flags").is_none()) {
+        return std::nullopt;
+    }
+    try {
+        std::vector<Stage> stages = problems::read_procedure(problem).stages;
+        for (Stage& stage : stages) {
+            stage.confinement.reset();
+        }
+        const auto build = std::find_if(stages.begin(), stages.end(), [](const Stage& s) { return s.name == "build"; });
+        if (build == stages.end()) {
+            return std::nullopt;
+        }
+        const auto values = [&](const problems::Configuration& one, std::string_view folder) {
+            return evaluator::template_values(problem, one, folder);
+        };
+        Recipe recipe = write_out(stages.back(), values(*best, "."), values(*problem.baseline, "."));
+        recipe.build = build_line(stages, *build, values(*best, k_here), values(*problem.baseline, k_here));
+        recipe.is_baseline = best == problem.baseline;
+        return recipe;
+    } catch (const support::InputError&) {
+        // The standing says what has gone.
+        return std::nullopt;
+    }
+}
+
+support::Json json_with_recipe(const search::Standing& standing)
+{
+    support::Json json = standing.json();
+    if (const auto recipe = recipe_of(standing)) {
+        json.set("recipe", recipe->json());
+    }
+    return json;
+}
+
+} // namespace lamarck::tools::flags

@@ -1,0 +1,202 @@
+#include "tools/flags/run_data.hpp"
+
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/paths.hpp"
+#include "support/pattern.hpp"
+#include "support/text.hpp"
+#include "tools/flags/copy_stage.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+namespace lamarck::tools::flags {
+using project::Words;
+namespace fs = std::filesystem;
+using support::Json;
+namespace {
+
+/// Absolute paths are the way to reach large data, so what they name is copied only up to these limits.
+constexpr std::int64_t k_most_named_bytes = 64 << 20;
+constexpr std::size_t k_most_named_files = 1000;
+
+/// In an evaluation's folder, for the copies of files that lie outside the tree.
+constexpr std::string_view k_outside_folder = "outside-files";
+
+bool is_small(const fs::path& path)
+{
+    std::int64_t bytes = support::stamp_of(path).size;
+    std::size_t files = 0;
+    std::error_code error;
+    for (fs::recursive_directory_iterator entry(path, fs::directory_options::follow_directory_symlink, error), end;
+         !error && entry != end && files <= k_most_named_files; entry.increment(error)) {
+        bytes += support::stamp_of(entry->path()).size;
+        ++files;
+    }
+    return bytes <= k_most_named_bytes && files <= k_most_named_files;
+}
+
+fs::path without_last_slash(const fs::path& path)
+{
+    const fs::path normal = (path / "").lexically_normal();
+    return normal.has_filename() ? normal : normal.parent_path();
+}
+
+/// Sorts the paths among a program's arguments by what the run needs for them.
+class NamedFiles {
+public:
+    explicit NamedFiles(const Request& request)
+        : m_tree(request.tree), m_excluded(project::plain_patterns(request.excluded))
+    {
+    }
+
+    std::set<fs::path> inside;  ///< To be copied, by their paths in the tree.
+    std::set<fs::path> folders; ///< In the tree. They are to be there, for files that the program may make.
+    std::set<fs::path> outside; ///< Files to be copied.
+    std::set<fs::path> large;   ///< Files outside that are not copied.
+
+    /// Returns what the word must be in an evaluation's folder.
+    std::string add(const std::string& word)
+    {
+        std::error_code ignored;
+        const fs::path path = without_last_slash(word);
+        if (word.empty() || project::is_kernel_file(path)) {
+            return word;
+        }
+        if (path.is_relative() && *path.begin() != "..") {
+            if (fs::exists(m_tree / path, ignored)) {
+                inside.insert(path);
+            }
+            return word;
+        }
+        const fs::path real = fs::weakly_canonical(m_tree / path, ignored);
+        const fs::path named = path.is_absolute() && support::lies_within(path, m_tree) ? path : real;
+        if (support::lies_within(named, m_tree) && add_inside(named.lexically_relative(m_tree))) {
+            return "./" + named.lexically_relative(m_tree).native() + (word.ends_with('/') ? "/" : "");
+        }
+        if (!support::lies_within(named, m_tree) && fs::is_regular_file(real, ignored)) {
+            (is_small(real) ? outside : large).insert(real);
+        }
+        return path.is_relative() && fs::exists(real, ignored) ? real.native() : word;
+    }
+
+private:
+    bool add_inside(const fs::path& relative)
+    {
+        std::error_code ignored;
+        const fs::path path = m_tree / relative;
+        if (evaluator::matches_pattern(relative, m_excluded) || !fs::is_directory(path.parent_path(), ignored) ||
+            !is_small(path)) {
+            return false;
+        }
+        if (fs::exists(path, ignored)) {
+            inside.insert(relative);
+        }
+        if (relative.has_parent_path()) {
+            folders.insert(relative.parent_path());
+        }
+        return true;
+    }
+
+    fs::path m_tree;
+    Words m_excluded;
+};
+
+/// Returns the arguments as the run gets them. They stay as they are if it takes a shell to read them.
+std::string add_arguments(const std::string& arguments, NamedFiles& files)
+{
+    static const support::Pattern k_piece(R"([^\s<>|;&='"]+)");
+    const auto given = project::plain_words(arguments);
+    if (!given) {
+        for (const std::string_view piece : k_piece.find_all(arguments)) {
+            files.add(std::string(piece));
+        }
+        return arguments;
+    }
+    Words words;
+    for (const std::string& word : *given) {
+        const std::string whole = files.add(word);
+        const std::size_t value = word.find('=') + 1;
+        words.push_back(whole != word || value == 0 ? whole : word.substr(0, value) + files.add(word.substr(value)));
+    }
+    return words == *given ? arguments : project::shell_line(words);
+}
+
+void add_data_option(const Request& request, NamedFiles& files)
+{
+    for (const fs::path& path : request.data) {
+        const fs::path relative = without_last_slash(fs::absolute(path)).lexically_relative(request.tree);
+        if (!fs::exists(path) || *relative.begin() == "..") {
+            throw support::InputError(fmt::format("--data cannot be {}: give a file or folder in {}",
+                                                  support::in_quotes(path.native()), request.tree.string()));
+        }
+        files.inside.insert(relative);
+    }
+}
+
+Json::Array copy_stages(const Request& request, const project::Protection& protection, const NamedFiles& files)
+{
+    const project::Listing listing = project::list_tree(request.tree_spec(), [&](const fs::path& path) {
+        return std::none_of(files.inside.begin(), files.inside.end(), [&](const fs::path& one) {
+            return one == "." || support::lies_within(path, one) || support::lies_within(one, path);
+        });
+    });
+    Words wanted;
+    std::set<fs::path> folders = files.folders;
+    for (const fs::path& path : files.inside) {
+        if (path == "." || project::is_among(path.native(), listing.files) ||
+            project::is_among(path.native(), listing.folders)) {
+            wanted.push_back(path);
+        } else if (path.has_parent_path()) {
+            folders.insert(path.parent_path());
+        }
+    }
+    Json::Array stages;
+    const auto add = [&](const char* name, const Words& command) {
+        stages.push_back(Json::object({{"name", name}, {"run", Json::array_of(project::as_templates(command))}}));
+        protection.keep_read_only(stages.back());
+    };
+    if (!folders.empty()) {
+        add("folders", Words{"mkdir", "-p", "--"} + Words(folders.begin(), folders.end()));
+    }
+    if (!wanted.empty()) {
+        stages.push_back(copy_stage(request, protection, wanted, {listing.skipped.begin(), listing.skipped.end()}));
+    }
+    if (!files.outside.empty()) {
+        add("copy outside",
+            Words{"sh", "-c", R"(mkdir "$0" && cp --parents --reflink=auto -t "$0" "$@" && chmod -R u+w "$0")",
+                  std::string(k_outside_folder)} +
+                Words(files.outside.begin(), files.outside.end()));
+    }
+    return stages;
+}
+
+} // namespace
+
+void plan_run_with_data(const Request& request, project::Protection protection, Project& project)
+{
+    NamedFiles files(request);
+    add_data_option(request, files);
+    Words arguments;
+    for (const std::string& words : request.arguments) {
+        arguments.push_back(add_arguments(words, files));
+    }
+    plan_inputs(project,
+                request.runs.empty() ? Words{support::shell_quote("./" + project.programs.front())} : request.runs,
+                arguments, request);
+    if (request.is_unconfined) {
+        files.outside.clear();
+    }
+    project.copy = copy_stages(request, protection, files);
+    for (const fs::path& file : files.large) {
+        protection.add(file);
+    }
+    protection.redirect(project.run, "{work_dir}", {"*"});
+    for (const fs::path& file : files.outside) {
+        const std::string path = project::as_template(file.native());
+        project::add_mount(project.run, path, fmt::format("{{work_dir}}/{}{}", k_outside_folder, path));
+    }
+}
+
+} // namespace lamarck::tools::flags

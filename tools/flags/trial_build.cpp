@@ -1,0 +1,36 @@
+#include "tools/flags/trial_build.hpp"
+
+#include <chrono>
+
+namespace lamarck::tools::flags {
+namespace fs = std::filesystem;
+
+TrialBuild try_build(project::Workbench& bench, const project::Listing& listing, const support::Json& copy,
+                     const support::Json& stage, const std::string& flags, const fs::path& path)
+{
+    // Some trees date all their files to the first second of 1970.
+    const auto long_ago = std::chrono::file_clock::from_sys(std::chrono::sys_seconds());
+    TrialBuild trial{make_copy(bench, {copy}, "trial")};
+    std::map<fs::path, fs::file_time_type> copied;
+    for (const std::string& name : listing.files) {
+        const fs::path file = trial.folder / name;
+        std::error_code gone;
+        if (project::kind_of(file) != project::FileKind::other) {
+            fs::last_write_time(file, long_ago, gone);
+        }
+        copied[file] = fs::last_write_time(file, gone);
+    }
+    trial.result = bench.run_stage(stage, flags, trial.folder, path);
+    for (const fs::directory_entry& entry :
+         fs::recursive_directory_iterator(trial.folder, fs::directory_options::skip_permission_denied)) {
+        const auto before = copied.find(entry.path());
+        if (std::error_code ignored;
+            entry.is_regular_file(ignored) && (before == copied.end() || before->second != entry.last_write_time())) {
+            trial.written[entry.path().lexically_relative(trial.folder)] = {project::kind_of(entry.path()),
+                                                                            support::digest_of_file(entry.path())};
+        }
+    }
+    return trial;
+}
+
+} // namespace lamarck::tools::flags

@@ -1,0 +1,120 @@
+#include "tools/fortran/dataflow/strides.hpp"
+
+#include "tools/fortran/dataflow/aliasing.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace lamarck::tools::fortran {
+
+namespace {
+
+/// Up to this many elements apart, successive references still share a cache line.
+constexpr long long k_near_stride = 4;
+
+void bind(const Program& program, Index index, Bindings& bindings)
+{
+    const Statement& statement = program[index];
+    if (statement.is(Statement::Kind::loop)) {
+        bindings.erase(statement.parts[0].symbol);
+    }
+    if (!statement.is(Statement::Kind::assignment)) {
+        return;
+    }
+    const Expr& target = statement.parts[0];
+    if (!target.is(Expr::Kind::name) || target.rank != 0 || target.type != Type::integer) {
+        return;
+    }
+    const Statement& loop = program[loop_around(program, index)];
+    const auto own = polynomial_of(statement.parts[1]).slope(*target.symbol);
+    if (own && own->constant() == 1 && loop.is(Statement::Kind::loop) && !bindings.contains(target.symbol)) {
+        // A counter moves with its loop.
+        bindings[target.symbol] = polynomial_of(loop.parts[0]);
+    } else if (&program[statement.parent] == &loop || !bindings.contains(target.symbol)) {
+        bindings[target.symbol] = polynomial_of(statement.parts[1], bindings);
+    }
+}
+
+} // namespace
+
+Stride stride_of(const Walk& walk, const Statement& loop, const Layouts& layouts)
+{
+    const Symbol& variable = *loop.parts[0].symbol;
+    const auto layout = layouts.find(walk.access.symbol);
+    Stride stride;
+    for (std::size_t position = 0; position < walk.subscripts.size(); ++position) {
+        const Polynomial& subscript = walk.subscripts[layout != layouts.end() ? layout->second[position] : position];
+        if (!subscript.depends_on(variable)) {
+            continue;
+        }
+        const auto slope = subscript.slope(variable);
+        const long long step =
+            slope ? std::abs(slope->constant().value_or(0) * step_of(loop).constant().value_or(1)) : 1;
+        const Stride::Kind kind = position == 0 && step == 1 ? Stride::Kind::unit : Stride::Kind::regular;
+        stride.kind = std::max(stride.kind, slope ? kind : Stride::Kind::irregular);
+        stride.distance = position > 0 || (step > 0 && step <= k_near_stride) ? position : 1;
+    }
+    return stride;
+}
+
+Walks::Walks(Behaviour& behaviour) : m_program(behaviour.program())
+{
+    for (Index loop = 0; loop < m_program.statements.size(); ++loop) {
+        if (m_program[loop].is_loop()) {
+            Bindings bindings;
+            for (Index index = loop + 1; index < m_program[loop].end; ++index) {
+                add(behaviour, index, bindings);
+            }
+            loop = m_program[loop].end;
+        }
+    }
+}
+
+void Walks::add(Behaviour& behaviour, Index index, Bindings& bindings)
+{
+    const auto is_range = [](const Expr* subscript) {
+        return subscript == nullptr || subscript->is(Expr::Kind::range);
+    };
+    for (const Access& access : behaviour.of(index).accesses) {
+        const auto subscripts =
+            access.reference != nullptr ? subscripts_of(*access.reference) : std::vector<const Expr*>();
+        if (subscripts.empty() || is_range(subscripts[0])) {
+            continue;
+        }
+        Walk& walk = m_walks.emplace_back(Walk{access});
+        walk.subscripts.reserve(subscripts.size());
+        for (const Expr* subscript : subscripts) {
+            walk.subscripts.push_back(is_range(subscript) ? 0 : polynomial_of(*subscript, bindings));
+        }
+    }
+    bind(m_program, index, bindings);
+}
+
+std::span<const Walk> Walks::in(Index loop) const
+{
+    const auto from = [this](Index index) {
+        return std::ranges::partition_point(m_walks, [&](const Walk& walk) { return walk.access.statement < index; });
+    };
+    return {from(loop + 1), from(m_program[loop].end)};
+}
+
+Index loop_around(const Program& program, Index statement)
+{
+    Index outer = program[statement].parent;
+    while (outer != k_nowhere && !program[outer].is_loop()) {
+        outer = program[outer].parent;
+    }
+    return outer;
+}
+
+bool is_innermost(const Program& program, Index loop)
+{
+    for (Index index = loop + 1; index < program[loop].end; ++index) {
+        if (program[index].is_loop()) {
+            return false;
+        }
+    }
+    return true;
+}
+
+} // namespace lamarck::tools::fortran

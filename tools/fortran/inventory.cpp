@@ -1,0 +1,149 @@
+#include "tools/fortran/inventory.hpp"
+
+#include "tools/fortran/output/merging.hpp"
+#include "tools/fortran/symbols/intrinsics.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace lamarck::tools::fortran {
+
+namespace {
+
+void add_facts(Facts& total, const Facts& part)
+{
+    for (const auto count : {&Facts::divisions, &Facts::unit_stride, &Facts::regular_stride, &Facts::irregular_stride,
+                             &Facts::blocking_calls, &Facts::mpi_calls, &Facts::writes, &Facts::write_items}) {
+        total.*count += part.*count;
+    }
+}
+
+class Surveyor {
+public:
+    Surveyor(Behaviour& behaviour, const Walks& walks)
+        : m_behaviour(behaviour), m_program(behaviour.program()), m_walks(walks)
+    {
+    }
+
+    Survey run()
+    {
+        for (const Scope& scope : m_program.scopes) {
+            if (scope.routine == &scope && !scope.is_interface_body()) {
+                add_routine(scope);
+            }
+        }
+        return std::move(m_survey);
+    }
+
+private:
+    void add_routine(const Scope& scope)
+    {
+        const Scope* unit = &scope;
+        while (unit->host != nullptr) {
+            unit = unit->host;
+        }
+        const std::string module = unit->kind == Scope::Kind::module ? unit->name : "";
+        m_survey.routines.push_back(
+            {m_program.place(scope.first, scope.last), scope.name, module, scope.kind == Scope::Kind::main, {}});
+        for (Index index = scope.body; index < scope.body_end; ++index) {
+            const Index around = loop_around(m_program, index);
+            std::optional<std::size_t> loop =
+                around != k_nowhere && m_positions.contains(around) ? std::optional(m_positions[around]) : std::nullopt;
+            Facts facts = facts_of(index, around);
+            if (m_program[index].is_loop()) {
+                loop = add_loop(index, loop, facts);
+            }
+            add_facts(m_survey.routines.back().facts, facts);
+            for (; loop; loop = m_survey.loops[*loop].parent) {
+                add_facts(m_survey.loops[*loop].facts, facts);
+            }
+        }
+    }
+
+    std::size_t add_loop(Index index, std::optional<std::size_t> parent, Facts& facts)
+    {
+        const Statement& statement = m_program[index];
+        const bool counts = statement.is(Statement::Kind::loop);
+        const bool is_last = is_innermost(m_program, index);
+        m_survey.loops.push_back({m_program.place(index, statement.end),
+                                  m_survey.routines.size() - 1,
+                                  parent,
+                                  counts ? statement.parts[0].text : "",
+                                  is_last,
+                                  {}});
+        for (const Walk& walk : counts&& is_last ? m_walks.in(index) : std::span<const Walk>()) {
+            const Stride::Kind kind = stride_of(walk, statement).kind;
+            facts.unit_stride += kind == Stride::Kind::unit ? 1 : 0;
+            facts.regular_stride += kind == Stride::Kind::regular ? 1 : 0;
+            facts.irregular_stride += kind == Stride::Kind::irregular ? 1 : 0;
+        }
+        return m_positions[index] = m_survey.loops.size() - 1;
+    }
+
+    bool changes_in(Index loop, const Expr& expr)
+    {
+        const auto [written, is_new] = m_written.try_emplace(loop);
+        for (Index index = loop; is_new && index < m_program[loop].end; ++index) {
+            for (const Access& access : m_behaviour.of(index).accesses) {
+                written->second.insert(access.is_write ? access.symbol : nullptr);
+            }
+        }
+        bool changes = false;
+        const auto& symbols = written->second;
+        walk(expr,
+             [&](const Expr& part) { changes = changes || (part.symbol != nullptr && symbols.contains(part.symbol)); });
+        return changes;
+    }
+
+    std::size_t divisions_in(const Expr& product, Index loop)
+    {
+        std::size_t count = 0;
+        bool is_integer = true;
+        bool changes = false;
+        for (const Expr& factor : product.children) {
+            is_integer = is_integer && factor.type == Type::integer;
+            changes = changes || changes_in(loop, factor);
+            count += factor.op == "/" && changes && !is_integer ? 1 : 0;
+        }
+        return count;
+    }
+
+    Facts facts_of(Index index, Index loop)
+    {
+        const Statement& statement = m_program[index];
+        Facts facts;
+        for (const Expr& part : statement.parts) {
+            walk(part, [&](const Expr& expr) {
+                facts.mpi_calls += calls_mpi(expr) ? 1 : 0;
+                facts.blocking_calls += calls_blocking_mpi(expr) ? 1 : 0;
+                if (loop != k_nowhere && expr.is(Expr::Kind::operation) &&
+                    std::ranges::count(expr.children, "/", &Expr::op) > 0) {
+                    facts.divisions += divisions_in(expr, loop);
+                }
+            });
+        }
+        if (loop != k_nowhere && is_external_write(statement) &&
+            std::ranges::count(statement.parts, Expr::Kind::implied_do, &Expr::kind) == 0) {
+            facts.writes = 1;
+            facts.write_items = statement.parts.size() - 1;
+        }
+        return facts;
+    }
+
+    Behaviour& m_behaviour;
+    const Program& m_program;
+    const Walks& m_walks;
+    Survey m_survey;
+    std::map<Index, std::size_t> m_positions;
+    std::map<Index, std::set<const Symbol*>> m_written;
+};
+
+} // namespace
+
+Survey survey_of(Behaviour& behaviour, const Walks& walks)
+{
+    return Surveyor(behaviour, walks).run();
+}
+
+} // namespace lamarck::tools::fortran

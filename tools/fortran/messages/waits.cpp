@@ -1,0 +1,169 @@
+#include "tools/fortran/messages/waits.hpp"
+
+#include "tools/fortran/dataflow/flow.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace lamarck::tools::fortran {
+
+namespace {
+
+/// Bounds the work on a routine with very many calls.
+constexpr std::size_t k_longest_overlap = 1000;
+
+/// Threads would share the requests.
+void check_threads(const Program& program, Index call)
+{
+    for (Index outer = call; outer != k_nowhere; outer = program[outer].parent) {
+        if (const Index directive = directive_before(program, outer); directive != k_nowhere) {
+            throw Objection{directive, "a directive governs the call"};
+        }
+    }
+    std::vector<Index> regions;
+    for (Index index = program[call].scope->routine->first; index < call; ++index) {
+        if (program[index].keyword != "!") {
+            continue;
+        }
+        std::vector<std::string> words = words_in(program[index].text);
+        words.resize(4);
+        const bool ends = words[1] == "end";
+        if (is_one_of(words[ends ? 2 : 1], {"parallel", "task", "target", "teams"}) && words[ends ? 3 : 2] != "do") {
+            ends ? regions.resize(std::max<std::size_t>(regions.size(), 1) - 1) : regions.push_back(index);
+        }
+    }
+    if (!regions.empty()) {
+        throw Objection{regions.back(), "the call is in a parallel region"};
+    }
+}
+
+class WaitPlacer {
+public:
+    WaitPlacer(Behaviour& behaviour, const std::vector<Index>& calls)
+        : m_behaviour(behaviour), m_program(behaviour.program())
+    {
+        for (const Index call : calls) {
+            try {
+                check_threads(m_program, call);
+                std::vector<Message> messages = messages_of(behaviour, call);
+                if (m_program[call].is_inline && !may_leave(m_program[call].parent, call)) {
+                    throw Objection{call, "the wait cannot leave this one-line 'if'"};
+                }
+                m_messages[call] = std::move(messages);
+            } catch (const Objection& objection) {
+                m_objection = m_objection ? m_objection : objection;
+            }
+        }
+    }
+
+    std::vector<Wait> run()
+    {
+        std::vector<Wait> waits;
+        for (const auto& [call, messages] : m_messages) {
+            for (const Message& message : messages) {
+                waits.push_back(place(message));
+            }
+        }
+        std::erase_if(waits, [this](const Wait& wait) { return !m_overlapping.contains(wait.message.statement); });
+        if (waits.empty()) {
+            throw Objection(*m_objection);
+        }
+        return waits;
+    }
+
+private:
+    bool may_leave(Index construct, Index call) const
+    {
+        if (construct == k_nowhere || !is_one_of(m_program[construct].keyword, {"if", "select"})) {
+            return false;
+        }
+        const Statement& first = m_program[construct];
+        const Statement& last = m_program[first.end];
+        return first.label.empty() && last.label.empty() && first.region == m_program[call].region &&
+               last.region == first.region && first.file == m_program[call].file && last.file == first.file;
+    }
+
+    /// Nothing if the message may stay under way during a statement and all within it.
+    std::optional<Objection> against_passing(const Message& message, Index first)
+    {
+        const Index last = m_program[first].end;
+        const Statement& next = m_program[last + 1];
+        const bool shares_end = next.is(Statement::Kind::end) && next.span.begin == next.span.end;
+        if ((!m_program[first].label.empty() && m_program[first].keyword != "format") || shares_end) {
+            return Objection{first, "this has a label"};
+        }
+        if (last > message.statement + k_longest_overlap || m_program[last].file != m_program[message.statement].file) {
+            return Objection{first, "this is too far away"};
+        }
+        for (Index index = first; index <= last; ++index) {
+            const Statement& statement = m_program[index];
+            const bool escapes = (statement.is(Statement::Kind::exit) || statement.is(Statement::Kind::cycle)) &&
+                                 statement.target < first;
+            if (escapes || may_jump(statement) || statement.is(Statement::Kind::leave)) {
+                return Objection{index, "this may jump past the wait"};
+            }
+            const auto other = m_messages.find(index);
+            if (other == m_messages.end() && m_behaviour.of(index).obstacle) {
+                return m_behaviour.of(index).obstacle;
+            }
+            const auto footprints = other != m_messages.end() ? footprints_of(m_behaviour, index, other->second)
+                                                              : footprints_of(m_behaviour, index);
+            if (auto objection = conflict(m_program, message, footprints)) {
+                return objection;
+            }
+        }
+        return std::nullopt;
+    }
+
+    Wait place(const Message& message)
+    {
+        const Statement& call = m_program[message.statement];
+        Wait wait{message, call.is_inline ? message.statement + 1 : message.statement,
+                  call.is_inline ? call.parent : k_nowhere};
+        Index left = wait.choice;
+        for (Index next = wait.after + 1;;) {
+            const Statement& statement = m_program[next];
+            const bool is_block_end = statement.is(Statement::Kind::end) || statement.is(Statement::Kind::branch);
+            std::optional<Objection> stop;
+            if (next >= call.scope->routine->body_end ||
+                (is_block_end && !may_leave(statement.parent, message.statement))) {
+                stop = Objection{next, "the routine or loop ends here"};
+            } else if (is_block_end) {
+                left = statement.parent;
+                next = m_program[left].end + 1;
+                continue;
+            }
+            if (stop = stop ? stop : against_passing(message, next); stop) {
+                m_objection = m_objection.value_or(
+                    Objection{stop->statement, "each wait would follow its call at once, since " + stop->reason});
+                return wait;
+            }
+            if (!statement.is(Statement::Kind::inert) && !statement.is(Statement::Kind::declaration)) {
+                wait.after = statement.end;
+                wait.choice = left;
+                m_overlapping.insert(message.statement);
+                for (auto other = m_messages.lower_bound(next); other != m_messages.upper_bound(statement.end);
+                     ++other) {
+                    m_overlapping.insert(other->first);
+                }
+            }
+            next = statement.end + 1;
+        }
+    }
+
+    Behaviour& m_behaviour;
+    const Program& m_program;
+    std::map<Index, std::vector<Message>> m_messages;
+    std::set<Index> m_overlapping;
+    std::optional<Objection> m_objection;
+};
+
+} // namespace
+
+std::vector<Wait> place_waits(Behaviour& behaviour, const std::vector<Index>& calls)
+{
+    return WaitPlacer(behaviour, calls).run();
+}
+
+} // namespace lamarck::tools::fortran

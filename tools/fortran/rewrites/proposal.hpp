@@ -1,0 +1,53 @@
+#pragma once
+
+#include "tools/fortran/dataflow/strides.hpp"
+#include "tools/fortran/rewrites/edits.hpp"
+#include "tools/fortran/symbols/names.hpp"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+/// The four kinds of rewrite. Each looks for its fault everywhere, and proposes edits or says why it cannot.
+namespace lamarck::tools::fortran {
+
+struct Proposal {
+    /// Its name is not yet unique, and its refusal not yet set.
+    Rewrite rewrite;
+    std::vector<Edit> edits;
+    std::optional<Objection> objection;
+
+    /// Of an interchange: the innermost loop that it is about.
+    Index loop = k_nowhere;
+    /// Of a permutation: the new orders of its arrays.
+    Layouts layouts;
+};
+
+/// "interchange_stream_52", from the routine and line of a statement.
+inline std::string name_at(const Program& program, const std::string& kind, Index statement)
+{
+    return kind + "_" + program[statement].scope->routine->name + "_" + std::to_string(program[statement].line);
+}
+
+/// For the nests that are out of order if arrays have these layouts. With layouts, only nests that use them count.
+std::vector<Proposal> propose_interchanges(Behaviour& behaviour, const Walks& walks, const Layouts& layouts);
+
+/// For the nests that are out of order, and that none of `interchanges` repairs.
+std::vector<Proposal> propose_permutations(Behaviour& behaviour, const Walks& walks,
+                                           const std::vector<Proposal>& interchanges);
+
+/// One for each routine with blocking calls.
+std::vector<Proposal> propose_nonblocking(Behaviour& behaviour, Names& names);
+
+std::vector<Proposal> propose_implied_dos(Behaviour& behaviour);
+
+/// The loop whose body is just this loop, or `k_nowhere`. Both count.
+Index perfect_parent(const Program& program, Index loop);
+
+/// Throws Objection if a directive on a loop further out may govern this one too.
+void check_outer_directives(const Program& program, Index loop);
+
+/// The text `i = 1, n` of a counted loop.
+Span control_of(const Statement& loop);
+
+} // namespace lamarck::tools::fortran

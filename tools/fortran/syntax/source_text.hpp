@@ -1,0 +1,17 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace lamarck::tools::fortran {
+
+/// A file as it is on disk, with its line ends and byte order mark.
+struct SourceText {
+    std::string name;
+    std::string bytes;
+};
+
+/// True for the endings of Fortran sources, of free or fixed form, in either letter case.
+bool is_fortran(const std::filesystem::path& file);
+
+} // namespace lamarck::tools::fortran

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "tools/predict/input/measurements.hpp"
+
+namespace lamarck::tools::predict {
+
+/// True if the text has the heading of one of nvprof's tables.
+bool has_nvprof_marks(std::string_view text);
+
+/// The mean launch of each kernel, by its name without parameters unless it is overloaded, in seconds and bytes. It
+/// reads the summaries of times, events and metrics as text or CSV, and traces as CSV; a text may hold several. Copies
+/// and API calls are left out. Throws InputError for a malformed line.
+std::map<std::string, Run> read_nvprof(std::string_view text, const std::string& source);
+
+} // namespace lamarck::tools::predict

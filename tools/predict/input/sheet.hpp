@@ -1,0 +1,51 @@
+#pragma once
+
+#include "support/formats/csv.hpp"
+#include "support/formats/decimal_mark.hpp"
+#include "tools/predict/input/columns.hpp"
+
+#include <filesystem>
+
+namespace lamarck::tools::predict {
+
+/// A table of measurements, of which it is not yet known what its columns mean.
+struct Sheet {
+    struct Column {
+        std::string name;
+        std::string key;         ///< The name in lower case, with an underscore between words.
+        bool is_numeric = false; ///< Most of its values are numbers.
+    };
+
+    std::string source;
+    std::vector<Column> columns;
+    std::vector<support::CsvRow> rows; ///< Each as wide as the header. A missing value is an empty cell.
+    support::DecimalMark mark;
+    std::string platform; ///< Of all rows, if the user has said so.
+
+    std::optional<std::size_t> find(std::string_view name) const;
+
+    /// Nothing for an empty cell. Throws InputError if it is no number.
+    std::optional<double> number(const support::CsvRow& row, std::size_t column) const;
+
+    /// The cell, a number being spelled in one way.
+    std::string label(const support::CsvRow& row, std::size_t column) const;
+
+    [[noreturn]] void refuse(const support::CsvRow& row, std::size_t column, std::string_view fault) const;
+};
+
+/// `runs/cpu.csv.gz` is `cpu`.
+std::string stem_of(const std::filesystem::path& file);
+
+/// `Time (ms)` is `time_ms`.
+std::string words_key(std::string_view name);
+
+/// However either is spelled.
+bool is_named_in(const std::vector<std::string>& names, std::string_view name);
+
+/// What the kernel's column may be called, the likeliest first.
+std::vector<std::string> kernel_column_names(const Expectation& expectation);
+
+/// Nothing if no row near the top names a kernel's column. Throws InputError.
+std::optional<Sheet> read_sheet(std::string_view text, const std::string& source, const Expectation& expectation);
+
+} // namespace lamarck::tools::predict

@@ -1,0 +1,172 @@
+#include "tools/predict/input/sources.hpp"
+
+#include "results/storage/signature.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/input/byte_stream.hpp"
+#include "support/text.hpp"
+#include "tools/predict/input/nvprof.hpp"
+#include "tools/predict/input/perf_stat.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+namespace lamarck::tools::predict {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr std::uint64_t k_most_measurement_bytes = 64U << 20U;
+
+std::string name_of_folder(const fs::path& folder)
+{
+    return (fs::absolute(folder.empty() ? "." : folder) / "").lexically_normal().parent_path().filename().string();
+}
+
+std::vector<Source> files_of(const Source& source)
+{
+    if (std::error_code ignored; !fs::is_directory(source.path, ignored)) {
+        return {source};
+    }
+    std::vector<Source> files;
+    for (const fs::path& file : support::glob(support::glob_escape((source.path / "").string()) + "*")) {
+        if (fs::is_regular_file(file)) {
+            files.push_back({file, source.platform});
+        }
+    }
+    if (files.empty()) {
+        throw support::InputError(source.path.string() + ": this folder holds no files; name a folder that holds "
+                                                         "the measurements of one platform");
+    }
+    std::sort(files.begin(), files.end(), [](const Source& a, const Source& b) { return a.path < b.path; });
+    return files;
+}
+
+/// `stencil.large.txt` is the kernel `stencil`, unless the file holds several commands.
+Case case_of_command(const std::string& stem, const std::string& command)
+{
+    std::vector<std::string> words = support::split_words(command);
+    if (words.empty()) {
+        const std::size_t dot = std::min(stem.find('.', 1), stem.size());
+        return {stem.substr(0, dot), stem.substr(std::min(dot + 1, stem.size()))};
+    }
+    return {fs::path(words.front()).filename().string(), support::join({words.begin() + 1, words.end()}, " ")};
+}
+
+/// The files of one folder and format are reported together.
+void add_profile(const Source& source, const std::string& format, std::vector<std::pair<Case, Run>>&& runs,
+                 const Columns& given, Intake& intake)
+{
+    if (runs.empty()) {
+        throw support::InputError(fmt::format("{}: found no measurements. Give the output of perf stat or nvprof, a "
+                                              "database, or a table with a column of kernels (see --kernel-column)",
+                                              source.path.string()));
+    }
+    const std::string platform = source.platform.empty() ? name_of_folder(source.path.parent_path()) : source.platform;
+    if (intake.files.empty() || intake.files.back().platform != platform || intake.files.back().format != format) {
+        intake.files.push_back({source.path.string(), format, 0, platform});
+    } else {
+        intake.files.back().source = (source.path.parent_path() / "*").string();
+    }
+    Understanding& understanding = intake.files.back();
+    std::vector<std::string>& ignored = understanding.columns.ignored;
+    for (auto& [which, run] : runs) {
+        for (const std::string& name : given.ignored) {
+            const auto is_it = [&](const auto& counter) { return words_key(counter.first) == words_key(name); };
+            if (std::erase_if(run.counters, is_it) > 0 && !is_named_in(ignored, name)) {
+                ignored.push_back(name);
+            }
+        }
+        intake.measurements.add(platform, which, run);
+        understanding.counters = std::max(understanding.counters, run.counters.size());
+        ++understanding.rows;
+    }
+}
+
+void add_perf_stat(const Source& source, std::string_view text, const Columns& given, Intake& intake)
+{
+    const std::vector<PerfRun> found = read_perf_stat(text, source.path.string());
+    std::set<std::string> commands;
+    for (const PerfRun& one : found) {
+        commands.insert(one.command);
+    }
+    commands.erase("");
+    std::vector<std::pair<Case, Run>> runs;
+    runs.reserve(found.size());
+    for (const PerfRun& one : found) {
+        runs.emplace_back(case_of_command(stem_of(source.path), commands.size() > 1 ? one.command : ""), one.run);
+    }
+    add_profile(source, "perf stat", std::move(runs), given, intake);
+}
+
+void add_nvprof(const Source& source, std::string_view text, const Columns& given, Intake& intake)
+{
+    std::vector<std::pair<Case, Run>> runs;
+    for (const auto& [kernel, run] : read_nvprof(text, source.path.string())) {
+        // A file that is named for its kernel pairs with perf's output of the same name.
+        const Case named = case_of_command(stem_of(source.path), "");
+        runs.emplace_back(named.kernel == kernel ? named : Case{kernel, stem_of(source.path)}, run);
+    }
+    add_profile(source, "nvprof", std::move(runs), given, intake);
+}
+
+/// Refuses options that nothing which was read has a use for.
+void require_used(const Columns& given, const Intake& intake)
+{
+    const auto has = [&](std::string_view format) {
+        return std::any_of(intake.files.begin(), intake.files.end(),
+                           [&](const auto& one) { return one.format == format; });
+    };
+    if (!has("table") && (given.keys || !given.platform.empty())) {
+        throw support::InputError(
+            "--key-column and --platform-column are for tables, and none was given; leave them out");
+    }
+    if (!has("table") && !has("database") && !(given.kernel + given.time + given.power).empty()) {
+        throw support::InputError("--kernel-column, --time-column and --power-column are for tables and databases, and "
+                                  "none was given; leave them out");
+    }
+    for (const std::string& name : given.ignored) {
+        const auto ignores_it = [&](const Understanding& one) { return is_named_in(one.columns.ignored, name); };
+        if (std::none_of(intake.files.begin(), intake.files.end(), ignores_it)) {
+            throw support::InputError(fmt::format("--ignore-column: there is no counter {}; {}",
+                                                  support::in_quotes(name),
+                                                  support::suggest(name, intake.measurements.counters())));
+        }
+    }
+}
+
+} // namespace
+
+Intake read_sources(const std::vector<Source>& sources, const Expectation& expectation)
+{
+    Intake intake;
+    std::vector<Sheet> sheets;
+    std::vector<Source> databases;
+    for (const Source& named : sources) {
+        for (const Source& source : files_of(named)) {
+            if (results::is_database(source.path)) {
+                databases.push_back(source);
+                continue;
+            }
+            const auto [text, was_cut] = support::read_unpacked(source.path, k_most_measurement_bytes);
+            if (was_cut) {
+                throw support::InputError(source.path.string() + ": its compressed data end early; copy it again");
+            }
+            if (has_nvprof_marks(text)) {
+                add_nvprof(source, text, expectation.given, intake);
+            } else if (auto sheet = has_perf_stat_marks(text) ? std::nullopt
+                                                              : read_sheet(text, source.path.string(), expectation)) {
+                sheet->platform = source.platform;
+                sheets.push_back(std::move(*sheet));
+            } else {
+                add_perf_stat(source, text, expectation.given, intake);
+            }
+        }
+    }
+    add_sheets(std::move(sheets), expectation, intake);
+    add_databases(databases, expectation, intake);
+    require_used(expectation.given, intake);
+    return intake;
+}
+
+} // namespace lamarck::tools::predict

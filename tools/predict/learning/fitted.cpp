@@ -1,0 +1,64 @@
+#include "tools/predict/learning/fitted.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace lamarck::tools::predict {
+
+bool Range::is_exceeded_by(double value) const
+{
+    constexpr double k_margin = 0.2;
+    return value < low - k_margin * std::abs(low) || value > high + k_margin * std::abs(high);
+}
+
+double Scaler::bent(double value, const Recipe& recipe) const
+{
+    if (recipe.response == Response::value) {
+        return value;
+    }
+    if (recipe.is_plain) {
+        return std::copysign(std::log1p(std::abs(value)), value);
+    }
+    // A ratio levels off where it was not seen, while a time must go on growing.
+    value = recipe.response == Response::log_ratio ? std::clamp(value, range.low, range.high) : value;
+    // A logarithm that admits zero and does not depend on the unit.
+    return std::asinh(2 * value / least);
+}
+
+std::vector<double> FittedModel::scaled_inputs(const Observation& source) const
+{
+    const Inputs all(source.counters.size());
+    std::vector<double> row(inputs.size());
+    std::transform(inputs.begin(), inputs.end(), row.begin(), [&](const ModelInput& input) {
+        const Scaler& scaler = input.scaler;
+        const double scaled = (scaler.bent(all.value(input.position, source), recipe) - scaler.mean) / scaler.deviation;
+        return std::isfinite(scaled) ? scaled : 0;
+    });
+    return row;
+}
+
+double FittedModel::predict(const Observation& source) const
+{
+    const double base = has_base ? source.of(quantity) : 1;
+    if (regressors.empty()) {
+        return ratio * base;
+    }
+    const std::vector<double> row = scaled_inputs(source);
+    const auto answer_of = [&](const models::Regressor& regressor) {
+        const double answer = regressor(row);
+        const double free = recipe.response == Response::value
+                                ? answer
+                                : (recipe.response == Response::log_ratio ? base : 1) * std::exp(answer);
+        return recipe.is_plain ? free : base * std::min(allowed.high, std::max(allowed.low, free / base));
+    };
+    if (regressors.size() == 1) {
+        return answer_of(regressors.front());
+    }
+    double learnt = 0;
+    for (const models::Regressor& regressor : regressors) {
+        learnt += std::log(answer_of(regressor));
+    }
+    return std::exp(std::lerp(std::log(ratio * base), learnt / static_cast<double>(regressors.size()), trust));
+}
+
+} // namespace lamarck::tools::predict

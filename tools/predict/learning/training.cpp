@@ -1,0 +1,262 @@
+#include "tools/predict/learning/training.hpp"
+
+#include "models/regressors/order.hpp"
+#include "models/summary.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace lamarck::tools::predict {
+namespace {
+
+constexpr std::size_t k_most_inputs = 10;
+constexpr std::size_t k_most_quadratic_inputs = 4;
+constexpr std::size_t k_plain_inputs = 6;
+constexpr double k_redundant_above = 0.9;
+constexpr std::size_t k_trees = 50;
+
+/// The blend leans towards the constant ratio as if so many further kernels had shown it.
+constexpr double k_kernels_worth_of_ratio = 2;
+
+/// Further sizes of a kernel tell little that these do not, and would only slow the fits.
+constexpr std::size_t k_most_rows_per_kernel = 16;
+constexpr std::size_t k_most_rows = 1000;
+
+/// Small enough only to choose among equally good fits.
+constexpr double k_plain_penalty = 1e-11;
+
+Rows evenly_spread(std::span<const std::size_t> rows, std::size_t most)
+{
+    Rows some(std::min(most, rows.size()));
+    for (std::size_t position = 0; position < some.size(); ++position) {
+        some[position] = rows[(2 * position + 1) * rows.size() / (2 * some.size())];
+    }
+    return some;
+}
+
+Rows thinned(const Task& task, const Rows& rows)
+{
+    Rows kept;
+    for (auto first = rows.begin(); first != rows.end();) {
+        const auto end = std::find_if(
+            first, rows.end(), [&](std::size_t row) { return task.pairs[row].kernel != task.pairs[*first].kernel; });
+        const Rows some = evenly_spread({first, end}, k_most_rows_per_kernel);
+        kept.insert(kept.end(), some.begin(), some.end());
+        first = end;
+    }
+    return evenly_spread(kept, k_most_rows);
+}
+
+/// What the response is a multiple of: the source's value, or 1.
+struct Base {
+    Quantity quantity;
+    bool is_source;
+
+    Base(const Task& task, Response response)
+        : quantity(task.quantity), is_source(task.has_base && response == Response::log_ratio)
+    {
+    }
+
+    double of(const Observation& source) const { return is_source ? source.of(quantity) : 1; }
+};
+
+std::vector<double> multiples_of(const Base& base, const Task& task, const Rows& rows)
+{
+    std::vector<double> multiples(rows.size());
+    std::transform(rows.begin(), rows.end(), multiples.begin(),
+                   [&](std::size_t row) { return task.pairs[row].target / base.of(task.pairs[row].source); });
+    return multiples;
+}
+
+/// Missing values become the median of the others. All are 0 if more than a fifth are missing.
+std::vector<double> column_of(const Task& task, const Rows& rows, const Inputs& inputs, std::size_t input)
+{
+    std::vector<double> values(rows.size());
+    std::transform(rows.begin(), rows.end(), values.begin(),
+                   [&](std::size_t row) { return inputs.value(input, task.pairs[row].source); });
+    const auto is_missing = [](double value) { return !std::isfinite(value); };
+    std::vector<double> known = values;
+    if (const std::size_t missing = std::erase_if(known, is_missing); 5 * missing > values.size()) {
+        std::fill(values.begin(), values.end(), 0);
+    } else if (missing > 0) {
+        std::replace_if(values.begin(), values.end(), is_missing, models::median(known));
+    }
+    return values;
+}
+
+Range range_of(const std::vector<double>& values)
+{
+    const auto [low, high] = std::minmax_element(values.begin(), values.end());
+    return {*low, *high};
+}
+
+Scaler scaler_for(std::vector<double> values, const std::vector<double>& weights, const Recipe& recipe)
+{
+    Scaler scaler{range_of(values), HUGE_VAL};
+    for (const double value : values) {
+        scaler.least = value == 0 ? scaler.least : std::min(scaler.least, std::abs(value));
+    }
+    std::transform(values.begin(), values.end(), values.begin(),
+                   [&](double value) { return scaler.bent(value, recipe); });
+    scaler.mean = std::inner_product(values.begin(), values.end(), weights.begin(), 0.0);
+    double variance = 0;
+    for (std::size_t row = 0; row < values.size(); ++row) {
+        variance += weights[row] * (values[row] - scaler.mean) * (values[row] - scaler.mean);
+    }
+    // That of a constant is only rounding, by which any other value would be vast.
+    scaler.deviation = scaler.range.low < scaler.range.high ? std::sqrt(variance) : 0;
+    return scaler;
+}
+
+/// Responses and weights, without inputs as yet.
+models::Examples examples_for(const Recipe& recipe, const Task& task, const Rows& rows)
+{
+    models::Examples examples{{}, multiples_of({task, recipe.response}, task, rows), kernel_weights(task, rows)};
+    const double least = *std::min_element(examples.responses.begin(), examples.responses.end());
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+        double& response = examples.responses[row];
+        if (recipe.is_plain) {
+            examples.weights[row] = 1;
+        } else if (recipe.response == Response::value) {
+            // Relative errors count, or the longest run would decide everything.
+            examples.weights[row] *= std::pow(std::max(least / response, 1e-9), 2);
+        }
+        response = recipe.response == Response::value ? response : std::log(response);
+    }
+    const double total = std::accumulate(examples.weights.begin(), examples.weights.end(), 0.0);
+    for (double& weight : examples.weights) {
+        weight /= total;
+    }
+    return examples;
+}
+
+models::Regressor fit_regressor(const Recipe& recipe, const models::Examples& examples, double kernels)
+{
+    support::Random random(0);
+    if (recipe.learner == Learner::network) {
+        return models::fit_network(examples, random);
+    }
+    if (recipe.learner == Learner::forest) {
+        return models::fit_forest(examples, k_trees, random);
+    }
+    // A ratio is drawn towards a constant with the weight of one kernel. A time has no such prior.
+    const double strength = recipe.response == Response::log_ratio ? 1 : 0.01;
+    return models::fit_polynomial(examples, {recipe.learner == Learner::quadratic,
+                                             recipe.is_plain ? k_plain_penalty : strength / kernels,
+                                             !recipe.is_plain && recipe.response != Response::value});
+}
+
+/// Without inputs and regressors as yet. Its answers stay within the ratios seen, or without a source within a wide
+/// margin of the values.
+FittedModel bare_model(const Recipe& recipe, const Task& task, const Rows& rows)
+{
+    const std::vector<double> ratios = multiples_of({task, Response::log_ratio}, task, rows);
+    const Range seen = range_of(ratios);
+    const double margin = task.has_base ? 1 : 1000;
+    return {recipe, task.quantity, task.has_base, models::median(ratios), {seen.low / margin, seen.high * margin}};
+}
+
+} // namespace
+
+Training::Training(const Task& task, Rows rows)
+    : m_task(task), m_inputs(task.pairs.front().source.counters.size()), m_rows(std::move(rows)),
+      m_thinned(thinned(task, m_rows))
+{
+    for (std::size_t position = 1; position < m_rows.size(); ++position) {
+        m_kernels += task.pairs[m_rows[position]].kernel != task.pairs[m_rows[position - 1]].kernel ? 1 : 0;
+    }
+}
+
+FittedModel Training::fit(const Recipe& recipe)
+{
+    if (recipe.learner == Learner::ratio) {
+        return fit_ratio();
+    }
+    return recipe.learner == Learner::blend ? fit_blend(recipe.response) : fit_learner(recipe);
+}
+
+FittedModel Training::fit_ratio() const
+{
+    FittedModel model = bare_model({}, m_task, m_rows);
+    if (const std::size_t input = m_inputs.position_of(m_task.quantity); m_task.has_base) {
+        model.inputs.push_back({input, range_of(column_of(m_task, m_rows, m_inputs, input))});
+    }
+    return model;
+}
+
+FittedModel Training::fit_blend(Response response)
+{
+    // These learners all take the same inputs, scaled alike.
+    FittedModel model = fit_learner({Learner::linear, response});
+    model.recipe.learner = Learner::blend;
+    model.regressors.push_back(fit_learner({Learner::network, response}).regressors.front());
+    model.regressors.push_back(fit_learner({Learner::forest, response}).regressors.front());
+    model.trust = m_task.has_base ? m_kernels / (m_kernels + k_kernels_worth_of_ratio) : 1;
+    return model;
+}
+
+const std::vector<std::size_t>& Training::best_inputs(const Recipe& recipe)
+{
+    const auto [entry, is_new] = m_best_inputs.try_emplace({Base(m_task, recipe.response).is_source, recipe.is_plain});
+    if (is_new) {
+        const Rows& rows = recipe.is_plain ? m_rows : m_thinned;
+        std::vector<models::Ranks> columns;
+        for (std::size_t input = 0; input < m_inputs.size() && (!recipe.is_plain || m_inputs.is_counter(input));
+             ++input) {
+            columns.emplace_back(column_of(m_task, rows, m_inputs, input));
+        }
+        const models::Ranks response(multiples_of({m_task, recipe.response}, m_task, rows));
+        entry->second = recipe.is_plain ? models::select_by_rank(columns, response, k_plain_inputs, 1)
+                                        : models::select_by_rank(columns, response, k_most_inputs, k_redundant_above);
+    }
+    return entry->second;
+}
+
+const FittedModel& Training::fit_learner(const Recipe& recipe)
+{
+    if (const auto known = m_fitted.find(recipe.name()); known != m_fitted.end()) {
+        return known->second;
+    }
+    std::vector<std::size_t> chosen = best_inputs(recipe);
+    chosen.resize(
+        std::min(chosen.size(), recipe.learner == Learner::quadratic ? k_most_quadratic_inputs : k_most_inputs));
+    const std::size_t own = m_inputs.position_of(m_task.quantity);
+    if (m_task.has_base && !recipe.is_plain && std::find(chosen.begin(), chosen.end(), own) == chosen.end()) {
+        chosen.push_back(own);
+    }
+    const Rows& rows = recipe.is_plain ? m_rows : m_thinned;
+    models::Examples examples = examples_for(recipe, m_task, rows);
+    FittedModel model = bare_model(recipe, m_task, m_rows);
+    for (const std::size_t input : chosen) {
+        model.inputs.push_back({input, range_of(column_of(m_task, m_rows, m_inputs, input)),
+                                scaler_for(column_of(m_task, rows, m_inputs, input), examples.weights, recipe)});
+    }
+    for (const std::size_t row : rows) {
+        examples.inputs.push_back(model.scaled_inputs(m_task.pairs[row].source));
+    }
+    model.regressors.push_back(fit_regressor(recipe, examples, m_kernels));
+    return m_fitted[recipe.name()] = std::move(model);
+}
+
+Rows all_rows(const Task& task)
+{
+    Rows rows(task.pairs.size());
+    std::iota(rows.begin(), rows.end(), 0);
+    return rows;
+}
+
+std::vector<double> kernel_weights(const Task& task, const Rows& rows)
+{
+    std::map<std::size_t, std::size_t> sizes;
+    for (const std::size_t row : rows) {
+        ++sizes[task.pairs[row].kernel];
+    }
+    std::vector<double> weights(rows.size());
+    std::transform(rows.begin(), rows.end(), weights.begin(), [&](std::size_t row) {
+        return 1 / static_cast<double>(sizes.size() * sizes[task.pairs[row].kernel]);
+    });
+    return weights;
+}
+
+} // namespace lamarck::tools::predict

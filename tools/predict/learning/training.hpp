@@ -1,0 +1,37 @@
+#pragma once
+
+#include "tools/predict/learning/fitted.hpp"
+
+#include <map>
+
+namespace lamarck::tools::predict {
+
+/// Models of some of a task's pairs, of which it sees no others. The same pairs give the same models.
+class Training {
+public:
+    /// The task must outlive it, and need not outlive the models. There must be a row.
+    Training(const Task& task, Rows rows);
+
+    FittedModel fit(const Recipe& recipe);
+
+private:
+    FittedModel fit_ratio() const;
+    FittedModel fit_blend(Response response);
+    const FittedModel& fit_learner(const Recipe& recipe);
+    const std::vector<std::size_t>& best_inputs(const Recipe& recipe);
+
+    const Task& m_task;
+    Inputs m_inputs;
+    Rows m_rows;
+    Rows m_thinned;
+    double m_kernels = 1;
+    std::map<std::pair<bool, bool>, std::vector<std::size_t>> m_best_inputs; ///< For a ratio? For a plain model?
+    std::map<std::string, FittedModel> m_fitted;
+};
+
+Rows all_rows(const Task& task);
+
+/// For each row a weight, such that all kernels weigh the same, and 1 together.
+std::vector<double> kernel_weights(const Task& task, const Rows& rows);
+
+} // namespace lamarck::tools::predict

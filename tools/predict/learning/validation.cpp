@@ -1,0 +1,207 @@
+#include "tools/predict/learning/validation.hpp"
+
+#include "models/regressors/order.hpp"
+#include "models/summary.hpp"
+#include "tools/predict/learning/training.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <functional>
+#include <future>
+#include <numeric>
+#include <thread>
+
+namespace lamarck::tools::predict {
+namespace {
+
+constexpr std::size_t k_folds = 10;
+constexpr std::size_t k_most_kernels_left_out_singly = 50;
+
+/// In a logarithm. Beyond it a prediction is just useless, and one such kernel must not decide the choice.
+constexpr double k_worst_loss = 1;
+
+/// In standard errors over the kernels. The best of many models is lucky more often than the one constant ratio.
+constexpr double k_clear_gain_of_ratio = 2;
+constexpr double k_clear_gain = 3;
+
+struct Fold {
+    Rows training;
+    Rows held;
+};
+
+/// Deals the kernels out in turn.
+std::vector<Fold> folds_of(const Task& task, const Rows& rows, std::size_t most)
+{
+    std::vector<Fold> folds;
+    for (std::size_t position = 0, turn = 0; position < rows.size(); ++position) {
+        turn += position > 0 && task.pairs[rows[position]].kernel != task.pairs[rows[position - 1]].kernel ? 1 : 0;
+        folds.resize(std::max(folds.size(), turn % most + 1));
+        folds[turn % most].held.push_back(rows[position]);
+    }
+    for (Fold& fold : folds) {
+        std::set_difference(rows.begin(), rows.end(), fold.held.begin(), fold.held.end(),
+                            std::back_inserter(fold.training));
+    }
+    return folds;
+}
+
+/// For each recipe, a value for each pair of the task.
+using Predictions = std::vector<std::vector<double>>;
+
+void predict_held(const Task& task, const Fold& fold, const std::vector<Recipe>& recipes, Predictions& predictions)
+{
+    Training training(task, fold.training);
+    for (std::size_t recipe = 0; recipe < recipes.size(); ++recipe) {
+        const FittedModel model = training.fit(recipes[recipe]);
+        for (const std::size_t row : fold.held) {
+            predictions[recipe][row] = model.predict(task.pairs[row].source);
+        }
+    }
+}
+
+double median_error(const Task& task, const Rows& rows, const std::vector<double>& predicted)
+{
+    std::vector<double> errors(rows.size());
+    std::transform(rows.begin(), rows.end(), errors.begin(), [&](std::size_t row) {
+        const double error = std::abs(predicted[row] / task.pairs[row].target - 1);
+        return std::isnan(error) ? HUGE_VAL : error;
+    });
+    return models::median(errors);
+}
+
+std::vector<double> log_errors(const Task& task, const Rows& rows, const std::vector<double>& predicted)
+{
+    std::vector<double> errors(rows.size());
+    std::transform(rows.begin(), rows.end(), errors.begin(), [&](std::size_t row) {
+        return std::fmin(std::abs(std::log(predicted[row] / task.pairs[row].target)), 100);
+    });
+    return errors;
+}
+
+/// The mean loss of each kernel.
+std::vector<double> kernel_losses(const Task& task, const Rows& rows, const std::vector<double>& predicted)
+{
+    const std::vector<double> errors = log_errors(task, rows, predicted);
+    std::map<std::size_t, std::vector<double>> by_kernel;
+    for (std::size_t position = 0; position < rows.size(); ++position) {
+        by_kernel[task.pairs[rows[position]].kernel].push_back(std::min(errors[position], k_worst_loss));
+    }
+    std::vector<double> losses(by_kernel.size());
+    std::transform(by_kernel.begin(), by_kernel.end(), losses.begin(),
+                   [](const auto& one) { return models::mean(one.second); });
+    return losses;
+}
+
+/// Whether the mean gain over the others reaches so many standard errors, which may be negative.
+bool gains_at_least(const std::vector<double>& losses, std::vector<double> others, double standard_errors)
+{
+    std::transform(others.begin(), others.end(), losses.begin(), others.begin(), std::minus());
+    const double gain = models::mean(others);
+    double squares = 0;
+    for (const double one : others) {
+        squares += (one - gain) * (one - gain);
+    }
+    const double error = std::sqrt(squares / static_cast<double>(others.size() * (others.size() - 1)));
+    return gain > standard_errors * error - 1e-9;
+}
+
+/// `losses` are by recipe and kernel. With few kernels the lowest loss is mostly luck, and following it does worse than
+/// any one model, so the blend is favoured.
+std::size_t pick_recipe(const std::vector<Recipe>& recipes, const std::vector<std::vector<double>>& losses)
+{
+    std::size_t best = 0;
+    for (std::size_t recipe = 1; recipe < recipes.size(); ++recipe) {
+        best = best == 0 || models::mean(losses[recipe]) < models::mean(losses[best]) ? recipe : best;
+    }
+    // Otherwise the user has named a learner.
+    if (recipes.back().learner != Learner::blend || recipes.size() == 2) {
+        return best;
+    }
+    const std::size_t blend = recipes.size() - 1;
+    const std::size_t favourite = gains_at_least(losses[0], losses[blend], k_clear_gain_of_ratio) ? 0 : blend;
+    return gains_at_least(losses[favourite], losses[best], -k_clear_gain) ? favourite : best;
+}
+
+Choice choose_among(const Task& task, const Rows& rows, const Preference& preference)
+{
+    const std::vector<Recipe> recipes = candidate_recipes(preference, task.has_base);
+    Predictions predictions(recipes.size(), std::vector<double>(task.pairs.size()));
+    for (const Fold& fold : folds_of(task, rows, k_folds)) {
+        predict_held(task, fold, recipes, predictions);
+    }
+    Choice choice;
+    std::vector<std::vector<double>> losses;
+    for (std::size_t recipe = 0; recipe < recipes.size(); ++recipe) {
+        choice.scores.push_back({recipes[recipe], median_error(task, rows, predictions[recipe])});
+        losses.push_back(kernel_losses(task, rows, predictions[recipe]));
+    }
+    const std::size_t best = pick_recipe(recipes, losses);
+    choice.recipe = recipes[best];
+    // The new kernel is one more that could be the worst, which matters where there are few (conformal prediction).
+    const double share = k_interval_share * (1 + 1 / static_cast<double>(losses[0].size()));
+    choice.factor = std::exp(
+        models::weighted_quantile(log_errors(task, rows, predictions[best]), kernel_weights(task, rows), share));
+    return choice;
+}
+
+void each_fold_in_parallel(const std::vector<Fold>& folds, const std::function<void(const Fold&)>& work)
+{
+    std::atomic<std::size_t> next = 0;
+    std::vector<std::future<void>> workers(
+        std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, folds.size()));
+    for (std::future<void>& worker : workers) {
+        worker = std::async(std::launch::async, [&] {
+            for (std::size_t fold = next++; fold < folds.size(); fold = next++) {
+                work(folds[fold]);
+            }
+        });
+    }
+    for (std::future<void>& worker : workers) {
+        worker.get();
+    }
+}
+
+} // namespace
+
+Choice choose_recipe(const Task& task, const Preference& preference)
+{
+    return choose_among(task, all_rows(task), preference);
+}
+
+Evaluation evaluate(const Task& task, const Preference& preference)
+{
+    const Rows rows = all_rows(task);
+    const std::vector<Fold> folds =
+        folds_of(task, rows, task.kernels() <= k_most_kernels_left_out_singly ? task.kernels() : k_folds);
+    const std::vector<Recipe> baselines = baseline_recipes();
+    Predictions predictions(baselines.size() + 1, std::vector<double>(rows.size()));
+    Evaluation evaluation{std::vector<Evaluation::Held>(rows.size()), folds.size()};
+    each_fold_in_parallel(folds, [&](const Fold& fold) {
+        const Choice choice = choose_among(task, fold.training, preference);
+        std::vector<Recipe> recipes = baselines;
+        recipes.push_back(choice.recipe);
+        predict_held(task, fold, recipes, predictions);
+        for (const std::size_t row : fold.held) {
+            evaluation.pairs[row] = {predictions.back()[row], choice.factor, choice.recipe};
+        }
+    });
+    evaluation.error = median_error(task, rows, predictions.back());
+    for (std::size_t baseline = 0; baseline < baselines.size(); ++baseline) {
+        evaluation.baselines.push_back({baselines[baseline], median_error(task, rows, predictions[baseline])});
+    }
+    std::vector<double> covered;
+    std::vector<double> right;
+    for (const std::size_t row : rows) {
+        const Evaluation::Held& held = evaluation.pairs[row];
+        const double target = task.pairs[row].target;
+        const double source = task.pairs[row].source.of(task.quantity);
+        covered.push_back(std::abs(std::log(held.predicted / target)) <= std::log(held.factor) + 1e-12 ? 1 : 0);
+        right.push_back((held.predicted < source) == (target < source) ? 1 : 0);
+    }
+    evaluation.coverage = models::mean(covered);
+    evaluation.right_picks = task.has_base ? std::optional(models::mean(right)) : std::nullopt;
+    return evaluation;
+}
+
+} // namespace lamarck::tools::predict

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "tools/predict/learning/model_kind.hpp"
+#include "tools/predict/learning/task.hpp"
+
+/// Errors on kernels that a model has not seen. All of a kernel's pairs are held out together, and take no part in
+/// selecting inputs or in fitting.
+namespace lamarck::tools::predict {
+
+/// The share of the cases that an interval is to hold.
+constexpr double k_interval_share = 0.8;
+
+/// One to hold out, and two to choose a model with.
+constexpr std::size_t k_fewest_kernels = 3;
+
+struct RecipeScore {
+    Recipe recipe;
+    double error = 0; ///< The median of |predicted - measured| / measured.
+};
+
+struct Choice {
+    Recipe recipe;
+    double factor = 1;               ///< An interval reaches this many times below and above a prediction.
+    std::vector<RecipeScore> scores; ///< Of the candidates.
+};
+
+/// By cross-validation. The blend stays unless another model is clearly better, or the user has named one.
+Choice choose_recipe(const Task& task, const Preference& preference);
+
+/// What choose_recipe and its intervals are worth, when all of it is done anew without each kernel.
+struct Evaluation {
+    struct Held {
+        double predicted = 0;
+        double factor = 1;
+        Recipe recipe;
+    };
+
+    std::vector<Held> pairs; ///< As in the task.
+    std::size_t folds = 0;   ///< Fewer than the kernels where those are many.
+    double error = 0;
+    double coverage = 0;               ///< The share of the intervals that hold the measured value.
+    std::optional<double> right_picks; ///< The share of the pairs in which it tells the platform with the lower value.
+    std::vector<RecipeScore> baselines;
+};
+
+Evaluation evaluate(const Task& task, const Preference& preference);
+
+} // namespace lamarck::tools::predict

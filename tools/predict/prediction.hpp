@@ -1,0 +1,29 @@
+#pragma once
+
+#include "tools/predict/estimate.hpp"
+
+namespace lamarck::tools::predict {
+
+struct PredictionRequest {
+    std::vector<Source> sources;
+    Columns columns;
+    std::string from;            ///< With a saved model it may be empty.
+    std::vector<std::string> to; ///< None stands for all.
+    Preference preference;
+    std::optional<std::filesystem::path> saved_model; ///< In place of learning.
+    bool evaluates = false;
+};
+
+struct Prediction {
+    std::vector<Understanding> files;
+    Model model;
+    std::vector<Evaluation> evaluations; ///< One for each lesson, if they were asked for.
+    std::vector<Outlook> outlooks;
+    std::vector<std::string> remarks;
+};
+
+/// Reads, learns or loads, and predicts. `on_read` sees the files' roles before anything can fail for them.
+/// Throws InputError.
+Prediction predict(const PredictionRequest& request, void (*on_read)(const std::vector<Understanding>&));
+
+} // namespace lamarck::tools::predict

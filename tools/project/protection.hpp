@@ -1,0 +1,56 @@
+#pragma once
+
+#include "support/formats/json.hpp"
+#include "tools/project/words.hpp"
+
+#include <filesystem>
+#include <set>
+
+namespace lamarck::tools::project {
+
+constexpr std::string_view k_unconfined_warning =
+    "Warning: the commands are not confined, so the tree's absolute path leads to your own files, old programs and "
+    "libraries included.";
+
+/// The user's files that no command may change. It writes the key `confine` of stages as in a problem file.
+class Protection {
+public:
+    /// Protects nothing.
+    Protection() = default;
+
+    /// The tree, what the links in it lead to, and the hard links to its files. The root folder is no tree: only what
+    /// is added to it is protected. Throws like outside_hard_links.
+    Protection(const std::filesystem::path& tree, const std::filesystem::path& work_dir, bool is_off);
+
+    /// A further file or folder.
+    void add(const std::filesystem::path& path);
+
+    /// False if it is off, or if the kernel offers nothing.
+    bool is_enforced() const;
+
+    void keep_read_only(support::Json& stage) const;
+
+    /// Has the stage find the folder `copy`, a template, at the tree's path, with the originals that match `shown`.
+    void redirect(support::Json& stage, std::string_view copy, const Words& shown) const;
+
+    /// Adds the files to the `confine` that a stage has already.
+    void add_to(support::Json& confine) const;
+
+    /// A sentence to append to the remedy for a failed command, if this machine's method may be the cause.
+    std::string hint() const;
+
+private:
+    void add_others(support::Json& confine) const;
+
+    bool m_is_off = true;
+    std::filesystem::path m_tree;
+    std::set<std::filesystem::path> m_others;
+};
+
+/// Appends to the list under `key`, which may be missing or a single item.
+void append_to(support::Json& owner, std::string_view key, support::Json item);
+
+/// Has a confined stage find `source` at `path`. Both are templates.
+void add_mount(support::Json& stage, const std::string& path, const std::string& source);
+
+} // namespace lamarck::tools::project

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "tools/project/words.hpp"
+
+#include <filesystem>
+#include <functional>
+
+/// The user's files, which are read and copied and never written.
+namespace lamarck::tools::project {
+
+struct TreeSpec {
+    std::filesystem::path root;
+    std::filesystem::path database;
+    std::vector<std::filesystem::path> own_paths; ///< Further files and folders that lamarck or a run writes.
+    Words excluded;                               ///< The user's patterns.
+};
+
+/// Part of a tree, by paths that start at its root.
+struct Listing {
+    std::filesystem::path root;
+    Words files;
+    Words folders;
+    Words skipped; ///< What is left out though no pattern says so: configured build folders, and links that lead back.
+};
+
+using PathTest = std::function<bool(const std::filesystem::path& relative)>;
+
+/// For the files and folders of the tree that are never copied, whether they exist or not: version control,
+/// lamarck's own, the file to compare, and what the user excluded. One with a slash is for a path that starts with ./
+/// at the root, and any other for a name.
+Words exclusions_of(const TreeSpec& tree);
+
+/// The user's patterns without a ./ in front or a slash behind.
+Words plain_patterns(Words patterns);
+
+/// The pattern for just this path, which starts at the root.
+std::string pattern_for(const std::filesystem::path& relative);
+
+/// The tree, without its exclusions, configured build folders and what `is_unwanted`.
+/// Throws InputError if it is too large to be copied for each evaluation.
+Listing list_tree(const TreeSpec& tree, const PathTest& is_unwanted);
+
+/// Whether an absolute path is that of a device, or of the kernel's own files.
+bool is_kernel_file(const std::filesystem::path& path);
+
+enum class FileKind { other, intermediate, program };
+
+/// Programs include shared libraries. Objects, archives, modules and precompiled headers are intermediate.
+FileKind kind_of(const std::filesystem::path& file);
+
+/// Whether the file's bytes hold one of the texts. False if it cannot be read.
+bool mentions(const std::filesystem::path& file, const Words& texts);
+
+/// Whether a source file has OpenMP directives or calls.
+bool asks_for_openmp(const std::filesystem::path& source);
+
+} // namespace lamarck::tools::project

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+/// Between what users type for a shell and what a problem file's templates hold.
+namespace lamarck::tools::project {
+
+using Words = std::vector<std::string>;
+
+Words operator+(Words left, const Words& right);
+bool is_among(std::string_view word, const Words& words);
+
+/// The quote that is open at the end of a piece of a shell line, or 0.
+char open_quote(std::string_view text);
+
+/// The arguments that a shell would make of a line. Nothing if it takes a shell to tell: pipes, variables, patterns.
+std::optional<Words> plain_words(std::string_view line);
+
+/// The same for the value of an option. Throws InputError in place of giving nothing.
+Words option_words(std::string_view option, std::string_view text);
+
+std::string shell_line(const Words& words);
+
+/// The template that gives this text.
+std::string as_template(std::string_view text);
+Words as_templates(Words words);
+
+/// A user's build line as a template. `{flags}` gives one argument for each flag where it stands alone, and stays
+/// within its word or its quotes elsewhere. All other braces are literal.
+std::string build_template(std::string_view line);
+
+} // namespace lamarck::tools::project

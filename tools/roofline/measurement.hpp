@@ -1,0 +1,33 @@
+#pragma once
+
+#include "tools/roofline/ceilings/probe.hpp"
+#include "tools/roofline/roofline.hpp"
+
+namespace lamarck::tools::roofline {
+
+/// What is left open is taken from the database, or else measured.
+struct RooflineRequest {
+    std::filesystem::path database;
+    bool needs_database = false; ///< The user has named it, or results in it. Otherwise it need not exist.
+    results::Selector selector;
+    std::optional<double> peak;      ///< In flops per second.
+    std::optional<double> bandwidth; ///< In bytes per second.
+    std::string flops;
+    std::string bytes;
+    std::string time;
+    std::optional<std::size_t> threads; ///< This and the precision ask for a new measurement.
+    std::optional<Precision> precision;
+    bool measures = false; ///< Even if ceilings are stored, or the results are another machine's.
+};
+
+struct RooflineSurvey {
+    Roofline roofline;
+    std::string problem; ///< Empty unless its results are placed.
+    std::vector<std::string> remarks;
+};
+
+/// Keeps ceilings and expressions in the database, unless the counts and the time are constants: those are of some
+/// other run. Throws InputError, and Failure if it would have to measure beside a running search.
+RooflineSurvey survey_roofline(const RooflineRequest& request);
+
+} // namespace lamarck::tools::roofline
