@@ -143,7 +143,7 @@ Factor factor_of(const problems::Parameter& parameter, Slot slot, std::span<cons
     for (std::size_t trial = 0; trial < trials.size(); ++trial) {
         const Gene gene = trials[trial].configuration.genes[slot];
         if (gene == Gene::inactive || pinning.contains(trials[trial].search)) {
-            factor.codes[trial] = gene == Gene::inactive ? k_inactive : k_pinned;
+            factor.codes[trial] = gene == Gene::inactive ? k_inactive : k_fixed;
         } else {
             genes.push_back(gene);
             ranks.push_back(domain.rank(gene));
@@ -171,12 +171,12 @@ std::vector<std::set<results::SearchKey>> find_pinning(const Space& space, std::
     std::vector<std::set<results::SearchKey>> pinning(space.parameters().size());
     for (const results::Search& search : searches) {
         for (Slot slot = 0; slot < pinning.size(); ++slot) {
-            if (!search.plan.pins.get(space.parameters()[slot].name).is_none()) {
+            if (!search.plan.fixed_parameters.get(space.parameters()[slot].name).is_none()) {
                 pinning[slot].insert(search.key);
             }
         }
         for (const problems::DerivedOption& option : space.derived()) {
-            if (!search.plan.pins.get(option.name).is_none()) {
+            if (!search.plan.fixed_parameters.get(option.name).is_none()) {
                 for (const Slot slot : parameters_behind(space, option.formula)) {
                     pinning[slot].insert(search.key);
                 }

@@ -11,7 +11,7 @@ namespace lamarck::analysis {
 using Code = std::uint8_t;
 
 constexpr Code k_most_levels = 62;
-constexpr Code k_pinned = 62; ///< The search had no choice, so the trial is no evidence for the parameter.
+constexpr Code k_fixed = 62; ///< The search had no choice, so the trial is no evidence for the parameter.
 constexpr Code k_inactive = 63;
 constexpr std::size_t k_codes = 64;
 

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "results/verdict.hpp"
+#include "results/race_result.hpp"
 
 #include <functional>
 
 namespace lamarck::analysis {
 
-struct ContestRules {
-    std::size_t entrants = 0;
+struct RaceOptions {
+    std::size_t candidates = 0;
     std::optional<std::size_t> reference; ///< The one that speed-ups refer to.
     std::optional<std::size_t> preferred; ///< Wins if it is as good as the best, for example for being simpler.
     int rounds = 8;
@@ -18,17 +18,18 @@ struct ContestRules {
     bool may_reference_win = true;
 };
 
-/// The cost of one fresh run of an entrant; nothing if it failed, which ends its part.
-using RunOnce = std::function<std::optional<double>(std::size_t entrant)>;
+/// The cost of one fresh run of a candidate; nothing if it failed, which ends its part.
+using RunOnce = std::function<std::optional<double>(std::size_t candidate)>;
 
-/// Measures the entrants in rounds, each in a new random order, so that heat and drift favour nobody. If the rounds
+/// Measures the candidates in rounds, each in a new random order, so that heat and drift favour nobody. If the rounds
 /// leave open whether the best one beats the reference, it goes on to two and a half times as many.
 ///
-/// The intervals hold for all entrants and both stopping points together (Bonferroni), so they also hold for whichever
-/// entrant comes out best. Where none is better than the reference, one is said to be in at most 2.5 % of contests.
-results::Verdict hold_contest(const ContestRules& rules, const RunOnce& run);
+/// The intervals hold for all candidates and both stopping points together (Bonferroni), so they also hold for
+/// whichever candidate comes out best. Where none is better than the reference, one is said to be in at most 2.5 % of
+/// races.
+results::RaceResult run_race(const RaceOptions& rules, const RunOnce& run);
 
-/// Whether all entrants' runs changed by far, and alike, from one round on. Their medians then say little.
-bool has_step(const results::Verdict& verdict);
+/// Whether all candidates' runs changed by far, and alike, from one round on. Their medians then say little.
+bool has_step(const results::RaceResult& race);
 
 } // namespace lamarck::analysis

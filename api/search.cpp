@@ -38,10 +38,10 @@ results::Plan plan_of(const SearchOptions& options)
 /// The caller takes the place of the search loop, whose ledger does the work.
 struct Search::State final : search::Listener {
     State(const problems::Problem& problem, const std::filesystem::path& database, const results::Plan& plan)
-        : subject(search::told_subject(problem)), writer(database, &stop),
-          search(search::begin_search(writer, results::SearchKind::ask_tell, subject, plan, *this)),
-          inheritance(search::gather_inheritance(writer.reader(), search, subject.problem, *this)),
-          ledger(writer, search, subject.problem, inheritance.get())
+        : resolved(search::resolve_for_caller(problem)), writer(database, &stop),
+          search(search::begin_search(writer, results::SearchKind::ask_tell, resolved, plan, *this)),
+          family_prior(search::load_family_prior(writer.reader(), search, resolved.problem, *this)),
+          ledger(writer, search, resolved.problem, family_prior.get())
     {
         if (writer.caution()) {
             notes.push_back(*writer.caution());
@@ -54,25 +54,25 @@ struct Search::State final : search::Listener {
     ~State() override
     {
         try {
-            ledger.close(ending());
+            ledger.close(stop_reason());
         } catch (const std::exception&) { // It then counts as interrupted.
         }
     }
 
     void on_note(const std::string& text) override { notes.push_back(text); }
 
-    results::Ending ending() const
+    results::StopReason stop_reason() const
     {
         if (stop.is_raised()) {
-            return results::Ending::interrupted;
+            return results::StopReason::interrupted;
         }
         const bool has_ended = open.empty() && (has_run_dry || ledger.mind().is_spent());
-        return has_ended ? ledger.natural_ending() : results::Ending::closed;
+        return has_ended ? ledger.natural_stop_reason() : results::StopReason::closed;
     }
 
     Trial trial(results::TrialKey key) const
     {
-        return api::published(writer.reader().trial(key), subject.problem.goal);
+        return api::published(writer.reader().trial(key), resolved.problem.goal);
     }
 
     /// `answer` has the form of a line of `ask-tell`.
@@ -83,7 +83,8 @@ struct Search::State final : search::Listener {
             throw support::InputError(
                 fmt::format("ask {} is not open; tell each id that ask() has given, and only once", id));
         }
-        problems::Outcome outcome = search::told_outcome(support::JsonField(answer), subject.problem, asked->second);
+        problems::Outcome outcome =
+            search::reported_outcome(support::JsonField(answer), resolved.problem, asked->second);
         open.erase(asked);
         has_run_dry = false;
         return trial(ledger.record({id, std::move(outcome)}).at(0).trial);
@@ -91,12 +92,12 @@ struct Search::State final : search::Listener {
 
     std::vector<std::string> notes;
     support::Flag stop;
-    evaluator::Subject subject;
+    evaluator::ResolvedProblem resolved;
     results::Writer writer;
     results::Search search;
-    std::unique_ptr<knowledge::Inheritance> inheritance;
+    std::unique_ptr<knowledge::FamilyPrior> family_prior;
     search::Ledger ledger;
-    std::map<search::Ticket, problems::Configuration> open;
+    std::map<search::JobId, problems::Configuration> open;
     bool has_run_dry = false; ///< The ledger had no job, and has not been told anything since.
 };
 
@@ -118,8 +119,8 @@ std::optional<Ask> Search::ask()
         if (!job) {
             return std::nullopt;
         }
-        m_state->open.emplace(job->ticket, job->configuration);
-        return Ask{job->ticket, api::published(m_state->subject.problem.space.searched(job->configuration))};
+        m_state->open.emplace(job->job_id, job->configuration);
+        return Ask{job->job_id, api::published(m_state->resolved.problem.space.searched(job->configuration))};
     });
 }
 

@@ -50,7 +50,7 @@ int complain(const std::exception& error, int status)
 int main(int argc, char** argv)
 {
     using namespace lamarck;
-    evaluator::serve_if_warden(argv[0]);
+    evaluator::serve_if_supervisor(argv[0]);
     evaluator::serve_if_agent(argc, argv, tools::anomalies::count_anomalies);
     cli::occupy_standard_streams();
     try {

@@ -13,7 +13,7 @@ namespace lamarck::evaluator {
 class BuildCache;
 
 /// What the evaluators of one search share. It must outlive them.
-struct Workshop {
+struct EvaluatorContext {
     const problems::Problem& problem;
     const problems::Procedure& procedure;
     const support::Flag& cancel; ///< Raising it ends every running stage.
@@ -21,7 +21,7 @@ struct Workshop {
     problems::KnownOutcomes* known = nullptr;
     BuildCache* cache = nullptr;
     std::vector<support::Digest> surroundings; ///< From stage_surroundings; needed with a cache.
-    mutable Gate gate;
+    mutable ExclusiveRunLock run_lock;
     std::size_t timed_runs = 1;                         ///< Side by side on this machine, where the user shares a node.
     problems::AnomalyCounter count_anomalies = nullptr; ///< Needed where a metric counts them.
     std::filesystem::path search_folder{};              ///< What lamarck keeps there is no input of a stage.

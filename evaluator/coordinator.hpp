@@ -7,13 +7,13 @@
 namespace lamarck::evaluator {
 
 /// What stages on a node of a cluster need from the process that coordinates it.
-class Site {
+class Coordinator {
 public:
     using Run = std::function<ProcessResult(const Command&)>;
 
-    virtual ~Site() = default;
+    virtual ~Coordinator() = default;
 
-    /// Like a Gate::Pass, but among all processes that use this node. Throws Cancelled.
+    /// Like an ExclusiveRunLock::Pass, but among all processes that use this node. Throws Cancelled.
     virtual void enter(bool is_exclusive) = 0;
     virtual void leave() noexcept = 0;
 

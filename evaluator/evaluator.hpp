@@ -15,7 +15,7 @@ struct Request {
     problems::Configuration configuration;
     std::filesystem::path folder; ///< Absolute, empty, and this evaluation's alone.
     bool is_repeat = false;       ///< Wanted although its outcome is known.
-    Pace pace{};
+    RunPlan run_plan{};
     std::string node; ///< Where on a cluster it should run; empty for anywhere.
 };
 
@@ -35,7 +35,7 @@ public:
     virtual problems::Outcome evaluate(const Request& request) = 0;
 };
 
-/// The workshop's procedure must have stages.
-std::unique_ptr<Evaluator> make_evaluator(Workshop& workshop);
+/// The context's procedure must have stages.
+std::unique_ptr<Evaluator> make_evaluator(EvaluatorContext& context);
 
 } // namespace lamarck::evaluator

@@ -4,28 +4,29 @@
 
 namespace lamarck::evaluator {
 
-Gate::Pass::Pass(Gate& gate, bool is_exclusive) : m_gate(gate), m_is_exclusive(is_exclusive)
+ExclusiveRunLock::Pass::Pass(ExclusiveRunLock& run_lock, bool is_exclusive)
+    : m_run_lock(run_lock), m_is_exclusive(is_exclusive)
 {
-    if (gate.m_site != nullptr) {
-        gate.m_site->enter(is_exclusive);
+    if (run_lock.m_coordinator != nullptr) {
+        run_lock.m_coordinator->enter(is_exclusive);
         return;
     }
-    std::unique_lock lock(gate.m_mutex);
-    gate.m_exclusive += is_exclusive ? 1 : 0;
-    gate.m_changed.wait(lock, [&] { return is_exclusive ? gate.m_inside == 0 : gate.m_exclusive == 0; });
-    ++gate.m_inside;
+    std::unique_lock lock(run_lock.m_mutex);
+    run_lock.m_exclusive += is_exclusive ? 1 : 0;
+    run_lock.m_changed.wait(lock, [&] { return is_exclusive ? run_lock.m_inside == 0 : run_lock.m_exclusive == 0; });
+    ++run_lock.m_inside;
 }
 
-Gate::Pass::~Pass()
+ExclusiveRunLock::Pass::~Pass()
 {
-    if (m_gate.m_site != nullptr) {
-        m_gate.m_site->leave();
+    if (m_run_lock.m_coordinator != nullptr) {
+        m_run_lock.m_coordinator->leave();
         return;
     }
-    const std::lock_guard lock(m_gate.m_mutex);
-    m_gate.m_exclusive -= m_is_exclusive ? 1 : 0;
-    --m_gate.m_inside;
-    m_gate.m_changed.notify_all();
+    const std::lock_guard lock(m_run_lock.m_mutex);
+    m_run_lock.m_exclusive -= m_is_exclusive ? 1 : 0;
+    --m_run_lock.m_inside;
+    m_run_lock.m_changed.notify_all();
 }
 
 } // namespace lamarck::evaluator

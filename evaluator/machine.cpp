@@ -67,12 +67,13 @@ std::set<std::string> compilers_named(const problems::Procedure& procedure)
 std::vector<std::string> compiler_versions(const problems::Procedure& procedure)
 {
     const support::Flag never;
-    Warden warden(never);
+    Supervisor supervisor(never);
     Environment environment = current_environment();
     set_variable(environment, "LC_ALL", "C");
     std::vector<std::string> versions;
     for (const std::string& compiler : compilers_named(procedure)) {
-        const ProcessResult result = warden.run({{compiler, "--version"}, environment, "/", 20, usable_memory(), 4096});
+        const ProcessResult result =
+            supervisor.run({{compiler, "--version"}, environment, "/", 20, usable_memory(), 4096});
         const auto lines = support::split_lines(support::trim(result.out));
         // nvcc and a few others give the version on a later line.
         const auto line = std::find_if(lines.begin(), lines.end(), [](std::string_view text) {

@@ -13,12 +13,12 @@ constexpr double k_spreads_of_margin = 2;
 
 } // namespace
 
-Pace Pace::prescribed(const problems::Protocol& protocol)
+RunPlan RunPlan::prescribed(const problems::Protocol& protocol)
 {
     return {protocol.warmups.value_or(0), protocol.repetitions.value_or(1), protocol.repetitions.value_or(1)};
 }
 
-bool Pace::wants_another(std::span<const double> costs) const
+bool RunPlan::wants_another(std::span<const double> costs) const
 {
     const bool is_cold = chill > 0 && costs.size() == 1;
     const std::span<const double> warm = chill > 0 && costs.size() > 1 ? costs.subspan(1) : costs;

@@ -12,7 +12,7 @@
 namespace lamarck::evaluator {
 
 /// How often and how long the measured stage runs in one evaluation. The default is one run to its end.
-struct Pace {
+struct RunPlan {
     /// The best result so far, against which a run is cut short.
     struct Cut {
         double seconds = 0;      ///< When.
@@ -49,7 +49,7 @@ struct Pace {
     bool is_retry = false;  ///< An earlier attempt may have claimed the identity.
 
     /// The warm-ups and repetitions that the protocol prescribes; else none and one.
-    static Pace prescribed(const problems::Protocol& protocol);
+    static RunPlan prescribed(const problems::Protocol& protocol);
 
     /// Whether to run again after runs with these costs, the warm-ups not counted.
     bool wants_another(std::span<const double> costs) const;

@@ -6,8 +6,8 @@
 
 namespace lamarck::ga {
 
-/// Returns parameters to their baseline values. One that is inactive in the baseline, or that pins keep from its
-/// value there, returns to its first value.
+/// Returns parameters to their baseline values. One that is inactive in the baseline, or that fixed parameters keep
+/// from its value there, returns to its first value.
 class Reduction {
 public:
     using Group = std::vector<problems::Slot>;

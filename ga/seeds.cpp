@@ -36,14 +36,14 @@ std::vector<Configuration> seeds_from(const std::vector<problems::Assignment>& s
     for (std::size_t turn = starts.size(); !starts.empty() && turn < settings.populations + k_spare_seeds; ++turn) {
         add(problems::complete(space, starts[turn % starts.size()], std::nullopt, random));
     }
-    problems::Draft draft(space);
+    problems::PartialConfiguration partial(space);
     const std::size_t originals = seeds.size();
     for (std::size_t turn = 0;
          originals > 0 && seeds.size() < settings.populations && turn < k_tries_per_mutant * settings.populations;
          ++turn) {
         Configuration mutant = seeds[turn % originals];
         mutate(space, mutant, random);
-        if (draft.settle(mutant, random)) {
+        if (partial.settle(mutant, random)) {
             add(std::move(mutant));
         }
     }

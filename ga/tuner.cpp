@@ -21,12 +21,13 @@ double size_of(double cost)
 
 Tuner::Tuner(const problems::Problem& problem, const Settings& settings, const Directions& directions)
     : m_problem(problem),
-      m_narrowed(directions.pins.empty() ? std::nullopt
-                                         : std::optional(problems::narrowed(problem.space, directions.pins))),
+      m_narrowed(directions.fixed_parameters.empty()
+                     ? std::nullopt
+                     : std::optional(problems::narrowed(problem.space, directions.fixed_parameters))),
       m_sampler(space())
 {
     if (problem.baseline && !directions.skips_baseline &&
-        (directions.needs_baseline || obeys_pins(*problem.baseline))) {
+        (directions.needs_baseline || obeys_fixed_parameters(*problem.baseline))) {
         m_openers.push_back({*problem.baseline, Origin::baseline});
     }
     for (Configuration& seed : seeds_from(directions.starts, space(), problem.baseline, settings)) {
@@ -36,14 +37,14 @@ Tuner::Tuner(const problems::Problem& problem, const Settings& settings, const D
         Lane& lane = m_lanes.emplace_back(Lane{settings});
         lane.settings.seed += index * k_seeds_between_lanes;
         lane.strategy = make_strategy({space(), lane.settings, lane.history, m_sampler, problem.is_deterministic,
-                                       index == 0 ? directions.heritage : nullptr});
+                                       index == 0 ? directions.transfer_prior : nullptr});
     }
-    if (settings.route) {
-        m_tour.emplace(problem, *settings.route);
+    if (settings.sweep) {
+        m_order.emplace(problem, *settings.sweep);
     }
 }
 
-std::optional<Ask> Tuner::ask(const Outlook& outlook)
+std::optional<Ask> Tuner::ask(const RemainingBudget& remaining)
 {
     while (!m_openers.empty()) {
         Proposal opener = std::move(m_openers.front());
@@ -55,12 +56,12 @@ std::optional<Ask> Tuner::ask(const Outlook& outlook)
             return accept(std::move(opener));
         }
     }
-    if (m_tour) {
-        auto stop = m_tour->next(history());
+    if (m_order) {
+        auto stop = m_order->next(history());
         return stop ? std::optional(accept({std::move(*stop), Origin::random})) : std::nullopt;
     }
     for (std::size_t tried = 0; tried < m_lanes.size(); ++tried) {
-        if (auto proposal = m_lanes[m_turn++ % m_lanes.size()].strategy->propose(outlook)) {
+        if (auto proposal = m_lanes[m_turn++ % m_lanes.size()].strategy->propose(remaining)) {
             return accept(std::move(*proposal));
         }
     }
@@ -75,7 +76,7 @@ void Tuner::tell(const Ask& ask, const Result& result)
 TrialId Tuner::adopt(const Configuration& asked, const Result& result, bool is_foreign, std::optional<TrialId> again)
 {
     const TrialId trial = again.value_or(history().next_id());
-    const bool is_inside = obeys_pins(asked);
+    const bool is_inside = obeys_fixed_parameters(asked);
     is_foreign = is_foreign || !is_inside;
     for (std::size_t index = 0; index < m_lanes.size(); ++index) {
         Lane& lane = m_lanes[index];
@@ -86,7 +87,8 @@ TrialId Tuner::adopt(const Configuration& asked, const Result& result, bool is_f
         }
         Result seen = seen_from(index, result);
         if (m_narrowed && seen.inherited != asked) {
-            // Repairs lead neither out of the pins, nor into them from a trial that the strategies do not know.
+            // Repairs lead neither out of the fixed parameters, nor into them from a trial that the strategies do not
+            // know.
             seen.inherited = is_inside ? space().inherit(asked, space().searched(seen.inherited)) : asked;
         }
         lane.history.record(trial, asked, seen);
@@ -97,7 +99,7 @@ TrialId Tuner::adopt(const Configuration& asked, const Result& result, bool is_f
     return trial;
 }
 
-bool Tuner::obeys_pins(const Configuration& configuration) const
+bool Tuner::obeys_fixed_parameters(const Configuration& configuration) const
 {
     return !m_narrowed || problems::lies_in(*m_narrowed, configuration);
 }
@@ -116,7 +118,7 @@ Ask Tuner::accept(Proposal proposal)
         if (is_repeat) {
             lane.history.make_own(trial);
         } else {
-            lane.history.add(proposal.configuration, !obeys_pins(proposal.configuration));
+            lane.history.add(proposal.configuration, !obeys_fixed_parameters(proposal.configuration));
         }
     }
     return {trial, std::move(proposal)};

@@ -18,13 +18,13 @@ struct Ask {
 
 /// What is known of where to search. The values must have passed problems::find_conflict.
 struct Directions {
-    problems::Assignment pins;                ///< Every proposal and the winner obey them.
+    problems::Assignment fixed_parameters;    ///< Every proposal and the winner obey them.
     std::vector<problems::Assignment> starts; ///< The first proposals have these values.
-    bool needs_baseline = true;               ///< As a reference, even where it breaks the pins.
+    bool needs_baseline = true;               ///< As a reference, even where it breaks the fixed parameters.
     bool skips_baseline = false;
 
     /// It must outlive the tuner. Only `guided` uses it, and only for the first objective.
-    const Heritage* heritage = nullptr;
+    const TransferPrior* transfer_prior = nullptr;
 };
 
 /// Ask and tell, for any strategy. Any number of asks may be in flight, and they may be told in any order.
@@ -41,7 +41,7 @@ public:
 
     /// Nothing if a result in flight is needed first. Nothing with none in flight means that the space is used up.
     /// Throws InputError if the space has no valid configuration.
-    std::optional<Ask> ask(const Outlook& outlook);
+    std::optional<Ask> ask(const RemainingBudget& remaining);
 
     void tell(const Ask& ask, const Result& result);
 
@@ -52,9 +52,9 @@ public:
     /// The best by the evidence so far, among the trials that are not foreign.
     std::optional<TrialId> winner() const;
 
-    /// What the pins leave of the problem's space. Strategies work in it, and learn of no trial outside it.
+    /// What the fixed parameters leave of the problem's space. Strategies work in it, and learn of no trial outside it.
     const problems::Space& space() const { return m_narrowed ? *m_narrowed : m_problem.space; }
-    bool obeys_pins(const problems::Configuration& configuration) const;
+    bool obeys_fixed_parameters(const problems::Configuration& configuration) const;
 
     const History& history() const { return m_lanes.front().history; }
 
@@ -62,7 +62,7 @@ public:
     bool is_proven_exhausted() const { return m_sampler.is_proven_exhausted(); }
 
     /// With a route: how many of its configurations are still to be asked for. It counts them anew.
-    std::size_t stops_left() const { return m_tour ? m_tour->left(history()) : 0; }
+    std::size_t sweep_left() const { return m_order ? m_order->left(history()) : 0; }
 
 private:
     /// A strategy with its own view of the costs. All lanes number the trials alike.
@@ -79,7 +79,7 @@ private:
     std::optional<problems::Space> m_narrowed;
     problems::Sampler m_sampler;
     std::deque<Proposal> m_openers; ///< The baseline and the starts.
-    std::optional<Tour> m_tour;
+    std::optional<SweepOrder> m_order;
     std::deque<Lane> m_lanes;
     std::size_t m_turn = 0;
     std::optional<std::array<double, 2>> m_units; ///< The size of each objective in the first result.

@@ -18,10 +18,10 @@ struct Evidence {
 
     /// The problem's results on this platform, with its present commands and inputs. They may all be failures, and the
     /// space that they were stored with may differ from today's.
-    std::optional<Member> own;
+    std::optional<RelatedProblem> own;
 
     /// Sorted by their labels, which are distinct. The problem's other platforms and revisions are among them.
-    std::vector<Member> siblings;
+    std::vector<RelatedProblem> siblings;
 
     /// By label: the database that a member came from.
     std::map<std::string, const results::Reader*> readers;

@@ -7,13 +7,13 @@
 namespace lamarck::knowledge {
 namespace {
 
-std::optional<Member> member_from(const results::Reader& reader, const results::Revision& revision,
-                                  const std::string& family)
+std::optional<RelatedProblem> member_from(const results::Reader& reader, const results::Revision& revision,
+                                          const std::string& family)
 {
     if (problems::read_problem(reader.searches(revision.key).front().definition).family != family) {
         return std::nullopt;
     }
-    Member member{results::select(reader, {.revision = number_of(revision.key)})};
+    RelatedProblem member{results::select(reader, {.revision = number_of(revision.key)})};
     member.readings = results::readings_of(reader, member.selection);
     if (std::none_of(member.readings.begin(), member.readings.end(), [](const auto& one) { return one.cost; })) {
         return std::nullopt;
@@ -25,11 +25,11 @@ std::optional<Member> member_from(const results::Reader& reader, const results::
     return member;
 }
 
-void label_members(std::vector<Member>& members)
+void label_members(std::vector<RelatedProblem>& members)
 {
-    for (Member& member : members) {
+    for (RelatedProblem& member : members) {
         const results::Revision& revision = member.selection.revision;
-        const auto namesakes = std::count_if(members.begin(), members.end(), [&](const Member& other) {
+        const auto namesakes = std::count_if(members.begin(), members.end(), [&](const RelatedProblem& other) {
             return other.selection.revision.name == revision.name;
         });
         member.label = namesakes > 1 ? revision.name + " on " + revision.provenance.platform : revision.name;
@@ -38,12 +38,12 @@ void label_members(std::vector<Member>& members)
 
 } // namespace
 
-std::vector<Member> members_of(const results::Reader& reader, const std::string& family,
-                               std::optional<results::RevisionKey> apart)
+std::vector<RelatedProblem> related_problems(const results::Reader& reader, const std::string& family,
+                                             std::optional<results::RevisionKey> apart)
 {
-    std::vector<Member> members;
+    std::vector<RelatedProblem> members;
     for (const results::Revision& revision : reader.revisions()) {
-        const bool is_superseded = std::any_of(members.begin(), members.end(), [&](const Member& member) {
+        const bool is_superseded = std::any_of(members.begin(), members.end(), [&](const RelatedProblem& member) {
             const results::Revision& later = member.selection.revision;
             return later.name == revision.name && later.provenance.platform == revision.provenance.platform;
         });
@@ -58,7 +58,7 @@ std::vector<Member> members_of(const results::Reader& reader, const std::string&
     return members;
 }
 
-bool is_copy_of(const Member& member, const Member& other)
+bool is_copy_of(const RelatedProblem& member, const RelatedProblem& other)
 {
     const auto agree = [](const results::Reading& a, const results::Reading& b) {
         return a.cost == b.cost && a.configuration == b.configuration;

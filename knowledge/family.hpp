@@ -5,7 +5,7 @@
 namespace lamarck::knowledge {
 
 /// A problem on a platform, with what was measured there.
-struct Member {
+struct RelatedProblem {
     results::Selection selection;
     std::vector<results::Reading> readings;
     std::string label;                          ///< Its name, and its platform where the name occurs twice.
@@ -14,10 +14,10 @@ struct Member {
 
 /// One member for each name and platform: of its revisions in which something worked, the one used last. The revision
 /// `apart` is passed over, so an earlier one of that problem can take its place. The member used last comes first.
-std::vector<Member> members_of(const results::Reader& reader, const std::string& family,
-                               std::optional<results::RevisionKey> apart = std::nullopt);
+std::vector<RelatedProblem> related_problems(const results::Reader& reader, const std::string& family,
+                                             std::optional<results::RevisionKey> apart = std::nullopt);
 
 /// True if `other` has all of its results, as where a file is named twice or is a copy of another.
-bool is_copy_of(const Member& member, const Member& other);
+bool is_copy_of(const RelatedProblem& member, const RelatedProblem& other);
 
 } // namespace lamarck::knowledge

@@ -24,7 +24,7 @@ namespace {
 struct SectionKind {
     std::string_view anchor;
     std::string_view title;
-    Html (*body)(const Study&);
+    Html (*body)(const ProblemView&);
 };
 
 constexpr std::array<SectionKind, 10> k_section_kinds{{{"answer", "Best configuration", answer_section},
@@ -67,13 +67,13 @@ std::string anchor_of(const Revision& revision)
     return fmt::format("r{}", number_of(revision.key));
 }
 
-std::string subtitle_of(const Study& study)
+std::string subtitle_of(const ProblemView& view)
 {
-    const Revision& revision = study.standing.selection.revision;
+    const Revision& revision = view.best_result.selection.revision;
     const auto aim = [](const Quantity& one) { return (one.is_maximised ? "maximise " : "minimise ") + one.name; };
-    std::vector<std::string> parts{aim(study.objective) + (study.second ? " and " + aim(*study.second) : ""),
-                                   counted(study.problem().space.parameters().size(), "parameter")};
-    for (const auto& [name, value] : study.problem().aspects) {
+    std::vector<std::string> parts{aim(view.objective) + (view.second ? " and " + aim(*view.second) : ""),
+                                   counted(view.problem().space.parameters().size(), "parameter")};
+    for (const auto& [name, value] : view.problem().aspects) {
         if (name != "platform") {
             parts.push_back(fmt::format("{} {}", name, value));
         }
@@ -84,28 +84,28 @@ std::string subtitle_of(const Study& study)
     return support::join(parts, " · ");
 }
 
-std::vector<Html> overview_row(const Study& study)
+std::vector<Html> overview_row(const ProblemView& view)
 {
-    const Revision& revision = study.standing.selection.revision;
+    const Revision& revision = view.best_result.selection.revision;
     const auto text = [&](const std::optional<results::Trial>& trial) {
-        return trial && trial->cost ? study.objective.text(study.shown_cost(*trial)) : "–";
+        return trial && trial->cost ? view.objective.text(view.shown_cost(*trial)) : "–";
     };
     return {html::tag_with("a", {{"href", "#" + anchor_of(revision)}}, {revision.name}),
             html::shortened(revision.provenance.platform, 36),
-            support::with_separators(results::total_of(study.standing.tally)),
-            text(study.standing.baseline),
-            text(study.standing.best),
-            html::tag("b", {gain_in_brief(study.standing)})};
+            support::with_separators(results::total_of(view.best_result.tally)),
+            text(view.best_result.baseline),
+            text(view.best_result.best),
+            html::tag("b", {gain_in_brief(view.best_result)})};
 }
 
-std::set<std::string> quantities_of(const Study& study)
+std::set<std::string> quantities_of(const ProblemView& view)
 {
-    const problems::Goal& goal = study.problem().goal;
+    const problems::Goal& goal = view.problem().goal;
     std::set<std::string> names(goal.needed_metrics.begin(), goal.needed_metrics.end());
     for (const problems::Objective& objective : {goal.objective, goal.second.value_or(goal.objective)}) {
         names.insert(support::replace_all(objective.formula.text(), "`", ""));
     }
-    if (const auto& best = study.standing.best; best && !best->outcome.samples.empty()) {
+    if (const auto& best = view.best_result.best; best && !best->outcome.samples.empty()) {
         for (const auto& metric : best->outcome.samples.front()) {
             names.insert(metric.first);
         }
@@ -126,18 +126,19 @@ Diagnoses chosen_diagnoses(const results::Reader& reader, const results::Selecto
     std::error_code ignored;
     for (const results::StoredDiagnosis& stored : latest_diagnoses(reader)) {
         const auto diagnosis = tools::diagnose::Diagnosis::from_json(stored.findings);
-        const auto proof = tools::diagnose::find_proof(reader, diagnosis);
+        const auto remedy_result = tools::diagnose::find_remedy_result(reader, diagnosis);
         const std::string wanted = std::filesystem::is_regular_file(selector.problem, ignored)
                                        ? problems::read_problem(problems::load_definition(selector.problem)).name
                                        : selector.problem;
-        if ((!wanted.empty() && wanted != stored.name && (!proof || wanted != reader.revision(proof->revision).name)) ||
-            (selector.revision && (!proof || selector.revision != number_of(proof->revision))) ||
+        if ((!wanted.empty() && wanted != stored.name &&
+             (!remedy_result || wanted != reader.revision(remedy_result->revision).name)) ||
+            (selector.revision && (!remedy_result || selector.revision != number_of(remedy_result->revision))) ||
             !support::contains(support::to_lower(stored.platform), support::to_lower(selector.platform))) {
             continue;
         }
         Chapter chapter(fmt::format("d{}", chosen.names.size() + 1));
         chapter.add("spots", "Hot spots", tools::diagnose::hot_spots_section(diagnosis));
-        chapter.add("remedies", "Remedies", tools::diagnose::remedies_section(diagnosis, proof));
+        chapter.add("remedies", "Remedies", tools::diagnose::remedies_section(diagnosis, remedy_result));
         chapter.add("findings", "Findings", tools::diagnose::findings_section(diagnosis));
         chapter.add("rules", "Rules", tools::diagnose::rules_section(diagnosis));
         chosen.chapters += chapter.html("Diagnosis of " + stored.name,
@@ -145,8 +146,8 @@ Diagnoses chosen_diagnoses(const results::Reader& reader, const results::Selecto
                                                        describe_run(diagnosis), stored.platform},
                                                       " · "));
         chosen.names.push_back(stored.name);
-        if (proof) {
-            chosen.searched.push_back(reader.revision(proof->revision));
+        if (remedy_result) {
+            chosen.searched.push_back(reader.revision(remedy_result->revision));
         }
     }
     return chosen;
@@ -177,19 +178,19 @@ Report write_report(const results::Reader& reader, const results::Selector& sele
     std::set<std::string> families;
     Html chapters;
     for (const Revision& revision : report.problems) {
-        const Study study(reader, revision.key, units);
+        const ProblemView view(reader, revision.key, units);
         Chapter chapter(anchor_of(revision));
         for (const SectionKind& kind : k_section_kinds) {
             if (is_single && &kind == &k_section_kinds.back()) {
-                chapter.add("family", "Related problems", family_section(reader, study.problem().family, revision.key));
+                chapter.add("family", "Related problems", family_section(reader, view.problem().family, revision.key));
             }
-            chapter.add(kind.anchor, kind.title, kind.body(study));
+            chapter.add(kind.anchor, kind.title, kind.body(view));
         }
-        chapters += chapter.html(revision.name, subtitle_of(study));
-        rows.push_back(overview_row(study));
-        report.quantities.merge(quantities_of(study));
-        families.insert(study.problem().family);
-        report.trials += results::total_of(study.standing.tally);
+        chapters += chapter.html(revision.name, subtitle_of(view));
+        rows.push_back(overview_row(view));
+        report.quantities.merge(quantities_of(view));
+        families.insert(view.problem().family);
+        report.trials += results::total_of(view.best_result.tally);
     }
     const std::string title = is_single ? report.problems.front().name : reader.file().filename().string();
     Html front;

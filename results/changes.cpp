@@ -12,19 +12,19 @@
 #include <fmt/core.h>
 
 namespace lamarck::results {
-using evaluator::Subject;
+using evaluator::ResolvedProblem;
 
-problems::InputRecord initial_record(const Subject& subject)
+problems::InputRecord initial_record(const ResolvedProblem& resolved)
 {
     std::error_code ignored;
-    return {.problem_folder = std::filesystem::weakly_canonical(subject.problem.definition.folder(), ignored),
-            .variables = problems::inherited_variables(evaluator::current_environment(), subject.procedure.stages,
+    return {.problem_folder = std::filesystem::weakly_canonical(resolved.problem.definition.folder(), ignored),
+            .variables = problems::inherited_variables(evaluator::current_environment(), resolved.procedure.stages,
                                                        problems::JobSize::counts)};
 }
 
-std::vector<std::string> record_changes(problems::InputRecord record, const Subject& subject)
+std::vector<std::string> record_changes(problems::InputRecord record, const ResolvedProblem& resolved)
 {
-    const problems::InputRecord now = initial_record(subject);
+    const problems::InputRecord now = initial_record(resolved);
     record.follow(now.problem_folder);
     std::vector<std::string> changes = describe(problems::file_changes(record), record);
     if (record.variables) {
@@ -39,11 +39,11 @@ std::vector<std::string> changes_since(const Search& search, const Revision& rev
     try {
         std::error_code ignored;
         const bool is_there = std::filesystem::exists(search.definition.file, ignored);
-        Subject now =
-            evaluator::examine(is_there ? problems::load_definition(search.definition.file) : search.definition);
+        ResolvedProblem now =
+            evaluator::resolve(is_there ? problems::load_definition(search.definition.file) : search.definition);
         if (now.problem.name != revision.name) {
             // The file has been given to another problem.
-            now = evaluator::examine(search.definition);
+            now = evaluator::resolve(search.definition);
         }
         if (was_on_nodes(search)) {
             now.provenance.platform = revision.provenance.platform;

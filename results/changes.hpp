@@ -8,10 +8,10 @@
 namespace lamarck::results {
 
 /// The record with which a revision of the subject begins: its folder and the variables that its stages inherit.
-problems::InputRecord initial_record(const evaluator::Subject& subject);
+problems::InputRecord initial_record(const evaluator::ResolvedProblem& resolved);
 
 /// How the files and variables of the record have changed for the subject, a phrase each.
-std::vector<std::string> record_changes(problems::InputRecord record, const evaluator::Subject& subject);
+std::vector<std::string> record_changes(problems::InputRecord record, const evaluator::ResolvedProblem& resolved);
 
 /// Why the results of a `tune` search are not current, a phrase each.
 /// It looks at the problem file as it is, or at the stored definition if that file is gone. Outside an allocation, the

@@ -52,33 +52,33 @@ auto list_from(std::string_view text, const Read& read)
     return items;
 }
 
-Json route_json(const ga::Route& route)
+Json sweep_json(const ga::SweepPlan& sweep)
 {
     Json::Array listed;
-    std::transform(route.listed.begin(), route.listed.end(), std::back_inserter(listed), config_text);
+    std::transform(sweep.listed.begin(), sweep.listed.end(), std::back_inserter(listed), config_text);
     Json::Array tiers;
-    std::transform(route.tiers.begin(), route.tiers.end(), std::back_inserter(tiers), Json::array_of<Names>);
+    std::transform(sweep.tiers.begin(), sweep.tiers.end(), std::back_inserter(tiers), Json::array_of<Names>);
     return Json::object(
-        {{"listed", std::move(listed)}, {"sample", route.sample}, {"seed", route.seed}, {"tiers", std::move(tiers)}});
+        {{"listed", std::move(listed)}, {"sample", sweep.sample}, {"seed", sweep.seed}, {"tiers", std::move(tiers)}});
 }
 
-ga::Route route_from(const JsonField& field)
+ga::SweepPlan sweep_from(const JsonField& field)
 {
-    ga::Route route;
+    ga::SweepPlan sweep;
     for (const JsonField& item : field.list_of("listed")) {
-        route.listed.push_back(assignment_from(item.text()));
+        sweep.listed.push_back(assignment_from(item.text()));
     }
     if (const auto sample = field.find("sample")) {
-        route.sample = whole(*sample);
+        sweep.sample = whole(*sample);
     }
-    route.seed = whole(field.at("seed"));
+    sweep.seed = whole(field.at("seed"));
     for (const JsonField& tier : field.list_of("tiers")) {
-        Names& names = route.tiers.emplace_back();
+        Names& names = sweep.tiers.emplace_back();
         for (const JsonField& name : tier.items()) {
             names.push_back(name.text());
         }
     }
-    return route;
+    return sweep;
 }
 
 } // namespace
@@ -88,9 +88,9 @@ const std::string& name_of(SearchKind kind)
     return k_kinds[static_cast<std::size_t>(kind)];
 }
 
-const std::string& name_of(Ending ending)
+const std::string& name_of(StopReason stop_reason)
 {
-    return k_endings[static_cast<std::size_t>(ending)];
+    return k_endings[static_cast<std::size_t>(stop_reason)];
 }
 
 const std::string& name_of(Purpose purpose)
@@ -113,7 +113,7 @@ Json Plan::json() const
                          {"knowledge", Json::array_of(Names(knowledge.begin(), knowledge.end()))},
                          {"only_probes", only_probes},
                          {"skip_baseline", skips_baseline},
-                         {"route", settings.route ? route_json(*settings.route) : Json()},
+                         {"route", settings.sweep ? sweep_json(*settings.sweep) : Json()},
                          {"budget", budget},
                          {"time", seconds},
                          {"jobs", jobs},
@@ -124,7 +124,7 @@ Json Plan::json() const
                          {"work_folder", work_folder.native()},
                          {"retry_failed", retries_failures},
                          {"cache_bytes", cache_bytes},
-                         {"fix", pins.json()},
+                         {"fix", fixed_parameters.json()},
                          {"start_from", std::move(seeds)}});
 }
 
@@ -149,8 +149,8 @@ Plan plan_from(std::string_view text)
             plan.knowledge.emplace_back(file.text());
         }
     }
-    if (const auto route = root.find("route")) {
-        plan.settings.route = route_from(*route);
+    if (const auto sweep = root.find("route")) {
+        plan.settings.sweep = sweep_from(*sweep);
     }
     if (const auto budget = root.find("budget")) {
         plan.budget = whole(*budget);
@@ -166,8 +166,8 @@ Plan plan_from(std::string_view text)
     plan.work_folder = root.at("work_folder").text();
     plan.retries_failures = root.at("retry_failed").boolean();
     plan.cache_bytes = whole(root.at("cache_bytes"));
-    if (const auto pins = root.find("fix")) {
-        plan.pins = problems::Assignment::from_json(*pins);
+    if (const auto fixed_parameters = root.find("fix")) {
+        plan.fixed_parameters = problems::Assignment::from_json(*fixed_parameters);
     }
     for (const JsonField& start : root.list_of("start_from")) {
         plan.starts.push_back(problems::Assignment::from_json(start));
@@ -267,9 +267,9 @@ SearchKind kind_from(std::string_view text)
     return named<SearchKind>(k_kinds, text);
 }
 
-Ending ending_from(std::string_view text)
+StopReason stop_reason_from(std::string_view text)
 {
-    return named<Ending>(k_endings, text);
+    return named<StopReason>(k_endings, text);
 }
 
 Purpose purpose_from(std::string_view text)

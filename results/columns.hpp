@@ -25,7 +25,7 @@ support::Digest digest_from(std::string_view text);
 problems::Status status_from(std::string_view text);
 ga::Origin origin_from(std::string_view text);
 SearchKind kind_from(std::string_view text);
-Ending ending_from(std::string_view text);
+StopReason stop_reason_from(std::string_view text);
 Purpose purpose_from(std::string_view text);
 
 } // namespace lamarck::results

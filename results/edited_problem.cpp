@@ -134,10 +134,10 @@ Selection within_problem_file(Selection selection)
         return selection;
     }
     try {
-        selection.problem.space = problems::narrowed(selection.problem.space, selection.pins);
+        selection.problem.space = problems::narrowed(selection.problem.space, selection.fixed_parameters);
     } catch (const support::InputError&) {
         // The file now forbids a value that was fixed, and with it all that the search has tried.
-        selection.pins = {};
+        selection.fixed_parameters = {};
     }
     return selection;
 }

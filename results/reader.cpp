@@ -41,8 +41,8 @@ Search search_from(const Rows& row)
             std::string(row.text(10)),
             row.real(11),
             row.maybe<TrialKey>(12),
-            row.is_null(13) ? std::nullopt : std::optional(ending_from(row.text(13))),
-            row.is_null(14) ? std::nullopt : std::optional(Verdict::from_json(json_from(row.text(14))))};
+            row.is_null(13) ? std::nullopt : std::optional(stop_reason_from(row.text(13))),
+            row.is_null(14) ? std::nullopt : std::optional(RaceResult::from_json(json_from(row.text(14))))};
 }
 
 void follow_move(Search& search, const Move& move)

@@ -30,7 +30,7 @@ std::size_t scalar_length(std::string_view text)
 /// Turns the text of config_text into genes. It parses each spelling of a value once, and not each row.
 class ConfigDecoder {
 public:
-    explicit ConfigDecoder(const problems::Space& space) : m_space(space), m_draft(space)
+    explicit ConfigDecoder(const problems::Space& space) : m_space(space), m_partial(space)
     {
         for (problems::Slot slot = 0; slot < space.parameters().size(); ++slot) {
             m_columns.push_back({slot, support::Json(space.parameters()[slot].name).dump() + ':'});
@@ -88,22 +88,22 @@ private:
     {
         for (const problems::Group& group : m_space.groups()) {
             for (const problems::Step& step : group.steps) {
-                if (m_draft.open(step.slot)) {
+                if (m_partial.open(step.slot)) {
                     if (configuration.genes[step.slot] == Gene::inactive) {
                         return false;
                     }
-                    m_draft.set(step.slot, configuration.genes[step.slot]);
+                    m_partial.set(step.slot, configuration.genes[step.slot]);
                 }
-                if (m_draft.first_violated(step) != nullptr) {
+                if (m_partial.first_violated(step) != nullptr) {
                     return false;
                 }
             }
         }
-        return m_draft.configuration() == configuration;
+        return m_partial.configuration() == configuration;
     }
 
     const problems::Space& m_space;
-    problems::Draft m_draft;
+    problems::PartialConfiguration m_partial;
     std::vector<Column> m_columns; ///< Sorted by name.
 };
 

@@ -2,7 +2,7 @@
 
 #include "ga/strategy/strategy.hpp"
 #include "problems/provenance.hpp"
-#include "results/verdict.hpp"
+#include "results/race_result.hpp"
 
 /// What the database holds.
 namespace lamarck::results {
@@ -44,7 +44,7 @@ struct Plan {
     std::filesystem::path work_folder; ///< This search's own.
     bool retries_failures = false;     ///< Failures of earlier searches are forgotten.
     std::uint64_t cache_bytes = std::uint64_t{2} << 30U;
-    problems::Assignment pins;                    ///< What --fix pinned, by parameter or derived option.
+    problems::Assignment fixed_parameters;        ///< What --fix pinned, by parameter or derived option.
     std::vector<problems::Assignment> starts;     ///< The values of each --start-from.
     bool starts_cold = false;                     ///< It inherits nothing from its family.
     std::vector<std::filesystem::path> knowledge; ///< Further databases to inherit from. Absolute.
@@ -52,12 +52,12 @@ struct Plan {
     bool skips_baseline = false;
     NodeUse nodes{};
 
-    bool seeks_winner() const { return !only_probes && !settings.route; }
+    bool seeks_winner() const { return !only_probes && !settings.sweep; }
     support::Json json() const;
 };
 
 enum class SearchKind : std::uint8_t { tune, ask_tell, import };
-enum class Ending : std::uint8_t {
+enum class StopReason : std::uint8_t {
     budget,
     time,
     exhausted,
@@ -82,13 +82,13 @@ enum class Purpose : std::uint8_t {
 };
 
 /// It came to its end by itself, and was neither stopped nor broken off.
-constexpr bool is_complete(Ending ending)
+constexpr bool is_complete(StopReason stop_reason)
 {
-    return ending <= Ending::closed;
+    return stop_reason <= StopReason::closed;
 }
 
 const std::string& name_of(SearchKind kind);
-const std::string& name_of(Ending ending);
+const std::string& name_of(StopReason stop_reason);
 const std::string& name_of(Purpose purpose);
 
 struct Search {
@@ -103,10 +103,10 @@ struct Search {
     std::string started; ///< In ISO 8601.
     double seconds = 0;
     std::optional<TrialKey> winner;
-    std::optional<Ending> ending;       ///< Nothing while it runs, and after it was killed or met an error.
-    std::optional<Verdict> verdict;     ///< Of the confirmation that ended it.
-    bool has_foreign_folder = false;    ///< The database is a copy, and the work folder is the original's.
-    std::optional<std::int64_t> merged; ///< Another database's; equal for those that knew of each other.
+    std::optional<StopReason> stop_reason; ///< Nothing while it runs, and after it was killed or met an error.
+    std::optional<RaceResult> race;        ///< Of the confirmation that ended it.
+    bool has_foreign_folder = false;       ///< The database is a copy, and the work folder is the original's.
+    std::optional<std::int64_t> merged;    ///< Another database's; equal for those that knew of each other.
 };
 
 struct Lineage {

@@ -59,11 +59,12 @@ std::string list_revisions(const std::vector<Revision>& revisions)
     return lines;
 }
 
-/// A baseline that breaks a search's pins is nobody's winner, so the other searches of a revision can miss it.
+/// A baseline that breaks a search's fixed parameters is nobody's winner, so the other searches of a revision can miss
+/// it.
 std::optional<Trial> overlooked_baseline(const Reader& reader, const Selection& selection)
 {
-    const auto is_pinned = [](const Search& search) { return !search.plan.pins.empty(); };
-    const auto pinned = std::count_if(selection.searches.begin(), selection.searches.end(), is_pinned);
+    const auto is_fixed = [](const Search& search) { return !search.plan.fixed_parameters.empty(); };
+    const auto pinned = std::count_if(selection.searches.begin(), selection.searches.end(), is_fixed);
     const problems::Problem& problem = selection.problem;
     return problem.baseline && pinned > 0 && pinned < std::ssize(selection.searches)
                ? reader.find_trial(selection.revision.key, problem.space.searched(*problem.baseline))
@@ -105,10 +106,10 @@ Selection select(const Reader& reader, const Selector& selector)
 Selection as_seen_by(Selection selection, SearchKey search)
 {
     for (const Search& one : selection.searches) {
-        if (one.key == search && !one.plan.pins.empty()) {
-            selection.pins = one.plan.pins;
+        if (one.key == search && !one.plan.fixed_parameters.empty()) {
+            selection.fixed_parameters = one.plan.fixed_parameters;
             selection.problem = problems::read_problem(one.definition);
-            selection.problem.space = problems::narrowed(selection.problem.space, selection.pins);
+            selection.problem.space = problems::narrowed(selection.problem.space, selection.fixed_parameters);
         }
     }
     return selection;
@@ -136,7 +137,8 @@ std::optional<Trial> best_trial(const Reader& reader, const Selection& selection
         if (!best || winner.ranked_cost() < best->ranked_cost()) {
             best = std::move(winner);
         }
-        if (search.verdict && (search.plan.pins.empty() || search.plan.pins == selection.pins)) {
+        if (search.race &&
+            (search.plan.fixed_parameters.empty() || search.plan.fixed_parameters == selection.fixed_parameters)) {
             // Its finalists were the best of all searches before it, or of those in the database that it came from.
             if (!search.merged) {
                 return best;

@@ -16,8 +16,8 @@ struct Selection {
     Revision revision;
     std::vector<Search> searches; ///< The latest first.
     problems::Problem problem;
-    std::vector<Revision> others; ///< Of the same name: other platforms, and earlier commands or inputs.
-    problems::Assignment pins;    ///< Those that as_seen_by has narrowed the problem's space to.
+    std::vector<Revision> others;          ///< Of the same name: other platforms, and earlier commands or inputs.
+    problems::Assignment fixed_parameters; ///< Those that as_seen_by has narrowed the problem's space to.
     std::shared_ptr<const problems::InputRecord> inputs; ///< The revision's.
 };
 
@@ -25,7 +25,7 @@ struct Selection {
 /// InputError that lists the choices.
 Selection select(const Reader& reader, const Selector& selector);
 
-/// With the space that this search's pins left, so that trials outside it count for nothing.
+/// With the space that this search's fixed parameters left, so that trials outside it count for nothing.
 Selection as_seen_by(Selection selection, SearchKey search);
 
 /// What the generator made of a trial: the configuration asked for, with those repairs that fall on it.

@@ -157,10 +157,10 @@ void Writer::note_progress(SearchKey search, double seconds, std::optional<Trial
     m_connection.run("UPDATE search SET seconds = ?, winner = ? WHERE id = ?", {seconds, winner, search});
 }
 
-void Writer::note_ending(SearchKey search, Ending ending, const std::optional<Verdict>& verdict)
+void Writer::note_stop_reason(SearchKey search, StopReason stop_reason, const std::optional<RaceResult>& race)
 {
     m_connection.run("UPDATE search SET ending = ?, verdict = ? WHERE id = ?",
-                     {name_of(ending), unless_empty(verdict ? verdict->json().dump() : ""), search});
+                     {name_of(stop_reason), unless_empty(race ? race->json().dump() : ""), search});
 }
 
 TrialKey Writer::add_trial(const Entry& entry, const std::optional<Lineage>& lineage, std::optional<TrialKey> same_as)

@@ -45,7 +45,8 @@ public:
     /// Marks a search as running again, with this plan and place of the problem file.
     void reopen(const Search& search);
     void note_progress(SearchKey search, double seconds, std::optional<TrialKey> winner);
-    void note_ending(SearchKey search, Ending ending, const std::optional<Verdict>& verdict = std::nullopt);
+    void note_stop_reason(SearchKey search, StopReason stop_reason,
+                          const std::optional<RaceResult>& race = std::nullopt);
 
     TrialKey add_trial(const Entry& entry, const std::optional<Lineage>& lineage,
                        std::optional<TrialKey> same_as = std::nullopt);

@@ -8,25 +8,25 @@
 namespace lamarck::search {
 
 /// Counts the jobs that this process hands out, from 1.
-using Ticket = std::uint64_t;
+using JobId = std::uint64_t;
 
 struct Job {
-    Ticket ticket = 0;
+    JobId job_id = 0;
     problems::Configuration configuration;
     results::Purpose purpose = results::Purpose::first;
-    evaluator::Pace pace{};
+    evaluator::RunPlan run_plan{};
     std::string node; ///< Where on a cluster it should run; empty for anywhere.
 
     bool is_repeat() const { return purpose != results::Purpose::first && purpose != results::Purpose::reduction; }
 };
 
-struct Answer {
-    Ticket ticket = 0;
+struct JobResult {
+    JobId job_id = 0;
     problems::Outcome outcome; ///< Judged by the problem's goal.
 };
 
 /// An answer that is safely in the database.
-struct Receipt {
+struct StoredResult {
     Job job;
     results::TrialKey trial{};
     problems::Outcome outcome;

@@ -29,15 +29,15 @@ constexpr std::size_t k_most_log_bytes_served = 64U << 10U;
 constexpr std::int64_t k_drawn_seeds = 1'000'000;
 
 struct Call {
-    const Site& site;
+    const Workspace& workspace;
     Queue& queue;
     const Request& request;
     std::int64_t number = 0; ///< The one in the path.
 };
 
-std::unique_ptr<results::Snapshot> snapshot_with_results(const Site& site)
+std::unique_ptr<results::Snapshot> snapshot_with_results(const Workspace& workspace)
 {
-    auto snapshot = site.snapshot();
+    auto snapshot = workspace.snapshot();
     if (!snapshot || snapshot->reader().revisions().empty()) {
         throw Refusal(404, "the database holds no results yet");
     }
@@ -80,9 +80,9 @@ results::Selector selector_from(const Request& request, const results::Reader& r
     return selector;
 }
 
-SearchOverview numbered_search(const Site& site, std::int64_t number)
+SearchOverview numbered_search(const Workspace& workspace, std::int64_t number)
 {
-    for (SearchOverview& one : site.searches()) {
+    for (SearchOverview& one : workspace.searches()) {
         if (number_of(one.search.key) == number) {
             return std::move(one);
         }
@@ -97,26 +97,26 @@ Json served_search(const SearchOverview& one)
     return json;
 }
 
-const ProblemFolder& problem_folder_of(const Site& site)
+const ProblemFolder& problem_folder_of(const Workspace& workspace)
 {
-    if (!site.problems) {
+    if (!workspace.problems) {
         throw Refusal(403, "this server starts no searches; run it with --problems FOLDER");
     }
-    return *site.problems;
+    return *workspace.problems;
 }
 
 Response get_server(const Call& call)
 {
-    const auto& folder = call.site.problems;
+    const auto& folder = call.workspace.problems;
     return json_response(Json::object({{"api", 1},
-                                       {"database", std::filesystem::absolute(call.site.database).native()},
+                                       {"database", std::filesystem::absolute(call.workspace.database).native()},
                                        {"problem_folder", folder ? Json(folder->path().native()) : Json()},
                                        {"strategies", Json::array_of(ga::strategy_names())}}));
 }
 
 Response get_problem_files(const Call& call)
 {
-    const auto& folder = call.site.problems;
+    const auto& folder = call.workspace.problems;
     return json_response(
         Json::object({{"files", Json::array_of(folder ? folder->list() : std::vector<std::string>())}}));
 }
@@ -124,7 +124,7 @@ Response get_problem_files(const Call& call)
 Response get_searches(const Call& call)
 {
     Json::Array list;
-    for (const SearchOverview& one : call.site.searches()) {
+    for (const SearchOverview& one : call.workspace.searches()) {
         list.push_back(served_search(one));
     }
     return json_response(Json::object({{"searches", std::move(list)}}));
@@ -132,25 +132,25 @@ Response get_searches(const Call& call)
 
 Response get_search(const Call& call)
 {
-    return json_response(served_search(numbered_search(call.site, call.number)));
+    return json_response(served_search(numbered_search(call.workspace, call.number)));
 }
 
 Response stop_search(const Call& call)
 {
-    const SearchOverview one = numbered_search(call.site, call.number);
+    const SearchOverview one = numbered_search(call.workspace, call.number);
     if (one.process) {
-        results::WriteLock::ask_to_stop(call.site.database);
+        results::WriteLock::ask_to_stop(call.workspace.database);
     }
     return json_response(served_search(one), one.process ? 202 : 200);
 }
 
 Response get_best(const Call& call)
 {
-    const auto snapshot = snapshot_with_results(call.site);
-    search::Standing standing =
-        search::find_standing(snapshot->reader(), selector_from(call.request, snapshot->reader()));
-    standing.changes = search::find_changes(standing.selection);
-    return json_response(tools::flags::json_with_recipe(standing));
+    const auto snapshot = snapshot_with_results(call.workspace);
+    search::BestResult best_result =
+        search::find_best_result(snapshot->reader(), selector_from(call.request, snapshot->reader()));
+    best_result.changes = search::find_changes(best_result.selection);
+    return json_response(tools::flags::json_with_recipe(best_result));
 }
 
 Response get_report(const Call& call)
@@ -158,10 +158,10 @@ Response get_report(const Call& call)
     // One at a time, so that many clients cost no more cores and memory than one.
     static std::mutex busy;
     const std::lock_guard lock(busy);
-    const auto snapshot = snapshot_with_results(call.site);
+    const auto snapshot = snapshot_with_results(call.workspace);
     const results::Reader& reader = snapshot->reader();
     return {200, std::string(k_html_type),
-            report::write_report(reader, selector_from(call.request, reader), call.site.units).html};
+            report::write_report(reader, selector_from(call.request, reader), call.workspace.units).html};
 }
 
 Response get_queue(const Call& call)
@@ -174,9 +174,9 @@ Response get_queue(const Call& call)
 }
 
 /// A faulty order is refused now, and not when its turn comes in the night.
-void require_runnable(const Site& site, const Order& order)
+void require_runnable(const Workspace& workspace, const SearchOrder& order)
 {
-    const ProblemFolder& folder = problem_folder_of(site);
+    const ProblemFolder& folder = problem_folder_of(workspace);
     if (order.until && *order.until <= std::time(nullptr)) {
         throw Refusal(400,
                       fmt::format("until: {} is past; give a later time", support::format_local_time(*order.until)));
@@ -189,7 +189,7 @@ void require_runnable(const Site& site, const Order& order)
         }
         return;
     }
-    const results::Search search = numbered_search(site, *order.resumes).search;
+    const results::Search search = numbered_search(workspace, *order.resumes).search;
     if (search.kind != results::SearchKind::tune) {
         throw Refusal(400, fmt::format("search {} was not started by `tune`, so it cannot be resumed", *order.resumes));
     }
@@ -201,8 +201,8 @@ Response add_entry(const Call& call)
     Json body = support::parse_json(support::decode_text(call.request.body), "the request");
     const bool goes_first = support::JsonField(body).boolean_or("first", false);
     body.erase("first");
-    Order order = Order::from_json(support::JsonField(body));
-    require_runnable(call.site, order);
+    SearchOrder order = SearchOrder::from_json(support::JsonField(body));
+    require_runnable(call.workspace, order);
     if (!order.resumes && !order.seed) {
         order.seed = std::chrono::steady_clock::now().time_since_epoch().count() % k_drawn_seeds;
     }
@@ -247,25 +247,25 @@ Response live_page(int status)
         html::document("lamarck", html::Html::trusted(std::string(k_live_html.text)), live_scripts(), live_policy())};
 }
 
-struct Route {
+struct SweepPlan {
     std::string_view method;
     std::string_view path; ///< `#` stands for a number.
     Response (*answer)(const Call&);
 };
 
-constexpr std::array<Route, 13> k_routes{{{"GET", "/", [](const Call& /*call*/) { return live_page(200); }},
-                                          {"GET", "/api/v1", get_server},
-                                          {"GET", "/api/v1/problem-files", get_problem_files},
-                                          {"GET", "/api/v1/searches", get_searches},
-                                          {"GET", "/api/v1/searches/#", get_search},
-                                          {"POST", "/api/v1/searches/#/stop", stop_search},
-                                          {"GET", "/api/v1/best", get_best},
-                                          {"GET", "/api/v1/report", get_report},
-                                          {"GET", "/api/v1/queue", get_queue},
-                                          {"POST", "/api/v1/queue", add_entry},
-                                          {"GET", "/api/v1/queue/#", get_entry},
-                                          {"POST", "/api/v1/queue/#/stop", stop_entry},
-                                          {"GET", "/api/v1/queue/#/log", get_log}}};
+constexpr std::array<SweepPlan, 13> k_routes{{{"GET", "/", [](const Call& /*call*/) { return live_page(200); }},
+                                              {"GET", "/api/v1", get_server},
+                                              {"GET", "/api/v1/problem-files", get_problem_files},
+                                              {"GET", "/api/v1/searches", get_searches},
+                                              {"GET", "/api/v1/searches/#", get_search},
+                                              {"POST", "/api/v1/searches/#/stop", stop_search},
+                                              {"GET", "/api/v1/best", get_best},
+                                              {"GET", "/api/v1/report", get_report},
+                                              {"GET", "/api/v1/queue", get_queue},
+                                              {"POST", "/api/v1/queue", add_entry},
+                                              {"GET", "/api/v1/queue/#", get_entry},
+                                              {"POST", "/api/v1/queue/#/stop", stop_entry},
+                                              {"GET", "/api/v1/queue/#/log", get_log}}};
 
 /// The number in the path, or 0 for a route without one. Nothing if the path is not the route's.
 std::optional<std::int64_t> match_route(std::string_view pattern, std::string_view path)
@@ -281,13 +281,13 @@ std::optional<std::int64_t> match_route(std::string_view pattern, std::string_vi
     return support::parse_integer(path.substr(mark, path.size() - pattern.size() + 1));
 }
 
-Response route_request(const Site& site, Queue& queue, const Request& request)
+Response route_request(const Workspace& workspace, Queue& queue, const Request& request)
 {
     std::vector<std::string> methods;
-    for (const Route& route : k_routes) {
+    for (const SweepPlan& route : k_routes) {
         if (const auto number = match_route(route.path, request.path)) {
             if (route.method == (request.method == "HEAD" ? "GET" : request.method)) {
-                return route.answer({site, queue, request, *number});
+                return route.answer({workspace, queue, request, *number});
             }
             methods.emplace_back(route.method);
         }
@@ -320,10 +320,10 @@ std::optional<Response> screen_request(const Request& request, const std::string
 
 } // namespace
 
-Handlers make_handlers(const Site& site, Queue& queue, const std::string& token)
+Handlers make_handlers(const Workspace& workspace, Queue& queue, const std::string& token)
 {
     return {[token](const Request& request) { return screen_request(request, token); },
-            [&site, &queue](const Request& request) { return route_request(site, queue, request); },
+            [&workspace, &queue](const Request& request) { return route_request(workspace, queue, request); },
             live_policy() + "; frame-ancestors 'none'"};
 }
 

@@ -31,7 +31,7 @@ QueueEntry entry_from(const JsonField& field)
         return field.find(key) ? std::optional(stored_number(field.at(key))) : std::nullopt;
     };
     return {stored_number(field.at("entry")),
-            Order::from_json(field.at("order")),
+            SearchOrder::from_json(field.at("order")),
             static_cast<QueueEntry::State>(field.at("state").choice(k_entry_states)),
             maybe("search"),
             field.text_or("error", ""),
@@ -109,7 +109,7 @@ QueueEntry Queue::find(std::int64_t number) const
     return numbered_entry(m_entries, number);
 }
 
-QueueEntry Queue::add(const Order& order, bool goes_first)
+QueueEntry Queue::add(const SearchOrder& order, bool goes_first)
 {
     const std::lock_guard lock(m_mutex);
     std::vector<QueueEntry> entries = m_entries;

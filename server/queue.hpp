@@ -15,7 +15,7 @@ struct QueueEntry {
     enum class State : std::uint8_t { waiting, running, stopping, done, failed, stopped };
 
     std::int64_t number = 0;
-    Order order;
+    SearchOrder order;
     State state = State::waiting;
     std::optional<std::int64_t> search; ///< Once it is known to be in the database.
     std::string error;                  ///< Why it failed.
@@ -41,7 +41,7 @@ public:
 
     /// These throw Refusal for a full queue or an unknown number, and Failure, changing nothing, if they cannot save.
     QueueEntry find(std::int64_t number) const;
-    QueueEntry add(const Order& order, bool goes_first);
+    QueueEntry add(const SearchOrder& order, bool goes_first);
     QueueEntry update(std::int64_t number, const std::function<void(QueueEntry&)>& change);
 
     /// One that waits is stopped at once; one that runs is left for the runner to stop.

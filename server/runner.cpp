@@ -60,7 +60,7 @@ std::optional<std::int64_t> QueueRunner::search_of(const QueueEntry& entry) cons
         return entry.search;
     }
     // A search that someone started by hand meanwhile has another seed.
-    for (const search::SearchOverview& one : m_site.searches()) {
+    for (const search::SearchOverview& one : m_workspace.searches()) {
         const results::Search& search = one.search;
         if (number_of(search.key) == *entry.launched_after + 1 &&
             static_cast<std::int64_t>(search.plan.settings.seed) == entry.order.seed) {
@@ -75,11 +75,11 @@ void QueueRunner::begin(const QueueEntry& next)
     if (next.state == State::stopping) {
         return conclude(next, k_signalled + SIGTERM);
     }
-    if (!m_site.problems || results::WriteLock::holder(m_site.database)) {
+    if (!m_workspace.problems || results::WriteLock::holder(m_workspace.database)) {
         return;
     }
     const std::optional<std::int64_t> search = search_of(next);
-    const std::vector<search::SearchOverview> stored = m_site.searches();
+    const std::vector<search::SearchOverview> stored = m_workspace.searches();
     const std::int64_t highest = stored.empty() ? 0 : number_of(stored.back().search.key);
     const QueueEntry entry = m_queue.update(next.number, [&](QueueEntry& one) {
         one.state = one.state == State::waiting ? State::running : one.state;
@@ -106,13 +106,13 @@ std::vector<std::string> QueueRunner::arguments_for(const QueueEntry& entry) con
         words.insert(words.end(), {"resume", "--search", std::to_string(*entry.search)});
     } else {
         // The folder may have changed since the entry was queued.
-        words.insert(words.end(), {"tune", m_site.problems->resolve(entry.order.problem), "--work-dir",
-                                   fs::absolute(m_site.work_dir)});
+        words.insert(words.end(), {"tune", m_workspace.problems->resolve(entry.order.problem), "--work-dir",
+                                   fs::absolute(m_workspace.work_dir)});
         if (entry.order.fix) {
-            words.insert(words.end(), {"--fix", m_site.problems->resolve(*entry.order.fix)});
+            words.insert(words.end(), {"--fix", m_workspace.problems->resolve(*entry.order.fix)});
         }
     }
-    words.insert(words.end(), {"--db", fs::absolute(m_site.database)});
+    words.insert(words.end(), {"--db", fs::absolute(m_workspace.database)});
     if (!entry.search || entry.order.resumes) {
         const std::vector<std::string> options = entry.order.options();
         words.insert(words.end(), options.begin(), options.end());

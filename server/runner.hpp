@@ -14,7 +14,10 @@ public:
     using Note = std::function<void(const std::string&)>;
 
     /// Site and queue must outlive it.
-    QueueRunner(const Site& site, Queue& queue, Note note) : m_site(site), m_queue(queue), m_note(std::move(note)) {}
+    QueueRunner(const Workspace& workspace, Queue& queue, Note note)
+        : m_workspace(workspace), m_queue(queue), m_note(std::move(note))
+    {
+    }
     QueueRunner(const QueueRunner&) = delete;
     QueueRunner& operator=(const QueueRunner&) = delete;
 
@@ -39,7 +42,7 @@ private:
     std::optional<std::int64_t> search_of(const QueueEntry& entry) const;
     std::vector<std::string> arguments_for(const QueueEntry& entry) const;
 
-    const Site& m_site;
+    const Workspace& m_workspace;
     Queue& m_queue;
     Note m_note;
     std::optional<Child> m_child;

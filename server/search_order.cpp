@@ -45,9 +45,9 @@ double duration_from(const JsonField& field)
 
 } // namespace
 
-Order Order::from_json(const JsonField& object)
+SearchOrder SearchOrder::from_json(const JsonField& object)
 {
-    Order order{.resumes = whole_at(object, "resume", 1, k_any_whole)};
+    SearchOrder order{.resumes = whole_at(object, "resume", 1, k_any_whole)};
     if (order.resumes) {
         object.allow_only({"resume", "budget", "time", "until", "jobs"});
     } else {
@@ -76,7 +76,7 @@ Order Order::from_json(const JsonField& object)
     return order;
 }
 
-Json Order::json() const
+Json SearchOrder::json() const
 {
     Json json = Json::object({{"problem", resumes ? Json() : Json(problem)},
                               {"resume", resumes},
@@ -93,7 +93,7 @@ Json Order::json() const
     return json;
 }
 
-std::vector<std::string> Order::options() const
+std::vector<std::string> SearchOrder::options() const
 {
     std::vector<std::string> words;
     const Json settings = json();

@@ -8,7 +8,7 @@
 namespace lamarck::server {
 
 /// A search to start or to continue, as the API takes it. What is not given has the default of the command line.
-struct Order {
+struct SearchOrder {
     std::string problem;                 ///< A path within the folder of problems; empty if it resumes.
     std::optional<std::int64_t> resumes; ///< The number of a search.
     std::optional<std::string> fix;      ///< A fixed-parameter file, also within that folder.
@@ -23,7 +23,7 @@ struct Order {
     std::optional<ga::Topology> topology;
 
     /// Throws InputError.
-    static Order from_json(const support::JsonField& object);
+    static SearchOrder from_json(const support::JsonField& object);
     support::Json json() const;
 
     /// Its settings but for the files, as options of `lamarck tune` or `lamarck resume`.

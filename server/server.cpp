@@ -50,15 +50,15 @@ void work_through_queue(QueueRunner& runner, const support::Flag& interrupt, con
 void serve(const ServeRequest& request, const support::Flag& interrupt,
            const std::function<void(const Address&)>& on_ready, const std::function<void(const std::string&)>& note)
 {
-    Site site;
-    site.database = request.database;
-    site.work_dir = request.work_dir;
-    site.units = request.units;
+    Workspace workspace;
+    workspace.database = request.database;
+    workspace.work_dir = request.work_dir;
+    workspace.units = request.units;
     if (!request.problems.empty()) {
-        site.problems.emplace(request.problems);
+        workspace.problems.emplace(request.problems);
     }
     // This refuses a foreign database before anything is made beside it.
-    site.snapshot();
+    workspace.snapshot();
     const fs::path folder = request.state_dir.empty()
                                 ? fs::path(fs::weakly_canonical(fs::absolute(request.database)).string() + "-serve")
                                 : fs::absolute(request.state_dir);
@@ -74,10 +74,10 @@ void serve(const ServeRequest& request, const support::Flag& interrupt,
         // While no server ran, anybody could take the port, and a page that was left open sent them the old token.
         fs::remove(address.token_file);
     }
-    QueueRunner runner(site, queue, note);
-    const HttpServer server(std::move(listener), make_handlers(site, queue, load_token(address.token_file)));
+    QueueRunner runner(workspace, queue, note);
+    const HttpServer server(std::move(listener), make_handlers(workspace, queue, load_token(address.token_file)));
     on_ready(address);
-    if (!site.problems && queue.next()) {
+    if (!workspace.problems && queue.next()) {
         note("The queue has entries, which wait until the server is started with --problems.");
     }
     work_through_queue(runner, interrupt, note);

@@ -12,7 +12,7 @@
 
 namespace lamarck::server {
 
-std::unique_ptr<results::Snapshot> Site::snapshot() const
+std::unique_ptr<results::Snapshot> Workspace::snapshot() const
 {
     if (support::stamp_of(database).size <= 0) {
         return nullptr;
@@ -24,7 +24,7 @@ std::unique_ptr<results::Snapshot> Site::snapshot() const
     }
 }
 
-std::vector<search::SearchOverview> Site::searches() const
+std::vector<search::SearchOverview> Workspace::searches() const
 {
     const std::lock_guard lock(m_mutex);
     const std::string file = std::filesystem::weakly_canonical(database);

@@ -11,7 +11,7 @@
 namespace lamarck::server {
 
 /// What a server works on. Threads may share it.
-class Site {
+class Workspace {
 public:
     std::filesystem::path database;
     std::filesystem::path work_dir;

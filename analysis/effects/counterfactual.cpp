@@ -54,25 +54,26 @@ std::vector<Code> Counterfactuals::dependent_codes(Slot slot, Gene gene, std::sp
     const auto genes_of = [&](std::size_t row) -> const std::vector<Gene>& {
         return m_evidence.trials[m_sample.trials[row]].configuration.genes;
     };
-    problems::Draft draft(space);
+    problems::PartialConfiguration partial(space);
     std::vector<Code> drafted(space.parameters().size());
     std::vector<Code> codes;
     std::size_t turn = 0;
     for (const std::uint32_t row : rows) {
         ++turn;
         for (const problems::Step& step : group.steps) {
-            if (!draft.open(step.slot)) {
+            if (!partial.open(step.slot)) {
                 continue;
             }
             const std::vector<std::uint32_t>& donors = m_free_rows[step.slot];
             const bool borrows = genes_of(row)[step.slot] == Gene::inactive && !donors.empty();
             const std::size_t source = borrows ? donors[turn * k_scattering_stride % donors.size()] : row;
             const Gene own = step.slot == slot ? gene : genes_of(source)[step.slot];
-            draft.set(step.slot, own != Gene::inactive ? own : space.parameters()[step.slot].domain.at(0));
+            partial.set(step.slot, own != Gene::inactive ? own : space.parameters()[step.slot].domain.at(0));
             drafted[step.slot] = m_sample.design.variables()[step.slot].codes[source];
         }
         for (const Slot dependent : m_dependents[slot]) {
-            codes.push_back(draft.configuration().genes[dependent] == Gene::inactive ? k_inactive : drafted[dependent]);
+            codes.push_back(partial.configuration().genes[dependent] == Gene::inactive ? k_inactive
+                                                                                       : drafted[dependent]);
         }
     }
     return codes;

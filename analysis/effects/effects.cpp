@@ -26,7 +26,7 @@ constexpr double k_plain_score = 4.5;
 struct Suspect {
     ParameterEffect effect;
     std::vector<std::size_t> rows;      ///< By level.
-    std::vector<std::size_t> questions; ///< Its positions among all.
+    std::vector<std::size_t> contrasts; ///< Its positions among all.
     std::vector<bool> is_found;         ///< By resample.
     std::uint64_t judged = 0;           ///< Well tried levels with an estimate. Size and bound come from these.
     double size = 0;
@@ -38,9 +38,9 @@ struct Suspect {
     bool has_twin = false; ///< Its rival fits the trials just as well.
 };
 
-class EffectsInquiry {
+class EffectsEstimator {
 public:
-    EffectsInquiry(const Evidence& evidence, const Sample& sample)
+    EffectsEstimator(const Evidence& evidence, const Sample& sample)
         : m_evidence(evidence), m_sample(sample), m_counterfactuals(evidence, sample), m_fits(sample),
           m_pairs(find_interactions(evidence, sample, m_fits, m_counterfactuals))
     {
@@ -51,12 +51,12 @@ public:
 
     Effects run()
     {
-        const std::vector<Question> questions = rank_levels();
-        const Survey survey(m_sample, m_fits, questions);
+        const std::vector<Contrast> contrasts = rank_levels();
+        const Jackknife jackknife(m_sample, m_fits, contrasts);
         for (Suspect& suspect : m_suspects) {
             if (suspect.effect.influence == Influence::undecided) {
-                measure_stability(suspect, survey);
-                measure_changes(suspect, survey, questions);
+                measure_stability(suspect, jackknife);
+                measure_changes(suspect, jackknife, contrasts);
                 decide(suspect);
             }
         }
@@ -75,7 +75,7 @@ private:
         }
         for (std::size_t trial = 0; trial < factor.codes.size(); ++trial) {
             const Code code = factor.codes[trial];
-            ++(is_level(code) ? effect.levels[code].trials : code == k_pinned ? effect.pinned : effect.inactive);
+            ++(is_level(code) ? effect.levels[code].trials : code == k_fixed ? effect.pinned : effect.inactive);
             if (is_level(code) && !m_evidence.trials[trial].cost) {
                 ++effect.levels[code].failures;
             }
@@ -104,9 +104,9 @@ private:
     }
 
     /// Each level against its parameter's commonest.
-    std::vector<Question> first_questions() const
+    std::vector<Contrast> first_contrasts() const
     {
-        std::vector<Question> questions;
+        std::vector<Contrast> contrasts;
         for (const Suspect& suspect : m_suspects) {
             const std::size_t common =
                 std::max_element(suspect.rows.begin(), suspect.rows.end()) - suspect.rows.begin();
@@ -116,19 +116,19 @@ private:
             const auto shares = m_counterfactuals.shares(suspect.effect.slot, m_fits.pool().rules);
             for (std::size_t level = 0; level < shares.size(); ++level) {
                 if (suspect.rows[level] > 0) {
-                    questions.push_back(
+                    contrasts.push_back(
                         {difference(shares[level], shares[common]), suspect.effect.slot, level, common});
                 }
             }
         }
-        return questions;
+        return contrasts;
     }
 
     /// Finds each parameter's best level, and gives the questions that are reported: of each parameter, first the best
     /// level against the next, and then the others against the best.
-    std::vector<Question> rank_levels()
+    std::vector<Contrast> rank_levels()
     {
-        const std::vector<Question> first = first_questions();
+        const std::vector<Contrast> first = first_contrasts();
         const Answers answers = m_fits.answer(m_fits.whole(), first);
         std::vector<std::vector<std::tuple<bool, double, std::size_t>>> ranked(m_suspects.size());
         for (std::size_t index = 0; index < first.size(); ++index) {
@@ -137,17 +137,17 @@ private:
                                           index);
             }
         }
-        std::vector<Question> questions;
+        std::vector<Contrast> contrasts;
         for (Slot slot = 0; slot < ranked.size(); ++slot) {
             std::sort(ranked[slot].begin(), ranked[slot].end());
             for (std::size_t place = 0; place < ranked[slot].size() && ranked[slot].size() > 1; ++place) {
-                const Question& own = first[std::get<2>(ranked[slot][place])];
-                const Question& other = first[std::get<2>(ranked[slot][place == 0 ? 1 : 0])];
-                m_suspects[slot].questions.push_back(questions.size());
-                questions.push_back({difference(own.weights, other.weights), slot, own.level, other.level});
+                const Contrast& own = first[std::get<2>(ranked[slot][place])];
+                const Contrast& other = first[std::get<2>(ranked[slot][place == 0 ? 1 : 0])];
+                m_suspects[slot].contrasts.push_back(contrasts.size());
+                contrasts.push_back({difference(own.weights, other.weights), slot, own.level, other.level});
             }
         }
-        return questions;
+        return contrasts;
     }
 
     static std::vector<double> difference(std::vector<double> from, std::span<const double> less)
@@ -164,19 +164,19 @@ private:
     }
 
     /// A resample in which the parameter was hardly ever free to vary says nothing about it.
-    void measure_stability(Suspect& suspect, const Survey& survey) const
+    void measure_stability(Suspect& suspect, const Jackknife& jackknife) const
     {
         const Slot slot = suspect.effect.slot;
         const models::RowSet free = m_sample.design.rows_of({{slot, m_sample.design.variables()[slot].all_levels()}});
         double count = 0;
         double found = 0;
         for (std::size_t part = 0; part < m_fits.parts().size(); ++part) {
-            const auto is_plain = [&](std::size_t question) {
-                const auto& estimate = survey.in_part(part, question);
+            const auto is_plain = [&](std::size_t contrast) {
+                const auto& estimate = jackknife.in_part(part, contrast);
                 return estimate && std::abs(estimate->value) > k_plain_score * estimate->error;
             };
             suspect.is_found.push_back(is_selected(slot, m_fits.parts()[part]) ||
-                                       std::any_of(suspect.questions.begin(), suspect.questions.end(), is_plain));
+                                       std::any_of(suspect.contrasts.begin(), suspect.contrasts.end(), is_plain));
             if (4 * free.count_shared(m_fits.parts()[part].rows) > free.size()) {
                 ++count;
                 found += suspect.is_found.back() ? 1 : 0;
@@ -198,37 +198,37 @@ private:
         return sum / static_cast<double>(suspect.rows[level]);
     }
 
-    void measure_changes(Suspect& suspect, const Survey& survey, std::span<const Question> questions) const
+    void measure_changes(Suspect& suspect, const Jackknife& jackknife, std::span<const Contrast> contrasts) const
     {
         ParameterEffect& effect = suspect.effect;
         double worst = -std::numeric_limits<double>::infinity();
-        for (const std::size_t index : suspect.questions) {
-            auto judgement = survey.judge(index, [&](std::size_t part) { return suspect.is_found[part]; });
-            if (!judgement) {
+        for (const std::size_t index : suspect.contrasts) {
+            auto estimate = jackknife.judge(index, [&](std::size_t part) { return suspect.is_found[part]; });
+            if (!estimate) {
                 continue;
             }
-            const Question& question = questions[index];
-            judgement->value += excess_of(suspect, question.level) - excess_of(suspect, question.against);
-            LevelEffect& level = effect.levels[question.level];
-            level.change = judgement->change(m_sample.scale);
-            level.against = question.against;
-            effect.best = questions[suspect.questions.front()].level;
-            if (question.level != effect.best && judgement->value > worst) {
-                effect.worst = question.level;
-                worst = judgement->value;
+            const Contrast& contrast = contrasts[index];
+            estimate->value += excess_of(suspect, contrast.level) - excess_of(suspect, contrast.against);
+            LevelEffect& level = effect.levels[contrast.level];
+            level.change = estimate->change(m_sample.scale);
+            level.against = contrast.against;
+            effect.best = contrasts[suspect.contrasts.front()].level;
+            if (contrast.level != effect.best && estimate->value > worst) {
+                effect.worst = contrast.level;
+                worst = estimate->value;
             }
-            const double size = std::abs(judgement->value);
+            const double size = std::abs(estimate->value);
             suspect.rough_size = std::max(suspect.rough_size, size);
-            if (!is_well_tried(suspect, question.level) || !is_well_tried(suspect, question.against)) {
+            if (!is_well_tried(suspect, contrast.level) || !is_well_tried(suspect, contrast.against)) {
                 level.change->is_supported = false;
-                suspect.has_odd_level |= size - judgement->reach > m_sample.scale.tolerance;
+                suspect.has_odd_level |= size - estimate->reach > m_sample.scale.tolerance;
                 continue;
             }
             ++suspect.judged;
             suspect.size = std::max(suspect.size, size);
-            suspect.bound = std::max(suspect.bound, size + judgement->reach);
-            suspect.has_supported_change |= size >= m_sample.scale.negligible && judgement->is_supported();
-            suspect.has_plain_change |= std::abs(judgement->score) > k_plain_score;
+            suspect.bound = std::max(suspect.bound, size + estimate->reach);
+            suspect.has_supported_change |= size >= m_sample.scale.negligible && estimate->is_supported();
+            suspect.has_plain_change |= std::abs(estimate->score) > k_plain_score;
         }
         for (const PairEffect& pair : m_pairs) {
             if (pair.first == effect.slot || pair.second == effect.slot) {
@@ -357,7 +357,7 @@ const ParameterEffect& Effects::of(std::string_view name) const
 Effects estimate_effects(const Evidence& evidence, problems::Direction direction, std::uint64_t seed)
 {
     const Sample sample = draw_sample(evidence, direction, seed);
-    return EffectsInquiry(evidence, sample).run();
+    return EffectsEstimator(evidence, sample).run();
 }
 
 } // namespace lamarck::analysis

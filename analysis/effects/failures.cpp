@@ -10,11 +10,11 @@ namespace lamarck::analysis {
 using problems::Slot;
 namespace {
 
-constexpr std::size_t k_most_hazards = 12;
+constexpr std::size_t k_most_failure_rules = 12;
 constexpr std::size_t k_fewest_failures = 3;
 
-/// Twice the logarithm of the odds that a hazard needs, on top of what the choice among many assignments costs.
-constexpr double k_hazard_odds = 6;
+/// Twice the logarithm of the odds that a failure rule needs, on top of what the choice among many assignments costs.
+constexpr double k_failure_rule_odds = 6;
 
 struct FailureCount {
     std::size_t trials = 0;
@@ -70,13 +70,14 @@ std::optional<Culprit> find_culprit(const Evidence& evidence, std::span<const st
         }
         for (std::size_t code = 0; code < factor.levels.size(); ++code) {
             // It is compared with the parameter's other values, or it would be blamed for what makes it active.
-            const double excess = excess_of(counts[code], all - counts[k_inactive] - counts[k_pinned]);
+            const double excess = excess_of(counts[code], all - counts[k_inactive] - counts[k_fixed]);
             if (!worst || excess > worst->excess) {
                 worst = {slot, static_cast<Code>(code), counts[code], excess};
             }
         }
     }
-    return worst && worst->excess > k_hazard_odds + 2 * std::log(static_cast<double>(levels)) ? worst : std::nullopt;
+    return worst && worst->excess > k_failure_rule_odds + 2 * std::log(static_cast<double>(levels)) ? worst
+                                                                                                    : std::nullopt;
 }
 
 problems::Status commonest_failure(const Evidence& evidence, std::span<const std::size_t> trials)
@@ -90,7 +91,7 @@ problems::Status commonest_failure(const Evidence& evidence, std::span<const std
 
 } // namespace
 
-std::vector<Hazard> find_hazards(const Evidence& evidence)
+std::vector<FailureRule> find_failure_rules(const Evidence& evidence)
 {
     std::vector<std::uint8_t> has_failed(evidence.trials.size(), 1);
     for (const std::size_t trial : evidence.working) {
@@ -99,27 +100,27 @@ std::vector<Hazard> find_hazards(const Evidence& evidence)
     std::vector<std::size_t> left(has_failed.size());
     std::iota(left.begin(), left.end(), 0);
     FailureCount all{left.size(), left.size() - evidence.working.size()};
-    std::vector<Hazard> hazards;
-    while (hazards.size() < k_most_hazards && all.failures >= k_fewest_failures) {
-        Hazard hazard;
+    std::vector<FailureRule> failure_rules;
+    while (failure_rules.size() < k_most_failure_rules && all.failures >= k_fewest_failures) {
+        FailureRule failure_rule;
         FailureCount own;
         std::vector<std::size_t> blamed = left;
         while (const auto culprit =
-                   hazard.parts.size() < 2 ? find_culprit(evidence, blamed, has_failed) : std::nullopt) {
+                   failure_rule.parts.size() < 2 ? find_culprit(evidence, blamed, has_failed) : std::nullopt) {
             const Factor& factor = evidence.factors[culprit->slot];
-            hazard.parts.push_back({factor.name, factor.levels[culprit->code]});
+            failure_rule.parts.push_back({factor.name, factor.levels[culprit->code]});
             own = culprit->count;
             std::erase_if(blamed, [&](std::size_t trial) { return factor.codes[trial] != culprit->code; });
         }
-        if (hazard.parts.empty()) {
+        if (failure_rule.parts.empty()) {
             break;
         }
         all = all - own;
-        hazards.push_back({std::move(hazard.parts), own.trials, own.failures, all.trials, all.failures,
-                           commonest_failure(evidence, blamed)});
+        failure_rules.push_back({std::move(failure_rule.parts), own.trials, own.failures, all.trials, all.failures,
+                                 commonest_failure(evidence, blamed)});
         std::erase_if(left, [&](std::size_t trial) { return std::binary_search(blamed.begin(), blamed.end(), trial); });
     }
-    return hazards;
+    return failure_rules;
 }
 
 } // namespace lamarck::analysis

@@ -5,7 +5,7 @@
 namespace lamarck::analysis {
 
 /// One assignment, or two together, under which trials fail more often than chance explains.
-struct Hazard {
+struct FailureRule {
     struct Part {
         std::string name;
         Level level;
@@ -13,7 +13,7 @@ struct Hazard {
 
     std::vector<Part> parts;
 
-    /// All four leave out the trials of the hazards before it. The others are those without these assignments.
+    /// All four leave out the trials of the failure rules before it. The others are those without these assignments.
     std::size_t trials = 0;
     std::size_t failures = 0;
     std::size_t other_trials = 0;
@@ -22,6 +22,6 @@ struct Hazard {
 };
 
 /// The clearest first. Each takes its trials away, so a value that merely came along with it is not blamed too.
-std::vector<Hazard> find_hazards(const Evidence& evidence);
+std::vector<FailureRule> find_failure_rules(const Evidence& evidence);
 
 } // namespace lamarck::analysis

@@ -20,7 +20,7 @@ constexpr double k_deviations_per_negligible = 4;
 constexpr double k_model_error = 0.04;
 
 /// Questions share one regression up to this number. Its time grows with the square of it.
-constexpr std::size_t k_questions_per_batch = 48;
+constexpr std::size_t k_contrasts_per_batch = 48;
 
 double least_deviation_of(const Sample& sample)
 {
@@ -61,18 +61,18 @@ double Fits::explained() const
     return m_total_squares > 0 ? 1 - m_regression.residual_squares() / m_total_squares : 0;
 }
 
-void Fits::answer_batch(const Fit& fit, std::span<const Question> questions, Answers& answers) const
+void Fits::answer_batch(const Fit& fit, std::span<const Contrast> contrasts, Answers& answers) const
 {
     std::vector<Rule> rules(1);
     for (const std::size_t rule : fit.held) {
         rules.push_back(m_pool.rules[rule]);
     }
     std::map<Slot, std::vector<std::size_t>> level_columns;
-    for (const Question& question : questions) {
-        if (question.slot && !level_columns.contains(*question.slot)) {
-            for (std::size_t level = 0; level < m_sample.design.variables()[*question.slot].levels; ++level) {
-                level_columns[*question.slot].push_back(rules.size());
-                rules.push_back({{*question.slot, std::uint64_t{1} << level}});
+    for (const Contrast& contrast : contrasts) {
+        if (contrast.slot && !level_columns.contains(*contrast.slot)) {
+            for (std::size_t level = 0; level < m_sample.design.variables()[*contrast.slot].levels; ++level) {
+                level_columns[*contrast.slot].push_back(rules.size());
+                rules.push_back({{*contrast.slot, std::uint64_t{1} << level}});
             }
         }
     }
@@ -81,30 +81,30 @@ void Fits::answer_batch(const Fit& fit, std::span<const Question> questions, Ans
         shared.add(column);
     }
     std::optional<Regression> own;
-    for (std::size_t index = 0; index < questions.size(); ++index) {
-        const Question& question = questions[index];
-        if (index == 0 || question.slot != questions[index - 1].slot) {
-            own = shared.with(question.slot ? level_columns[*question.slot] : std::vector<std::size_t>());
+    for (std::size_t index = 0; index < contrasts.size(); ++index) {
+        const Contrast& contrast = contrasts[index];
+        if (index == 0 || contrast.slot != contrasts[index - 1].slot) {
+            own = shared.with(contrast.slot ? level_columns[*contrast.slot] : std::vector<std::size_t>());
         }
         std::vector<double> weights(rules.size());
         for (std::size_t column = 1; column <= fit.held.size(); ++column) {
-            weights[column] = question.weights[fit.held[column - 1]];
+            weights[column] = contrast.weights[fit.held[column - 1]];
         }
-        if (question.slot) {
-            weights[level_columns[*question.slot][question.level]] += 1;
-            weights[level_columns[*question.slot][question.against]] -= 1;
+        if (contrast.slot) {
+            weights[level_columns[*contrast.slot][contrast.level]] += 1;
+            weights[level_columns[*contrast.slot][contrast.against]] -= 1;
         }
         answers.push_back(own->contrast(weights));
     }
 }
 
-Answers Fits::answer(const Fit& fit, std::span<const Question> questions) const
+Answers Fits::answer(const Fit& fit, std::span<const Contrast> contrasts) const
 {
     Answers answers;
-    while (!questions.empty()) {
-        const std::size_t count = std::min(questions.size(), k_questions_per_batch);
-        answer_batch(fit, questions.first(count), answers);
-        questions = questions.subspan(count);
+    while (!contrasts.empty()) {
+        const std::size_t count = std::min(contrasts.size(), k_contrasts_per_batch);
+        answer_batch(fit, contrasts.first(count), answers);
+        contrasts = contrasts.subspan(count);
     }
     return answers;
 }

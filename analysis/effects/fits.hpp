@@ -6,7 +6,7 @@
 namespace lamarck::analysis {
 
 /// A difference between two predictions, on the sample's scale.
-struct Question {
+struct Contrast {
     std::vector<double> weights; ///< By rule of the pool.
 
     /// For a parameter's own effect: `level` instead of `against`. Each of its levels then gets a coefficient, whether
@@ -44,12 +44,12 @@ public:
     double explained() const;
 
     /// Questions about one parameter must follow each other.
-    Answers answer(const Fit& fit, std::span<const Question> questions) const;
+    Answers answer(const Fit& fit, std::span<const Contrast> contrasts) const;
     Omission omit(problems::Slot slot, const Counterfactuals& counterfactuals) const;
 
 private:
     models::Regression regress(std::span<const models::Rule> rules, const models::RowSet& rows) const;
-    void answer_batch(const Fit& fit, std::span<const Question> questions, Answers& answers) const;
+    void answer_batch(const Fit& fit, std::span<const Contrast> contrasts, Answers& answers) const;
 
     const Sample& m_sample;
     double m_least_deviation;

@@ -74,17 +74,17 @@ public:
         return best ? std::optional(from_best_corner(*best)) : std::nullopt;
     }
 
-    Question question(const Square& square) const
+    Contrast contrast(const Square& square) const
     {
         const auto step = [](const Condition& condition, const std::array<std::size_t, 2>& levels) {
             return (condition.admits(levels[1]) ? 1 : 0) - (condition.admits(levels[0]) ? 1 : 0);
         };
-        Question question{std::vector<double>(m_fits.pool().rules.size())};
+        Contrast contrast{std::vector<double>(m_fits.pool().rules.size())};
         for (const Term& term : m_terms) {
-            question.weights[term.rule] =
+            contrast.weights[term.rule] =
                 term.share * step(term.first, square.first) * step(term.second, square.second);
         }
-        return question;
+        return contrast;
     }
 
 private:
@@ -164,19 +164,19 @@ std::vector<PairEffect> find_interactions(const Evidence& evidence, const Sample
         return Interaction::Move{factor.name, factor.levels[levels[0]], factor.levels[levels[1]]};
     };
     std::vector<PairEffect> pairs;
-    std::vector<Question> questions;
+    std::vector<Contrast> contrasts;
     for (const auto& [first, second] : pairs_in_rules(sample, fits, counterfactuals)) {
         const PairTable table(sample, fits, first, second);
         if (const auto square = table.strongest()) {
             pairs.push_back({first, second, 0, {move_of(first, square->first), move_of(second, square->second), {}}});
-            questions.push_back(table.question(*square));
+            contrasts.push_back(table.contrast(*square));
         }
     }
-    const Survey survey(sample, fits, questions);
+    const Jackknife jackknife(sample, fits, contrasts);
     for (std::size_t index = 0; index < pairs.size(); ++index) {
-        if (const auto judgement = survey.judge(index, [](std::size_t) { return true; })) {
-            pairs[index].strength = std::abs(judgement->value);
-            pairs[index].interaction.change = judgement->change(sample.scale);
+        if (const auto estimate = jackknife.judge(index, [](std::size_t) { return true; })) {
+            pairs[index].strength = std::abs(estimate->value);
+            pairs[index].interaction.change = estimate->change(sample.scale);
         }
     }
     std::erase_if(pairs, [&](const PairEffect& pair) {

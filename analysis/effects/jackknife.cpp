@@ -19,34 +19,34 @@ double t_point(std::size_t freedom)
 
 } // namespace
 
-bool Judgement::is_supported() const
+bool EffectEstimate::is_supported() const
 {
     return std::abs(value) > reach && stability >= k_least_stability;
 }
 
-Change Judgement::change(const CostScale& scale) const
+Change EffectEstimate::change(const CostScale& scale) const
 {
     const double first = scale.change_of(value - reach);
     const double second = scale.change_of(value + reach);
     return {{scale.change_of(value), std::min(first, second), std::max(first, second)}, stability, is_supported()};
 }
 
-Survey::Survey(const Sample& sample, const Fits& fits, std::span<const Question> questions)
-    : m_sample(sample), m_whole(fits.answer(fits.whole(), questions))
+Jackknife::Jackknife(const Sample& sample, const Fits& fits, std::span<const Contrast> contrasts)
+    : m_sample(sample), m_whole(fits.answer(fits.whole(), contrasts))
 {
     for (const Fit& part : fits.parts()) {
-        m_parts.push_back(fits.answer(part, questions));
+        m_parts.push_back(fits.answer(part, contrasts));
     }
 }
 
-std::optional<Judgement> Survey::judge(std::size_t question, const IsFound& is_found) const
+std::optional<EffectEstimate> Jackknife::judge(std::size_t contrast, const IsFound& is_found) const
 {
-    const auto& whole = m_whole[question];
+    const auto& whole = m_whole[contrast];
     double count = 0;
     double agreeing = 0;
     double squares = 0;
     for (std::size_t part = 0; whole && part < m_parts.size(); ++part) {
-        if (const auto& estimate = m_parts[part][question]) {
+        if (const auto& estimate = m_parts[part][contrast]) {
             ++count;
             agreeing += estimate->value * whole->value > 0 && is_found(part) ? 1 : 0;
             squares += m_sample.resamples[part].inflation * std::pow(estimate->value - whole->value, 2);
@@ -58,7 +58,7 @@ std::optional<Judgement> Survey::judge(std::size_t question, const IsFound& is_f
     const std::size_t freedom = m_sample.design.rows() / 2;
     const double reach =
         std::max(t_point(freedom) * whole->error, t_point(m_sample.units - 1) * std::sqrt(squares / count));
-    return Judgement{whole->value, reach, agreeing / count, whole->error > 0 ? whole->value / whole->error : 0};
+    return EffectEstimate{whole->value, reach, agreeing / count, whole->error > 0 ? whole->value / whole->error : 0};
 }
 
 } // namespace lamarck::analysis

@@ -8,7 +8,7 @@ namespace lamarck::analysis {
 constexpr double k_least_stability = 0.8;
 
 /// The answer to a question, with what the resamples make of it. On the sample's scale.
-struct Judgement {
+struct EffectEstimate {
     double value = 0;
     double reach = 0; ///< Half the width of the 95 % interval.
     double stability = 0;
@@ -22,18 +22,18 @@ struct Judgement {
 using IsFound = std::function<bool(std::size_t part)>;
 
 /// The answers to some questions from all rows and from each resample.
-class Survey {
+class Jackknife {
 public:
     /// The sample must outlive it.
-    Survey(const Sample& sample, const Fits& fits, std::span<const Question> questions);
+    Jackknife(const Sample& sample, const Fits& fits, std::span<const Contrast> contrasts);
 
-    const std::optional<models::Estimate>& in_part(std::size_t part, std::size_t question) const
+    const std::optional<models::Estimate>& in_part(std::size_t part, std::size_t contrast) const
     {
-        return m_parts[part][question];
+        return m_parts[part][contrast];
     }
 
     /// The interval is the wider of the regression's and the jackknife's. Nothing if the rows cannot tell.
-    std::optional<Judgement> judge(std::size_t question, const IsFound& is_found) const;
+    std::optional<EffectEstimate> judge(std::size_t contrast, const IsFound& is_found) const;
 
 private:
     const Sample& m_sample;

@@ -26,7 +26,7 @@ Findings analyze(const Evidence& evidence, problems::Direction direction, int cl
 {
     Findings findings{evidence.trials.size(), evidence.working.size(), published_relevance(evidence, classes)};
     findings.relevance = findings.published;
-    findings.hazards = find_hazards(evidence);
+    findings.failure_rules = find_failure_rules(evidence);
     if (!findings.published.shortage) {
         findings.effects = estimate_effects(evidence, direction, seed);
         findings.relevance = score_assignments(evidence, classes, backings_of(*findings.effects));

@@ -13,7 +13,7 @@ struct Findings {
     Relevance published;            ///< Its `shortage` says why, if there is too little data.
     Relevance relevance{};          ///< As relevance_of gives it.
     std::optional<Effects> effects; ///< Nothing if there is too little data.
-    std::vector<Hazard> hazards;
+    std::vector<FailureRule> failure_rules;
 };
 
 Findings analyze(const Evidence& evidence, problems::Direction direction, int classes = k_default_classes,

@@ -40,12 +40,12 @@ std::vector<const LevelEffect*> replacements_for(const ParameterEffect& effect, 
 }
 
 /// Whether most trials with some of these values failed.
-bool is_hazardous(const Assignment& values, std::span<const Hazard> hazards)
+bool is_hazardous(const Assignment& values, std::span<const FailureRule> failure_rules)
 {
-    return std::any_of(hazards.begin(), hazards.end(), [&](const Hazard& hazard) {
-        return 2 * hazard.failures > hazard.trials &&
-               std::all_of(hazard.parts.begin(), hazard.parts.end(),
-                           [&](const Hazard::Part& part) { return covers(part.level, values.get(part.name)); });
+    return std::any_of(failure_rules.begin(), failure_rules.end(), [&](const FailureRule& failure_rule) {
+        return 2 * failure_rule.failures > failure_rule.trials &&
+               std::all_of(failure_rule.parts.begin(), failure_rule.parts.end(),
+                           [&](const FailureRule::Part& part) { return covers(part.level, values.get(part.name)); });
     });
 }
 
@@ -81,7 +81,7 @@ std::vector<Variant> plan_variants(const problems::Space& space, const problems:
             Assignment values = start;
             values.set(effect.name, level->level.value);
             const auto changed = space.match(values).configuration;
-            const bool is_safe = changed && !is_hazardous(space.searched(*changed), findings.hazards);
+            const bool is_safe = changed && !is_hazardous(space.searched(*changed), findings.failure_rules);
             if (is_safe || (changed && !variant.values)) {
                 variant.replacement = level->level.value;
                 variant.values = space.searched(*changed);

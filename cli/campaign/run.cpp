@@ -10,18 +10,18 @@ namespace lamarck::cli {
 namespace fs = std::filesystem;
 namespace {
 
-using CampaignWork = std::function<search::CampaignConclusion(search::Audience)>;
+using CampaignWork = std::function<search::CampaignSummary(search::SearchContext)>;
 
-search::CampaignConclusion work_in_foreground(const CampaignWork& work)
+search::CampaignSummary work_in_foreground(const CampaignWork& work)
 {
     ProgressPrinter printer(ProgressPrinter::Detail::all);
     return work(context_for(printer));
 }
 
-fs::path log_of(const fs::path& database, const Conduct& conduct)
+fs::path log_of(const fs::path& database, const RunOptions& run_options)
 {
-    fs::path log = conduct.log.empty() ? fs::path(database.native() + ".log") : conduct.log;
-    results::CommandInputs inputs = conduct.inputs;
+    fs::path log = run_options.log.empty() ? fs::path(database.native() + ".log") : run_options.log;
+    results::CommandInputs inputs = run_options.inputs;
     inputs.databases.push_back(database);
     results::guard_output({"--log", log, results::OutputKind::log}, inputs);
     return log;
@@ -54,7 +54,7 @@ results::CommandInputs inputs_of(const search::CampaignRequest& request)
     return inputs;
 }
 
-void add_conduct(const Command& command, Conduct& target)
+void add_run_options(const Command& command, RunOptions& target)
 {
     command.flag("--detach", "Once it has started, go on in the background, also after logout", target.detaches);
     command.option("--log", "FILE", "Where --detach adds its output (default: the database's name with .log)",
@@ -62,17 +62,17 @@ void add_conduct(const Command& command, Conduct& target)
     add_json(command, target.as_json);
 }
 
-int conduct_campaign(const fs::path& database, const Conduct& conduct, const CampaignWork& work)
+int run_and_report(const fs::path& database, const RunOptions& run_options, const CampaignWork& work)
 {
-    if (!conduct.detaches) {
-        if (!conduct.log.empty()) {
+    if (!run_options.detaches) {
+        if (!run_options.log.empty()) {
             throw support::InputError("--log is for --detach; add that, or redirect the output");
         }
-        return report_campaign(database, work_in_foreground(work), conduct.as_json);
+        return report_campaign(database, work_in_foreground(work), run_options.as_json);
     }
-    Detachment detachment(log_of(database, conduct));
-    return detachment.is_parent() ? detachment.await_start(database, conduct.as_json)
-                                  : report_campaign(database, work(context_for(detachment)), conduct.as_json);
+    Detachment detachment(log_of(database, run_options));
+    return detachment.is_parent() ? detachment.await_start(database, run_options.as_json)
+                                  : report_campaign(database, work(context_for(detachment)), run_options.as_json);
 }
 
 } // namespace lamarck::cli

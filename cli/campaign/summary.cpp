@@ -13,41 +13,41 @@
 #include <fmt/core.h>
 
 namespace lamarck::cli {
-using results::Ending;
+using results::StopReason;
 using support::Json;
 namespace {
 
-using CampaignPart = search::CampaignConclusion::Part;
+using CampaignPart = search::CampaignSummary::Part;
 
 std::string state_of(const CampaignPart& part)
 {
-    return !part.fault.empty() ? "error" : part.search ? name_of(part.search->ending) : "waiting";
+    return !part.fault.empty() ? "error" : part.search ? name_of(part.search->stop_reason) : "waiting";
 }
 
 /// The figure that the search's own report gives.
-std::string best_cell(const search::Standing& standing)
+std::string best_cell(const search::BestResult& best_result)
 {
-    if (!standing.best) {
+    if (!best_result.best) {
         return "-";
     }
-    const std::optional<results::Verdict>& verdict = standing.verdict;
+    const std::optional<results::RaceResult>& race = best_result.race;
     const double cost =
-        verdict ? models::median(verdict->entrants[verdict->winner.value()].costs) : standing.best->cost.value();
-    return figure(standing.selection.problem.goal.cost_of(cost));
+        race ? models::median(race->candidates[race->winner.value()].costs) : best_result.best->cost.value();
+    return figure(best_result.selection.problem.goal.cost_of(cost));
 }
 
-std::string speedup_cell(const search::Standing& standing)
+std::string speedup_cell(const search::BestResult& best_result)
 {
-    if (!standing.speedup) {
+    if (!best_result.speedup) {
         return "-";
     }
-    const std::optional<results::Verdict>& verdict = standing.verdict;
-    const bool is_sure = verdict ? verdict->entrants[verdict->winner.value()].beats_reference
-                                 : standing.selection.problem.is_deterministic;
-    return fmt::format("{:.3f}x{}", *standing.speedup,
-                       is_sure   ? ""
-                       : verdict ? " (not significant)"
-                                 : " (not confirmed)");
+    const std::optional<results::RaceResult>& race = best_result.race;
+    const bool is_sure =
+        race ? race->candidates[race->winner.value()].beats_reference : best_result.selection.problem.is_deterministic;
+    return fmt::format("{:.3f}x{}", *best_result.speedup,
+                       is_sure ? ""
+                       : race  ? " (not significant)"
+                               : " (not confirmed)");
 }
 
 std::vector<std::string> summary_row(const CampaignPart& part, const std::optional<SearchAnswer>& answer)
@@ -55,12 +55,12 @@ std::vector<std::string> summary_row(const CampaignPart& part, const std::option
     if (!answer) {
         return {part.name, "0", "-", "-", "-", state_of(part)};
     }
-    const search::Standing& standing = answer->standing();
+    const search::BestResult& best_result = answer->best_result();
     return {part.name,
             std::to_string(results::total_of(answer->tally())),
             support::format_duration(answer->search().seconds),
-            best_cell(standing),
-            speedup_cell(standing),
+            best_cell(best_result),
+            speedup_cell(best_result),
             state_of(part)};
 }
 
@@ -82,13 +82,13 @@ void print_part(const CampaignPart& part, const std::optional<SearchAnswer>& ans
     }
     if (answer) {
         answer->print(part.fault.empty());
-        print_recipe(answer->standing());
+        print_recipe(answer->best_result());
     }
 }
 
 } // namespace
 
-int report_campaign(const std::filesystem::path& named, const search::CampaignConclusion& conclusion, bool as_json)
+int report_campaign(const std::filesystem::path& named, const search::CampaignSummary& conclusion, bool as_json)
 {
     if (conclusion.parts.size() == 1 && conclusion.parts.front().search) {
         return report_with_recipe(named, *conclusion.parts.front().search, as_json);
@@ -97,7 +97,7 @@ int report_campaign(const std::filesystem::path& named, const search::CampaignCo
     const results::Snapshot snapshot(database);
     std::vector<std::vector<std::string>> rows{{"problem", "trials", "time", "best", "speed-up", "ended"}};
     Json::Array list;
-    bool has_failed = conclusion.halt == Ending::disk_full;
+    bool has_failed = conclusion.halt == StopReason::disk_full;
     for (const CampaignPart& part : conclusion.parts) {
         std::optional<SearchAnswer> answer;
         if (part.search) {
@@ -120,7 +120,7 @@ int report_campaign(const std::filesystem::path& named, const search::CampaignCo
         print_table(rows);
         print_how_to_continue(database, conclusion.halt);
     }
-    return conclusion.halt == Ending::interrupted ? interruption_status() : has_failed ? 1 : 0;
+    return conclusion.halt == StopReason::interrupted ? interruption_status() : has_failed ? 1 : 0;
 }
 
 } // namespace lamarck::cli

@@ -83,20 +83,20 @@ void print_wrapped(std::string_view text, const std::string& indent = "")
     }
 }
 
-void print_inquiry(const tools::anomalies::Inquiry& inquiry, std::size_t worst)
+void print_anomaly_report(const tools::anomalies::AnomalyReport& report, std::size_t worst)
 {
     using namespace tools::anomalies;
-    print(verdict_of(inquiry) + ".");
-    print_wrapped(method_of(inquiry));
-    if (inquiry.causes.empty()) {
-        print("\n" + absence_of_causes(inquiry));
+    print(verdict_of(report) + ".");
+    print_wrapped(method_of(report));
+    if (report.causes.empty()) {
+        print("\n" + absence_of_causes(report));
     }
-    for (const Conclusion& one : conclusions_of(inquiry)) {
+    for (const tools::anomalies::Conclusion& one : conclusions_of(report)) {
         print("\n" + one.headline);
         print_wrapped(one.evidence, "  ");
         print_wrapped("Try: " + one.advice, "  ");
     }
-    for (Table& table : tables_of(inquiry, k_most_anomaly_rows, worst)) {
+    for (Table& table : tables_of(report, k_most_anomaly_rows, worst)) {
         for (std::string& heading : table.headings) {
             heading.erase(0, heading.starts_with('>') ? 1 : 0);
         }
@@ -112,17 +112,18 @@ int run_anomalies(const AnomaliesOptions& options, const std::vector<Command::Gi
     results::CommandInputs inputs{.databases = {options.database}};
     inputs.add(options.trace);
     results::guard_output_in_folder({"--html", options.page, results::OutputKind::page}, inputs);
-    const tools::anomalies::Inquiry inquiry(read_input(options, given), {options.rule, !options.reading.work.empty()});
-    for (const std::string& warning : inquiry.trace.warnings) {
+    const tools::anomalies::AnomalyReport report(read_input(options, given),
+                                                 {options.rule, !options.reading.work.empty()});
+    for (const std::string& warning : report.trace.warnings) {
         remark("Warning: " + warning);
     }
     if (!options.page.empty()) {
-        support::write_atomically(options.page, page_of(inquiry, options.worst));
+        support::write_atomically(options.page, page_of(report, options.worst));
     }
     if (options.as_json) {
-        print_json(json_of(inquiry, options.worst));
+        print_json(json_of(report, options.worst));
     } else {
-        print_inquiry(inquiry, options.worst);
+        print_anomaly_report(report, options.worst);
         print(options.page.empty() ? "\nFor charts, add --html FILE." : "\nWrote " + options.page.string() + ".");
     }
     return 0;

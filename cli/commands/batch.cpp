@@ -11,17 +11,18 @@ void add_batch(const Command& root)
     const Command command =
         root.subcommand("batch", "What the script of submit runs: one Slurm job's part of a search",
                         "lamarck batch --db results.db --script \"$0\" \"$@\" -- tune problem.json --db results.db");
-    const auto shift = std::make_shared<search::batch::Shift>();
+    const auto batch_job = std::make_shared<search::batch::BatchJob>();
     command.arguments("COMMAND", "tune or resume, with its arguments",
-                      [shift](const std::string& text) { shift->request.command.push_back(text); });
-    add_database(command, shift->request.database);
-    command.option("--script", "FILE", "The batch script, which is submitted again to go on", path_into(shift->script));
+                      [batch_job](const std::string& text) { batch_job->request.command.push_back(text); });
+    add_database(command, batch_job->request.database);
+    command.option("--script", "FILE", "The batch script, which is submitted again to go on",
+                   path_into(batch_job->script));
     command.option("--margin", "TIME", "How long before the job's limit to stop",
-                   [shift](const std::string& text) { shift->request.margin = parse_seconds(text); });
-    command.flag("--follow-up", "An earlier job has begun, so resume", shift->is_follow_up);
-    command.action([shift] {
+                   [batch_job](const std::string& text) { batch_job->request.margin = parse_seconds(text); });
+    command.flag("--follow-up", "An earlier job has begun, so resume", batch_job->is_follow_up);
+    command.action([batch_job] {
         ProgressPrinter printer(ProgressPrinter::Detail::notes);
-        return search::batch::work_shift(*shift, context_for(printer));
+        return search::batch::run_batch_job(*batch_job, context_for(printer));
     });
 }
 

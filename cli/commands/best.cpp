@@ -19,20 +19,21 @@ struct BestOptions {
 
 int run_best(const BestOptions& options)
 {
-    search::Standing standing = search::find_standing(results::Snapshot(options.database).reader(), options.selector);
-    standing.changes = search::find_changes(standing.selection);
+    search::BestResult best_result =
+        search::find_best_result(results::Snapshot(options.database).reader(), options.selector);
+    best_result.changes = search::find_changes(best_result.selection);
     if (options.as_json) {
-        print_json(tools::flags::json_with_recipe(standing));
+        print_json(tools::flags::json_with_recipe(best_result));
     } else {
-        const results::Revision& revision = standing.selection.revision;
+        const results::Revision& revision = best_result.selection.revision;
         print(fmt::format("{}, {} ({})\nPlatform: {}", revision.name,
-                          support::count_of(results::total_of(standing.tally), "trial"), describe(standing.tally),
+                          support::count_of(results::total_of(best_result.tally), "trial"), describe(best_result.tally),
                           revision.provenance.platform));
-        print_standing(standing);
-        print_recipe(standing);
+        print_best_result(best_result);
+        print_recipe(best_result);
     }
-    remark_on_selection(standing.selection, standing.changes);
-    return standing.best ? 0 : 1;
+    remark_on_selection(best_result.selection, best_result.changes);
+    return best_result.best ? 0 : 1;
 }
 
 } // namespace

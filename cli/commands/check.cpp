@@ -32,7 +32,7 @@ struct CheckOptions {
 };
 
 struct CheckResult {
-    const evaluator::Subject& subject;
+    const evaluator::ResolvedProblem& resolved;
     problems::Space space; ///< What --fix leaves.
     problems::Configuration configuration;
     problems::SpaceSize size;
@@ -41,19 +41,19 @@ struct CheckResult {
     std::vector<std::string> unused;
 };
 
-CheckResult look_at(const evaluator::Subject& subject, const CheckOptions& options)
+CheckResult look_at(const evaluator::ResolvedProblem& resolved, const CheckOptions& options)
 {
     ProgressPrinter printer(ProgressPrinter::Detail::notes);
-    const problems::Problem left =
-        search::left_by(subject.problem, search::read_pins(options.fix_files, subject.problem.space, printer));
-    CheckResult findings{subject, left.space, search::choose_configuration(left, options.settings),
+    const problems::Problem left = search::left_by(
+        resolved.problem, search::read_fixed_parameters(options.fix_files, resolved.problem.space, printer));
+    CheckResult findings{resolved, left.space, search::choose_configuration(left, options.settings),
                          problems::measure_size(left.space)};
-    findings.plans = search::plan_evaluation(subject, findings.configuration,
+    findings.plans = search::plan_evaluation(resolved, findings.configuration,
                                              std::filesystem::absolute(options.work_dir) / "EVALUATION");
-    for (const problems::Input& input : subject.provenance.inputs) {
+    for (const problems::Input& input : resolved.provenance.inputs) {
         findings.inputs.push_back(input.name);
     }
-    findings.unused = search::unused_parameters(subject);
+    findings.unused = search::unused_parameters(resolved);
     return findings;
 }
 
@@ -72,7 +72,7 @@ void print_plan(const evaluator::StagePlan& plan, bool shows_files)
 
 void print_check(const CheckResult& findings, const CheckOptions& options)
 {
-    const problems::Problem& problem = findings.subject.problem;
+    const problems::Problem& problem = findings.resolved.problem;
     const problems::Space& space = findings.space;
     print(fmt::format("{} is valid: {}, {}.", problem.name, count_of(space.parameters().size(), "parameter"),
                       count_of(problem.space.constraints().size(), "constraint")));
@@ -82,14 +82,14 @@ void print_check(const CheckResult& findings, const CheckOptions& options)
     print_table({{"Configurations:", findings.size.describe() + whole},
                  {"Objective:",
                   (problem.goal.cost_of(1) > 0 ? "minimize " : "maximize ") + problem.goal.objective.formula.text()},
-                 {"Platform:", findings.subject.provenance.platform},
+                 {"Platform:", findings.resolved.provenance.platform},
                  {"Inputs:", findings.inputs.empty() ? "none" : support::join(findings.inputs, ", ")}});
     print(fmt::format("{}: {}", findings.configuration == problem.baseline ? "The baseline" : "A configuration",
                       space.searched(findings.configuration).str()));
     for (const evaluator::StagePlan& plan : findings.plans) {
         print_plan(plan, options.shows_files);
     }
-    if (!findings.subject.can_be_evaluated()) {
+    if (!findings.resolved.can_be_evaluated()) {
         print("It has no stages, so it serves for ask-tell and import.");
     }
 }
@@ -105,7 +105,7 @@ Json plan_json(const evaluator::StagePlan& plan)
 
 Json check_json(const CheckResult& findings)
 {
-    const problems::Problem& problem = findings.subject.problem;
+    const problems::Problem& problem = findings.resolved.problem;
     Json::Array stages;
     std::transform(findings.plans.begin(), findings.plans.end(), std::back_inserter(stages), plan_json);
     return Json::object({{"problem", problem.name},
@@ -114,7 +114,7 @@ Json check_json(const CheckResult& findings)
                          {"size_log10", findings.size.log10},
                          {"size_is_upper_bound", findings.size.is_upper_bound},
                          {"real_intervals", findings.size.real_intervals},
-                         {"platform", findings.subject.provenance.platform},
+                         {"platform", findings.resolved.provenance.platform},
                          {"inputs", Json::array_of(findings.inputs)},
                          {"unused", Json::array_of(findings.unused)},
                          {"config", problem.space.searched(findings.configuration).json()},
@@ -153,13 +153,13 @@ Json attempt_json(const search::Attempt& attempt)
 
 int run_check(const CheckOptions& options)
 {
-    evaluator::Subject subject = evaluator::examine(problems::load_definition(options.problem));
+    evaluator::ResolvedProblem resolved = evaluator::resolve(problems::load_definition(options.problem));
     if (options.tries) {
-        search::choose_site(subject, {options.nodes, options.work_dir}, silent_context());
+        search::choose_target(resolved, {options.nodes, options.work_dir}, silent_context());
     } else {
-        evaluator::require_meters(subject.problem, subject.procedure);
+        evaluator::require_meters(resolved.problem, resolved.procedure);
     }
-    const CheckResult findings = look_at(subject, options);
+    const CheckResult findings = look_at(resolved, options);
     if (!options.as_json) {
         print_check(findings, options);
         flush_output();
@@ -170,7 +170,7 @@ int run_check(const CheckOptions& options)
     }
     std::optional<search::Attempt> attempt;
     if (options.tries) {
-        attempt = search::attempt(subject, findings.configuration, options.work_dir, silent_context());
+        attempt = search::attempt(resolved, findings.configuration, options.work_dir, silent_context());
     }
     if (options.as_json) {
         Json json = check_json(findings);

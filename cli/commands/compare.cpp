@@ -20,45 +20,45 @@ struct CompareOptions {
 
 std::vector<std::string> row_of(const Comparison& comparison, std::size_t index)
 {
-    const results::Verdict& verdict = comparison.verdict;
-    const results::Verdict::Entrant& entrant = verdict.entrants[index];
-    const std::string& label = comparison.entrants[index].label;
-    if (entrant.has_failed) {
-        return {label, describe_failure(comparison.entrants[index].last)};
+    const results::RaceResult& race = comparison.race;
+    const results::RaceResult::Candidate& candidate = race.candidates[index];
+    const std::string& label = comparison.candidates[index].label;
+    if (candidate.has_failed) {
+        return {label, describe_failure(comparison.candidates[index].last)};
     }
-    return {label, describe(entrant, comparison.problem.goal),
-            index == verdict.reference ? "the reference"
-            : entrant.speedup          ? describe(*entrant.speedup)
-                                       : "",
-            index == verdict.winner ? "best"
-            : entrant.is_tied       ? "tied with the best"
-                                    : ""};
+    return {label, describe(candidate, comparison.problem.goal),
+            index == race.reference ? "the reference"
+            : candidate.speedup     ? describe(*candidate.speedup)
+                                    : "",
+            index == race.winner ? "best"
+            : candidate.is_tied  ? "tied with the best"
+                                 : ""};
 }
 
 void print_comparison(const Comparison& comparison)
 {
     std::vector<std::vector<std::string>> rows;
-    rows.reserve(comparison.entrants.size());
-    for (std::size_t index = 0; index < comparison.entrants.size(); ++index) {
+    rows.reserve(comparison.candidates.size());
+    for (std::size_t index = 0; index < comparison.candidates.size(); ++index) {
         rows.push_back(row_of(comparison, index));
     }
     print_table(rows);
-    if (const std::string gain = describe_gain(comparison.verdict); !gain.empty()) {
-        print("Speed-up over " + comparison.entrants.front().label + ": " + gain);
+    if (const std::string gain = describe_gain(comparison.race); !gain.empty()) {
+        print("Speed-up over " + comparison.candidates.front().label + ": " + gain);
     }
 }
 
 Json comparison_json(const Comparison& comparison)
 {
-    Json json = search::verdict_json(comparison.verdict, comparison.problem.goal);
+    Json json = search::race_json(comparison.race, comparison.problem.goal);
     Json::Array& listed = *json.find("entrants")->as<Json::Array>();
     for (std::size_t index = 0; index < listed.size(); ++index) {
-        const Comparison::Entrant& entrant = comparison.entrants[index];
+        const Comparison::Candidate& candidate = comparison.candidates[index];
         listed[index].erase("trial");
-        listed[index].set("label", entrant.label);
-        listed[index].set("config", comparison.problem.space.searched(entrant.configuration).json());
-        listed[index].set("status", name_of(entrant.last.status));
-        listed[index].set("message", entrant.last.message);
+        listed[index].set("label", candidate.label);
+        listed[index].set("config", comparison.problem.space.searched(candidate.configuration).json());
+        listed[index].set("status", name_of(candidate.last.status));
+        listed[index].set("message", candidate.last.message);
     }
     return json;
 }
@@ -71,8 +71,8 @@ int run_compare(const CompareOptions& options)
     } else {
         print_comparison(comparison);
     }
-    const auto& entrants = comparison.verdict.entrants;
-    return std::any_of(entrants.begin(), entrants.end(), [](const auto& one) { return one.has_failed; }) ? 1 : 0;
+    const auto& candidates = comparison.race.candidates;
+    return std::any_of(candidates.begin(), candidates.end(), [](const auto& one) { return one.has_failed; }) ? 1 : 0;
 }
 
 } // namespace

@@ -98,8 +98,8 @@ int run_demo(const DemoOptions& options)
                                           {{}, database, options.folder / "work", options.plan}};
     remark("Tuning a 2D multigrid solver. Each evaluation generates, compiles, runs and checks one.");
     fs::path present = database;
-    const int status = conduct_campaign(database, {.as_json = options.as_json}, [&](search::Audience audience) {
-        search::CampaignConclusion conclusion = search::run_campaign(request, audience);
+    const int status = run_and_report(database, {.as_json = options.as_json}, [&](search::SearchContext context) {
+        search::CampaignSummary conclusion = search::run_campaign(request, context);
         present = conclusion.database;
         return conclusion;
     });

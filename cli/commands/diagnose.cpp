@@ -16,7 +16,7 @@ namespace lamarck::cli {
 namespace {
 
 using tools::diagnose::Diagnosis;
-using tools::diagnose::Proof;
+using tools::diagnose::RemedyResult;
 
 /// Remedies are few, and most are switches.
 constexpr std::size_t k_remedy_budget = 30;
@@ -38,7 +38,7 @@ public:
     int run()
     {
         const auto last = recall();
-        const tools::diagnose::Examination found = last ? tools::diagnose::Examination{*last} : examine();
+        const tools::diagnose::DiagnosisResult found = last ? tools::diagnose::DiagnosisResult{*last} : resolve();
         for (const char* key : {"search", "speedup", "chosen", "settings", "best_patch", "best_settings", "applied"}) {
             m_json.set(key, {});
         }
@@ -77,9 +77,9 @@ private:
                            database_option());
     }
 
-    std::optional<Proof> proof_of(const Diagnosis& diagnosis) const
+    std::optional<RemedyResult> proof_of(const Diagnosis& diagnosis) const
     {
-        return tools::diagnose::find_proof(results::Snapshot(m_search.database).reader(), diagnosis);
+        return tools::diagnose::find_remedy_result(results::Snapshot(m_search.database).reader(), diagnosis);
     }
 
     /// The last diagnosis, if it is to be used in place of a new one.
@@ -96,11 +96,11 @@ private:
             return std::nullopt;
         }
         Diagnosis diagnosis = Diagnosis::from_json(*stored);
-        const auto proof = proof_of(diagnosis);
-        if (!proof && !m_options.shows_last) {
+        const auto remedy_result = proof_of(diagnosis);
+        if (!remedy_result && !m_options.shows_last) {
             return std::nullopt;
         }
-        if (m_options.applies && proof && !proof->is_concluded) {
+        if (m_options.applies && remedy_result && !remedy_result->is_concluded) {
             throw support::InputError(
                 fmt::format("the search of the last diagnosis has not ended, so nothing was applied; continue it with "
                             "`{}`, or diagnose again without --apply",
@@ -114,10 +114,10 @@ private:
         return diagnosis;
     }
 
-    tools::diagnose::Examination examine()
+    tools::diagnose::DiagnosisResult resolve()
     {
         ProgressPrinter printer(ProgressPrinter::Detail::notes);
-        auto found = tools::diagnose::examine_program(m_options.request, context_for(printer));
+        auto found = tools::diagnose::diagnose_program(m_options.request, context_for(printer));
         m_json = found.diagnosis.json();
         if (!m_options.as_json) {
             print_diagnosis(found.diagnosis);
@@ -129,7 +129,7 @@ private:
     int search(const search::SearchRequest& request)
     {
         remark("\nTrying the remedies, as switches of " + request.problem.string());
-        const search::Conclusion conclusion = [&] {
+        const search::SearchSummary conclusion = [&] {
             ProgressPrinter printer(ProgressPrinter::Detail::all);
             return search::tune(with_default_budget(request, k_remedy_budget), context_for(printer));
         }();
@@ -140,29 +140,30 @@ private:
         if (!m_options.as_json) {
             print("");
             answer.print();
-            print_how_to_continue(m_search.database, conclusion.ending);
+            print_how_to_continue(m_search.database, conclusion.stop_reason);
         }
-        if (!is_complete(conclusion.ending)) {
+        if (!is_complete(conclusion.stop_reason)) {
             say("Then see what is chosen with: " + command_with("--last"));
         }
         const bool has_failed = answer.remark_and_judge();
-        return conclusion.ending == results::Ending::interrupted ? interruption_status() : has_failed ? 1 : 0;
+        return conclusion.stop_reason == results::StopReason::interrupted ? interruption_status() : has_failed ? 1 : 0;
     }
 
     void conclude(const Diagnosis& diagnosis)
     {
         const auto found = proof_of(diagnosis);
-        const Proof proof = found.value_or(Proof{});
+        const RemedyResult remedy_result = found.value_or(RemedyResult{});
         if (found && !m_options.as_json) {
-            print("\nRemedies: " + tools::diagnose::describe(proof));
-            print_fates(diagnosis, proof);
+            print("\nRemedies: " + tools::diagnose::describe(remedy_result));
+            print_fates(diagnosis, remedy_result);
         }
         if (found) {
-            m_json.set("speedup", proof.speedup ? support::Json(proof.speedup->estimate) : support::Json());
-            m_json.set("chosen", proof.chosen.json());
+            m_json.set("speedup",
+                       remedy_result.speedup ? support::Json(remedy_result.speedup->estimate) : support::Json());
+            m_json.set("chosen", remedy_result.chosen.json());
         }
         // From here on, Ctrl-C cannot end the process between two of the user's files.
-        if (const auto patch = write_best_patch(diagnosis, proof, watch_signals())) {
+        if (const auto patch = write_best_patch(diagnosis, remedy_result, watch_signals())) {
             m_json.set("best_patch", patch->native());
             say("The chosen rewrites are in " + patch->string());
             if (!m_options.applies) {
@@ -170,25 +171,25 @@ private:
             }
         }
         if (m_options.applies) {
-            apply(diagnosis, proof);
+            apply(diagnosis, remedy_result);
         }
-        export_settings(diagnosis, proof);
+        export_settings(diagnosis, remedy_result);
     }
 
-    void export_settings(const Diagnosis& diagnosis, const Proof& proof)
+    void export_settings(const Diagnosis& diagnosis, const RemedyResult& remedy_result)
     {
-        const auto file = write_best_settings(diagnosis, proof);
+        const auto file = write_best_settings(diagnosis, remedy_result);
         if (!file) {
             return;
         }
         support::Json flags = support::Json::object();
         support::Json variables = support::Json::object();
         say("The speed-up includes these settings, which you have to adopt yourself:");
-        for (const auto& [family, words] : proof.settings.flags) {
+        for (const auto& [family, words] : remedy_result.settings.flags) {
             flags.set(family, words);
             say(fmt::format("  behind the flags of {}: {}", family == "gcc" ? "GCC" : "Clang", words));
         }
-        for (const auto& [name, value] : proof.settings.variables) {
+        for (const auto& [name, value] : remedy_result.settings.variables) {
             variables.set(name, value);
             say(fmt::format("  for the run: {}={}", name, support::shell_quote(value)));
         }
@@ -197,10 +198,10 @@ private:
         m_json.set("best_settings", file->native());
     }
 
-    void apply(const Diagnosis& diagnosis, const Proof& proof)
+    void apply(const Diagnosis& diagnosis, const RemedyResult& remedy_result)
     {
         std::vector<std::string> names;
-        for (const std::filesystem::path& file : apply_rewrites(diagnosis, proof, m_search.problem)) {
+        for (const std::filesystem::path& file : apply_rewrites(diagnosis, remedy_result, m_search.problem)) {
             say("Changed " + names.emplace_back(file));
         }
         m_json.set("applied", support::Json::array_of(names));

@@ -110,7 +110,7 @@ search::SearchRequest prepare(const Request& request)
     return with_default_budget(tools::flags::prepare(request, context_for(printer)), k_flags_budget);
 }
 
-search::Conclusion search(const search::SearchRequest& request)
+search::SearchSummary search(const search::SearchRequest& request)
 {
     ProgressPrinter printer(ProgressPrinter::Detail::all);
     return search::tune(request, context_for(printer));

@@ -16,7 +16,7 @@ using support::count_of;
 namespace {
 
 struct ImportOptions {
-    results::IntakeRequest request;
+    results::ImportFileRequest request;
     bool as_json = false;
 };
 
@@ -89,31 +89,31 @@ void remark_on_import(const results::ImportReport& report)
 
 int run_import(const ImportOptions& options)
 {
-    const results::Intake intake = results::take_in(options.request);
-    const std::string written = support::shell_quote(intake.problem_file.native());
+    const results::ImportedFile imported = results::import_file(options.request);
+    const std::string written = support::shell_quote(imported.problem_file.native());
     if (options.as_json) {
-        print_json(intake.json());
-    } else if (intake.space) {
-        const problems::Problem& problem = intake.space->problem;
+        print_json(imported.json());
+    } else if (imported.space) {
+        const problems::Problem& problem = imported.space->problem;
         print(fmt::format("{} has {} and {}:", problem.name, count_of(problem.space.parameters().size(), "parameter"),
                           count_of(problem.space.constraints().size(), "constraint")));
         print_parameters(problem.space);
         print(fmt::format("Configurations: {0}\nWrote {1}. Add stages to it for `lamarck tune`, or go on with:\n"
                           "  lamarck ask-tell {1}\n  lamarck import RESULTS --problem {1}",
-                          intake.space->size.describe(), written));
-    } else if (intake.report) {
-        print_import(*intake.report, options.request.file);
-        if (!intake.problem_file.empty()) {
+                          imported.space->size.describe(), written));
+    } else if (imported.report) {
+        print_import(*imported.report, options.request.file);
+        if (!imported.problem_file.empty()) {
             print(fmt::format("Wrote the problem to {}.", written));
         }
     } else {
         print(options.request.file.string() + " holds no results yet; nothing was added.");
     }
-    for (const std::string& note : intake.notes) {
+    for (const std::string& note : imported.notes) {
         remark("Note: " + note);
     }
-    if (intake.report) {
-        remark_on_import(*intake.report);
+    if (imported.report) {
+        remark_on_import(*imported.report);
     }
     return 0;
 }
@@ -156,14 +156,15 @@ void add_import_hints(const Command& command, results::ImportHints& hints)
 }
 
 /// Options are read in the order of their definition, but the objective that was typed first decides what is best.
-void order_as_typed(std::vector<results::Aim>& aims, const std::vector<Command::Given>& given)
+void order_as_typed(std::vector<results::NamedObjective>& objectives, const std::vector<Command::Given>& given)
 {
     const auto first = std::find_if(given.begin(), given.end(), [](const Command::Given& one) {
         return one.name == "--minimize" || one.name == "--maximize";
     });
     if (first != given.end() && first->name == "--maximize") {
-        std::stable_partition(aims.begin(), aims.end(),
-                              [](const results::Aim& aim) { return aim.direction == problems::Direction::maximize; });
+        std::stable_partition(objectives.begin(), objectives.end(), [](const results::NamedObjective& aim) {
+            return aim.direction == problems::Direction::maximize;
+        });
     }
 }
 
@@ -176,7 +177,7 @@ void add_import(const Command& root)
         "lamarck import measured.csv --db results.db\n"
         "  lamarck import convolution.T4.json.gz --problem convolution.T1.json");
     const auto options = std::make_shared<ImportOptions>();
-    results::IntakeRequest& request = options->request;
+    results::ImportFileRequest& request = options->request;
     command.argument("FILE", "Its content tells the format, and it may be gzipped", path_into(request.file));
     add_database(command, request.database);
     command.option("--problem", "PROBLEM", "A problem file, a T1 file or a stored problem's name (default: inferred)",

@@ -68,14 +68,14 @@ void print_recommendation(const knowledge::Recommendation& recommendation, const
     std::visit([&](const auto& grounds) { print_grounds(grounds, problem.space); }, recommendation.grounds);
 }
 
-Json recommendation_json(const knowledge::Recommendation& recommendation, const evaluator::Subject& subject,
+Json recommendation_json(const knowledge::Recommendation& recommendation, const evaluator::ResolvedProblem& resolved,
                          RecommendModel model)
 {
-    const problems::Space& space = subject.problem.space;
+    const problems::Space& space = resolved.problem.space;
     Json json = Json::object({{"config", space.searched(recommendation.configuration).json()},
                               {"options", space.options(recommendation.configuration).json()},
-                              {"problem", subject.problem.name},
-                              {"platform", subject.provenance.platform},
+                              {"problem", resolved.problem.name},
+                              {"platform", resolved.provenance.platform},
                               {"model", k_recommend_models[static_cast<std::size_t>(model)]}});
     const Json grounds = std::visit([&](const auto& one) { return one.json(space); }, recommendation.grounds);
     for (const auto& [key, value] : *grounds.as<Json::Object>()) {
@@ -85,18 +85,18 @@ Json recommendation_json(const knowledge::Recommendation& recommendation, const 
 }
 
 /// Returns the exit status if the probes were broken off, and has then said why.
-std::optional<int> measure_probes(const RecommendOptions& options, const evaluator::Subject& subject,
+std::optional<int> measure_probes(const RecommendOptions& options, const evaluator::ResolvedProblem& resolved,
                                   const knowledge::Recommender& recommender)
 {
     if (options.request.plan.budget.value_or(0) == 0) {
         return std::nullopt;
     }
-    std::optional<search::Conclusion> conclusion;
+    std::optional<search::SearchSummary> conclusion;
     {
         ProgressPrinter printer(ProgressPrinter::Detail::all);
-        conclusion = search::probe(subject, options.request, recommender, context_for(printer));
+        conclusion = search::probe(resolved, options.request, recommender, context_for(printer));
     }
-    if (!conclusion || results::is_complete(conclusion->ending)) {
+    if (!conclusion || results::is_complete(conclusion->stop_reason)) {
         return std::nullopt;
     }
     return report_with_recipe(options.request.database, *conclusion, options.as_json);
@@ -105,25 +105,25 @@ std::optional<int> measure_probes(const RecommendOptions& options, const evaluat
 int answer_recommend(const RecommendOptions& options)
 {
     const search::SearchRequest& search = options.request;
-    evaluator::Subject subject = evaluator::examine(problems::load_definition(search.problem));
+    evaluator::ResolvedProblem resolved = evaluator::resolve(problems::load_definition(search.problem));
     // Probes are stored under the platform of the place where they run.
     if (search.plan.budget.value_or(0) > 0) {
-        search::choose_site(subject, {search.plan.nodes, search.work_dir}, silent_context());
+        search::choose_target(resolved, {search.plan.nodes, search.work_dir}, silent_context());
     }
-    const auto recommender = make_recommender(options, subject.problem);
-    if (const auto status = measure_probes(options, subject, *recommender)) {
+    const auto recommender = make_recommender(options, resolved.problem);
+    if (const auto status = measure_probes(options, resolved, *recommender)) {
         return *status;
     }
-    const knowledge::Archives archives(subject, search.database, search.plan.knowledge);
+    const knowledge::FamilyDatabases databases(resolved, search.database, search.plan.knowledge);
     if (options.published.shows_base) {
         const auto composition =
-            knowledge::PublishedRecommender(options.published.chosen_method()).compose(archives.evidence());
+            knowledge::PublishedRecommender(options.published.chosen_method()).compose(databases.evidence());
         options.as_json ? print_json(composition.json()) : print_composition(composition);
         return 0;
     }
-    const knowledge::Recommendation recommendation = recommender->recommend(archives.evidence());
-    options.as_json ? print_json(recommendation_json(recommendation, subject, options.chosen_model()))
-                    : print_recommendation(recommendation, subject.problem);
+    const knowledge::Recommendation recommendation = recommender->recommend(databases.evidence());
+    options.as_json ? print_json(recommendation_json(recommendation, resolved, options.chosen_model()))
+                    : print_recommendation(recommendation, resolved.problem);
     return 0;
 }
 

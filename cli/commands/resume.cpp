@@ -7,15 +7,15 @@ namespace {
 
 struct ResumeOptions {
     search::ResumeRequest request;
-    Conduct conduct;
+    RunOptions run_options;
 };
 
 int run_resume(const ResumeOptions& options)
 {
-    Conduct conduct = options.conduct;
-    conduct.inputs.problems = {options.request.problem};
-    return conduct_campaign(options.request.database, conduct,
-                            [&](search::Audience audience) { return search::resume(options.request, audience); });
+    RunOptions run_options = options.run_options;
+    run_options.inputs.problems = {options.request.problem};
+    return run_and_report(options.request.database, run_options,
+                          [&](search::SearchContext context) { return search::resume(options.request, context); });
 }
 
 } // namespace
@@ -40,7 +40,7 @@ void add_resume(const Command& root)
                    [&request](const std::string& text) { path_into(request.work_dir.emplace())(text); });
     add_no_slurm(command, request.ignores_slurm);
     command.flag("--slurm", "Undo an earlier --no-slurm", request.uses_slurm);
-    add_conduct(command, options->conduct);
+    add_run_options(command, options->run_options);
     command.action([options] { return run_resume(*options); });
 }
 

@@ -59,7 +59,7 @@ int run_roofline(RooflineOptions options, const std::vector<Command::Given>& giv
     options.request.needs_database = std::any_of(given.begin(), given.end(), wants_results);
     results::guard_output_in_folder({"--output", options.output, results::OutputKind::page},
                                     {.databases = {options.request.database}});
-    const tools::roofline::RooflineSurvey survey = tools::roofline::survey_roofline(options.request);
+    const tools::roofline::RooflineMeasurement survey = tools::roofline::measure_roofline(options.request);
     if (options.as_json) {
         print_json(survey.roofline.json());
     } else {

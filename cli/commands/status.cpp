@@ -23,7 +23,7 @@ std::vector<std::string> row_of(const search::SearchOverview& one)
     const results::Search& search = one.search;
     const std::size_t trials = results::total_of(one.tally);
     const auto ok = one.tally.find(problems::Status::ok);
-    const bool has_ended = search.ending && search.ending != results::Ending::interrupted;
+    const bool has_ended = search.stop_reason && search.stop_reason != results::StopReason::interrupted;
     return {std::to_string(number_of(search.key)),
             one.revision.name,
             std::to_string(number_of(search.revision)),

@@ -17,7 +17,7 @@ struct SweepOptions {
     bool as_json = false;
 };
 
-search::Conclusion run_sweep(const SweepOptions& options)
+search::SearchSummary run_sweep(const SweepOptions& options)
 {
     ProgressPrinter printer(ProgressPrinter::Detail::all);
     return search::sweep(options.request, options.sample, context_for(printer));
@@ -35,7 +35,7 @@ void add_sweep(const Command& root)
     command.argument("PROBLEM", "The problem file", path_into(request.problem));
     add_database(command, request.database);
     command.option("--sample", "N", "Only this many configurations, and the baseline (default: all)",
-                   whole_into(options->sample, 1, ga::k_longest_tour));
+                   whole_into(options->sample, 1, ga::k_longest_sweep));
     command.option("--seed", "S", "Decides the sample; give siblings the same (default: 1)",
                    whole_into(plan.settings.seed, 0, std::numeric_limits<std::int64_t>::max()));
     add_limits(command, plan.budget, plan.seconds);

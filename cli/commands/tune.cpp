@@ -7,7 +7,7 @@ namespace {
 
 struct TuneOptions {
     search::CampaignRequest request;
-    Conduct conduct;
+    RunOptions run_options;
 };
 
 int run_tune(const TuneOptions& options)
@@ -16,10 +16,10 @@ int run_tune(const TuneOptions& options)
     if (!request.until) {
         request.search = with_default_budget(request.search, k_default_budget * request.problems.size());
     }
-    Conduct conduct = options.conduct;
-    conduct.inputs = inputs_of(request);
-    return conduct_campaign(request.search.database, conduct,
-                            [&](search::Audience audience) { return search::run_campaign(request, audience); });
+    RunOptions run_options = options.run_options;
+    run_options.inputs = inputs_of(request);
+    return run_and_report(request.search.database, run_options,
+                          [&](search::SearchContext context) { return search::run_campaign(request, context); });
 }
 
 } // namespace
@@ -47,7 +47,7 @@ void add_tune(const Command& root)
         "PROBLEM", "The problem file; several are tuned in turn, and share the limits",
         [options](const std::string& text) { path_into(options->request.problems.emplace_back())(text); });
     add_tune_options(command, options->request);
-    add_conduct(command, options->conduct);
+    add_run_options(command, options->run_options);
     command.action([options] { return run_tune(*options); });
 }
 

@@ -134,11 +134,11 @@ void print_diagnosis(const Diagnosis& diagnosis)
     }
 }
 
-void print_fates(const Diagnosis& diagnosis, const Proof& proof)
+void print_fates(const Diagnosis& diagnosis, const RemedyResult& remedy_result)
 {
     std::vector<std::vector<std::string>> rows;
     for (const Remedy* remedy : diagnosis.switches()) {
-        rows.push_back({remedy->name, proof.fates.at(remedy->name), remedy->text});
+        rows.push_back({remedy->name, remedy_result.fates.at(remedy->name), remedy->text});
     }
     print_table(rows, "  ");
 }

@@ -9,6 +9,6 @@ namespace lamarck::cli {
 void print_diagnosis(const tools::diagnose::Diagnosis& diagnosis);
 
 /// What became of each remedy.
-void print_fates(const tools::diagnose::Diagnosis& diagnosis, const tools::diagnose::Proof& proof);
+void print_fates(const tools::diagnose::Diagnosis& diagnosis, const tools::diagnose::RemedyResult& remedy_result);
 
 } // namespace lamarck::cli

@@ -63,18 +63,18 @@ Json interaction_json(const analysis::Interaction& interaction)
                          {"effect", change_json(interaction.change)}});
 }
 
-Json hazard_json(const analysis::Hazard& hazard)
+Json failure_rule_json(const analysis::FailureRule& failure_rule)
 {
     Json assignments = Json::object();
-    for (const analysis::Hazard::Part& part : hazard.parts) {
+    for (const analysis::FailureRule::Part& part : failure_rule.parts) {
         assignments.set(part.name, level_json(part.level));
     }
     return Json::object({{"assignments", std::move(assignments)},
-                         {"trials", hazard.trials},
-                         {"failures", hazard.failures},
-                         {"other_trials", hazard.other_trials},
-                         {"other_failures", hazard.other_failures},
-                         {"status", name_of(hazard.status)}});
+                         {"trials", failure_rule.trials},
+                         {"failures", failure_rule.failures},
+                         {"other_trials", failure_rule.other_trials},
+                         {"other_failures", failure_rule.other_failures},
+                         {"status", name_of(failure_rule.status)}});
 }
 
 Json method_json(const Effects& effects)
@@ -138,7 +138,7 @@ Json findings_json(const results::Selection& selection, const analysis::Findings
                          {"method", findings.effects ? method_json(effects) : Json()},
                          {"parameters", json_list(effects.parameters, parameter_json)},
                          {"interactions", json_list(effects.interactions, interaction_json)},
-                         {"failures", json_list(findings.hazards, hazard_json)}});
+                         {"failures", json_list(findings.failure_rules, failure_rule_json)}});
 }
 
 Json verification_json(const search::Verification& verification)

@@ -256,23 +256,23 @@ private:
     bool m_is_complete;
 };
 
-void print_hazards(const Findings& findings)
+void print_failure_rules(const Findings& findings)
 {
     const auto rate = [](std::size_t failures, std::size_t trials) {
         return with_separators(failures) + " of " + with_separators(trials);
     };
     TextRows rows{{"assignment", "failed", "without it", "mostly"}};
-    for (const analysis::Hazard& hazard : findings.hazards) {
+    for (const analysis::FailureRule& failure_rule : findings.failure_rules) {
         std::vector<std::string> parts;
-        parts.reserve(hazard.parts.size());
-        for (const analysis::Hazard::Part& part : hazard.parts) {
+        parts.reserve(failure_rule.parts.size());
+        for (const analysis::FailureRule::Part& part : failure_rule.parts) {
             parts.push_back(part.name + "=" + part.level.str());
         }
-        rows.push_back({support::join(parts, " and "), rate(hazard.failures, hazard.trials),
-                        rate(hazard.other_failures, hazard.other_trials), name_of(hazard.status)});
+        rows.push_back({support::join(parts, " and "), rate(failure_rule.failures, failure_rule.trials),
+                        rate(failure_rule.other_failures, failure_rule.other_trials), name_of(failure_rule.status)});
     }
     print_section("Failures (each line leaves out the trials of those above it):", rows);
-    if (findings.hazards.empty() && findings.working < findings.trials) {
+    if (findings.failure_rules.empty() && findings.working < findings.trials) {
         print(fmt::format("\nFailures: {}, and no assignment stands out among them.",
                           rate(findings.trials - findings.working, findings.trials)));
     }
@@ -306,7 +306,7 @@ void print_findings(const results::Selection& selection, const Findings& finding
     } else {
         print("Too little data: " + findings.relevance.shortage.value_or("") + ".");
     }
-    print_hazards(findings);
+    print_failure_rules(findings);
 }
 
 void print_relevance(const analysis::Relevance& relevance)

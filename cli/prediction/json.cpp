@@ -22,27 +22,27 @@ Json understanding_json(const Understanding& file)
                          {"ignored", Json::array_of(columns.ignored)}});
 }
 
-Json scores_json(const std::vector<RecipeScore>& scores)
+Json scores_json(const std::vector<ModelScore>& scores)
 {
     Json json = Json::object();
-    for (const RecipeScore& score : scores) {
-        json.set(score.recipe.name(), score.error);
+    for (const ModelScore& score : scores) {
+        json.set(score.model_kind.name(), score.error);
     }
     return json;
 }
 
-Json evaluation_json(const Evaluation& evaluation, const Lesson& lesson)
+Json evaluation_json(const Evaluation& evaluation, const QuantityModel& quantity_model)
 {
     Json::Array cases;
     for (std::size_t pair = 0; pair < evaluation.pairs.size(); ++pair) {
         const Evaluation::Held& held = evaluation.pairs[pair];
-        cases.push_back(Json::object({{"kernel", lesson.cases[pair].kernel},
-                                      {"case", lesson.cases[pair].variant},
-                                      {"measured", lesson.task.pairs[pair].target},
+        cases.push_back(Json::object({{"kernel", quantity_model.cases[pair].kernel},
+                                      {"case", quantity_model.cases[pair].variant},
+                                      {"measured", quantity_model.task.pairs[pair].target},
                                       {"value", held.predicted},
                                       {"low", held.predicted / held.factor},
                                       {"high", held.predicted * held.factor},
-                                      {"model", held.recipe.name()}}));
+                                      {"model", held.model_kind.name()}}));
     }
     return Json::object({{"folds", evaluation.folds},
                          {"error", evaluation.error},
@@ -62,20 +62,20 @@ Json figure_json(const std::optional<Figure>& figure)
                                    {"warnings", Json::array_of(figure->warnings)}});
 }
 
-Json outlook_json(const Outlook& outlook)
+Json estimate_json(const Estimate& estimate)
 {
     Json platforms = Json::object();
-    for (const Outlook::Platform& one : outlook.platforms) {
+    for (const Estimate::Platform& one : estimate.platforms) {
         platforms.set(one.name, Json::object({{"time", figure_json(one.time)}, {"power", figure_json(one.power)}}));
     }
     const auto name = [&](std::optional<std::size_t> position) {
-        return position ? Json(outlook.platforms[*position].name) : Json();
+        return position ? Json(estimate.platforms[*position].name) : Json();
     };
-    return Json::object({{"kernel", outlook.which.kernel},
-                         {"case", outlook.which.variant},
-                         {"run_on", name(outlook.fastest)},
-                         {"clear", outlook.is_clear},
-                         {"least_energy_on", name(outlook.thriftiest)},
+    return Json::object({{"kernel", estimate.which.kernel},
+                         {"case", estimate.which.variant},
+                         {"run_on", name(estimate.fastest)},
+                         {"clear", estimate.is_clear},
+                         {"least_energy_on", name(estimate.thriftiest)},
                          {"platforms", std::move(platforms)}});
 }
 
@@ -88,22 +88,23 @@ Json prediction_json(const Prediction& prediction)
         files.push_back(understanding_json(file));
     }
     Json::Array models;
-    for (const Lesson& lesson : prediction.model.lessons) {
+    for (const QuantityModel& quantity_model : prediction.model.quantity_models) {
         const bool is_evaluated = !prediction.evaluations.empty();
         models.push_back(Json::object(
-            {{"to", lesson.target},
-             {"quantity", name_of(lesson.fitted.quantity)},
-             {"kernels", lesson.kernels},
-             {"cases", lesson.pairs},
-             {"model", lesson.fitted.recipe.name()},
-             {"inputs", Json::array_of(inputs_of(lesson, prediction.model))},
-             {"interval_factor", lesson.factor},
-             {"cross_validation", scores_json(lesson.scores)},
-             {"evaluation", is_evaluated ? evaluation_json(prediction.evaluations[models.size()], lesson) : Json()}}));
+            {{"to", quantity_model.target},
+             {"quantity", name_of(quantity_model.fitted.quantity)},
+             {"kernels", quantity_model.kernels},
+             {"cases", quantity_model.pairs},
+             {"model", quantity_model.fitted.model_kind.name()},
+             {"inputs", Json::array_of(inputs_of(quantity_model, prediction.model))},
+             {"interval_factor", quantity_model.factor},
+             {"cross_validation", scores_json(quantity_model.scores)},
+             {"evaluation",
+              is_evaluated ? evaluation_json(prediction.evaluations[models.size()], quantity_model) : Json()}}));
     }
     Json::Array outlooks;
-    for (const Outlook& outlook : prediction.outlooks) {
-        outlooks.push_back(outlook_json(outlook));
+    for (const Estimate& estimate : prediction.outlooks) {
+        outlooks.push_back(estimate_json(estimate));
     }
     return Json::object({{"from", prediction.model.source},
                          {"time_unit", prediction.model.is_in_seconds ? Json("s") : Json()},

@@ -19,42 +19,44 @@ std::string percent(double share)
     return fmt::format("{:.1f} %", 100 * share);
 }
 
-std::string case_count(const Lesson& lesson)
+std::string case_count(const QuantityModel& quantity_model)
 {
-    return support::count_of(lesson.pairs, "case") + " of " + support::count_of(lesson.kernels, "kernel");
+    return support::count_of(quantity_model.pairs, "case") + " of " +
+           support::count_of(quantity_model.kernels, "kernel");
 }
 
-void print_lesson(const Lesson& lesson, const Model& model)
+void print_quantity_model(const QuantityModel& quantity_model, const Model& model)
 {
-    const Recipe& recipe = lesson.fitted.recipe;
-    print(fmt::format("The {} on {} from {}, learnt from {}:", name_of(lesson.fitted.quantity), lesson.target,
-                      model.source, case_count(lesson)));
+    const ModelKind& model_kind = quantity_model.fitted.model_kind;
+    print(fmt::format("The {} on {} from {}, learnt from {}:", name_of(quantity_model.fitted.quantity),
+                      quantity_model.target, model.source, case_count(quantity_model)));
     TextTable rows{{"model", "median error in cross-validation"}};
-    for (const RecipeScore& score : lesson.scores) {
-        rows.push_back({score.recipe.name(), percent(score.error) + (score.recipe == recipe ? "  chosen" : "")});
+    for (const ModelScore& score : quantity_model.scores) {
+        rows.push_back(
+            {score.model_kind.name(), percent(score.error) + (score.model_kind == model_kind ? "  chosen" : "")});
     }
-    print_table(lesson.scores.empty() ? TextTable{{"model: " + recipe.name()}} : rows, "  ");
-    if (recipe.learner == Learner::blend && lesson.scores.size() > 2) {
+    print_table(quantity_model.scores.empty() ? TextTable{{"model: " + model_kind.name()}} : rows, "  ");
+    if (model_kind.learner == Learner::blend && quantity_model.scores.size() > 2) {
         print("  No other model beats the blend by more than luck with these kernels could explain.");
     }
-    const std::vector<std::string> inputs = inputs_of(lesson, model);
+    const std::vector<std::string> inputs = inputs_of(quantity_model, model);
     print("  It reads: " + (inputs.empty() ? "nothing" : support::join(inputs, ", ")));
     print(fmt::format("  {:.0f} % intervals reach {:.3g} times below and above.\n", 100 * k_interval_share,
-                      lesson.factor));
+                      quantity_model.factor));
 }
 
-void print_lessons(const Model& model)
+void print_quantity_models(const Model& model)
 {
-    if (model.lessons.size() <= 2) {
-        for (const Lesson& lesson : model.lessons) {
-            print_lesson(lesson, model);
+    if (model.quantity_models.size() <= 2) {
+        for (const QuantityModel& quantity_model : model.quantity_models) {
+            print_quantity_model(quantity_model, model);
         }
         return;
     }
     TextTable rows{{"From " + model.source + " to", "", "learnt from", "model", "interval"}};
-    for (const Lesson& lesson : model.lessons) {
-        rows.push_back({lesson.target, name_of(lesson.fitted.quantity), case_count(lesson), lesson.fitted.recipe.name(),
-                        fmt::format("{:.3g} times", lesson.factor)});
+    for (const QuantityModel& quantity_model : model.quantity_models) {
+        rows.push_back({quantity_model.target, name_of(quantity_model.fitted.quantity), case_count(quantity_model),
+                        quantity_model.fitted.model_kind.name(), fmt::format("{:.3g} times", quantity_model.factor)});
     }
     print_table(rows);
     print("");
@@ -63,25 +65,25 @@ void print_lessons(const Model& model)
 void print_evaluations(const Prediction& prediction)
 {
     TextTable rows{{"", "", "lamarck"}};
-    for (const Recipe& recipe : baseline_recipes()) {
-        rows[0].push_back(recipe.name());
+    for (const ModelKind& model_kind : baseline_kinds()) {
+        rows[0].push_back(model_kind.name());
     }
     rows[0].insert(rows[0].end(), {"in the interval", "right platform"});
-    std::vector<std::vector<double>> time_errors(baseline_recipes().size() + 1);
+    std::vector<std::vector<double>> time_errors(baseline_kinds().size() + 1);
     bool is_singly = true;
     for (const Evaluation& evaluation : prediction.evaluations) {
-        const Lesson& lesson = prediction.model.lessons[rows.size() - 1];
-        rows.push_back({lesson.target, name_of(lesson.fitted.quantity)});
+        const QuantityModel& quantity_model = prediction.model.quantity_models[rows.size() - 1];
+        rows.push_back({quantity_model.target, name_of(quantity_model.fitted.quantity)});
         for (std::size_t column = 0; column < time_errors.size(); ++column) {
             const double error = column == 0 ? evaluation.error : evaluation.baselines[column - 1].error;
             rows.back().push_back(percent(error));
-            if (lesson.fitted.quantity == Quantity::time) {
+            if (quantity_model.fitted.quantity == Quantity::time) {
                 time_errors[column].push_back(error);
             }
         }
         rows.back().push_back(percent(evaluation.coverage));
         rows.back().push_back(evaluation.right_picks ? percent(*evaluation.right_picks) : "");
-        is_singly = is_singly && evaluation.folds == lesson.kernels;
+        is_singly = is_singly && evaluation.folds == quantity_model.kernels;
     }
     if (time_errors[0].size() > 2) {
         rows.push_back({"median", "time"});
@@ -106,17 +108,17 @@ std::string figure_text(const std::optional<Figure>& one)
                             : fmt::format("{} ({} to {})", brief(value.estimate), brief(value.low), brief(value.high));
 }
 
-void print_outlook(const Outlook& outlook, bool is_in_seconds)
+void print_estimate(const Estimate& estimate, bool is_in_seconds)
 {
-    std::string title = outlook.which.name();
-    if (outlook.fastest) {
-        title += fmt::format(": run it on {}{}", outlook.platforms[*outlook.fastest].name,
-                             outlook.is_clear ? "" : " (the intervals leave it open)");
+    std::string title = estimate.which.name();
+    if (estimate.fastest) {
+        title += fmt::format(": run it on {}{}", estimate.platforms[*estimate.fastest].name,
+                             estimate.is_clear ? "" : " (the intervals leave it open)");
     }
-    print(title + (outlook.thriftiest ? "; least energy on " + outlook.platforms[*outlook.thriftiest].name : ""));
+    print(title + (estimate.thriftiest ? "; least energy on " + estimate.platforms[*estimate.thriftiest].name : ""));
     TextTable rows;
     std::vector<std::string> warnings;
-    for (const Outlook::Platform& one : outlook.platforms) {
+    for (const Estimate::Platform& one : estimate.platforms) {
         rows.push_back({one.name, one.time ? (is_in_seconds ? "seconds " : "time ") + figure_text(one.time) : "",
                         one.power ? "power " + figure_text(one.power) : ""});
         for (const auto* known : {&one.time, &one.power}) {
@@ -158,12 +160,12 @@ void remark_on_files(const std::vector<Understanding>& files)
 
 void print_prediction(const Prediction& prediction)
 {
-    print_lessons(prediction.model);
+    print_quantity_models(prediction.model);
     if (!prediction.evaluations.empty()) {
         print_evaluations(prediction);
     }
-    for (const Outlook& outlook : prediction.outlooks) {
-        print_outlook(outlook, prediction.model.is_in_seconds);
+    for (const Estimate& estimate : prediction.outlooks) {
+        print_estimate(estimate, prediction.model.is_in_seconds);
     }
     if (prediction.outlooks.empty() && prediction.evaluations.empty()) {
         print("There is nothing to predict. Add kernels that were measured on " + prediction.model.source + " alone.");

@@ -19,109 +19,109 @@
 #include <fmt/core.h>
 
 namespace lamarck::cli {
-using results::Ending;
+using results::StopReason;
 using support::count_of;
 using support::Json;
 namespace {
 
-std::string explain(Ending ending)
+std::string explain(StopReason stop_reason)
 {
-    switch (ending) {
-    case Ending::budget:
+    switch (stop_reason) {
+    case StopReason::budget:
         return "the budget is spent";
-    case Ending::time:
+    case StopReason::time:
         return "the time is up";
-    case Ending::exhausted:
+    case StopReason::exhausted:
         return "the space is exhausted, every valid configuration has been evaluated";
-    case Ending::nothing_new:
+    case StopReason::nothing_new:
         return "the space seems exhausted, no new valid configuration could be found";
-    case Ending::swept:
+    case StopReason::swept:
         return "the sweep is complete";
-    case Ending::baseline_failed:
+    case StopReason::baseline_failed:
         return "the baseline fails, which leaves no output to compare with";
-    case Ending::closed:
+    case StopReason::closed:
         return "its input was closed";
-    case Ending::interrupted:
+    case StopReason::interrupted:
         return "it was interrupted";
-    case Ending::failing:
+    case StopReason::failing:
         return fmt::format("the first {} evaluations all failed alike", search::k_alike_failures);
-    case Ending::differing:
+    case StopReason::differing:
         return "the output of nearly all candidates differs from the baseline's";
-    case Ending::disk_full:
+    case StopReason::disk_full:
         return "the disk is full";
-    case Ending::input_changed:
+    case StopReason::input_changed:
         break;
     }
     return "an input has changed";
 }
 
-std::string describe_trial(const results::Trial& trial, const search::Standing& standing)
+std::string describe_trial(const results::Trial& trial, const search::BestResult& best_result)
 {
     if (!trial.cost) {
         return fmt::format("trial {}, {}", number_of(trial.key), describe_failure(trial.outcome));
     }
     return fmt::format("{} (trial {}, {}{}{})",
-                       describe_cost(*trial.ranked_cost(), standing.selection.problem.goal, standing.units),
+                       describe_cost(*trial.ranked_cost(), best_result.selection.problem.goal, best_result.units),
                        number_of(trial.key), trial.samples > 1 ? "median of " : "", count_of(trial.samples, "run"),
                        trial.corrected ? ", corrected for drift" : "");
 }
 
 using Rows = std::vector<std::vector<std::string>>;
 
-Rows unconfirmed_rows(const search::Standing& standing)
+Rows unconfirmed_rows(const search::BestResult& best_result)
 {
-    const problems::Problem& problem = standing.selection.problem;
-    Rows rows{{"Best:", describe_trial(*standing.best, standing)}};
-    if (standing.baseline) {
-        rows.push_back({"Baseline:", describe_trial(*standing.baseline, standing)});
+    const problems::Problem& problem = best_result.selection.problem;
+    Rows rows{{"Best:", describe_trial(*best_result.best, best_result)}};
+    if (best_result.baseline) {
+        rows.push_back({"Baseline:", describe_trial(*best_result.baseline, best_result)});
     }
-    if (standing.speedup) {
-        rows.push_back({"Speed-up:", fmt::format("{:.3f}x{}", *standing.speedup,
+    if (best_result.speedup) {
+        rows.push_back({"Speed-up:", fmt::format("{:.3f}x{}", *best_result.speedup,
                                                  problem.is_deterministic ? "" : ", not confirmed on fresh runs")});
     }
     return rows;
 }
 
-Rows confirmed_rows(const results::Verdict& verdict, const problems::Goal& goal, const problems::Units& units)
+Rows confirmed_rows(const results::RaceResult& race, const problems::Goal& goal, const problems::Units& units)
 {
     const auto line = [&](std::size_t index) {
-        const results::Verdict::Entrant& entrant = verdict.entrants[index];
+        const results::RaceResult::Candidate& candidate = race.candidates[index];
         return fmt::format("{}, trial {}",
-                           entrant.has_failed ? "failed when it was run again" : describe(entrant, goal, units),
-                           number_of(entrant.trial.value()));
+                           candidate.has_failed ? "failed when it was run again" : describe(candidate, goal, units),
+                           number_of(candidate.trial.value()));
     };
-    Rows rows{{"Best:", line(verdict.winner.value())}};
-    for (std::size_t index = 0; index < verdict.entrants.size(); ++index) {
-        if (index != verdict.reference && (verdict.entrants[index].is_tied || verdict.entrants[index].has_failed)) {
-            rows.push_back({verdict.entrants[index].is_tied ? "Tied:" : "Dropped:", line(index)});
+    Rows rows{{"Best:", line(race.winner.value())}};
+    for (std::size_t index = 0; index < race.candidates.size(); ++index) {
+        if (index != race.reference && (race.candidates[index].is_tied || race.candidates[index].has_failed)) {
+            rows.push_back({race.candidates[index].is_tied ? "Tied:" : "Dropped:", line(index)});
         }
     }
-    if (verdict.reference) {
-        rows.push_back({"Baseline:", line(*verdict.reference)});
+    if (race.reference) {
+        rows.push_back({"Baseline:", line(*race.reference)});
     }
-    if (const std::string gain = describe_gain(verdict); !gain.empty()) {
+    if (const std::string gain = describe_gain(race); !gain.empty()) {
         rows.push_back({"Speed-up:", gain});
     }
     return rows;
 }
 
-void print_front(const search::Standing& standing)
+void print_front(const search::BestResult& best_result)
 {
-    const problems::Problem& problem = standing.selection.problem;
+    const problems::Problem& problem = best_result.selection.problem;
     const problems::Goal& goal = problem.goal;
     print("Pareto front:");
     Rows rows{{"trial", goal.objective.formula.text(), goal.second->formula.text(), "configuration"}};
-    for (const auto& [trial, second] : standing.front) {
+    for (const auto& [trial, second] : best_result.front) {
         rows.push_back({std::to_string(number_of(trial.key)), figure(goal.cost_of(trial.cost.value())), figure(second),
                         problem.space.searched(results::configuration_of(trial, problem).value()).str()});
     }
     print_table(rows, "  ");
 }
 
-std::string describe_worth(const search::Standing& standing, const std::string& name)
+std::string describe_worth(const search::BestResult& best_result, const std::string& name)
 {
-    const results::Verdict verdict = standing.verdict.value_or(results::Verdict());
-    for (const auto& [parameter, gain] : verdict.contributions) {
+    const results::RaceResult race = best_result.race.value_or(results::RaceResult());
+    for (const auto& [parameter, gain] : race.contributions) {
         if (parameter == name) {
             return fmt::format("worth {:.2f}x ({:.2f} to {:.2f})", gain.estimate, gain.low, gain.high);
         }
@@ -129,10 +129,10 @@ std::string describe_worth(const search::Standing& standing, const std::string& 
     return "";
 }
 
-void print_configuration(const search::Standing& standing)
+void print_configuration(const search::BestResult& best_result)
 {
-    const problems::Problem& problem = standing.selection.problem;
-    const auto best = results::configuration_of(*standing.best, problem).value();
+    const problems::Problem& problem = best_result.selection.problem;
+    const auto best = results::configuration_of(*best_result.best, problem).value();
     const auto baseline = problem.baseline ? problem.space.searched(*problem.baseline) : problems::Assignment();
     Rows rows;
     std::size_t unchanged = 0;
@@ -144,7 +144,7 @@ void print_configuration(const search::Standing& standing)
         } else {
             rows.push_back({name, value.str(),
                             before.is_none() || before == value ? "" : "(baseline: " + before.str() + ")",
-                            describe_worth(standing, name)});
+                            describe_worth(best_result, name)});
         }
     }
     print_table(rows, "  ");
@@ -154,67 +154,69 @@ void print_configuration(const search::Standing& standing)
 }
 
 /// Where nothing worked, the user needs the cause.
-void remark_on_failure(const results::Trial& trial, const search::Conclusion& conclusion)
+void remark_on_failure(const results::Trial& trial, const search::SearchSummary& conclusion)
 {
     remark(fmt::format("The last failure, trial {}: {}{}\n  with {}", number_of(trial.key),
                        describe_failure(trial.outcome), quote_log(trial.outcome), trial.asked.str()));
     if (conclusion.work_folder) {
         remark(fmt::format("The files of the last failures are in {}", conclusion.work_folder->string()));
     }
-    if (conclusion.ending == Ending::failing) {
+    if (conclusion.stop_reason == StopReason::failing) {
         remark("Mend the cause and tune again; `lamarck check --try` tests one evaluation. If such failures are to be "
                "expected, `lamarck resume` goes on.");
     }
 }
 
-void print_next_steps(const std::filesystem::path& database, const search::Conclusion& conclusion,
-                      const search::Standing& standing)
+void print_next_steps(const std::filesystem::path& database, const search::SearchSummary& conclusion,
+                      const search::BestResult& best_result)
 {
     const std::string option = "--db " + support::shell_quote(database.native());
-    if (standing.best && standing.best->key == standing.selection.searches.front().winner && conclusion.winner_folder) {
+    if (best_result.best && best_result.best->key == best_result.selection.searches.front().winner &&
+        conclusion.winner_folder) {
         print("Its files are in " + conclusion.winner_folder->string());
     }
-    if (standing.best && standing.selection.searches.front().knowledge) {
-        const std::string which = standing.selection.pins.empty()
-                                      ? "--problem " + support::shell_quote(standing.selection.revision.name)
-                                      : fmt::format("--trial {}", number_of(standing.best->key));
+    if (best_result.best && best_result.selection.searches.front().knowledge) {
+        const std::string which = best_result.selection.fixed_parameters.empty()
+                                      ? "--problem " + support::shell_quote(best_result.selection.revision.name)
+                                      : fmt::format("--trial {}", number_of(best_result.best->key));
         print(fmt::format("Save it with: lamarck export {} {} --format knowledge", option, which));
     }
 }
 
 } // namespace
 
-void print_standing(const search::Standing& standing)
+void print_best_result(const search::BestResult& best_result)
 {
-    const problems::Goal& goal = standing.selection.problem.goal;
-    if (standing.forbidden) {
-        print(search::describe_forbidden(*standing.forbidden));
+    const problems::Goal& goal = best_result.selection.problem.goal;
+    if (best_result.forbidden) {
+        print(search::describe_forbidden(*best_result.forbidden));
     }
-    if (!standing.best) {
-        print(standing.forbidden                ? "No configuration that it allows has worked."
-              : standing.selection.pins.empty() ? "No configuration has worked."
-                                                : "No configuration with the fixed values has worked.");
+    if (!best_result.best) {
+        print(best_result.forbidden                            ? "No configuration that it allows has worked."
+              : best_result.selection.fixed_parameters.empty() ? "No configuration has worked."
+                                                               : "No configuration with the fixed values has worked.");
         return;
     }
-    auto rows = standing.verdict ? confirmed_rows(*standing.verdict, goal, standing.units) : unconfirmed_rows(standing);
-    if (standing.unchecked) {
-        rows.push_back({"Caution:", *standing.unchecked});
+    auto rows =
+        best_result.race ? confirmed_rows(*best_result.race, goal, best_result.units) : unconfirmed_rows(best_result);
+    if (best_result.unchecked) {
+        rows.push_back({"Caution:", *best_result.unchecked});
     }
     // The objective has its line, and its median over all runs would contradict that of the fresh ones.
-    problems::Metrics others = standing.best->metrics;
+    problems::Metrics others = best_result.best->metrics;
     others.erase(goal.objective.formula.text());
     if (!others.empty()) {
-        rows.push_back({"Metrics:", describe(others, standing.units)});
+        rows.push_back({"Metrics:", describe(others, best_result.units)});
     }
     print_table(rows);
-    print_configuration(standing);
+    print_configuration(best_result);
     if (goal.second) {
-        print_front(standing);
+        print_front(best_result);
     }
-    if (standing.drift && standing.drift->is_significant) {
-        print(search::describe(*standing.drift));
+    if (best_result.drift && best_result.drift->is_significant) {
+        print(search::describe(*best_result.drift));
     }
-    for (const analysis::NodeSpeed& speed : standing.nodes) {
+    for (const analysis::NodeSpeed& speed : best_result.nodes) {
         if (speed.is_slow) {
             print(search::describe(speed));
         }
@@ -235,18 +237,18 @@ void remark_on_selection(const results::Selection& selection, const std::optiona
     }
 }
 
-SearchAnswer::SearchAnswer(const results::Reader& reader, search::Conclusion conclusion)
+SearchAnswer::SearchAnswer(const results::Reader& reader, search::SearchSummary conclusion)
     : m_reader(reader), m_conclusion(std::move(conclusion)),
-      m_standing(search::find_standing_of(reader, m_conclusion.revision, m_conclusion.search)),
+      m_best_result(search::find_best_result_of(reader, m_conclusion.revision, m_conclusion.search)),
       m_tally(reader.tally(m_conclusion.search))
 {
-    m_standing.changes = search::find_changes(m_standing.selection);
-    m_standing.selection.others.clear();
+    m_best_result.changes = search::find_changes(m_best_result.selection);
+    m_best_result.selection.others.clear();
 }
 
 const results::Search& SearchAnswer::search() const
 {
-    const std::vector<results::Search>& searches = m_standing.selection.searches;
+    const std::vector<results::Search>& searches = m_best_result.selection.searches;
     return *std::find_if(searches.begin(), searches.end(),
                          [&](const auto& one) { return one.key == m_conclusion.search; });
 }
@@ -254,18 +256,18 @@ const results::Search& SearchAnswer::search() const
 void SearchAnswer::print(bool with_ending) const
 {
     if (with_ending) {
-        cli::print(fmt::format("The search ended because {}: {} in {} ({}).", explain(m_conclusion.ending),
+        cli::print(fmt::format("The search ended because {}: {} in {} ({}).", explain(m_conclusion.stop_reason),
                                count_of(results::total_of(m_tally), "trial"),
                                support::format_duration(search().seconds), describe(m_tally)));
     }
-    print_standing(m_standing);
-    print_next_steps(m_reader.file(), m_conclusion, m_standing);
+    print_best_result(m_best_result);
+    print_next_steps(m_reader.file(), m_conclusion, m_best_result);
 }
 
 Json SearchAnswer::json() const
 {
-    Json json = tools::flags::json_with_recipe(m_standing);
-    json.set("ended", name_of(m_conclusion.ending));
+    Json json = tools::flags::json_with_recipe(m_best_result);
+    json.set("ended", name_of(m_conclusion.stop_reason));
     json.set("run", results::search_json(search()));
     json.find("run")->set("trials", results::total_of(m_tally));
     json.find("run")->set("statuses", results::tally_json(m_tally));
@@ -274,27 +276,30 @@ Json SearchAnswer::json() const
 
 bool SearchAnswer::remark_and_judge() const
 {
-    const Ending ending = m_conclusion.ending;
-    for (const std::string& caveat : search::caveats_of_pins(m_reader, m_standing)) {
+    const StopReason stop_reason = m_conclusion.stop_reason;
+    for (const std::string& caveat : search::caveats_of_fixing(m_reader, m_best_result)) {
         remark(caveat);
     }
     // The search has said itself what it could not observe.
-    if (m_standing.changes) {
-        remark_on_selection(m_standing.selection, m_standing.changes);
+    if (m_best_result.changes) {
+        remark_on_selection(m_best_result.selection, m_best_result.changes);
     }
-    const bool has_failed = !m_standing.best || ending == Ending::failing || ending == Ending::baseline_failed;
+    const bool has_failed =
+        !m_best_result.best || stop_reason == StopReason::failing || stop_reason == StopReason::baseline_failed;
     if (const auto failure = has_failed || !m_tally.contains(problems::Status::ok)
                                  ? m_reader.last_failure(m_conclusion.search)
                                  : std::nullopt) {
         remark_on_failure(*failure, m_conclusion);
     }
-    return has_failed || ending == Ending::input_changed || ending == Ending::differing || ending == Ending::disk_full;
+    return has_failed || stop_reason == StopReason::input_changed || stop_reason == StopReason::differing ||
+           stop_reason == StopReason::disk_full;
 }
 
-void print_how_to_continue(const std::filesystem::path& database, std::optional<Ending> ending)
+void print_how_to_continue(const std::filesystem::path& database, std::optional<StopReason> stop_reason)
 {
-    if (ending == Ending::interrupted || ending == Ending::disk_full) {
-        print(fmt::format("{} with: {}", ending == Ending::interrupted ? "Continue" : "Make room, then continue",
+    if (stop_reason == StopReason::interrupted || stop_reason == StopReason::disk_full) {
+        print(fmt::format("{} with: {}",
+                          stop_reason == StopReason::interrupted ? "Continue" : "Make room, then continue",
                           search::batch::resume_command(database)));
     }
 }

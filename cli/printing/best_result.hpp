@@ -7,7 +7,7 @@
 namespace lamarck::cli {
 
 /// The best configuration beside the baseline.
-void print_standing(const search::Standing& standing);
+void print_best_result(const search::BestResult& best_result);
 
 /// Warns on the error stream if the selected results are not current, or are not all that is stored under their name.
 void remark_on_selection(const results::Selection& selection, const std::optional<std::vector<std::string>>& changes);
@@ -16,9 +16,9 @@ void remark_on_selection(const results::Selection& selection, const std::optiona
 class SearchAnswer {
 public:
     /// The reader must outlive the answer.
-    SearchAnswer(const results::Reader& reader, search::Conclusion conclusion);
+    SearchAnswer(const results::Reader& reader, search::SearchSummary conclusion);
 
-    const search::Standing& standing() const { return m_standing; }
+    const search::BestResult& best_result() const { return m_best_result; }
     const results::Search& search() const;
     const results::Tally& tally() const { return m_tally; }
 
@@ -31,12 +31,12 @@ public:
 
 private:
     const results::Reader& m_reader;
-    search::Conclusion m_conclusion;
-    search::Standing m_standing;
+    search::SearchSummary m_conclusion;
+    search::BestResult m_best_result;
     results::Tally m_tally;
 };
 
 /// The command that resumes, after an ending that calls for it.
-void print_how_to_continue(const std::filesystem::path& database, std::optional<results::Ending> ending);
+void print_how_to_continue(const std::filesystem::path& database, std::optional<results::StopReason> stop_reason);
 
 } // namespace lamarck::cli

@@ -40,12 +40,12 @@ std::string describe_limits(const results::Plan& plan)
     return trials + (plan.budget && plan.seconds ? " or " : "") + time;
 }
 
-std::string describe_route(const ga::Route& route)
+std::string describe_sweep(const ga::SweepPlan& sweep)
 {
-    if (!route.listed.empty()) {
-        return count_of(route.listed.size(), "probe");
+    if (!sweep.listed.empty()) {
+        return count_of(sweep.listed.size(), "probe");
     }
-    return route.sample ? fmt::format("a sweep of {}, seed {}", count_of(*route.sample, "configuration"), route.seed)
+    return sweep.sample ? fmt::format("a sweep of {}, seed {}", count_of(*sweep.sample, "configuration"), sweep.seed)
                         : "a sweep of the whole space";
 }
 
@@ -60,9 +60,9 @@ void ProgressPrinter::on_start(const problems::Problem& problem, const results::
     m_baseline = problem.baseline;
     m_confirmed = 0;
     const ga::Settings& settings = search.plan.settings;
-    if (m_detail == Detail::all && settings.route) {
+    if (m_detail == Detail::all && settings.sweep) {
         remark(fmt::format("Search {} on {}: {}, {}.", number_of(search.key), problem.name,
-                           describe_route(*settings.route), count_of(search.plan.jobs, "job")));
+                           describe_sweep(*settings.sweep), count_of(search.plan.jobs, "job")));
     } else if (m_detail == Detail::all) {
         remark(fmt::format("Search {} on {}: {}, {}, {}, {}, seed {}.", number_of(search.key), problem.name,
                            ga::strategy_names()[static_cast<std::size_t>(settings.strategy)],
@@ -77,21 +77,21 @@ void ProgressPrinter::on_note(const std::string& text)
     remark(text);
 }
 
-void ProgressPrinter::on_result(const search::Receipt& receipt, bool is_new_best, const search::Progress& progress)
+void ProgressPrinter::on_result(const search::StoredResult& stored, bool is_new_best, const search::Progress& progress)
 {
-    m_confirmed = receipt.job.purpose == results::Purpose::confirmation ? m_confirmed + 1 : 0;
+    m_confirmed = stored.job.purpose == results::Purpose::confirmation ? m_confirmed + 1 : 0;
     const double interval = m_is_terminal ? k_redraw_seconds : k_plain_line_seconds;
-    const bool is_news = is_new_best || (receipt.job.configuration == m_baseline && !receipt.job.is_repeat());
+    const bool is_news = is_new_best || (stored.job.configuration == m_baseline && !stored.job.is_repeat());
     if (m_detail != Detail::all || (!is_news && m_since_output && m_since_output->seconds() < interval)) {
         return;
     }
     m_since_output.emplace();
     if (!m_is_terminal) {
-        remark(fmt::format("[{}] {}", summary(progress), describe(receipt, is_new_best)));
+        remark(fmt::format("[{}] {}", summary(progress), describe(stored, is_new_best)));
         return;
     }
     if (is_news) {
-        on_note(describe(receipt, is_new_best));
+        on_note(describe(stored, is_new_best));
     }
     on_tick(progress);
 }
@@ -124,16 +124,16 @@ std::string ProgressPrinter::summary(const search::Progress& progress) const
     return line;
 }
 
-std::string ProgressPrinter::describe(const search::Receipt& receipt, bool is_new_best) const
+std::string ProgressPrinter::describe(const search::StoredResult& stored, bool is_new_best) const
 {
-    const bool is_baseline = receipt.job.configuration == m_baseline;
-    return fmt::format("trial {}{}{}: {}{}", number_of(receipt.trial), is_baseline ? " (baseline)" : "",
-                       receipt.job.is_repeat() ? " again" : "",
-                       receipt.cost ? m_objective + " " + figure(m_sign * *receipt.cost)
-                                    : describe_failure(receipt.outcome),
-                       is_new_best && !is_baseline    ? ", a new best"
-                       : receipt.outcome.is_duplicate ? " (not run: the same as an earlier trial)"
-                                                      : "");
+    const bool is_baseline = stored.job.configuration == m_baseline;
+    return fmt::format("trial {}{}{}: {}{}", number_of(stored.trial), is_baseline ? " (baseline)" : "",
+                       stored.job.is_repeat() ? " again" : "",
+                       stored.cost ? m_objective + " " + figure(m_sign * *stored.cost)
+                                   : describe_failure(stored.outcome),
+                       is_new_best && !is_baseline   ? ", a new best"
+                       : stored.outcome.is_duplicate ? " (not run: the same as an earlier trial)"
+                                                     : "");
 }
 
 void ProgressPrinter::clear()

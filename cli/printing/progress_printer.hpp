@@ -18,7 +18,7 @@ public:
 
     void on_start(const problems::Problem& problem, const results::Search& search) override;
     void on_note(const std::string& text) override;
-    void on_result(const search::Receipt& receipt, bool is_new_best, const search::Progress& progress) override;
+    void on_result(const search::StoredResult& stored, bool is_new_best, const search::Progress& progress) override;
     void on_tick(const search::Progress& progress) override;
 
 protected:
@@ -27,7 +27,7 @@ protected:
 
 private:
     std::string summary(const search::Progress& progress) const;
-    std::string describe(const search::Receipt& receipt, bool is_new_best) const;
+    std::string describe(const search::StoredResult& stored, bool is_new_best) const;
     void clear();
 
     Detail m_detail;

@@ -12,7 +12,7 @@ namespace lamarck::cli {
 std::string describe(const models::Interval& speedup)
 {
     return fmt::format("{:.3f}x ({:.0f} % interval {:.3f} to {:.3f})", speedup.estimate,
-                       100 * results::Verdict::k_confidence, speedup.low, speedup.high);
+                       100 * results::RaceResult::k_confidence, speedup.low, speedup.high);
 }
 
 std::string describe_cost(double cost, const problems::Goal& goal, const problems::Units& units)
@@ -22,20 +22,21 @@ std::string describe_cost(double cost, const problems::Goal& goal, const problem
                        unit.empty() ? "" : " " + unit);
 }
 
-std::string describe(const results::Verdict::Entrant& entrant, const problems::Goal& goal, const problems::Units& units)
+std::string describe(const results::RaceResult::Candidate& candidate, const problems::Goal& goal,
+                     const problems::Units& units)
 {
-    const std::size_t outliers = models::find_outliers(entrant.costs).size();
-    return fmt::format("{} (median of {}{})", describe_cost(models::median(entrant.costs), goal, units),
-                       support::count_of(entrant.costs.size(), "fresh run"),
+    const std::size_t outliers = models::find_outliers(candidate.costs).size();
+    return fmt::format("{} (median of {}{})", describe_cost(models::median(candidate.costs), goal, units),
+                       support::count_of(candidate.costs.size(), "fresh run"),
                        outliers > 0 ? ", " + support::count_of(outliers, "outlier") : "");
 }
 
-std::string describe_gain(const results::Verdict& verdict)
+std::string describe_gain(const results::RaceResult& race)
 {
-    if (!verdict.winner || !verdict.reference || verdict.entrants[*verdict.reference].has_failed) {
+    if (!race.winner || !race.reference || race.candidates[*race.reference].has_failed) {
         return "";
     }
-    const results::Verdict::Entrant& winner = verdict.entrants[*verdict.winner];
+    const results::RaceResult::Candidate& winner = race.candidates[*race.winner];
     const std::string figures = winner.speedup ? describe(*winner.speedup) : "";
     if (winner.beats_reference) {
         return winner.speedup ? figures : "significantly better, in an objective that has no ratio";

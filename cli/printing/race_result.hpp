@@ -1,7 +1,7 @@
 #pragma once
 
 #include "problems/goal.hpp"
-#include "results/verdict.hpp"
+#include "results/race_result.hpp"
 
 /// How the result of a confirmation or a comparison is shown.
 namespace lamarck::cli {
@@ -10,7 +10,7 @@ namespace lamarck::cli {
 std::string describe(const models::Interval& speedup);
 
 /// "time = 0.123 (median of 8 fresh runs, 1 outlier)".
-std::string describe(const results::Verdict::Entrant& entrant, const problems::Goal& goal,
+std::string describe(const results::RaceResult::Candidate& candidate, const problems::Goal& goal,
                      const problems::Units& units = {});
 
 /// "time = 0.1234 s".
@@ -18,6 +18,6 @@ std::string describe_cost(double cost, const problems::Goal& goal, const problem
 
 /// The winner against the reference, with the words "no significant gain" where there is none.
 /// Empty if there is no working reference.
-std::string describe_gain(const results::Verdict& verdict);
+std::string describe_gain(const results::RaceResult& race);
 
 } // namespace lamarck::cli

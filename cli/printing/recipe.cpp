@@ -9,9 +9,9 @@
 
 namespace lamarck::cli {
 
-void print_recipe(const search::Standing& standing)
+void print_recipe(const search::BestResult& best_result)
 {
-    if (const auto recipe = tools::flags::recipe_of(standing)) {
+    if (const auto recipe = tools::flags::recipe_of(best_result)) {
         if (recipe->is_baseline) {
             print("Keep the baseline.");
         }
@@ -29,7 +29,7 @@ std::filesystem::path database_after_search(const std::filesystem::path& named, 
     return present;
 }
 
-int report_with_recipe(const std::filesystem::path& named, const search::Conclusion& conclusion, bool as_json)
+int report_with_recipe(const std::filesystem::path& named, const search::SearchSummary& conclusion, bool as_json)
 {
     const std::filesystem::path database = database_after_search(named, conclusion.database);
     const results::Snapshot snapshot(database);
@@ -38,11 +38,11 @@ int report_with_recipe(const std::filesystem::path& named, const search::Conclus
         print_json(answer.json());
     } else {
         answer.print();
-        print_recipe(answer.standing());
-        print_how_to_continue(database, conclusion.ending);
+        print_recipe(answer.best_result());
+        print_how_to_continue(database, conclusion.stop_reason);
     }
     const bool has_failed = answer.remark_and_judge();
-    return conclusion.ending == results::Ending::interrupted ? interruption_status() : has_failed ? 1 : 0;
+    return conclusion.stop_reason == results::StopReason::interrupted ? interruption_status() : has_failed ? 1 : 0;
 }
 
 } // namespace lamarck::cli

@@ -5,12 +5,12 @@
 
 namespace lamarck::cli {
 
-search::Audience context_for(search::Listener& listener)
+search::SearchContext context_for(search::Listener& listener)
 {
     return {listener, watch_signals(), tools::anomalies::count_anomalies};
 }
 
-search::Audience silent_context()
+search::SearchContext silent_context()
 {
     static search::Listener nobody;
     return context_for(nobody);

@@ -5,9 +5,9 @@
 namespace lamarck::cli {
 
 /// For a search that a signal interrupts. The listener must outlive it.
-search::Audience context_for(search::Listener& listener);
+search::SearchContext context_for(search::Listener& listener);
 
 /// The same without a listener.
-search::Audience silent_context();
+search::SearchContext silent_context();
 
 } // namespace lamarck::cli

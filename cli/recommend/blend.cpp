@@ -11,7 +11,7 @@
 
 namespace lamarck::cli {
 using knowledge::Prediction;
-using knowledge::Resemblance;
+using knowledge::Similarity;
 using knowledge::Suggestion;
 namespace {
 
@@ -38,12 +38,12 @@ std::string describe_resemblance(const Suggestion& suggestion)
 {
     if (!suggestion.trust) {
         return fmt::format("not known before {} probes; nearest by aspects and data is {}",
-                           knowledge::Predictor::k_fewest_to_compare, suggestion.relatives.front().relative.label);
+                           knowledge::Predictor::k_fewest_to_compare, suggestion.sources.front().relative.label);
     }
     std::vector<std::string> names;
-    for (const Resemblance& one : suggestion.relatives) {
-        if (one.likeness >= Suggestion::k_resembles && names.size() < k_most_siblings_named) {
-            names.push_back(fmt::format("{} ({:.2f})", one.relative.label, *one.likeness));
+    for (const Similarity& one : suggestion.sources) {
+        if (one.similarity >= Suggestion::k_resembles && names.size() < k_most_siblings_named) {
+            names.push_back(fmt::format("{} ({:.2f})", one.relative.label, *one.similarity));
         }
     }
     return names.empty() ? "no single sibling" : support::join(names, ", ");
@@ -72,7 +72,7 @@ void print_grounds(const Suggestion& suggestion, const problems::Space& space)
     std::vector<std::vector<std::string>> facts{
         {"Expected:", describe_prediction(suggestion.choice, suggestion.objective)},
         {"From:", support::count_of(suggestion.probes, "probe") + " and " +
-                      support::count_of(suggestion.relatives.size(), "sibling")},
+                      support::count_of(suggestion.sources.size(), "sibling")},
         {"Resembles:", describe_resemblance(suggestion)}};
     if (!suggestion.from_aspects.empty()) {
         facts.push_back({"By aspects:", suggestion.from_aspects.str()});

@@ -62,7 +62,7 @@ bool BuildCache::restore(const Hit& hit, const fs::path& folder)
     }
 }
 
-std::optional<BuildCache::Draft> BuildCache::draft(const BuildQuery& query, const Build& build)
+std::optional<BuildCache::PartialConfiguration> BuildCache::partial(const BuildQuery& query, const Build& build)
 {
     const std::shared_ptr<const fs::path> folder(new fs::path(scratch_name()), [](const fs::path* path) {
         support::remove_tree(*path);
@@ -74,19 +74,19 @@ std::optional<BuildCache::Draft> BuildCache::draft(const BuildQuery& query, cons
             return std::nullopt;
         }
         write_entry(*folder, build);
-        return Draft{folder, locate(query).first, bytes};
+        return PartialConfiguration{folder, locate(query).first, bytes};
     } catch (const std::runtime_error&) {
         return std::nullopt;
     }
 }
 
-void BuildCache::publish(const Draft& draft)
+void BuildCache::publish(const PartialConfiguration& partial)
 {
     const std::lock_guard lock(m_mutex);
-    evict(draft.name);
-    admit(draft.name, draft.bytes);
+    evict(partial.name);
+    admit(partial.name, partial.bytes);
     std::error_code ignored;
-    fs::rename(*draft.folder, m_root / draft.name, ignored);
+    fs::rename(*partial.folder, m_root / partial.name, ignored);
 }
 
 std::optional<problems::Outcome> BuildCache::failure(const BuildQuery& query)

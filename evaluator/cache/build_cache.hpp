@@ -51,7 +51,7 @@ public:
     };
 
     /// A build that is copied into the cache, where nobody finds it yet. It is removed unless it is published.
-    struct Draft {
+    struct PartialConfiguration {
         std::shared_ptr<const std::filesystem::path> folder;
         std::string name;
         std::uint64_t bytes = 0;
@@ -67,8 +67,8 @@ public:
     /// False if the entry proves unfit. It is then gone, and the folder may be left half done.
     bool restore(const Hit& hit, const std::filesystem::path& folder);
 
-    std::optional<Draft> draft(const BuildQuery& query, const Build& build);
-    void publish(const Draft& draft);
+    std::optional<PartialConfiguration> partial(const BuildQuery& query, const Build& build);
+    void publish(const PartialConfiguration& partial);
 
     /// Failures are remembered by this process only, since their cause may be mended by the next.
     std::optional<problems::Outcome> failure(const BuildQuery& query);

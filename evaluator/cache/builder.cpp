@@ -45,9 +45,10 @@ std::optional<std::string> written_unseen(const std::vector<std::string>& writte
 
 } // namespace
 
-Builder::Builder(const Workshop& workshop, const Request& request, Observer& observer, problems::Outcome& outcome)
-    : m_workshop(workshop), m_request(request), m_observer(observer), m_outcome(outcome),
-      m_digests(log_names(workshop.procedure)), m_outside(workshop)
+Builder::Builder(const EvaluatorContext& context, const Request& request, Observer& observer,
+                 problems::Outcome& outcome)
+    : m_context(context), m_request(request), m_observer(observer), m_outcome(outcome),
+      m_digests(log_names(context.procedure)), m_outside(context)
 {
 }
 
@@ -55,13 +56,13 @@ bool Builder::take(const BuildStep& step)
 {
     m_observer.take_footprint();
     // A repeat is meant to measure anew.
-    const bool is_timed_again = m_request.is_repeat && is_judged(m_workshop.problem.goal, *step.plan.stage);
+    const bool is_timed_again = m_request.is_repeat && is_judged(m_context.problem.goal, *step.plan.stage);
     const bool is_cached = is_cacheable(step.plan, m_request.folder) && !is_timed_again;
     const auto before = is_cached ? std::optional(look_at_folder()) : std::nullopt;
     m_recipe = support::digest_of(m_recipe.hex() + step.recipe);
     BuildCache none({}, 0);
-    const bool has_cache = m_workshop.cache != nullptr && m_unfit_entries < std::ssize(m_workshop.procedure.stages);
-    return before ? take_cached(step, has_cache ? *m_workshop.cache : none, *before) : take_uncached(step);
+    const bool has_cache = m_context.cache != nullptr && m_unfit_entries < std::ssize(m_context.procedure.stages);
+    return before ? take_cached(step, has_cache ? *m_context.cache : none, *before) : take_uncached(step);
 }
 
 FolderState Builder::look_at_folder()
@@ -77,7 +78,7 @@ FolderState Builder::look_at_folder()
 
 void Builder::start_over()
 {
-    m_outside.emplace(m_workshop);
+    m_outside.emplace(m_context);
     m_metrics.clear();
     m_hidden.clear();
     m_recipe = {};
@@ -89,7 +90,7 @@ void Builder::publish()
     std::erase_if(m_drafts, [&](const auto& waiting) {
         const bool is_ready = m_outside->is_self_contained(waiting.first);
         if (is_ready) {
-            m_workshop.cache->publish(waiting.second);
+            m_context.cache->publish(waiting.second);
         }
         return is_ready;
     });
@@ -99,8 +100,8 @@ bool Builder::take_uncached(const BuildStep& step)
 {
     const problems::Stage& stage = *step.plan.stage;
     // A timed stage is not slowed down, so it is traced only in a run of its own.
-    const bool is_timed = is_judged(m_workshop.problem.goal, stage);
-    const bool is_rehearsal = is_timed && m_request.pace.is_observed && m_rehearsed.insert(&stage).second;
+    const bool is_timed = is_judged(m_context.problem.goal, stage);
+    const bool is_rehearsal = is_timed && m_request.run_plan.is_observed && m_rehearsed.insert(&stage).second;
     const bool has_worked = step.run(!is_timed || is_rehearsal, m_metrics);
     if (has_worked) {
         m_outside->add_build(stage, m_recipe, m_observer.take_footprint());
@@ -119,10 +120,10 @@ bool Builder::take_cached(const BuildStep& step, BuildCache& cache, const Folder
     const BuildCache::Turn turn(cache, m_recipe);
     const BuildQuery query{support::digest_of(step.recipe + m_hidden + m_outside->products_text()),
                            [&](std::span<const std::string> names) { return m_digests.of(before, names, true); },
-                           m_request.pace.build_scope};
+                           m_request.run_plan.build_scope};
     {
         // Reading and copying disturb a timed stage as a build would.
-        const Gate::Pass pass(m_workshop.gate, false);
+        const ExclusiveRunLock::Pass pass(m_context.run_lock, false);
         if (const auto failure = cache.failure(query)) {
             m_outcome.fail(failure->status, failure->message);
             m_outcome.stage = failure->stage;
@@ -162,7 +163,7 @@ bool Builder::run_and_store(const BuildStep& step, BuildCache& cache, const Buil
 {
     problems::Metrics metrics;
     bool has_worked = step.run(true, metrics);
-    const Gate::Pass pass(m_workshop.gate, false);
+    const ExclusiveRunLock::Pass pass(m_context.run_lock, false);
     Footprint footprint = m_observer.take_footprint();
     Build build = describe_build(step.plan, before, footprint);
     build.metrics = std::move(metrics);
@@ -179,14 +180,14 @@ bool Builder::run_and_store(const BuildStep& step, BuildCache& cache, const Buil
     }
     if (!has_worked) {
         // What has stalled once gets another try.
-        if (content && (!m_outcome.was_disturbed || m_request.pace.is_retry)) {
+        if (content && (!m_outcome.was_disturbed || m_request.run_plan.is_retry)) {
             cache.note_failure(query, std::move(build), m_outcome);
         }
         return false;
     }
     m_outside->add_build(*step.plan.stage, m_recipe, footprint);
-    if (auto draft = content ? cache.draft(query, build) : std::nullopt) {
-        m_drafts.emplace_back(m_recipe, std::move(*draft));
+    if (auto partial = content ? cache.partial(query, build) : std::nullopt) {
+        m_drafts.emplace_back(m_recipe, std::move(*partial));
         publish();
     }
     add_results(build);
@@ -196,7 +197,7 @@ bool Builder::run_and_store(const BuildStep& step, BuildCache& cache, const Buil
 Build Builder::describe_build(const StagePlan& plan, const FolderState& before, Footprint& footprint)
 {
     const FolderState::Difference difference = before.difference();
-    Build build{.scope = m_request.pace.build_scope,
+    Build build{.scope = m_request.run_plan.build_scope,
                 .folder = m_request.folder,
                 .written = {difference.written.begin(), difference.written.end()},
                 .removed = {difference.removed.begin(), difference.removed.end()}};

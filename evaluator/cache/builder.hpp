@@ -25,7 +25,7 @@ public:
     struct StartOver {};
 
     /// All arguments must outlive the builder.
-    Builder(const Workshop& workshop, const Request& request, Observer& observer, problems::Outcome& outcome);
+    Builder(const EvaluatorContext& context, const Request& request, Observer& observer, problems::Outcome& outcome);
 
     /// False if it fails the outcome, as it does when a product was not written.
     /// Throws StartOver, and like Observer::run and OutsideWrites::add_build.
@@ -57,7 +57,7 @@ private:
     Build describe_build(const StagePlan& plan, const FolderState& before, Footprint& footprint);
     void add_results(const Build& build);
 
-    const Workshop& m_workshop;
+    const EvaluatorContext& m_context;
     const Request& m_request;
     Observer& m_observer;
     problems::Outcome& m_outcome;
@@ -66,7 +66,7 @@ private:
     problems::Metrics m_metrics;
     std::string m_hidden;
     support::Digest m_recipe; ///< Of all steps so far.
-    std::vector<std::pair<support::Digest, BuildCache::Draft>> m_drafts;
+    std::vector<std::pair<support::Digest, BuildCache::PartialConfiguration>> m_drafts;
     std::set<const problems::Stage*> m_rehearsed;
     int m_unfit_entries = 0; ///< A cache that cannot get rid of them is passed over.
 };

@@ -13,7 +13,7 @@ struct Build {
     problems::InputRecord outside;
     std::vector<std::string> used;  ///< The names in its folder; see Footprint.
     support::Digest used_content{}; ///< What they stood for before the stage.
-    std::uint64_t scope = 0;        ///< Counts only where `outside` has a gap; see Pace.
+    std::uint64_t scope = 0;        ///< Counts only where `outside` has a gap; see RunPlan.
 
     std::string folder;               ///< Where it was made.
     std::vector<std::string> written; ///< Relative to that, and sorted.

@@ -90,8 +90,8 @@ std::vector<std::size_t> parse_cpu_counts(std::string_view text)
 ProcessResult run_slurm(const std::vector<std::string>& arguments, const Environment& environment)
 {
     const support::Flag never;
-    ProcessResult result = Warden(never).run({arguments, environment, std::filesystem::current_path(), k_slurm_patience,
-                                              usable_memory(), k_slurm_output_bytes});
+    ProcessResult result = Supervisor(never).run({arguments, environment, std::filesystem::current_path(),
+                                                  k_slurm_patience, usable_memory(), k_slurm_output_bytes});
     if (result.end == ProcessResult::End::not_started) {
         refuse_without(arguments.front());
     }

@@ -4,19 +4,19 @@
 
 namespace lamarck::evaluator {
 
-Cluster::Cluster(Workshop& workshop, const Terms& terms)
-    : m_workshop(workshop), m_slots(terms.nodes, terms.runs_per_node),
-      m_briefing{.definition = workshop.problem.definition.document.dump(),
-                 .problem_file = workshop.problem.definition.file,
-                 .lanes = terms.runs_per_node,
-                 .jobs = std::max(terms.runs_per_node, (workshop.jobs + terms.nodes.size() - 1) / terms.nodes.size()),
-                 .cache_folder = terms.cache_folder,
-                 .cache_bytes = terms.cache_bytes,
-                 .surroundings = workshop.surroundings,
-                 .tools = terms.work_folder / "slurm-bin",
-                 .mpi_type = get_variable(current_environment(), "SLURM_MPI_TYPE")}
+Cluster::Cluster(EvaluatorContext& context, const Terms& terms)
+    : m_context(context), m_slots(terms.nodes, terms.runs_per_node),
+      m_init{.definition = context.problem.definition.document.dump(),
+             .problem_file = context.problem.definition.file,
+             .lanes = terms.runs_per_node,
+             .jobs = std::max(terms.runs_per_node, (context.jobs + terms.nodes.size() - 1) / terms.nodes.size()),
+             .cache_folder = terms.cache_folder,
+             .cache_bytes = terms.cache_bytes,
+             .surroundings = context.surroundings,
+             .tools = terms.work_folder / "slurm-bin",
+             .mpi_type = get_variable(current_environment(), "SLURM_MPI_TYPE")}
 {
-    write_srun_wrapper(m_briefing.tools);
+    write_srun_wrapper(m_init.tools);
 }
 
 Cluster::~Cluster()
@@ -26,7 +26,7 @@ Cluster::~Cluster()
     }
     m_idle.clear();
     std::error_code ignored;
-    std::filesystem::remove_all(m_briefing.tools, ignored);
+    std::filesystem::remove_all(m_init.tools, ignored);
 }
 
 std::unique_ptr<Step> Cluster::take_step(Slots::Index slot)
@@ -65,11 +65,11 @@ std::vector<std::string> Cluster::take_notes()
 std::unique_ptr<Step> Cluster::start_step(Slots::Index slot)
 {
     const std::string& node = m_slots.node_of(slot).name;
-    message::Briefing briefing = m_briefing;
-    briefing.lane = m_slots.lane_of(slot);
-    auto step = std::make_unique<Step>(node, m_workshop.cancel);
+    message::Init init = m_init;
+    init.lane = m_slots.lane_of(slot);
+    auto step = std::make_unique<Step>(node, m_context.cancel);
     try {
-        step->exchange(briefing);
+        step->exchange(init);
         return step;
     } catch (const std::runtime_error& error) {
         // The survey got further than this, so it is the node that has changed: it may have lost a file system.

@@ -22,15 +22,15 @@ public:
         std::uint64_t cache_bytes = 0;
     };
 
-    /// The workshop must outlive the cluster. Throws Failure.
-    Cluster(Workshop& workshop, const Terms& terms);
+    /// The context must outlive the cluster. Throws Failure.
+    Cluster(EvaluatorContext& context, const Terms& terms);
     Cluster(const Cluster&) = delete;
     Cluster& operator=(const Cluster&) = delete;
     ~Cluster();
 
-    Workshop& workshop() const { return m_workshop; }
+    EvaluatorContext& context() const { return m_context; }
     Slots& slots() { return m_slots; }
-    TrackRecords& track_records() { return m_track_records; }
+    NodeHealth& node_health() { return m_node_health; }
 
     /// Leaves the slot's node out for some minutes, and says so the first time.
     void lose(Slots::Index slot, const std::string& reason);
@@ -49,10 +49,10 @@ public:
 private:
     std::unique_ptr<Step> start_step(Slots::Index slot);
 
-    Workshop& m_workshop;
+    EvaluatorContext& m_context;
     Slots m_slots;
-    TrackRecords m_track_records;
-    message::Briefing m_briefing;
+    NodeHealth m_node_health;
+    message::Init m_init;
     std::mutex m_mutex;
     std::multimap<Slots::Index, std::unique_ptr<Step>> m_idle;
     std::vector<std::string> m_notes;

@@ -19,12 +19,12 @@ struct archive::Layout<Machine> {
 };
 
 template <>
-struct archive::Layout<Pace::Cut> {
+struct archive::Layout<RunPlan::Cut> {
     static auto of(auto& it) { return std::tie(it.seconds, it.best_seconds, it.best_time); }
 };
 
 template <>
-struct archive::Layout<Pace> {
+struct archive::Layout<RunPlan> {
     static auto of(auto& it)
     {
         return std::tie(it.warmups, it.fewest_runs, it.most_runs, it.rival, it.noise, it.chill, it.cut, it.reference,
@@ -53,7 +53,7 @@ struct archive::Layout<problems::Outcome> {
 };
 
 template <>
-struct archive::Layout<message::Briefing> {
+struct archive::Layout<message::Init> {
     static auto of(auto& it)
     {
         return std::tie(it.definition, it.problem_file, it.work_probe, it.inputs, it.lane, it.lanes, it.jobs,
@@ -65,7 +65,7 @@ template <>
 struct archive::Layout<message::Order> {
     static auto of(auto& it)
     {
-        return std::tie(it.configuration.genes, it.folder, it.is_repeat, it.pace, it.needs_preflight);
+        return std::tie(it.configuration.genes, it.folder, it.is_repeat, it.run_plan, it.needs_preflight);
     }
 };
 

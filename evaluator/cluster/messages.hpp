@@ -16,7 +16,7 @@ namespace lamarck::evaluator::message {
 constexpr double k_heartbeat_seconds = 3;
 
 /// The first message to a step. Ready or Trouble follows.
-struct Briefing {
+struct Init {
     std::string definition; ///< As JSON.
     std::string problem_file;
 
@@ -44,7 +44,7 @@ struct Order {
     problems::Configuration configuration;
     std::string folder;
     bool is_repeat = false;
-    Pace pace;
+    RunPlan run_plan;
     bool needs_preflight = false;
 };
 
@@ -92,7 +92,7 @@ struct Trouble {
     std::string text;
 };
 
-using Message = std::variant<Briefing, Ready, Order, Watch, Claim, Enter, Leave, Reply, Done, Trouble>;
+using Message = std::variant<Init, Ready, Order, Watch, Claim, Enter, Leave, Reply, Done, Trouble>;
 
 /// One line of letters, since Slurm forwards output line by line.
 std::string encode(const Message& message);

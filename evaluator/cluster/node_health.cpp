@@ -4,7 +4,7 @@
 
 namespace lamarck::evaluator {
 
-void TrackRecords::count_success(const std::string& node)
+void NodeHealth::count_success(const std::string& node)
 {
     const std::lock_guard lock(m_mutex);
     Record& record = m_records[node];
@@ -14,7 +14,7 @@ void TrackRecords::count_success(const std::string& node)
     record = {.has_worked = true};
 }
 
-bool TrackRecords::count_failure(const std::string& node)
+bool NodeHealth::count_failure(const std::string& node)
 {
     const std::lock_guard lock(m_mutex);
     Record& record = m_records[node];
@@ -22,7 +22,7 @@ bool TrackRecords::count_failure(const std::string& node)
     return !record.has_worked || record.refutations > 0 || record.failures > m_longest_innocent_run;
 }
 
-bool TrackRecords::count_refutation(const std::string& node)
+bool NodeHealth::count_refutation(const std::string& node)
 {
     const std::lock_guard lock(m_mutex);
     return ++m_records[node].refutations > 1;

@@ -8,7 +8,7 @@ namespace lamarck::evaluator {
 
 /// Tells a node that breaks the program, for lack of a library or with a dead GPU, from a run of bad configurations.
 /// Such a node fails quickly, and would otherwise use up the budget. Safe to call from several threads.
-class TrackRecords {
+class NodeHealth {
 public:
     void count_success(const std::string& node);
 

@@ -30,33 +30,33 @@ fs::path write_work_probe(const fs::path& work_dir)
     return probe;
 }
 
-message::Briefing survey_briefing(const SurveyRequest& request)
+message::Init probe_init(const NodeProbeRequest& request)
 {
     const problems::Definition& definition = request.problem.definition;
-    message::Briefing briefing{.definition = definition.document.dump(),
-                               .problem_file = definition.file,
-                               .work_probe = write_work_probe(request.work_dir),
-                               .lanes = request.runs_per_node};
+    message::Init init{.definition = definition.document.dump(),
+                       .problem_file = definition.file,
+                       .work_probe = write_work_probe(request.work_dir),
+                       .lanes = request.runs_per_node};
     if (const std::int64_t size = support::stamp_of(definition.file).size; size >= 0) {
-        briefing.inputs[definition.file] = size;
+        init.inputs[definition.file] = size;
     }
     for (const problems::Input& input : request.inputs) {
         // The system's own files may well differ between a login node and the others.
         if (const fs::path file = (definition.folder() / input.name).lexically_normal();
             !problems::is_system_file(file.native())) {
-            briefing.inputs[file] = support::stamp_of(file).size;
+            init.inputs[file] = support::stamp_of(file).size;
         }
     }
-    return briefing;
+    return init;
 }
 
 } // namespace
 
-std::vector<SurveyedNode> survey_nodes(const std::vector<Node>& nodes, const SurveyRequest& request,
-                                       const support::Flag& cancel)
+std::vector<ProbedNode> probe_nodes(const std::vector<Node>& nodes, const NodeProbeRequest& request,
+                                    const support::Flag& cancel)
 {
-    const message::Briefing briefing = survey_briefing(request);
-    std::vector<SurveyedNode> surveyed(nodes.size());
+    const message::Init init = probe_init(request);
+    std::vector<ProbedNode> surveyed(nodes.size());
     std::vector<std::exception_ptr> errors(nodes.size());
     std::vector<std::jthread> threads;
     for (std::size_t index = 0; index < nodes.size(); ++index) {
@@ -64,7 +64,7 @@ std::vector<SurveyedNode> survey_nodes(const std::vector<Node>& nodes, const Sur
         threads.emplace_back([&, index] {
             try {
                 surveyed[index].machine =
-                    std::get<message::Ready>(Step(nodes[index].name, cancel).exchange(briefing)).machine;
+                    std::get<message::Ready>(Step(nodes[index].name, cancel).exchange(init)).machine;
             } catch (const StepLost& lost) {
                 surveyed[index].fault = lost.what();
             } catch (...) {
@@ -74,7 +74,7 @@ std::vector<SurveyedNode> survey_nodes(const std::vector<Node>& nodes, const Sur
     }
     threads.clear();
     std::error_code ignored;
-    fs::remove(briefing.work_probe, ignored);
+    fs::remove(init.work_probe, ignored);
     for (const std::exception_ptr& error : errors) {
         if (error) {
             std::rethrow_exception(error);

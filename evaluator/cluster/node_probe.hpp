@@ -7,13 +7,13 @@
 
 namespace lamarck::evaluator {
 
-struct SurveyedNode {
+struct ProbedNode {
     Node node;
     std::optional<Machine> machine;
     std::string fault; ///< Why there is no machine: no step could be started there.
 };
 
-struct SurveyRequest {
+struct NodeProbeRequest {
     const problems::Problem& problem;
     const std::vector<problems::Input>& inputs;
     std::filesystem::path work_dir; ///< It is made if need be.
@@ -22,7 +22,7 @@ struct SurveyRequest {
 
 /// Has all nodes describe themselves, at once. Throws InputError if one cannot see the work folder or an input, cannot
 /// use a meter, or has too few cores; Cancelled; and Failure if there is no srun.
-std::vector<SurveyedNode> survey_nodes(const std::vector<Node>& nodes, const SurveyRequest& request,
-                                       const support::Flag& cancel);
+std::vector<ProbedNode> probe_nodes(const std::vector<Node>& nodes, const NodeProbeRequest& request,
+                                    const support::Flag& cancel);
 
 } // namespace lamarck::evaluator

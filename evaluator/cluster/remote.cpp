@@ -23,11 +23,11 @@ constexpr int k_most_lost_nodes = 3;
 constexpr double k_job_end_grace = 0.5;
 
 /// One evaluation, through all its attempts.
-class Mission {
+class RetryingEvaluation {
 public:
-    Mission(Cluster& cluster, const Request& request, bool needs_preflight)
+    RetryingEvaluation(Cluster& cluster, const Request& request, bool needs_preflight)
         : m_cluster(cluster), m_request(request), m_order{request.configuration, request.folder, request.is_repeat,
-                                                          request.pace, needs_preflight}
+                                                          request.run_plan, needs_preflight}
     {
     }
 
@@ -66,12 +66,12 @@ private:
     {
         const Slots::Seat seat(m_cluster.slots(), m_request.node, m_shunned);
         m_shunned.insert(m_cluster.slots().node_of(seat.slot()).name);
-        std::optional<Errand> errand(std::in_place, m_cluster, seat.slot(), m_claimed);
+        std::optional<RemoteEvaluation> remote(std::in_place, m_cluster, seat.slot(), m_claimed);
         try {
-            return review(errand->run(m_order), seat.slot());
+            return review(remote->run(m_order), seat.slot());
         } catch (const StepLost& lost) {
-            const std::set<Slots::Index> used = errand->used();
-            errand.reset();
+            const std::set<Slots::Index> used = remote->used();
+            remote.reset();
             return weigh(lost, used);
         } catch (const support::Failure& failure) {
             // It may be this node alone that has lost its file system. A full disk shows on the next one too.
@@ -90,7 +90,7 @@ private:
         if (outcome.is_duplicate || outcome.node != node || outcome.status == problems::Status::timeout) {
             return outcome;
         }
-        TrackRecords& records = m_cluster.track_records();
+        NodeHealth& records = m_cluster.node_health();
         if (outcome.is_ok()) {
             records.count_success(node);
             if (m_doubt && records.count_refutation(m_cluster.slots().node_of(m_doubt->slot).name)) {
@@ -106,7 +106,7 @@ private:
     /// An outcome if the configuration is to blame.
     std::optional<Outcome> weigh(const StepLost& lost, const std::set<Slots::Index>& used)
     {
-        if (support::wait_readable(std::array{m_cluster.workshop().cancel.descriptor()}, k_job_end_grace)) {
+        if (support::wait_readable(std::array{m_cluster.context().cancel.descriptor()}, k_job_end_grace)) {
             throw Cancelled();
         }
         if (used.empty()) {
@@ -116,7 +116,7 @@ private:
                 throw support::Failure(fmt::format(
                     "{} nodes were lost one after the other while they evaluated {}; find out whether it takes them "
                     "down before you resume",
-                    m_lost_nodes, m_cluster.workshop().problem.space.searched(m_request.configuration).str()));
+                    m_lost_nodes, m_cluster.context().problem.space.searched(m_request.configuration).str()));
             }
         } else if (++m_lost_steps == k_most_lost_steps) {
             Outcome outcome{.node = lost.node()};
@@ -145,7 +145,7 @@ private:
     /// Each false start uses up a dead idle step or a node, so there is an end unless new steps keep dying.
     void require_fewer_false_starts(const StepLost& lost)
     {
-        if (++m_false_starts > 2 * (m_cluster.workshop().jobs + 2 * m_cluster.slots().nodes().size())) {
+        if (++m_false_starts > 2 * (m_cluster.context().jobs + 2 * m_cluster.slots().nodes().size())) {
             throw support::Failure(
                 fmt::format("steps keep ending before they run anything; on {}, {}", lost.node(), lost.what()));
         }
@@ -169,7 +169,7 @@ public:
 
     std::vector<StagePlan> plan(const Request& request) const override
     {
-        return make_evaluator(m_cluster.workshop())->plan(request);
+        return make_evaluator(m_cluster.context())->plan(request);
     }
 
     /// It goes out with the next evaluation.
@@ -177,7 +177,7 @@ public:
 
     Outcome evaluate(const Request& request) override
     {
-        return Mission(m_cluster, request, std::exchange(m_needs_preflight, false)).complete();
+        return RetryingEvaluation(m_cluster, request, std::exchange(m_needs_preflight, false)).complete();
     }
 
 private:

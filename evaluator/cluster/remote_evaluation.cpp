@@ -6,7 +6,7 @@
 
 namespace lamarck::evaluator {
 
-problems::Outcome Errand::run(const message::Order& order)
+problems::Outcome RemoteEvaluation::run(const message::Order& order)
 {
     m_step = m_cluster.take_step(m_home);
     message::Message message = m_step->exchange(order);
@@ -26,7 +26,7 @@ problems::Outcome Errand::run(const message::Order& order)
     return outcome;
 }
 
-message::Reply Errand::answer(const message::Message& question)
+message::Reply RemoteEvaluation::answer(const message::Message& question)
 {
     if (const auto* wish = std::get_if<message::Enter>(&question)) {
         return {true, enter(*wish)};
@@ -37,16 +37,16 @@ message::Reply Errand::answer(const message::Message& question)
     return {claim(std::get<message::Claim>(question).identity)};
 }
 
-bool Errand::claim(const support::Digest& identity)
+bool RemoteEvaluation::claim(const support::Digest& identity)
 {
-    problems::KnownOutcomes* known = m_cluster.workshop().known;
+    problems::KnownOutcomes* known = m_cluster.context().known;
     if (!m_claimed && known != nullptr && known->claim(identity)) {
         m_claimed = identity;
     }
     return m_claimed || known == nullptr;
 }
 
-std::vector<Node> Errand::enter(const message::Enter& wish)
+std::vector<Node> RemoteEvaluation::enter(const message::Enter& wish)
 {
     Slots& slots = m_cluster.slots();
     if (wish.nodes > slots.nodes().size()) {
@@ -65,7 +65,7 @@ std::vector<Node> Errand::enter(const message::Enter& wish)
     return nodes;
 }
 
-bool Errand::leave(message::Leave::End end)
+bool RemoteEvaluation::leave(message::Leave::End end)
 {
     bool went_over = false;
     for (auto& [slot, watcher] : std::exchange(m_watchers, {})) {

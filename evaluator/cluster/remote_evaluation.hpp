@@ -5,10 +5,10 @@
 namespace lamarck::evaluator {
 
 /// One attempt at an evaluation in one slot: the coordinator's side of the conversation with the agent there.
-class Errand {
+class RemoteEvaluation {
 public:
     /// `claimed` is the identity that this evaluation holds, and lasts from one attempt to the next.
-    Errand(Cluster& cluster, Slots::Index slot, std::optional<support::Digest>& claimed)
+    RemoteEvaluation(Cluster& cluster, Slots::Index slot, std::optional<support::Digest>& claimed)
         : m_cluster(cluster), m_home(slot), m_measured_on{slot}, m_claimed(claimed)
     {
     }

@@ -37,19 +37,19 @@ bool is_timed_by_us(const problems::Goal& goal, const problems::Stage& stage)
 
 } // namespace
 
-Measurement::Measurement(Context context, StagePlan plan)
-    : m_context(std::move(context)), m_workshop(m_context.runner.workshop()), m_pace(m_context.request.pace),
-      m_outcome(m_context.outcome), m_plan(std::move(plan)),
-      m_options(m_workshop.problem.goal_options(m_context.request.configuration))
+Measurement::Measurement(Setup setup, StagePlan plan)
+    : m_setup(std::move(setup)), m_context(m_setup.runner.context()), m_run_plan(m_setup.request.run_plan),
+      m_outcome(m_setup.outcome), m_plan(std::move(plan)),
+      m_options(m_context.problem.goal_options(m_setup.request.configuration))
 {
-    if (!m_workshop.problem.is_deterministic) {
+    if (!m_context.problem.is_deterministic) {
         m_plan.variables.emplace_back("LAMARCK_PADDING", "");
     }
 }
 
 Footprint Measurement::observe()
 {
-    Observer& observer = m_context.observer;
+    Observer& observer = m_setup.observer;
     try {
         if (observer.is_traceable(*m_plan.stage) && prepare_folder()) {
             observer.take_footprint();
@@ -58,11 +58,11 @@ Footprint Measurement::observe()
             }
             Footprint footprint = observer.take_footprint();
             if (footprint.is_complete()) {
-                m_workshop.unread_files.learn(footprint, observer.record(), observer.folders());
+                m_context.unread_files.learn(footprint, observer.record(), observer.folders());
             }
             if (m_outcome.is_ok() && !m_possible_checkpoints.empty()) {
                 m_checkpoint =
-                    find_checkpoints(m_workshop, m_possible_checkpoints, trace_unjudged(), observer.folders());
+                    find_checkpoints(m_context, m_possible_checkpoints, trace_unjudged(), observer.folders());
             }
             return footprint;
         }
@@ -75,20 +75,20 @@ Footprint Measurement::observe()
 
 ProcessResult Measurement::trace_unjudged()
 {
-    Observer& observer = m_context.observer;
+    Observer& observer = m_setup.observer;
     if (!observer.is_traceable(*m_plan.stage) || !prepare_folder()) {
         return {};
     }
     ProcessResult result = observer.run(m_plan, true);
-    m_workshop.unread_files.learn(observer.take_footprint(), observer.record(), observer.folders());
+    m_context.unread_files.learn(observer.take_footprint(), observer.record(), observer.folders());
     return result;
 }
 
 void Measurement::settle_observed_run()
 {
-    const problems::Problem& problem = m_workshop.problem;
+    const problems::Problem& problem = m_context.problem;
     const bool is_unnoticed = m_delay < k_unnoticed_delay && !is_timed_by_us(problem.goal, *m_plan.stage);
-    if (problem.is_deterministic && (is_unnoticed || m_delay == 0) && m_pace.warmups == 0) {
+    if (problem.is_deterministic && (is_unnoticed || m_delay == 0) && m_run_plan.warmups == 0) {
         return;
     }
     const bool is_warmup = is_unnoticed || m_delay < k_harmless_delay * m_seconds.front();
@@ -100,13 +100,13 @@ void Measurement::settle_observed_run()
 
 void Measurement::complete()
 {
-    if (m_pace.most_runs == 0) {
+    if (m_run_plan.most_runs == 0) {
         return;
     }
-    Observer& observer = m_context.observer;
-    const std::size_t mark = m_workshop.unread_files.mark();
+    Observer& observer = m_setup.observer;
+    const std::size_t mark = m_context.unread_files.mark();
     run_timed();
-    if (!m_outcome.observation && m_workshop.unread_files.was_any_opened(mark, observer.record())) {
+    if (!m_outcome.observation && m_context.unread_files.was_any_opened(mark, observer.record())) {
         try {
             trace_unjudged();
         } catch (const Observer::Hindered&) {
@@ -120,18 +120,18 @@ void Measurement::run_timed()
     const auto run = [&](bool is_warmup = false) {
         return m_outcome.is_ok() && prepare_folder() && run_once(false, is_warmup);
     };
-    while (std::ssize(m_outcome.warmups) < m_pace.warmups && run(true)) {
+    while (std::ssize(m_outcome.warmups) < m_run_plan.warmups && run(true)) {
         discard_first();
     }
     // After a warm-up, the first sample is not cold.
-    Pace pace = m_pace;
-    pace.chill = m_outcome.warmups.empty() ? pace.chill : 0;
+    RunPlan run_plan = m_run_plan;
+    run_plan.chill = m_outcome.warmups.empty() ? run_plan.chill : 0;
     while ((m_outcome.samples.empty() ||
-            pace.wants_another(m_workshop.problem.goal.costs(m_outcome.samples, m_options))) &&
+            run_plan.wants_another(m_context.problem.goal.costs(m_outcome.samples, m_options))) &&
            run()) {
     }
     if (m_outcome.is_ok()) {
-        if (pace.chill > 0 && m_outcome.samples.size() > 1) {
+        if (run_plan.chill > 0 && m_outcome.samples.size() > 1) {
             discard_first();
         }
         m_outcome.run_seconds = models::median(m_seconds);
@@ -141,37 +141,37 @@ void Measurement::run_timed()
 bool Measurement::run_once(bool is_traced, bool is_warmup)
 {
     // A warm-up that the problem asks for may be filling a cache.
-    const double patience = is_warmup && m_workshop.procedure.protocol.warmups > 0 ? k_patience_with_warmups : 1;
-    const bool is_cut = m_pace.cut && patience * m_pace.cut->seconds < m_plan.stage->limits.seconds;
-    m_plan.seconds = is_cut ? std::optional(patience * m_pace.cut->seconds) : std::nullopt;
-    const fs::path& folder = m_context.request.folder;
+    const double patience = is_warmup && m_context.procedure.protocol.warmups > 0 ? k_patience_with_warmups : 1;
+    const bool is_cut = m_run_plan.cut && patience * m_run_plan.cut->seconds < m_plan.stage->limits.seconds;
+    m_plan.seconds = is_cut ? std::optional(patience * m_run_plan.cut->seconds) : std::nullopt;
+    const fs::path& folder = m_setup.request.folder;
     // The size of the environment shifts the stack, and with it timings (Mytkowicz and others, 2009). Varying it turns
     // a bias in favour of some variable's value into noise.
-    if (!m_workshop.problem.is_deterministic) {
+    if (!m_context.problem.is_deterministic) {
         const auto draw = support::digest_of(fmt::format("{}/{}", folder.native(), m_runs++)).low;
         m_plan.variables.back().second = std::string(draw % k_most_padding, 'x');
     }
     const ProcessResult result =
-        m_context.observer.run(m_context.outputs.adapted(m_plan, !m_outcome.samples.empty()), is_traced);
+        m_setup.observer.run(m_setup.outputs.adapted(m_plan, !m_outcome.samples.empty()), is_traced);
     m_delay = result.trace ? result.trace->delay() : 0;
     if (result.trace) {
-        m_possible_checkpoints = possible_checkpoints(m_workshop, *result.trace, m_context.observer.folders());
+        m_possible_checkpoints = possible_checkpoints(m_context, *result.trace, m_setup.observer.folders());
     }
-    Metrics sample = m_context.built;
-    if (!m_context.runner.accept(m_plan, result, folder, m_outcome, sample)) {
+    Metrics sample = m_setup.built;
+    if (!m_setup.runner.accept(m_plan, result, folder, m_outcome, sample)) {
         if (result.end == ProcessResult::End::timed_out && m_plan.seconds) {
             note_cut();
         }
         return false;
     }
-    if (m_context.inspect) {
-        m_context.inspect(result, sample, m_outcome);
+    if (m_setup.inspect) {
+        m_setup.inspect(result, sample, m_outcome);
     }
     m_outcome.samples.push_back(std::move(sample));
     m_seconds.push_back(result.seconds);
-    m_workshop.problem.goal.judge(m_outcome, m_options);
-    if (m_outcome.is_ok() && m_context.outputs.covers(*m_plan.stage)) {
-        m_context.outputs.check(m_plan, result, m_reset->written());
+    m_context.problem.goal.judge(m_outcome, m_options);
+    if (m_outcome.is_ok() && m_setup.outputs.covers(*m_plan.stage)) {
+        m_setup.outputs.check(m_plan, result, m_reset->written());
     }
     if (!m_outcome.is_ok()) {
         blame(*m_plan.stage, result, m_outcome);
@@ -187,20 +187,20 @@ bool Measurement::prepare_folder()
             return true;
         }
         m_reset.reset();
-        m_workshop.memory.with([&](StageFacts& facts) { facts.overwritten.merge(lost); });
-        if (!m_context.build_again()) {
+        m_context.memory.with([&](StageFacts& facts) { facts.overwritten.merge(lost); });
+        if (!m_setup.build_again()) {
             return false;
         }
     }
-    const fs::path& folder = m_context.request.folder;
+    const fs::path& folder = m_setup.request.folder;
     std::set<std::string> rewritten{m_plan.stage->name + ".stdout", m_plan.stage->name + ".stderr"};
     for (const auto& [name, content] : m_plan.files) {
         rewritten.insert((fs::path(m_plan.stage->folder) / name).lexically_normal());
     }
     // That may turn linked folders into real ones, which is no doing of a run.
     write_plan_files(m_plan, folder);
-    const bool is_only_run = m_pace.most_runs + m_pace.warmups == 1 && !m_pace.is_observed;
-    m_reset.emplace(folder, is_only_run ? std::set<std::string>() : m_workshop.memory.with([](const StageFacts& facts) {
+    const bool is_only_run = m_run_plan.most_runs + m_run_plan.warmups == 1 && !m_run_plan.is_observed;
+    m_reset.emplace(folder, is_only_run ? std::set<std::string>() : m_context.memory.with([](const StageFacts& facts) {
         return facts.overwritten;
     }),
                     std::move(rewritten));
@@ -217,8 +217,8 @@ void Measurement::discard_first()
 /// A program's own timer is taken to have grown in proportion to its wall time.
 void Measurement::note_cut()
 {
-    Metrics sample = m_context.built;
-    const Pace::Cut& cut = *m_pace.cut;
+    Metrics sample = m_setup.built;
+    const RunPlan::Cut& cut = *m_run_plan.cut;
     const double slowdown = *m_plan.seconds / cut.best_seconds;
     m_outcome.message = fmt::format("cut short after {}, {:.1f} times the best run",
                                     support::format_duration(*m_plan.seconds), slowdown);

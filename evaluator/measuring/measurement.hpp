@@ -14,7 +14,7 @@ using Inspector = std::function<void(const ProcessResult&, problems::Metrics&, p
 class Measurement {
 public:
     /// What it refers to must outlive the measurement.
-    struct Context {
+    struct Setup {
         StageRunner& runner;
         Observer& observer;
         OutputCheck& outputs;
@@ -25,7 +25,7 @@ public:
         Inspector inspect;
     };
 
-    Measurement(Context context, StagePlan plan);
+    Measurement(Setup setup, StagePlan plan);
 
     /// A traced run, which must come first. It is no sample unless the problem's metrics do not depend on timing.
     /// Throws like find_checkpoints.
@@ -34,7 +34,7 @@ public:
     /// One that observe() has found and removed; empty if there is none.
     const std::string& checkpoint() const { return m_checkpoint; }
 
-    /// The runs that the request's pace still asks for, and a traced one if they have opened an unknown file.
+    /// The runs that the request's run plan still asks for, and a traced one if they have opened an unknown file.
     void complete();
 
 private:
@@ -46,9 +46,9 @@ private:
     void discard_first();
     void note_cut();
 
-    Context m_context;
-    const Workshop& m_workshop;
-    const Pace& m_pace;
+    Setup m_setup;
+    const EvaluatorContext& m_context;
+    const RunPlan& m_run_plan;
     problems::Outcome& m_outcome;
     StagePlan m_plan;
     problems::Assignment m_options;

@@ -31,7 +31,7 @@ void copy_tree(const fs::path& from, const fs::path& to)
 
 } // namespace
 
-StandIn::StandIn(fs::path folder) : m_folder(std::move(folder)), m_original(m_folder.native() + ".original")
+FolderCopy::FolderCopy(fs::path folder) : m_folder(std::move(folder)), m_original(m_folder.native() + ".original")
 {
     bool is_moved = false;
     try {
@@ -48,7 +48,7 @@ StandIn::StandIn(fs::path folder) : m_folder(std::move(folder)), m_original(m_fo
     }
 }
 
-StandIn::~StandIn()
+FolderCopy::~FolderCopy()
 {
     if (m_is_kept) {
         support::remove_tree(m_original);
@@ -57,7 +57,7 @@ StandIn::~StandIn()
     }
 }
 
-void StandIn::restore() const noexcept
+void FolderCopy::restore() const noexcept
 {
     std::error_code ignored;
     support::remove_tree(m_folder);

@@ -5,13 +5,13 @@
 namespace lamarck::evaluator {
 
 /// While it lives, a copy stands in for a folder under the same path, so that a run there leaves no traces.
-class StandIn {
+class FolderCopy {
 public:
     /// Throws Failure if the folder cannot be copied.
-    explicit StandIn(std::filesystem::path folder);
-    StandIn(const StandIn&) = delete;
-    StandIn& operator=(const StandIn&) = delete;
-    ~StandIn();
+    explicit FolderCopy(std::filesystem::path folder);
+    FolderCopy(const FolderCopy&) = delete;
+    FolderCopy& operator=(const FolderCopy&) = delete;
+    ~FolderCopy();
 
     /// Lets the copy stay, and discards the original.
     void keep() { m_is_kept = true; }

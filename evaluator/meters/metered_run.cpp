@@ -33,7 +33,7 @@ double amount_of(Usage usage, const Consumption& used)
 }
 
 /// The regexes of the stage's metrics see all of a stream, also if its middle is dropped.
-ProcessResult run_scanned(Warden& warden, Command command, const problems::Stage& stage)
+ProcessResult run_scanned(Supervisor& supervisor, Command command, const problems::Stage& stage)
 {
     const auto reads_streams = [](const MetricSource& metric) {
         const auto* regex = std::get_if<MetricSource::Regex>(&metric.from);
@@ -42,7 +42,7 @@ ProcessResult run_scanned(Warden& warden, Command command, const problems::Stage
     command.relays_excess = std::any_of(stage.metrics.begin(), stage.metrics.end(), reads_streams);
     LongScans out;
     LongScans err;
-    ProcessResult result = warden.run(command, [&](const ProcessResult& piece) {
+    ProcessResult result = supervisor.run(command, [&](const ProcessResult& piece) {
         for (const MetricSource& metric : stage.metrics) {
             if (reads_streams(metric)) {
                 std::shared_ptr<RegexScan>& scan = (piece.out.empty() ? err : out)[metric.name];
@@ -58,8 +58,8 @@ ProcessResult run_scanned(Warden& warden, Command command, const problems::Stage
 
 class MeteredRun {
 public:
-    MeteredRun(Warden& warden, Command command, const Metering& metering)
-        : m_warden(warden), m_command(std::move(command)), m_metering(metering)
+    MeteredRun(Supervisor& supervisor, Command command, const Metering& metering)
+        : m_supervisor(supervisor), m_command(std::move(command)), m_metering(metering)
     {
         for (const MetricSource& metric : metering.stage.metrics) {
             try {
@@ -78,7 +78,7 @@ public:
         const std::vector<EventGroup> groups = group_events(m_events, m_events_per_run);
         double extra_seconds = 0;
         for (std::size_t i = 1; i < groups.size(); ++i) {
-            StandIn copy(m_metering.folder);
+            FolderCopy copy(m_metering.folder);
             ProcessResult result = count(groups[i]);
             if (!result.succeeded()) {
                 copy.keep();
@@ -103,7 +103,7 @@ private:
     {
         refuse_launcher(metric, m_metering.stage, m_command.arguments);
         if (const auto* usage = std::get_if<Usage>(&metric.from)) {
-            m_gauging.peak_memory = m_gauging.peak_memory || *usage == Usage::peak_memory;
+            m_meter_settings.peak_memory = m_meter_settings.peak_memory || *usage == Usage::peak_memory;
         } else if (const auto* counter = std::get_if<MetricSource::Counter>(&metric.from)) {
             prepare(*counter);
         } else if (const auto& meter = std::get<MetricSource::Energy>(metric.from).meter;
@@ -128,16 +128,16 @@ private:
     {
         if (!m_zone_positions.contains(rapl.domain)) {
             for (EnergyZone& zone : find_zones(rapl.domain)) {
-                m_zone_positions[rapl.domain].push_back(m_gauging.zones.size());
-                m_gauging.zones.push_back(std::move(zone));
+                m_zone_positions[rapl.domain].push_back(m_meter_settings.zones.size());
+                m_meter_settings.zones.push_back(std::move(zone));
             }
         }
     }
 
     ProcessResult count(const EventGroup& group)
     {
-        m_command.gauging.events = members_of(group, m_events);
-        ProcessResult result = run_scanned(m_warden, m_command, m_metering.stage);
+        m_command.meter_settings.events = members_of(group, m_events);
+        ProcessResult result = run_scanned(m_supervisor, m_command, m_metering.stage);
         for (std::size_t i = 0; i < result.consumption.counts.size(); ++i) {
             m_counts[group[i]] = result.consumption.counts[i];
         }
@@ -147,7 +147,7 @@ private:
     /// The run that everything but the other groups' counts comes from.
     ProcessResult measure(const EventGroup& group)
     {
-        m_command.gauging = m_gauging;
+        m_command.meter_settings = m_meter_settings;
         std::map<std::string, PowerMeter> running;
         for (const auto& [identity, meter] : m_meters) {
             running.try_emplace(identity, *meter, m_metering.problem_folder, m_metering.cancel,
@@ -186,12 +186,12 @@ private:
         return total_joules(zones, result.seconds);
     }
 
-    Warden& m_warden;
+    Supervisor& m_supervisor;
     Command m_command;
     const Metering& m_metering;
     std::vector<const MetricSource*> m_metrics; ///< Those that could be prepared.
     std::map<std::string, Reading> m_readings;
-    Gauging m_gauging;
+    MeterSettings m_meter_settings;
 
     std::vector<EventCode> m_events;
     std::map<std::string, std::size_t> m_event_positions;
@@ -205,11 +205,12 @@ private:
 
 } // namespace
 
-ProcessResult run_metered(Warden& warden, const Command& command, const Metering& metering)
+ProcessResult run_metered(Supervisor& supervisor, const Command& command, const Metering& metering)
 {
     const std::vector<MetricSource>& metrics = metering.stage.metrics;
-    return std::any_of(metrics.begin(), metrics.end(), is_metered) ? MeteredRun(warden, command, metering).complete()
-                                                                   : run_scanned(warden, command, metering.stage);
+    return std::any_of(metrics.begin(), metrics.end(), is_metered)
+               ? MeteredRun(supervisor, command, metering).complete()
+               : run_scanned(supervisor, command, metering.stage);
 }
 
 } // namespace lamarck::evaluator

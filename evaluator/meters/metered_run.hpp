@@ -16,7 +16,8 @@ struct Metering {
 
 /// Runs a stage's command, and if it succeeds gives a reading for each of the stage's usage, counter and energy
 /// metrics. Where the counters do not fit into one run, further runs come first, each in a copy of the folder; all
-/// else is that of the last run, or of the first that fails. Throws like Warden::run, and Failure if it cannot copy.
-ProcessResult run_metered(Warden& warden, const Command& command, const Metering& metering);
+/// else is that of the last run, or of the first that fails. Throws like Supervisor::run, and Failure if it cannot
+/// copy.
+ProcessResult run_metered(Supervisor& supervisor, const Command& command, const Metering& metering);
 
 } // namespace lamarck::evaluator

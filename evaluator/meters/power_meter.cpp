@@ -64,7 +64,7 @@ std::string describe_end(const ProcessResult& result)
 PowerMeter::PowerMeter(const Meter& meter, const std::filesystem::path& problem_folder, const support::Flag& cancel,
                        const Confinement& confinement)
     : m_meter(meter), m_command(command_for(meter, problem_folder, confinement)),
-      m_warden(works_during_run() ? m_stop : cancel)
+      m_supervisor(works_during_run() ? m_stop : cancel)
 {
     if (works_during_run()) {
         m_thread = std::thread([this] { work(); });
@@ -117,7 +117,7 @@ void PowerMeter::work() noexcept
 
 void PowerMeter::call()
 {
-    const ProcessResult result = m_warden.run(m_command);
+    const ProcessResult result = m_supervisor.run(m_command);
     if (!result.succeeded()) {
         fail(describe_end(result));
     } else if (const std::string complaint = record(result, result.started + result.seconds / 2); !complaint.empty()) {
@@ -142,7 +142,7 @@ void PowerMeter::stream()
             fail("prints no line feeds; have it print one reading on each line");
         }
     };
-    fail(describe_end(m_warden.run(m_command, [&](const ProcessResult& piece) { take_lines(piece.out); })));
+    fail(describe_end(m_supervisor.run(m_command, [&](const ProcessResult& piece) { take_lines(piece.out); })));
 }
 
 void PowerMeter::await_first_sample(const support::Flag& cancel)

@@ -9,7 +9,7 @@
 
 namespace lamarck::evaluator {
 
-/// A user's meter command at work for one run. It has a warden of its own, so it is no part of the stage's process
+/// A user's meter command at work for one run. It has a supervisor of its own, so it is no part of the stage's process
 /// tree, and it ends with this object or with lamarck.
 class PowerMeter {
 public:
@@ -44,7 +44,7 @@ private:
     Command m_command;
     support::Flag m_stop;
     support::Flag m_has_news; ///< There is a sample or a fault.
-    Warden m_warden;
+    Supervisor m_supervisor;
     std::thread m_thread;
 
     mutable std::mutex m_mutex; ///< For what follows.

@@ -30,7 +30,7 @@ struct StageFacts {
     std::set<std::string> overwritten;                   ///< Files of the build that a run has changed or removed.
     std::set<std::string> metric_files; ///< As STAGE/FILE: those that their stage has been seen to write.
     std::set<support::Digest> verified; ///< Identities whose run uses no names beyond those in them.
-    std::optional<std::vector<std::string>> used_names; ///< See Pace. Of the first observed run that ended well.
+    std::optional<std::vector<std::string>> used_names; ///< See RunPlan. Of the first observed run that ended well.
 
     std::set<std::string> checkpoints;
     std::set<std::string> plain_outputs; ///< Patterns for the files outside that are known to be no checkpoints.

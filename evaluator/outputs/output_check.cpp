@@ -46,28 +46,29 @@ void remove_secrets(RunOutput& run, const StagePlan& plan, const problems::Probl
 
 } // namespace
 
-OutputCheck::OutputCheck(const Workshop& workshop, const Request& request, problems::Outcome& outcome)
-    : m_workshop(workshop), m_request(request), m_outcome(outcome),
-      m_is_baseline(request.configuration == workshop.problem.baseline)
+OutputCheck::OutputCheck(const EvaluatorContext& context, const Request& request, problems::Outcome& outcome)
+    : m_context(context), m_request(request), m_outcome(outcome),
+      m_is_baseline(request.configuration == context.problem.baseline)
 {
-    if (auto known = request.pace.reference ? OutputReference::from_text(*request.pace.reference) : std::nullopt) {
+    if (auto known =
+            request.run_plan.reference ? OutputReference::from_text(*request.run_plan.reference) : std::nullopt) {
         m_reference = std::move(*known);
     } else if (m_is_baseline) {
-        m_reference.baseline = support::without_secrets(workshop.problem.space.searched(request.configuration).str());
+        m_reference.baseline = support::without_secrets(context.problem.space.searched(request.configuration).str());
     }
 }
 
 bool OutputCheck::covers(const problems::Stage& stage) const
 {
-    const auto& rule = m_workshop.procedure.protocol.output;
-    return rule && (rule->file.empty() || &stage == &m_workshop.procedure.stages.back()) &&
+    const auto& rule = m_context.procedure.protocol.output;
+    return rule && (rule->file.empty() || &stage == &m_context.procedure.stages.back()) &&
            (m_is_baseline || m_reference.stages.contains(stage.name));
 }
 
 StagePlan OutputCheck::adapted(StagePlan plan, bool is_further_run) const
 {
     if (const auto run = m_reference.stages.find(plan.stage->name);
-        m_request.pace.is_paused && run != m_reference.stages.end()) {
+        m_request.run_plan.is_paused && run != m_reference.stages.end()) {
         // Pauses of a tenth move a clock with decimals, and so many of them reach the short phases of a run.
         const double shortest = is_further_run ? k_shortest_pause / 10 : k_shortest_pause;
         const double count = std::clamp(run->second.seconds / shortest,
@@ -81,21 +82,21 @@ StagePlan OutputCheck::adapted(StagePlan plan, bool is_further_run) const
 void OutputCheck::check(const StagePlan& plan, const ProcessResult& result,
                         const std::vector<std::filesystem::path>& written)
 {
-    const problems::OutputRule& rule = *m_workshop.procedure.protocol.output;
+    const problems::OutputRule& rule = *m_context.procedure.protocol.output;
     const std::string& stage = plan.stage->name;
     RunOutput run{
         {}, given_to(plan), result.seconds, result.consumption.user_seconds + result.consumption.system_seconds};
     // Reading large files disturbs a timed stage as a build would.
-    std::optional<Gate::Pass> pass;
+    std::optional<ExclusiveRunLock::Pass> pass;
     if (written.size() > 2 || !rule.file.empty()) {
-        pass.emplace(m_workshop.gate, false);
+        pass.emplace(m_context.run_lock, false);
     }
     try {
         run.sources = collect_output(rule, *plan.stage, result, m_request.folder, written);
     } catch (const std::runtime_error& error) {
         return m_outcome.fail(Status::wrong_output, fmt::format("no output to compare: {}", error.what()));
     }
-    remove_secrets(run, plan, m_workshop.problem);
+    remove_secrets(run, plan, m_context.problem);
     if (m_is_baseline && !m_reference.stages.contains(stage)) {
         m_reference.stages.emplace(stage, std::move(run));
         m_outcome.output = m_reference.text();
@@ -121,7 +122,7 @@ std::map<std::string, std::string> OutputCheck::given_to(const StagePlan& plan) 
     std::error_code ignored;
     std::map<std::string, std::string> given{
         {"host name", host_name()}, {"real folder", std::filesystem::weakly_canonical(m_request.folder, ignored)}};
-    for (const auto& [name, value] : template_values(m_workshop.problem, m_request.configuration, m_request.folder)) {
+    for (const auto& [name, value] : template_values(m_context.problem, m_request.configuration, m_request.folder)) {
         given[name] = value.str();
     }
     for (const auto& [name, value] : plan.variables) {

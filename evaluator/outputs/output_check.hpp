@@ -6,17 +6,17 @@
 
 namespace lamarck::evaluator {
 
-/// Compares the runs of one evaluation with the reference of its pace. Runs of the baseline teach that instead, and the
-/// outcome then carries the new one.
+/// Compares the runs of one evaluation with the reference of its run plan. Runs of the baseline teach that instead, and
+/// the outcome then carries the new one.
 class OutputCheck {
 public:
     /// All arguments must outlive it.
-    OutputCheck(const Workshop& workshop, const Request& request, problems::Outcome& outcome);
+    OutputCheck(const EvaluatorContext& context, const Request& request, problems::Outcome& outcome);
 
     /// False if nothing of the stage is compared.
     bool covers(const problems::Stage& stage) const;
 
-    /// With pauses, if the pace asks for them.
+    /// With pauses, if the run plan asks for them.
     StagePlan adapted(StagePlan plan, bool is_further_run = false) const;
 
     /// For a run that ended well, and has made or changed these names in the folder. A difference fails the outcome.
@@ -25,7 +25,7 @@ public:
 private:
     std::map<std::string, std::string> given_to(const StagePlan& plan) const;
 
-    const Workshop& m_workshop;
+    const EvaluatorContext& m_context;
     const Request& m_request;
     problems::Outcome& m_outcome;
     bool m_is_baseline;

@@ -29,9 +29,9 @@ bool only_runs_product(const ProcessResult& result, const std::string& folder)
 } // namespace
 
 Evaluation::Evaluation(StageRunner& runner, const Request& request)
-    : m_runner(runner), m_workshop(runner.workshop()), m_request(request), m_outcome{.units = request.pace.units},
-      m_observer(runner, request, m_outcome), m_outputs(m_workshop, request, m_outcome),
-      m_builder(m_workshop, request, m_observer, m_outcome)
+    : m_runner(runner), m_context(runner.context()), m_request(request), m_outcome{.units = request.run_plan.units},
+      m_observer(runner, request, m_outcome), m_outputs(m_context, request, m_outcome),
+      m_builder(m_context, request, m_observer, m_outcome)
 {
 }
 
@@ -40,10 +40,10 @@ bool Evaluation::run_earlier(const StagePlan& plan, bool is_traced, problems::Me
     const problems::Stage& stage = *plan.stage;
     const std::filesystem::path& folder = m_request.folder;
     const bool may_run_program = stage.produces.empty() && m_outputs.covers(stage);
-    const bool is_timed = may_run_program && (stage.is_exclusive || is_judged(m_workshop.problem.goal, stage));
+    const bool is_timed = may_run_program && (stage.is_exclusive || is_judged(m_context.problem.goal, stage));
     std::optional<FolderReset> before;
     if (is_timed || stage.kept) {
-        const auto overwritten = m_workshop.memory.with([](const StageFacts& facts) { return facts.overwritten; });
+        const auto overwritten = m_context.memory.with([](const StageFacts& facts) { return facts.overwritten; });
         before.emplace(folder, stage.kept ? overwritten : std::set<std::string>(),
                        std::set{stage.name + ".stdout", stage.name + ".stderr"});
     }
@@ -62,7 +62,7 @@ bool Evaluation::run_earlier(const StagePlan& plan, bool is_traced, problems::Me
         blame(stage, result, m_outcome);
     } else if (std::set<std::string> lost = stage.kept ? before->reset(*stage.kept) : std::set<std::string>();
                !lost.empty()) {
-        m_workshop.memory.with([&](StageFacts& facts) { facts.overwritten.merge(lost); });
+        m_context.memory.with([&](StageFacts& facts) { facts.overwritten.merge(lost); });
         throw Builder::StartOver();
     }
     return m_outcome.is_ok();
@@ -102,8 +102,8 @@ bool Evaluation::build_again()
 bool Evaluation::claim(const std::string& essence)
 {
     m_outcome.identity = support::digest_of(essence);
-    m_outcome.is_duplicate = m_workshop.known != nullptr && !m_request.is_repeat && !m_request.pace.is_retry &&
-                             !m_workshop.known->claim(*m_outcome.identity);
+    m_outcome.is_duplicate = m_context.known != nullptr && !m_request.is_repeat && !m_request.run_plan.is_retry &&
+                             !m_context.known->claim(*m_outcome.identity);
     return !m_outcome.is_duplicate;
 }
 
@@ -117,11 +117,11 @@ Measurement Evaluation::start_measurement(const StagePlan& plan, const Inspector
 std::unique_lock<std::mutex> Evaluation::await_first_observation(const StagePlan& plan) const
 {
     // Runs that take turns anyway lose nothing by waiting for what the first one shows.
-    if (!plan.stage->is_exclusive || !m_request.pace.is_observed) {
+    if (!plan.stage->is_exclusive || !m_request.run_plan.is_observed) {
         return {};
     }
-    std::unique_lock lock(m_workshop.first_observation);
-    if (m_workshop.memory.with([](const StageFacts& facts) { return facts.used_names.has_value(); })) {
+    std::unique_lock lock(m_context.first_observation);
+    if (m_context.memory.with([](const StageFacts& facts) { return facts.used_names.has_value(); })) {
         return {};
     }
     return lock;
@@ -131,12 +131,12 @@ bool Evaluation::needs_observed_run()
 {
     // Each configuration may give its checkpoints other names.
     return m_builder.outside_writes().needs_observed_run() ||
-           m_workshop.memory.with([](const StageFacts& facts) { return !facts.checkpoints.empty(); });
+           m_context.memory.with([](const StageFacts& facts) { return !facts.checkpoints.empty(); });
 }
 
 void Evaluation::observe(const StagePlan& plan, Measurement& measurement)
 {
-    if (m_outcome.observation || m_request.pace.most_runs == 0) {
+    if (m_outcome.observation || m_request.run_plan.most_runs == 0) {
         return;
     }
     const double before = m_outcome.seconds;
@@ -147,7 +147,7 @@ void Evaluation::observe(const StagePlan& plan, Measurement& measurement)
         footprint.is_complete() ? std::optional(Names(footprint.used.begin(), footprint.used.end())) : std::nullopt,
         footprint.kept_state, measurement.checkpoint()};
     if (m_outcome.is_ok()) {
-        m_workshop.memory.with([&](StageFacts& facts) {
+        m_context.memory.with([&](StageFacts& facts) {
             facts.used_names = facts.used_names ? facts.used_names : m_outcome.observation->names;
         });
         m_builder.outside_writes().add_run(
@@ -160,7 +160,7 @@ void Evaluation::observe(const StagePlan& plan, Measurement& measurement)
 void Evaluation::measure(const StagePlan& plan, const Inspector& inspect)
 {
     Measurement measurement = start_measurement(plan, inspect);
-    if (const auto first = await_first_observation(plan); m_request.pace.is_observed || needs_observed_run()) {
+    if (const auto first = await_first_observation(plan); m_request.run_plan.is_observed || needs_observed_run()) {
         observe(plan, measurement);
     }
     measurement.complete();
@@ -168,32 +168,32 @@ void Evaluation::measure(const StagePlan& plan, const Inspector& inspect)
 
 void Evaluation::measure_unless_known(const StagePlan& plan, const std::string& judged)
 {
-    const Pace& pace = m_request.pace;
+    const RunPlan& run_plan = m_request.run_plan;
     const FolderState built = m_builder.look_at_folder();
     // Symbols and debug information cost no time, but another objective may be the size of the file.
-    const problems::Goal& goal = m_workshop.problem.goal;
+    const problems::Goal& goal = m_context.problem.goal;
     const bool with_sizes = goal.second || goal.objective.formula.names() != Names{"time"};
     const auto essence_of = [&](std::span<const std::string> names) {
         const std::string outside = m_builder.outside_writes().products_text();
-        const Gate::Pass pass(m_workshop.gate, false);
+        const ExclusiveRunLock::Pass pass(m_context.run_lock, false);
         // What cannot be read makes the evaluation unlike any other.
         const auto content = m_builder.digests().of(built, names, with_sizes);
         return portable_text(plan, m_request.folder) + judged + m_builder.hidden_effects() + outside +
-               (content ? content->hex() : m_workshop.problem.space.searched(m_request.configuration).str());
+               (content ? content->hex() : m_context.problem.space.searched(m_request.configuration).str());
     };
     Measurement measurement = start_measurement(plan, {});
     const auto observe_run = [&] {
-        if (const Gate::Pass pass(m_workshop.gate, false); !m_outcome.observation) {
+        if (const ExclusiveRunLock::Pass pass(m_context.run_lock, false); !m_outcome.observation) {
             m_builder.digests().read_ahead(built);
         }
         observe(plan, measurement);
         return m_outcome.observation ? m_outcome.observation->names : std::nullopt;
     };
     auto first = await_first_observation(plan);
-    std::optional<Names> names = pace.used_names
-                                     ? std::optional(*pace.used_names)
-                                     : m_workshop.memory.with([](const StageFacts& facts) { return facts.used_names; });
-    if ((pace.is_observed && !names) || needs_observed_run()) {
+    std::optional<Names> names = run_plan.used_names
+                                     ? std::optional(*run_plan.used_names)
+                                     : m_context.memory.with([](const StageFacts& facts) { return facts.used_names; });
+    if ((run_plan.is_observed && !names) || needs_observed_run()) {
         const auto seen = observe_run();
         names = names ? names : seen;
     }
@@ -204,12 +204,12 @@ void Evaluation::measure_unless_known(const StagePlan& plan, const std::string& 
     claim(essence_of(counted));
     const auto is_verified = [&](const StageFacts& facts) { return facts.verified.contains(*m_outcome.identity); };
     // The names come from another configuration's run. A twin of this one must be seen to use no more than them.
-    const bool is_in_doubt = m_outcome.is_duplicate && m_builder.digests().has_others(built, counted) &&
-                             !m_workshop.memory.with(is_verified);
-    if (is_in_doubt || m_outcome.observation || (pace.is_observed && !m_outcome.is_duplicate)) {
+    const bool is_in_doubt =
+        m_outcome.is_duplicate && m_builder.digests().has_others(built, counted) && !m_context.memory.with(is_verified);
+    if (is_in_doubt || m_outcome.observation || (run_plan.is_observed && !m_outcome.is_duplicate)) {
         const Names seen = observe_run().value_or(Names{std::string(k_whole_folder)});
         if (std::includes(counted.begin(), counted.end(), seen.begin(), seen.end()) && m_outcome.is_ok()) {
-            m_workshop.memory.with([&](StageFacts& facts) { facts.verified.insert(*m_outcome.identity); });
+            m_context.memory.with([&](StageFacts& facts) { facts.verified.insert(*m_outcome.identity); });
         } else if (is_in_doubt) {
             claim(m_outcome.identity->hex() + essence_of(seen));
         }

@@ -23,7 +23,7 @@ public:
     /// known and the request is no repeat, marks the outcome as a duplicate and gives false.
     bool claim(const std::string& essence);
 
-    /// Runs the measured stage at the request's pace.
+    /// Runs the measured stage at the request's run plan.
     void measure(const StagePlan& plan, const Inspector& inspect = {});
 
     /// The same, unless another configuration has had that run with the same files, and with the same `judged` text.
@@ -46,7 +46,7 @@ private:
     void observe(const StagePlan& plan, Measurement& measurement);
 
     StageRunner& m_runner;
-    const Workshop& m_workshop;
+    const EvaluatorContext& m_context;
     const Request& m_request;
     problems::Outcome m_outcome;
     Observer m_observer;

@@ -56,10 +56,10 @@ std::string explain_missing_timer(const std::string& wanted, const SolverLog& lo
 
 } // namespace
 
-ExaStencilsAdapter::ExaStencilsAdapter(Workshop& workshop)
-    : m_workshop(workshop), m_setup(*workshop.procedure.exastencils), m_generate(workshop.procedure.stages.at(0)),
-      m_make(workshop.procedure.stages.at(1)), m_run(workshop.procedure.stages.at(2)), m_check(m_generate),
-      m_runner(workshop)
+ExaStencilsAdapter::ExaStencilsAdapter(EvaluatorContext& context)
+    : m_context(context), m_setup(*context.procedure.exastencils), m_generate(context.procedure.stages.at(0)),
+      m_make(context.procedure.stages.at(1)), m_run(context.procedure.stages.at(2)), m_check(m_generate),
+      m_runner(context)
 {
     m_check.name = "precheck";
     m_check.metrics.clear();
@@ -75,14 +75,14 @@ std::vector<StagePlan> ExaStencilsAdapter::plan(const Request& request) const
 void ExaStencilsAdapter::preflight(const Request& request)
 {
     Case current = start(request);
-    for (const problems::Parameter& parameter : m_workshop.problem.space.parameters()) {
-        if (current.values.get(parameter.name).is_none() && is_written(m_workshop.problem.space, parameter.name)) {
+    for (const problems::Parameter& parameter : m_context.problem.space.parameters()) {
+        if (current.values.get(parameter.name).is_none() && is_written(m_context.problem.space, parameter.name)) {
             current.written.set(parameter.name, parameter.domain.value(parameter.domain.at(0)));
         }
     }
     // A derived key without a value gets a guess. One of the wrong type ends the reading, so the generator is asked
     // again without it, to hear about the keys that follow.
-    std::vector<std::string> guessed = searched_keys(m_workshop.problem.space);
+    std::vector<std::string> guessed = searched_keys(m_context.problem.space);
     std::erase_if(guessed, [&](const std::string& key) { return current.written.find(key) != nullptr; });
     for (const std::string& key : guessed) {
         current.written.set(key, Value(0));
@@ -108,8 +108,9 @@ Outcome ExaStencilsAdapter::evaluate(const Request& request)
     const bool is_new = evaluation.build([&] {
         return run_generator(current, evaluation, first, true, current.generated);
     }) && evaluation.claim(build_recipe(current) + portable_text(plan_run(current), request.folder) +
-                           m_workshop.problem.goal_options(request.configuration).str());
-    if (is_new && request.pace.most_runs > 0 && evaluation.build([&] { return build_program(current, evaluation); })) {
+                           m_context.problem.goal_options(request.configuration).str());
+    if (is_new && request.run_plan.most_runs > 0 &&
+        evaluation.build([&] { return build_program(current, evaluation); })) {
         evaluation.measure(plan_run(current), [&](const ProcessResult& result, problems::Metrics& sample,
                                                   Outcome& judged) { inspect(current, result, sample, judged); });
     }
@@ -119,10 +120,10 @@ Outcome ExaStencilsAdapter::evaluate(const Request& request)
 
 ExaStencilsAdapter::Case ExaStencilsAdapter::start(const Request& request) const
 {
-    const problems::Space& space = m_workshop.problem.space;
+    const problems::Space& space = m_context.problem.space;
     const problems::KnowledgeFile knowledge =
         with_options(m_setup.knowledge, space, space.options(request.configuration));
-    return {request, template_values(m_workshop.problem, request.configuration, request.folder), knowledge, knowledge};
+    return {request, template_values(m_context.problem, request.configuration, request.folder), knowledge, knowledge};
 }
 
 StagePlan ExaStencilsAdapter::plan_generator(const Case& current, GeneratorTask task) const
@@ -173,7 +174,7 @@ bool ExaStencilsAdapter::run_generator(Case& current, Evaluation& evaluation, Ge
 
 void ExaStencilsAdapter::refuse_undefined(const GeneratorLog& log) const
 {
-    const problems::Space& space = m_workshop.problem.space;
+    const problems::Space& space = m_context.problem.space;
     const std::vector<std::string> options = space.option_names();
     std::string lines;
     for (const std::string& key : log.undefined_keys) {
@@ -187,7 +188,7 @@ void ExaStencilsAdapter::refuse_undefined(const GeneratorLog& log) const
     if (!lines.empty()) {
         throw support::InputError(fmt::format("{}: the generator calls these keys undefined and ignores them, so the "
                                               "search would only measure noise:{}",
-                                              m_workshop.problem.definition.file.string(), lines));
+                                              m_context.problem.definition.file.string(), lines));
     }
 }
 
@@ -195,7 +196,7 @@ std::string ExaStencilsAdapter::build_recipe(const Case& current) const
 {
     const Request& request = current.request;
     // Options can also reach the result through the commands, such as flags for make.
-    return effective_keys(m_workshop.problem.space, request.configuration, current.repaired, current.repairs) +
+    return effective_keys(m_context.problem.space, request.configuration, current.repaired, current.repairs) +
            portable_text(plan_stage(m_generate, current.values), request.folder) +
            portable_text(plan_stage(m_make, current.values), request.folder);
 }
@@ -210,7 +211,7 @@ bool ExaStencilsAdapter::build_program(Case& current, Evaluation& evaluation)
                m_runner.accept(make, evaluation.observer().run(make, is_traced), current.request.folder,
                                evaluation.outcome(), metrics);
     };
-    const std::string recipe = build_recipe(current) + m_workshop.surroundings_of(0) + m_workshop.surroundings_of(1) +
+    const std::string recipe = build_recipe(current) + m_context.surroundings_of(0) + m_context.surroundings_of(1) +
                                m_setup.base.native() + m_setup.settings.text() + m_setup.platform.text() +
                                m_setup.knowledge.text();
     return evaluation.builder().take({recipe, make, run});

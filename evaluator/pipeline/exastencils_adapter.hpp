@@ -11,7 +11,7 @@ namespace lamarck::evaluator {
 /// The outcome carries the generator's repairs, and an identity that is equal wherever the repaired files are.
 class ExaStencilsAdapter : public Evaluator {
 public:
-    explicit ExaStencilsAdapter(Workshop& workshop);
+    explicit ExaStencilsAdapter(EvaluatorContext& context);
 
     std::vector<StagePlan> plan(const Request& request) const override;
 
@@ -41,7 +41,7 @@ private:
     void inspect(const Case& current, const ProcessResult& result, problems::Metrics& sample,
                  problems::Outcome& outcome) const;
 
-    Workshop& m_workshop;
+    EvaluatorContext& m_context;
     const problems::ExaStencilsSetup& m_setup;
     const problems::Stage& m_generate;
     const problems::Stage& m_make;

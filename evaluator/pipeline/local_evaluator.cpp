@@ -5,12 +5,12 @@
 
 namespace lamarck::evaluator {
 
-std::unique_ptr<Evaluator> make_evaluator(Workshop& workshop)
+std::unique_ptr<Evaluator> make_evaluator(EvaluatorContext& context)
 {
-    if (workshop.procedure.exastencils) {
-        return std::make_unique<ExaStencilsAdapter>(workshop);
+    if (context.procedure.exastencils) {
+        return std::make_unique<ExaStencilsAdapter>(context);
     }
-    return std::make_unique<Pipeline>(workshop);
+    return std::make_unique<Pipeline>(context);
 }
 
 } // namespace lamarck::evaluator

@@ -53,11 +53,11 @@ void refuse_rounded_integers(const problems::Problem& problem, const problems::S
 
 std::vector<StagePlan> Pipeline::plan(const Request& request) const
 {
-    const problems::Assignment values = template_values(m_workshop.problem, request.configuration, request.folder);
+    const problems::Assignment values = template_values(m_context.problem, request.configuration, request.folder);
     std::vector<StagePlan> plans;
-    plans.reserve(m_workshop.procedure.stages.size());
-    for (const problems::Stage& stage : m_workshop.procedure.stages) {
-        refuse_rounded_integers(m_workshop.problem, stage, values);
+    plans.reserve(m_context.procedure.stages.size());
+    for (const problems::Stage& stage : m_context.procedure.stages) {
+        refuse_rounded_integers(m_context.problem, stage, values);
         plans.push_back(plan_stage(stage, values));
     }
     return plans;
@@ -72,13 +72,13 @@ Outcome Pipeline::evaluate(const Request& request)
             return evaluation.run_earlier(stage, is_traced, metrics);
         };
         return evaluation.builder().take(
-            {portable_text(stage, request.folder) + m_workshop.surroundings_of(&stage - plans.data()), stage, run});
+            {portable_text(stage, request.folder) + m_context.surroundings_of(&stage - plans.data()), stage, run});
     };
     if (plans.size() == 1) {
         evaluation.measure(plans.back());
     } else if (evaluation.build([&] { return std::all_of(plans.begin(), plans.end() - 1, take_step); })) {
         evaluation.measure_unless_known(plans.back(),
-                                        judged_text(m_workshop.problem, request, evaluation.builder().metrics()));
+                                        judged_text(m_context.problem, request, evaluation.builder().metrics()));
     }
     return evaluation.finish();
 }

@@ -8,13 +8,13 @@ namespace lamarck::evaluator {
 /// Evaluates by a problem's own `stages`.
 class Pipeline : public Evaluator {
 public:
-    explicit Pipeline(Workshop& workshop) : m_workshop(workshop), m_runner(workshop) {}
+    explicit Pipeline(EvaluatorContext& context) : m_context(context), m_runner(context) {}
 
     std::vector<StagePlan> plan(const Request& request) const override;
     problems::Outcome evaluate(const Request& request) override;
 
 private:
-    Workshop& m_workshop;
+    EvaluatorContext& m_context;
     StageRunner m_runner;
 };
 

@@ -52,12 +52,12 @@ private:
 
 } // namespace
 
-std::vector<std::vector<std::string>> build_tiers(const Subject& subject)
+std::vector<std::vector<std::string>> build_tiers(const ResolvedProblem& resolved)
 {
-    const std::vector<problems::Stage>& stages = subject.procedure.stages;
-    TierBuilder builder(subject.problem.space);
+    const std::vector<problems::Stage>& stages = resolved.procedure.stages;
+    TierBuilder builder(resolved.problem.space);
     // The generator of ExaStencils reads every option, and the measured stage is never reused.
-    for (std::size_t stage = 0; !subject.procedure.exastencils && stage + 1 < stages.size(); ++stage) {
+    for (std::size_t stage = 0; !resolved.procedure.exastencils && stage + 1 < stages.size(); ++stage) {
         builder.add_stage(stages[stage]);
     }
     return builder.tiers;

@@ -10,7 +10,7 @@
 
 namespace lamarck::evaluator {
 
-Subject examine(problems::Definition definition)
+ResolvedProblem resolve(problems::Definition definition)
 {
     problems::Problem problem = problems::read_problem(problems::unredacted(std::move(definition)));
     problems::Procedure procedure = problems::read_procedure(problem);
@@ -30,15 +30,15 @@ bool is_shell_operator(std::string_view word)
     return !k_operator.matches(word).empty();
 }
 
-void require_procedure(const Subject& subject)
+void require_procedure(const ResolvedProblem& resolved)
 {
     if (std::error_code ignored;
-        subject.procedure.table && !std::filesystem::exists(*subject.procedure.table, ignored)) {
+        resolved.procedure.table && !std::filesystem::exists(*resolved.procedure.table, ignored)) {
         throw support::InputError(fmt::format(R"({}: its "table" {} does not exist; check the path)",
-                                              subject.problem.definition.file.string(),
-                                              subject.procedure.table->string()));
+                                              resolved.problem.definition.file.string(),
+                                              resolved.procedure.table->string()));
     }
-    for (const problems::Stage& stage : subject.procedure.stages) {
+    for (const problems::Stage& stage : resolved.procedure.stages) {
         for (const problems::Template& argument : stage.run) {
             const auto& parts = argument.parts();
             const bool is_literal = !parts.empty() && parts.front().kind == problems::Template::Part::Kind::literal;
@@ -46,15 +46,15 @@ void require_procedure(const Subject& subject)
                 throw support::InputError(fmt::format(
                     R"({}: stage {} has {} in its "run" list, where no shell reads it; write the command as one line )"
                     R"(under "shell", in quotes if the program is to get it as an argument)",
-                    subject.problem.definition.file.string(), support::in_quotes(stage.name),
+                    resolved.problem.definition.file.string(), support::in_quotes(stage.name),
                     support::in_quotes(parts.front().text)));
             }
         }
     }
-    if (!subject.can_be_evaluated()) {
+    if (!resolved.can_be_evaluated()) {
         throw support::InputError(fmt::format(R"({}: there is nothing to run; add "stages", "exastencils" or "table", )"
                                               "or measure for yourself with `lamarck ask-tell`",
-                                              subject.problem.definition.file.string()));
+                                              resolved.problem.definition.file.string()));
     }
 }
 

@@ -7,21 +7,21 @@
 namespace lamarck::evaluator {
 
 /// A problem as it can be run here and now.
-struct Subject {
+struct ResolvedProblem {
     problems::Problem problem;
     problems::Procedure procedure;
     Machine machine;
     problems::Provenance provenance;
-    std::vector<Node> nodes; ///< Where its stages run, if not on this machine; see choose_site().
+    std::vector<Node> nodes; ///< Where its stages run, if not on this machine; see choose_target().
 
     bool can_be_evaluated() const { return !procedure.stages.empty() || procedure.table; }
 };
 
 /// Reads the files that the definition names, and asks the compilers for their versions. Throws InputError.
-Subject examine(problems::Definition definition);
+ResolvedProblem resolve(problems::Definition definition);
 
 /// Throws InputError unless the subject has stages or a table.
-void require_procedure(const Subject& subject);
+void require_procedure(const ResolvedProblem& resolved);
 
 /// Whether a shell would take the word for a redirection, a pipe or the end of a command.
 bool is_shell_operator(std::string_view word);

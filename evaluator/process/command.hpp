@@ -28,7 +28,7 @@ struct EnergyZone {
 };
 
 /// What to measure of a command beside its times.
-struct Gauging {
+struct MeterSettings {
     bool peak_memory = false;
     std::vector<EventCode> events;
     std::vector<EnergyZone> zones;
@@ -68,7 +68,7 @@ struct Command {
     double seconds = 0;       ///< The time limit.
     std::uint64_t memory = 0; ///< The limit for all processes together, in bytes.
     std::uint64_t output = 0; ///< Bytes kept of each stream.
-    Gauging gauging;
+    MeterSettings meter_settings;
     bool relays_output = false; ///< Its standard output is also passed on as it comes.
     Confinement confinement{};
     bool is_traced = false;     ///< That slows it down, and the time limit allows for it.

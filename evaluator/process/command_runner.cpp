@@ -101,7 +101,7 @@ public:
         : m_command(command), m_control(control), m_signals(signals),
           m_out(command.output, excess_relay(&ProcessResult::out)),
           m_err(command.output, excess_relay(&ProcessResult::err)), m_sandbox(command.confinement),
-          m_gauges(command.gauging)
+          m_monitor(command.meter_settings)
     {
     }
 
@@ -119,11 +119,11 @@ public:
             watch();
         }
         const double seconds = m_clock.seconds();
-        m_gauges.stop();
+        m_monitor.stop();
         const double grace = m_end == End::timed_out ? k_timeout_grace : m_end == End::cancelled ? k_cancel_grace : 0;
-        m_gauges.note_peak(end_descendants(grace, [this](pid_t thread, int status) { resume(thread, status); }));
+        m_monitor.note_peak(end_descendants(grace, [this](pid_t thread, int status) { resume(thread, status); }));
         ProcessResult result{
-            *m_end, m_code, seconds, m_out.finish(), m_err.finish(), m_started, m_gauges.consumption()};
+            *m_end, m_code, seconds, m_out.finish(), m_err.finish(), m_started, m_monitor.consumption()};
         result.trace = m_tracer ? std::optional(m_tracer->finish()) : std::nullopt;
         result.has_read_input = is_probing && ::lseek(probe.get(), 0, SEEK_CUR) > 0;
         result.was_suspended = was_continued() || m_was_frozen;
@@ -176,13 +176,13 @@ private:
                               m_command.folder,
                               {input, m_out.writer(), m_err.writer()},
                               true,
-                              m_command.gauging.peak_memory,
+                              m_command.meter_settings.peak_memory,
                               [this] { return m_sandbox.enter(); }};
         if (m_command.is_traced) {
             m_tracer.emplace(request.program.c_str(), m_command.folder, m_command.confinement);
             request.finish = [this] { m_tracer->enter(); };
         }
-        m_gauges.start();
+        m_monitor.start();
         m_started = machine_seconds();
         m_clock = {};
         const Launched child = launch(request);
@@ -278,7 +278,7 @@ private:
 
     void note_end(pid_t pid, int status, const rusage& usage)
     {
-        m_gauges.note_peak(static_cast<std::uint64_t>(usage.ru_maxrss) * 1024);
+        m_monitor.note_peak(static_cast<std::uint64_t>(usage.ru_maxrss) * 1024);
         if (m_tracer) {
             m_tracer->note_end(pid, status);
         }
@@ -310,7 +310,7 @@ private:
             pause();
         } else if (now >= m_next_memory_check) {
             m_end = descendants_exceed(m_command.memory) ? std::optional(End::out_of_memory) : std::nullopt;
-            m_gauges.poll();
+            m_monitor.poll();
             // Watching a large tree must not take more than about a fiftieth of a core from what is being timed.
             m_next_memory_check = now + std::clamp(50 * (m_clock.seconds() - now), k_memory_interval, 0.25);
         }
@@ -322,7 +322,7 @@ private:
     Stream m_out;
     Stream m_err;
     Sandbox m_sandbox;
-    Gauges m_gauges;
+    ResourceMonitor m_monitor;
     std::optional<Tracer> m_tracer;
     support::Stopwatch m_since_stop;
     bool m_has_events = false; ///< Whose signal has been taken.
@@ -338,7 +338,7 @@ private:
 
 } // namespace
 
-Supervisor::Supervisor(int control) : m_control(control), m_no_input(::open("/dev/null", O_RDONLY | O_CLOEXEC))
+CommandRunner::CommandRunner(int control) : m_control(control), m_no_input(::open("/dev/null", O_RDONLY | O_CLOEXEC))
 {
     sigset_t watched{};
     for (const int signal : {SIGCHLD, SIGTERM, SIGINT, SIGHUP}) {
@@ -361,7 +361,7 @@ Supervisor::Supervisor(int control) : m_control(control), m_no_input(::open("/de
     }
 }
 
-ProcessResult Supervisor::run(const Command& command) const
+ProcessResult CommandRunner::run(const Command& command) const
 {
     return Run(command, m_control, m_signals.get()).complete(m_no_input.get());
 }

@@ -7,10 +7,10 @@ namespace lamarck::evaluator {
 
 /// Runs commands one at a time under their limits, and leaves no process behind.
 /// It takes over the signals and the children of its process, which must have one thread and do nothing else.
-class Supervisor {
+class CommandRunner {
 public:
     /// A command is cancelled when `control` becomes readable or closes, or on SIGTERM, SIGINT or SIGHUP.
-    explicit Supervisor(int control);
+    explicit CommandRunner(int control);
 
     ProcessResult run(const Command& command) const;
 

@@ -76,21 +76,21 @@ void EnergyTally::update()
     m_last_time = now;
 }
 
-Gauges::Gauges(const Gauging& gauging)
-    : m_watches_memory(gauging.peak_memory), m_before(times_of_reaped_children()),
-      m_tallies(gauging.zones.begin(), gauging.zones.end())
+ResourceMonitor::ResourceMonitor(const MeterSettings& meter_settings)
+    : m_watches_memory(meter_settings.peak_memory), m_before(times_of_reaped_children()),
+      m_tallies(meter_settings.zones.begin(), meter_settings.zones.end())
 {
-    for (const EventCode& event : gauging.events) {
+    for (const EventCode& event : meter_settings.events) {
         m_counters.emplace_back(event, Counter::Target::children);
     }
 }
 
-void Gauges::start()
+void ResourceMonitor::start()
 {
     update_tallies();
 }
 
-void Gauges::poll()
+void ResourceMonitor::poll()
 {
     if (m_watches_memory) {
         m_peak = raise_joint_peak(m_peak);
@@ -100,17 +100,17 @@ void Gauges::poll()
     }
 }
 
-void Gauges::stop()
+void ResourceMonitor::stop()
 {
     update_tallies();
 }
 
-void Gauges::note_peak(std::uint64_t bytes)
+void ResourceMonitor::note_peak(std::uint64_t bytes)
 {
     m_peak = std::max(m_peak, bytes);
 }
 
-Consumption Gauges::consumption() const
+Consumption ResourceMonitor::consumption() const
 {
     const Consumption after = times_of_reaped_children();
     Consumption used{whole_microseconds(after.user_seconds - m_before.user_seconds),
@@ -124,7 +124,7 @@ Consumption Gauges::consumption() const
     return used;
 }
 
-void Gauges::update_tallies()
+void ResourceMonitor::update_tallies()
 {
     for (EnergyTally& tally : m_tallies) {
         tally.update();

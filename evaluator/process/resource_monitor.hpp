@@ -29,9 +29,9 @@ private:
 };
 
 /// Measures one command from its supervisor, which must have no other children.
-class Gauges {
+class ResourceMonitor {
 public:
-    explicit Gauges(const Gauging& gauging);
+    explicit ResourceMonitor(const MeterSettings& meter_settings);
 
     /// Right before the command starts, a few times a second while it runs, and right after it has ended.
     void start();

@@ -25,7 +25,7 @@ constexpr const char* k_helper_name = "stage-warden";
 
 /// Leaves a parent behind that only waits, and returns in the child. If either of the two is killed, the other ends the
 /// stage's processes, which would otherwise run on beside the next measurement.
-void split_off_keeper()
+void split_off_watchdog()
 {
     sigset_t endings{};
     for (const int signal : {SIGTERM, SIGINT, SIGHUP}) {
@@ -34,14 +34,14 @@ void split_off_keeper()
     ::sigprocmask(SIG_BLOCK, &endings, nullptr);
     static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
     ::prctl(PR_SET_CHILD_SUBREAPER, 1);
-    const pid_t warden = ::fork();
-    if (warden <= 0) {
-        ::prctl(PR_SET_PDEATHSIG, warden == 0 ? SIGTERM : 0);
+    const pid_t supervisor = ::fork();
+    if (supervisor <= 0) {
+        ::prctl(PR_SET_PDEATHSIG, supervisor == 0 ? SIGTERM : 0);
         return;
     }
     ::prctl(PR_SET_NAME, "stage-keeper");
     int status = 0;
-    while (::waitpid(warden, &status, 0) < 0 && errno == EINTR) {
+    while (::waitpid(supervisor, &status, 0) < 0 && errno == EINTR) {
     }
     end_descendants(0);
     constexpr int k_killed = 128;
@@ -50,7 +50,7 @@ void split_off_keeper()
 
 } // namespace
 
-ProcessResult Warden::run(const Command& command, const Listener& listen)
+ProcessResult Supervisor::run(const Command& command, const Listener& listen)
 {
     // A second try, because a helper that someone killed is no fault of the configuration.
     for (int tries = 0; tries < 2; ++tries) {
@@ -69,11 +69,11 @@ ProcessResult Warden::run(const Command& command, const Listener& listen)
     if (m_cancel.is_raised()) {
         throw Cancelled();
     }
-    throw WardenKilled("the stage-warden that supervises " + command.arguments[0] +
-                       " was killed twice; find out what kills it, then resume");
+    throw SupervisorKilled("the stage-warden that supervises " + command.arguments[0] +
+                           " was killed twice; find out what kills it, then resume");
 }
 
-std::optional<ProcessResult> Warden::await_result(const Listener& listen) const
+std::optional<ProcessResult> Supervisor::await_result(const Listener& listen) const
 {
     while (true) {
         const auto ready = support::wait_readable(std::array{m_cancel.descriptor(), m_socket.get()},
@@ -89,7 +89,7 @@ std::optional<ProcessResult> Warden::await_result(const Listener& listen) const
     }
 }
 
-void Warden::start()
+void Supervisor::start()
 {
     std::array<int, 2> ends{};
     if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
@@ -106,7 +106,7 @@ void Warden::start()
     m_helper = helper.pid;
 }
 
-void Warden::stop() noexcept
+void Supervisor::stop() noexcept
 {
     if (m_socket) {
         m_socket.close();
@@ -115,16 +115,16 @@ void Warden::stop() noexcept
     }
 }
 
-void serve_if_warden(const char* program_name)
+void serve_if_supervisor(const char* program_name)
 {
     if (program_name == nullptr || std::string_view(program_name) != k_helper_name) {
         return;
     }
     ::prctl(PR_SET_NAME, k_helper_name);
-    split_off_keeper();
-    const Supervisor supervisor(STDIN_FILENO);
+    split_off_watchdog();
+    const CommandRunner command_runner(STDIN_FILENO);
     while (const auto command = receive_command(STDIN_FILENO)) {
-        if (!send(STDIN_FILENO, supervisor.run(*command))) {
+        if (!send(STDIN_FILENO, command_runner.run(*command))) {
             break;
         }
     }

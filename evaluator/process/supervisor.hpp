@@ -19,26 +19,26 @@ public:
     const char* what() const noexcept override { return "the evaluation was interrupted"; }
 };
 
-class WardenKilled : public support::Failure {
+class SupervisorKilled : public support::Failure {
 public:
     using Failure::Failure;
 };
 
 /// Runs commands in a helper process: this program again, under the name `stage-warden`. Being a process of its own,
 /// it can adopt every orphan of one stage and no other, and it is still there to end them when lamarck is killed.
-/// One thread uses a warden at a time.
-class Warden {
+/// One thread uses a supervisor at a time.
+class Supervisor {
 public:
-    /// `cancel` must outlive the warden.
-    explicit Warden(const support::Flag& cancel) : m_cancel(cancel) {}
-    Warden(const Warden&) = delete;
-    Warden& operator=(const Warden&) = delete;
-    ~Warden() { stop(); }
+    /// `cancel` must outlive the supervisor.
+    explicit Supervisor(const support::Flag& cancel) : m_cancel(cancel) {}
+    Supervisor(const Supervisor&) = delete;
+    Supervisor& operator=(const Supervisor&) = delete;
+    ~Supervisor() { stop(); }
 
     using Listener = std::function<void(const ProcessResult&)>;
 
     /// Returns, or throws Cancelled, only when no process of the command is left.
-    /// Throws Failure if the helper cannot be started, and WardenKilled if it keeps being killed.
+    /// Throws Failure if the helper cannot be started, and SupervisorKilled if it keeps being killed.
     /// If the command relays its output, `listen` gets each piece as it comes.
     ProcessResult run(const Command& command, const Listener& listen = {});
 
@@ -53,7 +53,7 @@ private:
     pid_t m_helper = -1;
 };
 
-/// Every program that uses a Warden calls this first in main(). In a helper process it never returns.
-void serve_if_warden(const char* program_name);
+/// Every program that uses a Supervisor calls this first in main(). In a helper process it never returns.
+void serve_if_supervisor(const char* program_name);
 
 } // namespace lamarck::evaluator

@@ -30,9 +30,9 @@ struct archive::Layout<Command> {
     static auto of(auto& it)
     {
         return std::tie(it.arguments, it.environment, it.folder, it.seconds, it.memory, it.output,
-                        it.gauging.peak_memory, it.gauging.events, it.gauging.zones, it.relays_output, it.confinement,
-                        it.is_traced, it.relays_excess, it.probes_input, it.pauses.count, it.pauses.interval,
-                        it.pauses.length);
+                        it.meter_settings.peak_memory, it.meter_settings.events, it.meter_settings.zones,
+                        it.relays_output, it.confinement, it.is_traced, it.relays_excess, it.probes_input,
+                        it.pauses.count, it.pauses.interval, it.pauses.length);
     }
 };
 

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string_view>
 
-/// Messages between lamarck and a warden over a socket. Both ends are the same program, so the form is private.
+/// Messages between lamarck and a supervisor over a socket. Both ends are the same program, so the form is private.
 /// Sending gives false, and receiving nothing, once the other end is gone.
 namespace lamarck::evaluator {
 

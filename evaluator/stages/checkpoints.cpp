@@ -58,25 +58,25 @@ bool starts_from(const FileAccess& access, const std::set<std::string>& continue
                                               : !continued.contains(name_pattern(access.path));
 }
 
-void refuse_shared_checkpoint(const Workshop& workshop, const std::string& path)
+void refuse_shared_checkpoint(const EvaluatorContext& context, const std::string& path)
 {
-    const problems::Stage& stage = workshop.procedure.stages.back();
-    if ((workshop.jobs > 1 && !stage.is_exclusive) || workshop.gate.site() != nullptr) {
+    const problems::Stage& stage = context.procedure.stages.back();
+    if ((context.jobs > 1 && !stage.is_exclusive) || context.run_lock.coordinator() != nullptr) {
         throw support::InputError(fmt::format(
             "{}: stage {} leaves {} outside the evaluation's folder, where runs side by side would start from each "
             "other's work. Let it use {{work_dir}}/{} instead. If it is a cache that is meant to stay, add "
             "\"warmup\": 1 to the problem file.",
-            workshop.problem.definition.file.string(), support::in_quotes(stage.name), support::printable(path),
+            context.problem.definition.file.string(), support::in_quotes(stage.name), support::printable(path),
             support::printable(std::filesystem::path(path).filename().native())));
     }
 }
 
 } // namespace
 
-std::set<std::string> possible_checkpoints(const Workshop& workshop, const FileTrace& trace,
+std::set<std::string> possible_checkpoints(const EvaluatorContext& context, const FileTrace& trace,
                                            const StageFolders& folders)
 {
-    if (workshop.procedure.protocol.warmups > 0) {
+    if (context.procedure.protocol.warmups > 0) {
         return {};
     }
     std::set<std::string> made = made_after_looking(trace, folders);
@@ -84,14 +84,14 @@ std::set<std::string> possible_checkpoints(const Workshop& workshop, const FileT
     if (std::any_of(made.begin(), made.end(), [](const auto& path) { return is_executable(path); })) {
         return {};
     }
-    workshop.memory.with([&](const StageFacts& facts) {
+    context.memory.with([&](const StageFacts& facts) {
         std::erase_if(made, [&](const std::string& path) { return facts.plain_outputs.contains(name_pattern(path)); });
     });
     return made;
 }
 
-std::string find_checkpoints(const Workshop& workshop, std::set<std::string> possible, const ProcessResult& second,
-                             const StageFolders& folders)
+std::string find_checkpoints(const EvaluatorContext& context, std::set<std::string> possible,
+                             const ProcessResult& second, const StageFolders& folders)
 {
     if (!second.trace) {
         return "";
@@ -108,7 +108,7 @@ std::string find_checkpoints(const Workshop& workshop, std::set<std::string> pos
     // Of a numbered series a run reads only the last, and it may add to the series.
     possible.merge(further);
     std::string found;
-    workshop.memory.with([&](StageFacts& facts) {
+    context.memory.with([&](StageFacts& facts) {
         for (const std::string& path : possible) {
             if (patterns.contains(name_pattern(path))) {
                 facts.checkpoints.insert(found = path);
@@ -118,15 +118,15 @@ std::string find_checkpoints(const Workshop& workshop, std::set<std::string> pos
         }
     });
     if (!found.empty()) {
-        remove_checkpoints(workshop);
-        refuse_shared_checkpoint(workshop, found);
+        remove_checkpoints(context);
+        refuse_shared_checkpoint(context, found);
     }
     return found;
 }
 
-void remove_checkpoints(const Workshop& workshop)
+void remove_checkpoints(const EvaluatorContext& context)
 {
-    workshop.memory.with([](const StageFacts& facts) {
+    context.memory.with([](const StageFacts& facts) {
         for (const std::string& path : facts.checkpoints) {
             std::error_code ignored;
             std::filesystem::remove(path, ignored);

@@ -10,14 +10,14 @@ namespace lamarck::evaluator {
 
 /// The files that a run has looked for and then made, unless such files are known to be checkpoints, or not to be.
 /// None if the problem asks for warm-up runs: what those prepare is meant to stay.
-std::set<std::string> possible_checkpoints(const Workshop& workshop, const FileTrace& trace,
+std::set<std::string> possible_checkpoints(const EvaluatorContext& context, const FileTrace& trace,
                                            const StageFolders& folders);
 
 /// Learns from a second run which of them are checkpoints, and removes those. Returns one; empty if there is none.
 /// Throws InputError if runs would share it because they run side by side.
-std::string find_checkpoints(const Workshop& workshop, std::set<std::string> possible, const ProcessResult& second,
-                             const StageFolders& folders);
+std::string find_checkpoints(const EvaluatorContext& context, std::set<std::string> possible,
+                             const ProcessResult& second, const StageFolders& folders);
 
-void remove_checkpoints(const Workshop& workshop);
+void remove_checkpoints(const EvaluatorContext& context);
 
 } // namespace lamarck::evaluator

@@ -20,8 +20,8 @@ bool is_copy_of_input(const std::string& path, const problems::InputRecord& inpu
 
 } // namespace
 
-MetricFiles::MetricFiles(const Workshop& workshop, const StagePlan& plan, const std::filesystem::path& folder)
-    : m_workshop(workshop), m_plan(plan)
+MetricFiles::MetricFiles(const EvaluatorContext& context, const StagePlan& plan, const std::filesystem::path& folder)
+    : m_context(context), m_plan(plan)
 {
     for (const problems::MetricSource& metric : plan.stage->metrics) {
         if (const std::string name = metric_file(metric); !name.empty()) {
@@ -36,12 +36,12 @@ void MetricFiles::fault_leftovers(const problems::InputRecord& inputs, ProcessRe
     for (const File& file : m_files) {
         const std::string name = metric_file(*file.metric);
         const bool is_written = PathStatus::of(file.path) != file.before;
-        const bool is_ever_written = m_workshop.memory.with([&](StageFacts& facts) {
+        const bool is_ever_written = m_context.memory.with([&](StageFacts& facts) {
             const std::string key = m_plan.stage->name + "/" + name;
             return is_written ? facts.metric_files.insert(key).second : facts.metric_files.contains(key);
         });
         if (!is_written && file.before.is_file() &&
-            (is_ever_written || (m_workshop.problem.goal.objective.formula.reads(file.metric->name) &&
+            (is_ever_written || (m_context.problem.goal.objective.formula.reads(file.metric->name) &&
                                  is_copy_of_input(file.path, inputs)))) {
             result.readings[file.metric->name].fault =
                 fmt::format("{} was not written; it is left from earlier", support::in_quotes(name));

@@ -10,8 +10,8 @@ namespace lamarck::evaluator {
 /// The files from which a stage's metrics are read, as they were before it ran.
 class MetricFiles {
 public:
-    /// Workshop and plan must outlive it.
-    MetricFiles(const Workshop& workshop, const StagePlan& plan, const std::filesystem::path& folder);
+    /// Context and plan must outlive it.
+    MetricFiles(const EvaluatorContext& context, const StagePlan& plan, const std::filesystem::path& folder);
 
     /// A file that the stage did not write may hold what an earlier stage has measured, such as the size of the code.
     /// It is a leftover if the stage writes it at other times, or if the objective's file is a copy of an input.
@@ -24,7 +24,7 @@ private:
         PathStatus before;
     };
 
-    const Workshop& m_workshop;
+    const EvaluatorContext& m_context;
     const StagePlan& m_plan;
     std::vector<File> m_files;
 };

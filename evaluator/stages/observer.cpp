@@ -25,12 +25,12 @@ Observer::Observer(StageRunner& runner, const Request& request, problems::Outcom
 
 ProcessResult Observer::run(const StagePlan& plan, bool is_traced)
 {
-    const Workshop& workshop = m_runner.workshop();
+    const EvaluatorContext& context = m_runner.context();
     const std::string& stage = plan.stage->name;
-    const MetricFiles metric_files(workshop, plan, m_request.folder);
+    const MetricFiles metric_files(context, plan, m_request.folder);
     ProcessResult result = m_runner.run(plan, m_request.folder, m_outcome, is_traced && is_traceable(*plan.stage));
     if (result.trace && result.trace->was_hindered) {
-        workshop.memory.with(
+        context.memory.with(
             [&](StageFacts& facts) { facts.untraceable.emplace(stage, gap_in(stage, result.trace->gap)); });
         throw Hindered();
     }
@@ -44,13 +44,13 @@ ProcessResult Observer::run(const StagePlan& plan, bool is_traced)
 
 bool Observer::is_traceable(const problems::Stage& stage) const
 {
-    return m_runner.workshop().memory.with(
+    return m_runner.context().memory.with(
         [&](const StageFacts& facts) { return !facts.untraceable.contains(stage.name); });
 }
 
 std::string Observer::obstacle(const problems::Stage& stage) const
 {
-    return m_runner.workshop().memory.with([&](const StageFacts& facts) -> std::string {
+    return m_runner.context().memory.with([&](const StageFacts& facts) -> std::string {
         const auto found = facts.untraceable.find(stage.name);
         return found != facts.untraceable.end() ? found->second
                : stage.launcher                 ? gap_in(stage.name, "it has a launcher")
@@ -90,26 +90,26 @@ Footprint Observer::take_footprint()
 
 void Observer::add_footprint(const StagePlan& plan, const ProcessResult& result, const std::string& obstacle)
 {
-    const Workshop& workshop = m_runner.workshop();
+    const EvaluatorContext& context = m_runner.context();
     if (m_folders.evaluation.empty()) {
-        m_folders = {real_folder(m_request.folder), real_folder(workshop.problem.definition.folder()),
-                     real_folder(workshop.search_folder)};
+        m_folders = {real_folder(m_request.folder), real_folder(context.problem.definition.folder()),
+                     real_folder(context.search_folder)};
     }
     // Reading the files disturbs a timed stage as a build would.
-    const Gate::Pass pass(workshop.gate, false);
+    const ExclusiveRunLock::Pass pass(context.run_lock, false);
     Footprint footprint = footprint_of(result.trace.value_or(FileTrace()), plan.stage->name, m_folders);
     if (!obstacle.empty()) {
         footprint.outside.gap = obstacle;
     }
-    if (!footprint.is_complete() && plan.stage != &workshop.procedure.stages.back()) {
+    if (!footprint.is_complete() && plan.stage != &context.procedure.stages.back()) {
         for (const std::string& path : recently_written(m_folders, machine_seconds() - result.started)) {
             if (!footprint.outside.is_output(path) &&
-                !workshop.memory.with([&](StageFacts& facts) { return is_growing_log(path, facts); })) {
+                !context.memory.with([&](StageFacts& facts) { return is_growing_log(path, facts); })) {
                 footprint.left.insert(path);
             }
         }
     } else if (!footprint.is_complete() && result.trace) {
-        workshop.memory.with(
+        context.memory.with(
             [&](StageFacts& facts) { facts.untraceable.emplace(plan.stage->name, footprint.outside.gap); });
     }
     for (const auto& [name, content] : plan.files) {
@@ -117,10 +117,10 @@ void Observer::add_footprint(const StagePlan& plan, const ProcessResult& result,
         footprint.used.erase(file);
         footprint.written.insert(file);
     }
-    if (plan.stage != &workshop.procedure.stages.back() && !is_judged(workshop.problem.goal, *plan.stage)) {
+    if (plan.stage != &context.procedure.stages.back() && !is_judged(context.problem.goal, *plan.stage)) {
         footprint.outside.built = footprint.outside.outputs;
     }
-    if (CopiedTree::is_copied_by(plan, workshop.procedure)) {
+    if (CopiedTree::is_copied_by(plan, context.procedure)) {
         m_copied.emplace(plan.confinement.tree, m_folders.evaluation, footprint.outside);
     } else if (m_copied) {
         note_names(std::vector(footprint.used.begin(), footprint.used.end()),

@@ -24,11 +24,11 @@ std::string kind_of_file(const std::string& path)
     return path.substr(0, path.rfind('/')) + (is_executable(path) ? "/x" : "/-") + problems::suffix_of(path);
 }
 
-bool mentions_parameter(const Workshop& workshop, const problems::Stage& stage)
+bool mentions_parameter(const EvaluatorContext& context, const problems::Stage& stage)
 {
     const auto varies = [&](const problems::Template::Part& part) {
         return part.kind != problems::Template::Part::Kind::literal && part.text != problems::k_problem_dir &&
-               part.text != problems::k_work_dir && workshop.problem.space.fixed().get(part.text).is_none();
+               part.text != problems::k_work_dir && context.problem.space.fixed().get(part.text).is_none();
     };
     const auto templates = stage.templates();
     return std::any_of(templates.begin(), templates.end(), [&](const problems::Template* text) {
@@ -36,23 +36,23 @@ bool mentions_parameter(const Workshop& workshop, const problems::Stage& stage)
     });
 }
 
-bool depends_on_configuration(const Workshop& workshop, const problems::Stage& stage)
+bool depends_on_configuration(const EvaluatorContext& context, const problems::Stage& stage)
 {
-    const problems::Stage* first = workshop.procedure.stages.data();
-    return workshop.procedure.exastencils ||
-           std::any_of(first, &stage + 1, [&](const auto& one) { return mentions_parameter(workshop, one); });
+    const problems::Stage* first = context.procedure.stages.data();
+    return context.procedure.exastencils ||
+           std::any_of(first, &stage + 1, [&](const auto& one) { return mentions_parameter(context, one); });
 }
 
 /// The stage's command as the problem file has it, as a line for a shell. Empty for the generator's stages.
-std::string command_template(const Workshop& workshop, const problems::Stage& stage)
+std::string command_template(const EvaluatorContext& context, const problems::Stage& stage)
 {
-    if (workshop.procedure.exastencils) {
+    if (context.procedure.exastencils) {
         return "";
     }
-    const support::JsonField field = support::JsonField(workshop.problem.definition.document)
+    const support::JsonField field = support::JsonField(context.problem.definition.document)
                                          .at("stages")
                                          .items()
-                                         .at(&stage - workshop.procedure.stages.data());
+                                         .at(&stage - context.procedure.stages.data());
     std::vector<std::string> words;
     for (const support::JsonField& word : field.list_of("run")) {
         const std::string text = word.json().as<std::string>() != nullptr ? word.text() : word.json().dump();
@@ -61,12 +61,12 @@ std::string command_template(const Workshop& workshop, const problems::Stage& st
     return field.text_or("shell", support::join(words, " "));
 }
 
-[[noreturn]] void refuse_outside_write(const Workshop& workshop, const problems::Stage& stage, const std::string& fault,
-                                       const std::string& file)
+[[noreturn]] void refuse_outside_write(const EvaluatorContext& context, const problems::Stage& stage,
+                                       const std::string& fault, const std::string& file)
 {
-    const problems::Definition& definition = workshop.problem.definition;
+    const problems::Definition& definition = context.problem.definition;
     const std::string line =
-        support::replace_all(command_template(workshop, stage), definition.folder().native(), "{problem_dir}");
+        support::replace_all(command_template(context, stage), definition.folder().native(), "{problem_dir}");
     std::string remedy = fmt::format("Let it write {{work_dir}}/{} instead, and use that file in the later stages.",
                                      std::filesystem::path(file).filename().native());
     if (support::contains(line, "{problem_dir}") && support::lies_within(file, definition.folder().native())) {
@@ -87,7 +87,7 @@ std::string command_template(const Workshop& workshop, const problems::Stage& st
 void OutsideWrites::add_build(const problems::Stage& stage, const support::Digest& recipe, const Footprint& footprint)
 {
     m_recipes.insert(recipe);
-    const bool is_make_constant = !footprint.make_calls.empty() && m_workshop.memory.with([&](StageFacts& facts) {
+    const bool is_make_constant = !footprint.make_calls.empty() && m_context.memory.with([&](StageFacts& facts) {
         return facts.first_make_calls.try_emplace(stage.name, footprint.make_calls).first->second ==
                footprint.make_calls;
     });
@@ -96,8 +96,8 @@ void OutsideWrites::add_build(const problems::Stage& stage, const support::Diges
         m_constant_makers.insert(&stage);
     }
     note_reads(footprint.is_complete() ? footprint.opened : programs_not_rebuilt(stage, footprint));
-    const bool varies = depends_on_configuration(m_workshop, stage);
-    const bool has_built_there = m_workshop.memory.with([&](StageFacts& facts) {
+    const bool varies = depends_on_configuration(m_context, stage);
+    const bool has_built_there = m_context.memory.with([&](StageFacts& facts) {
         for (const std::string& path : footprint.left) {
             const Left& file = m_left[path] = {&stage, recipe, kind_of_file(path)};
             // Other tools' caches name their files by what went into them, so configurations may share those.
@@ -117,8 +117,8 @@ void OutsideWrites::add_build(const problems::Stage& stage, const support::Diges
                            [&](const auto& left) { return left.second.recipe == recipe; });
     });
     if (!footprint.skipped_source.empty() && !has_built_there && varies && !m_constant_makers.contains(&stage) &&
-        (mentions_parameter(m_workshop, stage) || footprint.has_read_folder)) {
-        refuse_outside_write(m_workshop, stage,
+        (mentions_parameter(m_context, stage) || footprint.has_read_folder)) {
+        refuse_outside_write(m_context, stage,
                              fmt::format("does not compile {}, since make takes an earlier build there for up to date, "
                                          "so the parameters would have no effect",
                                          footprint.skipped_source),
@@ -133,7 +133,7 @@ void OutsideWrites::add_run(const problems::Stage& stage, const support::Digest&
     std::erase_if(footprint.left, [](const std::string& path) { return !is_executable(path); });
     add_build(stage, recipe, footprint);
     std::erase_if(m_left, [&](const auto& left) { return left.second.stage == &stage; });
-    m_workshop.memory.with([&](StageFacts& facts) {
+    m_context.memory.with([&](StageFacts& facts) {
         for (const auto& [path, file] : m_left) {
             if (footprint.is_complete()) {
                 facts.is_kind_read.try_emplace(file.kind, false);
@@ -147,7 +147,7 @@ std::set<std::string> OutsideWrites::programs_not_rebuilt(const problems::Stage&
                                                           const Footprint& footprint) const
 {
     std::set<std::string> paths;
-    m_workshop.memory.with([&](const StageFacts& facts) {
+    m_context.memory.with([&](const StageFacts& facts) {
         for (const auto& [path, writer] : facts.left_outside) {
             if (writer.stage == &stage && footprint.left.empty() && is_executable(path)) {
                 paths.insert(path);
@@ -160,7 +160,7 @@ std::set<std::string> OutsideWrites::programs_not_rebuilt(const problems::Stage&
 void OutsideWrites::note_reads(const std::set<std::string>& paths)
 {
     for (const std::string& path : paths) {
-        const problems::Stage* other = m_workshop.memory.with([&](StageFacts& facts) -> const problems::Stage* {
+        const problems::Stage* other = m_context.memory.with([&](StageFacts& facts) -> const problems::Stage* {
             if (const auto own = m_left.find(path); own != m_left.end()) {
                 facts.is_kind_read[own->second.kind] = true;
                 return nullptr;
@@ -172,7 +172,7 @@ void OutsideWrites::note_reads(const std::set<std::string>& paths)
                        : left->second.stage;
         });
         if (other != nullptr) {
-            refuse_outside_write(m_workshop, *other,
+            refuse_outside_write(m_context, *other,
                                  fmt::format("has built {} for one configuration, outside the evaluation's folder, and "
                                              "the next would be measured with it",
                                              path),
@@ -183,7 +183,7 @@ void OutsideWrites::note_reads(const std::set<std::string>& paths)
 
 std::optional<bool> OutsideWrites::is_read(const Left& file) const
 {
-    return m_workshop.memory.with([&](const StageFacts& facts) {
+    return m_context.memory.with([&](const StageFacts& facts) {
         const auto known = facts.is_kind_read.find(file.kind);
         return known == facts.is_kind_read.end() ? std::nullopt : std::optional(known->second);
     });
@@ -213,10 +213,10 @@ std::string OutsideWrites::products_text() const
 void OutsideWrites::refuse_parallel_products() const
 {
     for (const auto& [path, file] : m_left) {
-        const bool is_alone = file.stage == &m_workshop.procedure.stages.back() && file.stage->is_exclusive;
-        const bool is_parallel = (m_workshop.jobs > 1 && !is_alone) || m_workshop.gate.site() != nullptr;
-        if (is_parallel && is_read(file).value_or(false) && depends_on_configuration(m_workshop, *file.stage)) {
-            refuse_outside_write(m_workshop, *file.stage,
+        const bool is_alone = file.stage == &m_context.procedure.stages.back() && file.stage->is_exclusive;
+        const bool is_parallel = (m_context.jobs > 1 && !is_alone) || m_context.run_lock.coordinator() != nullptr;
+        if (is_parallel && is_read(file).value_or(false) && depends_on_configuration(m_context, *file.stage)) {
+            refuse_outside_write(m_context, *file.stage,
                                  fmt::format("builds {}, outside the evaluation's folder, where evaluations that run "
                                              "side by side would overwrite it for each other",
                                              path),

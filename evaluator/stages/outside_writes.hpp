@@ -9,8 +9,8 @@ namespace lamarck::evaluator {
 /// to read is a product, which is right only while each configuration writes it anew and no other runs beside it.
 class OutsideWrites {
 public:
-    /// The workshop must outlive it.
-    explicit OutsideWrites(const Workshop& workshop) : m_workshop(workshop) {}
+    /// The context must outlive it.
+    explicit OutsideWrites(const EvaluatorContext& context) : m_context(context) {}
 
     /// For a stage before the last that has ended well. `recipe` stands for it and all stages before it.
     /// Throws InputError, with a line to paste, if it has used what another configuration built, or if products would
@@ -45,7 +45,7 @@ private:
     void refuse_parallel_products() const;
     std::optional<bool> is_read(const Left& file) const;
 
-    const Workshop& m_workshop;
+    const EvaluatorContext& m_context;
     std::map<std::string, Left> m_left;
     std::set<support::Digest> m_recipes;
     std::set<const problems::Stage*> m_constant_makers; ///< What their make has built fits all configurations.

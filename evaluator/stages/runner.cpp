@@ -66,7 +66,7 @@ std::string hint_at_problem_dir(const StagePlan& plan, const fs::path& problem_f
     return "";
 }
 
-void collect_results(const Workshop& workshop, const StagePlan& plan, const ProcessResult& result,
+void collect_results(const EvaluatorContext& context, const StagePlan& plan, const ProcessResult& result,
                      const fs::path& folder, problems::Metrics& sample, problems::Units& units)
 {
     for (const std::string& product : plan.products) {
@@ -78,9 +78,9 @@ void collect_results(const Workshop& workshop, const StagePlan& plan, const Proc
     }
     for (const problems::MetricSource& metric : plan.stage->metrics) {
         // Reading a long trace disturbs a timed stage as a build would.
-        std::optional<Gate::Pass> pass;
+        std::optional<ExclusiveRunLock::Pass> pass;
         if (std::holds_alternative<problems::MetricSource::Anomalies>(metric.from)) {
-            pass.emplace(workshop.gate, false);
+            pass.emplace(context.run_lock, false);
         }
         try {
             if (const auto reading = result.readings.find(metric.name);
@@ -89,7 +89,7 @@ void collect_results(const Workshop& workshop, const StagePlan& plan, const Proc
             }
             std::string unit = units.contains(metric.name) ? units[metric.name] : "";
             sample[metric.name] =
-                extract_metric(metric, result, folder, {workshop.count_anomalies, plan.stage->metrics, &unit});
+                extract_metric(metric, result, folder, {context.count_anomalies, plan.stage->metrics, &unit});
             if (!unit.empty()) {
                 units[metric.name] = std::move(unit);
             }
@@ -103,9 +103,9 @@ void collect_results(const Workshop& workshop, const StagePlan& plan, const Proc
 
 } // namespace
 
-StageRunner::StageRunner(Workshop& workshop)
-    : m_workshop(workshop), m_warden(workshop.cancel),
-      m_literal_variables(problems::literal_variables(workshop.problem.definition.document))
+StageRunner::StageRunner(EvaluatorContext& context)
+    : m_context(context), m_supervisor(context.cancel),
+      m_literal_variables(problems::literal_variables(context.problem.definition.document))
 {
 }
 
@@ -121,7 +121,7 @@ ProcessResult StageRunner::run(const StagePlan& plan, const fs::path& folder, Ou
                     memory_limit(stage), stage.limits.output};
     command.is_traced = is_traced;
     command.confinement = plan.confinement;
-    command.probes_input = m_workshop.has_waiting_input;
+    command.probes_input = m_context.has_waiting_input;
     command.pauses = plan.pauses;
     set_variable(command.environment, "PWD", place.native());
     Environment own_variables = m_literal_variables;
@@ -130,8 +130,7 @@ ProcessResult StageRunner::run(const StagePlan& plan, const fs::path& folder, Ou
         set_variable(own_variables, name, value);
     }
     ProcessResult result = run_in_turn(plan, command, folder);
-    if (result.was_told_to_end() &&
-        support::wait_readable(std::array{m_workshop.cancel.descriptor()}, k_signal_grace)) {
+    if (result.was_told_to_end() && support::wait_readable(std::array{m_context.cancel.descriptor()}, k_signal_grace)) {
         throw Cancelled();
     }
     if (result.has_read_input) {
@@ -140,7 +139,7 @@ ProcessResult StageRunner::run(const StagePlan& plan, const fs::path& folder, Ou
             "Put "
             R"(it into a file, and end the stage's "shell" line, or --args or --run of `lamarck flags`, with `< FILE`. )"
             "If it is not meant for the stage, start lamarck with `< /dev/null`.",
-            m_workshop.problem.definition.file.string(), in_quotes(stage.name)));
+            m_context.problem.definition.file.string(), in_quotes(stage.name)));
     }
     const bool is_timed = is_measured(stage) || !stage.metrics.empty();
     outcome.was_disturbed = outcome.was_disturbed || (result.was_suspended && (is_timed || !result.succeeded())) ||
@@ -156,20 +155,20 @@ ProcessResult StageRunner::run_in_turn(const StagePlan& plan, const Command& com
 {
     const auto run_here = [&](const Command& final) {
         ProcessResult result = run_metered(
-            m_warden, final, {*plan.stage, folder, m_workshop.problem.definition.folder(), m_workshop.cancel});
+            m_supervisor, final, {*plan.stage, folder, m_context.problem.definition.folder(), m_context.cancel});
         // While it is still our turn, since the next run may be another job's.
         if (is_measured(*plan.stage)) {
-            remove_checkpoints(m_workshop);
+            remove_checkpoints(m_context);
         }
         return result;
     };
-    if (Site* site = m_workshop.gate.site(); site != nullptr && plan.nodes) {
-        return site->run_across(*plan.nodes, command, run_here);
+    if (Coordinator* coordinator = m_context.run_lock.coordinator(); coordinator != nullptr && plan.nodes) {
+        return coordinator->run_across(*plan.nodes, command, run_here);
     }
     if (plan.nodes > 1U) {
         return too_few_nodes(*plan.nodes, 1);
     }
-    const Gate::Pass pass(m_workshop.gate, plan.stage->is_exclusive);
+    const ExclusiveRunLock::Pass pass(m_context.run_lock, plan.stage->is_exclusive);
     return run_here(command);
 }
 
@@ -179,14 +178,14 @@ bool StageRunner::accept(const StagePlan& plan, const ProcessResult& result, con
     const fs::path place = folder / plan.stage->folder;
     if (result.succeeded()) {
         try {
-            collect_results(m_workshop, plan, result, place, sample, outcome.units);
+            collect_results(m_context, plan, result, place, sample, outcome.units);
             return true;
         } catch (const support::Failure& failure) {
             outcome.fail(is_measured(*plan.stage) ? Status::run_failed : Status::build_failed, failure.what());
         }
     } else {
         fail_by_end(plan, result, outcome);
-        outcome.message += hint_at_problem_dir(plan, m_workshop.problem.definition.folder(), place);
+        outcome.message += hint_at_problem_dir(plan, m_context.problem.definition.folder(), place);
     }
     blame(*plan.stage, result, outcome);
     return false;
@@ -199,12 +198,12 @@ bool StageRunner::complete(const StagePlan& plan, const fs::path& folder, Outcom
 
 bool StageRunner::is_measured(const problems::Stage& stage) const
 {
-    return &stage == &m_workshop.procedure.stages.back();
+    return &stage == &m_context.procedure.stages.back();
 }
 
 std::uint64_t StageRunner::memory_limit(const problems::Stage& stage) const
 {
-    const auto sharers = static_cast<double>(stage.is_exclusive ? m_workshop.timed_runs : m_workshop.jobs);
+    const auto sharers = static_cast<double>(stage.is_exclusive ? m_context.timed_runs : m_context.jobs);
     return stage.limits.memory.value_or(
         static_cast<std::uint64_t>(k_default_memory_share * static_cast<double>(usable_memory()) / sharers));
 }

@@ -14,7 +14,7 @@ namespace lamarck::evaluator {
 /// Runs stages one at a time, and turns whatever goes wrong in them into an outcome.
 class StageRunner {
 public:
-    explicit StageRunner(Workshop& workshop);
+    explicit StageRunner(EvaluatorContext& context);
 
     /// Writes the plan's files into the evaluation's `folder`, waits for its turn, runs it, and leaves its output in
     /// NAME.stdout and NAME.stderr, without the values of secret variables. Throws Cancelled, Failure if the folder
@@ -31,7 +31,7 @@ public:
     bool complete(const StagePlan& plan, const std::filesystem::path& folder, problems::Outcome& outcome,
                   problems::Metrics& sample);
 
-    const Workshop& workshop() const { return m_workshop; }
+    const EvaluatorContext& context() const { return m_context; }
 
 private:
     ProcessResult run_in_turn(const StagePlan& plan, const Command& command, const std::filesystem::path& folder);
@@ -39,8 +39,8 @@ private:
     void fail_by_end(const StagePlan& plan, const ProcessResult& result, problems::Outcome& outcome) const;
     bool is_measured(const problems::Stage& stage) const;
 
-    Workshop& m_workshop;
-    Warden m_warden;
+    EvaluatorContext& m_context;
+    Supervisor m_supervisor;
     Environment m_environment = stage_environment();
     Environment m_literal_variables; ///< What the problem file spells out, which may be secret too.
 };

@@ -16,7 +16,7 @@ public:
         }
     }
 
-    std::optional<Proposal> propose(const Outlook& /*outlook*/) override
+    std::optional<Proposal> propose(const RemainingBudget& /*outlook*/) override
     {
         for (std::size_t tried = 0; tried < m_populations.size(); ++tried) {
             if (auto child = next_child(m_turn++ % m_populations.size())) {

@@ -13,7 +13,7 @@ constexpr std::size_t k_generations_per_patience = 10;
 } // namespace
 
 Population::Population(const Context& context, std::size_t index)
-    : m_context(context), m_index(index), m_random(context.settings.seed, index), m_draft(context.space)
+    : m_context(context), m_index(index), m_random(context.settings.seed, index), m_partial(context.space)
 {
 }
 
@@ -85,7 +85,7 @@ std::optional<Proposal> Population::breed()
     if (m_random.chance(k_mutation_chance)) {
         mutate(m_context.space, child, m_random);
     }
-    if (!m_draft.settle(child, m_random)) {
+    if (!m_partial.settle(child, m_random)) {
         return std::nullopt;
     }
     return Proposal{std::move(child), Origin::offspring, m_index, m_generation, {mother.trial, father.trial}};

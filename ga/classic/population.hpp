@@ -49,7 +49,7 @@ private:
     Context m_context;
     std::size_t m_index;
     support::Random m_random;
-    problems::Draft m_draft;
+    problems::PartialConfiguration m_partial;
     std::vector<Individual> m_parents; ///< Best first.
     std::vector<double> m_fitness;
     std::vector<Individual> m_children;

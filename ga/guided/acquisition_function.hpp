@@ -6,13 +6,13 @@
 namespace lamarck::ga::guided {
 
 /// Says how much configurations are worth measuring.
-class Judge {
+class AcquisitionFunction {
 public:
-    virtual ~Judge() = default;
+    virtual ~AcquisitionFunction() = default;
 
     /// For each, a number of which higher is better. `points` are their encodings.
-    virtual std::vector<double> merits(std::span<const problems::Configuration> configurations,
-                                       const models::Points& points) const = 0;
+    virtual std::vector<double> acquisition_values(std::span<const problems::Configuration> configurations,
+                                                   const models::Points& points) const = 0;
 };
 
 } // namespace lamarck::ga::guided

@@ -30,7 +30,7 @@ constexpr float k_additive = 0.3F;
 constexpr float k_roughness = 0.01F;
 constexpr float k_noise = 0.1F;
 
-constexpr double k_inner_handicap = 0.03;
+constexpr double k_inner_prior_mean = 0.03;
 constexpr std::int64_t k_smallest_size = 16;
 constexpr std::int64_t k_smallest_tile = 4;
 constexpr double k_pareto_shape = 0.2;
@@ -165,7 +165,7 @@ models::KernelPrior Encoding::prior(bool is_deterministic) const
     return {std::move(kernel), k_usual_firmness * std::pow(std::min(share, 1.0F), k_firmness_exponent)};
 }
 
-double Encoding::handicap(const Configuration& configuration) const
+double Encoding::prior_mean(const Configuration& configuration) const
 {
     double sum = 0;
     for (const Feature& feature : m_features) {
@@ -178,7 +178,7 @@ double Encoding::handicap(const Configuration& configuration) const
             sum += is_power_of_two(domain.value(gene)) ? 0 : 1;
         } else if (feature.kind == Kind::position && domain.size() <= k_most_labels) {
             const std::uint64_t rank = domain.rank(gene);
-            sum += rank == 0 || rank + 1 == domain.size() ? 0 : k_inner_handicap;
+            sum += rank == 0 || rank + 1 == domain.size() ? 0 : k_inner_prior_mean;
         }
     }
     return sum;

@@ -21,7 +21,7 @@ public:
 
     /// How much worse than others a configuration looks by rules of thumb: hardware likes powers of two, and many
     /// options are best at one of their ends. Each size that is no power of two adds 1.
-    double handicap(const problems::Configuration& configuration) const;
+    double prior_mean(const problems::Configuration& configuration) const;
 
     /// For each parameter, the weight that the kernel gives to its features.
     std::vector<double> relevance(const models::Kernel& kernel) const;

@@ -29,7 +29,7 @@ double robust_mean(std::vector<double> costs)
 }
 
 /// Fibonacci hashing: the trials with the lowest tickets are spread evenly over the whole search.
-TrialId ticket_of(const Trial& trial)
+TrialId job_id_of(const Trial& trial)
 {
     return trial.id * 0x9E3779B9U;
 }
@@ -95,13 +95,13 @@ void Evidence::thin_out()
     std::vector<TrialId> tickets;
     for (std::size_t index = 0; index < m_trials.size(); ++index) {
         if (!is_kept[index]) {
-            tickets.push_back(ticket_of(m_trials[index]));
+            tickets.push_back(job_id_of(m_trials[index]));
         }
     }
     std::sort(tickets.begin(), tickets.end());
     const auto losing = tickets.end() - static_cast<std::ptrdiff_t>(m_trials.size() - k_trials_after_thinning);
     std::erase_if(m_trials,
-                  [&](const Trial& trial) { return std::binary_search(losing, tickets.end(), ticket_of(trial)); });
+                  [&](const Trial& trial) { return std::binary_search(losing, tickets.end(), job_id_of(trial)); });
 }
 
 } // namespace lamarck::ga::guided

@@ -15,8 +15,8 @@ namespace {
 
 /// A model fitted to trials from one region is too sure about the others. Bold proposals get the search off a plateau.
 /// Noise hides the small gains that the other proposals are after, so there more of them are bold.
-constexpr double k_bold_chance = 0.3;
-constexpr double k_bold_chance_under_noise = 0.7;
+constexpr double k_exploring_chance = 0.3;
+constexpr double k_exploring_chance_under_noise = 0.7;
 
 /// In a wide space, a model of very few results would credit parameters that only happen to fit.
 std::size_t start_size(const Encoding& encoding)
@@ -24,11 +24,11 @@ std::size_t start_size(const Encoding& encoding)
     return std::max<std::size_t>(5, 2 + static_cast<std::size_t>(std::sqrt(encoding.choices())));
 }
 
-/// A gene that pins rule out is left for the brood to draw.
-std::vector<Child> favourites(const Heritage& heritage, const problems::Space& space)
+/// A gene that fixed parameters rule out is left for the brood to draw.
+std::vector<Child> favourites(const TransferPrior& transfer_prior, const problems::Space& space)
 {
     std::vector<Child> children;
-    for (problems::Configuration favourite : heritage.favourites()) {
+    for (problems::Configuration favourite : transfer_prior.favourites()) {
         for (std::size_t slot = 0; slot < favourite.genes.size(); ++slot) {
             problems::Gene& gene = favourite.genes[slot];
             const bool is_kept = gene != problems::Gene::inactive && space.parameters()[slot].domain.keeps(gene);
@@ -47,16 +47,16 @@ public:
     {
     }
 
-    std::optional<Proposal> propose(const Outlook& outlook) override
+    std::optional<Proposal> propose(const RemainingBudget& remaining) override
     {
         if (m_surrogate.is_ready()) {
             m_surrogate.train();
         }
-        auto proposal = outlook.may_repeat && m_schedule.is_due(outlook) ? repeat() : std::nullopt;
+        auto proposal = remaining.may_repeat && m_schedule.is_due(remaining) ? repeat() : std::nullopt;
         if (!proposal) {
             proposal = novelty();
         }
-        if (!proposal && outlook.may_repeat) {
+        if (!proposal && remaining.may_repeat) {
             // The space is used up, but its winner may still be in doubt.
             proposal = repeat();
         }
@@ -80,7 +80,7 @@ public:
 
     std::optional<TrialId> winner() const override
     {
-        return can_race() ? choose_winner(m_surrogate.assessment(), m_context.history) : std::nullopt;
+        return can_race() ? choose_winner(m_surrogate.posterior(), m_context.history) : std::nullopt;
     }
 
 private:
@@ -88,7 +88,7 @@ private:
 
     std::optional<Proposal> repeat() const
     {
-        const Trial* trial = can_race() ? next_to_repeat(m_surrogate.assessment(), m_pending) : nullptr;
+        const Trial* trial = can_race() ? next_to_repeat(m_surrogate.posterior(), m_pending) : nullptr;
         if (trial == nullptr || m_context.history.find(trial->asked) != trial->id) {
             return std::nullopt;
         }
@@ -99,8 +99,8 @@ private:
     {
         const bool has_model = m_surrogate.is_ready() && m_context.history.size() >= start_size(m_surrogate.encoding());
         const std::size_t population = m_islands.next_turn(
-            has_model ? std::optional(m_surrogate.assessment().standings().front().trial->population) : std::nullopt);
-        if (auto child = take_counsel(population)) {
+            has_model ? std::optional(m_surrogate.posterior().standings().front().trial->population) : std::nullopt);
+        if (auto child = take_transfer_acquisition(population)) {
             return Proposal{std::move(child->configuration), Origin::inherited, population, 0,
                             std::move(child->parents)};
         }
@@ -117,28 +117,32 @@ private:
 
     std::optional<Child> breed(std::size_t population)
     {
-        const Assessment& assessment = m_surrogate.assessment();
-        const bool is_bold = m_random.chance(m_context.is_deterministic ? k_bold_chance : k_bold_chance_under_noise);
-        const Acquisition acquisition(assessment, m_pending, is_bold);
-        const Island island = m_islands.island(population, assessment);
+        const Posterior& posterior = m_surrogate.posterior();
+        const bool is_exploring =
+            m_random.chance(m_context.is_deterministic ? k_exploring_chance : k_exploring_chance_under_noise);
+        const Acquisition acquisition(posterior, m_pending, is_exploring);
+        const Island island = m_islands.island(population, posterior);
         std::vector<Child>& best = m_runners_up[population];
-        best = Brood(m_context, m_surrogate, acquisition, island, m_random).raise(std::move(best));
+        best = Offspring(m_context, m_surrogate, acquisition, island, m_random).raise(std::move(best));
         return best.empty() ? std::nullopt : std::optional(best.front());
     }
 
     /// Lets the relatives choose, among their favourites and the population's children, if it is their turn.
-    std::optional<Child> take_counsel(std::size_t population)
+    std::optional<Child> take_transfer_acquisition(std::size_t population)
     {
-        const guided::Counsel counsel = guided::counsel(m_context, m_surrogate, m_pending, m_random);
-        if (!counsel.judge) {
+        const guided::TransferAcquisition transfer_acquisition =
+            guided::transfer_acquisition(m_context, m_surrogate, m_pending, m_random);
+        if (!transfer_acquisition.acquisition_function) {
             return std::nullopt;
         }
-        const Island island =
-            m_surrogate.is_ready() ? m_islands.island(population, m_surrogate.assessment()) : Island();
-        const auto brood = [&] { return Brood(m_context, m_surrogate, *counsel.judge, island, m_random); };
-        std::vector<Child> best = counsel.stays_near ? brood().raise_neighbours() : std::vector<Child>();
+        const Island island = m_surrogate.is_ready() ? m_islands.island(population, m_surrogate.posterior()) : Island();
+        const auto offspring = [&] {
+            return Offspring(m_context, m_surrogate, *transfer_acquisition.acquisition_function, island, m_random);
+        };
+        std::vector<Child> best =
+            transfer_acquisition.stays_near ? offspring().raise_neighbours() : std::vector<Child>();
         if (best.empty()) {
-            best = brood().raise(favourites(*m_context.heritage, m_context.space));
+            best = offspring().raise(favourites(*m_context.transfer_prior, m_context.space));
         }
         return best.empty() ? std::nullopt : std::optional(std::move(best.front()));
     }

@@ -45,12 +45,12 @@ std::size_t Islands::next_turn(std::optional<std::size_t> leading)
     return m_was_extra_turn ? *leading : m_turn++ % m_births.size();
 }
 
-Island Islands::island(std::size_t population, const Assessment& assessment) const
+Island Islands::island(std::size_t population, const Posterior& posterior) const
 {
-    Island island{.yardstick = yardstick_of(assessment.kernel())};
+    Island island{.yardstick = yardstick_of(posterior.kernel())};
     std::vector<bool> was_seen(m_births.size());
     std::vector<bool> is_rival(m_births.size());
-    for (const Assessment::Standing& standing : assessment.standings()) {
+    for (const Posterior::Standing& standing : posterior.standings()) {
         const Trial* trial = standing.trial;
         const std::size_t home = trial->population;
         if (home == population || (!was_seen[home] && receives(population, home))) {

@@ -27,7 +27,7 @@ public:
     /// the best region is still explored in depth where populations are many.
     std::size_t next_turn(std::optional<std::size_t> leading);
 
-    Island island(std::size_t population, const Assessment& assessment) const;
+    Island island(std::size_t population, const Posterior& posterior) const;
 
     /// Counts a proposal, and returns its generation.
     std::size_t count_birth(std::size_t population) { return m_births[population]++ / m_settings.population_size; }

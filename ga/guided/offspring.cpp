@@ -15,7 +15,7 @@ constexpr int k_rounds_of_grandchildren = 2;
 constexpr std::size_t k_tries_per_child = 6;
 constexpr std::size_t k_survivors = 12;
 
-constexpr double k_stranger_chance = 0.1;
+constexpr double k_immigrant_chance = 0.1;
 constexpr double k_drift_chance = 0.6;
 constexpr double k_crossover_chance = 0.4;
 constexpr double k_mean_parent_rank = 4;
@@ -23,21 +23,21 @@ constexpr double k_mean_child_rank = 3;
 
 } // namespace
 
-Brood::Brood(const Context& context, const Surrogate& surrogate, const Judge& judge, const Island& island,
-             support::Random& random)
-    : m_context(context), m_encoding(surrogate.encoding()), m_judge(judge), m_island(island), m_random(random),
-      m_variation(context.space, m_encoding.relevance(surrogate.kernel()), random), m_draft(context.space),
-      m_points(m_encoding.width())
+Offspring::Offspring(const Context& context, const Surrogate& surrogate,
+                     const AcquisitionFunction& acquisition_function, const Island& island, support::Random& random)
+    : m_context(context), m_encoding(surrogate.encoding()), m_acquisition_function(acquisition_function),
+      m_island(island), m_random(random), m_variation(context.space, m_encoding.relevance(surrogate.kernel()), random),
+      m_partial(context.space), m_points(m_encoding.width())
 {
 }
 
-std::vector<Child> Brood::raise(std::vector<Child> earlier)
+std::vector<Child> Offspring::raise(std::vector<Child> earlier)
 {
     for (Child& child : earlier) {
         admit(std::move(child));
     }
     if (m_points.size() > k_survivors) {
-        judge();
+        acquisition_function();
     }
     add_round(k_children, [&] { return child_of_elites(); });
     for (int round = 0; round < k_rounds_of_grandchildren && !m_children.empty(); ++round) {
@@ -47,7 +47,7 @@ std::vector<Child> Brood::raise(std::vector<Child> earlier)
     return survivors();
 }
 
-std::vector<Child> Brood::raise_neighbours()
+std::vector<Child> Offspring::raise_neighbours()
 {
     if (!m_island.elites.empty()) {
         const Trial& leader = *m_island.elites.front();
@@ -60,24 +60,24 @@ std::vector<Child> Brood::raise_neighbours()
     return survivors();
 }
 
-void Brood::add_round(std::size_t count, const std::function<Child()>& breed)
+void Offspring::add_round(std::size_t count, const std::function<Child()>& breed)
 {
     for (std::size_t tries = 0; tries < k_tries_per_child * count && m_points.size() < count; ++tries) {
         admit(breed());
     }
-    judge();
+    acquisition_function();
 }
 
-std::vector<Child> Brood::survivors()
+std::vector<Child> Offspring::survivors()
 {
     m_children.resize(std::min(m_children.size(), k_survivors));
     return std::move(m_children);
 }
 
-Child Brood::child_of_elites()
+Child Offspring::child_of_elites()
 {
     const std::vector<const Trial*>& elites = m_island.elites;
-    if (elites.empty() || m_random.chance(k_stranger_chance)) {
+    if (elites.empty() || m_random.chance(k_immigrant_chance)) {
         return {m_context.sampler.draw(m_random)};
     }
     const auto pick_elite = [&] { return elites[pick_rank(elites.size(), k_mean_parent_rank)]; };
@@ -98,7 +98,7 @@ Child Brood::child_of_elites()
     return child;
 }
 
-Child Brood::grandchild(std::size_t judged)
+Child Offspring::grandchild(std::size_t judged)
 {
     Child child = m_children[pick_rank(judged, k_mean_child_rank)];
     m_variation.mutate(child.configuration);
@@ -106,15 +106,15 @@ Child Brood::grandchild(std::size_t judged)
 }
 
 /// The chance falls exponentially with the rank.
-std::size_t Brood::pick_rank(std::size_t count, double mean_rank)
+std::size_t Offspring::pick_rank(std::size_t count, double mean_rank)
 {
     return static_cast<std::size_t>(-mean_rank * std::log(1 - m_random.unit())) % count;
 }
 
-void Brood::admit(Child child)
+void Offspring::admit(Child child)
 {
     problems::Configuration& configuration = child.configuration;
-    if (!m_draft.settle(configuration, m_random) || m_context.history.knows(configuration) ||
+    if (!m_partial.settle(configuration, m_random) || m_context.history.knows(configuration) ||
         !m_seen.insert(configuration.digest()).second) {
         return;
     }
@@ -124,20 +124,20 @@ void Brood::admit(Child child)
     }
 }
 
-void Brood::judge()
+void Offspring::acquisition_function()
 {
     const std::size_t first = m_children.size() - m_points.size();
     std::vector<problems::Configuration> configurations;
     for (std::size_t index = first; index < m_children.size(); ++index) {
         configurations.push_back(std::move(m_children[index].configuration));
     }
-    const std::vector<double> merits = m_judge.merits(configurations, m_points);
-    for (std::size_t index = 0; index < merits.size(); ++index) {
+    const std::vector<double> acquisition_values = m_acquisition_function.acquisition_values(configurations, m_points);
+    for (std::size_t index = 0; index < acquisition_values.size(); ++index) {
         m_children[first + index].configuration = std::move(configurations[index]);
-        m_children[first + index].merit = merits[index];
+        m_children[first + index].acquisition_value = acquisition_values[index];
     }
     std::stable_sort(m_children.begin(), m_children.end(),
-                     [](const Child& a, const Child& b) { return a.merit > b.merit; });
+                     [](const Child& a, const Child& b) { return a.acquisition_value > b.acquisition_value; });
     m_points = models::Points(m_points.width());
 }
 

@@ -15,15 +15,15 @@ namespace lamarck::ga::guided {
 struct Child {
     problems::Configuration configuration;
     std::vector<TrialId> parents; ///< Its nearest measured ancestors; none if it was drawn at random.
-    double merit = 0;
+    double acquisition_value = 0;
 };
 
 /// The children that a population breeds for one proposal. All are valid, distinct and new to the history.
-class Brood {
+class Offspring {
 public:
     /// All arguments must outlive the brood.
-    Brood(const Context& context, const Surrogate& surrogate, const Judge& judge, const Island& island,
-          support::Random& random);
+    Offspring(const Context& context, const Surrogate& surrogate, const AcquisitionFunction& acquisition_function,
+              const Island& island, support::Random& random);
 
     /// Breeds from the elites, and then from the most promising children. `earlier` ones compete again.
     /// Returns the few best, best first; none if the population's surroundings are used up. Call it once.
@@ -39,15 +39,15 @@ private:
     Child grandchild(std::size_t judged);
     std::size_t pick_rank(std::size_t count, double mean_rank);
     void admit(Child child);
-    void judge();
+    void acquisition_function();
 
     const Context& m_context;
     const Encoding& m_encoding;
-    const Judge& m_judge;
+    const AcquisitionFunction& m_acquisition_function;
     const Island& m_island;
     support::Random& m_random;
     Variation m_variation;
-    problems::Draft m_draft;
+    problems::PartialConfiguration m_partial;
     std::unordered_set<support::Digest, support::DigestHash> m_seen;
     std::vector<Child> m_children; ///< Those that have been judged, best first, and then the others.
     models::Points m_points;       ///< Of the others.

@@ -11,8 +11,8 @@ namespace {
 constexpr double k_rank_share_under_noise = 0.3;
 constexpr double k_typical_share = 0.75;
 constexpr double k_typical_share_with_repeats = 0.88;
-constexpr double k_score_per_handicap = 0.9;
-constexpr double k_trials_to_halve_handicap = 100;
+constexpr double k_score_per_prior_mean = 0.9;
+constexpr double k_trials_to_halve_prior_mean = 100;
 constexpr std::size_t k_fewest_repeats = 3;
 
 /// Where the evaluator repeats the contenders, the model need not tell them apart, and gains from seeing more of how
@@ -25,8 +25,8 @@ double typical_share_of(const std::vector<Trial>& trials)
 
 } // namespace
 
-Assessment::Assessment(const Encoding& encoding, const std::vector<Trial>& trials, const models::Kernel& kernel,
-                       bool is_deterministic)
+Posterior::Posterior(const Encoding& encoding, const std::vector<Trial>& trials, const models::Kernel& kernel,
+                     bool is_deterministic)
     : m_encoding(encoding), m_trials(trials), m_kernel(kernel), m_costs(costs_of(trials)),
       m_warp(m_costs, is_deterministic ? 1 : k_rank_share_under_noise, typical_share_of(trials)),
       m_process(kernel, observe()), m_measured_noise(measure_noise())
@@ -34,14 +34,14 @@ Assessment::Assessment(const Encoding& encoding, const std::vector<Trial>& trial
     rank(is_deterministic);
 }
 
-double Assessment::expectation(const problems::Configuration& configuration) const
+double Posterior::expectation(const problems::Configuration& configuration) const
 {
-    const double trust = 1 / (1 + static_cast<double>(m_trials.size()) / k_trials_to_halve_handicap);
-    return trust * k_score_per_handicap * m_encoding.handicap(configuration);
+    const double trust = 1 / (1 + static_cast<double>(m_trials.size()) / k_trials_to_halve_prior_mean);
+    return trust * k_score_per_prior_mean * m_encoding.prior_mean(configuration);
 }
 
 /// The trials that were cut short come last. Each gets what the others predict for it, given that it exceeds its bound.
-models::Observations Assessment::observe() const
+models::Observations Posterior::observe() const
 {
     models::Observations observations{models::Points(m_encoding.width())};
     models::Points cut_short(m_encoding.width());
@@ -65,7 +65,7 @@ models::Observations Assessment::observe() const
     return observations;
 }
 
-std::optional<double> Assessment::measure_noise() const
+std::optional<double> Posterior::measure_noise() const
 {
     double squares = 0;
     std::size_t repeats = 0;
@@ -85,7 +85,7 @@ std::optional<double> Assessment::measure_noise() const
 }
 
 // The kernel's noise includes whatever the model fails to explain. Only the part that repeats confirm is taken off.
-void Assessment::rank(bool is_deterministic)
+void Posterior::rank(bool is_deterministic)
 {
     const double noise = is_deterministic ? 0 : m_measured_noise.value_or(m_kernel.noise);
     const double share = std::min(noise / m_kernel.noise, 1.0);

@@ -8,7 +8,7 @@ namespace lamarck::ga::guided {
 
 /// What the model makes of the evidence as it stands. It speaks in scores: warped costs, of which lower is better.
 /// It is void once the evidence changes.
-class Assessment {
+class Posterior {
 public:
     /// A working trial, and what its score would be without noise.
     struct Standing {
@@ -17,8 +17,8 @@ public:
     };
 
     /// At least one trial must have worked. The encoding and the trials must outlive the assessment.
-    Assessment(const Encoding& encoding, const std::vector<Trial>& trials, const models::Kernel& kernel,
-               bool is_deterministic);
+    Posterior(const Encoding& encoding, const std::vector<Trial>& trials, const models::Kernel& kernel,
+              bool is_deterministic);
 
     const Encoding& encoding() const { return m_encoding; }
     const models::Kernel& kernel() const { return m_kernel; }

@@ -15,9 +15,9 @@ constexpr std::size_t k_most_evaluations = 12;
 constexpr double k_benefit_of_doubt = 2;
 constexpr double k_winners_penalty = 0.5;
 
-double standard_error(const Assessment& assessment, std::size_t evaluations)
+double standard_error(const Posterior& posterior, std::size_t evaluations)
 {
-    const double noise = assessment.measured_noise().value_or(assessment.kernel().noise);
+    const double noise = posterior.measured_noise().value_or(posterior.kernel().noise);
     return std::sqrt(noise / static_cast<double>(evaluations));
 }
 
@@ -29,25 +29,25 @@ std::size_t evaluations_of(const Trial& trial, const std::vector<Pending>& pendi
 
 } // namespace
 
-bool RepeatSchedule::is_due(const Outlook& outlook) const
+bool RepeatSchedule::is_due(const RemainingBudget& remaining) const
 {
     if (m_firsts < k_fewest_firsts) {
         return false;
     }
     const std::size_t asks = m_firsts + m_repeats;
     // Where the end is unknown, the repeats are spread over the search.
-    return outlook.left ? *outlook.left * k_asks_per_repeat <= asks + *outlook.left
-                        : (m_repeats + 1) * k_asks_per_repeat <= asks + 1;
+    return remaining.left ? *remaining.left * k_asks_per_repeat <= asks + *remaining.left
+                          : (m_repeats + 1) * k_asks_per_repeat <= asks + 1;
 }
 
-const Trial* next_to_repeat(const Assessment& assessment, const std::vector<Pending>& pending)
+const Trial* next_to_repeat(const Posterior& posterior, const std::vector<Pending>& pending)
 {
-    const auto& standings = assessment.standings();
+    const auto& standings = posterior.standings();
     const auto doubt = [&](const Trial* trial) {
-        return k_benefit_of_doubt * standard_error(assessment, evaluations_of(*trial, pending));
+        return k_benefit_of_doubt * standard_error(posterior, evaluations_of(*trial, pending));
     };
     const double leaders_worst = standings.front().estimate + doubt(standings.front().trial);
-    bool is_open = !assessment.measured_noise();
+    bool is_open = !posterior.measured_noise();
     const Trial* chosen = nullptr;
     double lowest = leaders_worst;
     for (std::size_t rank = 0; rank < std::min(standings.size(), k_contenders); ++rank) {
@@ -62,13 +62,13 @@ const Trial* next_to_repeat(const Assessment& assessment, const std::vector<Pend
     return is_open && standings.size() > 1 ? chosen : nullptr;
 }
 
-std::optional<TrialId> choose_winner(const Assessment& assessment, const History& history)
+std::optional<TrialId> choose_winner(const Posterior& posterior, const History& history)
 {
     std::optional<TrialId> winner;
     double lowest = 0;
-    for (const Assessment::Standing& standing : assessment.standings()) {
+    for (const Posterior::Standing& standing : posterior.standings()) {
         const Trial& trial = *standing.trial;
-        const double cautious = standing.estimate + k_winners_penalty * standard_error(assessment, trial.costs.size());
+        const double cautious = standing.estimate + k_winners_penalty * standard_error(posterior, trial.costs.size());
         if (!history[trial.id].is_foreign && (!winner || cautious < lowest)) {
             winner = trial.id;
             lowest = cautious;

@@ -37,13 +37,13 @@ std::optional<Configuration> draw_apart(const Context& context, const Surrogate&
     }
     const auto newest = std::span(others).last(std::min(others.size(), k_most_compared));
     std::optional<Configuration> best;
-    double best_merit = 0;
+    double best_value = 0;
     for (int draw = 0; draw < k_draws; ++draw) {
         Configuration candidate = context.sampler.draw(random);
-        const double merit = clearance(candidate, newest) - surrogate.encoding().handicap(candidate);
-        if ((!best || merit > best_merit) && !context.history.knows(candidate)) {
+        const double acquisition_value = clearance(candidate, newest) - surrogate.encoding().prior_mean(candidate);
+        if ((!best || acquisition_value > best_value) && !context.history.knows(candidate)) {
             best = std::move(candidate);
-            best_merit = merit;
+            best_value = acquisition_value;
         }
     }
     return best;

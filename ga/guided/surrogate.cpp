@@ -23,7 +23,7 @@ Surrogate::Surrogate(const Context& context)
 
 void Surrogate::learn(TrialId trial, std::size_t population, const problems::Configuration& asked, const Result& result)
 {
-    m_assessment.reset();
+    m_posterior.reset();
     m_evidence.add({trial, population, asked, result.inherited, m_encoding.point_of(asked)}, result);
     // One more result among many changes the kernel little, and steps get dearer.
     const double steps = k_steps_per_result / (1 + static_cast<double>(trials().size()) / k_trials_to_halve_steps);
@@ -40,18 +40,18 @@ void Surrogate::train()
 {
     for (std::size_t left = std::max<std::size_t>(k_effort / trials().size(), 1); left > 0 && m_steps_due >= 1;
          --left) {
-        m_learner.step(assessment().process().likelihood_gradient());
-        m_assessment.reset();
+        m_learner.step(posterior().process().likelihood_gradient());
+        m_posterior.reset();
         m_steps_due -= 1;
     }
 }
 
-const Assessment& Surrogate::assessment() const
+const Posterior& Surrogate::posterior() const
 {
-    if (!m_assessment) {
-        m_assessment.emplace(m_encoding, trials(), m_learner.kernel(), m_is_deterministic);
+    if (!m_posterior) {
+        m_posterior.emplace(m_encoding, trials(), m_learner.kernel(), m_is_deterministic);
     }
-    return *m_assessment;
+    return *m_posterior;
 }
 
 } // namespace lamarck::ga::guided

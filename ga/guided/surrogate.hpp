@@ -23,7 +23,7 @@ public:
     void train();
 
     /// Valid until the next call of `learn` or `train`. Asking for it changes nothing that a search does later.
-    const Assessment& assessment() const;
+    const Posterior& posterior() const;
 
 private:
     bool m_is_deterministic;
@@ -31,7 +31,7 @@ private:
     Evidence m_evidence;
     models::KernelLearner m_learner;
     double m_steps_due = 0;
-    mutable std::optional<Assessment> m_assessment;
+    mutable std::optional<Posterior> m_posterior;
 };
 
 } // namespace lamarck::ga::guided

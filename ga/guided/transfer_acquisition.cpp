@@ -10,9 +10,9 @@ namespace lamarck::ga::guided {
 using problems::Configuration;
 namespace {
 
-constexpr double k_trials_to_halve_counsel = 40;
-constexpr double k_counsel_steepness = 3;
-constexpr double k_lasting_counsel = 0.15;
+constexpr double k_trials_to_halve_transfer = 40;
+constexpr double k_transfer_steepness = 3;
+constexpr double k_lasting_transfer = 0.15;
 
 // Once the relatives' favourites have been tried, what is left to gain lies where they are wrong. It is sought by
 // doubting the forecast, by letting each result speak for a broader region, and among the neighbours of the best.
@@ -24,43 +24,44 @@ constexpr float k_broad_weight = 0.3F;
 constexpr double k_near_chance = 0.8;
 
 constexpr double k_cover_power = 0.5;
-constexpr double k_merit_without_gain = 1e-4;
+constexpr double k_value_without_gain = 1e-4;
 
 /// Judges by the relatives alone: by how much closer to their optima they would get, on average, than with what has
 /// been tried. It needs no result, and spreads its choices over the kinds of problem that the family has.
-class Cover : public Judge {
+class Cover : public AcquisitionFunction {
 public:
-    Cover(const Heritage& heritage, std::span<const Configuration> tried) : m_heritage(heritage)
+    Cover(const TransferPrior& transfer_prior, std::span<const Configuration> tried) : m_transfer_prior(transfer_prior)
     {
-        for (const std::vector<double>& losses : heritage.losses(tried)) {
+        for (const std::vector<double>& losses : transfer_prior.losses(tried)) {
             m_reached.push_back(losses.empty() ? 0 : performance(*std::min_element(losses.begin(), losses.end())));
         }
     }
 
-    std::vector<double> merits(std::span<const Configuration> configurations,
-                               const models::Points& /*points*/) const override
+    std::vector<double> acquisition_values(std::span<const Configuration> configurations,
+                                           const models::Points& /*points*/) const override
     {
-        const Heritage::Losses losses = m_heritage.losses(configurations);
-        std::vector<double> merits(configurations.size());
+        const TransferPrior::Losses losses = m_transfer_prior.losses(configurations);
+        std::vector<double> acquisition_values(configurations.size());
         for (std::size_t relative = 0; relative < losses.size(); ++relative) {
-            for (std::size_t index = 0; index < merits.size(); ++index) {
+            for (std::size_t index = 0; index < acquisition_values.size(); ++index) {
                 const double reached = performance(losses[relative][index]);
-                merits[index] += m_heritage.shares()[relative] *
-                                 (std::max(reached - m_reached[relative], 0.0) + k_merit_without_gain * reached);
+                acquisition_values[index] +=
+                    m_transfer_prior.shares()[relative] *
+                    (std::max(reached - m_reached[relative], 0.0) + k_value_without_gain * reached);
             }
         }
-        return merits;
+        return acquisition_values;
     }
 
 private:
     static double performance(double loss) { return std::exp(-k_cover_power * loss); }
 
-    const Heritage& m_heritage;
+    const TransferPrior& m_transfer_prior;
     std::vector<double> m_reached;
 };
 
-std::unique_ptr<Judge> cover(const Heritage& heritage, const std::vector<Trial>& trials,
-                             const std::vector<Pending>& pending)
+std::unique_ptr<AcquisitionFunction> cover(const TransferPrior& transfer_prior, const std::vector<Trial>& trials,
+                                           const std::vector<Pending>& pending)
 {
     std::vector<Configuration> tried;
     tried.reserve(trials.size() + pending.size());
@@ -70,25 +71,25 @@ std::unique_ptr<Judge> cover(const Heritage& heritage, const std::vector<Trial>&
     for (const Pending& one : pending) {
         tried.push_back(one.configuration);
     }
-    return std::make_unique<Cover>(heritage, tried);
+    return std::make_unique<Cover>(transfer_prior, tried);
 }
 
 } // namespace
 
-Counsel counsel(const Context& context, const Surrogate& surrogate, const std::vector<Pending>& pending,
-                support::Random& random)
+TransferAcquisition transfer_acquisition(const Context& context, const Surrogate& surrogate,
+                                         const std::vector<Pending>& pending, support::Random& random)
 {
     const std::size_t count = context.history.size();
     const double youth =
-        1 / (1 + std::pow(static_cast<double>(count) / k_trials_to_halve_counsel, k_counsel_steepness));
-    if (context.heritage == nullptr || !random.chance(std::lerp(k_lasting_counsel, 1.0, youth))) {
+        1 / (1 + std::pow(static_cast<double>(count) / k_trials_to_halve_transfer, k_transfer_steepness));
+    if (context.transfer_prior == nullptr || !random.chance(std::lerp(k_lasting_transfer, 1.0, youth))) {
         return {};
     }
     const std::vector<Trial>& trials = surrogate.trials();
     if (std::none_of(trials.begin(), trials.end(), [](const Trial& trial) { return trial.is_ok(); })) {
         // Each failure of their favourites speaks against the relatives.
         const bool is_trusted = random.chance(2 / (1 + static_cast<double>(trials.size())));
-        return {is_trusted ? cover(*context.heritage, trials, pending) : nullptr};
+        return {is_trusted ? cover(*context.transfer_prior, trials, pending) : nullptr};
     }
     const bool is_seasoned = count >= k_trials_before_doubt;
     const double doubt = is_seasoned && random.chance(k_doubt_chance) ? k_doubt : 1;
@@ -98,13 +99,14 @@ Counsel counsel(const Context& context, const Surrogate& surrogate, const std::v
             weight *= k_broad_weight;
         }
     }
-    auto forecast = std::make_unique<Forecast>(
-        Forecast::Setting{*context.heritage, surrogate.encoding(), std::move(kernel), context.is_deterministic, doubt},
-        trials, pending);
-    if (!random.chance(forecast->trust())) {
+    auto transfer_model =
+        std::make_unique<TransferModel>(TransferModel::Setting{*context.transfer_prior, surrogate.encoding(),
+                                                               std::move(kernel), context.is_deterministic, doubt},
+                                        trials, pending);
+    if (!random.chance(transfer_model->trust())) {
         return {};
     }
-    return {std::move(forecast), is_seasoned && random.chance(k_near_chance)};
+    return {std::move(transfer_model), is_seasoned && random.chance(k_near_chance)};
 }
 
 } // namespace lamarck::ga::guided

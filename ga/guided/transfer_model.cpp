@@ -23,25 +23,25 @@ constexpr int k_unit_steps_down = 1;
 constexpr int k_unit_steps_up = 2;
 constexpr double k_own_roughness = 0.004;
 constexpr double k_least_jitter = 0.03;
-constexpr double k_regret_per_handicap = 0.09;
+constexpr double k_regret_per_prior_mean = 0.09;
 
 constexpr double k_regret_margin = 0.012;
-constexpr std::size_t k_best_witnesses = 40;
-constexpr std::size_t k_other_witnesses = 40;
+constexpr std::size_t k_best_in_subset = 40;
+constexpr std::size_t k_others_in_subset = 40;
 constexpr std::size_t k_most_awaited = 64;
 
 /// The positions of the lowest costs, and of others evenly by rank.
-std::vector<std::size_t> witnesses(const std::vector<double>& costs)
+std::vector<std::size_t> training_subset(const std::vector<double>& costs)
 {
     std::vector<std::size_t> order(costs.size());
     std::iota(order.begin(), order.end(), 0);
     std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return costs[a] < costs[b]; });
-    if (order.size() > k_best_witnesses + k_other_witnesses) {
-        const std::size_t rest = order.size() - k_best_witnesses;
-        for (std::size_t index = 0; index < k_other_witnesses; ++index) {
-            order[k_best_witnesses + index] = order[k_best_witnesses + index * rest / k_other_witnesses];
+    if (order.size() > k_best_in_subset + k_others_in_subset) {
+        const std::size_t rest = order.size() - k_best_in_subset;
+        for (std::size_t index = 0; index < k_others_in_subset; ++index) {
+            order[k_best_in_subset + index] = order[k_best_in_subset + index * rest / k_others_in_subset];
         }
-        order.resize(k_best_witnesses + k_other_witnesses);
+        order.resize(k_best_in_subset + k_others_in_subset);
     }
     return order;
 }
@@ -55,17 +55,17 @@ double variance_of(std::span<const double> values)
 
 } // namespace
 
-Forecast::Forecast(Setting setting, std::span<const Trial> trials, std::span<const Pending> pending)
+TransferModel::TransferModel(Setting setting, std::span<const Trial> trials, std::span<const Pending> pending)
     : m_setting(std::move(setting)), m_scale(costs_of(trials))
 {
     const std::vector<double> costs = costs_of(trials);
     std::vector<Configuration> configurations;
     std::vector<double> seen_regrets;
-    for (const std::size_t index : witnesses(costs)) {
+    for (const std::size_t index : training_subset(costs)) {
         configurations.push_back(trials[index].asked);
         seen_regrets.push_back(regret_of(m_scale.loss_of(costs[index])));
     }
-    for (const std::vector<double>& losses : m_setting.heritage.losses(configurations)) {
+    for (const std::vector<double>& losses : m_setting.transfer_prior.losses(configurations)) {
         m_references.push_back(*std::min_element(losses.begin(), losses.end()));
     }
     const Design seen = design(configurations);
@@ -83,10 +83,10 @@ Forecast::Forecast(Setting setting, std::span<const Trial> trials, std::span<con
     await(pending.last(std::min(pending.size(), k_most_awaited)));
 }
 
-Forecast::Design Forecast::design(std::span<const Configuration> configurations) const
+TransferModel::Design TransferModel::design(std::span<const Configuration> configurations) const
 {
-    const std::vector<double>& shares = m_setting.heritage.shares();
-    const Heritage::Losses losses = m_setting.heritage.losses(configurations);
+    const std::vector<double>& shares = m_setting.transfer_prior.shares();
+    const TransferPrior::Losses losses = m_setting.transfer_prior.losses(configurations);
     Design design{models::Points(m_setting.encoding.width())};
     for (std::size_t index = 0; index < configurations.size(); ++index) {
         std::vector<double> regrets(shares.size());
@@ -98,21 +98,22 @@ Forecast::Design Forecast::design(std::span<const Configuration> configurations)
             regrets[relative] = std::sqrt(shares[relative]) * (regrets[relative] - common);
         }
         design.points.add(m_setting.encoding.point_of(configurations[index]));
-        design.handicaps.push_back(
-            m_setting.heeds_handicap ? k_regret_per_handicap * m_setting.encoding.handicap(configurations[index]) : 0);
+        design.handicaps.push_back(m_setting.uses_prior_mean
+                                       ? k_regret_per_prior_mean * m_setting.encoding.prior_mean(configurations[index])
+                                       : 0);
         design.common.push_back(common);
         design.singles.push_back(std::move(regrets));
     }
     return design;
 }
 
-double Forecast::Fit::expectation(const Design& design, std::size_t row) const
+double TransferModel::Fit::expectation(const Design& design, std::size_t row) const
 {
     return belief.common_weight * design.common[row] + design.handicaps[row];
 }
 
 /// The trends are a constant level, the relatives' mean, and their departures.
-models::Points Forecast::Fit::points(const Design& design) const
+models::Points TransferModel::Fit::points(const Design& design) const
 {
     models::Points points(design.points.width() + 2 + (design.singles.empty() ? 0 : design.singles.front().size()));
     std::vector<float> point;
@@ -130,7 +131,7 @@ models::Points Forecast::Fit::points(const Design& design) const
 }
 
 // How far a problem strays from its relatives differs much between families, so several spreads compete.
-Forecast::Fit Forecast::fit(const Design& seen, std::span<const double> regrets, const Belief& belief) const
+TransferModel::Fit TransferModel::fit(const Design& seen, std::span<const double> regrets, const Belief& belief) const
 {
     const double jitter = m_setting.is_deterministic ? 0
                                                      : std::max(k_least_jitter * k_least_jitter,
@@ -159,7 +160,7 @@ Forecast::Fit Forecast::fit(const Design& seen, std::span<const double> regrets,
 }
 
 /// Evaluations in flight are taken to come out as predicted, which leaves nothing to be gained near them.
-void Forecast::await(std::span<const Pending> pending)
+void TransferModel::await(std::span<const Pending> pending)
 {
     if (pending.empty()) {
         return;
@@ -179,7 +180,7 @@ void Forecast::await(std::span<const Pending> pending)
     m_fit.process.emplace(m_fit.kernel, std::move(observations));
 }
 
-std::vector<models::Normal> Forecast::regrets(std::span<const Configuration> configurations) const
+std::vector<models::Normal> TransferModel::regrets(std::span<const Configuration> configurations) const
 {
     const Design asked = design(configurations);
     std::vector<models::Normal> predictions = m_fit.process->predict(m_fit.points(asked));
@@ -191,17 +192,17 @@ std::vector<models::Normal> Forecast::regrets(std::span<const Configuration> con
     return predictions;
 }
 
-double Forecast::regret_of(double loss) const
+double TransferModel::regret_of(double loss) const
 {
     return loss < 0 ? loss : m_setting.largest_regret * (1 - std::exp(-loss / m_setting.largest_regret));
 }
 
-double Forecast::regret_at(double cost) const
+double TransferModel::regret_at(double cost) const
 {
     return regret_of(m_scale.loss_of(cost));
 }
 
-double Forecast::cost_at(double regret) const
+double TransferModel::cost_at(double regret) const
 {
     if (regret >= m_setting.largest_regret) {
         return std::numeric_limits<double>::infinity();
@@ -210,15 +211,15 @@ double Forecast::cost_at(double regret) const
                                       : -m_setting.largest_regret * std::log(1 - regret / m_setting.largest_regret));
 }
 
-std::vector<double> Forecast::merits(std::span<const Configuration> configurations,
-                                     const models::Points& /*points*/) const
+std::vector<double> TransferModel::acquisition_values(std::span<const Configuration> configurations,
+                                                      const models::Points& /*points*/) const
 {
-    std::vector<double> merits;
+    std::vector<double> acquisition_values;
     for (models::Normal& regret : regrets(configurations)) {
         regret.deviation *= m_setting.doubt;
-        merits.push_back(regret.log_expected_improvement(m_best - k_regret_margin));
+        acquisition_values.push_back(regret.log_expected_improvement(m_best - k_regret_margin));
     }
-    return merits;
+    return acquisition_values;
 }
 
 } // namespace lamarck::ga::guided

@@ -15,10 +15,10 @@ namespace lamarck::ga::guided {
 ///
 /// It speaks in regrets: losses against the best result so far, flattened towards the bad end, where they matter little
 /// and vary most. As a judge it gives the expected improvement.
-class Forecast : public Judge {
+class TransferModel : public AcquisitionFunction {
 public:
     struct Setting {
-        const Heritage& heritage;
+        const TransferPrior& transfer_prior;
         const Encoding& encoding;
         models::Kernel kernel; ///< As learnt from the trials alone.
         bool is_deterministic = false;
@@ -26,11 +26,11 @@ public:
 
         /// The regret of an infinite loss. The usual one suits choosing; predicting bad configurations needs more.
         double largest_regret = 0.7;
-        bool heeds_handicap = true; ///< Rules of thumb help to choose, but bias a prediction.
+        bool uses_prior_mean = true; ///< Rules of thumb help to choose, but bias a prediction.
     };
 
-    /// One of the trials must have worked. Heritage and encoding must outlive the forecast.
-    Forecast(Setting setting, std::span<const Trial> trials, std::span<const Pending> pending = {});
+    /// One of the trials must have worked. Transfer prior and encoding must outlive the forecast.
+    TransferModel(Setting setting, std::span<const Trial> trials, std::span<const Pending> pending = {});
 
     /// The chance, given the results, that the relatives say anything about this problem.
     double trust() const { return m_trust; }
@@ -42,8 +42,8 @@ public:
     double cost_at(double regret) const;
     double regret_at(double cost) const;
 
-    std::vector<double> merits(std::span<const problems::Configuration> configurations,
-                               const models::Points& points) const override;
+    std::vector<double> acquisition_values(std::span<const problems::Configuration> configurations,
+                                           const models::Points& points) const override;
 
 private:
     /// A belief about the weights, before any result.

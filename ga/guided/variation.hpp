@@ -5,7 +5,8 @@
 
 namespace lamarck::ga::guided {
 
-/// Mutations that use what the model knows of each parameter. Their children still have to be settled by a Draft.
+/// Mutations that use what the model knows of each parameter. Their children still have to be settled by a
+/// PartialConfiguration.
 class Variation {
 public:
     /// `relevance` has a positive weight for each parameter. The space and the stream must outlive the variation.

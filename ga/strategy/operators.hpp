@@ -5,7 +5,7 @@
 
 #include <span>
 
-/// The genetic operators of Haspel's algorithm. Their children still have to be settled by a Draft.
+/// The genetic operators of Haspel's algorithm. Their children still have to be settled by a PartialConfiguration.
 namespace lamarck::ga {
 
 /// A configuration that worked, as the generator's repairs left it.

@@ -25,13 +25,13 @@ struct Settings {
     std::size_t generations = 50; ///< After this many, a classic population starts afresh.
     Topology topology = Topology::none;
     std::size_t migration_interval = 3; ///< Generations between two departures from a population.
-    std::optional<Route> route;         ///< If there is one, it alone decides what is asked.
+    std::optional<SweepPlan> sweep;     ///< If there is one, it alone decides what is asked.
 
     /// The strategy becomes the one that learns nothing, since it has no say.
-    void follow(Route given)
+    void follow(SweepPlan given)
     {
         strategy = StrategyKind::random;
-        route = std::move(given);
+        sweep = std::move(given);
     }
 };
 

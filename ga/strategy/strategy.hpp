@@ -24,7 +24,7 @@ struct Proposal {
 };
 
 /// What is left of the budget.
-struct Outlook {
+struct RemainingBudget {
     std::optional<std::size_t> left; ///< Including this ask. Nothing if only time limits the search.
     bool may_repeat = true;          ///< At the price of a new configuration. False where the evaluator repeats.
 };
@@ -36,7 +36,7 @@ struct Context {
     const History& history;
     problems::Sampler& sampler;
     bool is_deterministic = false; ///< If so, nothing may be repeated.
-    const Heritage* heritage = nullptr;
+    const TransferPrior* transfer_prior = nullptr;
 
     /// A valid configuration from the start distribution that the history does not know; nothing if none is left.
     std::optional<problems::Configuration> draw_new(support::Random& random) const;
@@ -50,7 +50,7 @@ public:
 
     /// A configuration that the history does not know, which becomes trial `history.next_id()`; or, with the origin
     /// `repeat`, one that it knows. Nothing if the strategy needs a pending result first, or has nothing left.
-    virtual std::optional<Proposal> propose(const Outlook& outlook) = 0;
+    virtual std::optional<Proposal> propose(const RemainingBudget& remaining) = 0;
 
     /// Called for every result, in any order, after the history has recorded it. Results of the baseline and of earlier
     /// searches come without having been proposed.

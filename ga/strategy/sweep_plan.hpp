@@ -11,7 +11,7 @@
 namespace lamarck::ga {
 
 /// Configurations that are settled before any is measured: those listed, or else a sample, or else the whole space.
-struct Route {
+struct SweepPlan {
     std::vector<problems::Assignment> listed;
     std::optional<std::size_t> sample;
     std::uint64_t seed = 0; ///< Of the sample and of the order. Unlike a strategy's, it never shifts.

@@ -5,12 +5,12 @@
 namespace lamarck::ga {
 
 /// What related problems say about the configurations of one space. It is how a search gets its prior.
-class Heritage {
+class TransferPrior {
 public:
     /// A row for each relative, and a column for each configuration.
     using Losses = std::vector<std::vector<double>>;
 
-    virtual ~Heritage() = default;
+    virtual ~TransferPrior() = default;
 
     /// For each relative, of which there is at least one: how much it counts before any result. They add up to 1.
     virtual const std::vector<double>& shares() const = 0;

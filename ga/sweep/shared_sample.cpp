@@ -54,21 +54,22 @@ private:
 class SharedDraws {
 public:
     SharedDraws(const problems::Space& space, std::uint64_t seed)
-        : m_lots(space.parameters().begin(), space.parameters().end()), m_draft(space), m_sampler(space), m_random(seed)
+        : m_lots(space.parameters().begin(), space.parameters().end()), m_partial(space), m_sampler(space),
+          m_random(seed)
     {
     }
 
     Configuration draw(std::uint64_t turn)
     {
-        Configuration result = m_draft.configuration();
+        Configuration result = m_partial.configuration();
         std::optional<Configuration> spare;
-        for (const problems::Group& group : m_draft.space().groups()) {
+        for (const problems::Group& group : m_partial.space().groups()) {
             const bool is_drawn = draw_group(group, turn);
             if (!is_drawn && !spare) {
                 spare = m_sampler.draw(m_random);
             }
             for (const problems::Slot slot : group.parameters) {
-                result.genes[slot] = (is_drawn ? m_draft.configuration() : *spare).genes[slot];
+                result.genes[slot] = (is_drawn ? m_partial.configuration() : *spare).genes[slot];
             }
         }
         return result;
@@ -84,10 +85,10 @@ private:
     {
         for (std::uint64_t attempt = 0; attempt < k_attempts_per_group; ++attempt) {
             const auto passes = [&](const problems::Step& step) {
-                if (m_draft.open(step.slot)) {
-                    m_draft.set(step.slot, m_lots[step.slot].draw(lot_of(turn, attempt)));
+                if (m_partial.open(step.slot)) {
+                    m_partial.set(step.slot, m_lots[step.slot].draw(lot_of(turn, attempt)));
                 }
-                return m_draft.first_violated(step) == nullptr;
+                return m_partial.first_violated(step) == nullptr;
             };
             if (std::all_of(group.steps.begin(), group.steps.end(), passes)) {
                 return true;
@@ -97,7 +98,7 @@ private:
     }
 
     std::vector<ValueLots> m_lots; ///< By slot.
-    problems::Draft m_draft;
+    problems::PartialConfiguration m_partial;
     problems::Sampler m_sampler; ///< For groups where valid settings are rare, and for the last of a small space.
     support::Random m_random;
 };

@@ -15,30 +15,30 @@ namespace lamarck::ga {
 using problems::Configuration;
 namespace {
 
-std::vector<Configuration> stops_of(const problems::Problem& problem, const Route& route)
+std::vector<Configuration> stops_of(const problems::Problem& problem, const SweepPlan& sweep)
 {
     const problems::Space& space = problem.space;
-    if (!route.listed.empty()) {
+    if (!sweep.listed.empty()) {
         std::vector<Configuration> stops;
-        stops.reserve(route.listed.size());
-        for (const problems::Assignment& values : route.listed) {
+        stops.reserve(sweep.listed.size());
+        for (const problems::Assignment& values : sweep.listed) {
             stops.push_back(space.match(values).configuration.value());
         }
         return stops;
     }
-    auto all = list_space(space, route.sample.value_or(k_longest_tour));
+    auto all = list_space(space, sweep.sample.value_or(k_longest_sweep));
     if (all && !all->empty()) {
         return std::move(*all);
     }
-    if (!all && !route.sample) {
+    if (!all && !sweep.sample) {
         throw support::InputError(
             fmt::format("{}: the number of configurations is {}, and a sweep can list {}; measure some of them with "
                         "--sample N, or give the parameters fewer values",
                         problem.definition.file.string(), problems::measure_size(space).describe(),
-                        support::with_separators(k_longest_tour)));
+                        support::with_separators(k_longest_sweep)));
     }
     // In an empty space, the attempt names the constraints at fault.
-    return shared_sample(space, route.sample.value_or(1), route.seed);
+    return shared_sample(space, sweep.sample.value_or(1), sweep.seed);
 }
 
 /// A lot for each tier, which the genes of that tier and of those before it decide, and a last one for all genes.
@@ -57,20 +57,20 @@ std::vector<std::uint64_t> lots_by_tier(const Configuration& configuration,
 }
 
 /// The positions of `stops` in the order of measuring. What shares the baseline's builds comes right after it.
-std::vector<std::size_t> tour_order(const std::vector<Configuration>& stops, const problems::Problem& problem,
-                                    const Route& route)
+std::vector<std::size_t> sweep_order(const std::vector<Configuration>& stops, const problems::Problem& problem,
+                                     const SweepPlan& sweep)
 {
     std::vector<std::vector<problems::Slot>> tiers;
-    for (const auto& names : route.tiers) {
+    for (const auto& names : sweep.tiers) {
         auto& slots = tiers.emplace_back();
         for (const std::string& name : names) {
             slots.push_back(problem.space.find_parameter(name).value());
         }
     }
-    const auto origin = lots_by_tier(problem.baseline.value_or(stops.front()), tiers, route.seed);
+    const auto origin = lots_by_tier(problem.baseline.value_or(stops.front()), tiers, sweep.seed);
     std::vector<std::vector<std::uint64_t>> keys;
     for (const Configuration& stop : stops) {
-        auto& key = keys.emplace_back(lots_by_tier(stop, tiers, route.seed));
+        auto& key = keys.emplace_back(lots_by_tier(stop, tiers, sweep.seed));
         std::transform(key.begin(), key.end(), origin.begin(), key.begin(), std::minus<>());
     }
     std::vector<std::size_t> order(stops.size());
@@ -104,18 +104,18 @@ std::optional<std::vector<Configuration>> list_space(const problems::Space& spac
     return all;
 }
 
-Tour::Tour(const problems::Problem& problem, const Route& route)
+SweepOrder::SweepOrder(const problems::Problem& problem, const SweepPlan& sweep)
 {
-    std::vector<Configuration> stops = stops_of(problem, route);
+    std::vector<Configuration> stops = stops_of(problem, sweep);
     if (problem.baseline && std::find(stops.begin(), stops.end(), *problem.baseline) == stops.end()) {
         stops.push_back(*problem.baseline);
     }
-    for (const std::size_t position : tour_order(stops, problem, route)) {
+    for (const std::size_t position : sweep_order(stops, problem, sweep)) {
         m_stops.push_back(std::move(stops[position]));
     }
 }
 
-std::optional<Configuration> Tour::next(const History& history)
+std::optional<Configuration> SweepOrder::next(const History& history)
 {
     while (m_position < m_stops.size() && history.knows(m_stops[m_position])) {
         ++m_position;
@@ -123,7 +123,7 @@ std::optional<Configuration> Tour::next(const History& history)
     return m_position < m_stops.size() ? std::optional(m_stops[m_position]) : std::nullopt;
 }
 
-std::size_t Tour::left(const History& history) const
+std::size_t SweepOrder::left(const History& history) const
 {
     return std::count_if(m_stops.begin(), m_stops.end(), [&](const auto& stop) { return !history.knows(stop); });
 }

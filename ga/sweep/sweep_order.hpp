@@ -7,17 +7,17 @@
 namespace lamarck::ga {
 
 /// At a minute each, these take half a year.
-constexpr std::size_t k_longest_tour = 250'000;
+constexpr std::size_t k_longest_sweep = 250'000;
 
 /// All valid configurations; nothing if there are more than `most`, or if a parameter is a real interval.
 std::optional<std::vector<problems::Configuration>> list_space(const problems::Space& space, std::size_t most);
 
 /// A route's configurations in the order of measuring, the baseline first. Within the tiers the order is scattered, so
 /// that neither a drifting machine nor an early end favours some values.
-class Tour {
+class SweepOrder {
 public:
     /// Throws InputError if the route is a whole space that is too large, or if nothing is valid.
-    Tour(const problems::Problem& problem, const Route& route);
+    SweepOrder(const problems::Problem& problem, const SweepPlan& sweep);
 
     /// The first that the history does not know.
     std::optional<problems::Configuration> next(const History& history);

@@ -233,7 +233,7 @@ GeneratedKnowledge generate_knowledge(const Attribution& attribution, Aspects as
 }
 
 GeneratedKnowledge generate_knowledge(const problems::Problem& problem, const std::string& platform,
-                                      std::span<const Member> members)
+                                      std::span<const RelatedProblem> members)
 {
     constexpr std::size_t k_most_checked = 1000;
     Profiles profiles = profiles_of(members, k_most_checked);

@@ -38,6 +38,6 @@ GeneratedKnowledge generate_knowledge(const Attribution& attribution, Aspects as
 /// `platform` may be problems::k_unknown_platform.
 /// problems::complete makes a configuration of the result's values.
 GeneratedKnowledge generate_knowledge(const problems::Problem& problem, const std::string& platform,
-                                      std::span<const Member> members);
+                                      std::span<const RelatedProblem> members);
 
 } // namespace lamarck::knowledge

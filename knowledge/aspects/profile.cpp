@@ -95,10 +95,10 @@ Profile profile_of(std::string label, Aspects aspects, const analysis::Relevance
     return profile;
 }
 
-Profiles profiles_of(std::span<const Member> members, std::size_t most_checked)
+Profiles profiles_of(std::span<const RelatedProblem> members, std::size_t most_checked)
 {
     Profiles profiles;
-    for (const Member& member : members) {
+    for (const RelatedProblem& member : members) {
         const analysis::Relevance relevance =
             member.readings.size() <= most_checked
                 ? analysis::relevance_of(member.selection, member.readings)

@@ -48,6 +48,6 @@ struct Profiles {
 
 /// Analyses each member. In a domain so large that no two searches end on the same value, near values become one.
 /// A member with more trials than `most_checked` gets the published score, which takes a hundredth of the time.
-Profiles profiles_of(std::span<const Member> members, std::size_t most_checked = SIZE_MAX);
+Profiles profiles_of(std::span<const RelatedProblem> members, std::size_t most_checked = SIZE_MAX);
 
 } // namespace lamarck::knowledge

@@ -32,14 +32,14 @@ Json claim_as_json(const Claim& claim)
                          {"of", claim.able}});
 }
 
-[[noreturn]] void fail_for_lack_of_kin(std::string_view need, const Kin& kin, const Profiles& profiles)
+[[noreturn]] void fail_for_lack_of_problems(std::string_view need, const LoadedFamily& loaded, const Profiles& profiles)
 {
     std::string message = fmt::format("{}, and there is {}", need,
                                       profiles.usable.empty() ? "none" : "only " + profiles.usable.front().label);
     message += fmt::format(R"(. Tune problems that have {} and differ in their "aspects", or give .relevance files.)",
-                           kin.family.empty() ? "one family" : "the family " + support::in_quotes(kin.family));
-    if (!kin.other_families.empty()) {
-        message += fmt::format("\nThe database has other families: {}.", support::join(kin.other_families, ", "));
+                           loaded.family.empty() ? "one family" : "the family " + support::in_quotes(loaded.family));
+    if (!loaded.other_families.empty()) {
+        message += fmt::format("\nThe database has other families: {}.", support::join(loaded.other_families, ", "));
     }
     for (const std::string& shortage : profiles.shortages) {
         message += "\n" + shortage;
@@ -48,10 +48,10 @@ Json claim_as_json(const Claim& claim)
 }
 
 /// The one platform of which `part` is a part, or else `part`.
-std::string platform_meant_by(const std::string& part, const Kin& kin)
+std::string platform_meant_by(const std::string& part, const LoadedFamily& loaded)
 {
     std::set<std::string> fitting;
-    for (const Member& member : kin.members) {
+    for (const RelatedProblem& member : loaded.members) {
         const std::string& platform = member.selection.revision.provenance.platform;
         if (support::contains(support::to_lower(platform), support::to_lower(part))) {
             fitting.insert(platform);
@@ -60,28 +60,28 @@ std::string platform_meant_by(const std::string& part, const Kin& kin)
     return fitting.size() == 1 ? *fitting.begin() : part;
 }
 
-Aspects aspects_to_generate_for(const GenerationRequest& request, const std::optional<evaluator::Subject>& subject,
-                                const Kin& kin)
+Aspects aspects_to_generate_for(const GenerationRequest& request,
+                                const std::optional<evaluator::ResolvedProblem>& resolved, const LoadedFamily& loaded)
 {
     Aspects aspects = request.aspects;
     if (const auto platform = aspects.find("platform"); platform != aspects.end()) {
-        platform->second = platform_meant_by(platform->second, kin);
+        platform->second = platform_meant_by(platform->second, loaded);
     }
-    if (subject) {
-        aspects.insert(subject->problem.aspects.begin(), subject->problem.aspects.end());
-        aspects.emplace("platform", subject->provenance.platform);
+    if (resolved) {
+        aspects.insert(resolved->problem.aspects.begin(), resolved->problem.aspects.end());
+        aspects.emplace("platform", resolved->provenance.platform);
     }
     return aspects;
 }
 
 /// True if there were any. Under other aspects, the problem's own results are those of a sibling.
-bool drop_own_results(Kin& kin, const std::string& name, Aspects aspects)
+bool drop_own_results(LoadedFamily& loaded, const std::string& name, Aspects aspects)
 {
     if (const auto platform = aspects.find("platform");
         platform != aspects.end() && platform->second == problems::k_unknown_platform) {
         aspects.erase(platform);
     }
-    return std::erase_if(kin.members, [&](const Member& member) {
+    return std::erase_if(loaded.members, [&](const RelatedProblem& member) {
                return member.selection.revision.name == name && member.aspects == aspects;
            }) > 0;
 }
@@ -110,10 +110,10 @@ Json AspectComparison::json() const
 
 AspectComparison compare_aspects(const KnowledgeSources& sources)
 {
-    const Kin kin = read_kin(sources);
-    Profiles profiles = kin.profiles();
+    const LoadedFamily loaded = load_family(sources);
+    Profiles profiles = loaded.profiles();
     if (profiles.usable.size() < 2) {
-        fail_for_lack_of_kin("a comparison needs two problems with enough results", kin, profiles);
+        fail_for_lack_of_problems("a comparison needs two problems with enough results", loaded, profiles);
     }
     return {attribute(std::move(profiles.usable)), std::move(profiles.shortages)};
 }
@@ -147,19 +147,19 @@ Generation generate_for(const GenerationRequest& request)
     if (request.problem.empty() && request.aspects.empty()) {
         throw support::InputError("name the problem file to generate knowledge for, or give its --aspects");
     }
-    const auto subject = request.problem.empty()
-                             ? std::nullopt
-                             : std::optional(evaluator::examine(problems::load_definition(request.problem)));
-    const problems::Problem* problem = subject ? &subject->problem : nullptr;
-    const problems::Space* space = subject ? &problem->space : nullptr;
+    const auto resolved = request.problem.empty()
+                              ? std::nullopt
+                              : std::optional(evaluator::resolve(problems::load_definition(request.problem)));
+    const problems::Problem* problem = resolved ? &resolved->problem : nullptr;
+    const problems::Space* space = resolved ? &problem->space : nullptr;
     require_fixed_output(request.output, {{request.sources.database}, {request.problem}, request.sources.paths()});
     KnowledgeSources sources = request.sources;
-    sources.family = subject && sources.family.empty() ? problem->family : sources.family;
-    Kin kin = read_kin(sources);
-    const Aspects aspects = aspects_to_generate_for(request, subject, kin);
-    const std::string name = subject ? problem->name : describe_aspects(aspects);
-    const bool was_tuned = drop_own_results(kin, name, aspects);
-    Profiles profiles = kin.profiles();
+    sources.family = resolved && sources.family.empty() ? problem->family : sources.family;
+    LoadedFamily loaded = load_family(sources);
+    const Aspects aspects = aspects_to_generate_for(request, resolved, loaded);
+    const std::string name = resolved ? problem->name : describe_aspects(aspects);
+    const bool was_tuned = drop_own_results(loaded, name, aspects);
+    Profiles profiles = loaded.profiles();
     if (was_tuned) {
         profiles.shortages.push_back(
             fmt::format("{} has results of its own, which are not used; `lamarck knowledge export` uses those.", name));
@@ -168,13 +168,13 @@ Generation generate_for(const GenerationRequest& request)
     generated.gaps.insert(generated.gaps.begin(), profiles.shortages.begin(), profiles.shortages.end());
     const problems::Assignment values = generated.values(request.classes);
     if (values.empty() && profiles.usable.size() < 2) {
-        fail_for_lack_of_kin(fmt::format("knowledge for {} needs two siblings with enough results", name), kin,
-                             profiles);
+        fail_for_lack_of_problems(fmt::format("knowledge for {} needs two siblings with enough results", name), loaded,
+                                  profiles);
     }
     Generation generation{name, std::move(generated),
                           write_fixed(values, space, request.output,
                                       fmt::format("Generated for {} from its aspects, without a measurement.", name))};
-    if (subject && !values.empty()) {
+    if (resolved && !values.empty()) {
         support::Random random(1);
         generation.configuration = space->searched(problems::complete(*space, values, problem->baseline, random));
     }

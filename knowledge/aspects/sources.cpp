@@ -61,20 +61,20 @@ std::vector<std::string> families_in(const results::Reader& reader)
     return {families.begin(), families.end()};
 }
 
-void read_members(const fs::path& database, Kin& kin)
+void read_members(const fs::path& database, LoadedFamily& loaded)
 {
     const results::Snapshot snapshot(database);
-    kin.other_families = families_in(snapshot.reader());
-    if (kin.family.empty() && kin.other_families.size() > 1) {
+    loaded.other_families = families_in(snapshot.reader());
+    if (loaded.family.empty() && loaded.other_families.size() > 1) {
         throw support::InputError(fmt::format(R"({}: holds several families; choose with --family from: {}. Problems )"
                                               R"(are compared only if they have the same "family")",
-                                              database.string(), support::join(kin.other_families, ", ")));
+                                              database.string(), support::join(loaded.other_families, ", ")));
     }
-    if (kin.family.empty() && !kin.other_families.empty()) {
-        kin.family = kin.other_families.front();
+    if (loaded.family.empty() && !loaded.other_families.empty()) {
+        loaded.family = loaded.other_families.front();
     }
-    std::erase(kin.other_families, kin.family);
-    kin.members = members_of(snapshot.reader(), kin.family);
+    std::erase(loaded.other_families, loaded.family);
+    loaded.members = related_problems(snapshot.reader(), loaded.family);
 }
 
 } // namespace
@@ -96,7 +96,7 @@ Aspects parse_aspects(std::string_view text)
     return aspects;
 }
 
-Profiles Kin::profiles() const
+Profiles LoadedFamily::profiles() const
 {
     Profiles all = profiles_of(members);
     all.usable.insert(all.usable.end(), from_files.begin(), from_files.end());
@@ -113,24 +113,24 @@ std::vector<fs::path> KnowledgeSources::paths() const
     return found;
 }
 
-Kin read_kin(const KnowledgeSources& sources)
+LoadedFamily load_family(const KnowledgeSources& sources)
 {
     if (sources.files.size() > k_most_relevance_files) {
         throw support::InputError(fmt::format("at most {} files can be compared; name fewer", k_most_relevance_files));
     }
-    Kin kin{sources.family};
+    LoadedFamily loaded{sources.family};
     for (const std::string& given : sources.files) {
         Profile profile = profile_from_file(given, sources.aspect_names);
-        if (std::any_of(kin.from_files.begin(), kin.from_files.end(),
+        if (std::any_of(loaded.from_files.begin(), loaded.from_files.end(),
                         [&](const Profile& other) { return other.label == profile.label; })) {
             throw support::InputError(profile.label + ": is given twice, and would confirm itself; give it once");
         }
-        kin.from_files.push_back(std::move(profile));
+        loaded.from_files.push_back(std::move(profile));
     }
     if (!sources.database.empty()) {
-        read_members(sources.database, kin);
+        read_members(sources.database, loaded);
     }
-    return kin;
+    return loaded;
 }
 
 } // namespace lamarck::knowledge

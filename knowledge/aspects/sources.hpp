@@ -22,9 +22,9 @@ struct KnowledgeSources {
     std::vector<std::filesystem::path> paths() const;
 };
 
-struct Kin {
+struct LoadedFamily {
     std::string family;
-    std::vector<Member> members;
+    std::vector<RelatedProblem> members;
     std::vector<Profile> from_files;
     std::vector<std::string> other_families; ///< In the database.
 
@@ -32,6 +32,6 @@ struct Kin {
     Profiles profiles() const;
 };
 
-Kin read_kin(const KnowledgeSources& sources);
+LoadedFamily load_family(const KnowledgeSources& sources);
 
 } // namespace lamarck::knowledge

@@ -17,7 +17,7 @@ std::size_t working_cells(const Profile& profile)
     return std::count_if(profile.cells.begin(), profile.cells.end(), [](const auto& cell) { return cell.has_worked; });
 }
 
-Profile profile_of(const Member& member, const RatedTrials& trials, Columns& columns)
+Profile profile_of(const RelatedProblem& member, const RatedTrials& trials, Columns& columns)
 {
     struct Sum {
         double ratings = 0;
@@ -47,7 +47,7 @@ Profile profile_of(const Member& member, const RatedTrials& trials, Columns& col
 }
 
 /// Scales the profile if that is the rule. Returns why it cannot take part, as a phrase, or else nothing.
-std::string admit(Profile& profile, const Member& member, const RatedTrials& trials, Scale scale)
+std::string admit(Profile& profile, const RelatedProblem& member, const RatedTrials& trials, Scale scale)
 {
     if (!trials.fault.empty()) {
         return trials.fault;
@@ -69,7 +69,7 @@ std::string admit(Profile& profile, const Member& member, const RatedTrials& tri
 void add_siblings(Base& base, const Evidence& evidence, const RatingRule& rule, Columns& columns)
 {
     std::size_t unrated = 0;
-    for (const Member& member : evidence.siblings) {
+    for (const RelatedProblem& member : evidence.siblings) {
         const RatedTrials trials = rate_trials(evidence, member, rule);
         Profile profile = profile_of(member, trials, columns);
         std::string fault = admit(profile, member, trials, rule.scale);

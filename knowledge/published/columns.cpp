@@ -2,7 +2,7 @@
 
 namespace lamarck::knowledge::published {
 
-std::vector<Columns::Place> Columns::place(const Member& member)
+std::vector<Columns::Place> Columns::place(const RelatedProblem& member)
 {
     const problems::Problem& theirs = member.selection.problem;
     const problems::Assignment baseline =

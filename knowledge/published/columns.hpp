@@ -15,7 +15,7 @@ public:
     explicit Columns(const problems::Problem& problem) : m_problem(problem) {}
 
     /// The column of each reading; nothing where its values make no valid configuration of the problem.
-    std::vector<Place> place(const Member& member);
+    std::vector<Place> place(const RelatedProblem& member);
 
     const std::vector<problems::Configuration>& configurations() const { return m_configurations; }
 

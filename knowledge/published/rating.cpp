@@ -19,7 +19,7 @@ constexpr double k_unrated = std::numeric_limits<double>::quiet_NaN();
 /// An expression with its names bound to one member's options and metrics.
 class BoundRating {
 public:
-    BoundRating(const std::string& text, const Member& member, const results::Reader& reader)
+    BoundRating(const std::string& text, const RelatedProblem& member, const results::Reader& reader)
         : m_member(member), m_options(member.selection.problem.space.option_names()),
           m_expression(text, "--rating", [this](const std::string& name) { return slot_of(name); }),
           m_columns(results::metric_columns(reader, member.selection, member.readings, m_metrics))
@@ -84,14 +84,14 @@ private:
         return constant.is_none() ? space.options(configuration).get(m_options[slot]) : constant;
     }
 
-    const Member& m_member;
+    const RelatedProblem& m_member;
     std::vector<std::string> m_options;
     std::vector<std::string> m_metrics;
     problems::Expression m_expression;
     std::vector<std::vector<double>> m_columns; ///< By metric, then by reading.
 };
 
-RatedTrials trials_by_expression(const std::string& text, const Member& member, const results::Reader& reader)
+RatedTrials trials_by_expression(const std::string& text, const RelatedProblem& member, const results::Reader& reader)
 {
     const BoundRating rating(text, member, reader);
     RatedTrials trials{rating.values()};
@@ -110,7 +110,7 @@ RatedTrials trials_by_expression(const std::string& text, const Member& member, 
     return trials;
 }
 
-RatedTrials trials_by_cost(const Member& member)
+RatedTrials trials_by_cost(const RelatedProblem& member)
 {
     RatedTrials trials;
     for (const results::Reading& reading : member.readings) {
@@ -150,7 +150,7 @@ std::optional<double> Gauge::value_of(double rating) const
     return is_reciprocal ? 1 / unscaled : sign * unscaled;
 }
 
-RatedTrials rate_trials(const Evidence& evidence, const Member& member, const RatingRule& rule)
+RatedTrials rate_trials(const Evidence& evidence, const RelatedProblem& member, const RatingRule& rule)
 {
     const problems::Objective& objective = evidence.problem.goal.objective;
     const bool is_objective = rule.expression.empty();

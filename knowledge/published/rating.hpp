@@ -44,6 +44,6 @@ struct RatedTrials {
 
 /// Without an expression, a member that was tuned for something else is rated by the problem's objective all the same.
 /// Throws InputError if the expression is malformed.
-RatedTrials rate_trials(const Evidence& evidence, const Member& member, const RatingRule& rule);
+RatedTrials rate_trials(const Evidence& evidence, const RelatedProblem& member, const RatingRule& rule);
 
 } // namespace lamarck::knowledge::published

@@ -2,12 +2,12 @@
 
 namespace lamarck::knowledge {
 
-std::optional<results::Plan> BlendRecommender::plan_probes(const evaluator::Subject& subject, const Evidence& evidence,
-                                                           results::Plan plan) const
+std::optional<results::Plan> BlendRecommender::plan_probes(const evaluator::ResolvedProblem& resolved,
+                                                           const Evidence& evidence, results::Plan plan) const
 {
-    require_inheritance(evidence);
+    require_family_prior(evidence);
     plan.only_probes = true;
-    plan.skips_baseline = !subject.procedure.protocol.output;
+    plan.skips_baseline = !resolved.procedure.protocol.output;
     return plan;
 }
 

@@ -10,7 +10,7 @@ public:
     /// The recommendation also predicts the configurations `asked` about.
     explicit BlendRecommender(std::vector<problems::Configuration> asked) : m_asked(std::move(asked)) {}
 
-    std::optional<results::Plan> plan_probes(const evaluator::Subject& subject, const Evidence& evidence,
+    std::optional<results::Plan> plan_probes(const evaluator::ResolvedProblem& resolved, const Evidence& evidence,
                                              results::Plan plan) const override;
     Recommendation recommend(const Evidence& evidence) const override;
 

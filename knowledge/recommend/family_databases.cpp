@@ -11,30 +11,30 @@
 #include <fmt/core.h>
 
 namespace lamarck::knowledge {
-using evaluator::Subject;
+using evaluator::ResolvedProblem;
 namespace {
 
 /// As the writer decides where the subject's next results go.
-bool holds_results_of(const results::Reader& reader, const results::Revision& revision, const Subject& subject)
+bool holds_results_of(const results::Reader& reader, const results::Revision& revision, const ResolvedProblem& resolved)
 {
     const problems::Provenance& stored = revision.provenance;
-    return revision.name == subject.problem.name && stored.platform == subject.provenance.platform &&
-           stored.recipe == subject.provenance.recipe &&
+    return revision.name == resolved.problem.name && stored.platform == resolved.provenance.platform &&
+           stored.recipe == resolved.provenance.recipe &&
            (!reader.was_tuned(revision.key) ||
-            (differences(stored, subject.provenance).empty() &&
-             results::record_changes(results::input_record(reader, revision.key), subject).empty()));
+            (differences(stored, resolved.provenance).empty() &&
+             results::record_changes(results::input_record(reader, revision.key), resolved).empty()));
 }
 
 } // namespace
 
-Archives::Archives(const Subject& subject, const std::filesystem::path& database,
-                   const std::vector<std::filesystem::path>& others)
-    : m_evidence{subject.problem, subject.provenance.platform}
+FamilyDatabases::FamilyDatabases(const ResolvedProblem& resolved, const std::filesystem::path& database,
+                                 const std::vector<std::filesystem::path>& others)
+    : m_evidence{resolved.problem, resolved.provenance.platform}
 {
-    m_evidence.readers[subject.problem.name] = nullptr;
+    m_evidence.readers[resolved.problem.name] = nullptr;
     if (std::error_code ignored; others.empty() || std::filesystem::exists(database, ignored)) {
         const results::Reader& reader = m_snapshots.emplace_back(database).reader();
-        add_own(reader, subject);
+        add_own(reader, resolved);
         add_siblings(reader, m_evidence.own ? std::optional(m_evidence.own->selection.revision.key) : std::nullopt);
     }
     for (const std::filesystem::path& other : others) {
@@ -50,28 +50,28 @@ Archives::Archives(const Subject& subject, const std::filesystem::path& database
         refuse_lone_problem();
     }
     std::sort(m_evidence.siblings.begin(), m_evidence.siblings.end(),
-              [](const Member& a, const Member& b) { return a.label < b.label; });
+              [](const RelatedProblem& a, const RelatedProblem& b) { return a.label < b.label; });
 }
 
-void Archives::add_own(const results::Reader& reader, const Subject& subject)
+void FamilyDatabases::add_own(const results::Reader& reader, const ResolvedProblem& resolved)
 {
     for (const results::Revision& revision : reader.revisions()) {
-        if (holds_results_of(reader, revision, subject)) {
-            Member& own =
-                m_evidence.own.emplace(Member{results::select(reader, {.revision = number_of(revision.key)})});
+        if (holds_results_of(reader, revision, resolved)) {
+            RelatedProblem& own =
+                m_evidence.own.emplace(RelatedProblem{results::select(reader, {.revision = number_of(revision.key)})});
             own.readings = results::readings_of(reader, own.selection);
             own.label = revision.name;
-            own.aspects = subject.problem.aspects;
+            own.aspects = resolved.problem.aspects;
             m_evidence.readers[own.label] = &reader;
             return;
         }
     }
 }
 
-void Archives::add_siblings(const results::Reader& reader, std::optional<results::RevisionKey> apart)
+void FamilyDatabases::add_siblings(const results::Reader& reader, std::optional<results::RevisionKey> apart)
 {
-    for (Member& member : members_of(reader, m_evidence.problem.family, apart)) {
-        const auto has_it = [&](const Member& other) { return is_copy_of(member, other); };
+    for (RelatedProblem& member : related_problems(reader, m_evidence.problem.family, apart)) {
+        const auto has_it = [&](const RelatedProblem& other) { return is_copy_of(member, other); };
         if ((m_evidence.own && has_it(*m_evidence.own)) ||
             std::any_of(m_evidence.siblings.begin(), m_evidence.siblings.end(), has_it)) {
             continue;
@@ -84,7 +84,7 @@ void Archives::add_siblings(const results::Reader& reader, std::optional<results
     }
 }
 
-void Archives::refuse_lone_problem() const
+void FamilyDatabases::refuse_lone_problem() const
 {
     const problems::Problem& problem = m_evidence.problem;
     std::vector<std::string> files;

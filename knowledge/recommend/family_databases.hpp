@@ -8,17 +8,17 @@
 namespace lamarck::knowledge {
 
 /// The databases that a recommendation draws on, open for reading.
-class Archives {
+class FamilyDatabases {
 public:
     /// Only `database` can hold the subject's own results, and it need not exist if there are `others`. The subject
     /// must outlive this. Throws InputError for a file that is no database, and TooLittleKnown if there is no sibling.
-    Archives(const evaluator::Subject& subject, const std::filesystem::path& database,
-             const std::vector<std::filesystem::path>& others);
+    FamilyDatabases(const evaluator::ResolvedProblem& resolved, const std::filesystem::path& database,
+                    const std::vector<std::filesystem::path>& others);
 
     const Evidence& evidence() const { return m_evidence; }
 
 private:
-    void add_own(const results::Reader& reader, const evaluator::Subject& subject);
+    void add_own(const results::Reader& reader, const evaluator::ResolvedProblem& resolved);
     void add_siblings(const results::Reader& reader, std::optional<results::RevisionKey> apart);
     [[noreturn]] void refuse_lone_problem() const;
 

@@ -4,17 +4,17 @@
 
 namespace lamarck::knowledge {
 
-std::optional<results::Plan> PublishedRecommender::plan_probes(const evaluator::Subject& subject,
+std::optional<results::Plan> PublishedRecommender::plan_probes(const evaluator::ResolvedProblem& resolved,
                                                                const Evidence& evidence, results::Plan plan) const
 {
-    ga::Route route{.seed = plan.settings.seed, .tiers = evaluator::build_tiers(subject)};
-    for (const auto& configuration : published::draw_probes(evidence, m_method, plan.budget.value(), route.seed)) {
-        route.listed.push_back(subject.problem.space.searched(configuration));
+    ga::SweepPlan sweep{.seed = plan.settings.seed, .tiers = evaluator::build_tiers(resolved)};
+    for (const auto& configuration : published::draw_probes(evidence, m_method, plan.budget.value(), sweep.seed)) {
+        sweep.listed.push_back(resolved.problem.space.searched(configuration));
     }
-    if (route.listed.empty()) {
+    if (sweep.listed.empty()) {
         return std::nullopt;
     }
-    plan.settings.follow(std::move(route));
+    plan.settings.follow(std::move(sweep));
     return plan;
 }
 

@@ -10,7 +10,7 @@ class PublishedRecommender : public Recommender {
 public:
     explicit PublishedRecommender(published::Method method) : m_method(std::move(method)) {}
 
-    std::optional<results::Plan> plan_probes(const evaluator::Subject& subject, const Evidence& evidence,
+    std::optional<results::Plan> plan_probes(const evaluator::ResolvedProblem& resolved, const Evidence& evidence,
                                              results::Plan plan) const override;
     Recommendation recommend(const Evidence& evidence) const override;
 

@@ -22,8 +22,8 @@ public:
 
     /// The search that measures the probes: `plan`, whose budget is their number, as the model wants it.
     /// Nothing if none is left to measure.
-    virtual std::optional<results::Plan> plan_probes(const evaluator::Subject& subject, const Evidence& evidence,
-                                                     results::Plan plan) const = 0;
+    virtual std::optional<results::Plan> plan_probes(const evaluator::ResolvedProblem& resolved,
+                                                     const Evidence& evidence, results::Plan plan) const = 0;
 
     virtual Recommendation recommend(const Evidence& evidence) const = 0;
 };

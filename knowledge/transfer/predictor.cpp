@@ -31,8 +31,8 @@ constexpr int k_training_calls = 10;
 
 } // namespace
 
-Predictor::Predictor(const problems::Problem& problem, const Inheritance& inheritance, const Member* own)
-    : m_problem(problem), m_inheritance(inheritance), m_sampler(problem.space),
+Predictor::Predictor(const problems::Problem& problem, const FamilyPrior& family_prior, const RelatedProblem* own)
+    : m_problem(problem), m_family_prior(family_prior), m_sampler(problem.space),
       m_surrogate({problem.space, m_settings, m_history, m_sampler, problem.is_deterministic})
 {
     if (own != nullptr) {
@@ -42,16 +42,16 @@ Predictor::Predictor(const problems::Problem& problem, const Inheritance& inheri
         m_surrogate.train();
     }
     if (m_history.best()) {
-        ga::guided::Forecast::Setting setting{inheritance, m_surrogate.encoding(), m_surrogate.kernel(),
-                                              problem.is_deterministic};
-        m_forecast.emplace(setting, trials());
+        ga::guided::TransferModel::Setting setting{family_prior, m_surrogate.encoding(), m_surrogate.kernel(),
+                                                   problem.is_deterministic};
+        m_transfer_model.emplace(setting, trials());
         setting.largest_regret = k_largest_predicted_regret;
-        setting.heeds_handicap = false;
+        setting.uses_prior_mean = false;
         m_gauge.emplace(setting, trials());
     }
 }
 
-void Predictor::learn(const Member& own)
+void Predictor::learn(const RelatedProblem& own)
 {
     for (const results::Reading& reading : own.readings) {
         const auto configuration =
@@ -70,7 +70,8 @@ void Predictor::learn(const Member& own)
 
 std::optional<double> Predictor::trust() const
 {
-    return m_forecast && trials().size() >= k_fewest_to_compare ? std::optional(m_forecast->trust()) : std::nullopt;
+    return m_transfer_model && trials().size() >= k_fewest_to_compare ? std::optional(m_transfer_model->trust())
+                                                                      : std::nullopt;
 }
 
 std::vector<Prediction> Predictor::predict(std::span<const Configuration> configurations) const
@@ -79,7 +80,7 @@ std::vector<Prediction> Predictor::predict(std::span<const Configuration> config
     for (const Configuration& configuration : configurations) {
         predictions.push_back({configuration});
     }
-    m_forecast ? add_values(predictions, configurations) : add_shares(predictions, configurations);
+    m_transfer_model ? add_values(predictions, configurations) : add_shares(predictions, configurations);
     for (Prediction& prediction : predictions) {
         const auto trial = m_history.find(prediction.configuration);
         prediction.is_measured = trial.has_value();
@@ -88,7 +89,7 @@ std::vector<Prediction> Predictor::predict(std::span<const Configuration> config
         } else if (trial) {
             const double cost = m_history[*trial].median;
             prediction.value = value_between(cost, cost, cost);
-            prediction.merit = -m_forecast->regret_at(cost);
+            prediction.acquisition_value = -m_transfer_model->regret_at(cost);
         }
     }
     return predictions;
@@ -96,7 +97,7 @@ std::vector<Prediction> Predictor::predict(std::span<const Configuration> config
 
 void Predictor::add_values(std::vector<Prediction>& predictions, std::span<const Configuration> configurations) const
 {
-    const std::vector<models::Normal> regrets = m_forecast->regrets(configurations);
+    const std::vector<models::Normal> regrets = m_transfer_model->regrets(configurations);
     const std::vector<models::Normal> gauged = m_gauge->regrets(configurations);
     for (std::size_t index = 0; index < regrets.size(); ++index) {
         const double mean = std::min(gauged[index].mean, k_likeliest_share_of_largest * k_largest_predicted_regret);
@@ -105,15 +106,16 @@ void Predictor::add_values(std::vector<Prediction>& predictions, std::span<const
         predictions[index].value =
             value_between(m_gauge->cost_at(mean), m_gauge->cost_at(mean - margin), m_gauge->cost_at(mean + margin));
         // A guess has to be clearly better to displace what has been measured.
-        predictions[index].merit = -regrets[index].mean - k_deviations_in_interval * regrets[index].deviation;
+        predictions[index].acquisition_value =
+            -regrets[index].mean - k_deviations_in_interval * regrets[index].deviation;
     }
 }
 
 void Predictor::add_shares(std::vector<Prediction>& predictions, std::span<const Configuration> configurations) const
 {
-    const std::vector<double>& weights = m_inheritance.shares();
-    const Inheritance::Losses losses = m_inheritance.losses(configurations);
-    const Inheritance::Losses of_favourites = m_inheritance.losses(m_inheritance.favourites());
+    const std::vector<double>& weights = m_family_prior.shares();
+    const FamilyPrior::Losses losses = m_family_prior.losses(configurations);
+    const FamilyPrior::Losses of_favourites = m_family_prior.losses(m_family_prior.favourites());
     const auto count = static_cast<double>(weights.size());
     // A relative's best may be out of this problem's reach, and then is not the best to compare with.
     std::vector<double> reachable;
@@ -121,7 +123,7 @@ void Predictor::add_shares(std::vector<Prediction>& predictions, std::span<const
     for (std::size_t relative = 0; relative < weights.size(); ++relative) {
         const std::vector<double>& own = of_favourites[relative];
         reachable.push_back(own.empty() ? 0 : *std::min_element(own.begin(), own.end()));
-        const auto trials = static_cast<double>(m_inheritance.relatives()[relative].trials);
+        const auto trials = static_cast<double>(m_family_prior.sources()[relative].trials);
         shortfall += weights[relative] * k_shortfall / std::sqrt(trials);
     }
     for (std::size_t index = 0; index < predictions.size(); ++index) {
@@ -137,7 +139,7 @@ void Predictor::add_shares(std::vector<Prediction>& predictions, std::span<const
                                 k_usual_departure * k_usual_departure / count + shortfall * shortfall;
         const double margin = k_deviations_in_interval * std::sqrt(variance);
         predictions[index].share = {mean, std::max(mean - margin, 0.0), std::min(mean + margin, 1.0)};
-        predictions[index].merit = mean;
+        predictions[index].acquisition_value = mean;
     }
 }
 
@@ -149,7 +151,7 @@ models::Interval Predictor::value_between(double cost, double lowest, double hig
     return {goal.cost_of(cost), std::min(good, bad), std::max(good, bad)};
 }
 
-std::vector<Resemblance> Predictor::resemblances() const
+std::vector<Similarity> Predictor::similarities() const
 {
     std::vector<Configuration> tried;
     std::vector<double> costs;
@@ -157,11 +159,11 @@ std::vector<Resemblance> Predictor::resemblances() const
         tried.push_back(trial.asked);
         costs.push_back(trial.cost);
     }
-    const Inheritance::Losses theirs = m_inheritance.losses(tried);
-    std::vector<Resemblance> resemblances;
-    resemblances.reserve(theirs.size());
+    const FamilyPrior::Losses theirs = m_family_prior.losses(tried);
+    std::vector<Similarity> similarities;
+    similarities.reserve(theirs.size());
     for (std::size_t relative = 0; relative < theirs.size(); ++relative) {
-        resemblances.push_back({m_inheritance.relatives()[relative], m_inheritance.shares()[relative]});
+        similarities.push_back({m_family_prior.sources()[relative], m_family_prior.shares()[relative]});
     }
     if (trust()) {
         const models::LossScale scale(costs);
@@ -170,13 +172,13 @@ std::vector<Resemblance> Predictor::resemblances() const
             std::vector<double> losses = theirs[relative];
             const double lowest = *std::min_element(losses.begin(), losses.end());
             std::transform(losses.begin(), losses.end(), losses.begin(), [&](double loss) { return loss - lowest; });
-            resemblances[relative].likeness = likeness_of(costs, losses);
+            similarities[relative].similarity = similarity_of(costs, losses);
         }
     }
-    std::stable_sort(resemblances.begin(), resemblances.end(), [](const Resemblance& a, const Resemblance& b) {
-        return a.likeness.value_or(a.share) > b.likeness.value_or(b.share);
+    std::stable_sort(similarities.begin(), similarities.end(), [](const Similarity& a, const Similarity& b) {
+        return a.similarity.value_or(a.share) > b.similarity.value_or(b.share);
     });
-    return resemblances;
+    return similarities;
 }
 
 } // namespace lamarck::knowledge

@@ -1,6 +1,6 @@
 #include "knowledge/transfer/similarity.hpp"
 
-#include "knowledge/transfer/warm_start.hpp"
+#include "knowledge/transfer/family_prior.hpp"
 #include "models/factors/decomposition.hpp"
 #include "models/summary.hpp"
 #include "problems/space/sampler.hpp"
@@ -31,16 +31,16 @@ double dot_product(const std::vector<double>& first, const std::vector<double>& 
     return std::inner_product(first.begin(), first.end(), second.begin(), 0.0);
 }
 
-/// Classical scaling: the two leading factors of the doubly centred likeness.
+/// Classical scaling: the two leading factors of the doubly centred similarity.
 void lay_out(FamilyMap& map)
 {
     std::vector<double> means;
-    means.reserve(map.likeness.size());
-    for (const std::vector<double>& row : map.likeness) {
+    means.reserve(map.similarity.size());
+    for (const std::vector<double>& row : map.similarity) {
         means.push_back(models::mean(row));
     }
     const double grand_mean = models::mean(means);
-    std::vector<std::vector<double>> centred = map.likeness;
+    std::vector<std::vector<double>> centred = map.similarity;
     for (std::size_t row = 0; row < centred.size(); ++row) {
         for (std::size_t column = 0; column < centred.size(); ++column) {
             centred[row][column] = (centred[row][column] - means[row] - means[column] + grand_mean) / 2;
@@ -55,7 +55,7 @@ void lay_out(FamilyMap& map)
 
 } // namespace
 
-double likeness_of(std::span<const double> first, std::span<const double> second)
+double similarity_of(std::span<const double> first, std::span<const double> second)
 {
     const std::vector<double> ours = centred_performance(first);
     const std::vector<double> theirs = centred_performance(second);
@@ -64,12 +64,13 @@ double likeness_of(std::span<const double> first, std::span<const double> second
     return spread > k_rounding ? 2 * dot_product(ours, theirs) / spread : 0;
 }
 
-FamilyMap map_of(std::span<const Member> members)
+FamilyMap map_of(std::span<const RelatedProblem> members)
 {
-    const auto widest = std::max_element(members.begin(), members.end(), [](const Member& a, const Member& b) {
-        return a.selection.problem.space.parameters().size() < b.selection.problem.space.parameters().size();
-    });
-    const auto family = members.empty() ? nullptr : Inheritance::of(widest->selection.problem, "", members);
+    const auto widest =
+        std::max_element(members.begin(), members.end(), [](const RelatedProblem& a, const RelatedProblem& b) {
+            return a.selection.problem.space.parameters().size() < b.selection.problem.space.parameters().size();
+        });
+    const auto family = members.empty() ? nullptr : FamilyPrior::of(widest->selection.problem, "", members);
     if (!family) {
         return {};
     }
@@ -79,13 +80,13 @@ FamilyMap map_of(std::span<const Member> members)
     for (int draw = 0; draw < k_drawn_for_map; ++draw) {
         sample.push_back(sampler.draw(random));
     }
-    const Inheritance::Losses losses = family->losses(sample);
+    const FamilyPrior::Losses losses = family->losses(sample);
     FamilyMap map;
     for (std::size_t row = 0; row < losses.size(); ++row) {
-        map.places.push_back({family->relatives()[row].label});
-        std::vector<double>& likeness = map.likeness.emplace_back();
+        map.places.push_back({family->sources()[row].label});
+        std::vector<double>& similarity = map.similarity.emplace_back();
         for (std::size_t column = 0; column < losses.size(); ++column) {
-            likeness.push_back(row == column ? 1 : likeness_of(losses[row], losses[column]));
+            similarity.push_back(row == column ? 1 : similarity_of(losses[row], losses[column]));
         }
     }
     if (map.places.size() > 1) {

@@ -10,10 +10,10 @@ namespace lamarck::knowledge {
 /// One relative's loss at every configuration of a space: what it measured, and elsewhere what a model of its results
 /// predicts. That is what lets histories be compared that share no configuration. The model is fitted when first
 /// needed.
-class Surface {
+class SourceSurrogate {
 public:
     /// The encoding must outlive the surface.
-    Surface(Translation translation, const ga::guided::Encoding& encoding, bool is_deterministic);
+    SourceSurrogate(Translation translation, const ga::guided::Encoding& encoding, bool is_deterministic);
 
     const Translation& translation() const { return m_translation; }
     std::vector<double> losses(std::span<const problems::Configuration> configurations) const;
@@ -28,7 +28,7 @@ private:
     };
 
     const Model& model() const;
-    std::vector<const Lesson*> curriculum() const;
+    std::vector<const TranslatedTrial*> curriculum() const;
 
     Translation m_translation;
     const ga::guided::Encoding& m_encoding;

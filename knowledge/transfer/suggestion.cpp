@@ -25,7 +25,7 @@ constexpr int k_mutants_per_round = 80;
 class Shortlist {
 public:
     Shortlist(const Predictor& predictor, const problems::Space& space, const problems::Assignment& given)
-        : m_predictor(predictor), m_space(space), m_given(given), m_draft(space)
+        : m_predictor(predictor), m_space(space), m_given(given), m_partial(space)
     {
     }
 
@@ -41,8 +41,9 @@ public:
                 m_leaders.push_back(std::move(prediction));
             }
         }
-        std::stable_sort(m_leaders.begin(), m_leaders.end(),
-                         [](const Prediction& a, const Prediction& b) { return a.merit > b.merit; });
+        std::stable_sort(m_leaders.begin(), m_leaders.end(), [](const Prediction& a, const Prediction& b) {
+            return a.acquisition_value > b.acquisition_value;
+        });
         m_leaders.resize(std::min(m_leaders.size(), k_leaders_shown));
     }
 
@@ -60,7 +61,7 @@ public:
 private:
     bool conform(Configuration& candidate)
     {
-        if (!m_draft.settle(candidate, m_random)) {
+        if (!m_partial.settle(candidate, m_random)) {
             return false;
         }
         const problems::Assignment values = m_given.empty() ? m_given : m_space.searched(candidate);
@@ -78,16 +79,16 @@ private:
     const Predictor& m_predictor;
     const problems::Space& m_space;
     const problems::Assignment& m_given;
-    problems::Draft m_draft;
+    problems::PartialConfiguration m_partial;
     support::Random m_random{0};
     std::unordered_set<support::Digest, support::DigestHash> m_seen;
     std::vector<Prediction> m_leaders;
 };
 
-std::vector<Prediction> find_leaders(const Evidence& evidence, const Inheritance& inheritance,
+std::vector<Prediction> find_leaders(const Evidence& evidence, const FamilyPrior& family_prior,
                                      const Predictor& predictor, const problems::Assignment& given)
 {
-    std::vector<Configuration> candidates = inheritance.favourites();
+    std::vector<Configuration> candidates = family_prior.favourites();
     for (const ga::guided::Trial& trial : predictor.trials()) {
         candidates.push_back(trial.asked);
     }
@@ -102,7 +103,7 @@ std::vector<Prediction> find_leaders(const Evidence& evidence, const Inheritance
 
 /// Takes the values that the aspects are sure of, unless the siblings' results make that clearly worse, as they do
 /// where this problem's constraints set one such value against a larger gain.
-void consult_aspects(const Evidence& evidence, const Inheritance& inheritance, const Predictor& predictor,
+void consult_aspects(const Evidence& evidence, const FamilyPrior& family_prior, const Predictor& predictor,
                      Suggestion& suggestion, std::vector<Prediction>& leaders)
 {
     GeneratedKnowledge generated = generate_knowledge(evidence.problem, evidence.platform, evidence.siblings);
@@ -112,8 +113,9 @@ void consult_aspects(const Evidence& evidence, const Inheritance& inheritance, c
     }
     const problems::Assignment values = generated.values(k_last_relevant_rank);
     suggestion.notes = std::move(generated.gaps);
-    std::vector<Prediction> obeying = find_leaders(evidence, inheritance, predictor, values);
-    if (!obeying.empty() && (leaders.empty() || obeying.front().merit + k_most_given_up >= leaders.front().merit)) {
+    std::vector<Prediction> obeying = find_leaders(evidence, family_prior, predictor, values);
+    if (!obeying.empty() &&
+        (leaders.empty() || obeying.front().acquisition_value + k_most_given_up >= leaders.front().acquisition_value)) {
         suggestion.from_aspects = values;
         leaders = std::move(obeying);
     } else {
@@ -124,19 +126,19 @@ void consult_aspects(const Evidence& evidence, const Inheritance& inheritance, c
 
 void add_notes(Suggestion& suggestion, const problems::Space& space)
 {
-    const std::vector<Resemblance>& relatives = suggestion.relatives;
+    const std::vector<Similarity>& sources = suggestion.sources;
     if (!suggestion.choice.value) {
         suggestion.notes.push_back(fmt::format(
             "Nothing has {} for this problem yet, so the answer rests on {} alone. Test it with --probes 3.",
-            suggestion.probes == 0 ? "been measured" : "worked", support::count_of(relatives.size(), "sibling")));
+            suggestion.probes == 0 ? "been measured" : "worked", support::count_of(sources.size(), "sibling")));
     } else if (suggestion.trust && *suggestion.trust < 0.5) {
         suggestion.notes.emplace_back("The probes do not bear the siblings out, so predictions are poor. Use `lamarck "
                                       "tune`, which then relies on its own results.");
     }
-    const auto is_short = [&](const Resemblance& one) {
+    const auto is_short = [&](const Similarity& one) {
         return one.relative.shared_parameters < space.parameters().size();
     };
-    if (std::all_of(relatives.begin(), relatives.end(), is_short)) {
+    if (std::all_of(sources.begin(), sources.end(), is_short)) {
         suggestion.notes.emplace_back("No sibling has varied all of the parameters. One that none has varied keeps its "
                                       "baseline value, or a drawn one, until probes show better.");
     }
@@ -172,13 +174,13 @@ Json Suggestion::json(const problems::Space& space) const
         return list;
     };
     Json::Array siblings;
-    for (const Resemblance& one : relatives) {
+    for (const Similarity& one : sources) {
         siblings.push_back(Json::object({{"problem", one.relative.label},
                                          {"trials", one.relative.trials},
                                          {"shared_parameters", one.relative.shared_parameters},
                                          {"share", one.share},
-                                         {"likeness", one.likeness},
-                                         {"resembles", one.likeness.value_or(0) >= k_resembles}}));
+                                         {"likeness", one.similarity},
+                                         {"resembles", one.similarity.value_or(0) >= k_resembles}}));
     }
     return Json::object({{"objective", objective},
                          {"value", interval_json(choice.value)},
@@ -194,36 +196,36 @@ Json Suggestion::json(const problems::Space& space) const
                          {"notes", Json::array_of(notes)}});
 }
 
-std::unique_ptr<Inheritance> require_inheritance(const Evidence& evidence)
+std::unique_ptr<FamilyPrior> require_family_prior(const Evidence& evidence)
 {
-    auto inheritance = Inheritance::of(evidence.problem, evidence.platform, evidence.siblings);
-    if (!inheritance) {
+    auto family_prior = FamilyPrior::of(evidence.problem, evidence.platform, evidence.siblings);
+    if (!family_prior) {
         throw TooLittleKnown(fmt::format("No sibling has {} working trials that vary a parameter of {}. Parameters are "
                                          "matched by name. Tune or sweep a sibling first.",
-                                         Inheritance::k_fewest_trials, support::in_quotes(evidence.problem.name)));
+                                         FamilyPrior::k_fewest_trials, support::in_quotes(evidence.problem.name)));
     }
-    return inheritance;
+    return family_prior;
 }
 
 Suggestion suggest(const Evidence& evidence, std::span<const Configuration> asked)
 {
     const problems::Problem& problem = evidence.problem;
-    const auto inheritance = require_inheritance(evidence);
-    const Predictor predictor(problem, *inheritance, evidence.own ? &*evidence.own : nullptr);
+    const auto family_prior = require_family_prior(evidence);
+    const Predictor predictor(problem, *family_prior, evidence.own ? &*evidence.own : nullptr);
     Suggestion suggestion{.asked = predictor.predict(asked),
                           .objective = problem.goal.objective.formula.text(),
                           .probes = evidence.own ? evidence.own->readings.size() : 0,
                           .trust = predictor.trust(),
-                          .relatives = predictor.resemblances()};
+                          .sources = predictor.similarities()};
     const std::vector<ga::guided::Trial>& trials = predictor.trials();
     if (trials.size() >= Predictor::k_fewest_to_compare && !suggestion.trust) {
         throw TooLittleKnown(
             fmt::format("All {} of {} have failed, so nothing can be predicted. `lamarck check --try` shows why.",
                         support::count_of(suggestion.probes, "trial"), support::in_quotes(problem.name)));
     }
-    std::vector<Prediction> leaders = find_leaders(evidence, *inheritance, predictor, {});
+    std::vector<Prediction> leaders = find_leaders(evidence, *family_prior, predictor, {});
     if (trials.empty()) {
-        consult_aspects(evidence, *inheritance, predictor, suggestion, leaders);
+        consult_aspects(evidence, *family_prior, predictor, suggestion, leaders);
     }
     if (leaders.empty()) {
         throw TooLittleKnown("All that did well for the siblings has failed for this problem. Use `lamarck tune`.");

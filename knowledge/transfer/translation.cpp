@@ -29,8 +29,8 @@ Gene nearest_gene(const Domain& domain, problems::Value value)
 }
 
 /// False if the two have nothing to say to each other: no value in common, and no order to compare them in.
-bool carry_over(const Member& member, problems::Slot theirs, const Domain& domain, problems::Slot ours,
-                std::vector<Lesson>& lessons)
+bool carry_over(const RelatedProblem& member, problems::Slot theirs, const Domain& domain, problems::Slot ours,
+                std::vector<TranslatedTrial>& lessons)
 {
     const Domain& source = member.selection.problem.space.parameters()[theirs].domain;
     std::vector<std::pair<Gene, bool>> genes;
@@ -60,7 +60,7 @@ problems::Configuration Translation::shared_part(problems::Configuration configu
     return configuration;
 }
 
-Translation translate(const Member& member, const problems::Space& space)
+Translation translate(const RelatedProblem& member, const problems::Space& space)
 {
     std::vector<double> costs;
     costs.reserve(member.readings.size());
@@ -80,7 +80,7 @@ Translation translate(const Member& member, const problems::Space& space)
                                         carry_over(member, *theirs, parameter.domain, slot, translation.lessons));
     }
     std::stable_sort(translation.lessons.begin(), translation.lessons.end(),
-                     [](const Lesson& a, const Lesson& b) { return a.loss < b.loss; });
+                     [](const TranslatedTrial& a, const TranslatedTrial& b) { return a.loss < b.loss; });
     return translation;
 }
 

@@ -5,7 +5,7 @@
 namespace lamarck::knowledge {
 
 /// A relative's trial in the genes of another space, where it need not be valid.
-struct Lesson {
+struct TranslatedTrial {
     problems::Configuration configuration; ///< A gene is inactive where the relative had no such value.
     double loss = 0;
     bool has_worked = true;
@@ -14,14 +14,14 @@ struct Lesson {
 
 /// A relative's results as far as they bear on another space. Parameters are matched by name.
 struct Translation {
-    std::vector<bool> is_shared; ///< For each parameter of the other space: the relative has varied it.
-    std::vector<Lesson> lessons; ///< The lowest loss first.
+    std::vector<bool> is_shared;          ///< For each parameter of the other space: the relative has varied it.
+    std::vector<TranslatedTrial> lessons; ///< The lowest loss first.
 
     /// Without the genes that the relative knows nothing of.
     problems::Configuration shared_part(problems::Configuration configuration) const;
 };
 
 /// A failure for lack of time or memory counts like any other. Something must have worked for the member.
-Translation translate(const Member& member, const problems::Space& space);
+Translation translate(const RelatedProblem& member, const problems::Space& space);
 
 } // namespace lamarck::knowledge

@@ -20,7 +20,7 @@ constexpr std::size_t k_new_rules_per_round = 30;
 constexpr std::size_t k_new_rules_per_base = 3;
 constexpr std::size_t k_most_standing_conditions = 100;
 constexpr std::size_t k_look_alikes = 2;
-constexpr double k_least_likeness = 0.25; ///< A squared correlation.
+constexpr double k_least_similarity = 0.25; ///< A squared correlation.
 
 /// Trying every pair of conditions finds interactions without main effects. It may look at this many codes a round.
 constexpr double k_pair_effort = 3e7;
@@ -193,7 +193,7 @@ private:
             std::vector<Extension> found;
             extend(base, indicator, found);
             std::erase_if(found, [&](const Extension& one) {
-                return one.condition.variable == condition.variable || one.gain < k_least_likeness * squares;
+                return one.condition.variable == condition.variable || one.gain < k_least_similarity * squares;
             });
             keep_best(found, k_look_alikes);
             for (const Extension& extension : found) {

@@ -21,10 +21,10 @@ namespace {
 constexpr std::uint64_t k_glance_effort = 2'000;
 constexpr std::uint64_t k_proof_effort = 3'000'000;
 
-bool is_drawn_within(const Group& group, Draft& draft, support::Random& random, std::uint64_t effort)
+bool is_drawn_within(const Group& group, PartialConfiguration& partial, support::Random& random, std::uint64_t effort)
 {
-    for (const std::uint64_t limit = draft.effort() + effort; draft.effort() < limit;) {
-        if (draft.draw(group, random)) {
+    for (const std::uint64_t limit = partial.effort() + effort; partial.effort() < limit;) {
+        if (partial.draw(group, random)) {
             return true;
         }
     }
@@ -37,7 +37,10 @@ bool has_hopeless_clause(const Space& space, const Group& group)
     for (const Step& step : group.steps) {
         for (const Clause& clause : step.clauses) {
             bool is_met = false;
-            if (Cone(space, clause.test.slots()).each_setting([&](const Draft&) { is_met = true; }) && !is_met) {
+            if (DependencyClosure(space, clause.test.slots()).each_setting([&](const PartialConfiguration&) {
+                    is_met = true;
+                }) &&
+                !is_met) {
                 return true;
             }
         }
@@ -48,8 +51,8 @@ bool has_hopeless_clause(const Space& space, const Group& group)
 bool has_valid_setting(const Space& space, const Group& group)
 {
     support::Random random(0);
-    Draft draft(space);
-    if (is_drawn_within(group, draft, random, k_glance_effort)) {
+    PartialConfiguration partial(space);
+    if (is_drawn_within(group, partial, random, k_glance_effort)) {
         return true;
     }
     if (has_hopeless_clause(space, group)) {
@@ -58,47 +61,47 @@ bool has_valid_setting(const Space& space, const Group& group)
     if (const auto listing = Listing::of(space, group)) {
         return listing->size() > 0;
     }
-    return solve(group, draft, random, draft.effort() + k_proof_effort) ||
-           is_drawn_within(group, draft, random, k_proof_effort);
+    return solve(group, partial, random, partial.effort() + k_proof_effort) ||
+           is_drawn_within(group, partial, random, k_proof_effort);
 }
 
-Assignment pins_without(const Assignment& pins, std::string_view name)
+Assignment pins_without(const Assignment& fixed_parameters, std::string_view name)
 {
     std::vector<Assignment::Entry> rest;
-    std::copy_if(pins.begin(), pins.end(), std::back_inserter(rest),
+    std::copy_if(fixed_parameters.begin(), fixed_parameters.end(), std::back_inserter(rest),
                  [&](const auto& pin) { return pin.first != name; });
     return Assignment(std::move(rest));
 }
 
-/// Pins that cannot hold, with the constraints that may be to blame.
+/// Fixed parameters that cannot hold, with the constraints that may be to blame.
 struct Deadlock {
-    Assignment pins;
+    Assignment fixed_parameters;
     std::set<std::size_t> constraints;
 };
 
-std::optional<Deadlock> find_deadlock(const Space& space, const Assignment& pins, const Assignment& present)
+std::optional<Deadlock> find_deadlock(const Space& space, const Assignment& fixed_parameters, const Assignment& present)
 {
     std::vector<Assignment::Entry> by_slot(space.constants().size());
-    for (const Assignment::Entry& pin : pins) {
-        const Slot slot = find_pinnable(space, pin.first).value();
+    for (const Assignment::Entry& pin : fixed_parameters) {
+        const Slot slot = find_fixable(space, pin.first).value();
         by_slot[slot] = pin;
         if (const Value constant = space.constants()[slot]; !constant.is_none() && constant != pin.second) {
             return Deadlock{Assignment({pin})};
         }
     }
-    const Space left = narrowed(space, pins, present);
+    const Space left = narrowed(space, fixed_parameters, present);
     for (const Group& group : left.groups()) {
         Deadlock suspect;
         for (const Step& step : group.steps) {
             if (const auto& [name, value] = by_slot[step.slot]; !name.empty()) {
-                suspect.pins.set(name, value);
+                suspect.fixed_parameters.set(name, value);
             }
             for (const Clause& clause : step.clauses) {
                 suspect.constraints.insert(clause.constraint);
             }
         }
-        if (!suspect.pins.empty() && !has_valid_setting(left, group)) {
-            // The rest stand for pins.
+        if (!suspect.fixed_parameters.empty() && !has_valid_setting(left, group)) {
+            // The rest stand for fixed parameters.
             std::erase_if(suspect.constraints, [&](std::size_t index) { return index >= space.constraints().size(); });
             return suspect;
         }
@@ -106,7 +109,7 @@ std::optional<Deadlock> find_deadlock(const Space& space, const Assignment& pins
     return std::nullopt;
 }
 
-bool persists_under(const std::set<std::size_t>& constraints, const Space& space, const Assignment& pins,
+bool persists_under(const std::set<std::size_t>& constraints, const Space& space, const Assignment& fixed_parameters,
                     const Assignment& present)
 {
     SpaceDefinition definition{space.parameters(), space.derived(), space.fixed(), {}};
@@ -114,7 +117,7 @@ bool persists_under(const std::set<std::size_t>& constraints, const Space& space
         definition.constraints.push_back(space.constraints()[index]);
     }
     try {
-        return find_deadlock(Space(std::move(definition)), pins, present).has_value();
+        return find_deadlock(Space(std::move(definition)), fixed_parameters, present).has_value();
     } catch (const support::InputError&) {
         // The missing constraint kept values of the wrong type from another.
         return false;
@@ -124,14 +127,14 @@ bool persists_under(const std::set<std::size_t>& constraints, const Space& space
 Deadlock smallest_of(const Deadlock& deadlock, const Space& space, const Assignment& present)
 {
     Deadlock least = deadlock;
-    for (const Assignment::Entry& pin : deadlock.pins) {
-        if (Assignment fewer = pins_without(least.pins, pin.first); find_deadlock(space, fewer, present)) {
-            least.pins = std::move(fewer);
+    for (const Assignment::Entry& pin : deadlock.fixed_parameters) {
+        if (Assignment fewer = pins_without(least.fixed_parameters, pin.first); find_deadlock(space, fewer, present)) {
+            least.fixed_parameters = std::move(fewer);
         }
     }
     for (const std::size_t index : deadlock.constraints) {
         least.constraints.erase(index);
-        if (!persists_under(least.constraints, space, least.pins, present)) {
+        if (!persists_under(least.constraints, space, least.fixed_parameters, present)) {
             least.constraints.insert(index);
         }
     }
@@ -140,16 +143,16 @@ Deadlock smallest_of(const Deadlock& deadlock, const Space& space, const Assignm
 
 Conflict conflict_from(const Deadlock& deadlock, const Space& space, const Assignment& present)
 {
-    Conflict conflict{deadlock.pins};
+    Conflict conflict{deadlock.fixed_parameters};
     std::vector<std::string> values;
     std::vector<std::string> rules;
     rules.reserve(deadlock.constraints.size());
     for (const std::size_t index : deadlock.constraints) {
         rules.push_back("the constraint " + in_quotes(space.constraints()[index].text()));
     }
-    for (const auto& [name, value] : deadlock.pins) {
+    for (const auto& [name, value] : deadlock.fixed_parameters) {
         values.push_back(Assignment({{name, value}}).str());
-        const Slot slot = find_pinnable(space, name).value();
+        const Slot slot = find_fixable(space, name).value();
         if (slot >= space.parameters().size()) {
             const Expression& formula = space.derived()[slot - space.parameters().size()].formula;
             rules.push_back(fmt::format("the formula of {}, {}", name, in_quotes(formula.text())));
@@ -173,7 +176,7 @@ bool may_be_absent(const Space& space, const std::string& name)
 std::string why_not_offered(const Space& space, const Assignment::Entry& wish, const Assignment& given)
 {
     const auto& [name, value] = wish;
-    if (!find_pinnable(space, name)) {
+    if (!find_fixable(space, name)) {
         return "the problem does not search it";
     }
     if (const Value other = given.get(name); !other.is_none() && other != value) {
@@ -187,16 +190,16 @@ std::string why_not_offered(const Space& space, const Assignment::Entry& wish, c
 
 /// Gives the parameters their preferred genes, if the configuration stays valid.
 bool try_preferred(std::span<const Slot> slots, const Configuration& preferred, Configuration& configuration,
-                   Draft& draft, support::Random& random)
+                   PartialConfiguration& partial, support::Random& random)
 {
     Configuration candidate = configuration;
     for (const Slot slot : slots) {
         const Gene gene = preferred.genes[slot];
-        if (gene != Gene::inactive && draft.space().parameters()[slot].domain.keeps(gene)) {
+        if (gene != Gene::inactive && partial.space().parameters()[slot].domain.keeps(gene)) {
             candidate.genes[slot] = gene;
         }
     }
-    if (candidate != configuration && !draft.settle(candidate, random)) {
+    if (candidate != configuration && !partial.settle(candidate, random)) {
         return false;
     }
     configuration = std::move(candidate);
@@ -205,19 +208,19 @@ bool try_preferred(std::span<const Slot> slots, const Configuration& preferred, 
 
 } // namespace
 
-std::optional<Conflict> find_conflict(const Space& space, const Assignment& pins)
+std::optional<Conflict> find_conflict(const Space& space, const Assignment& fixed_parameters)
 {
-    if (!find_deadlock(space, pins, pins)) {
+    if (!find_deadlock(space, fixed_parameters, fixed_parameters)) {
         return std::nullopt;
     }
     std::vector<Assignment> demands(1);
-    for (const Assignment::Entry& pin : pins) {
+    for (const Assignment::Entry& pin : fixed_parameters) {
         if (may_be_absent(space, pin.first)) {
             demands.emplace_back(std::vector{pin});
         }
     }
     for (const Assignment& present : demands) {
-        if (const auto deadlock = find_deadlock(space, pins, present)) {
+        if (const auto deadlock = find_deadlock(space, fixed_parameters, present)) {
             return conflict_from(smallest_of(*deadlock, space, present), space, present);
         }
     }
@@ -251,30 +254,30 @@ Sifted sift(const Space& space, const Assignment& wishes, const Assignment& give
     return sifted;
 }
 
-Configuration complete(const Space& space, const Assignment& pins, const std::optional<Configuration>& preferred,
-                       support::Random& random)
+Configuration complete(const Space& space, const Assignment& fixed_parameters,
+                       const std::optional<Configuration>& preferred, support::Random& random)
 {
-    Assignment present = pins;
-    if (find_deadlock(space, pins, present)) {
+    Assignment present = fixed_parameters;
+    if (find_deadlock(space, fixed_parameters, present)) {
         present = {};
-        for (const auto& [name, value] : pins) {
+        for (const auto& [name, value] : fixed_parameters) {
             present.set(name, value);
-            if (may_be_absent(space, name) && find_deadlock(space, pins, present)) {
+            if (may_be_absent(space, name) && find_deadlock(space, fixed_parameters, present)) {
                 present = pins_without(present, name);
             }
         }
     }
-    const Space left = narrowed(space, pins, present);
+    const Space left = narrowed(space, fixed_parameters, present);
     Configuration configuration = Sampler(left).draw(random);
-    Draft draft(left);
+    PartialConfiguration partial(left);
     for (const Group& group : left.groups()) {
-        if (!preferred || try_preferred(group.parameters, *preferred, configuration, draft, random)) {
+        if (!preferred || try_preferred(group.parameters, *preferred, configuration, partial, random)) {
             continue;
         }
         // A change that is refused at first may become valid through a later one.
         for (std::size_t turn = 0; turn < 2 * group.parameters.size(); ++turn) {
             const Slot slot = group.parameters[turn % group.parameters.size()];
-            try_preferred(std::span(&slot, 1), *preferred, configuration, draft, random);
+            try_preferred(std::span(&slot, 1), *preferred, configuration, partial, random);
         }
     }
     return configuration;

@@ -2,18 +2,18 @@
 
 #include "problems/space/space.hpp"
 
-/// Whether pins can hold together. They can if a valid configuration obeys them all, and if each pinned option is
-/// active in one that does.
+/// Whether fixed parameters can hold together. They can if a valid configuration obeys them all, and if each pinned
+/// option is active in one that does.
 namespace lamarck::problems {
 
 struct Conflict {
-    Assignment pins;         ///< None of them can be spared.
-    std::string description; ///< `opt=2 and scheme=2 contradict the constraint 'opt == 3 or scheme != 2'`.
-    std::string inactive;    ///< The pinned parameter that the others switch off, if that is all that is wrong.
+    Assignment fixed_parameters; ///< None of them can be spared.
+    std::string description;     ///< `opt=2 and scheme=2 contradict the constraint 'opt == 3 or scheme != 2'`.
+    std::string inactive;        ///< The pinned parameter that the others switch off, if that is all that is wrong.
 };
 
-/// Nothing if the pins can hold. The space must have their names and values.
-std::optional<Conflict> find_conflict(const Space& space, const Assignment& pins);
+/// Nothing if the fixed parameters can hold. The space must have their names and values.
+std::optional<Conflict> find_conflict(const Space& space, const Assignment& fixed_parameters);
 
 struct Omission {
     std::string name;
@@ -30,9 +30,9 @@ struct Sifted {
 /// `given` must be free of conflicts.
 Sifted sift(const Space& space, const Assignment& wishes, const Assignment& given = {});
 
-/// A valid configuration that obeys pins that are free of conflicts, with as many of their options active as can be.
-/// The other parameters are as in `preferred` where that stays valid, and otherwise drawn.
-Configuration complete(const Space& space, const Assignment& pins, const std::optional<Configuration>& preferred,
-                       support::Random& random);
+/// A valid configuration that obeys fixed parameters that are free of conflicts, with as many of their options active
+/// as can be. The other parameters are as in `preferred` where that stays valid, and otherwise drawn.
+Configuration complete(const Space& space, const Assignment& fixed_parameters,
+                       const std::optional<Configuration>& preferred, support::Random& random);
 
 } // namespace lamarck::problems

@@ -7,11 +7,11 @@
 namespace lamarck::problems {
 namespace {
 
-constexpr double k_most_cone_settings = 20'000;
+constexpr double k_most_closure_settings = 20'000;
 
 } // namespace
 
-Cone::Cone(const Space& space, const std::vector<Slot>& options) : m_space(space)
+DependencyClosure::DependencyClosure(const Space& space, const std::vector<Slot>& options) : m_space(space)
 {
     std::vector<bool> is_settled;
     for (const Value constant : space.constants()) {
@@ -34,7 +34,7 @@ Cone::Cone(const Space& space, const std::vector<Slot>& options) : m_space(space
     }
 }
 
-void Cone::add(Slot slot, std::vector<bool>& is_settled)
+void DependencyClosure::add(Slot slot, std::vector<bool>& is_settled)
 {
     if (is_settled[slot]) {
         return;
@@ -52,24 +52,24 @@ void Cone::add(Slot slot, std::vector<bool>& is_settled)
     }
 }
 
-bool Cone::each_setting(const std::function<void(const Draft&)>& visit) const
+bool DependencyClosure::each_setting(const std::function<void(const PartialConfiguration&)>& visit) const
 {
     double settings = 1;
     for (const Slot slot : parameters()) {
         settings *= static_cast<double>(m_space.parameters()[slot].domain.size());
     }
     const auto listing =
-        parameters().empty() || settings > k_most_cone_settings ? std::nullopt : Listing::of(m_space, m_group);
-    Draft draft(m_space);
-    Configuration setting = draft.configuration();
+        parameters().empty() || settings > k_most_closure_settings ? std::nullopt : Listing::of(m_space, m_group);
+    PartialConfiguration partial(m_space);
+    Configuration setting = partial.configuration();
     for (std::uint64_t index = 0; listing && index < listing->size(); ++index) {
         listing->apply(index, setting);
         for (const Step& step : m_group.steps) {
-            if (draft.open(step.slot)) {
-                draft.set(step.slot, setting.genes[step.slot]);
+            if (partial.open(step.slot)) {
+                partial.set(step.slot, setting.genes[step.slot]);
             }
         }
-        visit(draft);
+        visit(partial);
     }
     return listing.has_value();
 }

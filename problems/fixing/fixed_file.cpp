@@ -42,7 +42,7 @@ FixedSheet sheet_from_json(const std::string& text, const std::filesystem::path&
     support::JsonField object(json);
     FixedSheet sheet;
     for (const std::string_view key : {"config", "best"}) {
-        const support::Json* inner = sheet.is_whole || find_pinnable(space, key) ? nullptr : json.find(key);
+        const support::Json* inner = sheet.is_whole || find_fixable(space, key) ? nullptr : json.find(key);
         if (inner != nullptr && inner->is_null()) {
             object.refuse(fmt::format("\"{}\" is null, so the file holds no configuration; give another", key));
         }
@@ -77,7 +77,7 @@ FixedSheet sheet_from_knowledge(const std::string& text, const std::filesystem::
     for (const KnowledgeFile::Entry& entry : knowledge.entries()) {
         if (!chosen || std::count(chosen->begin(), chosen->end(), entry.name) > 0) {
             sheet.lines.push_back({entry.name, knowledge.get(entry.name), file.string()});
-            sheet.is_whole = sheet.is_whole || !find_pinnable(space, entry.name);
+            sheet.is_whole = sheet.is_whole || !find_fixable(space, entry.name);
         }
     }
     return sheet;
@@ -155,7 +155,7 @@ private:
             } else {
                 m_strays.push_back(line);
             }
-        } else if (find_pinnable(m_space, line.name) && !line.value.is_none()) {
+        } else if (find_fixable(m_space, line.name) && !line.value.is_none()) {
             m_result.values.set(line.name, line.value);
         } else {
             take_unsearched(line);
@@ -188,12 +188,12 @@ private:
     void resolve_conflicts()
     {
         while (const auto conflict = find_conflict(m_space, m_result.values)) {
-            const auto repair = std::find_if(conflict->pins.begin(), conflict->pins.end(),
+            const auto repair = std::find_if(conflict->fixed_parameters.begin(), conflict->fixed_parameters.end(),
                                              [&](const auto& pin) { return was_repaired(pin.first); });
             std::string spared;
             if (!conflict->inactive.empty() && m_sheet.is_whole && (m_sheet.is_knowledge || m_use == FixedUse::start)) {
                 spared = m_inactive.emplace_back(conflict->inactive);
-            } else if (repair != conflict->pins.end()) {
+            } else if (repair != conflict->fixed_parameters.end()) {
                 spared = repair->first;
                 pass_over(spared, "it is the generator's repair, and " + conflict->description);
             } else {

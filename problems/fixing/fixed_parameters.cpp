@@ -15,7 +15,7 @@ namespace lamarck::problems {
 namespace {
 
 /// Built without the parser, since not every value has a spelling in an expression.
-Expression pin_as_constraint(const Assignment::Entry& pin, Slot slot, bool must_be_present)
+Expression fixing_constraint(const Assignment::Entry& pin, Slot slot, bool must_be_present)
 {
     Tree tree{fmt::format("{} == {}", pin.first, pin.second.json().dump()), "the fixed values"};
     tree.nodes = {{.op = Operator::name, .slot = slot}, {.constant = pin.second}, {.constant = Value()}};
@@ -29,11 +29,11 @@ Expression pin_as_constraint(const Assignment::Entry& pin, Slot slot, bool must_
 /// their rejection.
 void narrow_causes(const Space& constrained, Slot derived, std::vector<Parameter>& parameters)
 {
-    const Cone cone(constrained, {derived});
+    const DependencyClosure closure(constrained, {derived});
     std::map<Slot, std::set<Gene>> usable;
-    cone.each_setting([&](const Draft& draft) {
-        for (const Slot slot : cone.parameters()) {
-            const Gene gene = draft.configuration().genes[slot];
+    closure.each_setting([&](const PartialConfiguration& partial) {
+        for (const Slot slot : closure.parameters()) {
+            const Gene gene = partial.configuration().genes[slot];
             if (gene != Gene::inactive && parameters[slot].domain.keeps(gene)) {
                 usable[slot].insert(gene);
             }
@@ -48,7 +48,7 @@ void narrow_causes(const Space& constrained, Slot derived, std::vector<Parameter
 
 } // namespace
 
-std::optional<Slot> find_pinnable(const Space& space, std::string_view name)
+std::optional<Slot> find_fixable(const Space& space, std::string_view name)
 {
     const auto derived = std::find_if(space.derived().begin(), space.derived().end(),
                                       [&](const DerivedOption& option) { return option.name == name; });
@@ -57,12 +57,12 @@ std::optional<Slot> find_pinnable(const Space& space, std::string_view name)
                : space.parameters().size() + static_cast<Slot>(derived - space.derived().begin());
 }
 
-Space narrowed(const Space& space, const Assignment& pins, const Assignment& present)
+Space narrowed(const Space& space, const Assignment& fixed_parameters, const Assignment& present)
 {
     SpaceDefinition definition{space.parameters(), space.derived(), space.fixed(), space.constraints()};
     std::vector<Slot> derived;
-    for (const Assignment::Entry& pin : pins) {
-        const auto slot = find_pinnable(space, pin.first);
+    for (const Assignment::Entry& pin : fixed_parameters) {
+        const auto slot = find_fixable(space, pin.first);
         Parameter* parameter = slot && *slot < definition.parameters.size() ? &definition.parameters[*slot] : nullptr;
         const auto gene = parameter != nullptr ? parameter->domain.find(pin.second) : std::nullopt;
         if (!slot || (parameter != nullptr && !gene)) {
@@ -71,13 +71,13 @@ Space narrowed(const Space& space, const Assignment& pins, const Assignment& pre
         const bool must_be_present = !present.get(pin.first).is_none();
         if (parameter == nullptr) {
             derived.push_back(*slot);
-            definition.constraints.push_back(pin_as_constraint(pin, *slot, must_be_present));
+            definition.constraints.push_back(fixing_constraint(pin, *slot, must_be_present));
             continue;
         }
         parameter->domain = parameter->domain.only({*gene});
         if (parameter->when && must_be_present) {
             definition.constraints.push_back(
-                pin_as_constraint({pin.first, parameter->domain.value(*gene)}, *slot, true));
+                fixing_constraint({pin.first, parameter->domain.value(*gene)}, *slot, true));
         }
     }
     if (!derived.empty()) {
@@ -97,17 +97,17 @@ bool lies_in(const Space& space, const Configuration& configuration)
             return false;
         }
     }
-    Draft draft(space);
-    draft.load(configuration);
+    PartialConfiguration partial(space);
+    partial.load(configuration);
     return std::all_of(space.groups().begin(), space.groups().end(), [&](const Group& group) {
         return std::all_of(group.steps.begin(), group.steps.end(),
-                           [&](const Step& step) { return draft.first_violated(step) == nullptr; });
+                           [&](const Step& step) { return partial.first_violated(step) == nullptr; });
     });
 }
 
-Assignment derived_from(const Space& space, const Assignment& pins)
+Assignment derived_from(const Space& space, const Assignment& fixed_parameters)
 {
-    const Space left = narrowed(space, pins);
+    const Space left = narrowed(space, fixed_parameters);
     const auto is_narrowed = [&](Slot slot) {
         return left.parameters()[slot].domain.size() < space.parameters()[slot].domain.size();
     };
@@ -115,12 +115,12 @@ Assignment derived_from(const Space& space, const Assignment& pins)
     for (std::size_t index = 0; index < space.derived().size(); ++index) {
         const std::string& name = space.derived()[index].name;
         const Slot slot = space.parameters().size() + index;
-        const Cone cone(left, {slot});
-        Value only = pins.get(name);
+        const DependencyClosure closure(left, {slot});
+        Value only = fixed_parameters.get(name);
         bool varies = false;
-        if (only.is_none() && std::any_of(cone.parameters().begin(), cone.parameters().end(), is_narrowed)) {
-            cone.each_setting([&](const Draft& draft) {
-                if (const Value value = draft.values()[slot]; !value.is_none()) {
+        if (only.is_none() && std::any_of(closure.parameters().begin(), closure.parameters().end(), is_narrowed)) {
+            closure.each_setting([&](const PartialConfiguration& partial) {
+                if (const Value value = partial.values()[slot]; !value.is_none()) {
                     varies = varies || (!only.is_none() && only != value);
                     only = value;
                 }

@@ -141,18 +141,19 @@ std::optional<FixedFormat> fixed_format_of(const std::filesystem::path& file)
     return found == k_endings.end() ? std::nullopt : std::optional(found->second);
 }
 
-FixedText spell_fixed(const Assignment& pins, const Space* space, const Spelling& spelling, std::string_view title)
+FixedText spell_fixed(const Assignment& fixed_parameters, const Space* space, const Spelling& spelling,
+                      std::string_view title)
 {
     if (spelling.format == FixedFormat::json) {
-        return {spell_values(pins, spelling, title, "")};
+        return {spell_values(fixed_parameters, spelling, title, "")};
     }
-    Assignment options = pins;
-    options.set_all(space != nullptr ? derived_from(*space, pins) : Assignment());
+    Assignment options = fixed_parameters;
+    options.set_all(space != nullptr ? derived_from(*space, fixed_parameters) : Assignment());
     const Assignment written = written_of(options, space);
     FixedText result{spell_values(written, spelling, title, spelling.base ? mark_line(k_chosen_mark, written) : "")};
     if (space != nullptr) {
         const Space reread = narrowed(*space, written);
-        for (const auto& [name, value] : pins) {
+        for (const auto& [name, value] : fixed_parameters) {
             const auto slot = space->find_parameter(name);
             if (slot ? reread.parameters()[*slot].domain.size() > 1 : written.get(name).is_none()) {
                 result.lost.push_back(name);

@@ -30,7 +30,8 @@ struct FixedText {
 
 /// All but JSON start with `title`, and have virtual parameters as the derived options that they decide.
 /// Without a space, every pin is written as it is. Throws InputError for what the format cannot hold.
-FixedText spell_fixed(const Assignment& pins, const Space* space, const Spelling& spelling, std::string_view title);
+FixedText spell_fixed(const Assignment& fixed_parameters, const Space* space, const Spelling& spelling,
+                      std::string_view title);
 
 /// JSON has the parameters, and the others all options that are written; each with the generator's repairs.
 /// Throws like spell_fixed.

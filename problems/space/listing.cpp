@@ -10,7 +10,7 @@ constexpr std::size_t k_most_genes = 2'000'000;
 
 /// True if a few random descents put the backtracking so far past its budget that it is not worth starting.
 /// Their mean is an unbiased estimate of its steps (Knuth 1975).
-bool is_hopeless(const Group& group, Draft& draft)
+bool is_hopeless(const Group& group, PartialConfiguration& partial)
 {
     constexpr int k_descents = 64;
     constexpr double k_margin = 1000;
@@ -19,13 +19,13 @@ bool is_hopeless(const Group& group, Draft& draft)
     for (int i = 0; i < k_descents; ++i) {
         double width = 1;
         for (const Step& step : group.steps) {
-            if (draft.open(step.slot)) {
-                const Domain& domain = draft.space().parameters()[step.slot].domain;
-                draft.set(step.slot, domain.draw_uniform(random));
+            if (partial.open(step.slot)) {
+                const Domain& domain = partial.space().parameters()[step.slot].domain;
+                partial.set(step.slot, domain.draw_uniform(random));
                 width *= static_cast<double>(domain.size());
             }
             steps += width;
-            if (draft.first_violated(step) != nullptr) {
+            if (partial.first_violated(step) != nullptr) {
                 break;
             }
         }
@@ -38,12 +38,12 @@ bool is_hopeless(const Group& group, Draft& draft)
 std::optional<Listing> Listing::of(const Space& space, const Group& group)
 {
     Listing listing(group);
-    Draft draft(space);
-    if (is_hopeless(group, draft)) {
+    PartialConfiguration partial(space);
+    if (is_hopeless(group, partial)) {
         return std::nullopt;
     }
     std::uint64_t steps_left = k_most_steps;
-    return listing.extend(group, 0, draft, steps_left) ? std::optional(std::move(listing)) : std::nullopt;
+    return listing.extend(group, 0, partial, steps_left) ? std::optional(std::move(listing)) : std::nullopt;
 }
 
 void Listing::apply(std::uint64_t index, Configuration& configuration) const
@@ -53,16 +53,16 @@ void Listing::apply(std::uint64_t index, Configuration& configuration) const
     }
 }
 
-bool Listing::extend(const Group& group, std::size_t depth, Draft& draft, std::uint64_t& steps_left)
+bool Listing::extend(const Group& group, std::size_t depth, PartialConfiguration& partial, std::uint64_t& steps_left)
 {
     if (depth == group.steps.size()) {
         for (const Slot slot : m_parameters) {
-            m_genes.push_back(draft.configuration().genes[slot]);
+            m_genes.push_back(partial.configuration().genes[slot]);
         }
         return m_genes.size() <= k_most_genes;
     }
     const Step& step = group.steps[depth];
-    const Domain* domain = draft.open(step.slot) ? &draft.space().parameters()[step.slot].domain : nullptr;
+    const Domain* domain = partial.open(step.slot) ? &partial.space().parameters()[step.slot].domain : nullptr;
     const std::uint64_t choices = domain != nullptr ? domain->size() : 1;
     if (choices > steps_left || (domain != nullptr && domain->is_continuous())) {
         return false;
@@ -70,9 +70,9 @@ bool Listing::extend(const Group& group, std::size_t depth, Draft& draft, std::u
     steps_left -= choices;
     for (std::uint64_t rank = 0; rank < choices; ++rank) {
         if (domain != nullptr) {
-            draft.set(step.slot, domain->at(rank));
+            partial.set(step.slot, domain->at(rank));
         }
-        if (draft.first_violated(step) == nullptr && !extend(group, depth + 1, draft, steps_left)) {
+        if (partial.first_violated(step) == nullptr && !extend(group, depth + 1, partial, steps_left)) {
             return false;
         }
     }

@@ -22,7 +22,7 @@ public:
 
 private:
     explicit Listing(const Group& group) : m_parameters(group.parameters) {}
-    bool extend(const Group& group, std::size_t depth, Draft& draft, std::uint64_t& steps_left);
+    bool extend(const Group& group, std::size_t depth, PartialConfiguration& partial, std::uint64_t& steps_left);
 
     std::vector<Slot> m_parameters;
     std::vector<Gene> m_genes; ///< One setting after the other.

@@ -4,13 +4,13 @@
 
 namespace lamarck::problems {
 
-Draft::Draft(const Space& space)
+PartialConfiguration::PartialConfiguration(const Space& space)
     : m_space(&space), m_configuration{std::vector<Gene>(space.parameters().size(), Gene::inactive)},
       m_values(space.constants())
 {
 }
 
-bool Draft::open(Slot slot)
+bool PartialConfiguration::open(Slot slot)
 {
     ++m_effort;
     const std::size_t parameters = m_configuration.genes.size();
@@ -26,13 +26,13 @@ bool Draft::open(Slot slot)
     return false;
 }
 
-void Draft::set(Slot slot, Gene gene)
+void PartialConfiguration::set(Slot slot, Gene gene)
 {
     m_configuration.genes[slot] = gene;
     m_values[slot] = m_space->parameters()[slot].domain.value(gene);
 }
 
-const Clause* Draft::first_violated(const Step& step) const
+const Clause* PartialConfiguration::first_violated(const Step& step) const
 {
     for (const Clause& clause : step.clauses) {
         if (!clause.test.holds(m_values)) {
@@ -42,7 +42,7 @@ const Clause* Draft::first_violated(const Step& step) const
     return nullptr;
 }
 
-std::string Draft::explain(const Clause& clause) const
+std::string PartialConfiguration::explain(const Clause& clause) const
 {
     Assignment involved;
     for (const Slot cause : clause.causes) {
@@ -54,7 +54,7 @@ std::string Draft::explain(const Clause& clause) const
            "; change one of these values or the constraint";
 }
 
-void Draft::load(const Configuration& configuration)
+void PartialConfiguration::load(const Configuration& configuration)
 {
     for (const Group& group : m_space->groups()) {
         for (const Step& step : group.steps) {
@@ -65,7 +65,7 @@ void Draft::load(const Configuration& configuration)
     }
 }
 
-bool Draft::settle(Configuration& candidate, support::Random& random)
+bool PartialConfiguration::settle(Configuration& candidate, support::Random& random)
 {
     for (const Group& group : m_space->groups()) {
         for (const Step& step : group.steps) {
@@ -83,7 +83,7 @@ bool Draft::settle(Configuration& candidate, support::Random& random)
     return true;
 }
 
-bool Draft::draw(const Group& group, support::Random& random)
+bool PartialConfiguration::draw(const Group& group, support::Random& random)
 {
     for (const Step& step : group.steps) {
         if (open(step.slot)) {

@@ -11,10 +11,10 @@ namespace lamarck::problems {
 
 /// A configuration under construction, with the values of all options that can make it invalid. This is the one
 /// validity check that every source of candidates goes through. Reuse a draft: its steps allocate nothing.
-class Draft {
+class PartialConfiguration {
 public:
     /// The space must outlive the draft.
-    explicit Draft(const Space& space);
+    explicit PartialConfiguration(const Space& space);
 
     const Space& space() const { return *m_space; }
     const Configuration& configuration() const { return m_configuration; }

@@ -26,15 +26,15 @@ constexpr std::uint64_t k_largest_scan = 100'000'000;
 constexpr std::size_t k_most_remembered = 64;
 
 /// The constraints that one blind draw of the group violates.
-std::set<std::size_t> violated_by_blind_draw(const Group& group, Draft& draft, support::Random& random)
+std::set<std::size_t> violated_by_blind_draw(const Group& group, PartialConfiguration& partial, support::Random& random)
 {
     std::set<std::size_t> violated;
     for (const Step& step : group.steps) {
-        if (draft.open(step.slot)) {
-            draft.set(step.slot, draft.space().parameters()[step.slot].domain.draw(random));
+        if (partial.open(step.slot)) {
+            partial.set(step.slot, partial.space().parameters()[step.slot].domain.draw(random));
         }
         for (const Clause& clause : step.clauses) {
-            if (clause.test.violation(draft.values()) > 0) {
+            if (clause.test.violation(partial.values()) > 0) {
                 violated.insert(clause.constraint);
             }
         }
@@ -42,13 +42,14 @@ std::set<std::size_t> violated_by_blind_draw(const Group& group, Draft& draft, s
     return violated;
 }
 
-[[noreturn]] void refuse_empty(const Group& group, Draft& draft, support::Random& random, std::string_view verdict)
+[[noreturn]] void refuse_empty(const Group& group, PartialConfiguration& partial, support::Random& random,
+                               std::string_view verdict)
 {
     constexpr int k_draws = 2000;
     constexpr std::size_t k_most_named = 5;
     std::map<std::size_t, int> rejections;
     for (int i = 0; i < k_draws; ++i) {
-        for (const std::size_t constraint : violated_by_blind_draw(group, draft, random)) {
+        for (const std::size_t constraint : violated_by_blind_draw(group, partial, random)) {
             ++rejections[constraint];
         }
     }
@@ -57,7 +58,7 @@ std::set<std::size_t> violated_by_blind_draw(const Group& group, Draft& draft, s
     ranked.resize(std::min(ranked.size(), k_most_named));
     std::string message = fmt::format("{}; loosen the constraints that reject most, or widen the values:", verdict);
     for (const auto& [index, count] : ranked) {
-        const Expression& constraint = draft.space().constraints()[index];
+        const Expression& constraint = partial.space().constraints()[index];
         message += fmt::format("\n  {}: {} rejects {:.4g} % of draws", constraint.place(),
                                support::in_quotes(constraint.text()), 100.0 * count / k_draws);
     }
@@ -66,7 +67,7 @@ std::set<std::size_t> violated_by_blind_draw(const Group& group, Draft& draft, s
 
 } // namespace
 
-Sampler::Sampler(const Space& space) : m_space(space), m_draft(space), m_states(space.groups().size()) {}
+Sampler::Sampler(const Space& space) : m_space(space), m_partial(space), m_states(space.groups().size()) {}
 
 Configuration Sampler::draw(support::Random& random)
 {
@@ -79,12 +80,12 @@ Configuration Sampler::draw(support::Random& random)
 
 std::optional<Configuration> Sampler::draw_new(support::Random& random, const IsKnown& is_known)
 {
-    const std::uint64_t effort_limit = m_draft.effort() + k_novelty_effort;
+    const std::uint64_t effort_limit = m_partial.effort() + k_novelty_effort;
     for (std::uint64_t draws = 1; !m_scan; ++draws) {
         if (Configuration candidate = draw(random); !is_known(candidate)) {
             return candidate;
         }
-        const bool is_spent = m_draft.effort() + draws > effort_limit;
+        const bool is_spent = m_partial.effort() + draws > effort_limit;
         if (draws == k_draws_before_scan || is_spent) {
             start_scan(random);
         }
@@ -111,16 +112,16 @@ void Sampler::draw_group(std::size_t group, support::Random& random, Configurati
     state.is_hard = state.is_hard || !reject_until_valid(members, random, k_easy_effort);
     if (state.is_hard && listing(group)) {
         if (state.listing->size() == 0) {
-            refuse_empty(members, m_draft, random, "no configuration is valid");
+            refuse_empty(members, m_partial, random, "no configuration is valid");
         }
         state.listing->apply(random.below(state.listing->size()), result);
         return;
     }
     const bool is_fresh = !state.is_hard || search_hard_group(group, random);
     if (!is_fresh && state.found.empty()) {
-        refuse_empty(members, m_draft, random, "no valid configuration was found in a bounded search");
+        refuse_empty(members, m_partial, random, "no valid configuration was found in a bounded search");
     }
-    const Configuration& source = is_fresh ? m_draft.configuration() : random.pick(state.found);
+    const Configuration& source = is_fresh ? m_partial.configuration() : random.pick(state.found);
     for (const Slot slot : members.parameters) {
         result.genes[slot] = source.genes[slot];
     }
@@ -128,8 +129,8 @@ void Sampler::draw_group(std::size_t group, support::Random& random, Configurati
 
 bool Sampler::reject_until_valid(const Group& group, support::Random& random, std::uint64_t effort)
 {
-    for (const std::uint64_t limit = m_draft.effort() + effort; m_draft.effort() < limit;) {
-        if (m_draft.draw(group, random)) {
+    for (const std::uint64_t limit = m_partial.effort() + effort; m_partial.effort() < limit;) {
+        if (m_partial.draw(group, random)) {
             return true;
         }
     }
@@ -140,11 +141,11 @@ bool Sampler::reject_until_valid(const Group& group, support::Random& random, st
 bool Sampler::search_hard_group(std::size_t group, support::Random& random)
 {
     const Group& members = m_space.groups()[group];
-    const std::uint64_t limit = m_draft.effort() + k_hard_effort;
-    for (std::uint64_t turn = k_turn_effort; m_draft.effort() + turn < limit; turn += turn / 2) {
-        if (solve(members, m_draft, random, m_draft.effort() + turn) || reject_until_valid(members, random, turn)) {
+    const std::uint64_t limit = m_partial.effort() + k_hard_effort;
+    for (std::uint64_t turn = k_turn_effort; m_partial.effort() + turn < limit; turn += turn / 2) {
+        if (solve(members, m_partial, random, m_partial.effort() + turn) || reject_until_valid(members, random, turn)) {
             if (m_states[group].found.size() < k_most_remembered) {
-                m_states[group].found.push_back(m_draft.configuration());
+                m_states[group].found.push_back(m_partial.configuration());
             }
             return true;
         }

@@ -53,7 +53,7 @@ private:
     std::optional<Configuration> continue_scan(const IsKnown& is_known);
 
     const Space& m_space;
-    Draft m_draft;
+    PartialConfiguration m_partial;
     std::vector<GroupState> m_states;
     std::optional<Scan> m_scan;
 };

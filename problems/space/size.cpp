@@ -25,36 +25,37 @@ long double weight_of(const Domain& domain)
 
 /// Sets an active parameter to a random value that passes the step's clauses.
 /// Returns the number of such values, or an unbiased estimate of it.
-long double choose(const Step& step, Draft& draft, support::Random& random)
+long double choose(const Step& step, PartialConfiguration& partial, support::Random& random)
 {
-    const Domain& domain = draft.space().parameters()[step.slot].domain;
+    const Domain& domain = partial.space().parameters()[step.slot].domain;
     if (domain.size() > k_largest_scanned_domain) {
-        draft.set(step.slot, domain.draw_uniform(random));
-        return draft.first_violated(step) == nullptr ? weight_of(domain) : 0;
+        partial.set(step.slot, domain.draw_uniform(random));
+        return partial.first_violated(step) == nullptr ? weight_of(domain) : 0;
     }
     std::size_t passing = 0;
     Gene chosen = domain.at(0);
     for (std::uint64_t rank = 0; rank < domain.size(); ++rank) {
-        draft.set(step.slot, domain.at(rank));
-        if (draft.first_violated(step) == nullptr && random.below(++passing) == 0) {
+        partial.set(step.slot, domain.at(rank));
+        if (partial.first_violated(step) == nullptr && random.below(++passing) == 0) {
             chosen = domain.at(rank);
         }
     }
-    draft.set(step.slot, chosen);
+    partial.set(step.slot, chosen);
     return static_cast<long double>(passing);
 }
 
 long double estimate(const Space& space, const Group& group)
 {
     support::Random random(0);
-    Draft draft(space);
+    PartialConfiguration partial(space);
     const std::uint64_t effort = k_estimate_effort / std::max<std::size_t>(1, space.groups().size() / 4);
     long double total = 0;
     long double walks = 0;
-    for (; draft.effort() < effort; ++walks) {
+    for (; partial.effort() < effort; ++walks) {
         long double weight = 1;
         for (auto step = group.steps.begin(); step != group.steps.end() && weight > 0; ++step) {
-            weight *= draft.open(step->slot) ? choose(*step, draft, random) : draft.first_violated(*step) == nullptr;
+            weight *=
+                partial.open(step->slot) ? choose(*step, partial, random) : partial.first_violated(*step) == nullptr;
         }
         total += weight;
     }

@@ -19,8 +19,8 @@ constexpr std::size_t k_most_scattered = 8;
 
 class LocalSearch {
 public:
-    LocalSearch(const Group& group, Draft& draft, support::Random& random)
-        : m_group(group), m_draft(draft), m_random(random), m_genes(draft.configuration().genes)
+    LocalSearch(const Group& group, PartialConfiguration& partial, support::Random& random)
+        : m_group(group), m_partial(partial), m_random(random), m_genes(partial.configuration().genes)
     {
     }
 
@@ -31,7 +31,7 @@ public:
         }
         const std::size_t patience = 10 + 10 * m_group.parameters.size();
         double lowest = measure();
-        for (std::size_t idle = 0; idle < patience && m_draft.effort() < effort_limit; ++idle) {
+        for (std::size_t idle = 0; idle < patience && m_partial.effort() < effort_limit; ++idle) {
             m_violation = measure();
             if (m_violation == 0) {
                 return true;
@@ -49,7 +49,7 @@ public:
     void scatter()
     {
         std::vector<Slot> slots = m_group.parameters;
-        std::erase_if(slots, [&](Slot slot) { return m_draft.configuration().genes[slot] == Gene::inactive; });
+        std::erase_if(slots, [&](Slot slot) { return m_partial.configuration().genes[slot] == Gene::inactive; });
         m_random.shuffle(slots);
         slots.resize(std::min(slots.size(), k_most_scattered));
         for (const Slot slot : slots) {
@@ -59,7 +59,7 @@ public:
     }
 
 private:
-    const Domain& domain(Slot slot) const { return m_draft.space().parameters()[slot].domain; }
+    const Domain& domain(Slot slot) const { return m_partial.space().parameters()[slot].domain; }
 
     /// Loads the genes into the draft and sums the violations.
     double measure()
@@ -67,11 +67,11 @@ private:
         double total = 0;
         m_violated.clear();
         for (const Step& step : m_group.steps) {
-            if (m_draft.open(step.slot)) {
-                m_draft.set(step.slot, m_genes[step.slot]);
+            if (m_partial.open(step.slot)) {
+                m_partial.set(step.slot, m_genes[step.slot]);
             }
             for (const Clause& clause : step.clauses) {
-                if (const double violation = clause.test.violation(m_draft.values()); violation > 0) {
+                if (const double violation = clause.test.violation(m_partial.values()); violation > 0) {
                     total += violation;
                     m_violated.push_back(&clause);
                 }
@@ -141,7 +141,7 @@ private:
     }
 
     const Group& m_group;
-    Draft& m_draft;
+    PartialConfiguration& m_partial;
     support::Random& m_random;
     std::vector<Gene> m_genes; ///< Inactive parameters keep a gene here, for when they become active.
     std::vector<const Clause*> m_violated;
@@ -150,10 +150,10 @@ private:
 
 } // namespace
 
-bool solve(const Group& group, Draft& draft, support::Random& random, std::uint64_t effort_limit)
+bool solve(const Group& group, PartialConfiguration& partial, support::Random& random, std::uint64_t effort_limit)
 {
-    LocalSearch search(group, draft, random);
-    while (draft.effort() < effort_limit) {
+    LocalSearch search(group, partial, random);
+    while (partial.effort() < effort_limit) {
         if (search.run_from_random_start(effort_limit)) {
             search.scatter();
             return true;

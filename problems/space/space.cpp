@@ -24,19 +24,20 @@ std::string complain_of_value(const Parameter& parameter, Value value)
 }
 
 /// Sets one step from `values`. Returns what is wrong, or nothing.
-std::optional<std::string> match_step(const Space& space, const Step& step, const Assignment& values, Draft& draft)
+std::optional<std::string> match_step(const Space& space, const Step& step, const Assignment& values,
+                                      PartialConfiguration& partial)
 {
-    if (draft.open(step.slot)) {
+    if (partial.open(step.slot)) {
         const Parameter& parameter = space.parameters()[step.slot];
         const Value value = values.get(parameter.name);
         const auto gene = parameter.domain.find(value);
         if (!gene) {
             return complain_of_value(parameter, value);
         }
-        draft.set(step.slot, *gene);
+        partial.set(step.slot, *gene);
     }
-    const Clause* violated = draft.first_violated(step);
-    return violated == nullptr ? std::nullopt : std::optional(draft.explain(*violated));
+    const Clause* violated = partial.first_violated(step);
+    return violated == nullptr ? std::nullopt : std::optional(partial.explain(*violated));
 }
 
 } // namespace
@@ -104,16 +105,16 @@ Assignment Space::searched(const Configuration& configuration) const
 
 Assignment Space::options(const Configuration& configuration) const
 {
-    Draft draft(*this);
-    draft.load(configuration);
+    PartialConfiguration partial(*this);
+    partial.load(configuration);
     for (const Slot slot : m_results) {
-        draft.open(slot);
+        partial.open(slot);
     }
     std::vector<std::string> names = option_names();
     std::vector<Assignment::Entry> entries;
     for (Slot slot = 0; slot < names.size(); ++slot) {
-        if (!draft.values()[slot].is_none()) {
-            entries.emplace_back(std::move(names[slot]), draft.values()[slot]);
+        if (!partial.values()[slot].is_none()) {
+            entries.emplace_back(std::move(names[slot]), partial.values()[slot]);
         }
     }
     return Assignment(std::move(entries));
@@ -121,15 +122,15 @@ Assignment Space::options(const Configuration& configuration) const
 
 Space::Match Space::match(const Assignment& values) const
 {
-    Draft draft(*this);
+    PartialConfiguration partial(*this);
     for (const Group& group : m_groups) {
         for (const Step& step : group.steps) {
-            if (auto complaint = match_step(*this, step, values, draft)) {
+            if (auto complaint = match_step(*this, step, values, partial)) {
                 return {std::nullopt, std::move(*complaint)};
             }
         }
     }
-    return {draft.configuration(), {}};
+    return {partial.configuration(), {}};
 }
 
 Configuration Space::inherit(const Configuration& asked, const Assignment& repairs) const

@@ -11,7 +11,7 @@
 
 namespace lamarck::problems {
 
-/// What may be tried. Immutable, so threads can share it; a Draft builds and tests configurations in it.
+/// What may be tried. Immutable, so threads can share it; a PartialConfiguration builds and tests configurations in it.
 class Space {
 public:
     /// A configuration, or why there is none.

@@ -15,8 +15,8 @@ namespace lamarck::report {
 using html::counted;
 using html::Html;
 using html::tag;
-using results::Verdict;
-using search::Standing;
+using results::RaceResult;
+using search::BestResult;
 namespace {
 
 constexpr std::size_t k_most_unchanged_shown = 3;
@@ -28,17 +28,16 @@ std::string ratio_text(double ratio)
 }
 
 /// Null unless the confirmation compared the winner with a working baseline.
-const Verdict::Entrant* compared_winner(const Standing& standing)
+const RaceResult::Candidate* compared_winner(const BestResult& best_result)
 {
-    const std::optional<Verdict>& verdict = standing.verdict;
-    const bool is_compared =
-        verdict && verdict->winner && verdict->reference && !verdict->entrants[*verdict->reference].has_failed;
-    return is_compared ? &verdict->entrants[*verdict->winner] : nullptr;
+    const std::optional<RaceResult>& race = best_result.race;
+    const bool is_compared = race && race->winner && race->reference && !race->candidates[*race->reference].has_failed;
+    return is_compared ? &race->candidates[*race->winner] : nullptr;
 }
 
-bool baseline_wins(const Standing& standing)
+bool baseline_wins(const BestResult& best_result)
 {
-    return standing.best && standing.baseline && standing.best->key == standing.baseline->key;
+    return best_result.best && best_result.baseline && best_result.best->key == best_result.baseline->key;
 }
 
 Html card(const Html& label, const Html& value, const Html& detail, std::string_view name = "div.card")
@@ -46,18 +45,18 @@ Html card(const Html& label, const Html& value, const Html& detail, std::string_
     return tag(name, {tag("span", {label}), tag("strong", {value}), tag("small", {detail})});
 }
 
-Html gain_card(const Study& study)
+Html gain_card(const ProblemView& view)
 {
-    const Standing& standing = study.standing;
-    const std::string& name = study.objective.name;
+    const BestResult& best_result = view.best_result;
+    const std::string& name = view.objective.name;
     const bool is_time = support::contains(name, "time") && name.find_first_of("*/") == std::string::npos;
     const std::string label = is_time ? "Speed-up" : "Gain";
-    if (baseline_wins(standing)) {
+    if (baseline_wins(best_result)) {
         return card(label, "None", "the baseline is the best");
     }
-    if (const Verdict::Entrant* winner = compared_winner(standing)) {
+    if (const RaceResult::Candidate* winner = compared_winner(best_result)) {
         const auto& gain = winner->speedup;
-        const std::string interval = gain ? fmt::format("{:.0f} % interval {} to {}", 100 * Verdict::k_confidence,
+        const std::string interval = gain ? fmt::format("{:.0f} % interval {} to {}", 100 * RaceResult::k_confidence,
                                                         ratio_text(gain->low), ratio_text(gain->high))
                                           : "the objective has no ratio";
         if (winner->beats_reference) {
@@ -65,88 +64,89 @@ Html gain_card(const Study& study)
         }
         return card(label, "No significant gain", (gain ? ratio_text(gain->estimate) + "×, " : "") + interval);
     }
-    if (!standing.speedup) {
+    if (!best_result.speedup) {
         return card(label, "–",
-                    !study.problem().baseline ? "the problem has no baseline"
-                    : study.baseline_cost()   ? "the objective has no ratio"
-                                              : "the baseline has no result");
+                    !view.problem().baseline ? "the problem has no baseline"
+                    : view.baseline_cost()   ? "the objective has no ratio"
+                                             : "the baseline has no result");
     }
-    return study.problem().is_deterministic
-               ? card(label, ratio_text(*standing.speedup) + "×", "deterministic, so no interval", "div.card gain")
-               : card(label, ratio_text(*standing.speedup) + "×", "not confirmed on fresh runs");
+    return view.problem().is_deterministic
+               ? card(label, ratio_text(*best_result.speedup) + "×", "deterministic, so no interval", "div.card gain")
+               : card(label, ratio_text(*best_result.speedup) + "×", "not confirmed on fresh runs");
 }
 
-Html trial_card(const Study& study, const std::string& label, const results::Trial& trial)
+Html trial_card(const ProblemView& view, const std::string& label, const results::Trial& trial)
 {
     const std::string name = fmt::format("trial {}", number_of(trial.key));
     if (!trial.cost) {
         return card(label, name_of(trial.outcome.status), name);
     }
-    const std::size_t fresh = study.fresh_costs(trial.key).size();
-    return card(label + " " + html::shortened(study.objective.name, 30), study.objective.text(study.shown_cost(trial)),
+    const std::size_t fresh = view.fresh_costs(trial.key).size();
+    return card(label + " " + html::shortened(view.objective.name, 30), view.objective.text(view.shown_cost(trial)),
                 name + ", " + (fresh > 0 ? counted(fresh, "fresh run") : counted(trial.samples, "run")));
 }
 
-Html cards(const Study& study)
+Html cards(const ProblemView& view)
 {
-    const Standing& standing = study.standing;
+    const BestResult& best_result = view.best_result;
     Html all;
-    if (standing.best) {
-        all += gain_card(study);
-        all += trial_card(study, "Best", *standing.best);
+    if (best_result.best) {
+        all += gain_card(view);
+        all += trial_card(view, "Best", *best_result.best);
     }
-    if (standing.baseline) {
-        all += trial_card(study, "Baseline", *standing.baseline);
+    if (best_result.baseline) {
+        all += trial_card(view, "Baseline", *best_result.baseline);
     }
     double seconds = 0;
-    for (const results::Search& search : standing.selection.searches) {
+    for (const results::Search& search : best_result.selection.searches) {
         seconds += search.seconds;
     }
-    const std::size_t trials = results::total_of(standing.tally);
-    const auto working = standing.tally.find(problems::Status::ok);
-    const std::size_t failed = trials - (working == standing.tally.end() ? 0 : working->second);
+    const std::size_t trials = results::total_of(best_result.tally);
+    const auto working = best_result.tally.find(problems::Status::ok);
+    const std::size_t failed = trials - (working == best_result.tally.end() ? 0 : working->second);
     all += card("Trials", support::with_separators(trials),
                 fmt::format("{} failed{}", support::with_separators(failed),
                             seconds > 0 ? ", in " + support::format_duration(seconds) : ""));
     return tag("div.cards", {all});
 }
 
-Html warnings(const Study& study)
+Html warnings(const ProblemView& view)
 {
-    const Standing& standing = study.standing;
-    Html all = ending_notice(study);
-    if (const auto& reason = study.standing.unchecked) {
+    const BestResult& best_result = view.best_result;
+    Html all = stop_notice(view);
+    if (const auto& reason = view.best_result.unchecked) {
         all += tag("p.warning", {"Caution: ", *reason, "."});
     }
-    if (!standing.best) {
-        all += tag("p.warning", {standing.tally.empty() ? "No trial has ended yet." : "No configuration has worked."});
+    if (!best_result.best) {
+        all +=
+            tag("p.warning", {best_result.tally.empty() ? "No trial has ended yet." : "No configuration has worked."});
     }
-    if (standing.changes && !standing.changes->empty()) {
-        all += tag("p.warning", {"These results are not current: ", support::join(*standing.changes, "; "), "."});
-    } else if (!standing.selection.revision.gap.empty()) {
-        all += tag("p.note", {search::describe_gap(standing.selection.revision)});
+    if (best_result.changes && !best_result.changes->empty()) {
+        all += tag("p.warning", {"These results are not current: ", support::join(*best_result.changes, "; "), "."});
+    } else if (!best_result.selection.revision.gap.empty()) {
+        all += tag("p.note", {search::describe_gap(best_result.selection.revision)});
     }
-    if (standing.forbidden) {
-        all += tag("p.warning", {search::describe_forbidden(*standing.forbidden)});
+    if (best_result.forbidden) {
+        all += tag("p.warning", {search::describe_forbidden(*best_result.forbidden)});
     }
-    if (standing.drift && standing.drift->is_significant) {
-        all += tag("p.warning", {search::describe(*standing.drift)});
+    if (best_result.drift && best_result.drift->is_significant) {
+        all += tag("p.warning", {search::describe(*best_result.drift)});
     }
-    for (const analysis::NodeSpeed& speed : standing.nodes) {
+    for (const analysis::NodeSpeed& speed : best_result.nodes) {
         all += speed.is_slow ? tag("p.warning", {search::describe(speed)}) : Html();
     }
-    if (const std::size_t total = results::total_of(standing.tally); total > study.readings.size()) {
-        all += tag("p.note", {"The charts leave out ", counted(total - study.readings.size(), "trial"),
+    if (const std::size_t total = results::total_of(best_result.tally); total > view.readings.size()) {
+        all += tag("p.note", {"The charts leave out ", counted(total - view.readings.size(), "trial"),
                               " that the problem's space no longer holds."});
     }
     return all;
 }
 
-Html configuration_table(const Study& study)
+Html configuration_table(const ProblemView& view)
 {
-    const problems::Problem& problem = study.problem();
+    const problems::Problem& problem = view.problem();
     const problems::Assignment best =
-        problem.space.searched(results::configuration_of(*study.standing.best, problem).value());
+        problem.space.searched(results::configuration_of(*view.best_result.best, problem).value());
     const auto baseline = problem.baseline ? problem.space.searched(*problem.baseline) : problems::Assignment();
     const auto cell = [](problems::Value value) {
         return value.is_none() ? tag("span.faint", {"inactive"}) : tag("code", {value.str()});
@@ -154,7 +154,7 @@ Html configuration_table(const Study& study)
     std::vector<std::vector<Html>> shown;
     std::map<problems::Slot, std::vector<Html>> by_slot;
     std::size_t unchanged = 0;
-    for (const problems::Slot slot : study.slots_by_relevance()) {
+    for (const problems::Slot slot : view.slots_by_relevance()) {
         const std::string& name = problem.space.parameters()[slot].name;
         if (best.get(name).is_none() && baseline.get(name).is_none()) {
             continue;
@@ -189,43 +189,43 @@ Html configuration_table(const Study& study)
     return all;
 }
 
-std::string role_of(const Verdict& verdict, std::size_t index)
+std::string role_of(const RaceResult& race, std::size_t index)
 {
-    const Verdict::Entrant& entrant = verdict.entrants[index];
-    return index == verdict.reference ? "baseline"
-           : index == verdict.winner  ? "best"
-           : entrant.has_failed       ? "failed"
-           : entrant.is_tied          ? "tied"
-                                      : "finalist";
+    const RaceResult::Candidate& candidate = race.candidates[index];
+    return index == race.reference ? "baseline"
+           : index == race.winner  ? "best"
+           : candidate.has_failed  ? "failed"
+           : candidate.is_tied     ? "tied"
+                                   : "finalist";
 }
 
-Html confirmation_figure(const Study& study, const Verdict& verdict)
+Html confirmation_figure(const ProblemView& view, const RaceResult& race)
 {
     std::vector<std::string> labels;
     std::vector<double> costs;
-    for (const Verdict::Entrant& entrant : verdict.entrants) {
-        labels.push_back(fmt::format("{}, trial {}", role_of(verdict, labels.size()),
-                                     number_of(entrant.trial.value_or(results::TrialKey{}))));
-        costs.insert(costs.end(), entrant.costs.begin(), entrant.costs.end());
+    for (const RaceResult::Candidate& candidate : race.candidates) {
+        labels.push_back(fmt::format("{}, trial {}", role_of(race, labels.size()),
+                                     number_of(candidate.trial.value_or(results::TrialKey{}))));
+        costs.insert(costs.end(), candidate.costs.begin(), candidate.costs.end());
     }
     if (costs.empty()) {
         return {};
     }
     std::sort(costs.begin(), costs.end());
-    const Quantity& objective = study.objective;
+    const Quantity& objective = view.objective;
     html::Chart chart("The fresh runs of the confirmation",
                       {.height = 22.0 * static_cast<double>(labels.size()), .right = 90},
                       objective.axis(scale_for(objective, costs, costs.back())), {html::Scale::rows(labels), ""});
     for (std::size_t index = 0; index < labels.size(); ++index) {
-        const Verdict::Entrant& entrant = verdict.entrants[index];
+        const RaceResult::Candidate& candidate = race.candidates[index];
         const auto row = static_cast<double>(index);
-        const std::string colour = index == verdict.reference ? "baseline" : index == verdict.winner ? "best" : "blue";
-        for (const double cost : entrant.costs) {
+        const std::string colour = index == race.reference ? "baseline" : index == race.winner ? "best" : "blue";
+        for (const double cost : candidate.costs) {
             chart.dot({objective.value_of(cost), row}, {"soft " + colour, labels[index] + ": " + objective.text(cost)},
                       4);
         }
-        if (!entrant.costs.empty()) {
-            const double median = models::median(entrant.costs);
+        if (!candidate.costs.empty()) {
+            const double median = models::median(candidate.costs);
             chart.line({{objective.value_of(median), row - 0.38}, {objective.value_of(median), row + 0.38}},
                        {"ink", "median " + objective.text(median)});
             chart.margin_note(row, objective.text(median));
@@ -237,33 +237,33 @@ Html confirmation_figure(const Study& study, const Verdict& verdict)
 
 } // namespace
 
-std::string gain_in_brief(const Standing& standing)
+std::string gain_in_brief(const BestResult& best_result)
 {
-    const Verdict::Entrant* winner = compared_winner(standing);
-    if (baseline_wins(standing) || (winner != nullptr && !winner->beats_reference)) {
+    const RaceResult::Candidate* winner = compared_winner(best_result);
+    if (baseline_wins(best_result) || (winner != nullptr && !winner->beats_reference)) {
         return "no significant gain";
     }
     if (winner != nullptr && winner->speedup) {
         return fmt::format("{}× ({} to {})", ratio_text(winner->speedup->estimate), ratio_text(winner->speedup->low),
                            ratio_text(winner->speedup->high));
     }
-    if (!standing.best) {
-        return standing.tally.empty() ? "no trial yet" : "nothing worked";
+    if (!best_result.best) {
+        return best_result.tally.empty() ? "no trial yet" : "nothing worked";
     }
-    const bool is_exact = standing.selection.problem.is_deterministic;
-    return standing.speedup ? ratio_text(*standing.speedup) + (is_exact ? "×" : "×, not confirmed") : "–";
+    const bool is_exact = best_result.selection.problem.is_deterministic;
+    return best_result.speedup ? ratio_text(*best_result.speedup) + (is_exact ? "×" : "×, not confirmed") : "–";
 }
 
-Html answer_section(const Study& study)
+Html answer_section(const ProblemView& view)
 {
-    Html all = cards(study);
-    all += warnings(study);
-    if (const auto& best = study.standing.best) {
-        all += configuration_table(study);
+    Html all = cards(view);
+    all += warnings(view);
+    if (const auto& best = view.best_result.best) {
+        all += configuration_table(view);
         std::vector<std::string> metrics;
         for (const auto& [name, value] : best->metrics) {
-            const auto unit = study.units.find(name);
-            const bool has_unit = unit != study.units.end() && !unit->second.empty();
+            const auto unit = view.units.find(name);
+            const bool has_unit = unit != view.units.end() && !unit->second.empty();
             metrics.push_back(name + " " + html::number(value) + (has_unit ? " " + unit->second : ""));
         }
         if (metrics.size() > 1) {
@@ -273,8 +273,8 @@ Html answer_section(const Study& study)
             all += tag("p.note", {"The generator repaired: ", tag("code", {best->outcome.repairs.str()})});
         }
     }
-    if (study.standing.verdict) {
-        all += confirmation_figure(study, *study.standing.verdict);
+    if (view.best_result.race) {
+        all += confirmation_figure(view, *view.best_result.race);
     }
     return all;
 }

@@ -30,7 +30,7 @@ struct Trace {
     std::vector<Point> failures;
 };
 
-Trace trace_of(const Study& study, const Course& course)
+Trace trace_of(const ProblemView& view, const Course& course)
 {
     Trace trace;
     double position = 0;
@@ -39,8 +39,8 @@ Trace trace_of(const Study& study, const Course& course)
             trace.failures.push_back({position, 0});
             continue;
         }
-        trace.trials.push_back({position, study.objective.value_of(*reading->cost)});
-        if (trace.records.empty() || *reading->cost < study.objective.value_of(trace.records.back().y)) {
+        trace.trials.push_back({position, view.objective.value_of(*reading->cost)});
+        if (trace.records.empty() || *reading->cost < view.objective.value_of(trace.records.back().y)) {
             trace.records.push_back(trace.trials.back());
         }
     }
@@ -69,11 +69,11 @@ void draw_records(Chart& chart, const Trace& trace, std::size_t length, const ht
     }
 }
 
-void draw_baseline(Chart& chart, const Study& study)
+void draw_baseline(Chart& chart, const ProblemView& view)
 {
-    if (const auto cost = study.baseline_cost()) {
-        chart.horizontal_rule(study.objective.value_of(*cost),
-                              {"baseline dashed", "Baseline: " + study.objective.text(*cost)});
+    if (const auto cost = view.baseline_cost()) {
+        chart.horizontal_rule(view.objective.value_of(*cost),
+                              {"baseline dashed", "Baseline: " + view.objective.text(*cost)});
     }
 }
 
@@ -95,11 +95,11 @@ void draw_search_starts(Chart& chart, const Course& course)
     chart.explain(Chart::Shape::line, "grey dotted", "a new search");
 }
 
-Html overall_figure(const Study& study, const Course& course)
+Html overall_figure(const ProblemView& view, const Course& course)
 {
-    const Trace trace = trace_of(study, course);
+    const Trace trace = trace_of(view, course);
     Chart chart("The best result against the number of trials", {}, trial_axis(course.size(), "trials"),
-                study.objective.axis(study.scale));
+                view.objective.axis(view.scale));
     chart.explain(Chart::Shape::line, "blue thick", "best so far");
     chart.explain(Chart::Shape::dot, "soft sky", "a trial");
     draw_search_starts(chart, course);
@@ -107,39 +107,39 @@ Html overall_figure(const Study& study, const Course& course)
         chart.cloud(trace.trials, "sky");
     } else {
         for (const Point& point : trace.trials) {
-            chart.dot(point, {"soft sky", study.describe(reading_at(course, point))});
+            chart.dot(point, {"soft sky", view.describe(reading_at(course, point))});
         }
     }
-    draw_baseline(chart, study);
+    draw_baseline(chart, view);
     draw_records(chart, trace, course.size(), {"blue thick"});
     for (const Point& point : std::span(trace.records).last(std::min(trace.records.size(), k_most_improvement_dots))) {
-        chart.dot(point, {"blue", study.describe(reading_at(course, point))});
+        chart.dot(point, {"blue", view.describe(reading_at(course, point))});
     }
-    if (const Reading* best = study.reading_of(study.standing.best->key)) {
-        chart.dot({static_cast<double>(best - course.front() + 1), study.objective.value_of(best->cost.value())},
-                  {"best ringed", study.describe(*best)}, 5.5);
+    if (const Reading* best = view.reading_of(view.best_result.best->key)) {
+        chart.dot({static_cast<double>(best - course.front() + 1), view.objective.value_of(best->cost.value())},
+                  {"best ringed", view.describe(*best)}, 5.5);
         chart.explain(Chart::Shape::dot, "best", "the winner");
     }
-    if (study.baseline_cost()) {
+    if (view.baseline_cost()) {
         chart.explain(Chart::Shape::line, "baseline dashed", "baseline");
     }
     std::string caption = "Each trial's median, in the order of the trials.";
     if (!trace.failures.empty()) {
         caption += fmt::format(" Failed trials count, but have no dot ({}).", counted(trace.failures.size(), "trial"));
     }
-    if (study.beyond_scale > 0) {
-        caption += fmt::format(" Far worse results are drawn at the edge ({}).", counted(study.beyond_scale, "trial"));
+    if (view.beyond_scale > 0) {
+        caption += fmt::format(" Far worse results are drawn at the edge ({}).", counted(view.beyond_scale, "trial"));
     }
     return html::figure(chart.html(), caption);
 }
 
-Html population_panel(const Study& study, const std::string& name, const Course& course, Chart chart)
+Html population_panel(const ProblemView& view, const std::string& name, const Course& course, Chart chart)
 {
-    const Trace trace = trace_of(study, course);
+    const Trace trace = trace_of(view, course);
     chart.cloud(trace.trials, "sky");
-    draw_baseline(chart, study);
-    chart.horizontal_rule(study.objective.value_of(*study.best_cost()),
-                          {"best thin", "The winner: " + study.objective.text(*study.best_cost())});
+    draw_baseline(chart, view);
+    chart.horizontal_rule(view.objective.value_of(*view.best_cost()),
+                          {"best thin", "The winner: " + view.objective.text(*view.best_cost())});
     const std::string tip =
         fmt::format("{}: {}, {} failed", name, counted(course.size(), "trial"), trace.failures.size());
     draw_records(chart, trace, course.size(), {"blue", tip});
@@ -147,16 +147,16 @@ Html population_panel(const Study& study, const std::string& name, const Course&
         return html::panel(name + ": all failed", chart);
     }
     const Reading& best = reading_at(course, trace.records.back());
-    chart.dot(trace.records.back(), {"blue", tip + "\n" + study.describe(best)});
+    chart.dot(trace.records.back(), {"blue", tip + "\n" + view.describe(best)});
     Html title = name;
-    return html::panel(title += tag("span", {study.objective.text(best.cost.value())}), chart);
+    return html::panel(title += tag("span", {view.objective.text(best.cost.value())}), chart);
 }
 
-Html populations_figure(const Study& study)
+Html populations_figure(const ProblemView& view)
 {
     std::map<std::pair<results::SearchKey, std::size_t>, Course> courses;
     std::size_t longest = 0;
-    for (const Reading& reading : study.readings) {
+    for (const Reading& reading : view.readings) {
         if (reading.population) {
             Course& course = courses[{reading.search, *reading.population}];
             course.push_back(&reading);
@@ -173,38 +173,38 @@ Html populations_figure(const Study& study)
     const int columns = count == 2 ? 2 : count == 3 || count == 5 || count == 6 || count == 9 ? 3 : 4;
     const Chart blank("The best result of one population against its trials",
                       {.width = html::panel_width(columns), .height = columns == 4 ? 100.0 : 130.0, .right = 6},
-                      trial_axis(longest, "trials"), {study.scale, study.objective.title()});
+                      trial_axis(longest, "trials"), {view.scale, view.objective.title()});
     Html panels;
     for (const auto& [key, course] : courses) {
         const std::string name = is_one_search ? fmt::format("Population {}", key.second)
                                                : fmt::format("Search {}, pop. {}", number_of(key.first), key.second);
-        panels += population_panel(study, name, course, blank);
+        panels += population_panel(view, name, course, blank);
     }
     Html legend = legend_entry(Chart::Shape::line, "blue", "the population's best so far");
     legend += legend_entry(Chart::Shape::line, "best thin", "the winner of all");
-    legend += study.baseline_cost() ? legend_entry(Chart::Shape::line, "baseline dashed", "baseline") : Html();
+    legend += view.baseline_cost() ? legend_entry(Chart::Shape::line, "baseline dashed", "baseline") : Html();
     return tag("figure.long",
                {tag("div.legend", {legend}), html::panel_grid(columns, panels),
                 tag("figcaption",
                     {"Each population against its own trials, with its best result. The axes are the same in all",
-                     study.scale.is_logarithmic() ? ", and the upright one is logarithmic." : ".",
+                     view.scale.is_logarithmic() ? ", and the upright one is logarithmic." : ".",
                      left_out > 0 ? " The first " + counted(left_out, "population") + " are left out." : ""})});
 }
 
 } // namespace
 
-Html convergence_section(const Study& study)
+Html convergence_section(const ProblemView& view)
 {
-    if (study.evidence.working.size() < 2 || !study.standing.best) {
+    if (view.evidence.working.size() < 2 || !view.best_result.best) {
         return {};
     }
     Course course;
-    course.reserve(study.readings.size());
-    for (const Reading& reading : study.readings) {
+    course.reserve(view.readings.size());
+    for (const Reading& reading : view.readings) {
         course.push_back(&reading);
     }
-    Html all = overall_figure(study, course);
-    return all += populations_figure(study);
+    Html all = overall_figure(view, course);
+    return all += populations_figure(view);
 }
 
 } // namespace lamarck::report

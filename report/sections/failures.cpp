@@ -51,20 +51,20 @@ Html causes_chart(std::span<const Cause> causes)
     return chart.html();
 }
 
-Html hazards_table(const Study& study)
+Html failure_rules_table(const ProblemView& view)
 {
     const auto share = [](std::size_t failures, std::size_t trials) {
         return support::with_separators(failures) + " of " + support::with_separators(trials);
     };
     std::vector<std::vector<Html>> rows;
-    for (const analysis::Hazard& hazard : study.findings.hazards) {
+    for (const analysis::FailureRule& failure_rule : view.findings.failure_rules) {
         Html parts;
-        for (const analysis::Hazard::Part& part : hazard.parts) {
+        for (const analysis::FailureRule::Part& part : failure_rule.parts) {
             parts += parts.empty() ? "" : " and ";
             parts += tag("code", {part.name + " = " + shortened(short_level(part.level), 80)});
         }
-        rows.push_back({parts, name_of(hazard.status), share(hazard.failures, hazard.trials),
-                        share(hazard.other_failures, hazard.other_trials)});
+        rows.push_back({parts, name_of(failure_rule.status), share(failure_rule.failures, failure_rule.trials),
+                        share(failure_rule.other_failures, failure_rule.other_trials)});
     }
     return rows.empty()
                ? Html()
@@ -87,7 +87,7 @@ Html log_of(const results::Trial& trial)
          log.empty() ? Html() : tag("pre.log", {log.substr(split)})});
 }
 
-Html cause_details(const Study& study, const Cause& cause, std::size_t index)
+Html cause_details(const ProblemView& view, const Cause& cause, std::size_t index)
 {
     std::vector<std::string> numbers;
     for (const results::TrialKey key :
@@ -98,11 +98,11 @@ Html cause_details(const Study& study, const Cause& cause, std::size_t index)
         tag("summary",
             {tag("b", {fmt::format("{}. {}, {}", index + 1, kind_of(cause), counted(cause.trials.size(), "trial"))}),
              " ", wording_of(cause)});
-    Html body = log_of(study.reader.trial(cause.trials.front()));
+    Html body = log_of(view.reader.trial(cause.trials.front()));
     if (cause.trials.size() > 1) {
         body += html::folded("Trials " + support::join(numbers, ", ") +
                                  (cause.trials.size() > numbers.size() ? ", …" : "") + ", and the log of the last",
-                             log_of(study.reader.trial(cause.trials.back())));
+                             log_of(view.reader.trial(cause.trials.back())));
     }
     return index < k_causes_open ? html::tag_with("details.cause", {{"open", ""}}, {summary, body})
                                  : tag("details.cause", {summary, body});
@@ -110,14 +110,14 @@ Html cause_details(const Study& study, const Cause& cause, std::size_t index)
 
 } // namespace
 
-Html failures_section(const Study& study)
+Html failures_section(const ProblemView& view)
 {
-    const std::vector<Cause> causes = analysis::causes_of_failure(study.reader, study.standing.selection.revision.key);
+    const std::vector<Cause> causes = analysis::causes_of_failure(view.reader, view.best_result.selection.revision.key);
     if (causes.empty()) {
-        return study.standing.tally.empty() ? Html() : tag("p", {"No trial has failed."});
+        return view.best_result.tally.empty() ? Html() : tag("p", {"No trial has failed."});
     }
     std::vector<std::string> statuses;
-    for (const auto& [status, count] : study.standing.tally) {
+    for (const auto& [status, count] : view.best_result.tally) {
         if (status != problems::Status::ok) {
             statuses.push_back(support::with_separators(count) + " " + name_of(status));
         }
@@ -126,13 +126,13 @@ Html failures_section(const Study& study)
     Html all = html::figure(
         causes_chart(shown),
         fmt::format("Of {}: {}. Failures have one cause if their messages differ only in numbers.{}",
-                    counted(results::total_of(study.standing.tally), "trial"), support::join(statuses, ", "),
+                    counted(results::total_of(view.best_result.tally), "trial"), support::join(statuses, ", "),
                     causes.size() > shown.size()
                         ? " Left out: " + counted(causes.size() - shown.size(), "rarer cause") + "."
                         : ""));
-    all += hazards_table(study);
+    all += failure_rules_table(view);
     for (std::size_t index = 0; index < shown.size(); ++index) {
-        all += cause_details(study, shown[index], index);
+        all += cause_details(view, shown[index], index);
     }
     return all += tag("p.note", {tag("code", {"lamarck export --format json"}), " has the log of every failure."});
 }

@@ -14,7 +14,7 @@ using html::Html;
 using knowledge::FamilyMap;
 namespace {
 
-constexpr double k_neighbour_likeness = 0.8;
+constexpr double k_neighbour_similarity = 0.8;
 constexpr std::size_t k_neighbours_named = 3;
 constexpr std::size_t k_most_members_listed = 24;
 
@@ -24,8 +24,9 @@ std::vector<std::size_t> nearest_to(const FamilyMap& map, std::size_t member)
     std::vector<std::size_t> others(map.places.size());
     std::iota(others.begin(), others.end(), 0);
     std::erase(others, member);
-    std::stable_sort(others.begin(), others.end(),
-                     [&](std::size_t a, std::size_t b) { return map.likeness[member][a] > map.likeness[member][b]; });
+    std::stable_sort(others.begin(), others.end(), [&](std::size_t a, std::size_t b) {
+        return map.similarity[member][a] > map.similarity[member][b];
+    });
     others.resize(std::min(others.size(), k_neighbours_named));
     return others;
 }
@@ -35,7 +36,7 @@ std::string nearest_text(const FamilyMap& map, std::size_t member, std::string_v
     std::string text;
     for (const std::size_t other : nearest_to(map, member)) {
         text += fmt::format("{}{} ({:.2f})", text.empty() ? "" : separator, map.places[other].label,
-                            map.likeness[member][other]);
+                            map.similarity[member][other]);
     }
     return text;
 }
@@ -68,7 +69,7 @@ Html map_figure(const FamilyMap& map, std::optional<std::size_t> focus)
     for (std::size_t member = 0; member < map.places.size(); ++member) {
         chart.reserve(place(member));
         for (const std::size_t other : nearest_to(map, member)) {
-            if (map.likeness[member][other] >= k_neighbour_likeness &&
+            if (map.similarity[member][other] >= k_neighbour_similarity &&
                 links.insert(std::minmax(member, other)).second) {
                 chart.line({place(member), place(other)}, {"sky thin"});
             }
@@ -89,7 +90,7 @@ Html map_figure(const FamilyMap& map, std::optional<std::size_t> focus)
         }
     }
     if (!links.empty()) {
-        chart.explain(Chart::Shape::line, "sky thin", fmt::format("likeness of {} or more", k_neighbour_likeness));
+        chart.explain(Chart::Shape::line, "sky thin", fmt::format("likeness of {} or more", k_neighbour_similarity));
     }
     return html::figure(
         chart.html(), "Problems lie close together if the same changes gain and cost the same on them. Only distances "
@@ -110,8 +111,8 @@ bool has_several_problems(const results::Reader& reader)
 
 Html family_section(const results::Reader& reader, const std::string& family, std::optional<results::RevisionKey> focus)
 {
-    const auto members =
-        has_several_problems(reader) ? knowledge::members_of(reader, family) : std::vector<knowledge::Member>();
+    const auto members = has_several_problems(reader) ? knowledge::related_problems(reader, family)
+                                                      : std::vector<knowledge::RelatedProblem>();
     if (members.size() < 2) {
         return {};
     }

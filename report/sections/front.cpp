@@ -40,10 +40,10 @@ html::Axis front_axis(const Quantity& quantity, const std::vector<FrontPoint>& p
     return quantity.axis(scale_for(quantity, costs, kept));
 }
 
-Html front_figure(const Study& study, const std::vector<FrontPoint>& points, const std::vector<FrontPoint>& front)
+Html front_figure(const ProblemView& view, const std::vector<FrontPoint>& points, const std::vector<FrontPoint>& front)
 {
     const auto place = [&](const FrontPoint& one) {
-        return html::Point{study.objective.value_of(one.costs[0]), study.second->value_of(one.costs[1])};
+        return html::Point{view.objective.value_of(one.costs[0]), view.second->value_of(one.costs[1])};
     };
     const auto places = [&](const std::vector<FrontPoint>& some) {
         std::vector<html::Point> all(some.size());
@@ -51,13 +51,13 @@ Html front_figure(const Study& study, const std::vector<FrontPoint>& points, con
         return all;
     };
     const auto tip = [&](const FrontPoint& one) {
-        const results::Reading* reading = study.reading_of(one.trial);
-        return fmt::format("{} {}\n{}", study.second->name, study.second->text(one.costs[1]),
-                           reading != nullptr ? study.describe(*reading) : "");
+        const results::Reading* reading = view.reading_of(one.trial);
+        return fmt::format("{} {}\n{}", view.second->name, view.second->text(one.costs[1]),
+                           reading != nullptr ? view.describe(*reading) : "");
     };
     Chart chart("The two objectives of every trial, and their Pareto front", {.height = 300},
-                front_axis(study.objective, points, 0, front.back().costs[0]),
-                front_axis(*study.second, points, 1, front.front().costs[1]));
+                front_axis(view.objective, points, 0, front.back().costs[0]),
+                front_axis(*view.second, points, 1, front.front().costs[1]));
     chart.explain(Chart::Shape::dot, "best", "on the front: " + html::counted(front.size(), "trial"));
     chart.explain(Chart::Shape::dot, "soft sky", "dominated");
     if (points.size() > k_most_single_dots) {
@@ -72,7 +72,7 @@ Html front_figure(const Study& study, const std::vector<FrontPoint>& points, con
         chart.dot(place(point), {"best ringed", tip(point)}, 4.5);
     }
     for (const FrontPoint& point : points) {
-        if (study.standing.baseline && point.trial == study.standing.baseline->key) {
+        if (view.best_result.baseline && point.trial == view.best_result.baseline->key) {
             chart.dot(place(point), {"baseline ringed", "Baseline\n" + tip(point)}, 5);
             chart.explain(Chart::Shape::dot, "baseline", "baseline");
         }
@@ -83,13 +83,13 @@ Html front_figure(const Study& study, const std::vector<FrontPoint>& points, con
 }
 
 /// Names only the values in which the rows differ.
-Html front_table(const Study& study, const std::vector<FrontPoint>& front)
+Html front_table(const ProblemView& view, const std::vector<FrontPoint>& front)
 {
     const std::vector<FrontPoint> listed = spread_over(front, k_most_front_rows);
     std::vector<problems::Assignment> values;
     for (const FrontPoint& point : listed) {
-        const results::Reading* reading = study.reading_of(point.trial);
-        values.push_back(reading != nullptr ? study.problem().space.searched(reading->configuration)
+        const results::Reading* reading = view.reading_of(point.trial);
+        values.push_back(reading != nullptr ? view.problem().space.searched(reading->configuration)
                                             : problems::Assignment());
     }
     std::vector<std::vector<Html>> rows;
@@ -103,12 +103,12 @@ Html front_table(const Study& study, const std::vector<FrontPoint>& front)
                 own.set(entry.first, entry.second);
             }
         }
-        rows.push_back({std::to_string(number_of(point.trial)), html::number(study.objective.value_of(point.costs[0])),
-                        html::number(study.second->value_of(point.costs[1])),
+        rows.push_back({std::to_string(number_of(point.trial)), html::number(view.objective.value_of(point.costs[0])),
+                        html::number(view.second->value_of(point.costs[1])),
                         tag("code", {html::shortened(own.str(), 400)})});
     }
     Html all = html::table(
-        "table", {">Trial", ">" + study.objective.title(), ">" + study.second->title(), "Values that differ"}, rows);
+        "table", {">Trial", ">" + view.objective.title(), ">" + view.second->title(), "Values that differ"}, rows);
     if (listed.size() < front.size()) {
         all += tag("p.note", {fmt::format("These are {} of {}; ", listed.size(), front.size()),
                               tag("code", {"lamarck best"}), " lists all."});
@@ -118,16 +118,16 @@ Html front_table(const Study& study, const std::vector<FrontPoint>& front)
 
 } // namespace
 
-Html front_section(const Study& study)
+Html front_section(const ProblemView& view)
 {
-    std::vector<FrontPoint> points = analysis::cost_pairs(study.reader, study.standing.selection);
-    std::erase_if(points, [&](const FrontPoint& point) { return study.reading_of(point.trial) == nullptr; });
+    std::vector<FrontPoint> points = analysis::cost_pairs(view.reader, view.best_result.selection);
+    std::erase_if(points, [&](const FrontPoint& point) { return view.reading_of(point.trial) == nullptr; });
     if (points.empty()) {
         return {};
     }
     const std::vector<FrontPoint> front = analysis::non_dominated(points);
-    Html all = front_figure(study, points, front);
-    return all += front_table(study, front);
+    Html all = front_figure(view, points, front);
+    return all += front_table(view, front);
 }
 
 } // namespace lamarck::report

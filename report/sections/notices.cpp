@@ -11,7 +11,7 @@
 namespace lamarck::report {
 using html::Html;
 using html::tag;
-using results::Ending;
+using results::StopReason;
 namespace {
 
 Html how_to_continue(const results::Reader& reader)
@@ -19,18 +19,18 @@ Html how_to_continue(const results::Reader& reader)
     return tag("span", {" To go on: ", tag("code", {search::batch::resume_command(reader.file())})});
 }
 
-std::string_view mishap_of(Ending ending)
+std::string_view mishap_of(StopReason stop_reason)
 {
-    switch (ending) {
-    case Ending::failing:
+    switch (stop_reason) {
+    case StopReason::failing:
         return "was given up, since its first trials all failed alike";
-    case Ending::differing:
+    case StopReason::differing:
         return "was given up, since the output of nearly all candidates differs from the baseline's";
-    case Ending::baseline_failed:
+    case StopReason::baseline_failed:
         return "was given up, since the baseline gave no output to compare with";
-    case Ending::input_changed:
+    case StopReason::input_changed:
         return "was stopped, since one of its inputs changed";
-    case Ending::disk_full:
+    case StopReason::disk_full:
         return "was stopped by a full disk";
     default:
         return "was interrupted";
@@ -63,22 +63,22 @@ Html notice_of(const search::CampaignOverview& one, const std::set<std::string>&
 
 } // namespace
 
-Html ending_notice(const Study& study)
+Html stop_notice(const ProblemView& view)
 {
-    const std::vector<results::Search>& searches = study.standing.selection.searches;
+    const std::vector<results::Search>& searches = view.best_result.selection.searches;
     const auto last = std::find_if(searches.begin(), searches.end(),
                                    [](const auto& search) { return search.kind == results::SearchKind::tune; });
-    if (last == searches.end() || (last->ending && results::is_complete(*last->ending))) {
+    if (last == searches.end() || (last->stop_reason && results::is_complete(*last->stop_reason))) {
         return {};
     }
     const std::string name = fmt::format("Search {} ", number_of(last->key));
-    for (const search::SearchOverview& one : search::brief_overview(study.reader)) {
+    for (const search::SearchOverview& one : search::brief_overview(view.reader)) {
         if (one.search.key == last->key && one.process) {
             return tag("p.note", {name, "is still running."});
         }
     }
-    return tag("p.warning", {name, mishap_of(last->ending.value_or(Ending::interrupted)), ".",
-                             last->merged ? Html() : how_to_continue(study.reader)});
+    return tag("p.warning", {name, mishap_of(last->stop_reason.value_or(StopReason::interrupted)), ".",
+                             last->merged ? Html() : how_to_continue(view.reader)});
 }
 
 Html campaign_notice(const results::Reader& reader)

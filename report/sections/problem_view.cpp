@@ -78,15 +78,15 @@ Scale scale_for(const Quantity& quantity, std::span<const double> costs, double 
     return (is_wide ? Scale::logarithmic(low, high) : Scale::linear(low, high)).padded(0.04);
 }
 
-Study::Study(const results::Reader& source, results::RevisionKey revision, problems::Units given)
-    : reader(source), standing(search::find_standing(source, {.revision = number_of(revision)})),
-      procedure(procedure_if_readable(problem())), readings(results::readings_of(source, standing.selection)),
-      evidence(analysis::gather_evidence(problem().space, readings, standing.selection.searches)),
+ProblemView::ProblemView(const results::Reader& source, results::RevisionKey revision, problems::Units given)
+    : reader(source), best_result(search::find_best_result(source, {.revision = number_of(revision)})),
+      procedure(procedure_if_readable(problem())), readings(results::readings_of(source, best_result.selection)),
+      evidence(analysis::gather_evidence(problem().space, readings, best_result.selection.searches)),
       findings(analysis::analyze(evidence, problem().goal.objective.direction))
 {
-    standing.changes = search::find_changes(standing.selection);
+    best_result.changes = search::find_changes(best_result.selection);
     units = std::move(given);
-    units.merge(problems::Units(standing.units));
+    units.merge(problems::Units(best_result.units));
     objective = quantity_of(problem().goal.objective, units);
     if (problem().goal.second) {
         second = quantity_of(*problem().goal.second, units);
@@ -99,25 +99,25 @@ Study::Study(const results::Reader& source, results::RevisionKey revision, probl
     }
 }
 
-std::span<const double> Study::fresh_costs(results::TrialKey trial) const
+std::span<const double> ProblemView::fresh_costs(results::TrialKey trial) const
 {
-    if (standing.verdict) {
-        for (const results::Verdict::Entrant& entrant : standing.verdict->entrants) {
-            if (entrant.trial == trial && !entrant.has_failed) {
-                return entrant.costs;
+    if (best_result.race) {
+        for (const results::RaceResult::Candidate& candidate : best_result.race->candidates) {
+            if (candidate.trial == trial && !candidate.has_failed) {
+                return candidate.costs;
             }
         }
     }
     return {};
 }
 
-double Study::shown_cost(const results::Trial& trial) const
+double ProblemView::shown_cost(const results::Trial& trial) const
 {
     const std::span<const double> fresh = fresh_costs(trial.key);
     return fresh.empty() ? trial.cost.value() : models::median(fresh);
 }
 
-std::vector<double> Study::working_costs() const
+std::vector<double> ProblemView::working_costs() const
 {
     std::vector<double> costs;
     costs.reserve(evidence.working.size());
@@ -127,7 +127,7 @@ std::vector<double> Study::working_costs() const
     return costs;
 }
 
-std::vector<problems::Slot> Study::slots_by_relevance() const
+std::vector<problems::Slot> ProblemView::slots_by_relevance() const
 {
     std::vector<problems::Slot> slots;
     for (const analysis::Score& score : findings.relevance.scores) {
@@ -143,14 +143,14 @@ std::vector<problems::Slot> Study::slots_by_relevance() const
     return slots;
 }
 
-const results::Reading* Study::reading_of(results::TrialKey trial) const
+const results::Reading* ProblemView::reading_of(results::TrialKey trial) const
 {
     const auto found = std::partition_point(readings.begin(), readings.end(),
                                             [&](const results::Reading& one) { return one.trial < trial; });
     return found != readings.end() && found->trial == trial ? &*found : nullptr;
 }
 
-std::string Study::describe(const results::Reading& reading) const
+std::string ProblemView::describe(const results::Reading& reading) const
 {
     std::string text =
         fmt::format("Trial {}: {}", number_of(reading.trial),
@@ -158,7 +158,7 @@ std::string Study::describe(const results::Reading& reading) const
     if (reading.samples > 1) {
         text += fmt::format(", median of {} runs", reading.samples);
     }
-    const results::Reading* best = standing.best ? reading_of(standing.best->key) : nullptr;
+    const results::Reading* best = best_result.best ? reading_of(best_result.best->key) : nullptr;
     if (best == nullptr || best == &reading) {
         return text + (best == nullptr ? "" : "\nThe best configuration");
     }

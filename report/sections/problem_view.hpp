@@ -25,16 +25,19 @@ struct Quantity {
 };
 
 /// What the sections of one problem's report draw on.
-class Study {
+class ProblemView {
 public:
     /// The reader must outlive it. The `given` units take precedence over the problem's.
-    Study(const results::Reader& source, results::RevisionKey revision, problems::Units given);
-    Study(const Study&) = delete;
-    Study& operator=(const Study&) = delete;
+    ProblemView(const results::Reader& source, results::RevisionKey revision, problems::Units given);
+    ProblemView(const ProblemView&) = delete;
+    ProblemView& operator=(const ProblemView&) = delete;
 
-    const problems::Problem& problem() const { return standing.selection.problem; }
-    std::optional<double> best_cost() const { return standing.best ? standing.best->cost : std::nullopt; }
-    std::optional<double> baseline_cost() const { return standing.baseline ? standing.baseline->cost : std::nullopt; }
+    const problems::Problem& problem() const { return best_result.selection.problem; }
+    std::optional<double> best_cost() const { return best_result.best ? best_result.best->cost : std::nullopt; }
+    std::optional<double> baseline_cost() const
+    {
+        return best_result.baseline ? best_result.baseline->cost : std::nullopt;
+    }
 
     /// Of a working trial. Fresh runs count where there are some, since the search's own flatter whatever it picked.
     double shown_cost(const results::Trial& trial) const;
@@ -53,7 +56,7 @@ public:
     std::string describe(const results::Reading& reading) const;
 
     const results::Reader& reader;
-    search::Standing standing;
+    search::BestResult best_result;
     std::optional<problems::Procedure> procedure; ///< Nothing if its files are gone.
     std::vector<results::Reading> readings;
     analysis::Evidence evidence;

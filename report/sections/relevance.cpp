@@ -45,37 +45,37 @@ std::string change_figure(const Effects& effects, double change)
            html::number(support::round_to_digits(in_percent(effects, change), std::abs(change) < 0.1 ? 2 : 3));
 }
 
-std::string change_unit(const Study& study)
+std::string change_unit(const ProblemView& view)
 {
-    return study.findings.effects->is_relative ? " %" : study.objective.unit.empty() ? "" : " " + study.objective.unit;
+    return view.findings.effects->is_relative ? " %" : view.objective.unit.empty() ? "" : " " + view.objective.unit;
 }
 
-std::string change_text(const Study& study, const models::Interval& change)
+std::string change_text(const ProblemView& view, const models::Interval& change)
 {
-    const Effects& effects = *study.findings.effects;
-    return fmt::format("{}{} ({} to {})", change_figure(effects, change.estimate), change_unit(study),
+    const Effects& effects = *view.findings.effects;
+    return fmt::format("{}{} ({} to {})", change_figure(effects, change.estimate), change_unit(view),
                        change_figure(effects, change.low), change_figure(effects, change.high));
 }
 
-std::string size_text(const Study& study, double size)
+std::string size_text(const ProblemView& view, double size)
 {
-    return html::number(support::round_to_digits(in_percent(*study.findings.effects, size), 2)) + change_unit(study);
+    return html::number(support::round_to_digits(in_percent(*view.findings.effects, size), 2)) + change_unit(view);
 }
 
-std::string influence_text(const Study& study, const std::string& name)
+std::string influence_text(const ProblemView& view, const std::string& name)
 {
-    for (const ParameterEffect& effect : study.findings.effects->parameters) {
+    for (const ParameterEffect& effect : view.findings.effects->parameters) {
         if (effect.name == name) {
-            return effect.influence == Influence::matters ? "matters, by " + size_text(study, effect.size)
+            return effect.influence == Influence::matters ? "matters, by " + size_text(view, effect.size)
                                                           : name_of(effect.influence);
         }
     }
     return "";
 }
 
-Html scores_figure(const Study& study)
+Html scores_figure(const ProblemView& view)
 {
-    std::vector<analysis::Score> scores = study.findings.relevance.scores;
+    std::vector<analysis::Score> scores = view.findings.relevance.scores;
     std::erase_if(scores, [](const analysis::Score& score) { return score.is_constant; });
     const std::size_t all = scores.size();
     const std::size_t supported =
@@ -89,7 +89,7 @@ Html scores_figure(const Study& study)
     for (const analysis::Score& score : scores) {
         labels.push_back(assignment_label(score.name, short_value(score.value)));
     }
-    const int most = analysis::k_heuristics * study.findings.relevance.classes;
+    const int most = analysis::k_heuristics * view.findings.relevance.classes;
     Chart chart("The relevance of each parameter's good value",
                 {.height = 19.0 * static_cast<double>(scores.size()),
                  .left = k_relevance_label_room,
@@ -103,9 +103,9 @@ Html scores_figure(const Study& study)
         const auto row = static_cast<double>(index);
         chart.box({0, row - 0.33}, {static_cast<double>(score.points), row + 0.33},
                   {score.is_supported ? "blue" : "pale"});
-        chart.margin_note(row, influence_text(study, score.name));
+        chart.margin_note(row, influence_text(view, score.name));
         chart.row_tip(row, fmt::format("{} = {}\n{} points, class {}{}", score.name, shortened(score.value.str(), 200),
-                                       score.points, study.findings.relevance.class_of(score),
+                                       score.points, view.findings.relevance.class_of(score),
                                        score.is_in_best ? "" : "\nThe best trial has another value"));
     }
     return html::figure(
@@ -161,9 +161,9 @@ std::string effects_caption(const Effects& effects)
                        counted(effects.modelled, "trial"), 100 * effects.explained, effects.units, units);
 }
 
-Html effects_figure(const Study& study)
+Html effects_figure(const ProblemView& view)
 {
-    const Effects& effects = *study.findings.effects;
+    const Effects& effects = *view.findings.effects;
     const std::vector<EffectRow> rows = effect_rows(effects);
     if (rows.empty()) {
         return {};
@@ -181,7 +181,7 @@ Html effects_figure(const Study& study)
     // One vague estimate must not squeeze all others together.
     const double reach = 4 * largest;
     const std::string title =
-        "change of " + (effects.is_relative ? study.objective.name + " (%)" : study.objective.title());
+        "change of " + (effects.is_relative ? view.objective.name + " (%)" : view.objective.title());
     Chart chart("The estimated effect of each value, with its interval",
                 {.height = 19.0 * static_cast<double>(rows.size()),
                  .left = k_relevance_label_room,
@@ -203,7 +203,7 @@ Html effects_figure(const Study& study)
         chart.margin_note(row, "against " + shortened(short_level(against), 13));
         chart.row_tip(row, fmt::format("{} = {} instead of {}\n{}\n{}; found in {:.0f} % of the resamples",
                                        parameter->name, shortened(level->level.str(), 200),
-                                       shortened(against.str(), 200), change_text(study, change.interval),
+                                       shortened(against.str(), 200), change_text(view, change.interval),
                                        counted(level->trials, "trial"), 100 * change.stability));
     }
     return html::figure(chart.html(),
@@ -211,36 +211,37 @@ Html effects_figure(const Study& study)
                             (std::max(high, -low) > reach ? " Intervals that touch the edge go on." : ""));
 }
 
-Html interactions_table(const Study& study)
+Html interactions_table(const ProblemView& view)
 {
     const auto move = [](const analysis::Interaction::Move& one) {
         return tag("code", {fmt::format("{}: {} → {}", one.name, shortened(short_level(one.from), 40),
                                         shortened(short_level(one.to), 40))});
     };
     std::vector<std::vector<Html>> rows;
-    for (const analysis::Interaction& one : study.findings.effects->interactions) {
+    for (const analysis::Interaction& one : view.findings.effects->interactions) {
         if (rows.size() < k_most_interactions_listed) {
-            rows.push_back({move(one.first), move(one.second), change_text(study, one.change.interval)});
+            rows.push_back({move(one.first), move(one.second), change_text(view, one.change.interval)});
         }
     }
     return rows.empty() ? Html() : html::table("table", {"Interaction of", "with", ">Beyond each alone"}, rows);
 }
 
-Html influence_group(const Study& study, Influence influence, const std::string& heading, const std::string& meaning)
+Html influence_group(const ProblemView& view, Influence influence, const std::string& heading,
+                     const std::string& meaning)
 {
     Html names;
     std::size_t count = 0;
-    for (const ParameterEffect& effect : study.findings.effects->parameters) {
+    for (const ParameterEffect& effect : view.findings.effects->parameters) {
         if (effect.influence != influence) {
             continue;
         }
         names += ++count > 1 ? ", " : "";
         names += tag("code", {effect.name});
         if (influence == Influence::entangled && effect.rival) {
-            names += " (or " + study.problem().space.parameters()[*effect.rival].name + ")";
+            names += " (or " + view.problem().space.parameters()[*effect.rival].name + ")";
         } else if (influence == Influence::undecided && effect.bound && std::isfinite(*effect.bound)) {
-            names += " " + support::replace_all("(≤ " + size_text(study, *effect.bound) + ")", " ",
-                                                support::k_no_break_space);
+            names += " " +
+                     support::replace_all("(≤ " + size_text(view, *effect.bound) + ")", " ", support::k_no_break_space);
         }
     }
     if (count > k_most_names_open) {
@@ -249,18 +250,18 @@ Html influence_group(const Study& study, Influence influence, const std::string&
     return count == 0 ? Html() : tag("li", {tag("b", {heading}), " ", meaning, " ", names});
 }
 
-Html limits_of_data(const Study& study)
+Html limits_of_data(const ProblemView& view)
 {
-    Html items = influence_group(study, Influence::entangled, "Entangled.",
+    Html items = influence_group(view, Influence::entangled, "Entangled.",
                                  "These changed together with another parameter too often to say which matters:");
     items += influence_group(
-        study, Influence::undecided, "Undecided.",
+        view, Influence::undecided, "Undecided.",
         "The trials show neither an effect nor that there is none; in brackets is how large it may be:");
-    items += influence_group(study, Influence::constant, "Constant.", "Every working trial has the same value:");
-    items += influence_group(study, Influence::untested, "Untested.", "Inactive or pinned in every working trial:");
+    items += influence_group(view, Influence::constant, "Constant.", "Every working trial has the same value:");
+    items += influence_group(view, Influence::untested, "Untested.", "Inactive or pinned in every working trial:");
     const Html inert =
-        influence_group(study, Influence::inert, "Inert.",
-                        "Any effect is below " + size_text(study, study.findings.effects->tolerance) + ":");
+        influence_group(view, Influence::inert, "Inert.",
+                        "Any effect is below " + size_text(view, view.findings.effects->tolerance) + ":");
     Html all = inert.empty() ? inert : tag("ul", {inert});
     return all +=
            items.empty() ? items : tag("div.step", {tag("h3", {"What the data cannot support"}), tag("ul", {items})});
@@ -268,17 +269,17 @@ Html limits_of_data(const Study& study)
 
 } // namespace
 
-Html relevance_section(const Study& study)
+Html relevance_section(const ProblemView& view)
 {
-    if (!study.findings.effects) {
-        return study.standing.best
-                   ? tag("p", {"There is no analysis yet: ", study.findings.relevance.shortage.value_or(""), "."})
+    if (!view.findings.effects) {
+        return view.best_result.best
+                   ? tag("p", {"There is no analysis yet: ", view.findings.relevance.shortage.value_or(""), "."})
                    : Html();
     }
-    Html all = scores_figure(study);
-    all += effects_figure(study);
-    all += interactions_table(study);
-    return all += limits_of_data(study);
+    Html all = scores_figure(view);
+    all += effects_figure(view);
+    all += interactions_table(view);
+    return all += limits_of_data(view);
 }
 
 } // namespace lamarck::report

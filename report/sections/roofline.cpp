@@ -3,12 +3,12 @@
 
 namespace lamarck::report {
 
-html::Html roofline_section(const Study& study)
+html::Html roofline_section(const ProblemView& view)
 {
-    const results::RooflineSetup setup = results::roofline_setup(study.reader, study.standing.selection.revision);
+    const results::RooflineSetup setup = results::roofline_setup(view.reader, view.best_result.selection.revision);
     std::vector<tools::roofline::Workload> workloads;
     try {
-        workloads = tools::roofline::workloads_of(study.standing, setup);
+        workloads = tools::roofline::workloads_of(view.best_result, setup);
     } catch (const support::InputError&) {
         // Most problems count neither flops nor bytes.
         return {};

@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::size_t k_most_searches_listed = 50;
 
-std::vector<Html> search_row(const Study& study, const SearchOverview& one)
+std::vector<Html> search_row(const ProblemView& view, const SearchOverview& one)
 {
     const results::Search& search = one.search;
     const ga::Settings& settings = search.plan.settings;
@@ -32,20 +32,20 @@ std::vector<Html> search_row(const Study& study, const SearchOverview& one)
             host != nullptr && host->as<std::string>() != nullptr ? html::shortened(*host->as<std::string>(), 24) : "",
             support::with_separators(results::total_of(one.tally)),
             support::format_duration(search.seconds),
-            one.best ? study.objective.text(study.objective.value_of(*one.best)) : "–",
+            one.best ? view.objective.text(view.objective.value_of(*one.best)) : "–",
             one.state()};
 }
 
 } // namespace
 
-Html searches_section(const Study& study)
+Html searches_section(const ProblemView& view)
 {
-    const results::Selection& selection = study.standing.selection;
-    std::vector<SearchOverview> searches = search::brief_overview(study.reader);
+    const results::Selection& selection = view.best_result.selection;
+    std::vector<SearchOverview> searches = search::brief_overview(view.reader);
     std::erase_if(searches, [&](const SearchOverview& one) { return one.revision.key != selection.revision.key; });
     std::vector<std::vector<Html>> rows;
     for (const SearchOverview& one : std::span(searches).last(std::min(searches.size(), k_most_searches_listed))) {
-        rows.push_back(search_row(study, one));
+        rows.push_back(search_row(view, one));
     }
     Html all = html::table("table",
                            {">Search", "Started (UTC)", "Method", "Host", ">Trials", ">Time", ">Best", "Ending"}, rows);
@@ -56,8 +56,8 @@ Html searches_section(const Study& study)
         all += tag("p.note", {fmt::format("Revision {} is kept apart from these results: {}.", number_of(other.key),
                                           results::why_apart(other, selection.revision))});
     }
-    if (study.objective.unit.empty() && study.standing.best) {
-        all += tag("p.note", {"The unit of ", tag("code", {study.objective.name}), " is not known. Name it under ",
+    if (view.objective.unit.empty() && view.best_result.best) {
+        all += tag("p.note", {"The unit of ", tag("code", {view.objective.name}), " is not known. Name it under ",
                               tag("code", {"units"}), " in the problem file, or with ", tag("code", {"--unit"}), "."});
     }
     return all;

@@ -16,14 +16,14 @@ Html instruction(const Html& words, const std::string& lines)
     return tag("div.step", {tag("p", {words}), tag("pre", {lines})});
 }
 
-Html stage_instructions(const Study& study, const problems::Procedure& procedure)
+Html stage_instructions(const ProblemView& view, const problems::Procedure& procedure)
 {
-    const evaluator::Subject subject{study.problem(), procedure, {}, {}};
-    const auto asked = study.problem().space.match(study.standing.best->asked).configuration.value();
+    const evaluator::ResolvedProblem resolved{view.problem(), procedure, {}, {}};
+    const auto asked = view.problem().space.match(view.best_result.best->asked).configuration.value();
     Html files;
     std::vector<std::string> lines;
     try {
-        for (const evaluator::StagePlan& plan : search::plan_evaluation(subject, asked, ".")) {
+        for (const evaluator::StagePlan& plan : search::plan_evaluation(resolved, asked, ".")) {
             lines.push_back(plan.command_line());
             for (const auto& [name, content] : plan.files) {
                 files += html::folded("The file " + name + ", which they read",
@@ -40,26 +40,26 @@ Html stage_instructions(const Study& study, const problems::Procedure& procedure
 
 } // namespace
 
-Html usage_section(const Study& study)
+Html usage_section(const ProblemView& view)
 {
-    const search::Standing& standing = study.standing;
-    if (!standing.best) {
+    const search::BestResult& best_result = view.best_result;
+    if (!best_result.best) {
         return {};
     }
-    const results::Selection& selection = standing.selection;
+    const results::Selection& selection = best_result.selection;
     const std::string options =
-        fmt::format("--db {} --problem {}{}", support::shell_quote(study.reader.file().native()),
+        fmt::format("--db {} --problem {}{}", support::shell_quote(view.reader.file().native()),
                     support::shell_quote(selection.revision.name),
                     selection.others.empty() ? "" : fmt::format(" --revision {}", number_of(selection.revision.key)));
     Html all;
-    if (const auto recipe = tools::flags::recipe_of(standing)) {
+    if (const auto recipe = tools::flags::recipe_of(best_result)) {
         all += instruction("Build from scratch with:", recipe->build);
         all += instruction("Run with:", recipe->run);
     } else if (selection.searches.front().knowledge) {
         all += instruction("Save it as a complete knowledge file for the generator:",
                            "lamarck export " + options + " --output tuned.knowledge");
-    } else if (study.procedure && !study.procedure->stages.empty()) {
-        all += stage_instructions(study, *study.procedure);
+    } else if (view.procedure && !view.procedure->stages.empty()) {
+        all += stage_instructions(view, *view.procedure);
     }
     return all += instruction("A script gets all its values from:", "lamarck best " + options + " --json");
 }

@@ -68,7 +68,7 @@ lay_out_rows(const analysis::Evidence& evidence, const Factor& factor, std::vect
         std::replace(places.begin(), places.begin() + levels, std::optional<std::size_t>(), std::optional(rows.size()));
         rows.push_back({"other values", "other values"});
     }
-    places[analysis::k_pinned] = rows.size();
+    places[analysis::k_fixed] = rows.size();
     rows.push_back({"(pinned)", "pinned, not searched"});
     places[analysis::k_inactive] = rows.size();
     rows.push_back({"(inactive)", "inactive"});
@@ -76,9 +76,9 @@ lay_out_rows(const analysis::Evidence& evidence, const Factor& factor, std::vect
 }
 
 /// `costs` are those of evidence.working.
-std::vector<ValueRow> rows_of(const Study& study, const Factor& factor, const std::vector<double>& costs)
+std::vector<ValueRow> rows_of(const ProblemView& view, const Factor& factor, const std::vector<double>& costs)
 {
-    const analysis::Evidence& evidence = study.evidence;
+    const analysis::Evidence& evidence = view.evidence;
     std::vector<ValueRow> rows;
     const auto places = lay_out_rows(evidence, factor, rows);
     for (const analysis::Code code : factor.codes) {
@@ -89,8 +89,8 @@ std::vector<ValueRow> rows_of(const Study& study, const Factor& factor, const st
         row.costs.push_back(costs[rank]);
         --row.failed;
     }
-    if (const results::Reading* best = study.reading_of(study.standing.best->key)) {
-        rows[*places[factor.codes[best - study.readings.data()]]].has_best = true;
+    if (const results::Reading* best = view.reading_of(view.best_result.best->key)) {
+        rows[*places[factor.codes[best - view.readings.data()]]].has_best = true;
     }
     std::erase_if(rows, [](const ValueRow& row) { return row.costs.empty() && row.failed == 0; });
     return rows;
@@ -127,7 +127,7 @@ void draw_value_row(Chart& chart, const Quantity& objective, const ValueRow& row
     chart.row_tip(y, tip);
 }
 
-Html value_panel(const Study& study, const Factor& factor, const std::vector<ValueRow>& rows)
+Html value_panel(const ProblemView& view, const Factor& factor, const std::vector<ValueRow>& rows)
 {
     std::vector<std::string> labels;
     labels.reserve(rows.size());
@@ -139,28 +139,28 @@ Html value_panel(const Study& study, const Factor& factor, const std::vector<Val
                  .height = 17.0 * static_cast<double>(rows.size()),
                  .left = 64,
                  .right = 32},
-                {study.scale, study.objective.title()}, {html::Scale::rows(labels), ""});
+                {view.scale, view.objective.title()}, {html::Scale::rows(labels), ""});
     for (std::size_t row = 0; row < rows.size(); ++row) {
-        draw_value_row(chart, study.objective, rows[row], static_cast<double>(row));
+        draw_value_row(chart, view.objective, rows[row], static_cast<double>(row));
     }
     return html::panel(tag("code", {shortened(factor.name, 80)}), chart);
 }
 
 } // namespace
 
-Html values_section(const Study& study)
+Html values_section(const ProblemView& view)
 {
-    if (study.evidence.working.size() < 2 || !study.standing.best) {
+    if (view.evidence.working.size() < 2 || !view.best_result.best) {
         return {};
     }
-    const std::vector<double> costs = study.working_costs();
+    const std::vector<double> costs = view.working_costs();
     Html open;
     Html hidden;
     std::size_t count = 0;
-    for (const problems::Slot slot : study.slots_by_relevance()) {
-        const Factor& factor = study.evidence.factors[slot];
+    for (const problems::Slot slot : view.slots_by_relevance()) {
+        const Factor& factor = view.evidence.factors[slot];
         if (factor.levels.size() > 1 && ++count <= k_most_value_panels) {
-            (count <= k_value_panels_open ? open : hidden) += value_panel(study, factor, rows_of(study, factor, costs));
+            (count <= k_value_panels_open ? open : hidden) += value_panel(view, factor, rows_of(view, factor, costs));
         }
     }
     if (count == 0) {
@@ -174,7 +174,7 @@ Html values_section(const Study& study)
         "together, so a difference here may be another parameter's doing.";
     Html all = tag("figure.long",
                    {tag("div.legend", {legend}), html::panel_grid(k_value_columns, open),
-                    tag("figcaption", {caption, study.scale.is_logarithmic() ? " The axes are logarithmic." : ""})});
+                    tag("figcaption", {caption, view.scale.is_logarithmic() ? " The axes are logarithmic." : ""})});
     if (count > k_value_panels_open) {
         all += html::folded(
             html::counted(std::min(count, k_most_value_panels) - k_value_panels_open, "less relevant parameter") +

@@ -41,13 +41,13 @@ bool agree(const problems::Outcome& a, const problems::Outcome& b)
     return a.status == b.status;
 }
 
-std::vector<Aim> aims_of(const problems::Goal& goal)
+std::vector<NamedObjective> objectives_of(const problems::Goal& goal)
 {
-    std::vector<Aim> aims{{goal.objective.direction, goal.objective.formula.text()}};
+    std::vector<NamedObjective> objectives{{goal.objective.direction, goal.objective.formula.text()}};
     if (goal.second) {
-        aims.push_back({goal.second->direction, goal.second->formula.text()});
+        objectives.push_back({goal.second->direction, goal.second->formula.text()});
     }
-    return aims;
+    return objectives;
 }
 
 class DestinationFinder {
@@ -173,7 +173,7 @@ private:
                                       "--problem");
         }
         ImportHints hints = m_hints;
-        hints.objectives = resolve_aims(hints.objectives, m_facts.names, m_facts.source);
+        hints.objectives = resolve_objectives(hints.objectives, m_facts.names, m_facts.source);
         const auto stated = given.aspects.find("platform");
         const bool has_platform = stated != given.aspects.end();
         if (!m_facts.device.empty() &&
@@ -220,7 +220,7 @@ private:
         outline.name = !m_hints.name.empty()   ? m_hints.name
                        : !outline.name.empty() ? outline.name
                                                : bare_name(m_facts.source);
-        const std::vector<std::string> names = outline.sketch.names();
+        const std::vector<std::string> names = outline.inference.names();
         for (const Selection& stored : m_stored) {
             if (stored.revision.name == outline.name && !is_inferred(stored)) {
                 throw support::InputError(fmt::format(
@@ -246,7 +246,7 @@ private:
         const Problem& old = stored.problem;
         ImportHints hints = m_hints;
         hints.parameters = old.space.parameter_names();
-        hints.objectives = hints.objectives.empty() ? aims_of(old.goal) : hints.objectives;
+        hints.objectives = hints.objectives.empty() ? objectives_of(old.goal) : hints.objectives;
         Outline outline = m_file.outline(hints);
         outline.name = old.name;
         outline.family = old.family;
@@ -260,7 +260,7 @@ private:
         std::erase_if(outline.ignored, [&](const std::string& name) {
             return find_name(outline.metrics, name) && !find_name(m_hints.ignored, name);
         });
-        add_trials(stored, outline.sketch);
+        add_trials(stored, outline.inference);
         return {labelled(outline), outline.ignored};
     }
 
@@ -279,11 +279,11 @@ private:
         outline.metrics = std::move(metrics);
     }
 
-    void add_trials(const Selection& stored, SpaceSketch& sketch) const
+    void add_trials(const Selection& stored, SpaceInference& inference) const
     {
         const problems::Space& space = stored.problem.space;
         std::vector<problems::Slot> slots;
-        for (const std::string& name : sketch.names()) {
+        for (const std::string& name : inference.names()) {
             slots.push_back(space.find_parameter(name).value());
         }
         std::vector<problems::Value> values(slots.size());
@@ -291,14 +291,14 @@ private:
             std::transform(slots.begin(), slots.end(), values.begin(), [&](problems::Slot slot) {
                 return space.parameters()[slot].domain.value(reading.configuration.genes[slot]);
             });
-            sketch.add(values);
+            inference.add(values);
         }
         // A cache lists values that no trial has.
         for (std::size_t i = 0; i < slots.size(); ++i) {
             const problems::Domain& domain = space.parameters()[slots[i]].domain;
             for (std::size_t rank = 0; rank < domain.size() && domain.size() <= k_max_inferred_values; ++rank) {
                 if (const problems::Value value = domain.value(domain.at(rank)); !value.is_text() || value.truth()) {
-                    sketch.declare(i, value);
+                    inference.declare(i, value);
                 }
             }
         }

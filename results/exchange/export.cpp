@@ -204,7 +204,7 @@ Json search_json(const Search& search)
                          {"kind", name_of(search.kind)},
                          {"started", search.started},
                          {"seconds", search.seconds},
-                         {"ended", search.ending ? Json(name_of(*search.ending)) : Json()},
+                         {"ended", search.stop_reason ? Json(name_of(*search.stop_reason)) : Json()},
                          {"plan", search.kind == SearchKind::import ? Json() : search.plan.json()},
                          {"machine", search.machine}});
 }

@@ -96,7 +96,7 @@ ImportReport store(Writer& writer, const ResultFile& file, const ImportRequest& 
         report.tally = reader.tally(search);
         const auto best = reader.cheapest(report.revision, [](const Trial&) { return true; });
         writer.note_progress(search, 0, best ? std::optional(best->key) : std::nullopt);
-        writer.note_ending(search, Ending::closed);
+        writer.note_stop_reason(search, StopReason::closed);
         report.is_apart = select(reader, {problem.name}).revision.key != report.revision;
         transaction.commit();
     }
@@ -116,9 +116,9 @@ ImportReport import_results(const fs::path& database, const ResultFile& file, co
         return store(writer, file, request);
     } catch (...) {
         // While the lock is held, so that nobody else has begun to use it.
-        for (const char* ending : {"", "-wal", "-shm"}) {
+        for (const char* stop_reason : {"", "-wal", "-shm"}) {
             if (is_new) {
-                fs::remove(database.native() + ending, ignored);
+                fs::remove(database.native() + stop_reason, ignored);
             }
         }
         throw;

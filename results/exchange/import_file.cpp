@@ -25,13 +25,13 @@ constexpr std::string_view k_advice =
 //   ],
 )json";
 
-void guard_problem_file(const fs::path& file, const IntakeRequest& request)
+void guard_problem_file(const fs::path& file, const ImportFileRequest& request)
 {
     guard_output({"--output", file, OutputKind::problem},
                  {{request.database}, {request.import.problem}, {request.file}});
 }
 
-void write_problem_file(const problems::Problem& problem, const fs::path& file, const IntakeRequest& request)
+void write_problem_file(const problems::Problem& problem, const fs::path& file, const ImportFileRequest& request)
 {
     std::error_code ignored;
     const std::string text = std::string(k_advice) + support::lay_out(problem.definition.document);
@@ -60,7 +60,7 @@ void note_odd_values(const problems::Parameter& parameter, std::vector<std::stri
     }
 }
 
-Intake take_in_space(Json document, const IntakeRequest& request)
+ImportedFile take_in_space(Json document, const ImportFileRequest& request)
 {
     const ImportHints& hints = request.import.hints;
     if (!request.import.problem.empty() || !hints.parameters.empty() || !hints.metrics.empty() ||
@@ -83,13 +83,13 @@ Intake take_in_space(Json document, const IntakeRequest& request)
     }
     return {.format = "t1",
             .notes = std::move(notes),
-            .space = Intake::Space{std::move(problem), size},
+            .space = ImportedFile::Space{std::move(problem), size},
             .problem_file = file};
 }
 
 } // namespace
 
-Json Intake::json() const
+Json ImportedFile::json() const
 {
     const problems::Problem* problem = report ? &report->destination.problem : space ? &space->problem : nullptr;
     Json json = Json::object({{"format", format},
@@ -114,21 +114,21 @@ Json Intake::json() const
     return json;
 }
 
-Intake take_in(const IntakeRequest& request)
+ImportedFile import_file(const ImportFileRequest& request)
 {
     ForeignFile file = open_foreign(request.file);
     if (file.space) {
         return take_in_space(std::move(*file.space), request);
     }
     const ResultFile::Facts& facts = file.results->facts();
-    Intake intake{facts.format, facts.notes};
+    ImportedFile imported{facts.format, facts.notes};
     if (facts.is_unstarted) {
-        return intake;
+        return imported;
     }
     ImportRequest storing = request.import;
     if (!request.output.empty()) {
         guard_problem_file(request.output, request);
-        intake.problem_file = request.output;
+        imported.problem_file = request.output;
         storing.before_commit = [&](const problems::Problem& problem) {
             if (!is_inferred(problem.definition)) {
                 throw support::InputError(fmt::format("--output writes a problem that was inferred, but these results "
@@ -138,13 +138,13 @@ Intake take_in(const IntakeRequest& request)
             write_problem_file(problem, request.output, request);
         };
     }
-    intake.report = import_results(request.database, *file.results, storing);
-    if (const Destination& destination = intake.report->destination; destination.reason) {
+    imported.report = import_results(request.database, *file.results, storing);
+    if (const Destination& destination = imported.report->destination; destination.reason) {
         for (const problems::Parameter& parameter : destination.problem.space.parameters()) {
-            note_odd_values(parameter, intake.notes);
+            note_odd_values(parameter, imported.notes);
         }
     }
-    return intake;
+    return imported;
 }
 
 } // namespace lamarck::results

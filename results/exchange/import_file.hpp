@@ -5,7 +5,7 @@
 
 namespace lamarck::results {
 
-struct IntakeRequest {
+struct ImportFileRequest {
     std::filesystem::path file;
     std::filesystem::path database;
     ImportRequest import{};
@@ -14,7 +14,7 @@ struct IntakeRequest {
 };
 
 /// What became of a file. It has a report, or a space, or neither if it is a cache without results so far.
-struct Intake {
+struct ImportedFile {
     struct Space {
         problems::Problem problem;
         problems::SpaceSize size;
@@ -30,6 +30,6 @@ struct Intake {
 };
 
 /// Stores results, or turns a T1 file into a problem file. Throws InputError, and then changes nothing.
-Intake take_in(const IntakeRequest& request);
+ImportedFile import_file(const ImportFileRequest& request);
 
 } // namespace lamarck::results

@@ -62,11 +62,11 @@ private:
                 return keys_text(parents);
             }
             if (column == "verdict") {
-                Verdict verdict = Verdict::from_json(json_from(text));
-                for (Verdict::Entrant& entrant : verdict.entrants) {
-                    entrant.trial = entrant.trial ? std::optional(here(*entrant.trial)) : std::nullopt;
+                RaceResult race = RaceResult::from_json(json_from(text));
+                for (RaceResult::Candidate& candidate : race.candidates) {
+                    candidate.trial = candidate.trial ? std::optional(here(*candidate.trial)) : std::nullopt;
                 }
-                return verdict.json().dump();
+                return race.json().dump();
             }
             return std::nullopt;
         };
@@ -195,12 +195,11 @@ private:
             if (ours.next() && ours.real(0) < theirs.seconds) {
                 Plan plan = theirs.plan;
                 plan.work_folder = plan_from(ours.text(1)).work_folder;
-                const auto verdict =
-                    theirs.verdict ? key_rewriter()("verdict", theirs.verdict->json().dump()) : std::nullopt;
-                target.run("UPDATE search SET plan = ?, seconds = ?, winner = ?, verdict = ?, ending = ? WHERE id = ?",
-                           {plan.json().dump(), theirs.seconds,
-                            theirs.winner ? Argument(here(*theirs.winner)) : Argument(), verdict,
-                            theirs.ending ? Argument(name_of(*theirs.ending)) : Argument(), here(theirs.key)});
+                const auto race = theirs.race ? key_rewriter()("verdict", theirs.race->json().dump()) : std::nullopt;
+                target.run(
+                    "UPDATE search SET plan = ?, seconds = ?, winner = ?, verdict = ?, ending = ? WHERE id = ?",
+                    {plan.json().dump(), theirs.seconds, theirs.winner ? Argument(here(*theirs.winner)) : Argument(),
+                     race, theirs.stop_reason ? Argument(name_of(*theirs.stop_reason)) : Argument(), here(theirs.key)});
                 has_taken = true;
             }
         }

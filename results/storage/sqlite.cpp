@@ -33,7 +33,7 @@ int access_of(Connection::Mode mode)
                                                               : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
 }
 
-bool is_lack_of_room(int error)
+bool is_full_disk(int error)
 {
     return error == ENOSPC || error == EDQUOT || error == EFBIG;
 }
@@ -289,7 +289,7 @@ void Connection::check(int code) const
     const int error = code != SQLITE_IOERR && code != SQLITE_CANTOPEN ? 0 : known != 0 ? known : errno;
     const std::string fault = fmt::format("{}: {}{}", m_file.string(), sqlite3_errmsg(m_handle.get()),
                                           error == 0 ? "" : " (" + support::error_text(error) + ")");
-    if (code == SQLITE_FULL || is_lack_of_room(error)) {
+    if (code == SQLITE_FULL || is_full_disk(error)) {
         throw DiskFull(fault +
                        "; what was stored before is safe. Make room on the disk or in your quota, then continue");
     }

@@ -65,7 +65,7 @@ public:
     TableRoles assign(const ImportHints& hints)
     {
         follow(hints);
-        TableRoles roles{{}, resolve_aims(hints.objectives, m_names, m_source), ""};
+        TableRoles roles{{}, resolve_objectives(hints.objectives, m_names, m_source), ""};
         const std::size_t objective = roles.objectives.empty() ? choose_objectives(roles) : last_read(roles.objectives);
         const bool is_like_export = m_status && *m_status > 0 && objective > *m_status;
         if (!hints.parameters.empty()) {
@@ -193,10 +193,10 @@ private:
     }
 
     /// The last column that they read. A formula may also read parameters, such as the number of cores.
-    std::size_t last_read(const std::vector<Aim>& aims)
+    std::size_t last_read(const std::vector<NamedObjective>& objectives)
     {
         std::size_t last = 0;
-        for (const Aim& aim : aims) {
+        for (const NamedObjective& aim : objectives) {
             const problems::MetricFormula formula(aim.formula, m_source, std::nullopt);
             for (const std::string& name : formula.names()) {
                 const std::size_t i = find_name(m_names, name).value();

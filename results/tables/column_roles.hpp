@@ -23,7 +23,7 @@ struct TableColumn {
 
 struct TableRoles {
     std::vector<TableColumn> columns;
-    std::vector<Aim> objectives;
+    std::vector<NamedObjective> objectives;
     std::string reason;
 };
 

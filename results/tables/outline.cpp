@@ -16,10 +16,10 @@ using problems::Problem;
 using support::Json;
 namespace {
 
-Json aims_json(const std::vector<Aim>& aims)
+Json objectives_json(const std::vector<NamedObjective>& objectives)
 {
     Json::Array list;
-    for (const Aim& aim : aims) {
+    for (const NamedObjective& aim : objectives) {
         list.push_back(
             Json::object({{aim.direction == problems::Direction::minimize ? "minimize" : "maximize", aim.formula}}));
     }
@@ -49,7 +49,7 @@ void apply_hints(Json& document, const ImportHints& hints)
         set_within(document, "units", name, problems::unit_symbol(unit));
     }
     if (!hints.objectives.empty()) {
-        document.set("objective", aims_json(hints.objectives));
+        document.set("objective", objectives_json(hints.objectives));
     }
 }
 
@@ -59,8 +59,8 @@ Problem Outline::problem(const std::string& source) const
 {
     Json document = Json::object();
     apply_hints(document, {.name = name, .family = family.empty() ? name : family, .aspects = aspects});
-    document.set("parameters", sketch.parameters());
-    document.set("objective", aims_json(objectives));
+    document.set("parameters", inference.parameters());
+    document.set("objective", objectives_json(objectives));
     // Also those without a unit, since an export follows this order.
     for (const std::string& metric : metrics) {
         set_within(document, "units", metric, units.contains(metric) ? problems::unit_symbol(units.at(metric)) : "");
@@ -89,9 +89,10 @@ std::optional<std::size_t> find_name(const std::vector<std::string>& names, std:
     return found == names.end() ? std::nullopt : std::optional<std::size_t>(found - names.begin());
 }
 
-std::vector<Aim> resolve_aims(std::vector<Aim> aims, const std::vector<std::string>& names, const std::string& source)
+std::vector<NamedObjective> resolve_objectives(std::vector<NamedObjective> objectives,
+                                               const std::vector<std::string>& names, const std::string& source)
 {
-    for (Aim& aim : aims) {
+    for (NamedObjective& aim : objectives) {
         if (std::count(names.begin(), names.end(), aim.formula) > 0) {
             aim.formula = problems::spell_name(aim.formula);
         } else if (const auto column = find_name(names, problems::parse_heading(aim.formula).name)) {
@@ -105,7 +106,7 @@ std::vector<Aim> resolve_aims(std::vector<Aim> aims, const std::vector<std::stri
             }
         }
     }
-    return aims;
+    return objectives;
 }
 
 } // namespace lamarck::results

@@ -5,7 +5,7 @@
 
 namespace lamarck::results {
 
-struct Aim {
+struct NamedObjective {
     problems::Direction direction = problems::Direction::minimize;
     std::string formula; ///< An expression; from the user also a column's name as it stands.
 };
@@ -18,20 +18,20 @@ struct ImportHints {
     std::vector<std::string> parameters; ///< All of them, or none.
     std::vector<std::string> metrics;
     std::vector<std::string> ignored;
-    std::vector<Aim> objectives;
+    std::vector<NamedObjective> objectives;
     problems::Units units;
 };
 
 /// The problem that a file of results implies. Its space can still be widened.
 struct Outline {
-    SpaceSketch sketch;
+    SpaceInference inference;
     std::string name;
     std::string family;
     std::map<std::string, std::string> aspects;
     std::vector<std::string> metrics; ///< In the file's order.
     std::vector<std::string> ignored;
     problems::Units units;
-    std::vector<Aim> objectives;
+    std::vector<NamedObjective> objectives;
     std::string reason; ///< For the objectives: "as the header marks it".
 
     /// Its definition has no file. Throws InputError that starts with `source`.
@@ -50,6 +50,7 @@ problems::Problem with_hints(const problems::Problem& problem, const ImportHints
 std::optional<std::size_t> find_name(const std::vector<std::string>& names, std::string_view meant);
 
 /// The user's objectives as expressions over `names`. Throws InputError if they read another name.
-std::vector<Aim> resolve_aims(std::vector<Aim> aims, const std::vector<std::string>& names, const std::string& source);
+std::vector<NamedObjective> resolve_objectives(std::vector<NamedObjective> objectives,
+                                               const std::vector<std::string>& names, const std::string& source);
 
 } // namespace lamarck::results

@@ -179,7 +179,7 @@ public:
         }
         require_few_cells(m_text, *m_table, m_facts.source);
         TableRoles roles = assign_roles(*m_table, hints, m_facts.source);
-        Outline outline{sketch(roles.columns, hints.parameters)};
+        Outline outline{inference(roles.columns, hints.parameters)};
         for (const TableColumn& column : roles.columns) {
             if (column.role == Role::metric) {
                 outline.metrics.push_back(column.name);
@@ -202,7 +202,7 @@ public:
 
 private:
     /// The parameters follow `order`, or if that is empty the table.
-    SpaceSketch sketch(const std::vector<TableColumn>& columns, const std::vector<std::string>& order) const
+    SpaceInference inference(const std::vector<TableColumn>& columns, const std::vector<std::string>& order) const
     {
         std::vector<CellTyper> typers;
         for (std::size_t i = 0; i < columns.size(); ++i) {
@@ -218,7 +218,7 @@ private:
         });
         std::vector<std::string> names(typers.size());
         std::transform(typers.begin(), typers.end(), names.begin(), name_of_column);
-        SpaceSketch sketch(names, m_facts.source);
+        SpaceInference inference(names, m_facts.source);
         const support::DecimalMark mark = mark_of(columns, typers);
         std::vector<Value> values(typers.size());
         bool is_first = true;
@@ -238,9 +238,9 @@ private:
                 }
                 values[i] = *value;
             }
-            sketch.add(values);
+            inference.add(values);
         });
-        return sketch;
+        return inference;
     }
 
     std::string m_text;

@@ -168,12 +168,12 @@ public:
         if (!hints.metrics.empty()) {
             throw support::InputError(m_facts.source + ": says itself what its metrics are; leave out --metrics");
         }
-        Outline outline{sketch(hints), m_recording.name, m_recording.family, m_recording.aspects};
+        Outline outline{inference(hints), m_recording.name, m_recording.family, m_recording.aspects};
         outline.ignored = hints.ignored;
         outline.units = m_facts.units;
         std::copy_if(m_recording.metrics.begin(), m_recording.metrics.end(), std::back_inserter(outline.metrics),
                      [&](const std::string& name) { return !find_name(hints.ignored, name); });
-        outline.objectives = resolve_aims(hints.objectives, m_facts.names, m_facts.source);
+        outline.objectives = resolve_objectives(hints.objectives, m_facts.names, m_facts.source);
         if (outline.objectives.empty()) {
             choose_objectives(outline);
         }
@@ -209,14 +209,14 @@ private:
         }
     }
 
-    SpaceSketch sketch(const ImportHints& hints) const
+    SpaceInference inference(const ImportHints& hints) const
     {
         std::vector<std::string> names = hints.parameters;
         if (names.empty()) {
             std::copy_if(m_recording.parameters.begin(), m_recording.parameters.end(), std::back_inserter(names),
                          [&](const std::string& name) { return !find_name(hints.ignored, name); });
         }
-        SpaceSketch sketch(names, m_facts.source);
+        SpaceInference inference(names, m_facts.source);
         // What is no parameter goes to a spare place at the end.
         std::vector<std::size_t> places(m_recording.parameters.size(), names.size());
         for (std::size_t i = 0; i < names.size(); ++i) {
@@ -229,7 +229,7 @@ private:
             places[*position] = i;
             if (const auto listed = m_recording.declared.find(m_recording.parameters[*position]);
                 listed != m_recording.declared.end()) {
-                std::for_each(listed->second.begin(), listed->second.end(), [&](Value v) { sketch.declare(i, v); });
+                std::for_each(listed->second.begin(), listed->second.end(), [&](Value v) { inference.declare(i, v); });
             }
         }
         for (const Recording::Row& row : m_recording.rows) {
@@ -237,9 +237,9 @@ private:
             for (const auto& [position, value] : row.values) {
                 values[places[position]] = value;
             }
-            sketch.add(values);
+            inference.add(values);
         }
-        return sketch;
+        return inference;
     }
 
     Recording m_recording;

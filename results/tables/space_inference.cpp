@@ -34,7 +34,7 @@ bool is_lower(Value a, Value b)
 } // namespace
 
 /// Finds the conditions under which parameters are active. Each may only read those before it, which avoids cycles.
-class SpaceSketch::Explainer {
+class SpaceInference::Explainer {
 public:
     void admit(const Column& column, bool has_empty_text)
     {
@@ -129,7 +129,7 @@ private:
     std::size_t m_effort = 0;
 };
 
-SpaceSketch::SpaceSketch(const std::vector<std::string>& names, std::string source) : m_source(std::move(source))
+SpaceInference::SpaceInference(const std::vector<std::string>& names, std::string source) : m_source(std::move(source))
 {
     if (names.size() > problems::k_max_options) {
         throw support::InputError(fmt::format("{}: more than the limit of {} parameters; name some with --parameters",
@@ -141,14 +141,14 @@ SpaceSketch::SpaceSketch(const std::vector<std::string>& names, std::string sour
     }
 }
 
-std::vector<std::string> SpaceSketch::names() const
+std::vector<std::string> SpaceInference::names() const
 {
     std::vector<std::string> names(m_columns.size());
     std::transform(m_columns.begin(), m_columns.end(), names.begin(), [](const Column& column) { return column.name; });
     return names;
 }
 
-void SpaceSketch::refuse_variety(const Column& column) const
+void SpaceInference::refuse_variety(const Column& column) const
 {
     throw support::InputError(fmt::format(
         "{}: {} has too many different values to list (the limit is {}, and {} for all parameters together); leave it "
@@ -157,7 +157,7 @@ void SpaceSketch::refuse_variety(const Column& column) const
         support::with_separators(problems::k_max_listed_values)));
 }
 
-SpaceSketch::Code SpaceSketch::code_of(Column& column, Value value)
+SpaceInference::Code SpaceInference::code_of(Column& column, Value value)
 {
     if (value.is_none()) {
         return 0;
@@ -187,12 +187,12 @@ SpaceSketch::Code SpaceSketch::code_of(Column& column, Value value)
     return 1;
 }
 
-void SpaceSketch::declare(std::size_t parameter, Value value)
+void SpaceInference::declare(std::size_t parameter, Value value)
 {
     code_of(m_columns[parameter], value);
 }
 
-void SpaceSketch::add(std::span<const Value> configuration)
+void SpaceInference::add(std::span<const Value> configuration)
 {
     for (std::size_t i = 0; i < m_columns.size(); ++i) {
         Column& column = m_columns[i];
@@ -203,7 +203,7 @@ void SpaceSketch::add(std::span<const Value> configuration)
     }
 }
 
-Json SpaceSketch::domain_of(const Column& column, bool has_empty_text) const
+Json SpaceInference::domain_of(const Column& column, bool has_empty_text) const
 {
     std::vector<Value> values(column.values.begin() + 1, column.values.end());
     if (!column.has_fractions) {
@@ -228,7 +228,7 @@ Json SpaceSketch::domain_of(const Column& column, bool has_empty_text) const
     return Json::object({{"values", std::move(list)}});
 }
 
-Json SpaceSketch::parameters() const
+Json SpaceInference::parameters() const
 {
     std::vector<std::size_t> order(m_columns.size());
     std::iota(order.begin(), order.end(), 0);

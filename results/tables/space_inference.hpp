@@ -10,10 +10,10 @@ namespace lamarck::results {
 constexpr std::size_t k_max_inferred_values = 10'000; ///< Of one parameter. More numbers become a range.
 
 /// Collects configurations, and describes a space that holds them all.
-class SpaceSketch {
+class SpaceInference {
 public:
     /// `source` starts its messages. Throws InputError for too many names.
-    SpaceSketch(const std::vector<std::string>& names, std::string source);
+    SpaceInference(const std::vector<std::string>& names, std::string source);
 
     std::vector<std::string> names() const;
 

@@ -40,7 +40,7 @@ class TableReader {
 public:
     TableReader(std::string_view text, const std::string& source, const Problem& problem, const RowChoice& choice)
         : m_source(source), m_problem(problem), m_layout(find_layout(text, source, problem, choice.ignored)),
-          m_draft(problem.space), m_genes(problem.space.parameters().size())
+          m_partial(problem.space), m_genes(problem.space.parameters().size())
     {
         survey();
     }
@@ -129,15 +129,15 @@ private:
     {
         for (const problems::Group& group : m_problem.space.groups()) {
             for (const problems::Step& step : group.steps) {
-                if (m_draft.open(step.slot)) {
-                    m_draft.set(step.slot, gene(row, step.slot));
+                if (m_partial.open(step.slot)) {
+                    m_partial.set(step.slot, gene(row, step.slot));
                 }
-                if (const problems::Clause* clause = m_draft.first_violated(step)) {
-                    refuse(row.line, m_draft.explain(*clause));
+                if (const problems::Clause* clause = m_partial.first_violated(step)) {
+                    refuse(row.line, m_partial.explain(*clause));
                 }
             }
         }
-        return m_draft.configuration();
+        return m_partial.configuration();
     }
 
     problems::Gene gene(const CsvRow& row, problems::Slot slot)
@@ -211,7 +211,7 @@ private:
     const std::string& m_source;
     const Problem& m_problem;
     TableLayout m_layout;
-    problems::Draft m_draft;
+    problems::PartialConfiguration m_partial;
     std::vector<std::unordered_map<std::string, problems::Gene>> m_genes; ///< By parameter: the cells seen so far.
     std::optional<std::size_t> m_node_column;
     std::vector<std::string> m_ignored;

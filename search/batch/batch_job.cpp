@@ -42,9 +42,9 @@ Stock take_stock(const fs::path& database)
     try {
         const results::Snapshot snapshot(database);
         for (const results::Search& search : snapshot.reader().searches()) {
-            stock.was_broken_off = stock.searches++ == 0 ? !search.ending : stock.was_broken_off;
+            stock.was_broken_off = stock.searches++ == 0 ? !search.stop_reason : stock.was_broken_off;
             stock.trials += results::total_of(snapshot.reader().tally(search.key));
-            stock.completed += search.ending && results::is_complete(*search.ending) ? 1 : 0;
+            stock.completed += search.stop_reason && results::is_complete(*search.stop_reason) ? 1 : 0;
         }
     } catch (const support::InputError&) {
         // There is none yet, or the child says what is wrong with it.
@@ -92,7 +92,7 @@ struct ChildEnd {
     bool was_timed_out = false;
 };
 
-ChildEnd run_child(std::vector<std::string> arguments, JobClock clock, Audience audience)
+ChildEnd run_child(std::vector<std::string> arguments, JobClock clock, SearchContext context)
 {
     constexpr int k_signalled = 128;
     arguments.insert(arguments.begin(), "lamarck");
@@ -108,10 +108,10 @@ ChildEnd run_child(std::vector<std::string> arguments, JobClock clock, Audience 
     int status = 0;
     while (::waitpid(child.pid, &status, WNOHANG) == 0) {
         const bool is_interrupted =
-            support::wait_readable(std::array{audience.interrupt.descriptor()}, k_child_interval).has_value();
+            support::wait_readable(std::array{context.interrupt.descriptor()}, k_child_interval).has_value();
         if (is_interrupted || clock.is_up()) {
             if (!is_interrupted) {
-                audience.listener.on_note("The job's time limit is near, so the search stops here.");
+                context.listener.on_note("The job's time limit is near, so the search stops here.");
             }
             ::kill(child.pid, SIGTERM);
             ::waitpid(child.pid, &status, 0);
@@ -146,27 +146,27 @@ bool holds_link(const fs::path& database, const std::string& job)
     return link && link->job == job;
 }
 
-void hand_over(const Shift& shift, const std::string& job, Listener& listener)
+void hand_over(const BatchJob& batch_job, const std::string& job, Listener& listener)
 {
     // If this job is cancelled in its last moments, the dependency takes the next one with it.
     const std::string next = call_sbatch({"--dependency=afterok:" + job, "--kill-on-invalid-dep=yes", "--begin=now",
-                                          fs::absolute(shift.script), "--follow-up"});
-    write_link(shift.request.database, {next});
+                                          fs::absolute(batch_job.script), "--follow-up"});
+    write_link(batch_job.request.database, {next});
     listener.on_note(fmt::format("Job {} follows, and goes on with the search.", next));
 }
 
 } // namespace
 
-int work_shift(const Shift& shift, Audience audience)
+int run_batch_job(const BatchJob& batch_job, SearchContext context)
 {
-    const fs::path& database = shift.request.database;
+    const fs::path& database = batch_job.request.database;
     const auto job = evaluator::slurm_job();
-    if (!job || shift.script.empty()) {
+    if (!job || batch_job.script.empty()) {
         throw support::InputError(
             "this needs a Slurm job and its --script; give the script to sbatch, or use `lamarck submit`");
     }
-    if (shift.is_follow_up && !holds_link(database, *job)) {
-        audience.listener.on_note("The search was stopped while this job waited.");
+    if (batch_job.is_follow_up && !holds_link(database, *job)) {
+        context.listener.on_note("The search was stopped while this job waited.");
         return 0;
     }
     require_no_other_job(database, *job);
@@ -175,16 +175,16 @@ int work_shift(const Shift& shift, Audience audience)
     const std::size_t at_first_start =
         link && link->job == *job ? link->searches_before.value_or(before.searches) : before.searches;
     write_link(database, {*job, at_first_start});
-    const bool goes_on = shift.is_follow_up || before.searches > at_first_start;
+    const bool goes_on = batch_job.is_follow_up || before.searches > at_first_start;
     const ChildEnd end =
-        run_child(goes_on ? std::vector<std::string>{"resume", "--db=" + database.native()} : shift.request.command,
-                  {*job, shift.request.margin}, audience);
+        run_child(goes_on ? std::vector<std::string>{"resume", "--db=" + database.native()} : batch_job.request.command,
+                  {*job, batch_job.request.margin}, context);
     // The link stays for a job that Slurm has preempted and will start again.
-    if (audience.interrupt.is_raised() || !holds_link(database, *job)) {
+    if (context.interrupt.is_raised() || !holds_link(database, *job)) {
         return end.status;
     }
-    if (deserves_follow_up(end, before, take_stock(database), audience.listener)) {
-        hand_over(shift, *job, audience.listener);
+    if (deserves_follow_up(end, before, take_stock(database), context.listener)) {
+        hand_over(batch_job, *job, context.listener);
         return 0;
     }
     remove_link(database);

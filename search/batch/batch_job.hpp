@@ -6,7 +6,7 @@
 namespace lamarck::search::batch {
 
 /// One job of a chain.
-struct Shift {
+struct BatchJob {
     Request request; ///< Without sbatch's options, which are in the script.
     std::filesystem::path script;
     bool is_follow_up = false;
@@ -16,6 +16,6 @@ struct Shift {
 /// status. Before the time limit it stops the child and submits a follow-up job, as it also does after the child has
 /// broken down. None follows a job that has made no progress, or that was cancelled or told to stop.
 /// Throws InputError outside a Slurm job, and Failure.
-int work_shift(const Shift& shift, Audience audience);
+int run_batch_job(const BatchJob& batch_job, SearchContext context);
 
 } // namespace lamarck::search::batch

@@ -14,7 +14,7 @@
 #include <fmt/core.h>
 
 namespace lamarck::search {
-using evaluator::Subject;
+using evaluator::ResolvedProblem;
 namespace fs = std::filesystem;
 using results::Campaign;
 using results::Part;
@@ -53,10 +53,10 @@ fs::path lasting_path(const fs::path& path)
     return error ? path : real;
 }
 
-Part plan_part(const SearchRequest& request, const Subject& subject, Listener& listener)
+Part plan_part(const SearchRequest& request, const ResolvedProblem& resolved, Listener& listener)
 {
-    Part part{subject.problem.name, subject.problem.definition, plan_search(request, subject, listener)};
-    part.plan.work_folder = subject.procedure.table ? fs::path() : lasting_path(request.work_dir);
+    Part part{resolved.problem.name, resolved.problem.definition, plan_search(request, resolved, listener)};
+    part.plan.work_folder = resolved.procedure.table ? fs::path() : lasting_path(request.work_dir);
     return part;
 }
 
@@ -77,7 +77,8 @@ void announce(const results::Writer& writer, const Campaign& campaign, Listener&
 }
 
 /// `take` gets each problem once it has passed the checks.
-Campaign plan_campaign(const CampaignRequest& request, Listener& listener, const std::function<void(Subject)>& take)
+Campaign plan_campaign(const CampaignRequest& request, Listener& listener,
+                       const std::function<void(ResolvedProblem)>& take)
 {
     const results::Plan& plan = request.search.plan;
     if (plan.budget && *plan.budget < request.problems.size()) {
@@ -86,11 +87,11 @@ Campaign plan_campaign(const CampaignRequest& request, Listener& listener, const
     }
     Campaign campaign{.allowance = {plan.budget, plan.seconds, request.until}};
     for (const fs::path& file : request.problems) {
-        Subject subject = evaluator::examine(problems::load_definition(file));
-        require_distinct(campaign, subject.problem);
-        campaign.parts.push_back(plan_part(request.search, subject, listener));
-        require_valid_configuration(subject.problem);
-        take(std::move(subject));
+        ResolvedProblem resolved = evaluator::resolve(problems::load_definition(file));
+        require_distinct(campaign, resolved.problem);
+        campaign.parts.push_back(plan_part(request.search, resolved, listener));
+        require_valid_configuration(resolved.problem);
+        take(std::move(resolved));
     }
     return campaign;
 }
@@ -99,41 +100,41 @@ Campaign plan_campaign(const CampaignRequest& request, Listener& listener, const
 
 void check_campaign(const CampaignRequest& request, Listener& listener, std::optional<std::size_t> job_nodes)
 {
-    plan_campaign(request, listener, [&](const Subject& subject) {
+    plan_campaign(request, listener, [&](const ResolvedProblem& resolved) {
         if (job_nodes) {
-            require_fit(subject, request.search.plan.nodes, *job_nodes);
+            require_fit(resolved, request.search.plan.nodes, *job_nodes);
         }
     });
 }
 
-CampaignConclusion run_campaign(const CampaignRequest& request, Audience audience)
+CampaignSummary run_campaign(const CampaignRequest& request, SearchContext context)
 {
-    std::optional<Subject> first;
-    Campaign campaign = plan_campaign(request, audience.listener, [&](Subject subject) {
+    std::optional<ResolvedProblem> first;
+    Campaign campaign = plan_campaign(request, context.listener, [&](ResolvedProblem resolved) {
         // The later ones get their site again when their turn comes, and speak of it then.
         Listener nobody;
-        choose_site(subject, {request.search.plan.nodes, request.search.work_dir},
-                    {first ? nobody : audience.listener, audience.interrupt});
+        choose_target(resolved, {request.search.plan.nodes, request.search.work_dir},
+                      {first ? nobody : context.listener, context.interrupt});
         if (!first) {
-            first.emplace(std::move(subject));
-        } else if (subject.procedure.table) {
-            const TableAnswerer must_be_readable(*subject.procedure.table, subject.problem);
+            first.emplace(std::move(resolved));
+        } else if (resolved.procedure.table) {
+            const TableExecutor must_be_readable(*resolved.procedure.table, resolved.problem);
         }
     });
-    results::Writer writer(request.search.database, &audience.interrupt);
+    results::Writer writer(request.search.database, &context.interrupt);
     for (const Part& part : campaign.parts) {
         if (!part.plan.work_folder.empty()) {
             require_work_dir(request.search.work_dir, part.name);
         }
     }
-    announce(writer, campaign, audience.listener);
-    return Rota(writer, std::move(campaign), audience).run({.first = std::move(first)});
+    announce(writer, campaign, context.listener);
+    return CampaignScheduler(writer, std::move(campaign), context).run({.first = std::move(first)});
 }
 
-CampaignConclusion resume(const ResumeRequest& request, Audience audience)
+CampaignSummary resume(const ResumeRequest& request, SearchContext context)
 {
     require_database(request.database);
-    results::Writer writer(request.database, &audience.interrupt);
+    results::Writer writer(request.database, &context.interrupt);
     auto [campaign, only] = find_resumable(writer.reader(), request);
     for (std::size_t position = 0; position < campaign.parts.size(); ++position) {
         Part& part = campaign.parts[position];
@@ -145,10 +146,10 @@ CampaignConclusion resume(const ResumeRequest& request, Audience audience)
             }
         }
     }
-    Rota rota(writer, std::move(campaign), audience);
-    Rota::Terms terms = rota.renew(request.limits, only);
-    announce(writer, rota.campaign(), audience.listener);
-    return rota.run(std::move(terms));
+    CampaignScheduler scheduler(writer, std::move(campaign), context);
+    CampaignScheduler::Terms terms = scheduler.renew(request.limits, only);
+    announce(writer, scheduler.campaign(), context.listener);
+    return scheduler.run(std::move(terms));
 }
 
 std::string describe(const results::Allowance& allowance)

@@ -13,21 +13,21 @@ struct CampaignRequest {
     std::optional<std::time_t> until;
 };
 
-struct CampaignConclusion {
+struct CampaignSummary {
     struct Part {
         std::string name;
-        std::optional<Conclusion> search; ///< Nothing if it has not begun.
+        std::optional<SearchSummary> search; ///< Nothing if it has not begun.
         std::string fault;
     };
 
     results::CampaignKey key{};
-    std::vector<Part> parts;             ///< Only the chosen one, if one was resumed by itself.
-    std::optional<results::Ending> halt; ///< `interrupted` or `disk_full`, if it has not come to its end.
-    std::filesystem::path database{};    ///< Where it is now, since it may have been renamed.
+    std::vector<Part> parts;                 ///< Only the chosen one, if one was resumed by itself.
+    std::optional<results::StopReason> halt; ///< `interrupted` or `disk_full`, if it has not come to its end.
+    std::filesystem::path database{};        ///< Where it is now, since it may have been renamed.
 };
 
 /// Checks every problem before it writes anything.
-CampaignConclusion run_campaign(const CampaignRequest& request, Audience audience);
+CampaignSummary run_campaign(const CampaignRequest& request, SearchContext context);
 
 /// Those of its checks that hold wherever it will run.
 /// With `job_nodes`, the problems must also fit a batch job of that size.
@@ -48,7 +48,7 @@ struct ResumeRequest {
 };
 
 /// Goes on with the stored definitions, but not with a search whose commands, inputs or platform have changed.
-CampaignConclusion resume(const ResumeRequest& request, Audience audience);
+CampaignSummary resume(const ResumeRequest& request, SearchContext context);
 
 /// "400 evaluations or 8h00m", "the time until Sun 2031-03-30 07:00 CEST".
 std::string describe(const results::Allowance& allowance);

@@ -4,22 +4,23 @@
 
 namespace lamarck::search {
 
-std::optional<Conclusion> probe(const evaluator::Subject& subject, const SearchRequest& request,
-                                const knowledge::Recommender& recommender, Audience audience)
+std::optional<SearchSummary> probe(const evaluator::ResolvedProblem& resolved, const SearchRequest& request,
+                                   const knowledge::Recommender& recommender, SearchContext context)
 {
     SearchRequest search = request;
     if (search.plan.budget.value_or(0) == 0) {
         return std::nullopt;
     }
-    evaluator::require_procedure(subject);
+    evaluator::require_procedure(resolved);
     const auto plan = recommender.plan_probes(
-        subject, knowledge::Archives(subject, search.database, request.plan.knowledge).evidence(), search.plan);
+        resolved, knowledge::FamilyDatabases(resolved, search.database, request.plan.knowledge).evidence(),
+        search.plan);
     if (!plan) {
-        audience.listener.on_note("Nothing is left to probe: the problem has results for all that its siblings have.");
+        context.listener.on_note("Nothing is left to probe: the problem has results for all that its siblings have.");
         return std::nullopt;
     }
     search.plan = *plan;
-    return tune(search, audience);
+    return tune(search, context);
 }
 
 } // namespace lamarck::search

@@ -16,7 +16,7 @@
 #include <fmt/core.h>
 
 namespace lamarck::search {
-using evaluator::Subject;
+using evaluator::ResolvedProblem;
 namespace fs = std::filesystem;
 using results::Campaign;
 using results::Part;
@@ -36,7 +36,7 @@ public:
             const std::string name = reader.revision(search.revision).name;
             m_latest.try_emplace(name, m_ages.size());
             m_ages.emplace(search.key, m_ages.size());
-            if (!search.merged && !(search.ending && results::is_complete(*search.ending))) {
+            if (!search.merged && !(search.stop_reason && results::is_complete(*search.stop_reason))) {
                 m_unfinished.insert(search.key);
             }
             if (!has_campaign(search)) {
@@ -157,7 +157,7 @@ void require_comparable(const results::Reader& reader, const Search& search, con
 }
 
 /// A login node often has the processor of the nodes, so nothing else would keep its timings out of their search.
-void require_same_site(const results::Reader& reader, const Resumable& resumable)
+void require_same_target(const results::Reader& reader, const Resumable& resumable)
 {
     const std::vector<Part>& parts = resumable.campaign.parts;
     for (const Search& search : reader.searches()) {
@@ -203,7 +203,7 @@ Resumable find_resumable(const results::Reader& reader, const ResumeRequest& req
                                               reader.file().string(), title_of(*chosen), title_of(found.front())));
     }
     if (!evaluator::slurm_job() && !request.ignores_slurm) {
-        require_same_site(reader, *chosen);
+        require_same_target(reader, *chosen);
     }
     if (file) {
         chosen->campaign.parts[chosen->only.value()].definition.file = *file;
@@ -211,38 +211,40 @@ Resumable find_resumable(const results::Reader& reader, const ResumeRequest& req
     return std::move(*chosen);
 }
 
-Subject examine_as_stored(const problems::Definition& definition, const SiteRequest& site, Audience audience)
+ResolvedProblem resolve_as_stored(const problems::Definition& definition, const ExecutionTarget& target,
+                                  SearchContext context)
 {
     if (has_been_edited(definition)) {
-        audience.listener.on_note(
+        context.listener.on_note(
             fmt::format("{} has been edited. This search goes on as it was defined; `lamarck tune` uses "
                         "the new file and builds on the results so far.",
                         definition.file.string()));
     }
-    Subject subject = evaluator::examine(definition);
-    evaluator::require_procedure(subject);
-    choose_site(subject, site, audience);
-    return subject;
+    ResolvedProblem resolved = evaluator::resolve(definition);
+    evaluator::require_procedure(resolved);
+    choose_target(resolved, target, context);
+    return resolved;
 }
 
-Subject examine_again(const results::Reader& reader, const Search& search, SiteRequest site, Audience audience)
+ResolvedProblem resolve_again(const results::Reader& reader, const Search& search, ExecutionTarget target,
+                              SearchContext context)
 {
     const results::Revision revision = reader.revision(search.revision);
     const problems::InputRecord record = results::input_record(reader, search.revision);
-    site.platform = revision.provenance.platform;
+    target.platform = revision.provenance.platform;
     if (has_been_edited(search.definition)) {
         require_comparable(reader, search, results::changes_since(search, revision, record));
     }
-    std::optional<Subject> subject;
+    std::optional<ResolvedProblem> resolved;
     try {
-        subject.emplace(examine_as_stored(search.definition, site, audience));
+        resolved.emplace(resolve_as_stored(search.definition, target, context));
     } catch (const support::InputError&) {
         require_comparable(reader, search, results::changes_since(search, revision, record));
         throw;
     }
-    require_comparable(reader, search, problems::differences(revision.provenance, subject->provenance));
-    require_comparable(reader, search, results::record_changes(record, *subject));
-    return std::move(*subject);
+    require_comparable(reader, search, problems::differences(revision.provenance, resolved->provenance));
+    require_comparable(reader, search, results::record_changes(record, *resolved));
+    return std::move(*resolved);
 }
 
 void amend(results::Plan& plan, const ResumeRequest& request)

@@ -18,12 +18,12 @@ void require_database(const std::filesystem::path& database);
 Resumable find_resumable(const results::Reader& reader, const ResumeRequest& request);
 
 /// The problem as it was stored, at its site, with a note if its file has been edited since.
-evaluator::Subject examine_as_stored(const problems::Definition& definition, const SiteRequest& site,
-                                     Audience audience);
+evaluator::ResolvedProblem resolve_as_stored(const problems::Definition& definition, const ExecutionTarget& target,
+                                             SearchContext context);
 
 /// The same for a search that has begun, which is refused if commands, inputs or platform have changed.
-evaluator::Subject examine_again(const results::Reader& reader, const results::Search& search, SiteRequest site,
-                                 Audience audience);
+evaluator::ResolvedProblem resolve_again(const results::Reader& reader, const results::Search& search,
+                                         ExecutionTarget target, SearchContext context);
 
 /// Applies what the request says about how evaluations run to a part's plan.
 void amend(results::Plan& plan, const ResumeRequest& request);

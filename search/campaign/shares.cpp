@@ -9,10 +9,10 @@ namespace {
 
 /// How much each that is due can have in all, where those that have had more already get nothing.
 template <typename Amount>
-double common_level(double total, std::span<const Account> accounts, Amount Account::*used)
+double common_level(double total, std::span<const ProblemUsage> accounts, Amount ProblemUsage::*used)
 {
     std::vector<double> due;
-    for (const Account& account : accounts) {
+    for (const ProblemUsage& account : accounts) {
         if (account.is_due) {
             due.push_back(static_cast<double>(account.*used));
         } else {
@@ -28,24 +28,25 @@ double common_level(double total, std::span<const Account> accounts, Amount Acco
 
 } // namespace
 
-Share share_of(const results::Allowance& allowance, std::span<const Account> accounts, std::size_t position, double now)
+Share share_of(const results::Allowance& allowance, std::span<const ProblemUsage> accounts, std::size_t position,
+               double now)
 {
-    const Account& own = accounts[position];
+    const ProblemUsage& own = accounts[position];
     Share share;
     if (allowance.budget) {
-        const double level = common_level(static_cast<double>(*allowance.budget), accounts, &Account::trials);
+        const double level = common_level(static_cast<double>(*allowance.budget), accounts, &ProblemUsage::trials);
         share.budget = std::max(own.trials, static_cast<std::size_t>(std::ceil(level)));
     }
     std::optional<double> seconds = allowance.seconds;
     if (allowance.until) {
         double by_deadline = static_cast<double>(*allowance.until) - now;
-        for (const Account& account : accounts) {
+        for (const ProblemUsage& account : accounts) {
             by_deadline += account.seconds;
         }
         seconds = std::min(by_deadline, seconds.value_or(by_deadline));
     }
     if (seconds) {
-        share.seconds = std::max(own.seconds, common_level(*seconds, accounts, &Account::seconds));
+        share.seconds = std::max(own.seconds, common_level(*seconds, accounts, &ProblemUsage::seconds));
     }
     return share;
 }

@@ -6,15 +6,15 @@
 
 namespace lamarck::search {
 
-Conclusion sweep(SearchRequest request, std::optional<std::size_t> sample, Audience audience)
+SearchSummary sweep(SearchRequest request, std::optional<std::size_t> sample, SearchContext context)
 {
-    const evaluator::Subject subject = evaluator::examine(problems::load_definition(request.problem));
-    evaluator::require_procedure(subject);
+    const evaluator::ResolvedProblem resolved = evaluator::resolve(problems::load_definition(request.problem));
+    evaluator::require_procedure(resolved);
     ga::Settings& settings = request.plan.settings;
-    settings.follow({.sample = sample, .seed = settings.seed, .tiers = evaluator::build_tiers(subject)});
+    settings.follow({.sample = sample, .seed = settings.seed, .tiers = evaluator::build_tiers(resolved)});
     // A route that cannot be taken is refused here, where it leaves no empty search behind.
-    const ga::Tour trial_run(subject.problem, *settings.route);
-    return tune(request, audience);
+    const ga::SweepOrder trial_run(resolved.problem, *settings.sweep);
+    return tune(request, context);
 }
 
 } // namespace lamarck::search

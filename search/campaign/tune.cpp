@@ -25,14 +25,14 @@
 #include <unistd.h>
 
 namespace lamarck::search {
-using evaluator::Subject;
-using results::Ending;
+using evaluator::ResolvedProblem;
 using results::Search;
 using results::SearchKind;
+using results::StopReason;
 namespace {
 
 /// Says so where the database has results of this name that the new search cannot use.
-void note_separation(results::Writer& writer, const results::Revision& revision, const Subject& subject,
+void note_separation(results::Writer& writer, const results::Revision& revision, const ResolvedProblem& resolved,
                      Listener& listener)
 {
     const std::vector<results::Revision> all = writer.reader().revisions();
@@ -43,7 +43,7 @@ void note_separation(results::Writer& writer, const results::Revision& revision,
     std::string cause = support::join(differences(last->provenance, revision.provenance), "; ");
     if (cause.empty()) {
         cause =
-            support::join(results::record_changes(results::input_record(writer.reader(), last->key), subject), "; ");
+            support::join(results::record_changes(results::input_record(writer.reader(), last->key), resolved), "; ");
         cause = cause.empty() ? last->gap : cause;
         if (!writer.reader().was_tuned(revision.key)) {
             results::store_cause(writer.reader().connection(), revision.key, cause);
@@ -56,86 +56,88 @@ void note_separation(results::Writer& writer, const results::Revision& revision,
                    : ""));
 }
 
-results::Revision revision_of(results::Writer& writer, SearchKind kind, const Subject& subject)
+results::Revision revision_of(results::Writer& writer, SearchKind kind, const ResolvedProblem& resolved)
 {
     const results::Reader& reader = writer.reader();
     results::Revision revision =
-        writer.revision_for(subject.problem.name, subject.provenance, kind, [&](results::RevisionKey key) {
-            return results::record_changes(results::input_record(reader, key), subject).empty();
+        writer.revision_for(resolved.problem.name, resolved.provenance, kind, [&](results::RevisionKey key) {
+            return results::record_changes(results::input_record(reader, key), resolved).empty();
         });
     if (kind == SearchKind::tune && !reader.was_tuned(revision.key)) {
-        results::store_input_record(reader.connection(), revision.key, results::initial_record(subject));
+        results::store_input_record(reader.connection(), revision.key, results::initial_record(resolved));
     }
     return revision;
 }
 
-Conclusion run_loop(results::Writer& writer, const Search& search, const Subject& subject, Audience audience)
+SearchSummary run_loop(results::Writer& writer, const Search& search, const ResolvedProblem& resolved,
+                       SearchContext context)
 {
-    SearchLoop loop(writer, search, subject, audience);
-    if (subject.procedure.table) {
-        TableAnswerer table(*subject.procedure.table, subject.problem);
+    SearchLoop loop(writer, search, resolved, context);
+    if (resolved.procedure.table) {
+        TableExecutor table(*resolved.procedure.table, resolved.problem);
         return {search.key, search.revision, loop.run(table)};
     }
-    Workers workers(subject, writer.reader().revision(search.revision).provenance, search.plan, &loop.ledger().known(),
-                    audience);
-    ReferenceKeeper keeper(workers, subject.problem, subject.procedure);
-    keeper.recall(writer.reader(), search.revision);
-    const Ending ending = loop.run(keeper);
-    return {search.key, search.revision, ending, search.plan.work_folder, workers.finish(loop.ledger().winner())};
+    WorkerPool workers(resolved, writer.reader().revision(search.revision).provenance, search.plan,
+                       &loop.ledger().known(), context);
+    CheckingExecutor checking(workers, resolved.problem, resolved.procedure);
+    checking.recall(writer.reader(), search.revision);
+    const StopReason stop_reason = loop.run(checking);
+    return {search.key, search.revision, stop_reason, search.plan.work_folder, workers.finish(loop.ledger().winner())};
 }
 
 } // namespace
 
-Conclusion tune(const SearchRequest& request, Audience audience)
+SearchSummary tune(const SearchRequest& request, SearchContext context)
 {
-    return run_campaign({{request.problem}, request}, audience).parts.front().search.value();
+    return run_campaign({{request.problem}, request}, context).parts.front().search.value();
 }
 
-Conclusion ask_tell(const SearchRequest& request, Audience audience)
+SearchSummary ask_tell(const SearchRequest& request, SearchContext context)
 {
-    const Subject subject = told_subject(problems::read_problem(problems::load_definition(request.problem)));
-    const results::Plan plan = directed_plan(request, subject.problem, audience.listener);
-    results::Writer writer(request.database, &audience.interrupt);
+    const ResolvedProblem resolved =
+        resolve_for_caller(problems::read_problem(problems::load_definition(request.problem)));
+    const results::Plan plan = directed_plan(request, resolved.problem, context.listener);
+    results::Writer writer(request.database, &context.interrupt);
     if (writer.caution()) {
-        audience.listener.on_note(*writer.caution());
+        context.listener.on_note(*writer.caution());
     }
-    const Search search = begin_search(writer, SearchKind::ask_tell, subject, plan, audience.listener);
-    SearchLoop loop(writer, search, subject, audience);
-    Dialogue dialogue(subject.problem, audience.interrupt, STDIN_FILENO, STDOUT_FILENO);
-    const Ending ending = loop.run(dialogue);
+    const Search search = begin_search(writer, SearchKind::ask_tell, resolved, plan, context.listener);
+    SearchLoop loop(writer, search, resolved, context);
+    AskTellExecutor executor(resolved.problem, context.interrupt, STDIN_FILENO, STDOUT_FILENO);
+    const StopReason stop_reason = loop.run(executor);
     const auto winner = loop.ledger().winner();
     const results::Reader& reader = writer.reader();
     const results::Selection selection =
         results::as_seen_by(results::select(reader, {.revision = number_of(search.revision)}), search.key);
-    dialogue.conclude(winner ? std::optional(reader.trial(*winner)) : std::nullopt,
+    executor.conclude(winner ? std::optional(reader.trial(*winner)) : std::nullopt,
                       results::best_trial(reader, selection));
-    return {search.key, search.revision, ending};
+    return {search.key, search.revision, stop_reason};
 }
 
-results::Plan plan_search(const SearchRequest& request, const Subject& subject, Listener& listener)
+results::Plan plan_search(const SearchRequest& request, const ResolvedProblem& resolved, Listener& listener)
 {
-    evaluator::require_procedure(subject);
-    return directed_plan(request, subject.problem, listener);
+    evaluator::require_procedure(resolved);
+    return directed_plan(request, resolved.problem, listener);
 }
 
-Search begin_search(results::Writer& writer, SearchKind kind, const Subject& subject, results::Plan plan,
+Search begin_search(results::Writer& writer, SearchKind kind, const ResolvedProblem& resolved, results::Plan plan,
                     Listener& listener, const std::function<void(results::SearchKey)>& also)
 {
     results::Transaction transaction = writer.begin();
-    const results::Revision revision = revision_of(writer, kind, subject);
-    note_separation(writer, revision, subject, listener);
-    start_from_repaired_best(writer.reader(), revision.key, subject.problem, plan);
+    const results::Revision revision = revision_of(writer, kind, resolved);
+    note_separation(writer, revision, resolved, listener);
+    start_from_repaired_best(writer.reader(), revision.key, resolved.problem, plan);
     Search search{.revision = revision.key,
                   .kind = kind,
-                  .definition = subject.problem.definition,
+                  .definition = resolved.problem.definition,
                   .plan = std::move(plan),
-                  .machine = subject.machine.json(),
-                  .limits = problems::limits_of(subject.problem)};
+                  .machine = resolved.machine.json(),
+                  .limits = problems::limits_of(resolved.problem)};
     search.machine.set("lamarck", support::version());
     search.machine.set("random", support::random_library());
-    if (subject.procedure.exastencils) {
+    if (resolved.procedure.exastencils) {
         search.knowledge =
-            problems::KnowledgeSource::read(subject.procedure.exastencils->knowledge.sources().front()).text;
+            problems::KnowledgeSource::read(resolved.procedure.exastencils->knowledge.sources().front()).text;
     }
     search.key = writer.add_search(search);
     if (also) {
@@ -145,21 +147,22 @@ Search begin_search(results::Writer& writer, SearchKind kind, const Subject& sub
     return search;
 }
 
-Conclusion run_search(results::Writer& writer, const Search& search, const Subject& subject, Audience audience)
+SearchSummary run_search(results::Writer& writer, const Search& search, const ResolvedProblem& resolved,
+                         SearchContext context)
 {
     try {
-        return run_loop(writer, search, subject, audience);
+        return run_loop(writer, search, resolved, context);
     } catch (const std::runtime_error& error) {
-        if (dynamic_cast<const results::DiskFull*>(&error) == nullptr && !mentions_lack_of_room(error.what())) {
+        if (dynamic_cast<const results::DiskFull*>(&error) == nullptr && !mentions_full_disk(error.what())) {
             throw;
         }
-        audience.listener.on_note(error.what());
+        context.listener.on_note(error.what());
     }
     try {
-        writer.note_ending(search.key, Ending::disk_full);
+        writer.note_stop_reason(search.key, StopReason::disk_full);
     } catch (const results::DiskFull&) { // It then counts as interrupted.
     }
-    return {search.key, search.revision, Ending::disk_full};
+    return {search.key, search.revision, StopReason::disk_full};
 }
 
 } // namespace lamarck::search

@@ -9,7 +9,7 @@
 
 namespace lamarck::search {
 using results::Allowance;
-using results::Ending;
+using results::StopReason;
 namespace {
 
 // The least extension of a search, as a share of the time that it has had. Reducing takes a fifth of the new total.
@@ -23,7 +23,7 @@ double seconds_since_1970()
 
 } // namespace
 
-Books::Books(const results::Reader& reader, const results::Campaign& campaign)
+CampaignUsage::CampaignUsage(const results::Reader& reader, const results::Campaign& campaign)
     : m_reader(reader), m_campaign(campaign), m_pages(campaign.parts.size())
 {
     for (results::Search& search : reader.searches()) {
@@ -37,17 +37,17 @@ Books::Books(const results::Reader& reader, const results::Campaign& campaign)
     }
 }
 
-Account Books::account(std::size_t position) const
+ProblemUsage CampaignUsage::account(std::size_t position) const
 {
     const std::optional<results::Search>& its = search(position);
     const bool is_due = m_campaign.parts[position].is_due;
-    const bool is_spent = !is_due && has_ended_by(position, Ending::budget);
+    const bool is_spent = !is_due && has_ended_by(position, StopReason::budget);
     return {std::max(trials(position), is_spent ? its->plan.budget.value_or(0) : 0), its ? its->seconds : 0, is_due};
 }
 
-Share Books::share(std::size_t position) const
+Share CampaignUsage::share(std::size_t position) const
 {
-    std::vector<Account> accounts;
+    std::vector<ProblemUsage> accounts;
     accounts.reserve(m_pages.size());
     for (std::size_t other = 0; other < m_pages.size(); ++other) {
         accounts.push_back(account(other));
@@ -56,24 +56,24 @@ Share Books::share(std::size_t position) const
     return share_of(m_campaign.allowance, accounts, position, seconds_since_1970());
 }
 
-Share Books::share(std::size_t position, const Allowance& own) const
+Share CampaignUsage::share(std::size_t position, const Allowance& own) const
 {
-    const Account alone{trials(position), account(position).seconds};
+    const ProblemUsage alone{trials(position), account(position).seconds};
     return share_of(own, {&alone, 1}, 0, seconds_since_1970());
 }
 
-bool Books::is_hungry(std::size_t position) const
+bool CampaignUsage::is_hungry(std::size_t position) const
 {
-    return has_ended_by(position, Ending::budget) || has_ended_by(position, Ending::time);
+    return has_ended_by(position, StopReason::budget) || has_ended_by(position, StopReason::time);
 }
 
-bool Books::is_unfinished(std::size_t position) const
+bool CampaignUsage::is_unfinished(std::size_t position) const
 {
     const std::optional<results::Search>& its = search(position);
-    return !its || !its->ending || !results::is_complete(*its->ending);
+    return !its || !its->stop_reason || !results::is_complete(*its->stop_reason);
 }
 
-bool Books::is_worth_a_turn(std::size_t position, const Share& share) const
+bool CampaignUsage::is_worth_a_turn(std::size_t position, const Share& share) const
 {
     const std::optional<results::Search>& its = search(position);
     const double seconds = account(position).seconds;
@@ -88,7 +88,7 @@ bool Books::is_worth_a_turn(std::size_t position, const Share& share) const
         return false;
     }
     const double closing = 2 * results::closing_seconds(m_reader, its->key);
-    if (has_ended_by(position, Ending::budget)) {
+    if (has_ended_by(position, StopReason::budget)) {
         return leaves(its->plan.budget.value_or(0), closing);
     }
     const bool reduces = problems::read_problem(its->definition).reduces;
@@ -96,7 +96,7 @@ bool Books::is_worth_a_turn(std::size_t position, const Share& share) const
                   closing + (reduces ? k_least_extension_with_reduction : k_least_extension) * seconds);
 }
 
-Allowance Books::renewed(Allowance old, const Allowance& given, std::optional<std::size_t> only) const
+Allowance CampaignUsage::renewed(Allowance old, const Allowance& given, std::optional<std::size_t> only) const
 {
     std::size_t spent = 0;
     std::size_t charged = 0;
@@ -108,7 +108,7 @@ Allowance Books::renewed(Allowance old, const Allowance& given, std::optional<st
         charged += account(position).trials;
         is_any_due = is_any_due || m_campaign.parts[position].is_due;
         is_any_complete = is_any_complete || !is_unfinished(position);
-        is_any_timed_out = is_any_timed_out || has_ended_by(position, Ending::time);
+        is_any_timed_out = is_any_timed_out || has_ended_by(position, StopReason::time);
     }
     if (given.budget && *given.budget < spent) {
         throw support::InputError(fmt::format("--budget {} is a total, and the {} has had {} trials; give a larger one",
@@ -130,9 +130,9 @@ Allowance Books::renewed(Allowance old, const Allowance& given, std::optional<st
     return old;
 }
 
-bool Books::has_ended_by(std::size_t position, Ending ending) const
+bool CampaignUsage::has_ended_by(std::size_t position, StopReason stop_reason) const
 {
-    return search(position) && search(position)->ending == ending;
+    return search(position) && search(position)->stop_reason == stop_reason;
 }
 
 } // namespace lamarck::search

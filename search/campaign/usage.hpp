@@ -5,17 +5,17 @@
 namespace lamarck::search {
 
 /// What the problems of a campaign have had, as the database has it at one moment, and what follows from that.
-class Books {
+class CampaignUsage {
 public:
     /// Reader and campaign must outlive the books. Changes to the campaign show in them.
-    Books(const results::Reader& reader, const results::Campaign& campaign);
+    CampaignUsage(const results::Reader& reader, const results::Campaign& campaign);
 
     /// Nothing if that part has not begun.
     const std::optional<results::Search>& search(std::size_t position) const { return m_pages[position].search; }
     std::size_t trials(std::size_t position) const { return results::total_of(m_pages[position].tally); }
 
     /// A search that has ended by its budget counts as having used it, although reducing the winner may leave some.
-    Account account(std::size_t position) const;
+    ProblemUsage account(std::size_t position) const;
 
     /// Of the campaign's allowance, as if that part were due.
     Share share(std::size_t position) const;
@@ -41,7 +41,7 @@ private:
         results::Tally tally;
     };
 
-    bool has_ended_by(std::size_t position, results::Ending ending) const;
+    bool has_ended_by(std::size_t position, results::StopReason stop_reason) const;
 
     const results::Reader& m_reader;
     const results::Campaign& m_campaign;

@@ -18,14 +18,14 @@
 #include <fmt/core.h>
 
 namespace lamarck::search {
-using evaluator::Subject;
+using evaluator::ResolvedProblem;
 using problems::Configuration;
 using problems::Problem;
 using support::in_quotes;
 namespace {
 
 constexpr std::string_view k_trial_prefix = "trial:";
-constexpr std::size_t k_most_entrants = 50;
+constexpr std::size_t k_most_compared = 50;
 
 Configuration stored_configuration(const Problem& problem, const std::filesystem::path& database,
                                    const std::string& label)
@@ -62,94 +62,97 @@ Configuration configuration_for(const Problem& problem, const CompareRequest& re
 /// Runs configurations once each, with nothing kept but the build cache.
 class Bench {
 public:
-    Bench(const Subject& subject, const CompareRequest& request, Audience audience)
-        : m_pacer(subject.problem, subject.procedure), m_interrupt(audience.interrupt)
+    Bench(const ResolvedProblem& resolved, const CompareRequest& request, SearchContext context)
+        : m_policy(resolved.problem, resolved.procedure), m_interrupt(context.interrupt)
     {
-        if (subject.procedure.table) {
-            m_answerer = std::make_unique<TableAnswerer>(*subject.procedure.table, subject.problem);
+        if (resolved.procedure.table) {
+            m_executor = std::make_unique<TableExecutor>(*resolved.procedure.table, resolved.problem);
             return;
         }
         results::Plan plan = request.plan;
-        plan.work_folder = evaluator::WorkArea::create_below(request.work_dir, subject.problem.name);
-        m_workers.emplace(subject, subject.provenance, plan, nullptr, audience);
-        m_answerer = std::make_unique<ReferenceKeeper>(*m_workers, subject.problem, subject.procedure);
+        plan.work_folder = evaluator::WorkArea::create_below(request.work_dir, resolved.problem.name);
+        m_workers.emplace(resolved, resolved.provenance, plan, nullptr, context);
+        m_executor = std::make_unique<CheckingExecutor>(*m_workers, resolved.problem, resolved.procedure);
     }
 
     problems::Outcome run(const Configuration& configuration)
     {
-        Job job{++m_tickets, configuration, results::Purpose::drift};
-        job.pace = m_pacer.pace_for(job);
-        m_answerer->submit(job);
-        auto answer = m_answerer->await(m_interrupt);
+        Job job{++m_job_ids, configuration, results::Purpose::drift};
+        job.run_plan = m_policy.plan_for(job);
+        m_executor->submit(job);
+        auto answer = m_executor->await(m_interrupt);
         if (!answer) {
             throw evaluator::Cancelled();
         }
-        m_pacer.learn(configuration, job.purpose, answer->outcome);
-        m_answerer->release({job});
+        m_policy.learn(configuration, job.purpose, answer->outcome);
+        m_executor->release({job});
         return std::move(answer->outcome);
     }
 
 private:
-    Pacer m_pacer;
+    RepetitionPolicy m_policy;
     const support::Flag& m_interrupt;
-    std::optional<Workers> m_workers;
-    std::unique_ptr<Answerer> m_answerer;
-    Ticket m_tickets = 0;
+    std::optional<WorkerPool> m_workers;
+    std::unique_ptr<Executor> m_executor;
+    JobId m_job_ids = 0;
 };
 
-std::vector<Comparison::Entrant> read_entrants(const Problem& problem, const CompareRequest& request)
+std::vector<Comparison::Candidate> read_candidates(const Problem& problem, const CompareRequest& request)
 {
     std::vector<std::string> labels = request.configurations;
-    if (labels.size() > k_most_entrants) {
-        throw support::InputError(fmt::format("compare takes at most {} configurations; name fewer", k_most_entrants));
+    if (labels.size() > k_most_compared) {
+        throw support::InputError(fmt::format("compare takes at most {} configurations; name fewer", k_most_compared));
     }
     if (labels.size() == 1) {
         labels.insert(labels.begin(), "baseline");
     }
-    std::vector<Comparison::Entrant> entrants;
-    entrants.reserve(labels.size());
+    std::vector<Comparison::Candidate> candidates;
+    candidates.reserve(labels.size());
     for (const std::string& label : labels) {
-        entrants.push_back({label, configuration_for(problem, request, label)});
+        candidates.push_back({label, configuration_for(problem, request, label)});
     }
-    return entrants;
+    return candidates;
 }
 
 } // namespace
 
-Comparison compare(const CompareRequest& request, Audience audience)
+Comparison compare(const CompareRequest& request, SearchContext context)
 {
-    Subject subject = evaluator::examine(problems::load_definition(request.problem));
-    evaluator::require_procedure(subject);
-    std::vector<Comparison::Entrant> entrants = read_entrants(subject.problem, request);
-    return compare(std::move(subject), std::move(entrants), request, false, audience);
+    ResolvedProblem resolved = evaluator::resolve(problems::load_definition(request.problem));
+    evaluator::require_procedure(resolved);
+    std::vector<Comparison::Candidate> candidates = read_candidates(resolved.problem, request);
+    return compare(std::move(resolved), std::move(candidates), request, false, context);
 }
 
-Comparison compare(Subject subject, std::vector<Comparison::Entrant> entrants, const CompareRequest& request,
-                   bool is_once, Audience audience)
+Comparison compare(ResolvedProblem resolved, std::vector<Comparison::Candidate> candidates,
+                   const CompareRequest& request, bool is_once, SearchContext context)
 {
-    choose_site(subject, {request.plan.nodes, request.work_dir}, audience);
-    const Problem& problem = subject.problem;
-    Comparison comparison{problem, std::move(entrants)};
-    Bench bench(subject, request, audience);
-    for (Comparison::Entrant& entrant : comparison.entrants) {
-        entrant.last = bench.run(entrant.configuration);
-        comparison.verdict.entrants.push_back(
-            {.costs = problem.goal.costs(entrant.last.samples, problem.goal_options(entrant.configuration)),
-             .has_failed = !entrant.last.is_ok()});
+    choose_target(resolved, {request.plan.nodes, request.work_dir}, context);
+    const Problem& problem = resolved.problem;
+    Comparison comparison{problem, std::move(candidates)};
+    Bench bench(resolved, request, context);
+    for (Comparison::Candidate& candidate : comparison.candidates) {
+        candidate.last = bench.run(candidate.configuration);
+        comparison.race.candidates.push_back(
+            {.costs = problem.goal.costs(candidate.last.samples, problem.goal_options(candidate.configuration)),
+             .has_failed = !candidate.last.is_ok()});
     }
     if (is_once) {
         return comparison;
     }
-    const analysis::ContestRules rules{
-        comparison.entrants.size(), 0, std::nullopt, request.rounds.value_or(subject.procedure.protocol.rounds), false,
-        request.plan.settings.seed};
-    comparison.verdict = analysis::hold_contest(rules, [&](std::size_t index) -> std::optional<double> {
-        Comparison::Entrant& entrant = comparison.entrants[index];
-        if (entrant.last.is_ok()) {
-            entrant.last = bench.run(entrant.configuration);
+    const analysis::RaceOptions rules{comparison.candidates.size(),
+                                      0,
+                                      std::nullopt,
+                                      request.rounds.value_or(resolved.procedure.protocol.rounds),
+                                      false,
+                                      request.plan.settings.seed};
+    comparison.race = analysis::run_race(rules, [&](std::size_t index) -> std::optional<double> {
+        Comparison::Candidate& candidate = comparison.candidates[index];
+        if (candidate.last.is_ok()) {
+            candidate.last = bench.run(candidate.configuration);
         }
-        const auto costs = problem.goal.costs(entrant.last.samples, problem.goal_options(entrant.configuration));
-        return entrant.last.is_ok() ? std::optional(costs.at(0)) : std::nullopt;
+        const auto costs = problem.goal.costs(candidate.last.samples, problem.goal_options(candidate.configuration));
+        return candidate.last.is_ok() ? std::optional(costs.at(0)) : std::nullopt;
     });
     return comparison;
 }

@@ -20,24 +20,24 @@ struct CompareRequest {
 };
 
 struct Comparison {
-    struct Entrant {
+    struct Candidate {
         std::string label;
         problems::Configuration configuration;
         problems::Outcome last{}; ///< Says why, if it failed.
     };
 
     problems::Problem problem;
-    std::vector<Entrant> entrants;
-    results::Verdict verdict{};
+    std::vector<Candidate> candidates;
+    results::RaceResult race{};
 };
 
 /// Measures configurations against each other as a confirmation does, after one run of each that does not count.
 /// Stores nothing. Throws InputError, Failure, and evaluator::Cancelled when interrupted.
-Comparison compare(const CompareRequest& request, Audience audience);
+Comparison compare(const CompareRequest& request, SearchContext context);
 
-/// The same for entrants that are given, of which the first is the reference. With `is_once`, their first runs are all
-/// there is, and the verdict holds only those costs.
-Comparison compare(evaluator::Subject subject, std::vector<Comparison::Entrant> entrants, const CompareRequest& request,
-                   bool is_once, Audience audience);
+/// The same for candidates that are given, of which the first is the reference. With `is_once`, their first runs are
+/// all there is, and the verdict holds only those costs.
+Comparison compare(evaluator::ResolvedProblem resolved, std::vector<Comparison::Candidate> candidates,
+                   const CompareRequest& request, bool is_once, SearchContext context);
 
 } // namespace lamarck::search

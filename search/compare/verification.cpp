@@ -24,7 +24,7 @@ problems::Definition present_definition(const problems::Problem& stored)
     return stored.definition;
 }
 
-Comparison::Entrant entrant_with(const problems::Problem& problem, const problems::Assignment& values)
+Comparison::Candidate candidate_with(const problems::Problem& problem, const problems::Assignment& values)
 {
     const problems::Space::Match match = problem.space.match(values);
     if (!match.configuration) {
@@ -37,37 +37,38 @@ Comparison::Entrant entrant_with(const problems::Problem& problem, const problem
 } // namespace
 
 Verification verify(const results::Selection& selection, const problems::Assignment& best,
-                    const std::vector<analysis::Variant>& variants, const CompareRequest& request, Audience audience)
+                    const std::vector<analysis::Variant>& variants, const CompareRequest& request,
+                    SearchContext context)
 {
-    const evaluator::Subject subject = evaluator::examine(present_definition(selection.problem));
-    evaluator::require_procedure(subject);
-    const problems::Problem& problem = subject.problem;
-    std::vector<Comparison::Entrant> entrants{entrant_with(problem, best)};
+    const evaluator::ResolvedProblem resolved = evaluator::resolve(present_definition(selection.problem));
+    evaluator::require_procedure(resolved);
+    const problems::Problem& problem = resolved.problem;
+    std::vector<Comparison::Candidate> candidates{candidate_with(problem, best)};
     for (const analysis::Variant& variant : variants) {
         if (variant.values) {
-            entrants.push_back(entrant_with(problem, *variant.values));
+            candidates.push_back(candidate_with(problem, *variant.values));
         }
     }
     Comparison comparison{problem, {}};
     Verification verification{best};
-    if (entrants.size() > 1) {
-        comparison = compare(subject, entrants, request, problem.is_deterministic, audience);
-        if (const problems::Outcome& outcome = comparison.entrants.front().last; !outcome.is_ok()) {
+    if (candidates.size() > 1) {
+        comparison = compare(resolved, candidates, request, problem.is_deterministic, context);
+        if (const problems::Outcome& outcome = comparison.candidates.front().last; !outcome.is_ok()) {
             throw support::Failure(fmt::format("the best configuration fails now ({}), so there is nothing to compare "
                                                "with; `lamarck check --try` shows why",
                                                outcome.message));
         }
-        verification.runs = comparison.verdict.entrants.front().costs.size();
+        verification.runs = comparison.race.candidates.front().costs.size();
     }
-    const std::vector<results::Verdict::Entrant>& measured = comparison.verdict.entrants;
+    const std::vector<results::RaceResult::Candidate>& measured = comparison.race.candidates;
     std::size_t index = 0;
     for (const analysis::Variant& variant : variants) {
         Verification::Test& test = verification.tests.emplace_back(Verification::Test{variant});
         if (variant.values) {
-            test.last = comparison.entrants[++index].last;
+            test.last = comparison.candidates[++index].last;
             test.result = test.last.is_ok()
                               ? analysis::judge_variant(measured.front().costs, measured[index].costs,
-                                                        problem.goal.objective.direction, entrants.size() - 1)
+                                                        problem.goal.objective.direction, candidates.size() - 1)
                               : analysis::VariantResult{analysis::Proof::fails};
         }
     }

@@ -22,6 +22,7 @@ struct Verification {
 /// it is gone. A deterministic problem's configurations run once. Stores nothing. Of the request, the problem and the
 /// configurations are not used. Throws like compare(), and Failure if `best` does not work.
 Verification verify(const results::Selection& selection, const problems::Assignment& best,
-                    const std::vector<analysis::Variant>& variants, const CompareRequest& request, Audience audience);
+                    const std::vector<analysis::Variant>& variants, const CompareRequest& request,
+                    SearchContext context);
 
 } // namespace lamarck::search

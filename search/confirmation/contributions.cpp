@@ -21,16 +21,16 @@ struct Omission {
 
 } // namespace
 
-void measure_contributions(const Finale& finale, results::Verdict& verdict)
+void measure_contributions(const Confirmation& confirmation, results::RaceResult& race)
 {
-    const problems::Problem& problem = finale.problem;
-    const results::Verdict::Entrant& entrant = verdict.entrants[verdict.winner.value()];
+    const problems::Problem& problem = confirmation.problem;
+    const results::RaceResult::Candidate& candidate = race.candidates[race.winner.value()];
     const Configuration winner =
-        problem.space.match(finale.reader.trial(entrant.trial.value()).asked).configuration.value();
-    const ga::Reduction reduction(finale.space, problem.baseline.value());
+        problem.space.match(confirmation.reader.trial(candidate.trial.value()).asked).configuration.value();
+    const ga::Reduction reduction(confirmation.space, problem.baseline.value());
     const ga::Reduction::Group changed = reduction.changed(winner);
-    if (changed.size() == 1 && entrant.speedup) {
-        verdict.contributions = {{problem.space.parameters()[changed.front()].name, *entrant.speedup}};
+    if (changed.size() == 1 && candidate.speedup) {
+        race.contributions = {{problem.space.parameters()[changed.front()].name, *candidate.speedup}};
         return;
     }
     std::vector<Omission> omissions;
@@ -41,11 +41,12 @@ void measure_contributions(const Finale& finale, results::Verdict& verdict)
     }
     const std::size_t turns =
         std::clamp(k_runs_for_contributions / (omissions.size() + 1), k_fewest_turns, k_most_turns);
-    for (std::size_t turn = 0; turn < turns && !omissions.empty() && !finale.measurer.is_late(); ++turn) {
-        const auto whole = finale.measurer.run_unstored(winner);
+    for (std::size_t turn = 0; turn < turns && !omissions.empty() && !confirmation.measurer.is_late(); ++turn) {
+        const auto whole = confirmation.measurer.run_unstored(winner);
         for (Omission& omission : omissions) {
-            const auto cost =
-                whole && !finale.measurer.is_late() ? finale.measurer.run_unstored(omission.without) : std::nullopt;
+            const auto cost = whole && !confirmation.measurer.is_late()
+                                  ? confirmation.measurer.run_unstored(omission.without)
+                                  : std::nullopt;
             if (const auto gain = cost ? problem.goal.gain(*whole, *cost) : std::nullopt) {
                 omission.gains.push_back(*gain);
             }
@@ -54,10 +55,10 @@ void measure_contributions(const Finale& finale, results::Verdict& verdict)
     for (const Omission& omission : omissions) {
         if (omission.gains.size() >= k_fewest_turns) {
             const auto [least, most] = std::minmax_element(omission.gains.begin(), omission.gains.end());
-            verdict.contributions.push_back({omission.parameter, {models::median(omission.gains), *least, *most}});
+            race.contributions.push_back({omission.parameter, {models::median(omission.gains), *least, *most}});
         }
     }
-    std::stable_sort(verdict.contributions.begin(), verdict.contributions.end(),
+    std::stable_sort(race.contributions.begin(), race.contributions.end(),
                      [](const auto& a, const auto& b) { return a.gain.estimate > b.gain.estimate; });
 }
 

@@ -15,11 +15,12 @@ constexpr int k_fresh_runs = 2;
 constexpr double k_negligible = 0.01;
 constexpr double k_most_forgiven = 0.1;
 
-std::vector<ga::Individual> working_trials(const Finale& finale)
+std::vector<ga::Individual> working_trials(const Confirmation& confirmation)
 {
     std::vector<ga::Individual> seen;
-    finale.reader.each_trial(finale.search.revision, [&](const Trial& trial) {
-        if (auto configuration = trial.cost ? finale.problem.space.match(trial.asked).configuration : std::nullopt) {
+    confirmation.reader.each_trial(confirmation.search.revision, [&](const Trial& trial) {
+        if (auto configuration =
+                trial.cost ? confirmation.problem.space.match(trial.asked).configuration : std::nullopt) {
             seen.push_back({std::move(*configuration), *trial.ranked_cost()});
         }
     });
@@ -27,49 +28,50 @@ std::vector<ga::Individual> working_trials(const Finale& finale)
 }
 
 /// Nothing if it fails, or has no trial and the budget is spent.
-std::optional<Trial> trial_of(const Finale& finale, const Configuration& configuration)
+std::optional<Trial> trial_of(const Confirmation& confirmation, const Configuration& configuration)
 {
-    auto trial = finale.reader.find_trial(finale.search.revision, finale.problem.space.searched(configuration));
-    if (const auto added = trial ? std::nullopt : finale.measurer.add_trial(configuration)) {
-        trial = finale.reader.trial(*added);
+    auto trial = confirmation.reader.find_trial(confirmation.search.revision,
+                                                confirmation.problem.space.searched(configuration));
+    if (const auto added = trial ? std::nullopt : confirmation.measurer.add_trial(configuration)) {
+        trial = confirmation.reader.trial(*added);
     }
     return trial && trial->cost ? trial : std::nullopt;
 }
 
-Configuration asked_of(const Finale& finale, const Trial& trial)
+Configuration asked_of(const Confirmation& confirmation, const Trial& trial)
 {
-    return finale.problem.space.match(trial.asked).configuration.value();
+    return confirmation.problem.space.match(trial.asked).configuration.value();
 }
 
 /// The highest cost that counts as no loss. The winner's own was lucky, and the machine may have changed since.
-std::optional<double> bound_for(const Finale& finale, const Trial& winner, double noise)
+std::optional<double> bound_for(const Confirmation& confirmation, const Trial& winner, double noise)
 {
-    if (finale.problem.is_deterministic) {
+    if (confirmation.problem.is_deterministic) {
         return winner.cost;
     }
     std::vector<double> fresh;
     for (int run = 0; run < k_fresh_runs; ++run) {
-        const auto cost = finale.measurer.run_again({winner.key, asked_of(finale, winner)});
+        const auto cost = confirmation.measurer.run_again({winner.key, asked_of(confirmation, winner)});
         if (!cost) {
             return std::nullopt;
         }
         fresh.push_back(*cost);
     }
     const double cost =
-        std::max(*std::min_element(fresh.begin(), fresh.end()), winner.ranked_cost().value() / finale.correction);
+        std::max(*std::min_element(fresh.begin(), fresh.end()), winner.ranked_cost().value() / confirmation.correction);
     return cost + std::abs(cost) * std::min(k_most_forgiven, k_negligible + noise);
 }
 
 } // namespace
 
-TrialKey drop_idle_settings(const Finale& finale, TrialKey winner)
+TrialKey drop_idle_settings(const Confirmation& confirmation, TrialKey winner)
 {
-    const Trial trial = finale.reader.trial(winner);
-    if (!trial.cost || !trial.outcome.identity || finale.measurer.is_late()) {
+    const Trial trial = confirmation.reader.trial(winner);
+    if (!trial.cost || !trial.outcome.identity || confirmation.measurer.is_late()) {
         return winner;
     }
-    const ga::Reduction reduction(finale.space, finale.problem.baseline.value());
-    const Configuration start = asked_of(finale, trial);
+    const ga::Reduction reduction(confirmation.space, confirmation.problem.baseline.value());
+    const Configuration start = asked_of(confirmation, trial);
     // Many settings do change the binary, and their builds run side by side. So each is first tried alone.
     const ga::Reduction::Group changed = reduction.changed(start);
     std::vector<Configuration> singles;
@@ -78,7 +80,7 @@ TrialKey drop_idle_settings(const Finale& finale, TrialKey winner)
     }
     // The stored identity may rest on other names in the folder than these do.
     singles.push_back(start);
-    const Measurer::Identities identities = finale.measurer.identify(singles);
+    const Measurer::Identities identities = confirmation.measurer.identify(singles);
     const std::optional<support::Digest> identity = identities.back();
     if (!identity) {
         return winner;
@@ -89,32 +91,33 @@ TrialKey drop_idle_settings(const Finale& finale, TrialKey winner)
             idle.push_back(changed[index]);
         }
     }
-    const auto twin = trial_of(finale, reduction.reduce(start, idle, [&](const Configuration& simpler) {
-        return finale.measurer.identify({simpler}).front() == identity;
+    const auto twin = trial_of(confirmation, reduction.reduce(start, idle, [&](const Configuration& simpler) {
+        return confirmation.measurer.identify({simpler}).front() == identity;
     }));
     return twin ? twin->key : winner;
 }
 
-TrialKey drop_useless_settings(const Finale& finale, TrialKey winner, double noise)
+TrialKey drop_useless_settings(const Confirmation& confirmation, TrialKey winner, double noise)
 {
-    winner = drop_idle_settings(finale, winner);
-    const Trial start = finale.reader.trial(winner);
-    const auto bound = start.cost ? bound_for(finale, start, noise) : std::nullopt;
+    winner = drop_idle_settings(confirmation, winner);
+    const Trial start = confirmation.reader.trial(winner);
+    const auto bound = start.cost ? bound_for(confirmation, start, noise) : std::nullopt;
     if (!bound) {
         return winner;
     }
-    const ga::Reduction reduction(finale.space, finale.problem.baseline.value());
-    const Configuration asked = asked_of(finale, start);
-    reduction.reduce(asked, reduction.changed(asked, working_trials(finale)), [&](const Configuration& simpler) {
-        const auto trial = finale.measurer.is_late() ? std::nullopt : trial_of(finale, simpler);
+    const ga::Reduction reduction(confirmation.space, confirmation.problem.baseline.value());
+    const Configuration asked = asked_of(confirmation, start);
+    reduction.reduce(asked, reduction.changed(asked, working_trials(confirmation)), [&](const Configuration& simpler) {
+        const auto trial = confirmation.measurer.is_late() ? std::nullopt : trial_of(confirmation, simpler);
         if (!trial) {
             return false;
         }
         // A disturbance only ever slows a run down, so a narrow miss gets a second chance.
-        const double cost = *trial->ranked_cost() / finale.correction;
-        const bool is_narrow = !finale.problem.is_deterministic && cost <= *bound + std::abs(*bound) * 4 * noise;
+        const double cost = *trial->ranked_cost() / confirmation.correction;
+        const bool is_narrow = !confirmation.problem.is_deterministic && cost <= *bound + std::abs(*bound) * 4 * noise;
         const bool is_as_good =
-            cost <= *bound || (is_narrow && finale.measurer.run_again({trial->key, simpler}).value_or(cost) <= *bound);
+            cost <= *bound ||
+            (is_narrow && confirmation.measurer.run_again({trial->key, simpler}).value_or(cost) <= *bound);
         winner = is_as_good ? trial->key : winner;
         return is_as_good;
     });

@@ -1,15 +1,15 @@
 #pragma once
 
-#include "search/confirmation/context.hpp"
+#include "search/confirmation/confirmation.hpp"
 
 /// Leaving only the settings that matter. Each function gives the trial that the winner has become.
 namespace lamarck::search {
 
 /// Returns those parameters to the baseline that change neither the build nor the run. That takes builds but no runs,
 /// and so is free of noise.
-results::TrialKey drop_idle_settings(const Finale& finale, results::TrialKey winner);
+results::TrialKey drop_idle_settings(const Confirmation& confirmation, results::TrialKey winner);
 
 /// Also returns those whose loss is within `noise`, the relative spread of runs.
-results::TrialKey drop_useless_settings(const Finale& finale, results::TrialKey winner, double noise);
+results::TrialKey drop_useless_settings(const Confirmation& confirmation, results::TrialKey winner, double noise);
 
 } // namespace lamarck::search

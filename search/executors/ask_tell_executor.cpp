@@ -24,19 +24,19 @@ const std::string k_source = "standard input";
 
 } // namespace
 
-void Dialogue::submit(const Job& job)
+void AskTellExecutor::submit(const Job& job)
 {
     const problems::Space& space = m_problem.space;
-    Json message = Json::object({{"id", job.ticket}, {"config", space.searched(job.configuration).json()}});
+    Json message = Json::object({{"id", job.job_id}, {"config", space.searched(job.configuration).json()}});
     if (!space.derived().empty() || !space.fixed().empty()) {
         message.set("options", space.options(job.configuration).json());
     }
-    m_open.emplace(job.ticket, job.configuration);
-    m_last_asked = job.ticket;
+    m_open.emplace(job.job_id, job.configuration);
+    m_last_asked = job.job_id;
     say(message);
 }
 
-std::optional<Answer> Dialogue::wait(double seconds)
+std::optional<JobResult> AskTellExecutor::wait(double seconds)
 {
     while (!is_closed()) {
         const std::size_t end = m_buffer.find('\n');
@@ -61,7 +61,7 @@ std::optional<Answer> Dialogue::wait(double seconds)
     return std::nullopt;
 }
 
-void Dialogue::conclude(const std::optional<results::Trial>& winner, const std::optional<results::Trial>& stored)
+void AskTellExecutor::conclude(const std::optional<results::Trial>& winner, const std::optional<results::Trial>& stored)
 {
     const auto config_of = [&](const std::optional<results::Trial>& trial) {
         const auto configuration = trial ? m_problem.space.match(trial->asked).configuration : std::nullopt;
@@ -74,7 +74,7 @@ void Dialogue::conclude(const std::optional<results::Trial>& winner, const std::
     say(message);
 }
 
-void Dialogue::say(const Json& message) const
+void AskTellExecutor::say(const Json& message) const
 {
     // A caller that has stopped listening may still have answers under way, and its input ends when it does.
     if (!support::write_all(m_output, message.dump() + "\n") && errno != EPIPE) {
@@ -82,7 +82,7 @@ void Dialogue::say(const Json& message) const
     }
 }
 
-bool Dialogue::read_more(double seconds)
+bool AskTellExecutor::read_more(double seconds)
 {
     if (support::wait_readable(std::array{m_input, m_interrupt.descriptor()}, seconds) != 0) {
         return false;
@@ -94,34 +94,34 @@ bool Dialogue::read_more(double seconds)
     return true;
 }
 
-Answer Dialogue::read_answer(std::string_view line)
+JobResult AskTellExecutor::read_answer(std::string_view line)
 {
     try {
         const Json json = support::JsonPiece{line, m_lines}.parse(k_source);
         const JsonField root(json);
         root.allow_only({"id", "metrics", "status", "message", "repairs", "config", "options"});
-        const Ticket ticket = read_ticket(root.at("id"));
-        return {ticket, told_outcome(root, m_problem, m_open.extract(ticket).mapped())};
+        const JobId job_id = read_job_id(root.at("id"));
+        return {job_id, reported_outcome(root, m_problem, m_open.extract(job_id).mapped())};
     } catch (const support::InputError& error) {
         throw support::InputError(fmt::format("{}\n  line {} was {}\n  The answers before it are stored.", error.what(),
                                               m_lines, in_quotes(line)));
     }
 }
 
-Ticket Dialogue::read_ticket(const JsonField& id) const
+JobId AskTellExecutor::read_job_id(const JsonField& id) const
 {
-    const auto ticket = static_cast<Ticket>(id.integer(0, std::numeric_limits<std::int64_t>::max()));
-    if (!m_open.contains(ticket)) {
+    const auto job_id = static_cast<JobId>(id.integer(0, std::numeric_limits<std::int64_t>::max()));
+    if (!m_open.contains(job_id)) {
         std::vector<std::string> open;
         open.reserve(m_open.size());
         for (const auto& [number, configuration] : m_open) {
             open.push_back(std::to_string(number));
         }
-        id.refuse(fmt::format("{} is out of turn: it {}; answer id {}", ticket,
-                              ticket >= 1 && ticket <= m_last_asked ? "was answered before" : "has not been asked",
+        id.refuse(fmt::format("{} is out of turn: it {}; answer id {}", job_id,
+                              job_id >= 1 && job_id <= m_last_asked ? "was answered before" : "has not been asked",
                               support::join(open, " or ")));
     }
-    return ticket;
+    return job_id;
 }
 
 } // namespace lamarck::search

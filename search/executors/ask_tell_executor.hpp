@@ -9,10 +9,10 @@ namespace lamarck::search {
 constexpr std::size_t k_max_tell_bytes = 1U << 20U;
 
 /// The caller of `ask-tell`, spoken to in JSON lines.
-class Dialogue : public Answerer {
+class AskTellExecutor : public Executor {
 public:
     /// Problem and flag must outlive the dialogue. `input` and `output` are descriptors.
-    Dialogue(const problems::Problem& problem, const support::Flag& interrupt, int input, int output)
+    AskTellExecutor(const problems::Problem& problem, const support::Flag& interrupt, int input, int output)
         : m_problem(problem), m_interrupt(interrupt), m_input(input), m_output(output)
     {
     }
@@ -20,7 +20,7 @@ public:
     void submit(const Job& job) override;
 
     /// Throws InputError that names a malformed or out-of-turn line.
-    std::optional<Answer> wait(double seconds) override;
+    std::optional<JobResult> wait(double seconds) override;
 
     bool is_closed() const override { return m_has_ended && m_buffer.empty(); }
 
@@ -30,15 +30,15 @@ public:
 private:
     void say(const support::Json& message) const;
     bool read_more(double seconds);
-    Answer read_answer(std::string_view line);
-    Ticket read_ticket(const support::JsonField& id) const;
+    JobResult read_answer(std::string_view line);
+    JobId read_job_id(const support::JsonField& id) const;
 
     const problems::Problem& m_problem;
     const support::Flag& m_interrupt;
     int m_input;
     int m_output;
-    std::map<Ticket, problems::Configuration> m_open;
-    Ticket m_last_asked = 0;
+    std::map<JobId, problems::Configuration> m_open;
+    JobId m_last_asked = 0;
     std::string m_buffer;
     std::size_t m_lines = 0;
     bool m_has_ended = false;

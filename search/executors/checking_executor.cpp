@@ -16,7 +16,7 @@ namespace {
 
 constexpr int k_first_probes = 3;
 constexpr int k_answers_per_probe = 10; ///< For further ones.
-constexpr Ticket k_own_ticket = Ticket{1} << 62U;
+constexpr JobId k_own_job_id = JobId{1} << 62U;
 constexpr std::size_t k_most_sources_named = 6;
 
 std::string describe_reference(const std::string& reference)
@@ -32,13 +32,13 @@ std::string describe_reference(const std::string& reference)
 
 } // namespace
 
-ReferenceKeeper::ReferenceKeeper(Answerer& inner, const problems::Problem& problem,
-                                 const problems::Procedure& procedure)
+CheckingExecutor::CheckingExecutor(Executor& inner, const problems::Problem& problem,
+                                   const problems::Procedure& procedure)
     : m_inner(inner), m_problem(problem), m_rule(procedure.protocol.output)
 {
 }
 
-void ReferenceKeeper::recall(const results::Reader& reader, results::RevisionKey revision)
+void CheckingExecutor::recall(const results::Reader& reader, results::RevisionKey revision)
 {
     m_units = reader.printed_units(revision);
     auto text = m_rule ? reader.baseline_output(revision) : std::nullopt;
@@ -48,7 +48,7 @@ void ReferenceKeeper::recall(const results::Reader& reader, results::RevisionKey
     }
 }
 
-Answerer::Reference ReferenceKeeper::reference() const
+Executor::Reference CheckingExecutor::reference() const
 {
     if (!m_rule || m_reference || (m_has_baseline_failed && m_rule->is_default)) {
         return Reference::settled;
@@ -56,39 +56,39 @@ Answerer::Reference ReferenceKeeper::reference() const
     return m_has_baseline_failed ? Reference::failed : Reference::missing;
 }
 
-void ReferenceKeeper::submit(const Job& job)
+void CheckingExecutor::submit(const Job& job)
 {
-    Open& open = m_open[job.ticket] = {job};
-    if (reference() == Reference::missing && job.configuration != m_problem.baseline && job.pace.most_runs > 0) {
-        run_baseline(job.ticket);
+    Open& open = m_open[job.job_id] = {job};
+    if (reference() == Reference::missing && job.configuration != m_problem.baseline && job.run_plan.most_runs > 0) {
+        run_baseline(job.job_id);
     } else {
         start(open);
     }
 }
 
-void ReferenceKeeper::start(Open& open)
+void CheckingExecutor::start(Open& open)
 {
-    open.job.pace.reference = open.reference = m_reference;
-    open.job.pace.units = m_units;
+    open.job.run_plan.reference = open.reference = m_reference;
+    open.job.run_plan.units = m_units;
     m_inner.submit(open.job);
 }
 
-void ReferenceKeeper::run_baseline(Ticket ticket)
+void CheckingExecutor::run_baseline(JobId job_id)
 {
-    const Open& open = m_open.at(ticket);
-    Job job{k_own_ticket, *m_problem.baseline, Purpose::drift, {.reference = m_reference}, open.job.node};
-    job.pace.build_scope = open.job.pace.build_scope;
-    job.pace.is_paused = m_reference != nullptr;
+    const Open& open = m_open.at(job_id);
+    Job job{k_own_job_id, *m_problem.baseline, Purpose::drift, {.reference = m_reference}, open.job.node};
+    job.run_plan.build_scope = open.job.run_plan.build_scope;
+    job.run_plan.is_paused = m_reference != nullptr;
     const auto is_real = [](const problems::OutputDifference& one) { return one.relative.has_value(); };
     if (open.held &&
         std::any_of(open.held->outcome.differences.begin(), open.held->outcome.differences.end(), is_real)) {
-        job.pace.fewest_runs = job.pace.most_runs = 2;
+        job.run_plan.fewest_runs = job.run_plan.most_runs = 2;
     }
-    m_baseline_ticket = ticket;
+    m_baseline_job_id = job_id;
     m_inner.submit(job);
 }
 
-std::optional<Answer> ReferenceKeeper::wait(double seconds)
+std::optional<JobResult> CheckingExecutor::wait(double seconds)
 {
     for (; m_ready.empty(); seconds = 0) {
         auto answer = m_inner.wait(seconds);
@@ -97,20 +97,20 @@ std::optional<Answer> ReferenceKeeper::wait(double seconds)
         }
         take(std::move(*answer));
     }
-    Answer answer = std::move(m_ready.front());
+    JobResult answer = std::move(m_ready.front());
     m_ready.pop_front();
     return answer;
 }
 
-void ReferenceKeeper::take(Answer answer)
+void CheckingExecutor::take(JobResult answer)
 {
     learn(answer.outcome);
-    if (answer.ticket == k_own_ticket) {
-        m_inner.release({{k_own_ticket, {}, Purpose::drift}});
+    if (answer.job_id == k_own_job_id) {
+        m_inner.release({{k_own_job_id, {}, Purpose::drift}});
         return finish_baseline_run(answer.outcome);
     }
     ++m_answers;
-    Open& open = m_open.at(answer.ticket);
+    Open& open = m_open.at(answer.job_id);
     if (open.job.configuration == m_problem.baseline && !m_reference && !answer.outcome.is_ok()) {
         m_has_baseline_failed = true;
     }
@@ -118,47 +118,47 @@ void ReferenceKeeper::take(Answer answer)
     settle(open);
 }
 
-void ReferenceKeeper::finish_baseline_run(const problems::Outcome& outcome)
+void CheckingExecutor::finish_baseline_run(const problems::Outcome& outcome)
 {
-    const Ticket ticket = *std::exchange(m_baseline_ticket, std::nullopt);
+    const JobId job_id = *std::exchange(m_baseline_job_id, std::nullopt);
     m_has_baseline_failed = !m_reference;
     if (m_has_baseline_failed && !m_rule->is_default) {
         throw support::Failure(fmt::format("the baseline fails ({}), so there is no output to compare with; `lamarck "
                                            "check --try` shows why",
                                            outcome.message));
     }
-    if (Open& open = m_open.at(ticket); !open.held) {
+    if (Open& open = m_open.at(job_id); !open.held) {
         start(open);
     }
-    std::vector<Ticket> waiting;
+    std::vector<JobId> waiting;
     for (const auto& [other, open] : m_open) {
         if (open.held) {
             waiting.push_back(other);
         }
     }
-    for (const Ticket other : waiting) {
+    for (const JobId other : waiting) {
         settle(m_open.at(other));
     }
 }
 
 /// Hands a held answer on, or has more runs made for it.
-void ReferenceKeeper::settle(Open& open)
+void CheckingExecutor::settle(Open& open)
 {
-    const Ticket ticket = open.job.ticket;
+    const JobId job_id = open.job.job_id;
     problems::Outcome& outcome = open.held->outcome;
     if (!outcome.differences.empty() && !m_rule->is_exact) {
-        if (m_baseline_ticket) {
+        if (m_baseline_job_id) {
             return;
         }
         if (open.reference != m_reference) {
-            m_inner.release({{ticket, {}, Purpose::drift}});
+            m_inner.release({{job_id, {}, Purpose::drift}});
             open.held.reset();
-            open.job.pace.is_retry = true;
+            open.job.run_plan.is_retry = true;
             return start(open);
         }
         if (m_probes < k_first_probes + m_answers / k_answers_per_probe && has_new_places(outcome)) {
             ++m_probes;
-            return run_baseline(ticket);
+            return run_baseline(job_id);
         }
     }
     if (open.job.purpose != Purpose::identification && !std::exchange(m_is_stored, true)) {
@@ -171,10 +171,10 @@ void ReferenceKeeper::settle(Open& open)
             "Warning: the baseline fails, so there is nothing to compare the output of the others with.");
     }
     m_ready.push_back(std::move(*open.held));
-    m_open.erase(ticket);
+    m_open.erase(job_id);
 }
 
-bool ReferenceKeeper::has_new_places(const problems::Outcome& outcome)
+bool CheckingExecutor::has_new_places(const problems::Outcome& outcome)
 {
     const std::size_t before = m_probed_places.size();
     for (const problems::OutputDifference& difference : outcome.differences) {
@@ -184,7 +184,7 @@ bool ReferenceKeeper::has_new_places(const problems::Outcome& outcome)
 }
 
 /// Takes the reference and the units out of an outcome.
-void ReferenceKeeper::learn(problems::Outcome& outcome)
+void CheckingExecutor::learn(problems::Outcome& outcome)
 {
     if (auto output = std::exchange(outcome.output, std::nullopt); output && outcome.is_ok()) {
         if (!m_reference) {
@@ -208,14 +208,14 @@ void ReferenceKeeper::learn(problems::Outcome& outcome)
     }
 }
 
-void ReferenceKeeper::stop()
+void CheckingExecutor::stop()
 {
     m_inner.stop();
-    std::erase_if(m_open, [&](const auto& one) { return one.second.held || one.first == m_baseline_ticket; });
-    m_baseline_ticket.reset();
+    std::erase_if(m_open, [&](const auto& one) { return one.second.held || one.first == m_baseline_job_id; });
+    m_baseline_job_id.reset();
     // What was complete is stored, unless it differs and so needs a further run.
     while (auto answer = m_inner.wait(0)) {
-        const auto open = m_open.find(answer->ticket);
+        const auto open = m_open.find(answer->job_id);
         if (open != m_open.end() && (answer->outcome.differences.empty() || m_rule->is_exact)) {
             take(std::move(*answer));
         }
@@ -223,7 +223,7 @@ void ReferenceKeeper::stop()
     m_open.clear();
 }
 
-std::vector<std::string> ReferenceKeeper::take_notes()
+std::vector<std::string> CheckingExecutor::take_notes()
 {
     std::vector<std::string> notes = m_inner.take_notes();
     notes.insert(notes.end(), m_notes.begin(), m_notes.end());

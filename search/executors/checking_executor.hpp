@@ -9,16 +9,16 @@
 
 namespace lamarck::search {
 
-/// Gives each job of another answerer the baseline's output to compare with, and the units that metrics have had so
+/// Gives each job of another executor the baseline's output to compare with, and the units that metrics have had so
 /// far.
 ///
 /// Before a difference at a new place counts, the baseline runs once more with pauses. That moves all that shows a
 /// clock, however coarse. If it teaches something, the job is done again. An answer carries the reference and the units
 /// if they are new, so that they get stored.
-class ReferenceKeeper : public Answerer {
+class CheckingExecutor : public Executor {
 public:
     /// All three must outlive it.
-    ReferenceKeeper(Answerer& inner, const problems::Problem& problem, const problems::Procedure& procedure);
+    CheckingExecutor(Executor& inner, const problems::Problem& problem, const problems::Procedure& procedure);
 
     /// Takes what is stored.
     void recall(const results::Reader& reader, results::RevisionKey revision);
@@ -26,40 +26,40 @@ public:
     void submit(const Job& job) override;
     /// Also throws Failure if the problem asks for a comparison, and a run of the baseline that it needs for that
     /// fails.
-    std::optional<Answer> wait(double seconds) override;
+    std::optional<JobResult> wait(double seconds) override;
     void stop() override;
     std::vector<std::string> take_notes() override;
-    void release(const Receipt& receipt) override { m_inner.release(receipt); }
+    void release(const StoredResult& stored) override { m_inner.release(stored); }
     Reference reference() const override;
 
 private:
     struct Open {
         Job job;
         std::shared_ptr<const std::string> reference; ///< The one that it was started with.
-        std::optional<Answer> held;
+        std::optional<JobResult> held;
     };
 
     void start(Open& open);
-    void run_baseline(Ticket ticket);
-    void take(Answer answer);
+    void run_baseline(JobId job_id);
+    void take(JobResult answer);
     void finish_baseline_run(const problems::Outcome& outcome);
     bool has_new_places(const problems::Outcome& outcome);
     void settle(Open& open);
     void learn(problems::Outcome& outcome);
 
-    Answerer& m_inner;
+    Executor& m_inner;
     const problems::Problem& m_problem;
     const std::optional<problems::OutputRule>& m_rule;
     std::shared_ptr<const std::string> m_reference;
     problems::Units m_units;
     bool m_is_stored = true;
     bool m_has_baseline_failed = false;
-    std::map<Ticket, Open> m_open;
-    std::optional<Ticket> m_baseline_ticket; ///< For which our own run of the baseline is going on.
+    std::map<JobId, Open> m_open;
+    std::optional<JobId> m_baseline_job_id; ///< For which our own run of the baseline is going on.
     std::set<std::string> m_probed_places;
     int m_probes = 0;
     int m_answers = 0;
-    std::deque<Answer> m_ready;
+    std::deque<JobResult> m_ready;
     std::vector<std::string> m_notes;
 };
 

@@ -6,7 +6,7 @@
 /// Where a subject's stages run: on this machine, or on the nodes of the Slurm allocation that we are in.
 namespace lamarck::search {
 
-struct SiteRequest {
+struct ExecutionTarget {
     results::NodeUse use;
     std::filesystem::path work_dir;
     std::string platform; ///< Among unlike nodes, those to take. By default it is the commonest kind.
@@ -15,12 +15,12 @@ struct SiteRequest {
 /// Makes sure that the stages can be run and measured there. In an allocation the subject gets its nodes, and their
 /// machine and platform; nodes that do not answer or are of another platform are left out, with a note.
 /// Throws InputError, Failure and Cancelled.
-void choose_site(evaluator::Subject& subject, const SiteRequest& request, Audience audience);
+void choose_target(evaluator::ResolvedProblem& resolved, const ExecutionTarget& request, SearchContext context);
 
-/// Throws the InputError with which choose_site() would refuse a batch job of that many nodes.
-void require_fit(const evaluator::Subject& subject, const results::NodeUse& use, std::size_t job_nodes);
+/// Throws the InputError with which choose_target() would refuse a batch job of that many nodes.
+void require_fit(const evaluator::ResolvedProblem& resolved, const results::NodeUse& use, std::size_t job_nodes);
 
 /// Gives the plan a job for each slot of the subject's nodes, unless the user has chosen their number.
-void fit_jobs(results::Plan& plan, const evaluator::Subject& subject);
+void fit_jobs(results::Plan& plan, const evaluator::ResolvedProblem& resolved);
 
 } // namespace lamarck::search

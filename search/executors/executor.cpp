@@ -2,7 +2,7 @@
 
 namespace lamarck::search {
 
-std::optional<Answer> Answerer::await(const support::Flag& interrupt)
+std::optional<JobResult> Executor::await(const support::Flag& interrupt)
 {
     constexpr double k_patience_seconds = 60;
     while (!interrupt.is_raised() && !is_closed()) {

@@ -6,12 +6,12 @@
 namespace lamarck::search {
 
 /// Whoever evaluates for a search: child processes, a table, or the caller of `ask-tell`.
-class Answerer {
+class Executor {
 public:
     /// How far the baseline has given what runs are compared with.
     enum class Reference : std::uint8_t { settled, missing, failed };
 
-    virtual ~Answerer() = default;
+    virtual ~Executor() = default;
 
     /// While it is missing, only one job may be unanswered.
     virtual Reference reference() const { return Reference::settled; }
@@ -21,10 +21,10 @@ public:
 
     /// The next answer, in any order. Nothing if `seconds` pass first, the search is interrupted, or none can come.
     /// Throws what keeps the search from going on.
-    virtual std::optional<Answer> wait(double seconds) = 0;
+    virtual std::optional<JobResult> wait(double seconds) = 0;
 
     /// Waits for as long as it takes. Nothing if it is interrupted or closed first.
-    std::optional<Answer> await(const support::Flag& interrupt);
+    std::optional<JobResult> await(const support::Flag& interrupt);
 
     /// No more answers will come.
     virtual bool is_closed() const { return false; }
@@ -36,7 +36,7 @@ public:
     virtual std::vector<std::string> take_notes() { return {}; }
 
     /// The answer is stored, so what it left behind can go.
-    virtual void release(const Receipt& /*receipt*/) {}
+    virtual void release(const StoredResult& /*receipt*/) {}
 };
 
 } // namespace lamarck::search

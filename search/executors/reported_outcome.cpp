@@ -49,15 +49,15 @@ problems::Metrics read_metrics(const JsonField& field, const problems::Space& sp
 
 } // namespace
 
-evaluator::Subject told_subject(problems::Problem problem)
+evaluator::ResolvedProblem resolve_for_caller(problems::Problem problem)
 {
-    evaluator::Subject subject{std::move(problem), {}, evaluator::describe_machine({})};
-    subject.provenance = problems::outside_provenance(subject.problem);
-    return subject;
+    evaluator::ResolvedProblem resolved{std::move(problem), {}, evaluator::describe_machine({})};
+    resolved.provenance = problems::outside_provenance(resolved.problem);
+    return resolved;
 }
 
-problems::Outcome told_outcome(const JsonField& answer, const problems::Problem& problem,
-                               const problems::Configuration& asked)
+problems::Outcome reported_outcome(const JsonField& answer, const problems::Problem& problem,
+                                   const problems::Configuration& asked)
 {
     problems::Outcome outcome{.status = read_status(answer),
                               .message = support::without_secrets(answer.text_or("message", ""))};

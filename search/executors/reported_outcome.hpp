@@ -6,10 +6,10 @@
 namespace lamarck::search {
 
 /// Without stages, and on an unknown platform unless the problem names one.
-evaluator::Subject told_subject(problems::Problem problem);
+evaluator::ResolvedProblem resolve_for_caller(problems::Problem problem);
 
 /// Reads the `status`, `metrics`, `message` and `repairs` of an answer, and judges it. Throws InputError.
-problems::Outcome told_outcome(const support::JsonField& answer, const problems::Problem& problem,
-                               const problems::Configuration& asked);
+problems::Outcome reported_outcome(const support::JsonField& answer, const problems::Problem& problem,
+                                   const problems::Configuration& asked);
 
 } // namespace lamarck::search

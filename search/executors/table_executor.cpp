@@ -7,14 +7,14 @@
 namespace lamarck::search {
 using problems::Outcome;
 
-TableAnswerer::TableAnswerer(const std::filesystem::path& table, const problems::Problem& problem)
+TableExecutor::TableExecutor(const std::filesystem::path& table, const problems::Problem& problem)
 {
     results::read_table(table, problem, [&](results::TableRow&& row) {
         m_rows[row.configuration.digest()].push_back(std::move(row.outcome));
     });
 }
 
-Outcome TableAnswerer::look_up(const problems::Configuration& configuration)
+Outcome TableExecutor::look_up(const problems::Configuration& configuration)
 {
     const auto found = m_rows.find(configuration.digest());
     if (found == m_rows.end()) {
@@ -25,12 +25,12 @@ Outcome TableAnswerer::look_up(const problems::Configuration& configuration)
     return rows.back();
 }
 
-std::optional<Answer> TableAnswerer::wait(double /*seconds*/)
+std::optional<JobResult> TableExecutor::wait(double /*seconds*/)
 {
     if (m_answers.empty()) {
         return std::nullopt;
     }
-    Answer answer = std::move(m_answers.front());
+    JobResult answer = std::move(m_answers.front());
     m_answers.pop_front();
     return answer;
 }

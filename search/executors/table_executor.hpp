@@ -10,19 +10,19 @@ namespace lamarck::search {
 
 /// Answers from a table of earlier measurements, in the order of asking. A configuration without a row fails, and one
 /// with several gets them in turn.
-class TableAnswerer : public Answerer {
+class TableExecutor : public Executor {
 public:
     /// Throws InputError.
-    TableAnswerer(const std::filesystem::path& table, const problems::Problem& problem);
+    TableExecutor(const std::filesystem::path& table, const problems::Problem& problem);
 
     problems::Outcome look_up(const problems::Configuration& configuration);
 
-    void submit(const Job& job) override { m_answers.push_back({job.ticket, look_up(job.configuration)}); }
-    std::optional<Answer> wait(double seconds) override;
+    void submit(const Job& job) override { m_answers.push_back({job.job_id, look_up(job.configuration)}); }
+    std::optional<JobResult> wait(double seconds) override;
 
 private:
     std::unordered_map<support::Digest, std::vector<problems::Outcome>, support::DigestHash> m_rows;
-    std::deque<Answer> m_answers;
+    std::deque<JobResult> m_answers;
 };
 
 } // namespace lamarck::search

@@ -45,35 +45,35 @@ problems::Outcome evaluate_undisturbed(evaluator::Evaluator& evaluator, evaluato
         }
         support::remove_tree(request.folder);
         fs::create_directories(request.folder);
-        request.pace.is_retry = true;
+        request.run_plan.is_retry = true;
     }
 }
 
 } // namespace
 
-Workers::Workers(const evaluator::Subject& subject, const problems::Provenance& provenance, const results::Plan& plan,
-                 problems::KnownOutcomes* known, Audience audience)
-    : m_interrupt(audience.interrupt), m_cache(plan.work_folder.parent_path() / "cache", plan.cache_bytes),
-      m_workshop{subject.problem,
-                 subject.procedure,
-                 m_cancel,
-                 plan.jobs,
-                 known,
-                 &m_cache,
-                 evaluator::stage_surroundings(subject.problem, subject.procedure, provenance)},
+WorkerPool::WorkerPool(const evaluator::ResolvedProblem& resolved, const problems::Provenance& provenance,
+                       const results::Plan& plan, problems::KnownOutcomes* known, SearchContext context)
+    : m_interrupt(context.interrupt), m_cache(plan.work_folder.parent_path() / "cache", plan.cache_bytes),
+      m_context{resolved.problem,
+                resolved.procedure,
+                m_cancel,
+                plan.jobs,
+                known,
+                &m_cache,
+                evaluator::stage_surroundings(resolved.problem, resolved.procedure, provenance)},
       m_root(plan.work_folder), m_area(m_root)
 {
-    m_workshop.count_anomalies = audience.count_anomalies;
-    m_workshop.search_folder = m_root;
-    m_workshop.has_waiting_input = support::has_waiting_input();
-    if (!subject.nodes.empty()) {
+    m_context.count_anomalies = context.count_anomalies;
+    m_context.search_folder = m_root;
+    m_context.has_waiting_input = support::has_waiting_input();
+    if (!resolved.nodes.empty()) {
         m_cluster = std::make_unique<evaluator::Cluster>(
-            m_workshop, evaluator::Cluster::Terms{subject.nodes, plan.nodes.runs_per_node, m_root,
-                                                  m_root.parent_path() / "cache", plan.cache_bytes});
+            m_context, evaluator::Cluster::Terms{resolved.nodes, plan.nodes.runs_per_node, m_root,
+                                                 m_root.parent_path() / "cache", plan.cache_bytes});
     }
 }
 
-Workers::~Workers()
+WorkerPool::~WorkerPool()
 {
     join();
     m_cluster.reset();
@@ -81,56 +81,56 @@ Workers::~Workers()
     fs::remove(m_root, unless_empty);
 }
 
-void Workers::submit(const Job& job)
+void WorkerPool::submit(const Job& job)
 {
-    fs::path folder = m_area.open(job.ticket);
+    fs::path folder = m_area.open(job.job_id);
     {
         const std::lock_guard lock(m_mutex);
         m_jobs.emplace_back(job, std::move(folder));
     }
-    if (m_threads.size() < m_workshop.jobs) {
+    if (m_threads.size() < m_context.jobs) {
         m_threads.emplace_back([this] { work(); });
     }
     m_wanted.notify_one();
 }
 
-std::optional<Answer> Workers::wait(double seconds)
+std::optional<JobResult> WorkerPool::wait(double seconds)
 {
     support::wait_readable(std::array{m_ready.descriptor(), m_interrupt.descriptor()}, seconds);
     return take_answer();
 }
 
-std::vector<std::string> Workers::take_notes()
+std::vector<std::string> WorkerPool::take_notes()
 {
     return m_cluster ? m_cluster->take_notes() : std::vector<std::string>();
 }
 
-void Workers::release(const Receipt& receipt)
+void WorkerPool::release(const StoredResult& stored)
 {
-    const std::int64_t trial = number_of(receipt.trial);
-    if (receipt.outcome.is_duplicate || receipt.job.purpose == results::Purpose::drift ||
-        receipt.job.purpose == results::Purpose::identification) {
-        m_area.discard(receipt.job.ticket);
-    } else if (receipt.cost && receipt.job.purpose == results::Purpose::confirmation) {
-        m_area.keep_finalist(receipt.job.ticket, trial);
-    } else if (receipt.cost) {
-        m_area.keep_contender(receipt.job.ticket, trial, *receipt.cost);
+    const std::int64_t trial = number_of(stored.trial);
+    if (stored.outcome.is_duplicate || stored.job.purpose == results::Purpose::drift ||
+        stored.job.purpose == results::Purpose::identification) {
+        m_area.discard(stored.job.job_id);
+    } else if (stored.cost && stored.job.purpose == results::Purpose::confirmation) {
+        m_area.keep_finalist(stored.job.job_id, trial);
+    } else if (stored.cost) {
+        m_area.keep_contender(stored.job.job_id, trial, *stored.cost);
     } else {
-        m_area.keep_failure(receipt.job.ticket, trial);
+        m_area.keep_failure(stored.job.job_id, trial);
     }
 }
 
-std::optional<fs::path> Workers::finish(std::optional<results::TrialKey> winner)
+std::optional<fs::path> WorkerPool::finish(std::optional<results::TrialKey> winner)
 {
     return m_area.finish(winner ? std::optional(number_of(*winner)) : std::nullopt);
 }
 
-void Workers::work()
+void WorkerPool::work()
 {
     std::unique_lock lock(m_mutex, std::defer_lock);
     try {
         const auto evaluator =
-            m_cluster ? evaluator::make_remote_evaluator(*m_cluster) : evaluator::make_evaluator(m_workshop);
+            m_cluster ? evaluator::make_remote_evaluator(*m_cluster) : evaluator::make_evaluator(m_context);
         while (true) {
             lock.lock();
             m_wanted.wait(lock, [this] { return m_is_stopping || !m_jobs.empty(); });
@@ -149,13 +149,13 @@ void Workers::work()
     }
 }
 
-void Workers::answer(evaluator::Evaluator& evaluator, const Job& job, const fs::path& folder)
+void WorkerPool::answer(evaluator::Evaluator& evaluator, const Job& job, const fs::path& folder)
 {
-    const evaluator::Request request{job.configuration, folder, job.is_repeat(), job.pace, job.node};
-    if (job.ticket == 1) {
+    const evaluator::Request request{job.configuration, folder, job.is_repeat(), job.run_plan, job.node};
+    if (job.job_id == 1) {
         evaluator.preflight(request);
     }
-    Answer answer{job.ticket, evaluate_undisturbed(evaluator, request, m_cluster != nullptr)};
+    JobResult answer{job.job_id, evaluate_undisturbed(evaluator, request, m_cluster != nullptr)};
     {
         const std::lock_guard lock(m_mutex);
         m_answers.push_back(std::move(answer));
@@ -163,7 +163,7 @@ void Workers::answer(evaluator::Evaluator& evaluator, const Job& job, const fs::
     m_ready.raise();
 }
 
-std::optional<Answer> Workers::take_answer()
+std::optional<JobResult> WorkerPool::take_answer()
 {
     const std::lock_guard lock(m_mutex);
     // Finished work is stored before an error ends the search.
@@ -176,12 +176,12 @@ std::optional<Answer> Workers::take_answer()
     if (m_answers.empty()) {
         return std::nullopt;
     }
-    Answer answer = std::move(m_answers.front());
+    JobResult answer = std::move(m_answers.front());
     m_answers.pop_front();
     return answer;
 }
 
-void Workers::join()
+void WorkerPool::join()
 {
     {
         const std::lock_guard lock(m_mutex);

@@ -20,21 +20,21 @@ namespace lamarck::search {
 
 /// Answers by running the problem's stages on this machine, or on the subject's nodes. They are plain threads, since
 /// each mostly waits.
-class Workers : public Answerer {
+class WorkerPool : public Executor {
 public:
     /// `provenance` is that of the revision, and `known` may be null. Subject, `known` and flag must outlive the
     /// workers.
-    Workers(const evaluator::Subject& subject, const problems::Provenance& provenance, const results::Plan& plan,
-            problems::KnownOutcomes* known, Audience audience);
-    Workers(const Workers&) = delete;
-    Workers& operator=(const Workers&) = delete;
-    ~Workers() override;
+    WorkerPool(const evaluator::ResolvedProblem& resolved, const problems::Provenance& provenance,
+               const results::Plan& plan, problems::KnownOutcomes* known, SearchContext context);
+    WorkerPool(const WorkerPool&) = delete;
+    WorkerPool& operator=(const WorkerPool&) = delete;
+    ~WorkerPool() override;
 
     void submit(const Job& job) override;
-    std::optional<Answer> wait(double seconds) override;
+    std::optional<JobResult> wait(double seconds) override;
     void stop() override { join(); }
     std::vector<std::string> take_notes() override;
-    void release(const Receipt& receipt) override;
+    void release(const StoredResult& stored) override;
 
     /// Clears up after stop(), and returns the winner's folder if it was kept.
     std::optional<std::filesystem::path> finish(std::optional<results::TrialKey> winner);
@@ -42,14 +42,14 @@ public:
 private:
     void work();
     void answer(evaluator::Evaluator& evaluator, const Job& job, const std::filesystem::path& folder);
-    std::optional<Answer> take_answer();
+    std::optional<JobResult> take_answer();
     void join();
 
     const support::Flag& m_interrupt;
     support::Flag m_cancel;
     support::Flag m_ready; ///< Raised while there is an answer or an error.
     evaluator::BuildCache m_cache;
-    evaluator::Workshop m_workshop;
+    evaluator::EvaluatorContext m_context;
     std::filesystem::path m_root;
     evaluator::WorkArea m_area;
     std::unique_ptr<evaluator::Cluster> m_cluster; ///< Null on one machine.
@@ -57,7 +57,7 @@ private:
     std::mutex m_mutex;
     std::condition_variable m_wanted;
     std::deque<std::pair<Job, std::filesystem::path>> m_jobs;
-    std::deque<Answer> m_answers;
+    std::deque<JobResult> m_answers;
     std::exception_ptr m_error;
     bool m_is_stopping = false;
     std::vector<std::thread> m_threads;

@@ -1,8 +1,8 @@
 #include "search/loop/loop.hpp"
 
 #include "problems/fixing/fixed_parameters.hpp"
-#include "search/confirmation/confirmation.hpp"
 #include "search/confirmation/contributions.hpp"
+#include "search/confirmation/finalists.hpp"
 #include "search/confirmation/reduction.hpp"
 #include "search/monitors/disk_space.hpp"
 #include "search/setup/fixing.hpp"
@@ -16,9 +16,9 @@
 #include <fmt/core.h>
 
 namespace lamarck::search {
-using evaluator::Subject;
-using results::Ending;
+using evaluator::ResolvedProblem;
 using results::Purpose;
+using results::StopReason;
 namespace {
 
 constexpr double k_tick_seconds = 1;
@@ -30,94 +30,94 @@ constexpr double k_drift_that_misleads = 0.1; ///< In the choice of what to repe
 constexpr double k_most_for_confirmation = 0.4;
 constexpr double k_share_for_reduction = 0.2;
 
-const Subject& announced(const Subject& subject, const results::Search& search, Listener& listener)
+const ResolvedProblem& announced(const ResolvedProblem& resolved, const results::Search& search, Listener& listener)
 {
-    listener.on_start(subject.problem, search);
-    return subject;
+    listener.on_start(resolved.problem, search);
+    return resolved;
 }
 
 /// Leaves a reduction or a confirmation, which resume then starts anew.
 struct BrokenOff {
-    Ending ending;
+    StopReason stop_reason;
 };
 
 } // namespace
 
-SearchLoop::SearchLoop(results::Writer& writer, const results::Search& search, const Subject& subject,
-                       Audience audience)
-    : m_writer(writer), m_search(search), m_subject(announced(subject, search, audience.listener)),
-      m_audience(audience),
-      m_inheritance(gather_inheritance(writer.reader(), search, subject.problem, audience.listener)),
-      m_ledger(writer, search, subject.problem, m_inheritance.get()),
-      m_scoreboard(writer.reader(), search, subject.problem, m_ledger),
-      m_pacer(subject.problem, subject.procedure,
-              search.plan.pins.empty() ? std::nullopt
-                                       : std::optional(problems::narrowed(subject.problem.space, search.plan.pins)))
+SearchLoop::SearchLoop(results::Writer& writer, const results::Search& search, const ResolvedProblem& resolved,
+                       SearchContext context)
+    : m_writer(writer), m_search(search), m_resolved(announced(resolved, search, context.listener)), m_context(context),
+      m_family_prior(load_family_prior(writer.reader(), search, resolved.problem, context.listener)),
+      m_ledger(writer, search, resolved.problem, m_family_prior.get()),
+      m_tracker(writer.reader(), search, resolved.problem, m_ledger),
+      m_policy(resolved.problem, resolved.procedure,
+               search.plan.fixed_parameters.empty()
+                   ? std::nullopt
+                   : std::optional(problems::narrowed(resolved.problem.space, search.plan.fixed_parameters)))
 {
-    const problems::Problem& problem = subject.problem;
-    if (!search.plan.pins.empty()) {
-        audience.listener.on_note(describe_pins(problem, search));
+    const problems::Problem& problem = resolved.problem;
+    if (!search.plan.fixed_parameters.empty()) {
+        context.listener.on_note(describe_fixed_parameters(problem, search));
     }
     if (const std::size_t count = m_ledger.mind().inherited(); count > 0) {
-        audience.listener.on_note(fmt::format("Building on {} stored for this problem. They do not count against the "
-                                              "budget.",
-                                              support::count_of(count, "trial")));
+        context.listener.on_note(fmt::format("Building on {} stored for this problem. They do not count against the "
+                                             "budget.",
+                                             support::count_of(count, "trial")));
     }
-    if (!subject.procedure.stages.empty()) {
-        m_pacer.recall(writer.reader(), search.revision);
-        m_streak.emplace(writer.reader().tally(search.key), audience);
-        m_inputs.emplace(writer, search, subject, audience.listener);
-        m_differences.emplace(problem, !writer.reader().tally(search.key).empty(), audience.listener);
-        if (subject.nodes.size() > 1 && search.plan.jobs > 1 && !problem.is_deterministic) {
-            m_nodes.emplace(writer.reader(), search, problem, audience.listener);
+    if (!resolved.procedure.stages.empty()) {
+        m_policy.recall(writer.reader(), search.revision);
+        m_streak.emplace(writer.reader().tally(search.key), context);
+        m_inputs.emplace(writer, search, resolved, context.listener);
+        m_differences.emplace(problem, !writer.reader().tally(search.key).empty(), context.listener);
+        if (resolved.nodes.size() > 1 && search.plan.jobs > 1 && !problem.is_deterministic) {
+            m_nodes.emplace(writer.reader(), search, problem, context.listener);
         }
         if (problem.baseline && !problem.is_deterministic) {
-            m_drift.emplace(writer, search, problem, audience.listener, !m_nodes);
+            m_drift.emplace(writer, search, problem, context.listener, !m_nodes);
         }
     }
 }
 
-Ending SearchLoop::run(Answerer& answerer)
+StopReason SearchLoop::run(Executor& executor)
 {
-    m_answerer = &answerer;
-    Ending ending = drain(search());
+    m_executor = &executor;
+    StopReason stop_reason = drain(search());
     // The caller of ask-tell pays for every run, so there the strategy spends the end of the budget on its finalists.
-    if (results::is_complete(ending) && m_search.kind == results::SearchKind::tune) {
+    if (results::is_complete(stop_reason) && m_search.kind == results::SearchKind::tune) {
         try {
             check_drift_at_end();
             if (m_search.plan.seeks_winner()) {
                 finish();
             }
         } catch (const BrokenOff& broken) {
-            ending = drain(broken.ending);
+            stop_reason = drain(broken.stop_reason);
         }
     }
-    m_ledger.close(ending);
+    m_ledger.close(stop_reason);
     if (m_differences) {
         m_differences->report();
     }
-    if (m_inheritance && results::is_complete(ending) && m_search.plan.seeks_winner()) {
-        if (const auto review = review_inheritance(m_writer.reader(), m_search, m_subject.problem, *m_inheritance)) {
-            m_audience.listener.on_note(*review);
+    if (m_family_prior && results::is_complete(stop_reason) && m_search.plan.seeks_winner()) {
+        if (const auto review = review_family_prior(m_writer.reader(), m_search, m_resolved.problem, *m_family_prior)) {
+            m_context.listener.on_note(*review);
         }
     }
-    return ending;
+    return stop_reason;
 }
 
-Ending SearchLoop::search()
+StopReason SearchLoop::search()
 {
     for (bool has_news = true;;) {
-        auto ending = outside_ending();
-        if (has_news && !ending) {
-            ending = hand_out();
+        auto stop_reason = outside_stop_reason();
+        if (has_news && !stop_reason) {
+            stop_reason = hand_out();
         }
-        if (ending || m_ledger.running() == 0) {
-            return ending.value_or(m_ledger.natural_ending());
+        if (stop_reason || m_ledger.running() == 0) {
+            return stop_reason.value_or(m_ledger.natural_stop_reason());
         }
-        auto answer = m_answerer->wait(std::clamp(seconds_left(), 0.0, k_tick_seconds));
+        auto answer = m_executor->wait(std::clamp(seconds_left(), 0.0, k_tick_seconds));
         has_news = answer.has_value();
         if (!answer) {
-            m_audience.listener.on_tick(m_scoreboard.progress());
+            m_context.listener.on_tick(m_tracker.progress());
         } else if (const auto stop = take(std::move(*answer))) {
             return *stop;
         }
@@ -125,33 +125,33 @@ Ending SearchLoop::search()
 }
 
 /// Stops what is running, and stores what was complete.
-Ending SearchLoop::drain(Ending ending)
+StopReason SearchLoop::drain(StopReason stop_reason)
 {
-    m_answerer->stop();
-    while (ending != Ending::input_changed && m_ledger.running() > 0) {
-        auto answer = m_answerer->wait(0);
+    m_executor->stop();
+    while (stop_reason != StopReason::input_changed && m_ledger.running() > 0) {
+        auto answer = m_executor->wait(0);
         if (!answer) {
             break;
         }
-        ending = take(std::move(*answer)).value_or(ending);
+        stop_reason = take(std::move(*answer)).value_or(stop_reason);
     }
-    if (ending == Ending::time) {
+    if (stop_reason == StopReason::time) {
         name_straggler();
     }
     m_ledger.abandon();
-    return ending;
+    return stop_reason;
 }
 
 /// It leaves no trace in the database, and may have taken most of the night.
 void SearchLoop::name_straggler() const
 {
     const auto oldest = m_ledger.oldest_open();
-    if (oldest && m_streak && oldest->second > std::max(k_tick_seconds, k_straggling * m_pacer.longest_evaluation())) {
-        m_audience.listener.on_note(fmt::format(
+    if (oldest && m_streak && oldest->second > std::max(k_tick_seconds, k_straggling * m_policy.longest_evaluation())) {
+        m_context.listener.on_note(fmt::format(
             R"(Warning: the time ran out after {} of evaluating {}. If that hangs, give its stages a "timeout", )"
             "and tune again.",
             support::format_duration(oldest->second),
-            m_subject.problem.space.searched(oldest->first.configuration).str()));
+            m_resolved.problem.space.searched(oldest->first.configuration).str()));
     }
 }
 
@@ -161,7 +161,7 @@ void SearchLoop::check_drift_at_end()
         return;
     }
     m_drift->finish();
-    for (std::optional<DriftWatch::Run> run; !is_late() && (run = m_drift->take_due());) {
+    for (std::optional<DriftMonitor::Run> run; !is_late() && (run = m_drift->take_due());) {
         complete(m_ledger.extra_job(run->trial.trial, run->trial.configuration, run->purpose));
     }
     if (m_drift->take_step()) {
@@ -171,42 +171,42 @@ void SearchLoop::check_drift_at_end()
 
 void SearchLoop::finish()
 {
-    const problems::Problem& problem = m_subject.problem;
-    problems::Protocol protocol = m_subject.procedure.protocol;
-    if (m_pacer.confirmation_seconds() > k_most_for_confirmation * time_limit()) {
+    const problems::Problem& problem = m_resolved.problem;
+    problems::Protocol protocol = m_resolved.procedure.protocol;
+    if (m_policy.confirmation_seconds() > k_most_for_confirmation * time_limit()) {
         protocol.finalists = 1;
     }
-    const Finale finale{m_writer.reader(),
-                        m_search,
-                        problem,
-                        protocol,
-                        *this,
-                        m_ledger.mind().tuner().space(),
-                        m_drift ? m_drift->correction() : 1};
+    const Confirmation confirmation{m_writer.reader(),
+                                    m_search,
+                                    problem,
+                                    protocol,
+                                    *this,
+                                    m_ledger.mind().tuner().space(),
+                                    m_drift ? m_drift->correction() : 1};
     const auto unreduced = problem.reduces ? m_ledger.winner() : std::nullopt;
     if (unreduced) {
-        m_audience.listener.on_note("Reducing the best to the settings that matter.");
+        m_context.listener.on_note("Reducing the best to the settings that matter.");
         m_trials_kept = problem.is_deterministic ? 0 : 1;
-        m_ledger.set_winner(drop_useless_settings(finale, *unreduced, m_pacer.noise()));
+        m_ledger.set_winner(drop_useless_settings(confirmation, *unreduced, m_policy.noise()));
         m_trials_kept = 0;
     }
     const auto favourite = m_ledger.winner();
     if (favourite && !problem.is_deterministic) {
-        m_audience.listener.on_note("Confirming: the finalists and the baseline run again, interleaved.");
+        m_context.listener.on_note("Confirming: the finalists and the baseline run again, interleaved.");
     }
-    auto verdict = problem.is_deterministic ? std::nullopt : confirm(finale, favourite, unreduced);
-    if (verdict && verdict->winner) {
-        std::optional<results::TrialKey>& winner = verdict->entrants[*verdict->winner].trial;
+    auto race = problem.is_deterministic ? std::nullopt : confirm(confirmation, favourite, unreduced);
+    if (race && race->winner) {
+        std::optional<results::TrialKey>& winner = race->candidates[*race->winner].trial;
         if (problem.reduces && winner != favourite) {
-            winner = drop_idle_settings(finale, winner.value());
+            winner = drop_idle_settings(confirmation, winner.value());
         }
         m_ledger.set_winner(winner);
-        if (problem.family == "flags" && verdict->entrants[*verdict->winner].beats_reference) {
-            m_audience.listener.on_note("Measuring what each change is worth.");
-            measure_contributions(finale, *verdict);
+        if (problem.family == "flags" && race->candidates[*race->winner].beats_reference) {
+            m_context.listener.on_note("Measuring what each change is worth.");
+            measure_contributions(confirmation, *race);
         }
     }
-    m_ledger.set_verdict(std::move(verdict));
+    m_ledger.set_race(std::move(race));
 }
 
 std::optional<double> SearchLoop::run_again(const Finalist& finalist)
@@ -216,12 +216,12 @@ std::optional<double> SearchLoop::run_again(const Finalist& finalist)
 
 std::optional<double> SearchLoop::run_unstored(const problems::Configuration& configuration)
 {
-    Job job{m_ledger.spare_ticket(), configuration, Purpose::drift};
-    job.node = m_nodes ? m_nodes->sound_node(m_subject.nodes) : "";
+    Job job{m_ledger.spare_job_id(), configuration, Purpose::drift};
+    job.node = m_nodes ? m_nodes->sound_node(m_resolved.nodes) : "";
     submit(job);
-    const Answer answer = await();
-    m_answerer->release({job});
-    const ga::Result result = ga::result_of(m_subject.problem, configuration, answer.outcome);
+    const JobResult answer = await();
+    m_executor->release({job});
+    const ga::Result result = ga::result_of(m_resolved.problem, configuration, answer.outcome);
     return result.is_ok() ? std::optional(result.costs.front()) : std::nullopt;
 }
 
@@ -236,17 +236,17 @@ std::optional<results::TrialKey> SearchLoop::add_trial(const problems::Configura
 Measurer::Identities SearchLoop::identify(const std::vector<problems::Configuration>& configurations)
 {
     Identities identities(configurations.size());
-    std::map<Ticket, std::size_t> open;
+    std::map<JobId, std::size_t> open;
     for (std::size_t next = 0; next < configurations.size() || !open.empty();) {
         if (next < configurations.size() && open.size() < m_search.plan.jobs) {
-            const Ticket ticket = m_ledger.spare_ticket();
-            submit({ticket, configurations[next], Purpose::identification});
-            open.emplace(ticket, next++);
+            const JobId job_id = m_ledger.spare_job_id();
+            submit({job_id, configurations[next], Purpose::identification});
+            open.emplace(job_id, next++);
             continue;
         }
-        const Answer answer = await();
-        m_answerer->release({{answer.ticket, {}, Purpose::identification}});
-        identities[open.extract(answer.ticket).mapped()] =
+        const JobResult answer = await();
+        m_executor->release({{answer.job_id, {}, Purpose::identification}});
+        identities[open.extract(answer.job_id).mapped()] =
             answer.outcome.is_ok() ? answer.outcome.identity : std::nullopt;
     }
     return identities;
@@ -254,15 +254,15 @@ Measurer::Identities SearchLoop::identify(const std::vector<problems::Configurat
 
 void SearchLoop::build_alike(const std::vector<problems::Configuration>& configurations)
 {
-    if (!m_inputs || m_inputs->sees_all() || m_subject.procedure.stages.size() < 2) {
+    if (!m_inputs || m_inputs->sees_all() || m_resolved.procedure.stages.size() < 2) {
         return;
     }
     // The first is built before and after the others. If it comes out the same, the files have not changed in between.
     // Some builds never do, so there is no third try.
     for (int tries = 0; tries < 2; ++tries) {
-        m_pacer.renew_build_scope();
+        m_policy.renew_build_scope();
         const auto before = identify({configurations.front()});
-        m_pacer.renew_build_scope();
+        m_policy.renew_build_scope();
         identify({configurations.begin() + 1, configurations.end()});
         if (identify({configurations.front()}) == before) {
             break;
@@ -270,19 +270,19 @@ void SearchLoop::build_alike(const std::vector<problems::Configuration>& configu
     }
 }
 
-Answer SearchLoop::await() const
+JobResult SearchLoop::await() const
 {
-    auto answer = m_answerer->await(m_audience.interrupt);
+    auto answer = m_executor->await(m_context.interrupt);
     if (!answer) {
-        throw BrokenOff{Ending::interrupted};
+        throw BrokenOff{StopReason::interrupted};
     }
     return std::move(*answer);
 }
 
-const Receipt& SearchLoop::complete(Job job)
+const StoredResult& SearchLoop::complete(Job job)
 {
     // All on one node, so that a difference between nodes cannot pass for a gain.
-    job.node = m_nodes ? m_nodes->sound_node(m_subject.nodes) : "";
+    job.node = m_nodes ? m_nodes->sound_node(m_resolved.nodes) : "";
     submit(std::move(job));
     if (const auto stop = take(await())) {
         throw BrokenOff{*stop};
@@ -290,31 +290,31 @@ const Receipt& SearchLoop::complete(Job job)
     return m_latest;
 }
 
-std::optional<Ending> SearchLoop::outside_ending() const
+std::optional<StopReason> SearchLoop::outside_stop_reason() const
 {
-    if (m_audience.interrupt.is_raised()) {
-        return Ending::interrupted;
+    if (m_context.interrupt.is_raised()) {
+        return StopReason::interrupted;
     }
-    if (m_answerer->is_closed()) {
-        return Ending::closed;
+    if (m_executor->is_closed()) {
+        return StopReason::closed;
     }
-    return seconds_left() <= 0 ? std::optional(Ending::time) : std::nullopt;
+    return seconds_left() <= 0 ? std::optional(StopReason::time) : std::nullopt;
 }
 
-std::optional<Ending> SearchLoop::hand_out()
+std::optional<StopReason> SearchLoop::hand_out()
 {
-    using Reference = Answerer::Reference;
+    using Reference = Executor::Reference;
     if (m_drift && m_ledger.running() == 0 && m_drift->take_step()) {
         m_ledger.relearn();
     }
-    while (m_ledger.running() < (m_answerer->reference() == Reference::settled ? m_search.plan.jobs : 1)) {
+    while (m_ledger.running() < (m_executor->reference() == Reference::settled ? m_search.plan.jobs : 1)) {
         auto job = take_check();
         job = job || (m_drift && m_drift->is_settling()) ? job : m_ledger.next_job();
         if (!job) {
             break;
         }
-        if (m_answerer->reference() == Reference::failed) {
-            return Ending::baseline_failed;
+        if (m_executor->reference() == Reference::failed) {
+            return StopReason::baseline_failed;
         }
         submit(std::move(*job));
     }
@@ -336,56 +336,58 @@ std::optional<Job> SearchLoop::take_check()
 
 void SearchLoop::submit(Job job) const
 {
-    job.pace = m_pacer.pace_for(job);
-    m_answerer->submit(job);
+    job.run_plan = m_policy.plan_for(job);
+    m_executor->submit(job);
 }
 
-std::optional<Ending> SearchLoop::take(Answer answer)
+std::optional<StopReason> SearchLoop::take(JobResult answer)
 {
     if (m_inputs && !m_inputs->accepts(answer.outcome)) {
-        return Ending::input_changed;
+        return StopReason::input_changed;
     }
     const std::filesystem::path& folder = m_search.plan.work_folder;
     if (const auto full =
             answer.outcome.is_ok() || folder.empty() ? std::nullopt : find_full_folder(answer.outcome, folder)) {
-        m_audience.listener.on_note(
+        m_context.listener.on_note(
             fmt::format("There is no room left in {}, so a failure of stage {} is not held against "
                         "its configuration: {}",
                         full->string(), answer.outcome.stage, answer.outcome.message));
-        return Ending::disk_full;
+        return StopReason::disk_full;
     }
-    for (const std::string& note : m_answerer->take_notes()) {
-        m_audience.listener.on_note(note);
+    for (const std::string& note : m_executor->take_notes()) {
+        m_context.listener.on_note(note);
     }
     bool is_failing = false;
     bool do_differ = false;
-    for (const Receipt& receipt : m_ledger.record(std::move(answer))) {
-        m_answerer->release(receipt);
-        m_latest = receipt;
-        m_pacer.learn(receipt.job.configuration, receipt.job.purpose, receipt.outcome);
-        const bool is_new_best = m_scoreboard.count(receipt);
-        m_audience.listener.on_result(receipt, is_new_best, m_scoreboard.progress());
-        follow_drift(receipt);
-        do_differ = (m_differences && m_differences->count(receipt)) || do_differ;
+    for (const StoredResult& stored : m_ledger.record(std::move(answer))) {
+        m_executor->release(stored);
+        m_latest = stored;
+        m_policy.learn(stored.job.configuration, stored.job.purpose, stored.outcome);
+        const bool is_new_best = m_tracker.count(stored);
+        m_context.listener.on_result(stored, is_new_best, m_tracker.progress());
+        follow_drift(stored);
+        do_differ = (m_differences && m_differences->count(stored)) || do_differ;
         if (m_nodes) {
-            m_nodes->count(receipt);
+            m_nodes->count(stored);
         }
         is_failing =
-            (m_streak && receipt.job.purpose == Purpose::first && m_streak->is_completed_by(receipt)) || is_failing;
+            (m_streak && stored.job.purpose == Purpose::first && m_streak->is_completed_by(stored)) || is_failing;
     }
-    return do_differ ? std::optional(Ending::differing) : is_failing ? std::optional(Ending::failing) : std::nullopt;
+    return do_differ    ? std::optional(StopReason::differing)
+           : is_failing ? std::optional(StopReason::failing)
+                        : std::nullopt;
 }
 
-void SearchLoop::follow_drift(const Receipt& receipt)
+void SearchLoop::follow_drift(const StoredResult& stored)
 {
     if (!m_drift) {
         return;
     }
-    m_drift->count(receipt, m_pacer.noise());
+    m_drift->count(stored, m_policy.noise());
     m_ledger.set_correction(m_drift->correction());
-    if (std::abs(std::log(m_drift->correction() / m_paced_correction)) > k_drift_that_misleads) {
-        m_paced_correction = m_drift->correction();
-        m_pacer.forget_best();
+    if (std::abs(std::log(m_drift->correction() / m_policy_correction)) > k_drift_that_misleads) {
+        m_policy_correction = m_drift->correction();
+        m_policy.forget_best();
     }
 }
 
@@ -400,8 +402,8 @@ double SearchLoop::seconds_left() const
     if (!m_search.plan.seeks_winner()) {
         return time_limit() - m_ledger.seconds();
     }
-    const double share = 1 - (m_subject.problem.reduces ? k_share_for_reduction : 0);
-    return share * time_limit() - std::min(m_pacer.confirmation_seconds(), k_most_for_confirmation * time_limit()) -
+    const double share = 1 - (m_resolved.problem.reduces ? k_share_for_reduction : 0);
+    return share * time_limit() - std::min(m_policy.confirmation_seconds(), k_most_for_confirmation * time_limit()) -
            m_ledger.seconds();
 }
 

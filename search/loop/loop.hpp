@@ -1,7 +1,7 @@
 #pragma once
 
 #include "evaluator/problem/resolved_problem.hpp"
-#include "search/confirmation/context.hpp"
+#include "search/confirmation/confirmation.hpp"
 #include "search/loop/progress_tracker.hpp"
 #include "search/monitors/difference_monitor.hpp"
 #include "search/monitors/drift_monitor.hpp"
@@ -17,29 +17,29 @@ namespace lamarck::search {
 class SearchLoop : private Measurer {
 public:
     /// Continues a search that the database holds. All arguments must outlive the loop.
-    SearchLoop(results::Writer& writer, const results::Search& search, const evaluator::Subject& subject,
-               Audience audience);
+    SearchLoop(results::Writer& writer, const results::Search& search, const evaluator::ResolvedProblem& resolved,
+               SearchContext context);
 
     /// Searches, reduces and confirms the winner where that is due, and stores why it ended.
     /// After an exception, what was committed can be resumed.
-    results::Ending run(Answerer& answerer);
+    results::StopReason run(Executor& executor);
 
     Ledger& ledger() { return m_ledger; }
 
 private:
-    results::Ending search();
-    results::Ending drain(results::Ending ending);
+    results::StopReason search();
+    results::StopReason drain(results::StopReason stop_reason);
     void name_straggler() const;
     void check_drift_at_end();
     void finish();
-    std::optional<results::Ending> outside_ending() const;
-    std::optional<results::Ending> hand_out();
+    std::optional<results::StopReason> outside_stop_reason() const;
+    std::optional<results::StopReason> hand_out();
     std::optional<Job> take_check();
     void submit(Job job) const;
-    Answer await() const;
-    const Receipt& complete(Job job);
-    std::optional<results::Ending> take(Answer answer);
-    void follow_drift(const Receipt& receipt);
+    JobResult await() const;
+    const StoredResult& complete(Job job);
+    std::optional<results::StopReason> take(JobResult answer);
+    void follow_drift(const StoredResult& stored);
     double time_limit() const;
     double seconds_left() const;
 
@@ -52,23 +52,23 @@ private:
 
     results::Writer& m_writer;
     const results::Search& m_search;
-    const evaluator::Subject& m_subject;
-    Audience m_audience;
-    std::unique_ptr<knowledge::Inheritance> m_inheritance;
+    const evaluator::ResolvedProblem& m_resolved;
+    SearchContext m_context;
+    std::unique_ptr<knowledge::FamilyPrior> m_family_prior;
     Ledger m_ledger;
-    Scoreboard m_scoreboard;
-    Pacer m_pacer;
-    Answerer* m_answerer = nullptr; ///< During run().
-    Receipt m_latest;
-    double m_paced_correction = 1; ///< That of the time when the pacer found its best.
-    std::size_t m_trials_kept = 0; ///< Of the budget, for a later phase.
+    ProgressTracker m_tracker;
+    RepetitionPolicy m_policy;
+    Executor* m_executor = nullptr; ///< During run().
+    StoredResult m_latest;
+    double m_policy_correction = 1; ///< That of the time when the repetition policy found its best.
+    std::size_t m_trials_kept = 0;  ///< Of the budget, for a later phase.
 
     // Only for stages on this machine.
     std::optional<FailureStreak> m_streak;
-    std::optional<DifferenceWatch> m_differences;
-    std::optional<InputGuard> m_inputs;
-    std::optional<DriftWatch> m_drift;
-    std::optional<NodeWatch> m_nodes; ///< On several nodes it takes over the choice of the drift's runs.
+    std::optional<DifferenceMonitor> m_differences;
+    std::optional<InputMonitor> m_inputs;
+    std::optional<DriftMonitor> m_drift;
+    std::optional<NodeMonitor> m_nodes; ///< On several nodes it takes over the choice of the drift's runs.
 };
 
 } // namespace lamarck::search

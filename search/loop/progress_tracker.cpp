@@ -12,13 +12,13 @@ std::optional<double> lower(std::optional<double> a, std::optional<double> b)
 
 } // namespace
 
-Scoreboard::Scoreboard(const results::Reader& reader, const results::Search& search, const problems::Problem& problem,
-                       const Ledger& ledger)
+ProgressTracker::ProgressTracker(const results::Reader& reader, const results::Search& search,
+                                 const problems::Problem& problem, const Ledger& ledger)
     : m_reader(reader), m_search(search), m_problem(problem), m_ledger(ledger), m_winner(ledger.winner())
 {
     m_total = search.plan.budget;
-    if (const Mind& mind = ledger.mind(); search.plan.settings.route) {
-        const std::size_t stops = mind.tuner().history().size() - mind.inherited() + mind.tuner().stops_left();
+    if (const Mind& mind = ledger.mind(); search.plan.settings.sweep) {
+        const std::size_t stops = mind.tuner().history().size() - mind.inherited() + mind.tuner().sweep_left();
         m_total = std::min(stops, m_total.value_or(stops));
     }
     for (const auto& [status, count] : reader.tally(search.key)) {
@@ -40,22 +40,22 @@ Scoreboard::Scoreboard(const results::Reader& reader, const results::Search& sea
     }
 }
 
-bool Scoreboard::count(const Receipt& receipt)
+bool ProgressTracker::count(const StoredResult& stored)
 {
-    m_trials += receipt.job.is_repeat() ? 0 : 1;
-    m_failures += receipt.job.is_repeat() || receipt.cost ? 0 : 1;
-    if (receipt.job.configuration == m_problem.baseline) {
-        m_baseline_cost = m_reader.trial(receipt.trial).cost;
+    m_trials += stored.job.is_repeat() ? 0 : 1;
+    m_failures += stored.job.is_repeat() || stored.cost ? 0 : 1;
+    if (stored.job.configuration == m_problem.baseline) {
+        m_baseline_cost = m_reader.trial(stored.trial).cost;
     }
     const auto before = std::exchange(m_winner, m_ledger.winner());
-    if (m_winner != before || m_winner == receipt.trial) {
+    if (m_winner != before || m_winner == stored.trial) {
         m_winner_cost = m_winner ? m_reader.trial(*m_winner).cost : std::nullopt;
     }
-    return !receipt.job.is_repeat() && m_winner != before && m_winner == receipt.trial &&
+    return !stored.job.is_repeat() && m_winner != before && m_winner == stored.trial &&
            (!m_earlier_cost || m_winner_cost < m_earlier_cost);
 }
 
-Progress Scoreboard::progress() const
+Progress ProgressTracker::progress() const
 {
     const results::Plan& plan = m_search.plan;
     Progress progress{m_trials, m_failures, m_total, m_ledger.seconds()};

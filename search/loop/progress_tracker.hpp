@@ -6,14 +6,14 @@
 namespace lamarck::search {
 
 /// Keeps the figures of the progress line, which take in earlier searches of the same revision.
-class Scoreboard {
+class ProgressTracker {
 public:
-    /// All arguments must outlive the scoreboard.
-    Scoreboard(const results::Reader& reader, const results::Search& search, const problems::Problem& problem,
-               const Ledger& ledger);
+    /// All arguments must outlive the tracker.
+    ProgressTracker(const results::Reader& reader, const results::Search& search, const problems::Problem& problem,
+                    const Ledger& ledger);
 
     /// True if this result has made its trial the best.
-    bool count(const Receipt& receipt);
+    bool count(const StoredResult& stored);
 
     Progress progress() const;
 

@@ -23,11 +23,11 @@ constexpr double k_most_tolerated = 1e-3;
 
 } // namespace
 
-bool DifferenceWatch::count(const Receipt& receipt)
+bool DifferenceMonitor::count(const StoredResult& stored)
 {
-    const problems::Outcome& outcome = receipt.outcome;
-    if (receipt.job.purpose != results::Purpose::first || outcome.is_duplicate ||
-        receipt.job.configuration == m_problem.baseline || (!outcome.is_ok() && outcome.differences.empty())) {
+    const problems::Outcome& outcome = stored.outcome;
+    if (stored.job.purpose != results::Purpose::first || outcome.is_duplicate ||
+        stored.job.configuration == m_problem.baseline || (!outcome.is_ok() && outcome.differences.empty())) {
         return false;
     }
     ++m_compared;
@@ -48,7 +48,7 @@ bool DifferenceWatch::count(const Receipt& receipt)
            static_cast<double>(m_different) >= k_nearly_all * static_cast<double>(m_compared);
 }
 
-void DifferenceWatch::report() const
+void DifferenceMonitor::report() const
 {
     if (m_places.empty()) {
         return;
@@ -61,7 +61,7 @@ void DifferenceWatch::report() const
     m_listener.on_note(text + "\n" + remedy());
 }
 
-std::string DifferenceWatch::remedy() const
+std::string DifferenceMonitor::remedy() const
 {
     double relative = 0;
     std::set<std::string> regexes;

@@ -5,16 +5,16 @@
 namespace lamarck::search {
 
 /// Gathers the places where candidates differ from the baseline.
-class DifferenceWatch {
+class DifferenceMonitor {
 public:
     /// A search that `is_resumed` has been told to go on. Both references must outlive the watch.
-    DifferenceWatch(const problems::Problem& problem, bool is_resumed, Listener& listener)
+    DifferenceMonitor(const problems::Problem& problem, bool is_resumed, Listener& listener)
         : m_problem(problem), m_is_resumed(is_resumed), m_listener(listener)
     {
     }
 
     /// True if so many have differed by now that the comparison is the likelier fault.
-    bool count(const Receipt& receipt);
+    bool count(const StoredResult& stored);
 
     /// Tells the listener the places, with what to paste to allow them. Nothing if there are none.
     void report() const;

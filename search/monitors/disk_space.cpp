@@ -47,7 +47,7 @@ bool is_nearly_full(const fs::path& folder)
 
 } // namespace
 
-bool mentions_lack_of_room(std::string_view text)
+bool mentions_full_disk(std::string_view text)
 {
     return mentions_error(text, ENOSPC) || mentions_error(text, EDQUOT);
 }

@@ -8,7 +8,7 @@
 namespace lamarck::search {
 
 /// Whether a message or a log has the system's words for a full disk or a used-up quota.
-bool mentions_lack_of_room(std::string_view text);
+bool mentions_full_disk(std::string_view text);
 
 /// The work folder, or the folder for temporary files, if lack of room there may have caused a failure: nothing can be
 /// written now, or the stage complains of it and little is free. A failed compiler removes what it has written.

@@ -49,8 +49,8 @@ std::string describe(const analysis::Drift& drift)
         100 * std::abs(drift.change), drift.change > 0 ? "worse" : "better");
 }
 
-DriftWatch::DriftWatch(results::Writer& writer, const results::Search& search, const problems::Problem& problem,
-                       Listener& listener, bool corrects)
+DriftMonitor::DriftMonitor(results::Writer& writer, const results::Search& search, const problems::Problem& problem,
+                           Listener& listener, bool corrects)
     : m_writer(writer), m_search(search), m_problem(problem), m_listener(listener), m_corrects(corrects)
 {
     const results::Reader& reader = writer.reader();
@@ -60,7 +60,7 @@ DriftWatch::DriftWatch(results::Writer& writer, const results::Search& search, c
     m_is_due = m_baseline && results::total_of(reader.tally(search.revision)) > k_fewest_unchecked;
 }
 
-std::optional<DriftWatch::Run> DriftWatch::take_due()
+std::optional<DriftMonitor::Run> DriftMonitor::take_due()
 {
     const bool is_time =
         m_trials - m_trials_at_check >= std::max(k_trials_between_checks, m_trials_at_check / k_trials_between_checks);
@@ -83,38 +83,38 @@ std::optional<DriftWatch::Run> DriftWatch::take_due()
     return Run{{*m_baseline, *m_problem.baseline}, Purpose::drift};
 }
 
-void DriftWatch::finish()
+void DriftMonitor::finish()
 {
     m_running = 0;
     m_is_due = m_is_due || m_unchecked.size() >= k_fewest_unchecked;
 }
 
-bool DriftWatch::take_step()
+bool DriftMonitor::take_step()
 {
     return m_running == 0 && !m_is_due && !m_needs_repeat && m_again.empty() && std::exchange(m_has_stepped, false);
 }
 
-void DriftWatch::count(const Receipt& receipt, double noise)
+void DriftMonitor::count(const StoredResult& stored, double noise)
 {
-    const Purpose purpose = receipt.job.purpose;
-    const bool is_baseline = receipt.job.configuration == m_problem.baseline;
+    const Purpose purpose = stored.job.purpose;
+    const bool is_baseline = stored.job.configuration == m_problem.baseline;
     if (purpose == Purpose::first) {
         ++m_trials;
-        m_baseline = receipt.cost && is_baseline ? receipt.trial : m_baseline;
+        m_baseline = stored.cost && is_baseline ? stored.trial : m_baseline;
     }
     const bool is_timed =
-        receipt.cost || (receipt.outcome.status == problems::Status::timeout && !receipt.outcome.samples.empty());
+        stored.cost || (stored.outcome.status == problems::Status::timeout && !stored.outcome.samples.empty());
     if ((purpose == Purpose::first || purpose == Purpose::remeasurement) && is_timed && !is_baseline &&
-        !receipt.outcome.is_duplicate) {
-        m_unchecked.push_back({receipt.trial, receipt.job.configuration});
+        !stored.outcome.is_duplicate) {
+        m_unchecked.push_back({stored.trial, stored.job.configuration});
     }
     m_running -= m_running > 0 && (purpose == Purpose::drift || purpose == Purpose::remeasurement) ? 1 : 0;
-    if (purpose != Purpose::drift || receipt.trial != m_baseline) {
+    if (purpose != Purpose::drift || stored.trial != m_baseline) {
         return;
     }
     m_needs_repeat = false;
-    if (!receipt.cost) {
-        m_listener.on_note("Warning: the baseline worked before and has failed now: " + receipt.outcome.message);
+    if (!stored.cost) {
+        m_listener.on_note("Warning: the baseline worked before and has failed now: " + stored.outcome.message);
         return;
     }
     if (m_corrects) {
@@ -123,7 +123,7 @@ void DriftWatch::count(const Receipt& receipt, double noise)
     report();
 }
 
-std::vector<MachineSpeed::Check> DriftWatch::stored_checks() const
+std::vector<MachineSpeed::Check> DriftMonitor::stored_checks() const
 {
     const problems::Assignment options = m_problem.goal_options(*m_problem.baseline);
     std::vector<MachineSpeed::Check> checks;
@@ -145,7 +145,7 @@ std::vector<MachineSpeed::Check> DriftWatch::stored_checks() const
     return checks;
 }
 
-void DriftWatch::judge_check(double noise)
+void DriftMonitor::judge_check(double noise)
 {
     const std::vector<MachineSpeed::Check> checks = stored_checks();
     if (checks.size() < 2) {
@@ -178,7 +178,7 @@ void DriftWatch::judge_check(double noise)
     m_unchecked.clear();
 }
 
-void DriftWatch::correct_trials(const MachineSpeed& speed)
+void DriftMonitor::correct_trials(const MachineSpeed& speed)
 {
     // For each trial the corrected costs that are in doubt, and those that are not.
     std::map<results::TrialKey, std::array<std::vector<double>, 2>> costs;
@@ -210,7 +210,7 @@ void DriftWatch::correct_trials(const MachineSpeed& speed)
     transaction.commit();
 }
 
-void DriftWatch::report()
+void DriftMonitor::report()
 {
     const auto drift = baseline_drift(m_writer.reader(), m_problem, *m_baseline);
     const bool is_drifted = drift && drift->is_significant;

@@ -3,7 +3,7 @@
 #include "analysis/drift.hpp"
 #include "analysis/machine_speed.hpp"
 #include "results/writer.hpp"
-#include "search/confirmation/context.hpp"
+#include "search/confirmation/confirmation.hpp"
 #include "search/context.hpp"
 
 #include <deque>
@@ -20,7 +20,7 @@ std::string describe(const analysis::Drift& drift);
 /// Has the baseline measured again now and then: after every ten trials, later after every tenth more, and at both ends
 /// of a search. Where that shows another speed, it stores each trial's corrected cost. The trials around a sudden
 /// change are measured again.
-class DriftWatch {
+class DriftMonitor {
 public:
     struct Run {
         Finalist trial;
@@ -29,8 +29,8 @@ public:
 
     /// The problem must have a baseline. All arguments must outlive the watch. Unless it `corrects`, as on several
     /// nodes, it only reports.
-    DriftWatch(results::Writer& writer, const results::Search& search, const problems::Problem& problem,
-               Listener& listener, bool corrects);
+    DriftMonitor(results::Writer& writer, const results::Search& search, const problems::Problem& problem,
+                 Listener& listener, bool corrects);
 
     /// What is to be measured now.
     std::optional<Run> take_due();
@@ -49,7 +49,7 @@ public:
     double correction() const { return m_correction; }
 
     /// Tells the listener when a drift appears. `noise` is the relative spread of runs.
-    void count(const Receipt& receipt, double noise);
+    void count(const StoredResult& stored, double noise);
 
 private:
     std::vector<analysis::MachineSpeed::Check> stored_checks() const;

@@ -12,19 +12,19 @@ constexpr std::size_t k_log_bytes = 300;
 
 } // namespace
 
-FailureStreak::FailureStreak(const results::Tally& earlier, Audience audience)
-    : m_listener(audience.listener), m_trials(results::total_of(earlier))
+FailureStreak::FailureStreak(const results::Tally& earlier, SearchContext context)
+    : m_listener(context.listener), m_trials(results::total_of(earlier))
 {
-    if (audience.are_others_waiting && !earlier.contains(Status::ok) && m_trials >= k_alike_failures) {
+    if (context.are_others_waiting && !earlier.contains(Status::ok) && m_trials >= k_alike_failures) {
         m_trials = 0;
     } else if (earlier.size() == 1) {
         std::tie(m_status, m_length) = *earlier.begin();
     }
 }
 
-bool FailureStreak::is_completed_by(const Receipt& receipt)
+bool FailureStreak::is_completed_by(const StoredResult& stored)
 {
-    const problems::Outcome& outcome = receipt.outcome;
+    const problems::Outcome& outcome = stored.outcome;
     const bool is_alike = outcome.status == m_status && m_stage.value_or(outcome.stage) == outcome.stage;
     m_length = is_alike ? m_length + 1 : 1;
     m_status = outcome.status;

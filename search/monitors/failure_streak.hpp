@@ -11,11 +11,11 @@ constexpr std::size_t k_alike_failures = 10;
 class FailureStreak {
 public:
     /// The listener must outlive the streak.
-    FailureStreak(const results::Tally& earlier, Audience audience);
+    FailureStreak(const results::Tally& earlier, SearchContext context);
 
     /// True for the trial that completes a streak of the search's first trials. A later streak gets a note.
     /// Resuming such a search overrules that, unless others are waiting: then it gets another streak's worth of trials.
-    bool is_completed_by(const Receipt& receipt);
+    bool is_completed_by(const StoredResult& stored);
 
 private:
     Listener& m_listener;

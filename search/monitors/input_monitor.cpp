@@ -29,13 +29,13 @@ InputRecord own_outputs(const results::Search& search)
 
 } // namespace
 
-InputGuard::InputGuard(results::Writer& writer, const results::Search& search, const evaluator::Subject& subject,
-                       Listener& listener)
+InputMonitor::InputMonitor(results::Writer& writer, const results::Search& search,
+                           const evaluator::ResolvedProblem& resolved, Listener& listener)
     : m_writer(writer), m_listener(listener), m_revision(search.revision),
-      m_record(results::input_record(writer.reader(), search.revision)), m_declared(results::initial_record(subject)),
-      m_is_on_nodes(!subject.nodes.empty())
+      m_record(results::input_record(writer.reader(), search.revision)), m_declared(results::initial_record(resolved)),
+      m_is_on_nodes(!resolved.nodes.empty())
 {
-    for (const problems::Input& input : subject.provenance.inputs) {
+    for (const problems::Input& input : resolved.provenance.inputs) {
         const std::string path = (fs::path(m_declared.problem_folder) / input.name).lexically_normal();
         const problems::FileState now = problems::state_of(path);
         m_declared.files[path] = {problems::FileState::Kind::file, input.content,
@@ -53,7 +53,7 @@ InputGuard::InputGuard(results::Writer& writer, const results::Search& search, c
     transaction.commit();
 }
 
-bool InputGuard::accepts(const problems::Outcome& outcome)
+bool InputMonitor::accepts(const problems::Outcome& outcome)
 {
     const bool saw_all = sees_all();
     std::vector<std::string> touched =
@@ -84,7 +84,7 @@ bool InputGuard::accepts(const problems::Outcome& outcome)
     return true;
 }
 
-void InputGuard::note_state(const problems::Outcome::Observation& run)
+void InputMonitor::note_state(const problems::Outcome::Observation& run)
 {
     if ((run.checkpoint.empty() && run.kept_state.empty()) || std::exchange(m_has_noted_state, true)) {
         return;
@@ -100,7 +100,7 @@ void InputGuard::note_state(const problems::Outcome::Observation& run)
                           support::printable(run.checkpoint)));
 }
 
-std::vector<FileChange> InputGuard::find_changes(const problems::Outcome& outcome, std::vector<std::string>& touched)
+std::vector<FileChange> InputMonitor::find_changes(const problems::Outcome& outcome, std::vector<std::string>& touched)
 {
     std::vector<FileChange> changes = problems::file_changes(m_record);
     // A file may have been changed and changed back.
@@ -130,7 +130,7 @@ std::vector<FileChange> InputGuard::find_changes(const problems::Outcome& outcom
 }
 
 /// Most runs are not traced, so a new name beside such a file as a stage is known to write is taken for theirs.
-bool InputGuard::is_like_an_output(const FileChange& change) const
+bool InputMonitor::is_like_an_output(const FileChange& change) const
 {
     const fs::path path = change.path;
     return change.kind == FileChange::Kind::appeared && !m_record.files.contains(change.path) &&

@@ -9,11 +9,11 @@ namespace lamarck::search {
 
 /// Adds what each evaluation has used to the revision's record, and notices when an input changes, after which results
 /// are no longer comparable with those before.
-class InputGuard {
+class InputMonitor {
 public:
     /// Writer and listener must outlive the guard.
-    InputGuard(results::Writer& writer, const results::Search& search, const evaluator::Subject& subject,
-               Listener& listener);
+    InputMonitor(results::Writer& writer, const results::Search& search, const evaluator::ResolvedProblem& resolved,
+                 Listener& listener);
 
     /// False, with a note to the listener, if the outcome must not be stored.
     bool accepts(const problems::Outcome& outcome);

@@ -25,14 +25,14 @@ std::string describe(const analysis::NodeSpeed& speed)
                        percent(speed.slowdown.high), speed.runs);
 }
 
-NodeWatch::NodeWatch(const results::Reader& reader, const results::Search& search, const problems::Problem& problem,
-                     Listener& listener)
+NodeMonitor::NodeMonitor(const results::Reader& reader, const results::Search& search, const problems::Problem& problem,
+                         Listener& listener)
     : m_reader(reader), m_search(search), m_problem(problem), m_listener(listener),
       m_times(analysis::stored_node_times(reader, search.revision))
 {
 }
 
-std::optional<NodeWatch::Probe> NodeWatch::take_due()
+std::optional<NodeMonitor::Probe> NodeMonitor::take_due()
 {
     std::string node = std::exchange(m_free_node, "");
     if (!m_yardstick || node.empty() || !m_probed.insert(node).second) {
@@ -42,7 +42,7 @@ std::optional<NodeWatch::Probe> NodeWatch::take_due()
     return Probe{*m_yardstick, std::move(node)};
 }
 
-std::string NodeWatch::sound_node(std::span<const evaluator::Node> nodes) const
+std::string NodeMonitor::sound_node(std::span<const evaluator::Node> nodes) const
 {
     const std::vector<analysis::NodeSpeed> speeds = analysis::compare_nodes(m_times);
     for (const evaluator::Node& node : nodes) {
@@ -54,32 +54,32 @@ std::string NodeWatch::sound_node(std::span<const evaluator::Node> nodes) const
     return "";
 }
 
-void NodeWatch::count(const Receipt& receipt)
+void NodeMonitor::count(const StoredResult& stored)
 {
-    if (const std::string& nodes = receipt.outcome.node; !nodes.empty()) {
+    if (const std::string& nodes = stored.outcome.node; !nodes.empty()) {
         m_free_node = nodes.substr(0, nodes.find(','));
     }
-    if (receipt.job.purpose == Purpose::drift) {
-        if (auto time = analysis::node_time_of(receipt.outcome)) {
+    if (stored.job.purpose == Purpose::drift) {
+        if (auto time = analysis::node_time_of(stored.outcome)) {
             m_times.push_back(std::move(*time));
         }
         if (--m_running == 0) {
             judge();
         }
-    } else if (receipt.job.purpose == Purpose::first) {
+    } else if (stored.job.purpose == Purpose::first) {
         const std::size_t gap =
             std::max(k_trials_per_round * m_search.plan.jobs, m_trials_at_round / k_trials_per_round);
         if (++m_trials - m_trials_at_round >= gap) {
             m_trials_at_round = m_trials;
             m_probed.clear();
         }
-        if (!m_yardstick && receipt.cost) {
+        if (!m_yardstick && stored.cost) {
             find_yardstick();
         }
     }
 }
 
-void NodeWatch::find_yardstick()
+void NodeMonitor::find_yardstick()
 {
     const auto adopt = [this](results::TrialKey trial, const problems::Assignment& asked) {
         if (auto configuration = m_problem.space.match(asked).configuration) {
@@ -100,7 +100,7 @@ void NodeWatch::find_yardstick()
     }
 }
 
-void NodeWatch::judge()
+void NodeMonitor::judge()
 {
     bool has_suspect = false;
     for (const analysis::NodeSpeed& speed : analysis::compare_nodes(m_times)) {

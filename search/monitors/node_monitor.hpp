@@ -2,7 +2,7 @@
 
 #include "analysis/nodes.hpp"
 #include "evaluator/cluster/allocation.hpp"
-#include "search/confirmation/context.hpp"
+#include "search/confirmation/confirmation.hpp"
 #include "search/context.hpp"
 
 #include <set>
@@ -15,7 +15,7 @@ std::string describe(const analysis::NodeSpeed& speed);
 /// On a cluster, has one configuration run on every node in rounds: at first, after every ten trials per job, and later
 /// after every tenth more. While a node looks slow, a few more rounds follow at once. The configuration is the
 /// baseline, whose runs also show drift, or else the first that worked.
-class NodeWatch {
+class NodeMonitor {
 public:
     struct Probe {
         Finalist yardstick;
@@ -23,8 +23,8 @@ public:
     };
 
     /// All arguments must outlive the watch.
-    NodeWatch(const results::Reader& reader, const results::Search& search, const problems::Problem& problem,
-              Listener& listener);
+    NodeMonitor(const results::Reader& reader, const results::Search& search, const problems::Problem& problem,
+                Listener& listener);
 
     /// Only for a node that has just become free, so that none stands idle while a probe waits for another.
     std::optional<Probe> take_due();
@@ -33,7 +33,7 @@ public:
     std::string sound_node(std::span<const evaluator::Node> nodes) const;
 
     /// Tells the listener when a node proves slow.
-    void count(const Receipt& receipt);
+    void count(const StoredResult& stored);
 
 private:
     void find_yardstick();

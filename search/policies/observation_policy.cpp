@@ -34,10 +34,10 @@ ObservationPolicy::ObservationPolicy(const problems::Problem& problem, const pro
     }
 }
 
-void ObservationPolicy::apply(const Job& job, evaluator::Pace& pace) const
+void ObservationPolicy::apply(const Job& job, evaluator::RunPlan& run_plan) const
 {
-    pace.used_names = m_used_names;
-    pace.is_observed =
+    run_plan.used_names = m_used_names;
+    run_plan.is_observed =
         job.purpose != Purpose::identification && job.purpose != Purpose::drift && !m_is_futile && wants(job);
 }
 

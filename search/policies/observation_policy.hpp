@@ -15,7 +15,7 @@ public:
     ObservationPolicy(const problems::Problem& problem, const problems::Procedure& procedure);
 
     /// Sets `is_observed` and `used_names`.
-    void apply(const Job& job, evaluator::Pace& pace) const;
+    void apply(const Job& job, evaluator::RunPlan& run_plan) const;
     /// What an earlier search has stored.
     void recall(std::vector<std::string> used_names);
     void learn(const problems::Configuration& configuration, const problems::Outcome& outcome);

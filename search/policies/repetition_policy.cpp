@@ -48,22 +48,22 @@ double median_time(const std::vector<problems::Metrics>& samples)
 
 } // namespace
 
-Pacer::Pacer(const problems::Problem& problem, const problems::Procedure& procedure,
-             std::optional<problems::Space> narrowed)
+RepetitionPolicy::RepetitionPolicy(const problems::Problem& problem, const problems::Procedure& procedure,
+                                   std::optional<problems::Space> narrowed)
     : m_problem(problem), m_protocol(procedure.protocol), m_narrowed(std::move(narrowed)),
       m_observation(problem, procedure)
 {
     renew_build_scope();
 }
 
-void Pacer::renew_build_scope()
+void RepetitionPolicy::renew_build_scope()
 {
     // Not from the seed, which another search may have too.
     std::random_device source;
     m_build_scope = std::uint64_t{source()} << 32U | source();
 }
 
-void Pacer::recall(const results::Reader& reader, results::RevisionKey revision)
+void RepetitionPolicy::recall(const results::Reader& reader, results::RevisionKey revision)
 {
     if (auto names = results::used_names(reader, revision)) {
         m_observation.recall(std::move(*names));
@@ -84,7 +84,8 @@ void Pacer::recall(const results::Reader& reader, results::RevisionKey revision)
     }
 }
 
-void Pacer::learn(const problems::Configuration& configuration, Purpose purpose, const problems::Outcome& outcome)
+void RepetitionPolicy::learn(const problems::Configuration& configuration, Purpose purpose,
+                             const problems::Outcome& outcome)
 {
     m_observation.learn(configuration, outcome);
     if (outcome.is_ok() && outcome.run_seconds > 0) {
@@ -118,44 +119,44 @@ void Pacer::learn(const problems::Configuration& configuration, Purpose purpose,
     }
 }
 
-evaluator::Pace Pacer::pace_for(const Job& job) const
+evaluator::RunPlan RepetitionPolicy::plan_for(const Job& job) const
 {
-    evaluator::Pace pace = evaluator::Pace::prescribed(m_protocol);
-    pace.build_scope = m_build_scope;
-    m_observation.apply(job, pace);
+    evaluator::RunPlan run_plan = evaluator::RunPlan::prescribed(m_protocol);
+    run_plan.build_scope = m_build_scope;
+    m_observation.apply(job, run_plan);
     if (job.purpose == Purpose::identification) {
-        pace.warmups = pace.fewest_runs = pace.most_runs = 0;
-        return pace;
+        run_plan.warmups = run_plan.fewest_runs = run_plan.most_runs = 0;
+        return run_plan;
     }
     const bool is_baseline = job.configuration == m_problem.baseline;
     if (const auto& cutoff = m_protocol.cutoff; cutoff && m_best && !is_baseline && !job.is_repeat()) {
         const double cold = m_best->seconds * (1 + std::max(0.0, median_or(m_chills, 0)));
-        pace.cut = {std::max(cutoff->factor * cold, cold + cutoff->slack), m_best->seconds, m_best->time};
+        run_plan.cut = {std::max(cutoff->factor * cold, cold + cutoff->slack), m_best->seconds, m_best->time};
     } else if (cutoff && m_longest_run > 0 && (job.is_repeat() || !is_baseline)) {
         const double stall = std::max(k_longest_stall_seconds, job.is_repeat() ? 0 : cutoff->slack);
         const Best best = m_best.value_or(Best{.seconds = m_longest_run});
-        pace.cut = {k_hanging_factor * m_longest_run + stall, best.seconds, best.time};
+        run_plan.cut = {k_hanging_factor * m_longest_run + stall, best.seconds, best.time};
     }
     if (job.purpose != Purpose::first) {
-        pace.warmups = m_protocol.warmups.value_or(chill() > 0 ? 1 : 0);
-        pace.fewest_runs = pace.most_runs = 1;
-        return pace;
+        run_plan.warmups = m_protocol.warmups.value_or(chill() > 0 ? 1 : 0);
+        run_plan.fewest_runs = run_plan.most_runs = 1;
+        return run_plan;
     }
     if (!m_protocol.warmups) {
         const bool is_first = is_baseline || m_longest_run == 0;
-        pace.warmups = is_first || (m_protocol.repetitions && chill() > 0) ? 1 : 0;
-        pace.chill = pace.warmups == 0 ? chill() : 0;
+        run_plan.warmups = is_first || (m_protocol.repetitions && chill() > 0) ? 1 : 0;
+        run_plan.chill = run_plan.warmups == 0 ? chill() : 0;
     }
     if (!m_protocol.repetitions) {
-        pace.most_runs = k_contender_runs;
-        pace.noise = noise();
+        run_plan.most_runs = k_contender_runs;
+        run_plan.noise = noise();
         // With two objectives, a loser in the first may be on the front.
-        pace.rival = m_best && !is_baseline && !m_problem.goal.second ? std::optional(m_best->cost) : std::nullopt;
+        run_plan.rival = m_best && !is_baseline && !m_problem.goal.second ? std::optional(m_best->cost) : std::nullopt;
     }
-    return pace;
+    return run_plan;
 }
 
-double Pacer::confirmation_seconds() const
+double RepetitionPolicy::confirmation_seconds() const
 {
     const double round = m_baseline_seconds + m_protocol.finalists * (m_best ? m_best->seconds : 0);
     const int runs = 1 + m_protocol.warmups.value_or(chill() > 0 ? 1 : 0);
@@ -163,12 +164,12 @@ double Pacer::confirmation_seconds() const
     return m_problem.is_deterministic ? 0 : (round * runs + beside) * m_protocol.rounds;
 }
 
-double Pacer::noise() const
+double RepetitionPolicy::noise() const
 {
     return median_or(m_spreads, k_assumed_noise);
 }
 
-double Pacer::chill() const
+double RepetitionPolicy::chill() const
 {
     const double typical = median_or(m_chills, 0);
     return typical > k_noticeable_chill ? typical : 0;

@@ -11,19 +11,19 @@ namespace lamarck::search {
 
 /// Learns from the results so far how much measuring a job deserves: what is best, how noisy runs are, and whether a
 /// first run is slower than the next.
-class Pacer {
+class RepetitionPolicy {
 public:
-    /// Problem and procedure must outlive the pacer. Where pins leave only `narrowed`, nothing outside it sets the
-    /// pace.
-    Pacer(const problems::Problem& problem, const problems::Procedure& procedure,
-          std::optional<problems::Space> narrowed = std::nullopt);
+    /// Problem and procedure must outlive the repetition policy. Where fixed parameters leave only `narrowed`, nothing
+    /// outside it sets the run plan.
+    RepetitionPolicy(const problems::Problem& problem, const problems::Procedure& procedure,
+                     std::optional<problems::Space> narrowed = std::nullopt);
 
     /// Learns what is stored.
     void recall(const results::Reader& reader, results::RevisionKey revision);
     void learn(const problems::Configuration& configuration, results::Purpose purpose,
                const problems::Outcome& outcome);
 
-    evaluator::Pace pace_for(const Job& job) const;
+    evaluator::RunPlan plan_for(const Job& job) const;
 
     /// From now on, no earlier build that could not be observed is used.
     void renew_build_scope();

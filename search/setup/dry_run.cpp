@@ -22,7 +22,7 @@
 #include <fmt/core.h>
 
 namespace lamarck::search {
-using evaluator::Subject;
+using evaluator::ResolvedProblem;
 namespace fs = std::filesystem;
 using problems::Assignment;
 using problems::Configuration;
@@ -47,8 +47,9 @@ const problems::Parameter& parameter_named(const Space& space, const std::string
 /// Such a file has a virtual parameter only as the options that it decides.
 Assignment read_knowledge_setting(const problems::Problem& problem, const fs::path& file)
 {
-    const Assignment pins = problems::read_fixed_file(file, problem.space, problems::FixedUse::fix).values;
-    return pins.empty() ? pins : problem.space.searched(left_by(problem, pins).baseline.value());
+    const Assignment fixed_parameters = problems::read_fixed_file(file, problem.space, problems::FixedUse::fix).values;
+    return fixed_parameters.empty() ? fixed_parameters
+                                    : problem.space.searched(left_by(problem, fixed_parameters).baseline.value());
 }
 
 Assignment read_setting(const problems::Problem& problem, const std::string& setting)
@@ -98,10 +99,10 @@ std::vector<std::string> split_settings(const Space& space, const std::string& t
     return parts;
 }
 
-std::set<std::string> names_used(const Subject& subject)
+std::set<std::string> names_used(const ResolvedProblem& resolved)
 {
-    const Space& space = subject.problem.space;
-    const problems::Goal& goal = subject.problem.goal;
+    const Space& space = resolved.problem.space;
+    const problems::Goal& goal = resolved.problem.goal;
     std::set<std::string> used(goal.objective.formula.names().begin(), goal.objective.formula.names().end());
     if (goal.second) {
         used.insert(goal.second->formula.names().begin(), goal.second->formula.names().end());
@@ -113,12 +114,12 @@ std::set<std::string> names_used(const Subject& subject)
             }
         }
     };
-    for (const problems::Stage& stage : subject.procedure.stages) {
+    for (const problems::Stage& stage : resolved.procedure.stages) {
         for (const problems::Template* text : stage.templates()) {
             add(*text);
         }
     }
-    if (const auto& setup = subject.procedure.exastencils) {
+    if (const auto& setup = resolved.procedure.exastencils) {
         std::for_each(setup->mpiexec.begin(), setup->mpiexec.end(), add);
         const std::vector<std::string> keys = problems::searched_keys(space);
         used.insert(keys.begin(), keys.end());
@@ -171,45 +172,46 @@ Configuration choose_configuration(const problems::Problem& problem, const std::
     return std::move(*match.configuration);
 }
 
-std::vector<evaluator::StagePlan> plan_evaluation(const Subject& subject, const Configuration& configuration,
+std::vector<evaluator::StagePlan> plan_evaluation(const ResolvedProblem& resolved, const Configuration& configuration,
                                                   const fs::path& folder)
 {
-    if (subject.procedure.stages.empty()) {
+    if (resolved.procedure.stages.empty()) {
         return {};
     }
     const support::Flag never;
-    evaluator::Workshop workshop{subject.problem, subject.procedure, never};
-    return evaluator::make_evaluator(workshop)->plan({configuration, folder});
+    evaluator::EvaluatorContext context{resolved.problem, resolved.procedure, never};
+    return evaluator::make_evaluator(context)->plan({configuration, folder});
 }
 
-std::vector<std::string> unused_parameters(const Subject& subject)
+std::vector<std::string> unused_parameters(const ResolvedProblem& resolved)
 {
-    if (subject.procedure.stages.empty()) {
+    if (resolved.procedure.stages.empty()) {
         return {};
     }
-    std::set<std::string> used = names_used(subject);
-    add_causes(subject.problem.space, used);
-    std::vector<std::string> names = subject.problem.space.parameter_names();
+    std::set<std::string> used = names_used(resolved);
+    add_causes(resolved.problem.space, used);
+    std::vector<std::string> names = resolved.problem.space.parameter_names();
     std::erase_if(names, [&](const std::string& name) { return used.contains(name); });
     return names;
 }
 
-Attempt attempt(const Subject& subject, const Configuration& configuration, const fs::path& work_dir, Audience audience)
+Attempt attempt(const ResolvedProblem& resolved, const Configuration& configuration, const fs::path& work_dir,
+                SearchContext context)
 {
-    evaluator::require_procedure(subject);
-    if (subject.procedure.table) {
-        return {TableAnswerer(*subject.procedure.table, subject.problem).look_up(configuration)};
+    evaluator::require_procedure(resolved);
+    if (resolved.procedure.table) {
+        return {TableExecutor(*resolved.procedure.table, resolved.problem).look_up(configuration)};
     }
-    evaluator::Workshop workshop{subject.problem, subject.procedure, audience.interrupt};
-    workshop.count_anomalies = audience.count_anomalies;
-    workshop.has_waiting_input = support::has_waiting_input();
-    const evaluator::Request request{configuration, evaluator::WorkArea::create_below(work_dir, subject.problem.name),
-                                     false, evaluator::Pace::prescribed(subject.procedure.protocol)};
+    evaluator::EvaluatorContext shared{resolved.problem, resolved.procedure, context.interrupt};
+    shared.count_anomalies = context.count_anomalies;
+    shared.has_waiting_input = support::has_waiting_input();
+    const evaluator::Request request{configuration, evaluator::WorkArea::create_below(work_dir, resolved.problem.name),
+                                     false, evaluator::RunPlan::prescribed(resolved.procedure.protocol)};
     std::optional<evaluator::Cluster> cluster;
-    if (!subject.nodes.empty()) {
-        cluster.emplace(workshop, evaluator::Cluster::Terms{subject.nodes, 1, request.folder});
+    if (!resolved.nodes.empty()) {
+        cluster.emplace(shared, evaluator::Cluster::Terms{resolved.nodes, 1, request.folder});
     }
-    const auto evaluator = cluster ? evaluator::make_remote_evaluator(*cluster) : evaluator::make_evaluator(workshop);
+    const auto evaluator = cluster ? evaluator::make_remote_evaluator(*cluster) : evaluator::make_evaluator(shared);
     evaluator->preflight(request);
     Attempt result{evaluator->evaluate(request), request.folder};
     if (result.outcome.is_ok()) {

@@ -15,12 +15,12 @@ problems::Configuration choose_configuration(const problems::Problem& problem,
                                              const std::vector<std::string>& settings);
 
 /// What an evaluation in `folder` would write and run. The subject must outlive the plans.
-std::vector<evaluator::StagePlan> plan_evaluation(const evaluator::Subject& subject,
+std::vector<evaluator::StagePlan> plan_evaluation(const evaluator::ResolvedProblem& resolved,
                                                   const problems::Configuration& configuration,
                                                   const std::filesystem::path& folder);
 
 /// The parameters that reach no command, file or variable, neither directly nor through other options.
-std::vector<std::string> unused_parameters(const evaluator::Subject& subject);
+std::vector<std::string> unused_parameters(const evaluator::ResolvedProblem& resolved);
 
 struct Attempt {
     problems::Outcome outcome;
@@ -28,7 +28,7 @@ struct Attempt {
 };
 
 /// Evaluates once, in a folder below `work_dir`. Throws like evaluator::Evaluator::evaluate.
-Attempt attempt(const evaluator::Subject& subject, const problems::Configuration& configuration,
-                const std::filesystem::path& work_dir, Audience audience);
+Attempt attempt(const evaluator::ResolvedProblem& resolved, const problems::Configuration& configuration,
+                const std::filesystem::path& work_dir, SearchContext context);
 
 } // namespace lamarck::search

@@ -32,12 +32,13 @@ bool ends_up_in(const problems::Space& left, const results::Trial& trial, const 
 
 } // namespace
 
-Assignment read_pins(const std::vector<std::filesystem::path>& files, const problems::Space& space, Listener& listener)
+Assignment read_fixed_parameters(const std::vector<std::filesystem::path>& files, const problems::Space& space,
+                                 Listener& listener)
 {
-    Assignment pins;
+    Assignment fixed_parameters;
     for (const std::filesystem::path& file : files) {
         const problems::Sifted sifted =
-            problems::sift(space, read_and_note(file, space, FixedUse::fix, listener), pins);
+            problems::sift(space, read_and_note(file, space, FixedUse::fix, listener), fixed_parameters);
         if (!sifted.omitted.empty()) {
             const problems::Omission& first = sifted.omitted.front();
             throw support::InputError(fmt::format("{}: {} does not go with the earlier --fix, since {}; change or "
@@ -45,18 +46,18 @@ Assignment read_pins(const std::vector<std::filesystem::path>& files, const prob
                                                   file.string(), Assignment({{first.name, first.value}}).str(),
                                                   first.reason));
         }
-        pins.set_all(sifted.kept);
+        fixed_parameters.set_all(sifted.kept);
     }
-    return pins;
+    return fixed_parameters;
 }
 
 results::Plan directed_plan(const SearchRequest& request, const problems::Problem& problem, Listener& listener)
 {
     results::Plan plan = request.plan;
-    plan.pins = read_pins(request.fix_files, problem.space, listener);
+    plan.fixed_parameters = read_fixed_parameters(request.fix_files, problem.space, listener);
     for (const std::filesystem::path& file : request.start_files) {
-        problems::Sifted sifted =
-            problems::sift(problem.space, read_and_note(file, problem.space, FixedUse::start, listener), plan.pins);
+        problems::Sifted sifted = problems::sift(
+            problem.space, read_and_note(file, problem.space, FixedUse::start, listener), plan.fixed_parameters);
         for (const problems::Omission& omission : sifted.omitted) {
             listener.on_note(fmt::format("{}: {} gives way to --fix, since {}.", file.string(),
                                          Assignment({{omission.name, omission.value}}).str(), omission.reason));
@@ -66,7 +67,8 @@ results::Plan directed_plan(const SearchRequest& request, const problems::Proble
         }
     }
     for (const Assignment& start : request.suggested_starts) {
-        if (problems::Sifted sifted = problems::sift(problem.space, start, plan.pins); !sifted.kept.empty()) {
+        if (problems::Sifted sifted = problems::sift(problem.space, start, plan.fixed_parameters);
+            !sifted.kept.empty()) {
             plan.starts.push_back(std::move(sifted.kept));
         }
     }
@@ -76,10 +78,10 @@ results::Plan directed_plan(const SearchRequest& request, const problems::Proble
 void start_from_repaired_best(const results::Reader& reader, results::RevisionKey revision,
                               const problems::Problem& problem, results::Plan& plan)
 {
-    if (plan.pins.empty()) {
+    if (plan.fixed_parameters.empty()) {
         return;
     }
-    const problems::Space left = problems::narrowed(problem.space, plan.pins);
+    const problems::Space left = problems::narrowed(problem.space, plan.fixed_parameters);
     const auto best = reader.cheapest(revision, [&](const results::Trial& trial) {
         return left.match(trial.asked).configuration ||
                (!trial.outcome.repairs.empty() && ends_up_in(left, trial, problem));
@@ -89,21 +91,22 @@ void start_from_repaired_best(const results::Reader& reader, results::RevisionKe
     }
 }
 
-problems::Problem left_by(problems::Problem problem, const Assignment& pins)
+problems::Problem left_by(problems::Problem problem, const Assignment& fixed_parameters)
 {
-    if (!pins.empty()) {
+    if (!fixed_parameters.empty()) {
         support::Random random(1);
-        problem.space = problems::narrowed(problem.space, pins);
-        problem.baseline = problems::complete(problem.space, pins, problem.baseline, random);
+        problem.space = problems::narrowed(problem.space, fixed_parameters);
+        problem.baseline = problems::complete(problem.space, fixed_parameters, problem.baseline, random);
     }
     return problem;
 }
 
-std::string describe_pins(const problems::Problem& problem, const results::Search& search)
+std::string describe_fixed_parameters(const problems::Problem& problem, const results::Search& search)
 {
-    const Assignment& pins = search.plan.pins;
-    std::string text = fmt::format("Fixed: {}.", pins.str());
-    if (problem.baseline && !problems::lies_in(problems::narrowed(problem.space, pins), *problem.baseline)) {
+    const Assignment& fixed_parameters = search.plan.fixed_parameters;
+    std::string text = fmt::format("Fixed: {}.", fixed_parameters.str());
+    if (problem.baseline &&
+        !problems::lies_in(problems::narrowed(problem.space, fixed_parameters), *problem.baseline)) {
         text += search.kind == results::SearchKind::tune
                     ? " The baseline has other values, so it is only the reference and cannot win."
                     : " The baseline has other values, so it is not asked for.";
@@ -111,24 +114,25 @@ std::string describe_pins(const problems::Problem& problem, const results::Searc
     return text;
 }
 
-std::vector<std::string> caveats_of_pins(const results::Reader& reader, const Standing& standing)
+std::vector<std::string> caveats_of_fixing(const results::Reader& reader, const BestResult& best_result)
 {
-    const Assignment& pins = standing.selection.pins;
+    const Assignment& fixed_parameters = best_result.selection.fixed_parameters;
     std::vector<std::string> caveats;
-    if (pins.empty() || !standing.best) {
+    if (fixed_parameters.empty() || !best_result.best) {
         return caveats;
     }
-    for (const auto& [name, value] : standing.best->outcome.repairs) {
-        if (const problems::Value pinned = pins.get(name); !pinned.is_none() && pinned != value) {
+    for (const auto& [name, value] : best_result.best->outcome.repairs) {
+        if (const problems::Value pinned = fixed_parameters.get(name); !pinned.is_none() && pinned != value) {
             caveats.push_back(
                 fmt::format("Warning: {} is fixed at {}, but for the best the generator changed it to {}.", name,
                             pinned.str(), value.str()));
         }
     }
-    const results::Selection whole = results::select(reader, {.revision = number_of(standing.selection.revision.key)});
+    const results::Selection whole =
+        results::select(reader, {.revision = number_of(best_result.selection.revision.key)});
     const auto overall = results::best_trial(reader, whole);
-    if (overall && overall->cost < standing.best->cost &&
-        !ends_up_in(standing.selection.problem.space, *overall, whole.problem)) {
+    if (overall && overall->cost < best_result.best->cost &&
+        !ends_up_in(best_result.selection.problem.space, *overall, whole.problem)) {
         caveats.push_back(fmt::format("Note: trial {} measured better, with other values than the fixed ones; "
                                       "`lamarck best` shows it.",
                                       number_of(overall->key)));

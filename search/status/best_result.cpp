@@ -14,7 +14,7 @@
 #include <fmt/core.h>
 
 namespace lamarck::search {
-using results::Verdict;
+using results::RaceResult;
 using support::Json;
 namespace {
 
@@ -23,21 +23,22 @@ Json interval_json(const std::optional<models::Interval>& interval)
     return interval ? Json(Json::Array{interval->low, interval->high}) : Json();
 }
 
-Json entrant_json(const Verdict::Entrant& entrant, const problems::Goal& goal)
+Json candidate_json(const RaceResult::Candidate& candidate, const problems::Goal& goal)
 {
     Json::Array values;
-    for (const double cost : entrant.costs) {
+    for (const double cost : candidate.costs) {
         values.emplace_back(goal.cost_of(cost));
     }
-    return Json::object({{"trial", entrant.trial ? Json(number_of(*entrant.trial)) : Json()},
-                         {"failed", entrant.has_failed},
-                         {"objective", entrant.has_failed ? Json() : Json(goal.cost_of(models::median(entrant.costs)))},
-                         {"runs", std::move(values)},
-                         {"outliers", Json::array_of(models::find_outliers(entrant.costs))},
-                         {"speedup", entrant.speedup ? Json(entrant.speedup->estimate) : Json()},
-                         {"interval", interval_json(entrant.speedup)},
-                         {"significant", entrant.beats_reference},
-                         {"tied", entrant.is_tied}});
+    return Json::object(
+        {{"trial", candidate.trial ? Json(number_of(*candidate.trial)) : Json()},
+         {"failed", candidate.has_failed},
+         {"objective", candidate.has_failed ? Json() : Json(goal.cost_of(models::median(candidate.costs)))},
+         {"runs", std::move(values)},
+         {"outliers", Json::array_of(models::find_outliers(candidate.costs))},
+         {"speedup", candidate.speedup ? Json(candidate.speedup->estimate) : Json()},
+         {"interval", interval_json(candidate.speedup)},
+         {"significant", candidate.beats_reference},
+         {"tied", candidate.is_tied}});
 }
 
 Json node_speeds_json(const std::vector<analysis::NodeSpeed>& speeds)
@@ -53,35 +54,35 @@ Json node_speeds_json(const std::vector<analysis::NodeSpeed>& speeds)
     return list;
 }
 
-Json front_json(const Standing& standing)
+Json front_json(const BestResult& best_result)
 {
     Json::Array list;
-    for (const auto& [trial, second] : standing.front) {
-        list.push_back(results::trial_json(trial, standing.selection.problem));
+    for (const auto& [trial, second] : best_result.front) {
+        list.push_back(results::trial_json(trial, best_result.selection.problem));
         list.back().set("second_objective", second);
     }
     return list;
 }
 
-std::optional<Verdict> verdict_for(const results::Trial& best, const results::Selection& selection)
+std::optional<RaceResult> race_for(const results::Trial& best, const results::Selection& selection)
 {
     for (const results::Search& search : selection.searches) {
-        if (search.verdict && (search.winner == best.key || (search.plan.pins.empty() && !search.merged))) {
-            return search.winner == best.key ? search.verdict : std::nullopt;
+        if (search.race && (search.winner == best.key || (search.plan.fixed_parameters.empty() && !search.merged))) {
+            return search.winner == best.key ? search.race : std::nullopt;
         }
     }
     return std::nullopt;
 }
 
-std::optional<double> speedup_of(const Standing& standing)
+std::optional<double> speedup_of(const BestResult& best_result)
 {
-    if (const auto& verdict = standing.verdict; verdict && verdict->reference) {
-        const auto& speedup = verdict->entrants[verdict->winner.value()].speedup;
-        return verdict->winner == verdict->reference ? 1 : speedup ? std::optional(speedup->estimate) : std::nullopt;
+    if (const auto& race = best_result.race; race && race->reference) {
+        const auto& speedup = race->candidates[race->winner.value()].speedup;
+        return race->winner == race->reference ? 1 : speedup ? std::optional(speedup->estimate) : std::nullopt;
     }
-    return standing.best && standing.baseline && standing.baseline->cost
-               ? standing.selection.problem.goal.gain(standing.best->ranked_cost().value(),
-                                                      *standing.baseline->ranked_cost())
+    return best_result.best && best_result.baseline && best_result.baseline->cost
+               ? best_result.selection.problem.goal.gain(best_result.best->ranked_cost().value(),
+                                                         *best_result.baseline->ranked_cost())
                : std::nullopt;
 }
 
@@ -96,68 +97,69 @@ problems::Procedure readable_procedure(const problems::Problem& problem)
 }
 
 /// A search that goes on as it was defined still has an answer where the edited file allows none of its trials.
-Standing standing_in(const results::Reader& reader, results::Selection selection, bool needs_answer)
+BestResult best_result_in(const results::Reader& reader, results::Selection selection, bool needs_answer)
 {
     const auto measured_best = results::best_trial(reader, selection);
-    Standing standing{results::within_problem_file(selection)};
-    if (needs_answer && !results::best_trial(reader, standing.selection)) {
-        standing.selection = std::move(selection);
+    BestResult best_result{results::within_problem_file(selection)};
+    if (needs_answer && !results::best_trial(reader, best_result.selection)) {
+        best_result.selection = std::move(selection);
     }
-    const problems::Problem& problem = standing.selection.problem;
-    const results::RevisionKey revision = standing.selection.revision.key;
-    standing.tally = reader.tally(revision);
-    standing.best = results::best_trial(reader, standing.selection);
+    const problems::Problem& problem = best_result.selection.problem;
+    const results::RevisionKey revision = best_result.selection.revision.key;
+    best_result.tally = reader.tally(revision);
+    best_result.best = results::best_trial(reader, best_result.selection);
     if (measured_best && !results::configuration_of(*measured_best, problem)) {
-        standing.forbidden = measured_best->key;
+        best_result.forbidden = measured_best->key;
     }
     if (problem.baseline) {
-        standing.baseline = reader.find_trial(revision, problem.space.searched(*problem.baseline));
+        best_result.baseline = reader.find_trial(revision, problem.space.searched(*problem.baseline));
     }
-    standing.verdict = standing.best ? verdict_for(*standing.best, standing.selection) : std::nullopt;
-    standing.speedup = speedup_of(standing);
-    standing.drift = standing.baseline ? baseline_drift(reader, problem, standing.baseline->key) : std::nullopt;
+    best_result.race = best_result.best ? race_for(*best_result.best, best_result.selection) : std::nullopt;
+    best_result.speedup = speedup_of(best_result);
+    best_result.drift =
+        best_result.baseline ? baseline_drift(reader, problem, best_result.baseline->key) : std::nullopt;
     const problems::Procedure procedure = readable_procedure(problem);
-    standing.units = problems::units_of(problem, procedure, reader.printed_units(revision));
+    best_result.units = problems::units_of(problem, procedure, reader.printed_units(revision));
     if (const auto reference = procedure.protocol.output ? reader.baseline_output(revision) : std::nullopt) {
-        standing.unchecked = why_unchecked(*reference);
+        best_result.unchecked = why_unchecked(*reference);
     }
-    standing.nodes = analysis::compare_nodes(analysis::stored_node_times(reader, revision));
-    for (const analysis::FrontPoint& point : analysis::pareto_front(reader, standing.selection)) {
-        standing.front.emplace_back(reader.trial(point.trial), problem.goal.second->cost_of(point.costs[1]));
+    best_result.nodes = analysis::compare_nodes(analysis::stored_node_times(reader, revision));
+    for (const analysis::FrontPoint& point : analysis::pareto_front(reader, best_result.selection)) {
+        best_result.front.emplace_back(reader.trial(point.trial), problem.goal.second->cost_of(point.costs[1]));
     }
-    return standing;
+    return best_result;
 }
 
 } // namespace
 
-Json verdict_json(const Verdict& verdict, const problems::Goal& goal)
+Json race_json(const RaceResult& race, const problems::Goal& goal)
 {
-    Json::Array entrants;
-    for (const Verdict::Entrant& entrant : verdict.entrants) {
-        entrants.push_back(entrant_json(entrant, goal));
+    Json::Array candidates;
+    for (const RaceResult::Candidate& candidate : race.candidates) {
+        candidates.push_back(candidate_json(candidate, goal));
     }
     Json::Array contributions;
-    for (const auto& [parameter, gain] : verdict.contributions) {
+    for (const auto& [parameter, gain] : race.contributions) {
         contributions.push_back(
             Json::object({{"parameter", parameter}, {"speedup", gain.estimate}, {"range", interval_json(gain)}}));
     }
-    const Verdict::Entrant winner = verdict.winner ? verdict.entrants[*verdict.winner] : Verdict::Entrant();
-    const bool is_reference = verdict.winner && verdict.winner == verdict.reference;
+    const RaceResult::Candidate winner = race.winner ? race.candidates[*race.winner] : RaceResult::Candidate();
+    const bool is_reference = race.winner && race.winner == race.reference;
     const auto speedup = is_reference ? models::Interval{1, 1, 1} : winner.speedup;
     return Json::object({{"speedup", speedup ? Json(speedup->estimate) : Json()},
                          {"interval", interval_json(speedup)},
-                         {"confidence", Verdict::k_confidence},
+                         {"confidence", RaceResult::k_confidence},
                          {"significant", winner.beats_reference},
-                         {"verdict", !verdict.reference || verdict.entrants[*verdict.reference].has_failed ? Json()
-                                     : winner.beats_reference ? "significant gain"
+                         {"verdict", !race.reference || race.candidates[*race.reference].has_failed ? Json()
+                                     : winner.beats_reference                                       ? "significant gain"
                                                               : "no significant gain"},
                          {"contributions", std::move(contributions)},
-                         {"winner", verdict.winner},
-                         {"reference", verdict.reference},
-                         {"entrants", std::move(entrants)}});
+                         {"winner", race.winner},
+                         {"reference", race.reference},
+                         {"entrants", std::move(candidates)}});
 }
 
-Json Standing::json() const
+Json BestResult::json() const
 {
     const problems::Problem& problem = selection.problem;
     Json json = best ? results::trial_json(*best, problem) : Json::object({{"config", {}}, {"metrics", {}}});
@@ -173,7 +175,7 @@ Json Standing::json() const
             json.find("units")->set(name, unit);
         }
     }
-    json.set("confirmation", verdict ? verdict_json(*verdict, problem.goal) : Json());
+    json.set("confirmation", race ? race_json(*race, problem.goal) : Json());
     json.set(
         "drift",
         drift ? Json::object({{"runs", drift->runs}, {"change", drift->change}, {"significant", drift->is_significant}})
@@ -192,15 +194,15 @@ Json Standing::json() const
     return json;
 }
 
-Standing find_standing(const results::Reader& reader, const results::Selector& selector)
+BestResult find_best_result(const results::Reader& reader, const results::Selector& selector)
 {
-    return standing_in(reader, results::select(reader, selector), false);
+    return best_result_in(reader, results::select(reader, selector), false);
 }
 
-Standing find_standing_of(const results::Reader& reader, results::RevisionKey revision, results::SearchKey search)
+BestResult find_best_result_of(const results::Reader& reader, results::RevisionKey revision, results::SearchKey search)
 {
-    return standing_in(reader, results::as_seen_by(results::select(reader, {.revision = number_of(revision)}), search),
-                       true);
+    return best_result_in(
+        reader, results::as_seen_by(results::select(reader, {.revision = number_of(revision)}), search), true);
 }
 
 std::optional<std::vector<std::string>> find_changes(const results::Selection& selection)

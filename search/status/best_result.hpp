@@ -7,13 +7,13 @@
 namespace lamarck::search {
 
 /// The answer to "what is best so far?" for one revision of a problem.
-struct Standing {
+struct BestResult {
     results::Selection selection;
     results::Tally tally;
     std::optional<results::Trial> best;
     std::optional<results::Trial> baseline;
     std::optional<double> speedup;           ///< The verdict's, where there is one.
-    std::optional<results::Verdict> verdict; ///< The confirmation that chose the best.
+    std::optional<results::RaceResult> race; ///< The confirmation that chose the best.
     std::optional<analysis::Drift> drift;
     std::vector<analysis::NodeSpeed> nodes;               ///< Where a cluster's nodes were compared.
     std::vector<std::pair<results::Trial, double>> front; ///< With two objectives; each has the second one's value.
@@ -30,19 +30,19 @@ struct Standing {
 };
 
 /// Leaves `changes` open. Throws InputError.
-Standing find_standing(const results::Reader& reader, const results::Selector& selector);
+BestResult find_best_result(const results::Reader& reader, const results::Selector& selector);
 
-/// The same among the configurations that obey the pins of one search.
-Standing find_standing_of(const results::Reader& reader, results::RevisionKey revision, results::SearchKey search);
+/// The same among the configurations that obey the fixed parameters of one search.
+BestResult find_best_result_of(const results::Reader& reader, results::RevisionKey revision, results::SearchKey search);
 
-/// What has changed since the selected results were measured; see Standing::changes.
+/// What has changed since the selected results were measured; see BestResult::changes.
 std::optional<std::vector<std::string>> find_changes(const results::Selection& selection);
 
-/// Sentences for a revision that has a gap, and for Standing::forbidden.
+/// Sentences for a revision that has a gap, and for BestResult::forbidden.
 std::string describe_gap(const results::Revision& revision);
 std::string describe_forbidden(results::TrialKey trial);
 
 /// A confirmation or comparison for scripts, in values of the objective.
-support::Json verdict_json(const results::Verdict& verdict, const problems::Goal& goal);
+support::Json race_json(const results::RaceResult& race, const problems::Goal& goal);
 
 } // namespace lamarck::search

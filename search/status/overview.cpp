@@ -39,7 +39,7 @@ std::optional<double> allowed_best(const results::Reader& reader, const SearchOv
 
 std::string SearchOverview::state() const
 {
-    return process ? "running" : name_of(search.ending.value_or(results::Ending::interrupted));
+    return process ? "running" : name_of(search.stop_reason.value_or(results::StopReason::interrupted));
 }
 
 support::Json SearchOverview::json() const
@@ -69,7 +69,7 @@ std::vector<SearchOverview> brief_overview(const results::Reader& reader)
         }
         // Only the search that was started or resumed last can be the writer's.
         one.is_writers = all.empty() && writer && !search.merged;
-        one.process = one.is_writers && !search.ending ? writer : std::nullopt;
+        one.process = one.is_writers && !search.stop_reason ? writer : std::nullopt;
         all.push_back(std::move(one));
     }
     std::sort(all.begin(), all.end(), [](const auto& a, const auto& b) { return a.search.key < b.search.key; });

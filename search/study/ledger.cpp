@@ -7,9 +7,9 @@ using results::Purpose;
 using results::TrialKey;
 
 Ledger::Ledger(results::Writer& writer, const results::Search& search, const problems::Problem& problem,
-               const ga::Heritage* heritage)
-    : m_writer(writer), m_search(search), m_problem(problem), m_heritage(heritage),
-      m_mind(Mind::restore(writer.reader(), search, problem, m_twins, heritage))
+               const ga::TransferPrior* transfer_prior)
+    : m_writer(writer), m_search(search), m_problem(problem), m_transfer_prior(transfer_prior),
+      m_mind(Mind::restore(writer.reader(), search, problem, m_twins, transfer_prior))
 {
 }
 
@@ -19,15 +19,15 @@ std::optional<Job> Ledger::next_job()
     if (!ask) {
         return std::nullopt;
     }
-    Job job{++m_last_ticket, ask->proposal.configuration, ask->is_repeat() ? Purpose::repeat : Purpose::first};
-    m_open.emplace(job.ticket, Open{job, std::move(*ask)});
+    Job job{++m_last_job_id, ask->proposal.configuration, ask->is_repeat() ? Purpose::repeat : Purpose::first};
+    m_open.emplace(job.job_id, Open{job, std::move(*ask)});
     return job;
 }
 
 Job Ledger::extra_job(std::optional<TrialKey> trial, const problems::Configuration& configuration, Purpose purpose)
 {
-    Job job{++m_last_ticket, configuration, purpose};
-    m_open.emplace(job.ticket, Open{job, std::nullopt, trial});
+    Job job{++m_last_job_id, configuration, purpose};
+    m_open.emplace(job.job_id, Open{job, std::nullopt, trial});
     return job;
 }
 
@@ -42,7 +42,7 @@ std::optional<std::pair<Job, double>> Ledger::oldest_open() const
 
 void Ledger::relearn()
 {
-    m_mind = Mind::restore(m_writer.reader(), m_search, m_problem, m_twins, m_heritage);
+    m_mind = Mind::restore(m_writer.reader(), m_search, m_problem, m_twins, m_transfer_prior);
 }
 
 void Ledger::abandon()
@@ -52,42 +52,42 @@ void Ledger::abandon()
     m_twins.forget_unfinished();
 }
 
-std::vector<Receipt> Ledger::record(Answer answer)
+std::vector<StoredResult> Ledger::record(JobResult answer)
 {
-    std::vector<Receipt> receipts;
+    std::vector<StoredResult> stored_results;
     if (answer.outcome.is_duplicate) {
         m_parked.push_back(std::move(answer));
     } else {
-        receipts.push_back(commit(std::move(answer), std::nullopt));
+        stored_results.push_back(commit(std::move(answer), std::nullopt));
     }
     for (auto twin = m_parked.begin(); twin != m_parked.end();) {
         if (const auto original = m_twins.original(twin->outcome.identity.value())) {
             copy_outcome(*original, twin->outcome);
-            receipts.push_back(commit(std::move(*twin), original));
+            stored_results.push_back(commit(std::move(*twin), original));
             twin = m_parked.erase(twin);
         } else {
             ++twin;
         }
     }
-    return receipts;
+    return stored_results;
 }
 
-results::Ending Ledger::natural_ending() const
+results::StopReason Ledger::natural_stop_reason() const
 {
-    using results::Ending;
-    if (m_search.plan.settings.route && m_mind->tuner().stops_left() == 0) {
-        return Ending::swept;
+    using results::StopReason;
+    if (m_search.plan.settings.sweep && m_mind->tuner().sweep_left() == 0) {
+        return StopReason::swept;
     }
-    return m_mind->is_spent()                      ? Ending::budget
-           : m_mind->tuner().is_proven_exhausted() ? Ending::exhausted
-                                                   : Ending::nothing_new;
+    return m_mind->is_spent()                      ? StopReason::budget
+           : m_mind->tuner().is_proven_exhausted() ? StopReason::exhausted
+                                                   : StopReason::nothing_new;
 }
 
-void Ledger::close(results::Ending ending)
+void Ledger::close(results::StopReason stop_reason)
 {
     results::Transaction transaction = m_writer.begin();
     m_writer.note_progress(m_search.key, seconds(), winner());
-    m_writer.note_ending(m_search.key, ending, m_verdict);
+    m_writer.note_stop_reason(m_search.key, stop_reason, m_race);
     transaction.commit();
 }
 
@@ -100,9 +100,9 @@ std::optional<TrialKey> Ledger::winner() const
     return trial ? std::optional(m_mind->key_of(*trial)) : std::nullopt;
 }
 
-Receipt Ledger::commit(Answer answer, std::optional<TrialKey> same_as)
+StoredResult Ledger::commit(JobResult answer, std::optional<TrialKey> same_as)
 {
-    Open open = std::move(m_open.extract(answer.ticket).mapped());
+    Open open = std::move(m_open.extract(answer.job_id).mapped());
     const std::optional<ga::Ask>& ask = open.ask;
     const problems::Configuration& asked = open.job.configuration;
     const results::Entry entry{m_search.key, m_problem, asked, answer.outcome, m_mind->asks(), seconds()};

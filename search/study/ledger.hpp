@@ -9,10 +9,10 @@ namespace lamarck::search {
 /// Hands out a search's jobs, and gives each answer to the database and to the strategy.
 class Ledger {
 public:
-    /// Continues `search` from what the database holds. All arguments must outlive the ledger. The heritage may be
-    /// null.
+    /// Continues `search` from what the database holds. All arguments must outlive the ledger. The transfer prior may
+    /// be null.
     Ledger(results::Writer& writer, const results::Search& search, const problems::Problem& problem,
-           const ga::Heritage* heritage);
+           const ga::TransferPrior* transfer_prior);
 
     /// Nothing if the budget is spent, an answer is needed first, or the space is used up.
     std::optional<Job> next_job();
@@ -22,7 +22,7 @@ public:
                   results::Purpose purpose);
 
     /// For a job whose answer is not recorded.
-    Ticket spare_ticket() { return ++m_last_ticket; }
+    JobId spare_job_id() { return ++m_last_job_id; }
 
     /// The job that has been without an answer for longest, and those seconds.
     std::optional<std::pair<Job, double>> oldest_open() const;
@@ -38,17 +38,17 @@ public:
 
     /// Overrules the strategy.
     void set_winner(std::optional<results::TrialKey> winner) { m_winner = winner; }
-    void set_verdict(std::optional<results::Verdict> verdict) { m_verdict = std::move(verdict); }
+    void set_race(std::optional<results::RaceResult> race) { m_race = std::move(race); }
 
     /// Commits an answer. The twin of a configuration that is still being evaluated is committed with that one, so
     /// there may be no receipt or several.
-    std::vector<Receipt> record(Answer answer);
+    std::vector<StoredResult> record(JobResult answer);
 
     /// Why there are no more jobs.
-    results::Ending natural_ending() const;
+    results::StopReason natural_stop_reason() const;
 
     /// Commits the end, and the time spent until then.
-    void close(results::Ending ending);
+    void close(results::StopReason stop_reason);
 
     /// Jobs that someone is working on.
     std::size_t running() const { return m_open.size() - m_parked.size(); }
@@ -68,7 +68,7 @@ private:
         support::Stopwatch age{};
     };
 
-    Receipt commit(Answer answer, std::optional<results::TrialKey> same_as);
+    StoredResult commit(JobResult answer, std::optional<results::TrialKey> same_as);
     void copy_outcome(results::TrialKey original, problems::Outcome& outcome) const;
     results::Lineage lineage_of(const ga::Proposal& proposal) const;
 
@@ -76,15 +76,15 @@ private:
     results::Writer& m_writer;
     const results::Search& m_search;
     const problems::Problem& m_problem;
-    const ga::Heritage* m_heritage;
+    const ga::TransferPrior* m_transfer_prior;
     double m_correction = 1;
     Twins m_twins;
     std::unique_ptr<Mind> m_mind;
-    std::map<Ticket, Open> m_open;
+    std::map<JobId, Open> m_open;
     std::optional<results::TrialKey> m_winner;
-    std::optional<results::Verdict> m_verdict;
-    std::vector<Answer> m_parked;
-    Ticket m_last_ticket = 0;
+    std::optional<results::RaceResult> m_race;
+    std::vector<JobResult> m_parked;
+    JobId m_last_job_id = 0;
 };
 
 } // namespace lamarck::search

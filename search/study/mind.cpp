@@ -83,11 +83,12 @@ void note_identity(const Evaluation& evaluation, Twins& twins)
 } // namespace
 
 std::unique_ptr<Mind> Mind::restore(const results::Reader& reader, const Search& search,
-                                    const problems::Problem& problem, Twins& twins, const ga::Heritage* heritage)
+                                    const problems::Problem& problem, Twins& twins,
+                                    const ga::TransferPrior* transfer_prior)
 {
     const Precedents precedents(reader, search, problem);
     const auto informed = [&](std::size_t own_trials) {
-        auto mind = std::make_unique<Mind>(problem, search, precedents.trials() + own_trials, heritage);
+        auto mind = std::make_unique<Mind>(problem, search, precedents.trials() + own_trials, transfer_prior);
         reader.each_evaluation(search.revision, [&](Evaluation&& evaluation) {
             if (precedents.holds(evaluation)) {
                 mind->adopt(evaluation, true, twins);
@@ -121,14 +122,15 @@ std::unique_ptr<Mind> Mind::restore(const results::Reader& reader, const Search&
     return mind;
 }
 
-Mind::Mind(const problems::Problem& problem, const Search& search, std::size_t adopted, const ga::Heritage* heritage)
+Mind::Mind(const problems::Problem& problem, const Search& search, std::size_t adopted,
+           const ga::TransferPrior* transfer_prior)
     : m_problem(problem), m_budget(search.plan.budget), m_may_repeat(search.kind == results::SearchKind::ask_tell),
       m_reserve(problem.reduces && !m_may_repeat && search.plan.seeks_winner()
                     ? std::min(m_budget.value_or(0) / k_trials_per_reduction, k_most_reductions)
                     : 0),
       m_tuner(problem, settings_after(search.plan.settings, adopted),
-              {search.plan.pins, search.plan.starts, search.kind == results::SearchKind::tune,
-               search.plan.skips_baseline, heritage})
+              {search.plan.fixed_parameters, search.plan.starts, search.kind == results::SearchKind::tune,
+               search.plan.skips_baseline, transfer_prior})
 {
 }
 
@@ -166,7 +168,7 @@ void Mind::adopt(const Evaluation& evaluation, bool is_foreign, Twins& twins)
 {
     note_identity(evaluation, twins);
     const auto asked = m_problem.space.match(evaluation.asked).configuration;
-    if (asked && (m_tuner.obeys_pins(*asked) || asked == m_problem.baseline)) {
+    if (asked && (m_tuner.obeys_fixed_parameters(*asked) || asked == m_problem.baseline)) {
         ga::Result result = ga::result_of(m_problem, *asked, evaluation.outcome);
         if (const double cost = result.is_ok() ? models::median(result.costs) : 0; evaluation.corrected && cost != 0) {
             result.scale(*evaluation.corrected / cost);

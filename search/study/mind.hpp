@@ -13,13 +13,14 @@ class Mind {
 public:
     /// Learns what other searches of the revision have measured. Then it replays the search's own asks and tells from
     /// the seed, so that it stands exactly where it stood. Where the replay takes another course or too long, or costs
-    /// have been corrected for drift, it learns those results as it learnt the others. Problem, twins and heritage must
-    /// outlive it.
+    /// have been corrected for drift, it learns those results as it learnt the others. Problem, twins and transfer
+    /// prior must outlive it.
     static std::unique_ptr<Mind> restore(const results::Reader& reader, const results::Search& search,
-                                         const problems::Problem& problem, Twins& twins, const ga::Heritage* heritage);
+                                         const problems::Problem& problem, Twins& twins,
+                                         const ga::TransferPrior* transfer_prior);
 
     Mind(const problems::Problem& problem, const results::Search& search, std::size_t adopted,
-         const ga::Heritage* heritage);
+         const ga::TransferPrior* transfer_prior);
 
     /// What was in flight when the search was interrupted comes first. Nothing once the budget is spent, and as
     /// ga::Tuner::ask.

@@ -114,17 +114,18 @@ TEST_CASE("a conditional parameter is judged where it is active", "[effects]")
 
 TEST_CASE("a pin is no evidence, also through a derived option", "[effects]")
 {
-    const Assignment pins = values_of(GENERATE(R"({"p1": true, "p4": true})", R"({"both": true, "p4": true})"));
+    const Assignment fixed_parameters =
+        values_of(GENERATE(R"({"p1": true, "p4": true})", R"({"both": true, "p4": true})"));
     Chronicle chronicle(k_ten_switches, R"("derived": {"one": "p1", "both": "one and p4"})");
     support::Random random(4);
     for (int trial = 0; trial < 400; ++trial) {
         // The pinned search ran on a quieter day.
-        const bool is_pinned = trial >= 100;
+        const bool is_fixed = trial >= 100;
         Assignment values = draw_switches(random, 10);
-        values.set("p1", Value(is_pinned || is_on(values, "p1")));
+        values.set("p1", Value(is_fixed || is_on(values, "p1")));
         values.set("p4", Value(true));
-        chronicle.add(values, halved_by_p0(values) * (is_pinned ? 0.4 : 1) * (1 + 0.01 * random.normal()),
-                      is_pinned ? pins : values_of(R"({"p4": true})"));
+        chronicle.add(values, halved_by_p0(values) * (is_fixed ? 0.4 : 1) * (1 + 0.01 * random.normal()),
+                      is_fixed ? fixed_parameters : values_of(R"({"p4": true})"));
     }
     const Findings findings = chronicle.findings();
     CHECK(findings.effects->of("p1").pinned == 300);
@@ -199,15 +200,15 @@ TEST_CASE("failures are put down to their cause, not to its companions", "[effec
         {.strategy = GENERATE(StrategyKind::random, StrategyKind::classic), .budget = 300});
     const Findings findings = chronicle.findings();
     std::set<std::string> blamed;
-    for (const analysis::Hazard& hazard : findings.hazards) {
-        CHECK(hazard.failures == hazard.trials);
-        CHECK(hazard.status == problems::Status::build_failed);
-        for (const analysis::Hazard::Part& part : hazard.parts) {
+    for (const analysis::FailureRule& failure_rule : findings.failure_rules) {
+        CHECK(failure_rule.failures == failure_rule.trials);
+        CHECK(failure_rule.status == problems::Status::build_failed);
+        for (const analysis::FailureRule::Part& part : failure_rule.parts) {
             blamed.insert(part.name + "=" + part.level.str());
         }
     }
     CHECK(blamed == std::set<std::string>{"tile=8", "p1=true", "p2=true"});
-    CHECK(findings.hazards.back().other_failures == 0);
+    CHECK(findings.failure_rules.back().other_failures == 0);
     CHECK_FALSE(findings.effects->of("tile").levels.back().change);
 }
 

@@ -45,11 +45,11 @@ void Chronicle::search(const CostOf& cost_of, const SearchTerms& terms)
     }
 }
 
-void Chronicle::add(const problems::Assignment& values, double cost, const problems::Assignment& pins)
+void Chronicle::add(const problems::Assignment& values, double cost, const problems::Assignment& fixed_parameters)
 {
-    if (m_searches.empty() || m_searches.back().plan.pins != pins) {
+    if (m_searches.empty() || m_searches.back().plan.fixed_parameters != fixed_parameters) {
         m_searches.push_back({.key = results::SearchKey{std::ssize(m_searches) + 1}});
-        m_searches.back().plan.pins = pins;
+        m_searches.back().plan.fixed_parameters = fixed_parameters;
     }
     record(space().match(values).configuration.value(), cost, std::nullopt);
 }

@@ -28,7 +28,7 @@ public:
     void search(const CostOf& cost_of, const SearchTerms& terms);
 
     /// Adds a trial to an import, or to a search that had these pins.
-    void add(const problems::Assignment& values, double cost, const problems::Assignment& pins = {});
+    void add(const problems::Assignment& values, double cost, const problems::Assignment& fixed_parameters = {});
 
     const problems::Space& space() const { return m_problem.space; }
     analysis::Evidence evidence() const { return analysis::gather_evidence(space(), m_readings, m_searches); }

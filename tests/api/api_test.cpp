@@ -39,9 +39,9 @@ std::vector<Configuration> run_out(Search search)
     return asked;
 }
 
-std::string last_ending(const std::filesystem::path& database)
+std::string last_stop_reason(const std::filesystem::path& database)
 {
-    return name_of(results::Snapshot(database).reader().searches().front().ending.value());
+    return name_of(results::Snapshot(database).reader().searches().front().stop_reason.value());
 }
 
 } // namespace
@@ -72,7 +72,7 @@ TEST_CASE("a search finds the best, and the store has what it was told", "[api]"
     const Scratch scratch;
     const std::vector<Configuration> asked = run_out(Search(small_space(), scratch / "a.db"));
     CHECK(asked.size() == 15);
-    CHECK(last_ending(scratch / "a.db") == "exhausted");
+    CHECK(last_stop_reason(scratch / "a.db") == "exhausted");
     CHECK(run_out(Search(small_space(), scratch / "b.db")) == asked);
 
     const Store store(scratch / "a.db");
@@ -110,11 +110,11 @@ TEST_CASE("a search builds on stored results, and inherits from its family", "[a
 {
     const Scratch scratch;
     run_out(Search(small_space(), scratch / "a.db", {.budget = 9}));
-    CHECK(last_ending(scratch / "a.db") == "budget");
+    CHECK(last_stop_reason(scratch / "a.db") == "budget");
     CHECK(run_out(Search(small_space(), scratch / "a.db")).size() == 6);
 
     CHECK_THAT(Search(small_space("other"), scratch / "a.db").notes().at(0), has("Inheriting from small"));
-    CHECK(last_ending(scratch / "a.db") == "closed");
+    CHECK(last_stop_reason(scratch / "a.db") == "closed");
     CHECK(Search(small_space("other"), scratch / "a.db", {.inherits = false}).notes().empty());
     CHECK_THROWS_WITH(Store(scratch / "a.db").best(), has("small"));
 }
@@ -129,7 +129,7 @@ TEST_CASE("a search is the only writer, and can be stopped from outside", "[api]
         results::WriteLock::ask_to_stop(scratch / "a.db");
         CHECK(testing::eventually([&] { return !search.ask(); }));
     }
-    CHECK(last_ending(scratch / "a.db") == "interrupted");
+    CHECK(last_stop_reason(scratch / "a.db") == "interrupted");
 }
 
 TEST_CASE("bad input to the library is an InputError that names it", "[api]")

@@ -9,7 +9,7 @@
 namespace lamarck::testing {
 
 /// A problem that is replayed from a table. It is fastest at x = `best` and y = 2, and draws more power as y rises.
-struct Kin {
+struct LoadedFamily {
     std::string name;
     int best = 1;
     double level = 1;
@@ -41,8 +41,11 @@ struct Kin {
 /// Three like a low x and two a high one, at very different speeds.
 inline void store_family(const Scratch& scratch, const std::string& more = "", const std::string& options = "")
 {
-    for (const Kin& kin :
-         {Kin{"a", 2, 1, more}, {"b", 2, 1e3, more}, {"c", 2, 1e-4, more}, {"d", 7, 30, more}, {"e", 7, 0.2, more}}) {
+    for (const LoadedFamily& kin : {LoadedFamily{"a", 2, 1, more},
+                                    {"b", 2, 1e3, more},
+                                    {"c", 2, 1e-4, more},
+                                    {"d", 7, 30, more},
+                                    {"e", 7, 0.2, more}}) {
         kin.store(scratch, options);
     }
 }

@@ -105,13 +105,13 @@ TEST_CASE("a sweep that cannot be made leaves nothing behind", "[sweep]")
 
 TEST_CASE("a sweep of the Xeon Phi space meets its 80 builds one after the other", "[sweep]")
 {
-    evaluator::Subject subject{
+    evaluator::ResolvedProblem resolved{
         problems::read_problem(problems::load_definition(source_folder() / "examples/xeon-phi/problem.json"))};
-    subject.procedure = problems::read_procedure(subject.problem);
-    ga::Tour tour(subject.problem, {.tiers = evaluator::build_tiers(subject)});
+    resolved.procedure = problems::read_procedure(resolved.problem);
+    ga::SweepOrder order(resolved.problem, {.tiers = evaluator::build_tiers(resolved)});
     ga::History history;
     std::vector<std::vector<problems::Gene>> builds;
-    while (const auto stop = tour.next(history)) {
+    while (const auto stop = order.next(history)) {
         history.add(*stop, false);
         builds.emplace_back(stop->genes.begin(), stop->genes.begin() + 5);
     }

@@ -80,7 +80,7 @@ TEST_CASE("configurations that are repaired to the same have one identity, and a
     const Scratch scratch;
     AllKnown known;
     Bench bench(scratch, small_poisson());
-    bench.workshop.known = &known;
+    bench.context.known = &known;
     const auto identity = [&](const std::string& changes) {
         const problems::Outcome outcome = bench.evaluate(changes);
         CHECK((outcome.is_duplicate && fs::is_empty(bench.folder / "generated")));
@@ -104,7 +104,7 @@ TEST_CASE("options that reach only a command still tell configurations apart, an
     Bench bench(scratch, own_case(scratch, "l4file = 'a.exa4'", "mpi_enabled = false",
                                   R"("make": {"env": {"FLAG": "{_flag}"}}, )",
                                   R"("parameters": {"_flag": [1, 2], "_idle": [1, 2]})"));
-    bench.workshop.known = &known;
+    bench.context.known = &known;
     const auto first = bench.evaluate().identity;
     CHECK((bench.evaluate(R"({"_flag": 2})").identity != first));
     CHECK((bench.evaluate(R"({"_idle": 2})").identity == first));

@@ -41,7 +41,7 @@ public:
              !std::filesystem::create_directory(folder = m_scratch / ("run" + std::to_string(number)));) {
             ++number;
         }
-        return {*match.configuration, folder, false, evaluator::Pace::prescribed(procedure.protocol)};
+        return {*match.configuration, folder, false, evaluator::RunPlan::prescribed(procedure.protocol)};
     }
 
     problems::Outcome evaluate(std::string_view changes = "{}") { return evaluator->evaluate(request(changes)); }
@@ -52,8 +52,8 @@ public:
     problems::Problem problem;
     problems::Procedure procedure;
     support::Flag cancel;
-    evaluator::Workshop workshop{problem, procedure, cancel};
-    std::unique_ptr<evaluator::Evaluator> evaluator = evaluator::make_evaluator(workshop);
+    evaluator::EvaluatorContext context{problem, procedure, cancel};
+    std::unique_ptr<evaluator::Evaluator> evaluator = evaluator::make_evaluator(context);
     std::filesystem::path folder; ///< Of the latest request.
 
 private:

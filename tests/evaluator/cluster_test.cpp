@@ -66,14 +66,15 @@ TEST_CASE("an outcome crosses a step's streams whole, among lines of others", "[
 TEST_CASE("an order keeps its pace", "[cluster]")
 {
     support::Random random(2);
-    const Pace pace{1, 2, 3, 0.5, 0.1, 0.2, Pace::Cut{4, 5, 6}, std::make_shared<const std::string>(9000, 'r')};
-    const message::Order order{{{problems::Gene{3}, problems::Gene::inactive}}, "/work", true, pace};
+    const RunPlan run_plan{
+        1, 2, 3, 0.5, 0.1, 0.2, RunPlan::Cut{4, 5, 6}, std::make_shared<const std::string>(9000, 'r')};
+    const message::Order order{{{problems::Gene{3}, problems::Gene::inactive}}, "/work", true, run_plan};
     const auto arrived = std::get<message::Order>(delivered(encode(order), random).at(0));
     CHECK((arrived.configuration == order.configuration));
-    CHECK(arrived.pace.most_runs == 3);
-    CHECK(arrived.pace.rival == 0.5);
-    CHECK(arrived.pace.cut.value().best_time == 6);
-    CHECK(*arrived.pace.reference == *pace.reference);
+    CHECK(arrived.run_plan.most_runs == 3);
+    CHECK(arrived.run_plan.rival == 0.5);
+    CHECK(arrived.run_plan.cut.value().best_time == 6);
+    CHECK(*arrived.run_plan.reference == *run_plan.reference);
 }
 
 TEST_CASE("Slurm's CPU counts are expanded", "[cluster]")
@@ -140,7 +141,7 @@ TEST_CASE("failures on sound nodes are seldom tried again, however many there ar
 {
     const double failing = GENERATE(0.1, 0.3, 0.8);
     lamarck::support::Random random(1);
-    TrackRecords records;
+    NodeHealth records;
     std::size_t repeats = 0;
     for (int trial = 0; trial < 1000; ++trial) {
         const std::string node = std::to_string(trial % 4);
@@ -155,7 +156,7 @@ TEST_CASE("failures on sound nodes are seldom tried again, however many there ar
 
 TEST_CASE("a node that breaks is doubted from its second failure, and condemned by its second refutation")
 {
-    TrackRecords records;
+    NodeHealth records;
     records.count_success("n");
     CHECK_FALSE(records.count_failure("n"));
     CHECK(records.count_failure("n"));

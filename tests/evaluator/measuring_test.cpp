@@ -10,10 +10,10 @@ using problems::Status;
 
 TEST_CASE("a clear loser runs once, a doubtful one until it is clear, and a contender fully")
 {
-    const auto runs = [](evaluator::Pace pace, const std::vector<double>& costs) {
-        pace.most_runs = 3;
+    const auto runs = [](evaluator::RunPlan run_plan, const std::vector<double>& costs) {
+        run_plan.most_runs = 3;
         std::size_t count = 1;
-        while (pace.wants_another(std::span(costs).first(count))) {
+        while (run_plan.wants_another(std::span(costs).first(count))) {
             ++count;
         }
         return count;
@@ -40,7 +40,7 @@ TEST_CASE("timings and ignored text are no part of the output, but the rest of t
     REQUIRE(baseline.output);
     const auto compared = [&](const char* changes) {
         evaluator::Request request = bench.request(changes);
-        request.pace.reference = std::make_shared<const std::string>(*baseline.output);
+        request.run_plan.reference = std::make_shared<const std::string>(*baseline.output);
         return bench.evaluator->evaluate(request);
     };
     CHECK(compared("{}").is_ok());

@@ -77,7 +77,7 @@ TEST_CASE("CPU time and peak memory include orphans, and nothing of an earlier r
     CHECK(idle.at("cpu") < busy.at("cpu"));
     CHECK(idle.at("mib") > 0);
 #ifndef LAMARCK_SANITIZED
-    // Until its exec, a child has the pages of its warden, which under the sanitizers are 50 MB.
+    // Until its exec, a child has the pages of its supervisor, which under the sanitizers are 50 MB.
     CHECK(busy.at("mib") < 60);
     CHECK(idle.at("mib") < 4);
 #endif

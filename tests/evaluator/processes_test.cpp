@@ -226,7 +226,7 @@ TEST_CASE("builds run side by side, and nothing beside a timed stage")
     scratch.script("time", R"(cd "$1"; rmdir in && mkdir -p in/timed && sleep 0.1 && rmdir in/timed)");
     Bench bench(scratch, with_stages(R"({"run": ["{problem_dir}/build", "{x}", "{problem_dir}"], "timeout": 60},
                                         {"run": ["{problem_dir}/time", "{problem_dir}"]})"));
-    const auto other = evaluator::make_evaluator(bench.workshop);
+    const auto other = evaluator::make_evaluator(bench.context);
     const evaluator::Request request = bench.request(R"({"x": 2})");
     auto second = std::async(std::launch::async, [&] { return other->evaluate(request); });
     CHECK(bench.evaluate().is_ok());
@@ -235,7 +235,7 @@ TEST_CASE("builds run side by side, and nothing beside a timed stage")
 
 TEST_CASE("the gate admits an exclusive pass only alone, and a stream of builds does not starve it")
 {
-    evaluator::Gate gate;
+    evaluator::ExclusiveRunLock run_lock;
     std::atomic<int> inside = 0;
     std::atomic<bool> is_done = false;
     std::vector<std::jthread> builders;
@@ -243,7 +243,7 @@ TEST_CASE("the gate admits an exclusive pass only alone, and a stream of builds 
     for (int i = 0; i < 3; ++i) {
         builders.emplace_back([&] {
             while (!is_done) {
-                const evaluator::Gate::Pass pass(gate, false);
+                const evaluator::ExclusiveRunLock::Pass pass(run_lock, false);
                 ++inside;
                 std::this_thread::sleep_for(std::chrono::milliseconds(1));
                 --inside;
@@ -253,7 +253,7 @@ TEST_CASE("the gate admits an exclusive pass only alone, and a stream of builds 
     int met = 0;
     for (int i = 0; i < 20; ++i) {
         std::this_thread::sleep_for(std::chrono::milliseconds(1));
-        const evaluator::Gate::Pass pass(gate, true);
+        const evaluator::ExclusiveRunLock::Pass pass(run_lock, true);
         std::this_thread::sleep_for(std::chrono::milliseconds(1));
         met += inside;
     }

@@ -16,7 +16,7 @@ ProcessResult traced(const Scratch& scratch, const std::string& line, double sec
     evaluator::Command command{
         {"sh", "-c", line}, evaluator::current_environment(), scratch.path(), seconds, 1ULL << 32U, 1U << 20U};
     command.is_traced = true;
-    return evaluator::Warden(never).run(command);
+    return evaluator::Supervisor(never).run(command);
 }
 
 /// Without the marks for the order of uses.

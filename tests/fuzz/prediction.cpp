@@ -17,19 +17,19 @@ const Target k_nvprof("nvprof", [](const std::string& input) { read_nvprof(input
 const Target k_measurement_table("measurement_table", [](const std::string& input) {
     const Expectation expectation{.platforms = {"cpu", "gpu"}};
     if (const auto sheet = read_sheet(support::decode_text(input), "a.csv", expectation)) {
-        Intake intake;
-        add_sheets({*sheet}, expectation, intake);
+        LoadedSources loaded;
+        add_sheets({*sheet}, expectation, loaded);
         std::vector<std::string> remarks;
-        const std::string source = require_platform(intake.measurements, "cpu", "--from");
-        look_ahead(learn(intake, source, {}, {Learner::linear}, remarks), intake.measurements, source, remarks);
+        const std::string source = require_platform(loaded.measurements, "cpu", "--from");
+        estimate_case(learn(loaded, source, {}, {Learner::linear}, remarks), loaded.measurements, source, remarks);
     }
 });
 
 const Target k_prediction_model("prediction_model", [](const std::string& input) {
     const Model model = parse_model(input, "a.model");
-    for (const Lesson& lesson : model.lessons) {
-        inputs_of(lesson, model);
-        lesson.fitted.predict({std::vector<double>(model.counters.size(), 1), 1, 1});
+    for (const QuantityModel& quantity_model : model.quantity_models) {
+        inputs_of(quantity_model, model);
+        quantity_model.fitted.predict({std::vector<double>(model.counters.size(), 1), 1, 1});
     }
 });
 

@@ -11,8 +11,8 @@ namespace {
 const Target k_trace("trace", [](const std::string& input) {
     const bool uses_work = input.size() % 4 == 0;
     auto lines = support::LineStream::of_text(input, "trace");
-    const tools::anomalies::Inquiry inquiry(tools::anomalies::traces::read_trace(lines, {uses_work ? "auto" : ""}),
-                                            {.uses_work = uses_work});
+    const tools::anomalies::AnomalyReport inquiry(
+        tools::anomalies::traces::read_trace(lines, {uses_work ? "auto" : ""}), {.uses_work = uses_work});
     for (const tools::anomalies::traces::Task& task : inquiry.trace.tasks) {
         require(task.duration >= 0 && task.end >= task.start, "no task ends before it starts");
         require(task.resource < inquiry.trace.resources.size() && task.type < inquiry.trace.types.size(),

@@ -70,8 +70,8 @@ TEST_CASE("the encoding keeps unordered values and inactive parameters apart fro
     CHECK(distance(at(0, 8), at(1, 8)) == Approx(distance(at(0, 8), at(2, 64))));
     CHECK(distance(at(1, 8), at(1, 16)) < distance(at(1, 8), at(1, 64)));
     CHECK(distance(at(1, 16), at(1, 32)) < distance(at(1, 8), at(1, 24)));
-    CHECK(encoding.handicap(at(1, 24)) > encoding.handicap(at(1, 32)));
-    CHECK(encoding.handicap(at(0, 24)) == 0);
+    CHECK(encoding.prior_mean(at(1, 24)) > encoding.prior_mean(at(1, 32)));
+    CHECK(encoding.prior_mean(at(0, 24)) == 0);
 }
 
 TEST_CASE("a zero among sizes lies apart from their order, and that of a plain range does not")
@@ -97,10 +97,10 @@ TEST_CASE("a run that was cut short counts as at least its bound, and as worse w
     bench.tell(90002, {9});
     bench.tell(11, {}, 3);
     bench.tell(90001, {}, 3);
-    const std::vector<float>& values = bench.surrogate.assessment().process().observations().values;
+    const std::vector<float>& values = bench.surrogate.posterior().process().observations().values;
     CHECK(values[4] > values[1]);
     CHECK(values[5] > values[4] + 0.5);
-    CHECK(bench.surrogate.assessment().standings().size() == 4);
+    CHECK(bench.surrogate.posterior().standings().size() == 4);
 }
 
 TEST_CASE("the model of a long search stays small, and keeps the best of each population and the newest")
@@ -114,7 +114,7 @@ TEST_CASE("the model of a long search stays small, and keeps the best of each po
     CHECK(trials.size() < 400);
     CHECK(trials.front().id == 0);
     CHECK(trials.back().id == 4999);
-    CHECK(bench.surrogate.assessment().standings().front().trial->id == 700);
+    CHECK(bench.surrogate.posterior().standings().front().trial->id == 700);
 }
 
 TEST_CASE("guided goes on past the size of its model")

@@ -16,13 +16,13 @@ const char* const k_swept = R"({"parameters": {"run": {"range": [1, 5]}, "opt": 
     "tile": {"values": [8, 16], "when": "mode == 'y'"}}, "constraints": ["opt < 3 or run > 1"],
     "baseline": {"run": 2, "opt": 2, "mode": "x"}})";
 
-std::vector<Assignment> walk(const problems::Problem& problem, const ga::Route& route)
+std::vector<Assignment> walk(const problems::Problem& problem, const ga::SweepPlan& sweep)
 {
-    ga::Tour tour(problem, route);
+    ga::SweepOrder order(problem, sweep);
     ga::History history;
-    const std::size_t length = tour.left(history);
+    const std::size_t length = order.left(history);
     std::vector<Assignment> stops;
-    while (const auto stop = tour.next(history)) {
+    while (const auto stop = order.next(history)) {
         history.add(*stop, false);
         stops.push_back(problem.space.searched(*stop));
     }
@@ -75,14 +75,14 @@ TEST_CASE("a space that cannot be listed is refused unless it is sampled", "[swe
     const auto problem = problem_from(GENERATE(
         R"({"parameters": {"a": {"range": [1, 1000]}, "b": {"range": [1, 251]}}})",
         R"({"parameters": {"a": {"range": [1, 1000000000000]}}})", R"({"parameters": {"a": {"interval": [0, 1]}}})"));
-    CHECK_THROWS_WITH(ga::Tour(problem, {}), has("--sample N") && has("250,000"));
+    CHECK_THROWS_WITH(ga::SweepOrder(problem, {}), has("--sample N") && has("250,000"));
     CHECK(walk(problem, {.sample = 30}).size() == 30);
 }
 
 TEST_CASE("a sweep of an empty space names the constraint", "[sweep]")
 {
     const auto problem = problem_from(R"({"parameters": {"a": [1, 2]}, "constraints": ["a > 2"]})");
-    CHECK_THROWS_WITH(ga::Tour(problem, {}), has("a > 2"));
+    CHECK_THROWS_WITH(ga::SweepOrder(problem, {}), has("a > 2"));
 }
 
 TEST_CASE("siblings get the same sample however their files are laid out", "[sweep]")

@@ -82,8 +82,8 @@ TEST_CASE("the ratings and correlations of the thesis are reproduced from its ta
     import_applications(scratch, *tables);
     const results::Snapshot snapshot(scratch / "phi.db");
     const auto problem = problems::read_problem(problems::load_definition(*tables / "phi" / "bt.json"));
-    knowledge::Evidence evidence{problem, "", std::nullopt, knowledge::members_of(snapshot.reader(), "phi")};
-    for (const knowledge::Member& member : evidence.siblings) {
+    knowledge::Evidence evidence{problem, "", std::nullopt, knowledge::related_problems(snapshot.reader(), "phi")};
+    for (const knowledge::RelatedProblem& member : evidence.siblings) {
         evidence.readers[member.label] = &snapshot.reader();
     }
 

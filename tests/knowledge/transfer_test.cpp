@@ -13,8 +13,8 @@
 #include <fmt/core.h>
 
 using namespace lamarck;
-using knowledge::Inheritance;
-using knowledge::Member;
+using knowledge::FamilyPrior;
+using knowledge::RelatedProblem;
 using problems::Assignment;
 using problems::Configuration;
 
@@ -58,19 +58,20 @@ struct Variant {
 };
 
 struct Searched {
-    Member member;
+    RelatedProblem member;
     std::vector<ga::Origin> origins;
     double score = 0; ///< The best, in percent of the optimum's performance.
 };
 
-Searched run_search(const Variant& variant, std::span<const Member> siblings, std::size_t budget, std::size_t jobs = 1,
-                    const Assignment& pins = {})
+Searched run_search(const Variant& variant, std::span<const RelatedProblem> siblings, std::size_t budget,
+                    std::size_t jobs = 1, const Assignment& fixed_parameters = {})
 {
     Searched done{{{{.name = fmt::format("v{}", variant.seed)}, {}, variant.problem(), {}}}};
     done.member.label = done.member.selection.revision.name;
     const problems::Problem& problem = done.member.selection.problem;
-    const auto inheritance = Inheritance::of(problem, "", siblings);
-    ga::Tuner tuner(problem, {.seed = variant.seed}, {.pins = pins, .heritage = inheritance.get()});
+    const auto family_prior = FamilyPrior::of(problem, "", siblings);
+    ga::Tuner tuner(problem, {.seed = variant.seed},
+                    {.fixed_parameters = fixed_parameters, .transfer_prior = family_prior.get()});
     std::vector<ga::Ask> asks;
     for (std::size_t told = 0; told < budget; ++told) {
         while (asks.size() < std::min(told + jobs, budget)) {
@@ -87,22 +88,22 @@ Searched run_search(const Variant& variant, std::span<const Member> siblings, st
     return done;
 }
 
-std::vector<Member> family_like(Variant variant, std::size_t count = 3)
+std::vector<RelatedProblem> family_like(Variant variant, std::size_t count = 3)
 {
-    std::vector<Member> members;
+    std::vector<RelatedProblem> members;
     for (variant.seed += 100; members.size() < count; ++variant.seed) {
         members.push_back(run_search(variant, {}, 50).member);
     }
     return members;
 }
 
-const std::vector<Member>& usual_family()
+const std::vector<RelatedProblem>& usual_family()
 {
-    static const std::vector<Member> members = family_like({});
+    static const std::vector<RelatedProblem> members = family_like({});
     return members;
 }
 
-double mean_score(std::span<const Member> siblings, std::size_t budget, std::size_t jobs = 1)
+double mean_score(std::span<const RelatedProblem> siblings, std::size_t budget, std::size_t jobs = 1)
 {
     double sum = 0;
     for (std::uint64_t seed = 1; seed <= 4; ++seed) {
@@ -139,21 +140,21 @@ TEST_CASE("a sibling that misleads costs a search little", "[heritage]")
 
 TEST_CASE("siblings are trusted less where they explain nothing", "[heritage]")
 {
-    std::vector<Member> nonsense = family_like({.family = 7});
+    std::vector<RelatedProblem> nonsense = family_like({.family = 7});
     std::size_t gene = 0;
-    for (Member& member : nonsense) {
+    for (RelatedProblem& member : nonsense) {
         const std::string& name = k_names[gene++];
         for (results::Reading& reading : member.readings) {
             reading.cost =
                 2 + std::sin(member.selection.problem.space.searched(reading.configuration).get(name).real() / 5);
         }
     }
-    const auto trust_in = [](std::span<const Member> siblings) {
+    const auto trust_in = [](std::span<const RelatedProblem> siblings) {
         double sum = 0;
         for (std::uint64_t seed = 1; seed <= 3; ++seed) {
-            const Member own = run_search({seed}, siblings, 40).member;
-            const auto inheritance = Inheritance::of(own.selection.problem, "", siblings);
-            sum += knowledge::Predictor(own.selection.problem, *inheritance, &own).trust().value() / 3;
+            const RelatedProblem own = run_search({seed}, siblings, 40).member;
+            const auto family_prior = FamilyPrior::of(own.selection.problem, "", siblings);
+            sum += knowledge::Predictor(own.selection.problem, *family_prior, &own).trust().value() / 3;
         }
         return sum;
     };
@@ -172,10 +173,10 @@ TEST_CASE("what is inherited obeys the pins", "[heritage]")
 
 TEST_CASE("nothing is inherited from too few trials, or without a shared parameter", "[heritage]")
 {
-    const std::vector<Member> brief{run_search({9}, {}, Inheritance::k_fewest_trials - 1).member};
-    CHECK_FALSE(Inheritance::of(Variant().problem(), "", brief));
-    CHECK_FALSE(Inheritance::of(testing::problem_from(R"({"parameters": {"z": [1, 2]}})"), "", usual_family()));
-    CHECK_FALSE(Inheritance::of(testing::problem_from(R"({"parameters": {"a": ["x", "y"]}})"), "", usual_family()));
+    const std::vector<RelatedProblem> brief{run_search({9}, {}, FamilyPrior::k_fewest_trials - 1).member};
+    CHECK_FALSE(FamilyPrior::of(Variant().problem(), "", brief));
+    CHECK_FALSE(FamilyPrior::of(testing::problem_from(R"({"parameters": {"z": [1, 2]}})"), "", usual_family()));
+    CHECK_FALSE(FamilyPrior::of(testing::problem_from(R"({"parameters": {"a": ["x", "y"]}})"), "", usual_family()));
 }
 
 TEST_CASE("predictions far from any probe are near the truth, and their intervals hold most of it", "[heritage]")
@@ -184,14 +185,14 @@ TEST_CASE("predictions far from any probe are near the truth, and their interval
     double error = 0;
     for (std::uint64_t seed = 1; seed <= 5; ++seed) {
         const Variant variant{seed};
-        const Member own = run_search(variant, usual_family(), 6).member;
+        const RelatedProblem own = run_search(variant, usual_family(), 6).member;
         const problems::Problem& problem = own.selection.problem;
-        const auto inheritance = Inheritance::of(problem, "", usual_family());
+        const auto family_prior = FamilyPrior::of(problem, "", usual_family());
         problems::Sampler sampler(problem.space);
         support::Random random(seed);
         std::vector<Configuration> drawn(40);
         std::generate(drawn.begin(), drawn.end(), [&] { return sampler.draw(random); });
-        for (const auto& one : knowledge::Predictor(problem, *inheritance, &own).predict(drawn)) {
+        for (const auto& one : knowledge::Predictor(problem, *family_prior, &own).predict(drawn)) {
             const double truth = variant.slowdown(problem.space.searched(one.configuration));
             held += one.value->low <= truth && truth <= one.value->high ? 1 : 0;
             error += std::abs(std::log(one.value->estimate / truth)) / 200;
@@ -203,21 +204,21 @@ TEST_CASE("predictions far from any probe are near the truth, and their interval
 
 TEST_CASE("a newcomer resembles the sibling that is like it, and the map puts like with like", "[heritage]")
 {
-    std::vector<Member> members = family_like({.stray = 0.02}, 2);
-    for (Member& stranger : family_like({.seed = 10, .stray = 0.02, .family = 7}, 2)) {
+    std::vector<RelatedProblem> members = family_like({.stray = 0.02}, 2);
+    for (RelatedProblem& stranger : family_like({.seed = 10, .stray = 0.02, .family = 7}, 2)) {
         members.push_back(std::move(stranger));
     }
-    const Member own = run_search({.seed = 1, .stray = 0.02, .family = 7}, members, 8).member;
+    const RelatedProblem own = run_search({.seed = 1, .stray = 0.02, .family = 7}, members, 8).member;
     const auto suggestion = knowledge::suggest({own.selection.problem, "", own, members}, {});
-    CHECK(suggestion.relatives[0].relative.label.starts_with("v11"));
-    CHECK(suggestion.relatives[0].likeness > knowledge::Suggestion::k_resembles);
+    CHECK(suggestion.sources[0].relative.label.starts_with("v11"));
+    CHECK(suggestion.sources[0].similarity > knowledge::Suggestion::k_resembles);
 
     const knowledge::FamilyMap map = knowledge::map_of(members);
     const auto distance = [&](std::size_t a, std::size_t b) {
         return std::hypot(map.places[a].x - map.places[b].x, map.places[a].y - map.places[b].y);
     };
     REQUIRE(map.places.size() == 4);
-    CHECK(map.likeness[0][1] > map.likeness[0][2] + 0.2);
+    CHECK(map.similarity[0][1] > map.similarity[0][2] + 0.2);
     CHECK(std::max(distance(0, 1), distance(2, 3)) < distance(0, 2));
     CHECK(knowledge::map_of({}).places.empty());
 }

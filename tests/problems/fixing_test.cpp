@@ -18,7 +18,7 @@ using namespace lamarck::testing;
 
 namespace {
 
-const char* const k_pinnable = R"({"parameters": {
+const char* const k_fixable = R"({"parameters": {
     "opt": [2, 3], "scheme": {"values": [0, 1, 2], "ordered": false},
     "tile": {"range": [16, 64], "step": 16, "when": "scheme == 1"}, "block": {"values": [1, 2], "when": "scheme == 2"},
     "loops": {"values": ["fragments", "dimensions", "it's"], "virtual": true}},
@@ -26,7 +26,7 @@ const char* const k_pinnable = R"({"parameters": {
     "constraints": ["opt == 3 or scheme != 2", "opt > 0"],
     "baseline": {"opt": 2, "scheme": 0, "loops": "dimensions"}})";
 
-Assignment pins_from(std::string_view json)
+Assignment fixed_parameters_from(std::string_view json)
 {
     return Assignment::from_json(support::JsonField(support::parse_json(json, "pins")));
 }
@@ -46,21 +46,21 @@ std::vector<Configuration> everything_in(const Space& space)
 /// Some options of two configurations, which may or may not go together.
 Assignment mixed_pins(const Space& space, const std::vector<Configuration>& all, support::Random& random)
 {
-    Assignment pins;
+    Assignment fixed_parameters;
     for (int source = 0; source < 2; ++source) {
         for (const auto& [name, value] : space.options(random.pick(all))) {
-            if (find_pinnable(space, name) && random.chance(0.35)) {
-                pins.set(name, value);
+            if (find_fixable(space, name) && random.chance(0.35)) {
+                fixed_parameters.set(name, value);
             }
         }
     }
-    return pins;
+    return fixed_parameters;
 }
 
 FixedValues read_as(const std::string& name, std::string_view text, FixedUse use = FixedUse::fix)
 {
     const Scratch scratch;
-    return read_fixed_file(scratch.write(name, text), problem_from(k_pinnable).space, use);
+    return read_fixed_file(scratch.write(name, text), problem_from(k_fixable).space, use);
 }
 
 std::string notes_of(const FixedValues& read)
@@ -72,34 +72,34 @@ std::string notes_of(const FixedValues& read)
 
 TEST_CASE("narrowing and conflicts agree with a look at every configuration", "[fixing]")
 {
-    const Problem problem = problem_from(k_pinnable);
+    const Problem problem = problem_from(k_fixable);
     const Space& space = problem.space;
     const std::vector<Configuration> all = everything_in(space);
     support::Random random(7);
     int conflicts = 0;
     for (int round = 0; round < 80; ++round) {
-        const Assignment pins = mixed_pins(space, all, random);
-        INFO(pins.str());
+        const Assignment fixed_parameters = mixed_pins(space, all, random);
+        INFO(fixed_parameters.str());
         std::size_t obeying = 0;
         Assignment seen;
         for (const Configuration& configuration : all) {
             const Assignment options = space.options(configuration);
-            const bool obeys = std::all_of(pins.begin(), pins.end(), [&](const auto& pin) {
+            const bool obeys = std::all_of(fixed_parameters.begin(), fixed_parameters.end(), [&](const auto& pin) {
                 return options.get(pin.first).is_none() || options.get(pin.first) == pin.second;
             });
             obeying += obeys ? 1 : 0;
             seen.set_all(obeys ? options : Assignment());
         }
-        const bool can_hold =
-            std::all_of(pins.begin(), pins.end(), [&](const auto& pin) { return !seen.get(pin.first).is_none(); });
-        REQUIRE(find_conflict(space, pins).has_value() != can_hold);
+        const bool can_hold = std::all_of(fixed_parameters.begin(), fixed_parameters.end(),
+                                          [&](const auto& pin) { return !seen.get(pin.first).is_none(); });
+        REQUIRE(find_conflict(space, fixed_parameters).has_value() != can_hold);
         conflicts += can_hold ? 0 : 1;
-        const Assignment kept = sift(space, pins).kept;
+        const Assignment kept = sift(space, fixed_parameters).kept;
         const Space left = narrowed(space, kept);
         CHECK(!find_conflict(space, kept));
         CHECK(lies_in(left, complete(space, kept, problem.baseline, random)));
         if (can_hold) {
-            CHECK(kept == pins);
+            CHECK(kept == fixed_parameters);
             CHECK(measure_size(left).exact == obeying);
             CHECK(std::count_if(all.begin(), all.end(), [&](const auto& one) { return lies_in(left, one); }) ==
                   static_cast<std::ptrdiff_t>(obeying));
@@ -114,15 +114,15 @@ TEST_CASE("a pin narrows the domain, so no draw or child is rejected for it", "[
     const Space space = problem_from(R"({"parameters": {"x": {"interval": [0, 1]}, "kind": ["a", "b", "c", "d"],
         "tile": {"range": [112, 1000000000], "step": 32, "init": "pareto"}}, "derived": {"early": "kind < 'c'"}})")
                             .space;
-    const Space left = narrowed(space, pins_from(R"({"x": 0.123456789, "tile": 320112, "early": false})"));
+    const Space left = narrowed(space, fixed_parameters_from(R"({"x": 0.123456789, "tile": 320112, "early": false})"));
     CHECK(measure_size(left).describe() == "2");
     CHECK(left.parameters()[1].domain.describe() == R"("c", "d")");
     support::Random random(1);
     Sampler sampler(space);
-    Draft draft(left);
+    PartialConfiguration partial(left);
     for (int i = 0; i < 20; ++i) {
         Configuration child = sampler.draw(random);
-        REQUIRE(draft.settle(child, random));
+        REQUIRE(partial.settle(child, random));
         CHECK(space.searched(child).get("x") == Value(0.123456789));
         CHECK(space.searched(child).get("tile") == Value(320112));
         CHECK(space.options(child).get("early") == Value(false));
@@ -134,23 +134,27 @@ TEST_CASE("a pin narrows the domain, so no draw or child is rejected for it", "[
 
 TEST_CASE("a conflict names only the values and rules that make it", "[fixing]")
 {
-    const Space space = problem_from(k_pinnable).space;
-    const auto describe = [&](std::string_view pins) { return find_conflict(space, pins_from(pins))->description; };
+    const Space space = problem_from(k_fixable).space;
+    const auto describe = [&](std::string_view fixed_parameters) {
+        return find_conflict(space, fixed_parameters_from(fixed_parameters))->description;
+    };
     CHECK(describe(R"({"loops": "fragments", "opt": 2, "scheme": 2, "block": 1})") ==
           "opt=2 and scheme=2 contradict the constraint 'opt == 3 or scheme != 2'");
     CHECK(describe(R"({"opt": 3, "scheme": 0, "tile": 32})") ==
           "scheme=0 and tile=32 contradict the condition of tile, 'scheme == 1'");
     CHECK_THAT(describe(R"({"loops": "dimensions", "overFragments": true})"), has("the formula of overFragments"));
     CHECK_THAT(describe(R"({"work": 7})"), has("work=7 contradicts the formula of work"));
-    CHECK(!find_conflict(space, pins_from(R"({"tile": 32, "block": 2})")));
+    CHECK(!find_conflict(space, fixed_parameters_from(R"({"tile": 32, "block": 2})")));
 }
 
 TEST_CASE("a completion switches its values on, and otherwise keeps to the baseline", "[fixing]")
 {
-    const Problem problem = problem_from(k_pinnable);
+    const Problem problem = problem_from(k_fixable);
     support::Random random(GENERATE(1, 2, 3));
-    const auto completed = [&](std::string_view pins) {
-        return problem.space.searched(complete(problem.space, pins_from(pins), problem.baseline, random)).str();
+    const auto completed = [&](std::string_view fixed_parameters) {
+        return problem.space
+            .searched(complete(problem.space, fixed_parameters_from(fixed_parameters), problem.baseline, random))
+            .str();
     };
     CHECK(completed(R"({"tile": 48})") == "opt=2 scheme=1 tile=48 loops=dimensions");
     CHECK(completed(R"({"block": 2, "overFragments": true})") == "opt=3 scheme=2 block=2 loops=fragments");
@@ -158,14 +162,16 @@ TEST_CASE("a completion switches its values on, and otherwise keeps to the basel
 
 TEST_CASE("JSON keeps every pin, and a .knowledge file has virtual ones as their derived options", "[fixing]")
 {
-    const Space space = problem_from(k_pinnable).space;
-    const Assignment pins = pins_from(R"({"opt": 3, "loops": "it's"})");
-    CHECK(read_as("f.json", spell_fixed(pins, &space, {FixedFormat::json}, "").text).values == pins);
-    const FixedText vague = spell_fixed(pins, &space, {FixedFormat::knowledge}, "Two\nlines");
+    const Space space = problem_from(k_fixable).space;
+    const Assignment fixed_parameters = fixed_parameters_from(R"({"opt": 3, "loops": "it's"})");
+    CHECK(read_as("f.json", spell_fixed(fixed_parameters, &space, {FixedFormat::json}, "").text).values ==
+          fixed_parameters);
+    const FixedText vague = spell_fixed(fixed_parameters, &space, {FixedFormat::knowledge}, "Two\nlines");
     CHECK(vague.text == "// Two lines\nopt = 3\noverFragments = false\n");
     CHECK(vague.lost == std::vector<std::string>{"loops"});
     CHECK(narrowed(space, read_as("f.knowledge", vague.text).values).parameters()[4].domain.size() == 2);
-    CHECK(spell_fixed(pins_from(R"({"loops": "fragments"})"), &space, {FixedFormat::knowledge}, "").lost.empty());
+    CHECK(spell_fixed(fixed_parameters_from(R"({"loops": "fragments"})"), &space, {FixedFormat::knowledge}, "")
+              .lost.empty());
 }
 
 TEST_CASE("fixed files are read as people and programs write them", "[fixing]")

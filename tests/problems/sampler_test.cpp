@@ -97,11 +97,11 @@ TEST_CASE("local search takes far fewer steps than a million blind draws")
     for (const RareCase& rare : rare_cases()) {
         const Space space = space_of(rare.names, rare.domain, rare.constraints);
         support::Random random(13);
-        Draft draft(space);
+        PartialConfiguration partial(space);
         for (std::uint64_t i = 0; i < k_solutions; ++i) {
             CAPTURE(rare.constraints, i);
-            REQUIRE(solve(space.groups().front(), draft, random, k_solutions * 50'000));
-            REQUIRE(is_valid(space, draft.configuration()));
+            REQUIRE(solve(space.groups().front(), partial, random, k_solutions * 50'000));
+            REQUIRE(is_valid(space, partial.configuration()));
         }
     }
 }

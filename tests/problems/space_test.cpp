@@ -85,7 +85,7 @@ TEST_CASE("settling any genes gives a canonical valid configuration, or leaves t
 {
     const Space space = problem_from(k_example).space;
     support::Random random(11);
-    Draft draft(space);
+    PartialConfiguration partial(space);
     int settled = 0;
     for (int i = 0; i < 500; ++i) {
         Configuration candidate;
@@ -93,7 +93,7 @@ TEST_CASE("settling any genes gives a canonical valid configuration, or leaves t
             candidate.genes.push_back(random.chance(0.2) ? Gene::inactive : parameter.domain.draw(random));
         }
         const Configuration before = candidate;
-        if (draft.settle(candidate, random)) {
+        if (partial.settle(candidate, random)) {
             ++settled;
             REQUIRE(space.match(space.searched(candidate)).configuration == candidate);
         } else {

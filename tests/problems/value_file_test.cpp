@@ -93,9 +93,10 @@ TEST_CASE("values go into a copy of a knowledge file, which keeps its comments a
                    "// Mine\n// import \"lib.knowledge\"\nlevels = 5 // deep\ntile = 1\n// End of \"lib.knowledge\"\n\n"
                    "/* tile = 2 */ tile   = 8 // é\nomega = 0.50 mode = \"b\"\n\n// Added by lamarck.\nsimd = true\n");
 
-    const Assignment pins({{"simd", Value(true)}});
+    const Assignment fixed_parameters({{"simd", Value(true)}});
     const std::string fixed =
-        spell_fixed(pins, &space, {FixedFormat::knowledge, "", KnowledgeSource::parse(tuned, "t")}, "Some").text;
+        spell_fixed(fixed_parameters, &space, {FixedFormat::knowledge, "", KnowledgeSource::parse(tuned, "t")}, "Some")
+            .text;
     CHECK_THAT(fixed, has("levels = 5 // deep") && !has("Trial 1") && !has("Repaired"));
     const Assignment reread = read_fixed_file(scratch.write("f.knowledge", fixed), space, FixedUse::fix).values;
     CHECK(reread.get("simd") == Value(true));

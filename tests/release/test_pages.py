@@ -25,6 +25,7 @@ class PageCase(UserCase):
         # Spinning threads crawl beside other tests.
         self.environment["OMP_WAIT_POLICY"] = "passive"
         if not IS_FULL and re.search("poisson|lamarck flags", commands):
+            commands = re.sub(r"lamarck flags (?!.*--budget)", "lamarck flags --budget 12 ", commands)
             commands = re.sub(r"(?<=--budget )\d+", lambda old: str(max(int(old[0]) // 3, 12)), commands)
         printed = self.succeed("bash", "-exo", "pipefail", "-c", f"exec 2>&1\n{commands}")
         if IS_FULL:

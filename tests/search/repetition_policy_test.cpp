@@ -11,10 +11,10 @@ TEST_CASE("no further run of a configuration may hang until the stage's own limi
     const problems::Problem problem = testing::problem_from(
         R"({"parameters": {"x": [1, 2]}, "baseline": {"x": 1}, "stages": [{"run": ["true", "{x}"]}]})");
     const problems::Procedure procedure = problems::read_procedure(problem);
-    search::Pacer pacer(problem, procedure);
-    pacer.learn(problem.baseline.value(), Purpose::first, {.samples = {{{"time", 60}}}, .run_seconds = 60});
+    search::RepetitionPolicy policy(problem, procedure);
+    policy.learn(problem.baseline.value(), Purpose::first, {.samples = {{{"time", 60}}}, .run_seconds = 60});
     for (const Purpose purpose : {Purpose::repeat, Purpose::drift, Purpose::confirmation}) {
-        const auto cut = pacer.pace_for({1, *problem.baseline, purpose}).cut;
+        const auto cut = policy.plan_for({1, *problem.baseline, purpose}).cut;
         REQUIRE(cut);
         CHECK(cut->seconds == 610);
     }

@@ -12,8 +12,8 @@
 using namespace lamarck;
 using namespace lamarck::tools;
 using testing::has;
+using tools::anomalies::AnomalyReport;
 using tools::anomalies::Cause;
-using tools::anomalies::Inquiry;
 
 namespace {
 
@@ -67,17 +67,17 @@ struct Simulation {
 };
 
 /// Like "resource CPU2, modes".
-std::string findings_of(const Inquiry& inquiry)
+std::string findings_of(const AnomalyReport& report)
 {
     std::string text;
-    for (const Cause& cause : inquiry.causes) {
+    for (const Cause& cause : report.causes) {
         text += std::array{", resource", ", stretch", ", warm-up"}.at(static_cast<std::size_t>(cause.kind));
         for (const std::uint32_t resource : cause.resources) {
-            text += " " + inquiry.trace.resources[resource].name;
+            text += " " + report.trace.resources[resource].name;
         }
         text += cause.kind != Cause::Kind::stretch && cause.stretch ? " for a time" : "";
     }
-    text += inquiry.multimodal.empty() ? "" : ", modes";
+    text += report.multimodal.empty() ? "" : ", modes";
     return text.empty() ? text : text.substr(2);
 }
 
@@ -206,11 +206,11 @@ TEST_CASE("regression on the work finds slow small tasks, and without it sizes a
                                return now.core == 1 && now.size < 2 ? 2 : 1;
                            }};
     check_findings(sized, "resource CPU1", {.uses_work = true});
-    const Inquiry plain(sized.run(1), {});
+    const AnomalyReport plain(sized.run(1), {});
     CHECK(findings_of(plain).empty());
     CHECK(plain.flags.groups.at(0).is_blurred());
 
-    const Inquiry regressed(sized.run(1), {.uses_work = true});
+    const AnomalyReport regressed(sized.run(1), {.uses_work = true});
     CHECK(regressed.flags.groups.at(0).sizing->curve.exponent() == Approx(1).margin(0.02));
     for (std::size_t task = 0; task < regressed.trace.tasks.size(); ++task) {
         if (regressed.trace.tasks[task].resource == 1 && regressed.trace.tasks[task].work[0] < 2) {
@@ -218,24 +218,24 @@ TEST_CASE("regression on the work finds slow small tasks, and without it sizes a
             CHECK_FALSE(plain.flags.tasks[task].is_anomalous);
         }
     }
-    CHECK(Inquiry(Simulation{.noise = 0, .spikes = 0, .has_sizes = true}.run(1), {.uses_work = true}).flags.anomalies ==
-          0);
+    CHECK(AnomalyReport(Simulation{.noise = 0, .spikes = 0, .has_sizes = true}.run(1), {.uses_work = true})
+              .flags.anomalies == 0);
 }
 
 TEST_CASE("one slow call is no cause, though all its callers are slow too", "[anomalies]")
 {
-    const Inquiry inquiry(nested_calls(1), {});
-    CHECK(inquiry.flags.anomalies == 10);
-    CHECK(findings_of(inquiry).empty());
-    CHECK(inquiry.occupancy.idle.at(0) == Approx(1 - 20.0 * 30 / 1930));
-    CHECK(inquiry.idleness.size() == 1);
+    const AnomalyReport report(nested_calls(1), {});
+    CHECK(report.flags.anomalies == 10);
+    CHECK(findings_of(report).empty());
+    CHECK(report.occupancy.idle.at(0) == Approx(1 - 20.0 * 30 / 1930));
+    CHECK(report.idleness.size() == 1);
 }
 
 TEST_CASE("the evidence for a cause counts each slow call once, without its callers", "[anomalies]")
 {
-    const Inquiry inquiry(nested_calls(6), {});
-    CHECK(inquiry.flags.anomalies == 60);
-    REQUIRE(findings_of(inquiry) == "resource thread 3");
-    CHECK(inquiry.contrasts.at(0).inside.marked == 6);
-    CHECK(inquiry.contrasts.at(0).lost == Approx(6 * 40));
+    const AnomalyReport report(nested_calls(6), {});
+    CHECK(report.flags.anomalies == 60);
+    REQUIRE(findings_of(report) == "resource thread 3");
+    CHECK(report.contrasts.at(0).inside.marked == 6);
+    CHECK(report.contrasts.at(0).lost == Approx(6 * 40));
 }

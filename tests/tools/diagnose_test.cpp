@@ -16,7 +16,7 @@ using namespace lamarck::tools::diagnose;
 using problems::Assignment;
 using problems::Value;
 using testing::has;
-using Result = Judgement::Result;
+using Result = RuleOutcome::Result;
 
 namespace {
 
@@ -26,7 +26,7 @@ std::vector<Rule> shipped_and(const std::string& more = "{}")
     return read_rules({{support::read_text(file, k_max_rule_bytes), file}, {R"({"rules": )" + more + "}", "my.json"}});
 }
 
-Judgement judged(const std::vector<Rule>& rules, const std::string& name, const std::string& metrics)
+RuleOutcome judged(const std::vector<Rule>& rules, const std::string& name, const std::string& metrics)
 {
     const support::Json values = support::parse_json(metrics, "metrics");
     const auto rule = std::find_if(rules.begin(), rules.end(), [&](const Rule& one) { return one.name == name; });

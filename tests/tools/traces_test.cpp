@@ -204,7 +204,7 @@ TEST_CASE("Chrome events nest, and their list needs no closing bracket", "[trace
         {"args": {"ts": "x", "deep": {"name": 1}}, "ph": "X", "name": "b", "pid": 2, "tid": 1, "ts": 0, "dur": 10},
         {"ph": "E", "pid": 1, "tid": 1, "ts": 5}, {"ph": "M", "name": "process_name", "pid": 2, "args": {"name": "GPU 0"}})";
     for (const char* ending : {"]", "", ",\n", ",]", ",{}]"}) {
-        const tools::anomalies::Inquiry inquiry(trace_from(events + ending), {});
+        const tools::anomalies::AnomalyReport inquiry(trace_from(events + ending), {});
         CHECK(tasks_of(inquiry.trace) == "b GPU 0/thread 1 0-10|main process 1/thread 1 0-10|a process 1/thread 1 2-5");
         CHECK(inquiry.trace.resources.at(0).kind == "GPU");
         CHECK(inquiry.trace.warnings.empty());

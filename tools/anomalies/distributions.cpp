@@ -61,9 +61,9 @@ Html legend_with(Chart::Shape shape, const Html& lines)
                                     html::legend_entry(shape, "best", "anomalous"), lines});
 }
 
-Html group_panel(const Inquiry& inquiry, const Group& group, const Chart& chart, int columns)
+Html group_panel(const AnomalyReport& report, const Group& group, const Chart& chart, int columns)
 {
-    Html title = html::shortened(name_of(inquiry, group), columns < 3 ? 42 : 24);
+    Html title = html::shortened(name_of(report, group), columns < 3 ? 42 : 24);
     title += html::tag("span", {fmt::format("{} of {}", support::with_separators(group.anomalies),
                                             support::with_separators(group.tasks.size()))});
     return html::panel(title, chart);
@@ -71,12 +71,12 @@ Html group_panel(const Inquiry& inquiry, const Group& group, const Chart& chart,
 
 /// The groups that take most time among those that `fits`.
 template <typename Test>
-std::vector<const Group*> panel_groups(const Inquiry& inquiry, const Test& fits)
+std::vector<const Group*> panel_groups(const AnomalyReport& report, const Test& fits)
 {
     std::vector<const Group*> groups;
-    for (const std::size_t index : inquiry.groups_by_time()) {
-        if (groups.size() < k_most_panels && fits(inquiry.flags.groups[index])) {
-            groups.push_back(&inquiry.flags.groups[index]);
+    for (const std::size_t index : report.groups_by_time()) {
+        if (groups.size() < k_most_panels && fits(report.flags.groups[index])) {
+            groups.push_back(&report.flags.groups[index]);
         }
     }
     return groups;
@@ -95,29 +95,29 @@ Scale histogram_scale(const Group& group)
         .padded(0.03);
 }
 
-Chart histogram_of(const Inquiry& inquiry, const Group& group, double width)
+Chart histogram_of(const AnomalyReport& report, const Group& group, double width)
 {
     const Scale scale = histogram_scale(group);
     const double count = std::clamp(std::round(3 * std::sqrt(group.summary.n)), 15.0, std::round(width / 6));
     std::vector<models::Marks> bins(static_cast<std::size_t>(count));
     double tallest = 0;
     for (const std::uint32_t task : group.tasks) {
-        if (const Judgement& one = inquiry.flags.tasks[task]; one.is_judged) {
+        if (const TaskFlag& one = report.flags.tasks[task]; one.is_judged) {
             models::Marks& bin =
                 bins[static_cast<std::size_t>(std::clamp(scale.share_of(one.value) * count, 0.0, count - 1))];
             bin.add(one.is_anomalous);
             tallest = std::max(tallest, bin.count);
         }
     }
-    Chart chart("A histogram of the durations of " + name_of(inquiry, group), {width, 120, 0, 8},
-                {scale, titled("duration", unit_of(inquiry, group))},
-                {Scale::counting(0, 1.12 * tallest), noun_of(inquiry) + "s"});
+    Chart chart("A histogram of the durations of " + name_of(report, group), {width, 120, 0, 8},
+                {scale, titled("duration", unit_of(report, group))},
+                {Scale::counting(0, 1.12 * tallest), noun_of(report) + "s"});
     for (std::size_t index = 0; index < bins.size(); ++index) {
         const auto edge = [&](double offset) { return scale.value_at((static_cast<double>(index) + offset) / count); };
         const models::Marks& bin = bins[index];
         const std::string tip = fmt::format(
-            "{} to {}\n{}, {:.0f} anomalous", html::number(edge(0)), with_unit(edge(1), unit_of(inquiry, group)),
-            html::counted(static_cast<std::size_t>(bin.count), noun_of(inquiry)), bin.marked);
+            "{} to {}\n{}, {:.0f} anomalous", html::number(edge(0)), with_unit(edge(1), unit_of(report, group)),
+            html::counted(static_cast<std::size_t>(bin.count), noun_of(report)), bin.marked);
         if (bin.count > bin.marked) {
             chart.box({edge(0.05), 0}, {edge(0.95), bin.count - bin.marked}, {"sky", tip});
         }
@@ -127,10 +127,10 @@ Chart histogram_of(const Inquiry& inquiry, const Group& group, double width)
     }
     if (std::abs(scale.share_of(group.threshold) - 0.5) <= 0.5) {
         chart.vertical_rule(group.threshold,
-                            {"ink thin dashed", "Threshold " + with_unit(group.threshold, unit_of(inquiry, group))});
+                            {"ink thin dashed", "Threshold " + with_unit(group.threshold, unit_of(report, group))});
     }
-    for (const Multimodal& found : inquiry.multimodal) {
-        for (std::size_t mode = 0; &inquiry.flags.groups[found.group] == &group && mode < found.modes.size(); ++mode) {
+    for (const Multimodal& found : report.multimodal) {
+        for (std::size_t mode = 0; &report.flags.groups[found.group] == &group && mode < found.modes.size(); ++mode) {
             chart.dot({found.modes[mode].median, 1.07 * tallest},
                       {"ink", "Mode near " + html::number(found.modes[mode].median)}, 2.6);
         }
@@ -138,18 +138,18 @@ Chart histogram_of(const Inquiry& inquiry, const Group& group, double width)
     return chart;
 }
 
-Chart size_chart_of(const Inquiry& inquiry, const Group& group, const Sizing& sizing, double width)
+Chart size_chart_of(const AnomalyReport& report, const Group& group, const Sizing& sizing, double width)
 {
     Scatter scatter;
     for (const std::uint32_t index : group.tasks) {
-        if (const traces::Task& task = inquiry.trace.tasks[index]; task.work.at(sizing.column) > 0) {
-            scatter.add({task.work.at(sizing.column), task.duration}, inquiry.flags.tasks[index].is_anomalous);
+        if (const traces::Task& task = report.trace.tasks[index]; task.work.at(sizing.column) > 0) {
+            scatter.add({task.work.at(sizing.column), task.duration}, report.flags.tasks[index].is_anomalous);
         }
     }
     const Scale x = scatter.x_scale();
     const Scale y = scatter.y_scale();
-    Chart chart("The durations of " + name_of(inquiry, group) + " by size", {width, 150, 0, 8},
-                {x, inquiry.trace.work_columns.at(sizing.column)}, {y, titled("duration", inquiry.trace.unit)});
+    Chart chart("The durations of " + name_of(report, group) + " by size", {width, 150, 0, 8},
+                {x, report.trace.work_columns.at(sizing.column)}, {y, titled("duration", report.trace.unit)});
     scatter.draw(chart);
     for (const bool is_threshold : {false, true}) {
         std::vector<Point> course;
@@ -168,13 +168,13 @@ Chart size_chart_of(const Inquiry& inquiry, const Group& group, const Sizing& si
 
 /// Each judged task's duration over the usual one, at the position that `x_of` gives it.
 template <typename Position>
-Scatter ratios_by(const Inquiry& inquiry, const Position& x_of)
+Scatter ratios_by(const AnomalyReport& report, const Position& x_of)
 {
     Scatter scatter;
-    for (std::size_t task = 0; task < inquiry.trace.tasks.size(); ++task) {
-        const double median = inquiry.flags.group_of(task).summary.median;
-        if (is_telling(inquiry.flags, task) && median > 0) {
-            const Judgement& one = inquiry.flags.tasks[task];
+    for (std::size_t task = 0; task < report.trace.tasks.size(); ++task) {
+        const double median = report.flags.group_of(task).summary.median;
+        if (is_telling(report.flags, task) && median > 0) {
+            const TaskFlag& one = report.flags.tasks[task];
             scatter.add({x_of(task), one.value / median}, one.is_anomalous);
         }
     }
@@ -190,13 +190,13 @@ Chart ratio_chart(const std::string& description, const Scatter& scatter, html::
     return chart;
 }
 
-Html gap_figure(const Inquiry& inquiry, double gap)
+Html gap_figure(const AnomalyReport& report, double gap)
 {
     constexpr double k_shortest_gap = 1e-3;
     constexpr double k_longest_gap = 1e3;
-    const Scatter scatter = ratios_by(inquiry, [&](std::size_t task) {
-        const double usual = std::max(inquiry.flags.usual_duration(inquiry.trace, task), 1e-300);
-        return std::clamp(inquiry.occupancy.gaps[task] / usual, k_shortest_gap, k_longest_gap);
+    const Scatter scatter = ratios_by(report, [&](std::size_t task) {
+        const double usual = std::max(report.flags.usual_duration(report.trace, task), 1e-300);
+        return std::clamp(report.occupancy.gaps[task] / usual, k_shortest_gap, k_longest_gap);
     });
     if (scatter.empty()) {
         return {};
@@ -210,16 +210,16 @@ Html gap_figure(const Inquiry& inquiry, double gap)
 
 } // namespace
 
-Html histogram_figure(const Inquiry& inquiry)
+Html histogram_figure(const AnomalyReport& report)
 {
-    const auto groups = panel_groups(inquiry, [](const Group& group) { return group.values.size() > 1; });
+    const auto groups = panel_groups(report, [](const Group& group) { return group.values.size() > 1; });
     const int columns = columns_for(groups.size());
     Html panels;
     for (const Group* group : groups) {
-        panels += group_panel(inquiry, *group, histogram_of(inquiry, *group, html::panel_width(columns)), columns);
+        panels += group_panel(report, *group, histogram_of(report, *group, html::panel_width(columns)), columns);
     }
     Html lines = html::legend_entry(Chart::Shape::line, "ink thin dashed", "threshold");
-    lines += inquiry.multimodal.empty() ? Html() : html::legend_entry(Chart::Shape::dot, "ink", "mode");
+    lines += report.multimodal.empty() ? Html() : html::legend_entry(Chart::Shape::dot, "ink", "mode");
     Html content = legend_with(Chart::Shape::box, lines);
     return groups.empty()
                ? Html()
@@ -227,17 +227,17 @@ Html histogram_figure(const Inquiry& inquiry)
                               fmt::format("{} and how many of its {}s are anomalous.",
                                           groups.size() < k_most_panels ? "Each group,"
                                                                         : "Each of the groups that take most time,",
-                                          noun_of(inquiry)));
+                                          noun_of(report)));
 }
 
-Html size_figure(const Inquiry& inquiry)
+Html size_figure(const AnomalyReport& report)
 {
-    const auto groups = panel_groups(inquiry, [](const Group& group) { return group.sizing.has_value(); });
+    const auto groups = panel_groups(report, [](const Group& group) { return group.sizing.has_value(); });
     const int columns = columns_for(groups.size());
     Html panels;
     for (const Group* group : groups) {
-        panels += group_panel(inquiry, *group,
-                              size_chart_of(inquiry, *group, *group->sizing, html::panel_width(columns)), columns);
+        panels += group_panel(report, *group, size_chart_of(report, *group, *group->sizing, html::panel_width(columns)),
+                              columns);
     }
     Html lines = html::legend_entry(Chart::Shape::line, "ink thin", "expected");
     Html content =
@@ -245,27 +245,27 @@ Html size_figure(const Inquiry& inquiry)
     return groups.empty()
                ? Html()
                : html::figure(content += html::panel_grid(columns, panels),
-                              inquiry.method.uses_work ? "The threshold follows the median duration for each size."
-                                                       : "With --work, the threshold would follow the size.");
+                              report.method.uses_work ? "The threshold follows the median duration for each size."
+                                                      : "With --work, the threshold would follow the size.");
 }
 
-Html course_figures(const Inquiry& inquiry)
+Html course_figures(const AnomalyReport& report)
 {
-    const traces::Trace& trace = inquiry.trace;
+    const traces::Trace& trace = report.trace;
     const double origin = time_origin(trace);
-    const Scatter scatter = ratios_by(inquiry, [&](std::size_t task) { return trace.tasks[task].start - origin; });
+    const Scatter scatter = ratios_by(report, [&](std::size_t task) { return trace.tasks[task].start - origin; });
     if (!trace.has_times || scatter.empty()) {
         return {};
     }
     Chart chart = ratio_chart("Durations over time", scatter, time_axis(trace, trace.begin, trace.end));
-    mark_stretches(chart, inquiry);
+    mark_stretches(chart, report);
     Html figures = html::figure(
         chart.html(),
         fmt::format("Each {} at its start, against its group's median. Those under half of it are at the lower edge.",
-                    noun_of(inquiry)));
-    for (const Cause& cause : inquiry.causes) {
+                    noun_of(report)));
+    for (const Cause& cause : report.causes) {
         if (cause.kind == Cause::Kind::warm_up && std::isfinite(cause.gap)) {
-            figures += gap_figure(inquiry, cause.gap);
+            figures += gap_figure(report, cause.gap);
         }
     }
     return figures;

@@ -7,21 +7,21 @@
 namespace lamarck::tools::anomalies {
 
 /// Resources over time. Where tasks are too many to tell apart, a second chart shows a detail.
-html::Html space_time_figures(const Inquiry& inquiry);
+html::Html space_time_figures(const AnomalyReport& report);
 
-html::Html histogram_figure(const Inquiry& inquiry);
+html::Html histogram_figure(const AnomalyReport& report);
 
 /// Durations over the usual ones by their start, and by the gap before them where that matters.
-html::Html course_figures(const Inquiry& inquiry);
+html::Html course_figures(const AnomalyReport& report);
 
 /// Durations by size, for the groups that have a curve.
-html::Html size_figure(const Inquiry& inquiry);
+html::Html size_figure(const AnomalyReport& report);
 
 /// Times since 1970 and the like are drawn from the first task on.
 double time_origin(const traces::Trace& trace);
 html::Axis time_axis(const traces::Trace& trace, double from, double to);
 
 /// Draws the ends of the causes' stretches.
-void mark_stretches(html::Chart& chart, const Inquiry& inquiry);
+void mark_stretches(html::Chart& chart, const AnomalyReport& report);
 
 } // namespace lamarck::tools::anomalies

@@ -20,16 +20,16 @@ Json finding_json(std::string_view kind, const Conclusion& words, std::initializ
     return members;
 }
 
-Json cause_json(const Inquiry& inquiry, std::size_t index)
+Json cause_json(const AnomalyReport& report, std::size_t index)
 {
     constexpr std::array k_kinds{"resource", "stretch", "warm_up"};
-    const Cause& cause = inquiry.causes[index];
-    const Contrast& contrast = inquiry.contrasts[index];
+    const Cause& cause = report.causes[index];
+    const Contrast& contrast = report.contrasts[index];
     Json::Array resources;
     for (const std::uint32_t resource : cause.resources) {
-        resources.emplace_back(inquiry.trace.resources[resource].name);
+        resources.emplace_back(report.trace.resources[resource].name);
     }
-    return finding_json(k_kinds.at(static_cast<std::size_t>(cause.kind)), conclusion_on_cause(inquiry, index),
+    return finding_json(k_kinds.at(static_cast<std::size_t>(cause.kind)), conclusion_on_cause(report, index),
                         {{"symptom", cause.symptom == Symptom::anomalies ? "anomalies" : "slowness"},
                          {"resources", resources},
                          {"from", cause.stretch ? Json(cause.stretch->from) : Json()},
@@ -42,41 +42,41 @@ Json cause_json(const Inquiry& inquiry, std::size_t index)
                          {"p_corrected", std::exp(cause.log_p)}});
 }
 
-Json findings_json(const Inquiry& inquiry)
+Json findings_json(const AnomalyReport& report)
 {
     Json::Array findings;
-    for (std::size_t cause = 0; cause < inquiry.causes.size(); ++cause) {
-        findings.push_back(cause_json(inquiry, cause));
+    for (std::size_t cause = 0; cause < report.causes.size(); ++cause) {
+        findings.push_back(cause_json(report, cause));
     }
-    for (const Multimodal& found : inquiry.multimodal) {
-        const Group& group = inquiry.flags.groups[found.group];
+    for (const Multimodal& found : report.multimodal) {
+        const Group& group = report.flags.groups[found.group];
         Json::Array modes;
         for (const models::Mode& mode : found.modes) {
             modes.push_back(Json::object({{"tasks", mode.count}, {"median", mode.median}}));
         }
         findings.push_back(
-            finding_json("modes", conclusion_on_modes(inquiry, found),
-                         {{"type", inquiry.trace.types[group.type]}, {"resource_kind", group.kind}, {"modes", modes}}));
+            finding_json("modes", conclusion_on_modes(report, found),
+                         {{"type", report.trace.types[group.type]}, {"resource_kind", group.kind}, {"modes", modes}}));
     }
-    if (const auto words = conclusion_on_sizes(inquiry)) {
+    if (const auto words = conclusion_on_sizes(report)) {
         findings.push_back(finding_json("sizes", *words));
     }
-    if (const auto words = conclusion_on_idleness(inquiry)) {
+    if (const auto words = conclusion_on_idleness(report)) {
         findings.push_back(finding_json("idle", *words));
     }
     return findings;
 }
 
-Json groups_json(const Inquiry& inquiry)
+Json groups_json(const AnomalyReport& report)
 {
     Json::Array groups;
-    for (const Group& group : inquiry.flags.groups) {
+    for (const Group& group : report.flags.groups) {
         const auto figure = [&](double value) { return group.values.empty() ? Json() : Json(value); };
         const Json work = !group.sizing ? Json()
-                                        : Json::object({{"column", inquiry.trace.work_columns.at(group.sizing->column)},
+                                        : Json::object({{"column", report.trace.work_columns.at(group.sizing->column)},
                                                         {"exponent", group.sizing->curve.exponent()},
                                                         {"explained", group.sizing->curve.explained()}});
-        groups.push_back(Json::object({{"type", inquiry.trace.types[group.type]},
+        groups.push_back(Json::object({{"type", report.trace.types[group.type]},
                                        {"kind", group.kind},
                                        {"tasks", group.tasks.size()},
                                        {"anomalies", group.anomalies},
@@ -90,33 +90,33 @@ Json groups_json(const Inquiry& inquiry)
     return groups;
 }
 
-Json resources_json(const Inquiry& inquiry)
+Json resources_json(const AnomalyReport& report)
 {
     Json::Array resources;
-    for (std::size_t index = 0; index < inquiry.loads.size(); ++index) {
-        const Load& load = inquiry.loads[index];
+    for (std::size_t index = 0; index < report.loads.size(); ++index) {
+        const Load& load = report.loads[index];
         resources.push_back(
-            Json::object({{"name", inquiry.trace.resources[index].name},
-                          {"kind", inquiry.trace.resources[index].kind},
+            Json::object({{"name", report.trace.resources[index].name},
+                          {"kind", report.trace.resources[index].kind},
                           {"tasks", std::llround(load.tasks.count)},
                           {"anomalies", std::llround(load.tasks.marked)},
                           {"p", load.p},
-                          {"idle", inquiry.occupancy.idle.empty() ? Json() : Json(inquiry.occupancy.idle[index])}}));
+                          {"idle", report.occupancy.idle.empty() ? Json() : Json(report.occupancy.idle[index])}}));
     }
     return resources;
 }
 
-Json worst_json(const Inquiry& inquiry, std::size_t count)
+Json worst_json(const AnomalyReport& report, std::size_t count)
 {
-    const traces::Trace& trace = inquiry.trace;
+    const traces::Trace& trace = report.trace;
     Json::Array tasks;
-    for (const std::size_t index : inquiry.worst(count)) {
+    for (const std::size_t index : report.worst(count)) {
         const traces::Task& task = trace.tasks[index];
         tasks.push_back(Json::object({{"type", trace.types[task.type]},
                                       {"resource", trace.resources[task.resource].name},
                                       {"start", trace.has_times ? Json(task.start) : Json()},
                                       {"duration", task.duration},
-                                      {"usual", inquiry.flags.usual_duration(trace, index)},
+                                      {"usual", report.flags.usual_duration(trace, index)},
                                       {trace.is_database() ? "trial" : "line", task.origin}}));
     }
     return tasks;
@@ -124,20 +124,20 @@ Json worst_json(const Inquiry& inquiry, std::size_t count)
 
 } // namespace
 
-Json json_of(const Inquiry& inquiry, std::size_t worst)
+Json json_of(const AnomalyReport& report, std::size_t worst)
 {
-    const traces::Trace& trace = inquiry.trace;
+    const traces::Trace& trace = report.trace;
     return Json::object({{"tasks", trace.tasks.size()},
-                         {"anomalies", inquiry.flags.anomalies},
+                         {"anomalies", report.flags.anomalies},
                          {"format", name_of(trace.format)},
                          {"unit", trace.unit.empty() ? Json() : Json(trace.unit)},
-                         {"rule", inquiry.method.rule.text()},
+                         {"rule", report.method.rule.text()},
                          {"cut_short", trace.is_cut},
                          {"warnings", Json::array_of(trace.warnings)},
-                         {"findings", findings_json(inquiry)},
-                         {"groups", groups_json(inquiry)},
-                         {"resources", resources_json(inquiry)},
-                         {"worst", worst_json(inquiry, worst)}});
+                         {"findings", findings_json(report)},
+                         {"groups", groups_json(report)},
+                         {"resources", resources_json(report)},
+                         {"worst", worst_json(report, worst)}});
 }
 
 } // namespace lamarck::tools::anomalies

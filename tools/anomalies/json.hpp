@@ -6,6 +6,6 @@
 namespace lamarck::tools::anomalies {
 
 /// With every group, resource and finding, and the `worst` anomalies. docs/anomalies.md defines the keys.
-support::Json json_of(const Inquiry& inquiry, std::size_t worst);
+support::Json json_of(const AnomalyReport& report, std::size_t worst);
 
 } // namespace lamarck::tools::anomalies

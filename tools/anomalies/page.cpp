@@ -15,14 +15,14 @@ namespace {
 
 constexpr std::size_t k_most_rows_on_page = 100;
 
-Html findings_html(const Inquiry& inquiry)
+Html findings_html(const AnomalyReport& report)
 {
     Html html;
-    for (const std::string& warning : inquiry.trace.warnings) {
+    for (const std::string& warning : report.trace.warnings) {
         html += tag("p.warning", {warning});
     }
-    html += inquiry.causes.empty() ? tag("p", {absence_of_causes(inquiry)}) : Html();
-    for (const Conclusion& one : conclusions_of(inquiry)) {
+    html += report.causes.empty() ? tag("p", {absence_of_causes(report)}) : Html();
+    for (const Conclusion& one : conclusions_of(report)) {
         const std::string evidence =
             support::replace_all(one.evidence, " %", std::string(support::k_no_break_space) + "%");
         html += tag("div.finding",
@@ -44,22 +44,22 @@ Html table_html(const Table& table)
 
 } // namespace
 
-std::string page_of(const Inquiry& inquiry, std::size_t worst)
+std::string page_of(const AnomalyReport& report, std::size_t worst)
 {
     html::Chapter chapter("trace");
-    chapter.add("findings", "Findings", findings_html(inquiry));
-    chapter.add("space-time", "Space and time", space_time_figures(inquiry));
-    chapter.add("histograms", "Durations", histogram_figure(inquiry));
-    chapter.add("sizes", "Sizes", size_figure(inquiry));
-    chapter.add("course", "Course of the run", course_figures(inquiry));
+    chapter.add("findings", "Findings", findings_html(report));
+    chapter.add("space-time", "Space and time", space_time_figures(report));
+    chapter.add("histograms", "Durations", histogram_figure(report));
+    chapter.add("sizes", "Sizes", size_figure(report));
+    chapter.add("course", "Course of the run", course_figures(report));
     std::size_t number = 0;
-    for (const Table& table : tables_of(inquiry, k_most_rows_on_page, worst)) {
+    for (const Table& table : tables_of(report, k_most_rows_on_page, worst)) {
         chapter.add("table" + std::to_string(++number), table.title, table_html(table));
     }
-    const traces::Trace& trace = inquiry.trace;
+    const traces::Trace& trace = report.trace;
     const std::string title =
         "Anomalies in " + (trace.is_database() ? trace.name : std::filesystem::path(trace.name).filename().string());
-    const Html subtitle = tag("span", {tag("b", {verdict_of(inquiry)}), ". ", method_of(inquiry)});
+    const Html subtitle = tag("span", {tag("b", {verdict_of(report)}), ". ", method_of(report)});
     const std::array scripts{html::k_report_js};
     return html::document(title + " – lamarck", tag("main", {chapter.html(title, subtitle)}), scripts,
                           html::content_policy(scripts));

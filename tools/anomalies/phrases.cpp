@@ -31,19 +31,19 @@ std::string moment(const traces::Trace& trace, double time)
     return fmt::format("{:.{}f}", time, static_cast<int>(std::max(digits, 0.0)));
 }
 
-std::string unit_of(const Inquiry& inquiry, const Group& group)
+std::string unit_of(const AnomalyReport& report, const Group& group)
 {
-    return group.is_relative ? "× expected" : inquiry.trace.unit;
+    return group.is_relative ? "× expected" : report.trace.unit;
 }
 
-std::string name_of(const Inquiry& inquiry, const Group& group)
+std::string name_of(const AnomalyReport& report, const Group& group)
 {
-    return inquiry.trace.types[group.type] + (inquiry.flags.has_several_kinds ? " on " + group.kind : "");
+    return report.trace.types[group.type] + (report.flags.has_several_kinds ? " on " + group.kind : "");
 }
 
-std::string noun_of(const Inquiry& inquiry)
+std::string noun_of(const AnomalyReport& report)
 {
-    return inquiry.trace.is_database() ? "run" : "task";
+    return report.trace.is_database() ? "run" : "task";
 }
 
 std::string listed(std::vector<std::string> names)

@@ -17,13 +17,13 @@ std::string titled(const std::string& quantity, const std::string& unit);
 std::string moment(const traces::Trace& trace, double time);
 
 /// That of a group's values.
-std::string unit_of(const Inquiry& inquiry, const Group& group);
+std::string unit_of(const AnomalyReport& report, const Group& group);
 
 /// `dgemm on CUDA`, or the type alone where all resources are of one kind.
-std::string name_of(const Inquiry& inquiry, const Group& group);
+std::string name_of(const AnomalyReport& report, const Group& group);
 
 /// `task`, or `run` for a database.
-std::string noun_of(const Inquiry& inquiry);
+std::string noun_of(const AnomalyReport& report);
 
 /// `a, b and c`; of many, the first few and their number.
 std::string listed(std::vector<std::string> names);

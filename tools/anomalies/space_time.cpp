@@ -31,13 +31,13 @@ using Corners = std::vector<std::pair<html::Point, html::Point>>;
 /// The types that take most time get a colour each, and the rest share the last.
 class Palette {
 public:
-    explicit Palette(const Inquiry& inquiry) : m_colours(inquiry.trace.types.size(), k_type_colours)
+    explicit Palette(const AnomalyReport& report) : m_colours(report.trace.types.size(), k_type_colours)
     {
-        for (const std::size_t index : inquiry.groups_by_time()) {
-            const std::uint32_t type = inquiry.flags.groups[index].type;
+        for (const std::size_t index : report.groups_by_time()) {
+            const std::uint32_t type = report.flags.groups[index].type;
             if (m_colours[type] == k_type_colours && m_names.size() <= k_type_colours) {
                 m_colours[type] = m_names.size();
-                m_names.push_back(m_names.size() < k_type_colours ? html::shortened(inquiry.trace.types[type], 24)
+                m_names.push_back(m_names.size() < k_type_colours ? html::shortened(report.trace.types[type], 24)
                                                                   : "others");
             }
         }
@@ -65,8 +65,8 @@ private:
 class SpaceTime {
 public:
     /// `resources` are those to show, and not empty.
-    SpaceTime(const Inquiry& inquiry, Stretch view, std::span<const std::uint32_t> resources)
-        : m_inquiry(inquiry), m_trace(inquiry.trace), m_palette(inquiry), m_view(view), m_resources(resources),
+    SpaceTime(const AnomalyReport& report, Stretch view, std::span<const std::uint32_t> resources)
+        : m_report(report), m_trace(report.trace), m_palette(report), m_view(view), m_resources(resources),
           m_per_row((resources.size() + k_most_rows - 1) / k_most_rows),
           m_rows((resources.size() + m_per_row - 1) / m_per_row),
           m_row_height(std::clamp(440.0 / static_cast<double>(m_rows), 6.0, 36.0)),
@@ -90,7 +90,7 @@ public:
     /// The chart of the whole trace also has the idle shares and the causes' stretches.
     Html html(bool is_whole) const
     {
-        const bool shows_idle = is_whole && !m_inquiry.occupancy.idle.empty();
+        const bool shows_idle = is_whole && !m_report.occupancy.idle.empty();
         const std::vector<std::string> labels = row_labels();
         double left = 0;
         for (const std::string& label : labels) {
@@ -109,7 +109,7 @@ public:
             }
         }
         if (is_whole) {
-            mark_stretches(chart, m_inquiry);
+            mark_stretches(chart, m_report);
         }
         return chart.html();
     }
@@ -126,7 +126,7 @@ private:
             m_resources.subspan(row * m_per_row, std::min(m_per_row, m_resources.size() - row * m_per_row));
         double sum = 0;
         for (const std::uint32_t resource : own) {
-            sum += m_inquiry.occupancy.idle[resource];
+            sum += m_report.occupancy.idle[resource];
         }
         return sum / static_cast<double>(own.size());
     }
@@ -145,7 +145,7 @@ private:
             }
             labels[row] = html::shortened(m_trace.resources[resource].name, 26);
         };
-        for (const Cause& cause : m_inquiry.causes) {
+        for (const Cause& cause : m_report.causes) {
             for (const std::uint32_t resource : cause.resources) {
                 if (m_row_of[resource] < m_rows) {
                     label(resource);
@@ -161,11 +161,11 @@ private:
     std::string tip_of(std::size_t index) const
     {
         const Task& task = m_trace.tasks[index];
-        const bool is_judged = m_inquiry.flags.tasks[index].is_judged;
+        const bool is_judged = m_report.flags.tasks[index].is_judged;
         return fmt::format("{} on {}\n{}{}\nfrom {}, {} {}", html::shortened(m_trace.types[task.type], 80),
                            html::shortened(m_trace.resources[task.resource].name, 80),
                            with_unit(task.duration, m_trace.unit),
-                           is_judged ? ", usually " + html::number(m_inquiry.flags.usual_duration(m_trace, index)) : "",
+                           is_judged ? ", usually " + html::number(m_report.flags.usual_duration(m_trace, index)) : "",
                            moment(m_trace, task.start), m_trace.is_database() ? "trial" : "line", task.origin);
     }
 
@@ -174,7 +174,7 @@ private:
         const double origin = time_origin(m_trace);
         for (const bool anomalies : {false, true}) {
             for (const std::size_t index : m_tasks) {
-                if (m_inquiry.flags.tasks[index].is_anomalous != anomalies) {
+                if (m_report.flags.tasks[index].is_anomalous != anomalies) {
                     continue;
                 }
                 const Task& task = m_trace.tasks[index];
@@ -206,7 +206,7 @@ private:
                 Slice& slice = slices[m_row_of[task.resource] * k_slices + column];
                 slice.busy.at(m_palette.colour_of(task)) += overlap / static_cast<double>(m_per_row);
                 slice.anomalous +=
-                    m_inquiry.flags.tasks[index].is_anomalous ? overlap / static_cast<double>(m_per_row) : 0;
+                    m_report.flags.tasks[index].is_anomalous ? overlap / static_cast<double>(m_per_row) : 0;
             }
         }
         return slices;
@@ -244,7 +244,7 @@ private:
         chart.boxes(anomalous, "best");
     }
 
-    const Inquiry& m_inquiry;
+    const AnomalyReport& m_report;
     const Trace& m_trace;
     Palette m_palette;
     Stretch m_view;
@@ -257,11 +257,11 @@ private:
 };
 
 /// The costliest anomaly among its neighbours in space and time.
-Html detail_figure(const Inquiry& inquiry, std::span<const std::uint32_t> busy)
+Html detail_figure(const AnomalyReport& report, std::span<const std::uint32_t> busy)
 {
     constexpr std::size_t k_rows_in_detail = 16;
-    const Trace& trace = inquiry.trace;
-    const std::vector<std::size_t> worst = inquiry.worst(1);
+    const Trace& trace = report.trace;
+    const std::vector<std::size_t> worst = report.worst(1);
     if (worst.empty()) {
         return {};
     }
@@ -285,7 +285,7 @@ Html detail_figure(const Inquiry& inquiry, std::span<const std::uint32_t> busy)
     if (!(view.to > view.from)) {
         return {};
     }
-    return html::figure(SpaceTime(inquiry, view, shown).html(false),
+    return html::figure(SpaceTime(report, view, shown).html(false),
                         fmt::format("Detail around the costliest anomaly, {} on {}.", trace.types[centre.type],
                                     trace.resources[centre.resource].name));
 }
@@ -304,13 +304,13 @@ html::Axis time_axis(const Trace& trace, double from, double to)
             titled(origin == 0 ? "time" : "time since " + moment(trace, origin), trace.time_unit())};
 }
 
-void mark_stretches(Chart& chart, const Inquiry& inquiry)
+void mark_stretches(Chart& chart, const AnomalyReport& report)
 {
     bool has_any = false;
-    for (const Cause& cause : inquiry.causes) {
+    for (const Cause& cause : report.causes) {
         if (cause.stretch) {
-            chart.vertical_rule(cause.stretch->from - time_origin(inquiry.trace), {"ink thin dashed"});
-            chart.vertical_rule(cause.stretch->to - time_origin(inquiry.trace), {"ink thin dashed"});
+            chart.vertical_rule(cause.stretch->from - time_origin(report.trace), {"ink thin dashed"});
+            chart.vertical_rule(cause.stretch->to - time_origin(report.trace), {"ink thin dashed"});
             has_any = true;
         }
     }
@@ -319,24 +319,24 @@ void mark_stretches(Chart& chart, const Inquiry& inquiry)
     }
 }
 
-Html space_time_figures(const Inquiry& inquiry)
+Html space_time_figures(const AnomalyReport& report)
 {
-    const Trace& trace = inquiry.trace;
+    const Trace& trace = report.trace;
     if (!trace.has_times || !(trace.end > trace.begin)) {
         return {};
     }
     std::vector<std::uint32_t> busy(trace.resources.size());
     std::iota(busy.begin(), busy.end(), 0);
-    const auto unused = std::erase_if(busy, [&](std::uint32_t one) { return inquiry.loads[one].tasks.count == 0; });
-    const SpaceTime whole(inquiry, {trace.begin, trace.end}, busy);
+    const auto unused = std::erase_if(busy, [&](std::uint32_t one) { return report.loads[one].tasks.count == 0; });
+    const SpaceTime whole(report, {trace.begin, trace.end}, busy);
     std::string caption = whole.per_row() > 1 ? fmt::format("Each row stands for {} resources. ", whole.per_row()) : "";
     caption += whole.is_dense()
                    ? "A bar's height is the share of the time spent in tasks, and its colour that of the type that "
                      "took most. The red part is the share spent in anomalous ones, rounded up to eighths."
-                   : fmt::format("Each bar is a {}. The anomalous ones are red and taller.", noun_of(inquiry));
+                   : fmt::format("Each bar is a {}. The anomalous ones are red and taller.", noun_of(report));
     caption += unused > 0 ? fmt::format(" Not shown: {} without any task.", html::counted(unused, "resource")) : "";
     Html figures = html::figure(whole.html(true), caption);
-    return figures += whole.is_dense() ? detail_figure(inquiry, busy) : Html();
+    return figures += whole.is_dense() ? detail_figure(report, busy) : Html();
 }
 
 } // namespace lamarck::tools::anomalies

@@ -22,51 +22,51 @@ std::string cell_of(const std::string& name)
     return html::shortened(name, k_longest_cell);
 }
 
-std::string count_heading(const Inquiry& inquiry)
+std::string count_heading(const AnomalyReport& report)
 {
-    return inquiry.trace.is_database() ? ">Runs" : ">Tasks";
+    return report.trace.is_database() ? ">Runs" : ">Tasks";
 }
 
-Table group_table(const Inquiry& inquiry, std::size_t most_rows)
+Table group_table(const AnomalyReport& report, std::size_t most_rows)
 {
-    const traces::Trace& trace = inquiry.trace;
+    const traces::Trace& trace = report.trace;
     Table table{"Groups",
-                {trace.is_database() ? "Metric" : "Type", "Kind", count_heading(inquiry), ">Q1", ">Median", ">Q3",
+                {trace.is_database() ? "Metric" : "Type", "Kind", count_heading(report), ">Q1", ">Median", ">Q3",
                  ">Threshold", "Unit", ">Anomalies"}};
-    std::vector<std::size_t> order = inquiry.groups_by_time();
+    std::vector<std::size_t> order = report.groups_by_time();
     if (order.size() > most_rows) {
         table.note = fmt::format("The {} of {} that take most time.", most_rows, with_separators(order.size()));
         order.resize(most_rows);
     }
     for (const std::size_t index : order) {
-        const Group& group = inquiry.flags.groups[index];
+        const Group& group = report.flags.groups[index];
         const auto figure = [&](double value) { return group.values.empty() ? "–" : number(value); };
         const std::string by =
             group.sizing && group.is_relative ? " by " + trace.work_columns.at(group.sizing->column) : "";
         table.rows.push_back({cell_of(trace.types[group.type]), cell_of(group.kind),
                               with_separators(group.tasks.size()), figure(group.summary.q1),
                               figure(group.summary.median), figure(group.summary.q3), figure(group.threshold),
-                              unit_of(inquiry, group) + by, with_separators(group.anomalies)});
+                              unit_of(report, group) + by, with_separators(group.anomalies)});
     }
     return table;
 }
 
-Table resource_table(const Inquiry& inquiry, std::size_t most_rows)
+Table resource_table(const AnomalyReport& report, std::size_t most_rows)
 {
-    const bool has_idle = !inquiry.occupancy.idle.empty();
-    Table table{inquiry.trace.is_database() ? "Nodes" : "Resources",
-                {"Name", "Kind", count_heading(inquiry), ">Anomalies", ">Share", ">p", ">Idle"},
+    const bool has_idle = !report.occupancy.idle.empty();
+    Table table{report.trace.is_database() ? "Nodes" : "Resources",
+                {"Name", "Kind", count_heading(report), ">Anomalies", ">Share", ">p", ">Idle"},
                 {},
                 "p is that of Fisher's two-sided exact test against the others of its kind, uncorrected."};
     table.headings.resize(table.headings.size() - (has_idle ? 0 : 1));
-    std::vector<std::size_t> order(inquiry.loads.size());
+    std::vector<std::size_t> order(report.loads.size());
     std::iota(order.begin(), order.end(), 0);
     if (order.size() > most_rows) {
         table.note =
             fmt::format("The {} of {} with most anomalies. {}", most_rows, with_separators(order.size()), table.note);
         std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
             const auto weight = [&](std::size_t one) {
-                return std::pair(inquiry.loads[one].tasks.marked, inquiry.loads[one].tasks.count);
+                return std::pair(report.loads[one].tasks.marked, report.loads[one].tasks.count);
             };
             return weight(a) > weight(b);
         });
@@ -74,9 +74,8 @@ Table resource_table(const Inquiry& inquiry, std::size_t most_rows)
         std::sort(order.begin(), order.end());
     }
     for (const std::size_t index : order) {
-        const auto& [tasks, p] = inquiry.loads[index];
-        table.rows.push_back({cell_of(inquiry.trace.resources[index].name),
-                              cell_of(inquiry.trace.resources[index].kind),
+        const auto& [tasks, p] = report.loads[index];
+        table.rows.push_back({cell_of(report.trace.resources[index].name), cell_of(report.trace.resources[index].kind),
                               with_separators(static_cast<std::uint64_t>(tasks.count)),
                               with_separators(static_cast<std::uint64_t>(tasks.marked)),
                               tasks.count > 0 ? percent(tasks.marked / tasks.count) : "–",
@@ -84,33 +83,32 @@ Table resource_table(const Inquiry& inquiry, std::size_t most_rows)
                               : *p < 0.001 ? "< 0.001"
                                            : fmt::format("{:.{}f}", *p, *p < 0.0995 ? 3 : 2)});
         if (has_idle) {
-            table.rows.back().push_back(percent(inquiry.occupancy.idle[index]));
+            table.rows.back().push_back(percent(report.occupancy.idle[index]));
         }
     }
     return table;
 }
 
-Table worst_table(const Inquiry& inquiry, std::size_t count)
+Table worst_table(const AnomalyReport& report, std::size_t count)
 {
-    const traces::Trace& trace = inquiry.trace;
+    const traces::Trace& trace = report.trace;
     Table table{"Costliest anomalies",
                 {trace.is_database() ? "Metric" : "Type", "On", titled(">Start", trace.time_unit()),
                  titled(">Duration", trace.unit), ">Usual", trace.is_database() ? ">Trial" : ">Line"}};
-    for (const std::size_t index : inquiry.worst(count)) {
+    for (const std::size_t index : report.worst(count)) {
         const traces::Task& task = trace.tasks[index];
         table.rows.push_back({cell_of(trace.types[task.type]), cell_of(trace.resources[task.resource].name),
                               trace.has_times ? moment(trace, task.start) : "–", number(task.duration),
-                              number(inquiry.flags.usual_duration(trace, index)), std::to_string(task.origin)});
+                              number(report.flags.usual_duration(trace, index)), std::to_string(task.origin)});
     }
     return table;
 }
 
 } // namespace
 
-std::vector<Table> tables_of(const Inquiry& inquiry, std::size_t most_rows, std::size_t worst)
+std::vector<Table> tables_of(const AnomalyReport& report, std::size_t most_rows, std::size_t worst)
 {
-    std::vector tables{group_table(inquiry, most_rows), resource_table(inquiry, most_rows),
-                       worst_table(inquiry, worst)};
+    std::vector tables{group_table(report, most_rows), resource_table(report, most_rows), worst_table(report, worst)};
     std::erase_if(tables, [](const Table& table) { return table.rows.empty(); });
     return tables;
 }

@@ -13,6 +13,6 @@ struct Table {
 
 /// Groups, resources and the `worst` anomalies. Of more than `most_rows` groups or resources, those that matter most.
 /// A table without rows is left out.
-std::vector<Table> tables_of(const Inquiry& inquiry, std::size_t most_rows, std::size_t worst);
+std::vector<Table> tables_of(const AnomalyReport& report, std::size_t most_rows, std::size_t worst);
 
 } // namespace lamarck::tools::anomalies

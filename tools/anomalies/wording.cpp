@@ -52,29 +52,29 @@ std::vector<std::string> resource_names(const Trace& trace, const std::vector<st
 }
 
 /// `on CPU2 from 10 to 20 ms`.
-std::string place_of(const Inquiry& inquiry, const Cause& cause)
+std::string place_of(const AnomalyReport& report, const Cause& cause)
 {
     std::vector<std::string> parts;
     if (cause.kind == Cause::Kind::resource) {
-        parts.push_back("on " + listed(resource_names(inquiry.trace, cause.resources)));
+        parts.push_back("on " + listed(resource_names(report.trace, cause.resources)));
     } else if (cause.kind == Cause::Kind::warm_up) {
         parts.emplace_back(std::isinf(cause.gap) ? "the first time that a resource runs their type"
                                                  : "after idle gaps");
     }
     if (cause.stretch) {
-        parts.push_back(fmt::format("from {} to {} {}", moment(inquiry.trace, cause.stretch->from),
-                                    moment(inquiry.trace, cause.stretch->to), inquiry.trace.time_unit()));
+        parts.push_back(fmt::format("from {} to {} {}", moment(report.trace, cause.stretch->from),
+                                    moment(report.trace, cause.stretch->to), report.trace.time_unit()));
     }
     return std::string(support::trim(support::join(parts, " ")));
 }
 
-std::string evidence_of(const Inquiry& inquiry, std::size_t index)
+std::string evidence_of(const AnomalyReport& report, std::size_t index)
 {
-    const Cause& cause = inquiry.causes[index];
-    const Contrast& contrast = inquiry.contrasts[index];
+    const Cause& cause = report.causes[index];
+    const Contrast& contrast = report.contrasts[index];
     const bool is_resource = cause.kind == Cause::Kind::resource;
     const bool is_stretch = cause.kind == Cause::Kind::stretch;
-    const std::string kind = is_resource ? inquiry.trace.resources[cause.resources.front()].kind : "";
+    const std::string kind = is_resource ? report.trace.resources[cause.resources.front()].kind : "";
     const std::string these = is_resource  ? "there"
                               : is_stretch ? "that start then"
                               : std::isinf(cause.gap)
@@ -88,19 +88,19 @@ std::string evidence_of(const Inquiry& inquiry, std::size_t index)
         // Where only some types are slow, the median hides it.
         const bool shows_in_median = contrast.slowdown >= 1.05;
         text = fmt::format("The {} {} take {:.3g} times as long as {}, {}.",
-                           counted(static_cast<std::size_t>(contrast.inside.count), noun_of(inquiry)), these,
+                           counted(static_cast<std::size_t>(contrast.inside.count), noun_of(report)), these,
                            shows_in_median ? contrast.slowdown.value_or(1) : std::exp(cause.shift),
                            is_resource ? "those " + others : "the rest",
                            shows_in_median ? "by the median" : "on average, though most are no slower");
     } else {
-        text = fmt::format("Of the {}s {}, {} are anomalous, against {} {}.", noun_of(inquiry), these,
+        text = fmt::format("Of the {}s {}, {} are anomalous, against {} {}.", noun_of(report), these,
                            rate_of(contrast.inside), rate_of(contrast.outside), others);
         text += contrast.slowdown >= 1.05
                     ? fmt::format(" Their median is {:.3g} times as long.", contrast.slowdown.value_or(1))
                     : "";
         text += contrast.lost > 0 ? fmt::format(" These anomalies lose {}, or {} of all {}s' time.",
-                                                amount(contrast.lost, inquiry.trace.unit),
-                                                percent(contrast.lost / inquiry.flags.time), noun_of(inquiry))
+                                                amount(contrast.lost, report.trace.unit),
+                                                percent(contrast.lost / report.flags.time), noun_of(report))
                                   : "";
     }
     const std::string p =
@@ -172,29 +172,29 @@ std::string advice_on(const Trace& trace, const Cause& cause)
 
 } // namespace
 
-Conclusion conclusion_on_cause(const Inquiry& inquiry, std::size_t cause)
+Conclusion conclusion_on_cause(const AnomalyReport& report, std::size_t cause)
 {
-    const Cause& found = inquiry.causes[cause];
+    const Cause& found = report.causes[cause];
     const std::string what = found.symptom == Symptom::anomalies ? "Anomalies concentrate"
-                             : inquiry.trace.is_database()       ? "Runs are slower"
+                             : report.trace.is_database()        ? "Runs are slower"
                                                                  : "Tasks are slower";
-    return {what + " " + place_of(inquiry, found), evidence_of(inquiry, cause), advice_on(inquiry.trace, found)};
+    return {what + " " + place_of(report, found), evidence_of(report, cause), advice_on(report.trace, found)};
 }
 
-Conclusion conclusion_on_modes(const Inquiry& inquiry, const Multimodal& found)
+Conclusion conclusion_on_modes(const AnomalyReport& report, const Multimodal& found)
 {
-    const Group& group = inquiry.flags.groups[found.group];
+    const Group& group = report.flags.groups[found.group];
     std::vector<std::string> parts;
     parts.reserve(found.modes.size());
     for (const models::Mode& mode : found.modes) {
-        parts.push_back(fmt::format("{} near {}", counted(mode.count, noun_of(inquiry)),
-                                    with_unit(mode.median, unit_of(inquiry, group))));
+        parts.push_back(fmt::format("{} near {}", counted(mode.count, noun_of(report)),
+                                    with_unit(mode.median, unit_of(report, group))));
     }
     const bool is_too_fast = found.modes.front().median * k_implausible_speed_up < group.summary.median;
     return {
-        fmt::format("{} has {} modes", name_of(inquiry, group), found.modes.size()),
+        fmt::format("{} has {} modes", name_of(report, group), found.modes.size()),
         fmt::format("There are {}. One threshold does not describe them.", listed(parts)),
-        inquiry.trace.is_database()
+        report.trace.is_database()
             ? "Something differs between runs of one configuration. Pin the threads, and fix the memory's placement."
         : is_too_fast ? "The fastest are too fast for the same work. They may be smaller or return early; on a device, "
                         "they may be asynchronous launches whose time falls to a later task."
@@ -203,14 +203,14 @@ Conclusion conclusion_on_modes(const Inquiry& inquiry, const Multimodal& found)
                             (group.is_relative ? "" : " If it is their size, record it and pass it with --work.")};
 }
 
-std::optional<Conclusion> conclusion_on_sizes(const Inquiry& inquiry)
+std::optional<Conclusion> conclusion_on_sizes(const AnomalyReport& report)
 {
     std::vector<std::string> names;
     std::set<std::string> columns;
-    for (const std::size_t index : inquiry.groups_by_time()) {
-        if (const Group& group = inquiry.flags.groups[index]; group.sizing && group.is_blurred()) {
-            names.push_back(name_of(inquiry, group));
-            columns.insert(inquiry.trace.work_columns.at(group.sizing->column));
+    for (const std::size_t index : report.groups_by_time()) {
+        if (const Group& group = report.flags.groups[index]; group.sizing && group.is_blurred()) {
+            names.push_back(name_of(report, group));
+            columns.insert(report.trace.work_columns.at(group.sizing->column));
         }
     }
     if (names.empty()) {
@@ -226,14 +226,14 @@ std::optional<Conclusion> conclusion_on_sizes(const Inquiry& inquiry)
                     columns.size() == 1 ? support::shell_quote(*columns.begin()) : traces::k_any_work)};
 }
 
-std::optional<Conclusion> conclusion_on_idleness(const Inquiry& inquiry)
+std::optional<Conclusion> conclusion_on_idleness(const AnomalyReport& report)
 {
     std::vector<std::string> sentences;
     bool is_uneven = false;
-    for (const Idleness& one : inquiry.idleness) {
-        std::vector<std::string> idlers = resource_names(inquiry.trace, one.idlers);
+    for (const Idleness& one : report.idleness) {
+        std::vector<std::string> idlers = resource_names(report.trace, one.idlers);
         for (std::size_t index = 0; index < idlers.size(); ++index) {
-            idlers[index] += fmt::format(" ({})", percent(inquiry.occupancy.idle[one.idlers[index]]));
+            idlers[index] += fmt::format(" ({})", percent(report.occupancy.idle[one.idlers[index]]));
         }
         sentences.push_back(fmt::format("{} run no task for {} of the time{}.",
                                         one.kind == "worker" ? "The workers" : one.kind + " resources",
@@ -249,17 +249,17 @@ std::optional<Conclusion> conclusion_on_idleness(const Inquiry& inquiry)
                                   "fewer resources."};
 }
 
-std::vector<Conclusion> conclusions_of(const Inquiry& inquiry)
+std::vector<Conclusion> conclusions_of(const AnomalyReport& report)
 {
     std::vector<Conclusion> all;
-    all.reserve(inquiry.causes.size());
-    for (std::size_t cause = 0; cause < inquiry.causes.size(); ++cause) {
-        all.push_back(conclusion_on_cause(inquiry, cause));
+    all.reserve(report.causes.size());
+    for (std::size_t cause = 0; cause < report.causes.size(); ++cause) {
+        all.push_back(conclusion_on_cause(report, cause));
     }
-    for (std::size_t index = 0; index < std::min(inquiry.multimodal.size(), k_most_modes_told); ++index) {
-        all.push_back(conclusion_on_modes(inquiry, inquiry.multimodal[index]));
+    for (std::size_t index = 0; index < std::min(report.multimodal.size(), k_most_modes_told); ++index) {
+        all.push_back(conclusion_on_modes(report, report.multimodal[index]));
     }
-    for (const auto& other : {conclusion_on_sizes(inquiry), conclusion_on_idleness(inquiry)}) {
+    for (const auto& other : {conclusion_on_sizes(report), conclusion_on_idleness(report)}) {
         if (other) {
             all.push_back(*other);
         }
@@ -267,38 +267,38 @@ std::vector<Conclusion> conclusions_of(const Inquiry& inquiry)
     return all;
 }
 
-std::string verdict_of(const Inquiry& inquiry)
+std::string verdict_of(const AnomalyReport& report)
 {
-    const std::size_t count = inquiry.flags.anomalies;
+    const std::size_t count = report.flags.anomalies;
     return fmt::format("{} of {} {} anomalous ({})", support::with_separators(count),
-                       counted(inquiry.trace.tasks.size(), noun_of(inquiry)),
-                       count == 1 || inquiry.trace.tasks.size() == 1 ? "is" : "are",
-                       percent(static_cast<double>(count) / static_cast<double>(inquiry.trace.tasks.size())));
+                       counted(report.trace.tasks.size(), noun_of(report)),
+                       count == 1 || report.trace.tasks.size() == 1 ? "is" : "are",
+                       percent(static_cast<double>(count) / static_cast<double>(report.trace.tasks.size())));
 }
 
-std::string method_of(const Inquiry& inquiry)
+std::string method_of(const AnomalyReport& report)
 {
-    const Trace& trace = inquiry.trace;
+    const Trace& trace = report.trace;
     const std::string span = trace.has_times ? " over " + amount(trace.end - trace.begin, trace.time_unit()) : "";
-    const std::vector<Group>& groups = inquiry.flags.groups;
+    const std::vector<Group>& groups = report.flags.groups;
     const bool has_curves = std::any_of(groups.begin(), groups.end(), [](const Group& one) { return one.is_relative; });
-    const std::string sizes = has_curves                 ? ", after allowing for size"
-                              : inquiry.method.uses_work ? ". No type has enough different sizes to allow for them"
-                                                         : "";
+    const std::string sizes = has_curves                ? ", after allowing for size"
+                              : report.method.uses_work ? ". No type has enough different sizes to allow for them"
+                                                        : "";
     const std::string scope = trace.is_database() ? "where a run's duration is its " + trace.types.front() +
                                                         " over that of its configuration's other runs"
                                                   : "within each type and kind of resource" + sizes;
     return fmt::format("{}{}. The rule is {}, {}.",
                        counted(trace.resources.size(), trace.is_database() ? "node" : "resource"), span,
-                       inquiry.method.rule.text(), scope);
+                       report.method.rule.text(), scope);
 }
 
-std::string absence_of_causes(const Inquiry& inquiry)
+std::string absence_of_causes(const AnomalyReport& report)
 {
-    const std::string where = !inquiry.trace.has_times      ? "on a resource"
-                              : inquiry.trace.is_database() ? "on a node or in a stretch of time"
-                                                            : "on a resource, in a stretch of time or after idle gaps";
-    return fmt::format("Beyond chance, slow {}s do not gather {}.", noun_of(inquiry), where);
+    const std::string where = !report.trace.has_times      ? "on a resource"
+                              : report.trace.is_database() ? "on a node or in a stretch of time"
+                                                           : "on a resource, in a stretch of time or after idle gaps";
+    return fmt::format("Beyond chance, slow {}s do not gather {}.", noun_of(report), where);
 }
 
 } // namespace lamarck::tools::anomalies

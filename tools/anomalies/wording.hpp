@@ -11,22 +11,22 @@ struct Conclusion {
     std::string advice;
 };
 
-Conclusion conclusion_on_cause(const Inquiry& inquiry, std::size_t cause);
-Conclusion conclusion_on_modes(const Inquiry& inquiry, const Multimodal& found);
+Conclusion conclusion_on_cause(const AnomalyReport& report, std::size_t cause);
+Conclusion conclusion_on_modes(const AnomalyReport& report, const Multimodal& found);
 /// Nothing unless some group is blurred by its tasks' sizes.
-std::optional<Conclusion> conclusion_on_sizes(const Inquiry& inquiry);
-std::optional<Conclusion> conclusion_on_idleness(const Inquiry& inquiry);
+std::optional<Conclusion> conclusion_on_sizes(const AnomalyReport& report);
+std::optional<Conclusion> conclusion_on_idleness(const AnomalyReport& report);
 
 /// All of them, but the modes of only the five groups that take most time.
-std::vector<Conclusion> conclusions_of(const Inquiry& inquiry);
+std::vector<Conclusion> conclusions_of(const AnomalyReport& report);
 
 /// "9 of 220 tasks are anomalous (4.1 %)".
-std::string verdict_of(const Inquiry& inquiry);
+std::string verdict_of(const AnomalyReport& report);
 
 /// What was read, and the rule.
-std::string method_of(const Inquiry& inquiry);
+std::string method_of(const AnomalyReport& report);
 
 /// For a trace without a cause.
-std::string absence_of_causes(const Inquiry& inquiry);
+std::string absence_of_causes(const AnomalyReport& report);
 
 } // namespace lamarck::tools::anomalies

@@ -86,7 +86,7 @@ void note_gaps(const Observation& seen, const Attribution& found, bool has_lines
 }
 
 /// Fills in the spots and the notes.
-ProgramText find_hot_spots(const WorkingCopy& copy, const Observation& seen, project::Workbench& bench,
+ProgramText find_hot_spots(const WorkingCopy& copy, const Observation& seen, project::ScratchDir& bench,
                            const std::vector<ImportedRow>& imported, Diagnosis& diagnosis)
 {
     auto chains = seen.profile ? find_lines(seen.profile->frames, bench) : std::vector<LineChain>();
@@ -120,7 +120,7 @@ ProgramText find_hot_spots(const WorkingCopy& copy, const Observation& seen, pro
     return text;
 }
 
-void write_patches(const ProgramText& text, project::Workbench& bench, Diagnosis& diagnosis)
+void write_patches(const ProgramText& text, project::ScratchDir& bench, Diagnosis& diagnosis)
 {
     const fs::path folder = diagnosis.folder;
     std::map<std::string, std::string> patches;
@@ -153,11 +153,11 @@ bool tolerates_rounding(const problems::Procedure& procedure)
 }
 
 /// What no switch of a setting may be called.
-std::vector<std::string> taken_names(const evaluator::Subject& subject, const ProgramText& text)
+std::vector<std::string> taken_names(const evaluator::ResolvedProblem& resolved, const ProgramText& text)
 {
-    std::vector<std::string> names = subject.problem.space.option_names();
+    std::vector<std::string> names = resolved.problem.space.option_names();
     names.insert(names.end(), {"time", "status", "problem_dir", "work_dir"});
-    for (const problems::Stage& stage : subject.procedure.stages) {
+    for (const problems::Stage& stage : resolved.procedure.stages) {
         for (const problems::MetricSource& metric : stage.metrics) {
             names.push_back(metric.name);
         }
@@ -194,11 +194,11 @@ std::string_view shipped_rules()
     return k_rules_json.text;
 }
 
-Examination examine_program(const Request& request, search::Audience audience)
+DiagnosisResult diagnose_program(const Request& request, search::SearchContext context)
 {
-    const evaluator::Subject subject = evaluator::examine(problems::load_definition(request.search.problem));
-    const problems::Problem& problem = subject.problem;
-    if (subject.procedure.stages.empty()) {
+    const evaluator::ResolvedProblem resolved = evaluator::resolve(problems::load_definition(request.search.problem));
+    const problems::Problem& problem = resolved.problem;
+    if (resolved.procedure.stages.empty()) {
         throw support::InputError(request.search.problem.string() +
                                   R"(: has no program to diagnose; give it "stages")");
     }
@@ -206,26 +206,26 @@ Examination examine_program(const Request& request, search::Audience audience)
     const auto imported = load_metrics(request);
     const auto events = choose_events(request.events);
     Diagnosis diagnosis{problem.name, problem.space.searched(search::choose_configuration(problem, request.settings))};
-    results::Writer writer(request.search.database, &audience.interrupt);
+    results::Writer writer(request.search.database, &context.interrupt);
 
     diagnosis.folder = evaluator::WorkArea::create_below(request.search.work_dir, problem.name + "-diagnosis");
     FolderGuard guard(diagnosis.folder);
     diagnosis.problem_file = problem.definition.file;
     diagnosis.stamp = fmt::format("Remedies for {}, from diagnosis {:x}", problem.name,
                                   std::chrono::system_clock::now().time_since_epoch().count());
-    WorkingCopy copy = make_working_copy(request, subject, diagnosis.configuration, diagnosis.folder);
-    project::Workbench bench(copy.folder, audience.interrupt);
+    WorkingCopy copy = make_working_copy(request, resolved, diagnosis.configuration, diagnosis.folder);
+    project::ScratchDir bench(copy.folder, context.interrupt);
     bench.confine(copy.protection);
     if (!copy.protection.is_enforced()) {
-        audience.listener.on_note(std::string(project::k_unconfined_warning));
+        context.listener.on_note(std::string(project::k_unconfined_warning));
     }
-    const Observation seen = observe(copy, events, bench, audience);
+    const Observation seen = observe(copy, events, bench, context);
     unshare_written_files(copy);
     const ProgramText text = find_hot_spots(copy, seen, bench, imported, diagnosis);
     diagnosis.root = text.root.lexically_relative(problem.definition.folder());
     diagnosis.compilers.assign(text.families.begin(), text.families.end());
     const auto switches = apply_rules(
-        rules, {text.rewrites, text.families, taken_names(subject, text), tolerates_rounding(subject.procedure)},
+        rules, {text.rewrites, text.families, taken_names(resolved, text), tolerates_rounding(resolved.procedure)},
         diagnosis);
     write_patches(text, bench, diagnosis);
     const auto search = switches.empty()
@@ -233,7 +233,7 @@ Examination examine_program(const Request& request, search::Audience audience)
                             : std::optional(write_remedy_problem(copy, seen, switches, request.search, diagnosis));
 
     results::Transaction transaction = writer.begin();
-    store_diagnosis(writer.reader().connection(), {problem.name, subject.provenance.platform, diagnosis.json()});
+    store_diagnosis(writer.reader().connection(), {problem.name, resolved.provenance.platform, diagnosis.json()});
     transaction.commit();
     guard.keep();
     return {std::move(diagnosis), search};

@@ -40,7 +40,7 @@ void write_sources(const std::vector<SourceText>& files, const fs::path& output)
     }
 }
 
-std::string patch_for(const std::vector<SourceText>& changed, const fs::path& folder, project::Workbench& bench)
+std::string patch_for(const std::vector<SourceText>& changed, const fs::path& folder, project::ScratchDir& bench)
 {
     const fs::path scratch = bench.fresh("diff");
     std::string patch;

@@ -26,11 +26,11 @@ bool is_on(Value value)
 
 /// A switch is to blame only if nothing worked with it.
 void judge_switches(const results::Reader& reader, const Diagnosis& diagnosis, const problems::Assignment& winner,
-                    Proof& proof)
+                    RemedyResult& remedy_result)
 {
     const std::vector<const Remedy*> switches = diagnosis.switches();
     std::map<std::string, problems::Status> statuses;
-    reader.each_trial(proof.revision, [&](const results::Trial& trial) {
+    reader.each_trial(remedy_result.revision, [&](const results::Trial& trial) {
         for (const Remedy* remedy : switches) {
             if (is_on(trial.asked.get(remedy->name))) {
                 problems::Status& status = statuses.try_emplace(remedy->name, trial.outcome.status).first->second;
@@ -42,26 +42,27 @@ void judge_switches(const results::Reader& reader, const Diagnosis& diagnosis, c
         const Value value = winner.get(remedy->name);
         const auto status = statuses.find(remedy->name);
         if (is_on(value)) {
-            proof.chosen.set(remedy->name, value);
+            remedy_result.chosen.set(remedy->name, value);
         }
-        proof.fates[remedy->name] = is_on(value)               ? (value.is_text() ? "chosen: " + value.str() : "chosen")
-                                    : status == statuses.end() ? "not tried"
-                                    : status->second != problems::Status::ok ? "fails: " + name_of(status->second)
-                                    : proof.is_concluded                     ? "not needed"
-                                                                             : "open";
+        remedy_result.fates[remedy->name] = is_on(value) ? (value.is_text() ? "chosen: " + value.str() : "chosen")
+                                            : status == statuses.end() ? "not tried"
+                                            : status->second != problems::Status::ok
+                                                ? "fails: " + name_of(status->second)
+                                            : remedy_result.is_concluded ? "not needed"
+                                                                         : "open";
     }
 }
 
 void note_winner(const results::Search& search, const Diagnosis& diagnosis, const problems::Assignment& winner,
-                 Proof& proof)
+                 RemedyResult& remedy_result)
 {
     const problems::Space space = problems::read_problem(search.definition).space;
     if (const auto configuration = space.match(winner).configuration) {
-        proof.settings = settings_in(space.options(*configuration), diagnosis.compilers);
+        remedy_result.settings = settings_in(space.options(*configuration), diagnosis.compilers);
     }
     for (const auto& [name, value] : winner) {
-        if (!proof.fates.contains(name) && value != diagnosis.configuration.get(name)) {
-            proof.retuned.set(name, value);
+        if (!remedy_result.fates.contains(name) && value != diagnosis.configuration.get(name)) {
+            remedy_result.retuned.set(name, value);
         }
     }
 }
@@ -116,40 +117,40 @@ void require_as_diagnosed(const Diagnosis& diagnosis, const fs::path& root, cons
 
 } // namespace
 
-std::optional<Proof> find_proof(const results::Reader& reader, const Diagnosis& diagnosis)
+std::optional<RemedyResult> find_remedy_result(const results::Reader& reader, const Diagnosis& diagnosis)
 {
     for (const results::Search& search : reader.searches()) {
         const support::Json* description = search.definition.document.find("description");
         const auto* text = description != nullptr ? description->as<std::string>() : nullptr;
         if (text != nullptr && *text == diagnosis.stamp) {
-            Proof proof{search.revision, search.ending && is_complete(*search.ending)};
+            RemedyResult remedy_result{search.revision, search.stop_reason && is_complete(*search.stop_reason)};
             problems::Assignment values;
-            if (proof.is_concluded && search.verdict && search.verdict->winner) {
-                const results::Verdict::Entrant& winner = search.verdict->entrants[*search.verdict->winner];
-                proof.is_confirmed = winner.beats_reference;
-                proof.speedup = proof.is_confirmed ? winner.speedup : std::nullopt;
-                values = proof.is_confirmed ? reader.trial(winner.trial.value()).asked : values;
+            if (remedy_result.is_concluded && search.race && search.race->winner) {
+                const results::RaceResult::Candidate& winner = search.race->candidates[*search.race->winner];
+                remedy_result.is_confirmed = winner.beats_reference;
+                remedy_result.speedup = remedy_result.is_confirmed ? winner.speedup : std::nullopt;
+                values = remedy_result.is_confirmed ? reader.trial(winner.trial.value()).asked : values;
             }
-            judge_switches(reader, diagnosis, values, proof);
-            if (proof.is_confirmed) {
-                note_winner(search, diagnosis, values, proof);
+            judge_switches(reader, diagnosis, values, remedy_result);
+            if (remedy_result.is_confirmed) {
+                note_winner(search, diagnosis, values, remedy_result);
             }
-            return proof;
+            return remedy_result;
         }
     }
     return std::nullopt;
 }
 
-std::string describe(const Proof& proof)
+std::string describe(const RemedyResult& remedy_result)
 {
-    const std::string others = proof.retuned.empty() ? "" : ", together with " + proof.retuned.str();
-    if (const auto& gain = proof.speedup) {
+    const std::string others = remedy_result.retuned.empty() ? "" : ", together with " + remedy_result.retuned.str();
+    if (const auto& gain = remedy_result.speedup) {
         return fmt::format("a confirmed speed-up of {:.3f}x ({:.0f} % interval {:.3f} to {:.3f}){}", gain->estimate,
-                           100 * results::Verdict::k_confidence, gain->low, gain->high, others);
+                           100 * results::RaceResult::k_confidence, gain->low, gain->high, others);
     }
-    return proof.is_confirmed   ? "a confirmed gain" + others
-           : proof.is_concluded ? "no significant gain"
-                                : "the search has not ended";
+    return remedy_result.is_confirmed   ? "a confirmed gain" + others
+           : remedy_result.is_concluded ? "no significant gain"
+                                        : "the search has not ended";
 }
 
 std::optional<support::Json> find_last(const Request& request)
@@ -175,41 +176,42 @@ std::optional<support::Json> find_last(const Request& request)
     return std::nullopt;
 }
 
-std::vector<std::string> chosen_rewrites(const Diagnosis& diagnosis, const Proof& proof)
+std::vector<std::string> chosen_rewrites(const Diagnosis& diagnosis, const RemedyResult& remedy_result)
 {
     std::vector<std::string> names;
     for (const Remedy* remedy : diagnosis.switches()) {
-        if (remedy->kind == Remedy::Kind::rewrite && !proof.chosen.get(remedy->name).is_none()) {
+        if (remedy->kind == Remedy::Kind::rewrite && !remedy_result.chosen.get(remedy->name).is_none()) {
             names.push_back(remedy->name);
         }
     }
     return names;
 }
 
-std::optional<fs::path> write_best_patch(const Diagnosis& diagnosis, const Proof& proof, const support::Flag& interrupt)
+std::optional<fs::path> write_best_patch(const Diagnosis& diagnosis, const RemedyResult& remedy_result,
+                                         const support::Flag& interrupt)
 {
-    const std::vector<std::string> names = chosen_rewrites(diagnosis, proof);
+    const std::vector<std::string> names = chosen_rewrites(diagnosis, remedy_result);
     if (names.empty()) {
         return std::nullopt;
     }
     const std::vector<SourceText> changed = proven_sources(diagnosis, names);
-    project::Workbench bench(diagnosis.folder, interrupt);
+    project::ScratchDir bench(diagnosis.folder, interrupt);
     fs::path file = fs::path(diagnosis.folder) / "best.patch";
     support::write_atomically(file, patch_for(changed, diagnosis.folder, bench));
     return file;
 }
 
-std::optional<fs::path> write_best_settings(const Diagnosis& diagnosis, const Proof& proof)
+std::optional<fs::path> write_best_settings(const Diagnosis& diagnosis, const RemedyResult& remedy_result)
 {
-    if (proof.settings.empty()) {
+    if (remedy_result.settings.empty()) {
         return std::nullopt;
     }
     std::string text = "# The settings that `lamarck diagnose` has chosen. Flags go behind the build's own.\n";
-    for (const auto& [family, flags] : proof.settings.flags) {
+    for (const auto& [family, flags] : remedy_result.settings.flags) {
         text +=
             fmt::format("export TUNED_{}_FLAGS={}\n", family == "gcc" ? "GCC" : "CLANG", support::shell_quote(flags));
     }
-    for (const auto& [name, value] : proof.settings.variables) {
+    for (const auto& [name, value] : remedy_result.settings.variables) {
         text += fmt::format("export {}={}\n", name, support::shell_quote(value));
     }
     fs::path file = fs::path(diagnosis.folder) / "best.env";
@@ -219,9 +221,10 @@ std::optional<fs::path> write_best_settings(const Diagnosis& diagnosis, const Pr
     return file;
 }
 
-std::vector<fs::path> apply_rewrites(const Diagnosis& diagnosis, const Proof& proof, const fs::path& problem)
+std::vector<fs::path> apply_rewrites(const Diagnosis& diagnosis, const RemedyResult& remedy_result,
+                                     const fs::path& problem)
 {
-    const std::vector<std::string> names = chosen_rewrites(diagnosis, proof);
+    const std::vector<std::string> names = chosen_rewrites(diagnosis, remedy_result);
     if (names.empty()) {
         return {};
     }

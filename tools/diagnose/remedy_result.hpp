@@ -14,7 +14,7 @@ struct Settings {
     bool empty() const { return flags.empty() && variables.empty(); }
 };
 
-struct Proof {
+struct RemedyResult {
     results::RevisionKey revision{};
     bool is_concluded = false;               ///< The search has come to its end.
     bool is_confirmed = false;               ///< Its winner beat the baseline on fresh runs.
@@ -32,28 +32,28 @@ struct Proof {
 };
 
 /// By the latest search of the diagnosis's problem; nothing if there is none.
-std::optional<Proof> find_proof(const results::Reader& reader, const Diagnosis& diagnosis);
+std::optional<RemedyResult> find_remedy_result(const results::Reader& reader, const Diagnosis& diagnosis);
 
 /// "a confirmed speed-up of 1.52x (95 % interval 1.41 to 1.60)", or why there is none.
-std::string describe(const Proof& proof);
+std::string describe(const RemedyResult& remedy_result);
 
 /// The latest diagnosis of the request's problem file, as it is stored. Nothing if there is none, or if it is of
 /// another configuration than the request names.
 std::optional<support::Json> find_last(const Request& request);
 
 /// The names of the chosen rewrites.
-std::vector<std::string> chosen_rewrites(const Diagnosis& diagnosis, const Proof& proof);
+std::vector<std::string> chosen_rewrites(const Diagnosis& diagnosis, const RemedyResult& remedy_result);
 
 /// Writes one patch with all of them into the diagnosis's folder. Nothing if there are none.
-std::optional<std::filesystem::path> write_best_patch(const Diagnosis& diagnosis, const Proof& proof,
+std::optional<std::filesystem::path> write_best_patch(const Diagnosis& diagnosis, const RemedyResult& remedy_result,
                                                       const support::Flag& interrupt);
 
 /// Writes the chosen settings there, for a shell to read. Nothing if there are none.
-std::optional<std::filesystem::path> write_best_settings(const Diagnosis& diagnosis, const Proof& proof);
+std::optional<std::filesystem::path> write_best_settings(const Diagnosis& diagnosis, const RemedyResult& remedy_result);
 
 /// Makes the chosen rewrites in the user's files, and returns those. Throws InputError, having changed nothing, if any
 /// source is not as it was diagnosed or cannot be written. After a Failure, another call changes the remaining files.
-std::vector<std::filesystem::path> apply_rewrites(const Diagnosis& diagnosis, const Proof& proof,
+std::vector<std::filesystem::path> apply_rewrites(const Diagnosis& diagnosis, const RemedyResult& remedy_result,
                                                   const std::filesystem::path& problem);
 
 } // namespace lamarck::tools::diagnose

@@ -76,15 +76,16 @@ Html spot_heading(const HotSpot& spot)
 
 } // namespace
 
-Html remedies_section(const Diagnosis& diagnosis, const std::optional<Proof>& proof)
+Html remedies_section(const Diagnosis& diagnosis, const std::optional<RemedyResult>& remedy_result)
 {
     std::vector<std::vector<Html>> rows;
     Html patches;
     for (const Remedy* remedy : diagnosis.switches()) {
-        const bool is_chosen = proof && !proof->chosen.get(remedy->name).is_none();
+        const bool is_chosen = remedy_result && !remedy_result->chosen.get(remedy->name).is_none();
         rows.push_back({tag("code", {remedy->name}),
                         remedy->kind == Remedy::Kind::setting ? tag("code", {remedy->text}) : Html(remedy->text),
-                        tag(is_chosen ? "b" : "span.faint", {proof ? proof->fates.at(remedy->name) : "not tried"})});
+                        tag(is_chosen ? "b" : "span.faint",
+                            {remedy_result ? remedy_result->fates.at(remedy->name) : "not tried"})});
         if (!remedy->patch_file.empty()) {
             patches += folded("The patch of " + remedy->name,
                               tag("div", {tag("p.note", {remedy->patch_file}),
@@ -94,9 +95,9 @@ Html remedies_section(const Diagnosis& diagnosis, const std::optional<Proof>& pr
     if (rows.empty()) {
         return {};
     }
-    return tag("div",
-               {tag("p", {tag("b", {"Result: "}), proof ? describe(*proof) : "no search has tried them yet", "."}),
-                html::table("table.remedies", {"Switch", "What it does", "Outcome"}, rows), patches});
+    return tag("div", {tag("p", {tag("b", {"Result: "}),
+                                 remedy_result ? describe(*remedy_result) : "no search has tried them yet", "."}),
+                       html::table("table.remedies", {"Switch", "What it does", "Outcome"}, rows), patches});
 }
 
 Html hot_spots_section(const Diagnosis& diagnosis)

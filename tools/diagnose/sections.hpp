@@ -7,7 +7,7 @@
 namespace lamarck::tools::diagnose {
 
 /// Each switch and what became of it.
-html::Html remedies_section(const Diagnosis& diagnosis, const std::optional<Proof>& proof);
+html::Html remedies_section(const Diagnosis& diagnosis, const std::optional<RemedyResult>& remedy_result);
 html::Html hot_spots_section(const Diagnosis& diagnosis);
 html::Html findings_section(const Diagnosis& diagnosis);
 html::Html rules_section(const Diagnosis& diagnosis);

@@ -6,8 +6,8 @@ namespace lamarck::tools::flags {
 using project::Family;
 namespace {
 
-using Knobs = std::vector<Knob>;
-using enum Knob::Use;
+using Knobs = std::vector<FlagGroup>;
+using enum FlagGroup::Use;
 
 Knobs gcc_knobs()
 {
@@ -147,7 +147,7 @@ Knobs icc_knobs()
 
 } // namespace
 
-std::vector<Knob> catalogue(Family family)
+std::vector<FlagGroup> catalogue(Family family)
 {
     switch (family) {
     case Family::gcc:

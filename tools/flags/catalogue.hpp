@@ -5,7 +5,7 @@
 namespace lamarck::tools::flags {
 
 /// A choice among flags. Giving none of them is a choice too, and is the baseline's.
-struct Knob {
+struct FlagGroup {
     enum class Use {
         always,
         one_source,   ///< Only where the whole program is one file.
@@ -22,6 +22,6 @@ struct Knob {
 };
 
 /// The flags that are worth trying, apart from the optimisation level. No version of a compiler takes them all.
-std::vector<Knob> catalogue(project::Family family);
+std::vector<FlagGroup> catalogue(project::Family family);
 
 } // namespace lamarck::tools::flags

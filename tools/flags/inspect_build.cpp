@@ -14,13 +14,13 @@
 namespace lamarck::tools::flags {
 using project::as_template;
 using project::Compiler;
-using project::CompilerWatch;
+using project::CompilerWrappers;
 using project::FileKind;
 using project::Language;
 using project::Listing;
 using project::Protection;
+using project::ScratchDir;
 using project::Words;
-using project::Workbench;
 using search::Listener;
 namespace fs = std::filesystem;
 using support::contains;
@@ -92,7 +92,7 @@ Products compare(const TrialBuild& baseline, const TrialBuild& contrast)
     return products;
 }
 
-void require_effect(const Products& products, const std::vector<CompilerWatch::Call>& calls)
+void require_effect(const Products& products, const std::vector<CompilerWrappers::Call>& calls)
 {
     if (products.programs.empty()) {
         throw InputError("--build wrote no program or shared library in the copy of the tree, so flags have no effect; "
@@ -123,7 +123,7 @@ void require_rebuilt(const Request& request, const std::set<fs::path>& old, cons
     }
 }
 
-Compiler find_compiler(const Request& request, Workbench& bench, const std::vector<CompilerWatch::Call>& calls)
+Compiler find_compiler(const Request& request, ScratchDir& bench, const std::vector<CompilerWrappers::Call>& calls)
 {
     const auto call = std::find_if(calls.begin(), calls.end(), [](const auto& one) { return one.has_flags; });
     if (const Words named =
@@ -178,17 +178,18 @@ struct TrialBuilds {
     Json stage;
     TrialBuild baseline;
     Products products;
-    std::vector<CompilerWatch::Call> calls;
+    std::vector<CompilerWrappers::Call> calls;
     bool links_with_flags = true;
 };
 
-TrialBuilds try_builds(const Request& request, Workbench& bench, const Listing& listing, const Json& copy, Json stage)
+TrialBuilds try_builds(const Request& request, ScratchDir& bench, const Listing& listing, const Json& copy, Json stage)
 {
     const std::string flags = request.baseline_flags + " " + request.fixed_flags;
-    const CompilerWatch watch(bench.fresh("watch"));
-    const TrialBuild contrast = try_build(
-        bench, listing, copy, stage, fmt::format("{}{} {}", flags, k_contrast, CompilerWatch::k_mark), watch.folder());
-    std::vector<CompilerWatch::Call> calls = watch.calls();
+    const CompilerWrappers watch(bench.fresh("watch"));
+    const TrialBuild contrast =
+        try_build(bench, listing, copy, stage, fmt::format("{}{} {}", flags, k_contrast, CompilerWrappers::k_mark),
+                  watch.folder());
+    std::vector<CompilerWrappers::Call> calls = watch.calls();
     const bool links_with_flags = !watch.links_without_flags();
     const auto shown = project::calls_in(contrast.result.out);
     calls.insert(calls.end(), shown.begin(), shown.end());
@@ -198,7 +199,7 @@ TrialBuilds try_builds(const Request& request, Workbench& bench, const Listing& 
 }
 
 /// A build is shown the excluded files only if it fails without them, since they may be what must not be compiled.
-TrialBuilds find_working_build(const Request& request, const Protection& protection, Workbench& bench,
+TrialBuilds find_working_build(const Request& request, const Protection& protection, ScratchDir& bench,
                                const Listing& listing, const Json& copy)
 {
     const auto try_showing = [&](const Words& shown) {
@@ -219,7 +220,7 @@ TrialBuilds find_working_build(const Request& request, const Protection& protect
 }
 
 /// A run is shown the excluded files unless it fails with them, since they are mostly its data.
-void find_working_run(const Request& request, const Protection& protection, Workbench& bench, const fs::path& built,
+void find_working_run(const Request& request, const Protection& protection, ScratchDir& bench, const fs::path& built,
                       Project& project)
 {
     protection.redirect(project.run, k_copy_folder, project::plain_patterns(request.excluded));
@@ -251,9 +252,9 @@ void note_openmp(Project& project, const Listing& listing, const fs::path& built
     }
 }
 
-void note_later_level(Project& project, const std::vector<CompilerWatch::Call>& calls, Listener& listener)
+void note_later_level(Project& project, const std::vector<CompilerWrappers::Call>& calls, Listener& listener)
 {
-    const auto is_overridden = [](const CompilerWatch::Call& call) { return !call.later_level.empty(); };
+    const auto is_overridden = [](const CompilerWrappers::Call& call) { return !call.later_level.empty(); };
     const auto overridden = std::find_if(calls.begin(), calls.end(), is_overridden);
     if (overridden == calls.end()) {
         return;
@@ -283,16 +284,17 @@ Json with_rival(Json stage, const Compiler& own, const Compiler& rival)
     return stage;
 }
 
-void find_rivals(Project& project, const Request& request, Workbench& bench, const Listing& listing, Listener& listener)
+void find_rivals(Project& project, const Request& request, ScratchDir& bench, const Listing& listing,
+                 Listener& listener)
 {
     add_rivals(project, request, bench, listener, [&](const Compiler& rival) -> std::optional<std::string> {
-        const CompilerWatch watch(bench.fresh("watch"));
+        const CompilerWrappers watch(bench.fresh("watch"));
         const TrialBuild build =
             try_build(bench, listing, project.copy.front(), with_rival(project.build, project.compiler, rival),
-                      fmt::format("{} {} {}", request.baseline_flags, request.fixed_flags, CompilerWatch::k_mark),
+                      fmt::format("{} {} {}", request.baseline_flags, request.fixed_flags, CompilerWrappers::k_mark),
                       watch.folder());
         const auto variables = variables_for(rival);
-        for (const CompilerWatch::Call& call : watch.calls()) {
+        for (const CompilerWrappers::Call& call : watch.calls()) {
             const auto is_it = [&](const auto& variable) {
                 return fs::path(support::split_words(variable.second).back()).filename() == call.compiler;
             };
@@ -311,7 +313,7 @@ void find_rivals(Project& project, const Request& request, Workbench& bench, con
 
 } // namespace
 
-Project survey_build(const Request& request, const Protection& protection, Workbench& bench, Listener& listener)
+Project inspect_build(const Request& request, const Protection& protection, ScratchDir& bench, Listener& listener)
 {
     require_unconfigured(request);
     const Listing listing = project::list_tree(request.tree_spec(), [](const fs::path&) { return false; });
@@ -325,10 +327,10 @@ Project survey_build(const Request& request, const Protection& protection, Workb
     const std::set<fs::path> old = leftovers(request, listing);
     TrialBuilds builds = find_working_build(request, protection, bench, listing, copy_without(old));
     // A user who names the compiler may know of calls that cannot be seen.
-    require_effect(builds.products, request.compilers.empty() ? builds.calls : std::vector<CompilerWatch::Call>());
+    require_effect(builds.products, request.compilers.empty() ? builds.calls : std::vector<CompilerWrappers::Call>());
     require_rebuilt(request, old, builds.products);
     if (builds.calls.empty()) {
-        builds.calls = project::calls_in(support::replace_all(request.build, "{flags}", CompilerWatch::k_mark));
+        builds.calls = project::calls_in(support::replace_all(request.build, "{flags}", CompilerWrappers::k_mark));
     }
 
     // Only now is it known which compiled files are the build's own, and which come with the project.

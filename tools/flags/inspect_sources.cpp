@@ -15,8 +15,8 @@ namespace lamarck::tools::flags {
 using project::as_templates;
 using project::Language;
 using project::option_words;
+using project::ScratchDir;
 using project::Words;
-using project::Workbench;
 namespace fs = std::filesystem;
 using support::InputError;
 using support::Json;
@@ -63,7 +63,7 @@ Words anchored(Words flags)
 }
 
 /// Whether the sources that `command` compiles use OpenMP, or their headers other than the system's.
-bool needs_openmp(Workbench& bench, const Words& command, const Words& sources)
+bool needs_openmp(ScratchDir& bench, const Words& command, const Words& sources)
 {
     static const support::Pattern k_path(R"((?<!\S)/(?:\\.|[^\s\\])+)");
     if (std::any_of(sources.begin(), sources.end(), project::asks_for_openmp)) {
@@ -83,7 +83,7 @@ Language driver_for(const std::set<Language>& languages)
     return languages.contains(Language::fortran) ? Language::fortran : *languages.begin();
 }
 
-void try_out(const Request& request, Workbench& bench, Project& project)
+void try_out(const Request& request, ScratchDir& bench, Project& project)
 {
     const fs::path folder = make_copy(bench, project.copy, "trial");
     project::require_success(
@@ -101,8 +101,8 @@ void try_out(const Request& request, Workbench& bench, Project& project)
 
 } // namespace
 
-Project survey_sources(const Request& request, project::Protection protection, Workbench& bench,
-                       search::Listener& listener)
+Project inspect_sources(const Request& request, project::Protection protection, ScratchDir& bench,
+                        search::Listener& listener)
 {
     const std::set<Language> languages = languages_of(request.sources);
     const Language language = driver_for(languages);

@@ -41,7 +41,7 @@ Words installed_rivals(const Compiler& own)
 
 } // namespace
 
-void add_rivals(Project& project, const Request& request, project::Workbench& bench, search::Listener& listener,
+void add_rivals(Project& project, const Request& request, project::ScratchDir& bench, search::Listener& listener,
                 const TryRival& try_rival)
 {
     const bool are_named = !request.compilers.empty();

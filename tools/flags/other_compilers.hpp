@@ -10,7 +10,7 @@ using TryRival = std::function<std::optional<std::string>(const project::Compile
 
 /// Adds to the project those that the user has named after the first, or else those of other families that are
 /// installed, as far as they pass the trial. Throws InputError if a named one does not.
-void add_rivals(Project& project, const Request& request, project::Workbench& bench, search::Listener& listener,
+void add_rivals(Project& project, const Request& request, project::ScratchDir& bench, search::Listener& listener,
                 const TryRival& try_rival);
 
 /// The variables that make a build call this compiler in place of its own.

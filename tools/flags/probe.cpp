@@ -9,8 +9,8 @@
 #include <fmt/core.h>
 
 namespace lamarck::tools::flags {
+using project::ScratchDir;
 using project::Words;
-using project::Workbench;
 namespace fs = std::filesystem;
 namespace {
 
@@ -30,7 +30,7 @@ constexpr std::string_view k_fortran_source = "program probe\n"
 
 class Prober {
 public:
-    Prober(Workbench& bench, const project::Compiler& compiler, const Words& baseline)
+    Prober(ScratchDir& bench, const project::Compiler& compiler, const Words& baseline)
         : m_bench(bench), m_folder(bench.fresh("probe"))
     {
         const bool is_fortran = compiler.language == project::Language::fortran;
@@ -85,19 +85,19 @@ private:
         return is_fine ? std::nullopt : std::optional(said);
     }
 
-    Workbench& m_bench;
+    ScratchDir& m_bench;
     fs::path m_folder;
     Words m_command;
     std::string m_usual;
 };
 
 /// One value of each knob that has so many.
-Words values_at(const std::vector<Knob>& knobs, std::size_t position)
+Words values_at(const std::vector<FlagGroup>& knobs, std::size_t position)
 {
     Words values;
-    for (const Knob& knob : knobs) {
-        if (position < knob.values.size()) {
-            values.push_back(knob.values[position]);
+    for (const FlagGroup& group : knobs) {
+        if (position < group.values.size()) {
+            values.push_back(group.values[position]);
         }
     }
     return values;
@@ -105,17 +105,18 @@ Words values_at(const std::vector<Knob>& knobs, std::size_t position)
 
 } // namespace
 
-Probed probe(Workbench& bench, const project::Compiler& compiler, const Words& baseline, std::vector<Knob> knobs)
+Probed probe(ScratchDir& bench, const project::Compiler& compiler, const Words& baseline, std::vector<FlagGroup> knobs)
 {
     Prober prober(bench, compiler, baseline);
     Probed result;
     for (std::size_t position = 0; !values_at(knobs, position).empty(); ++position) {
         result.rejected = result.rejected + prober.rejected(values_at(knobs, position));
     }
-    for (Knob& knob : knobs) {
-        std::erase_if(knob.values, [&](const std::string& value) { return project::is_among(value, result.rejected); });
-        if (!knob.values.empty()) {
-            result.knobs.push_back(std::move(knob));
+    for (FlagGroup& group : knobs) {
+        std::erase_if(group.values,
+                      [&](const std::string& value) { return project::is_among(value, result.rejected); });
+        if (!group.values.empty()) {
+            result.knobs.push_back(std::move(group));
         }
     }
     return result;

@@ -5,13 +5,13 @@
 namespace lamarck::tools::flags {
 
 struct Probed {
-    std::vector<Knob> knobs; ///< With the values that passed; none is empty.
+    std::vector<FlagGroup> knobs; ///< With the values that passed; none is empty.
     project::Words rejected;
 };
 
 /// Keeps the values with which the compiler, after `baseline`, writes a program and has nothing new to say.
 /// Values are tried together, so it takes a few calls. Throws InputError if the baseline itself fails.
-Probed probe(project::Workbench& bench, const project::Compiler& compiler, const project::Words& baseline,
-             std::vector<Knob> knobs);
+Probed probe(project::ScratchDir& bench, const project::Compiler& compiler, const project::Words& baseline,
+             std::vector<FlagGroup> knobs);
 
 } // namespace lamarck::tools::flags

@@ -17,7 +17,7 @@ struct ProfileUse {
     std::string use;
 };
 
-std::optional<ProfileUse> profile_use_of(const project::Compiler& compiler, project::Workbench& bench)
+std::optional<ProfileUse> profile_use_of(const project::Compiler& compiler, project::ScratchDir& bench)
 {
     if (compiler.family == project::Family::icc ||
         probe(bench, compiler, {}, {{"pgo", {"-fprofile-generate"}}}).knobs.empty()) {
@@ -79,7 +79,7 @@ Json training_stage(const Project& project)
 
 } // namespace
 
-void add_profile_guidance(SearchSpace& space, Project& project, project::Workbench& bench, search::Listener& listener)
+void add_profile_guidance(SearchSpace& space, Project& project, project::ScratchDir& bench, search::Listener& listener)
 {
     if (!project.links_with_flags) {
         listener.on_note(

@@ -11,6 +11,6 @@ constexpr std::string_view k_training_guard = ": > training.done; test {pgo} = o
 
 /// Adds the parameter `pgo` if a compiler of the project can use a profile, and a stage before the build that makes
 /// one: it builds with instrumentation, and runs the program once. All other flags must be in the space by then.
-void add_profile_guidance(SearchSpace& space, Project& project, project::Workbench& bench, search::Listener& listener);
+void add_profile_guidance(SearchSpace& space, Project& project, project::ScratchDir& bench, search::Listener& listener);
 
 } // namespace lamarck::tools::flags

@@ -57,7 +57,7 @@ void set_stage_variable(Json& stage, const std::string& name, const std::string&
     stage.find("env")->set(name, value);
 }
 
-void note_collisions(Project& project, project::Workbench& bench, const std::filesystem::path& built)
+void note_collisions(Project& project, project::ScratchDir& bench, const std::filesystem::path& built)
 {
     std::set<std::filesystem::path> written;
     for (const std::string& input : project.inputs.size() > 1 ? project.inputs : Words()) {
@@ -71,7 +71,7 @@ void note_collisions(Project& project, project::Workbench& bench, const std::fil
     }
 }
 
-std::filesystem::path make_copy(project::Workbench& bench, const Json::Array& stages, const std::string& name)
+std::filesystem::path make_copy(project::ScratchDir& bench, const Json::Array& stages, const std::string& name)
 {
     std::filesystem::path folder = bench.fresh(name);
     for (const Json& stage : stages) {

@@ -28,13 +28,13 @@ struct Project {
 };
 
 /// For source files, which are compiled where they lie. Throws InputError with a remedy.
-Project survey_sources(const Request& request, project::Protection protection, project::Workbench& bench,
-                       search::Listener& listener);
+Project inspect_sources(const Request& request, project::Protection protection, project::ScratchDir& bench,
+                        search::Listener& listener);
 
 /// For a build command, which runs in a copy of the tree. Throws InputError with a remedy, also if flags have no
 /// effect.
-Project survey_build(const Request& request, const project::Protection& protection, project::Workbench& bench,
-                     search::Listener& listener);
+Project inspect_build(const Request& request, const project::Protection& protection, project::ScratchDir& bench,
+                      search::Listener& listener);
 
 /// Gives the project its inputs, and the stage that runs one after the other.
 void plan_inputs(Project& project, const project::Words& runs, const project::Words& arguments, const Request& request);
@@ -46,10 +46,11 @@ support::Json with_line(support::Json stage, const std::string& line);
 void set_stage_variable(support::Json& stage, const std::string& name, const std::string& value);
 
 /// Runs each input in a folder where the program is built, to see whether they write the same files.
-void note_collisions(Project& project, project::Workbench& bench, const std::filesystem::path& built);
+void note_collisions(Project& project, project::ScratchDir& bench, const std::filesystem::path& built);
 
 /// An empty folder of the bench after these stages have filled it.
-std::filesystem::path make_copy(project::Workbench& bench, const support::Json::Array& stages, const std::string& name);
+std::filesystem::path make_copy(project::ScratchDir& bench, const support::Json::Array& stages,
+                                const std::string& name);
 
 /// Notes what the programs in that folder call.
 void note_calls(Project& project, const std::filesystem::path& built);

@@ -117,16 +117,16 @@ Json Recipe::json() const
                          {"run", run}});
 }
 
-std::optional<Recipe> recipe_of(const search::Standing& standing)
+std::optional<Recipe> recipe_of(const search::BestResult& best_result)
 {
-    const problems::Problem& problem = standing.selection.problem;
-    const auto& verdict = standing.verdict;
-    const bool is_gain_unproven = verdict && verdict->reference && !verdict->entrants[*verdict->reference].has_failed &&
-                                  !verdict->entrants[verdict->winner.value()].beats_reference &&
-                                  standing.selection.pins.empty();
-    const auto best = is_gain_unproven ? problem.baseline
-                      : standing.best  ? results::configuration_of(*standing.best, problem)
-                                       : std::nullopt;
+    const problems::Problem& problem = best_result.selection.problem;
+    const auto& race = best_result.race;
+    const bool is_gain_unproven = race && race->reference && !race->candidates[*race->reference].has_failed &&
+                                  !race->candidates[race->winner.value()].beats_reference &&
+                                  best_result.selection.fixed_parameters.empty();
+    const auto best = is_gain_unproven   ? problem.baseline
+                      : best_result.best ? results::configuration_of(*best_result.best, problem)
+                                         : std::nullopt;
     if (problem.family != "flags" || !best || !problem.baseline ||
         problem.space.options(*best).get("flags").is_none()) {
         return std::nullopt;
@@ -153,10 +153,10 @@ std::optional<Recipe> recipe_of(const search::Standing& standing)
     }
 }
 
-support::Json json_with_recipe(const search::Standing& standing)
+support::Json json_with_recipe(const search::BestResult& best_result)
 {
-    support::Json json = standing.json();
-    if (const auto recipe = recipe_of(standing)) {
+    support::Json json = best_result.json();
+    if (const auto recipe = recipe_of(best_result)) {
         json.set("recipe", recipe->json());
     }
     return json;

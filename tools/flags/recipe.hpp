@@ -17,9 +17,9 @@ struct Recipe {
 };
 
 /// Nothing unless the problem is one that `lamarck flags` wrote, its files are still there, and a trial has worked.
-std::optional<Recipe> recipe_of(const search::Standing& standing);
+std::optional<Recipe> recipe_of(const search::BestResult& best_result);
 
-/// Standing::json(), with the `recipe` if there is one.
-support::Json json_with_recipe(const search::Standing& standing);
+/// BestResult::json(), with the `recipe` if there is one.
+support::Json json_with_recipe(const search::BestResult& best_result);
 
 } // namespace lamarck::tools::flags

@@ -149,25 +149,25 @@ std::string Request::run_text() const
     return support::join(runs, " ");
 }
 
-SearchRequest prepare(Request request, search::Audience audience)
+SearchRequest prepare(Request request, search::SearchContext context)
 {
     require_sense(request);
     request.tree = fs::canonical(request.tree);
     std::string name = name_of(request);
     settle_paths(request, name);
 
-    project::Workbench bench(request.search.work_dir, audience.interrupt);
+    project::ScratchDir bench(request.search.work_dir, context.interrupt);
     const project::Protection protection(request.tree, request.search.work_dir, request.is_unconfined);
     bench.confine(protection);
-    Project project = request.sources.empty() ? survey_build(request, protection, bench, audience.listener)
-                                              : survey_sources(request, protection, bench, audience.listener);
+    Project project = request.sources.empty() ? inspect_build(request, protection, bench, context.listener)
+                                              : inspect_sources(request, protection, bench, context.listener);
     SearchSpace space;
-    add_compiler_flags(space, request, project, bench, audience.listener);
-    add_profile_guidance(space, project, bench, audience.listener);
+    add_compiler_flags(space, request, project, bench, context.listener);
+    add_profile_guidance(space, project, bench, context.listener);
     add_allocators(space, project, bench);
     if (project.uses_openmp && !request.leaves_threads) {
         if (const auto rival = rival_placement(request)) {
-            audience.listener.on_note(fmt::format("Threads are not tuned, since --run uses {}.", *rival));
+            context.listener.on_note(fmt::format("Threads are not tuned, since --run uses {}.", *rival));
         } else {
             add_threads(space, project.run);
         }
@@ -184,7 +184,7 @@ SearchRequest prepare(Request request, search::Audience audience)
         search.problem = search.work_dir / fmt::format("{}-{}.json", name, short_digest(text));
     }
     support::write_atomically(search.problem, text);
-    audience.listener.on_note("The problem is " + search.problem.string());
+    context.listener.on_note("The problem is " + search.problem.string());
     return search;
 }
 

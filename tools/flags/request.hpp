@@ -50,6 +50,6 @@ struct Request {
 
 /// Tries the compiler and the program, and writes the problem file. Gives the search to run on it, by default with
 /// its database and work folder in the user's state folder. Throws InputError that gives a remedy, or Failure.
-search::SearchRequest prepare(Request request, search::Audience audience);
+search::SearchRequest prepare(Request request, search::SearchContext context);
 
 } // namespace lamarck::tools::flags

@@ -17,8 +17,8 @@ using evaluator::Topology;
 using problems::Policy;
 using project::Compiler;
 using project::is_among;
+using project::ScratchDir;
 using project::Words;
-using project::Workbench;
 using support::Json;
 namespace {
 
@@ -30,21 +30,21 @@ std::string topic_of(const std::string& flag)
     return support::replace_all(flag.substr(0, flag.rfind('=')), "no-", "");
 }
 
-std::vector<Knob> suitable_knobs(const Request& request, project::Family family, const Words& given, bool is_fused)
+std::vector<FlagGroup> suitable_knobs(const Request& request, project::Family family, const Words& given, bool is_fused)
 {
-    using enum Knob::Use;
+    using enum FlagGroup::Use;
     const bool is_one_source = request.sources.size() == 1;
-    std::set<Knob::Use> uses{always, is_one_source ? one_source : many_sources,
-                             is_fused || request.allows_fast_math ? fused_math : exact_math};
+    std::set<FlagGroup::Use> uses{always, is_one_source ? one_source : many_sources,
+                                  is_fused || request.allows_fast_math ? fused_math : exact_math};
     if (request.allows_fast_math) {
         uses.insert(fast_math);
     }
-    std::vector<Knob> knobs = catalogue(family);
-    std::erase_if(knobs, [&](const Knob& knob) { return !uses.contains(knob.use); });
+    std::vector<FlagGroup> knobs = catalogue(family);
+    std::erase_if(knobs, [&](const FlagGroup& group) { return !uses.contains(group.use); });
     Words settled = support::split_words(request.fixed_flags);
     std::transform(settled.begin(), settled.end(), settled.begin(), topic_of);
-    for (Knob& knob : knobs) {
-        std::erase_if(knob.values, [&](const std::string& value) {
+    for (FlagGroup& group : knobs) {
+        std::erase_if(group.values, [&](const std::string& value) {
             const Words flags = support::split_words(value);
             return is_among(topic_of(flags.at(flags.front() == "-mllvm" ? 1 : 0)), settled) ||
                    std::all_of(flags.begin(), flags.end(), [&](const auto& flag) { return is_among(flag, given); });
@@ -74,14 +74,14 @@ void add_level(SearchSpace& space, Words baseline, const std::string& fixed, boo
 }
 
 /// `when` is the condition for its compiler; empty if there is only one.
-void add_knob(SearchSpace& space, const Knob& knob, const std::string& prefix, std::string when)
+void add_flag_group(SearchSpace& space, const FlagGroup& group, const std::string& prefix, std::string when)
 {
-    const std::string name = prefix + knob.name;
+    const std::string name = prefix + group.name;
     Json::Array values{Json(k_default)};
-    values.insert(values.end(), knob.values.begin(), knob.values.end());
+    values.insert(values.end(), group.values.begin(), group.values.end());
     // Where the knob that it needs is gone, the baseline's flags may stand in for that.
-    const bool has_need = !knob.needs.empty() && space.parameters.find(prefix + knob.needs) != nullptr;
-    when = has_need ? fmt::format("{}{} not in [None, 'default']", prefix, knob.needs) : when;
+    const bool has_need = !group.needs.empty() && space.parameters.find(prefix + group.needs) != nullptr;
+    when = has_need ? fmt::format("{}{} not in [None, 'default']", prefix, group.needs) : when;
     space.parameters.set(name, when.empty() ? Json(values) : Json::object({{"values", values}, {"when", when}}));
     if (!has_need && prefix.empty()) {
         space.baseline.set(name, k_default);
@@ -89,7 +89,7 @@ void add_knob(SearchSpace& space, const Knob& knob, const std::string& prefix, s
     space.flags += fmt::format(" + ('' if {0} in [None, 'default'] else ' ' + {0})", name);
 }
 
-Probed probe_knobs(const Request& request, const Compiler& compiler, bool is_rival, Workbench& bench)
+Probed probe_knobs(const Request& request, const Compiler& compiler, bool is_rival, ScratchDir& bench)
 {
     const Words baseline = support::split_words(request.baseline_flags);
     const Words given = baseline + support::split_words(request.fixed_flags);
@@ -98,16 +98,16 @@ Probed probe_knobs(const Request& request, const Compiler& compiler, bool is_riv
     std::erase_if(target, [](const std::string& flag) {
         return (!flag.starts_with("-m") && !flag.starts_with("-x")) || flag == "-mllvm" || flag == "-x";
     });
-    std::vector<Knob> knobs =
+    std::vector<FlagGroup> knobs =
         suitable_knobs(request, compiler.family, given, project::has_fused_math(bench, compiler, target));
     // A budget of some dozen builds does not stretch to the finer points of two compilers.
-    std::erase_if(knobs, [&](const Knob& knob) {
-        return is_rival && !is_among(knob.name, {"arch", "vector_width", "unroll", "lto", "math"});
+    std::erase_if(knobs, [&](const FlagGroup& group) {
+        return is_rival && !is_among(group.name, {"arch", "vector_width", "unroll", "lto", "math"});
     });
     return probe(bench, compiler, baseline + Words{"-O3"} + target, std::move(knobs));
 }
 
-void add_compiler_choice(SearchSpace& space, Project& project, Workbench& bench)
+void add_compiler_choice(SearchSpace& space, Project& project, ScratchDir& bench)
 {
     Json::Array names;
     for (const Compiler& compiler : project.compilers()) {
@@ -195,7 +195,7 @@ std::string as_constant(std::string_view text)
     return "'" + support::replace_all(support::replace_all(text, "\\", "\\\\"), "'", "\\'") + "'";
 }
 
-void add_compiler_flags(SearchSpace& space, const Request& request, Project& project, Workbench& bench,
+void add_compiler_flags(SearchSpace& space, const Request& request, Project& project, ScratchDir& bench,
                         search::Listener& listener)
 {
     if (!project.rivals.empty()) {
@@ -204,10 +204,11 @@ void add_compiler_flags(SearchSpace& space, const Request& request, Project& pro
     add_level(space, support::split_words(request.baseline_flags), request.sources.empty() ? request.fixed_flags : "",
               !project.later_level.empty());
     for (const Compiler& compiler : project.compilers()) {
-        const std::string prefix = knob_prefix(project, compiler);
+        const std::string prefix = parameter_prefix(project, compiler);
         const Probed probed = probe_knobs(request, compiler, !prefix.empty(), bench);
-        for (const Knob& knob : probed.knobs) {
-            add_knob(space, knob, prefix, project.rivals.empty() ? "" : "compiler == " + as_constant(compiler.name()));
+        for (const FlagGroup& group : probed.knobs) {
+            add_flag_group(space, group, prefix,
+                           project.rivals.empty() ? "" : "compiler == " + as_constant(compiler.name()));
         }
         Words rejected = probed.rejected;
         std::erase_if(rejected, [](const std::string& value) { return value.starts_with("-mcpu="); });
@@ -217,7 +218,7 @@ void add_compiler_flags(SearchSpace& space, const Request& request, Project& pro
     }
 }
 
-std::string knob_prefix(const Project& project, const Compiler& compiler)
+std::string parameter_prefix(const Project& project, const Compiler& compiler)
 {
     if (compiler.command == project.compiler.command) {
         return "";
@@ -232,7 +233,7 @@ std::string knob_prefix(const Project& project, const Compiler& compiler)
     return name + (rival == project.rivals.begin() ? "_" : fmt::format("{}_", rival - project.rivals.begin() + 1));
 }
 
-void add_allocators(SearchSpace& space, Project& project, Workbench& bench)
+void add_allocators(SearchSpace& space, Project& project, ScratchDir& bench)
 {
     if (!project.uses_heap || evaluator::get_variable(evaluator::current_environment(), "LD_PRELOAD")) {
         return;

@@ -23,14 +23,14 @@ std::string as_constant(std::string_view text);
 
 /// The compiler, the optimisation level, and the knobs that suit the request and that each compiler takes. Gives the
 /// build the variables that choose the compiler, if it needs any.
-void add_compiler_flags(SearchSpace& space, const Request& request, Project& project, project::Workbench& bench,
+void add_compiler_flags(SearchSpace& space, const Request& request, Project& project, project::ScratchDir& bench,
                         search::Listener& listener);
 
 /// With which the names of a compiler's knobs start. Empty for the baseline's.
-std::string knob_prefix(const Project& project, const project::Compiler& compiler);
+std::string parameter_prefix(const Project& project, const project::Compiler& compiler);
 
 /// Those that are installed, if the program allocates memory. Gives the run the variable that loads one.
-void add_allocators(SearchSpace& space, Project& project, project::Workbench& bench);
+void add_allocators(SearchSpace& space, Project& project, project::ScratchDir& bench);
 
 /// Cores, threads per core and policy, as far as they make a difference on this machine. Gives `run` its placement.
 void add_threads(SearchSpace& space, support::Json& run);

@@ -31,7 +31,7 @@ std::vector<Assignment> expert_starts(const SearchSpace& space, const Project& p
 {
     std::vector<Assignment> starts;
     for (const project::Compiler& compiler : project.compilers()) {
-        const std::string prefix = knob_prefix(project, compiler);
+        const std::string prefix = parameter_prefix(project, compiler);
         Assignment start;
         // What the baseline leaves open would be drawn at random.
         for (const auto& [name, parameter] : *space.parameters.as<Json::Object>()) {

@@ -5,7 +5,7 @@
 namespace lamarck::tools::flags {
 namespace fs = std::filesystem;
 
-TrialBuild try_build(project::Workbench& bench, const project::Listing& listing, const support::Json& copy,
+TrialBuild try_build(project::ScratchDir& bench, const project::Listing& listing, const support::Json& copy,
                      const support::Json& stage, const std::string& flags, const fs::path& path)
 {
     // Some trees date all their files to the first second of 1970.

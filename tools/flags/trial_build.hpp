@@ -21,7 +21,7 @@ struct TrialBuild {
 
 /// Builds in the `copy` of the listing, always at the same place, since paths get into binaries. Compiled files of the
 /// copy are made older than any source, so those that the build knows how to make are written anew.
-TrialBuild try_build(project::Workbench& bench, const project::Listing& listing, const support::Json& copy,
+TrialBuild try_build(project::ScratchDir& bench, const project::Listing& listing, const support::Json& copy,
                      const support::Json& stage, const std::string& flags, const std::filesystem::path& path);
 
 } // namespace lamarck::tools::flags

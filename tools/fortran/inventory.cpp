@@ -21,19 +21,19 @@ void add_facts(Facts& total, const Facts& part)
 
 class Surveyor {
 public:
-    Surveyor(Behaviour& behaviour, const Walks& walks)
-        : m_behaviour(behaviour), m_program(behaviour.program()), m_walks(walks)
+    Surveyor(SideEffects& side_effects, const ArrayAccesses& array_accesses)
+        : m_side_effects(side_effects), m_program(side_effects.program()), m_array_accesses(array_accesses)
     {
     }
 
-    Survey run()
+    Inventory run()
     {
         for (const Scope& scope : m_program.scopes) {
             if (scope.routine == &scope && !scope.is_interface_body()) {
                 add_routine(scope);
             }
         }
-        return std::move(m_survey);
+        return std::move(m_inventory);
     }
 
 private:
@@ -44,7 +44,7 @@ private:
             unit = unit->host;
         }
         const std::string module = unit->kind == Scope::Kind::module ? unit->name : "";
-        m_survey.routines.push_back(
+        m_inventory.routines.push_back(
             {m_program.place(scope.first, scope.last), scope.name, module, scope.kind == Scope::Kind::main, {}});
         for (Index index = scope.body; index < scope.body_end; ++index) {
             const Index around = loop_around(m_program, index);
@@ -54,9 +54,9 @@ private:
             if (m_program[index].is_loop()) {
                 loop = add_loop(index, loop, facts);
             }
-            add_facts(m_survey.routines.back().facts, facts);
-            for (; loop; loop = m_survey.loops[*loop].parent) {
-                add_facts(m_survey.loops[*loop].facts, facts);
+            add_facts(m_inventory.routines.back().facts, facts);
+            for (; loop; loop = m_inventory.loops[*loop].parent) {
+                add_facts(m_inventory.loops[*loop].facts, facts);
             }
         }
     }
@@ -66,26 +66,26 @@ private:
         const Statement& statement = m_program[index];
         const bool counts = statement.is(Statement::Kind::loop);
         const bool is_last = is_innermost(m_program, index);
-        m_survey.loops.push_back({m_program.place(index, statement.end),
-                                  m_survey.routines.size() - 1,
-                                  parent,
-                                  counts ? statement.parts[0].text : "",
-                                  is_last,
-                                  {}});
-        for (const Walk& walk : counts&& is_last ? m_walks.in(index) : std::span<const Walk>()) {
+        m_inventory.loops.push_back({m_program.place(index, statement.end),
+                                     m_inventory.routines.size() - 1,
+                                     parent,
+                                     counts ? statement.parts[0].text : "",
+                                     is_last,
+                                     {}});
+        for (const ArrayAccess& walk : counts&& is_last ? m_array_accesses.in(index) : std::span<const ArrayAccess>()) {
             const Stride::Kind kind = stride_of(walk, statement).kind;
             facts.unit_stride += kind == Stride::Kind::unit ? 1 : 0;
             facts.regular_stride += kind == Stride::Kind::regular ? 1 : 0;
             facts.irregular_stride += kind == Stride::Kind::irregular ? 1 : 0;
         }
-        return m_positions[index] = m_survey.loops.size() - 1;
+        return m_positions[index] = m_inventory.loops.size() - 1;
     }
 
     bool changes_in(Index loop, const Expr& expr)
     {
         const auto [written, is_new] = m_written.try_emplace(loop);
         for (Index index = loop; is_new && index < m_program[loop].end; ++index) {
-            for (const Access& access : m_behaviour.of(index).accesses) {
+            for (const Access& access : m_side_effects.of(index).accesses) {
                 written->second.insert(access.is_write ? access.symbol : nullptr);
             }
         }
@@ -131,19 +131,19 @@ private:
         return facts;
     }
 
-    Behaviour& m_behaviour;
+    SideEffects& m_side_effects;
     const Program& m_program;
-    const Walks& m_walks;
-    Survey m_survey;
+    const ArrayAccesses& m_array_accesses;
+    Inventory m_inventory;
     std::map<Index, std::size_t> m_positions;
     std::map<Index, std::set<const Symbol*>> m_written;
 };
 
 } // namespace
 
-Survey survey_of(Behaviour& behaviour, const Walks& walks)
+Inventory inventory_of(SideEffects& side_effects, const ArrayAccesses& array_accesses)
 {
-    return Surveyor(behaviour, walks).run();
+    return Surveyor(side_effects, array_accesses).run();
 }
 
 } // namespace lamarck::tools::fortran

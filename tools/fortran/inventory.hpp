@@ -7,11 +7,11 @@
 
 namespace lamarck::tools::fortran {
 
-struct Survey {
+struct Inventory {
     std::vector<Routine> routines;
     std::vector<Loop> loops;
 };
 
-Survey survey_of(Behaviour& behaviour, const Walks& walks);
+Inventory inventory_of(SideEffects& side_effects, const ArrayAccesses& array_accesses);
 
 } // namespace lamarck::tools::fortran

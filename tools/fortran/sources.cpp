@@ -15,24 +15,25 @@ namespace lamarck::tools::fortran {
 namespace {
 
 /// The interchanges that repair what the permutations would put out of order.
-std::vector<Proposal> follow_ups(Behaviour& behaviour, const Walks& walks, const std::vector<Proposal>& others)
+std::vector<Proposal> follow_ups(SideEffects& side_effects, const ArrayAccesses& array_accesses,
+                                 const std::vector<Proposal>& others)
 {
     Layouts layouts;
     std::map<const Symbol*, std::string> permutations;
     std::set<Index> taken;
     for (const Proposal& other : others) {
         taken.insert(other.loop);
-        for (const auto& [array, order] : other.objection ? Layouts() : other.layouts) {
+        for (const auto& [array, order] : other.illegal ? Layouts() : other.layouts) {
             layouts[array] = order;
             permutations[array] = other.rewrite.name;
         }
     }
     std::vector<Proposal> found =
-        layouts.empty() ? std::vector<Proposal>() : propose_interchanges(behaviour, walks, layouts);
+        layouts.empty() ? std::vector<Proposal>() : propose_interchanges(side_effects, array_accesses, layouts);
     std::erase_if(found, [&](const Proposal& proposal) { return taken.contains(proposal.loop); });
     for (Proposal& proposal : found) {
         std::set<std::string> names;
-        for (const Walk& walk : walks.in(proposal.loop)) {
+        for (const ArrayAccess& walk : array_accesses.in(proposal.loop)) {
             if (const auto permutation = permutations.find(walk.access.symbol); permutation != permutations.end()) {
                 names.insert(permutation->second);
             }
@@ -46,7 +47,7 @@ std::vector<Proposal> follow_ups(Behaviour& behaviour, const Walks& walks, const
 
 struct Sources::State {
     Program program;
-    Survey survey;
+    Inventory inventory;
     std::vector<Proposal> proposals;
     std::vector<Rewrite> rewrites;
     std::map<std::string, std::size_t> positions;
@@ -60,9 +61,9 @@ struct Sources::State {
             for (int copy = 2; !positions.emplace(rewrite.name, proposals.size()).second; ++copy) {
                 rewrite.name = stem + "_" + std::to_string(copy);
             }
-            if (const auto& objection = proposal.objection) {
-                const Place place = program.place(objection->statement, objection->statement);
-                rewrite.refusal = Refusal{place.file, place.first_line, objection->reason};
+            if (const auto& illegal = proposal.illegal) {
+                const Place place = program.place(illegal->statement, illegal->statement);
+                rewrite.refusal = Refusal{place.file, place.first_line, illegal->reason};
             }
             rewrites.push_back(rewrite);
             proposals.push_back(std::move(proposal));
@@ -82,14 +83,14 @@ Sources::Sources(std::vector<SourceText> files) : m_state(std::make_unique<State
     read_files(program);
     Names names(program);
     resolve(program, names);
-    Behaviour behaviour(program);
-    const Walks walks(behaviour);
-    m_state->survey = survey_of(behaviour, walks);
-    m_state->add(propose_interchanges(behaviour, walks, {}));
-    m_state->add(propose_permutations(behaviour, walks, m_state->proposals));
-    m_state->add(follow_ups(behaviour, walks, m_state->proposals));
-    m_state->add(propose_nonblocking(behaviour, names));
-    m_state->add(propose_implied_dos(behaviour));
+    SideEffects side_effects(program);
+    const ArrayAccesses array_accesses(side_effects);
+    m_state->inventory = inventory_of(side_effects, array_accesses);
+    m_state->add(propose_interchanges(side_effects, array_accesses, {}));
+    m_state->add(propose_permutations(side_effects, array_accesses, m_state->proposals));
+    m_state->add(follow_ups(side_effects, array_accesses, m_state->proposals));
+    m_state->add(propose_nonblocking(side_effects, names));
+    m_state->add(propose_implied_dos(side_effects));
 }
 
 Sources::Sources(Sources&& other) noexcept = default;
@@ -103,12 +104,12 @@ const std::vector<Refusal>& Sources::unreadable() const
 
 const std::vector<Routine>& Sources::routines() const
 {
-    return m_state->survey.routines;
+    return m_state->inventory.routines;
 }
 
 const std::vector<Loop>& Sources::loops() const
 {
-    return m_state->survey.loops;
+    return m_state->inventory.loops;
 }
 
 const std::vector<Rewrite>& Sources::rewrites() const

@@ -15,7 +15,7 @@ std::optional<Figure> measured_figure(double value)
     return std::isnan(value) ? std::nullopt : std::optional(Figure{{value, value, value}, true});
 }
 
-Outlook::Platform as_measured(const std::string& name, const Case& which, const Measurements& measurements)
+Estimate::Platform as_measured(const std::string& name, const Case& which, const Measurements& measurements)
 {
     const std::vector<std::string> known = measurements.platforms();
     if (std::find(known.begin(), known.end(), name) == known.end() || !measurements.cases(name).contains(which)) {
@@ -25,12 +25,12 @@ Outlook::Platform as_measured(const std::string& name, const Case& which, const 
     return {name, measured_figure(observation.time), measured_figure(observation.power)};
 }
 
-Figure predicted_figure(const Lesson& lesson, const Observation& source, const Model& model)
+Figure predicted_figure(const QuantityModel& quantity_model, const Observation& source, const Model& model)
 {
-    const double value = lesson.fitted.predict(source);
-    Figure figure{{value, value / lesson.factor, value * lesson.factor}};
+    const double value = quantity_model.fitted.predict(source);
+    Figure figure{{value, value / quantity_model.factor, value * quantity_model.factor}};
     const Inputs inputs(model.counters.size());
-    for (const ModelInput& one : lesson.fitted.inputs) {
+    for (const ModelInput& one : quantity_model.fitted.inputs) {
         const double input = inputs.value(one.position, source);
         const std::string name = inputs.name(one.position, model.counters);
         if (std::isnan(input)) {
@@ -51,19 +51,19 @@ std::optional<std::size_t> least_of(const std::vector<double>& values)
                      : std::optional<std::size_t>(std::min_element(values.begin(), values.end()) - values.begin());
 }
 
-void pick_platforms(Outlook& outlook)
+void pick_platforms(Estimate& estimate)
 {
     std::vector<double> times;
     std::vector<double> energies;
-    for (const Outlook::Platform& one : outlook.platforms) {
+    for (const Estimate::Platform& one : estimate.platforms) {
         times.push_back(one.time ? one.time->value.estimate : HUGE_VAL);
         energies.push_back(one.power ? times.back() * one.power->value.estimate : HUGE_VAL);
     }
-    outlook.fastest = least_of(times);
-    outlook.thriftiest = least_of(energies);
-    if (outlook.fastest) {
-        const Outlook::Platform& best = outlook.platforms[*outlook.fastest];
-        outlook.is_clear = std::all_of(outlook.platforms.begin(), outlook.platforms.end(), [&](const auto& other) {
+    estimate.fastest = least_of(times);
+    estimate.thriftiest = least_of(energies);
+    if (estimate.fastest) {
+        const Estimate::Platform& best = estimate.platforms[*estimate.fastest];
+        estimate.is_clear = std::all_of(estimate.platforms.begin(), estimate.platforms.end(), [&](const auto& other) {
             return &other == &best || !other.time || other.time->value.low > best.time->value.high;
         });
     }
@@ -71,32 +71,33 @@ void pick_platforms(Outlook& outlook)
 
 } // namespace
 
-std::vector<Outlook> look_ahead(const Model& model, const Measurements& measurements, const std::string& source,
-                                std::vector<std::string>& remarks)
+std::vector<Estimate> estimate_case(const Model& model, const Measurements& measurements, const std::string& source,
+                                    std::vector<std::string>& remarks)
 {
-    std::vector<Outlook> outlooks;
+    std::vector<Estimate> outlooks;
     std::map<Quantity, std::set<Case>> baseless;
     for (const auto& [which, runs] : measurements.cases(source)) {
         const Observation observation = observe(runs, measurements, model.counters);
-        Outlook outlook{which, {as_measured(source, which, measurements)}};
-        outlook.platforms.front().name = model.source;
+        Estimate estimate{which, {as_measured(source, which, measurements)}};
+        estimate.platforms.front().name = model.source;
         bool predicts = false;
-        for (const Lesson& lesson : model.lessons) {
-            if (outlook.platforms.size() == 1 || outlook.platforms.back().name != lesson.target) {
-                outlook.platforms.push_back(as_measured(lesson.target, which, measurements));
+        for (const QuantityModel& quantity_model : model.quantity_models) {
+            if (estimate.platforms.size() == 1 || estimate.platforms.back().name != quantity_model.target) {
+                estimate.platforms.push_back(as_measured(quantity_model.target, which, measurements));
             }
-            const Quantity quantity = lesson.fitted.quantity;
-            auto& figure = quantity == Quantity::time ? outlook.platforms.back().time : outlook.platforms.back().power;
-            if (!figure && lesson.fitted.has_base && std::isnan(observation.of(quantity))) {
+            const Quantity quantity = quantity_model.fitted.quantity;
+            auto& figure =
+                quantity == Quantity::time ? estimate.platforms.back().time : estimate.platforms.back().power;
+            if (!figure && quantity_model.fitted.has_base && std::isnan(observation.of(quantity))) {
                 baseless[quantity].insert(which);
             } else if (!figure) {
-                figure = predicted_figure(lesson, observation, model);
+                figure = predicted_figure(quantity_model, observation, model);
                 predicts = true;
             }
         }
         if (predicts) {
-            pick_platforms(outlook);
-            outlooks.push_back(std::move(outlook));
+            pick_platforms(estimate);
+            outlooks.push_back(std::move(estimate));
         }
     }
     for (const auto& [quantity, cases] : baseless) {
@@ -107,11 +108,11 @@ std::vector<Outlook> look_ahead(const Model& model, const Measurements& measurem
     return outlooks;
 }
 
-std::vector<std::string> inputs_of(const Lesson& lesson, const Model& model)
+std::vector<std::string> inputs_of(const QuantityModel& quantity_model, const Model& model)
 {
     std::vector<std::string> names;
-    names.reserve(lesson.fitted.inputs.size());
-    for (const ModelInput& one : lesson.fitted.inputs) {
+    names.reserve(quantity_model.fitted.inputs.size());
+    for (const ModelInput& one : quantity_model.fitted.inputs) {
         names.push_back(Inputs(model.counters.size()).name(one.position, model.counters));
     }
     return names;

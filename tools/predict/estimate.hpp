@@ -13,7 +13,7 @@ struct Figure {
 };
 
 /// What to expect of one case.
-struct Outlook {
+struct Estimate {
     struct Platform {
         std::string name;
         std::optional<Figure> time;
@@ -31,10 +31,10 @@ struct Outlook {
 
 /// For the cases of the platform `source` that lack something which the model can predict. It is called as the model
 /// calls it, since new measurements are often in a file or folder of another name.
-std::vector<Outlook> look_ahead(const Model& model, const Measurements& measurements, const std::string& source,
-                                std::vector<std::string>& remarks);
+std::vector<Estimate> estimate_case(const Model& model, const Measurements& measurements, const std::string& source,
+                                    std::vector<std::string>& remarks);
 
 /// The names of what a lesson's model reads, the most telling counter first.
-std::vector<std::string> inputs_of(const Lesson& lesson, const Model& model);
+std::vector<std::string> inputs_of(const QuantityModel& quantity_model, const Model& model);
 
 } // namespace lamarck::tools::predict

@@ -50,34 +50,36 @@ std::vector<std::string> counters_on(const Measurements& measurements, const std
 }
 
 /// Only its task and cases. A ratio is learnt if most pairs have one, and the others are then left out.
-Lesson pair_cases(const std::map<Case, Observation>& sources, const Cases& targets, Quantity quantity)
+QuantityModel pair_cases(const std::map<Case, Observation>& sources, const Cases& targets, Quantity quantity)
 {
-    Lesson all{.task = {quantity, false}};
-    Lesson based{.task = {quantity, true}};
+    QuantityModel all{.task = {quantity, false}};
+    QuantityModel based{.task = {quantity, true}};
     for (const auto& [which, source] : sources) {
         const auto found = targets.find(which);
         const double target = found == targets.end() ? k_not_recorded
                                                      : median_if_any(quantity == Quantity::time ? found->second.times
                                                                                                 : found->second.powers);
-        for (Lesson* lesson : {&all, &based}) {
-            if (!std::isnan(target) && (lesson == &all || !std::isnan(source.of(quantity)))) {
-                const bool is_same = !lesson->cases.empty() && lesson->cases.back().kernel == which.kernel;
-                lesson->task.pairs.push_back({lesson->task.kernels() - (is_same ? 1 : 0), source, target});
-                lesson->cases.push_back(which);
+        for (QuantityModel* quantity_model : {&all, &based}) {
+            if (!std::isnan(target) && (quantity_model == &all || !std::isnan(source.of(quantity)))) {
+                const bool is_same =
+                    !quantity_model->cases.empty() && quantity_model->cases.back().kernel == which.kernel;
+                quantity_model->task.pairs.push_back(
+                    {quantity_model->task.kernels() - (is_same ? 1 : 0), source, target});
+                quantity_model->cases.push_back(which);
             }
         }
     }
     return 2 * based.cases.size() > all.cases.size() ? based : all;
 }
 
-void fit_lesson(Lesson& lesson, const Preference& preference)
+void fit_quantity(QuantityModel& quantity_model, const Preference& preference)
 {
-    Choice choice = choose_recipe(lesson.task, preference);
-    lesson.fitted = Training(lesson.task, all_rows(lesson.task)).fit(choice.recipe);
-    lesson.factor = choice.factor;
-    lesson.scores = std::move(choice.scores);
-    lesson.kernels = lesson.task.kernels();
-    lesson.pairs = lesson.task.pairs.size();
+    Choice choice = choose_model_kind(quantity_model.task, preference);
+    quantity_model.fitted = Training(quantity_model.task, all_rows(quantity_model.task)).fit(choice.model_kind);
+    quantity_model.factor = choice.factor;
+    quantity_model.scores = std::move(choice.scores);
+    quantity_model.kernels = quantity_model.task.kernels();
+    quantity_model.pairs = quantity_model.task.pairs.size();
 }
 
 /// False if there was nothing to remark on.
@@ -177,12 +179,12 @@ Observation observe(const Repetitions& runs, const Measurements& measurements, c
     return observation;
 }
 
-Model learn(const Intake& intake, const std::string& source, const std::vector<std::string>& targets,
+Model learn(const LoadedSources& loaded, const std::string& source, const std::vector<std::string>& targets,
             const Preference& preference, std::vector<std::string>& remarks)
 {
-    const Measurements& measurements = intake.measurements;
-    Model model{source, counters_on(measurements, source), {}, !intake.unitless.contains(source)};
-    for (const Understanding& file : intake.files) {
+    const Measurements& measurements = loaded.measurements;
+    Model model{source, counters_on(measurements, source), {}, !loaded.unitless.contains(source)};
+    for (const Understanding& file : loaded.files) {
         model.columns = model.columns.time.empty() && !file.columns.time.empty() ? file.columns : model.columns;
     }
     std::map<Case, Observation> sources;
@@ -196,25 +198,26 @@ Model learn(const Intake& intake, const std::string& source, const std::vector<s
         has_spread = has_spread || remark_on_spread(measurements, target, remarks);
         remark_on_strays(measurements, source, target, remarks);
         for (const Quantity quantity : {Quantity::time, Quantity::power}) {
-            Lesson lesson = pair_cases(sources, measurements.cases(target), quantity);
-            if (lesson.task.kernels() >= k_fewest_kernels) {
-                lesson.target = target;
-                fit_lesson(lesson, preference);
-                model.lessons.push_back(std::move(lesson));
-            } else if (quantity == Quantity::time || !lesson.cases.empty()) {
-                lack = fmt::format("{} has the {} of {} measured on {} too, and it takes {}", target, name_of(quantity),
-                                   support::count_of(lesson.task.kernels(), "kernel"), source, k_fewest_kernels);
+            QuantityModel quantity_model = pair_cases(sources, measurements.cases(target), quantity);
+            if (quantity_model.task.kernels() >= k_fewest_kernels) {
+                quantity_model.target = target;
+                fit_quantity(quantity_model, preference);
+                model.quantity_models.push_back(std::move(quantity_model));
+            } else if (quantity == Quantity::time || !quantity_model.cases.empty()) {
+                lack =
+                    fmt::format("{} has the {} of {} measured on {} too, and it takes {}", target, name_of(quantity),
+                                support::count_of(quantity_model.task.kernels(), "kernel"), source, k_fewest_kernels);
                 remarks.push_back("Left out: " + lack + ".");
             }
         }
-        if (intake.unitless.contains(target) != intake.unitless.contains(source)) {
+        if (loaded.unitless.contains(target) != loaded.unitless.contains(source)) {
             remarks.push_back(fmt::format("The times of only one of {} and {} are known to be seconds. If the other's "
                                           "are not, end its column's name with the unit, as in time_ms.",
                                           source, target));
             model.is_in_seconds = false;
         }
     }
-    if (model.lessons.empty()) {
+    if (model.quantity_models.empty()) {
         throw support::InputError(lack + "; measure more on both, or check that kernels and keys are named alike");
     }
     return model;

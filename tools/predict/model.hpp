@@ -7,7 +7,7 @@
 namespace lamarck::tools::predict {
 
 /// What was learnt about one quantity on one platform.
-struct Lesson {
+struct QuantityModel {
     std::string target;
     FittedModel fitted;
     double factor = 1;       ///< An interval reaches this many times below and above a prediction.
@@ -15,7 +15,7 @@ struct Lesson {
     std::size_t pairs = 0;
 
     /// A file does not keep the rest.
-    std::vector<RecipeScore> scores;
+    std::vector<ModelScore> scores;
     Task task{};
     std::vector<Case> cases; ///< Of the task's pairs.
 };
@@ -26,7 +26,7 @@ struct Model {
     std::vector<std::string> counters;
     Columns columns;            ///< As they were understood, so that further tables are read alike.
     bool is_in_seconds = false; ///< All times are known to be.
-    std::vector<Lesson> lessons;
+    std::vector<QuantityModel> quantity_models;
 };
 
 /// The platform that the user's word means. Throws InputError that names `option` and the choices.
@@ -38,7 +38,7 @@ Observation observe(const Repetitions& runs, const Measurements& measurements,
 
 /// Learns time, and power where it was recorded, of the targets, which are all other platforms if none is named.
 /// What the user should know goes into `remarks`. Throws InputError if there is too little to learn from.
-Model learn(const Intake& intake, const std::string& source, const std::vector<std::string>& targets,
+Model learn(const LoadedSources& loaded, const std::string& source, const std::vector<std::string>& targets,
             const Preference& preference, std::vector<std::string>& remarks);
 
 /// "time" or "power".

@@ -101,20 +101,20 @@ models::Regressor read_regressor(const JsonField& field, std::size_t width)
     return regressor;
 }
 
-Json lesson_json(const Lesson& lesson)
+Json quantity_model_json(const QuantityModel& quantity_model)
 {
-    const FittedModel& fitted = lesson.fitted;
+    const FittedModel& fitted = quantity_model.fitted;
     Json::Array inputs(fitted.inputs.size());
     std::transform(fitted.inputs.begin(), fitted.inputs.end(), inputs.begin(), input_json);
     Json::Array regressors(fitted.regressors.size());
     std::transform(fitted.regressors.begin(), fitted.regressors.end(), regressors.begin(), regressor_json);
-    return Json::object({{"target", lesson.target},
+    return Json::object({{"target", quantity_model.target},
                          {"quantity", name_of(fitted.quantity)},
-                         {"kernels", lesson.kernels},
-                         {"cases", lesson.pairs},
-                         {"learner", learner_names()[static_cast<std::size_t>(fitted.recipe.learner)]},
-                         {"response", response_names()[static_cast<std::size_t>(fitted.recipe.response)]},
-                         {"factor", reals_text({lesson.factor})},
+                         {"kernels", quantity_model.kernels},
+                         {"cases", quantity_model.pairs},
+                         {"learner", learner_names()[static_cast<std::size_t>(fitted.model_kind.learner)]},
+                         {"response", response_names()[static_cast<std::size_t>(fitted.model_kind.response)]},
+                         {"factor", reals_text({quantity_model.factor})},
                          {"has_base", fitted.has_base},
                          {"ratio", reals_text({fitted.ratio})},
                          {"allowed", range_text(fitted.allowed)},
@@ -123,7 +123,7 @@ Json lesson_json(const Lesson& lesson)
                          {"regressors", std::move(regressors)}});
 }
 
-Lesson read_lesson(const JsonField& field, const Inputs& inputs)
+QuantityModel read_quantity_model(const JsonField& field, const Inputs& inputs)
 {
     const auto real = [&](std::string_view key) { return read_reals(field.at(key), 1).front(); };
     const auto count = [&](std::string_view key) {
@@ -162,8 +162,8 @@ Model read_model(const JsonField& content)
                 {columns.at("kernel").text(), columns.at("platform").text(), columns.at("time").text(),
                  columns.at("power").text(), texts_in(columns.at("keys"))},
                 content.at("in_seconds").boolean()};
-    for (const JsonField& lesson : content.at("lessons").items()) {
-        model.lessons.push_back(read_lesson(lesson, Inputs(model.counters.size())));
+    for (const JsonField& quantity_model : content.at("lessons").items()) {
+        model.quantity_models.push_back(read_quantity_model(quantity_model, Inputs(model.counters.size())));
     }
     return model;
 }
@@ -172,9 +172,9 @@ Model read_model(const JsonField& content)
 
 std::string model_text(const Model& model)
 {
-    Json::Array lessons;
-    for (const Lesson& lesson : model.lessons) {
-        lessons.push_back(lesson_json(lesson));
+    Json::Array quantity_models;
+    for (const QuantityModel& quantity_model : model.quantity_models) {
+        quantity_models.push_back(quantity_model_json(quantity_model));
     }
     const Columns& columns = model.columns;
     const Json content = Json::object(
@@ -186,7 +186,7 @@ std::string model_text(const Model& model)
                                    {"power", columns.power},
                                    {"keys", Json::array_of(columns.keys.value_or(std::vector<std::string>()))}})},
          {"in_seconds", model.is_in_seconds},
-         {"lessons", std::move(lessons)}});
+         {"lessons", std::move(quantity_models)}});
     return Json::object({{"format", k_model_format},
                          {"version", k_model_version},
                          {"checksum", support::digest_of(content.dump()).hex()},

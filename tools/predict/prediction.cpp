@@ -15,27 +15,28 @@ namespace {
 std::vector<std::string> keep_targets(Model& model, const std::vector<std::string>& words)
 {
     Measurements known;
-    for (const Lesson& lesson : model.lessons) {
-        known.add(lesson.target, {}, {});
+    for (const QuantityModel& quantity_model : model.quantity_models) {
+        known.add(quantity_model.target, {}, {});
     }
     std::set<std::string> wanted;
     for (const std::string& word : words) {
         wanted.insert(require_platform(known, word, "--to"));
     }
-    std::erase_if(model.lessons, [&](const Lesson& one) { return !wanted.empty() && !wanted.contains(one.target); });
+    std::erase_if(model.quantity_models,
+                  [&](const QuantityModel& one) { return !wanted.empty() && !wanted.contains(one.target); });
     return known.platforms();
 }
 
 /// New measurements are often in a folder or file that is not named for their platform.
-std::string source_for(const Model& model, const Intake& intake, const std::string& word,
+std::string source_for(const Model& model, const LoadedSources& loaded, const std::string& word,
                        std::vector<std::string>& remarks)
 {
-    const std::vector<std::string> known = intake.measurements.platforms();
+    const std::vector<std::string> known = loaded.measurements.platforms();
     const bool is_lone = word.empty() && known.size() == 1;
     std::string source =
-        is_lone ? known.front() : require_platform(intake.measurements, word.empty() ? model.source : word, "--from");
-    const auto predicts_it = [&](const Lesson& lesson) { return lesson.target == source; };
-    if (std::any_of(model.lessons.begin(), model.lessons.end(), predicts_it)) {
+        is_lone ? known.front() : require_platform(loaded.measurements, word.empty() ? model.source : word, "--from");
+    const auto predicts_it = [&](const QuantityModel& quantity_model) { return quantity_model.target == source; };
+    if (std::any_of(model.quantity_models.begin(), model.quantity_models.end(), predicts_it)) {
         throw support::InputError(fmt::format("the model predicts {} and cannot start from it; give measurements of {}",
                                               support::in_quotes(source), support::in_quotes(model.source)));
     }
@@ -44,7 +45,7 @@ std::string source_for(const Model& model, const Intake& intake, const std::stri
             fmt::format("The measurements of {} are taken for those of {}, which the model predicts from.",
                         support::in_quotes(source), support::in_quotes(model.source)));
     }
-    if (model.is_in_seconds == intake.unitless.contains(source)) {
+    if (model.is_in_seconds == loaded.unitless.contains(source)) {
         remarks.emplace_back("Check that these times have the unit of those that the model was learnt from.");
     }
     return source;
@@ -62,18 +63,19 @@ Prediction predict(const PredictionRequest& request, void (*on_read)(const std::
         expectation = {request.columns, model.columns, model.counters, keep_targets(model, request.to)};
     }
     expectation.platforms.insert(expectation.platforms.begin(), request.from.empty() ? model.source : request.from);
-    const Intake intake = read_sources(request.sources, expectation);
-    prediction.files = intake.files;
-    on_read(intake.files);
-    const std::string source = request.saved_model ? source_for(model, intake, request.from, prediction.remarks)
-                                                   : require_platform(intake.measurements, request.from, "--from");
+    const LoadedSources loaded = read_sources(request.sources, expectation);
+    prediction.files = loaded.files;
+    on_read(loaded.files);
+    const std::string source = request.saved_model ? source_for(model, loaded, request.from, prediction.remarks)
+                                                   : require_platform(loaded.measurements, request.from, "--from");
     if (!request.saved_model) {
-        model = learn(intake, source, request.to, request.preference, prediction.remarks);
+        model = learn(loaded, source, request.to, request.preference, prediction.remarks);
     }
-    for (std::size_t lesson = 0; request.evaluates && lesson < model.lessons.size(); ++lesson) {
-        prediction.evaluations.push_back(evaluate(model.lessons[lesson].task, request.preference));
+    for (std::size_t quantity_model = 0; request.evaluates && quantity_model < model.quantity_models.size();
+         ++quantity_model) {
+        prediction.evaluations.push_back(evaluate(model.quantity_models[quantity_model].task, request.preference));
     }
-    prediction.outlooks = look_ahead(model, intake.measurements, source, prediction.remarks);
+    prediction.outlooks = estimate_case(model, loaded.measurements, source, prediction.remarks);
     return prediction;
 }
 

@@ -18,7 +18,7 @@ struct Prediction {
     std::vector<Understanding> files;
     Model model;
     std::vector<Evaluation> evaluations; ///< One for each lesson, if they were asked for.
-    std::vector<Outlook> outlooks;
+    std::vector<Estimate> outlooks;
     std::vector<std::string> remarks;
 };
 

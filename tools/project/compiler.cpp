@@ -25,7 +25,7 @@ std::optional<Family> family_of(std::string_view version)
     return contains(version, "Free Software Foundation") ? std::optional(Family::gcc) : std::nullopt;
 }
 
-std::string macros_of(Workbench& bench, const Words& command)
+std::string macros_of(ScratchDir& bench, const Words& command)
 {
     return bench.run(command + Words{"-dM", "-E", "-x", "c", "/dev/null"}, bench.fresh("probe")).out;
 }
@@ -70,7 +70,7 @@ Words default_compiler(Language language)
                                        : named("FC", "gfortran");
 }
 
-Compiler identify(Workbench& bench, Words command, Language language)
+Compiler identify(ScratchDir& bench, Words command, Language language)
 {
     if (contains(command.at(0), "/")) {
         command[0] = fs::absolute(command[0]).lexically_normal();
@@ -89,7 +89,7 @@ Compiler identify(Workbench& bench, Words command, Language language)
     return {std::move(command), *family, language, version};
 }
 
-std::string version_macro(Workbench& bench, const Compiler& compiler)
+std::string version_macro(ScratchDir& bench, const Compiler& compiler)
 {
     static const support::Pattern k_version(R"re(^#define __VERSION__ "(.+)"$)re");
     const std::string macros = macros_of(bench, compiler.command);
@@ -97,7 +97,7 @@ std::string version_macro(Workbench& bench, const Compiler& compiler)
     return found.empty() ? "" : std::string(found.front());
 }
 
-bool has_fused_math(Workbench& bench, const Compiler& compiler, const Words& flags)
+bool has_fused_math(ScratchDir& bench, const Compiler& compiler, const Words& flags)
 {
     const std::string macros = macros_of(bench, compiler.command + flags);
     return contains(macros, "__FP_FAST_FMA ") || contains(macros, "__FMA__ ") || contains(macros, "__ARM_FEATURE_FMA ");

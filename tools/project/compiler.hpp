@@ -29,12 +29,12 @@ bool is_compiler_name(const std::string& name);
 Words default_compiler(Language language);
 
 /// Asks it what it is, since its name may be any. Throws InputError if it is missing or of no known family.
-Compiler identify(Workbench& bench, Words command, Language language);
+Compiler identify(ScratchDir& bench, Words command, Language language);
 
 /// What it gives programs as `__VERSION__`; empty if it does not say.
-std::string version_macro(Workbench& bench, const Compiler& compiler);
+std::string version_macro(ScratchDir& bench, const Compiler& compiler);
 
 /// Whether these flags let the compiler use fused multiply-add instructions.
-bool has_fused_math(Workbench& bench, const Compiler& compiler, const Words& flags);
+bool has_fused_math(ScratchDir& bench, const Compiler& compiler, const Words& flags);
 
 } // namespace lamarck::tools::project

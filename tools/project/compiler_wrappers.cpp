@@ -17,7 +17,7 @@ constexpr std::uint64_t k_most_log_bytes = 1U << 30U;
 
 } // namespace
 
-CompilerWatch::CompilerWatch(fs::path folder) : m_folder(std::move(folder))
+CompilerWrappers::CompilerWrappers(fs::path folder) : m_folder(std::move(folder))
 {
     const std::string path =
         evaluator::get_variable(evaluator::current_environment(), "PATH").value_or("/usr/bin:/bin");
@@ -46,12 +46,12 @@ Words compilers_on(const std::string& path)
     return names;
 }
 
-std::vector<CompilerWatch::Call> CompilerWatch::calls() const
+std::vector<CompilerWrappers::Call> CompilerWrappers::calls() const
 {
     return calls_in(support::read_file(m_folder / k_log, k_most_log_bytes));
 }
 
-bool CompilerWatch::links_without_flags() const
+bool CompilerWrappers::links_without_flags() const
 {
     const std::string log = support::read_file(m_folder / k_log, k_most_log_bytes);
     bool has_linked = false;
@@ -70,9 +70,9 @@ bool CompilerWatch::links_without_flags() const
     return has_linked;
 }
 
-std::vector<CompilerWatch::Call> calls_in(std::string_view text)
+std::vector<CompilerWrappers::Call> calls_in(std::string_view text)
 {
-    std::vector<CompilerWatch::Call> calls;
+    std::vector<CompilerWrappers::Call> calls;
     for (const std::string_view line : support::split_lines(text)) {
         const Words words = support::split_words(line);
         const auto compiler = std::find_if(words.begin(), words.end(), [](const std::string& word) {
@@ -82,7 +82,7 @@ std::vector<CompilerWatch::Call> calls_in(std::string_view text)
         if (source != words.end()) {
             // A C++ driver warns of a probe in C.
             const bool is_cpp = support::contains(*compiler, "++");
-            const auto mark = std::find(words.rbegin(), words.rend(), CompilerWatch::k_mark);
+            const auto mark = std::find(words.rbegin(), words.rend(), CompilerWrappers::k_mark);
             const auto level =
                 std::find_if(words.rbegin(), mark, [](const auto& word) { return word.starts_with("-O"); });
             calls.push_back({*compiler, is_cpp ? Language::cpp : language_of(*source).value(), mark != words.rend(),

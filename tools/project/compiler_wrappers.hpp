@@ -6,7 +6,7 @@ namespace lamarck::tools::project {
 
 /// Learns which compiler a build calls, also from a silent one: a folder for the front of the PATH with a script in
 /// place of each compiler, which notes the call and passes it on. A compiler that is called by its path is not seen.
-class CompilerWatch {
+class CompilerWrappers {
 public:
     /// Added to the flags, to tell the calls that get them.
     static constexpr std::string_view k_mark = "-DLAMARCK_TRIAL";
@@ -18,7 +18,7 @@ public:
         std::string later_level; ///< An -O that comes after the flags; empty if there is none.
     };
 
-    explicit CompilerWatch(std::filesystem::path folder);
+    explicit CompilerWrappers(std::filesystem::path folder);
 
     const std::filesystem::path& folder() const { return m_folder; }
 
@@ -36,6 +36,6 @@ private:
 Words compilers_on(const std::string& path);
 
 /// The calls of compilers that a build's command or output shows.
-std::vector<CompilerWatch::Call> calls_in(std::string_view text);
+std::vector<CompilerWrappers::Call> calls_in(std::string_view text);
 
 } // namespace lamarck::tools::project

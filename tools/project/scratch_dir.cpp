@@ -49,31 +49,31 @@ problems::Assignment values_for(const std::string& flags, const fs::path& folder
 
 } // namespace
 
-Workbench::Workbench(const fs::path& work_dir, const support::Flag& interrupt)
-    : m_folder(evaluator::WorkArea::create_below(work_dir, "survey")), m_warden(interrupt)
+ScratchDir::ScratchDir(const fs::path& work_dir, const support::Flag& interrupt)
+    : m_folder(evaluator::WorkArea::create_below(work_dir, "survey")), m_supervisor(interrupt)
 {
 }
 
-Workbench::~Workbench()
+ScratchDir::~ScratchDir()
 {
     support::remove_tree(m_folder);
 }
 
-fs::path Workbench::fresh(const std::string& name) const
+fs::path ScratchDir::fresh(const std::string& name) const
 {
     support::remove_tree(m_folder / name);
     fs::create_directory(m_folder / name);
     return m_folder / name;
 }
 
-void Workbench::confine(const Protection& protection)
+void ScratchDir::confine(const Protection& protection)
 {
     support::Json stage = support::Json::object();
     protection.keep_read_only(stage);
     m_confinement = evaluator::plan_stage(read_stage(stage, m_folder), values_for("", m_folder)).confinement;
 }
 
-ProcessResult Workbench::run(const Words& arguments, const fs::path& folder, const evaluator::Confinement* confinement)
+ProcessResult ScratchDir::run(const Words& arguments, const fs::path& folder, const evaluator::Confinement* confinement)
 {
     evaluator::Command command{arguments,
                                evaluator::current_environment(),
@@ -86,11 +86,11 @@ ProcessResult Workbench::run(const Words& arguments, const fs::path& folder, con
     if (const auto temporary = evaluator::temporary_folder_for(command.confinement)) {
         evaluator::set_variable(command.environment, "TMPDIR", temporary);
     }
-    return m_warden.run(command);
+    return m_supervisor.run(command);
 }
 
-ProcessResult Workbench::run_stage(const support::Json& stage, const std::string& flags, const fs::path& folder,
-                                   const fs::path& path)
+ProcessResult ScratchDir::run_stage(const support::Json& stage, const std::string& flags, const fs::path& folder,
+                                    const fs::path& path)
 {
     const problems::Stage read = read_stage(stage, m_folder);
     const evaluator::StagePlan plan = evaluator::plan_stage(read, values_for(flags, folder));
@@ -108,7 +108,7 @@ ProcessResult Workbench::run_stage(const support::Json& stage, const std::string
     command.confinement = plan.confinement;
     // The scripts that watch the compilers keep their log there.
     command.confinement.writable.push_back(m_folder);
-    return m_warden.run(command);
+    return m_supervisor.run(command);
 }
 
 void require_success(const ProcessResult& result, std::string_view what, std::string_view remedy)

@@ -10,12 +10,12 @@
 namespace lamarck::tools::project {
 
 /// A folder in which commands are tried before the search. It is removed with its content.
-class Workbench {
+class ScratchDir {
 public:
-    Workbench(const std::filesystem::path& work_dir, const support::Flag& interrupt);
-    Workbench(const Workbench&) = delete;
-    Workbench& operator=(const Workbench&) = delete;
-    ~Workbench();
+    ScratchDir(const std::filesystem::path& work_dir, const support::Flag& interrupt);
+    ScratchDir(const ScratchDir&) = delete;
+    ScratchDir& operator=(const ScratchDir&) = delete;
+    ~ScratchDir();
 
     /// An empty folder of that name; what was there is removed.
     std::filesystem::path fresh(const std::string& name) const;
@@ -36,7 +36,7 @@ public:
 private:
     std::filesystem::path m_folder;
     evaluator::Confinement m_confinement;
-    evaluator::Warden m_warden;
+    evaluator::Supervisor m_supervisor;
 };
 
 /// Throws InputError unless the process succeeded: "<what> fails (<how>); <remedy>", and the end of its output.

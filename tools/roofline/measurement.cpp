@@ -70,24 +70,24 @@ void require_results_of_this_machine(const results::Selection& selection)
     }
 }
 
-RooflineSurvey survey_results(const RooflineRequest& request)
+RooflineMeasurement survey_results(const RooflineRequest& request)
 {
     std::optional<results::Snapshot> snapshot(std::in_place, request.database);
-    const search::Standing standing = search::find_standing(snapshot->reader(), request.selector);
-    const results::Revision& revision = standing.selection.revision;
+    const search::BestResult best_result = search::find_best_result(snapshot->reader(), request.selector);
+    const results::Revision& revision = best_result.selection.revision;
     const results::RooflineSetup stored = results::roofline_setup(snapshot->reader(), revision);
     snapshot.reset();
     results::RooflineSetup setup = setup_as_requested(stored, request);
     if ((!setup.peak || !setup.bandwidth) && !request.measures) {
-        require_results_of_this_machine(standing.selection);
+        require_results_of_this_machine(best_result.selection);
     }
     if (is_other_run(request)) {
         const Workload run = constant_workload(setup_as_requested({}, request));
         return {{complete_roof(setup, request), {run}}};
     }
-    RooflineSurvey survey{.problem = revision.name};
+    RooflineMeasurement survey{.problem = revision.name};
     try {
-        survey.roofline.workloads = workloads_of(standing, setup);
+        survey.roofline.workloads = workloads_of(best_result, setup);
     } catch (const support::InputError& error) {
         if (has_counts(request)) {
             throw;
@@ -108,12 +108,12 @@ RooflineSurvey survey_results(const RooflineRequest& request)
 
 } // namespace
 
-RooflineSurvey survey_roofline(const RooflineRequest& request)
+RooflineMeasurement measure_roofline(const RooflineRequest& request)
 {
     if (request.needs_database || (!is_other_run(request) && std::filesystem::exists(request.database))) {
         return survey_results(request);
     }
-    RooflineSurvey survey;
+    RooflineMeasurement survey;
     results::RooflineSetup setup = setup_as_requested({}, request);
     if (has_counts(request)) {
         survey.roofline.workloads.push_back(constant_workload(setup));

@@ -20,7 +20,7 @@ struct RooflineRequest {
     bool measures = false; ///< Even if ceilings are stored, or the results are another machine's.
 };
 
-struct RooflineSurvey {
+struct RooflineMeasurement {
     Roofline roofline;
     std::string problem; ///< Empty unless its results are placed.
     std::vector<std::string> remarks;
@@ -28,6 +28,6 @@ struct RooflineSurvey {
 
 /// Keeps ceilings and expressions in the database, unless the counts and the time are constants: those are of some
 /// other run. Throws InputError, and Failure if it would have to measure beside a running search.
-RooflineSurvey survey_roofline(const RooflineRequest& request);
+RooflineMeasurement measure_roofline(const RooflineRequest& request);
 
 } // namespace lamarck::tools::roofline

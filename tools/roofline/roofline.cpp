@@ -52,17 +52,17 @@ Workload workload_from(const results::RooflineSetup& setup, const std::string& l
             count_from("time", setup.time, label, metrics, options)};
 }
 
-Workload workload_of(const search::Standing& standing, const results::Trial& trial, const results::RooflineSetup& setup,
-                     const std::string& label)
+Workload workload_of(const search::BestResult& best_result, const results::Trial& trial,
+                     const results::RooflineSetup& setup, const std::string& label)
 {
-    const problems::Problem& problem = standing.selection.problem;
+    const problems::Problem& problem = best_result.selection.problem;
     problems::Metrics metrics = trial.metrics;
     // The search's own runs flatter whatever it picked.
     const problems::Objective& objective = problem.goal.objective;
-    for (std::size_t i = 0; standing.verdict && i < standing.verdict->entrants.size(); ++i) {
-        const results::Verdict::Entrant& entrant = standing.verdict->entrants[i];
-        if (entrant.trial == trial.key && !entrant.costs.empty() && metrics.contains(objective.formula.text())) {
-            metrics[objective.formula.text()] = objective.cost_of(models::median(entrant.costs));
+    for (std::size_t i = 0; best_result.race && i < best_result.race->candidates.size(); ++i) {
+        const results::RaceResult::Candidate& candidate = best_result.race->candidates[i];
+        if (candidate.trial == trial.key && !candidate.costs.empty() && metrics.contains(objective.formula.text())) {
+            metrics[objective.formula.text()] = objective.cost_of(models::median(candidate.costs));
         }
     }
     const auto configuration = results::configuration_of(trial, problem);
@@ -153,15 +153,15 @@ Json Roofline::json() const
                          {"points", std::move(points)}});
 }
 
-std::vector<Workload> workloads_of(const search::Standing& standing, const results::RooflineSetup& setup)
+std::vector<Workload> workloads_of(const search::BestResult& best_result, const results::RooflineSetup& setup)
 {
     std::vector<Workload> workloads;
-    const bool has_baseline = standing.baseline && standing.baseline->cost;
+    const bool has_baseline = best_result.baseline && best_result.baseline->cost;
     if (has_baseline) {
-        workloads.push_back(workload_of(standing, *standing.baseline, setup, "baseline"));
+        workloads.push_back(workload_of(best_result, *best_result.baseline, setup, "baseline"));
     }
-    if (standing.best && !(has_baseline && standing.best->key == standing.baseline->key)) {
-        workloads.push_back(workload_of(standing, *standing.best, setup, "best configuration"));
+    if (best_result.best && !(has_baseline && best_result.best->key == best_result.baseline->key)) {
+        workloads.push_back(workload_of(best_result, *best_result.best, setup, "best configuration"));
     }
     return workloads;
 }

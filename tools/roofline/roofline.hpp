@@ -45,7 +45,7 @@ struct Roofline {
 
 /// Those of the baseline and the best configuration, as far as they work. Throws InputError unless the expressions
 /// give positive numbers for them.
-std::vector<Workload> workloads_of(const search::Standing& standing, const results::RooflineSetup& setup);
+std::vector<Workload> workloads_of(const search::BestResult& best_result, const results::RooflineSetup& setup);
 
 /// The same of expressions that are constants.
 Workload constant_workload(const results::RooflineSetup& setup);

@@ -24,14 +24,14 @@ namespace {
 
 constexpr double k_stray_interval = 0.25;
 
-void require_shared_files(const message::Briefing& briefing)
+void require_shared_files(const message::Init& init)
 {
-    if (support::stamp_of(briefing.work_probe).size < 0) {
+    if (support::stamp_of(init.work_probe).size < 0) {
         throw support::InputError(fmt::format("{}: the nodes cannot see this work folder; choose one on a file system "
                                               "that they share with --work-dir",
-                                              fs::path(briefing.work_probe).parent_path().string()));
+                                              fs::path(init.work_probe).parent_path().string()));
     }
-    for (const auto& [file, size] : briefing.inputs) {
+    for (const auto& [file, size] : init.inputs) {
         if (const std::int64_t here = support::stamp_of(file).size; here != size) {
             throw support::InputError(fmt::format("{}: the nodes {} this input; move the problem and its inputs to a "
                                                   "file system that they share",
@@ -41,17 +41,17 @@ void require_shared_files(const message::Briefing& briefing)
 }
 
 /// Stages inherit our environment, which srun has filled with what holds for our step and not for theirs.
-void prepare_environment(const message::Briefing& briefing, const std::string& node)
+void prepare_environment(const message::Init& init, const std::string& node)
 {
     Environment environment = without_step_options(current_environment());
     const auto cpus = parse_cpu_counts(get_variable(environment, "SLURM_CPUS_ON_NODE").value_or(""));
     confine_to(std::array{Node{node, cpus.empty() ? usable_cpus() : cpus.front()}}, environment);
-    set_variable(environment, "SLURM_MPI_TYPE", briefing.mpi_type);
+    set_variable(environment, "SLURM_MPI_TYPE", init.mpi_type);
     // With it, an Open MPI program without a launcher takes itself for a rank of our step, and aborts.
     set_variable(environment, "SLURM_STEP_ID", std::nullopt);
-    if (!briefing.tools.empty()) {
+    if (!init.tools.empty()) {
         set_variable(environment, "PATH",
-                     briefing.tools + ":" + get_variable(environment, "PATH").value_or("/usr/local/bin:/usr/bin:/bin"));
+                     init.tools + ":" + get_variable(environment, "PATH").value_or("/usr/local/bin:/usr/bin:/bin"));
     }
     ::clearenv();
     for (const std::string& entry : environment) {
@@ -62,23 +62,24 @@ void prepare_environment(const message::Briefing& briefing, const std::string& n
 
 class Agent {
 public:
-    Agent(Uplink& uplink, const message::Briefing& briefing, std::string node, problems::AnomalyCounter count_anomalies)
-        : m_uplink(uplink), m_node(std::move(node)),
-          m_problem(problems::read_problem(
-              {support::parse_json(briefing.definition, briefing.problem_file), briefing.problem_file})),
+    Agent(CoordinatorConnection& connection, const message::Init& init, std::string node,
+          problems::AnomalyCounter count_anomalies)
+        : m_connection(connection), m_node(std::move(node)),
+          m_problem(
+              problems::read_problem({support::parse_json(init.definition, init.problem_file), init.problem_file})),
           m_procedure(problems::read_procedure(m_problem)),
-          m_cache(briefing.cache_folder, briefing.cache_bytes), m_workshop{m_problem,
-                                                                           m_procedure,
-                                                                           uplink.closed(),
-                                                                           briefing.jobs,
-                                                                           &uplink,
-                                                                           &m_cache,
-                                                                           briefing.surroundings,
-                                                                           Gate(&uplink),
-                                                                           briefing.lanes,
-                                                                           count_anomalies,
-                                                                           fs::path(briefing.tools).parent_path()},
-          m_evaluator(make_evaluator(m_workshop))
+          m_cache(init.cache_folder, init.cache_bytes), m_context{m_problem,
+                                                                  m_procedure,
+                                                                  connection.closed(),
+                                                                  init.jobs,
+                                                                  &connection,
+                                                                  &m_cache,
+                                                                  init.surroundings,
+                                                                  ExclusiveRunLock(&connection),
+                                                                  init.lanes,
+                                                                  count_anomalies,
+                                                                  fs::path(init.tools).parent_path()},
+          m_evaluator(make_evaluator(m_context))
     {
     }
 
@@ -91,11 +92,11 @@ public:
     [[noreturn]] void serve()
     {
         while (true) {
-            const message::Message message = m_uplink.receive();
+            const message::Message message = m_connection.receive();
             if (const auto* order = std::get_if<message::Order>(&message)) {
-                m_uplink.send(message::Done::of(evaluate(*order)));
+                m_connection.send(message::Done::of(evaluate(*order)));
             } else {
-                m_uplink.send(message::Reply{watch(std::get<message::Watch>(message))});
+                m_connection.send(message::Reply{watch(std::get<message::Watch>(message))});
             }
         }
     }
@@ -106,7 +107,7 @@ private:
         if (std::error_code error; !fs::create_directories(order.folder, error) && error) {
             throw support::Failure(fmt::format("cannot use the folder {}: {}", order.folder, error.message()));
         }
-        const Request request{order.configuration, order.folder, order.is_repeat, order.pace};
+        const Request request{order.configuration, order.folder, order.is_repeat, order.run_plan};
         if (order.needs_preflight) {
             m_evaluator->preflight(request);
         }
@@ -116,41 +117,41 @@ private:
     /// True if they went over the memory.
     bool watch(const message::Watch& order)
     {
-        Strays strays(order.mark, m_node);
-        m_uplink.send(message::Reply{});
+        OrphanTracker orphans(order.mark, m_node);
+        m_connection.send(message::Reply{});
         bool went_over = false;
-        while (!m_uplink.receive_within(k_stray_interval)) {
-            if (strays.exceed(order.memory)) {
+        while (!m_connection.receive_within(k_stray_interval)) {
+            if (orphans.exceed(order.memory)) {
                 went_over = true;
-                strays.end();
+                orphans.end();
             }
         }
         return went_over;
     }
 
-    Uplink& m_uplink;
+    CoordinatorConnection& m_connection;
     std::string m_node;
     problems::Problem m_problem;
     problems::Procedure m_procedure;
     BuildCache m_cache;
-    Workshop m_workshop;
+    EvaluatorContext m_context;
     std::unique_ptr<Evaluator> m_evaluator;
 };
 
-[[noreturn]] void work_for(Uplink& uplink, problems::AnomalyCounter count_anomalies)
+[[noreturn]] void work_for(CoordinatorConnection& connection, problems::AnomalyCounter count_anomalies)
 {
-    const auto briefing = std::get<message::Briefing>(uplink.receive());
+    const auto init = std::get<message::Init>(connection.receive());
     const std::string node = get_variable(current_environment(), "SLURMD_NODENAME").value_or("");
-    const bool is_survey = !briefing.work_probe.empty();
-    if (is_survey) {
-        require_shared_files(briefing);
+    const bool is_probe = !init.work_probe.empty();
+    if (is_probe) {
+        require_shared_files(init);
     }
-    if (briefing.lanes > 1) {
-        bind_to_share(briefing.lane, briefing.lanes);
+    if (init.lanes > 1) {
+        bind_to_share(init.lane, init.lanes);
     }
-    prepare_environment(briefing, node);
-    Agent agent(uplink, briefing, node, count_anomalies);
-    uplink.send(message::Ready{is_survey ? agent.survey() : Machine()});
+    prepare_environment(init, node);
+    Agent agent(connection, init, node, count_anomalies);
+    connection.send(message::Ready{is_probe ? agent.survey() : Machine()});
     agent.serve();
 }
 
@@ -171,18 +172,18 @@ void serve_if_agent(int argc, const char* const* argv, problems::AnomalyCounter 
         quit_step(fmt::format("{} is not the same program as the lamarck that runs the search", argv[0]));
     }
     static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
-    Uplink uplink;
+    CoordinatorConnection connection;
     try {
-        work_for(uplink, count_anomalies);
+        work_for(connection, count_anomalies);
     } catch (const Cancelled&) {
         ::_exit(0);
-    } catch (const WardenKilled& error) {
-        // Whatever kills the warden has as good as killed the step.
+    } catch (const SupervisorKilled& error) {
+        // Whatever kills the supervisor has as good as killed the step.
         quit_step(error.what());
     } catch (const support::InputError& error) {
-        uplink.send(message::Trouble{true, error.what()});
+        connection.send(message::Trouble{true, error.what()});
     } catch (const std::exception& error) {
-        uplink.send(message::Trouble{false, error.what()});
+        connection.send(message::Trouble{false, error.what()});
     }
     ::_exit(0);
 }

@@ -12,17 +12,17 @@
 
 namespace lamarck::evaluator {
 
-Uplink::Uplink()
+CoordinatorConnection::CoordinatorConnection()
 {
     std::thread([this] { listen(); }).detach();
 }
 
-void Uplink::send(const message::Message& message)
+void CoordinatorConnection::send(const message::Message& message)
 {
     write(encode(message));
 }
 
-message::Message Uplink::receive()
+message::Message CoordinatorConnection::receive()
 {
     constexpr double k_long_wait = 3600;
     while (true) {
@@ -32,7 +32,7 @@ message::Message Uplink::receive()
     }
 }
 
-std::optional<message::Message> Uplink::receive_within(double seconds)
+std::optional<message::Message> CoordinatorConnection::receive_within(double seconds)
 {
     std::unique_lock lock(m_mutex);
     if (!m_changed.wait_for(lock, std::chrono::duration<double>(seconds),
@@ -47,17 +47,17 @@ std::optional<message::Message> Uplink::receive_within(double seconds)
     return message;
 }
 
-bool Uplink::claim(const support::Digest& identity)
+bool CoordinatorConnection::claim(const support::Digest& identity)
 {
     return ask(message::Claim{identity}).is_yes;
 }
 
-void Uplink::enter(bool is_exclusive)
+void CoordinatorConnection::enter(bool is_exclusive)
 {
     ask(message::Enter{is_exclusive});
 }
 
-void Uplink::leave() noexcept // NOLINT(bugprone-exception-escape): no message is ever without a value.
+void CoordinatorConnection::leave() noexcept // NOLINT(bugprone-exception-escape): no message is ever without a value.
 {
     try {
         ask(message::Leave{});
@@ -66,7 +66,7 @@ void Uplink::leave() noexcept // NOLINT(bugprone-exception-escape): no message i
     }
 }
 
-ProcessResult Uplink::run_across(std::size_t nodes, Command command, const Run& run)
+ProcessResult CoordinatorConnection::run_across(std::size_t nodes, Command command, const Run& run)
 {
     using End = message::Leave::End;
     const std::string mark =
@@ -85,7 +85,7 @@ ProcessResult Uplink::run_across(std::size_t nodes, Command command, const Run& 
     return result;
 }
 
-void Uplink::listen()
+void CoordinatorConnection::listen()
 {
     for (message::Inbox inbox;;) {
         if (!support::wait_readable(std::array{STDIN_FILENO}, message::k_heartbeat_seconds)) {
@@ -104,13 +104,13 @@ void Uplink::listen()
     }
 }
 
-void Uplink::write(std::string_view line)
+void CoordinatorConnection::write(std::string_view line)
 {
     const std::lock_guard lock(m_output);
     support::write_all(STDOUT_FILENO, line);
 }
 
-message::Reply Uplink::ask(const message::Message& question)
+message::Reply CoordinatorConnection::ask(const message::Message& question)
 {
     send(question);
     return std::get<message::Reply>(receive());

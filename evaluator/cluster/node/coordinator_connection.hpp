@@ -12,9 +12,9 @@ namespace lamarck::evaluator {
 
 /// An agent's connection to the coordinator, on its standard streams. A thread of its own listens and sends the
 /// heartbeat, so an uplink must live until the process exits.
-class Uplink : public Site, public problems::KnownOutcomes {
+class CoordinatorConnection : public Coordinator, public problems::KnownOutcomes {
 public:
-    Uplink();
+    CoordinatorConnection();
 
     /// Raised once the coordinator has hung up.
     const support::Flag& closed() const { return m_closed; }

@@ -19,7 +19,7 @@ namespace {
 /// Slurm forks a task some time before it executes it with its environment. After these looks a process is left
 /// alone, so that watching costs the timed run next to nothing.
 constexpr int k_looks_at_a_process = 20;
-constexpr double k_seconds_for_strays = 10;
+constexpr double k_seconds_for_orphans = 10;
 
 std::string environment_entry(std::string_view name, const std::string& value)
 {
@@ -29,20 +29,20 @@ std::string environment_entry(std::string_view name, const std::string& value)
 } // namespace
 
 // One host can be several nodes.
-Strays::Strays(const std::string& mark, const std::string& node)
+OrphanTracker::OrphanTracker(const std::string& mark, const std::string& node)
     : m_entries{environment_entry(k_mark_variable, mark), environment_entry("SLURMD_NODENAME", node)}
 {
 }
 
-bool Strays::exceed(std::uint64_t bytes)
+bool OrphanTracker::exceed(std::uint64_t bytes)
 {
     return processes_exceed(find(), bytes);
 }
 
-void Strays::end() noexcept
+void OrphanTracker::end() noexcept
 {
     m_looks.clear();
-    for (const support::Stopwatch clock; clock.seconds() < k_seconds_for_strays;) {
+    for (const support::Stopwatch clock; clock.seconds() < k_seconds_for_orphans;) {
         const std::vector<pid_t> found = find();
         if (found.empty()) {
             return;
@@ -54,7 +54,7 @@ void Strays::end() noexcept
     }
 }
 
-std::vector<pid_t> Strays::find()
+std::vector<pid_t> OrphanTracker::find()
 {
     std::vector<pid_t> found;
     std::map<pid_t, int> looks;
@@ -70,7 +70,7 @@ std::vector<pid_t> Strays::find()
     return found;
 }
 
-bool Strays::is_marked(pid_t pid) const
+bool OrphanTracker::is_marked(pid_t pid) const
 {
     const support::Descriptor file(::open(fmt::format("/proc/{}/environ", pid).c_str(), O_RDONLY | O_CLOEXEC));
     std::string environment(1, '\0');

@@ -13,13 +13,13 @@ namespace lamarck::evaluator {
 constexpr std::string_view k_mark_variable = "LAMARCK_RUN";
 
 /// The processes that a launcher has started for a stage on this node. They descend from Slurm's daemon and not from
-/// a warden, so they are known by the mark in their environment.
-class Strays {
+/// a supervisor, so they are known by the mark in their environment.
+class OrphanTracker {
 public:
-    Strays(const std::string& mark, const std::string& node);
-    Strays(const Strays&) = delete;
-    Strays& operator=(const Strays&) = delete;
-    ~Strays() { end(); }
+    OrphanTracker(const std::string& mark, const std::string& node);
+    OrphanTracker(const OrphanTracker&) = delete;
+    OrphanTracker& operator=(const OrphanTracker&) = delete;
+    ~OrphanTracker() { end(); }
 
     bool exceed(std::uint64_t bytes);
 

@@ -49,25 +49,25 @@ Count own_product(const UserCase& user, const std::vector<Axis>& axes, std::stri
     return constant(product);
 }
 
-bool may_change(Sketch& sketch, const std::vector<Axis>& axes)
+bool may_change(SpaceBuilder& builder, const std::vector<Axis>& axes)
 {
-    const Layers& layers = sketch.user().layers();
+    const Layers& layers = builder.user().layers();
     if (!layers.generates_solver() && !layers.mention(R"(\bcommunicat(?:e|ing)\b)")) {
-        sketch.note("the decomposition is not searched: the layer files never communicate between fragments");
+        builder.note("the decomposition is not searched: the layer files never communicate between fragments");
         return false;
     }
     std::vector<std::string> keys{"mpi_enabled", "mpi_numThreads", "domain_numBlocks", "domain_numFragmentsPerBlock"};
     for (const Axis& axis : axes) {
         keys.insert(keys.end(), {axis.blocks, axis.fragments, axis.length});
     }
-    return sketch.are_free(keys, "the decomposition");
+    return builder.are_free(keys, "the decomposition");
 }
 
 /// A domain with fewer units than CPUs can be cut further only by giving up a level for twice the units on each axis.
 /// Returns how many levels may go that way.
-std::int64_t add_level_trade(Sketch& sketch, const std::vector<Axis>& axes, std::int64_t cpus)
+std::int64_t add_level_trade(SpaceBuilder& builder, const std::vector<Axis>& axes, std::int64_t cpus)
 {
-    const UserCase& user = sketch.user();
+    const UserCase& user = builder.user();
     const std::int64_t finest = user.number("maxLevel", 0, 30);
     std::int64_t units = 1;
     for (const Axis& axis : axes) {
@@ -77,20 +77,20 @@ std::int64_t add_level_trade(Sketch& sketch, const std::vector<Axis>& axes, std:
     for (std::int64_t traded = 1; units < cpus && finest - traded >= 2; ++traded, units <<= axes.size()) {
         choices.emplace_back(traded);
     }
-    if (choices.size() == 1 || !sketch.are_free({"minLevel", "maxLevel"}, "a finer decomposition")) {
+    if (choices.size() == 1 || !builder.are_free({"minLevel", "maxLevel"}, "a finer decomposition")) {
         return 0;
     }
     if (user.layers().mention(R"(@\s*(?:\d|\((?:[^()\n]*[^-+\s\w(])?\s*\d|\([^()\n]*\b(?:to|and|but|not)\s+\d)|)"
                               R"(\bm(?:in|ax)Level\b|\blevels?\s*\()")) {
-        sketch.note("a finer decomposition is not searched: it would shift the levels, which the layer files name by "
-                    "number");
+        builder.note("a finer decomposition is not searched: it would shift the levels, which the layer files name by "
+                     "number");
         return 0;
     }
-    sketch.add_parameter(k_traded, choices, Value(0), "", true);
-    sketch.derive("maxLevel", fmt::format("{} - {}", finest, k_traded),
-                  "Each traded level doubles the room for blocks and fragments along every axis.");
+    builder.add_parameter(k_traded, choices, Value(0), "", true);
+    builder.derive("maxLevel", fmt::format("{} - {}", finest, k_traded),
+                   "Each traded level doubles the room for blocks and fragments along every axis.");
     if (const std::int64_t coarsest = user.value("minLevel").integer(); coarsest > 0) {
-        sketch.derive("minLevel", fmt::format("max({} - {}, 0)", coarsest, k_traded));
+        builder.derive("minLevel", fmt::format("max({} - {}, 0)", coarsest, k_traded));
     }
     return choices.back().integer();
 }
@@ -107,69 +107,69 @@ std::vector<Value> divisors(std::int64_t number, std::int64_t most)
 }
 
 /// Searches one factor on every axis, and derives their product as `total`.
-Count add_factor(Sketch& sketch, const std::vector<Axis>& axes, std::string Axis::*key, std::int64_t traded,
+Count add_factor(SpaceBuilder& builder, const std::vector<Axis>& axes, std::string Axis::*key, std::int64_t traded,
                  std::int64_t most, const std::string& total)
 {
-    Count count = own_product(sketch.user(), axes, key);
+    Count count = own_product(builder.user(), axes, key);
     std::vector<std::string> terms;
     bool is_searched = false;
     count.most = 1;
     for (const Axis& axis : axes) {
         const std::vector<Value> values = divisors(axis.units << traded, most);
-        is_searched = sketch.search(axis.*key, values) || is_searched;
-        terms.push_back(sketch.term(axis.*key));
-        count.most *= std::max(values.back().integer(), sketch.user().value(axis.*key).integer());
+        is_searched = builder.search(axis.*key, values) || is_searched;
+        terms.push_back(builder.term(axis.*key));
+        count.most *= std::max(values.back().integer(), builder.user().value(axis.*key).integer());
     }
     if (is_searched) {
-        sketch.derive(total, support::join(terms, " * "));
+        builder.derive(total, support::join(terms, " * "));
         count.term = total;
     }
     return count;
 }
 
-void keep_size(Sketch& sketch, const std::vector<Axis>& axes, bool trades_levels)
+void keep_size(SpaceBuilder& builder, const std::vector<Axis>& axes, bool trades_levels)
 {
     std::string reason = "The finest grid keeps its size.";
     for (const Axis& axis : axes) {
-        if (!trades_levels && !sketch.is_defined(axis.blocks) && !sketch.is_defined(axis.fragments)) {
+        if (!trades_levels && !builder.is_defined(axis.blocks) && !builder.is_defined(axis.fragments)) {
             continue;
         }
         const std::string units =
             fmt::format("{}{}", axis.units, trades_levels ? fmt::format(" * 2 ** {}", k_traded) : "");
-        const std::string parts = fmt::format("({} * {})", sketch.term(axis.blocks), sketch.term(axis.fragments));
-        sketch.derive(axis.length, fmt::format("{} // {}", units, parts));
-        sketch.require(fmt::format("{} % {} == 0", units, parts), std::exchange(reason, ""));
+        const std::string parts = fmt::format("({} * {})", builder.term(axis.blocks), builder.term(axis.fragments));
+        builder.derive(axis.length, fmt::format("{} // {}", units, parts));
+        builder.require(fmt::format("{} % {} == 0", units, parts), std::exchange(reason, ""));
     }
 }
 
 } // namespace
 
-Decomposition add_decomposition(Sketch& sketch, std::int64_t cpus)
+Decomposition add_decomposition(SpaceBuilder& builder, std::int64_t cpus)
 {
-    const UserCase& user = sketch.user();
+    const UserCase& user = builder.user();
     if (!user.is_on("domain_rect_generate") || !user.is_on("domain_onlyRectangular") ||
         user.is_on("domain_readFromFile")) {
-        sketch.note("the decomposition is not searched: the domain is not a generated rectangle");
+        builder.note("the decomposition is not searched: the domain is not a generated rectangle");
         return {constant(user.number("domain_numBlocks", 1, k_most_parts)),
                 constant(user.number("domain_numFragmentsPerBlock", 1, k_most_parts))};
     }
     const std::vector<Axis> axes = axes_of(user);
     Decomposition result{own_product(user, axes, &Axis::blocks), own_product(user, axes, &Axis::fragments)};
-    if (!may_change(sketch, axes)) {
+    if (!may_change(builder, axes)) {
         return result;
     }
-    sketch.heading("The decomposition. Cells along an axis = blocks * fragments * fragment length * 2 ** level.");
-    const std::int64_t traded = add_level_trade(sketch, axes, cpus);
+    builder.heading("The decomposition. Cells along an axis = blocks * fragments * fragment length * 2 ** level.");
+    const std::int64_t traded = add_level_trade(builder, axes, cpus);
     if (user.is_on("mpi_enabled")) {
-        result.ranks = add_factor(sketch, axes, &Axis::blocks, traded, cpus, "domain_numBlocks");
+        result.ranks = add_factor(builder, axes, &Axis::blocks, traded, cpus, "domain_numBlocks");
     } else {
-        sketch.note("MPI ranks are not searched: the knowledge file has mpi_enabled = false");
+        builder.note("MPI ranks are not searched: the knowledge file has mpi_enabled = false");
     }
-    result.fragments = add_factor(sketch, axes, &Axis::fragments, traded, cpus, "domain_numFragmentsPerBlock");
-    keep_size(sketch, axes, traded > 0);
-    if (sketch.is_defined("domain_numBlocks")) {
-        sketch.derive("mpi_numThreads", "domain_numBlocks");
-        sketch.search_flag("mpi_useCustomDatatypes", "domain_numBlocks > 1");
+    result.fragments = add_factor(builder, axes, &Axis::fragments, traded, cpus, "domain_numFragmentsPerBlock");
+    keep_size(builder, axes, traded > 0);
+    if (builder.is_defined("domain_numBlocks")) {
+        builder.derive("mpi_numThreads", "domain_numBlocks");
+        builder.search_flag("mpi_useCustomDatatypes", "domain_numBlocks > 1");
     }
     return result;
 }

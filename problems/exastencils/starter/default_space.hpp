@@ -24,13 +24,13 @@ struct Decomposition {
 };
 
 /// Blocks and fragments, such that the finest grid keeps its cells.
-Decomposition add_decomposition(Sketch& sketch, std::int64_t cpus);
+Decomposition add_decomposition(SpaceBuilder& builder, std::int64_t cpus);
 
 /// OpenMP, and the limit on ranks times threads.
-void add_threads(Sketch& sketch, const Decomposition& decomposition, std::int64_t cpus);
+void add_threads(SpaceBuilder& builder, const Decomposition& decomposition, std::int64_t cpus);
 
 /// Polyhedral, vector and unrolling options.
-void add_loop_options(Sketch& sketch, const Decomposition& decomposition);
-void add_solver_options(Sketch& sketch);
+void add_loop_options(SpaceBuilder& builder, const Decomposition& decomposition);
+void add_solver_options(SpaceBuilder& builder);
 
 } // namespace lamarck::problems

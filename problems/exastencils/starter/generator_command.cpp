@@ -42,7 +42,7 @@ std::string anchor_paths(const StarterRequest& request, std::string_view word, b
     return support::join(parts, ":");
 }
 
-std::string default_class_path(const StarterRequest& request, Sketch& sketch)
+std::string default_class_path(const StarterRequest& request, SpaceBuilder& builder)
 {
     for (const fs::path& below : {request.settings, fs::current_path() / "file"}) {
         for (const fs::path& folder : folders_above(below)) {
@@ -52,7 +52,7 @@ std::string default_class_path(const StarterRequest& request, Sketch& sketch)
             }
         }
     }
-    sketch.note("no Compiler/Compiler.jar was found: replace /path/to/ExaStencils under \"generator\"");
+    builder.note("no Compiler/Compiler.jar was found: replace /path/to/ExaStencils under \"generator\"");
     return "/path/to/ExaStencils/Compiler/Compiler.jar:/path/to/ExaStencils/Compiler/lib";
 }
 
@@ -67,10 +67,10 @@ std::string path_from_output(const StarterRequest& request, const fs::path& path
     return real.lexically_relative(fs::weakly_canonical(fs::absolute(request.output).parent_path()));
 }
 
-std::vector<Value> generator_command(const StarterRequest& request, Sketch& sketch)
+std::vector<Value> generator_command(const StarterRequest& request, SpaceBuilder& builder)
 {
     if (request.generator.empty()) {
-        return {Value("java"), Value("-cp"), Value(default_class_path(request, sketch)), Value("Main")};
+        return {Value("java"), Value("-cp"), Value(default_class_path(request, builder)), Value("Main")};
     }
     std::vector<Value> command;
     command.reserve(request.generator.size());

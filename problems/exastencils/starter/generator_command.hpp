@@ -8,6 +8,6 @@ namespace lamarck::problems {
 std::string path_from_output(const StarterRequest& request, const std::filesystem::path& path);
 
 /// The request's generator, or the default one, as templates that work from any folder.
-std::vector<Value> generator_command(const StarterRequest& request, Sketch& sketch);
+std::vector<Value> generator_command(const StarterRequest& request, SpaceBuilder& builder);
 
 } // namespace lamarck::problems

@@ -11,58 +11,58 @@ constexpr const char* k_coloring = "solver_smoother_coloring";
 constexpr const char* k_pre = "solver_smoother_numPre";
 constexpr const char* k_post = "solver_smoother_numPost";
 
-void add_steps(Sketch& sketch)
+void add_steps(SpaceBuilder& builder)
 {
-    const UserCase& user = sketch.user();
-    sketch.search(k_pre, integers({0, 1, 2, 3, 4}));
-    sketch.search(k_post, integers({0, 1, 2, 3, 4}));
+    const UserCase& user = builder.user();
+    builder.search(k_pre, integers({0, 1, 2, 3, 4}));
+    builder.search(k_post, integers({0, 1, 2, 3, 4}));
     const bool smooths = user.value(k_pre).integer() + user.value(k_post).integer() >= 1;
-    if (smooths && (sketch.is_defined(k_pre) || sketch.is_defined(k_post))) {
-        sketch.require(fmt::format("{} + {} >= 1", sketch.term(k_pre), sketch.term(k_post)), "A cycle must smooth.");
+    if (smooths && (builder.is_defined(k_pre) || builder.is_defined(k_post))) {
+        builder.require(fmt::format("{} + {} >= 1", builder.term(k_pre), builder.term(k_post)), "A cycle must smooth.");
     }
 }
 
-void add_coloring(Sketch& sketch)
+void add_coloring(SpaceBuilder& builder)
 {
     // The user's spelling stands in for ours, so that no colouring is listed under two names.
-    const Value own = sketch.user().value(k_coloring);
+    const Value own = builder.user().value(k_coloring);
     const std::string spelling = support::to_lower(own.text());
     const Value none = spelling == "none" ? own : Value("None");
     const bool is_red_black = spelling == "red-black" || spelling == "rb" || spelling == "2-way";
     std::vector<Value> colorings{none, is_red_black ? own : Value("red-black")};
-    if (const std::size_t dimensions = sketch.user().axes().size(); dimensions > 1) {
+    if (const std::size_t dimensions = builder.user().axes().size(); dimensions > 1) {
         const std::string name = dimensions == 2 ? "4-way" : "8-way";
         colorings.push_back(spelling == name ? own : Value(name));
     }
     const bool own_races =
-        own == none && sketch.user().is_on("omp_enabled") && sketch.user().is_on("omp_parallelizeLoopOverDimensions");
-    if (sketch.search(k_coloring, colorings) && sketch.is_defined(k_parallel_loops) && !own_races) {
-        sketch.require(fmt::format("{} != '{}' or {} != 'dimensions'", k_coloring, none.text(), k_parallel_loops),
-                       "Without colours, threads within one fragment would race.");
+        own == none && builder.user().is_on("omp_enabled") && builder.user().is_on("omp_parallelizeLoopOverDimensions");
+    if (builder.search(k_coloring, colorings) && builder.is_defined(k_parallel_loops) && !own_races) {
+        builder.require(fmt::format("{} != '{}' or {} != 'dimensions'", k_coloring, none.text(), k_parallel_loops),
+                        "Without colours, threads within one fragment would race.");
     }
 }
 
 } // namespace
 
-void add_solver_options(Sketch& sketch)
+void add_solver_options(SpaceBuilder& builder)
 {
-    const UserCase& user = sketch.user();
+    const UserCase& user = builder.user();
     if (!user.layers().generates_solver()) {
-        sketch.note("the solver_* keys are not searched: the layer files have no 'generate solver' statement");
+        builder.note("the solver_* keys are not searched: the layer files have no 'generate solver' statement");
         return;
     }
-    sketch.heading("The generated solver. A configuration counts only if it reaches the residual target.");
-    add_steps(sketch);
-    sketch.search_interval("solver_smoother_damping", 0.6, 1.3);
-    add_coloring(sketch);
-    sketch.search("solver_cgs", {Value("CG"), Value("BiCGStab")});
+    builder.heading("The generated solver. A configuration counts only if it reaches the residual target.");
+    add_steps(builder);
+    builder.search_interval("solver_smoother_damping", 0.6, 1.3);
+    add_coloring(builder);
+    builder.search("solver_cgs", {Value("CG"), Value("BiCGStab")});
     if (user.is_on("solver_smoother_jacobiType")) {
         const std::string reason = "With it, the generated solver makes no progress.";
-        sketch.fix("solver_smoother_jacobiType", false, reason);
-        sketch.note("solver_smoother_jacobiType must be false, in the baseline too. " + reason);
+        builder.fix("solver_smoother_jacobiType", false, reason);
+        builder.note("solver_smoother_jacobiType must be false, in the baseline too. " + reason);
     }
     if (user.is_on("solver_silent")) {
-        sketch.fix("solver_silent", false, "The residuals are needed to check convergence.");
+        builder.fix("solver_silent", false, "The residuals are needed to check convergence.");
     }
 }
 

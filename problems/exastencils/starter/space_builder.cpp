@@ -44,7 +44,7 @@ std::string Section::text(std::string_view key, std::string_view brackets) const
     return fmt::format("  \"{}\": {}\n{}\n  {}", key, brackets.front(), support::join(m_items, ",\n"), brackets.back());
 }
 
-bool Sketch::are_free(const std::vector<std::string>& keys, std::string_view subject)
+bool SpaceBuilder::are_free(const std::vector<std::string>& keys, std::string_view subject)
 {
     for (const std::string& key : keys) {
         if (const auto setting = m_user.layers().setting(key)) {
@@ -56,7 +56,7 @@ bool Sketch::are_free(const std::vector<std::string>& keys, std::string_view sub
     return true;
 }
 
-bool Sketch::search(const std::string& key, std::vector<Value> values, const std::string& when)
+bool SpaceBuilder::search(const std::string& key, std::vector<Value> values, const std::string& when)
 {
     if (!are_free({key}, key)) {
         return false;
@@ -68,12 +68,12 @@ bool Sketch::search(const std::string& key, std::vector<Value> values, const std
     return is_defined(key);
 }
 
-bool Sketch::search_flag(const std::string& key, const std::string& when)
+bool SpaceBuilder::search_flag(const std::string& key, const std::string& when)
 {
     return search(key, {Value(false), Value(true)}, when);
 }
 
-bool Sketch::search_interval(const std::string& key, double low, double high)
+bool SpaceBuilder::search_interval(const std::string& key, double low, double high)
 {
     if (!are_free({key}, key)) {
         return false;
@@ -86,8 +86,8 @@ bool Sketch::search_interval(const std::string& key, double low, double high)
     return true;
 }
 
-void Sketch::add_parameter(const std::string& name, std::vector<Value> values, Value own, const std::string& when,
-                           bool is_virtual)
+void SpaceBuilder::add_parameter(const std::string& name, std::vector<Value> values, Value own, const std::string& when,
+                                 bool is_virtual)
 {
     include(values, own);
     m_parameters.add(name, fmt::format(R"({{"values": {}{}{}}})", json_list(values),
@@ -97,20 +97,20 @@ void Sketch::add_parameter(const std::string& name, std::vector<Value> values, V
     m_defined.insert(name);
 }
 
-void Sketch::derive(const std::string& name, const std::string& formula, std::string reason)
+void SpaceBuilder::derive(const std::string& name, const std::string& formula, std::string reason)
 {
     m_derived.comment(std::move(reason));
     m_derived.add(name, Json(formula).dump());
     m_defined.insert(name);
 }
 
-void Sketch::require(const std::string& constraint, std::string reason)
+void SpaceBuilder::require(const std::string& constraint, std::string reason)
 {
     m_constraints.comment(std::move(reason));
     m_constraints.add(Json(constraint).dump());
 }
 
-void Sketch::fix(const std::string& key, bool value, const std::string& reason)
+void SpaceBuilder::fix(const std::string& key, bool value, const std::string& reason)
 {
     const auto setting = m_user.layers().setting(key);
     if (!setting) {
@@ -121,12 +121,12 @@ void Sketch::fix(const std::string& key, bool value, const std::string& reason)
     }
 }
 
-std::string Sketch::term(const std::string& key) const
+std::string SpaceBuilder::term(const std::string& key) const
 {
     return is_defined(key) ? key : m_user.value(key).json().dump();
 }
 
-std::vector<std::string> Sketch::members() const
+std::vector<std::string> SpaceBuilder::members() const
 {
     std::vector<std::string> members{m_parameters.text("parameters"), m_derived.text("derived"), m_fixed.text("fixed"),
                                      m_constraints.text("constraints", "[]"),

@@ -23,10 +23,10 @@ private:
 };
 
 /// A space for a user's case as it is put together. Every parameter holds the user's value, which is its baseline.
-class Sketch {
+class SpaceBuilder {
 public:
     /// The case must outlive the sketch.
-    explicit Sketch(const UserCase& user) : m_user(user) {}
+    explicit SpaceBuilder(const UserCase& user) : m_user(user) {}
 
     const UserCase& user() const { return m_user; }
     void note(std::string text) { m_notes.push_back(std::move(text)); }

@@ -29,7 +29,7 @@ std::vector<Value> thread_counts(std::int64_t cpus)
     return counts;
 }
 
-void add_loop_choice(Sketch& sketch, bool has_threads, bool has_fragments)
+void add_loop_choice(SpaceBuilder& builder, bool has_threads, bool has_fragments)
 {
     std::vector<Value> loops{Value("none"), Value("serial_dimensions")};
     if (has_threads) {
@@ -38,23 +38,23 @@ void add_loop_choice(Sketch& sketch, bool has_threads, bool has_fragments)
     if (has_threads && has_fragments) {
         loops.emplace_back("fragments");
     }
-    sketch.heading("Which loops are parallel. serial_dimensions opens them to the optimiser, but starts no threads.");
-    sketch.add_parameter(k_parallel_loops, loops, Value(own_loops(sketch.user())), "", true);
-    sketch.derive("omp_enabled", fmt::format("{} in ['dimensions', 'fragments']", k_parallel_loops));
-    sketch.derive(k_over_dimensions, fmt::format("{} in ['dimensions', 'serial_dimensions']", k_parallel_loops));
-    sketch.derive("omp_parallelizeLoopOverFragments", fmt::format("{} == 'fragments'", k_parallel_loops));
+    builder.heading("Which loops are parallel. serial_dimensions opens them to the optimiser, but starts no threads.");
+    builder.add_parameter(k_parallel_loops, loops, Value(own_loops(builder.user())), "", true);
+    builder.derive("omp_enabled", fmt::format("{} in ['dimensions', 'fragments']", k_parallel_loops));
+    builder.derive(k_over_dimensions, fmt::format("{} in ['dimensions', 'serial_dimensions']", k_parallel_loops));
+    builder.derive("omp_parallelizeLoopOverFragments", fmt::format("{} == 'fragments'", k_parallel_loops));
 }
 
-void add_openmp(Sketch& sketch, const Count& fragments, const Count& threads, std::int64_t cpus)
+void add_openmp(SpaceBuilder& builder, const Count& fragments, const Count& threads, std::int64_t cpus)
 {
-    const std::string own = own_loops(sketch.user());
+    const std::string own = own_loops(builder.user());
     const bool has_fragments = fragments.most > 1 || own == "fragments";
-    add_loop_choice(sketch, true, has_fragments);
-    sketch.add_parameter("omp_numThreads", thread_counts(cpus), Value(threads.own > 1 ? threads.own : cpus),
-                         "omp_enabled", false);
-    sketch.search("omp_minWorkItemsPerThread", integers({400, 4000, 40000}), "omp_enabled");
-    sketch.search_flag("omp_useCollapse", fmt::format("{} == 'dimensions'", k_parallel_loops));
-    sketch.derive(threads.term, "omp_numThreads if omp_enabled else 1");
+    add_loop_choice(builder, true, has_fragments);
+    builder.add_parameter("omp_numThreads", thread_counts(cpus), Value(threads.own > 1 ? threads.own : cpus),
+                          "omp_enabled", false);
+    builder.search("omp_minWorkItemsPerThread", integers({400, 4000, 40000}), "omp_enabled");
+    builder.search_flag("omp_useCollapse", fmt::format("{} == 'dimensions'", k_parallel_loops));
+    builder.derive(threads.term, "omp_numThreads if omp_enabled else 1");
     if (!has_fragments) {
         return;
     }
@@ -62,43 +62,43 @@ void add_openmp(Sketch& sketch, const Count& fragments, const Count& threads, st
     if (own == "fragments" && fragments.own % threads.own != 0) {
         rule += fmt::format(" or ({} == {} and {} == {})", fragments.term, fragments.own, threads.term, threads.own);
     }
-    sketch.require(rule, "Threads share the fragments evenly.");
+    builder.require(rule, "Threads share the fragments evenly.");
 }
 
-void limit_to_cpus(Sketch& sketch, const Count& ranks, const Count& threads, std::int64_t cpus)
+void limit_to_cpus(SpaceBuilder& builder, const Count& ranks, const Count& threads, std::int64_t cpus)
 {
     std::string rule = fmt::format("{} * {} <= {}", ranks.term, threads.term, cpus);
     std::string reason = "Ranks and threads fit the CPUs.";
     if (ranks.own * threads.own > cpus) {
         rule += fmt::format(" or ({} == {} and {} == {})", ranks.term, ranks.own, threads.term, threads.own);
         reason = "Ranks and threads fit the CPUs, or are your own.";
-        sketch.note(fmt::format("your configuration needs {} CPUs and there are {}: it stays the baseline, but its "
-                                "time will overstate the speed-up",
-                                ranks.own * threads.own, cpus));
+        builder.note(fmt::format("your configuration needs {} CPUs and there are {}: it stays the baseline, but its "
+                                 "time will overstate the speed-up",
+                                 ranks.own * threads.own, cpus));
     }
-    if (sketch.is_defined(ranks.term) || (sketch.is_defined(threads.term) && ranks.own > 1)) {
-        sketch.require(rule, reason);
+    if (builder.is_defined(ranks.term) || (builder.is_defined(threads.term) && ranks.own > 1)) {
+        builder.require(rule, reason);
     }
 }
 
 } // namespace
 
-void add_threads(Sketch& sketch, const Decomposition& decomposition, std::int64_t cpus)
+void add_threads(SpaceBuilder& builder, const Decomposition& decomposition, std::int64_t cpus)
 {
-    const UserCase& user = sketch.user();
+    const UserCase& user = builder.user();
     const std::string loops = own_loops(user);
     const std::int64_t own = loops == "dimensions" || loops == "fragments" ? user.value("omp_numThreads").integer() : 1;
     Count threads{std::to_string(own), own};
-    const bool is_free = sketch.are_free(
+    const bool is_free = builder.are_free(
         {"omp_enabled", "omp_numThreads", "omp_parallelizeLoopOverFragments", k_over_dimensions}, "OpenMP");
     if (is_free && cpus < 2 && own == 1) {
-        sketch.note("OpenMP is not searched: there is one CPU");
-        add_loop_choice(sketch, false, false);
+        builder.note("OpenMP is not searched: there is one CPU");
+        add_loop_choice(builder, false, false);
     } else if (is_free) {
         threads.term = "_threads";
-        add_openmp(sketch, decomposition.fragments, threads, cpus);
+        add_openmp(builder, decomposition.fragments, threads, cpus);
     }
-    limit_to_cpus(sketch, decomposition.ranks, threads, cpus);
+    limit_to_cpus(builder, decomposition.ranks, threads, cpus);
 }
 
 } // namespace lamarck::problems

@@ -3,14 +3,14 @@
 #include "tests/harness/catch.hpp"
 
 using namespace lamarck;
-using search::Account;
+using search::ProblemUsage;
 using search::share_of;
 
 TEST_CASE("turns in order use a budget exactly, evenly, and the same after an interruption", "[campaign]")
 {
     support::Random random(1);
     for (int round = 0; round < 2000; ++round) {
-        std::vector<Account> accounts(1 + random.below(8));
+        std::vector<ProblemUsage> accounts(1 + random.below(8));
         const results::Allowance allowance{accounts.size() + random.below(500)};
         std::size_t total = 0;
         for (std::size_t position = 0; position < accounts.size(); ++position) {
@@ -27,11 +27,11 @@ TEST_CASE("turns in order use a budget exactly, evenly, and the same after an in
 
 TEST_CASE("what is unused is passed on, and what is overdrawn is not taken back", "[campaign]")
 {
-    const std::vector<Account> thrifty{{10, 100, false}, {}, {}};
+    const std::vector<ProblemUsage> thrifty{{10, 100, false}, {}, {}};
     CHECK(share_of({90, 900}, thrifty, 1, 0).budget == 40);
     CHECK(share_of({90, 900}, thrifty, 1, 0).seconds == 400);
 
-    const std::vector<Account> uneven{{50, 500}, {10, 100}, {}};
+    const std::vector<ProblemUsage> uneven{{50, 500}, {10, 100}, {}};
     CHECK(share_of({90, 900}, uneven, 0, 0).budget == 50);
     CHECK(share_of({90, 900}, uneven, 1, 0).budget == 20);
     CHECK(share_of({90, 900}, uneven, 2, 0).seconds == 200);
@@ -39,7 +39,7 @@ TEST_CASE("what is unused is passed on, and what is overdrawn is not taken back"
 
 TEST_CASE("a deadline comes nearer while a campaign lies interrupted, and a time limit does not", "[campaign]")
 {
-    const std::vector<Account> accounts{{5, 100}, {}};
+    const std::vector<ProblemUsage> accounts{{5, 100}, {}};
     CHECK(share_of({.until = 1000}, accounts, 0, 100).seconds == 500);
     CHECK(share_of({.until = 1000}, accounts, 0, 700).seconds == 200);
     CHECK(share_of({.until = 1000}, accounts, 0, 5000).seconds == 100);

@@ -31,11 +31,11 @@ Task planted_task(std::size_t kernels, double effect, std::uint64_t seed)
 TEST_CASE("every kind of model beats the constant ratio where a counter tells the ratio", "[transfer]")
 {
     const Task task = planted_task(30, 1, 1);
-    const Choice choice = choose_recipe(task, {});
-    CHECK(choice.recipe.learner != Learner::ratio);
-    for (const RecipeScore& score : choice.scores) {
-        INFO(score.recipe.name());
-        CHECK((score.recipe.learner == Learner::ratio || score.error < choice.scores.front().error));
+    const Choice choice = choose_model_kind(task, {});
+    CHECK(choice.model_kind.learner != Learner::ratio);
+    for (const ModelScore& score : choice.scores) {
+        INFO(score.model_kind.name());
+        CHECK((score.model_kind.learner == Learner::ratio || score.error < choice.scores.front().error));
     }
     CHECK(Training(task, all_rows(task)).fit({Learner::linear}).inputs.front().position == 2);
 }

@@ -54,7 +54,7 @@ Contrast contrast_of(const Trace& trace, const Flags& flags, const Cause& cause)
         if (!tested.contains(task) || !is_comparable(trace.tasks[task])) {
             continue;
         }
-        const Judgement& one = flags.tasks[task];
+        const TaskFlag& one = flags.tasks[task];
         (cause.members[task] ? contrast.inside : contrast.outside).add(one.is_anomalous);
         if (const double median = flags.group_of(task).summary.median; median > 0) {
             (cause.members[task] ? inside : outside).push_back(one.value / median);
@@ -75,7 +75,7 @@ bool has_unexplained(const std::vector<models::Mode>& modes, const Flags& flags,
     const auto share_in_causes = [&](const models::Mode& mode) {
         models::Marks marks;
         for (const std::uint32_t task : group.tasks) {
-            const Judgement& one = flags.tasks[task];
+            const TaskFlag& one = flags.tasks[task];
             if (one.is_judged && one.value >= group.values[mode.first] &&
                 one.value <= group.values[mode.first + mode.count - 1]) {
                 marks.add(
@@ -117,7 +117,7 @@ std::vector<Idleness> idleness_of(const Trace& trace, const Occupancy& occupancy
 
 } // namespace
 
-Inquiry::Inquiry(Trace read, Method chosen)
+AnomalyReport::AnomalyReport(Trace read, Method chosen)
     : trace(std::move(read)), method(std::move(chosen)), flags(flag_tasks(trace, method)),
       occupancy(occupancy_of(trace)), loads(loads_of(trace, flags)), causes(find_causes(trace, flags, occupancy)),
       idleness(idleness_of(trace, occupancy))
@@ -135,7 +135,7 @@ Inquiry::Inquiry(Trace read, Method chosen)
     }
 }
 
-std::vector<std::size_t> Inquiry::worst(std::size_t count) const
+std::vector<std::size_t> AnomalyReport::worst(std::size_t count) const
 {
     std::vector<std::pair<double, std::size_t>> savings;
     for (std::size_t task = 0; task < trace.tasks.size(); ++task) {
@@ -150,7 +150,7 @@ std::vector<std::size_t> Inquiry::worst(std::size_t count) const
     return tasks;
 }
 
-std::vector<std::size_t> Inquiry::groups_by_time() const
+std::vector<std::size_t> AnomalyReport::groups_by_time() const
 {
     std::vector<std::size_t> order(flags.groups.size());
     std::iota(order.begin(), order.end(), 0);

@@ -34,8 +34,8 @@ struct Idleness {
 };
 
 /// All that a trace says about slow tasks.
-struct Inquiry {
-    Inquiry(Trace read, Method chosen);
+struct AnomalyReport {
+    AnomalyReport(Trace read, Method chosen);
 
     /// The anomalous tasks that took longest beyond the usual, at most `count`.
     std::vector<std::size_t> worst(std::size_t count) const;

@@ -119,7 +119,7 @@ void judge_group(const Trace& trace, const problems::AnomalyRule& rule, std::uin
     }
     const double slack = k_equal_within * group.summary.median + (group.is_relative ? 0 : trace.rounding);
     for (const std::uint32_t task : group.tasks) {
-        Judgement& one = flags.tasks[task];
+        TaskFlag& one = flags.tasks[task];
         one.is_anomalous = one.is_judged && (rule.is_inclusive() ? one.value >= group.threshold - slack
                                                                  : one.value > group.threshold + slack);
         group.anomalies += one.is_anomalous ? 1 : 0;
@@ -136,7 +136,7 @@ double Flags::usual_duration(const Trace& trace, std::size_t task) const
 
 Flags flag_tasks(const Trace& trace, const Method& method)
 {
-    Flags flags{form_groups(trace), std::vector<Judgement>(trace.tasks.size())};
+    Flags flags{form_groups(trace), std::vector<TaskFlag>(trace.tasks.size())};
     for (std::uint32_t number = 0; number < flags.groups.size(); ++number) {
         Group& group = flags.groups[number];
         group.sizing = trace.is_database() ? std::nullopt : best_sizing(trace, group, method.uses_work);

@@ -41,7 +41,7 @@ struct Group {
     bool is_blurred() const { return sizing && !is_relative; }
 };
 
-struct Judgement {
+struct TaskFlag {
     double value = 0; ///< What was compared with its group's threshold.
     std::uint32_t group = 0;
     bool is_judged = false; ///< Not if its group is relative and its size is unknown.
@@ -49,8 +49,8 @@ struct Judgement {
 };
 
 struct Flags {
-    std::vector<Group> groups;    ///< By the type's name, and then by kind.
-    std::vector<Judgement> tasks; ///< In the trace's order.
+    std::vector<Group> groups;   ///< By the type's name, and then by kind.
+    std::vector<TaskFlag> tasks; ///< In the trace's order.
     std::size_t anomalies = 0;
     double time = 0; ///< The sum of all durations.
     bool has_several_kinds = false;

@@ -20,7 +20,7 @@ Population::Population(const Trace& trace, const Flags& flags, Symptom symptom) 
 {
     const Task* next_marked = nullptr;
     for (std::size_t task = m_items.size(); task-- > 0;) {
-        const Judgement& one = flags.tasks[task];
+        const TaskFlag& one = flags.tasks[task];
         const problems::DurationSummary& summary = flags.group_of(task).summary;
         // Unlike the median, this also parts a group that has only two values.
         const double middle = (summary.q1 + summary.q3) / 2;

@@ -109,10 +109,10 @@ public:
 
     void finish()
     {
-        const Timeline::Take add = [&](const Task& task, Standing /*standing*/) { m_builder.add_between(task); };
+        const Timeline::Take add = [&](const Task& task, StateRank /*standing*/) { m_builder.add_between(task); };
         std::set<std::string> processes;
         for (Thread& thread : m_threads) {
-            m_unfinished += thread.timeline.replay(thread.resource, Standing::state, add);
+            m_unfinished += thread.timeline.replay(thread.resource, StateRank::state, add);
             if (thread.has_slices) {
                 processes.insert(thread.process);
             }

@@ -106,7 +106,7 @@ public:
     void finish()
     {
         TaskSieve sieve(m_builder);
-        const Timeline::Take add = [&](const Task& task, Standing standing) {
+        const Timeline::Take add = [&](const Task& task, StateRank standing) {
             if (sieve.admits(task, standing)) {
                 m_builder.add_between(task);
             }
@@ -234,7 +234,7 @@ private:
         }
         PajeStateType& type = **found;
         PajeContainer& place = container(field(f_container));
-        if (!type.is_worker_state && m_highest > Standing::state) {
+        if (!type.is_worker_state && m_highest > StateRank::state) {
             return;
         }
         Timeline& timeline = place.timelines[&type];
@@ -248,15 +248,15 @@ private:
 
     std::optional<Timeline::Opening> opening_in(PajeStateType& type)
     {
-        const Standing standing = !type.is_worker_state ? Standing::state
-                                  : has(f_job)          ? Standing::job
-                                                        : Standing::worker_state;
+        const StateRank standing = !type.is_worker_state ? StateRank::state
+                                   : has(f_job)          ? StateRank::job
+                                                         : StateRank::worker_state;
         m_highest = std::max(m_highest, standing);
         if (standing < m_highest) {
             return std::nullopt;
         }
         const PajeValue value = type.values.find_or(field(f_value), [&] { return value_named(field(f_value)); });
-        if (value.is_runtime && standing != Standing::job) {
+        if (value.is_runtime && standing != StateRank::job) {
             return std::nullopt;
         }
         Timeline::Opening opening{value.type, static_cast<std::uint32_t>(m_line), {}, standing};
@@ -298,7 +298,7 @@ private:
     ByName<PajeStateType*> m_types;
     std::deque<PajeContainer> m_containers;
     ByName<PajeContainer*> m_container_names;
-    Standing m_highest = Standing::state;
+    StateRank m_highest = StateRank::state;
 
     std::size_t m_line = 0;
     std::vector<std::string_view> m_words;

@@ -112,7 +112,7 @@ private:
         }
         task.type = m_builder.type(m_cells[c_value]);
         task.origin = static_cast<std::uint32_t>(m_lines.number());
-        if (m_sieve.admits(task, is_job ? Standing::job : is_worker ? Standing::worker_state : Standing::state)) {
+        if (m_sieve.admits(task, is_job ? StateRank::job : is_worker ? StateRank::worker_state : StateRank::state)) {
             task.work = work_of(is_job);
             m_builder.add(task);
         }

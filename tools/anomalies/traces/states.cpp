@@ -15,24 +15,24 @@ bool is_runtime_state(std::string_view name)
     return std::find(k_names.begin(), k_names.end(), name) != k_names.end();
 }
 
-bool TaskSieve::admits(const Task& state, Standing standing)
+bool TaskSieve::admits(const Task& state, StateRank rank)
 {
     std::vector<Task>& tasks = m_trace.tasks;
-    if (standing > m_highest) {
-        m_highest = standing;
+    if (rank > m_highest) {
+        m_highest = rank;
         tasks.clear();
         // Paje has no unit, but these states are StarPU's.
         m_trace.unit = "ms";
     }
     // StarPU announces a task by a state of its name that lasts no time. Without details, only this tells them apart.
-    if (standing == m_highest && standing != Standing::job && !tasks.empty()) {
+    if (rank == m_highest && rank != StateRank::job && !tasks.empty()) {
         const Task& last = tasks.back();
         if (last.duration == 0 && last.start == state.start && last.type == state.type &&
             last.resource == state.resource) {
             tasks.pop_back();
         }
     }
-    return standing == m_highest;
+    return rank == m_highest;
 }
 
 void Timeline::add(double time, const Opening* opening, bool ends_all)
@@ -50,7 +50,7 @@ void Timeline::pop(double time, Work work)
     m_steps.back().is_pop = true;
 }
 
-std::size_t Timeline::replay(std::uint32_t resource, Standing least, const Take& take)
+std::size_t Timeline::replay(std::uint32_t resource, StateRank least, const Take& take)
 {
     std::vector<Step> steps = std::exchange(m_steps, {});
     const std::vector<Opening> openings = std::exchange(m_openings, {});
@@ -58,9 +58,7 @@ std::size_t Timeline::replay(std::uint32_t resource, Standing least, const Take&
     if (!std::is_sorted(steps.begin(), steps.end(), is_earlier)) {
         std::stable_sort(steps.begin(), steps.end(), is_earlier);
     }
-    const auto is_task = [&](const Step& step) {
-        return step.opening > 0 && openings[step.opening - 1].standing >= least;
-    };
+    const auto is_task = [&](const Step& step) { return step.opening > 0 && openings[step.opening - 1].rank >= least; };
     std::vector<Step> open;
     for (const Step& step : steps) {
         for (bool ends = step.is_pop || step.ends_all; ends && !open.empty(); ends = step.ends_all) {
@@ -70,7 +68,7 @@ std::size_t Timeline::replay(std::uint32_t resource, Standing least, const Take&
                 for (std::size_t slot = 0; slot < work.size(); ++slot) {
                     work[slot] = work[slot] > 0 ? work[slot] : one.work[slot];
                 }
-                take({open.back().time, step.time, 0, work, one.type, resource, one.origin}, one.standing);
+                take({open.back().time, step.time, 0, work, one.type, resource, one.origin}, one.rank);
             }
             open.pop_back();
         }

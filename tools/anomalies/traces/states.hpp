@@ -11,7 +11,7 @@ constexpr std::string_view k_worker_state = "Worker State";
 bool is_runtime_state(std::string_view name);
 
 /// How surely a state is a task. Only the states of the highest standing in a trace are.
-enum class Standing : std::uint8_t {
+enum class StateRank : std::uint8_t {
     state,
     worker_state,
     job, ///< A worker's state with the details of a job.
@@ -22,11 +22,11 @@ public:
     explicit TaskSieve(TraceBuilder& builder) : m_trace(builder.trace()) {}
 
     /// Whether the state is to be added. Removes the tasks that it shows to be none.
-    bool admits(const Task& state, Standing standing);
+    bool admits(const Task& state, StateRank rank);
 
 private:
     Trace& m_trace;
-    Standing m_highest = Standing::state;
+    StateRank m_highest = StateRank::state;
 };
 
 /// The beginnings and ends of nested states on one resource, in any order.
@@ -36,10 +36,10 @@ public:
         std::uint32_t type = 0;
         std::uint32_t origin = 0;
         Work work{};
-        Standing standing = Standing::state;
+        StateRank rank = StateRank::state;
     };
 
-    using Take = std::function<void(const Task& without_duration, Standing standing)>;
+    using Take = std::function<void(const Task& without_duration, StateRank rank)>;
 
     /// `opening` is null for a state that is no task.
     void push(double time, const Opening* opening) { add(time, opening, false); }
@@ -50,7 +50,7 @@ public:
 
     /// Passes on each task as it ends, and gives the number of those with the `least` standing that never do.
     /// The timeline is empty afterwards.
-    std::size_t replay(std::uint32_t resource, Standing least, const Take& take);
+    std::size_t replay(std::uint32_t resource, StateRank least, const Take& take);
 
 private:
     struct Step {

@@ -77,11 +77,11 @@ fs::path tree_for(const Request& request, const fs::path& problem_folder, const 
 }
 
 /// `{problem_dir}` in a template file is out of reach, so the content takes the place of the file's name.
-void inline_templates(Json& document, const evaluator::Subject& subject)
+void inline_templates(Json& document, const evaluator::ResolvedProblem& resolved)
 {
     const std::vector<Json*> stages = stages_of(document);
     for (std::size_t index = 0; index < stages.size(); ++index) {
-        for (const problems::FileTemplate& file : subject.procedure.stages.at(index).files) {
+        for (const problems::FileTemplate& file : resolved.procedure.stages.at(index).files) {
             std::string content;
             for (const problems::Template& line : file.lines) {
                 for (const auto& [kind, text] : line.parts()) {
@@ -237,23 +237,23 @@ void use_copied_tree(Json& document, const fs::path& way_to_problem)
 
 } // namespace
 
-WorkingCopy make_working_copy(const Request& request, const evaluator::Subject& subject,
+WorkingCopy make_working_copy(const Request& request, const evaluator::ResolvedProblem& resolved,
                               const problems::Assignment& baseline, const fs::path& folder)
 {
-    const fs::path problem_folder = subject.problem.definition.folder();
-    WorkingCopy copy{folder, problem_folder, {}, subject.problem.definition.document};
+    const fs::path problem_folder = resolved.problem.definition.folder();
+    WorkingCopy copy{folder, problem_folder, {}, resolved.problem.definition.document};
     copy.document.set("baseline", baseline.json());
     NamedCompilers compilers(folder);
     // ExaStencils writes all that is built into the evaluation's folder, and needs no copy.
-    if (!subject.procedure.exastencils) {
-        inline_templates(copy.document, subject);
+    if (!resolved.procedure.exastencils) {
+        inline_templates(copy.document, resolved);
         copy.tree = tree_for(request, problem_folder, command_texts(copy.document));
     }
     for (std::string* text : command_texts(copy.document)) {
         *text = compilers.replace_in(*text);
     }
-    if (!subject.procedure.exastencils) {
-        const problems::Space& space = subject.problem.space;
+    if (!resolved.procedure.exastencils) {
+        const problems::Space& space = resolved.problem.space;
         use_stand_ins_for_options(space.options(space.match(baseline).configuration.value()), copy.document, compilers);
         copy.has_tree = try_copying(request, copy, compilers);
     }
@@ -267,7 +267,7 @@ WorkingCopy make_working_copy(const Request& request, const evaluator::Subject& 
     copy.excluded = project::plain_patterns(request.excluded);
     choose_stages_to_confine(copy);
     confine_stages(copy, {});
-    for (const problems::Input& input : subject.provenance.inputs) {
+    for (const problems::Input& input : resolved.provenance.inputs) {
         copy.originals.push_back((problem_folder / input.name).lexically_normal());
     }
     return copy;

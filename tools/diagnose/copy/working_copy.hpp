@@ -37,7 +37,7 @@ void confine_stages(WorkingCopy& copy, ExcludedFiles excluded);
 
 /// Copies the tree, and confines the commands to each evaluation's own copy of that copy. They get stand-ins for the
 /// compilers that they name by their paths. Throws InputError.
-WorkingCopy make_working_copy(const Request& request, const evaluator::Subject& subject,
+WorkingCopy make_working_copy(const Request& request, const evaluator::ResolvedProblem& resolved,
                               const problems::Assignment& baseline, const std::filesystem::path& folder);
 
 /// A document's stages in the order of its procedure's. Those that ExaStencils's block leaves out are added.

@@ -69,7 +69,7 @@ void read_answers(std::string_view text, const std::vector<std::size_t>& asked, 
 
 } // namespace
 
-std::vector<LineChain> find_lines(const std::vector<Frame>& frames, project::Workbench& bench)
+std::vector<LineChain> find_lines(const std::vector<Frame>& frames, project::ScratchDir& bench)
 {
     std::map<std::string, std::vector<std::size_t>> by_module;
     for (std::size_t index = 0; index < frames.size(); ++index) {

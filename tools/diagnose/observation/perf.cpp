@@ -79,7 +79,7 @@ std::vector<Event> choose_events(const std::vector<std::string>& wanted)
     return events;
 }
 
-Sampler::Sampler(project::Workbench& bench) : m_bench(bench), m_folder(bench.fresh("perf"))
+Sampler::Sampler(project::ScratchDir& bench) : m_bench(bench), m_folder(bench.fresh("perf"))
 {
     if (!evaluator::find_program("perf", evaluator::current_environment())) {
         m_obstacle =

@@ -19,7 +19,7 @@ std::vector<Event> choose_events(const std::vector<std::string>& wanted);
 class Sampler {
 public:
     /// Tries whether perf works here. The bench must outlive the sampler.
-    explicit Sampler(project::Workbench& bench);
+    explicit Sampler(project::ScratchDir& bench);
 
     /// Why nothing can be sampled, and what to do about it; empty if it can.
     const std::string& obstacle() const { return m_obstacle; }
@@ -36,7 +36,7 @@ public:
 private:
     project::Words record(const project::Words& events) const;
 
-    project::Workbench& m_bench;
+    project::ScratchDir& m_bench;
     std::filesystem::path m_folder;
     project::Words m_options;
     std::string m_obstacle;

@@ -41,12 +41,12 @@ private:
 
 class Observer {
 public:
-    Observer(const WorkingCopy& copy, project::Workbench& bench, search::Audience audience)
-        : m_seen{bench.fresh("run"), bench.fresh("calls")}, m_listener(audience.listener),
+    Observer(const WorkingCopy& copy, project::ScratchDir& bench, search::SearchContext context)
+        : m_seen{bench.fresh("run"), bench.fresh("calls")}, m_listener(context.listener),
           m_hint(copy.protection.hint()), m_problem(watched_problem(copy, m_seen.calls)),
-          m_procedure(problems::read_procedure(m_problem)), m_workshop{m_problem, m_procedure, audience.interrupt},
-          m_runner(m_workshop),
-          m_plans(evaluator::make_evaluator(m_workshop)->plan({m_problem.baseline.value(), m_seen.folder}))
+          m_procedure(problems::read_procedure(m_problem)), m_context{m_problem, m_procedure, context.interrupt},
+          m_runner(m_context),
+          m_plans(evaluator::make_evaluator(m_context)->plan({m_problem.baseline.value(), m_seen.folder}))
     {
         m_seen.confinement = m_plans.back().confinement;
     }
@@ -165,21 +165,21 @@ private:
     std::string m_hint;
     problems::Problem m_problem;
     problems::Procedure m_procedure;
-    evaluator::Workshop m_workshop;
+    evaluator::EvaluatorContext m_context;
     evaluator::StageRunner m_runner;
     std::vector<StagePlan> m_plans;
 };
 
 } // namespace
 
-Observation observe(WorkingCopy& copy, const std::vector<Event>& events, project::Workbench& bench,
-                    search::Audience audience)
+Observation observe(WorkingCopy& copy, const std::vector<Event>& events, project::ScratchDir& bench,
+                    search::SearchContext context)
 {
     const Sampler sampler(bench);
     ExcludedFiles excluded;
     while (true) {
         try {
-            return Observer(copy, bench, audience).finish(events, sampler);
+            return Observer(copy, bench, context).finish(events, sampler);
         } catch (const StageFailed& failure) {
             const bool is_untried = failure.is_run() ? std::exchange(excluded.are_shown_to_run, false)
                                                      : !std::exchange(excluded.are_shown_to_builds, true);

@@ -23,7 +23,7 @@ struct Observation {
 
 /// If a stage fails, it is tried again with the excluded files shown or hidden, and the copy's document keeps what
 /// works. Throws InputError if nothing does, and Cancelled.
-Observation observe(WorkingCopy& copy, const std::vector<Event>& events, project::Workbench& bench,
-                    search::Audience audience);
+Observation observe(WorkingCopy& copy, const std::vector<Event>& events, project::ScratchDir& bench,
+                    search::SearchContext context);
 
 } // namespace lamarck::tools::diagnose

@@ -38,14 +38,14 @@ Json place_json(const HotSpot& spot)
                          {"share", spot.share}});
 }
 
-Json spot_json(const HotSpot& spot, const std::vector<Judgement>& judgements)
+Json spot_json(const HotSpot& spot, const std::vector<RuleOutcome>& judgements)
 {
     Json::Array lines;
     for (const HotLine& line : spot.lines) {
         lines.push_back(Json::object({{"line", line.line}, {"share", line.share}, {"call", line.call}}));
     }
     Json rules = Json::object();
-    for (const Judgement& judgement : judgements) {
+    for (const RuleOutcome& judgement : judgements) {
         rules.set(judgement.rule, Json::object({{"result", result_names()[static_cast<std::size_t>(judgement.result)]},
                                                 {"missing", Json::array_of(judgement.missing)}}));
     }
@@ -115,7 +115,7 @@ HotSpot read_spot(const JsonField& field)
 Finding read_finding(const JsonField& field, std::int64_t spots)
 {
     Finding finding{static_cast<std::size_t>(field.at("hot_spot").integer(0, spots - 1)),
-                    {field.at("rule").text(), Judgement::Result::fired, field.at("condition").text(),
+                    {field.at("rule").text(), RuleOutcome::Result::fired, field.at("condition").text(),
                      Assignment::from_json(field.at("evidence"))},
                     field.at("title").text(),
                     field.at("explanation").text(),
@@ -160,7 +160,7 @@ Json Diagnosis::json() const
     Json::Array hot;
     for (const HotSpot& spot : spots) {
         hot.push_back(
-            spot_json(spot, hot.size() < judgements.size() ? judgements[hot.size()] : std::vector<Judgement>()));
+            spot_json(spot, hot.size() < judgements.size() ? judgements[hot.size()] : std::vector<RuleOutcome>()));
     }
     Json rules = Json::object();
     for (const RuleTally& tally : tallies) {

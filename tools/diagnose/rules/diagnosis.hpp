@@ -24,7 +24,7 @@ const std::vector<std::string>& remedy_kind_names();
 /// A rule that has fired.
 struct Finding {
     std::size_t spot = 0;
-    Judgement judgement;
+    RuleOutcome judgement;
     std::string title;
     std::string explanation;
     problems::Assignment thresholds;
@@ -51,9 +51,9 @@ struct Diagnosis {
     problems::Assignment configuration;
     std::size_t samples = 0;
 
-    std::vector<HotSpot> spots;                     ///< The whole program, and then by share of run time.
-    std::vector<std::vector<Judgement>> judgements; ///< For each spot. They are written, but not read back.
-    std::vector<Finding> findings;                  ///< In the order of their spots.
+    std::vector<HotSpot> spots;                       ///< The whole program, and then by share of run time.
+    std::vector<std::vector<RuleOutcome>> judgements; ///< For each spot. They are written, but not read back.
+    std::vector<Finding> findings;                    ///< In the order of their spots.
     std::vector<RuleTally> tallies;
     std::vector<std::string> notes; ///< What could not be found out, and what to do about it.
 

@@ -69,16 +69,16 @@ public:
     std::vector<Remedy> remedies(const Rule& rule, const Region& region, const Assignment& metrics)
     {
         std::vector<Remedy> all;
-        for (const Prescription& prescription : rule.remedies) {
-            if (!is_indicated(prescription, rule, metrics)) {
+        for (const RemedySpec& spec : rule.remedies) {
+            if (!is_indicated(spec, rule, metrics)) {
                 continue;
             }
-            if (const auto* advice = std::get_if<Advice>(&prescription.remedy)) {
+            if (const auto* advice = std::get_if<Advice>(&spec.remedy)) {
                 all.push_back({Remedy::Kind::advice, "", advice->text});
-            } else if (const auto* setting = std::get_if<Setting>(&prescription.remedy)) {
+            } else if (const auto* setting = std::get_if<Setting>(&spec.remedy)) {
                 all.push_back(offer(*setting, metrics.get("compiler").str()));
             } else {
-                add_rewrites(std::get<fortran::RewriteKind>(prescription.remedy), region, all);
+                add_rewrites(std::get<fortran::RewriteKind>(spec.remedy), region, all);
             }
         }
         return all;
@@ -175,9 +175,9 @@ private:
     std::vector<Switch> m_switches;
 };
 
-void count_result(const Judgement& judgement, RuleTally& tally)
+void count_result(const RuleOutcome& judgement, RuleTally& tally)
 {
-    using enum Judgement::Result;
+    using enum RuleOutcome::Result;
     ++(judgement.result == fired       ? tally.fired
        : judgement.result == not_fired ? tally.not_fired
                                        : tally.not_applicable);
@@ -203,15 +203,15 @@ std::vector<Switch> apply_rules(const std::vector<Rule>& rules, const Means& mea
         metrics.set_all(spot.metrics);
         const bool has_room = diagnosis.spots.size() < k_most_spots_kept;
         const std::size_t findings_before = diagnosis.findings.size();
-        std::vector<Judgement> judgements;
+        std::vector<RuleOutcome> judgements;
         for (std::size_t index = 0; index < rules.size(); ++index) {
             const Rule& rule = rules[index];
             if (!is_in_scope(rule.scope, spot.region.kind)) {
                 continue;
             }
-            const Judgement& judgement = judgements.emplace_back(judge(rule, metrics));
+            const RuleOutcome& judgement = judgements.emplace_back(judge(rule, metrics));
             count_result(judgement, diagnosis.tallies[index]);
-            if (judgement.result == Judgement::Result::fired && has_room) {
+            if (judgement.result == RuleOutcome::Result::fired && has_room) {
                 diagnosis.findings.push_back({diagnosis.spots.size(), judgement, rule.title, rule.explanation,
                                               rule.thresholds, prescriber.remedies(rule, spot.region, metrics)});
             }

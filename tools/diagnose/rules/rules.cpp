@@ -75,24 +75,24 @@ Setting read_setting(const JsonField& field)
     return setting;
 }
 
-Prescription read_prescription(const JsonField& field)
+RemedySpec read_remedy_spec(const JsonField& field)
 {
     field.allow_only({"rewrite", "advice", "name", "flags", "env", "values", "inexact", "if"});
-    Prescription prescription;
+    RemedySpec spec;
     if (const auto rewrite = field.find("rewrite")) {
         field.allow_only({"rewrite", "if"});
-        prescription.remedy = static_cast<fortran::RewriteKind>(
+        spec.remedy = static_cast<fortran::RewriteKind>(
             rewrite->choice({"interchange", "permutation", "nonblocking", "implied_do"}));
     } else if (const auto advice = field.find("advice")) {
         field.allow_only({"advice", "if"});
-        prescription.remedy = Advice{advice->text()};
+        spec.remedy = Advice{advice->text()};
     } else {
-        prescription.remedy = read_setting(field);
+        spec.remedy = read_setting(field);
     }
     if (const auto condition = field.find("if")) {
-        prescription.condition.emplace(condition->text(), condition->place(), std::nullopt);
+        spec.condition.emplace(condition->text(), condition->place(), std::nullopt);
     }
-    return prescription;
+    return spec;
 }
 
 void overlay_thresholds(const JsonField& field, Rule& rule)
@@ -101,7 +101,7 @@ void overlay_thresholds(const JsonField& field, Rule& rule)
     for (const MetricFormula& form : rule.forms) {
         read.insert(read.end(), form.names().begin(), form.names().end());
     }
-    for (const Prescription& remedy : rule.remedies) {
+    for (const RemedySpec& remedy : rule.remedies) {
         if (remedy.condition) {
             read.insert(read.end(), remedy.condition->names().begin(), remedy.condition->names().end());
         }
@@ -132,7 +132,7 @@ void overlay_rule(const JsonField& field, Rule& rule)
     if (const auto remedies = field.find("remedies")) {
         rule.remedies.clear();
         for (const JsonField& remedy : remedies->one_or_more()) {
-            rule.remedies.push_back(read_prescription(remedy));
+            rule.remedies.push_back(read_remedy_spec(remedy));
         }
     }
 }
@@ -193,10 +193,10 @@ const std::vector<std::string>& result_names()
     return k_names;
 }
 
-Judgement judge(const Rule& rule, const Assignment& metrics)
+RuleOutcome judge(const Rule& rule, const Assignment& metrics)
 {
     const Assignment values = with_thresholds(metrics, rule);
-    Judgement judgement{rule.name};
+    RuleOutcome judgement{rule.name};
     for (const MetricFormula& form : rule.forms) {
         std::vector<std::string> missing;
         Assignment evidence;
@@ -209,7 +209,8 @@ Judgement judge(const Rule& rule, const Assignment& metrics)
         }
         if (missing.empty()) {
             const bool fires = form.evaluate({}, values).value.truth();
-            return {rule.name, fires ? Judgement::Result::fired : Judgement::Result::not_fired, form.text(), evidence};
+            return {rule.name, fires ? RuleOutcome::Result::fired : RuleOutcome::Result::not_fired, form.text(),
+                    evidence};
         }
         if (judgement.missing.empty() || missing.size() <= judgement.missing.size()) {
             judgement.missing = std::move(missing);
@@ -218,10 +219,9 @@ Judgement judge(const Rule& rule, const Assignment& metrics)
     return judgement;
 }
 
-bool is_indicated(const Prescription& prescription, const Rule& rule, const Assignment& metrics)
+bool is_indicated(const RemedySpec& spec, const Rule& rule, const Assignment& metrics)
 {
-    return !prescription.condition ||
-           prescription.condition->evaluate({}, with_thresholds(metrics, rule)).value.truth();
+    return !spec.condition || spec.condition->evaluate({}, with_thresholds(metrics, rule)).value.truth();
 }
 
 } // namespace lamarck::tools::diagnose

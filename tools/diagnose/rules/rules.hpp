@@ -23,7 +23,7 @@ struct Advice {
     std::string text;
 };
 
-struct Prescription {
+struct RemedySpec {
     std::variant<fortran::RewriteKind, Setting, Advice> remedy;
     std::optional<problems::MetricFormula> condition;
 };
@@ -37,7 +37,7 @@ struct Rule {
     Scope scope = Scope::hot_spot;
     std::vector<problems::MetricFormula> forms; ///< The first that lacks no metric decides.
     problems::Assignment thresholds;
-    std::vector<Prescription> remedies;
+    std::vector<RemedySpec> remedies;
 };
 
 struct RuleText {
@@ -50,7 +50,7 @@ struct RuleText {
 std::vector<Rule> read_rules(const std::vector<RuleText>& files);
 
 /// What a rule makes of one hot spot's metrics.
-struct Judgement {
+struct RuleOutcome {
     enum class Result { fired, not_fired, not_applicable };
 
     std::string rule;
@@ -64,9 +64,9 @@ struct Judgement {
 const std::vector<std::string>& result_names();
 
 /// Throws InputError if the rule computes with a text.
-Judgement judge(const Rule& rule, const problems::Assignment& metrics);
+RuleOutcome judge(const Rule& rule, const problems::Assignment& metrics);
 
 /// Whether the remedy has no condition, or one that holds.
-bool is_indicated(const Prescription& prescription, const Rule& rule, const problems::Assignment& metrics);
+bool is_indicated(const RemedySpec& spec, const Rule& rule, const problems::Assignment& metrics);
 
 } // namespace lamarck::tools::diagnose

@@ -153,15 +153,15 @@ bool may_run_within(const Program& program, const Scope& callee, const Scope& ro
 }
 
 /// True if `variable` keeps the value that it has where `array` gets its bounds: at an `allocate`, or on entry.
-bool is_steady(Behaviour& behaviour, const Symbol& variable, const Symbol& array, Index origin)
+bool is_steady(SideEffects& side_effects, const Symbol& variable, const Symbol& array, Index origin)
 {
-    const Program& program = behaviour.program();
+    const Program& program = side_effects.program();
     const Scope* routine = program[origin].scope->routine;
     if (variable.role != Symbol::Role::variable || variable.exposure || variable.doubt || variable.is_target ||
         variable.is_pointer || routine == nullptr) {
         return variable.role == Symbol::Role::constant || variable.role == Symbol::Role::intrinsic;
     }
-    const std::vector<Index> writers = behaviour.writers_of(variable);
+    const std::vector<Index> writers = side_effects.writers_of(variable);
     if (program[origin].is(Statement::Kind::declaration)) {
         return std::ranges::none_of(writers, [&](Index writer) {
             const Scope* writing = program[writer].scope->routine;
@@ -281,30 +281,30 @@ std::optional<std::vector<Extent>> extents_in(std::span<const Expr> bounds, cons
     return extents;
 }
 
-std::optional<std::vector<Extent>> extents_of(Behaviour& behaviour, const Symbol& array)
+std::optional<std::vector<Extent>> extents_of(SideEffects& side_effects, const Symbol& array)
 {
     if (array.bounds == nullptr || array.doubt) {
         return std::nullopt;
     }
-    const auto allocation = array.is_allocatable ? only_allocation(behaviour.program(), array) : std::nullopt;
+    const auto allocation = array.is_allocatable ? only_allocation(side_effects.program(), array) : std::nullopt;
     const std::span<const Expr> bounds = allocation ? allocation->expr->arguments() : std::span(array.bounds->children);
     bool is_known = true;
     for (const Expr& bound : bounds) {
         walk(bound, [&](const Expr& part) {
             const Index origin = allocation ? allocation->statement : array.declaration;
-            is_known = is_known && (!part.is(Expr::Kind::name) || is_steady(behaviour, *part.symbol, array, origin));
+            is_known = is_known && (!part.is(Expr::Kind::name) || is_steady(side_effects, *part.symbol, array, origin));
         });
     }
     return is_known ? extents_in(bounds) : std::nullopt;
 }
 
-std::optional<std::vector<Polynomial>> shape_of(Behaviour& behaviour, const Expr& array)
+std::optional<std::vector<Polynomial>> shape_of(SideEffects& side_effects, const Expr& array)
 {
     const bool is_section = array.is(Expr::Kind::element) && array.children[0].is(Expr::Kind::name);
     if (!is_section && !array.is(Expr::Kind::name)) {
         return std::nullopt;
     }
-    const auto extents = extents_of(behaviour, *array.symbol);
+    const auto extents = extents_of(side_effects, *array.symbol);
     const Expr colon{.kind = Expr::Kind::range, .children = std::vector<Expr>(3)};
     std::vector<Polynomial> shape;
     for (std::size_t at = 0; at < static_cast<std::size_t>(array.symbol->rank); ++at) {

@@ -31,9 +31,9 @@ struct Extent {
 std::optional<std::vector<Extent>> extents_in(std::span<const Expr> bounds, const Bindings& bindings = {});
 
 /// The bounds of an array, if they can be stated in terms that keep their values as long as it exists.
-std::optional<std::vector<Extent>> extents_of(Behaviour& behaviour, const Symbol& array);
+std::optional<std::vector<Extent>> extents_of(SideEffects& side_effects, const Symbol& array);
 
 /// The number of elements along each dimension of an array or section. One below zero stands for none.
-std::optional<std::vector<Polynomial>> shape_of(Behaviour& behaviour, const Expr& array);
+std::optional<std::vector<Polynomial>> shape_of(SideEffects& side_effects, const Expr& array);
 
 } // namespace lamarck::tools::fortran

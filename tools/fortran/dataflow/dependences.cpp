@@ -97,8 +97,8 @@ bool is_linearised(const Program& program, const std::vector<Index>& loops, Slop
 
 } // namespace
 
-Dependences::Dependences(Behaviour& behaviour, std::vector<Index> loops)
-    : m_behaviour(behaviour), m_program(behaviour.program()), m_loops(std::move(loops))
+Dependences::Dependences(SideEffects& side_effects, std::vector<Index> loops)
+    : m_side_effects(side_effects), m_program(side_effects.program()), m_loops(std::move(loops))
 {
     gather();
     check_bounds();
@@ -122,9 +122,9 @@ void Dependences::gather()
 {
     std::map<const Symbol*, std::size_t> positions;
     for (Index index = m_loops.front(); index < m_program[m_loops.front()].end; ++index) {
-        const Effects& effects = m_behaviour.of(index);
+        const Effects& effects = m_side_effects.of(index);
         if (effects.obstacle) {
-            throw Objection(*effects.obstacle);
+            throw IllegalRewrite(*effects.obstacle);
         }
         check_jump(index);
         if (index <= m_loops.back()) {
@@ -152,7 +152,7 @@ void Dependences::check_jump(Index index) const
     const bool leaves = (statement.is(exit) && statement.target <= m_loops.back()) ||
                         (statement.is(cycle) && statement.target < m_loops.back());
     if (leaves || statement.is(go_to) || statement.is(leave)) {
-        throw Objection{index, "'" + statement.keyword + "' may skip iterations, and they would be others"};
+        throw IllegalRewrite{index, "'" + statement.keyword + "' may skip iterations, and they would be others"};
     }
 }
 
@@ -162,13 +162,13 @@ void Dependences::check_bounds() const
         const Symbol& symbol = *access.symbol;
         const bool is_counter = std::ranges::find(m_variables, &symbol) != m_variables.end();
         if (is_counter && !access.is_definition) {
-            throw Objection{access.statement, "the bounds of this loop depend on '" + symbol.name + "'"};
+            throw IllegalRewrite{access.statement, "the bounds of this loop depend on '" + symbol.name + "'"};
         }
         const auto changes = [&](const Access& other) { return other.is_write && share_a_name(access, other); };
         if ((m_written.contains(&symbol) && std::ranges::any_of(accesses_of(symbol), changes)) ||
             (access.is_write && !is_counter)) {
-            throw Objection{access.statement,
-                            "this loop's control uses '" + symbol.name + "', which changes in the nest"};
+            throw IllegalRewrite{access.statement,
+                                 "this loop's control uses '" + symbol.name + "', which changes in the nest"};
         }
     }
     const auto runs = [this](Index loop) { return trips_of(m_program[loop].parts).value_or(0) > 0; };
@@ -177,7 +177,7 @@ void Dependences::check_bounds() const
     }
     for (const Index loop : m_loops) {
         // If one loop is empty, the variables of those within it keep their old values.
-        if (auto use = use_after(m_behaviour, *m_program[loop].parts[0].symbol, m_loops.front())) {
+        if (auto use = use_after(m_side_effects, *m_program[loop].parts[0].symbol, m_loops.front())) {
             use->reason += ", and its last value would differ if a loop is empty";
             throw std::move(*use);
         }
@@ -203,7 +203,7 @@ void Dependences::check_aliases() const
         for (std::size_t at = 0; at < kinds.size() && write.is_write; ++at) {
             if (const auto how = why_aliased(m_program, write, kinds[at])) {
                 const std::string names = spelling_of(m_program, write) + " and " + spelling_of(m_program, kinds[at]);
-                throw Objection{write.statement, names + " may share memory " + *how};
+                throw IllegalRewrite{write.statement, names + " may share memory " + *how};
             }
         }
     }
@@ -213,12 +213,12 @@ void Dependences::check_aliases() const
 bool Dependences::is_private(const Symbol& symbol)
 {
     const Index inner = m_loops.back();
-    const Reach body = reach(m_behaviour, symbol, inner + 1, m_program[inner].end);
+    const Reach body = reach(m_side_effects, symbol, inner + 1, m_program[inner].end);
     const auto& accesses = accesses_of(symbol);
     if (body.read != k_nowhere || std::ranges::none_of(accesses, &Access::is_definition)) {
         return false;
     }
-    if (auto use = body.is_at_goal ? use_after(m_behaviour, symbol, m_loops.front()) : std::nullopt) {
+    if (auto use = body.is_at_goal ? use_after(m_side_effects, symbol, m_loops.front()) : std::nullopt) {
         use->reason += ", and not every iteration sets it";
         throw std::move(*use);
     }
@@ -277,7 +277,7 @@ Dependences::Subscripted Dependences::subscripted(const Access& access) const
 void Dependences::compare_all(const std::vector<Access>& accesses)
 {
     if (accesses.size() > k_most_references) {
-        throw Objection{m_loops.front(), "the nest has too many references to '" + accesses[0].symbol->name + "'"};
+        throw IllegalRewrite{m_loops.front(), "the nest has too many references to '" + accesses[0].symbol->name + "'"};
     }
     std::vector<Subscripted> all;
     all.reserve(accesses.size());
@@ -339,7 +339,7 @@ bool Dependences::narrow(const Polynomial& one, const Polynomial& other, Directi
     return (directions[slopes[0].first] &= *gap == 0 ? k_same : moving) != 0;
 }
 
-std::optional<Objection> Dependences::against(const Order& order, const Threads& threads) const
+std::optional<IllegalRewrite> Dependences::against(const Order& order, const Threads& threads) const
 {
     const auto broken = std::ranges::find_if(
         m_dependences, [&](const Dependence& dependence) { return reverses(dependence.directions, order); });
@@ -351,15 +351,16 @@ std::optional<Objection> Dependences::against(const Order& order, const Threads&
     if (write.symbol->rank == 0 && write.symbol->type != Type::derived) {
         const std::string rounding =
             write.symbol->type == Type::real ? ", and another order may change it or its rounding" : "";
-        return Objection{write.statement, target + " carries a value from one iteration to the next" + rounding};
+        return IllegalRewrite{write.statement, target + " carries a value from one iteration to the next" + rounding};
     }
     const std::string source =
         broken->other.reference == write.reference ? "its own earlier writes" : spelling_of(m_program, broken->other);
-    return Objection{write.statement, "another order may reverse the dependence between " + target + " and " + source};
+    return IllegalRewrite{write.statement,
+                          "another order may reverse the dependence between " + target + " and " + source};
 }
 
 /// Today's loops count too: if they seem to carry a dependence, each thread may have a copy of its own.
-std::optional<Objection> Dependences::against_threads(const Order& order, const Threads& threads) const
+std::optional<IllegalRewrite> Dependences::against_threads(const Order& order, const Threads& threads) const
 {
     // Only one thread may get to use it today. Counters, and what the body declares, are private without a clause.
     for (const Access& write : threads.loops > 0 ? std::span(m_scratch) : std::span<const Access>()) {
@@ -368,16 +369,16 @@ std::optional<Objection> Dependences::against_threads(const Order& order, const 
             !is_static(symbol) && symbol.scope->first > m_loops.back() && symbol.scope->kind == Scope::Kind::construct;
         if (!threads.own.contains(symbol.name) && !is_declared_within &&
             !m_program[write.statement].is(Statement::Kind::loop)) {
-            return Objection{write.statement, "in another order, several threads may write '" + symbol.name +
-                                                  "', which no 'private' or 'reduction' names"};
+            return IllegalRewrite{write.statement, "in another order, several threads may write '" + symbol.name +
+                                                       "', which no 'private' or 'reduction' names"};
         }
     }
     for (const Dependence& dependence : m_dependences) {
         for (std::size_t at = 0; at < threads.loops; ++at) {
             if (dependence.directions[at] != k_same || dependence.directions[order[at]] != k_same) {
-                return Objection{dependence.write.statement,
-                                 "in another order, several threads may use the same elements of " +
-                                     spelling_of(m_program, dependence.write)};
+                return IllegalRewrite{dependence.write.statement,
+                                      "in another order, several threads may use the same elements of " +
+                                          spelling_of(m_program, dependence.write)};
             }
         }
     }

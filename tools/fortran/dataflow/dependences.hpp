@@ -20,11 +20,11 @@ struct Threads {
 /// What ties the iterations of a perfect nest of counted loops to their order.
 class Dependences {
 public:
-    /// `loops` go from the outside in. Throws Objection for what forbids every other order.
-    Dependences(Behaviour& behaviour, std::vector<Index> loops);
+    /// `loops` go from the outside in. Throws IllegalRewrite for what forbids every other order.
+    Dependences(SideEffects& side_effects, std::vector<Index> loops);
 
     /// Nothing if running the loops in this order keeps every dependence.
-    std::optional<Objection> against(const Order& order, const Threads& threads) const;
+    std::optional<IllegalRewrite> against(const Order& order, const Threads& threads) const;
 
 private:
     /// For each loop, the signs that the distance between two iterations may have, as bits.
@@ -53,9 +53,9 @@ private:
     Subscripted subscripted(const Access& access) const;
     void compare_all(const std::vector<Access>& accesses);
     bool narrow(const Polynomial& one, const Polynomial& other, Directions& directions) const;
-    std::optional<Objection> against_threads(const Order& order, const Threads& threads) const;
+    std::optional<IllegalRewrite> against_threads(const Order& order, const Threads& threads) const;
 
-    Behaviour& m_behaviour;
+    SideEffects& m_side_effects;
     const Program& m_program;
     std::vector<Index> m_loops;
     std::vector<const Symbol*> m_variables;

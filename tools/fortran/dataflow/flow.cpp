@@ -121,7 +121,7 @@ void check_early_bounds(const Program& program, std::span<const Index> loops)
     bool is_reached = true;
     for (const Index loop : loops) {
         const auto object = [&](const std::string& what) {
-            throw Objection{loop, what + " when the loop around this one is empty"};
+            throw IllegalRewrite{loop, what + " when the loop around this one is empty"};
         };
         const auto check = [&](const Expr& expr) {
             const Symbol* symbol = expr.symbol;
@@ -147,9 +147,9 @@ void check_early_bounds(const Program& program, std::span<const Index> loops)
     }
 }
 
-Reach reach(Behaviour& behaviour, const Symbol& variable, Index from, Index goal)
+Reach reach(SideEffects& side_effects, const Symbol& variable, Index from, Index goal)
 {
-    const Program& program = behaviour.program();
+    const Program& program = side_effects.program();
     const Scope& routine = *program[from].scope->routine;
     Reach found;
     std::unordered_set<Index> seen;
@@ -159,7 +159,7 @@ Reach reach(Behaviour& behaviour, const Symbol& variable, Index from, Index goal
         if (index == goal || index >= routine.body_end) {
             found.is_at_goal = true;
         } else if (seen.insert(index).second) {
-            const Effects& effects = behaviour.of(index);
+            const Effects& effects = side_effects.of(index);
             found.read = effects.reads(variable) ? index : k_nowhere;
             const bool is_certain =
                 program[index].region == (goal != k_nowhere ? program[goal].region : routine.region);
@@ -177,12 +177,12 @@ Reach reach(Behaviour& behaviour, const Symbol& variable, Index from, Index goal
     return found;
 }
 
-std::optional<Objection> use_after(Behaviour& behaviour, const Symbol& variable, Index opening)
+std::optional<IllegalRewrite> use_after(SideEffects& side_effects, const Symbol& variable, Index opening)
 {
-    const Program& program = behaviour.program();
+    const Program& program = side_effects.program();
     const Scope& routine = *program[opening].scope->routine;
     const auto used = [&](Index where) {
-        return Objection{where, "'" + variable.name + "' may be used after the loop"};
+        return IllegalRewrite{where, "'" + variable.name + "' may be used after the loop"};
     };
     if (variable.exposure) {
         return variable.exposure;
@@ -192,7 +192,7 @@ std::optional<Objection> use_after(Behaviour& behaviour, const Symbol& variable,
         return used(opening);
     }
     // A variable that is only ever read as the counter of a loop carries nothing out of one.
-    const std::vector<Index>& readers = behaviour.free_readers_of(variable);
+    const std::vector<Index>& readers = side_effects.free_readers_of(variable);
     if (readers.empty()) {
         return std::nullopt;
     }
@@ -200,13 +200,13 @@ std::optional<Objection> use_after(Behaviour& behaviour, const Symbol& variable,
     if (readers.front() < routine.first || readers.back() >= routine.body_end) {
         return used(readers.front() < routine.first ? readers.front() : readers.back());
     }
-    const Reach after = reach(behaviour, variable, following(program, program[opening].end), k_nowhere);
+    const Reach after = reach(side_effects, variable, following(program, program[opening].end), k_nowhere);
     if (after.read != k_nowhere) {
         return used(after.read);
     }
     const bool outlives = is_static(variable) || variable.scope->routine != &routine;
     const Index again =
-        outlives && after.is_at_goal ? reach(behaviour, variable, routine.body, k_nowhere).read : k_nowhere;
+        outlives && after.is_at_goal ? reach(side_effects, variable, routine.body, k_nowhere).read : k_nowhere;
     return again != k_nowhere ? std::optional(used(again)) : std::nullopt;
 }
 

@@ -15,12 +15,12 @@ struct Reach {
 };
 
 /// Follows all paths from `from`, up to `goal`.
-Reach reach(Behaviour& behaviour, const Symbol& variable, Index from, Index goal);
+Reach reach(SideEffects& side_effects, const Symbol& variable, Index from, Index goal);
 
 /// Nothing if no one reads the value that `variable` has when the construct `opening` has ended.
-std::optional<Objection> use_after(Behaviour& behaviour, const Symbol& variable, Index opening);
+std::optional<IllegalRewrite> use_after(SideEffects& side_effects, const Symbol& variable, Index opening);
 
-/// Throws Objection if the bounds of a nest cannot all be evaluated before it. `loops` go from the outside in.
+/// Throws IllegalRewrite if the bounds of a nest cannot all be evaluated before it. `loops` go from the outside in.
 void check_early_bounds(const Program& program, std::span<const Index> loops);
 
 /// True if control may go from this statement to a label.

@@ -96,10 +96,10 @@ bool notices_strides(const Program& program, const Symbol& dummy)
     return notices;
 }
 
-bool survives_copying(Behaviour& behaviour, const Symbol& array, const Call& call)
+bool survives_copying(SideEffects& side_effects, const Symbol& array, const Call& call)
 {
-    const Program& program = behaviour.program();
-    Effects effects = behaviour.of(call.statement, *call.expr);
+    const Program& program = side_effects.program();
+    Effects effects = side_effects.of(call.statement, *call.expr);
     if (effects.obstacle && holds_buffers(program)) {
         return false;
     }

@@ -9,6 +9,6 @@ namespace lamarck::tools::fortran {
 bool notices_strides(const Program& program, const Symbol& dummy);
 
 /// True if the call does the same when its sections of `array` are copied in before it and out after it.
-bool survives_copying(Behaviour& behaviour, const Symbol& array, const Call& call);
+bool survives_copying(SideEffects& side_effects, const Symbol& array, const Call& call);
 
 } // namespace lamarck::tools::fortran

@@ -75,10 +75,10 @@ bool is_static(const Symbol& symbol)
            symbol.is_equivalenced || (symbol.scope->saves_all && !symbol.is_dummy && !symbol.is_result);
 }
 
-class Behaviour::Collector {
+class SideEffects::Collector {
 public:
-    Collector(Behaviour& behaviour, Index index)
-        : m_behaviour(behaviour), m_program(behaviour.m_program), m_index(index), m_statement(m_program[index])
+    Collector(SideEffects& side_effects, Index index)
+        : m_side_effects(side_effects), m_program(side_effects.m_program), m_index(index), m_statement(m_program[index])
     {
     }
 
@@ -132,13 +132,13 @@ private:
     void obstruct(std::string reason)
     {
         if (!m_effects.obstacle) {
-            m_effects.obstacle = Objection{m_index, std::move(reason)};
+            m_effects.obstacle = IllegalRewrite{m_index, std::move(reason)};
         }
     }
 
-    void obstruct(const std::optional<Objection>& objection)
+    void obstruct(const std::optional<IllegalRewrite>& illegal)
     {
-        m_effects.obstacle = m_effects.obstacle ? m_effects.obstacle : objection;
+        m_effects.obstacle = m_effects.obstacle ? m_effects.obstacle : illegal;
     }
 
     /// Reads what selects a part of a variable.
@@ -258,7 +258,7 @@ private:
             return;
         }
         const bool has_body = callee.role == Symbol::Role::procedure && callee.definition != nullptr;
-        if (const Summary* summary = has_body ? m_behaviour.summary_of(*callee.definition) : nullptr) {
+        if (const Summary* summary = has_body ? m_side_effects.summary_of(*callee.definition) : nullptr) {
             enter(call, *callee.definition, *summary);
             return;
         }
@@ -306,7 +306,7 @@ private:
         }
     }
 
-    Behaviour& m_behaviour;
+    SideEffects& m_side_effects;
     const Program& m_program;
     Index m_index;
     const Statement& m_statement;
@@ -314,7 +314,7 @@ private:
     Effects m_effects;
 };
 
-const Effects& Behaviour::of(Index statement)
+const Effects& SideEffects::of(Index statement)
 {
     if (!m_effects[statement]) {
         Collector collector(*this, statement);
@@ -327,14 +327,14 @@ const Effects& Behaviour::of(Index statement)
     return *m_effects[statement];
 }
 
-Effects Behaviour::of(Index statement, const Expr& part)
+Effects SideEffects::of(Index statement, const Expr& part)
 {
     Collector collector(*this, statement);
     collector.read(part);
     return collector.take();
 }
 
-std::vector<Index> Behaviour::writers_of(const Symbol& symbol)
+std::vector<Index> SideEffects::writers_of(const Symbol& symbol)
 {
     std::vector<Index> writers = symbol.mentions;
     std::erase_if(writers, [&](Index index) {
@@ -344,7 +344,7 @@ std::vector<Index> Behaviour::writers_of(const Symbol& symbol)
     return writers;
 }
 
-const std::vector<Index>& Behaviour::free_readers_of(const Symbol& symbol)
+const std::vector<Index>& SideEffects::free_readers_of(const Symbol& symbol)
 {
     const auto [entry, is_new] = m_free_readers.try_emplace(&symbol);
     if (is_new) {
@@ -355,7 +355,7 @@ const std::vector<Index>& Behaviour::free_readers_of(const Symbol& symbol)
     return entry->second;
 }
 
-const Behaviour::Summary* Behaviour::summary_of(const Scope& routine)
+const SideEffects::Summary* SideEffects::summary_of(const Scope& routine)
 {
     if (const auto known = m_summaries.find(&routine); known != m_summaries.end() || m_depth == k_deepest_call) {
         return known != m_summaries.end() && known->second ? &*known->second : nullptr;

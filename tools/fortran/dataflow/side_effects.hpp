@@ -24,7 +24,7 @@ struct Effects {
     /// Those of called routines are included, unless there is an obstacle.
     std::vector<Access> accesses;
     /// Set if more may happen than the accesses tell: input or output, MPI, allocation, an unknown call.
-    std::optional<Objection> obstacle;
+    std::optional<IllegalRewrite> obstacle;
 
     bool reads(const Symbol& variable) const;
 };
@@ -36,9 +36,9 @@ const Expr* actual_for(const Expr& call, const Scope& routine, std::size_t posit
 bool is_static(const Symbol& symbol);
 
 /// What statements read and write. It follows calls into the routines that were read, and remembers its answers.
-class Behaviour {
+class SideEffects {
 public:
-    explicit Behaviour(const Program& program) : m_program(program), m_effects(program.statements.size()) {}
+    explicit SideEffects(const Program& program) : m_program(program), m_effects(program.statements.size()) {}
 
     const Program& program() const { return m_program; }
     /// Of the statement alone, not of what it encloses.

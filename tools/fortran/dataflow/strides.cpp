@@ -37,7 +37,7 @@ void bind(const Program& program, Index index, Bindings& bindings)
 
 } // namespace
 
-Stride stride_of(const Walk& walk, const Statement& loop, const Layouts& layouts)
+Stride stride_of(const ArrayAccess& walk, const Statement& loop, const Layouts& layouts)
 {
     const Symbol& variable = *loop.parts[0].symbol;
     const auto layout = layouts.find(walk.access.symbol);
@@ -57,31 +57,31 @@ Stride stride_of(const Walk& walk, const Statement& loop, const Layouts& layouts
     return stride;
 }
 
-Walks::Walks(Behaviour& behaviour) : m_program(behaviour.program())
+ArrayAccesses::ArrayAccesses(SideEffects& side_effects) : m_program(side_effects.program())
 {
     for (Index loop = 0; loop < m_program.statements.size(); ++loop) {
         if (m_program[loop].is_loop()) {
             Bindings bindings;
             for (Index index = loop + 1; index < m_program[loop].end; ++index) {
-                add(behaviour, index, bindings);
+                add(side_effects, index, bindings);
             }
             loop = m_program[loop].end;
         }
     }
 }
 
-void Walks::add(Behaviour& behaviour, Index index, Bindings& bindings)
+void ArrayAccesses::add(SideEffects& side_effects, Index index, Bindings& bindings)
 {
     const auto is_range = [](const Expr* subscript) {
         return subscript == nullptr || subscript->is(Expr::Kind::range);
     };
-    for (const Access& access : behaviour.of(index).accesses) {
+    for (const Access& access : side_effects.of(index).accesses) {
         const auto subscripts =
             access.reference != nullptr ? subscripts_of(*access.reference) : std::vector<const Expr*>();
         if (subscripts.empty() || is_range(subscripts[0])) {
             continue;
         }
-        Walk& walk = m_walks.emplace_back(Walk{access});
+        ArrayAccess& walk = m_array_accesses.emplace_back(ArrayAccess{access});
         walk.subscripts.reserve(subscripts.size());
         for (const Expr* subscript : subscripts) {
             walk.subscripts.push_back(is_range(subscript) ? 0 : polynomial_of(*subscript, bindings));
@@ -90,10 +90,11 @@ void Walks::add(Behaviour& behaviour, Index index, Bindings& bindings)
     bind(m_program, index, bindings);
 }
 
-std::span<const Walk> Walks::in(Index loop) const
+std::span<const ArrayAccess> ArrayAccesses::in(Index loop) const
 {
     const auto from = [this](Index index) {
-        return std::ranges::partition_point(m_walks, [&](const Walk& walk) { return walk.access.statement < index; });
+        return std::ranges::partition_point(m_array_accesses,
+                                            [&](const ArrayAccess& walk) { return walk.access.statement < index; });
     };
     return {from(loop + 1), from(m_program[loop].end)};
 }

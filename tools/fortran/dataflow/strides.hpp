@@ -11,7 +11,7 @@
 namespace lamarck::tools::fortran {
 
 /// A reference to an array element within a loop.
-struct Walk {
+struct ArrayAccess {
     Access access;
     /// From the fastest to the slowest, with scalars such as `ip = i + 1` replaced by their values.
     std::vector<Polynomial> subscripts;
@@ -29,20 +29,20 @@ struct Stride {
     std::size_t distance = 0;
 };
 
-Stride stride_of(const Walk& walk, const Statement& loop, const Layouts& layouts = {});
+Stride stride_of(const ArrayAccess& walk, const Statement& loop, const Layouts& layouts = {});
 
-class Walks {
+class ArrayAccesses {
 public:
-    explicit Walks(Behaviour& behaviour);
+    explicit ArrayAccesses(SideEffects& side_effects);
 
     /// Those in the body of a loop, at any depth.
-    std::span<const Walk> in(Index loop) const;
+    std::span<const ArrayAccess> in(Index loop) const;
 
 private:
-    void add(Behaviour& behaviour, Index index, Bindings& bindings);
+    void add(SideEffects& side_effects, Index index, Bindings& bindings);
 
     const Program& m_program;
-    std::vector<Walk> m_walks;
+    std::vector<ArrayAccess> m_array_accesses;
 };
 
 /// The nearest loop around a statement, or `k_nowhere`.

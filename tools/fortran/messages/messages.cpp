@@ -86,9 +86,9 @@ bool fits_element(const Message& message)
 
 /// MPI demands that a message fit the section, but nothing checks that. It is taken on trust only where the count and
 /// the section's size have no terms in common.
-bool may_pass_section(Behaviour& behaviour, const Message& message)
+bool may_pass_section(SideEffects& side_effects, const Message& message)
 {
-    const auto shape = shape_of(behaviour, *message.arguments[0]);
+    const auto shape = shape_of(side_effects, *message.arguments[0]);
     if (!shape) {
         return false;
     }
@@ -101,16 +101,16 @@ bool may_pass_section(Behaviour& behaviour, const Message& message)
 }
 
 /// How many of the buffer's dimensions the message may run along. It starts at the first element, whatever is passed.
-std::size_t dimensions_covered(Behaviour& behaviour, const Message& message)
+std::size_t dimensions_covered(SideEffects& side_effects, const Message& message)
 {
     const Expr& buffer = *message.arguments[0];
     if (!buffer.is(Expr::Kind::element) || !buffer.children[0].is(Expr::Kind::name) || !fits_element(message)) {
         return k_nowhere;
     }
     if (buffer.rank != 0) {
-        return may_pass_section(behaviour, message) ? k_nowhere : 0;
+        return may_pass_section(side_effects, message) ? k_nowhere : 0;
     }
-    const auto extents = extents_of(behaviour, *buffer.symbol);
+    const auto extents = extents_of(side_effects, *buffer.symbol);
     Polynomial needed = polynomial_of(*message.arguments[1]);
     Polynomial room = 1;
     for (std::size_t covered = 0;; ++covered) {
@@ -150,9 +150,9 @@ bool is_never_read(const Program& program, const Expr& status)
            !symbol.exposure && std::ranges::all_of(symbol.mentions, only_returns);
 }
 
-void hold(Behaviour& behaviour, Message& message, const Expr& variable, bool is_write, std::size_t free_dimensions)
+void hold(SideEffects& side_effects, Message& message, const Expr& variable, bool is_write, std::size_t free_dimensions)
 {
-    for (const Access& access : behaviour.of(message.statement, variable).accesses) {
+    for (const Access& access : side_effects.of(message.statement, variable).accesses) {
         Footprint& footprint = message.held.emplace_back(footprint_of(access));
         if (access.reference == &variable) {
             footprint.access.is_write = is_write;
@@ -178,7 +178,7 @@ void check_buffer(const Program& program, const Message& message)
 {
     const Expr& buffer = *message.arguments[0];
     const Expr* root = root_of(buffer);
-    const auto object = [&](const std::string& reason) { throw Objection{message.statement, reason}; };
+    const auto object = [&](const std::string& reason) { throw IllegalRewrite{message.statement, reason}; };
     if (root == nullptr || root->symbol->role != Symbol::Role::variable) {
         object("the buffer is no variable, so it would not last until the wait");
     }
@@ -212,18 +212,18 @@ void check_buffer(const Program& program, const Message& message)
 }
 
 /// The send of MPI_Sendrecv gets its arguments when the receive may already have filled its buffer.
-void check_late_arguments(Behaviour& behaviour, const Message& receive, const Message& send)
+void check_late_arguments(SideEffects& side_effects, const Message& receive, const Message& send)
 {
     std::vector<Footprint> footprints;
     for (const Expr* argument : send.arguments) {
-        for (const Access& access : behaviour.of(send.statement, *argument).accesses) {
+        for (const Access& access : side_effects.of(send.statement, *argument).accesses) {
             if (access.reference != send.arguments[0]) {
                 footprints.push_back(footprint_of(access));
             }
         }
     }
-    if (conflict(behaviour.program(), receive, footprints)) {
-        throw Objection{send.statement, "the arguments of the send use what the receive changes"};
+    if (conflict(side_effects.program(), receive, footprints)) {
+        throw IllegalRewrite{send.statement, "the arguments of the send use what the receive changes"};
     }
 }
 
@@ -240,9 +240,9 @@ bool are_apart(const Footprint& one, const Footprint& other)
 
 } // namespace
 
-std::vector<Message> messages_of(Behaviour& behaviour, Index statement)
+std::vector<Message> messages_of(SideEffects& side_effects, Index statement)
 {
-    const Program& program = behaviour.program();
+    const Program& program = side_effects.program();
     const Expr& call = program[statement].parts[0];
     const auto given = call.arguments();
     const bool is_both = call.symbol->name == "mpi_sendrecv";
@@ -251,12 +251,12 @@ std::vector<Message> messages_of(Behaviour& behaviour, Index statement)
     const std::size_t error = communicator + (receives ? 2 : 1);
     if (given.size() < error || given.size() > error + 1 || !program[statement].words.empty() ||
         !program[statement].label.empty() || std::ranges::count(given, Expr::Kind::keyword, &Expr::kind) > 0) {
-        throw Objection{statement, "the call has a label, or arguments that are not the plain list"};
+        throw IllegalRewrite{statement, "the call has a label, or arguments that are not the plain list"};
     }
     for (const Expr& argument : given) {
-        const Effects effects = behaviour.of(statement, argument);
+        const Effects effects = side_effects.of(statement, argument);
         if (effects.obstacle || std::ranges::any_of(effects.accesses, &Access::is_write)) {
-            throw effects.obstacle.value_or(Objection{statement, "evaluating an argument changes a variable"});
+            throw effects.obstacle.value_or(IllegalRewrite{statement, "evaluating an argument changes a variable"});
         }
     }
     std::vector<Message> messages(is_both ? 2 : 1);
@@ -267,28 +267,28 @@ std::vector<Message> messages_of(Behaviour& behaviour, Index statement)
         message.arguments = {first, first + 1, first + 2, first + 3, first + 4, &given[communicator]};
         message.error = given.size() > error ? &given[error] : nullptr;
         check_buffer(program, message);
-        hold(behaviour, message, *first, message.is_receive, dimensions_covered(behaviour, message));
+        hold(side_effects, message, *first, message.is_receive, dimensions_covered(side_effects, message));
         if (message.is_receive) {
             message.status = &given[communicator + 1];
             if (root_of(*message.status) == nullptr) {
-                throw Objection{statement, "the status is no variable"};
+                throw IllegalRewrite{statement, "the status is no variable"};
             }
             message.needs_status = !is_never_read(program, *message.status);
         }
         if (message.needs_status) {
-            hold(behaviour, message, *message.status, true, k_nowhere);
+            hold(side_effects, message, *message.status, true, k_nowhere);
         }
     }
     if (is_both) {
-        check_late_arguments(behaviour, messages[0], messages[1]);
+        check_late_arguments(side_effects, messages[0], messages[1]);
     }
     return messages;
 }
 
-std::vector<Footprint> footprints_of(Behaviour& behaviour, Index statement, std::span<const Message> messages)
+std::vector<Footprint> footprints_of(SideEffects& side_effects, Index statement, std::span<const Message> messages)
 {
     std::vector<Footprint> footprints;
-    for (const Access& access : behaviour.of(statement).accesses) {
+    for (const Access& access : side_effects.of(statement).accesses) {
         const auto is_buffer = [&](const Message& message) {
             return access.reference == message.arguments[0] ||
                    (access.is_write && access.symbol == root_of(*message.arguments[0])->symbol);
@@ -303,8 +303,8 @@ std::vector<Footprint> footprints_of(Behaviour& behaviour, Index statement, std:
     return footprints;
 }
 
-std::optional<Objection> conflict(const Program& program, const Message& message,
-                                  const std::vector<Footprint>& footprints)
+std::optional<IllegalRewrite> conflict(const Program& program, const Message& message,
+                                       const std::vector<Footprint>& footprints)
 {
     for (const Footprint& held : message.held) {
         for (const Footprint& other : footprints) {
@@ -314,29 +314,30 @@ std::optional<Objection> conflict(const Program& program, const Message& message
             const auto how = why_aliased(program, held.access, other.access);
             if (how || (share_a_name(held.access, other.access) && !are_apart(held, other))) {
                 const std::string verb = other.access.is_write ? "may change '" : "needs '";
-                return Objection{other.access.statement,
-                                 "this " + verb + held.access.symbol->name + "'" + (how ? " " + *how : "")};
+                return IllegalRewrite{other.access.statement,
+                                      "this " + verb + held.access.symbol->name + "'" + (how ? " " + *how : "")};
             }
         }
     }
     return std::nullopt;
 }
 
-std::optional<Objection> depends_on_timing(const Program& program)
+std::optional<IllegalRewrite> depends_on_timing(const Program& program)
 {
     const std::initializer_list<std::string_view> beginnings{
         "mpi_any_source", "mpi_rsend", "mpi_irsend", "mpi_iprobe", "mpi_improbe",      "mpi_waitany",
         "mpi_waitsome",   "mpi_test",  "mpi_win_",   "mpi_cancel", "mpi_errors_return"};
     std::string name;
     if (const Index where = first_mention(program, beginnings, name); where != k_nowhere) {
-        return Objection{where, "with '" + name + "' the results may depend on when messages start and end"};
+        return IllegalRewrite{where, "with '" + name + "' the results may depend on when messages start and end"};
     }
     for (const std::string_view beginning : beginnings) {
         for (const auto* words : {&program.unread_words, &program.macro_words}) {
             if (const auto word = words->lower_bound(beginning);
                 word != words->end() && word->first.starts_with(beginning)) {
-                return Objection{k_nowhere, program.files[word->second].name + " has '" + word->first +
-                                                "', with which the results may depend on when messages start and end"};
+                return IllegalRewrite{k_nowhere,
+                                      program.files[word->second].name + " has '" + word->first +
+                                          "', with which the results may depend on when messages start and end"};
             }
         }
     }

@@ -30,17 +30,18 @@ struct Message {
     std::vector<Footprint> held;
 };
 
-/// Throws Objection if the call cannot be made non-blocking.
-std::vector<Message> messages_of(Behaviour& behaviour, Index statement);
+/// Throws IllegalRewrite if the call cannot be made non-blocking.
+std::vector<Message> messages_of(SideEffects& side_effects, Index statement);
 
 /// What a statement touches. For a blocking call, give its messages.
-std::vector<Footprint> footprints_of(Behaviour& behaviour, Index statement, std::span<const Message> messages = {});
+std::vector<Footprint> footprints_of(SideEffects& side_effects, Index statement,
+                                     std::span<const Message> messages = {});
 
 /// Nothing if a statement with these footprints may run while the message is under way.
-std::optional<Objection> conflict(const Program& program, const Message& message,
-                                  const std::vector<Footprint>& footprints);
+std::optional<IllegalRewrite> conflict(const Program& program, const Message& message,
+                                       const std::vector<Footprint>& footprints);
 
 /// Set if the program can notice that a message starts earlier or ends later than it did.
-std::optional<Objection> depends_on_timing(const Program& program);
+std::optional<IllegalRewrite> depends_on_timing(const Program& program);
 
 } // namespace lamarck::tools::fortran

@@ -18,7 +18,7 @@ void check_threads(const Program& program, Index call)
 {
     for (Index outer = call; outer != k_nowhere; outer = program[outer].parent) {
         if (const Index directive = directive_before(program, outer); directive != k_nowhere) {
-            throw Objection{directive, "a directive governs the call"};
+            throw IllegalRewrite{directive, "a directive governs the call"};
         }
     }
     std::vector<Index> regions;
@@ -34,25 +34,25 @@ void check_threads(const Program& program, Index call)
         }
     }
     if (!regions.empty()) {
-        throw Objection{regions.back(), "the call is in a parallel region"};
+        throw IllegalRewrite{regions.back(), "the call is in a parallel region"};
     }
 }
 
 class WaitPlacer {
 public:
-    WaitPlacer(Behaviour& behaviour, const std::vector<Index>& calls)
-        : m_behaviour(behaviour), m_program(behaviour.program())
+    WaitPlacer(SideEffects& side_effects, const std::vector<Index>& calls)
+        : m_side_effects(side_effects), m_program(side_effects.program())
     {
         for (const Index call : calls) {
             try {
                 check_threads(m_program, call);
-                std::vector<Message> messages = messages_of(behaviour, call);
+                std::vector<Message> messages = messages_of(side_effects, call);
                 if (m_program[call].is_inline && !may_leave(m_program[call].parent, call)) {
-                    throw Objection{call, "the wait cannot leave this one-line 'if'"};
+                    throw IllegalRewrite{call, "the wait cannot leave this one-line 'if'"};
                 }
                 m_messages[call] = std::move(messages);
-            } catch (const Objection& objection) {
-                m_objection = m_objection ? m_objection : objection;
+            } catch (const IllegalRewrite& illegal) {
+                m_illegal = m_illegal ? m_illegal : illegal;
             }
         }
     }
@@ -67,7 +67,7 @@ public:
         }
         std::erase_if(waits, [this](const Wait& wait) { return !m_overlapping.contains(wait.message.statement); });
         if (waits.empty()) {
-            throw Objection(*m_objection);
+            throw IllegalRewrite(*m_illegal);
         }
         return waits;
     }
@@ -85,32 +85,32 @@ private:
     }
 
     /// Nothing if the message may stay under way during a statement and all within it.
-    std::optional<Objection> against_passing(const Message& message, Index first)
+    std::optional<IllegalRewrite> against_passing(const Message& message, Index first)
     {
         const Index last = m_program[first].end;
         const Statement& next = m_program[last + 1];
         const bool shares_end = next.is(Statement::Kind::end) && next.span.begin == next.span.end;
         if ((!m_program[first].label.empty() && m_program[first].keyword != "format") || shares_end) {
-            return Objection{first, "this has a label"};
+            return IllegalRewrite{first, "this has a label"};
         }
         if (last > message.statement + k_longest_overlap || m_program[last].file != m_program[message.statement].file) {
-            return Objection{first, "this is too far away"};
+            return IllegalRewrite{first, "this is too far away"};
         }
         for (Index index = first; index <= last; ++index) {
             const Statement& statement = m_program[index];
             const bool escapes = (statement.is(Statement::Kind::exit) || statement.is(Statement::Kind::cycle)) &&
                                  statement.target < first;
             if (escapes || may_jump(statement) || statement.is(Statement::Kind::leave)) {
-                return Objection{index, "this may jump past the wait"};
+                return IllegalRewrite{index, "this may jump past the wait"};
             }
             const auto other = m_messages.find(index);
-            if (other == m_messages.end() && m_behaviour.of(index).obstacle) {
-                return m_behaviour.of(index).obstacle;
+            if (other == m_messages.end() && m_side_effects.of(index).obstacle) {
+                return m_side_effects.of(index).obstacle;
             }
-            const auto footprints = other != m_messages.end() ? footprints_of(m_behaviour, index, other->second)
-                                                              : footprints_of(m_behaviour, index);
-            if (auto objection = conflict(m_program, message, footprints)) {
-                return objection;
+            const auto footprints = other != m_messages.end() ? footprints_of(m_side_effects, index, other->second)
+                                                              : footprints_of(m_side_effects, index);
+            if (auto illegal = conflict(m_program, message, footprints)) {
+                return illegal;
             }
         }
         return std::nullopt;
@@ -125,18 +125,18 @@ private:
         for (Index next = wait.after + 1;;) {
             const Statement& statement = m_program[next];
             const bool is_block_end = statement.is(Statement::Kind::end) || statement.is(Statement::Kind::branch);
-            std::optional<Objection> stop;
+            std::optional<IllegalRewrite> stop;
             if (next >= call.scope->routine->body_end ||
                 (is_block_end && !may_leave(statement.parent, message.statement))) {
-                stop = Objection{next, "the routine or loop ends here"};
+                stop = IllegalRewrite{next, "the routine or loop ends here"};
             } else if (is_block_end) {
                 left = statement.parent;
                 next = m_program[left].end + 1;
                 continue;
             }
             if (stop = stop ? stop : against_passing(message, next); stop) {
-                m_objection = m_objection.value_or(
-                    Objection{stop->statement, "each wait would follow its call at once, since " + stop->reason});
+                m_illegal = m_illegal.value_or(
+                    IllegalRewrite{stop->statement, "each wait would follow its call at once, since " + stop->reason});
                 return wait;
             }
             if (!statement.is(Statement::Kind::inert) && !statement.is(Statement::Kind::declaration)) {
@@ -152,18 +152,18 @@ private:
         }
     }
 
-    Behaviour& m_behaviour;
+    SideEffects& m_side_effects;
     const Program& m_program;
     std::map<Index, std::vector<Message>> m_messages;
     std::set<Index> m_overlapping;
-    std::optional<Objection> m_objection;
+    std::optional<IllegalRewrite> m_illegal;
 };
 
 } // namespace
 
-std::vector<Wait> place_waits(Behaviour& behaviour, const std::vector<Index>& calls)
+std::vector<Wait> place_waits(SideEffects& side_effects, const std::vector<Index>& calls)
 {
-    return WaitPlacer(behaviour, calls).run();
+    return WaitPlacer(side_effects, calls).run();
 }
 
 } // namespace lamarck::tools::fortran

@@ -16,7 +16,7 @@ struct Wait {
 };
 
 /// The latest safe waits for the blocking calls of one routine, in the order of the calls. Calls that would overlap
-/// with nothing are left out. Throws Objection if none remains.
-std::vector<Wait> place_waits(Behaviour& behaviour, const std::vector<Index>& calls);
+/// with nothing are left out. Throws IllegalRewrite if none remains.
+std::vector<Wait> place_waits(SideEffects& side_effects, const std::vector<Index>& calls);
 
 } // namespace lamarck::tools::fortran

@@ -34,7 +34,7 @@ public:
         if (!accept("(")) {
             object("is not understood");
         }
-        while (m_shape.objection.empty() && !m_groups.empty()) {
+        while (m_shape.illegal.empty() && !m_groups.empty()) {
             item();
         }
         if (m_at != m_text.size()) {
@@ -49,10 +49,7 @@ private:
         std::size_t values = 0;
     };
 
-    void object(const std::string& reason)
-    {
-        m_shape.objection = m_shape.objection.empty() ? reason : m_shape.objection;
-    }
+    void object(const std::string& reason) { m_shape.illegal = m_shape.illegal.empty() ? reason : m_shape.illegal; }
 
     bool accept(std::string_view word)
     {

@@ -13,9 +13,9 @@ namespace {
 
 constexpr long long k_most_items = 1000000;
 
-std::optional<std::string> format_text(Behaviour& behaviour, const Expr& format, const Statement& write)
+std::optional<std::string> format_text(SideEffects& side_effects, const Expr& format, const Statement& write)
 {
-    const Program& program = behaviour.program();
+    const Program& program = side_effects.program();
     if (format.is(Expr::Kind::literal) && format.type == Type::integer) {
         const Scope& routine = *write.scope->routine;
         std::vector<const Statement*> found;
@@ -30,7 +30,7 @@ std::optional<std::string> format_text(Behaviour& behaviour, const Expr& format,
     if (format.is(Expr::Kind::name)) {
         const Symbol& symbol = *format.symbol;
         const bool is_fixed = symbol.role == Symbol::Role::constant ||
-                              (!symbol.exposure && !symbol.is_target && behaviour.writers_of(symbol).empty());
+                              (!symbol.exposure && !symbol.is_target && side_effects.writers_of(symbol).empty());
         literal = is_fixed && !symbol.doubt && symbol.initial != nullptr && program[symbol.declaration].region == 0
                       ? symbol.initial
                       : literal;
@@ -40,9 +40,9 @@ std::optional<std::string> format_text(Behaviour& behaviour, const Expr& format,
 }
 
 /// The number of elements of an array or section, or -1.
-long long size_of(Behaviour& behaviour, const Expr& array)
+long long size_of(SideEffects& side_effects, const Expr& array)
 {
-    const auto shape = shape_of(behaviour, array);
+    const auto shape = shape_of(side_effects, array);
     long long size = shape ? 1 : -1;
     for (const Polynomial& extent : shape.value_or(std::vector<Polynomial>())) {
         const long long count = extent.constant().value_or(0);
@@ -52,14 +52,14 @@ long long size_of(Behaviour& behaviour, const Expr& array)
 }
 
 /// How many values the items give to a format, or -1.
-long long values_in(Behaviour& behaviour, std::span<const Expr> items)
+long long values_in(SideEffects& side_effects, std::span<const Expr> items)
 {
     long long total = 0;
     for (const Expr& item : items) {
-        long long values = item.rank == 0 ? 1 : size_of(behaviour, item);
+        long long values = item.rank == 0 ? 1 : size_of(side_effects, item);
         if (item.is(Expr::Kind::implied_do)) {
             values = std::min(trips_of(item.children).value_or(0), k_most_items) *
-                     values_in(behaviour, std::span(item.children).subspan(4));
+                     values_in(side_effects, std::span(item.children).subspan(4));
         } else if (item.type == Type::complex) {
             values *= 2;
         }
@@ -70,18 +70,18 @@ long long values_in(Behaviour& behaviour, std::span<const Expr> items)
     return total;
 }
 
-void check_items(Behaviour& behaviour, Index write, std::span<const Expr> items)
+void check_items(SideEffects& side_effects, Index write, std::span<const Expr> items)
 {
     for (const Expr& item : items) {
         if (item.is(Expr::Kind::implied_do)) {
-            check_items(behaviour, write, std::span(item.children).subspan(4));
+            check_items(side_effects, write, std::span(item.children).subspan(4));
         }
-        const Effects effects = behaviour.of(write, item);
+        const Effects effects = side_effects.of(write, item);
         if (effects.obstacle) {
-            throw Objection(*effects.obstacle);
+            throw IllegalRewrite(*effects.obstacle);
         }
         if (item.type == Type::derived || item.type == Type::unknown) {
-            throw Objection{write, "an item is not known to be a number, a logical value or text"};
+            throw IllegalRewrite{write, "an item is not known to be a number, a logical value or text"};
         }
     }
 }
@@ -92,12 +92,12 @@ bool advances(const Statement& statement, Index write)
     const auto& controls = statement.parts[0].children;
     for (const Expr& control : controls) {
         if (control.is(Expr::Kind::keyword) && !is_one_of(control.text, {"unit", "fmt", "advance"})) {
-            throw Objection{write, "'" + control.text + "=' applies to each write on its own"};
+            throw IllegalRewrite{write, "'" + control.text + "=' applies to each write on its own"};
         }
     }
     const Expr* advance = find_argument(controls, "advance");
     if (advance != nullptr && !advance->is(Expr::Kind::literal)) {
-        throw Objection{write, "the value of 'advance=' is not known"};
+        throw IllegalRewrite{write, "the value of 'advance=' is not known"};
     }
     return advance == nullptr || support::to_lower(support::trim(advance->text)) == "yes";
 }
@@ -106,16 +106,16 @@ std::string new_format(const std::string& text, long long values, bool is_advanc
 {
     const FormatShape shape = shape_of_format(text);
     const auto taken = static_cast<long long>(shape.values);
-    if (!shape.objection.empty()) {
-        throw Objection{write, "the format " + shape.objection};
+    if (!shape.illegal.empty()) {
+        throw IllegalRewrite{write, "the format " + shape.illegal};
     }
     if (values != taken && (taken == 0 || values <= 0 || values % taken != 0 || shape.has_groups || !is_advancing)) {
         const std::string given = values < 0 ? "an unknown number" : std::to_string(values);
-        throw Objection{write, "the format takes " + support::count_of(shape.values, "value") +
-                                   " and each write gives " + given + ", so the lines would break elsewhere"};
+        throw IllegalRewrite{write, "the format takes " + support::count_of(shape.values, "value") +
+                                        " and each write gives " + given + ", so the lines would break elsewhere"};
     }
     if (!is_advancing && shape.has_slashes) {
-        throw Objection{write, "the format ends lines although the write does not advance"};
+        throw IllegalRewrite{write, "the format ends lines although the write does not advance"};
     }
     if (is_advancing && !shape.has_groups) {
         return "";
@@ -135,38 +135,41 @@ bool is_external_write(const Statement& statement)
                                             unit_of(statement)->type != Type::character);
 }
 
-Merging merging_of(Behaviour& behaviour, Index write)
+Merging merging_of(SideEffects& side_effects, Index write)
 {
-    const Statement& statement = behaviour.program()[write];
+    const Statement& statement = side_effects.program()[write];
     const auto& controls = statement.parts[0].children;
     const auto items = std::span(statement.parts).subspan(1);
     const bool is_advancing = advances(statement, write);
     const Expr* format = statement.keyword == "print" ? controls.data() : find_argument(controls, "fmt", 1);
     if (items.empty() || !statement.words.empty()) {
-        throw Objection{write, "the write has no list of items that could grow"};
+        throw IllegalRewrite{write, "the write has no list of items that could grow"};
     }
-    check_items(behaviour, write, items);
+    check_items(side_effects, write, items);
     if (format == nullptr) {
-        if (!is_stream(behaviour, *unit_of(statement), write)) {
-            throw Objection{write, "each unformatted write makes a record with markers, unless the unit is known to be "
-                                   "open with access='stream'"};
+        if (!is_stream(side_effects, *unit_of(statement), write)) {
+            throw IllegalRewrite{write,
+                                 "each unformatted write makes a record with markers, unless the unit is known to be "
+                                 "open with access='stream'"};
         }
         return {};
     }
     if (format->is(Expr::Kind::star)) {
-        throw Objection{write, "each list-directed write starts a new line, which one write would not"};
+        throw IllegalRewrite{write, "each list-directed write starts a new line, which one write would not"};
     }
-    if (is_advancing && behaviour.program().overloads_output) {
-        throw Objection{write, "the program defines 'write(formatted)', within which a write does not end its line"};
+    if (is_advancing && side_effects.program().overloads_output) {
+        throw IllegalRewrite{write,
+                             "the program defines 'write(formatted)', within which a write does not end its line"};
     }
-    const auto text = format_text(behaviour, *format, statement);
+    const auto text = format_text(side_effects, *format, statement);
     if (!text) {
-        throw Objection{write, "the format is not known before the program runs"};
+        throw IllegalRewrite{write, "the format is not known before the program runs"};
     }
     if (support::contains(*text, "\n")) {
-        throw Objection{write, "the format continues a string without a leading '&', which compilers read differently"};
+        throw IllegalRewrite{write,
+                             "the format continues a string without a leading '&', which compilers read differently"};
     }
-    return {format, new_format(*text, values_in(behaviour, items), is_advancing, write)};
+    return {format, new_format(*text, values_in(side_effects, items), is_advancing, write)};
 }
 
 } // namespace lamarck::tools::fortran

@@ -14,8 +14,8 @@ struct Merging {
     std::string new_format;
 };
 
-/// Throws Objection if the bytes might differ.
-Merging merging_of(Behaviour& behaviour, Index write);
+/// Throws IllegalRewrite if the bytes might differ.
+Merging merging_of(SideEffects& side_effects, Index write);
 
 /// True for a `write` or `print` whose output leaves the program.
 bool is_external_write(const Statement& statement);

@@ -28,7 +28,7 @@ bool is_plain_variable(const Symbol& symbol)
 
 class StreamProof {
 public:
-    explicit StreamProof(Behaviour& behaviour) : m_behaviour(behaviour), m_program(behaviour.program()) {}
+    explicit StreamProof(SideEffects& side_effects) : m_side_effects(side_effects), m_program(side_effects.program()) {}
 
     bool holds(const Expr& unit, Index statement)
     {
@@ -76,7 +76,7 @@ private:
         const auto reopens = [&](Index index) {
             return m_program[index].keyword == "open" && !opens_stream(m_program[index]);
         };
-        const std::vector<Index> writers = m_behaviour.writers_of(variable);
+        const std::vector<Index> writers = m_side_effects.writers_of(variable);
         return is_plain_variable(variable) && !variable.is_dummy && variable.initial == nullptr && !writers.empty() &&
                std::ranges::all_of(writers, is_stream_open) && std::ranges::none_of(variable.mentions, reopens);
     }
@@ -111,7 +111,8 @@ private:
             }
         }
         const auto changes = [&](const Access& access) { return access.is_write && number.depends_on(*access.symbol); };
-        bool is_disturbed = !statement.words.empty() || std::ranges::any_of(m_behaviour.of(index).accesses, changes) ||
+        bool is_disturbed = !statement.words.empty() ||
+                            std::ranges::any_of(m_side_effects.of(index).accesses, changes) ||
                             (depth == 0 && !statement.label.empty() && has_jumps(*statement.scope->routine));
         for (const Expr& part : statement.parts) {
             walk(part, [&](const Expr& expr) { is_disturbed = is_disturbed || call_disturbs(expr, number, depth); });
@@ -165,7 +166,7 @@ private:
         });
     }
 
-    Behaviour& m_behaviour;
+    SideEffects& m_side_effects;
     const Program& m_program;
     int m_callers = 0;
     std::set<std::pair<const Scope*, std::string>> m_seen;
@@ -180,9 +181,9 @@ const Expr* unit_of(const Statement& statement)
     return unit != nullptr ? unit : find_argument(controls, "newunit");
 }
 
-bool is_stream(Behaviour& behaviour, const Expr& unit, Index statement)
+bool is_stream(SideEffects& side_effects, const Expr& unit, Index statement)
 {
-    return StreamProof(behaviour).holds(unit, statement);
+    return StreamProof(side_effects).holds(unit, statement);
 }
 
 } // namespace lamarck::tools::fortran

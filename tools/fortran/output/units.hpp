@@ -8,6 +8,6 @@ namespace lamarck::tools::fortran {
 const Expr* unit_of(const Statement& statement);
 
 /// True if `unit` is sure to be open with `access='stream'` at a statement, so that writes leave no record markers.
-bool is_stream(Behaviour& behaviour, const Expr& unit, Index statement);
+bool is_stream(SideEffects& side_effects, const Expr& unit, Index statement);
 
 } // namespace lamarck::tools::fortran

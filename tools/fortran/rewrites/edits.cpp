@@ -157,7 +157,7 @@ Edit& Edit::operator<<(Span copy)
 Edit replacing(const Program& program, Index statement, Span span)
 {
     if (program.included.contains(program[statement].file)) {
-        throw Objection{statement, "this is in an include file, which other code may share"};
+        throw IllegalRewrite{statement, "this is in an include file, which other code may share"};
     }
     return {program[statement].file, span, {}};
 }

@@ -27,7 +27,7 @@ struct Edit {
 };
 
 /// An edit that so far only removes `span`, which is in or near the statement.
-/// Throws Objection for a statement in an include file.
+/// Throws IllegalRewrite for a statement in an include file.
 Edit replacing(const Program& program, Index statement, Span span);
 
 /// An edit that starts a new line after a statement and the comment beside it.

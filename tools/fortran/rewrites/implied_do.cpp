@@ -13,13 +13,14 @@ namespace {
 /// A loop that holds only writes, with as many of the loops around it as can go into the implied do.
 class WriteNest {
 public:
-    WriteNest(Behaviour& behaviour, Index innermost) : m_behaviour(behaviour), m_program(behaviour.program())
+    WriteNest(SideEffects& side_effects, Index innermost)
+        : m_side_effects(side_effects), m_program(side_effects.program())
     {
         for (Index index = innermost + 1; index < m_program[innermost].end; ++index) {
             if (is_external_write(m_program[index])) {
-                m_writes.emplace_back(index, merging_of(behaviour, index));
+                m_writes.emplace_back(index, merging_of(side_effects, index));
             } else if (m_program[index].keyword != "continue") {
-                throw Objection{index, "the loop does more than write"};
+                throw IllegalRewrite{index, "the loop does more than write"};
             }
         }
         check_units();
@@ -28,13 +29,13 @@ public:
             for (Index outer = innermost; (outer = perfect_parent(m_program, outer)) != k_nowhere;) {
                 add_loop(outer);
             }
-        } catch (const Objection&) {
+        } catch (const IllegalRewrite&) {
             // That loop stays, around the new write.
         }
         // Loops that end at one label cannot be parted.
         const Statement& next = m_program[m_program[top()].end + 1];
         if (next.is(Statement::Kind::end) && next.span.begin == next.span.end) {
-            throw Objection{top(), "the loop shares its last statement with the loop around it"};
+            throw IllegalRewrite{top(), "the loop shares its last statement with the loop around it"};
         }
     }
 
@@ -78,7 +79,8 @@ private:
             };
             if (!is_file ||
                 !std::all_of(m_writes.begin(), m_writes.begin() + static_cast<std::ptrdiff_t>(one), differs)) {
-                throw Objection{m_writes[one].first, "the writes of this loop take turns, and may go to the same file"};
+                throw IllegalRewrite{m_writes[one].first,
+                                     "the writes of this loop take turns, and may go to the same file"};
             }
         }
     }
@@ -88,14 +90,14 @@ private:
         const Statement& statement = m_program[loop];
         const Symbol& variable = *statement.parts[0].symbol;
         if (const Index directive = directive_before(m_program, loop); directive != k_nowhere) {
-            throw Objection{directive, "a directive governs the loop"};
+            throw IllegalRewrite{directive, "a directive governs the loop"};
         }
         check_outer_directives(m_program, loop);
-        if (const auto& obstacle = m_behaviour.of(loop).obstacle; obstacle || !statement.label.empty()) {
-            throw obstacle.value_or(Objection{loop, "the loop has a label"});
+        if (const auto& obstacle = m_side_effects.of(loop).obstacle; obstacle || !statement.label.empty()) {
+            throw obstacle.value_or(IllegalRewrite{loop, "the loop has a label"});
         }
         if (m_program[statement.end].file != statement.file || m_program[m_writes[0].first].file != statement.file) {
-            throw Objection{loop, "the loop is spread over several files"};
+            throw IllegalRewrite{loop, "the loop is spread over several files"};
         }
         std::vector<Index> loops = m_loops;
         loops.push_back(loop);
@@ -109,7 +111,7 @@ private:
             }
         }
         check_early_bounds(m_program, std::vector<Index>(loops.rbegin(), loops.rend()));
-        if (auto use = use_after(m_behaviour, variable, loop)) {
+        if (auto use = use_after(m_side_effects, variable, loop)) {
             use->reason += ", and an implied do need not set it";
             throw std::move(*use);
         }
@@ -119,20 +121,20 @@ private:
     /// It changes nothing but the variables of its own implied dos, and only an item may name a loop's variable.
     void check_steady(Index index, const Expr& part, const std::vector<Index>& loops, bool is_item) const
     {
-        const Effects effects = m_behaviour.of(index, part);
+        const Effects effects = m_side_effects.of(index, part);
         if (effects.obstacle) {
-            throw Objection(*effects.obstacle);
+            throw IllegalRewrite(*effects.obstacle);
         }
         for (const Access& access : effects.accesses) {
             const bool is_counter = std::ranges::any_of(
                 loops, [&](Index loop) { return m_program[loop].parts[0].symbol == access.symbol; });
             if (is_counter && (!is_item || access.reference == nullptr || access.is_write)) {
-                throw Objection{index, "more than the items depends on '" + access.symbol->name + "'"};
+                throw IllegalRewrite{index, "more than the items depends on '" + access.symbol->name + "'"};
             }
             if (access.is_write &&
-                (!is_item || !is_own_counter(part, access) || use_after(m_behaviour, *access.symbol, loops.back()) ||
+                (!is_item || !is_own_counter(part, access) || use_after(m_side_effects, *access.symbol, loops.back()) ||
                  is_read(*access.symbol, loops.back()))) {
-                throw Objection{index, "this changes '" + access.symbol->name + "'"};
+                throw IllegalRewrite{index, "this changes '" + access.symbol->name + "'"};
             }
         }
     }
@@ -148,7 +150,7 @@ private:
 
     bool is_read(const Symbol& variable, Index loop) const
     {
-        return reach(m_behaviour, variable, loop, m_program[loop].end).read != k_nowhere;
+        return reach(m_side_effects, variable, loop, m_program[loop].end).read != k_nowhere;
     }
 
     /// A write without items would still need its unit, and with a format it would write a line.
@@ -188,7 +190,7 @@ private:
         }
     }
 
-    Behaviour& m_behaviour;
+    SideEffects& m_side_effects;
     const Program& m_program;
     std::vector<std::pair<Index, Merging>> m_writes;
     /// From the inside out.
@@ -197,9 +199,9 @@ private:
 
 } // namespace
 
-std::vector<Proposal> propose_implied_dos(Behaviour& behaviour)
+std::vector<Proposal> propose_implied_dos(SideEffects& side_effects)
 {
-    const Program& program = behaviour.program();
+    const Program& program = side_effects.program();
     std::set<Index> loops;
     for (Index index = 0; index < program.statements.size(); ++index) {
         if (const Index loop = is_external_write(program[index]) ? loop_around(program, index) : k_nowhere;
@@ -215,13 +217,13 @@ std::vector<Proposal> propose_implied_dos(Behaviour& behaviour)
         Proposal& proposal = proposals.emplace_back();
         try {
             if (!program[loop].is(Statement::Kind::loop)) {
-                throw Objection{loop, "only a loop that counts can become an implied do"};
+                throw IllegalRewrite{loop, "only a loop that counts can become an implied do"};
             }
-            const WriteNest nest(behaviour, loop);
+            const WriteNest nest(side_effects, loop);
             proposal.edits.push_back(nest.edit());
             loop = nest.top();
-        } catch (const Objection& objection) {
-            proposal.objection = objection;
+        } catch (const IllegalRewrite& illegal) {
+            proposal.illegal = illegal;
         }
         proposal.rewrite = {name_at(program, "implied_do", loop),
                             RewriteKind::implied_do,

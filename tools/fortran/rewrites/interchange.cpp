@@ -20,9 +20,9 @@ struct LoopCost {
     std::size_t leaps = 0;
     /// The same, with longer leaps weighing more. A loop that moves nothing, such as a repetition, stays outside.
     std::size_t rank = std::numeric_limits<std::size_t>::max();
-    bool walks = false;
+    bool array_accesses = false;
 
-    bool beats(const LoopCost& other) const { return walks && leaps < other.leaps; }
+    bool beats(const LoopCost& other) const { return array_accesses && leaps < other.leaps; }
 };
 
 /// The words in the parentheses of each `clause` of a directive.
@@ -42,8 +42,9 @@ std::set<std::string> listed_in(const std::string& directive, std::string_view c
 
 class Nest {
 public:
-    Nest(Behaviour& behaviour, std::span<const Walk> walks, const Layouts& layouts, Index bottom)
-        : m_behaviour(behaviour), m_program(behaviour.program()), m_walks(walks), m_layouts(layouts)
+    Nest(SideEffects& side_effects, std::span<const ArrayAccess> array_accesses, const Layouts& layouts, Index bottom)
+        : m_side_effects(side_effects), m_program(side_effects.program()), m_array_accesses(array_accesses),
+          m_layouts(layouts)
     {
         for (Index loop = bottom; loop != k_nowhere && m_loops.size() < k_most_loops;
              loop = perfect_parent(m_program, loop)) {
@@ -64,7 +65,7 @@ public:
                 continue;
             }
             Proposal proposal = attempt(top, orders);
-            if (!proposal.objection) {
+            if (!proposal.illegal) {
                 return proposal;
             }
             declined = declined ? declined : proposal;
@@ -77,12 +78,12 @@ private:
     {
         LoopCost cost;
         std::optional<std::size_t> rank;
-        for (const Walk& walk : m_walks) {
+        for (const ArrayAccess& walk : m_array_accesses) {
             const Stride stride = stride_of(walk, m_program[loop], m_layouts);
             if (stride.kind != Stride::Kind::none) {
                 const std::size_t weight = stride.distance == 0 ? 0 : (walk.access.is_write ? 3 : 2);
                 cost.leaps += weight;
-                cost.walks = cost.walks || stride.distance == 0;
+                cost.array_accesses = cost.array_accesses || stride.distance == 0;
                 rank = rank.value_or(0) + weight * (8 + stride.distance);
             }
         }
@@ -136,7 +137,7 @@ private:
         try {
             check_outer_directives(m_program, loops[0]);
             const Threads threads = threads_of(loops);
-            const Dependences dependences(m_behaviour, loops);
+            const Dependences dependences(m_side_effects, loops);
             const auto legal =
                 std::ranges::find_if(orders, [&](const Order& order) { return !dependences.against(order, threads); });
             if (legal == orders.end()) {
@@ -144,13 +145,13 @@ private:
             }
             proposal.rewrite.summary = summary_of(loops, *legal);
             proposal.edits = edits_for(loops, *legal);
-        } catch (const Objection& objection) {
-            proposal.objection = objection;
+        } catch (const IllegalRewrite& illegal) {
+            proposal.illegal = illegal;
         }
         return proposal;
     }
 
-    /// An `!$omp parallel do` stays where it is. Throws Objection for other directives, and wherever it may matter
+    /// An `!$omp parallel do` stays where it is. Throws IllegalRewrite for other directives, and wherever it may matter
     /// which thread runs an iteration.
     Threads threads_of(const std::vector<Index>& loops) const
     {
@@ -166,7 +167,7 @@ private:
         };
         if (!is_plain || words.size() < 3 || words[1] != "parallel" || words[2] != "do" ||
             std::ranges::any_of(words, binds_order)) {
-            throw Objection{directive, "a directive governs the outer loop"};
+            throw IllegalRewrite{directive, "a directive governs the outer loop"};
         }
         Threads threads{std::ranges::count(words, "collapse") > 0 ? loops.size() : 1, listed_in(text, "private")};
         threads.own.merge(listed_in(text, "reduction"));
@@ -184,7 +185,8 @@ private:
             const auto check = [&](const Expr& expr) {
                 if (expr.is(Expr::Kind::name) && expr.symbol->role == Symbol::Role::variable &&
                     (threads.own.contains(expr.text) || (!shares_all && !shared.contains(expr.text)))) {
-                    throw Objection{loop, "the bounds use '" + expr.text + "', which the directive does not share"};
+                    throw IllegalRewrite{loop,
+                                         "the bounds use '" + expr.text + "', which the directive does not share"};
                 }
             };
             std::ranges::for_each(std::span(m_program[loop].parts).subspan(1),
@@ -257,18 +259,18 @@ private:
                 Proposal proposal = blank(top, "make the loop over " + variable + " the innermost");
                 proposal.rewrite.places = {m_program.place(outer, m_program[outer].end)};
                 const Index between = around + 1 < top ? around + 1 : m_program[top].end + 1;
-                proposal.objection =
-                    Objection{between, "this stands between the loops over " + variable + " and " +
-                                           m_program[top].parts[0].text + ", so they are not perfectly nested"};
+                proposal.illegal =
+                    IllegalRewrite{between, "this stands between the loops over " + variable + " and " +
+                                                m_program[top].parts[0].text + ", so they are not perfectly nested"};
                 return proposal;
             }
         }
         return std::nullopt;
     }
 
-    Behaviour& m_behaviour;
+    SideEffects& m_side_effects;
     const Program& m_program;
-    std::span<const Walk> m_walks;
+    std::span<const ArrayAccess> m_array_accesses;
     const Layouts& m_layouts;
     std::vector<Index> m_loops;
     std::vector<LoopCost> m_costs;
@@ -295,7 +297,7 @@ void check_outer_directives(const Program& program, Index loop)
                 return is_one_of(word, {"collapse", "ordered", "tile"});
             };
             if (std::ranges::any_of(words_in(program[line].text), reaches_in)) {
-                throw Objection{line, "a directive governs several loops of the nest"};
+                throw IllegalRewrite{line, "a directive governs several loops of the nest"};
             }
         }
     }
@@ -306,18 +308,19 @@ Span control_of(const Statement& loop)
     return {loop.parts[0].span.begin, loop.span.end};
 }
 
-std::vector<Proposal> propose_interchanges(Behaviour& behaviour, const Walks& walks, const Layouts& layouts)
+std::vector<Proposal> propose_interchanges(SideEffects& side_effects, const ArrayAccesses& array_accesses,
+                                           const Layouts& layouts)
 {
-    const Program& program = behaviour.program();
-    const auto is_permuted = [&](const Walk& walk) { return layouts.contains(walk.access.symbol); };
+    const Program& program = side_effects.program();
+    const auto is_permuted = [&](const ArrayAccess& walk) { return layouts.contains(walk.access.symbol); };
     std::vector<Proposal> proposals;
     for (Index loop = 0; loop < program.statements.size(); ++loop) {
         if (!program[loop].is(Statement::Kind::loop) || perfect_parent(program, loop + 1) == loop ||
             loop_around(program, loop) == k_nowhere ||
-            (!layouts.empty() && std::ranges::none_of(walks.in(loop), is_permuted))) {
+            (!layouts.empty() && std::ranges::none_of(array_accesses.in(loop), is_permuted))) {
             continue;
         }
-        if (auto proposal = Nest(behaviour, walks.in(loop), layouts, loop).propose()) {
+        if (auto proposal = Nest(side_effects, array_accesses.in(loop), layouts, loop).propose()) {
             proposals.push_back(std::move(*proposal));
         }
     }

@@ -137,7 +137,7 @@ private:
         if (symbol == nullptr || symbol->role == Symbol::Role::unknown) {
             m_imports.insert(name);
         } else if (symbol->role != Symbol::Role::library) {
-            throw Objection{m_first, "the program has its own '" + name + "'"};
+            throw IllegalRewrite{m_first, "the program has its own '" + name + "'"};
         }
         return styled(name);
     }
@@ -151,7 +151,7 @@ private:
         }
         if (known == nullptr || known->role != Symbol::Role::library || m_routine.doubt) {
             throw m_routine.doubt.value_or(
-                Objection{m_first, "none of 'use mpi', 'use mpi_f08' and 'mpif.h' was found"});
+                IllegalRewrite{m_first, "none of 'use mpi', 'use mpi_f08' and 'mpif.h' was found"});
         }
         m_module = known->type_name;
     }
@@ -238,7 +238,7 @@ private:
         for (Index index = m_routine.body; index-- > m_routine.first;) {
             const Statement& statement = m_program[index];
             if (statement.is(Statement::Kind::unknown)) {
-                throw Objection{index, "this is not understood, so it is not known where the declarations end"};
+                throw IllegalRewrite{index, "this is not understood, so it is not known where the declarations end"};
             }
             if (statement.is(Statement::Kind::declaration) && statement.keyword != "data") {
                 return;
@@ -260,7 +260,7 @@ private:
             ++last;
         }
         if (m_routine.body == m_routine.first || m_program[last].region != m_routine.region) {
-            throw Objection{m_routine.body, "there is no place for the declaration of the requests"};
+            throw IllegalRewrite{m_routine.body, "there is no place for the declaration of the requests"};
         }
         return last;
     }
@@ -268,7 +268,7 @@ private:
     void declare()
     {
         if (m_routine.saves_all && m_routine.kind != Scope::Kind::main && m_program.has_threads) {
-            throw Objection{m_first, "the routine saves all its variables, so threads would share the requests"};
+            throw IllegalRewrite{m_first, "the routine saves all its variables, so threads would share the requests"};
         }
         const std::size_t region = m_routine.region;
         const Index last = end_of_declarations();
@@ -281,7 +281,7 @@ private:
             return m_program[wait.message.statement].region != region;
         };
         if ((is_modern || !m_imports.empty()) && std::ranges::all_of(m_waits, is_conditional)) {
-            throw Objection{m_first, "the new declarations would need MPI in a build that leaves this call out"};
+            throw IllegalRewrite{m_first, "the new declarations would need MPI in a build that leaves this call out"};
         }
         if (!m_imports.empty()) {
             const std::string names = support::join({m_imports.begin(), m_imports.end()}, ", ");
@@ -305,9 +305,9 @@ private:
 
 } // namespace
 
-std::vector<Proposal> propose_nonblocking(Behaviour& behaviour, Names& names)
+std::vector<Proposal> propose_nonblocking(SideEffects& side_effects, Names& names)
 {
-    const Program& program = behaviour.program();
+    const Program& program = side_effects.program();
     std::map<Index, std::vector<Index>> by_routine;
     for (Index index = 0; index < program.statements.size(); ++index) {
         if (program[index].is(Statement::Kind::call) && calls_blocking_mpi(program[index].parts[0])) {
@@ -315,7 +315,7 @@ std::vector<Proposal> propose_nonblocking(Behaviour& behaviour, Names& names)
         }
     }
     const NewNames new_names{unused_name(program, "requests"), unused_name(program, "wait_error")};
-    const std::optional<Objection> timing = depends_on_timing(program);
+    const std::optional<IllegalRewrite> timing = depends_on_timing(program);
     const std::set<std::size_t> mixed = files_of_mixed_buffers(program);
     std::vector<Proposal> proposals;
     for (const auto& [routine, calls] : by_routine) {
@@ -326,15 +326,16 @@ std::vector<Proposal> propose_nonblocking(Behaviour& behaviour, Names& names)
                             {program.place(calls.front(), calls.back())}};
         try {
             if (timing) {
-                throw Objection{timing->statement != k_nowhere ? timing->statement : calls[0], timing->reason};
+                throw IllegalRewrite{timing->statement != k_nowhere ? timing->statement : calls[0], timing->reason};
             }
             if (mixed.contains(program[calls[0]].file)) {
-                throw Objection{calls[0], "one routine would get buffers of different types, which gfortran refuses "
-                                          "under 'mpif.h'; 'use mpi' allows it"};
+                throw IllegalRewrite{calls[0],
+                                     "one routine would get buffers of different types, which gfortran refuses "
+                                     "under 'mpif.h'; 'use mpi' allows it"};
             }
-            proposal.edits = NonblockingEditor(program, names, new_names, place_waits(behaviour, calls)).run();
-        } catch (const Objection& objection) {
-            proposal.objection = objection;
+            proposal.edits = NonblockingEditor(program, names, new_names, place_waits(side_effects, calls)).run();
+        } catch (const IllegalRewrite& illegal) {
+            proposal.illegal = illegal;
         }
     }
     return proposals;

@@ -19,7 +19,7 @@ struct Wish {
 };
 
 /// The dimensions by how deep the loop is that moves them. Nothing if the layout suits the loop, or is not to blame.
-std::optional<Wish> wish_of(const Program& program, const Walk& walk, Index innermost)
+std::optional<Wish> wish_of(const Program& program, const ArrayAccess& walk, Index innermost)
 {
     const Expr& reference = *walk.access.reference;
     if (!reference.is(Expr::Kind::element) || !reference.children[0].is(Expr::Kind::name) || reference.rank != 0) {
@@ -51,11 +51,12 @@ std::optional<Wish> wish_of(const Program& program, const Walk& walk, Index inne
 }
 
 /// The strongest first.
-std::vector<Wish> wishes_of(const Program& program, const Walks& walks, const std::vector<Proposal>& interchanges)
+std::vector<Wish> wishes_of(const Program& program, const ArrayAccesses& array_accesses,
+                            const std::vector<Proposal>& interchanges)
 {
     std::set<Index> repaired;
     for (const Proposal& interchange : interchanges) {
-        repaired.insert(interchange.objection ? k_nowhere : interchange.loop);
+        repaired.insert(interchange.illegal ? k_nowhere : interchange.loop);
     }
     std::vector<Wish> wishes;
     std::map<std::pair<const Symbol*, Order>, std::size_t> positions;
@@ -63,7 +64,7 @@ std::vector<Wish> wishes_of(const Program& program, const Walks& walks, const st
         if (!program[loop].is(Statement::Kind::loop) || repaired.contains(loop) || !is_innermost(program, loop)) {
             continue;
         }
-        for (const Walk& walk : walks.in(loop)) {
+        for (const ArrayAccess& walk : array_accesses.in(loop)) {
             if (auto wish = wish_of(program, walk, loop)) {
                 const auto [position, is_new] = positions.try_emplace({wish->array, wish->order}, wishes.size());
                 Wish& total = is_new ? wishes.emplace_back(Wish{wish->array, wish->order}) : wishes[position->second];
@@ -82,26 +83,26 @@ struct Family {
     std::vector<const Symbol*> arrays;
     std::set<Index> nests;
     std::vector<Edit> edits;
-    std::optional<Objection> objection;
+    std::optional<IllegalRewrite> illegal;
 };
 
-Family family_of(Behaviour& behaviour, const Wish& wish, bool has_main)
+Family family_of(SideEffects& side_effects, const Wish& wish, bool has_main)
 {
-    const Program& program = behaviour.program();
+    const Program& program = side_effects.program();
     Family family{wish.order, {}, wish.nests, {}, {}};
-    Relayout relayout(behaviour, wish.order);
+    Relayout relayout(side_effects, wish.order);
     try {
         relayout.start_from(*wish.array);
         declaration_edits(program, relayout.arrays(), wish.order);
         for (const Symbol* array : relayout.arrays()) {
             if (!has_main && (array->scope->routine == nullptr || array->is_dummy)) {
-                throw Objection{array->declaration,
-                                "the sources have no main program, so other code may use '" + array->name + "'"};
+                throw IllegalRewrite{array->declaration,
+                                     "the sources have no main program, so other code may use '" + array->name + "'"};
             }
         }
         family.edits = relayout.edits();
-    } catch (const Objection& objection) {
-        family.objection = objection;
+    } catch (const IllegalRewrite& illegal) {
+        family.illegal = illegal;
     }
     family.arrays = relayout.arrays();
     return family;
@@ -111,11 +112,11 @@ Family family_of(Behaviour& behaviour, const Wish& wish, bool has_main)
 void join(Family family, std::vector<Family>& families, std::map<std::pair<Index, Order>, std::size_t>& by_nest)
 {
     std::size_t position = families.size();
-    for (const Index nest : family.objection ? std::set<Index>() : family.nests) {
+    for (const Index nest : family.illegal ? std::set<Index>() : family.nests) {
         const auto known = by_nest.find({nest, family.order});
         position = known != by_nest.end() ? std::min(position, known->second) : position;
     }
-    for (const Index nest : family.objection ? std::set<Index>() : family.nests) {
+    for (const Index nest : family.illegal ? std::set<Index>() : family.nests) {
         by_nest.emplace(std::pair(nest, family.order), position);
     }
     if (position == families.size()) {
@@ -131,7 +132,7 @@ void join(Family family, std::vector<Family>& families, std::map<std::pair<Index
 Proposal proposal_of(const Program& program, Family family)
 {
     Proposal proposal{
-        .rewrite = {.kind = RewriteKind::permutation}, .edits = std::move(family.edits), .objection = family.objection};
+        .rewrite = {.kind = RewriteKind::permutation}, .edits = std::move(family.edits), .illegal = family.illegal};
     std::vector<std::string> names;
     for (const Symbol* array : family.arrays) {
         if (std::ranges::count(names, array->name) == 0) {
@@ -152,7 +153,7 @@ Proposal proposal_of(const Program& program, Family family)
     for (const Index nest : family.nests) {
         proposal.rewrite.places.push_back(program.place(nest, program[nest].end));
     }
-    if (!proposal.objection) {
+    if (!proposal.illegal) {
         const std::vector<Edit> declarations = declaration_edits(program, family.arrays, family.order);
         proposal.edits.insert(proposal.edits.end(), declarations.begin(), declarations.end());
     }
@@ -161,12 +162,12 @@ Proposal proposal_of(const Program& program, Family family)
 
 } // namespace
 
-std::vector<Proposal> propose_permutations(Behaviour& behaviour, const Walks& walks,
+std::vector<Proposal> propose_permutations(SideEffects& side_effects, const ArrayAccesses& array_accesses,
                                            const std::vector<Proposal>& interchanges)
 {
-    const Program& program = behaviour.program();
+    const Program& program = side_effects.program();
     const bool has_main = std::ranges::count(program.scopes, Scope::Kind::main, &Scope::kind) > 0;
-    const std::vector<Wish> wishes = wishes_of(program, walks, interchanges);
+    const std::vector<Wish> wishes = wishes_of(program, array_accesses, interchanges);
     std::multimap<const Symbol*, const Wish*> by_array;
     for (const Wish& wish : wishes) {
         by_array.emplace(wish.array, &wish);
@@ -179,12 +180,12 @@ std::vector<Proposal> propose_permutations(Behaviour& behaviour, const Walks& wa
         if (settled.contains(wish.array)) {
             continue;
         }
-        Family family = family_of(behaviour, wish, has_main);
+        Family family = family_of(side_effects, wish, has_main);
         for (const Symbol* array : family.arrays) {
             settled.insert(array);
-            if (!family.objection && changed.contains(array)) {
-                family.objection =
-                    Objection{array->declaration, "another permutation already reorders '" + array->name + "'"};
+            if (!family.illegal && changed.contains(array)) {
+                family.illegal =
+                    IllegalRewrite{array->declaration, "another permutation already reorders '" + array->name + "'"};
             }
             for (auto [other, last] = by_array.equal_range(array); other != last; ++other) {
                 if (other->second->order == wish.order) {
@@ -192,7 +193,7 @@ std::vector<Proposal> propose_permutations(Behaviour& behaviour, const Walks& wa
                 }
             }
         }
-        changed.insert(family.objection ? family.arrays.end() : family.arrays.begin(), family.arrays.end());
+        changed.insert(family.illegal ? family.arrays.end() : family.arrays.begin(), family.arrays.end());
         join(std::move(family), families, by_nest);
     }
     std::vector<Proposal> proposals;

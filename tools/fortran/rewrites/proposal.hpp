@@ -15,7 +15,7 @@ struct Proposal {
     /// Its name is not yet unique, and its refusal not yet set.
     Rewrite rewrite;
     std::vector<Edit> edits;
-    std::optional<Objection> objection;
+    std::optional<IllegalRewrite> illegal;
 
     /// Of an interchange: the innermost loop that it is about.
     Index loop = k_nowhere;
@@ -30,21 +30,22 @@ inline std::string name_at(const Program& program, const std::string& kind, Inde
 }
 
 /// For the nests that are out of order if arrays have these layouts. With layouts, only nests that use them count.
-std::vector<Proposal> propose_interchanges(Behaviour& behaviour, const Walks& walks, const Layouts& layouts);
+std::vector<Proposal> propose_interchanges(SideEffects& side_effects, const ArrayAccesses& array_accesses,
+                                           const Layouts& layouts);
 
 /// For the nests that are out of order, and that none of `interchanges` repairs.
-std::vector<Proposal> propose_permutations(Behaviour& behaviour, const Walks& walks,
+std::vector<Proposal> propose_permutations(SideEffects& side_effects, const ArrayAccesses& array_accesses,
                                            const std::vector<Proposal>& interchanges);
 
 /// One for each routine with blocking calls.
-std::vector<Proposal> propose_nonblocking(Behaviour& behaviour, Names& names);
+std::vector<Proposal> propose_nonblocking(SideEffects& side_effects, Names& names);
 
-std::vector<Proposal> propose_implied_dos(Behaviour& behaviour);
+std::vector<Proposal> propose_implied_dos(SideEffects& side_effects);
 
 /// The loop whose body is just this loop, or `k_nowhere`. Both count.
 Index perfect_parent(const Program& program, Index loop);
 
-/// Throws Objection if a directive on a loop further out may govern this one too.
+/// Throws IllegalRewrite if a directive on a loop further out may govern this one too.
 void check_outer_directives(const Program& program, Index loop);
 
 /// The text `i = 1, n` of a counted loop.

@@ -60,7 +60,7 @@ bool is_section_subscript(const Expr& subscript)
 
 void Relayout::object(const std::string& reason) const
 {
-    throw Objection{m_index, "'" + m_array->name + "' " + reason};
+    throw IllegalRewrite{m_index, "'" + m_array->name + "' " + reason};
 }
 
 void Relayout::start_from(const Symbol& array)
@@ -101,7 +101,7 @@ void Relayout::link(const Expr& array)
 void Relayout::check_declaration(const Symbol& array) const
 {
     if (array.doubt || array.exposure) {
-        throw Objection(array.doubt ? *array.doubt : *array.exposure);
+        throw IllegalRewrite(array.doubt ? *array.doubt : *array.exposure);
     }
     if (array.is_pointer || array.is_target) {
         object(array.is_pointer ? "is a pointer" : "is a target, so pointers may reach it");
@@ -125,7 +125,7 @@ void Relayout::follow_calls(const Symbol& dummy)
 {
     const Scope& routine = *dummy.scope;
     if (routine.exposure) {
-        throw Objection(*routine.exposure);
+        throw IllegalRewrite(*routine.exposure);
     }
     if (routine.calls.empty()) {
         object("is an argument, and no call of '" + routine.name + "' was found");
@@ -165,7 +165,7 @@ void Relayout::check_shapes(const Symbol& dummy, const Expr& actual, const Call&
         }
     }
     const auto seen = extents_in(dummy.bounds->children, bindings);
-    const auto given = seen ? extents_of(m_behaviour, *actual.symbol) : std::nullopt;
+    const auto given = seen ? extents_of(m_side_effects, *actual.symbol) : std::nullopt;
     for (std::size_t dimension = 0; seen && dimension < seen->size(); ++dimension) {
         const Polynomial& count = (*seen)[dimension].count;
         const Polynomial size(Polynomial(static_cast<long long>(dimension) + 1).key(), {});
@@ -287,7 +287,7 @@ void Relayout::argument(const Expr& actual, const Expr& call)
         }
         const bool is_copied = actual.rank > 0 && dummy.rank == actual.rank && !dummy.is_target && !dummy.doubt;
         if (keeps_order && !dummy.exposure && (dummy.rank == 0 || is_copied) && !notices_strides(m_program, dummy) &&
-            (actual.rank == 0 || survives_copying(m_behaviour, *m_array, {m_index, &call}))) {
+            (actual.rank == 0 || survives_copying(m_side_effects, *m_array, {m_index, &call}))) {
             return;
         }
     }

@@ -11,12 +11,12 @@ namespace lamarck::tools::fortran {
 /// it is passed to, their other actual arguments, and its partners in array expressions.
 class Relayout {
 public:
-    Relayout(Behaviour& behaviour, Order order)
-        : m_behaviour(behaviour), m_program(behaviour.program()), m_order(std::move(order))
+    Relayout(SideEffects& side_effects, Order order)
+        : m_side_effects(side_effects), m_program(side_effects.program()), m_order(std::move(order))
     {
     }
 
-    /// Throws Objection where a use of one of the arrays depends on its layout.
+    /// Throws IllegalRewrite where a use of one of the arrays depends on its layout.
     void start_from(const Symbol& array);
 
     /// After an objection, those found so far.
@@ -41,7 +41,7 @@ private:
     Order pattern_of(const Expr& array) const;
     [[noreturn]] void object(const std::string& reason) const;
 
-    Behaviour& m_behaviour;
+    SideEffects& m_side_effects;
     const Program& m_program;
     Order m_order;
     std::vector<const Symbol*> m_arrays;

@@ -44,7 +44,7 @@ void doubt_both(Symbol& one, Symbol* other, const Scope& scope)
         return;
     }
     for (Symbol* symbol : {&one, other}) {
-        symbol->doubt = Objection{scope.first, "'" + one.name + "' may come from more than one place here"};
+        symbol->doubt = IllegalRewrite{scope.first, "'" + one.name + "' may come from more than one place here"};
         if (symbol->role == Symbol::Role::procedure && symbol->definition != nullptr) {
             symbol->definition->doubt = symbol->definition->exposure = symbol->doubt;
         }
@@ -53,7 +53,7 @@ void doubt_both(Symbol& one, Symbol* other, const Scope& scope)
 
 void make_ambiguous(Scope& scope)
 {
-    scope.exposure = Objection{scope.first, "'" + scope.name + "' is defined more than once"};
+    scope.exposure = IllegalRewrite{scope.first, "'" + scope.name + "' is defined more than once"};
 }
 
 } // namespace
@@ -86,7 +86,7 @@ Names::Names(Program& program) : m_program(program)
         if (body != nullptr) {
             body->interfaces.push_back(&scope);
             if (!scope.host->name.empty()) {
-                body->exposure = Objection{scope.first, "'" + scope.name + "' can be called by a generic name"};
+                body->exposure = IllegalRewrite{scope.first, "'" + scope.name + "' can be called by a generic name"};
             }
         }
     }
@@ -223,7 +223,7 @@ Symbol* Names::find(const Scope& scope, const std::string& name)
                 }
                 return found.symbol;
             }
-            const Objection hidden{open->first, "a declaration that was not read may hide '" + name + "' here"};
+            const IllegalRewrite hidden{open->first, "a declaration that was not read may hide '" + name + "' here"};
             (found.symbol->definition != nullptr ? found.symbol->definition->exposure : found.symbol->exposure) =
                 hidden;
             return &foreign(Symbol::Role::unknown, name);

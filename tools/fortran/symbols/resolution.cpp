@@ -17,7 +17,7 @@ Type implicit_type(const Scope& scope, const std::string& name)
     return name[0] >= 'a' && name[0] <= 'z' ? scope.implicit[name[0] - 'a'] : Type::unknown;
 }
 
-void expose(Symbol& symbol, const Objection& why)
+void expose(Symbol& symbol, const IllegalRewrite& why)
 {
     auto& exposure = symbol.definition != nullptr ? symbol.definition->exposure : symbol.exposure;
     exposure = exposure ? exposure : why;
@@ -31,7 +31,7 @@ void note_call(Scope& routine, const Call& call)
     };
     if (call.expr->children.back().is(Expr::Kind::keyword) && std::ranges::any_of(routine.interfaces, renames)) {
         routine.doubt = routine.exposure =
-            Objection{call.statement, "the interface of '" + routine.name + "' has other keywords than its body"};
+            IllegalRewrite{call.statement, "the interface of '" + routine.name + "' has other keywords than its body"};
     }
 }
 
@@ -116,7 +116,8 @@ private:
             if (is_conditional) {
                 m_conditional.emplace(symbol.name, m_index);
                 if (symbol.role != Role::constant || symbol.rank > 0) {
-                    symbol.doubt = Objection{m_index, "the preprocessor decides how '" + symbol.name + "' is declared"};
+                    symbol.doubt =
+                        IllegalRewrite{m_index, "the preprocessor decides how '" + symbol.name + "' is declared"};
                 }
             } else if (symbol.role == Role::constant && symbol.type == Type::integer && symbol.initial != nullptr &&
                        symbol.rank == 0) {
@@ -172,7 +173,7 @@ private:
                 name.type_name = pair.value().symbol->type_name;
                 name.is_pointer = passes_pointer(pair.value());
                 name.doubt = root->symbol->doubt;
-                name.exposure = Objection{m_index, "'" + name.name + "' is another name for '" + root->text + "'"};
+                name.exposure = IllegalRewrite{m_index, "'" + name.name + "' is another name for '" + root->text + "'"};
                 expose(*root->symbol, *name.exposure);
             } else if (pair.value().is(Expr::Kind::call) && pair.value().symbol->role != Role::intrinsic) {
                 name.role = Role::unknown;
@@ -254,7 +255,7 @@ private:
         if (is_data && symbol->rank > 0 && !base.is(Expr::Kind::element)) {
             expr.kind = Expr::Kind::element;
             if (static_cast<int>(arguments.size()) != symbol->rank) {
-                symbol->doubt = Objection{m_index, "'" + symbol->name + "' has the wrong number of subscripts"};
+                symbol->doubt = IllegalRewrite{m_index, "'" + symbol->name + "' has the wrong number of subscripts"};
             }
         } else if (is_data && arguments.size() == 1 && arguments[0].is(Expr::Kind::range)) {
             expr.kind = Expr::Kind::substring;
@@ -325,7 +326,7 @@ private:
                                       : (here.keyword == "!" ? "a directive" : "a statement that is not understood");
         for (const std::string& word : here.keyword == "!" ? directive_words() : here.words) {
             Symbol* symbol = m_names.find(*here.scope, word);
-            const Objection why{m_index, ("'" + word + "' stands in ").append(place)};
+            const IllegalRewrite why{m_index, ("'" + word + "' stands in ").append(place)};
             expose(symbol != nullptr && symbol->role != Role::unknown && (symbol->rank > 0 || !symbol->is_data())
                        ? *symbol
                        : m_names.external(word),
@@ -342,19 +343,20 @@ private:
         }
     }
 
-    std::optional<Objection> hidden_use(const Scope& scope, const std::string& name, Index at, bool is_global) const
+    std::optional<IllegalRewrite> hidden_use(const Scope& scope, const std::string& name, Index at,
+                                             bool is_global) const
     {
         if (const auto found = m_program.macro_words.find(name); found != m_program.macro_words.end()) {
-            return Objection{at, "a macro in " + m_program.files[found->second].name + " names '" + name + "'"};
+            return IllegalRewrite{at, "a macro in " + m_program.files[found->second].name + " names '" + name + "'"};
         }
         if (const auto found = m_program.unread_words.find(name); is_global && found != m_program.unread_words.end()) {
-            return Objection{at,
-                             m_program.files[found->second].name + " may use '" + name + "', and was not understood"};
+            return IllegalRewrite{at, m_program.files[found->second].name + " may use '" + name +
+                                          "', and was not understood"};
         }
         const bool has_guests = is_global || scope.body_end != scope.last;
         if (const auto found = m_conditional.find(name); has_guests && found != m_conditional.end()) {
-            return Objection{found->second,
-                             "the preprocessor decides whether this declaration hides another '" + name + "'"};
+            return IllegalRewrite{found->second,
+                                  "the preprocessor decides whether this declaration hides another '" + name + "'"};
         }
         return has_guests ? m_program.blind_spot : std::nullopt;
     }
@@ -372,7 +374,7 @@ private:
             }
             symbol.exposure = hidden_use(scope, name, symbol.declaration, is_module);
             if (symbol.is_common) {
-                symbol.exposure = Objection{symbol.declaration, "'" + name + "' is in a common block"};
+                symbol.exposure = IllegalRewrite{symbol.declaration, "'" + name + "' is in a common block"};
             } else if (is_module && scope.exposure) {
                 symbol.exposure = scope.exposure;
             }

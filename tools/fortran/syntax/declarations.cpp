@@ -328,7 +328,7 @@ private:
             symbol.*flag = symbol.*flag || m_model.*flag;
         }
         if (!m_special.empty()) {
-            symbol.doubt = Objection{m_index, "'" + symbol.name + "' has the attribute " + m_special};
+            symbol.doubt = IllegalRewrite{m_index, "'" + symbol.name + "' has the attribute " + m_special};
         }
     }
 

@@ -153,7 +153,7 @@ class Splitter {
 public:
     explicit Splitter(std::string_view bytes) : m_bytes(bytes), m_at(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0) {}
 
-    std::vector<Sentence> run()
+    std::vector<LogicalLine> run()
     {
         while (m_at < m_bytes.size()) {
             next_line();
@@ -162,7 +162,7 @@ public:
         if (m_is_continued || m_in_c_comment) {
             throw SyntaxError{m_line, "the file ends within a statement or comment"};
         }
-        return std::move(m_sentences);
+        return std::move(m_logical_lines);
     }
 
 private:
@@ -198,18 +198,18 @@ private:
     void read_directive(std::string_view text)
     {
         const std::string sentinel = sentinel_of(text);
-        if (m_open_directive != k_none && sentinel_of(m_sentences[m_open_directive].text) == sentinel) {
-            Sentence& open = m_sentences[m_open_directive];
+        if (m_open_directive != k_none && sentinel_of(m_logical_lines[m_open_directive].text) == sentinel) {
+            LogicalLine& open = m_logical_lines[m_open_directive];
             const std::string_view rest = support::trim(text.substr(sentinel.size()));
             open.text.pop_back();
             open.text += rest.starts_with('&') ? std::string(rest.substr(1)) : " " + std::string(rest);
             open.span.end = m_begin + m_text.size();
             open.last_line = m_line;
         } else {
-            m_open_directive = m_sentences.size();
-            add_aside(Sentence::Kind::directive, std::string(text));
+            m_open_directive = m_logical_lines.size();
+            add_aside(LogicalLine::Kind::directive, std::string(text));
         }
-        std::string& joined = m_sentences[m_open_directive].text;
+        std::string& joined = m_logical_lines[m_open_directive].text;
         drop_comment(joined);
         m_open_directive = joined.ends_with('&') ? m_open_directive : k_none;
     }
@@ -222,14 +222,14 @@ private:
             next_line();
             text += m_text;
         }
-        add_aside(Sentence::Kind::preprocessor, std::move(text));
+        add_aside(LogicalLine::Kind::preprocessor, std::move(text));
     }
 
-    void add_aside(Sentence::Kind kind, std::string text)
+    void add_aside(LogicalLine::Kind kind, std::string text)
     {
         m_open.is_interrupted = !m_open.text.empty();
         const Span span{m_begin, m_begin + m_text.size()};
-        m_sentences.push_back(
+        m_logical_lines.push_back(
             {.kind = kind, .text = std::move(text), .span = span, .line = m_line, .last_line = m_line});
     }
 
@@ -261,7 +261,7 @@ private:
             } else if (c == ';') {
                 finish();
             } else if (m_text.substr(at, 2) == "/*" && m_text.substr(at, 3) != "/*(") {
-                add_aside(Sentence::Kind::preprocessor, "");
+                add_aside(LogicalLine::Kind::preprocessor, "");
                 m_in_c_comment = true;
                 ++at;
             } else {
@@ -293,7 +293,7 @@ private:
         if (!m_open.text.empty()) {
             m_open.last_line = m_line;
             m_open.tokens = tokens_of(m_open.text, m_offsets);
-            m_sentences.push_back(std::exchange(m_open, {}));
+            m_logical_lines.push_back(std::exchange(m_open, {}));
             m_offsets.clear();
         }
     }
@@ -304,19 +304,19 @@ private:
     std::size_t m_begin = 0;
     std::size_t m_line = 0;
 
-    Sentence m_open;
+    LogicalLine m_open;
     std::vector<std::size_t> m_offsets;
     char m_quote = 0;
     bool m_is_continued = false;
     bool m_in_c_comment = false;
     /// The directive that awaits its next line.
     std::size_t m_open_directive = k_none;
-    std::vector<Sentence> m_sentences;
+    std::vector<LogicalLine> m_logical_lines;
 };
 
 } // namespace
 
-std::vector<Sentence> split_sentences(std::string_view bytes)
+std::vector<LogicalLine> split_logical_lines(std::string_view bytes)
 {
     if (bytes.find('\0') != k_none) {
         throw SyntaxError{0, "it holds zero bytes, as UTF-16 does; save it as UTF-8"};

@@ -25,7 +25,7 @@ struct Token {
 };
 
 /// One statement or directive with its continuation lines joined, or a line for the preprocessor.
-struct Sentence {
+struct LogicalLine {
     enum class Kind { code, directive, preprocessor };
 
     Kind kind = Kind::code;
@@ -49,7 +49,7 @@ struct SyntaxError {
 };
 
 /// Splits free-form source. Throws SyntaxError.
-std::vector<Sentence> split_sentences(std::string_view bytes);
+std::vector<LogicalLine> split_logical_lines(std::string_view bytes);
 
 /// Everything in `text` that could be a name, in lower case.
 std::vector<std::string> words_in(std::string_view text);

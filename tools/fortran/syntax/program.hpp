@@ -23,7 +23,7 @@ using Index = std::size_t;
 constexpr Index k_nowhere = static_cast<Index>(-1);
 
 /// A reason against a rewrite, and the statement that gives it. The checks of legality throw it.
-struct Objection {
+struct IllegalRewrite {
     Index statement = k_nowhere;
     std::string reason;
 };
@@ -78,9 +78,9 @@ struct Symbol {
     Symbol* selector = nullptr;
     const Expr* selected = nullptr;
     /// Set if nothing can be proved of a statement that uses it.
-    std::optional<Objection> doubt;
+    std::optional<IllegalRewrite> doubt;
     /// Set if it is reached in ways that `mentions` does not show, or if its layout in memory matters.
-    std::optional<Objection> exposure;
+    std::optional<IllegalRewrite> exposure;
     /// The statements that name it, in order.
     std::vector<Index> mentions;
 
@@ -123,14 +123,14 @@ struct Scope {
     /// It may hold declarations that were not read.
     bool is_open = false;
     /// Applies to all that it declares.
-    std::optional<Objection> doubt;
+    std::optional<IllegalRewrite> doubt;
 
     std::vector<Symbol*> dummies;
     Symbol* result = nullptr;
     bool is_elemental = false;
     std::vector<Call> calls;
     /// Set if `calls` may be incomplete.
-    std::optional<Objection> exposure;
+    std::optional<IllegalRewrite> exposure;
     /// The interface bodies that describe it.
     std::vector<const Scope*> interfaces;
 
@@ -232,7 +232,7 @@ struct Program {
     std::map<std::string, std::size_t, std::less<>> macro_words;
     std::map<std::string, std::size_t, std::less<>> unread_words;
     /// Set if an include file is missing, which could use any variable of a module or host.
-    std::optional<Objection> blind_spot;
+    std::optional<IllegalRewrite> blind_spot;
     /// A call of a generic name or procedure pointer, or the like, that passes one variable twice.
     Index ambiguous_call = k_nowhere;
     bool overloads_operators = false;

@@ -24,15 +24,15 @@ bool is_fixed_form(const std::filesystem::path& file)
 }
 
 /// The file that an `include` or `#include` line names.
-std::optional<std::string> included_name(const Sentence& sentence)
+std::optional<std::string> included_name(const LogicalLine& logical_line)
 {
-    if (sentence.kind == Sentence::Kind::code) {
-        const Cursor cursor(sentence.tokens);
+    if (logical_line.kind == LogicalLine::Kind::code) {
+        const Cursor cursor(logical_line.tokens);
         const bool is_include = cursor.sees("include") && cursor.sees(Token::Kind::string, 1);
-        return is_include ? std::optional(sentence.tokens[1].text) : std::nullopt;
+        return is_include ? std::optional(logical_line.tokens[1].text) : std::nullopt;
     }
-    const std::string_view text = support::trim(sentence.text);
-    if (sentence.kind != Sentence::Kind::preprocessor || !text.starts_with("include")) {
+    const std::string_view text = support::trim(logical_line.text);
+    if (logical_line.kind != LogicalLine::Kind::preprocessor || !text.starts_with("include")) {
         return std::nullopt;
     }
     const std::size_t first = text.find_first_of("\"<") + 1;
@@ -40,20 +40,20 @@ std::optional<std::string> included_name(const Sentence& sentence)
 }
 
 /// True for `interface write(formatted)` and `generic :: write(formatted) => ...`.
-bool overloads_output(const Sentence& sentence)
+bool overloads_output(const LogicalLine& logical_line)
 {
-    const Cursor cursor(sentence.tokens);
+    const Cursor cursor(logical_line.tokens);
     return (cursor.sees("interface") || cursor.sees("generic")) &&
-           std::ranges::count(sentence.tokens, "formatted", &Token::text) > 0;
+           std::ranges::count(logical_line.tokens, "formatted", &Token::text) > 0;
 }
 
 /// The type of a macro's body, if that is one number.
 Type number_type(std::string_view body)
 {
     try {
-        const auto sentences = split_sentences(body);
-        if (sentences.size() == 1 && sentences[0].tokens.size() == 1) {
-            const Token::Kind kind = sentences[0].tokens[0].kind;
+        const auto logical_lines = split_logical_lines(body);
+        if (logical_lines.size() == 1 && logical_lines[0].tokens.size() == 1) {
+            const Token::Kind kind = logical_lines[0].tokens[0].kind;
             return kind == Token::Kind::integer ? Type::integer
                                                 : (kind == Token::Kind::real ? Type::real : Type::unknown);
         }
@@ -84,7 +84,7 @@ public:
 
 private:
     struct Split {
-        std::vector<Sentence> sentences;
+        std::vector<LogicalLine> logical_lines;
         std::optional<SyntaxError> error;
     };
 
@@ -116,12 +116,12 @@ private:
             if (is_fixed_form(path_of(file))) {
                 throw SyntaxError{0, "its ending means fixed form, and only free form is read"};
             }
-            m_splits[file].sentences = split_sentences(m_program.files[file].bytes);
+            m_splits[file].logical_lines = split_logical_lines(m_program.files[file].bytes);
         } catch (const SyntaxError& error) {
             m_splits[file].error = error;
         }
-        for (const Sentence& sentence : m_splits[file].sentences) {
-            const auto name = included_name(sentence);
+        for (const LogicalLine& logical_line : m_splits[file].logical_lines) {
+            const auto name = included_name(logical_line);
             if (const auto found = name ? find(*name, file) : std::nullopt; found && *found != file) {
                 m_program.included.insert(*found);
             }
@@ -167,30 +167,30 @@ private:
 
     void read(std::size_t file, Structure& structure, std::size_t depth)
     {
-        for (const Sentence& sentence : m_splits[file].sentences) {
-            if (const auto name = included_name(sentence)) {
-                include(*name, sentence, file, structure, depth);
-            } else if (sentence.kind == Sentence::Kind::code) {
-                structure.add_code(sentence, file, m_regions.back());
-                m_program.overloads_output |= overloads_output(sentence);
+        for (const LogicalLine& logical_line : m_splits[file].logical_lines) {
+            if (const auto name = included_name(logical_line)) {
+                include(*name, logical_line, file, structure, depth);
+            } else if (logical_line.kind == LogicalLine::Kind::code) {
+                structure.add_code(logical_line, file, m_regions.back());
+                m_program.overloads_output |= overloads_output(logical_line);
             } else {
-                const bool is_cpp = sentence.kind == Sentence::Kind::preprocessor;
+                const bool is_cpp = logical_line.kind == LogicalLine::Kind::preprocessor;
                 if (is_cpp) {
-                    preprocess(sentence, file);
+                    preprocess(logical_line, file);
                 }
-                Statement& statement = structure.add_aside(sentence, file, m_regions.back());
+                Statement& statement = structure.add_aside(logical_line, file, m_regions.back());
                 statement.kind = Statement::Kind::directive;
                 statement.keyword = is_cpp ? "#" : "!";
-                statement.text = support::to_lower(sentence.text);
+                statement.text = support::to_lower(logical_line.text);
                 m_program.has_threads |= statement.text.starts_with("$omp");
                 m_program.has_threadprivate |= support::contains(statement.text, "threadprivate");
             }
         }
     }
 
-    void preprocess(const Sentence& sentence, std::size_t file)
+    void preprocess(const LogicalLine& logical_line, std::size_t file)
     {
-        std::vector<std::string> words = words_in(sentence.text);
+        std::vector<std::string> words = words_in(logical_line.text);
         const std::string command = words.empty() ? "" : words[0];
         if (m_regions.size() > 1 && (command == "endif" || command.starts_with("el"))) {
             m_regions.pop_back();
@@ -204,11 +204,12 @@ private:
             }
         }
         if (command == "define" && words.size() > 1) {
-            const std::string text = support::to_lower(sentence.text);
+            const std::string text = support::to_lower(logical_line.text);
             const std::size_t name = text.find(words[1], text.find("define") + command.size());
             const std::string body(support::trim(std::string_view(text).substr(name + words[1].size())));
             const Type type = number_type(body);
-            const auto [macro, is_new] = m_program.macros.emplace(sentence.text.substr(name, words[1].size()), type);
+            const auto [macro, is_new] =
+                m_program.macros.emplace(logical_line.text.substr(name, words[1].size()), type);
             // Only the branches of a conditional may disagree, since a build takes one of them throughout.
             const Definition& first = m_definitions.try_emplace(macro->first, Definition{file, body}).first->second;
             const bool agrees = first.body == body || (first.file == file && !first.is_undone && m_regions.size() > 1);
@@ -220,7 +221,7 @@ private:
     }
 
     /// The line itself is added after what it brings in, so that new declarations can follow it.
-    void include(const std::string& name, const Sentence& line, std::size_t file, Structure& structure,
+    void include(const std::string& name, const LogicalLine& line, std::size_t file, Structure& structure,
                  std::size_t depth)
     {
         const auto found = find(name, file);
@@ -258,8 +259,8 @@ private:
     // Of the file that is being read.
     std::vector<std::size_t> m_regions;
     std::vector<std::size_t> m_included;
-    std::optional<Objection> m_blind_spot;
-    std::optional<Objection> m_file_doubt;
+    std::optional<IllegalRewrite> m_blind_spot;
+    std::optional<IllegalRewrite> m_file_doubt;
 };
 
 } // namespace

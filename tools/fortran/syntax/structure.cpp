@@ -37,15 +37,15 @@ bool accept_prefix(Cursor& cursor, bool& is_elemental)
 
 void Structure::fail(const std::string& reason) const
 {
-    throw SyntaxError{m_sentence->line, reason};
+    throw SyntaxError{m_logical_line->line, reason};
 }
 
 Statement& Structure::add()
 {
     Statement& statement = m_program.statements.emplace_back();
     statement.file = m_file;
-    statement.line = m_sentence->line;
-    statement.last_line = m_sentence->last_line;
+    statement.line = m_logical_line->line;
+    statement.last_line = m_logical_line->last_line;
     statement.region = m_region;
     statement.scope = m_scope;
     statement.parent = m_open.empty() ? k_nowhere : m_open.back().statement;
@@ -53,21 +53,21 @@ Statement& Structure::add()
     return statement;
 }
 
-Statement& Structure::add_aside(const Sentence& sentence, std::size_t file, std::size_t region)
+Statement& Structure::add_aside(const LogicalLine& logical_line, std::size_t file, std::size_t region)
 {
-    m_sentence = &sentence;
+    m_logical_line = &logical_line;
     m_file = file;
     m_region = region;
     Statement& statement = add();
-    const auto& tokens = sentence.tokens;
-    statement.span = tokens.empty() ? sentence.span : Span{tokens.front().span.begin, tokens.back().span.end};
+    const auto& tokens = logical_line.tokens;
+    statement.span = tokens.empty() ? logical_line.span : Span{tokens.front().span.begin, tokens.back().span.end};
     return statement;
 }
 
-void Structure::add_code(const Sentence& sentence, std::size_t file, std::size_t region)
+void Structure::add_code(const LogicalLine& logical_line, std::size_t file, std::size_t region)
 {
-    Statement& statement = add_aside(sentence, file, region);
-    Cursor cursor(sentence.tokens);
+    Statement& statement = add_aside(logical_line, file, region);
+    Cursor cursor(logical_line.tokens);
     if (cursor.sees(Token::Kind::integer)) {
         statement.label = without_zeros(cursor.take().text);
         statement.span.begin = cursor.begin();
@@ -77,13 +77,13 @@ void Structure::add_code(const Sentence& sentence, std::size_t file, std::size_t
         cursor.take();
     }
     classify(cursor, statement);
-    if (sentence.is_interrupted) {
+    if (logical_line.is_interrupted) {
         keep_words(statement);
         const bool is_executable =
             statement.kind != Statement::Kind::declaration && !statement.is(Statement::Kind::inert);
         if (m_scope != nullptr && !is_executable) {
             m_scope->is_open = true;
-            m_scope->doubt = Objection{current(), "a directive stands among the lines of this declaration"};
+            m_scope->doubt = IllegalRewrite{current(), "a directive stands among the lines of this declaration"};
         }
     }
     while (!statement.label.empty() && !m_open.empty() && m_open.back().label == statement.label) {
@@ -124,7 +124,7 @@ void Structure::classify(Cursor cursor, Statement& statement)
 
 void Structure::keep_words(Statement& statement) const
 {
-    for (const Token& token : m_sentence->tokens) {
+    for (const Token& token : m_logical_line->tokens) {
         if (token.kind == Token::Kind::name) {
             statement.words.push_back(token.text);
         }
@@ -217,7 +217,7 @@ bool Structure::routine_start(Cursor cursor, Statement& statement)
         if (suffix == "result" && !list.children.empty()) {
             result_name = list.children[0].text;
         } else {
-            scope.exposure = Objection{current(), "'" + scope.name + "' can be called from C"};
+            scope.exposure = IllegalRewrite{current(), "'" + scope.name + "' can be called from C"};
         }
     }
     if (kind == Scope::Kind::function) {
@@ -237,9 +237,10 @@ bool Structure::block_start(Cursor& cursor, Statement& statement)
         m_scope->body_end = current();
     } else if (cursor.accept("format")) {
         statement.keyword = "format";
-        statement.text = m_sentence->text.substr(std::min(m_sentence->text.find('('), m_sentence->text.size()));
+        statement.text =
+            m_logical_line->text.substr(std::min(m_logical_line->text.find('('), m_logical_line->text.size()));
     } else if (cursor.accept("entry")) {
-        m_scope->doubt = Objection{current(), "the routine has a second entry"};
+        m_scope->doubt = IllegalRewrite{current(), "the routine has a second entry"};
     } else if (cursor.accept("abstract", "interface") || cursor.accept("interface")) {
         m_program.overloads_operators = m_program.overloads_operators || cursor.sees("(", 1);
         open_scope(Scope::Kind::interface, cursor.at_end() ? "" : cursor.take().text);

@@ -15,9 +15,9 @@ public:
     explicit Structure(Program& program) : m_program(program) {}
 
     /// `region` is that of `Statement`.
-    void add_code(const Sentence& sentence, std::size_t file, std::size_t region);
+    void add_code(const LogicalLine& logical_line, std::size_t file, std::size_t region);
     /// Adds a line that is no statement of Fortran proper.
-    Statement& add_aside(const Sentence& sentence, std::size_t file, std::size_t region);
+    Statement& add_aside(const LogicalLine& logical_line, std::size_t file, std::size_t region);
     /// Null between program units.
     Scope* scope() const { return m_scope; }
     void finish() const;
@@ -54,7 +54,7 @@ private:
     std::vector<Open> m_open;
     std::size_t m_scope_depth = 0;
 
-    const Sentence* m_sentence = nullptr;
+    const LogicalLine* m_logical_line = nullptr;
     std::size_t m_file = 0;
     std::size_t m_region = 0;
 };

@@ -146,7 +146,7 @@ std::string stored_kernel_kind(const std::vector<StoredRun>& runs, const Expecta
 
 } // namespace
 
-void add_databases(const std::vector<Source>& sources, const Expectation& expectation, Intake& intake)
+void add_databases(const std::vector<Source>& sources, const Expectation& expectation, LoadedSources& loaded)
 {
     std::vector<StoredRun> runs;
     std::vector<Understanding> files;
@@ -157,14 +157,14 @@ void add_databases(const std::vector<Source>& sources, const Expectation& expect
     const std::string kind = files.empty() ? "" : stored_kernel_kind(runs, expectation);
     for (Understanding& file : files) {
         file.columns.kernel = kind;
-        intake.files.push_back(file);
+        loaded.files.push_back(file);
     }
     for (const StoredRun& stored : runs) {
         const Case& which = stored.which;
-        intake.measurements.add(stored.platform, kind == "problem" ? which : Case{which.name()}, stored.run);
+        loaded.measurements.add(stored.platform, kind == "problem" ? which : Case{which.name()}, stored.run);
         // A problem's `time` may be whatever its program prints.
         if (!unit_in_name(files.front().columns.time)) {
-            intake.unitless.insert(stored.platform);
+            loaded.unitless.insert(stored.platform);
         }
     }
 }

@@ -55,7 +55,7 @@ Case case_of_command(const std::string& stem, const std::string& command)
 
 /// The files of one folder and format are reported together.
 void add_profile(const Source& source, const std::string& format, std::vector<std::pair<Case, Run>>&& runs,
-                 const Columns& given, Intake& intake)
+                 const Columns& given, LoadedSources& loaded)
 {
     if (runs.empty()) {
         throw support::InputError(fmt::format("{}: found no measurements. Give the output of perf stat or nvprof, a "
@@ -63,12 +63,12 @@ void add_profile(const Source& source, const std::string& format, std::vector<st
                                               source.path.string()));
     }
     const std::string platform = source.platform.empty() ? name_of_folder(source.path.parent_path()) : source.platform;
-    if (intake.files.empty() || intake.files.back().platform != platform || intake.files.back().format != format) {
-        intake.files.push_back({source.path.string(), format, 0, platform});
+    if (loaded.files.empty() || loaded.files.back().platform != platform || loaded.files.back().format != format) {
+        loaded.files.push_back({source.path.string(), format, 0, platform});
     } else {
-        intake.files.back().source = (source.path.parent_path() / "*").string();
+        loaded.files.back().source = (source.path.parent_path() / "*").string();
     }
-    Understanding& understanding = intake.files.back();
+    Understanding& understanding = loaded.files.back();
     std::vector<std::string>& ignored = understanding.columns.ignored;
     for (auto& [which, run] : runs) {
         for (const std::string& name : given.ignored) {
@@ -77,13 +77,13 @@ void add_profile(const Source& source, const std::string& format, std::vector<st
                 ignored.push_back(name);
             }
         }
-        intake.measurements.add(platform, which, run);
+        loaded.measurements.add(platform, which, run);
         understanding.counters = std::max(understanding.counters, run.counters.size());
         ++understanding.rows;
     }
 }
 
-void add_perf_stat(const Source& source, std::string_view text, const Columns& given, Intake& intake)
+void add_perf_stat(const Source& source, std::string_view text, const Columns& given, LoadedSources& loaded)
 {
     const std::vector<PerfRun> found = read_perf_stat(text, source.path.string());
     std::set<std::string> commands;
@@ -96,10 +96,10 @@ void add_perf_stat(const Source& source, std::string_view text, const Columns& g
     for (const PerfRun& one : found) {
         runs.emplace_back(case_of_command(stem_of(source.path), commands.size() > 1 ? one.command : ""), one.run);
     }
-    add_profile(source, "perf stat", std::move(runs), given, intake);
+    add_profile(source, "perf stat", std::move(runs), given, loaded);
 }
 
-void add_nvprof(const Source& source, std::string_view text, const Columns& given, Intake& intake)
+void add_nvprof(const Source& source, std::string_view text, const Columns& given, LoadedSources& loaded)
 {
     std::vector<std::pair<Case, Run>> runs;
     for (const auto& [kernel, run] : read_nvprof(text, source.path.string())) {
@@ -107,14 +107,14 @@ void add_nvprof(const Source& source, std::string_view text, const Columns& give
         const Case named = case_of_command(stem_of(source.path), "");
         runs.emplace_back(named.kernel == kernel ? named : Case{kernel, stem_of(source.path)}, run);
     }
-    add_profile(source, "nvprof", std::move(runs), given, intake);
+    add_profile(source, "nvprof", std::move(runs), given, loaded);
 }
 
 /// Refuses options that nothing which was read has a use for.
-void require_used(const Columns& given, const Intake& intake)
+void require_used(const Columns& given, const LoadedSources& loaded)
 {
     const auto has = [&](std::string_view format) {
-        return std::any_of(intake.files.begin(), intake.files.end(),
+        return std::any_of(loaded.files.begin(), loaded.files.end(),
                            [&](const auto& one) { return one.format == format; });
     };
     if (!has("table") && (given.keys || !given.platform.empty())) {
@@ -127,19 +127,19 @@ void require_used(const Columns& given, const Intake& intake)
     }
     for (const std::string& name : given.ignored) {
         const auto ignores_it = [&](const Understanding& one) { return is_named_in(one.columns.ignored, name); };
-        if (std::none_of(intake.files.begin(), intake.files.end(), ignores_it)) {
+        if (std::none_of(loaded.files.begin(), loaded.files.end(), ignores_it)) {
             throw support::InputError(fmt::format("--ignore-column: there is no counter {}; {}",
                                                   support::in_quotes(name),
-                                                  support::suggest(name, intake.measurements.counters())));
+                                                  support::suggest(name, loaded.measurements.counters())));
         }
     }
 }
 
 } // namespace
 
-Intake read_sources(const std::vector<Source>& sources, const Expectation& expectation)
+LoadedSources read_sources(const std::vector<Source>& sources, const Expectation& expectation)
 {
-    Intake intake;
+    LoadedSources loaded;
     std::vector<Sheet> sheets;
     std::vector<Source> databases;
     for (const Source& named : sources) {
@@ -153,20 +153,20 @@ Intake read_sources(const std::vector<Source>& sources, const Expectation& expec
                 throw support::InputError(source.path.string() + ": its compressed data end early; copy it again");
             }
             if (has_nvprof_marks(text)) {
-                add_nvprof(source, text, expectation.given, intake);
+                add_nvprof(source, text, expectation.given, loaded);
             } else if (auto sheet = has_perf_stat_marks(text) ? std::nullopt
                                                               : read_sheet(text, source.path.string(), expectation)) {
                 sheet->platform = source.platform;
                 sheets.push_back(std::move(*sheet));
             } else {
-                add_perf_stat(source, text, expectation.given, intake);
+                add_perf_stat(source, text, expectation.given, loaded);
             }
         }
     }
-    add_sheets(std::move(sheets), expectation, intake);
-    add_databases(databases, expectation, intake);
-    require_used(expectation.given, intake);
-    return intake;
+    add_sheets(std::move(sheets), expectation, loaded);
+    add_databases(databases, expectation, loaded);
+    require_used(expectation.given, loaded);
+    return loaded;
 }
 
 } // namespace lamarck::tools::predict

@@ -178,7 +178,7 @@ void join_features(const Layout& layout, const std::vector<std::string>& keys,
 
 } // namespace
 
-void add_sheets(std::vector<Sheet> sheets, const Expectation& expectation, Intake& intake)
+void add_sheets(std::vector<Sheet> sheets, const Expectation& expectation, LoadedSources& loaded)
 {
     spell_alike(sheets);
     std::vector<Layout> layouts;
@@ -195,20 +195,20 @@ void add_sheets(std::vector<Sheet> sheets, const Expectation& expectation, Intak
     std::map<Identity, std::set<std::string>> platforms_of;
     for (const Layout& layout : layouts) {
         const RowReader reader(layout, keys);
-        intake.files.push_back(reader.understanding());
+        loaded.files.push_back(reader.understanding());
         for (std::size_t position = 0; layout.has_platforms() && position < layout.sheet.rows.size(); ++position) {
             const support::CsvRow& row = layout.sheet.rows[position];
             const Identity identity = reader.identity(row);
-            intake.measurements.add(layout.platform_of(row), case_of(identity, keys), reader.run(row));
+            loaded.measurements.add(layout.platform_of(row), case_of(identity, keys), reader.run(row));
             platforms_of[identity].insert(layout.platform_of(row));
             if (!reader.knows_unit()) {
-                intake.unitless.insert(layout.platform_of(row));
+                loaded.unitless.insert(layout.platform_of(row));
             }
         }
     }
     for (const Layout& layout : layouts) {
         if (!layout.has_platforms()) {
-            join_features(layout, keys, platforms_of, intake.measurements);
+            join_features(layout, keys, platforms_of, loaded.measurements);
         }
     }
 }

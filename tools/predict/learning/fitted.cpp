@@ -11,16 +11,16 @@ bool Range::is_exceeded_by(double value) const
     return value < low - k_margin * std::abs(low) || value > high + k_margin * std::abs(high);
 }
 
-double Scaler::bent(double value, const Recipe& recipe) const
+double Scaler::bent(double value, const ModelKind& model_kind) const
 {
-    if (recipe.response == Response::value) {
+    if (model_kind.response == Response::value) {
         return value;
     }
-    if (recipe.is_plain) {
+    if (model_kind.is_plain) {
         return std::copysign(std::log1p(std::abs(value)), value);
     }
     // A ratio levels off where it was not seen, while a time must go on growing.
-    value = recipe.response == Response::log_ratio ? std::clamp(value, range.low, range.high) : value;
+    value = model_kind.response == Response::log_ratio ? std::clamp(value, range.low, range.high) : value;
     // A logarithm that admits zero and does not depend on the unit.
     return std::asinh(2 * value / least);
 }
@@ -31,7 +31,8 @@ std::vector<double> FittedModel::scaled_inputs(const Observation& source) const
     std::vector<double> row(inputs.size());
     std::transform(inputs.begin(), inputs.end(), row.begin(), [&](const ModelInput& input) {
         const Scaler& scaler = input.scaler;
-        const double scaled = (scaler.bent(all.value(input.position, source), recipe) - scaler.mean) / scaler.deviation;
+        const double scaled =
+            (scaler.bent(all.value(input.position, source), model_kind) - scaler.mean) / scaler.deviation;
         return std::isfinite(scaled) ? scaled : 0;
     });
     return row;
@@ -46,10 +47,10 @@ double FittedModel::predict(const Observation& source) const
     const std::vector<double> row = scaled_inputs(source);
     const auto answer_of = [&](const models::Regressor& regressor) {
         const double answer = regressor(row);
-        const double free = recipe.response == Response::value
+        const double free = model_kind.response == Response::value
                                 ? answer
-                                : (recipe.response == Response::log_ratio ? base : 1) * std::exp(answer);
-        return recipe.is_plain ? free : base * std::min(allowed.high, std::max(allowed.low, free / base));
+                                : (model_kind.response == Response::log_ratio ? base : 1) * std::exp(answer);
+        return model_kind.is_plain ? free : base * std::min(allowed.high, std::max(allowed.low, free / base));
     };
     if (regressors.size() == 1) {
         return answer_of(regressors.front());

@@ -23,7 +23,7 @@ struct Scaler {
     double deviation = 0;
 
     /// Before the mean is taken off.
-    double bent(double value, const Recipe& recipe) const;
+    double bent(double value, const ModelKind& model_kind) const;
 };
 
 struct ModelInput {
@@ -33,7 +33,7 @@ struct ModelInput {
 };
 
 struct FittedModel {
-    Recipe recipe;
+    ModelKind model_kind;
     Quantity quantity = Quantity::time;
     bool has_base = true; ///< The ratios below are to the source's value, and otherwise to 1.
     double ratio = 1;     ///< The constant one.

@@ -14,7 +14,7 @@ const std::vector<std::string>& response_names()
     return k_names;
 }
 
-std::string Recipe::name() const
+std::string ModelKind::name() const
 {
     if (is_plain) {
         return response == Response::value ? "linear" : response == Response::log_value ? "loglog" : "logratio";
@@ -23,9 +23,9 @@ std::string Recipe::name() const
     return learner == Learner::ratio ? own : own + " on " + response_names()[static_cast<std::size_t>(response)];
 }
 
-std::vector<Recipe> candidate_recipes(const Preference& preference, bool has_base)
+std::vector<ModelKind> candidate_kinds(const Preference& preference, bool has_base)
 {
-    std::vector<Recipe> recipes{{}};
+    std::vector<ModelKind> recipes{{}};
     for (const Learner learner :
          {Learner::linear, Learner::quadratic, Learner::network, Learner::forest, Learner::blend}) {
         if (preference.learner.value_or(learner) != learner) {
@@ -46,7 +46,7 @@ std::vector<Recipe> candidate_recipes(const Preference& preference, bool has_bas
     return recipes;
 }
 
-std::vector<Recipe> baseline_recipes()
+std::vector<ModelKind> baseline_kinds()
 {
     return {{},
             {Learner::linear, Response::value, true},

@@ -17,7 +17,7 @@ const std::vector<std::string>& learner_names();
 const std::vector<std::string>& response_names();
 
 /// A kind of model.
-struct Recipe {
+struct ModelKind {
     Learner learner = Learner::ratio;
     Response response = Response::log_ratio;
 
@@ -26,7 +26,7 @@ struct Recipe {
 
     /// "forest on log-ratio".
     std::string name() const;
-    bool operator==(const Recipe&) const = default;
+    bool operator==(const ModelKind&) const = default;
 };
 
 /// What the user has settled.
@@ -36,9 +36,9 @@ struct Preference {
 };
 
 /// Those to choose from, a blend last. The constant ratio is first, and always there for comparison.
-std::vector<Recipe> candidate_recipes(const Preference& preference, bool has_base);
+std::vector<ModelKind> candidate_kinds(const Preference& preference, bool has_base);
 
 /// The constant ratio and the plain regressions.
-std::vector<Recipe> baseline_recipes();
+std::vector<ModelKind> baseline_kinds();
 
 } // namespace lamarck::tools::predict

@@ -91,14 +91,14 @@ Range range_of(const std::vector<double>& values)
     return {*low, *high};
 }
 
-Scaler scaler_for(std::vector<double> values, const std::vector<double>& weights, const Recipe& recipe)
+Scaler scaler_for(std::vector<double> values, const std::vector<double>& weights, const ModelKind& model_kind)
 {
     Scaler scaler{range_of(values), HUGE_VAL};
     for (const double value : values) {
         scaler.least = value == 0 ? scaler.least : std::min(scaler.least, std::abs(value));
     }
     std::transform(values.begin(), values.end(), values.begin(),
-                   [&](double value) { return scaler.bent(value, recipe); });
+                   [&](double value) { return scaler.bent(value, model_kind); });
     scaler.mean = std::inner_product(values.begin(), values.end(), weights.begin(), 0.0);
     double variance = 0;
     for (std::size_t row = 0; row < values.size(); ++row) {
@@ -110,19 +110,19 @@ Scaler scaler_for(std::vector<double> values, const std::vector<double>& weights
 }
 
 /// Responses and weights, without inputs as yet.
-models::Examples examples_for(const Recipe& recipe, const Task& task, const Rows& rows)
+models::Examples examples_for(const ModelKind& model_kind, const Task& task, const Rows& rows)
 {
-    models::Examples examples{{}, multiples_of({task, recipe.response}, task, rows), kernel_weights(task, rows)};
+    models::Examples examples{{}, multiples_of({task, model_kind.response}, task, rows), kernel_weights(task, rows)};
     const double least = *std::min_element(examples.responses.begin(), examples.responses.end());
     for (std::size_t row = 0; row < rows.size(); ++row) {
         double& response = examples.responses[row];
-        if (recipe.is_plain) {
+        if (model_kind.is_plain) {
             examples.weights[row] = 1;
-        } else if (recipe.response == Response::value) {
+        } else if (model_kind.response == Response::value) {
             // Relative errors count, or the longest run would decide everything.
             examples.weights[row] *= std::pow(std::max(least / response, 1e-9), 2);
         }
-        response = recipe.response == Response::value ? response : std::log(response);
+        response = model_kind.response == Response::value ? response : std::log(response);
     }
     const double total = std::accumulate(examples.weights.begin(), examples.weights.end(), 0.0);
     for (double& weight : examples.weights) {
@@ -131,30 +131,30 @@ models::Examples examples_for(const Recipe& recipe, const Task& task, const Rows
     return examples;
 }
 
-models::Regressor fit_regressor(const Recipe& recipe, const models::Examples& examples, double kernels)
+models::Regressor fit_regressor(const ModelKind& model_kind, const models::Examples& examples, double kernels)
 {
     support::Random random(0);
-    if (recipe.learner == Learner::network) {
+    if (model_kind.learner == Learner::network) {
         return models::fit_network(examples, random);
     }
-    if (recipe.learner == Learner::forest) {
+    if (model_kind.learner == Learner::forest) {
         return models::fit_forest(examples, k_trees, random);
     }
     // A ratio is drawn towards a constant with the weight of one kernel. A time has no such prior.
-    const double strength = recipe.response == Response::log_ratio ? 1 : 0.01;
-    return models::fit_polynomial(examples, {recipe.learner == Learner::quadratic,
-                                             recipe.is_plain ? k_plain_penalty : strength / kernels,
-                                             !recipe.is_plain && recipe.response != Response::value});
+    const double strength = model_kind.response == Response::log_ratio ? 1 : 0.01;
+    return models::fit_polynomial(examples, {model_kind.learner == Learner::quadratic,
+                                             model_kind.is_plain ? k_plain_penalty : strength / kernels,
+                                             !model_kind.is_plain && model_kind.response != Response::value});
 }
 
 /// Without inputs and regressors as yet. Its answers stay within the ratios seen, or without a source within a wide
 /// margin of the values.
-FittedModel bare_model(const Recipe& recipe, const Task& task, const Rows& rows)
+FittedModel bare_model(const ModelKind& model_kind, const Task& task, const Rows& rows)
 {
     const std::vector<double> ratios = multiples_of({task, Response::log_ratio}, task, rows);
     const Range seen = range_of(ratios);
     const double margin = task.has_base ? 1 : 1000;
-    return {recipe, task.quantity, task.has_base, models::median(ratios), {seen.low / margin, seen.high * margin}};
+    return {model_kind, task.quantity, task.has_base, models::median(ratios), {seen.low / margin, seen.high * margin}};
 }
 
 } // namespace
@@ -168,12 +168,12 @@ Training::Training(const Task& task, Rows rows)
     }
 }
 
-FittedModel Training::fit(const Recipe& recipe)
+FittedModel Training::fit(const ModelKind& model_kind)
 {
-    if (recipe.learner == Learner::ratio) {
+    if (model_kind.learner == Learner::ratio) {
         return fit_ratio();
     }
-    return recipe.learner == Learner::blend ? fit_blend(recipe.response) : fit_learner(recipe);
+    return model_kind.learner == Learner::blend ? fit_blend(model_kind.response) : fit_learner(model_kind);
 }
 
 FittedModel Training::fit_ratio() const
@@ -189,54 +189,56 @@ FittedModel Training::fit_blend(Response response)
 {
     // These learners all take the same inputs, scaled alike.
     FittedModel model = fit_learner({Learner::linear, response});
-    model.recipe.learner = Learner::blend;
+    model.model_kind.learner = Learner::blend;
     model.regressors.push_back(fit_learner({Learner::network, response}).regressors.front());
     model.regressors.push_back(fit_learner({Learner::forest, response}).regressors.front());
     model.trust = m_task.has_base ? m_kernels / (m_kernels + k_kernels_worth_of_ratio) : 1;
     return model;
 }
 
-const std::vector<std::size_t>& Training::best_inputs(const Recipe& recipe)
+const std::vector<std::size_t>& Training::best_inputs(const ModelKind& model_kind)
 {
-    const auto [entry, is_new] = m_best_inputs.try_emplace({Base(m_task, recipe.response).is_source, recipe.is_plain});
+    const auto [entry, is_new] =
+        m_best_inputs.try_emplace({Base(m_task, model_kind.response).is_source, model_kind.is_plain});
     if (is_new) {
-        const Rows& rows = recipe.is_plain ? m_rows : m_thinned;
+        const Rows& rows = model_kind.is_plain ? m_rows : m_thinned;
         std::vector<models::Ranks> columns;
-        for (std::size_t input = 0; input < m_inputs.size() && (!recipe.is_plain || m_inputs.is_counter(input));
+        for (std::size_t input = 0; input < m_inputs.size() && (!model_kind.is_plain || m_inputs.is_counter(input));
              ++input) {
             columns.emplace_back(column_of(m_task, rows, m_inputs, input));
         }
-        const models::Ranks response(multiples_of({m_task, recipe.response}, m_task, rows));
-        entry->second = recipe.is_plain ? models::select_by_rank(columns, response, k_plain_inputs, 1)
-                                        : models::select_by_rank(columns, response, k_most_inputs, k_redundant_above);
+        const models::Ranks response(multiples_of({m_task, model_kind.response}, m_task, rows));
+        entry->second = model_kind.is_plain
+                            ? models::select_by_rank(columns, response, k_plain_inputs, 1)
+                            : models::select_by_rank(columns, response, k_most_inputs, k_redundant_above);
     }
     return entry->second;
 }
 
-const FittedModel& Training::fit_learner(const Recipe& recipe)
+const FittedModel& Training::fit_learner(const ModelKind& model_kind)
 {
-    if (const auto known = m_fitted.find(recipe.name()); known != m_fitted.end()) {
+    if (const auto known = m_fitted.find(model_kind.name()); known != m_fitted.end()) {
         return known->second;
     }
-    std::vector<std::size_t> chosen = best_inputs(recipe);
+    std::vector<std::size_t> chosen = best_inputs(model_kind);
     chosen.resize(
-        std::min(chosen.size(), recipe.learner == Learner::quadratic ? k_most_quadratic_inputs : k_most_inputs));
+        std::min(chosen.size(), model_kind.learner == Learner::quadratic ? k_most_quadratic_inputs : k_most_inputs));
     const std::size_t own = m_inputs.position_of(m_task.quantity);
-    if (m_task.has_base && !recipe.is_plain && std::find(chosen.begin(), chosen.end(), own) == chosen.end()) {
+    if (m_task.has_base && !model_kind.is_plain && std::find(chosen.begin(), chosen.end(), own) == chosen.end()) {
         chosen.push_back(own);
     }
-    const Rows& rows = recipe.is_plain ? m_rows : m_thinned;
-    models::Examples examples = examples_for(recipe, m_task, rows);
-    FittedModel model = bare_model(recipe, m_task, m_rows);
+    const Rows& rows = model_kind.is_plain ? m_rows : m_thinned;
+    models::Examples examples = examples_for(model_kind, m_task, rows);
+    FittedModel model = bare_model(model_kind, m_task, m_rows);
     for (const std::size_t input : chosen) {
         model.inputs.push_back({input, range_of(column_of(m_task, m_rows, m_inputs, input)),
-                                scaler_for(column_of(m_task, rows, m_inputs, input), examples.weights, recipe)});
+                                scaler_for(column_of(m_task, rows, m_inputs, input), examples.weights, model_kind)});
     }
     for (const std::size_t row : rows) {
         examples.inputs.push_back(model.scaled_inputs(m_task.pairs[row].source));
     }
-    model.regressors.push_back(fit_regressor(recipe, examples, m_kernels));
-    return m_fitted[recipe.name()] = std::move(model);
+    model.regressors.push_back(fit_regressor(model_kind, examples, m_kernels));
+    return m_fitted[model_kind.name()] = std::move(model);
 }
 
 Rows all_rows(const Task& task)

@@ -12,13 +12,13 @@ public:
     /// The task must outlive it, and need not outlive the models. There must be a row.
     Training(const Task& task, Rows rows);
 
-    FittedModel fit(const Recipe& recipe);
+    FittedModel fit(const ModelKind& model_kind);
 
 private:
     FittedModel fit_ratio() const;
     FittedModel fit_blend(Response response);
-    const FittedModel& fit_learner(const Recipe& recipe);
-    const std::vector<std::size_t>& best_inputs(const Recipe& recipe);
+    const FittedModel& fit_learner(const ModelKind& model_kind);
+    const std::vector<std::size_t>& best_inputs(const ModelKind& model_kind);
 
     const Task& m_task;
     Inputs m_inputs;

@@ -49,13 +49,13 @@ std::vector<Fold> folds_of(const Task& task, const Rows& rows, std::size_t most)
 /// For each recipe, a value for each pair of the task.
 using Predictions = std::vector<std::vector<double>>;
 
-void predict_held(const Task& task, const Fold& fold, const std::vector<Recipe>& recipes, Predictions& predictions)
+void predict_held(const Task& task, const Fold& fold, const std::vector<ModelKind>& recipes, Predictions& predictions)
 {
     Training training(task, fold.training);
-    for (std::size_t recipe = 0; recipe < recipes.size(); ++recipe) {
-        const FittedModel model = training.fit(recipes[recipe]);
+    for (std::size_t model_kind = 0; model_kind < recipes.size(); ++model_kind) {
+        const FittedModel model = training.fit(recipes[model_kind]);
         for (const std::size_t row : fold.held) {
-            predictions[recipe][row] = model.predict(task.pairs[row].source);
+            predictions[model_kind][row] = model.predict(task.pairs[row].source);
         }
     }
 }
@@ -108,11 +108,11 @@ bool gains_at_least(const std::vector<double>& losses, std::vector<double> other
 
 /// `losses` are by recipe and kernel. With few kernels the lowest loss is mostly luck, and following it does worse than
 /// any one model, so the blend is favoured.
-std::size_t pick_recipe(const std::vector<Recipe>& recipes, const std::vector<std::vector<double>>& losses)
+std::size_t pick_model_kind(const std::vector<ModelKind>& recipes, const std::vector<std::vector<double>>& losses)
 {
     std::size_t best = 0;
-    for (std::size_t recipe = 1; recipe < recipes.size(); ++recipe) {
-        best = best == 0 || models::mean(losses[recipe]) < models::mean(losses[best]) ? recipe : best;
+    for (std::size_t model_kind = 1; model_kind < recipes.size(); ++model_kind) {
+        best = best == 0 || models::mean(losses[model_kind]) < models::mean(losses[best]) ? model_kind : best;
     }
     // Otherwise the user has named a learner.
     if (recipes.back().learner != Learner::blend || recipes.size() == 2) {
@@ -125,19 +125,19 @@ std::size_t pick_recipe(const std::vector<Recipe>& recipes, const std::vector<st
 
 Choice choose_among(const Task& task, const Rows& rows, const Preference& preference)
 {
-    const std::vector<Recipe> recipes = candidate_recipes(preference, task.has_base);
+    const std::vector<ModelKind> recipes = candidate_kinds(preference, task.has_base);
     Predictions predictions(recipes.size(), std::vector<double>(task.pairs.size()));
     for (const Fold& fold : folds_of(task, rows, k_folds)) {
         predict_held(task, fold, recipes, predictions);
     }
     Choice choice;
     std::vector<std::vector<double>> losses;
-    for (std::size_t recipe = 0; recipe < recipes.size(); ++recipe) {
-        choice.scores.push_back({recipes[recipe], median_error(task, rows, predictions[recipe])});
-        losses.push_back(kernel_losses(task, rows, predictions[recipe]));
+    for (std::size_t model_kind = 0; model_kind < recipes.size(); ++model_kind) {
+        choice.scores.push_back({recipes[model_kind], median_error(task, rows, predictions[model_kind])});
+        losses.push_back(kernel_losses(task, rows, predictions[model_kind]));
     }
-    const std::size_t best = pick_recipe(recipes, losses);
-    choice.recipe = recipes[best];
+    const std::size_t best = pick_model_kind(recipes, losses);
+    choice.model_kind = recipes[best];
     // The new kernel is one more that could be the worst, which matters where there are few (conformal prediction).
     const double share = k_interval_share * (1 + 1 / static_cast<double>(losses[0].size()));
     choice.factor = std::exp(
@@ -164,7 +164,7 @@ void each_fold_in_parallel(const std::vector<Fold>& folds, const std::function<v
 
 } // namespace
 
-Choice choose_recipe(const Task& task, const Preference& preference)
+Choice choose_model_kind(const Task& task, const Preference& preference)
 {
     return choose_among(task, all_rows(task), preference);
 }
@@ -174,16 +174,16 @@ Evaluation evaluate(const Task& task, const Preference& preference)
     const Rows rows = all_rows(task);
     const std::vector<Fold> folds =
         folds_of(task, rows, task.kernels() <= k_most_kernels_left_out_singly ? task.kernels() : k_folds);
-    const std::vector<Recipe> baselines = baseline_recipes();
+    const std::vector<ModelKind> baselines = baseline_kinds();
     Predictions predictions(baselines.size() + 1, std::vector<double>(rows.size()));
     Evaluation evaluation{std::vector<Evaluation::Held>(rows.size()), folds.size()};
     each_fold_in_parallel(folds, [&](const Fold& fold) {
         const Choice choice = choose_among(task, fold.training, preference);
-        std::vector<Recipe> recipes = baselines;
-        recipes.push_back(choice.recipe);
+        std::vector<ModelKind> recipes = baselines;
+        recipes.push_back(choice.model_kind);
         predict_held(task, fold, recipes, predictions);
         for (const std::size_t row : fold.held) {
-            evaluation.pairs[row] = {predictions.back()[row], choice.factor, choice.recipe};
+            evaluation.pairs[row] = {predictions.back()[row], choice.factor, choice.model_kind};
         }
     });
     evaluation.error = median_error(task, rows, predictions.back());

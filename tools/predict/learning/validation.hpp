@@ -13,26 +13,26 @@ constexpr double k_interval_share = 0.8;
 /// One to hold out, and two to choose a model with.
 constexpr std::size_t k_fewest_kernels = 3;
 
-struct RecipeScore {
-    Recipe recipe;
+struct ModelScore {
+    ModelKind model_kind;
     double error = 0; ///< The median of |predicted - measured| / measured.
 };
 
 struct Choice {
-    Recipe recipe;
-    double factor = 1;               ///< An interval reaches this many times below and above a prediction.
-    std::vector<RecipeScore> scores; ///< Of the candidates.
+    ModelKind model_kind;
+    double factor = 1;              ///< An interval reaches this many times below and above a prediction.
+    std::vector<ModelScore> scores; ///< Of the candidates.
 };
 
 /// By cross-validation. The blend stays unless another model is clearly better, or the user has named one.
-Choice choose_recipe(const Task& task, const Preference& preference);
+Choice choose_model_kind(const Task& task, const Preference& preference);
 
-/// What choose_recipe and its intervals are worth, when all of it is done anew without each kernel.
+/// What choose_model_kind and its intervals are worth, when all of it is done anew without each kernel.
 struct Evaluation {
     struct Held {
         double predicted = 0;
         double factor = 1;
-        Recipe recipe;
+        ModelKind model_kind;
     };
 
     std::vector<Held> pairs; ///< As in the task.
@@ -40,7 +40,7 @@ struct Evaluation {
     double error = 0;
     double coverage = 0;               ///< The share of the intervals that hold the measured value.
     std::optional<double> right_picks; ///< The share of the pairs in which it tells the platform with the lower value.
-    std::vector<RecipeScore> baselines;
+    std::vector<ModelScore> baselines;
 };
 
 Evaluation evaluate(const Task& task, const Preference& preference);

@@ -1,4 +1,4 @@
-#include "search/confirmation/confirmation.hpp"
+#include "search/confirmation/finalists.hpp"
 
 #include "analysis/race.hpp"
 #include "problems/fixing/fixed_parameters.hpp"
@@ -9,13 +9,13 @@ namespace lamarck::search {
 using results::Trial;
 namespace {
 
-constexpr int k_most_contests = 3;
+constexpr int k_most_races = 3;
 
 class Field {
 public:
     explicit Field(const problems::Space& space) : m_space(space) {}
 
-    /// For a baseline that the pins rule out. It stands for no twin, since it cannot win.
+    /// For a baseline that the fixed parameters rule out. It stands for no twin, since it cannot win.
     std::size_t enter_apart(Finalist finalist)
     {
         m_identities.push_back(finalist.configuration.digest());
@@ -49,27 +49,27 @@ private:
 
 } // namespace
 
-std::optional<results::Verdict> confirm(const Finale& finale, std::optional<results::TrialKey> favourite,
-                                        std::optional<results::TrialKey> unreduced)
+std::optional<results::RaceResult> confirm(const Confirmation& confirmation, std::optional<results::TrialKey> favourite,
+                                           std::optional<results::TrialKey> unreduced)
 {
-    const results::Reader& reader = finale.reader;
-    const results::Search& search = finale.search;
-    const problems::Problem& problem = finale.problem;
-    std::optional<results::Verdict> verdict;
-    for (int contests = 0; contests < k_most_contests; ++contests) {
-        Field field(finale.space);
-        analysis::ContestRules rules{.rounds = finale.protocol.rounds,
-                                     .seed = search.plan.settings.seed,
-                                     .is_late = [&] { return finale.measurer.is_late(); }};
+    const results::Reader& reader = confirmation.reader;
+    const results::Search& search = confirmation.search;
+    const problems::Problem& problem = confirmation.problem;
+    std::optional<results::RaceResult> race;
+    for (int races = 0; races < k_most_races; ++races) {
+        Field field(confirmation.space);
+        analysis::RaceOptions rules{.rounds = confirmation.protocol.rounds,
+                                    .seed = search.plan.settings.seed,
+                                    .is_late = [&] { return confirmation.measurer.is_late(); }};
         const auto baseline = problem.baseline
                                   ? reader.find_trial(search.revision, problem.space.searched(*problem.baseline))
                                   : std::nullopt;
         if (baseline && baseline->cost) {
-            rules.may_reference_win = problems::lies_in(finale.space, *problem.baseline);
+            rules.may_reference_win = problems::lies_in(confirmation.space, *problem.baseline);
             rules.reference = rules.may_reference_win ? field.enter(*baseline)
                                                       : field.enter_apart({baseline->key, *problem.baseline});
         }
-        std::size_t seats = std::max<std::size_t>(2, field.finalists().size() + finale.protocol.finalists);
+        std::size_t seats = std::max<std::size_t>(2, field.finalists().size() + confirmation.protocol.finalists);
         const auto favoured = favourite ? field.enter(reader.trial(*favourite)) : std::nullopt;
         rules.preferred = problem.reduces ? favoured : std::nullopt;
         // The reduction judges by single runs, so noise can make it drop a setting that matters.
@@ -81,29 +81,30 @@ std::optional<results::Verdict> confirm(const Finale& finale, std::optional<resu
         reader.cheapest(search.revision, [&](const Trial& trial) {
             return field.finalists().size() >= seats || (field.enter(trial) && field.finalists().size() >= seats);
         });
-        rules.entrants = field.finalists().size();
+        rules.candidates = field.finalists().size();
         // Alone with its twins, the baseline still has to be named the winner.
-        if (rules.entrants == (rules.may_reference_win ? 0 : 1) ||
-            (rules.entrants == 1 && reader.tally(search.revision)[problems::Status::ok] < 2)) {
+        if (rules.candidates == (rules.may_reference_win ? 0 : 1) ||
+            (rules.candidates == 1 && reader.tally(search.revision)[problems::Status::ok] < 2)) {
             break;
         }
         std::vector<problems::Configuration> configurations;
         for (const Finalist& finalist : field.finalists()) {
             configurations.push_back(finalist.configuration);
         }
-        finale.measurer.build_alike(configurations);
-        verdict = analysis::hold_contest(
-            rules, [&](std::size_t entrant) { return finale.measurer.run_again(field.finalists()[entrant]); });
-        bool are_all_out = rules.entrants == seats;
-        for (std::size_t index = 0; index < rules.entrants; ++index) {
-            verdict->entrants[index].trial = field.finalists()[index].trial;
-            are_all_out = are_all_out && (index == rules.reference || verdict->entrants[index].has_failed);
+        confirmation.measurer.build_alike(configurations);
+        race = analysis::run_race(rules, [&](std::size_t candidate) {
+            return confirmation.measurer.run_again(field.finalists()[candidate]);
+        });
+        bool are_all_out = rules.candidates == seats;
+        for (std::size_t index = 0; index < rules.candidates; ++index) {
+            race->candidates[index].trial = field.finalists()[index].trial;
+            are_all_out = are_all_out && (index == rules.reference || race->candidates[index].has_failed);
         }
-        if (!are_all_out && (!analysis::has_step(*verdict) || finale.measurer.is_late())) {
+        if (!are_all_out && (!analysis::has_step(*race) || confirmation.measurer.is_late())) {
             break;
         }
     }
-    return verdict;
+    return race;
 }
 
 } // namespace lamarck::search

@@ -1,4 +1,4 @@
-#include "knowledge/transfer/warm_start.hpp"
+#include "knowledge/transfer/family_prior.hpp"
 
 #include "problems/space/partial_configuration.hpp"
 #include "support/random.hpp"
@@ -22,7 +22,7 @@ constexpr std::size_t k_most_answers_kept = 20000;
 constexpr int k_tries_to_settle = 4;
 
 /// The aspects in which they differ. An earlier revision of the problem itself is nearer than any other member.
-int aspects_apart(const problems::Problem& problem, const std::string& platform, const Member& member)
+int aspects_apart(const problems::Problem& problem, const std::string& platform, const RelatedProblem& member)
 {
     int differences = (member.selection.revision.name != problem.name ? 1 : 0) +
                       (member.selection.revision.provenance.platform != platform ? 1 : 0);
@@ -34,8 +34,8 @@ int aspects_apart(const problems::Problem& problem, const std::string& platform,
 }
 
 /// What the relative says nothing of is as in the baseline, or else drawn.
-std::optional<Configuration> completed(const Lesson& lesson, const problems::Problem& problem, problems::Draft& draft,
-                                       support::Random& random)
+std::optional<Configuration> completed(const TranslatedTrial& lesson, const problems::Problem& problem,
+                                       problems::PartialConfiguration& partial, support::Random& random)
 {
     for (int attempt = 0; attempt < k_tries_to_settle; ++attempt) {
         Configuration candidate = lesson.configuration;
@@ -43,7 +43,7 @@ std::optional<Configuration> completed(const Lesson& lesson, const problems::Pro
             problems::Gene& gene = candidate.genes[slot];
             gene = gene == problems::Gene::inactive ? problem.baseline->genes[slot] : gene;
         }
-        if (draft.settle(candidate, random)) {
+        if (partial.settle(candidate, random)) {
             return candidate;
         }
     }
@@ -52,20 +52,20 @@ std::optional<Configuration> completed(const Lesson& lesson, const problems::Pro
 
 } // namespace
 
-std::unique_ptr<Inheritance> Inheritance::of(const problems::Problem& problem, const std::string& platform,
-                                             std::span<const Member> members)
+std::unique_ptr<FamilyPrior> FamilyPrior::of(const problems::Problem& problem, const std::string& platform,
+                                             std::span<const RelatedProblem> members)
 {
-    std::multimap<int, const Member*> nearest;
-    for (const Member& member : members) {
+    std::multimap<int, const RelatedProblem*> nearest;
+    for (const RelatedProblem& member : members) {
         nearest.emplace(aspects_apart(problem, platform, member), &member);
     }
-    auto inheritance = std::make_unique<Inheritance>(problem.space);
+    auto family_prior = std::make_unique<FamilyPrior>(problem.space);
     for (const auto& [differences, member] : nearest) {
-        if (inheritance->m_relatives.size() < k_most_relatives) {
-            inheritance->add(*member, problem.space, std::pow(k_share_per_difference, differences));
+        if (family_prior->m_sources.size() < k_most_sources) {
+            family_prior->add(*member, problem.space, std::pow(k_share_per_difference, differences));
         }
     }
-    std::vector<double>& shares = inheritance->m_shares;
+    std::vector<double>& shares = family_prior->m_shares;
     if (shares.empty()) {
         return nullptr;
     }
@@ -73,11 +73,11 @@ std::unique_ptr<Inheritance> Inheritance::of(const problems::Problem& problem, c
     for (double& share : shares) {
         share /= total;
     }
-    inheritance->choose_favourites(problem);
-    return inheritance;
+    family_prior->choose_favourites(problem);
+    return family_prior;
 }
 
-void Inheritance::add(const Member& member, const problems::Space& space, double share)
+void FamilyPrior::add(const RelatedProblem& member, const problems::Space& space, double share)
 {
     const auto working = static_cast<std::size_t>(
         std::count_if(member.readings.begin(), member.readings.end(), [](const auto& one) { return one.cost; }));
@@ -87,7 +87,7 @@ void Inheritance::add(const Member& member, const problems::Space& space, double
     Translation translation = translate(member, space);
     const std::size_t shared = std::count(translation.is_shared.begin(), translation.is_shared.end(), true);
     if (shared > 0) {
-        m_relatives.push_back({member.label, member.readings.size(), shared});
+        m_sources.push_back({member.label, member.readings.size(), shared});
         m_surfaces.emplace_back(std::move(translation), m_encoding, member.selection.problem.is_deterministic);
         const auto trials = static_cast<double>(working);
         m_shares.push_back(share * static_cast<double>(shared) * trials / (trials + k_trials_for_half_share));
@@ -95,22 +95,22 @@ void Inheritance::add(const Member& member, const problems::Space& space, double
 }
 
 /// The best of each relative, and those of their runners-up that do best over all.
-void Inheritance::choose_favourites(const problems::Problem& problem)
+void FamilyPrior::choose_favourites(const problems::Problem& problem)
 {
     const std::size_t champions = std::min(k_champions / m_surfaces.size(), k_most_champions_each);
-    problems::Draft draft(problem.space);
+    problems::PartialConfiguration partial(problem.space);
     support::Random random(0);
     std::unordered_set<support::Digest, support::DigestHash> seen;
     std::vector<Configuration> runners_up;
-    for (const Surface& surface : m_surfaces) {
-        const std::vector<Lesson>& lessons = surface.translation().lessons;
+    for (const SourceSurrogate& surrogate : m_surfaces) {
+        const std::vector<TranslatedTrial>& lessons = surrogate.translation().lessons;
         const std::size_t enough = m_favourites.size() + champions;
         const std::size_t end = std::min(lessons.size(), k_runners_up / m_surfaces.size());
         // Only its best quarter, unless this problem's constraints rule all of that out.
         const std::size_t before = seen.size();
         const auto is_wanted = [&](std::size_t rank) { return 4 * rank < lessons.size() || seen.size() == before; };
         for (std::size_t rank = 0; rank < end && lessons[rank].has_worked && is_wanted(rank); ++rank) {
-            auto candidate = completed(lessons[rank], problem, draft, random);
+            auto candidate = completed(lessons[rank], problem, partial, random);
             if (candidate && seen.insert(candidate->digest()).second) {
                 (m_favourites.size() < enough ? m_favourites : runners_up).push_back(std::move(*candidate));
             }
@@ -130,7 +130,7 @@ void Inheritance::choose_favourites(const problems::Problem& problem)
     }
 }
 
-Inheritance::Losses Inheritance::losses(std::span<const Configuration> configurations) const
+FamilyPrior::Losses FamilyPrior::losses(std::span<const Configuration> configurations) const
 {
     if (m_answers.size() > k_most_answers_kept) {
         m_answers.clear();

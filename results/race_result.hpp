@@ -8,10 +8,10 @@ namespace lamarck::results {
 enum class TrialKey : std::int64_t;
 
 /// The result of measuring some configurations against each other on fresh runs.
-struct Verdict {
+struct RaceResult {
     static constexpr double k_confidence = 0.95;
 
-    struct Entrant {
+    struct Candidate {
         std::optional<TrialKey> trial;
         std::vector<double> costs; ///< One for each run.
         bool has_failed = false;
@@ -28,14 +28,14 @@ struct Verdict {
         models::Interval gain;
     };
 
-    std::vector<Entrant> entrants;
+    std::vector<Candidate> candidates;
     std::optional<std::size_t> reference;
     std::optional<std::size_t> winner; ///< Nothing if all failed.
     std::vector<Contribution> contributions;
 
     /// As it is stored.
     support::Json json() const;
-    static Verdict from_json(const support::Json& json);
+    static RaceResult from_json(const support::Json& json);
 };
 
 } // namespace lamarck::results
