@@ -4,6 +4,7 @@
 #include "support/formats/json_layout.hpp"
 #include "support/text.hpp"
 #include "tools/diagnose/copy/compilers.hpp"
+#include "tools/project/stage_json.hpp"
 #include "tools/project/words.hpp"
 
 #include <algorithm>
@@ -12,6 +13,7 @@
 
 namespace lamarck::tools::diagnose {
 namespace fs = std::filesystem;
+using project::section_of;
 using support::Json;
 namespace {
 
@@ -76,7 +78,7 @@ void add_flag_switches(const std::vector<Switch>& switches, const Observation& s
         Json& stage = *stages_of(document).at(index);
         route_compilers(stage, folder);
         for (const auto& [name, text] : variables) {
-            section_of(stage, "env").set(name, text);
+            project::set_stage_variable(stage, name, text);
         }
     }
 }

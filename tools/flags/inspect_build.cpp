@@ -1,10 +1,11 @@
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
-#include "tools/flags/copy_stage.hpp"
 #include "tools/flags/other_compilers.hpp"
 #include "tools/flags/trial_build.hpp"
 #include "tools/project/compiler_wrappers.hpp"
+#include "tools/project/stage_json.hpp"
+#include "tools/project/tree_copy.hpp"
 
 #include <algorithm>
 #include <set>
@@ -14,7 +15,7 @@
 namespace lamarck::tools::flags {
 using project::as_template;
 using project::Compiler;
-using project::CompilerWrappers;
+using project::CompilerLog;
 using project::FileKind;
 using project::Language;
 using project::Listing;
@@ -65,13 +66,6 @@ std::set<fs::path> leftovers(const Request& request, const Listing& listing)
     return found;
 }
 
-/// CMake and Meson try the compiler on programs of their own.
-bool is_bookkeeping(const fs::path& file)
-{
-    return std::any_of(file.begin(), file.end(),
-                       [](const fs::path& part) { return part == "CMakeFiles" || part == "meson-private"; });
-}
-
 /// The programs and shared libraries that a build wrote.
 struct Products {
     Words programs;
@@ -84,7 +78,7 @@ Products compare(const TrialBuild& baseline, const TrialBuild& contrast)
     for (const auto& [name, file] : baseline.written) {
         const auto other = contrast.written.find(name);
         const bool is_same = other != contrast.written.end() && other->second.content == file.content;
-        if (file.kind == FileKind::program && !is_bookkeeping(name)) {
+        if (file.kind == FileKind::program && !is_build_system_probe(name)) {
             products.programs.push_back(name);
             products.flags_matter = products.flags_matter || !is_same;
         }
@@ -92,7 +86,7 @@ Products compare(const TrialBuild& baseline, const TrialBuild& contrast)
     return products;
 }
 
-void require_effect(const Products& products, const std::vector<CompilerWrappers::Call>& calls)
+void require_effect(const Products& products, const std::vector<CompilerLog::Call>& calls)
 {
     if (products.programs.empty()) {
         throw InputError("--build wrote no program or shared library in the copy of the tree, so flags have no effect; "
@@ -123,7 +117,7 @@ void require_rebuilt(const Request& request, const std::set<fs::path>& old, cons
     }
 }
 
-Compiler find_compiler(const Request& request, ScratchDir& bench, const std::vector<CompilerWrappers::Call>& calls)
+Compiler find_compiler(const Request& request, ScratchDir& bench, const std::vector<CompilerLog::Call>& calls)
 {
     const auto call = std::find_if(calls.begin(), calls.end(), [](const auto& one) { return one.has_flags; });
     if (const Words named =
@@ -178,18 +172,17 @@ struct TrialBuilds {
     Json stage;
     TrialBuild baseline;
     Products products;
-    std::vector<CompilerWrappers::Call> calls;
+    std::vector<CompilerLog::Call> calls;
     bool links_with_flags = true;
 };
 
 TrialBuilds try_builds(const Request& request, ScratchDir& bench, const Listing& listing, const Json& copy, Json stage)
 {
     const std::string flags = request.baseline_flags + " " + request.fixed_flags;
-    const CompilerWrappers watch(bench.fresh("watch"));
-    const TrialBuild contrast =
-        try_build(bench, listing, copy, stage, fmt::format("{}{} {}", flags, k_contrast, CompilerWrappers::k_mark),
-                  watch.folder());
-    std::vector<CompilerWrappers::Call> calls = watch.calls();
+    const CompilerLog watch(bench.fresh("watch"));
+    const TrialBuild contrast = try_build(
+        bench, listing, copy, stage, fmt::format("{}{} {}", flags, k_contrast, CompilerLog::k_mark), watch.folder());
+    std::vector<CompilerLog::Call> calls = watch.calls();
     const bool links_with_flags = !watch.links_without_flags();
     const auto shown = project::calls_in(contrast.result.out);
     calls.insert(calls.end(), shown.begin(), shown.end());
@@ -252,9 +245,9 @@ void note_openmp(Project& project, const Listing& listing, const fs::path& built
     }
 }
 
-void note_later_level(Project& project, const std::vector<CompilerWrappers::Call>& calls, Listener& listener)
+void note_later_level(Project& project, const std::vector<CompilerLog::Call>& calls, Listener& listener)
 {
-    const auto is_overridden = [](const CompilerWrappers::Call& call) { return !call.later_level.empty(); };
+    const auto is_overridden = [](const CompilerLog::Call& call) { return !call.later_level.empty(); };
     const auto overridden = std::find_if(calls.begin(), calls.end(), is_overridden);
     if (overridden == calls.end()) {
         return;
@@ -288,13 +281,12 @@ void find_rivals(Project& project, const Request& request, ScratchDir& bench, co
                  Listener& listener)
 {
     add_rivals(project, request, bench, listener, [&](const Compiler& rival) -> std::optional<std::string> {
-        const CompilerWrappers watch(bench.fresh("watch"));
-        const TrialBuild build =
-            try_build(bench, listing, project.copy.front(), with_rival(project.build, project.compiler, rival),
-                      fmt::format("{} {} {}", request.baseline_flags, request.fixed_flags, CompilerWrappers::k_mark),
-                      watch.folder());
+        const CompilerLog watch(bench.fresh("watch"));
+        const TrialBuild build = try_build(
+            bench, listing, project.copy.front(), with_rival(project.build, project.compiler, rival),
+            fmt::format("{} {} {}", request.baseline_flags, request.fixed_flags, CompilerLog::k_mark), watch.folder());
         const auto variables = variables_for(rival);
-        for (const CompilerWrappers::Call& call : watch.calls()) {
+        for (const CompilerLog::Call& call : watch.calls()) {
             const auto is_it = [&](const auto& variable) {
                 return fs::path(support::split_words(variable.second).back()).filename() == call.compiler;
             };
@@ -319,7 +311,7 @@ Project inspect_build(const Request& request, const Protection& protection, Scra
     const Listing listing = project::list_tree(request.tree_spec(), [](const fs::path&) { return false; });
     const auto copy_without = [&](std::set<fs::path> paths) {
         paths.insert(listing.skipped.begin(), listing.skipped.end());
-        return copy_stage(request, protection, {"."}, paths);
+        return copy_stage(request.tree_spec(), protection, {"."}, paths);
     };
     if (!protection.is_enforced()) {
         listener.on_note(std::string(project::k_unconfined_warning));
@@ -327,10 +319,10 @@ Project inspect_build(const Request& request, const Protection& protection, Scra
     const std::set<fs::path> old = leftovers(request, listing);
     TrialBuilds builds = find_working_build(request, protection, bench, listing, copy_without(old));
     // A user who names the compiler may know of calls that cannot be seen.
-    require_effect(builds.products, request.compilers.empty() ? builds.calls : std::vector<CompilerWrappers::Call>());
+    require_effect(builds.products, request.compilers.empty() ? builds.calls : std::vector<CompilerLog::Call>());
     require_rebuilt(request, old, builds.products);
     if (builds.calls.empty()) {
-        builds.calls = project::calls_in(support::replace_all(request.build, "{flags}", CompilerWrappers::k_mark));
+        builds.calls = project::calls_in(support::replace_all(request.build, "{flags}", CompilerLog::k_mark));
     }
 
     // Only now is it known which compiled files are the build's own, and which come with the project.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tools/project/compiler.hpp"
+#include "tools/flags/catalogue.hpp"
 
 namespace lamarck::tools::flags {
 

@@ -3,6 +3,7 @@
 #include "support/text.hpp"
 #include "tools/flags/probe.hpp"
 #include "tools/flags/request.hpp"
+#include "tools/project/stage_json.hpp"
 
 #include <fmt/core.h>
 

@@ -49,14 +49,6 @@ Json with_line(Json stage, const std::string& line)
     return stage;
 }
 
-void set_stage_variable(Json& stage, const std::string& name, const std::string& value)
-{
-    if (stage.find("env") == nullptr) {
-        stage.set("env", Json::object());
-    }
-    stage.find("env")->set(name, value);
-}
-
 void note_collisions(Project& project, project::ScratchDir& bench, const std::filesystem::path& built)
 {
     std::set<std::filesystem::path> written;

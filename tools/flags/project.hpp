@@ -1,7 +1,7 @@
 #pragma once
 
+#include "tools/flags/request.hpp"
 #include "tools/project/compiler.hpp"
-#include "tools/project/tree.hpp"
 
 namespace lamarck::tools::flags {
 
@@ -41,9 +41,6 @@ void plan_inputs(Project& project, const project::Words& runs, const project::Wo
 
 /// The stage with a user's line as its command: without a shell where it needs none.
 support::Json with_line(support::Json stage, const std::string& line);
-
-/// `value` is a template.
-void set_stage_variable(support::Json& stage, const std::string& name, const std::string& value);
 
 /// Runs each input in a folder where the program is built, to see whether they write the same files.
 void note_collisions(Project& project, project::ScratchDir& bench, const std::filesystem::path& built);

@@ -5,7 +5,8 @@
 #include "support/paths.hpp"
 #include "support/pattern.hpp"
 #include "support/text.hpp"
-#include "tools/flags/copy_stage.hpp"
+#include "tools/project/stage_json.hpp"
+#include "tools/project/tree_copy.hpp"
 
 #include <algorithm>
 
@@ -161,7 +162,8 @@ Json::Array copy_stages(const Request& request, const project::Protection& prote
         add("folders", Words{"mkdir", "-p", "--"} + Words(folders.begin(), folders.end()));
     }
     if (!wanted.empty()) {
-        stages.push_back(copy_stage(request, protection, wanted, {listing.skipped.begin(), listing.skipped.end()}));
+        stages.push_back(
+            copy_stage(request.tree_spec(), protection, wanted, {listing.skipped.begin(), listing.skipped.end()}));
     }
     if (!files.outside.empty()) {
         add("copy outside",

@@ -6,6 +6,7 @@
 #include "tools/flags/other_compilers.hpp"
 #include "tools/flags/probe.hpp"
 #include "tools/flags/request.hpp"
+#include "tools/project/stage_json.hpp"
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,6 @@
 #include "tools/flags/trial_build.hpp"
 
-#include <chrono>
+#include "tools/project/tree_copy.hpp"
 
 namespace lamarck::tools::flags {
 namespace fs = std::filesystem;
@@ -8,16 +8,12 @@ namespace fs = std::filesystem;
 TrialBuild try_build(project::ScratchDir& bench, const project::Listing& listing, const support::Json& copy,
                      const support::Json& stage, const std::string& flags, const fs::path& path)
 {
-    // Some trees date all their files to the first second of 1970.
-    const auto long_ago = std::chrono::file_clock::from_sys(std::chrono::sys_seconds());
     TrialBuild trial{make_copy(bench, {copy}, "trial")};
     std::map<fs::path, fs::file_time_type> copied;
     for (const std::string& name : listing.files) {
         const fs::path file = trial.folder / name;
+        project::backdate_if_compiled(file);
         std::error_code gone;
-        if (project::kind_of(file) != project::FileKind::other) {
-            fs::last_write_time(file, long_ago, gone);
-        }
         copied[file] = fs::last_write_time(file, gone);
     }
     trial.result = bench.run_stage(stage, flags, trial.folder, path);

@@ -17,18 +17,9 @@ constexpr std::uint64_t k_most_log_bytes = 1U << 30U;
 
 } // namespace
 
-CompilerWrappers::CompilerWrappers(fs::path folder) : m_folder(std::move(folder))
+std::string inherited_path()
 {
-    const std::string path =
-        evaluator::get_variable(evaluator::current_environment(), "PATH").value_or("/usr/bin:/bin");
-    support::write_file(m_folder / k_log, "");
-    for (const std::string& name : compilers_on(path)) {
-        // The old PATH keeps wrappers like ccache, which look the compiler up again, from finding this script.
-        support::write_file(m_folder / name,
-                            fmt::format("#!/bin/sh\nprintf '%s\\n' \"{0} $*\" >> {1}\nPATH={2}\nexec {0} \"$@\"\n",
-                                        name, shell_quote((m_folder / k_log).native()), shell_quote(path)));
-        fs::permissions(m_folder / name, fs::perms::owner_all);
-    }
+    return evaluator::get_variable(evaluator::current_environment(), "PATH").value_or("/usr/bin:/bin");
 }
 
 Words compilers_on(const std::string& path)
@@ -46,12 +37,37 @@ Words compilers_on(const std::string& path)
     return names;
 }
 
-std::vector<CompilerWrappers::Call> CompilerWrappers::calls() const
+void write_script(const fs::path& file, std::string_view text)
+{
+    fs::create_directories(file.parent_path());
+    support::write_file(file, text);
+    fs::permissions(file, fs::perms::owner_all);
+}
+
+void write_wrappers(const fs::path& folder, const std::string& path, const WrapperBody& body_for)
+{
+    for (const std::string& name : compilers_on(path)) {
+        write_script(folder / name, "#!/bin/sh\n" + body_for(name));
+    }
+}
+
+CompilerLog::CompilerLog(fs::path folder) : m_folder(std::move(folder))
+{
+    const std::string path = inherited_path();
+    support::write_file(m_folder / k_log, "");
+    write_wrappers(m_folder, path, [&](const std::string& name) {
+        // The old PATH keeps tools like ccache, which look the compiler up again, from finding this script.
+        return fmt::format("printf '%s\\n' \"{0} $*\" >> {1}\nPATH={2}\nexec {0} \"$@\"\n", name,
+                           shell_quote((m_folder / k_log).native()), shell_quote(path));
+    });
+}
+
+std::vector<CompilerLog::Call> CompilerLog::calls() const
 {
     return calls_in(support::read_file(m_folder / k_log, k_most_log_bytes));
 }
 
-bool CompilerWrappers::links_without_flags() const
+bool CompilerLog::links_without_flags() const
 {
     const std::string log = support::read_file(m_folder / k_log, k_most_log_bytes);
     bool has_linked = false;
@@ -70,9 +86,9 @@ bool CompilerWrappers::links_without_flags() const
     return has_linked;
 }
 
-std::vector<CompilerWrappers::Call> calls_in(std::string_view text)
+std::vector<CompilerLog::Call> calls_in(std::string_view text)
 {
-    std::vector<CompilerWrappers::Call> calls;
+    std::vector<CompilerLog::Call> calls;
     for (const std::string_view line : support::split_lines(text)) {
         const Words words = support::split_words(line);
         const auto compiler = std::find_if(words.begin(), words.end(), [](const std::string& word) {
@@ -82,7 +98,7 @@ std::vector<CompilerWrappers::Call> calls_in(std::string_view text)
         if (source != words.end()) {
             // A C++ driver warns of a probe in C.
             const bool is_cpp = support::contains(*compiler, "++");
-            const auto mark = std::find(words.rbegin(), words.rend(), CompilerWrappers::k_mark);
+            const auto mark = std::find(words.rbegin(), words.rend(), CompilerLog::k_mark);
             const auto level =
                 std::find_if(words.rbegin(), mark, [](const auto& word) { return word.starts_with("-O"); });
             calls.push_back({*compiler, is_cpp ? Language::cpp : language_of(*source).value(), mark != words.rend(),

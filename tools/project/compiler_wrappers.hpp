@@ -2,11 +2,29 @@
 
 #include "tools/project/compiler.hpp"
 
+#include <functional>
+
+/// A wrapper is a shell script with a compiler's name. In a folder at the front of a build's PATH, it receives the
+/// calls of that compiler, except those that name the compiler by its path.
 namespace lamarck::tools::project {
 
-/// Learns which compiler a build calls, also from a silent one: a folder for the front of the PATH with a script in
-/// place of each compiler, which notes the call and passes it on. A compiler that is called by its path is not seen.
-class CompilerWrappers {
+/// This process's PATH, or the system's folders if it has none.
+std::string inherited_path();
+
+/// The names of the compilers in the folders of a PATH.
+Words compilers_on(const std::string& path);
+
+/// Writes an executable file, and makes its folder if that is missing.
+void write_script(const std::filesystem::path& file, std::string_view text);
+
+/// From a compiler's name to the shell commands of its wrapper.
+using WrapperBody = std::function<std::string(const std::string& compiler)>;
+
+/// Writes a wrapper into `folder` for each compiler on the PATH `path`.
+void write_wrappers(const std::filesystem::path& folder, const std::string& path, const WrapperBody& body_for);
+
+/// A folder of wrappers that log each call and pass it on, to learn which compilers even a silent build calls.
+class CompilerLog {
 public:
     /// Added to the flags, to tell the calls that get them.
     static constexpr std::string_view k_mark = "-DLAMARCK_TRIAL";
@@ -18,7 +36,7 @@ public:
         std::string later_level; ///< An -O that comes after the flags; empty if there is none.
     };
 
-    explicit CompilerWrappers(std::filesystem::path folder);
+    explicit CompilerLog(std::filesystem::path folder);
 
     const std::filesystem::path& folder() const { return m_folder; }
 
@@ -32,10 +50,7 @@ private:
     std::filesystem::path m_folder;
 };
 
-/// The names of the compilers in the folders of a PATH.
-Words compilers_on(const std::string& path);
-
 /// The calls of compilers that a build's command or output shows.
-std::vector<CompilerWrappers::Call> calls_in(std::string_view text);
+std::vector<CompilerLog::Call> calls_in(std::string_view text);
 
 } // namespace lamarck::tools::project

@@ -3,6 +3,7 @@
 #include "evaluator/process/confinement.hpp"
 #include "support/paths.hpp"
 #include "tools/project/hard_links.hpp"
+#include "tools/project/stage_json.hpp"
 #include "tools/project/tree.hpp"
 
 #include <algorithm>
@@ -125,23 +126,6 @@ std::string Protection::hint() const
     return ". This kernel grants no mount namespace, so the tree's absolute path leads to the originals, which cannot "
            "be written and, if compiled, only be read with --exclude. Use relative paths, or have user namespaces "
            "enabled";
-}
-
-void append_to(Json& owner, std::string_view key, Json item)
-{
-    if (const Json* present = owner.find(key); present == nullptr || present->is_null()) {
-        owner.set(key, Json::Array());
-    } else if (present->as<Json::Array>() == nullptr) {
-        owner.set(key, Json::Array(1, *present));
-    }
-    owner.find(key)->as<Json::Array>()->push_back(std::move(item));
-}
-
-void add_mount(Json& stage, const std::string& path, const std::string& source)
-{
-    if (Json* confine = stage.find("confine")) {
-        append_to(*confine, "mounts", Json::object({{"path", path}, {"source", source}}));
-    }
 }
 
 } // namespace lamarck::tools::project

@@ -47,10 +47,4 @@ private:
     std::set<std::filesystem::path> m_others;
 };
 
-/// Appends to the list under `key`, which may be missing or a single item.
-void append_to(support::Json& owner, std::string_view key, support::Json item);
-
-/// Has a confined stage find `source` at `path`. Both are templates.
-void add_mount(support::Json& stage, const std::string& path, const std::string& source);
-
 } // namespace lamarck::tools::project

@@ -159,6 +159,12 @@ bool is_kernel_file(const fs::path& path)
            support::lies_within(path, "/proc") || support::lies_within(path, "/sys");
 }
 
+bool is_build_system_probe(const fs::path& path)
+{
+    return std::any_of(path.begin(), path.end(),
+                       [](const fs::path& part) { return part == "CMakeFiles" || part == "meson-private"; });
+}
+
 FileKind kind_of(const fs::path& file)
 {
     if (is_among(file.extension().native(), {".o", ".obj", ".lo", ".a", ".mod", ".smod", ".gch", ".pch"})) {

@@ -43,6 +43,9 @@ Listing list_tree(const TreeSpec& tree, const PathTest& is_unwanted);
 /// Whether an absolute path is that of a device, or of the kernel's own files.
 bool is_kernel_file(const std::filesystem::path& path);
 
+/// Whether the path lies in a folder where CMake or Meson try the compiler on programs of their own.
+bool is_build_system_probe(const std::filesystem::path& path);
+
 enum class FileKind { other, intermediate, program };
 
 /// Programs include shared libraries. Objects, archives, modules and precompiled headers are intermediate.

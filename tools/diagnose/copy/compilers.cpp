@@ -4,8 +4,8 @@
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "tools/diagnose/assets/assets.hpp"
-#include "tools/diagnose/copy/working_copy.hpp"
 #include "tools/project/compiler_wrappers.hpp"
+#include "tools/project/stage_json.hpp"
 
 #include <algorithm>
 
@@ -13,18 +13,12 @@
 #include <unistd.h>
 
 namespace lamarck::tools::diagnose {
+using namespace project;
 namespace fs = std::filesystem;
 using support::Json;
 namespace {
 
 constexpr std::string_view k_named_folder = "named-compilers";
-
-void write_script(const fs::path& file, std::string_view text)
-{
-    fs::create_directories(file.parent_path());
-    support::write_file(file, text);
-    fs::permissions(file, fs::perms::owner_all);
-}
 
 /// For a folder beside the script `compile`.
 std::string call_of(std::string_view compiler)
@@ -35,22 +29,17 @@ std::string call_of(std::string_view compiler)
 /// Returns the PATH that the stage had, as a template.
 std::string put_on_path(Json& stage, std::string_view subfolder)
 {
-    Json& variables = section_of(stage, "env");
-    const Json* own = variables.find("PATH");
+    const Json* own = section_of(stage, "env").find("PATH");
     std::string path =
-        own != nullptr && own->as<std::string>() != nullptr
-            ? *own->as<std::string>()
-            : project::as_template(
-                  evaluator::get_variable(evaluator::current_environment(), "PATH").value_or("/usr/bin:/bin"));
-    variables.set("PATH", fmt::format("{{problem_dir}}/{}:{}", subfolder, path));
+        own != nullptr && own->as<std::string>() != nullptr ? *own->as<std::string>() : as_template(inherited_path());
+    set_stage_variable(stage, "PATH", fmt::format("{{problem_dir}}/{}:{}", subfolder, path));
     return path;
 }
 
 bool is_compiler(const fs::path& file)
 {
     std::error_code ignored;
-    return project::is_compiler_name(file.filename()) && fs::is_regular_file(file, ignored) &&
-           ::access(file.c_str(), X_OK) == 0;
+    return is_compiler_name(file.filename()) && fs::is_regular_file(file, ignored) && ::access(file.c_str(), X_OK) == 0;
 }
 
 /// The path of a compiler that starts at this slash; empty if there is none, or if a name could not take its place.
@@ -81,17 +70,13 @@ std::string_view compiler_at(std::string_view text, std::size_t at)
 void route_compilers(Json& stage, const fs::path& folder)
 {
     write_script(folder / "compile", k_compile_sh.text);
-    for (const std::string& name : project::compilers_on(put_on_path(stage, "compilers"))) {
-        write_script(folder / "compilers" / name, "#!/bin/sh\n" + call_of(name));
-    }
-    Json& variables = section_of(stage, "env");
-    variables.set("LAMARCK_FOLDER", "{work_dir}");
-    // A ccache in front of the script would not see what that adds.
-    variables.set("CCACHE_DISABLE", "1");
+    write_wrappers(folder / "compilers", put_on_path(stage, "compilers"), call_of);
+    set_stage_variable(stage, "LAMARCK_FOLDER", "{work_dir}");
+    // A ccache in front of the script would not see the flags that the script adds.
+    set_stage_variable(stage, "CCACHE_DISABLE", "1");
     if (auto* words = stage.find("run") != nullptr ? stage.find("run")->as<Json::Array>() : nullptr) {
         const auto* program = words->front().as<std::string>();
-        if (program != nullptr && support::contains(*program, "/") &&
-            project::is_compiler_name(fs::path(*program).filename())) {
+        if (program != nullptr && support::contains(*program, "/") && is_compiler_name(fs::path(*program).filename())) {
             words->insert(words->begin(), "{problem_dir}/compile");
         }
     }
@@ -129,7 +114,7 @@ void NamedCompilers::hand_to(const std::vector<Json*>& stages)
         const std::string replaced = replace_in(value);
         for (Json* stage : stages) {
             if (replaced != value && section_of(*stage, "env").find(name) == nullptr) {
-                section_of(*stage, "env").set(name, project::as_template(replaced));
+                set_stage_variable(*stage, name, as_template(replaced));
             }
         }
     }

@@ -4,10 +4,9 @@
 #include "support/files.hpp"
 #include "support/numbers.hpp"
 #include "support/paths.hpp"
-#include "tools/project/tree.hpp"
+#include "tools/project/tree_copy.hpp"
 
 #include <algorithm>
-#include <chrono>
 
 #include <fmt/core.h>
 #include <fnmatch.h>
@@ -28,20 +27,6 @@ bool is_build_script(const fs::path& name)
                            "*.mk",           "*.make",  "Make.*", "make.inc", "make.def"};
     return std::any_of(patterns.begin(), patterns.end(),
                        [&](const char* pattern) { return ::fnmatch(pattern, name.c_str(), 0) == 0; });
-}
-
-void copy_one(const fs::path& file, const fs::path& target)
-{
-    fs::create_directories(target.parent_path());
-    if (std::error_code error; !fs::copy_file(file, target, error)) {
-        throw support::InputError(
-            fmt::format("{}: cannot be copied: {}; leave it out with --exclude", file.string(), error.message()));
-    }
-    fs::permissions(target, fs::perms::owner_write, fs::perm_options::add);
-    // What an earlier build has left must not pass for up to date, or nothing would be compiled.
-    const bool is_built = project::kind_of(file) != project::FileKind::other;
-    fs::last_write_time(target, is_built ? std::chrono::file_clock::from_sys(std::chrono::sys_seconds())
-                                         : fs::last_write_time(file));
 }
 
 /// A path that leads to the user's file also where the copy has taken the tree's place.
@@ -82,7 +67,7 @@ void share_large_files(const std::vector<fs::path>& names, const WorkingCopy& co
         const fs::path link = copy.folder / k_tree_folder / name;
         const fs::path file = is_writable(name) ? copy.folder / k_shared_folder / name : way_to_original(name, copy);
         if (is_writable(name)) {
-            copy_one(copy.tree / name, file);
+            project::copy_writable(copy.tree / name, file);
         }
         fs::create_directories(link.parent_path());
         fs::create_symlink(file, link);
@@ -131,7 +116,7 @@ void copy_tree(const Request& request, WorkingCopy& copy, NamedCompilers& compil
         fs::create_directories(target / name);
     }
     for (const std::string& name : listing.files) {
-        copy_one(copy.originals.emplace_back(copy.tree / name), target / name);
+        project::copy_writable(copy.originals.emplace_back(copy.tree / name), target / name);
         use_stand_ins(target / name, compilers);
     }
 }
@@ -144,7 +129,7 @@ void unshare_written_files(const WorkingCopy& copy)
         if (std::error_code gone; fs::last_write_time(file) != fs::last_write_time(copy.tree / name, gone) && !gone) {
             fs::remove(file);
             fs::remove(copy.folder / k_tree_folder / name);
-            copy_one(copy.tree / name, copy.folder / k_tree_folder / name);
+            project::copy_writable(copy.tree / name, copy.folder / k_tree_folder / name);
         }
     }
 }

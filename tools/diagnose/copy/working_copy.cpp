@@ -6,6 +6,7 @@
 #include "support/paths.hpp"
 #include "support/text.hpp"
 #include "tools/diagnose/copy/tree_copy.hpp"
+#include "tools/project/stage_json.hpp"
 #include "tools/project/tree.hpp"
 
 #include <algorithm>
@@ -14,6 +15,7 @@
 
 namespace lamarck::tools::diagnose {
 namespace fs = std::filesystem;
+using project::section_of;
 using support::Json;
 namespace {
 
@@ -311,14 +313,6 @@ std::vector<Json*> stages_of(Json& document)
         stages.push_back(&stage);
     }
     return stages;
-}
-
-Json& section_of(Json& owner, std::string_view key)
-{
-    if (const Json* member = owner.find(key); member == nullptr || member->is_null()) {
-        owner.set(key, Json::object());
-    }
-    return *owner.find(key);
 }
 
 } // namespace lamarck::tools::diagnose

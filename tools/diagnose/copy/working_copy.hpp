@@ -43,7 +43,4 @@ WorkingCopy make_working_copy(const Request& request, const evaluator::ResolvedP
 /// A document's stages in the order of its procedure's. Those that ExaStencils's block leaves out are added.
 std::vector<support::Json*> stages_of(support::Json& document);
 
-/// The object under `key`, which is made if there is none.
-support::Json& section_of(support::Json& owner, std::string_view key);
-
 } // namespace lamarck::tools::diagnose

@@ -40,13 +40,6 @@ CompilerCall read_call(const fs::path& note)
     return call;
 }
 
-/// CMake and Meson try the compiler on programs of their own.
-bool is_probe(const CompilerCall& call)
-{
-    return std::any_of(call.folder.begin(), call.folder.end(),
-                       [](const fs::path& part) { return part == "CMakeFiles" || part == "meson-private"; });
-}
-
 /// A file as the build had it.
 struct BuiltFile {
     Code::File known;
@@ -62,7 +55,7 @@ public:
         : m_copy(copy), m_confinement(seen.confinement), m_folder(seen.folder)
     {
         for (const fs::path& note : support::glob(support::glob_escape(seen.calls.native()) + "/call.??????")) {
-            if (const CompilerCall call = read_call(note); !is_probe(call)) {
+            if (const CompilerCall call = read_call(note); !project::is_build_system_probe(call.folder)) {
                 add_call(call);
                 note_folder(call.folder);
             }

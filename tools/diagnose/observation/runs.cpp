@@ -6,6 +6,7 @@
 #include "support/numbers.hpp"
 #include "support/text.hpp"
 #include "tools/diagnose/copy/compilers.hpp"
+#include "tools/project/stage_json.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -24,7 +25,7 @@ problems::Problem watched_problem(const WorkingCopy& copy, const fs::path& calls
     support::Json document = copy.document;
     for (support::Json* stage : stages_of(document)) {
         route_compilers(*stage, copy.folder);
-        section_of(*stage, "env").set("LAMARCK_NOTES", project::as_template(calls.native()));
+        project::set_stage_variable(*stage, "LAMARCK_NOTES", project::as_template(calls.native()));
     }
     return problems::read_problem({std::move(document), copy.folder / "problem.json"});
 }

@@ -1,11 +1,14 @@
-#include "tools/flags/copy_stage.hpp"
+#include "tools/project/tree_copy.hpp"
 
-#include "tools/project/tree.hpp"
+#include "support/error.hpp"
 
 #include <algorithm>
+#include <chrono>
 
-namespace lamarck::tools::flags {
-using project::Words;
+#include <fmt/core.h>
+
+namespace lamarck::tools::project {
+namespace fs = std::filesystem;
 using support::Json;
 namespace {
 
@@ -36,15 +39,15 @@ Words find_test(const std::string& pattern)
 
 } // namespace
 
-Json copy_stage(const Request& request, const project::Protection& protection, const Words& wanted,
-                const std::set<std::filesystem::path>& left_out)
+Json copy_stage(const TreeSpec& tree, const Protection& protection, const Words& wanted,
+                const std::set<fs::path>& left_out)
 {
-    Words command{"sh", "-c", std::string(k_copy_script), request.tree};
+    Words command{"sh", "-c", std::string(k_copy_script), tree.root};
     for (const std::string& path : wanted) {
         command.push_back(path == "." ? path : "./" + path);
     }
-    Words patterns = project::exclusions_of(request.tree_spec());
-    std::transform(left_out.begin(), left_out.end(), std::back_inserter(patterns), project::pattern_for);
+    Words patterns = exclusions_of(tree);
+    std::transform(left_out.begin(), left_out.end(), std::back_inserter(patterns), pattern_for);
     command.insert(command.end(), {"!", "-path", "."});
     for (const std::string& pattern : patterns) {
         command.emplace_back(&pattern == &patterns.front() ? "(" : "-o");
@@ -52,9 +55,29 @@ Json copy_stage(const Request& request, const project::Protection& protection, c
     }
     // -prune would ask for the status of a file, which would then count as read.
     command.insert(command.end(), {")", "(", "!", "-type", "d", "-o", "-prune", ")", "-o"});
-    Json stage = Json::object({{"name", "copy"}, {"run", Json::array_of(project::as_templates(command))}});
+    Json stage = Json::object({{"name", "copy"}, {"run", Json::array_of(as_templates(command))}});
     protection.keep_read_only(stage);
     return stage;
 }
 
-} // namespace lamarck::tools::flags
+void copy_writable(const fs::path& file, const fs::path& target)
+{
+    fs::create_directories(target.parent_path());
+    if (std::error_code error; !fs::copy_file(file, target, error)) {
+        throw support::InputError(
+            fmt::format("{}: cannot be copied: {}; leave it out with --exclude", file.string(), error.message()));
+    }
+    fs::permissions(target, fs::perms::owner_write, fs::perm_options::add);
+    fs::last_write_time(target, fs::last_write_time(file));
+    backdate_if_compiled(target);
+}
+
+void backdate_if_compiled(const fs::path& file)
+{
+    // No later time will do, since some trees date all their files to the first second of 1970.
+    if (std::error_code missing; kind_of(file) != FileKind::other) {
+        fs::last_write_time(file, std::chrono::file_clock::from_sys(std::chrono::sys_seconds()), missing);
+    }
+}
+
+} // namespace lamarck::tools::project
