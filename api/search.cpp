@@ -3,8 +3,7 @@
 #include "api/translation.hpp"
 #include "search/campaign/tune.hpp"
 #include "search/executors/reported_outcome.hpp"
-#include "search/study/ledger.hpp"
-#include "search/study/warm_start.hpp"
+#include "search/study/study.hpp"
 #include "support/formats/json_field.hpp"
 
 #include <limits>
@@ -35,13 +34,12 @@ results::Plan plan_of(const SearchOptions& options)
 
 } // namespace
 
-/// The caller takes the place of the search loop, whose ledger does the work.
+/// The caller takes the place of the search loop.
 struct Search::State final : search::Listener {
     State(const problems::Problem& problem, const std::filesystem::path& database, const results::Plan& plan)
         : resolved(search::resolve_for_caller(problem)), writer(database, &stop),
           search(search::begin_search(writer, results::SearchKind::ask_tell, resolved, plan, *this)),
-          family_prior(search::load_family_prior(writer.reader(), search, resolved.problem, *this)),
-          ledger(writer, search, resolved.problem, family_prior.get())
+          study(writer, search, resolved.problem, *this)
     {
         if (writer.caution()) {
             notes.push_back(*writer.caution());
@@ -54,7 +52,7 @@ struct Search::State final : search::Listener {
     ~State() override
     {
         try {
-            ledger.close(stop_reason());
+            study.close(stop_reason());
         } catch (const std::exception&) { // It then counts as interrupted.
         }
     }
@@ -66,8 +64,8 @@ struct Search::State final : search::Listener {
         if (stop.is_raised()) {
             return results::StopReason::interrupted;
         }
-        const bool has_ended = open.empty() && (has_run_dry || ledger.mind().is_spent());
-        return has_ended ? ledger.natural_stop_reason() : results::StopReason::closed;
+        const bool has_ended = study.running() == 0 && (had_no_job || study.is_spent());
+        return has_ended ? study.natural_stop_reason() : results::StopReason::closed;
     }
 
     Trial trial(results::TrialKey key) const
@@ -78,16 +76,15 @@ struct Search::State final : search::Listener {
     /// `answer` has the form of a line of `ask-tell`.
     Trial record(std::uint64_t id, const Json& answer)
     {
-        const auto asked = open.find(id);
-        if (asked == open.end()) {
+        const search::Job* job = study.pending(id);
+        if (job == nullptr) {
             throw support::InputError(
                 fmt::format("ask {} is not open; tell each id that ask() has given, and only once", id));
         }
         problems::Outcome outcome =
-            search::reported_outcome(support::JsonField(answer), resolved.problem, asked->second);
-        open.erase(asked);
-        has_run_dry = false;
-        return trial(ledger.record({id, std::move(outcome)}).at(0).trial);
+            search::reported_outcome(support::JsonField(answer), resolved.problem, job->configuration);
+        had_no_job = false;
+        return trial(study.tell({id, std::move(outcome)}).at(0).trial);
     }
 
     std::vector<std::string> notes;
@@ -95,10 +92,8 @@ struct Search::State final : search::Listener {
     evaluator::ResolvedProblem resolved;
     results::Writer writer;
     results::Search search;
-    std::unique_ptr<knowledge::FamilyPrior> family_prior;
-    search::Ledger ledger;
-    std::map<search::JobId, problems::Configuration> open;
-    bool has_run_dry = false; ///< The ledger had no job, and has not been told anything since.
+    search::Study study;
+    bool had_no_job = false; ///< At the last ask, with no tell since.
 };
 
 Search::Search(const Space& space, const std::filesystem::path& database, const SearchOptions& options)
@@ -114,13 +109,12 @@ Search::~Search() = default;
 std::optional<Ask> Search::ask()
 {
     return api::with_public_errors([&]() -> std::optional<Ask> {
-        const auto job = m_state->stop.is_raised() ? std::nullopt : m_state->ledger.next_job();
-        m_state->has_run_dry = !job;
+        const auto job = m_state->stop.is_raised() ? std::nullopt : m_state->study.ask();
+        m_state->had_no_job = !job;
         if (!job) {
             return std::nullopt;
         }
-        m_state->open.emplace(job->job_id, job->configuration);
-        return Ask{job->job_id, api::published(m_state->resolved.problem.space.searched(job->configuration))};
+        return Ask{job->id, api::published(m_state->resolved.problem.space.searched(job->configuration))};
     });
 }
 
@@ -143,7 +137,7 @@ Trial Search::fail(std::uint64_t id, Status status, const std::string& message)
 
 std::optional<Trial> Search::best() const
 {
-    const auto winner = m_state->ledger.winner();
+    const auto winner = m_state->study.winner();
     return api::with_public_errors([&] { return winner ? std::optional(m_state->trial(*winner)) : std::nullopt; });
 }
 

@@ -7,11 +7,11 @@
 
 namespace lamarck::search {
 
-/// Counts the jobs that this process hands out, from 1.
+/// A study counts its jobs from 1 in each process.
 using JobId = std::uint64_t;
 
 struct Job {
-    JobId job_id = 0;
+    JobId id = 0;
     problems::Configuration configuration;
     results::Purpose purpose = results::Purpose::first;
     evaluator::RunPlan run_plan{};
@@ -20,17 +20,23 @@ struct Job {
     bool is_repeat() const { return purpose != results::Purpose::first && purpose != results::Purpose::reduction; }
 };
 
+struct KnownTrial {
+    results::TrialKey trial{};
+    problems::Configuration configuration;
+};
+
 struct JobResult {
-    JobId job_id = 0;
+    JobId id = 0;
     problems::Outcome outcome; ///< Judged by the problem's goal.
 };
 
-/// An answer that is safely in the database.
+/// A result that is safely in the database.
 struct StoredResult {
     Job job;
     results::TrialKey trial{};
     problems::Outcome outcome;
     std::optional<double> cost; ///< Of this evaluation, if it worked.
+    bool is_new_winner = false; ///< Of its own search.
 };
 
 } // namespace lamarck::search

@@ -72,17 +72,17 @@ results::Revision revision_of(results::Writer& writer, SearchKind kind, const Re
 SearchSummary run_loop(results::Writer& writer, const Search& search, const ResolvedProblem& resolved,
                        SearchContext context)
 {
-    SearchLoop loop(writer, search, resolved, context);
+    Study study(writer, search, resolved.problem, context.listener);
     if (resolved.procedure.table) {
         TableExecutor table(*resolved.procedure.table, resolved.problem);
-        return {search.key, search.revision, loop.run(table)};
+        return {search.key, search.revision, run_study(study, table, resolved, context)};
     }
-    WorkerPool workers(resolved, writer.reader().revision(search.revision).provenance, search.plan,
-                       &loop.ledger().known(), context);
+    WorkerPool workers(resolved, writer.reader().revision(search.revision).provenance, search.plan, &study.duplicates(),
+                       context);
     CheckingExecutor checking(workers, resolved.problem, resolved.procedure);
     checking.recall(writer.reader(), search.revision);
-    const StopReason stop_reason = loop.run(checking);
-    return {search.key, search.revision, stop_reason, search.plan.work_folder, workers.finish(loop.ledger().winner())};
+    const StopReason stop_reason = run_study(study, checking, resolved, context);
+    return {search.key, search.revision, stop_reason, search.plan.work_folder, workers.finish(study.winner())};
 }
 
 } // namespace
@@ -102,10 +102,10 @@ SearchSummary ask_tell(const SearchRequest& request, SearchContext context)
         context.listener.on_note(*writer.caution());
     }
     const Search search = begin_search(writer, SearchKind::ask_tell, resolved, plan, context.listener);
-    SearchLoop loop(writer, search, resolved, context);
-    AskTellExecutor executor(resolved.problem, context.interrupt, STDIN_FILENO, STDOUT_FILENO);
-    const StopReason stop_reason = loop.run(executor);
-    const auto winner = loop.ledger().winner();
+    Study study(writer, search, resolved.problem, context.listener);
+    AskTellExecutor executor(study, resolved.problem, context.interrupt, STDIN_FILENO, STDOUT_FILENO);
+    const StopReason stop_reason = run_study(study, executor, resolved, context);
+    const auto winner = study.winner();
     const results::Reader& reader = writer.reader();
     const results::Selection selection =
         results::as_seen_by(results::select(reader, {.revision = number_of(search.revision)}), search.key);

@@ -1,15 +1,14 @@
 #include "search/compare/compare.hpp"
 
 #include "analysis/race.hpp"
-#include "evaluator/process/supervisor.hpp"
 #include "problems/file/problem_file.hpp"
 #include "results/edited_problem.hpp"
 #include "results/selection.hpp"
 #include "search/executors/checking_executor.hpp"
 #include "search/executors/execution_target.hpp"
+#include "search/executors/job_runner.hpp"
 #include "search/executors/table_executor.hpp"
 #include "search/executors/worker_pool.hpp"
-#include "search/policies/repetition_policy.hpp"
 #include "search/setup/dry_run.hpp"
 #include "support/error.hpp"
 #include "support/numbers.hpp"
@@ -59,44 +58,6 @@ Configuration configuration_for(const Problem& problem, const CompareRequest& re
     return choose_configuration(problem, label == "baseline" ? std::vector<std::string>() : std::vector{label});
 }
 
-/// Runs configurations once each, with nothing kept but the build cache.
-class Bench {
-public:
-    Bench(const ResolvedProblem& resolved, const CompareRequest& request, SearchContext context)
-        : m_policy(resolved.problem, resolved.procedure), m_interrupt(context.interrupt)
-    {
-        if (resolved.procedure.table) {
-            m_executor = std::make_unique<TableExecutor>(*resolved.procedure.table, resolved.problem);
-            return;
-        }
-        results::Plan plan = request.plan;
-        plan.work_folder = evaluator::WorkArea::create_below(request.work_dir, resolved.problem.name);
-        m_workers.emplace(resolved, resolved.provenance, plan, nullptr, context);
-        m_executor = std::make_unique<CheckingExecutor>(*m_workers, resolved.problem, resolved.procedure);
-    }
-
-    problems::Outcome run(const Configuration& configuration)
-    {
-        Job job{++m_job_ids, configuration, results::Purpose::drift};
-        job.run_plan = m_policy.plan_for(job);
-        m_executor->submit(job);
-        auto answer = m_executor->await(m_interrupt);
-        if (!answer) {
-            throw evaluator::Cancelled();
-        }
-        m_policy.learn(configuration, job.purpose, answer->outcome);
-        m_executor->release({job});
-        return std::move(answer->outcome);
-    }
-
-private:
-    RepetitionPolicy m_policy;
-    const support::Flag& m_interrupt;
-    std::optional<WorkerPool> m_workers;
-    std::unique_ptr<Executor> m_executor;
-    JobId m_job_ids = 0;
-};
-
 std::vector<Comparison::Candidate> read_candidates(const Problem& problem, const CompareRequest& request)
 {
     std::vector<std::string> labels = request.configurations;
@@ -130,9 +91,20 @@ Comparison compare(ResolvedProblem resolved, std::vector<Comparison::Candidate> 
     choose_target(resolved, {request.plan.nodes, request.work_dir}, context);
     const Problem& problem = resolved.problem;
     Comparison comparison{problem, std::move(candidates)};
-    Bench bench(resolved, request, context);
+    std::optional<WorkerPool> workers;
+    std::unique_ptr<Executor> executor;
+    if (resolved.procedure.table) {
+        executor = std::make_unique<TableExecutor>(*resolved.procedure.table, problem);
+    } else {
+        results::Plan plan = request.plan;
+        plan.work_folder = evaluator::WorkArea::create_below(request.work_dir, problem.name);
+        workers.emplace(resolved, resolved.provenance, plan, nullptr, context);
+        executor = std::make_unique<CheckingExecutor>(*workers, problem, resolved.procedure);
+    }
+    RepetitionPolicy policy(problem, resolved.procedure);
+    JobRunner runner(*executor, policy, context.interrupt);
     for (Comparison::Candidate& candidate : comparison.candidates) {
-        candidate.last = bench.run(candidate.configuration);
+        candidate.last = runner.run_once(candidate.configuration);
         comparison.race.candidates.push_back(
             {.costs = problem.goal.costs(candidate.last.samples, problem.goal_options(candidate.configuration)),
              .has_failed = !candidate.last.is_ok()});
@@ -149,7 +121,7 @@ Comparison compare(ResolvedProblem resolved, std::vector<Comparison::Candidate> 
     comparison.race = analysis::run_race(rules, [&](std::size_t index) -> std::optional<double> {
         Comparison::Candidate& candidate = comparison.candidates[index];
         if (candidate.last.is_ok()) {
-            candidate.last = bench.run(candidate.configuration);
+            candidate.last = runner.run_once(candidate.configuration);
         }
         const auto costs = problem.goal.costs(candidate.last.samples, problem.goal_options(candidate.configuration));
         return candidate.last.is_ok() ? std::optional(costs.at(0)) : std::nullopt;

@@ -36,7 +36,7 @@ struct Comparison {
 Comparison compare(const CompareRequest& request, SearchContext context);
 
 /// The same for candidates that are given, of which the first is the reference. With `is_once`, their first runs are
-/// all there is, and the verdict holds only those costs.
+/// all there is, and the race holds only those costs.
 Comparison compare(evaluator::ResolvedProblem resolved, std::vector<Comparison::Candidate> candidates,
                    const CompareRequest& request, bool is_once, SearchContext context);
 

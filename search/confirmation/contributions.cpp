@@ -27,7 +27,7 @@ void measure_contributions(const Confirmation& confirmation, results::RaceResult
     const results::RaceResult::Candidate& candidate = race.candidates[race.winner.value()];
     const Configuration winner =
         problem.space.match(confirmation.reader.trial(candidate.trial.value()).asked).configuration.value();
-    const ga::Reduction reduction(confirmation.space, problem.baseline.value());
+    const ga::Reduction reduction(confirmation.space(), problem.baseline.value());
     const ga::Reduction::Group changed = reduction.changed(winner);
     if (changed.size() == 1 && candidate.speedup) {
         race.contributions = {{problem.space.parameters()[changed.front()].name, *candidate.speedup}};
@@ -41,11 +41,11 @@ void measure_contributions(const Confirmation& confirmation, results::RaceResult
     }
     const std::size_t turns =
         std::clamp(k_runs_for_contributions / (omissions.size() + 1), k_fewest_turns, k_most_turns);
-    for (std::size_t turn = 0; turn < turns && !omissions.empty() && !confirmation.measurer.is_late(); ++turn) {
-        const auto whole = confirmation.measurer.run_unstored(winner);
+    for (std::size_t turn = 0; turn < turns && !omissions.empty() && !confirmation.dispatcher.is_late(); ++turn) {
+        const auto whole = confirmation.dispatcher.run_unstored(winner);
         for (Omission& omission : omissions) {
-            const auto cost = whole && !confirmation.measurer.is_late()
-                                  ? confirmation.measurer.run_unstored(omission.without)
+            const auto cost = whole && !confirmation.dispatcher.is_late()
+                                  ? confirmation.dispatcher.run_unstored(omission.without)
                                   : std::nullopt;
             if (const auto gain = cost ? problem.goal.gain(*whole, *cost) : std::nullopt) {
                 omission.gains.push_back(*gain);

@@ -11,19 +11,19 @@ namespace {
 
 constexpr int k_most_races = 3;
 
-class Field {
+class Finalists {
 public:
-    explicit Field(const problems::Space& space) : m_space(space) {}
+    explicit Finalists(const problems::Space& space) : m_space(space) {}
 
-    /// For a baseline that the fixed parameters rule out. It stands for no twin, since it cannot win.
-    std::size_t enter_apart(Finalist finalist)
+    /// For a baseline that the fixed parameters rule out. It stands for no duplicate, since it cannot win.
+    std::size_t enter_apart(KnownTrial finalist)
     {
         m_identities.push_back(finalist.configuration.digest());
         m_finalists.push_back(std::move(finalist));
         return m_finalists.size() - 1;
     }
 
-    /// The position of the trial or of its twin; nothing if it cannot take part.
+    /// The position of the trial or of its duplicate; nothing if it cannot take part.
     std::optional<std::size_t> enter(const Trial& trial)
     {
         auto configuration = trial.cost ? m_space.match(trial.asked).configuration : std::nullopt;
@@ -39,68 +39,68 @@ public:
         return position;
     }
 
-    const std::vector<Finalist>& finalists() const { return m_finalists; }
+    const std::vector<KnownTrial>& all() const { return m_finalists; }
 
 private:
     const problems::Space& m_space;
-    std::vector<Finalist> m_finalists;
+    std::vector<KnownTrial> m_finalists;
     std::vector<support::Digest> m_identities;
 };
 
 } // namespace
 
-std::optional<results::RaceResult> confirm(const Confirmation& confirmation, std::optional<results::TrialKey> favourite,
+std::optional<results::RaceResult> confirm(const Confirmation& confirmation, std::optional<results::TrialKey> preferred,
                                            std::optional<results::TrialKey> unreduced)
 {
     const results::Reader& reader = confirmation.reader;
-    const results::Search& search = confirmation.search;
+    const results::Search& search = confirmation.study.search();
     const problems::Problem& problem = confirmation.problem;
     std::optional<results::RaceResult> race;
     for (int races = 0; races < k_most_races; ++races) {
-        Field field(confirmation.space);
+        Finalists finalists(confirmation.space());
         analysis::RaceOptions rules{.rounds = confirmation.protocol.rounds,
                                     .seed = search.plan.settings.seed,
-                                    .is_late = [&] { return confirmation.measurer.is_late(); }};
+                                    .is_late = [&] { return confirmation.dispatcher.is_late(); }};
         const auto baseline = problem.baseline
                                   ? reader.find_trial(search.revision, problem.space.searched(*problem.baseline))
                                   : std::nullopt;
         if (baseline && baseline->cost) {
-            rules.may_reference_win = problems::lies_in(confirmation.space, *problem.baseline);
-            rules.reference = rules.may_reference_win ? field.enter(*baseline)
-                                                      : field.enter_apart({baseline->key, *problem.baseline});
+            rules.may_reference_win = problems::lies_in(confirmation.space(), *problem.baseline);
+            rules.reference = rules.may_reference_win ? finalists.enter(*baseline)
+                                                      : finalists.enter_apart({baseline->key, *problem.baseline});
         }
-        std::size_t seats = std::max<std::size_t>(2, field.finalists().size() + confirmation.protocol.finalists);
-        const auto favoured = favourite ? field.enter(reader.trial(*favourite)) : std::nullopt;
-        rules.preferred = problem.reduces ? favoured : std::nullopt;
+        std::size_t wanted = std::max<std::size_t>(2, finalists.all().size() + confirmation.protocol.finalists);
+        const auto position = preferred ? finalists.enter(reader.trial(*preferred)) : std::nullopt;
+        rules.preferred = problem.reduces ? position : std::nullopt;
         // The reduction judges by single runs, so noise can make it drop a setting that matters.
         if (unreduced) {
-            const std::size_t before = field.finalists().size();
-            field.enter(reader.trial(*unreduced));
-            seats += field.finalists().size() - before;
+            const std::size_t before = finalists.all().size();
+            finalists.enter(reader.trial(*unreduced));
+            wanted += finalists.all().size() - before;
         }
         reader.cheapest(search.revision, [&](const Trial& trial) {
-            return field.finalists().size() >= seats || (field.enter(trial) && field.finalists().size() >= seats);
+            return finalists.all().size() >= wanted || (finalists.enter(trial) && finalists.all().size() >= wanted);
         });
-        rules.candidates = field.finalists().size();
-        // Alone with its twins, the baseline still has to be named the winner.
+        rules.candidates = finalists.all().size();
+        // Alone with its duplicates, the baseline still has to be named the winner.
         if (rules.candidates == (rules.may_reference_win ? 0 : 1) ||
             (rules.candidates == 1 && reader.tally(search.revision)[problems::Status::ok] < 2)) {
             break;
         }
         std::vector<problems::Configuration> configurations;
-        for (const Finalist& finalist : field.finalists()) {
+        for (const KnownTrial& finalist : finalists.all()) {
             configurations.push_back(finalist.configuration);
         }
-        confirmation.measurer.build_alike(configurations);
+        confirmation.dispatcher.build_from_same_files(configurations);
         race = analysis::run_race(rules, [&](std::size_t candidate) {
-            return confirmation.measurer.run_again(field.finalists()[candidate]);
+            return confirmation.dispatcher.run_again(finalists.all()[candidate]);
         });
-        bool are_all_out = rules.candidates == seats;
+        bool are_all_out = rules.candidates == wanted;
         for (std::size_t index = 0; index < rules.candidates; ++index) {
-            race->candidates[index].trial = field.finalists()[index].trial;
+            race->candidates[index].trial = finalists.all()[index].trial;
             are_all_out = are_all_out && (index == rules.reference || race->candidates[index].has_failed);
         }
-        if (!are_all_out && (!analysis::has_step(*race) || confirmation.measurer.is_late())) {
+        if (!are_all_out && (!analysis::has_step(*race) || confirmation.dispatcher.is_late())) {
             break;
         }
     }

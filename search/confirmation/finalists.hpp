@@ -4,10 +4,10 @@
 
 namespace lamarck::search {
 
-/// Measures the search's `favourite`, the cheapest other trials of its revision and the baseline against each other.
-/// What the favourite was before its reduction takes part in addition.
-/// Twins enter once. Where all finalists fail, the next ones get their turn. Nothing if fewer than two work.
-std::optional<results::RaceResult> confirm(const Confirmation& confirmation, std::optional<results::TrialKey> favourite,
+/// Races the `preferred` trial, the cheapest other trials of the revision and the baseline. What the preferred one was
+/// before its reduction takes part in addition. Duplicates enter once. If all finalists fail, the next best are raced.
+/// Nothing if fewer than two work.
+std::optional<results::RaceResult> confirm(const Confirmation& confirmation, std::optional<results::TrialKey> preferred,
                                            std::optional<results::TrialKey> unreduced);
 
 } // namespace lamarck::search

@@ -18,7 +18,7 @@ constexpr double k_most_forgiven = 0.1;
 std::vector<ga::Individual> working_trials(const Confirmation& confirmation)
 {
     std::vector<ga::Individual> seen;
-    confirmation.reader.each_trial(confirmation.search.revision, [&](const Trial& trial) {
+    confirmation.reader.each_trial(confirmation.study.search().revision, [&](const Trial& trial) {
         if (auto configuration =
                 trial.cost ? confirmation.problem.space.match(trial.asked).configuration : std::nullopt) {
             seen.push_back({std::move(*configuration), *trial.ranked_cost()});
@@ -27,13 +27,14 @@ std::vector<ga::Individual> working_trials(const Confirmation& confirmation)
     return seen;
 }
 
-/// Nothing if it fails, or has no trial and the budget is spent.
-std::optional<Trial> trial_of(const Confirmation& confirmation, const Configuration& configuration)
+/// Nothing if it fails, or has no trial and the budget has only `reserve` left.
+std::optional<Trial> trial_of(const Confirmation& confirmation, const Configuration& configuration, std::size_t reserve)
 {
-    auto trial = confirmation.reader.find_trial(confirmation.search.revision,
+    auto trial = confirmation.reader.find_trial(confirmation.study.search().revision,
                                                 confirmation.problem.space.searched(configuration));
-    if (const auto added = trial ? std::nullopt : confirmation.measurer.add_trial(configuration)) {
-        trial = confirmation.reader.trial(*added);
+    if (!trial && confirmation.study.has_budget_for(reserve + 1)) {
+        const Job job = confirmation.study.add_job(std::nullopt, configuration, results::Purpose::reduction);
+        trial = confirmation.reader.trial(confirmation.dispatcher.run(job).trial);
     }
     return trial && trial->cost ? trial : std::nullopt;
 }
@@ -51,7 +52,7 @@ std::optional<double> bound_for(const Confirmation& confirmation, const Trial& w
     }
     std::vector<double> fresh;
     for (int run = 0; run < k_fresh_runs; ++run) {
-        const auto cost = confirmation.measurer.run_again({winner.key, asked_of(confirmation, winner)});
+        const auto cost = confirmation.dispatcher.run_again({winner.key, asked_of(confirmation, winner)});
         if (!cost) {
             return std::nullopt;
         }
@@ -64,13 +65,13 @@ std::optional<double> bound_for(const Confirmation& confirmation, const Trial& w
 
 } // namespace
 
-TrialKey drop_idle_settings(const Confirmation& confirmation, TrialKey winner)
+TrialKey drop_idle_settings(const Confirmation& confirmation, TrialKey winner, std::size_t reserve)
 {
     const Trial trial = confirmation.reader.trial(winner);
-    if (!trial.cost || !trial.outcome.identity || confirmation.measurer.is_late()) {
+    if (!trial.cost || !trial.outcome.identity || confirmation.dispatcher.is_late()) {
         return winner;
     }
-    const ga::Reduction reduction(confirmation.space, confirmation.problem.baseline.value());
+    const ga::Reduction reduction(confirmation.space(), confirmation.problem.baseline.value());
     const Configuration start = asked_of(confirmation, trial);
     // Many settings do change the binary, and their builds run side by side. So each is first tried alone.
     const ga::Reduction::Group changed = reduction.changed(start);
@@ -80,7 +81,7 @@ TrialKey drop_idle_settings(const Confirmation& confirmation, TrialKey winner)
     }
     // The stored identity may rest on other names in the folder than these do.
     singles.push_back(start);
-    const Measurer::Identities identities = confirmation.measurer.identify(singles);
+    const JobRunner::Identities identities = confirmation.dispatcher.identify(singles);
     const std::optional<support::Digest> identity = identities.back();
     if (!identity) {
         return winner;
@@ -91,24 +92,30 @@ TrialKey drop_idle_settings(const Confirmation& confirmation, TrialKey winner)
             idle.push_back(changed[index]);
         }
     }
-    const auto twin = trial_of(confirmation, reduction.reduce(start, idle, [&](const Configuration& simpler) {
-        return confirmation.measurer.identify({simpler}).front() == identity;
-    }));
-    return twin ? twin->key : winner;
+    const auto duplicate =
+        trial_of(confirmation,
+                 reduction.reduce(start, idle,
+                                  [&](const Configuration& simpler) {
+                                      return confirmation.dispatcher.identify({simpler}).front() == identity;
+                                  }),
+                 reserve);
+    return duplicate ? duplicate->key : winner;
 }
 
 TrialKey drop_useless_settings(const Confirmation& confirmation, TrialKey winner, double noise)
 {
-    winner = drop_idle_settings(confirmation, winner);
+    // Another finalist may win the race, and then needs a trial for its reduced form.
+    const std::size_t reserve = confirmation.problem.is_deterministic ? 0 : 1;
+    winner = drop_idle_settings(confirmation, winner, reserve);
     const Trial start = confirmation.reader.trial(winner);
     const auto bound = start.cost ? bound_for(confirmation, start, noise) : std::nullopt;
     if (!bound) {
         return winner;
     }
-    const ga::Reduction reduction(confirmation.space, confirmation.problem.baseline.value());
+    const ga::Reduction reduction(confirmation.space(), confirmation.problem.baseline.value());
     const Configuration asked = asked_of(confirmation, start);
     reduction.reduce(asked, reduction.changed(asked, working_trials(confirmation)), [&](const Configuration& simpler) {
-        const auto trial = confirmation.measurer.is_late() ? std::nullopt : trial_of(confirmation, simpler);
+        const auto trial = confirmation.dispatcher.is_late() ? std::nullopt : trial_of(confirmation, simpler, reserve);
         if (!trial) {
             return false;
         }
@@ -117,7 +124,7 @@ TrialKey drop_useless_settings(const Confirmation& confirmation, TrialKey winner
         const bool is_narrow = !confirmation.problem.is_deterministic && cost <= *bound + std::abs(*bound) * 4 * noise;
         const bool is_as_good =
             cost <= *bound ||
-            (is_narrow && confirmation.measurer.run_again({trial->key, simpler}).value_or(cost) <= *bound);
+            (is_narrow && confirmation.dispatcher.run_again({trial->key, simpler}).value_or(cost) <= *bound);
         winner = is_as_good ? trial->key : winner;
         return is_as_good;
     });

@@ -6,8 +6,8 @@
 namespace lamarck::search {
 
 /// Returns those parameters to the baseline that change neither the build nor the run. That takes builds but no runs,
-/// and so is free of noise.
-results::TrialKey drop_idle_settings(const Confirmation& confirmation, results::TrialKey winner);
+/// and so is free of noise. It leaves `reserve` trials of the budget.
+results::TrialKey drop_idle_settings(const Confirmation& confirmation, results::TrialKey winner, std::size_t reserve);
 
 /// Also returns those whose loss is within `noise`, the relative spread of runs.
 results::TrialKey drop_useless_settings(const Confirmation& confirmation, results::TrialKey winner, double noise);

@@ -27,12 +27,10 @@ const std::string k_source = "standard input";
 void AskTellExecutor::submit(const Job& job)
 {
     const problems::Space& space = m_problem.space;
-    Json message = Json::object({{"id", job.job_id}, {"config", space.searched(job.configuration).json()}});
+    Json message = Json::object({{"id", job.id}, {"config", space.searched(job.configuration).json()}});
     if (!space.derived().empty() || !space.fixed().empty()) {
         message.set("options", space.options(job.configuration).json());
     }
-    m_open.emplace(job.job_id, job.configuration);
-    m_last_asked = job.job_id;
     say(message);
 }
 
@@ -101,7 +99,7 @@ JobResult AskTellExecutor::read_answer(std::string_view line)
         const JsonField root(json);
         root.allow_only({"id", "metrics", "status", "message", "repairs", "config", "options"});
         const JobId job_id = read_job_id(root.at("id"));
-        return {job_id, reported_outcome(root, m_problem, m_open.extract(job_id).mapped())};
+        return {job_id, reported_outcome(root, m_problem, m_study.pending(job_id)->configuration)};
     } catch (const support::InputError& error) {
         throw support::InputError(fmt::format("{}\n  line {} was {}\n  The answers before it are stored.", error.what(),
                                               m_lines, in_quotes(line)));
@@ -111,15 +109,15 @@ JobResult AskTellExecutor::read_answer(std::string_view line)
 JobId AskTellExecutor::read_job_id(const JsonField& id) const
 {
     const auto job_id = static_cast<JobId>(id.integer(0, std::numeric_limits<std::int64_t>::max()));
-    if (!m_open.contains(job_id)) {
+    if (m_study.pending(job_id) == nullptr) {
         std::vector<std::string> open;
-        open.reserve(m_open.size());
-        for (const auto& [number, configuration] : m_open) {
+        for (const JobId number : m_study.pending_ids()) {
             open.push_back(std::to_string(number));
         }
-        id.refuse(fmt::format("{} is out of turn: it {}; answer id {}", job_id,
-                              job_id >= 1 && job_id <= m_last_asked ? "was answered before" : "has not been asked",
-                              support::join(open, " or ")));
+        id.refuse(
+            fmt::format("{} is out of turn: it {}; answer id {}", job_id,
+                        job_id >= 1 && job_id <= m_study.last_job_id() ? "was answered before" : "has not been asked",
+                        support::join(open, " or ")));
     }
     return job_id;
 }

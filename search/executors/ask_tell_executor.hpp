@@ -2,6 +2,7 @@
 
 #include "problems/problem.hpp"
 #include "search/executors/executor.hpp"
+#include "search/study/study.hpp"
 #include "support/flag.hpp"
 
 namespace lamarck::search {
@@ -11,9 +12,10 @@ constexpr std::size_t k_max_tell_bytes = 1U << 20U;
 /// The caller of `ask-tell`, spoken to in JSON lines.
 class AskTellExecutor : public Executor {
 public:
-    /// Problem and flag must outlive the dialogue. `input` and `output` are descriptors.
-    AskTellExecutor(const problems::Problem& problem, const support::Flag& interrupt, int input, int output)
-        : m_problem(problem), m_interrupt(interrupt), m_input(input), m_output(output)
+    /// The first three arguments must outlive it. `input` and `output` are descriptors.
+    AskTellExecutor(const Study& study, const problems::Problem& problem, const support::Flag& interrupt, int input,
+                    int output)
+        : m_study(study), m_problem(problem), m_interrupt(interrupt), m_input(input), m_output(output)
     {
     }
 
@@ -33,12 +35,11 @@ private:
     JobResult read_answer(std::string_view line);
     JobId read_job_id(const support::JsonField& id) const;
 
+    const Study& m_study;
     const problems::Problem& m_problem;
     const support::Flag& m_interrupt;
     int m_input;
     int m_output;
-    std::map<JobId, problems::Configuration> m_open;
-    JobId m_last_asked = 0;
     std::string m_buffer;
     std::size_t m_lines = 0;
     bool m_has_ended = false;

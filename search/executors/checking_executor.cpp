@@ -2,6 +2,7 @@
 
 #include "evaluator/metrics/printed_values.hpp"
 #include "evaluator/outputs/comparison.hpp"
+#include "support/error.hpp"
 #include "support/secrets.hpp"
 #include "support/text.hpp"
 
@@ -15,7 +16,7 @@ using results::Purpose;
 namespace {
 
 constexpr int k_first_probes = 3;
-constexpr int k_answers_per_probe = 10; ///< For further ones.
+constexpr int k_results_per_probe = 10; ///< For further ones.
 constexpr JobId k_own_job_id = JobId{1} << 62U;
 constexpr std::size_t k_most_sources_named = 6;
 
@@ -58,9 +59,9 @@ Executor::Reference CheckingExecutor::reference() const
 
 void CheckingExecutor::submit(const Job& job)
 {
-    Open& open = m_open[job.job_id] = {job};
+    Open& open = m_open[job.id] = {job};
     if (reference() == Reference::missing && job.configuration != m_problem.baseline && job.run_plan.most_runs > 0) {
-        run_baseline(job.job_id);
+        run_baseline(job.id);
     } else {
         start(open);
     }
@@ -91,30 +92,30 @@ void CheckingExecutor::run_baseline(JobId job_id)
 std::optional<JobResult> CheckingExecutor::wait(double seconds)
 {
     for (; m_ready.empty(); seconds = 0) {
-        auto answer = m_inner.wait(seconds);
-        if (!answer) {
+        auto result = m_inner.wait(seconds);
+        if (!result) {
             return std::nullopt;
         }
-        take(std::move(*answer));
+        take(std::move(*result));
     }
-    JobResult answer = std::move(m_ready.front());
+    JobResult result = std::move(m_ready.front());
     m_ready.pop_front();
-    return answer;
+    return result;
 }
 
-void CheckingExecutor::take(JobResult answer)
+void CheckingExecutor::take(JobResult result)
 {
-    learn(answer.outcome);
-    if (answer.job_id == k_own_job_id) {
+    learn(result.outcome);
+    if (result.id == k_own_job_id) {
         m_inner.release({{k_own_job_id, {}, Purpose::drift}});
-        return finish_baseline_run(answer.outcome);
+        return finish_baseline_run(result.outcome);
     }
-    ++m_answers;
-    Open& open = m_open.at(answer.job_id);
-    if (open.job.configuration == m_problem.baseline && !m_reference && !answer.outcome.is_ok()) {
+    ++m_result_count;
+    Open& open = m_open.at(result.id);
+    if (open.job.configuration == m_problem.baseline && !m_reference && !result.outcome.is_ok()) {
         m_has_baseline_failed = true;
     }
-    open.held = std::move(answer);
+    open.held = std::move(result);
     settle(open);
 }
 
@@ -141,10 +142,10 @@ void CheckingExecutor::finish_baseline_run(const problems::Outcome& outcome)
     }
 }
 
-/// Hands a held answer on, or has more runs made for it.
+/// Hands a held result on, or has more runs made for it.
 void CheckingExecutor::settle(Open& open)
 {
-    const JobId job_id = open.job.job_id;
+    const JobId job_id = open.job.id;
     problems::Outcome& outcome = open.held->outcome;
     if (!outcome.differences.empty() && !m_rule->is_exact) {
         if (m_baseline_job_id) {
@@ -156,7 +157,7 @@ void CheckingExecutor::settle(Open& open)
             open.job.run_plan.is_retry = true;
             return start(open);
         }
-        if (m_probes < k_first_probes + m_answers / k_answers_per_probe && has_new_places(outcome)) {
+        if (m_probes < k_first_probes + m_result_count / k_results_per_probe && has_new_places(outcome)) {
             ++m_probes;
             return run_baseline(job_id);
         }
@@ -214,10 +215,10 @@ void CheckingExecutor::stop()
     std::erase_if(m_open, [&](const auto& one) { return one.second.held || one.first == m_baseline_job_id; });
     m_baseline_job_id.reset();
     // What was complete is stored, unless it differs and so needs a further run.
-    while (auto answer = m_inner.wait(0)) {
-        const auto open = m_open.find(answer->job_id);
-        if (open != m_open.end() && (answer->outcome.differences.empty() || m_rule->is_exact)) {
-            take(std::move(*answer));
+    while (auto result = m_inner.wait(0)) {
+        const auto open = m_open.find(result->id);
+        if (open != m_open.end() && (result->outcome.differences.empty() || m_rule->is_exact)) {
+            take(std::move(*result));
         }
     }
     m_open.clear();

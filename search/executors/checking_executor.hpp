@@ -13,7 +13,7 @@ namespace lamarck::search {
 /// far.
 ///
 /// Before a difference at a new place counts, the baseline runs once more with pauses. That moves all that shows a
-/// clock, however coarse. If it teaches something, the job is done again. An answer carries the reference and the units
+/// clock, however coarse. If it teaches something, the job is done again. A result carries the reference and the units
 /// if they are new, so that they get stored.
 class CheckingExecutor : public Executor {
 public:
@@ -41,7 +41,7 @@ private:
 
     void start(Open& open);
     void run_baseline(JobId job_id);
-    void take(JobResult answer);
+    void take(JobResult result);
     void finish_baseline_run(const problems::Outcome& outcome);
     bool has_new_places(const problems::Outcome& outcome);
     void settle(Open& open);
@@ -58,7 +58,7 @@ private:
     std::optional<JobId> m_baseline_job_id; ///< For which our own run of the baseline is going on.
     std::set<std::string> m_probed_places;
     int m_probes = 0;
-    int m_answers = 0;
+    int m_result_count = 0;
     std::deque<JobResult> m_ready;
     std::vector<std::string> m_notes;
 };

@@ -3,7 +3,7 @@
 #include "evaluator/problem/resolved_problem.hpp"
 #include "search/context.hpp"
 
-/// Where a subject's stages run: on this machine, or on the nodes of the Slurm allocation that we are in.
+/// Where a problem's stages run: on this machine, or on the nodes of the Slurm allocation that we are in.
 namespace lamarck::search {
 
 struct ExecutionTarget {
@@ -12,7 +12,7 @@ struct ExecutionTarget {
     std::string platform; ///< Among unlike nodes, those to take. By default it is the commonest kind.
 };
 
-/// Makes sure that the stages can be run and measured there. In an allocation the subject gets its nodes, and their
+/// Makes sure that the stages can be run and measured there. In an allocation the problem gets its nodes, and their
 /// machine and platform; nodes that do not answer or are of another platform are left out, with a note.
 /// Throws InputError, Failure and Cancelled.
 void choose_target(evaluator::ResolvedProblem& resolved, const ExecutionTarget& request, SearchContext context);
@@ -20,7 +20,7 @@ void choose_target(evaluator::ResolvedProblem& resolved, const ExecutionTarget& 
 /// Throws the InputError with which choose_target() would refuse a batch job of that many nodes.
 void require_fit(const evaluator::ResolvedProblem& resolved, const results::NodeUse& use, std::size_t job_nodes);
 
-/// Gives the plan a job for each slot of the subject's nodes, unless the user has chosen their number.
+/// Gives the plan a job for each slot of the problem's nodes, unless the user has chosen their number.
 void fit_jobs(results::Plan& plan, const evaluator::ResolvedProblem& resolved);
 
 } // namespace lamarck::search

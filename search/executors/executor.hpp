@@ -1,7 +1,6 @@
 #pragma once
 
 #include "search/job.hpp"
-#include "support/flag.hpp"
 
 namespace lamarck::search {
 
@@ -13,30 +12,27 @@ public:
 
     virtual ~Executor() = default;
 
-    /// While it is missing, only one job may be unanswered.
+    /// While it is missing, only one job may be pending.
     virtual Reference reference() const { return Reference::settled; }
 
-    /// Never more are unanswered than the plan has jobs.
+    /// Never more are pending than the plan has jobs.
     virtual void submit(const Job& job) = 0;
 
-    /// The next answer, in any order. Nothing if `seconds` pass first, the search is interrupted, or none can come.
+    /// The next result, in any order. Nothing if `seconds` pass first, the search is interrupted, or none can come.
     /// Throws what keeps the search from going on.
     virtual std::optional<JobResult> wait(double seconds) = 0;
 
-    /// Waits for as long as it takes. Nothing if it is interrupted or closed first.
-    std::optional<JobResult> await(const support::Flag& interrupt);
-
-    /// No more answers will come.
+    /// No more results will come.
     virtual bool is_closed() const { return false; }
 
-    /// Abandons what is running. wait() still gives the answers that were complete, and new jobs may follow.
+    /// Abandons what is running. wait() still gives the results that were complete, and new jobs may follow.
     virtual void stop() {}
 
     /// What the user should know, since the last call.
     virtual std::vector<std::string> take_notes() { return {}; }
 
-    /// The answer is stored, so what it left behind can go.
-    virtual void release(const StoredResult& /*receipt*/) {}
+    /// The result is stored, so what it left behind can go.
+    virtual void release(const StoredResult& /*stored*/) {}
 };
 
 } // namespace lamarck::search

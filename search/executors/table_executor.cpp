@@ -27,12 +27,12 @@ Outcome TableExecutor::look_up(const problems::Configuration& configuration)
 
 std::optional<JobResult> TableExecutor::wait(double /*seconds*/)
 {
-    if (m_answers.empty()) {
+    if (m_finished.empty()) {
         return std::nullopt;
     }
-    JobResult answer = std::move(m_answers.front());
-    m_answers.pop_front();
-    return answer;
+    JobResult result = std::move(m_finished.front());
+    m_finished.pop_front();
+    return result;
 }
 
 } // namespace lamarck::search

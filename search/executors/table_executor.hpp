@@ -8,8 +8,8 @@
 
 namespace lamarck::search {
 
-/// Answers from a table of earlier measurements, in the order of asking. A configuration without a row fails, and one
-/// with several gets them in turn.
+/// Takes results from a table of earlier measurements, in the order of asking. A configuration without a row fails, and
+/// one with several gets them in turn.
 class TableExecutor : public Executor {
 public:
     /// Throws InputError.
@@ -17,12 +17,12 @@ public:
 
     problems::Outcome look_up(const problems::Configuration& configuration);
 
-    void submit(const Job& job) override { m_answers.push_back({job.job_id, look_up(job.configuration)}); }
+    void submit(const Job& job) override { m_finished.push_back({job.id, look_up(job.configuration)}); }
     std::optional<JobResult> wait(double seconds) override;
 
 private:
     std::unordered_map<support::Digest, std::vector<problems::Outcome>, support::DigestHash> m_rows;
-    std::deque<JobResult> m_answers;
+    std::deque<JobResult> m_finished;
 };
 
 } // namespace lamarck::search

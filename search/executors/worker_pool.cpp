@@ -83,7 +83,7 @@ WorkerPool::~WorkerPool()
 
 void WorkerPool::submit(const Job& job)
 {
-    fs::path folder = m_area.open(job.job_id);
+    fs::path folder = m_area.open(job.id);
     {
         const std::lock_guard lock(m_mutex);
         m_jobs.emplace_back(job, std::move(folder));
@@ -97,7 +97,7 @@ void WorkerPool::submit(const Job& job)
 std::optional<JobResult> WorkerPool::wait(double seconds)
 {
     support::wait_readable(std::array{m_ready.descriptor(), m_interrupt.descriptor()}, seconds);
-    return take_answer();
+    return take_result();
 }
 
 std::vector<std::string> WorkerPool::take_notes()
@@ -110,13 +110,13 @@ void WorkerPool::release(const StoredResult& stored)
     const std::int64_t trial = number_of(stored.trial);
     if (stored.outcome.is_duplicate || stored.job.purpose == results::Purpose::drift ||
         stored.job.purpose == results::Purpose::identification) {
-        m_area.discard(stored.job.job_id);
+        m_area.discard(stored.job.id);
     } else if (stored.cost && stored.job.purpose == results::Purpose::confirmation) {
-        m_area.keep_finalist(stored.job.job_id, trial);
+        m_area.keep_finalist(stored.job.id, trial);
     } else if (stored.cost) {
-        m_area.keep_contender(stored.job.job_id, trial, *stored.cost);
+        m_area.keep_contender(stored.job.id, trial, *stored.cost);
     } else {
-        m_area.keep_failure(stored.job.job_id, trial);
+        m_area.keep_failure(stored.job.id, trial);
     }
 }
 
@@ -140,7 +140,7 @@ void WorkerPool::work()
             const auto [job, folder] = std::move(m_jobs.front());
             m_jobs.pop_front();
             lock.unlock();
-            answer(*evaluator, job, folder);
+            evaluate(*evaluator, job, folder);
         }
     } catch (...) {
         lock.lock();
@@ -149,36 +149,36 @@ void WorkerPool::work()
     }
 }
 
-void WorkerPool::answer(evaluator::Evaluator& evaluator, const Job& job, const fs::path& folder)
+void WorkerPool::evaluate(evaluator::Evaluator& evaluator, const Job& job, const fs::path& folder)
 {
     const evaluator::Request request{job.configuration, folder, job.is_repeat(), job.run_plan, job.node};
-    if (job.job_id == 1) {
+    if (m_needs_preflight.exchange(false)) {
         evaluator.preflight(request);
     }
-    JobResult answer{job.job_id, evaluate_undisturbed(evaluator, request, m_cluster != nullptr)};
+    JobResult result{job.id, evaluate_undisturbed(evaluator, request, m_cluster != nullptr)};
     {
         const std::lock_guard lock(m_mutex);
-        m_answers.push_back(std::move(answer));
+        m_finished.push_back(std::move(result));
     }
     m_ready.raise();
 }
 
-std::optional<JobResult> WorkerPool::take_answer()
+std::optional<JobResult> WorkerPool::take_result()
 {
     const std::lock_guard lock(m_mutex);
     // Finished work is stored before an error ends the search.
-    if (m_answers.empty() && m_error && !m_interrupt.is_raised()) {
+    if (m_finished.empty() && m_error && !m_interrupt.is_raised()) {
         std::rethrow_exception(m_error);
     }
-    if (m_answers.size() <= 1 && !m_error) {
+    if (m_finished.size() <= 1 && !m_error) {
         m_ready.lower();
     }
-    if (m_answers.empty()) {
+    if (m_finished.empty()) {
         return std::nullopt;
     }
-    JobResult answer = std::move(m_answers.front());
-    m_answers.pop_front();
-    return answer;
+    JobResult result = std::move(m_finished.front());
+    m_finished.pop_front();
+    return result;
 }
 
 void WorkerPool::join()

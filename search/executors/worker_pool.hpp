@@ -7,6 +7,7 @@
 #include "search/context.hpp"
 #include "search/executors/executor.hpp"
 
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <mutex>
@@ -18,12 +19,11 @@ class Cluster;
 
 namespace lamarck::search {
 
-/// Answers by running the problem's stages on this machine, or on the subject's nodes. They are plain threads, since
-/// each mostly waits.
+/// Runs the problem's stages on this machine, or on its nodes. The workers are plain threads, since each mostly waits.
 class WorkerPool : public Executor {
 public:
-    /// `provenance` is that of the revision, and `known` may be null. Subject, `known` and flag must outlive the
-    /// workers.
+    /// `provenance` is that of the revision, and `known` may be null. The problem, `known` and the context's flag must
+    /// outlive the pool.
     WorkerPool(const evaluator::ResolvedProblem& resolved, const problems::Provenance& provenance,
                const results::Plan& plan, problems::KnownOutcomes* known, SearchContext context);
     WorkerPool(const WorkerPool&) = delete;
@@ -41,23 +41,24 @@ public:
 
 private:
     void work();
-    void answer(evaluator::Evaluator& evaluator, const Job& job, const std::filesystem::path& folder);
-    std::optional<JobResult> take_answer();
+    void evaluate(evaluator::Evaluator& evaluator, const Job& job, const std::filesystem::path& folder);
+    std::optional<JobResult> take_result();
     void join();
 
     const support::Flag& m_interrupt;
     support::Flag m_cancel;
-    support::Flag m_ready; ///< Raised while there is an answer or an error.
+    support::Flag m_ready; ///< Raised while there is a result or an error.
     evaluator::BuildCache m_cache;
     evaluator::EvaluatorContext m_context;
     std::filesystem::path m_root;
     evaluator::WorkArea m_area;
     std::unique_ptr<evaluator::Cluster> m_cluster; ///< Null on one machine.
+    std::atomic<bool> m_needs_preflight = true;
 
     std::mutex m_mutex;
     std::condition_variable m_wanted;
     std::deque<std::pair<Job, std::filesystem::path>> m_jobs;
-    std::deque<JobResult> m_answers;
+    std::deque<JobResult> m_finished;
     std::exception_ptr m_error;
     bool m_is_stopping = false;
     std::vector<std::thread> m_threads;

@@ -7,7 +7,7 @@ namespace lamarck::search {
 /// Gathers the places where candidates differ from the baseline.
 class DifferenceMonitor {
 public:
-    /// A search that `is_resumed` has been told to go on. Both references must outlive the watch.
+    /// A search that `is_resumed` has been told to go on. Both references must outlive the monitor.
     DifferenceMonitor(const problems::Problem& problem, bool is_resumed, Listener& listener)
         : m_problem(problem), m_is_resumed(is_resumed), m_listener(listener)
     {

@@ -167,7 +167,7 @@ void DriftMonitor::judge_check(double noise)
     }
     if (speed.is_in_step(latest.position - 1)) {
         const bool is_slower = models::median(latest.costs) > models::median(before.costs);
-        for (Finalist& trial : m_unchecked) {
+        for (KnownTrial& trial : m_unchecked) {
             if ((is_slower || m_writer.reader().trial(trial.trial).cost) &&
                 m_measured_again++ < k_remeasurements + m_trials / 4) {
                 m_again.push_back(std::move(trial));

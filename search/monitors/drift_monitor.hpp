@@ -3,7 +3,6 @@
 #include "analysis/drift.hpp"
 #include "analysis/machine_speed.hpp"
 #include "results/writer.hpp"
-#include "search/confirmation/confirmation.hpp"
 #include "search/context.hpp"
 
 #include <deque>
@@ -23,11 +22,11 @@ std::string describe(const analysis::Drift& drift);
 class DriftMonitor {
 public:
     struct Run {
-        Finalist trial;
+        KnownTrial trial;
         results::Purpose purpose;
     };
 
-    /// The problem must have a baseline. All arguments must outlive the watch. Unless it `corrects`, as on several
+    /// The problem must have a baseline. All arguments must outlive the monitor. Unless it `corrects`, as on several
     /// nodes, it only reports.
     DriftMonitor(results::Writer& writer, const results::Search& search, const problems::Problem& problem,
                  Listener& listener, bool corrects);
@@ -70,8 +69,8 @@ private:
     bool m_is_due = false;
     bool m_needs_repeat = false; ///< One run that is off may be an outlier.
     bool m_has_stepped = false;
-    std::vector<Finalist> m_unchecked; ///< The trials since the last check.
-    std::deque<Finalist> m_again;
+    std::vector<KnownTrial> m_unchecked; ///< The trials since the last check.
+    std::deque<KnownTrial> m_again;
     std::size_t m_measured_again = 0;
     double m_correction = 1;
     bool m_has_corrected = false;

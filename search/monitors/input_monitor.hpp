@@ -11,7 +11,7 @@ namespace lamarck::search {
 /// are no longer comparable with those before.
 class InputMonitor {
 public:
-    /// Writer and listener must outlive the guard.
+    /// Writer and listener must outlive the monitor.
     InputMonitor(results::Writer& writer, const results::Search& search, const evaluator::ResolvedProblem& resolved,
                  Listener& listener);
 

@@ -35,14 +35,14 @@ NodeMonitor::NodeMonitor(const results::Reader& reader, const results::Search& s
 std::optional<NodeMonitor::Probe> NodeMonitor::take_due()
 {
     std::string node = std::exchange(m_free_node, "");
-    if (!m_yardstick || node.empty() || !m_probed.insert(node).second) {
+    if (!m_reference || node.empty() || !m_probed.insert(node).second) {
         return std::nullopt;
     }
     ++m_running;
-    return Probe{*m_yardstick, std::move(node)};
+    return Probe{*m_reference, std::move(node)};
 }
 
-std::string NodeMonitor::sound_node(std::span<const evaluator::Node> nodes) const
+std::string NodeMonitor::reliable_node(std::span<const evaluator::Node> nodes) const
 {
     const std::vector<analysis::NodeSpeed> speeds = analysis::compare_nodes(m_times);
     for (const evaluator::Node& node : nodes) {
@@ -64,7 +64,7 @@ void NodeMonitor::count(const StoredResult& stored)
             m_times.push_back(std::move(*time));
         }
         if (--m_running == 0) {
-            judge();
+            check_speeds();
         }
     } else if (stored.job.purpose == Purpose::first) {
         const std::size_t gap =
@@ -73,17 +73,17 @@ void NodeMonitor::count(const StoredResult& stored)
             m_trials_at_round = m_trials;
             m_probed.clear();
         }
-        if (!m_yardstick && stored.cost) {
-            find_yardstick();
+        if (!m_reference && stored.cost) {
+            find_reference();
         }
     }
 }
 
-void NodeMonitor::find_yardstick()
+void NodeMonitor::find_reference()
 {
     const auto adopt = [this](results::TrialKey trial, const problems::Assignment& asked) {
         if (auto configuration = m_problem.space.match(asked).configuration) {
-            m_yardstick = Finalist{trial, std::move(*configuration)};
+            m_reference = KnownTrial{trial, std::move(*configuration)};
         }
     };
     const auto baseline = m_problem.baseline
@@ -100,7 +100,7 @@ void NodeMonitor::find_yardstick()
     }
 }
 
-void NodeMonitor::judge()
+void NodeMonitor::check_speeds()
 {
     bool has_suspect = false;
     for (const analysis::NodeSpeed& speed : analysis::compare_nodes(m_times)) {

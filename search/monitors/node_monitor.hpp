@@ -2,7 +2,7 @@
 
 #include "analysis/nodes.hpp"
 #include "evaluator/cluster/allocation.hpp"
-#include "search/confirmation/confirmation.hpp"
+#include "results/reader.hpp"
 #include "search/context.hpp"
 
 #include <set>
@@ -18,11 +18,11 @@ std::string describe(const analysis::NodeSpeed& speed);
 class NodeMonitor {
 public:
     struct Probe {
-        Finalist yardstick;
+        KnownTrial reference;
         std::string node;
     };
 
-    /// All arguments must outlive the watch.
+    /// All arguments must outlive the monitor.
     NodeMonitor(const results::Reader& reader, const results::Search& search, const problems::Problem& problem,
                 Listener& listener);
 
@@ -30,20 +30,20 @@ public:
     std::optional<Probe> take_due();
 
     /// The first of these that has not proved slow; empty if all have.
-    std::string sound_node(std::span<const evaluator::Node> nodes) const;
+    std::string reliable_node(std::span<const evaluator::Node> nodes) const;
 
     /// Tells the listener when a node proves slow.
     void count(const StoredResult& stored);
 
 private:
-    void find_yardstick();
-    void judge();
+    void find_reference();
+    void check_speeds();
 
     const results::Reader& m_reader;
     const results::Search& m_search;
     const problems::Problem& m_problem;
     Listener& m_listener;
-    std::optional<Finalist> m_yardstick;
+    std::optional<KnownTrial> m_reference;
     std::vector<analysis::NodeTime> m_times;
     std::set<std::string> m_reported;
     std::set<std::string> m_probed; ///< In this round.

@@ -17,7 +17,7 @@ namespace {
 constexpr int k_contender_runs = 3;
 constexpr std::size_t k_remembered = 15;
 constexpr double k_assumed_noise = 0.05;
-constexpr double k_noticeable_chill = 0.05;
+constexpr double k_noticeable_cold_penalty = 0.05;
 
 // What has worked before is taken to hang at this multiple of the longest run, and no sooner than a stall can last.
 constexpr double k_hanging_factor = 10;
@@ -95,7 +95,7 @@ void RepetitionPolicy::learn(const problems::Configuration& configuration, Purpo
         m_longest_run = std::max(m_longest_run, outcome.run_seconds);
         m_longest_evaluation = std::max(m_longest_evaluation, outcome.seconds);
     }
-    // A twin was not run, and has only a copy of its original's samples.
+    // A duplicate was not run, and has only a copy of its original's samples.
     if (!outcome.is_ok() || (purpose != Purpose::first && purpose != Purpose::remeasurement) ||
         outcome.run_seconds == 0) {
         return;
@@ -115,7 +115,7 @@ void RepetitionPolicy::learn(const problems::Configuration& configuration, Purpo
     const std::vector<double> cold = m_problem.goal.costs(outcome.warmups, options);
     if ((costs.size() > 1 || !cold.empty()) && cost != 0) {
         const double warm = cold.empty() ? models::median(std::span(costs).subspan(1)) : cost;
-        remember(m_chills, ((cold.empty() ? costs : cold).front() - warm) / std::abs(cost));
+        remember(m_cold_penalties, ((cold.empty() ? costs : cold).front() - warm) / std::abs(cost));
     }
 }
 
@@ -130,7 +130,7 @@ evaluator::RunPlan RepetitionPolicy::plan_for(const Job& job) const
     }
     const bool is_baseline = job.configuration == m_problem.baseline;
     if (const auto& cutoff = m_protocol.cutoff; cutoff && m_best && !is_baseline && !job.is_repeat()) {
-        const double cold = m_best->seconds * (1 + std::max(0.0, median_or(m_chills, 0)));
+        const double cold = m_best->seconds * (1 + std::max(0.0, median_or(m_cold_penalties, 0)));
         run_plan.cut = {std::max(cutoff->factor * cold, cold + cutoff->slack), m_best->seconds, m_best->time};
     } else if (cutoff && m_longest_run > 0 && (job.is_repeat() || !is_baseline)) {
         const double stall = std::max(k_longest_stall_seconds, job.is_repeat() ? 0 : cutoff->slack);
@@ -138,14 +138,14 @@ evaluator::RunPlan RepetitionPolicy::plan_for(const Job& job) const
         run_plan.cut = {k_hanging_factor * m_longest_run + stall, best.seconds, best.time};
     }
     if (job.purpose != Purpose::first) {
-        run_plan.warmups = m_protocol.warmups.value_or(chill() > 0 ? 1 : 0);
+        run_plan.warmups = m_protocol.warmups.value_or(cold_penalty() > 0 ? 1 : 0);
         run_plan.fewest_runs = run_plan.most_runs = 1;
         return run_plan;
     }
     if (!m_protocol.warmups) {
         const bool is_first = is_baseline || m_longest_run == 0;
-        run_plan.warmups = is_first || (m_protocol.repetitions && chill() > 0) ? 1 : 0;
-        run_plan.chill = run_plan.warmups == 0 ? chill() : 0;
+        run_plan.warmups = is_first || (m_protocol.repetitions && cold_penalty() > 0) ? 1 : 0;
+        run_plan.chill = run_plan.warmups == 0 ? cold_penalty() : 0;
     }
     if (!m_protocol.repetitions) {
         run_plan.most_runs = k_contender_runs;
@@ -159,7 +159,7 @@ evaluator::RunPlan RepetitionPolicy::plan_for(const Job& job) const
 double RepetitionPolicy::confirmation_seconds() const
 {
     const double round = m_baseline_seconds + m_protocol.finalists * (m_best ? m_best->seconds : 0);
-    const int runs = 1 + m_protocol.warmups.value_or(chill() > 0 ? 1 : 0);
+    const int runs = 1 + m_protocol.warmups.value_or(cold_penalty() > 0 ? 1 : 0);
     const double beside = std::max(0.0, m_least_beside.value_or(0)) * (m_protocol.finalists + 1);
     return m_problem.is_deterministic ? 0 : (round * runs + beside) * m_protocol.rounds;
 }
@@ -169,10 +169,10 @@ double RepetitionPolicy::noise() const
     return median_or(m_spreads, k_assumed_noise);
 }
 
-double RepetitionPolicy::chill() const
+double RepetitionPolicy::cold_penalty() const
 {
-    const double typical = median_or(m_chills, 0);
-    return typical > k_noticeable_chill ? typical : 0;
+    const double typical = median_or(m_cold_penalties, 0);
+    return typical > k_noticeable_cold_penalty ? typical : 0;
 }
 
 } // namespace lamarck::search

@@ -47,7 +47,7 @@ private:
         double time = 0;
     };
 
-    double chill() const;
+    double cold_penalty() const;
 
     const problems::Problem& m_problem;
     const problems::Protocol& m_protocol;
@@ -60,7 +60,7 @@ private:
     double m_longest_evaluation = 0;
     std::optional<double> m_least_beside; ///< The time of the stages that no cache saves.
     std::deque<double> m_spreads;         ///< Of the latest evaluations with several runs.
-    std::deque<double> m_chills;          ///< How much worse their first run was.
+    std::deque<double> m_cold_penalties;  ///< How much worse their first run was.
 };
 
 } // namespace lamarck::search

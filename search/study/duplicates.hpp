@@ -7,8 +7,8 @@
 
 namespace lamarck::search {
 
-/// Finds configurations of which the generator makes the same thing, so that only the first is built and run.
-class Twins : public problems::KnownOutcomes {
+/// Finds configurations that give the same program and the same run, so that only the first is built and run.
+class Duplicates : public problems::KnownOutcomes {
 public:
     bool claim(const support::Digest& identity) override
     {
@@ -17,11 +17,13 @@ public:
     }
 
     /// The first trial to be stored with an identity stays its original.
-    void note(const support::Digest& identity, results::TrialKey trial)
+    void note(const std::optional<support::Digest>& identity, results::TrialKey trial)
     {
-        const std::lock_guard lock(m_mutex);
-        std::optional<results::TrialKey>& original = m_originals[identity];
-        original = original.value_or(trial);
+        if (identity) {
+            const std::lock_guard lock(m_mutex);
+            std::optional<results::TrialKey>& original = m_originals[*identity];
+            original = original.value_or(trial);
+        }
     }
 
     /// Withdraws the claims of evaluations that were abandoned.

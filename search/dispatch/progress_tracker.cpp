@@ -1,4 +1,4 @@
-#include "search/loop/progress_tracker.hpp"
+#include "search/dispatch/progress_tracker.hpp"
 
 #include <algorithm>
 
@@ -12,14 +12,14 @@ std::optional<double> lower(std::optional<double> a, std::optional<double> b)
 
 } // namespace
 
-ProgressTracker::ProgressTracker(const results::Reader& reader, const results::Search& search,
-                                 const problems::Problem& problem, const Ledger& ledger)
-    : m_reader(reader), m_search(search), m_problem(problem), m_ledger(ledger), m_winner(ledger.winner())
+ProgressTracker::ProgressTracker(const Study& study, const problems::Problem& problem)
+    : m_problem(problem), m_study(study), m_total(study.search().plan.budget)
 {
-    m_total = search.plan.budget;
-    if (const Mind& mind = ledger.mind(); search.plan.settings.sweep) {
-        const std::size_t stops = mind.tuner().history().size() - mind.inherited() + mind.tuner().sweep_left();
-        m_total = std::min(stops, m_total.value_or(stops));
+    const results::Reader& reader = study.writer().reader();
+    const results::Search& search = study.search();
+    if (search.plan.settings.sweep) {
+        const std::size_t length = study.tuner().history().size() - study.earlier_trials() + study.tuner().sweep_left();
+        m_total = std::min(length, m_total.value_or(length));
     }
     for (const auto& [status, count] : reader.tally(search.key)) {
         m_trials += count;
@@ -28,12 +28,11 @@ ProgressTracker::ProgressTracker(const results::Reader& reader, const results::S
     for (const results::Search& other : reader.searches(search.revision)) {
         if (other.winner && other.key != search.key) {
             const results::Trial trial = reader.trial(*other.winner);
-            if (ledger.mind().tuner().space().match(trial.asked).configuration) {
+            if (study.tuner().space().match(trial.asked).configuration) {
                 m_earlier_cost = lower(m_earlier_cost, trial.cost);
             }
         }
     }
-    m_winner_cost = m_winner ? reader.trial(*m_winner).cost : std::nullopt;
     if (problem.baseline) {
         const auto baseline = reader.find_trial(search.revision, problem.space.searched(*problem.baseline));
         m_baseline_cost = baseline ? baseline->cost : std::nullopt;
@@ -45,20 +44,15 @@ bool ProgressTracker::count(const StoredResult& stored)
     m_trials += stored.job.is_repeat() ? 0 : 1;
     m_failures += stored.job.is_repeat() || stored.cost ? 0 : 1;
     if (stored.job.configuration == m_problem.baseline) {
-        m_baseline_cost = m_reader.trial(stored.trial).cost;
+        m_baseline_cost = m_study.writer().reader().trial(stored.trial).cost;
     }
-    const auto before = std::exchange(m_winner, m_ledger.winner());
-    if (m_winner != before || m_winner == stored.trial) {
-        m_winner_cost = m_winner ? m_reader.trial(*m_winner).cost : std::nullopt;
-    }
-    return !stored.job.is_repeat() && m_winner != before && m_winner == stored.trial &&
-           (!m_earlier_cost || m_winner_cost < m_earlier_cost);
+    return stored.is_new_winner && (!m_earlier_cost || m_study.winner_cost() < m_earlier_cost);
 }
 
 Progress ProgressTracker::progress() const
 {
-    const results::Plan& plan = m_search.plan;
-    Progress progress{m_trials, m_failures, m_total, m_ledger.seconds()};
+    const results::Plan& plan = m_study.search().plan;
+    Progress progress{m_trials, m_failures, m_total, m_study.seconds()};
     if (plan.seconds) {
         progress.seconds_left = std::max(0.0, *plan.seconds - progress.seconds);
     }
@@ -66,7 +60,7 @@ Progress ProgressTracker::progress() const
         const auto left = static_cast<double>(*m_total - std::min(*m_total, m_trials));
         progress.seconds_left = lower(progress.seconds_left, left * progress.seconds / static_cast<double>(m_trials));
     }
-    if (const auto cost = lower(m_winner_cost, m_earlier_cost)) {
+    if (const auto cost = lower(m_study.winner_cost(), m_earlier_cost)) {
         progress.best = m_problem.goal.cost_of(*cost);
         progress.speedup = m_baseline_cost ? m_problem.goal.gain(*cost, *m_baseline_cost) : std::nullopt;
     }

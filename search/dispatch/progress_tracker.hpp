@@ -1,7 +1,7 @@
 #pragma once
 
 #include "search/context.hpp"
-#include "search/study/ledger.hpp"
+#include "search/study/study.hpp"
 
 namespace lamarck::search {
 
@@ -9,8 +9,7 @@ namespace lamarck::search {
 class ProgressTracker {
 public:
     /// All arguments must outlive the tracker.
-    ProgressTracker(const results::Reader& reader, const results::Search& search, const problems::Problem& problem,
-                    const Ledger& ledger);
+    ProgressTracker(const Study& study, const problems::Problem& problem);
 
     /// True if this result has made its trial the best.
     bool count(const StoredResult& stored);
@@ -18,15 +17,11 @@ public:
     Progress progress() const;
 
 private:
-    const results::Reader& m_reader;
-    const results::Search& m_search;
     const problems::Problem& m_problem;
-    const Ledger& m_ledger;
+    const Study& m_study;
     std::optional<std::size_t> m_total; ///< The trials that the search will have at most.
     std::size_t m_trials = 0;
     std::size_t m_failures = 0;
-    std::optional<results::TrialKey> m_winner;
-    std::optional<double> m_winner_cost;
     std::optional<double> m_earlier_cost;
     std::optional<double> m_baseline_cost;
 };

@@ -1,0 +1,155 @@
+#include "search/campaign/tune.hpp"
+#include "search/loop/loop.hpp"
+#include "tests/harness/catch.hpp"
+#include "tests/harness/scratch.hpp"
+
+#include <set>
+
+using namespace lamarck;
+using results::Purpose;
+using results::StopReason;
+
+namespace {
+
+/// Each job takes as many seconds of a fake clock as `duration` says for its `x`, and that is also its time.
+class FakeExecutor : public search::Executor {
+public:
+    explicit FakeExecutor(const problems::Problem& problem) : m_problem(problem) {}
+
+    void submit(const search::Job& job) override
+    {
+        const std::int64_t x = m_problem.space.searched(job.configuration).get("x").integer();
+        const double seconds = duration(x);
+        m_running.emplace(
+            now + seconds,
+            search::JobResult{job.id, {.samples = {{{"time", seconds}}}, .seconds = seconds, .run_seconds = seconds}});
+        most_running = std::max(most_running, m_running.size());
+        submitted[job.purpose].push_back(x);
+    }
+
+    std::optional<search::JobResult> wait(double seconds) override
+    {
+        if (now >= interrupted_at) {
+            interrupt.raise();
+        }
+        if (m_running.empty() || m_running.begin()->first > now + seconds) {
+            now += seconds;
+            return std::nullopt;
+        }
+        now = m_running.begin()->first;
+        return std::move(m_running.extract(m_running.begin()).mapped());
+    }
+
+    void stop() override { m_running.clear(); }
+
+    std::function<double(std::int64_t)> duration = [](std::int64_t x) {
+        return 60.0 + static_cast<double>(std::abs(x - 70));
+    };
+    double now = 0;
+    double interrupted_at = 1e18;
+    support::Flag interrupt;
+    std::size_t most_running = 0;
+    std::map<Purpose, std::vector<std::int64_t>> submitted;
+
+private:
+    const problems::Problem& m_problem;
+    std::multimap<double, search::JobResult> m_running; ///< By the time at which each ends.
+};
+
+struct FakeSearch : search::Listener {
+    explicit FakeSearch(results::Plan plan)
+        : resolved(
+              evaluator::resolve(scratch
+                                     .problem(R"({"parameters": {"x": {"range": [1, 1000]}}, "baseline": {"x": 200},
+              "output": false, "stages": [{"run": ["true", "{x}"]}]})")
+                                     .definition)),
+          writer(scratch / "lamarck.db", &unused), executor(resolved.problem)
+    {
+        plan.settings.seed = 1;
+        plan.work_folder = scratch / "work/search";
+        stored = search::begin_search(writer, results::SearchKind::tune, resolved, plan, *this);
+    }
+
+    /// Starts or resumes it.
+    StopReason run()
+    {
+        search::Study study(writer, stored, resolved.problem, *this, [this] { return executor.now; });
+        const StopReason reason = search::run_study(study, executor, resolved, {*this, executor.interrupt});
+        stored = writer.reader().searches().front();
+        return reason;
+    }
+
+    std::size_t trials() const { return results::total_of(writer.reader().tally(stored.key)); }
+    void on_note(const std::string& text) override { notes += text; }
+
+    testing::Scratch scratch;
+    support::Flag unused;
+    evaluator::ResolvedProblem resolved;
+    results::Writer writer;
+    FakeExecutor executor;
+    results::Search stored;
+    std::string notes;
+};
+
+results::Plan plan_with(std::optional<std::size_t> budget, std::optional<double> seconds, std::size_t jobs)
+{
+    results::Plan plan;
+    plan.budget = budget;
+    plan.seconds = seconds;
+    plan.jobs = jobs;
+    return plan;
+}
+
+} // namespace
+
+TEST_CASE("the loop keeps its jobs busy, spends its budget, and confirms the gain")
+{
+    const std::size_t jobs = GENERATE(1, 4);
+    FakeSearch fake(plan_with(30, std::nullopt, jobs));
+    CHECK(fake.run() == StopReason::budget);
+    CHECK(fake.executor.most_running == jobs);
+    const std::vector<std::int64_t>& asked = fake.executor.submitted[Purpose::first];
+    CHECK(asked.front() == 200);
+    CHECK(std::set(asked.begin(), asked.end()).size() == 30);
+    CHECK(fake.trials() == 30);
+    const results::RaceResult race = fake.stored.race.value();
+    CHECK(race.candidates.at(race.winner.value()).beats_reference);
+    CHECK(race.candidates.at(race.winner.value()).trial == fake.stored.winner);
+}
+
+TEST_CASE("a time limit leaves room for the confirmation")
+{
+    constexpr double k_night = 5 * 3600;
+    FakeSearch fake(plan_with(std::nullopt, k_night, 1));
+    CHECK(fake.run() == StopReason::time);
+    CHECK(fake.stored.race);
+    CHECK(fake.executor.now > 0.8 * k_night);
+    CHECK(fake.executor.now < 1.05 * k_night);
+    CHECK(fake.stored.seconds == Approx(fake.executor.now));
+}
+
+TEST_CASE("an evaluation that takes the rest of the time is named")
+{
+    FakeSearch fake(plan_with(std::nullopt, 7200, 1));
+    fake.executor.duration = [](std::int64_t x) { return x == 200 ? 10 : 1e9; };
+    CHECK(fake.run() == StopReason::time);
+    CHECK(fake.trials() == 1);
+    CHECK_THAT(fake.notes, testing::has("the time ran out after"));
+}
+
+TEST_CASE("an interrupted search resumes to the same trials and the same winner")
+{
+    FakeSearch whole(plan_with(20, std::nullopt, 1));
+    whole.run();
+    FakeSearch parts(plan_with(20, std::nullopt, 1));
+    parts.executor.interrupted_at = whole.executor.now * GENERATE(0.1, 0.4, 0.9);
+    CHECK(parts.run() == StopReason::interrupted);
+    CHECK_FALSE(parts.stored.race);
+    parts.executor.interrupted_at = 1e18;
+    parts.executor.interrupt.lower();
+    CHECK(parts.run() == StopReason::budget);
+    std::vector<std::int64_t> asked = parts.executor.submitted[Purpose::first];
+    asked.erase(std::unique(asked.begin(), asked.end()), asked.end());
+    CHECK(asked == whole.executor.submitted[Purpose::first]);
+    CHECK(parts.stored.winner == whole.stored.winner);
+}
