@@ -9,10 +9,18 @@ namespace lamarck::analysis {
 struct Drift {
     std::size_t runs = 0;
     double change = 0;           ///< Of the cost, from the first runs to the last, as a share. Positive is worse.
-    bool is_significant = false; ///< Over 5 %, and beyond the noise.
+    bool is_significant = false; ///< Noticeable, and beyond the noise.
 };
 
-/// From the costs of the baseline's runs in the order of time. Nothing for fewer than six.
-std::optional<Drift> find_drift(std::span<const double> costs);
+/// The first runs are compared with the last ones by Welch's test.
+struct DriftOptions {
+    std::size_t smallest_group = 3; ///< The fewest runs on each side.
+    std::size_t largest_group = 8;  ///< The most runs on each side.
+    double noticeable = 0.05;       ///< A smaller relative change is never significant.
+    double alpha = 0.01;            ///< The significance level.
+};
+
+/// From the costs of the baseline's runs in the order of time. Nothing if they are too few for two groups.
+std::optional<Drift> find_drift(std::span<const double> costs, const DriftOptions& options = {});
 
 } // namespace lamarck::analysis

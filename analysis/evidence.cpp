@@ -15,12 +15,8 @@ using problems::Slot;
 using problems::Space;
 namespace {
 
-/// An ordered domain of up to this many values is judged value by value.
-constexpr std::uint64_t k_largest_plain_domain = 32;
+/// Up to this size, counting in a table is faster than sorting.
 constexpr std::uint64_t k_largest_counted_domain = 4096;
-constexpr std::size_t k_trials_per_band = 25;
-constexpr std::size_t k_fewest_bands = 3;
-constexpr std::size_t k_most_bands = 12;
 
 /// The ranks that occur in a column, rising, and how often.
 struct RankCounts {
@@ -90,10 +86,11 @@ std::vector<Code> codes_of_commonest(const RankCounts& seen)
 }
 
 /// The level of each rank that occurs.
-std::vector<Code> codes_of_ranks(const Domain& domain, const RankCounts& seen)
+std::vector<Code> codes_of_ranks(const Domain& domain, const RankCounts& seen, const BandOptions& options)
 {
-    const std::size_t bands = std::clamp(seen.total / k_trials_per_band, k_fewest_bands, k_most_bands);
-    if (domain.is_ordered() && domain.size() > k_largest_plain_domain && seen.ranks.size() > bands) {
+    const std::size_t bands =
+        std::clamp(seen.total / options.trials_per_band, options.fewest_bands, options.most_bands);
+    if (domain.is_ordered() && domain.size() > options.largest_plain_domain && seen.ranks.size() > bands) {
         return codes_of_bands(seen, bands);
     }
     if (seen.ranks.size() > k_most_levels) {
@@ -134,7 +131,7 @@ private:
 };
 
 Factor factor_of(const problems::Parameter& parameter, Slot slot, std::span<const results::Reading> trials,
-                 const std::set<results::SearchKey>& pinning)
+                 const std::set<results::SearchKey>& pinning, const BandOptions& options)
 {
     const Domain& domain = parameter.domain;
     Factor factor{parameter.name, domain.is_ordered(), {}, std::vector<Code>(trials.size())};
@@ -150,7 +147,7 @@ Factor factor_of(const problems::Parameter& parameter, Slot slot, std::span<cons
         }
     }
     const RankCounts seen = count_ranks(domain, ranks);
-    const std::vector<Code> codes = codes_of_ranks(domain, seen);
+    const std::vector<Code> codes = codes_of_ranks(domain, seen, options);
     std::vector<LevelDraft> drafts(codes.empty() ? 0 : *std::max_element(codes.begin(), codes.end()) + 1U);
     for (std::size_t trial = 0, next = 0; trial < trials.size(); ++trial) {
         if (Code& code = factor.codes[trial]; is_level(code)) {
@@ -237,12 +234,12 @@ std::vector<Slot> parameters_behind(const Space& space, const problems::Expressi
 }
 
 Evidence gather_evidence(const Space& space, std::span<const results::Reading> readings,
-                         std::span<const results::Search> searches)
+                         std::span<const results::Search> searches, const BandOptions& options)
 {
     Evidence evidence{space, readings, {}, rank_working(readings)};
     const auto pinning = find_pinning(space, searches);
     for (Slot slot = 0; slot < pinning.size(); ++slot) {
-        evidence.factors.push_back(factor_of(space.parameters()[slot], slot, readings, pinning[slot]));
+        evidence.factors.push_back(factor_of(space.parameters()[slot], slot, readings, pinning[slot], options));
     }
     evidence.has_linked_populations = std::any_of(searches.begin(), searches.end(), [](const results::Search& search) {
         const ga::Settings& settings = search.plan.settings;

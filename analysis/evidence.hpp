@@ -59,9 +59,17 @@ struct Evidence {
     double cost(std::size_t trial) const { return *trials[trial].cost; }
 };
 
+/// How the values of a large ordered domain are grouped into bands.
+struct BandOptions {
+    std::uint64_t largest_plain_domain = 32; ///< In a domain up to this size, each value is a level.
+    std::size_t trials_per_band = 25;        ///< It decides the number of bands, within the next two.
+    std::size_t fewest_bands = 3;            ///< However few the trials are.
+    std::size_t most_bands = 12;             ///< However many they are.
+};
+
 /// `searches` say what was pinned. A pin on a derived option counts for every parameter that it is made from.
 Evidence gather_evidence(const problems::Space& space, std::span<const results::Reading> readings,
-                         std::span<const results::Search> searches = {});
+                         std::span<const results::Search> searches = {}, const BandOptions& options = {});
 
 /// The parameters whose values an expression's result follows, through derived options and conditions. Sorted.
 std::vector<problems::Slot> parameters_behind(const problems::Space& space, const problems::Expression& expression);

@@ -7,16 +7,9 @@
 #include <span>
 
 namespace lamarck::analysis {
-namespace {
 
-constexpr double k_least_change = 0.03;
-constexpr double k_least_step = 0.15;
-constexpr double k_least_bend = 0.01;
-constexpr double k_sigmas = 3;
-
-} // namespace
-
-MachineSpeed::MachineSpeed(const std::vector<Check>& checks, double noise) : m_noise(noise)
+MachineSpeed::MachineSpeed(const std::vector<Check>& checks, double noise, const MachineSpeedOptions& options)
+    : m_options(options), m_noise(noise)
 {
     double runs = 0;
     for (const Check& check : checks) {
@@ -38,7 +31,7 @@ MachineSpeed::MachineSpeed(const std::vector<Check>& checks, double noise) : m_n
                                                    [](const Point& a, const Point& b) { return a.fitted < b.fitted; });
     // The error of the difference between the ends of a straight line through that many runs.
     const double error = noise * std::sqrt(6 / runs);
-    m_has_changed = most->fitted - least->fitted > std::max(k_least_change, k_sigmas * error);
+    m_has_changed = most->fitted - least->fitted > std::max(m_options.least_change, m_options.sigmas * error);
 }
 
 /// A straight line averages the noise of single checks away. Where none fits, the points are split at the worst one.
@@ -67,8 +60,8 @@ void MachineSpeed::fit(std::size_t first, std::size_t last)
     for (std::size_t index = first; index <= last; ++index) {
         Point& point = m_points[index];
         point.fitted = mean.level + covariance / variance * (point.position - mean.position);
-        does_fit = does_fit &&
-                   std::abs(point.level - point.fitted) <= k_least_bend + k_sigmas * m_noise / std::sqrt(point.runs);
+        does_fit = does_fit && std::abs(point.level - point.fitted) <=
+                                   m_options.least_bend + m_options.sigmas * m_noise / std::sqrt(point.runs);
         worst = index > first && index < last && distance(index) > distance(worst) ? index : worst;
     }
     if (!does_fit && points.size() > 2) {
@@ -108,12 +101,13 @@ bool MachineSpeed::is_in_step(std::int64_t position) const
     const Point& before = *(&after - 1);
     const auto at = static_cast<double>(position);
     return at > before.position && at < after.position &&
-           std::abs(after.fitted - before.fitted) > std::max(k_least_step, k_sigmas * m_noise);
+           std::abs(after.fitted - before.fitted) > std::max(m_options.least_step, m_options.sigmas * m_noise);
 }
 
-bool MachineSpeed::differ(double before, double after, double noise)
+bool MachineSpeed::differ(double before, double after, double noise, const MachineSpeedOptions& options)
 {
-    return before * after > 0 && std::abs(std::log(after / before)) > std::max(k_least_change, k_sigmas * noise);
+    return before * after > 0 &&
+           std::abs(std::log(after / before)) > std::max(options.least_change, options.sigmas * noise);
 }
 
 } // namespace lamarck::analysis

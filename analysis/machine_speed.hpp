@@ -5,6 +5,14 @@
 
 namespace lamarck::analysis {
 
+/// Changes are differences between logarithms of the baseline's cost.
+struct MachineSpeedOptions {
+    double least_change = 0.03; ///< A smaller change is not corrected for.
+    double least_step = 0.15;   ///< A smaller change between two checks counts as gradual.
+    double least_bend = 0.01;   ///< A check may lie this far off a fitted line, beyond its noise.
+    double sigmas = 3;          ///< The standard errors that noise explains.
+};
+
 /// How the machine's speed has changed over a sequence of evaluations, as the baseline's runs among them show.
 class MachineSpeed {
 public:
@@ -15,7 +23,7 @@ public:
     };
 
     /// The checks are in order, and none is empty. `noise` is the relative spread of runs.
-    MachineSpeed(const std::vector<Check>& checks, double noise);
+    MachineSpeed(const std::vector<Check>& checks, double noise, const MachineSpeedOptions& options = {});
 
     /// By more than the noise explains.
     bool has_changed() const { return m_has_changed; }
@@ -27,7 +35,7 @@ public:
     bool is_in_step(std::int64_t position) const;
 
     /// Whether two costs of the baseline differ by more than the noise explains.
-    static bool differ(double before, double after, double noise);
+    static bool differ(double before, double after, double noise, const MachineSpeedOptions& options = {});
 
 private:
     struct Point {
@@ -41,6 +49,7 @@ private:
     /// The first point behind that position, but neither the very first nor beyond the last.
     std::size_t next_point(std::int64_t position) const;
 
+    MachineSpeedOptions m_options;
     double m_noise;
     std::vector<Point> m_points;
     bool m_has_changed = false;

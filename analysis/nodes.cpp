@@ -10,15 +10,8 @@
 namespace lamarck::analysis {
 namespace {
 
-constexpr double k_node_alpha = 0.01;
-constexpr double k_noticeable_slowdown = 1.05;
-constexpr std::size_t k_fewest_node_runs = 4;
-
-// Only the latest runs are judged, so that a node that becomes slow is not excused by its past.
-constexpr std::size_t k_own_runs = 12;
-constexpr std::size_t k_other_runs = 48;
-
-NodeSpeed judge_node(const std::string& node, std::span<const NodeTime> times, std::size_t node_count)
+NodeSpeed judge_node(const std::string& node, std::span<const NodeTime> times, std::size_t node_count,
+                     const NodeComparisonOptions& options)
 {
     std::vector<double> own;
     std::vector<double> others;
@@ -28,10 +21,10 @@ NodeSpeed judge_node(const std::string& node, std::span<const NodeTime> times, s
         --end;
     }
     for (std::size_t index = std::min(times.size(), end + node_count); index-- > 0;) {
-        if (times[index].node != node && others.size() < k_other_runs) {
+        if (times[index].node != node && others.size() < options.other_runs) {
             others.push_back(std::log(times[index].seconds));
         } else if (times[index].node == node) {
-            if (own.size() == k_own_runs) {
+            if (own.size() == options.own_runs) {
                 break;
             }
             own.push_back(std::log(times[index].seconds));
@@ -42,9 +35,9 @@ NodeSpeed judge_node(const std::string& node, std::span<const NodeTime> times, s
     }
     // One side of the interval is the test, and Bonferroni's bound covers all nodes.
     const models::Interval shift =
-        models::shift_between(others, own, 2 * k_node_alpha / static_cast<double>(node_count));
-    const bool is_noticeable = std::exp(shift.estimate) > k_noticeable_slowdown;
-    const bool is_slow = is_noticeable && shift.low > 0 && own.size() >= k_fewest_node_runs;
+        models::shift_between(others, own, 2 * options.alpha / static_cast<double>(node_count));
+    const bool is_noticeable = std::exp(shift.estimate) > options.noticeable_slowdown;
+    const bool is_slow = is_noticeable && shift.low > 0 && own.size() >= options.fewest_runs;
     const bool is_always_behind = *std::min_element(own.begin(), own.end()) > models::median(others);
     return {node,
             own.size(),
@@ -55,7 +48,7 @@ NodeSpeed judge_node(const std::string& node, std::span<const NodeTime> times, s
 
 } // namespace
 
-std::vector<NodeSpeed> compare_nodes(std::span<const NodeTime> times)
+std::vector<NodeSpeed> compare_nodes(std::span<const NodeTime> times, const NodeComparisonOptions& options)
 {
     std::set<std::string> nodes;
     for (const NodeTime& time : times) {
@@ -63,7 +56,7 @@ std::vector<NodeSpeed> compare_nodes(std::span<const NodeTime> times)
     }
     std::vector<NodeSpeed> speeds;
     for (const std::string& node : nodes.size() > 1 ? nodes : std::set<std::string>()) {
-        speeds.push_back(judge_node(node, times, nodes.size()));
+        speeds.push_back(judge_node(node, times, nodes.size(), options));
     }
     return speeds;
 }

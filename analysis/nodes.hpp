@@ -14,16 +14,23 @@ struct NodeTime {
 struct NodeSpeed {
     std::string node;
     std::size_t runs = 0; ///< Its latest, which were judged.
-    models::Interval
-        slowdown; ///< Its time over that of the other nodes. Too few runs leave the ends at 0 and infinity.
+    /// Its time over that of the other nodes. Too few runs leave the ends at 0 and infinity.
+    models::Interval slowdown;
 
-    /// More than 5 % slower, beyond chance: among equal nodes, any is called so in at most 1 % of comparisons.
-    bool is_slow = false;
+    bool is_slow = false;    ///< Noticeably, and beyond chance.
     bool is_suspect = false; ///< It looks slow, and only more runs can tell.
 };
 
+struct NodeComparisonOptions {
+    double alpha = 0.01;               ///< The chance that any of several equal nodes is called slow.
+    double noticeable_slowdown = 1.05; ///< A node that is slower by a smaller factor is never called slow.
+    std::size_t fewest_runs = 4;       ///< Nor is one with fewer runs.
+    std::size_t own_runs = 12;         ///< Only a node's latest runs count, so that its past does not excuse it.
+    std::size_t other_runs = 48;       ///< The runs of other nodes that they are compared with.
+};
+
 /// `times` are positive and oldest first. Gives nothing for fewer than two nodes.
-std::vector<NodeSpeed> compare_nodes(std::span<const NodeTime> times);
+std::vector<NodeSpeed> compare_nodes(std::span<const NodeTime> times, const NodeComparisonOptions& options = {});
 
 /// The metric `time`, or else the wall time. Nothing unless it worked on a node.
 std::optional<NodeTime> node_time_of(const problems::Outcome& outcome);

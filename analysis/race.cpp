@@ -12,10 +12,7 @@ namespace lamarck::analysis {
 using results::RaceResult;
 namespace {
 
-constexpr int k_rounds_before_dropping = 4;
 constexpr double k_stopping_points = 2;
-constexpr double k_negligible = 0.02;
-constexpr double k_most_forgiven = 0.05;
 constexpr std::uint64_t k_order_stream = 0xC0;
 
 class Race {
@@ -52,7 +49,7 @@ private:
     {
         for (; m_round < rounds && !must_end(); ++m_round) {
             std::vector<std::size_t> order = m_running;
-            if (m_rules.drops_losers && m_round >= k_rounds_before_dropping) {
+            if (m_rules.drops_losers && m_round >= m_rules.rounds_before_dropping) {
                 std::erase_if(
                     order, [&, best = leader()](std::size_t candidate) { return best && is_loser(candidate, *best); });
             }
@@ -148,8 +145,9 @@ private:
     {
         const models::Interval gap = lead(best, candidate, 1 - RaceResult::k_confidence);
         const double doubt = (gap.high - gap.low) / 4;
-        return gap.estimate <=
-               (have_common_sign(candidate, best) ? std::clamp(doubt, k_negligible, k_most_forgiven) : doubt);
+        return gap.estimate <= (have_common_sign(candidate, best)
+                                    ? std::clamp(doubt, m_rules.negligible, m_rules.largest_tolerated)
+                                    : doubt);
     }
 
     void judge()
@@ -191,7 +189,8 @@ private:
             return false;
         }
         const RaceResult::Candidate& candidate = m_race.candidates[*winner];
-        return !candidate.beats_reference && (!candidate.speedup || candidate.speedup->estimate > 1 + k_negligible);
+        return !candidate.beats_reference &&
+               (!candidate.speedup || candidate.speedup->estimate > 1 + m_rules.negligible);
     }
 
     const RaceOptions& m_rules;

@@ -13,9 +13,12 @@ struct RaceOptions {
     int rounds = 8;
     bool drops_losers = true; ///< Stops measuring those that are plainly not the best.
     std::uint64_t seed = 1;
-    std::function<bool()>
-        is_late; ///< Once true, it ends as soon as it has had the fewest rounds that give an interval.
+    /// Once it returns true, the race ends as soon as it has had the fewest rounds that give an interval.
+    std::function<bool()> is_late;
     bool may_reference_win = true;
+    int rounds_before_dropping = 4;  ///< Every candidate runs in this many rounds, unless it fails.
+    double negligible = 0.02;        ///< A relative difference up to this is not worth having.
+    double largest_tolerated = 0.05; ///< The most by which noise can excuse the preferred one for being worse.
 };
 
 /// The cost of one fresh run of a candidate; nothing if it failed, which ends its part.

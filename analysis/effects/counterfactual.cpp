@@ -11,8 +11,6 @@ using problems::Gene;
 using problems::Slot;
 namespace {
 
-constexpr std::size_t k_most_redrafted_rows = 1000;
-
 /// A prime, so that neither rows nor their donors follow the period of a sorted table.
 constexpr std::size_t k_scattering_stride = 7919;
 
@@ -83,7 +81,7 @@ std::vector<double> Counterfactuals::shares_with_dependents(Slot slot, std::size
                                                             std::span<const Rule> rules) const
 {
     const std::vector<std::uint32_t>& free = m_free_rows[slot];
-    std::vector<std::uint32_t> rows(std::min(free.size(), k_most_redrafted_rows));
+    std::vector<std::uint32_t> rows(std::min(free.size(), m_sample.options.most_counterfactual_rows));
     for (std::size_t index = 0; index < rows.size(); ++index) {
         rows[index] = free[index * free.size() / rows.size()];
     }

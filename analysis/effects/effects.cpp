@@ -11,17 +11,6 @@ namespace lamarck::analysis {
 using problems::Slot;
 namespace {
 
-/// Twice the logarithm of odds of 20 to 1.
-constexpr double k_decisive_loss = 6;
-constexpr double k_twin_loss = 0.5;
-constexpr double k_patch_loss_per_pair = 0.125; ///< Of rules.
-
-/// Enough without a supported change of any one level, as where each was tried once or twice, or acts only with others.
-constexpr double k_overwhelming_loss = 40;
-
-/// Chance gives so many standard errors once in 100,000 times. It shows effects too small for a full model to select.
-constexpr double k_plain_score = 4.5;
-
 /// A parameter while it is being judged. Figures are on the sample's scale.
 struct Suspect {
     ParameterEffect effect;
@@ -41,8 +30,8 @@ struct Suspect {
 class EffectsEstimator {
 public:
     EffectsEstimator(const Evidence& evidence, const Sample& sample)
-        : m_evidence(evidence), m_sample(sample), m_counterfactuals(evidence, sample), m_fits(sample),
-          m_pairs(find_interactions(evidence, sample, m_fits, m_counterfactuals))
+        : m_evidence(evidence), m_sample(sample), m_options(sample.options), m_counterfactuals(evidence, sample),
+          m_fits(sample), m_pairs(find_interactions(evidence, sample, m_fits, m_counterfactuals))
     {
         for (Slot slot = 0; slot < evidence.factors.size(); ++slot) {
             m_suspects.push_back(count_trials(slot));
@@ -173,7 +162,7 @@ private:
         for (std::size_t part = 0; part < m_fits.parts().size(); ++part) {
             const auto is_plain = [&](std::size_t contrast) {
                 const auto& estimate = jackknife.in_part(part, contrast);
-                return estimate && std::abs(estimate->value) > k_plain_score * estimate->error;
+                return estimate && std::abs(estimate->value) > m_options.significant_score * estimate->error;
             };
             suspect.is_found.push_back(is_selected(slot, m_fits.parts()[part]) ||
                                        std::any_of(suspect.contrasts.begin(), suspect.contrasts.end(), is_plain));
@@ -227,8 +216,8 @@ private:
             ++suspect.judged;
             suspect.size = std::max(suspect.size, size);
             suspect.bound = std::max(suspect.bound, size + estimate->reach);
-            suspect.has_supported_change |= size >= m_sample.scale.negligible && estimate->is_supported();
-            suspect.has_plain_change |= std::abs(estimate->score) > k_plain_score;
+            suspect.has_supported_change |= size >= m_sample.scale.negligible && estimate->is_supported;
+            suspect.has_plain_change |= std::abs(estimate->score) > m_options.significant_score;
         }
         for (const PairEffect& pair : m_pairs) {
             if (pair.first == effect.slot || pair.second == effect.slot) {
@@ -255,7 +244,7 @@ private:
             const models::Rule& rule = m_fits.pool().rules[index];
             return rule.size() == 1 && m_counterfactuals.bears_on(slot, rule);
         });
-        return has_own_rule ? 0 : k_patch_loss_per_pair * static_cast<double>(held.size() * held.size());
+        return has_own_rule ? 0 : m_options.patch_loss_per_pair * static_cast<double>(held.size() * held.size());
     }
 
     void decide(Suspect& suspect) const
@@ -264,19 +253,19 @@ private:
         const CostScale& scale = m_sample.scale;
         const bool is_in_model = is_selected(effect.slot, m_fits.whole());
         const Omission omission = is_in_model ? m_fits.omit(effect.slot, m_counterfactuals) : Omission();
-        const bool is_replaceable = omission.rival && omission.loss < k_decisive_loss;
+        const bool is_replaceable = omission.rival && omission.loss < m_options.decisive_loss;
         const double loss = omission.loss - allowance_for_patching(effect.slot);
-        const bool is_needed = loss >= k_decisive_loss || (suspect.has_plain_change && !is_replaceable);
+        const bool is_needed = loss >= m_options.decisive_loss || (suspect.has_plain_change && !is_replaceable);
         const bool is_bounded = suspect.judged > 0 && suspect.bound <= scale.tolerance && is_covered(suspect);
-        const bool is_plainly_needed = loss >= k_overwhelming_loss && !is_bounded;
-        if (effect.stability >= k_least_stability &&
+        const bool is_plainly_needed = loss >= m_options.overwhelming_loss && !is_bounded;
+        if (effect.stability >= m_options.least_stability &&
             ((is_needed && suspect.has_supported_change) || is_plainly_needed)) {
             effect.influence = Influence::matters;
             suspect.size = std::max(suspect.size, suspect.rough_size);
         } else if (is_replaceable && suspect.has_plain_change && suspect.size >= scale.negligible) {
             effect.influence = Influence::entangled;
             effect.rival = omission.rival;
-            suspect.has_twin = omission.loss < k_twin_loss;
+            suspect.has_twin = omission.loss < m_options.equal_rival_loss;
         } else if (is_bounded) {
             effect.influence = Influence::inert;
         }
@@ -329,6 +318,7 @@ private:
 
     const Evidence& m_evidence;
     const Sample& m_sample;
+    const EffectsOptions& m_options;
     Counterfactuals m_counterfactuals;
     Fits m_fits;
     std::vector<PairEffect> m_pairs;
@@ -354,9 +344,10 @@ const ParameterEffect& Effects::of(std::string_view name) const
     return *std::find_if(parameters.begin(), parameters.end(), [&](const auto& one) { return one.name == name; });
 }
 
-Effects estimate_effects(const Evidence& evidence, problems::Direction direction, std::uint64_t seed)
+Effects estimate_effects(const Evidence& evidence, problems::Direction direction, std::uint64_t seed,
+                         const EffectsOptions& options)
 {
-    const Sample sample = draw_sample(evidence, direction, seed);
+    const Sample sample = draw_sample(evidence, direction, seed, options);
     return EffectsEstimator(evidence, sample).run();
 }
 

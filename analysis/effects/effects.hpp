@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/effects/options.hpp"
 #include "analysis/evidence.hpp"
 #include "models/inference.hpp"
 
@@ -95,6 +96,6 @@ constexpr std::uint64_t k_default_analysis_seed = 1;
 
 /// Needs evidence without a shortage. Equal arguments give equal results.
 Effects estimate_effects(const Evidence& evidence, problems::Direction direction,
-                         std::uint64_t seed = k_default_analysis_seed);
+                         std::uint64_t seed = k_default_analysis_seed, const EffectsOptions& options = {});
 
 } // namespace lamarck::analysis

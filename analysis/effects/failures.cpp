@@ -10,12 +10,6 @@ namespace lamarck::analysis {
 using problems::Slot;
 namespace {
 
-constexpr std::size_t k_most_failure_rules = 12;
-constexpr std::size_t k_fewest_failures = 3;
-
-/// Twice the logarithm of the odds that a failure rule needs, on top of what the choice among many assignments costs.
-constexpr double k_failure_rule_odds = 6;
-
 struct FailureCount {
     std::size_t trials = 0;
     std::size_t failures = 0;
@@ -36,10 +30,10 @@ struct FailureCount {
 };
 
 /// The G statistic for `part` failing more often than the rest of `all`; 0 if it does not.
-double excess_of(FailureCount part, FailureCount all)
+double excess_of(FailureCount part, FailureCount all, const FailureRuleOptions& options)
 {
     const FailureCount rest = all - part;
-    if (part.failures < k_fewest_failures || part.failures * rest.trials <= rest.failures * part.trials) {
+    if (part.failures < options.fewest_failures || part.failures * rest.trials <= rest.failures * part.trials) {
         return 0;
     }
     return 2 * (part.log_likelihood() + rest.log_likelihood() - all.log_likelihood());
@@ -54,7 +48,7 @@ struct Culprit {
 
 /// The assignment whose trials stand out most among `trials`.
 std::optional<Culprit> find_culprit(const Evidence& evidence, std::span<const std::size_t> trials,
-                                    const std::vector<std::uint8_t>& has_failed)
+                                    const std::vector<std::uint8_t>& has_failed, const FailureRuleOptions& options)
 {
     std::size_t levels = 1;
     std::optional<Culprit> worst;
@@ -70,14 +64,14 @@ std::optional<Culprit> find_culprit(const Evidence& evidence, std::span<const st
         }
         for (std::size_t code = 0; code < factor.levels.size(); ++code) {
             // It is compared with the parameter's other values, or it would be blamed for what makes it active.
-            const double excess = excess_of(counts[code], all - counts[k_inactive] - counts[k_fixed]);
+            const double excess = excess_of(counts[code], all - counts[k_inactive] - counts[k_fixed], options);
             if (!worst || excess > worst->excess) {
                 worst = {slot, static_cast<Code>(code), counts[code], excess};
             }
         }
     }
-    return worst && worst->excess > k_failure_rule_odds + 2 * std::log(static_cast<double>(levels)) ? worst
-                                                                                                    : std::nullopt;
+    const double threshold = options.least_g_statistic + 2 * std::log(static_cast<double>(levels));
+    return worst && worst->excess > threshold ? worst : std::nullopt;
 }
 
 problems::Status commonest_failure(const Evidence& evidence, std::span<const std::size_t> trials)
@@ -91,7 +85,7 @@ problems::Status commonest_failure(const Evidence& evidence, std::span<const std
 
 } // namespace
 
-std::vector<FailureRule> find_failure_rules(const Evidence& evidence)
+std::vector<FailureRule> find_failure_rules(const Evidence& evidence, const FailureRuleOptions& options)
 {
     std::vector<std::uint8_t> has_failed(evidence.trials.size(), 1);
     for (const std::size_t trial : evidence.working) {
@@ -101,12 +95,12 @@ std::vector<FailureRule> find_failure_rules(const Evidence& evidence)
     std::iota(left.begin(), left.end(), 0);
     FailureCount all{left.size(), left.size() - evidence.working.size()};
     std::vector<FailureRule> failure_rules;
-    while (failure_rules.size() < k_most_failure_rules && all.failures >= k_fewest_failures) {
+    while (failure_rules.size() < options.most_rules && all.failures >= options.fewest_failures) {
         FailureRule failure_rule;
         FailureCount own;
         std::vector<std::size_t> blamed = left;
         while (const auto culprit =
-                   failure_rule.parts.size() < 2 ? find_culprit(evidence, blamed, has_failed) : std::nullopt) {
+                   failure_rule.parts.size() < 2 ? find_culprit(evidence, blamed, has_failed, options) : std::nullopt) {
             const Factor& factor = evidence.factors[culprit->slot];
             failure_rule.parts.push_back({factor.name, factor.levels[culprit->code]});
             own = culprit->count;

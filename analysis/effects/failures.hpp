@@ -21,7 +21,13 @@ struct FailureRule {
     problems::Status status{}; ///< The commonest among its failures.
 };
 
+struct FailureRuleOptions {
+    std::size_t most_rules = 12;     ///< The search ends after this many.
+    std::size_t fewest_failures = 3; ///< That a rule must cover.
+    double least_g_statistic = 6;    ///< That a rule needs, on top of a penalty for the number of assignments.
+};
+
 /// The clearest first. Each takes its trials away, so a value that merely came along with it is not blamed too.
-std::vector<FailureRule> find_failure_rules(const Evidence& evidence);
+std::vector<FailureRule> find_failure_rules(const Evidence& evidence, const FailureRuleOptions& options = {});
 
 } // namespace lamarck::analysis

@@ -14,14 +14,10 @@ using models::Rule;
 using problems::Slot;
 namespace {
 
-constexpr double k_deviations_per_negligible = 4;
-
-/// Rules only approximate a smooth cost. What is left below this share of its deviation is no evidence for anything.
-constexpr double k_model_error = 0.04;
-
 /// Questions share one regression up to this number. Its time grows with the square of it.
 constexpr std::size_t k_contrasts_per_batch = 48;
 
+/// Rules only approximate a smooth cost, so very small residuals are no evidence for anything.
 double least_deviation_of(const Sample& sample)
 {
     const double centre = models::mean(sample.response);
@@ -29,15 +25,15 @@ double least_deviation_of(const Sample& sample)
     for (const double value : sample.response) {
         squares += (value - centre) * (value - centre);
     }
-    return std::max(sample.scale.negligible / k_deviations_per_negligible,
-                    k_model_error * std::sqrt(squares / static_cast<double>(sample.response.size())));
+    return std::max(sample.scale.negligible / sample.options.deviations_per_negligible,
+                    sample.options.model_error * std::sqrt(squares / static_cast<double>(sample.response.size())));
 }
 
 } // namespace
 
 Fits::Fits(const Sample& sample)
     : m_sample(sample), m_least_deviation(least_deviation_of(sample)),
-      m_pool(models::find_rules(sample.design, sample.response, m_least_deviation)),
+      m_pool(models::find_rules(sample.design, sample.response, m_least_deviation, sample.options.rule_search)),
       m_whole{models::RowSet(sample.design.rows(), true), m_pool.chosen},
       m_regression(regress(m_pool.rules, m_whole.rows)), m_total_squares(m_regression.residual_squares())
 {

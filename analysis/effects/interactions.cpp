@@ -11,8 +11,6 @@ using models::Rule;
 using problems::Slot;
 namespace {
 
-constexpr std::size_t k_fewest_rows_per_cell = 2;
-
 /// Two levels of each of two parameters. The moves lead from the first ones to the second ones.
 struct Square {
     std::array<std::size_t, 2> first{};
@@ -23,7 +21,7 @@ struct Square {
 class PairTable {
 public:
     PairTable(const Sample& sample, const Fits& fits, Slot first, Slot second)
-        : m_fits(fits), m_height(sample.design.variables()[first].levels),
+        : m_fits(fits), m_options(sample.options), m_height(sample.design.variables()[first].levels),
           m_width(sample.design.variables()[second].levels), m_cells(m_height * m_width)
     {
         const models::Design& design = sample.design;
@@ -65,7 +63,7 @@ public:
                 const Square square{{from / m_width, to / m_width}, {from % m_width, to % m_width}};
                 const auto [fewest, strength] = measure(square);
                 const double merit = strength * (1 - 0.1 / static_cast<double>(std::max<std::size_t>(fewest, 1)));
-                if (fewest >= k_fewest_rows_per_cell && merit > highest) {
+                if (fewest >= m_options.fewest_rows_per_cell && merit > highest) {
                     highest = merit;
                     best = square;
                 }
@@ -101,7 +99,7 @@ private:
         double effect = 0;
     };
 
-    bool is_tried(std::size_t cell) const { return m_cells[cell].rows >= k_fewest_rows_per_cell; }
+    bool is_tried(std::size_t cell) const { return m_cells[cell].rows >= m_options.fewest_rows_per_cell; }
 
     const Cell& corner(const Square& square, std::size_t number) const
     {
@@ -129,6 +127,7 @@ private:
     }
 
     const Fits& m_fits;
+    const EffectsOptions& m_options;
     std::size_t m_height;
     std::size_t m_width;
     std::vector<Cell> m_cells;

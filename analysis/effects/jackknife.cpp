@@ -19,16 +19,11 @@ double t_point(std::size_t freedom)
 
 } // namespace
 
-bool EffectEstimate::is_supported() const
-{
-    return std::abs(value) > reach && stability >= k_least_stability;
-}
-
 Change EffectEstimate::change(const CostScale& scale) const
 {
     const double first = scale.change_of(value - reach);
     const double second = scale.change_of(value + reach);
-    return {{scale.change_of(value), std::min(first, second), std::max(first, second)}, stability, is_supported()};
+    return {{scale.change_of(value), std::min(first, second), std::max(first, second)}, stability, is_supported};
 }
 
 Jackknife::Jackknife(const Sample& sample, const Fits& fits, std::span<const Contrast> contrasts)
@@ -58,7 +53,9 @@ std::optional<EffectEstimate> Jackknife::judge(std::size_t contrast, const IsFou
     const std::size_t freedom = m_sample.design.rows() / 2;
     const double reach =
         std::max(t_point(freedom) * whole->error, t_point(m_sample.units - 1) * std::sqrt(squares / count));
-    return EffectEstimate{whole->value, reach, agreeing / count, whole->error > 0 ? whole->value / whole->error : 0};
+    const double stability = agreeing / count;
+    return EffectEstimate{whole->value, reach, stability, whole->error > 0 ? whole->value / whole->error : 0,
+                          std::abs(whole->value) > reach && stability >= m_sample.options.least_stability};
 }
 
 } // namespace lamarck::analysis

@@ -4,17 +4,14 @@
 
 namespace lamarck::analysis {
 
-/// A finding is supported only if this share of the resamples makes it too.
-constexpr double k_least_stability = 0.8;
-
 /// The answer to a question, with what the resamples make of it. On the sample's scale.
 struct EffectEstimate {
     double value = 0;
     double reach = 0; ///< Half the width of the 95 % interval.
     double stability = 0;
-    double score = 0; ///< The value in standard errors of the regression.
+    double score = 0;          ///< The value in standard errors of the regression.
+    bool is_supported = false; ///< It is stable, and the interval excludes zero.
 
-    bool is_supported() const;
     Change change(const CostScale& scale) const;
 };
 

@@ -12,24 +12,12 @@ namespace lamarck::analysis {
 using models::Variable;
 namespace {
 
-/// More rows than this sharpen no conclusion. Wide spaces get fewer, to bound the time.
-constexpr std::size_t k_most_sampled_rows = 10'000;
-constexpr std::size_t k_most_sampled_codes = 600'000;
-constexpr std::size_t k_fewest_sampled_rows = 2'000;
-
-constexpr std::size_t k_periods = 8;
-constexpr std::size_t k_stretches = 16;
-constexpr std::size_t k_fewest_lineages = 3;
-constexpr double k_largest_lineage_share = 0.6;
-constexpr std::size_t k_folds = 4;
-constexpr std::size_t k_fold_rounds = 5;
-constexpr std::size_t k_fewest_rows_for_folds = 40;
 constexpr std::uint64_t k_sample_stream = 0xEF;
 
-std::vector<std::size_t> choose_trials(const Evidence& evidence, support::Random& random)
+std::vector<std::size_t> choose_trials(const Evidence& evidence, support::Random& random, const EffectsOptions& options)
 {
-    const std::size_t most = std::clamp(k_most_sampled_codes / std::max<std::size_t>(evidence.factors.size(), 1),
-                                        k_fewest_sampled_rows, k_most_sampled_rows);
+    const std::size_t most = std::clamp(options.most_sampled_codes / std::max<std::size_t>(evidence.factors.size(), 1),
+                                        options.fewest_sampled_rows, options.most_sampled_rows);
     std::vector<std::size_t> trials = evidence.working;
     if (trials.size() > most) {
         for (std::size_t index = 0; index < most; ++index) {
@@ -78,7 +66,8 @@ std::vector<double> places_of(const Evidence& evidence, problems::Slot slot, std
     return places;
 }
 
-std::vector<Variable> variables_of(const Evidence& evidence, std::span<const std::size_t> trials)
+std::vector<Variable> variables_of(const Evidence& evidence, std::span<const std::size_t> trials,
+                                   const EffectsOptions& options)
 {
     std::vector<Variable> variables;
     for (problems::Slot slot = 0; slot < evidence.factors.size(); ++slot) {
@@ -92,11 +81,11 @@ std::vector<Variable> variables_of(const Evidence& evidence, std::span<const std
     const std::vector<std::size_t> searches = searches_of(evidence, trials);
     Variable search{{}, std::min<std::size_t>(count_numbers(searches), k_most_levels), false, true};
     // An import may be sorted by a parameter or by cost, so its order says nothing about time.
-    Variable period{{}, k_periods, true, true};
+    Variable period{{}, options.periods, true, true};
     for (std::size_t row = 0; row < trials.size(); ++row) {
         search.codes.push_back(static_cast<Code>(searches[row] % k_most_levels));
         const bool is_imported = !evidence.trials[trials[row]].population;
-        period.codes.push_back(is_imported ? k_inactive : static_cast<Code>(row * k_periods / trials.size()));
+        period.codes.push_back(is_imported ? k_inactive : static_cast<Code>(row * options.periods / trials.size()));
     }
     variables.push_back(std::move(search));
     variables.push_back(std::move(period));
@@ -129,31 +118,32 @@ void scale_costs(const Evidence& evidence, problems::Direction direction, Sample
 }
 
 /// There are several, and none of them is nearly everything.
-bool can_be_resampled(std::span<const std::size_t> units)
+bool can_be_resampled(std::span<const std::size_t> units, const EffectsOptions& options)
 {
     std::vector<double> sizes(count_numbers(units));
     for (const std::size_t unit : units) {
         ++sizes[unit];
     }
-    return sizes.size() >= k_fewest_lineages &&
-           *std::max_element(sizes.begin(), sizes.end()) <= k_largest_lineage_share * static_cast<double>(units.size());
+    return sizes.size() >= options.fewest_units && *std::max_element(sizes.begin(), sizes.end()) <=
+                                                       options.largest_unit_share * static_cast<double>(units.size());
 }
 
 /// The unit of each row.
-std::vector<std::size_t> divide_rows(const Evidence& evidence, Sample& sample, support::Random& random)
+std::vector<std::size_t> divide_rows(const Evidence& evidence, Sample& sample, support::Random& random,
+                                     const EffectsOptions& options)
 {
     const std::vector<std::size_t>& trials = sample.trials;
     std::vector<std::size_t> units = searches_of(evidence, trials);
-    if (can_be_resampled(units)) {
+    if (can_be_resampled(units, options)) {
         sample.resampling = Resampling::searches;
         return units;
     }
     units = number_by(evidence, trials, [](const auto& one) { return std::pair(one.search, one.population); });
-    if (can_be_resampled(units)) {
+    if (can_be_resampled(units, options)) {
         sample.resampling = evidence.has_linked_populations ? Resampling::populations : Resampling::searches;
         return units;
     }
-    const std::size_t count = std::min(k_stretches, trials.size());
+    const std::size_t count = std::min(options.stretches, trials.size());
     std::size_t imported = 0;
     for (std::size_t row = 0; row < trials.size(); ++row) {
         units[row] = row * count / trials.size();
@@ -166,15 +156,16 @@ std::vector<std::size_t> divide_rows(const Evidence& evidence, Sample& sample, s
     return units;
 }
 
-/// The delete-d jackknife: a quarter of the units at a time, or one at a time where there is little to spare.
-std::vector<Resample> resamples_of(std::span<const std::size_t> units, support::Random& random)
+/// The delete-d jackknife: one fold of the units is left out at a time, or one unit where there are few.
+std::vector<Resample> resamples_of(std::span<const std::size_t> units, support::Random& random,
+                                   const EffectsOptions& options)
 {
     std::vector<std::size_t> places(count_numbers(units));
     std::iota(places.begin(), places.end(), 0);
-    const bool is_singly = places.size() < 2 * k_folds || units.size() < k_fewest_rows_for_folds;
-    const std::size_t folds = is_singly ? places.size() : k_folds;
+    const bool is_singly = places.size() < 2 * options.folds || units.size() < options.fewest_rows_for_folds;
+    const std::size_t folds = is_singly ? places.size() : options.folds;
     std::vector<Resample> resamples;
-    for (std::size_t round = 0; round < (is_singly ? 1 : k_fold_rounds); ++round) {
+    for (std::size_t round = 0; round < (is_singly ? 1 : options.fold_rounds); ++round) {
         random.shuffle(places);
         for (std::size_t fold = 0; fold < folds; ++fold) {
             models::RowSet rows(units.size(), false);
@@ -201,15 +192,17 @@ double CostScale::size_of(double difference) const
     return is_relative ? std::expm1(difference * unit) : difference * unit;
 }
 
-Sample draw_sample(const Evidence& evidence, problems::Direction direction, std::uint64_t seed)
+Sample draw_sample(const Evidence& evidence, problems::Direction direction, std::uint64_t seed,
+                   const EffectsOptions& options)
 {
     support::Random random(seed, k_sample_stream);
-    const std::vector<std::size_t> trials = choose_trials(evidence, random);
-    Sample sample{trials, models::Design(variables_of(evidence, trials))};
+    const std::vector<std::size_t> trials = choose_trials(evidence, random, options);
+    Sample sample{trials, models::Design(variables_of(evidence, trials, options))};
+    sample.options = options;
     scale_costs(evidence, direction, sample);
-    const std::vector<std::size_t> units = divide_rows(evidence, sample, random);
+    const std::vector<std::size_t> units = divide_rows(evidence, sample, random, options);
     sample.units = count_numbers(units);
-    sample.resamples = resamples_of(units, random);
+    sample.resamples = resamples_of(units, random, options);
     return sample;
 }
 

@@ -39,8 +39,10 @@ struct Sample {
     Resampling resampling = Resampling::trials;
     std::size_t units = 0;
     std::vector<Resample> resamples;
+    EffectsOptions options{}; ///< For all that is computed from the sample.
 };
 
-Sample draw_sample(const Evidence& evidence, problems::Direction direction, std::uint64_t seed);
+Sample draw_sample(const Evidence& evidence, problems::Direction direction, std::uint64_t seed,
+                   const EffectsOptions& options);
 
 } // namespace lamarck::analysis

@@ -4,13 +4,6 @@
 #include <utility>
 
 namespace lamarck::ga {
-namespace {
-
-constexpr double k_mutation_chance = 0.2;
-constexpr std::size_t k_parents_per_elite = 20;
-constexpr std::size_t k_generations_per_patience = 10;
-
-} // namespace
 
 Population::Population(const Context& context, std::size_t index)
     : m_context(context), m_index(index), m_random(context.settings.seed, index), m_partial(context.space)
@@ -60,14 +53,15 @@ void Population::advance()
 {
     const Settings& settings = m_context.settings;
     const auto earlier_best = best() != nullptr ? std::optional(best()->cost) : std::nullopt;
-    keep_best(m_parents, std::max<std::size_t>(1, m_parents.size() / k_parents_per_elite));
+    keep_best(m_parents, std::max<std::size_t>(1, m_parents.size() / settings.classic.parents_per_elite));
     for (auto* joining : {&m_children, &m_guests}) {
         std::move(joining->begin(), joining->end(), std::back_inserter(m_parents));
         joining->clear();
     }
     keep_best(m_parents, m_parents.size());
     m_stagnant = earlier_best && best()->cost >= *earlier_best ? m_stagnant + 1 : 0;
-    const std::size_t patience = std::max<std::size_t>(1, settings.generations / k_generations_per_patience);
+    const std::size_t patience =
+        std::max<std::size_t>(1, settings.generations / settings.classic.generations_per_patience);
     if (++m_age >= settings.generations || m_stagnant >= patience) {
         m_parents.clear();
         m_age = m_stagnant = 0;
@@ -82,8 +76,8 @@ std::optional<Proposal> Population::breed()
     const Individual& mother = m_parents[m_random.weighted(m_fitness)];
     const Individual& father = m_parents[m_random.weighted(m_fitness)];
     problems::Configuration child = cross(mother.configuration, father.configuration, m_random);
-    if (m_random.chance(k_mutation_chance)) {
-        mutate(m_context.space, child, m_random);
+    if (m_random.chance(m_context.settings.classic.mutation_chance)) {
+        mutate(m_context.space, child, m_random, m_context.settings.classic.mutation);
     }
     if (!m_partial.settle(child, m_random)) {
         return std::nullopt;

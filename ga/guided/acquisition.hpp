@@ -8,17 +8,20 @@ namespace lamarck::ga::guided {
 /// Judges by this problem's own results: by the expected improvement on the best trial.
 class Acquisition : public AcquisitionFunction {
 public:
-    /// The assessment must outlive it. A bold acquisition takes the model to be less sure than it says.
-    Acquisition(const Posterior& posterior, const std::vector<Pending>& pending, bool is_exploring);
+    /// The posterior and the options must outlive it. Exploring inflates the model's deviations, since a model that was
+    /// fitted to trials from one region is too sure about the others.
+    Acquisition(const Posterior& posterior, const std::vector<Pending>& pending, bool is_exploring,
+                const AcquisitionOptions& options);
 
     std::vector<double> acquisition_values(std::span<const problems::Configuration> configurations,
                                            const models::Points& points) const override;
 
 private:
     const Posterior& m_posterior;
+    const AcquisitionOptions& m_options;
     std::optional<models::GaussianProcess> m_with_pending;
     double m_best;
-    double m_doubt; ///< The factor on every deviation.
+    double m_doubt;
 };
 
 } // namespace lamarck::ga::guided

@@ -10,30 +10,8 @@ using problems::Gene;
 using problems::Value;
 namespace {
 
-/// The values of a larger ordered domain are too many to get to know one by one.
-constexpr std::uint64_t k_most_labels = 64;
-
 /// Single precision tells this many whole numbers apart.
 constexpr std::uint64_t k_distinct_floats = 1U << 24U;
-
-constexpr float k_choice_weight = 0.2F;
-constexpr float k_ordered_label_weight = 0.05F;
-constexpr float k_position_weight = 0.3F;
-constexpr float k_fine_position_weight = 0.3F;
-constexpr float k_smooth_position_weight = 0.6F;
-constexpr float k_power_weight = 0.1F;
-
-constexpr float k_usual_choices = 10;
-constexpr float k_usual_firmness = 3;
-constexpr float k_firmness_exponent = 1.3F;
-constexpr float k_additive = 0.3F;
-constexpr float k_roughness = 0.01F;
-constexpr float k_noise = 0.1F;
-
-constexpr double k_inner_prior_mean = 0.03;
-constexpr std::int64_t k_smallest_size = 16;
-constexpr std::int64_t k_smallest_tile = 4;
-constexpr double k_pareto_shape = 0.2;
 
 /// Zero counts, since it usually turns tiling or blocking off.
 bool is_power_of_two(Value value)
@@ -43,7 +21,7 @@ bool is_power_of_two(Value value)
 }
 
 /// True for whole numbers that look like sizes, some of which are powers of two and some not.
-bool mixes_powers_of_two(const Domain& domain)
+bool mixes_powers_of_two(const Domain& domain, std::int64_t smallest_size)
 {
     std::uint64_t powers = domain.find(Value(0)) ? 1 : 0;
     std::int64_t largest = 0;
@@ -54,33 +32,33 @@ bool mixes_powers_of_two(const Domain& domain)
             largest = power.integer();
         }
     }
-    return powers > 1 && powers < domain.size() && largest >= k_smallest_size;
+    return powers > 1 && powers < domain.size() && largest >= smallest_size;
 }
 
 /// In a list such as 0, 8, 16, 64, the zero means "off" or "automatic", and need not act like a small size.
-bool has_special_zero(const Domain& domain)
+bool has_special_zero(const Domain& domain, std::int64_t smallest_tile)
 {
     const auto value_at = [&](std::uint64_t rank) { return domain.value(domain.at(rank)); };
     const Value second = value_at(1);
     const Value last = value_at(domain.size() - 1);
-    return value_at(0) == Value(0) && second.type() == Value::Type::integer && second.integer() >= k_smallest_tile &&
+    return value_at(0) == Value(0) && second.type() == Value::Type::integer && second.integer() >= smallest_tile &&
            last != Value(second.real() * static_cast<double>(domain.size() - 1));
 }
 
 /// Where a rank lies in an ordered domain, from 0 to 1. A Pareto start says that the low ranks are the interesting
 /// ones, so there they get most of the room.
-double position_of(const Domain& domain, std::uint64_t rank)
+double position_of(const Domain& domain, std::uint64_t rank, double pareto_shape)
 {
     const auto stretched = [&](std::uint64_t steps) {
         const auto real = static_cast<double>(steps);
-        return domain.start() == Domain::Start::pareto ? 1 - std::pow(1 + real, -k_pareto_shape) : real;
+        return domain.start() == Domain::Start::pareto ? 1 - std::pow(1 + real, -pareto_shape) : real;
     };
     return stretched(rank) / stretched(domain.size() - 1);
 }
 
 } // namespace
 
-Encoding::Encoding(const problems::Space& space) : m_space(space)
+Encoding::Encoding(const problems::Space& space, const EncodingOptions& options) : m_space(space), m_options(options)
 {
     for (problems::Slot slot = 0; slot < space.parameters().size(); ++slot) {
         add_features(slot);
@@ -93,24 +71,25 @@ void Encoding::add_features(problems::Slot slot)
     const Domain& domain = parameter.domain;
     m_choices += domain.size() > 1 ? 1 : 0;
     if (!domain.is_ordered() || domain.size() <= 2) {
-        m_features.push_back({slot, Kind::label, k_choice_weight});
+        m_features.push_back({slot, Kind::label, m_options.choice_weight});
         return;
     }
-    if (domain.size() <= k_most_labels) {
-        m_features.push_back({slot, Kind::label, k_ordered_label_weight});
-        m_features.push_back({slot, Kind::position, k_position_weight, has_special_zero(domain)});
+    if (domain.size() <= m_options.most_labels) {
+        m_features.push_back({slot, Kind::label, m_options.ordered_label_weight});
+        m_features.push_back(
+            {slot, Kind::position, m_options.position_weight, has_special_zero(domain, m_options.smallest_tile)});
         if (m_features.back().sets_zero_apart) {
-            m_features.push_back({slot, Kind::zero, k_choice_weight});
+            m_features.push_back({slot, Kind::zero, m_options.choice_weight});
         }
     } else {
-        m_features.push_back({slot, Kind::position, k_fine_position_weight});
-        m_features.push_back({slot, Kind::smooth_position, k_smooth_position_weight});
+        m_features.push_back({slot, Kind::position, m_options.fine_position_weight});
+        m_features.push_back({slot, Kind::smooth_position, m_options.smooth_position_weight});
         if (parameter.when) {
-            m_features.push_back({slot, Kind::activity, k_ordered_label_weight});
+            m_features.push_back({slot, Kind::activity, m_options.ordered_label_weight});
         }
     }
-    if (mixes_powers_of_two(domain)) {
-        m_features.push_back({slot, Kind::power_of_two, k_power_weight});
+    if (mixes_powers_of_two(domain, m_options.smallest_size)) {
+        m_features.push_back({slot, Kind::power_of_two, m_options.power_weight});
     }
 }
 
@@ -127,7 +106,9 @@ float Encoding::value_of(const Feature& feature, Gene gene) const
     case Kind::position:
     case Kind::smooth_position: {
         const std::uint64_t rank = domain.rank(gene);
-        return rank == 0 && feature.sets_zero_apart ? 0.5F : static_cast<float>(position_of(domain, rank));
+        return rank == 0 && feature.sets_zero_apart
+                   ? 0.5F
+                   : static_cast<float>(position_of(domain, rank, m_options.pareto_shape));
     }
     case Kind::zero:
         return domain.rank(gene) == 0 ? 1 : 0;
@@ -154,15 +135,17 @@ std::vector<float> Encoding::point_of(const Configuration& configuration) const
 models::KernelPrior Encoding::prior(bool is_deterministic) const
 {
     const auto choices = static_cast<float>(std::max<std::size_t>(m_choices, 1));
-    const float share = k_usual_choices / choices;
+    const float share = m_options.usual_choices / choices;
     const float scale = share < 1 ? share * share : share;
-    models::Kernel kernel{.additive = k_additive, .noise = is_deterministic ? k_roughness : k_noise};
+    models::Kernel kernel{.additive = m_options.additive,
+                          .noise = is_deterministic ? m_options.roughness : m_options.noise};
     for (const Feature& feature : m_features) {
         kernel.metrics.push_back(feature.kind == Kind::smooth_position ? models::Metric::smooth
                                                                        : models::Metric::rough);
         kernel.weights.push_back(scale * feature.weight);
     }
-    return {std::move(kernel), k_usual_firmness * std::pow(std::min(share, 1.0F), k_firmness_exponent)};
+    return {std::move(kernel),
+            m_options.usual_concentration * std::pow(std::min(share, 1.0F), m_options.concentration_exponent)};
 }
 
 double Encoding::prior_mean(const Configuration& configuration) const
@@ -176,9 +159,9 @@ double Encoding::prior_mean(const Configuration& configuration) const
         }
         if (feature.kind == Kind::power_of_two) {
             sum += is_power_of_two(domain.value(gene)) ? 0 : 1;
-        } else if (feature.kind == Kind::position && domain.size() <= k_most_labels) {
+        } else if (feature.kind == Kind::position && domain.size() <= m_options.most_labels) {
             const std::uint64_t rank = domain.rank(gene);
-            sum += rank == 0 || rank + 1 == domain.size() ? 0 : k_inner_prior_mean;
+            sum += rank == 0 || rank + 1 == domain.size() ? 0 : m_options.inner_prior_mean;
         }
     }
     return sum;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ga/strategy/guided_options.hpp"
 #include "models/gaussian/learner.hpp"
 #include "problems/space/space.hpp"
 
@@ -9,7 +10,7 @@ namespace lamarck::ga::guided {
 class Encoding {
 public:
     /// The space must outlive the encoding.
-    explicit Encoding(const problems::Space& space);
+    explicit Encoding(const problems::Space& space, const EncodingOptions& options = {});
 
     std::size_t width() const { return m_features.size(); }
 
@@ -40,6 +41,7 @@ private:
     float value_of(const Feature& feature, problems::Gene gene) const;
 
     const problems::Space& m_space;
+    EncodingOptions m_options;
     std::vector<Feature> m_features;
     std::size_t m_choices = 0;
 };

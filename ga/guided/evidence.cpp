@@ -10,20 +10,13 @@
 namespace lamarck::ga::guided {
 namespace {
 
-constexpr std::size_t k_most_trials = 300;
-constexpr std::size_t k_trials_after_thinning = 280;
-constexpr std::size_t k_best_kept = 90;
-constexpr std::size_t k_newest_kept = 70;
-constexpr std::size_t k_most_leaders_kept = 64;
-constexpr double k_largest_excess = 0.25;
-
 /// A disturbance only ever slows a run down. So no cost counts as much more than the lower median.
-double robust_mean(std::vector<double> costs)
+double robust_mean(std::vector<double> costs, double largest_excess)
 {
     std::sort(costs.begin(), costs.end());
     const double middle = costs[(costs.size() - 1) / 2];
     for (double& cost : costs) {
-        cost = std::min(cost, middle + k_largest_excess * std::abs(middle));
+        cost = std::min(cost, middle + largest_excess * std::abs(middle));
     }
     return models::mean(costs);
 }
@@ -60,13 +53,13 @@ void Evidence::add(Trial blank, const Result& result)
         // The samples of one evaluation share its circumstances, so together they count as one.
         trial->costs.push_back(models::median(result.costs));
         trial->has_several_samples |= result.costs.size() > 1;
-        trial->cost = robust_mean(trial->costs);
+        trial->cost = robust_mean(trial->costs, m_options.largest_excess);
     } else if (!result.is_ok()) {
         trial->costs.clear();
         trial->cost = std::numeric_limits<double>::infinity();
         trial->lower_bound = result.lower_bound;
     }
-    if (m_trials.size() > k_most_trials) {
+    if (m_trials.size() > m_options.most_trials) {
         thin_out();
     }
 }
@@ -82,9 +75,10 @@ std::vector<bool> Evidence::indispensable() const
     for (std::size_t rank = 0; rank < order.size(); ++rank) {
         const std::size_t index = order[rank];
         const Trial& trial = m_trials[index];
-        const bool leads = populations.size() < k_most_leaders_kept && populations.insert(trial.population).second;
-        is_kept[index] =
-            rank < k_best_kept || leads || index + k_newest_kept >= m_trials.size() || m_history.best() == trial.id;
+        const bool leads =
+            populations.size() < m_options.most_leaders_kept && populations.insert(trial.population).second;
+        is_kept[index] = rank < m_options.best_kept || leads || index + m_options.newest_kept >= m_trials.size() ||
+                         m_history.best() == trial.id;
     }
     return is_kept;
 }
@@ -99,7 +93,7 @@ void Evidence::thin_out()
         }
     }
     std::sort(tickets.begin(), tickets.end());
-    const auto losing = tickets.end() - static_cast<std::ptrdiff_t>(m_trials.size() - k_trials_after_thinning);
+    const auto losing = tickets.end() - static_cast<std::ptrdiff_t>(m_trials.size() - m_options.trials_after_thinning);
     std::erase_if(m_trials,
                   [&](const Trial& trial) { return std::binary_search(losing, tickets.end(), job_id_of(trial)); });
 }

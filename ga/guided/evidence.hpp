@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ga/strategy/guided_options.hpp"
 #include "ga/strategy/history.hpp"
 
 #include <limits>
@@ -37,8 +38,8 @@ struct Pending {
 /// keeps the best trials, the best of each population, the newest, and a sample of the others.
 class Evidence {
 public:
-    /// The history must outlive the evidence.
-    explicit Evidence(const History& history) : m_history(history) {}
+    /// Both arguments must outlive it.
+    Evidence(const History& history, const SurrogateOptions& options) : m_history(history), m_options(options) {}
 
     /// Oldest first. Adding a result can change every position.
     const std::vector<Trial>& trials() const { return m_trials; }
@@ -51,6 +52,7 @@ private:
     void thin_out();
 
     const History& m_history;
+    const SurrogateOptions& m_options;
     std::vector<Trial> m_trials;
 };
 

@@ -13,11 +13,6 @@ namespace lamarck::ga {
 namespace guided {
 namespace {
 
-/// A model fitted to trials from one region is too sure about the others. Bold proposals get the search off a plateau.
-/// Noise hides the small gains that the other proposals are after, so there more of them are bold.
-constexpr double k_exploring_chance = 0.3;
-constexpr double k_exploring_chance_under_noise = 0.7;
-
 /// In a wide space, a model of very few results would credit parameters that only happen to fit.
 std::size_t start_size(const Encoding& encoding)
 {
@@ -52,7 +47,8 @@ public:
         if (m_surrogate.is_ready()) {
             m_surrogate.train();
         }
-        auto proposal = remaining.may_repeat && m_schedule.is_due(remaining) ? repeat() : std::nullopt;
+        const bool is_repeat_due = remaining.may_repeat && m_schedule.is_due(remaining, repeat_options());
+        auto proposal = is_repeat_due ? repeat() : std::nullopt;
         if (!proposal) {
             proposal = novelty();
         }
@@ -80,15 +76,17 @@ public:
 
     std::optional<TrialId> winner() const override
     {
-        return can_race() ? choose_winner(m_surrogate.posterior(), m_context.history) : std::nullopt;
+        return can_race() ? choose_winner(m_surrogate.posterior(), m_context.history, repeat_options()) : std::nullopt;
     }
 
 private:
+    const RepeatOptions& repeat_options() const { return m_context.settings.guided.repeats; }
     bool can_race() const { return !m_context.is_deterministic && m_surrogate.is_ready(); }
 
     std::optional<Proposal> repeat() const
     {
-        const Trial* trial = can_race() ? next_to_repeat(m_surrogate.posterior(), m_pending) : nullptr;
+        const Trial* trial =
+            can_race() ? next_to_repeat(m_surrogate.posterior(), m_pending, repeat_options()) : nullptr;
         if (trial == nullptr || m_context.history.find(trial->asked) != trial->id) {
             return std::nullopt;
         }
@@ -118,9 +116,10 @@ private:
     std::optional<Child> breed(std::size_t population)
     {
         const Posterior& posterior = m_surrogate.posterior();
-        const bool is_exploring =
-            m_random.chance(m_context.is_deterministic ? k_exploring_chance : k_exploring_chance_under_noise);
-        const Acquisition acquisition(posterior, m_pending, is_exploring);
+        const AcquisitionOptions& options = m_context.settings.guided.acquisition;
+        const bool is_exploring = m_random.chance(m_context.is_deterministic ? options.exploring_chance
+                                                                             : options.exploring_chance_under_noise);
+        const Acquisition acquisition(posterior, m_pending, is_exploring, options);
         const Island island = m_islands.island(population, posterior);
         std::vector<Child>& best = m_runners_up[population];
         best = Offspring(m_context, m_surrogate, acquisition, island, m_random).raise(std::move(best));

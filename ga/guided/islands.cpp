@@ -8,9 +8,6 @@
 namespace lamarck::ga::guided {
 namespace {
 
-/// Two random configurations are about 0.45 apart.
-constexpr float k_niche_radius = 0.15F;
-
 /// By the weights themselves, one dominant parameter would leave a single good niche. By equal weights, populations
 /// could differ in nothing that matters. The roots lie between.
 models::Kernel yardstick_of(models::Kernel kernel)
@@ -30,7 +27,7 @@ models::Kernel yardstick_of(models::Kernel kernel)
 bool Island::is_taken(std::span<const float> point) const
 {
     return std::any_of(rivals.begin(), rivals.end(),
-                       [&](const Trial* rival) { return yardstick.distance(point, rival->point) < k_niche_radius; });
+                       [&](const Trial* rival) { return yardstick.distance(point, rival->point) < niche_radius; });
 }
 
 Islands::Islands(const Settings& settings)
@@ -47,7 +44,8 @@ std::size_t Islands::next_turn(std::optional<std::size_t> leading)
 
 Island Islands::island(std::size_t population, const Posterior& posterior) const
 {
-    Island island{.yardstick = yardstick_of(posterior.kernel())};
+    Island island{.yardstick = yardstick_of(posterior.kernel()),
+                  .niche_radius = m_settings.guided.breeding.niche_radius};
     std::vector<bool> was_seen(m_births.size());
     std::vector<bool> is_rival(m_births.size());
     for (const Posterior::Standing& standing : posterior.standings()) {

@@ -11,6 +11,7 @@ struct Island {
     std::vector<const Trial*> mates;  ///< All its working trials, and the migrants. They only take part in crossover.
     std::vector<const Trial*> rivals; ///< The leaders of the populations that are ahead of it.
     models::Kernel yardstick;         ///< Its weights add up to 1.
+    float niche_radius = 0;
 
     /// True if the point is so close to a rival that the population must leave it to that one.
     bool is_taken(std::span<const float> point) const;

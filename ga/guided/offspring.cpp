@@ -6,28 +6,13 @@
 #include <cmath>
 
 namespace lamarck::ga::guided {
-namespace {
-
-constexpr std::size_t k_children = 90;
-constexpr std::size_t k_grandchildren = 40;
-constexpr std::size_t k_neighbours = 40;
-constexpr int k_rounds_of_grandchildren = 2;
-constexpr std::size_t k_tries_per_child = 6;
-constexpr std::size_t k_survivors = 12;
-
-constexpr double k_immigrant_chance = 0.1;
-constexpr double k_drift_chance = 0.6;
-constexpr double k_crossover_chance = 0.4;
-constexpr double k_mean_parent_rank = 4;
-constexpr double k_mean_child_rank = 3;
-
-} // namespace
 
 Offspring::Offspring(const Context& context, const Surrogate& surrogate,
                      const AcquisitionFunction& acquisition_function, const Island& island, support::Random& random)
-    : m_context(context), m_encoding(surrogate.encoding()), m_acquisition_function(acquisition_function),
-      m_island(island), m_random(random), m_variation(context.space, m_encoding.relevance(surrogate.kernel()), random),
-      m_partial(context.space), m_points(m_encoding.width())
+    : m_context(context), m_options(context.settings.guided.breeding), m_encoding(surrogate.encoding()),
+      m_acquisition_function(acquisition_function), m_island(island), m_random(random),
+      m_variation(context.space, m_encoding.relevance(surrogate.kernel()), random, m_options), m_partial(context.space),
+      m_points(m_encoding.width())
 {
 }
 
@@ -36,13 +21,13 @@ std::vector<Child> Offspring::raise(std::vector<Child> earlier)
     for (Child& child : earlier) {
         admit(std::move(child));
     }
-    if (m_points.size() > k_survivors) {
+    if (m_points.size() > m_options.survivors) {
         acquisition_function();
     }
-    add_round(k_children, [&] { return child_of_elites(); });
-    for (int round = 0; round < k_rounds_of_grandchildren && !m_children.empty(); ++round) {
+    add_round(m_options.children, [&] { return child_of_elites(); });
+    for (int round = 0; round < m_options.rounds_of_grandchildren && !m_children.empty(); ++round) {
         const std::size_t judged = m_children.size();
-        add_round(k_grandchildren, [&] { return grandchild(judged); });
+        add_round(m_options.grandchildren, [&] { return grandchild(judged); });
     }
     return survivors();
 }
@@ -51,7 +36,7 @@ std::vector<Child> Offspring::raise_neighbours()
 {
     if (!m_island.elites.empty()) {
         const Trial& leader = *m_island.elites.front();
-        add_round(k_neighbours, [&] {
+        add_round(m_options.neighbours, [&] {
             Child child{leader.heir, {leader.id}};
             m_variation.mutate_one(child.configuration);
             return child;
@@ -62,7 +47,7 @@ std::vector<Child> Offspring::raise_neighbours()
 
 void Offspring::add_round(std::size_t count, const std::function<Child()>& breed)
 {
-    for (std::size_t tries = 0; tries < k_tries_per_child * count && m_points.size() < count; ++tries) {
+    for (std::size_t tries = 0; tries < m_options.tries_per_child * count && m_points.size() < count; ++tries) {
         admit(breed());
     }
     acquisition_function();
@@ -70,21 +55,21 @@ void Offspring::add_round(std::size_t count, const std::function<Child()>& breed
 
 std::vector<Child> Offspring::survivors()
 {
-    m_children.resize(std::min(m_children.size(), k_survivors));
+    m_children.resize(std::min(m_children.size(), m_options.survivors));
     return std::move(m_children);
 }
 
 Child Offspring::child_of_elites()
 {
     const std::vector<const Trial*>& elites = m_island.elites;
-    if (elites.empty() || m_random.chance(k_immigrant_chance)) {
+    if (elites.empty() || m_random.chance(m_options.immigrant_chance)) {
         return {m_context.sampler.draw(m_random)};
     }
-    const auto pick_elite = [&] { return elites[pick_rank(elites.size(), k_mean_parent_rank)]; };
+    const auto pick_elite = [&] { return elites[pick_rank(elites.size(), m_options.mean_parent_rank)]; };
     const Trial* mother = pick_elite();
     Child child{mother->heir, {mother->id}};
-    const bool drifts = m_random.chance(k_drift_chance);
-    const bool crosses = !drifts && m_random.chance(k_crossover_chance);
+    const bool drifts = m_random.chance(m_options.drift_chance);
+    const bool crosses = !drifts && m_random.chance(m_options.crossover_chance);
     if (crosses) {
         const Trial* father = m_random.chance(0.5) ? pick_elite() : m_random.pick(m_island.mates);
         child = {cross(mother->heir, father->heir, m_random), {mother->id, father->id}};
@@ -100,7 +85,7 @@ Child Offspring::child_of_elites()
 
 Child Offspring::grandchild(std::size_t judged)
 {
-    Child child = m_children[pick_rank(judged, k_mean_child_rank)];
+    Child child = m_children[pick_rank(judged, m_options.mean_child_rank)];
     m_variation.mutate(child.configuration);
     return child;
 }

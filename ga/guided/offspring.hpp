@@ -42,6 +42,7 @@ private:
     void acquisition_function();
 
     const Context& m_context;
+    const BreedingOptions& m_options;
     const Encoding& m_encoding;
     const AcquisitionFunction& m_acquisition_function;
     const Island& m_island;

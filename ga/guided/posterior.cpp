@@ -8,27 +8,21 @@
 namespace lamarck::ga::guided {
 namespace {
 
-constexpr double k_rank_share_under_noise = 0.3;
-constexpr double k_typical_share = 0.75;
-constexpr double k_typical_share_with_repeats = 0.88;
-constexpr double k_score_per_prior_mean = 0.9;
-constexpr double k_trials_to_halve_prior_mean = 100;
-constexpr std::size_t k_fewest_repeats = 3;
-
 /// Where the evaluator repeats the contenders, the model need not tell them apart, and gains from seeing more of how
 /// slow the others are. Where it gets single samples, the good end needs the room.
-double typical_share_of(const std::vector<Trial>& trials)
+double typical_share_of(const std::vector<Trial>& trials, const SurrogateOptions& options)
 {
     const auto is_repeated = [](const Trial& trial) { return trial.has_several_samples; };
-    return std::any_of(trials.begin(), trials.end(), is_repeated) ? k_typical_share_with_repeats : k_typical_share;
+    return std::any_of(trials.begin(), trials.end(), is_repeated) ? options.typical_share_with_repeats
+                                                                  : options.typical_share;
 }
 
 } // namespace
 
 Posterior::Posterior(const Encoding& encoding, const std::vector<Trial>& trials, const models::Kernel& kernel,
-                     bool is_deterministic)
-    : m_encoding(encoding), m_trials(trials), m_kernel(kernel), m_costs(costs_of(trials)),
-      m_warp(m_costs, is_deterministic ? 1 : k_rank_share_under_noise, typical_share_of(trials)),
+                     bool is_deterministic, const SurrogateOptions& options)
+    : m_encoding(encoding), m_trials(trials), m_options(options), m_kernel(kernel), m_costs(costs_of(trials)),
+      m_warp(m_costs, is_deterministic ? 1 : options.rank_share_under_noise, typical_share_of(trials, options)),
       m_process(kernel, observe()), m_measured_noise(measure_noise())
 {
     rank(is_deterministic);
@@ -36,8 +30,8 @@ Posterior::Posterior(const Encoding& encoding, const std::vector<Trial>& trials,
 
 double Posterior::expectation(const problems::Configuration& configuration) const
 {
-    const double trust = 1 / (1 + static_cast<double>(m_trials.size()) / k_trials_to_halve_prior_mean);
-    return trust * k_score_per_prior_mean * m_encoding.prior_mean(configuration);
+    const double trust = 1 / (1 + static_cast<double>(m_trials.size()) / m_options.trials_to_halve_prior_mean);
+    return trust * m_options.score_per_prior_mean * m_encoding.prior_mean(configuration);
 }
 
 /// The trials that were cut short come last. Each gets what the others predict for it, given that it exceeds its bound.
@@ -81,7 +75,7 @@ std::optional<double> Posterior::measure_noise() const
         }
         repeats += scores.size() - 1;
     }
-    return repeats < k_fewest_repeats ? std::nullopt : std::optional(squares / static_cast<double>(repeats));
+    return repeats < m_options.fewest_repeats ? std::nullopt : std::optional(squares / static_cast<double>(repeats));
 }
 
 // The kernel's noise includes whatever the model fails to explain. Only the part that repeats confirm is taken off.

@@ -16,9 +16,9 @@ public:
         double estimate = 0;
     };
 
-    /// At least one trial must have worked. The encoding and the trials must outlive the assessment.
+    /// At least one trial must have worked. The encoding, the trials and the options must outlive it.
     Posterior(const Encoding& encoding, const std::vector<Trial>& trials, const models::Kernel& kernel,
-              bool is_deterministic);
+              bool is_deterministic, const SurrogateOptions& options);
 
     const Encoding& encoding() const { return m_encoding; }
     const models::Kernel& kernel() const { return m_kernel; }
@@ -42,6 +42,7 @@ private:
 
     const Encoding& m_encoding;
     const std::vector<Trial>& m_trials;
+    const SurrogateOptions& m_options;
     models::Kernel m_kernel;
     std::vector<double> m_costs; ///< For each trial: its cost, its lower bound, or infinity.
     models::Warp m_warp;

@@ -6,15 +6,6 @@
 namespace lamarck::ga::guided {
 namespace {
 
-constexpr std::size_t k_asks_per_repeat = 5;
-constexpr std::size_t k_fewest_firsts = 12;
-constexpr std::size_t k_contenders = 16;
-constexpr std::size_t k_most_evaluations = 12;
-
-// Both in standard errors.
-constexpr double k_benefit_of_doubt = 2;
-constexpr double k_winners_penalty = 0.5;
-
 double standard_error(const Posterior& posterior, std::size_t evaluations)
 {
     const double noise = posterior.measured_noise().value_or(posterior.kernel().noise);
@@ -29,32 +20,33 @@ std::size_t evaluations_of(const Trial& trial, const std::vector<Pending>& pendi
 
 } // namespace
 
-bool RepeatSchedule::is_due(const RemainingBudget& remaining) const
+bool RepeatSchedule::is_due(const RemainingBudget& remaining, const RepeatOptions& options) const
 {
-    if (m_firsts < k_fewest_firsts) {
+    if (m_firsts < options.fewest_trials) {
         return false;
     }
     const std::size_t asks = m_firsts + m_repeats;
     // Where the end is unknown, the repeats are spread over the search.
-    return remaining.left ? *remaining.left * k_asks_per_repeat <= asks + *remaining.left
-                          : (m_repeats + 1) * k_asks_per_repeat <= asks + 1;
+    return remaining.left ? *remaining.left * options.asks_per_repeat <= asks + *remaining.left
+                          : (m_repeats + 1) * options.asks_per_repeat <= asks + 1;
 }
 
-const Trial* next_to_repeat(const Posterior& posterior, const std::vector<Pending>& pending)
+const Trial* next_to_repeat(const Posterior& posterior, const std::vector<Pending>& pending,
+                            const RepeatOptions& options)
 {
     const auto& standings = posterior.standings();
     const auto doubt = [&](const Trial* trial) {
-        return k_benefit_of_doubt * standard_error(posterior, evaluations_of(*trial, pending));
+        return options.confidence_width * standard_error(posterior, evaluations_of(*trial, pending));
     };
     const double leaders_worst = standings.front().estimate + doubt(standings.front().trial);
     bool is_open = !posterior.measured_noise();
     const Trial* chosen = nullptr;
     double lowest = leaders_worst;
-    for (std::size_t rank = 0; rank < std::min(standings.size(), k_contenders); ++rank) {
+    for (std::size_t rank = 0; rank < std::min(standings.size(), options.contenders); ++rank) {
         const Trial* trial = standings[rank].trial;
         const double at_best = standings[rank].estimate - doubt(trial);
         is_open = is_open || (rank > 0 && at_best < leaders_worst);
-        if (at_best < lowest && evaluations_of(*trial, pending) < k_most_evaluations) {
+        if (at_best < lowest && evaluations_of(*trial, pending) < options.most_evaluations) {
             chosen = trial;
             lowest = at_best;
         }
@@ -62,13 +54,14 @@ const Trial* next_to_repeat(const Posterior& posterior, const std::vector<Pendin
     return is_open && standings.size() > 1 ? chosen : nullptr;
 }
 
-std::optional<TrialId> choose_winner(const Posterior& posterior, const History& history)
+std::optional<TrialId> choose_winner(const Posterior& posterior, const History& history, const RepeatOptions& options)
 {
     std::optional<TrialId> winner;
     double lowest = 0;
     for (const Posterior::Standing& standing : posterior.standings()) {
         const Trial& trial = *standing.trial;
-        const double cautious = standing.estimate + k_winners_penalty * standard_error(posterior, trial.costs.size());
+        const double cautious =
+            standing.estimate + options.winners_penalty * standard_error(posterior, trial.costs.size());
         if (!history[trial.id].is_foreign && (!winner || cautious < lowest)) {
             winner = trial.id;
             lowest = cautious;

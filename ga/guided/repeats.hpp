@@ -10,7 +10,7 @@ namespace lamarck::ga::guided {
 /// has wasted them.
 class RepeatSchedule {
 public:
-    bool is_due(const RemainingBudget& remaining) const;
+    bool is_due(const RemainingBudget& remaining, const RepeatOptions& options) const;
     void count(const Proposal& proposal) { ++(proposal.origin == Origin::repeat ? m_repeats : m_firsts); }
 
 private:
@@ -20,9 +20,10 @@ private:
 
 /// The trial to measure again: among the best, the one that could be best by the widest margin.
 /// Null if the leader is beyond doubt, or if more repeats would not settle it.
-const Trial* next_to_repeat(const Posterior& posterior, const std::vector<Pending>& pending);
+const Trial* next_to_repeat(const Posterior& posterior, const std::vector<Pending>& pending,
+                            const RepeatOptions& options);
 
 /// The trial that is not foreign and has the best estimate, with a penalty for resting on few evaluations.
-std::optional<TrialId> choose_winner(const Posterior& posterior, const History& history);
+std::optional<TrialId> choose_winner(const Posterior& posterior, const History& history, const RepeatOptions& options);
 
 } // namespace lamarck::ga::guided

@@ -7,9 +7,6 @@ namespace lamarck::ga::guided {
 using problems::Configuration;
 namespace {
 
-constexpr int k_draws = 40;
-constexpr std::size_t k_most_compared = 64;
-
 /// A soft minimum of the number of genes in which `candidate` differs from the others.
 double clearance(const Configuration& candidate, std::span<const Configuration* const> others)
 {
@@ -28,6 +25,7 @@ double clearance(const Configuration& candidate, std::span<const Configuration* 
 std::optional<Configuration> draw_apart(const Context& context, const Surrogate& surrogate,
                                         const std::vector<Pending>& pending, support::Random& random)
 {
+    const AcquisitionOptions& options = context.settings.guided.acquisition;
     std::vector<const Configuration*> others;
     for (const Trial& trial : surrogate.trials()) {
         others.push_back(&trial.asked);
@@ -35,10 +33,10 @@ std::optional<Configuration> draw_apart(const Context& context, const Surrogate&
     for (const Pending& one : pending) {
         others.push_back(&one.configuration);
     }
-    const auto newest = std::span(others).last(std::min(others.size(), k_most_compared));
+    const auto newest = std::span(others).last(std::min(others.size(), options.most_compared));
     std::optional<Configuration> best;
     double best_value = 0;
-    for (int draw = 0; draw < k_draws; ++draw) {
+    for (int draw = 0; draw < options.initial_draws; ++draw) {
         Configuration candidate = context.sampler.draw(random);
         const double acquisition_value = clearance(candidate, newest) - surrogate.encoding().prior_mean(candidate);
         if ((!best || acquisition_value > best_value) && !context.history.knows(candidate)) {

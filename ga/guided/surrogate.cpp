@@ -3,21 +3,11 @@
 #include <algorithm>
 
 namespace lamarck::ga::guided {
-namespace {
-
-constexpr std::size_t k_fewest_trials = 3;
-constexpr double k_steps_per_result = 2;
-constexpr double k_trials_to_halve_steps = 40;
-constexpr double k_most_steps_due = 40;
-
-/// The steps before one proposal, times the number of trials, stay within this. One step is always allowed.
-constexpr std::size_t k_effort = 400;
-
-} // namespace
 
 Surrogate::Surrogate(const Context& context)
-    : m_is_deterministic(context.is_deterministic), m_encoding(context.space), m_evidence(context.history),
-      m_learner(m_encoding.prior(context.is_deterministic))
+    : m_options(context.settings.guided.surrogate), m_is_deterministic(context.is_deterministic),
+      m_encoding(context.space, context.settings.guided.encoding), m_evidence(context.history, m_options),
+      m_learner(m_encoding.prior(context.is_deterministic), m_options.learner)
 {
 }
 
@@ -26,19 +16,20 @@ void Surrogate::learn(TrialId trial, std::size_t population, const problems::Con
     m_posterior.reset();
     m_evidence.add({trial, population, asked, result.inherited, m_encoding.point_of(asked)}, result);
     // One more result among many changes the kernel little, and steps get dearer.
-    const double steps = k_steps_per_result / (1 + static_cast<double>(trials().size()) / k_trials_to_halve_steps);
-    m_steps_due = std::min(m_steps_due + steps, k_most_steps_due);
+    const double steps =
+        m_options.steps_per_result / (1 + static_cast<double>(trials().size()) / m_options.trials_to_halve_steps);
+    m_steps_due = std::min(m_steps_due + steps, m_options.most_steps_due);
 }
 
 bool Surrogate::is_ready() const
 {
-    return trials().size() >= k_fewest_trials &&
+    return trials().size() >= m_options.fewest_trials &&
            std::any_of(trials().begin(), trials().end(), [](const Trial& trial) { return trial.is_ok(); });
 }
 
 void Surrogate::train()
 {
-    for (std::size_t left = std::max<std::size_t>(k_effort / trials().size(), 1); left > 0 && m_steps_due >= 1;
+    for (std::size_t left = std::max<std::size_t>(m_options.effort / trials().size(), 1); left > 0 && m_steps_due >= 1;
          --left) {
         m_learner.step(posterior().process().likelihood_gradient());
         m_posterior.reset();
@@ -49,7 +40,7 @@ void Surrogate::train()
 const Posterior& Surrogate::posterior() const
 {
     if (!m_posterior) {
-        m_posterior.emplace(m_encoding, trials(), m_learner.kernel(), m_is_deterministic);
+        m_posterior.emplace(m_encoding, trials(), m_learner.kernel(), m_is_deterministic, m_options);
     }
     return *m_posterior;
 }

@@ -26,6 +26,7 @@ public:
     const Posterior& posterior() const;
 
 private:
+    const SurrogateOptions& m_options;
     bool m_is_deterministic;
     Encoding m_encoding;
     Evidence m_evidence;

@@ -10,27 +10,12 @@ namespace lamarck::ga::guided {
 using problems::Configuration;
 namespace {
 
-constexpr double k_trials_to_halve_transfer = 40;
-constexpr double k_transfer_steepness = 3;
-constexpr double k_lasting_transfer = 0.15;
-
-// Once the relatives' favourites have been tried, what is left to gain lies where they are wrong. It is sought by
-// doubting the forecast, by letting each result speak for a broader region, and among the neighbours of the best.
-constexpr std::size_t k_trials_before_doubt = 8;
-constexpr double k_doubt_chance = 0.3;
-constexpr double k_doubt = 4;
-constexpr double k_broad_chance = 0.5;
-constexpr float k_broad_weight = 0.3F;
-constexpr double k_near_chance = 0.8;
-
-constexpr double k_cover_power = 0.5;
-constexpr double k_value_without_gain = 1e-4;
-
 /// Judges by the relatives alone: by how much closer to their optima they would get, on average, than with what has
 /// been tried. It needs no result, and spreads its choices over the kinds of problem that the family has.
 class Cover : public AcquisitionFunction {
 public:
-    Cover(const TransferPrior& transfer_prior, std::span<const Configuration> tried) : m_transfer_prior(transfer_prior)
+    Cover(const TransferPrior& transfer_prior, std::span<const Configuration> tried, const TransferOptions& options)
+        : m_transfer_prior(transfer_prior), m_options(options)
     {
         for (const std::vector<double>& losses : transfer_prior.losses(tried)) {
             m_reached.push_back(losses.empty() ? 0 : performance(*std::min_element(losses.begin(), losses.end())));
@@ -47,21 +32,22 @@ public:
                 const double reached = performance(losses[relative][index]);
                 acquisition_values[index] +=
                     m_transfer_prior.shares()[relative] *
-                    (std::max(reached - m_reached[relative], 0.0) + k_value_without_gain * reached);
+                    (std::max(reached - m_reached[relative], 0.0) + m_options.value_without_gain * reached);
             }
         }
         return acquisition_values;
     }
 
 private:
-    static double performance(double loss) { return std::exp(-k_cover_power * loss); }
+    double performance(double loss) const { return std::exp(-m_options.portfolio_power * loss); }
 
     const TransferPrior& m_transfer_prior;
+    const TransferOptions& m_options;
     std::vector<double> m_reached;
 };
 
 std::unique_ptr<AcquisitionFunction> cover(const TransferPrior& transfer_prior, const std::vector<Trial>& trials,
-                                           const std::vector<Pending>& pending)
+                                           const std::vector<Pending>& pending, const TransferOptions& options)
 {
     std::vector<Configuration> tried;
     tried.reserve(trials.size() + pending.size());
@@ -71,7 +57,7 @@ std::unique_ptr<AcquisitionFunction> cover(const TransferPrior& transfer_prior, 
     for (const Pending& one : pending) {
         tried.push_back(one.configuration);
     }
-    return std::make_unique<Cover>(transfer_prior, tried);
+    return std::make_unique<Cover>(transfer_prior, tried, options);
 }
 
 } // namespace
@@ -79,34 +65,36 @@ std::unique_ptr<AcquisitionFunction> cover(const TransferPrior& transfer_prior, 
 TransferAcquisition transfer_acquisition(const Context& context, const Surrogate& surrogate,
                                          const std::vector<Pending>& pending, support::Random& random)
 {
+    const TransferOptions& options = context.settings.guided.transfer;
     const std::size_t count = context.history.size();
     const double youth =
-        1 / (1 + std::pow(static_cast<double>(count) / k_trials_to_halve_transfer, k_transfer_steepness));
-    if (context.transfer_prior == nullptr || !random.chance(std::lerp(k_lasting_transfer, 1.0, youth))) {
+        1 / (1 + std::pow(static_cast<double>(count) / options.trials_to_halve_share, options.share_steepness));
+    if (context.transfer_prior == nullptr || !random.chance(std::lerp(options.lasting_share, 1.0, youth))) {
         return {};
     }
     const std::vector<Trial>& trials = surrogate.trials();
     if (std::none_of(trials.begin(), trials.end(), [](const Trial& trial) { return trial.is_ok(); })) {
         // Each failure of their favourites speaks against the relatives.
         const bool is_trusted = random.chance(2 / (1 + static_cast<double>(trials.size())));
-        return {is_trusted ? cover(*context.transfer_prior, trials, pending) : nullptr};
+        return {is_trusted ? cover(*context.transfer_prior, trials, pending, options) : nullptr};
     }
-    const bool is_seasoned = count >= k_trials_before_doubt;
-    const double doubt = is_seasoned && random.chance(k_doubt_chance) ? k_doubt : 1;
+    // Once the sources' best configurations have been tried, what is left to gain lies where the sources are wrong.
+    const bool is_seasoned = count >= options.trials_before_exploring;
+    const double doubt = is_seasoned && random.chance(options.exploring_chance) ? options.exploring_factor : 1;
     models::Kernel kernel = surrogate.kernel();
-    if (is_seasoned && random.chance(k_broad_chance)) {
+    if (is_seasoned && random.chance(options.broad_chance)) {
         for (float& weight : kernel.weights) {
-            weight *= k_broad_weight;
+            weight *= options.broad_weight;
         }
     }
-    auto transfer_model =
-        std::make_unique<TransferModel>(TransferModel::Setting{*context.transfer_prior, surrogate.encoding(),
-                                                               std::move(kernel), context.is_deterministic, doubt},
-                                        trials, pending);
+    TransferModel::Setting setting{*context.transfer_prior, surrogate.encoding(), std::move(kernel),
+                                   context.is_deterministic, doubt};
+    setting.options = options;
+    auto transfer_model = std::make_unique<TransferModel>(std::move(setting), trials, pending);
     if (!random.chance(transfer_model->trust())) {
         return {};
     }
-    return {std::move(transfer_model), is_seasoned && random.chance(k_near_chance)};
+    return {std::move(transfer_model), is_seasoned && random.chance(options.near_chance)};
 }
 
 } // namespace lamarck::ga::guided

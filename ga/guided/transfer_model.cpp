@@ -8,40 +8,19 @@ namespace lamarck::ga::guided {
 using problems::Configuration;
 namespace {
 
-// The prior of the weights, and of there being nothing to weigh.
-constexpr double k_common_weight = 0.62;
-constexpr double k_common_deviation = 0.55;
-constexpr double k_single_deviation = 0.7;
-constexpr double k_unrelated_chance = 0.02;
-constexpr double k_trials_of_patience = 12;
-constexpr double k_level_deviation = 0.3;
-
-constexpr double k_usual_unit = 0.17;
-constexpr double k_unit_spread = 1; ///< Of its logarithm.
-constexpr double k_unit_step = 0.6;
-constexpr int k_unit_steps_down = 1;
-constexpr int k_unit_steps_up = 2;
-constexpr double k_own_roughness = 0.004;
-constexpr double k_least_jitter = 0.03;
-constexpr double k_regret_per_prior_mean = 0.09;
-
-constexpr double k_regret_margin = 0.012;
-constexpr std::size_t k_best_in_subset = 40;
-constexpr std::size_t k_others_in_subset = 40;
-constexpr std::size_t k_most_awaited = 64;
-
 /// The positions of the lowest costs, and of others evenly by rank.
-std::vector<std::size_t> training_subset(const std::vector<double>& costs)
+std::vector<std::size_t> training_subset(const std::vector<double>& costs, const TransferOptions& options)
 {
     std::vector<std::size_t> order(costs.size());
     std::iota(order.begin(), order.end(), 0);
     std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return costs[a] < costs[b]; });
-    if (order.size() > k_best_in_subset + k_others_in_subset) {
-        const std::size_t rest = order.size() - k_best_in_subset;
-        for (std::size_t index = 0; index < k_others_in_subset; ++index) {
-            order[k_best_in_subset + index] = order[k_best_in_subset + index * rest / k_others_in_subset];
+    if (order.size() > options.best_in_subset + options.others_in_subset) {
+        const std::size_t rest = order.size() - options.best_in_subset;
+        for (std::size_t index = 0; index < options.others_in_subset; ++index) {
+            order[options.best_in_subset + index] =
+                order[options.best_in_subset + index * rest / options.others_in_subset];
         }
-        order.resize(k_best_in_subset + k_others_in_subset);
+        order.resize(options.best_in_subset + options.others_in_subset);
     }
     return order;
 }
@@ -58,10 +37,11 @@ double variance_of(std::span<const double> values)
 TransferModel::TransferModel(Setting setting, std::span<const Trial> trials, std::span<const Pending> pending)
     : m_setting(std::move(setting)), m_scale(costs_of(trials))
 {
+    const TransferOptions& options = m_setting.options;
     const std::vector<double> costs = costs_of(trials);
     std::vector<Configuration> configurations;
     std::vector<double> seen_regrets;
-    for (const std::size_t index : training_subset(costs)) {
+    for (const std::size_t index : training_subset(costs, options)) {
         configurations.push_back(trials[index].asked);
         seen_regrets.push_back(regret_of(m_scale.loss_of(costs[index])));
     }
@@ -69,10 +49,10 @@ TransferModel::TransferModel(Setting setting, std::span<const Trial> trials, std
         m_references.push_back(*std::min_element(losses.begin(), losses.end()));
     }
     const Design seen = design(configurations);
-    m_fit = fit(seen, seen_regrets, {1, k_common_weight, k_common_deviation, k_single_deviation});
+    m_fit = fit(seen, seen_regrets, {1, options.common_weight, options.common_deviation, options.single_deviation});
     // The benefit of the doubt runs out, or relatives whose weights have fallen to zero would stay trusted.
-    const double patience_used = std::max(1.0, static_cast<double>(trials.size()) / k_trials_of_patience);
-    const Belief strangers{std::min(1.0, k_unrelated_chance * patience_used * patience_used)};
+    const double patience_used = std::max(1.0, static_cast<double>(trials.size()) / options.trials_of_patience);
+    const Belief strangers{std::min(1.0, options.unrelated_chance * patience_used * patience_used)};
     m_trust = 1 / (1 + std::exp(fit(seen, seen_regrets, strangers).evidence - m_fit.evidence));
     if (!m_setting.is_deterministic) {
         m_best = m_setting.largest_regret;
@@ -80,7 +60,7 @@ TransferModel::TransferModel(Setting setting, std::span<const Trial> trials, std
             m_best = std::min(m_best, seen_regrets[index] - m_fit.unit * m_fit.process->residual(index));
         }
     }
-    await(pending.last(std::min(pending.size(), k_most_awaited)));
+    await(pending.last(std::min(pending.size(), options.most_pending)));
 }
 
 TransferModel::Design TransferModel::design(std::span<const Configuration> configurations) const
@@ -98,9 +78,9 @@ TransferModel::Design TransferModel::design(std::span<const Configuration> confi
             regrets[relative] = std::sqrt(shares[relative]) * (regrets[relative] - common);
         }
         design.points.add(m_setting.encoding.point_of(configurations[index]));
-        design.handicaps.push_back(m_setting.uses_prior_mean
-                                       ? k_regret_per_prior_mean * m_setting.encoding.prior_mean(configurations[index])
-                                       : 0);
+        design.handicaps.push_back(m_setting.uses_prior_mean ? m_setting.options.regret_per_prior_mean *
+                                                                   m_setting.encoding.prior_mean(configurations[index])
+                                                             : 0);
         design.common.push_back(common);
         design.singles.push_back(std::move(regrets));
     }
@@ -113,14 +93,14 @@ double TransferModel::Fit::expectation(const Design& design, std::size_t row) co
 }
 
 /// The trends are a constant level, the relatives' mean, and their departures.
-models::Points TransferModel::Fit::points(const Design& design) const
+models::Points TransferModel::Fit::points(const Design& design, double level_deviation) const
 {
     models::Points points(design.points.width() + 2 + (design.singles.empty() ? 0 : design.singles.front().size()));
     std::vector<float> point;
     const auto add_trend = [&](double trend) { point.push_back(static_cast<float>(trend / unit)); };
     for (std::size_t row = 0; row < design.points.size(); ++row) {
         point.assign(design.points[row].begin(), design.points[row].end());
-        add_trend(k_level_deviation);
+        add_trend(level_deviation);
         add_trend(belief.common_deviation * design.common[row]);
         for (const double single : design.singles[row]) {
             add_trend(belief.single_deviation * single);
@@ -133,16 +113,17 @@ models::Points TransferModel::Fit::points(const Design& design) const
 // How far a problem strays from its relatives differs much between families, so several spreads compete.
 TransferModel::Fit TransferModel::fit(const Design& seen, std::span<const double> regrets, const Belief& belief) const
 {
+    const TransferOptions& options = m_setting.options;
     const double jitter = m_setting.is_deterministic ? 0
-                                                     : std::max(k_least_jitter * k_least_jitter,
+                                                     : std::max(options.least_noise * options.least_noise,
                                                                 m_setting.kernel.noise * variance_of(regrets));
     Fit best;
-    for (int step = -k_unit_steps_down; step <= k_unit_steps_up; ++step) {
-        Fit fit{belief, k_usual_unit * std::exp(k_unit_step * step), 0, m_setting.kernel};
+    for (int step = -options.unit_steps_down; step <= options.unit_steps_up; ++step) {
+        Fit fit{belief, options.usual_unit * std::exp(options.unit_step * step), 0, m_setting.kernel};
         fit.kernel.amplitude = 1;
         fit.kernel.additive = 0;
-        fit.kernel.noise = static_cast<float>(k_own_roughness + jitter / (fit.unit * fit.unit));
-        models::Observations observations{fit.points(seen)};
+        fit.kernel.noise = static_cast<float>(options.own_roughness + jitter / (fit.unit * fit.unit));
+        models::Observations observations{fit.points(seen, options.level_deviation)};
         for (std::size_t index = 0; index < regrets.size(); ++index) {
             const double expected = fit.expectation(seen, index);
             observations.values.push_back(static_cast<float>((regrets[index] - expected) / fit.unit));
@@ -151,7 +132,7 @@ TransferModel::Fit TransferModel::fit(const Design& seen, std::span<const double
         fit.process.emplace(fit.kernel, std::move(observations));
         fit.evidence = std::log(belief.chance) + fit.process->log_likelihood() -
                        static_cast<double>(regrets.size()) * std::log(fit.unit) -
-                       std::pow(k_unit_step * step / k_unit_spread, 2) / 2;
+                       std::pow(options.unit_step * step / options.unit_spread, 2) / 2;
         if (!best.process || fit.evidence > best.evidence) {
             best = std::move(fit);
         }
@@ -170,7 +151,7 @@ void TransferModel::await(std::span<const Pending> pending)
         configurations.push_back(one.configuration);
     }
     const Design awaited = design(configurations);
-    const models::Points points = m_fit.points(awaited);
+    const models::Points points = m_fit.points(awaited, m_setting.options.level_deviation);
     const std::vector<double> means = m_fit.process->means(points);
     models::Observations observations = m_fit.process->observations();
     for (std::size_t index = 0; index < means.size(); ++index) {
@@ -183,11 +164,12 @@ void TransferModel::await(std::span<const Pending> pending)
 std::vector<models::Normal> TransferModel::regrets(std::span<const Configuration> configurations) const
 {
     const Design asked = design(configurations);
-    std::vector<models::Normal> predictions = m_fit.process->predict(m_fit.points(asked));
+    std::vector<models::Normal> predictions =
+        m_fit.process->predict(m_fit.points(asked, m_setting.options.level_deviation));
     for (std::size_t index = 0; index < predictions.size(); ++index) {
         models::Normal& one = predictions[index];
         one = {m_fit.expectation(asked, index) + m_fit.unit * one.mean,
-               m_fit.unit * std::hypot(one.deviation, std::sqrt(k_own_roughness))};
+               m_fit.unit * std::hypot(one.deviation, std::sqrt(m_setting.options.own_roughness))};
     }
     return predictions;
 }
@@ -217,7 +199,7 @@ std::vector<double> TransferModel::acquisition_values(std::span<const Configurat
     std::vector<double> acquisition_values;
     for (models::Normal& regret : regrets(configurations)) {
         regret.deviation *= m_setting.doubt;
-        acquisition_values.push_back(regret.log_expected_improvement(m_best - k_regret_margin));
+        acquisition_values.push_back(regret.log_expected_improvement(m_best - m_setting.options.regret_margin));
     }
     return acquisition_values;
 }

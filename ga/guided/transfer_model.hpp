@@ -27,6 +27,7 @@ public:
         /// The regret of an infinite loss. The usual one suits choosing; predicting bad configurations needs more.
         double largest_regret = 0.7;
         bool uses_prior_mean = true; ///< Rules of thumb help to choose, but bias a prediction.
+        TransferOptions options{};
     };
 
     /// One of the trials must have worked. Transfer prior and encoding must outlive the forecast.
@@ -70,7 +71,7 @@ private:
         std::optional<models::GaussianProcess> process;
 
         double expectation(const Design& design, std::size_t row) const;
-        models::Points points(const Design& design) const;
+        models::Points points(const Design& design, double level_deviation) const;
     };
 
     double regret_of(double loss) const;

@@ -11,15 +11,6 @@ using problems::Gene;
 using problems::Value;
 namespace {
 
-constexpr double k_another_gene_chance = 0.4;
-constexpr double k_aimed_chance = 0.5;
-constexpr double k_redraw_chance = 0.4;
-constexpr double k_power_of_two_chance = 0.2;
-constexpr double k_negligible_relevance = 0.01;
-constexpr std::uint64_t k_largest_small_domain = 8;
-constexpr double k_stride_ratio = 500; ///< Of the longest stride to the shortest.
-constexpr int k_tries_per_gene = 8;
-
 /// The power of two next above or below a whole number, if the domain has it.
 std::optional<Gene> nearby_power_of_two(const Domain& domain, Gene gene, bool upwards)
 {
@@ -33,8 +24,9 @@ std::optional<Gene> nearby_power_of_two(const Domain& domain, Gene gene, bool up
 
 } // namespace
 
-Variation::Variation(const problems::Space& space, std::vector<double> relevance, support::Random& random)
-    : m_space(space), m_relevance(std::move(relevance)), m_random(random)
+Variation::Variation(const problems::Space& space, std::vector<double> relevance, support::Random& random,
+                     const BreedingOptions& options)
+    : m_space(space), m_relevance(std::move(relevance)), m_random(random), m_options(options)
 {
 }
 
@@ -42,14 +34,14 @@ void Variation::mutate(Configuration& configuration)
 {
     do {
         mutate_one(configuration);
-    } while (m_random.chance(k_another_gene_chance));
+    } while (m_random.chance(m_options.another_gene_chance));
 }
 
 void Variation::mutate_one(Configuration& configuration)
 {
-    for (int tries = 0; tries < k_tries_per_gene; ++tries) {
-        const std::size_t slot =
-            m_random.chance(k_aimed_chance) ? m_random.weighted(m_relevance) : m_random.below(m_relevance.size());
+    for (int tries = 0; tries < m_options.tries_per_gene; ++tries) {
+        const std::size_t slot = m_random.chance(m_options.relevant_gene_chance) ? m_random.weighted(m_relevance)
+                                                                                 : m_random.below(m_relevance.size());
         const Domain& domain = m_space.parameters()[slot].domain;
         if (Gene& gene = configuration.genes[slot]; gene != Gene::inactive && domain.size() > 1) {
             gene = step(domain, gene);
@@ -60,7 +52,7 @@ void Variation::mutate_one(Configuration& configuration)
 
 void Variation::drift(Configuration& configuration)
 {
-    const double threshold = k_negligible_relevance * std::exp(m_random.normal());
+    const double threshold = m_options.negligible_relevance * std::exp(m_random.normal());
     for (std::size_t slot = 0; slot < m_relevance.size(); ++slot) {
         if (m_random.chance(std::exp(-m_relevance[slot] / threshold))) {
             configuration.genes[slot] = m_space.parameters()[slot].domain.draw(m_random);
@@ -72,21 +64,21 @@ void Variation::drift(Configuration& configuration)
 /// These have every order of magnitude, and the model picks the one that suits.
 Gene Variation::step(const Domain& domain, Gene gene)
 {
-    if (!domain.is_ordered() || domain.size() <= k_largest_small_domain) {
-        return mutate_gene(domain, gene, m_random);
+    if (!domain.is_ordered() || domain.size() <= m_options.largest_small_domain) {
+        return mutate_gene(domain, gene, m_random, {.largest_small_domain = m_options.largest_small_domain});
     }
-    if (m_random.chance(k_redraw_chance)) {
+    if (m_random.chance(m_options.redraw_chance)) {
         return domain.draw(m_random);
     }
     const bool upwards = m_random.chance(0.5);
-    if (m_random.chance(k_power_of_two_chance)) {
+    if (m_random.chance(m_options.power_of_two_chance)) {
         if (const auto power = nearby_power_of_two(domain, gene, upwards)) {
             return *power;
         }
     }
     const double longest = domain.start() == Domain::Start::pareto ? static_cast<double>(domain.rank(gene)) + 4
                                                                    : static_cast<double>(domain.size()) / 3;
-    const double ratio = std::min(longest, k_stride_ratio);
+    const double ratio = std::min(longest, m_options.stride_ratio);
     const auto stride = static_cast<std::int64_t>(longest * std::pow(ratio, -m_random.unit()));
     return domain.moved(gene, upwards ? stride : -stride);
 }

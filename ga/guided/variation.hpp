@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ga/strategy/guided_options.hpp"
 #include "problems/space/space.hpp"
 #include "support/random.hpp"
 
@@ -9,8 +10,9 @@ namespace lamarck::ga::guided {
 /// PartialConfiguration.
 class Variation {
 public:
-    /// `relevance` has a positive weight for each parameter. The space and the stream must outlive the variation.
-    Variation(const problems::Space& space, std::vector<double> relevance, support::Random& random);
+    /// `relevance` has a positive weight for each parameter. The other arguments must outlive it.
+    Variation(const problems::Space& space, std::vector<double> relevance, support::Random& random,
+              const BreedingOptions& options);
 
     /// Changes one gene or a few, the relevant ones more often.
     void mutate(problems::Configuration& configuration);
@@ -26,6 +28,7 @@ private:
     const problems::Space& m_space;
     std::vector<double> m_relevance;
     support::Random& m_random;
+    const BreedingOptions& m_options;
 };
 
 } // namespace lamarck::ga::guided

@@ -8,13 +8,6 @@
 namespace lamarck::ga {
 using problems::Configuration;
 using problems::Gene;
-namespace {
-
-constexpr std::uint64_t k_largest_small_domain = 8;
-constexpr std::uint64_t k_steps_per_interval = 32;
-constexpr double k_redraw_chance = 0.2;
-
-} // namespace
 
 std::vector<double> fitness_of(std::span<const Individual> individuals)
 {
@@ -47,23 +40,25 @@ Configuration cross(const Configuration& mother, const Configuration& father, su
     return child;
 }
 
-Gene mutate_gene(const problems::Domain& domain, Gene gene, support::Random& random)
+Gene mutate_gene(const problems::Domain& domain, Gene gene, support::Random& random, const MutationOptions& options)
 {
     if (domain.size() < 2) {
         return gene;
     }
-    if (domain.size() <= k_largest_small_domain || !domain.is_ordered()) {
+    if (domain.size() <= options.largest_small_domain || !domain.is_ordered()) {
         return domain.at((domain.rank(gene) + 1 + random.below(domain.size() - 1)) % domain.size());
     }
-    if (random.chance(k_redraw_chance)) {
+    if (random.chance(options.redraw_chance)) {
         return domain.draw(random);
     }
     constexpr std::array<std::int64_t, 4> k_moves{-2, -1, 1, 2};
-    const auto step = static_cast<std::int64_t>(domain.is_continuous() ? domain.size() / k_steps_per_interval : 1);
+    const auto step =
+        static_cast<std::int64_t>(domain.is_continuous() ? domain.size() / options.steps_per_interval : 1);
     return domain.moved(gene, k_moves[random.below(k_moves.size())] * step);
 }
 
-void mutate(const problems::Space& space, Configuration& configuration, support::Random& random)
+void mutate(const problems::Space& space, Configuration& configuration, support::Random& random,
+            const MutationOptions& options)
 {
     std::vector<std::size_t> slots;
     for (std::size_t slot = 0; slot < configuration.genes.size(); ++slot) {
@@ -73,7 +68,8 @@ void mutate(const problems::Space& space, Configuration& configuration, support:
     }
     if (!slots.empty()) {
         const std::size_t slot = random.pick(slots);
-        configuration.genes[slot] = mutate_gene(space.parameters()[slot].domain, configuration.genes[slot], random);
+        configuration.genes[slot] =
+            mutate_gene(space.parameters()[slot].domain, configuration.genes[slot], random, options);
     }
 }
 

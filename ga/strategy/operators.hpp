@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ga/strategy/classic_options.hpp"
 #include "ga/strategy/history.hpp"
 #include "problems/space/space.hpp"
 
@@ -24,11 +25,13 @@ problems::Configuration cross(const problems::Configuration& mother, const probl
                               support::Random& random);
 
 /// One step of a gene. In a small or unordered domain that is any other value. In a larger one it is one or two steps
-/// up or down, or one time in five a fresh draw. The step of a real interval is 1/32 of it.
-problems::Gene mutate_gene(const problems::Domain& domain, problems::Gene gene, support::Random& random);
+/// up or down, or sometimes a fresh draw.
+problems::Gene mutate_gene(const problems::Domain& domain, problems::Gene gene, support::Random& random,
+                           const MutationOptions& options = {});
 
 /// Mutates one gene among those that are active and have a choice.
-void mutate(const problems::Space& space, problems::Configuration& configuration, support::Random& random);
+void mutate(const problems::Space& space, problems::Configuration& configuration, support::Random& random,
+            const MutationOptions& options = {});
 
 /// Keeps the `count` individuals with the lowest costs, best first.
 void keep_best(std::vector<Individual>& individuals, std::size_t count);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "ga/strategy/classic_options.hpp"
+#include "ga/strategy/guided_options.hpp"
 #include "ga/strategy/sweep_plan.hpp"
 
 #include <cstddef>
@@ -26,6 +28,10 @@ struct Settings {
     Topology topology = Topology::none;
     std::size_t migration_interval = 3; ///< Generations between two departures from a population.
     std::optional<SweepPlan> sweep;     ///< If there is one, it alone decides what is asked.
+
+    // These are not stored with a search, so a resumed search has the defaults.
+    GuidedOptions guided{};
+    ClassicOptions classic{};
 
     /// The strategy becomes the one that learns nothing, since it has no say.
     void follow(SweepPlan given)

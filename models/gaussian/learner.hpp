@@ -13,11 +13,25 @@ struct KernelPrior {
     float firmness = 2;
 };
 
+/// The learner takes Adam steps on the logarithms of the kernel's numbers.
+struct KernelLearnerOptions {
+    float learning_rate = 0.3F;               ///< About the size of a step.
+    float mean_rate = 0.5F;                   ///< The weight of a new gradient in their running mean: 1 - beta1.
+    float square_rate = 0.1F;                 ///< The same for their squares: 1 - beta2.
+    float negligible_slope = 0.03F;           ///< Adam's epsilon. Gradients below it give smaller steps.
+    float smallest = 1e-7F;                   ///< The lower limit of every number of the kernel.
+    float largest = 30;                       ///< The upper limit.
+    float least_noise = 1e-4F;                ///< The lower limit of the noise, which single precision needs.
+    float scale_spread = 1;                   ///< The prior deviation of the logarithms of `amplitude` and `additive`.
+    float noise_spread = 1.5F;                ///< The prior deviation of the logarithm of `noise`.
+    float extra_concentration_upwards = 0.4F; ///< Added to the prior's concentration for weights that rise.
+};
+
 /// Moves a kernel towards the most probable one, a step at a time. While observations trickle in, a few steps after
 /// each keep up with it, at a small part of the cost of a fit from scratch.
 class KernelLearner {
 public:
-    explicit KernelLearner(KernelPrior prior);
+    explicit KernelLearner(KernelPrior prior, const KernelLearnerOptions& options = {});
 
     const Kernel& kernel() const { return m_kernel; }
 
@@ -33,6 +47,7 @@ private:
 
     void climb(float& value, float slope, Momentum& momentum) const;
 
+    KernelLearnerOptions m_options;
     KernelPrior m_prior;
     Kernel m_kernel;
     std::vector<Momentum> m_weights;

@@ -7,15 +7,14 @@
 namespace lamarck::models {
 namespace {
 
-constexpr std::size_t k_fewest_rows_to_cut = 3;
-constexpr std::size_t k_cuts_tried = 6;
-constexpr std::size_t k_deepest_node = 30;
-
 using Tree = std::vector<double>;
 
 class Grower {
 public:
-    Grower(const Examples& examples, support::Random& random) : m_examples(examples), m_random(random) {}
+    Grower(const Examples& examples, support::Random& random, const ForestOptions& options)
+        : m_examples(examples), m_random(random), m_options(options)
+    {
+    }
 
     Tree grow()
     {
@@ -71,8 +70,9 @@ private:
             all.response += m_examples.weights[row] * m_examples.responses[row];
         }
         Cut best;
-        const bool may_cut = rows.size() >= k_fewest_rows_to_cut && depth < k_deepest_node && m_examples.width() > 0;
-        for (std::size_t attempt = 0; may_cut && attempt < k_cuts_tried; ++attempt) {
+        const bool may_cut =
+            rows.size() >= m_options.fewest_rows_to_cut && depth < m_options.deepest_node && m_examples.width() > 0;
+        for (std::size_t attempt = 0; may_cut && attempt < m_options.cuts_tried; ++attempt) {
             const Cut cut = try_cut(rows, all);
             best = cut.gain > best.gain ? cut : best;
         }
@@ -91,13 +91,14 @@ private:
 
     const Examples& m_examples;
     support::Random& m_random;
+    const ForestOptions& m_options;
 };
 
 } // namespace
 
-Regressor fit_forest(const Examples& examples, std::size_t trees, support::Random& random)
+Regressor fit_forest(const Examples& examples, std::size_t trees, support::Random& random, const ForestOptions& options)
 {
-    Grower grower(examples, random);
+    Grower grower(examples, random, options);
     std::vector<Tree> forest(trees);
     std::generate(forest.begin(), forest.end(), [&] { return grower.grow(); });
     return {Regressor::Kind::forest, std::move(forest)};

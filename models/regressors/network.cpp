@@ -8,13 +8,6 @@
 namespace lamarck::models {
 namespace {
 
-constexpr int k_epochs = 80;
-constexpr double k_learning_rate = 0.06;
-constexpr double k_weight_decay = 0.01;
-
-/// Errors beyond this share of the responses' spread count linearly.
-constexpr double k_square_errors_below = 0.3;
-
 class Network {
 public:
     Network(std::size_t width, support::Random& random) : m_rows(width + 3)
@@ -39,17 +32,18 @@ public:
     }
 
     /// Adam on the whole batch, with a rate that falls to nothing.
-    void train(const Examples& examples)
+    void train(const Examples& examples, const NetworkOptions& options)
     {
         std::vector<Units> trend(m_rows.size());
         std::vector<Units> size(m_rows.size());
-        for (int epoch = 1; epoch <= k_epochs; ++epoch) {
-            const std::vector<Units> slope = gradient(examples);
-            const double rate = k_learning_rate * (1 - (epoch - 1.0) / k_epochs) *
+        for (int epoch = 1; epoch <= options.epochs; ++epoch) {
+            const std::vector<Units> slope = gradient(examples, options);
+            const double rate = options.learning_rate * (1 - (epoch - 1.0) / options.epochs) *
                                 std::sqrt(1 - std::pow(0.99, epoch)) / (1 - std::pow(0.8, epoch));
             for (std::size_t row = 0; row < m_rows.size(); ++row) {
                 for (std::size_t unit = 0; unit < k_network_units; ++unit) {
-                    const double now = slope[row][unit] + (row < offset_row() ? k_weight_decay : 0) * m_rows[row][unit];
+                    const double now =
+                        slope[row][unit] + (row < offset_row() ? options.weight_decay : 0) * m_rows[row][unit];
                     trend[row][unit] += 0.2 * (now - trend[row][unit]);
                     size[row][unit] += 0.01 * (now * now - size[row][unit]);
                     m_rows[row][unit] -= rate * trend[row][unit] / (std::sqrt(size[row][unit]) + 1e-9);
@@ -63,7 +57,7 @@ private:
     std::size_t output_row() const { return m_rows.size() - 2; }
     std::size_t offset_row() const { return m_rows.size() - 1; }
 
-    std::vector<Units> gradient(const Examples& examples) const
+    std::vector<Units> gradient(const Examples& examples, const NetworkOptions& options) const
     {
         std::vector<Units> sum(m_rows.size());
         for (std::size_t example = 0; example < examples.size(); ++example) {
@@ -71,7 +65,7 @@ private:
             Units values{};
             Units slopes{};
             const double error = network_output(m_rows, inputs, values, slopes) - examples.responses[example];
-            const double pull = examples.weights[example] * std::clamp(error / k_square_errors_below, -1.0, 1.0);
+            const double pull = examples.weights[example] * std::clamp(error / options.square_errors_below, -1.0, 1.0);
             for (std::size_t row = 0; row <= bias_row(); ++row) {
                 const double factor = pull * (row < inputs.size() ? inputs[row] : 1);
                 for (std::size_t unit = 0; unit < k_network_units; ++unit) {
@@ -91,7 +85,7 @@ private:
 
 } // namespace
 
-Regressor fit_network(const Examples& examples, support::Random& random)
+Regressor fit_network(const Examples& examples, support::Random& random, const NetworkOptions& options)
 {
     const auto quantile = [&](double share) { return weighted_quantile(examples.responses, examples.weights, share); };
     const double centre = quantile(0.5);
@@ -101,7 +95,7 @@ Regressor fit_network(const Examples& examples, support::Random& random)
         response = spread > 0 ? (response - centre) / spread : 0;
     }
     Network network(examples.width(), random);
-    network.train(scaled);
+    network.train(scaled, options);
     return network.finished(centre, spread);
 }
 

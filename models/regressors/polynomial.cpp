@@ -10,8 +10,6 @@
 namespace lamarck::models {
 namespace {
 
-constexpr int k_reweightings = 4;
-
 /// Sums of products are formed as for this many rows, since Regression takes a column with a tiny sum for spanned.
 constexpr double k_nominal_rows = 1e6;
 
@@ -54,7 +52,7 @@ Regressor fit_polynomial(const Examples& examples, const Polynomial& form)
         rows[row].push_back(examples.responses[row]);
     }
     std::vector<double> coefficients = solve_ridge(rows, examples.weights, form.penalty);
-    for (int round = 0; form.is_robust && round < k_reweightings; ++round) {
+    for (int round = 0; form.is_robust && round < form.reweightings; ++round) {
         std::vector<double> errors(rows.size());
         for (std::size_t row = 0; row < rows.size(); ++row) {
             errors[row] = std::abs(rows[row].back() - sum_of_terms(coefficients, rows[row]));

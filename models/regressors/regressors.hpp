@@ -39,15 +39,30 @@ struct Polynomial {
     bool is_quadratic = false; ///< With all squares and products.
     double penalty = 0;        ///< On the squared coefficients, against the mean squared error.
     bool is_robust = false;    ///< Errors beyond the median error count linearly (Huber).
+    int reweightings = 4;      ///< The iterations of a robust fit.
 };
 
 /// Weighted least squares with an intercept.
 Regressor fit_polynomial(const Examples& examples, const Polynomial& form);
 
+struct NetworkOptions {
+    int epochs = 80;                  ///< Steps of Adam, each on all examples.
+    double learning_rate = 0.06;      ///< Of the first step. It falls linearly to zero.
+    double weight_decay = 0.01;       ///< The L2 penalty on the weights.
+    double square_errors_below = 0.3; ///< Errors beyond this share of the responses' spread count linearly.
+};
+
 /// One hidden layer beside a linear part, with weight decay and a robust loss.
-Regressor fit_network(const Examples& examples, support::Random& random);
+Regressor fit_network(const Examples& examples, support::Random& random, const NetworkOptions& options = {});
+
+struct ForestOptions {
+    std::size_t fewest_rows_to_cut = 3; ///< A node with fewer examples is a leaf.
+    std::size_t cuts_tried = 6;         ///< A node takes the best of this many random cuts.
+    std::size_t deepest_node = 30;      ///< A node at this depth is a leaf.
+};
 
 /// The median of trees that each take the best of some random cuts (Geurts, Ernst and Wehenkel).
-Regressor fit_forest(const Examples& examples, std::size_t trees, support::Random& random);
+Regressor fit_forest(const Examples& examples, std::size_t trees, support::Random& random,
+                     const ForestOptions& options = {});
 
 } // namespace lamarck::models

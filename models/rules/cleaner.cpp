@@ -6,24 +6,11 @@
 #include <iterator>
 
 namespace lamarck::models {
-namespace {
 
-constexpr double k_outlier_deviations = 2.5;
-constexpr int k_most_taming_steps = 25;
-constexpr double k_settled_share = 0.03;
-constexpr std::size_t k_widest_narrowing = 10;
-
-/// In fewer rows, every rule is narrow and no outlier can be told from an effect.
-constexpr std::size_t k_fewest_rows_for_outliers = 40;
-
-/// Minus the logarithm of the chance below which outliers are not believed to have met in a rule by accident.
-constexpr double k_least_surprise = 13;
-
-} // namespace
-
-Cleaner::Cleaner(const Design& design, std::vector<double> measured, double least_deviation)
-    : m_design(design), m_trends(design), m_least_deviation(least_deviation), m_measured(std::move(measured)),
-      m_response(m_measured), m_residuals(m_measured), m_excess(m_measured.size())
+Cleaner::Cleaner(const Design& design, std::vector<double> measured, double least_deviation,
+                 const RuleSearchOptions& options)
+    : m_design(design), m_options(options), m_trends(design, options), m_least_deviation(least_deviation),
+      m_measured(std::move(measured)), m_response(m_measured), m_residuals(m_measured), m_excess(m_measured.size())
 {
 }
 
@@ -43,12 +30,13 @@ std::vector<double> Cleaner::refit(const std::vector<Rule>& rules, const std::ve
         }
     }
     const double variance = regression.residual_squares() / static_cast<double>(count - regression.held().size() - 1);
-    m_reach = k_outlier_deviations * std::max(std::sqrt(variance), m_least_deviation);
+    m_reach = m_options.outlier_deviations * std::max(std::sqrt(variance), m_least_deviation);
     std::transform(m_measured.begin(), m_measured.end(), fitted.begin(), m_residuals.begin(), std::minus());
     const std::vector<double> trend = m_trends.fit(m_residuals, m_least_deviation);
     for (std::size_t row = 0; row < count; ++row) {
         const double residual = m_residuals[row] - trend[row];
-        m_residuals[row] = count < k_fewest_rows_for_outliers ? residual : std::clamp(residual, -m_reach, m_reach);
+        m_residuals[row] =
+            count < m_options.fewest_rows_for_outliers ? residual : std::clamp(residual, -m_reach, m_reach);
         m_excess[row] = residual - m_residuals[row];
         m_response[row] = fitted[row] + m_residuals[row];
     }
@@ -63,10 +51,10 @@ void Cleaner::settle(const std::vector<Rule>& rules)
         rows.push_back(m_design.rows_of(rule).list());
     }
     std::vector<double> last = refit(rules, rows);
-    for (int step = 0; step < k_most_taming_steps; ++step) {
+    for (int step = 0; step < m_options.most_huber_steps; ++step) {
         const double reach = m_reach;
         std::vector<double> next = refit(rules, rows);
-        const auto is_close = [&](double a, double b) { return std::abs(a - b) < k_settled_share * m_reach; };
+        const auto is_close = [&](double a, double b) { return std::abs(a - b) < m_options.converged_share * m_reach; };
         if (is_close(reach, m_reach) && std::equal(last.begin(), last.end(), next.begin(), is_close)) {
             return;
         }
@@ -76,16 +64,17 @@ void Cleaner::settle(const std::vector<Rule>& rules)
 
 std::optional<Cleaner::Narrowing> Cleaner::narrowing_of(const Rule& rule) const
 {
-    if (rule.size() < 2 || m_design.rows() < k_fewest_rows_for_outliers) {
+    if (rule.size() < 2 || m_design.rows() < m_options.fewest_rows_for_outliers) {
         return std::nullopt;
     }
     const std::vector<std::uint32_t> own = m_design.rows_of(rule).list();
-    if (own.size() <= k_widest_narrowing) {
+    if (own.size() <= m_options.most_narrow_rows) {
         return Narrowing{rule, {}, own};
     }
     for (const Condition& condition : rule) {
         Narrowing narrowing{rule, without(rule, condition.variable), {}};
-        if (const RowSet wider = m_design.rows_of(narrowing.rest); wider.size() <= own.size() + k_widest_narrowing) {
+        if (const RowSet wider = m_design.rows_of(narrowing.rest);
+            wider.size() <= own.size() + m_options.most_narrow_rows) {
             const std::vector<std::uint32_t> all = wider.list();
             std::set_difference(all.begin(), all.end(), own.begin(), own.end(), std::back_inserter(narrowing.rows));
             return narrowing;
@@ -106,7 +95,7 @@ bool Cleaner::is_beyond_chance(const Narrowing& narrowing) const
     const auto is_far = [&](double excess) { return std::abs(excess) > m_reach / 2; };
     const double outside = static_cast<double>(std::count_if(m_excess.begin(), m_excess.end(), is_far)) - inside;
     const double surprise = std::abs(side) * std::log(static_cast<double>(m_design.rows()) / (outside + 0.5));
-    return std::abs(side) >= 0.75 * static_cast<double>(narrowing.rows.size()) && surprise > k_least_surprise;
+    return std::abs(side) >= 0.75 * static_cast<double>(narrowing.rows.size()) && surprise > m_options.least_surprise;
 }
 
 void Cleaner::clean(const std::vector<Rule>& rules)

@@ -8,8 +8,9 @@ namespace lamarck::models {
 /// rules, some narrow one always happens to cover a few outliers.
 class Cleaner {
 public:
-    /// The design must outlive it. `least_deviation` is as for a Regression.
-    Cleaner(const Design& design, std::vector<double> measured, double least_deviation);
+    /// The design and the options must outlive it. `least_deviation` is as for a Regression.
+    Cleaner(const Design& design, std::vector<double> measured, double least_deviation,
+            const RuleSearchOptions& options);
 
     /// Judges the measured values anew by these rules, of which none is empty.
     void clean(const std::vector<Rule>& rules);
@@ -33,6 +34,7 @@ private:
     void settle(const std::vector<Rule>& rules);
 
     const Design& m_design;
+    const RuleSearchOptions& m_options;
     Trends m_trends;
     double m_least_deviation;
     std::vector<double> m_measured;

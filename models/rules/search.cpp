@@ -12,19 +12,6 @@
 namespace lamarck::models {
 namespace {
 
-constexpr std::size_t k_longest_rule = 3;
-constexpr std::size_t k_most_rules_held = 60;
-constexpr int k_most_rounds = 12;
-constexpr int k_opening_rounds = 2;
-constexpr std::size_t k_new_rules_per_round = 30;
-constexpr std::size_t k_new_rules_per_base = 3;
-constexpr std::size_t k_most_standing_conditions = 100;
-constexpr std::size_t k_look_alikes = 2;
-constexpr double k_least_similarity = 0.25; ///< A squared correlation.
-
-/// Trying every pair of conditions finds interactions without main effects. It may look at this many codes a round.
-constexpr double k_pair_effort = 3e7;
-
 /// A further condition for a rule, and the sum of squares that it explains among the rule's rows.
 struct Extension {
     Rule base;
@@ -62,11 +49,12 @@ std::vector<std::uint64_t> level_sets(const Variable& variable)
 
 class RuleSearch {
 public:
-    RuleSearch(const Design& design, std::vector<double> response, double least_deviation)
-        : m_design(design), m_cleaner(design, std::move(response), least_deviation), m_least_deviation(least_deviation),
-          m_fewest_rows(design.rows() < 30 ? 2 : 3)
+    RuleSearch(const Design& design, std::vector<double> response, double least_deviation,
+               const RuleSearchOptions& options)
+        : m_design(design), m_options(options), m_cleaner(design, std::move(response), least_deviation, options),
+          m_least_deviation(least_deviation), m_fewest_rows(design.rows() < 30 ? 2 : 3)
     {
-        m_pool.most = std::min(k_most_rules_held, design.rows() / 2);
+        m_pool.most = std::min(m_options.most_rules_held, design.rows() / 2);
         for (std::size_t variable = 0; variable < design.variables().size(); ++variable) {
             for (const std::uint64_t levels : m_sets.emplace_back(level_sets(design.variables()[variable]))) {
                 m_singles.push_back({{variable, levels}});
@@ -77,19 +65,19 @@ public:
     RulePool run()
     {
         // Trends and outliers are settled first, on rules of one condition, or longer ones would take their place.
-        for (int round = 0; round < k_opening_rounds; ++round) {
+        for (int round = 0; round < m_options.opening_rounds; ++round) {
             fill_pool(Growth::singles);
             select();
             m_cleaner.clean(m_held);
         }
-        for (int round = 0; round < k_most_rounds; ++round) {
+        for (int round = 0; round < m_options.most_rounds; ++round) {
             const std::vector<Rule> before = m_held;
-            fill_pool(round + 1 < k_most_rounds ? Growth::all : Growth::none);
+            fill_pool(round + 1 < m_options.most_rounds ? Growth::all : Growth::none);
             select();
             if (std::is_permutation(before.begin(), before.end(), m_held.begin(), m_held.end())) {
                 break;
             }
-            if (round + 1 < k_most_rounds) {
+            if (round + 1 < m_options.most_rounds) {
                 m_cleaner.clean(m_held);
             }
         }
@@ -193,9 +181,9 @@ private:
             std::vector<Extension> found;
             extend(base, indicator, found);
             std::erase_if(found, [&](const Extension& one) {
-                return one.condition.variable == condition.variable || one.gain < k_least_similarity * squares;
+                return one.condition.variable == condition.variable || one.gain < m_options.least_similarity * squares;
             });
-            keep_best(found, k_look_alikes);
+            keep_best(found, m_options.substitutes);
             for (const Extension& extension : found) {
                 offer(extension);
             }
@@ -206,7 +194,7 @@ private:
     {
         std::set<Rule> bases;
         const auto add_both_ways = [&](const Rule& rule, const Condition& condition) {
-            if (!m_design.variables()[condition.variable].is_nuisance && rule.size() < k_longest_rule) {
+            if (!m_design.variables()[condition.variable].is_nuisance && rule.size() < m_options.longest_rule) {
                 bases.insert(rule);
                 bases.insert(extended(without(rule, condition.variable), opposite(condition)));
             }
@@ -218,7 +206,8 @@ private:
                 bases.insert(without(rule, condition.variable));
             }
         }
-        if (static_cast<double>(m_singles.size() * m_design.rows() * m_sets.size()) <= k_pair_effort) {
+        // Trying every pair of conditions finds interactions without main effects.
+        if (static_cast<double>(m_singles.size() * m_design.rows() * m_sets.size()) <= m_options.pair_effort) {
             for (const Rule& single : m_singles) {
                 add_both_ways(single, single.front());
             }
@@ -236,7 +225,7 @@ private:
             keep_best(own, most_per_base);
             found.insert(found.end(), own.begin(), own.end());
         }
-        keep_best(found, k_new_rules_per_round);
+        keep_best(found, m_options.new_rules_per_round);
         for (const Extension& extension : found) {
             offer(extension);
         }
@@ -249,7 +238,7 @@ private:
         for (const Rule& rule : m_held) {
             offer(rule);
         }
-        if (m_singles.size() <= k_most_standing_conditions) {
+        if (m_singles.size() <= m_options.most_single_conditions) {
             for (const Rule& single : m_singles) {
                 offer(single);
             }
@@ -258,10 +247,10 @@ private:
             offer_rivals(rule);
         }
         if (growth != Growth::none) {
-            offer_extensions({Rule()}, k_new_rules_per_round);
+            offer_extensions({Rule()}, m_options.new_rules_per_round);
         }
         if (growth == Growth::all) {
-            offer_extensions(bases(), k_new_rules_per_base);
+            offer_extensions(bases(), m_options.new_rules_per_base);
         }
         // The best of K useless columns gains about 2 ln K, and each further condition multiplies the choice.
         const double choice = 2 * std::log(static_cast<double>(std::max<std::size_t>(m_singles.size(), 2)));
@@ -286,6 +275,7 @@ private:
     }
 
     const Design& m_design;
+    const RuleSearchOptions& m_options;
     Cleaner m_cleaner;
     double m_least_deviation;
     std::size_t m_fewest_rows;                      ///< On either side of a rule.
@@ -298,9 +288,10 @@ private:
 
 } // namespace
 
-RulePool find_rules(const Design& design, std::vector<double> response, double least_deviation)
+RulePool find_rules(const Design& design, std::vector<double> response, double least_deviation,
+                    const RuleSearchOptions& options)
 {
-    return RuleSearch(design, std::move(response), least_deviation).run();
+    return RuleSearch(design, std::move(response), least_deviation, options).run();
 }
 
 } // namespace lamarck::models

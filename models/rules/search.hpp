@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/rules/design.hpp"
+#include "models/rules/options.hpp"
 
 namespace lamarck::models {
 
@@ -14,10 +15,11 @@ struct RulePool {
     std::vector<double> excess;      ///< What was taken from outliers.
 };
 
-/// Explains the response as a sum of few rules of up to three conditions. Like Friedman's MARS it extends the rules
+/// Explains the response as a sum of few rules of a few conditions each. Like Friedman's MARS it extends the rules
 /// that it has by the conditions that their residuals call for, and prunes. It also tries each condition's closest
 /// look-alikes in its place, since in a biased sample the first variable that fits is often the wrong one.
 /// `least_deviation` is as for a Regression.
-RulePool find_rules(const Design& design, std::vector<double> response, double least_deviation);
+RulePool find_rules(const Design& design, std::vector<double> response, double least_deviation,
+                    const RuleSearchOptions& options = {});
 
 } // namespace lamarck::models

@@ -5,12 +5,6 @@
 #include <numeric>
 
 namespace lamarck::models {
-namespace {
-
-constexpr std::size_t k_highest_degree = 3;
-constexpr std::size_t k_rows_per_degree = 4;
-
-} // namespace
 
 double Trends::Shape::dot(std::span<const double> by_row) const
 {
@@ -21,23 +15,24 @@ double Trends::Shape::dot(std::span<const double> by_row) const
     return sum;
 }
 
-Trends::Trends(const Design& design)
+Trends::Trends(const Design& design, const RuleSearchOptions& options)
 {
     for (std::size_t index = 0; index < design.variables().size(); ++index) {
         const Variable& variable = design.variables()[index];
         for (std::size_t level = 0; level < variable.levels && !variable.places.empty(); ++level) {
-            add_shapes(design.rows_of({{index, std::uint64_t{1} << level}}).list(), variable.places);
+            add_shapes(design.rows_of({{index, std::uint64_t{1} << level}}).list(), variable.places, options);
         }
     }
 }
 
-void Trends::add_shapes(const std::vector<std::uint32_t>& rows, std::span<const double> places)
+void Trends::add_shapes(const std::vector<std::uint32_t>& rows, std::span<const double> places,
+                        const RuleSearchOptions& options)
 {
     const auto dot = [](const std::vector<double>& a, const std::vector<double>& b) {
         return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
     };
     std::vector lower(1, std::vector(rows.size(), 1 / std::sqrt(static_cast<double>(rows.size()))));
-    while (lower.size() <= std::min(k_highest_degree, rows.size() / k_rows_per_degree)) {
+    while (lower.size() <= std::min(options.highest_degree, rows.size() / options.rows_per_degree)) {
         std::vector<double> next = lower.back();
         for (std::size_t index = 0; index < rows.size(); ++index) {
             next[index] *= places[rows[index]] - places[rows.front()];

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/rules/design.hpp"
+#include "models/rules/options.hpp"
 
 namespace lamarck::models {
 
@@ -8,7 +9,7 @@ namespace lamarck::models {
 /// otherwise explain the rest by whichever variable happens to go with it.
 class Trends {
 public:
-    explicit Trends(const Design& design);
+    Trends(const Design& design, const RuleSearchOptions& options);
 
     /// By row: a slope and a bend for each band, where the residuals plainly have one. It sums to zero in each band.
     std::vector<double> fit(std::vector<double> residuals, double least_deviation) const;
@@ -22,7 +23,8 @@ private:
         double dot(std::span<const double> by_row) const;
     };
 
-    void add_shapes(const std::vector<std::uint32_t>& rows, std::span<const double> places);
+    void add_shapes(const std::vector<std::uint32_t>& rows, std::span<const double> places,
+                    const RuleSearchOptions& options);
 
     std::vector<Shape> m_shapes;
 };
