@@ -31,14 +31,15 @@ struct DiagnoseOptions {
 };
 
 /// One run of the command: diagnose, search and apply, as far as each is wanted and can be done.
-class Consultation {
+class DiagnoseCommand {
 public:
-    explicit Consultation(const DiagnoseOptions& options) : m_options(options), m_search(options.request.search) {}
+    explicit DiagnoseCommand(const DiagnoseOptions& options) : m_options(options), m_search(options.request.search) {}
 
     int run()
     {
-        const auto last = recall();
-        const tools::diagnose::DiagnosisResult found = last ? tools::diagnose::DiagnosisResult{*last} : resolve();
+        const auto last = load_last();
+        const tools::diagnose::DiagnosisResult found =
+            last ? tools::diagnose::DiagnosisResult{*last} : make_diagnosis();
         for (const char* key : {"search", "speedup", "chosen", "settings", "best_patch", "best_settings", "applied"}) {
             m_json.set(key, {});
         }
@@ -53,7 +54,7 @@ public:
             status = search(*found.search);
         }
         if (status == 0) {
-            conclude(found.diagnosis);
+            report_remedies(found.diagnosis);
         }
         if (m_options.as_json) {
             print_json(m_json);
@@ -77,13 +78,13 @@ private:
                            database_option());
     }
 
-    std::optional<RemedyResult> proof_of(const Diagnosis& diagnosis) const
+    std::optional<RemedyResult> remedy_result_of(const Diagnosis& diagnosis) const
     {
         return tools::diagnose::find_remedy_result(results::Snapshot(m_search.database).reader(), diagnosis);
     }
 
     /// The last diagnosis, if it is to be used in place of a new one.
-    std::optional<Diagnosis> recall()
+    std::optional<Diagnosis> load_last()
     {
         const auto stored =
             m_options.applies || m_options.shows_last ? tools::diagnose::find_last(m_options.request) : std::nullopt;
@@ -96,11 +97,11 @@ private:
             return std::nullopt;
         }
         Diagnosis diagnosis = Diagnosis::from_json(*stored);
-        const auto remedy_result = proof_of(diagnosis);
-        if (!remedy_result && !m_options.shows_last) {
+        const auto result = remedy_result_of(diagnosis);
+        if (!result && !m_options.shows_last) {
             return std::nullopt;
         }
-        if (m_options.applies && remedy_result && !remedy_result->is_concluded) {
+        if (m_options.applies && result && !result->is_finished) {
             throw support::InputError(
                 fmt::format("the search of the last diagnosis has not ended, so nothing was applied; continue it with "
                             "`{}`, or diagnose again without --apply",
@@ -114,7 +115,7 @@ private:
         return diagnosis;
     }
 
-    tools::diagnose::DiagnosisResult resolve()
+    tools::diagnose::DiagnosisResult make_diagnosis()
     {
         ProgressPrinter printer(ProgressPrinter::Detail::notes);
         auto found = tools::diagnose::diagnose_program(m_options.request, context_for(printer));
@@ -129,41 +130,40 @@ private:
     int search(const search::SearchRequest& request)
     {
         remark("\nTrying the remedies, as switches of " + request.problem.string());
-        const search::SearchSummary conclusion = [&] {
+        const search::SearchSummary summary = [&] {
             ProgressPrinter printer(ProgressPrinter::Detail::all);
             return search::tune(with_default_budget(request, k_remedy_budget), context_for(printer));
         }();
-        m_search.database = database_after_search(request.database, conclusion.database);
+        m_search.database = database_after_search(request.database, summary.database);
         const results::Snapshot snapshot(m_search.database);
-        const SearchAnswer answer(snapshot.reader(), conclusion);
+        const SearchAnswer answer(snapshot.reader(), summary);
         m_json.set("search", answer.json());
         if (!m_options.as_json) {
             print("");
             answer.print();
-            print_how_to_continue(m_search.database, conclusion.stop_reason);
+            print_how_to_continue(m_search.database, summary.stop_reason);
         }
-        if (!is_complete(conclusion.stop_reason)) {
+        if (!is_complete(summary.stop_reason)) {
             say("Then see what is chosen with: " + command_with("--last"));
         }
         const bool has_failed = answer.remark_and_judge();
-        return conclusion.stop_reason == results::StopReason::interrupted ? interruption_status() : has_failed ? 1 : 0;
+        return summary.stop_reason == results::StopReason::interrupted ? interruption_status() : has_failed ? 1 : 0;
     }
 
-    void conclude(const Diagnosis& diagnosis)
+    void report_remedies(const Diagnosis& diagnosis)
     {
-        const auto found = proof_of(diagnosis);
-        const RemedyResult remedy_result = found.value_or(RemedyResult{});
+        const auto found = remedy_result_of(diagnosis);
+        const RemedyResult result = found.value_or(RemedyResult{});
         if (found && !m_options.as_json) {
-            print("\nRemedies: " + tools::diagnose::describe(remedy_result));
-            print_fates(diagnosis, remedy_result);
+            print("\nRemedies: " + tools::diagnose::describe(result));
+            print_switch_statuses(diagnosis, result);
         }
         if (found) {
-            m_json.set("speedup",
-                       remedy_result.speedup ? support::Json(remedy_result.speedup->estimate) : support::Json());
-            m_json.set("chosen", remedy_result.chosen.json());
+            m_json.set("speedup", result.speedup ? support::Json(result.speedup->estimate) : support::Json());
+            m_json.set("chosen", result.chosen.json());
         }
         // From here on, Ctrl-C cannot end the process between two of the user's files.
-        if (const auto patch = write_best_patch(diagnosis, remedy_result, watch_signals())) {
+        if (const auto patch = write_best_patch(diagnosis, result, watch_signals())) {
             m_json.set("best_patch", patch->native());
             say("The chosen rewrites are in " + patch->string());
             if (!m_options.applies) {
@@ -171,25 +171,25 @@ private:
             }
         }
         if (m_options.applies) {
-            apply(diagnosis, remedy_result);
+            apply(diagnosis, result);
         }
-        export_settings(diagnosis, remedy_result);
+        export_settings(diagnosis, result);
     }
 
-    void export_settings(const Diagnosis& diagnosis, const RemedyResult& remedy_result)
+    void export_settings(const Diagnosis& diagnosis, const RemedyResult& result)
     {
-        const auto file = write_best_settings(diagnosis, remedy_result);
+        const auto file = write_best_settings(diagnosis, result);
         if (!file) {
             return;
         }
         support::Json flags = support::Json::object();
         support::Json variables = support::Json::object();
         say("The speed-up includes these settings, which you have to adopt yourself:");
-        for (const auto& [family, words] : remedy_result.settings.flags) {
+        for (const auto& [family, words] : result.settings.flags) {
             flags.set(family, words);
             say(fmt::format("  behind the flags of {}: {}", family == "gcc" ? "GCC" : "Clang", words));
         }
-        for (const auto& [name, value] : remedy_result.settings.variables) {
+        for (const auto& [name, value] : result.settings.variables) {
             variables.set(name, value);
             say(fmt::format("  for the run: {}={}", name, support::shell_quote(value)));
         }
@@ -198,10 +198,10 @@ private:
         m_json.set("best_settings", file->native());
     }
 
-    void apply(const Diagnosis& diagnosis, const RemedyResult& remedy_result)
+    void apply(const Diagnosis& diagnosis, const RemedyResult& result)
     {
         std::vector<std::string> names;
-        for (const std::filesystem::path& file : apply_rewrites(diagnosis, remedy_result, m_search.problem)) {
+        for (const std::filesystem::path& file : apply_rewrites(diagnosis, result, m_search.problem)) {
             say("Changed " + names.emplace_back(file));
         }
         m_json.set("applied", support::Json::array_of(names));
@@ -228,7 +228,7 @@ int run_diagnose(const DiagnoseOptions& options)
         throw support::InputError("--apply takes only what a search has confirmed; leave out --no-search, or apply a "
                                   "patch yourself");
     }
-    return Consultation(options).run();
+    return DiagnoseCommand(options).run();
 }
 
 } // namespace

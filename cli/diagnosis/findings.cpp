@@ -16,7 +16,7 @@ namespace {
 constexpr std::size_t k_text_width = 110;
 constexpr std::size_t k_most_spots_printed = 20;
 
-/// Further lines start below the text.
+/// Further lines are indented by the width of the label.
 void print_wrapped(const std::string& label, const std::string& text)
 {
     std::string line = label;
@@ -39,8 +39,8 @@ void print_detail(std::string_view label, const std::string& text)
 
 std::string spot_line(const HotSpot& spot)
 {
-    const std::string nature = nature_of(spot);
-    return fmt::format("{:>6}  {}{}", percent(spot.share), place_of(spot), nature.empty() ? "" : ", " + nature);
+    const std::string region = describe_region(spot);
+    return fmt::format("{:>6}  {}{}", percent(spot.share), place_of(spot), region.empty() ? "" : ", " + region);
 }
 
 /// Says each explanation and remedy once, however many spots share it.
@@ -55,9 +55,9 @@ public:
 
     void print_finding(const Finding& finding)
     {
-        print(fmt::format("{:8}{} [{}]", "", finding.title, finding.judgement.rule));
+        print(fmt::format("{:8}{} [{}]", "", finding.title, finding.outcome.rule));
         print_detail("why", is_new(finding.explanation) ? finding.explanation : "");
-        print_detail("evidence", describe_metrics(finding.judgement.evidence));
+        print_detail("evidence", describe_metrics(finding.outcome.evidence));
         std::vector<std::string> earlier;
         for (const Remedy& remedy : finding.remedies) {
             const std::string kind = remedy_kind_names()[static_cast<std::size_t>(remedy.kind)];
@@ -134,11 +134,11 @@ void print_diagnosis(const Diagnosis& diagnosis)
     }
 }
 
-void print_fates(const Diagnosis& diagnosis, const RemedyResult& remedy_result)
+void print_switch_statuses(const Diagnosis& diagnosis, const RemedyResult& result)
 {
     std::vector<std::vector<std::string>> rows;
     for (const Remedy* remedy : diagnosis.switches()) {
-        rows.push_back({remedy->name, remedy_result.fates.at(remedy->name), remedy->text});
+        rows.push_back({remedy->name, result.switch_statuses.at(remedy->name), remedy->text});
     }
     print_table(rows, "  ");
 }

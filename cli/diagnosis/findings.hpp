@@ -8,7 +8,7 @@ namespace lamarck::cli {
 /// The findings by share of run time, and each rule's results.
 void print_diagnosis(const tools::diagnose::Diagnosis& diagnosis);
 
-/// What became of each remedy.
-void print_fates(const tools::diagnose::Diagnosis& diagnosis, const tools::diagnose::RemedyResult& remedy_result);
+/// Each switch with its status after the search.
+void print_switch_statuses(const tools::diagnose::Diagnosis& diagnosis, const tools::diagnose::RemedyResult& result);
 
 } // namespace lamarck::cli

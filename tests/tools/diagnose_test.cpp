@@ -26,12 +26,12 @@ std::vector<Rule> shipped_and(const std::string& more = "{}")
     return read_rules({{support::read_text(file, k_max_rule_bytes), file}, {R"({"rules": )" + more + "}", "my.json"}});
 }
 
-RuleOutcome judged(const std::vector<Rule>& rules, const std::string& name, const std::string& metrics)
+RuleOutcome outcome_of(const std::vector<Rule>& rules, const std::string& name, const std::string& metrics)
 {
     const support::Json values = support::parse_json(metrics, "metrics");
     const auto rule = std::find_if(rules.begin(), rules.end(), [&](const Rule& one) { return one.name == name; });
     REQUIRE(rule != rules.end());
-    return judge(*rule, Assignment::from_json(support::JsonField(values)));
+    return evaluate_rule(*rule, Assignment::from_json(support::JsonField(values)));
 }
 
 Facts facts_of(const std::string& loop)
@@ -47,31 +47,31 @@ Profile profile_of(const std::string& script, bool sees_kernel = true)
 
 } // namespace
 
-TEST_CASE("a rule fires, does not, or names the metric that it lacks", "[bottlenecks]")
+TEST_CASE("a rule fires, does not, or names the metric that it lacks", "[diagnose]")
 {
     const std::vector<Rule> rules = shipped_and();
     const std::string loop = R"({"divisions": 1, "vectorized": false, "compute_share": 1)";
-    CHECK(judged(rules, "divisions", loop + R"(, "share": 0.5})").result == Result::fired);
-    CHECK(judged(rules, "divisions", loop + R"(, "share": 0.01})").result == Result::not_fired);
-    CHECK(judged(rules, "divisions", loop + "}").result == Result::not_applicable);
-    CHECK(judged(rules, "divisions", loop + "}").missing == std::vector<std::string>{"share"});
+    CHECK(outcome_of(rules, "divisions", loop + R"(, "share": 0.5})").result == Result::fired);
+    CHECK(outcome_of(rules, "divisions", loop + R"(, "share": 0.01})").result == Result::not_fired);
+    CHECK(outcome_of(rules, "divisions", loop + "}").result == Result::not_applicable);
+    CHECK(outcome_of(rules, "divisions", loop + "}").missing == std::vector<std::string>{"share"});
 
     // Where counters exist, they decide.
     const std::string counted = loop + R"(, "share": 0.5, "cycles": 100, "fpu_stall_cycles": )";
-    CHECK(judged(rules, "divisions", counted + "5}").result == Result::not_fired);
-    CHECK(judged(rules, "divisions", counted + "50}").evidence.get("fpu_stall_cycles") == Value(50));
+    CHECK(outcome_of(rules, "divisions", counted + "5}").result == Result::not_fired);
+    CHECK(outcome_of(rules, "divisions", counted + "50}").evidence.get("fpu_stall_cycles") == Value(50));
     const std::string strided =
         R"({"stride1_share": 0, "regular_share": 1, "share": 1, "cycles": 9, "stalled_cycles_backend": )";
-    CHECK(judged(rules, "access_order", strided + "1}").result == Result::not_fired);
-    CHECK(judged(rules, "access_order", strided + "8}").result == Result::fired);
+    CHECK(outcome_of(rules, "access_order", strided + "1}").result == Result::not_fired);
+    CHECK(outcome_of(rules, "access_order", strided + "8}").result == Result::fired);
 }
 
-TEST_CASE("a rule file changes single thresholds, and its faults are named", "[bottlenecks]")
+TEST_CASE("a rule file changes single thresholds, and its faults are named", "[diagnose]")
 {
     const std::string metrics = R"({"share": 0.5, "thread_imbalance": 0.3})";
-    CHECK(judged(shipped_and(), "thread_imbalance", metrics).result == Result::fired);
-    CHECK(judged(shipped_and(R"({"thread_imbalance": {"thresholds": {"most_imbalance": 0.4}}})"), "thread_imbalance",
-                 metrics)
+    CHECK(outcome_of(shipped_and(), "thread_imbalance", metrics).result == Result::fired);
+    CHECK(outcome_of(shipped_and(R"({"thread_imbalance": {"thresholds": {"most_imbalance": 0.4}}})"),
+                     "thread_imbalance", metrics)
               .result == Result::not_fired);
     CHECK(shipped_and(R"({"unrolling": null})").size() == 8);
     const auto [text, message] = GENERATE(table<std::string, std::string>({
@@ -88,7 +88,7 @@ TEST_CASE("a rule file changes single thresholds, and its faults are named", "[b
     CHECK_THROWS_WITH(shipped_and(text), has(message));
 }
 
-TEST_CASE("the strides of C loops follow from their subscripts", "[bottlenecks]")
+TEST_CASE("the strides of C loops follow from their subscripts", "[diagnose]")
 {
     const auto [loop, expected] = GENERATE(table<std::string, std::string>({
         {"for (int j = 0; j < n; ++j) a[i][j] = b[j + 1] * c[i];", "2 0 0"},
@@ -108,7 +108,7 @@ TEST_CASE("the strides of C loops follow from their subscripts", "[bottlenecks]"
     CHECK(fmt::format("{} {} {}", facts.unit_stride, facts.regular_stride, facts.irregular_stride) == expected);
 }
 
-TEST_CASE("C loops have divisions, writes and blocking calls", "[bottlenecks]")
+TEST_CASE("C loops have divisions, writes and blocking calls", "[diagnose]")
 {
     CHECK(facts_of("for (i = 0; i < n / 3; ++i) { a[i] /= s; b[i] = a[i] / 2.0 + 1 / c[i]; t = u / v; }").divisions ==
           2);
@@ -119,7 +119,7 @@ TEST_CASE("C loops have divisions, writes and blocking calls", "[bottlenecks]")
     CHECK(facts_of("MPI_Send(a); MPI_Isend(b); MPI_Recv(c);").blocking_calls == 2);
 }
 
-TEST_CASE("C regions nest, and text that does not is refused", "[bottlenecks]")
+TEST_CASE("C regions nest, and text that does not is refused", "[diagnose]")
 {
     const std::vector<Region> regions = read_c_regions(R"(namespace n { struct S { S() : a{1}, b(2) {} int a, b; };
         #define OPEN { /* two
@@ -152,7 +152,7 @@ TEST_CASE("C regions nest, and text that does not is refused", "[bottlenecks]")
     CHECK_THROWS_WITH(facts_of(deep + ";"), has("too deeply"));
 }
 
-TEST_CASE("remarks of GCC and Clang become a loop's metrics", "[bottlenecks]")
+TEST_CASE("remarks of GCC and Clang become a loop's metrics", "[diagnose]")
 {
     Code code{{{"a.c", {"c", "gcc", true}}}};
     for (const Remark& remark : read_remarks(
@@ -174,7 +174,7 @@ TEST_CASE("remarks of GCC and Clang become a loop's metrics", "[bottlenecks]")
     CHECK(all == "true false 1, false false 8, true false 4, false true 1, false false 1, ");
 }
 
-TEST_CASE("samples count for the calling line, and a launcher's for nothing", "[bottlenecks]")
+TEST_CASE("samples count for the calling line, and a launcher's for nothing", "[diagnose]")
 {
     const Profile profile = profile_of(
         "7/7 1.0: PERF_RECORD_MMAP2 7/7: [0x550000001000(0x1000) @ 0x1000 fe:00 1 2]: r-xp /w/my app\n"
@@ -205,7 +205,7 @@ TEST_CASE("samples count for the calling line, and a launcher's for nothing", "[
     CHECK(found.totals.get("preempted_share") == Value(0.75));
 }
 
-TEST_CASE("where the kernel is not sampled, missed ticks are its time, and waiting is not", "[bottlenecks]")
+TEST_CASE("where the kernel is not sampled, missed ticks are its time, and waiting is not", "[diagnose]")
 {
     const std::string tick = ": 1000000000 clock:u: \n\t 10 f (/w/app)\n\n";
     const Profile profile = profile_of("7/7 1.0" + tick + "7/7 5.0" + tick +
@@ -218,7 +218,7 @@ TEST_CASE("where the kernel is not sampled, missed ticks are its time, and waiti
     CHECK(profile.samples[2].in_kernel == 0);
 }
 
-TEST_CASE("a process forgets the libraries that it had before its last exec", "[bottlenecks]")
+TEST_CASE("a process forgets the libraries that it had before its last exec", "[diagnose]")
 {
     const auto bytes = [](std::uint64_t number, std::size_t size) {
         return std::string(reinterpret_cast<const char*>(&number), size);
@@ -235,19 +235,19 @@ TEST_CASE("a process forgets the libraries that it had before its last exec", "[
     CHECK_THAT(data, has("/new.so") && !has("/old.so") && has("//anon"));
 }
 
-TEST_CASE("a permutation brings its follow-up interchanges, and a declined rewrite is no switch", "[bottlenecks]")
+TEST_CASE("a permutation brings its follow-up interchanges, and a declined rewrite is no switch", "[diagnose]")
 {
     using tools::fortran::RewriteKind;
-    Means means{{{"swap", RewriteKind::interchange, "", {{"a.f90", 1, 9}}, {{"a.f90", 2, "a dependence"}}},
-                 {"permute", RewriteKind::permutation, "", {{"a.f90", 1, 9}}},
-                 {"cold", RewriteKind::interchange, "", {{"b.f90", 1, 9}}},
-                 {"follower", RewriteKind::interchange, "", {{"b.f90", 11, 19}}, {}, {"other", "permute"}}}};
+    RemedyContext context{{{"swap", RewriteKind::interchange, "", {{"a.f90", 1, 9}}, {{"a.f90", 2, "a dependence"}}},
+                           {"permute", RewriteKind::permutation, "", {{"a.f90", 1, 9}}},
+                           {"cold", RewriteKind::interchange, "", {{"b.f90", 1, 9}}},
+                           {"follower", RewriteKind::interchange, "", {{"b.f90", 11, 19}}, {}, {"other", "permute"}}}};
     Diagnosis diagnosis;
     diagnosis.spots = {{{Region::Kind::program}, 1.0},
                        {{Region::Kind::inner_loop, {"a.f90", 3, 5}},
                         0.5,
                         Assignment({{"stride1_share", Value(0)}, {"regular_share", Value(1)}})}};
-    const std::vector<Switch> switches = apply_rules(shipped_and(), means, diagnosis);
+    const std::vector<Switch> switches = apply_rules(shipped_and(), context, diagnosis);
     REQUIRE(switches.size() == 2);
     CHECK(switches[1].name == "follower");
     CHECK(switches[1].follows == std::vector<std::string>{"permute"});
@@ -256,7 +256,7 @@ TEST_CASE("a permutation brings its follow-up interchanges, and a declined rewri
           diagnosis.json().find("findings")->dump());
 }
 
-TEST_CASE("imported metrics name their faults", "[bottlenecks]")
+TEST_CASE("imported metrics name their faults", "[diagnose]")
 {
     CHECK(read_imported("Profile\n\nfunction,L1-misses,note\n__m_MOD_f,3,slow\n", "t.csv").at(0).metrics ==
           problems::Metrics{{"l1_misses", 3}});
@@ -269,7 +269,7 @@ TEST_CASE("imported metrics name their faults", "[bottlenecks]")
     CHECK_THROWS_WITH(read_imported("function,a,A\nf,1,2\n", "t.csv"), has("two columns"));
 }
 
-TEST_CASE("a spot gets no imported metric that belongs to another place", "[bottlenecks]")
+TEST_CASE("a spot gets no imported metric that belongs to another place", "[diagnose]")
 {
     std::vector<Region> regions;
     std::vector<HotSpot> spots;
@@ -286,12 +286,12 @@ TEST_CASE("a spot gets no imported metric that belongs to another place", "[bott
     CHECK(totals.get("watts") == Value(7.0));
 }
 
-TEST_CASE("a loop that spends its time in page faults is not blamed on the compiler", "[bottlenecks]")
+TEST_CASE("a loop that spends its time in page faults is not blamed on the compiler", "[diagnose]")
 {
     const std::string rule = GENERATE("unrolling", "missed_vectorization");
     const std::string loop = R"({"share": 0.9, "compute_share": 1, "vectorized": false, "fully_unrolled": false,
         "lines": 1, "divisions": 0, "stride1_share": 1, "regular_share": 0, "unroll_factor": 1, "accesses": 1,
         "kernel_share": )";
-    CHECK(judged(shipped_and(), rule, loop + "0.1}").result == Result::fired);
-    CHECK(judged(shipped_and(), rule, loop + "0.8}").result == Result::not_fired);
+    CHECK(outcome_of(shipped_and(), rule, loop + "0.1}").result == Result::fired);
+    CHECK(outcome_of(shipped_and(), rule, loop + "0.8}").result == Result::not_fired);
 }

@@ -28,7 +28,7 @@ namespace {
 constexpr double k_least_hot_share = 0.005;
 /// In a short run, one stray sample would otherwise make a finding.
 constexpr double k_fewest_hot_samples = 5;
-constexpr std::size_t k_fewest_sound_samples = 200;
+constexpr std::size_t k_fewest_reliable_samples = 200;
 constexpr std::size_t k_most_patch_bytes_stored = 20'000;
 
 std::vector<Rule> load_rules(const Request& request)
@@ -79,17 +79,17 @@ void note_gaps(const Observation& seen, const Attribution& found, bool has_lines
         notes.emplace_back("The program has no line tables, so hot spots are whole routines. Build it with -g, do not "
                            "strip it, and have addr2line (from binutils) on the PATH.");
     }
-    if (found.ticks > 0 && found.ticks < k_fewest_sound_samples) {
+    if (found.ticks > 0 && found.ticks < k_fewest_reliable_samples) {
         notes.push_back(fmt::format("With only {} the shares are rough. Let the program run for a second or more.",
                                     support::count_of(found.ticks, "sample")));
     }
 }
 
 /// Fills in the spots and the notes.
-ProgramText find_hot_spots(const WorkingCopy& copy, const Observation& seen, project::ScratchDir& bench,
+ProgramText find_hot_spots(const WorkingCopy& copy, const Observation& seen, project::ScratchDir& scratch,
                            const std::vector<ImportedRow>& imported, Diagnosis& diagnosis)
 {
-    auto chains = seen.profile ? find_lines(seen.profile->frames, bench) : std::vector<LineChain>();
+    auto chains = seen.profile ? find_lines(seen.profile->frames, scratch) : std::vector<LineChain>();
     ProgramText text = read_program_text(copy, seen, chains);
     Attribution found =
         seen.profile ? attribute(*seen.profile, chains, text.code.regions, seen.counters) : Attribution();
@@ -110,17 +110,17 @@ ProgramText find_hot_spots(const WorkingCopy& copy, const Observation& seen, pro
     diagnosis.notes.insert(diagnosis.notes.end(), text.notes.begin(), text.notes.end());
     diagnosis.samples = found.ticks;
     diagnosis.spots = {whole_program(seen, found.totals)};
-    if (const auto strays =
+    if (const auto unmatched =
             add_imported_metrics(imported, text.code.regions, found.spots, diagnosis.spots[0].metrics)) {
         diagnosis.notes.push_back(fmt::format(
             "Left out, since the program has no such line or function, or several such files: {} of --metrics.",
-            support::count_of(strays, "row")));
+            support::count_of(unmatched, "row")));
     }
     diagnosis.spots.insert(diagnosis.spots.end(), found.spots.begin(), found.spots.end());
     return text;
 }
 
-void write_patches(const ProgramText& text, project::ScratchDir& bench, Diagnosis& diagnosis)
+void write_patches(const ProgramText& text, project::ScratchDir& scratch, Diagnosis& diagnosis)
 {
     const fs::path folder = diagnosis.folder;
     std::map<std::string, std::string> patches;
@@ -136,7 +136,7 @@ void write_patches(const ProgramText& text, project::ScratchDir& bench, Diagnosi
             remedy.patch_file = folder / (remedy.name + ".patch");
             if (!patches.contains(remedy.name)) {
                 const std::string& patch = patches[remedy.name] =
-                    patch_for(text.sources->rewritten({remedy.name}), folder, bench);
+                    patch_for(text.sources->rewritten({remedy.name}), folder, scratch);
                 support::write_file(remedy.patch_file, patch);
             }
             const std::string& patch = patches.at(remedy.name);
@@ -152,7 +152,7 @@ bool tolerates_rounding(const problems::Procedure& procedure)
                                      : procedure.exastencils && procedure.exastencils->checks_convergence;
 }
 
-/// What no switch of a setting may be called.
+/// The names that the switch of a setting must not have.
 std::vector<std::string> taken_names(const evaluator::ResolvedProblem& resolved, const ProgramText& text)
 {
     std::vector<std::string> names = resolved.problem.space.option_names();
@@ -168,7 +168,7 @@ std::vector<std::string> taken_names(const evaluator::ResolvedProblem& resolved,
     return names;
 }
 
-/// Removes a diagnosis's folder if that comes to nothing.
+/// Removes a diagnosis's folder unless the diagnosis succeeds.
 class FolderGuard {
 public:
     explicit FolderGuard(fs::path folder) : m_folder(std::move(folder)) {}
@@ -214,20 +214,20 @@ DiagnosisResult diagnose_program(const Request& request, search::SearchContext c
     diagnosis.stamp = fmt::format("Remedies for {}, from diagnosis {:x}", problem.name,
                                   std::chrono::system_clock::now().time_since_epoch().count());
     WorkingCopy copy = make_working_copy(request, resolved, diagnosis.configuration, diagnosis.folder);
-    project::ScratchDir bench(copy.folder, context.interrupt);
-    bench.confine(copy.protection);
+    project::ScratchDir scratch(copy.folder, context.interrupt);
+    scratch.confine(copy.protection);
     if (!copy.protection.is_enforced()) {
         context.listener.on_note(std::string(project::k_unconfined_warning));
     }
-    const Observation seen = observe(copy, events, bench, context);
+    const Observation seen = observe(copy, events, scratch, context);
     unshare_written_files(copy);
-    const ProgramText text = find_hot_spots(copy, seen, bench, imported, diagnosis);
+    const ProgramText text = find_hot_spots(copy, seen, scratch, imported, diagnosis);
     diagnosis.root = text.root.lexically_relative(problem.definition.folder());
     diagnosis.compilers.assign(text.families.begin(), text.families.end());
     const auto switches = apply_rules(
         rules, {text.rewrites, text.families, taken_names(resolved, text), tolerates_rounding(resolved.procedure)},
         diagnosis);
-    write_patches(text, bench, diagnosis);
+    write_patches(text, scratch, diagnosis);
     const auto search = switches.empty()
                             ? std::nullopt
                             : std::optional(write_remedy_problem(copy, seen, switches, request.search, diagnosis));

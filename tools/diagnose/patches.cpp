@@ -40,20 +40,20 @@ void write_sources(const std::vector<SourceText>& files, const fs::path& output)
     }
 }
 
-std::string patch_for(const std::vector<SourceText>& changed, const fs::path& folder, project::ScratchDir& bench)
+std::string patch_for(const std::vector<SourceText>& changed, const fs::path& folder, project::ScratchDir& scratch)
 {
-    const fs::path scratch = bench.fresh("diff");
+    const fs::path work = scratch.fresh("diff");
     std::string patch;
     for (const SourceText& source : changed) {
-        support::write_file(scratch / "new", source.bytes);
+        support::write_file(work / "new", source.bytes);
         // Only a tab tells `patch` where a name with spaces ends.
         const std::string label = source.name + (support::contains(source.name, " ") ? "\t" : "");
         project::require_success(
-            bench.run({"sh", "-c", R"(diff -au --label "a/$0" --label "b/$0" "$1" new >patch; [ $? -le 1 ])", label,
-                       folder / k_sources_folder / source.name},
-                      scratch),
+            scratch.run({"sh", "-c", R"(diff -au --label "a/$0" --label "b/$0" "$1" new >patch; [ $? -le 1 ])", label,
+                         folder / k_sources_folder / source.name},
+                        work),
             "`diff`", "install diffutils");
-        patch += support::read_file(scratch / "patch", 3 * k_max_source_bytes);
+        patch += support::read_file(work / "patch", 3 * k_max_source_bytes);
     }
     return patch;
 }

@@ -21,6 +21,6 @@ void write_sources(const std::vector<SourceText>& files, const std::filesystem::
 
 /// A unified diff from the stored files to the `changed` ones, for `patch -p1` and `git apply`.
 std::string patch_for(const std::vector<SourceText>& changed, const std::filesystem::path& folder,
-                      project::ScratchDir& bench);
+                      project::ScratchDir& scratch);
 
 } // namespace lamarck::tools::diagnose

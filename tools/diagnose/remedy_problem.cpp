@@ -26,10 +26,10 @@ std::string flags_option(std::string_view family)
 
 void add_parameter(const Switch& one, Json& document)
 {
-    const Json off = one.positions.front().value.is_text() ? Json("off") : Json(false);
+    const Json off = one.choices.front().value.is_text() ? Json("off") : Json(false);
     Json::Array values{off};
-    for (const Switch::Position& position : one.positions) {
-        values.push_back(position.value.json());
+    for (const Switch::Choice& choice : one.choices) {
+        values.push_back(choice.value.json());
     }
     Json parameter = Json::object({{"values", std::move(values)}});
     if (!one.follows.empty()) {
@@ -49,9 +49,9 @@ bool derive_words(const std::string& option, const std::vector<Switch>& switches
 {
     std::vector<std::string> terms;
     for (const Switch& one : switches) {
-        for (const Switch::Position& position : one.positions) {
-            if (const std::string words = words_of(one, position); !words.empty()) {
-                const std::string test = position.value.is_text() ? " == " + position.value.json().dump() : "";
+        for (const Switch::Choice& choice : one.choices) {
+            if (const std::string words = words_of(one, choice); !words.empty()) {
+                const std::string test = choice.value.is_text() ? " == " + choice.value.json().dump() : "";
                 terms.push_back(fmt::format("({} if {}{} else '')", Json(words + " ").dump(), one.name, test));
             }
         }
@@ -67,8 +67,8 @@ void add_flag_switches(const std::vector<Switch>& switches, const Observation& s
 {
     std::map<std::string, std::string> variables;
     for (const auto& [family, variable] : {std::pair{"gcc", "LAMARCK_GCC_FLAGS"}, {"clang", "LAMARCK_CLANG_FLAGS"}}) {
-        const auto flags_of = [name = family](const Switch&, const Switch::Position& position) {
-            return position.flags.contains(name) ? position.flags.at(name) : "";
+        const auto flags_of = [name = family](const Switch&, const Switch::Choice& choice) {
+            return choice.flags.contains(name) ? choice.flags.at(name) : "";
         };
         if (const std::string option = flags_option(family); derive_words(option, switches, flags_of, document)) {
             variables[variable] = "{" + option + "}";
@@ -76,18 +76,18 @@ void add_flag_switches(const std::vector<Switch>& switches, const Observation& s
     }
     for (const std::size_t index : seen.compiling_stages) {
         Json& stage = *stages_of(document).at(index);
-        route_compilers(stage, folder);
+        wrap_compilers(stage, folder);
         for (const auto& [name, text] : variables) {
             project::set_stage_variable(stage, name, text);
         }
     }
 }
 
-/// In front of the command they win over the stage's own variables, and leave those alone where a switch is off.
+/// The variables go in front of the command. There they override the stage's own, but only while the switch is on.
 void add_variable_switches(const std::vector<Switch>& switches, Json& document)
 {
-    const auto variables_of = [](const Switch&, const Switch::Position& position) {
-        return support::join(position.variables, " ");
+    const auto variables_of = [](const Switch&, const Switch::Choice& choice) {
+        return support::join(choice.variables, " ");
     };
     if (!derive_words(k_variables_option, switches, variables_of, document)) {
         return;
@@ -106,7 +106,7 @@ void add_variable_switches(const std::vector<Switch>& switches, Json& document)
 
 void add_rewrite_switches(const std::vector<Switch>& switches, Json& document)
 {
-    const auto name_of = [](const Switch& one, const Switch::Position&) { return one.is_rewrite ? one.name : ""; };
+    const auto name_of = [](const Switch& one, const Switch::Choice&) { return one.is_rewrite ? one.name : ""; };
     if (derive_words("_rewrites", switches, name_of, document)) {
         const Json::Array run{project::as_template(fs::read_symlink("/proc/self/exe").native()),
                               "rewrite",
@@ -120,7 +120,7 @@ void add_rewrite_switches(const std::vector<Switch>& switches, Json& document)
 }
 
 /// A remedy must keep all digits, whatever checks the problem has.
-void guard_output(Json& document, Diagnosis& diagnosis)
+void ensure_output_check(Json& document, Diagnosis& diagnosis)
 {
     const auto is_given = [&](std::string_view key) {
         return document.find(key) != nullptr && !document.find(key)->is_null();
@@ -170,7 +170,7 @@ search::SearchRequest write_remedy_problem(const WorkingCopy& copy, const Observ
     add_flag_switches(switches, seen, copy.folder, document);
     add_variable_switches(switches, document);
     add_rewrite_switches(switches, document);
-    guard_output(document, diagnosis);
+    ensure_output_check(document, diagnosis);
 
     search.problem = copy.folder / "problem.json";
     search.fix_files = {copy.folder / "configuration.json"};

@@ -6,13 +6,13 @@
 
 namespace lamarck::tools::diagnose {
 
-/// Writes the working copy as a problem with each switch as a further parameter, and says how its output is checked.
+/// Writes the working copy as a problem with each switch as a further parameter, and notes any added output check.
 /// Gives the search on it, in which the user's own parameters stay as they were diagnosed.
 search::SearchRequest write_remedy_problem(const WorkingCopy& copy, const Observation& seen,
                                            const std::vector<Switch>& switches, search::SearchRequest search,
                                            Diagnosis& diagnosis);
 
-/// What the options of a configuration of that problem hand to compilers of these families, and to the run.
+/// The flags for these families of compilers and the variables that a configuration of that problem sets.
 Settings settings_in(const problems::Assignment& options, const std::vector<std::string>& families);
 
 } // namespace lamarck::tools::diagnose

@@ -24,13 +24,13 @@ bool is_on(Value value)
     return value.truth() && value.str() != "off";
 }
 
-/// A switch is to blame only if nothing worked with it.
-void judge_switches(const results::Reader& reader, const Diagnosis& diagnosis, const problems::Assignment& winner,
-                    RemedyResult& remedy_result)
+/// A switch counts as failing only if every trial with it failed.
+void classify_switches(const results::Reader& reader, const Diagnosis& diagnosis, const problems::Assignment& winner,
+                       RemedyResult& result)
 {
     const std::vector<const Remedy*> switches = diagnosis.switches();
     std::map<std::string, problems::Status> statuses;
-    reader.each_trial(remedy_result.revision, [&](const results::Trial& trial) {
+    reader.each_trial(result.revision, [&](const results::Trial& trial) {
         for (const Remedy* remedy : switches) {
             if (is_on(trial.asked.get(remedy->name))) {
                 problems::Status& status = statuses.try_emplace(remedy->name, trial.outcome.status).first->second;
@@ -42,33 +42,44 @@ void judge_switches(const results::Reader& reader, const Diagnosis& diagnosis, c
         const Value value = winner.get(remedy->name);
         const auto status = statuses.find(remedy->name);
         if (is_on(value)) {
-            remedy_result.chosen.set(remedy->name, value);
+            result.chosen.set(remedy->name, value);
         }
-        remedy_result.fates[remedy->name] = is_on(value) ? (value.is_text() ? "chosen: " + value.str() : "chosen")
-                                            : status == statuses.end() ? "not tried"
-                                            : status->second != problems::Status::ok
-                                                ? "fails: " + name_of(status->second)
-                                            : remedy_result.is_concluded ? "not needed"
-                                                                         : "open";
+        result.switch_statuses[remedy->name] = is_on(value) ? (value.is_text() ? "chosen: " + value.str() : "chosen")
+                                               : status == statuses.end() ? "not tried"
+                                               : status->second != problems::Status::ok
+                                                   ? "fails: " + name_of(status->second)
+                                               : result.is_finished ? "not needed"
+                                                                    : "open";
     }
 }
 
 void note_winner(const results::Search& search, const Diagnosis& diagnosis, const problems::Assignment& winner,
-                 RemedyResult& remedy_result)
+                 RemedyResult& result)
 {
     const problems::Space space = problems::read_problem(search.definition).space;
     if (const auto configuration = space.match(winner).configuration) {
-        remedy_result.settings = settings_in(space.options(*configuration), diagnosis.compilers);
+        result.settings = settings_in(space.options(*configuration), diagnosis.compilers);
     }
     for (const auto& [name, value] : winner) {
-        if (!remedy_result.fates.contains(name) && value != diagnosis.configuration.get(name)) {
-            remedy_result.retuned.set(name, value);
+        if (!result.switch_statuses.contains(name) && value != diagnosis.configuration.get(name)) {
+            result.retuned.set(name, value);
         }
     }
 }
 
+std::vector<std::string> chosen_rewrites(const Diagnosis& diagnosis, const RemedyResult& result)
+{
+    std::vector<std::string> names;
+    for (const Remedy* remedy : diagnosis.switches()) {
+        if (remedy->kind == Remedy::Kind::rewrite && !result.chosen.get(remedy->name).is_none()) {
+            names.push_back(remedy->name);
+        }
+    }
+    return names;
+}
+
 /// The rewrites are made from the sources in the diagnosis's folder, whose name a later diagnosis may have taken.
-std::vector<SourceText> proven_sources(const Diagnosis& diagnosis, const std::vector<std::string>& rewrites)
+std::vector<SourceText> verified_rewritten_sources(const Diagnosis& diagnosis, const std::vector<std::string>& rewrites)
 {
     for (const SourceState& source : diagnosis.sources) {
         const fs::path stored = fs::path(diagnosis.folder) / k_sources_folder / fs::path(source.name).relative_path();
@@ -88,7 +99,7 @@ void require_as_diagnosed(const Diagnosis& diagnosis, const fs::path& root, cons
     if (std::all_of(changed.begin(), changed.end(), is_applied)) {
         throw InputError("these rewrites have been applied already; for further ones, diagnose again without --apply");
     }
-    // A change in any file may break what was proved, for example by a new use of a permuted array.
+    // A change in any file may make a rewrite illegal, for example by a new use of a permuted array.
     for (const SourceState& source : diagnosis.sources) {
         fs::path file = (root / source.name).lexically_normal();
         const auto change =
@@ -123,34 +134,34 @@ std::optional<RemedyResult> find_remedy_result(const results::Reader& reader, co
         const support::Json* description = search.definition.document.find("description");
         const auto* text = description != nullptr ? description->as<std::string>() : nullptr;
         if (text != nullptr && *text == diagnosis.stamp) {
-            RemedyResult remedy_result{search.revision, search.stop_reason && is_complete(*search.stop_reason)};
+            RemedyResult result{search.revision, search.stop_reason && is_complete(*search.stop_reason)};
             problems::Assignment values;
-            if (remedy_result.is_concluded && search.race && search.race->winner) {
+            if (result.is_finished && search.race && search.race->winner) {
                 const results::RaceResult::Candidate& winner = search.race->candidates[*search.race->winner];
-                remedy_result.is_confirmed = winner.beats_reference;
-                remedy_result.speedup = remedy_result.is_confirmed ? winner.speedup : std::nullopt;
-                values = remedy_result.is_confirmed ? reader.trial(winner.trial.value()).asked : values;
+                result.is_confirmed = winner.beats_reference;
+                result.speedup = result.is_confirmed ? winner.speedup : std::nullopt;
+                values = result.is_confirmed ? reader.trial(winner.trial.value()).asked : values;
             }
-            judge_switches(reader, diagnosis, values, remedy_result);
-            if (remedy_result.is_confirmed) {
-                note_winner(search, diagnosis, values, remedy_result);
+            classify_switches(reader, diagnosis, values, result);
+            if (result.is_confirmed) {
+                note_winner(search, diagnosis, values, result);
             }
-            return remedy_result;
+            return result;
         }
     }
     return std::nullopt;
 }
 
-std::string describe(const RemedyResult& remedy_result)
+std::string describe(const RemedyResult& result)
 {
-    const std::string others = remedy_result.retuned.empty() ? "" : ", together with " + remedy_result.retuned.str();
-    if (const auto& gain = remedy_result.speedup) {
+    const std::string others = result.retuned.empty() ? "" : ", together with " + result.retuned.str();
+    if (const auto& gain = result.speedup) {
         return fmt::format("a confirmed speed-up of {:.3f}x ({:.0f} % interval {:.3f} to {:.3f}){}", gain->estimate,
                            100 * results::RaceResult::k_confidence, gain->low, gain->high, others);
     }
-    return remedy_result.is_confirmed   ? "a confirmed gain" + others
-           : remedy_result.is_concluded ? "no significant gain"
-                                        : "the search has not ended";
+    return result.is_confirmed  ? "a confirmed gain" + others
+           : result.is_finished ? "no significant gain"
+                                : "the search has not ended";
 }
 
 std::optional<support::Json> find_last(const Request& request)
@@ -176,42 +187,31 @@ std::optional<support::Json> find_last(const Request& request)
     return std::nullopt;
 }
 
-std::vector<std::string> chosen_rewrites(const Diagnosis& diagnosis, const RemedyResult& remedy_result)
-{
-    std::vector<std::string> names;
-    for (const Remedy* remedy : diagnosis.switches()) {
-        if (remedy->kind == Remedy::Kind::rewrite && !remedy_result.chosen.get(remedy->name).is_none()) {
-            names.push_back(remedy->name);
-        }
-    }
-    return names;
-}
-
-std::optional<fs::path> write_best_patch(const Diagnosis& diagnosis, const RemedyResult& remedy_result,
+std::optional<fs::path> write_best_patch(const Diagnosis& diagnosis, const RemedyResult& result,
                                          const support::Flag& interrupt)
 {
-    const std::vector<std::string> names = chosen_rewrites(diagnosis, remedy_result);
+    const std::vector<std::string> names = chosen_rewrites(diagnosis, result);
     if (names.empty()) {
         return std::nullopt;
     }
-    const std::vector<SourceText> changed = proven_sources(diagnosis, names);
-    project::ScratchDir bench(diagnosis.folder, interrupt);
+    const std::vector<SourceText> changed = verified_rewritten_sources(diagnosis, names);
+    project::ScratchDir scratch(diagnosis.folder, interrupt);
     fs::path file = fs::path(diagnosis.folder) / "best.patch";
-    support::write_atomically(file, patch_for(changed, diagnosis.folder, bench));
+    support::write_atomically(file, patch_for(changed, diagnosis.folder, scratch));
     return file;
 }
 
-std::optional<fs::path> write_best_settings(const Diagnosis& diagnosis, const RemedyResult& remedy_result)
+std::optional<fs::path> write_best_settings(const Diagnosis& diagnosis, const RemedyResult& result)
 {
-    if (remedy_result.settings.empty()) {
+    if (result.settings.empty()) {
         return std::nullopt;
     }
     std::string text = "# The settings that `lamarck diagnose` has chosen. Flags go behind the build's own.\n";
-    for (const auto& [family, flags] : remedy_result.settings.flags) {
+    for (const auto& [family, flags] : result.settings.flags) {
         text +=
             fmt::format("export TUNED_{}_FLAGS={}\n", family == "gcc" ? "GCC" : "CLANG", support::shell_quote(flags));
     }
-    for (const auto& [name, value] : remedy_result.settings.variables) {
+    for (const auto& [name, value] : result.settings.variables) {
         text += fmt::format("export {}={}\n", name, support::shell_quote(value));
     }
     fs::path file = fs::path(diagnosis.folder) / "best.env";
@@ -221,15 +221,14 @@ std::optional<fs::path> write_best_settings(const Diagnosis& diagnosis, const Re
     return file;
 }
 
-std::vector<fs::path> apply_rewrites(const Diagnosis& diagnosis, const RemedyResult& remedy_result,
-                                     const fs::path& problem)
+std::vector<fs::path> apply_rewrites(const Diagnosis& diagnosis, const RemedyResult& result, const fs::path& problem)
 {
-    const std::vector<std::string> names = chosen_rewrites(diagnosis, remedy_result);
+    const std::vector<std::string> names = chosen_rewrites(diagnosis, result);
     if (names.empty()) {
         return {};
     }
     const fs::path root = problems::load_definition(problem).folder() / diagnosis.root;
-    const std::vector<SourceText> changed = proven_sources(diagnosis, names);
+    const std::vector<SourceText> changed = verified_rewritten_sources(diagnosis, names);
     require_as_diagnosed(diagnosis, root, changed);
     std::vector<fs::path> files;
     files.reserve(changed.size());

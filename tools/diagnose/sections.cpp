@@ -12,7 +12,6 @@ namespace lamarck::tools::diagnose {
 using html::folded;
 using html::Html;
 using html::tag;
-using namespace tools::diagnose;
 namespace {
 
 constexpr std::size_t k_most_spots_drawn = 15;
@@ -59,16 +58,17 @@ Html finding_html(const Finding& finding)
         remedies += remedy_item(remedy);
     }
     const std::string thresholds = finding.thresholds.empty() ? "" : "\nwith " + describe_metrics(finding.thresholds);
-    return tag("div.cause", {tag("p", {tag("b", {finding.title, ". "}), finding.explanation}),
-                             folded(tag("code", {describe_metrics(finding.judgement.evidence)}),
-                                    tag("pre.log", {finding.judgement.rule, ": ", finding.judgement.form, thresholds})),
-                             tag("ul", {remedies})});
+    return tag("div.cause",
+               {tag("p", {tag("b", {finding.title, ". "}), finding.explanation}),
+                folded(tag("code", {describe_metrics(finding.outcome.evidence)}),
+                       tag("pre.log", {finding.outcome.rule, ": ", finding.outcome.condition, thresholds})),
+                tag("ul", {remedies})});
 }
 
 Html spot_heading(const HotSpot& spot)
 {
     Html all = tag("h3", {spot.share ? percent(spot.share) + " · " : "", place_of(spot), " ",
-                          tag("span.faint", {nature_of(spot)})});
+                          tag("span.faint", {describe_region(spot)})});
     const std::string lines = spot.lines.empty() ? "" : "Time at " + describe_lines(spot) + ". ";
     const std::string remarks = spot.remarks.empty() ? "" : "The compiler says: " + support::join(spot.remarks, "; ");
     return all += (lines + remarks).empty() ? Html() : tag("p.note", {lines, remarks});
@@ -76,16 +76,16 @@ Html spot_heading(const HotSpot& spot)
 
 } // namespace
 
-Html remedies_section(const Diagnosis& diagnosis, const std::optional<RemedyResult>& remedy_result)
+Html remedies_section(const Diagnosis& diagnosis, const std::optional<RemedyResult>& result)
 {
     std::vector<std::vector<Html>> rows;
     Html patches;
     for (const Remedy* remedy : diagnosis.switches()) {
-        const bool is_chosen = remedy_result && !remedy_result->chosen.get(remedy->name).is_none();
-        rows.push_back({tag("code", {remedy->name}),
-                        remedy->kind == Remedy::Kind::setting ? tag("code", {remedy->text}) : Html(remedy->text),
-                        tag(is_chosen ? "b" : "span.faint",
-                            {remedy_result ? remedy_result->fates.at(remedy->name) : "not tried"})});
+        const bool is_chosen = result && !result->chosen.get(remedy->name).is_none();
+        rows.push_back(
+            {tag("code", {remedy->name}),
+             remedy->kind == Remedy::Kind::setting ? tag("code", {remedy->text}) : Html(remedy->text),
+             tag(is_chosen ? "b" : "span.faint", {result ? result->switch_statuses.at(remedy->name) : "not tried"})});
         if (!remedy->patch_file.empty()) {
             patches += folded("The patch of " + remedy->name,
                               tag("div", {tag("p.note", {remedy->patch_file}),
@@ -95,9 +95,9 @@ Html remedies_section(const Diagnosis& diagnosis, const std::optional<RemedyResu
     if (rows.empty()) {
         return {};
     }
-    return tag("div", {tag("p", {tag("b", {"Result: "}),
-                                 remedy_result ? describe(*remedy_result) : "no search has tried them yet", "."}),
-                       html::table("table.remedies", {"Switch", "What it does", "Outcome"}, rows), patches});
+    return tag("div",
+               {tag("p", {tag("b", {"Result: "}), result ? describe(*result) : "no search has tried them yet", "."}),
+                html::table("table.remedies", {"Switch", "What it does", "Outcome"}, rows), patches});
 }
 
 Html hot_spots_section(const Diagnosis& diagnosis)

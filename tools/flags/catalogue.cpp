@@ -1,15 +1,14 @@
 #include "tools/flags/catalogue.hpp"
 
-// A search draws many knobs at once, so a flag that nearly always does harm would spoil most trials. Those are left
-// out.
+// Flags that nearly always do harm are left out: a trial sets many flags at once, so they would spoil most trials.
 namespace lamarck::tools::flags {
-using project::Family;
+using namespace project;
 namespace {
 
-using Knobs = std::vector<FlagGroup>;
+using FlagGroups = std::vector<FlagGroup>;
 using enum FlagGroup::Use;
 
-Knobs gcc_knobs()
+FlagGroups gcc_groups()
 {
     return {
         // Where -march=native is unknown, as on POWER, -mcpu=native does its work.
@@ -51,7 +50,7 @@ Knobs gcc_knobs()
     };
 }
 
-Knobs clang_knobs()
+FlagGroups clang_groups()
 {
     return {
         {"arch", {"-march=native -ffp-contract=off", "-mcpu=native -ffp-contract=off"}, exact_math},
@@ -90,9 +89,9 @@ Knobs clang_knobs()
 }
 
 /// What both of Intel's compilers spell alike. -xHost is for Intel's own processors.
-Knobs intel_knobs(const Knobs& own)
+FlagGroups intel_groups(const FlagGroups& own)
 {
-    Knobs knobs{
+    FlagGroups groups{
         {"arch", {"-xHost -no-fma", "-march=native -no-fma"}, exact_math},
         {"arch", {"-xHost", "-march=native"}, fused_math},
         {"vector_width", {"-qopt-zmm-usage=low", "-qopt-zmm-usage=high"}, always, "arch"},
@@ -112,13 +111,13 @@ Knobs intel_knobs(const Knobs& own)
         {"math_library", {"-fimf-precision=low", "-fimf-use-svml=true"}, fast_math},
         {"denormals", {"-ftz"}, fast_math},
     };
-    knobs.insert(knobs.end(), own.begin(), own.end());
-    return knobs;
+    groups.insert(groups.end(), own.begin(), own.end());
+    return groups;
 }
 
-Knobs icx_knobs()
+FlagGroups icx_groups()
 {
-    return intel_knobs({
+    return intel_groups({
         {"vector_blocks", {"-fno-slp-vectorize"}},
         {"vector_remainder", {"-fvec-remainder-loops"}},
         {"vector_masks", {"-fvec-with-mask"}},
@@ -130,9 +129,9 @@ Knobs icx_knobs()
     });
 }
 
-Knobs icc_knobs()
+FlagGroups icc_groups()
 {
-    return intel_knobs({
+    return intel_groups({
         {"prefetch_distance", {"-qopt-prefetch-distance=16,4", "-qopt-prefetch-distance=64,8"}, always, "prefetch"},
         {"unroll_more", {"-unroll-aggressive"}},
         {"versions", {"-qopt-multi-version-aggressive"}},
@@ -151,15 +150,15 @@ std::vector<FlagGroup> catalogue(Family family)
 {
     switch (family) {
     case Family::gcc:
-        return gcc_knobs();
+        return gcc_groups();
     case Family::clang:
-        return clang_knobs();
+        return clang_groups();
     case Family::icx:
-        return icx_knobs();
+        return icx_groups();
     case Family::icc:
         break;
     }
-    return icc_knobs();
+    return icc_groups();
 }
 
 } // namespace lamarck::tools::flags

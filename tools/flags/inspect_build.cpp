@@ -13,15 +13,7 @@
 #include <fmt/core.h>
 
 namespace lamarck::tools::flags {
-using project::as_template;
-using project::Compiler;
-using project::CompilerLog;
-using project::FileKind;
-using project::Language;
-using project::Listing;
-using project::Protection;
-using project::ScratchDir;
-using project::Words;
+using namespace project;
 using search::Listener;
 namespace fs = std::filesystem;
 using support::contains;
@@ -29,8 +21,8 @@ using support::InputError;
 using support::Json;
 namespace {
 
-/// Changes any code, also where the build puts its own -O behind ours.
-constexpr std::string_view k_contrast = " -O0 -fstack-protector-all -fno-omit-frame-pointer";
+/// These change the machine code of any program, even if the build puts its own -O behind them.
+constexpr std::string_view k_contrast_flags = " -O0 -fstack-protector-all -fno-omit-frame-pointer";
 
 constexpr std::string_view k_copy_folder = "{work_dir}";
 
@@ -48,7 +40,7 @@ std::set<fs::path> leftovers(const Request& request, const Listing& listing)
 {
     std::set<fs::path> stems;
     for (const fs::path file : listing.files) {
-        if (project::language_of(file)) {
+        if (language_of(file)) {
             stems.insert({file.stem(), file.filename()});
         }
     }
@@ -59,7 +51,7 @@ std::set<fs::path> leftovers(const Request& request, const Listing& listing)
     std::set<fs::path> found;
     for (const fs::path file : listing.files) {
         if ((file.extension() == ".o" && stems.contains(file.stem())) ||
-            (named.contains(file) && project::kind_of(listing.root / file) == FileKind::program)) {
+            (named.contains(file) && kind_of(listing.root / file) == FileKind::program)) {
             found.insert(file);
         }
     }
@@ -92,7 +84,7 @@ void require_effect(const Products& products, const std::vector<CompilerLog::Cal
         throw InputError("--build wrote no program or shared library in the copy of the tree, so flags have no effect; "
                          "name the target, or start the command with `make clean &&` if it takes all for up to date");
     }
-    // A program that holds its time of building differs anyway.
+    // Different bytes prove nothing if a program embeds its build time, so the calls are checked too.
     const bool are_lost =
         !calls.empty() && std::none_of(calls.begin(), calls.end(), [](const auto& call) { return call.has_flags; });
     if (!products.flags_matter || are_lost) {
@@ -117,40 +109,39 @@ void require_rebuilt(const Request& request, const std::set<fs::path>& old, cons
     }
 }
 
-Compiler find_compiler(const Request& request, ScratchDir& bench, const std::vector<CompilerLog::Call>& calls)
+Compiler find_compiler(const Request& request, ScratchDir& scratch, const std::vector<CompilerLog::Call>& calls)
 {
     const auto call = std::find_if(calls.begin(), calls.end(), [](const auto& one) { return one.has_flags; });
-    if (const Words named =
-            project::option_words("--compiler", request.compilers.empty() ? "" : request.compilers.front());
+    if (const Words named = option_words("--compiler", request.compilers.empty() ? "" : request.compilers.front());
         !named.empty()) {
         const Language guess = contains(named.back(), "++") ? Language::cpp : Language::c;
-        return project::identify(bench, named, call != calls.end() ? call->language : guess);
+        return identify(scratch, named, call != calls.end() ? call->language : guess);
     }
     if (call == calls.end()) {
         throw InputError("cannot tell which compiler --build calls; name it with --compiler");
     }
-    return project::identify(bench, {call->compiler}, call->language);
+    return identify(scratch, {call->compiler}, call->language);
 }
 
 /// The build's own libraries come before those that are installed.
-void lead_to_libraries(Project& project)
+void set_library_path(ProgramSetup& setup)
 {
     Words folders;
-    for (const fs::path program : project.programs) {
+    for (const fs::path program : setup.programs) {
         const std::string folder = "{work_dir}/" + as_template(program.parent_path().native());
-        if (contains(program.filename().native(), ".so") && !project::is_among(folder, folders)) {
+        if (contains(program.filename().native(), ".so") && !is_among(folder, folders)) {
             folders.push_back(folder);
         }
     }
     const std::string rest = evaluator::get_variable(evaluator::current_environment(), "LD_LIBRARY_PATH").value_or("");
     if (!folders.empty()) {
         const std::string path = support::join(folders, ":") + (rest.empty() ? "" : ":" + as_template(rest));
-        set_stage_variable(project.run, "LD_LIBRARY_PATH", path);
+        set_stage_variable(setup.run, "LD_LIBRARY_PATH", path);
     }
 }
 
-/// The compiled files of a build, which old ones must not stand in for. A folder that the tree lacks stands for all in
-/// it.
+/// The compiled files that a build writes. Old versions of them must not be copied. A folder that the tree lacks is
+/// listed in place of its content.
 std::set<fs::path> own_files(const TrialBuild& build, const Listing& listing)
 {
     const std::set<fs::path> folders(listing.folders.begin(), listing.folders.end());
@@ -176,76 +167,77 @@ struct TrialBuilds {
     bool links_with_flags = true;
 };
 
-TrialBuilds try_builds(const Request& request, ScratchDir& bench, const Listing& listing, const Json& copy, Json stage)
+TrialBuilds try_builds(const Request& request, ScratchDir& scratch, const Listing& listing, const Json& copy,
+                       Json stage)
 {
     const std::string flags = request.baseline_flags + " " + request.fixed_flags;
-    const CompilerLog watch(bench.fresh("watch"));
-    const TrialBuild contrast = try_build(
-        bench, listing, copy, stage, fmt::format("{}{} {}", flags, k_contrast, CompilerLog::k_mark), watch.folder());
-    std::vector<CompilerLog::Call> calls = watch.calls();
-    const bool links_with_flags = !watch.links_without_flags();
-    const auto shown = project::calls_in(contrast.result.out);
+    const CompilerLog log(scratch.fresh("watch"));
+    const TrialBuild contrast =
+        try_build(scratch, listing, copy, stage, fmt::format("{}{} {}", flags, k_contrast_flags, CompilerLog::k_mark),
+                  log.folder());
+    std::vector<CompilerLog::Call> calls = log.calls();
+    const bool links_with_flags = !log.links_without_flags();
+    const auto shown = calls_in(contrast.result.out);
     calls.insert(calls.end(), shown.begin(), shown.end());
-    TrialBuild baseline = try_build(bench, listing, copy, stage, flags, watch.folder());
+    TrialBuild baseline = try_build(scratch, listing, copy, stage, flags, log.folder());
     Products products = compare(baseline, contrast);
     return {std::move(stage), std::move(baseline), std::move(products), std::move(calls), links_with_flags};
 }
 
 /// A build is shown the excluded files only if it fails without them, since they may be what must not be compiled.
-TrialBuilds find_working_build(const Request& request, const Protection& protection, ScratchDir& bench,
+TrialBuilds find_working_build(const Request& request, const Protection& protection, ScratchDir& scratch,
                                const Listing& listing, const Json& copy)
 {
     const auto try_showing = [&](const Words& shown) {
-        Json stage = Json::object({{"name", "build"}, {"shell", project::build_template(request.build)}});
+        Json stage = Json::object({{"name", "build"}, {"shell", build_template(request.build)}});
         protection.redirect(stage, k_copy_folder, shown);
-        return try_builds(request, bench, listing, copy, std::move(stage));
+        return try_builds(request, scratch, listing, copy, std::move(stage));
     };
     TrialBuilds builds = try_showing({});
     if (!builds.baseline.result.succeeded() && !request.excluded.empty()) {
-        builds = try_showing(project::plain_patterns(request.excluded));
+        builds = try_showing(plain_patterns(request.excluded));
     }
-    project::require_success(
-        builds.baseline.result, "--build",
-        "it runs in a copy of the tree, which --tree can widen. Flags that {flags} displaces from the "
-        "Makefile go to --fixed-flags" +
-            protection.hint());
+    require_success(builds.baseline.result, "--build",
+                    "it runs in a copy of the tree, which --tree can widen. Flags that {flags} displaces from the "
+                    "Makefile go to --fixed-flags" +
+                        protection.hint());
     return builds;
 }
 
-/// A run is shown the excluded files unless it fails with them, since they are mostly its data.
-void find_working_run(const Request& request, const Protection& protection, ScratchDir& bench, const fs::path& built,
-                      Project& project)
+/// A run is shown the excluded files unless it fails with them, since they are mostly its input data.
+void find_working_run(const Request& request, const Protection& protection, ScratchDir& scratch, const fs::path& built,
+                      ProgramSetup& setup)
 {
-    protection.redirect(project.run, k_copy_folder, project::plain_patterns(request.excluded));
+    protection.redirect(setup.run, k_copy_folder, plain_patterns(request.excluded));
     if (request.is_dry_run) {
         return;
     }
-    const evaluator::ProcessResult result = bench.run_stage(project.run, "", built);
+    const evaluator::ProcessResult result = scratch.run_stage(setup.run, "", built);
     if (result.end == evaluator::ProcessResult::End::exited && result.code != 0 && !request.excluded.empty()) {
-        protection.redirect(project.run, k_copy_folder, {});
-        if (bench.run_stage(project.run, "", built).succeeded()) {
+        protection.redirect(setup.run, k_copy_folder, {});
+        if (scratch.run_stage(setup.run, "", built).succeeded()) {
             return;
         }
     }
-    project::require_success(result, "--run",
-                             fmt::format("it starts in a copy of the tree, where --build made {}{}",
-                                         support::join(project.programs, ", "), protection.hint()));
+    require_success(result, "--run",
+                    fmt::format("it starts in a copy of the tree, where --build made {}{}",
+                                support::join(setup.programs, ", "), protection.hint()));
 }
 
-void note_openmp(Project& project, const Listing& listing, const fs::path& built, Listener& listener)
+void note_openmp(ProgramSetup& setup, const Listing& listing, const fs::path& built, Listener& listener)
 {
-    note_calls(project, built);
+    note_library_calls(setup, built);
     const auto is_parallel = [&](const fs::path& file) {
-        return project::language_of(file) && project::asks_for_openmp(listing.root / file);
+        return language_of(file) && asks_for_openmp(listing.root / file);
     };
-    if (!project.uses_openmp && std::any_of(listing.files.begin(), listing.files.end(), is_parallel)) {
+    if (!setup.uses_openmp && std::any_of(listing.files.begin(), listing.files.end(), is_parallel)) {
         listener.on_note(
             "Warning: the sources use OpenMP, but the program is built without it. If {flags} has displaced "
             "it from the Makefile, add --fixed-flags=-fopenmp.");
     }
 }
 
-void note_later_level(Project& project, const std::vector<CompilerLog::Call>& calls, Listener& listener)
+void note_later_level(ProgramSetup& setup, const std::vector<CompilerLog::Call>& calls, Listener& listener)
 {
     const auto is_overridden = [](const CompilerLog::Call& call) { return !call.later_level.empty(); };
     const auto overridden = std::find_if(calls.begin(), calls.end(), is_overridden);
@@ -256,37 +248,37 @@ void note_later_level(Project& project, const std::vector<CompilerLog::Call>& ca
     const auto count = std::count_if(calls.begin(), calls.end(), is_overridden);
     const bool is_general =
         2 * count >= std::count_if(calls.begin(), calls.end(), [](const auto& call) { return call.has_flags; });
-    project.later_level = is_general ? overridden->later_level : "";
+    setup.later_level = is_general ? overridden->later_level : "";
     listener.on_note(
         fmt::format("Warning: the build puts {} behind {{flags}}{}. Put {{flags}} last to have the level searched "
                     "throughout; with CMake, into CMAKE_<LANG>_FLAGS_RELEASE.",
                     overridden->later_level, is_general ? ", which overrides any other level" : " for some files"));
 }
 
-/// The stage with that compiler, for the line that names the baseline's or for the variables.
-Json with_rival(Json stage, const Compiler& own, const Compiler& rival)
+/// The stage with the other compiler: in its line if that names the baseline's compiler, or else in its variables.
+Json with_other_compiler(Json stage, const Compiler& own, const Compiler& other)
 {
     if (const auto line =
-            with_compiler(*stage.find("shell")->as<std::string>(), own.name(), as_template(rival.name()))) {
+            with_compiler(*stage.find("shell")->as<std::string>(), own.name(), as_template(other.name()))) {
         stage.set("shell", *line);
         return stage;
     }
-    for (const auto& [name, value] : variables_for(rival)) {
+    for (const auto& [name, value] : variables_for(other)) {
         set_stage_variable(stage, name, as_template(value));
     }
     return stage;
 }
 
-void find_rivals(Project& project, const Request& request, ScratchDir& bench, const Listing& listing,
-                 Listener& listener)
+void find_other_compilers(ProgramSetup& setup, const Request& request, ScratchDir& scratch, const Listing& listing,
+                          Listener& listener)
 {
-    add_rivals(project, request, bench, listener, [&](const Compiler& rival) -> std::optional<std::string> {
-        const CompilerLog watch(bench.fresh("watch"));
+    add_other_compilers(setup, request, scratch, listener, [&](const Compiler& other) -> std::optional<std::string> {
+        const CompilerLog log(scratch.fresh("watch"));
         const TrialBuild build = try_build(
-            bench, listing, project.copy.front(), with_rival(project.build, project.compiler, rival),
-            fmt::format("{} {} {}", request.baseline_flags, request.fixed_flags, CompilerLog::k_mark), watch.folder());
-        const auto variables = variables_for(rival);
-        for (const CompilerLog::Call& call : watch.calls()) {
+            scratch, listing, setup.copy.front(), with_other_compiler(setup.build, setup.compiler, other),
+            fmt::format("{} {} {}", request.baseline_flags, request.fixed_flags, CompilerLog::k_mark), log.folder());
+        const auto variables = variables_for(other);
+        for (const CompilerLog::Call& call : log.calls()) {
             const auto is_it = [&](const auto& variable) {
                 return fs::path(support::split_words(variable.second).back()).filename() == call.compiler;
             };
@@ -297,52 +289,53 @@ void find_rivals(Project& project, const Request& request, ScratchDir& bench, co
         return build.result.succeeded() ? std::nullopt : std::optional("--build fails with it");
     });
     if (const auto line =
-            with_compiler(*project.build.find("shell")->as<std::string>(), project.compiler.name(), "{compiler*}");
-        line && !project.rivals.empty()) {
-        project.build.set("shell", *line);
+            with_compiler(*setup.build.find("shell")->as<std::string>(), setup.compiler.name(), "{compiler*}");
+        line && !setup.other_compilers.empty()) {
+        setup.build.set("shell", *line);
     }
 }
 
 } // namespace
 
-Project inspect_build(const Request& request, const Protection& protection, ScratchDir& bench, Listener& listener)
+ProgramSetup inspect_build(const Request& request, const Protection& protection, ScratchDir& scratch,
+                           Listener& listener)
 {
     require_unconfigured(request);
-    const Listing listing = project::list_tree(request.tree_spec(), [](const fs::path&) { return false; });
+    const Listing listing = list_tree(request.tree_spec(), [](const fs::path&) { return false; });
     const auto copy_without = [&](std::set<fs::path> paths) {
         paths.insert(listing.skipped.begin(), listing.skipped.end());
         return copy_stage(request.tree_spec(), protection, {"."}, paths);
     };
     if (!protection.is_enforced()) {
-        listener.on_note(std::string(project::k_unconfined_warning));
+        listener.on_note(std::string(k_unconfined_warning));
     }
     const std::set<fs::path> old = leftovers(request, listing);
-    TrialBuilds builds = find_working_build(request, protection, bench, listing, copy_without(old));
+    TrialBuilds builds = find_working_build(request, protection, scratch, listing, copy_without(old));
     // A user who names the compiler may know of calls that cannot be seen.
     require_effect(builds.products, request.compilers.empty() ? builds.calls : std::vector<CompilerLog::Call>());
     require_rebuilt(request, old, builds.products);
     if (builds.calls.empty()) {
-        builds.calls = project::calls_in(support::replace_all(request.build, "{flags}", CompilerLog::k_mark));
+        builds.calls = calls_in(support::replace_all(request.build, "{flags}", CompilerLog::k_mark));
     }
 
     // Only now is it known which compiled files are the build's own, and which come with the project.
-    Project project{find_compiler(request, bench, builds.calls),
-                    {copy_without(own_files(builds.baseline, listing))},
-                    builds.stage,
-                    {},
-                    builds.products.programs};
-    project.links_with_flags = builds.links_with_flags;
-    plan_inputs(project, request.runs, request.arguments, request);
-    note_later_level(project, builds.calls, listener);
-    project.build.set("produces", Json::array_of(project::as_templates(project.programs)));
-    lead_to_libraries(project);
-    note_openmp(project, listing, builds.baseline.folder, listener);
-    find_working_run(request, protection, bench, builds.baseline.folder, project);
+    ProgramSetup setup{find_compiler(request, scratch, builds.calls),
+                       {copy_without(own_files(builds.baseline, listing))},
+                       builds.stage,
+                       {},
+                       builds.products.programs};
+    setup.links_with_flags = builds.links_with_flags;
+    plan_inputs(setup, request.runs, request.arguments, request);
+    note_later_level(setup, builds.calls, listener);
+    setup.build.set("produces", Json::array_of(as_templates(setup.programs)));
+    set_library_path(setup);
+    note_openmp(setup, listing, builds.baseline.folder, listener);
+    find_working_run(request, protection, scratch, builds.baseline.folder, setup);
     if (!request.is_dry_run) {
-        note_collisions(project, bench, builds.baseline.folder);
+        note_collisions(setup, scratch, builds.baseline.folder);
     }
-    find_rivals(project, request, bench, listing, listener);
-    return project;
+    find_other_compilers(setup, request, scratch, listing, listener);
+    return setup;
 }
 
 } // namespace lamarck::tools::flags

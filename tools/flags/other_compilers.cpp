@@ -2,7 +2,6 @@
 
 #include "support/error.hpp"
 #include "support/text.hpp"
-#include "tools/flags/request.hpp"
 #include "tools/project/compiler_wrappers.hpp"
 
 #include <algorithm>
@@ -11,9 +10,7 @@
 #include <fmt/core.h>
 
 namespace lamarck::tools::flags {
-using project::Compiler;
-using project::Family;
-using project::Words;
+using namespace project;
 namespace {
 
 struct Drivers {
@@ -25,14 +22,14 @@ constexpr std::array k_drivers{Drivers{Family::gcc, {"gcc", "g++", "gfortran"}},
                                Drivers{Family::clang, {"clang", "clang++", "flang"}},
                                Drivers{Family::icx, {"icx", "icpx", "ifx"}}};
 
-Words installed_rivals(const Compiler& own)
+Words installed_other_compilers(const Compiler& own)
 {
     const Words installed =
-        project::compilers_on(evaluator::get_variable(evaluator::current_environment(), "PATH").value_or(""));
+        compilers_on(evaluator::get_variable(evaluator::current_environment(), "PATH").value_or(""));
     Words names;
     for (const Drivers& drivers : k_drivers) {
         const std::string_view name = drivers.names.at(static_cast<std::size_t>(own.language));
-        if (drivers.family != own.family && project::is_among(name, installed)) {
+        if (drivers.family != own.family && is_among(name, installed)) {
             names.emplace_back(name);
         }
     }
@@ -41,21 +38,20 @@ Words installed_rivals(const Compiler& own)
 
 } // namespace
 
-void add_rivals(Project& project, const Request& request, project::ScratchDir& bench, search::Listener& listener,
-                const TryRival& try_rival)
+void add_other_compilers(ProgramSetup& setup, const Request& request, ScratchDir& scratch, search::Listener& listener,
+                         const TryCompiler& try_compiler)
 {
     const bool are_named = !request.compilers.empty();
     for (const std::string& name : are_named ? Words(request.compilers.begin() + 1, request.compilers.end())
-                                             : installed_rivals(project.compiler)) {
+                                             : installed_other_compilers(setup.compiler)) {
         std::optional<std::string> fault;
         try {
-            Compiler rival =
-                project::identify(bench, project::option_words("--compiler", name), project.compiler.language);
-            const bool are_plain = support::split_words(rival.name() + " " + project.compiler.name()) ==
-                                   rival.command + project.compiler.command;
-            fault = are_plain ? try_rival(rival) : "the path of one of the compilers has a space";
+            Compiler other = identify(scratch, option_words("--compiler", name), setup.compiler.language);
+            const bool are_plain = support::split_words(other.name() + " " + setup.compiler.name()) ==
+                                   other.command + setup.compiler.command;
+            fault = are_plain ? try_compiler(other) : "the path of one of the compilers has a space";
             if (!fault) {
-                project.rivals.push_back(std::move(rival));
+                setup.other_compilers.push_back(std::move(other));
             }
         } catch (const support::InputError& error) {
             fault = error.what();
@@ -77,8 +73,7 @@ std::vector<std::pair<std::string, std::string>> variables_for(const Compiler& c
     // Projects in C++ often have files in C, and CMake asks for both compilers.
     for (const Drivers& drivers : k_drivers) {
         if (const std::size_t at = compiler.name().rfind(drivers.names.at(own));
-            drivers.family == compiler.family && compiler.language != project::Language::fortran &&
-            at != std::string::npos) {
+            drivers.family == compiler.family && compiler.language != Language::fortran && at != std::string::npos) {
             variables.emplace_back(k_variables.at(1 - own), compiler.name().replace(at, drivers.names.at(own).size(),
                                                                                     drivers.names.at(1 - own)));
         }

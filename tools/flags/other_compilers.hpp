@@ -1,17 +1,17 @@
 #pragma once
 
-#include "tools/flags/project.hpp"
+#include "tools/flags/program_setup.hpp"
 
-/// Other compilers than the baseline's.
+/// The compilers that are searched beside the baseline's.
 namespace lamarck::tools::flags {
 
 /// Gives the reason if the program cannot be built with that compiler.
-using TryRival = std::function<std::optional<std::string>(const project::Compiler&)>;
+using TryCompiler = std::function<std::optional<std::string>(const project::Compiler&)>;
 
-/// Adds to the project those that the user has named after the first, or else those of other families that are
-/// installed, as far as they pass the trial. Throws InputError if a named one does not.
-void add_rivals(Project& project, const Request& request, project::ScratchDir& bench, search::Listener& listener,
-                const TryRival& try_rival);
+/// Adds the compilers that the user has named after the first, or else the installed ones of other families, if they
+/// can build the program. Throws InputError if a named one cannot.
+void add_other_compilers(ProgramSetup& setup, const Request& request, project::ScratchDir& scratch,
+                         search::Listener& listener, const TryCompiler& try_compiler);
 
 /// The variables that make a build call this compiler in place of its own.
 std::vector<std::pair<std::string, std::string>> variables_for(const project::Compiler& compiler);

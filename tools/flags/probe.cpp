@@ -2,15 +2,13 @@
 
 #include "support/files.hpp"
 #include "support/text.hpp"
-#include "tools/flags/request.hpp"
 
 #include <algorithm>
 
 #include <fmt/core.h>
 
 namespace lamarck::tools::flags {
-using project::ScratchDir;
-using project::Words;
+using namespace project;
 namespace fs = std::filesystem;
 namespace {
 
@@ -30,34 +28,33 @@ constexpr std::string_view k_fortran_source = "program probe\n"
 
 class Prober {
 public:
-    Prober(ScratchDir& bench, const project::Compiler& compiler, const Words& baseline)
-        : m_bench(bench), m_folder(bench.fresh("probe"))
+    Prober(ScratchDir& scratch, const Compiler& compiler, const Words& baseline)
+        : m_scratch(scratch), m_folder(scratch.fresh("probe"))
     {
-        const bool is_fortran = compiler.language == project::Language::fortran;
-        const std::string source = is_fortran                                    ? "probe.f90"
-                                   : compiler.language == project::Language::cpp ? "probe.cpp"
-                                                                                 : "probe.c";
+        const bool is_fortran = compiler.language == Language::fortran;
+        const std::string source = is_fortran                           ? "probe.f90"
+                                   : compiler.language == Language::cpp ? "probe.cpp"
+                                                                        : "probe.c";
         support::write_file(m_folder / source, is_fortran ? k_fortran_source : k_c_source);
         // The flags come last, so that one that is misread as `-o FILE` leaves no program.
         m_command = compiler.command + Words{source, "-o", "probe"} + baseline;
-        const evaluator::ProcessResult result = m_bench.run(m_command, m_folder);
-        project::require_success(result, fmt::format("`{}`", project::shell_line(m_command)),
-                                 "correct --baseline-flags or --compiler");
+        const evaluator::ProcessResult result = m_scratch.run(m_command, m_folder);
+        require_success(result, fmt::format("`{}`", shell_line(m_command)), "correct --baseline-flags or --compiler");
         m_usual = result.out + result.err;
     }
 
     /// Those of the values that the compiler does not take.
     Words rejected(const Words& values)
     {
-        const auto complaint = values.empty() ? std::nullopt : complaint_about(values);
-        if (!complaint || values.size() == 1) {
-            return complaint ? values : Words();
+        const auto diagnostics = values.empty() ? std::nullopt : diagnostics_for(values);
+        if (!diagnostics || values.size() == 1) {
+            return diagnostics ? values : Words();
         }
-        // Compilers mostly name the culprit, which saves halving.
+        // Compilers mostly name the flag that they reject, which saves a bisection.
         Words named;
         Words others;
         for (const std::string& value : values) {
-            (is_named(value, *complaint) ? named : others).push_back(value);
+            (is_named(value, *diagnostics) ? named : others).push_back(value);
         }
         if (named.empty() || others.empty()) {
             const auto middle = values.begin() + std::ssize(values) / 2;
@@ -68,34 +65,34 @@ public:
     }
 
 private:
-    static bool is_named(const std::string& value, const std::string& complaint)
+    static bool is_named(const std::string& value, const std::string& diagnostics)
     {
         const Words flags = support::split_words(value);
         return std::any_of(flags.begin(), flags.end(), [&](const std::string& flag) {
-            return flag != "-mllvm" && support::contains(complaint, flag.substr(0, flag.rfind('=')));
+            return flag != "-mllvm" && support::contains(diagnostics, flag.substr(0, flag.rfind('=')));
         });
     }
 
-    std::optional<std::string> complaint_about(const Words& values)
+    std::optional<std::string> diagnostics_for(const Words& values)
     {
         fs::remove(m_folder / "probe");
-        const auto result = m_bench.run(m_command + support::split_words(support::join(values, " ")), m_folder);
+        const auto result = m_scratch.run(m_command + support::split_words(support::join(values, " ")), m_folder);
         const std::string said = result.out + result.err;
         const bool is_fine = result.succeeded() && (said.empty() || said == m_usual) && fs::exists(m_folder / "probe");
         return is_fine ? std::nullopt : std::optional(said);
     }
 
-    ScratchDir& m_bench;
+    ScratchDir& m_scratch;
     fs::path m_folder;
     Words m_command;
     std::string m_usual;
 };
 
-/// One value of each knob that has so many.
-Words values_at(const std::vector<FlagGroup>& knobs, std::size_t position)
+/// The value at this position of each group that has one.
+Words values_at(const std::vector<FlagGroup>& groups, std::size_t position)
 {
     Words values;
-    for (const FlagGroup& group : knobs) {
+    for (const FlagGroup& group : groups) {
         if (position < group.values.size()) {
             values.push_back(group.values[position]);
         }
@@ -105,18 +102,17 @@ Words values_at(const std::vector<FlagGroup>& knobs, std::size_t position)
 
 } // namespace
 
-Probed probe(ScratchDir& bench, const project::Compiler& compiler, const Words& baseline, std::vector<FlagGroup> knobs)
+ProbeResult probe(ScratchDir& scratch, const Compiler& compiler, const Words& baseline, std::vector<FlagGroup> groups)
 {
-    Prober prober(bench, compiler, baseline);
-    Probed result;
-    for (std::size_t position = 0; !values_at(knobs, position).empty(); ++position) {
-        result.rejected = result.rejected + prober.rejected(values_at(knobs, position));
+    Prober prober(scratch, compiler, baseline);
+    ProbeResult result;
+    for (std::size_t position = 0; !values_at(groups, position).empty(); ++position) {
+        result.rejected = result.rejected + prober.rejected(values_at(groups, position));
     }
-    for (FlagGroup& group : knobs) {
-        std::erase_if(group.values,
-                      [&](const std::string& value) { return project::is_among(value, result.rejected); });
+    for (FlagGroup& group : groups) {
+        std::erase_if(group.values, [&](const std::string& value) { return is_among(value, result.rejected); });
         if (!group.values.empty()) {
-            result.knobs.push_back(std::move(group));
+            result.groups.push_back(std::move(group));
         }
     }
     return result;

@@ -4,14 +4,14 @@
 
 namespace lamarck::tools::flags {
 
-struct Probed {
-    std::vector<FlagGroup> knobs; ///< With the values that passed; none is empty.
+struct ProbeResult {
+    std::vector<FlagGroup> groups; ///< With the values that passed; none is empty.
     project::Words rejected;
 };
 
-/// Keeps the values with which the compiler, after `baseline`, writes a program and has nothing new to say.
-/// Values are tried together, so it takes a few calls. Throws InputError if the baseline itself fails.
-Probed probe(project::ScratchDir& bench, const project::Compiler& compiler, const project::Words& baseline,
-             std::vector<FlagGroup> knobs);
+/// Keeps the values with which the compiler, after `baseline`, writes a program and prints no new warning.
+/// Values are tried together, so it takes only a few calls. Throws InputError if the baseline itself fails.
+ProbeResult probe(project::ScratchDir& scratch, const project::Compiler& compiler, const project::Words& baseline,
+                  std::vector<FlagGroup> groups);
 
 } // namespace lamarck::tools::flags

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 namespace lamarck::tools::flags {
+using namespace project;
 using support::Json;
 namespace {
 
@@ -26,7 +27,7 @@ Json output_json(const Request& request, const SearchSpace& space)
                             : request.allows_fast_math ? k_for_fast_math
                             : space.varies_threads     ? k_for_threads
                                                        : k_for_last_digits;
-    project::Words ignored = comparison.ignore;
+    Words ignored = comparison.ignore;
     for (const std::string& version : space.versions) {
         ignored.push_back(R"((?<!\S)\S*\Q)" + version + R"(\E)");
     }
@@ -42,25 +43,25 @@ Json output_json(const Request& request, const SearchSpace& space)
     return output;
 }
 
-Json::Array stages_of(const Request& request, const Project& project)
+Json::Array stages_of(const Request& request, const ProgramSetup& setup)
 {
-    Json run = project.run;
+    Json run = setup.run;
     if (!request.time_regex.empty()) {
         Json time = Json::object({{"regex", request.time_regex}});
-        if (!request.pick.empty() || project.inputs.size() > 1) {
+        if (!request.pick.empty() || setup.inputs.size() > 1) {
             time.set("pick", request.pick.empty() ? "sum" : request.pick);
         }
         run.set("metrics", Json::object({{"time", std::move(time)}}));
     }
-    Json::Array stages = project.copy;
-    if (project.training) {
-        stages.push_back(*project.training);
+    Json::Array stages = setup.copy;
+    if (setup.training) {
+        stages.push_back(*setup.training);
     }
-    stages.push_back(project.build);
+    stages.push_back(setup.build);
     // The timed run leaves only the last input's files, so the others also run by themselves to have theirs compared.
-    for (std::size_t input = 1;
-         project.do_inputs_collide && !request.comparison.is_off && input < project.inputs.size(); ++input) {
-        Json& stage = stages.emplace_back(with_line(run, project.inputs[input - 1]));
+    for (std::size_t input = 1; setup.do_inputs_collide && !request.comparison.is_off && input < setup.inputs.size();
+         ++input) {
+        Json& stage = stages.emplace_back(with_line(run, setup.inputs[input - 1]));
         stage.set("name", fmt::format("input {}", input));
         stage.set("exclusive", true);
         stage.set("keep", Json::Array());
@@ -71,18 +72,18 @@ Json::Array stages_of(const Request& request, const Project& project)
 
 } // namespace
 
-std::string problem_text(const std::string& name, const Request& request, const Project& project,
+std::string problem_text(const std::string& name, const Request& request, const ProgramSetup& setup,
                          const SearchSpace& space)
 {
     Json derived = space.derived;
     derived.set("flags", space.flags);
     Json problem = Json::object({{"name", name},
                                  {"family", "flags"},
-                                 {"aspects", Json::object({{"compiler", project.compiler.version}})},
+                                 {"aspects", Json::object({{"compiler", setup.compiler.version}})},
                                  {"parameters", space.parameters},
                                  {"baseline", space.baseline},
                                  {"derived", std::move(derived)},
-                                 {"stages", stages_of(request, project)}});
+                                 {"stages", stages_of(request, setup)}});
     if (!space.constraints.empty()) {
         problem.set("constraints", space.constraints);
     }

@@ -2,13 +2,12 @@
 
 #include "support/text.hpp"
 #include "tools/flags/probe.hpp"
-#include "tools/flags/request.hpp"
 #include "tools/project/stage_json.hpp"
 
 #include <fmt/core.h>
 
 namespace lamarck::tools::flags {
-using project::Words;
+using namespace project;
 using support::Json;
 namespace {
 
@@ -18,21 +17,21 @@ struct ProfileUse {
     std::string use;
 };
 
-std::optional<ProfileUse> profile_use_of(const project::Compiler& compiler, project::ScratchDir& bench)
+std::optional<ProfileUse> profile_use_of(const Compiler& compiler, ScratchDir& scratch)
 {
-    if (compiler.family == project::Family::icc ||
-        probe(bench, compiler, {}, {{"pgo", {"-fprofile-generate"}}}).knobs.empty()) {
+    if (compiler.family == Family::icc ||
+        probe(scratch, compiler, {}, {{"pgo", {"-fprofile-generate"}}}).groups.empty()) {
         return std::nullopt;
     }
-    if (compiler.family == project::Family::gcc) {
+    if (compiler.family == Family::gcc) {
         // Threads make the counts inexact, and the profile may come from a folder of another name.
         return ProfileUse{"-fprofile-generate", "true",
                           "-fprofile-use -fprofile-correction -Wno-missing-profile -Wno-coverage-mismatch"};
     }
-    const std::string tool(
-        support::trim(bench.run(compiler.command + Words{"-print-prog-name=llvm-profdata"}, bench.fresh("probe")).out));
+    const std::string tool(support::trim(
+        scratch.run(compiler.command + Words{"-print-prog-name=llvm-profdata"}, scratch.fresh("probe")).out));
     if (!support::is_plain_shell_word(tool) ||
-        !bench.run({tool, "merge", "--help"}, bench.fresh("probe")).succeeded()) {
+        !scratch.run({tool, "merge", "--help"}, scratch.fresh("probe")).succeeded()) {
         return std::nullopt;
     }
     return ProfileUse{"-fprofile-generate={work_dir}/training.raw", tool + " merge -o training.profdata training.raw",
@@ -53,19 +52,19 @@ std::string line_of(const Json& stage)
     return support::join(words, " ");
 }
 
-Json training_stage(const Project& project)
+Json training_stage(const ProgramSetup& setup)
 {
-    const std::string build = support::replace_all(
-        support::replace_all(line_of(project.build), "{flags}", "{_training}"), "{flags*}", "{_training*}");
+    const std::string build = support::replace_all(support::replace_all(line_of(setup.build), "{flags}", "{_training}"),
+                                                   "{flags*}", "{_training*}");
     const auto enclosed = [](const std::string& line) {
         return support::contains(line, "#") ? "(" + line + "\n)" : "(" + line + ")";
     };
     Json stage = Json::object({{"name", k_training_stage},
                                {"shell", fmt::format("{}{} && {} && {{_merge*}}", k_training_guard, enclosed(build),
-                                                     enclosed(line_of(project.run)))},
+                                                     enclosed(line_of(setup.run)))},
                                {"produces", "training.done"},
                                {"keep", Json::Array{"training.done", "training.profdata", "*.gcda"}}});
-    for (const Json* other : {&project.build, &project.run}) {
+    for (const Json* other : {&setup.build, &setup.run}) {
         if (const Json* confine = other->find("confine")) {
             stage.set("confine", *confine);
         }
@@ -80,9 +79,9 @@ Json training_stage(const Project& project)
 
 } // namespace
 
-void add_profile_guidance(SearchSpace& space, Project& project, project::ScratchDir& bench, search::Listener& listener)
+void add_profile_guidance(SearchSpace& space, ProgramSetup& setup, ScratchDir& scratch, search::Listener& listener)
 {
-    if (!project.links_with_flags) {
+    if (!setup.links_with_flags) {
         listener.on_note(
             "Profile-guided optimisation is not searched, since the linker does not get {flags}. Give them "
             "to it too, as in LDFLAGS={flags}.");
@@ -90,8 +89,8 @@ void add_profile_guidance(SearchSpace& space, Project& project, project::Scratch
     }
     std::vector<std::pair<std::string, ProfileUse>> uses;
     Words able;
-    for (const project::Compiler& compiler : project.compilers()) {
-        if (auto use = profile_use_of(compiler, bench)) {
+    for (const Compiler& compiler : setup.compilers()) {
+        if (auto use = profile_use_of(compiler, scratch)) {
             uses.emplace_back(compiler.name(), std::move(*use));
             able.push_back(as_constant(compiler.name()));
         }
@@ -108,7 +107,7 @@ void add_profile_guidance(SearchSpace& space, Project& project, project::Scratch
         return choice;
     };
     space.add("pgo", {"off", "on"});
-    if (uses.size() <= project.rivals.size()) {
+    if (uses.size() <= setup.other_compilers.size()) {
         space.constraints.emplace_back(fmt::format("pgo == 'off' or compiler in [{}]", support::join(able, ", ")));
     }
     space.derived.set("_common", space.flags);
@@ -116,7 +115,7 @@ void add_profile_guidance(SearchSpace& space, Project& project, project::Scratch
                       fmt::format("_common + ' ' + {} if pgo == 'on' else ''", by_compiler(&ProfileUse::generate)));
     space.derived.set("_merge", by_compiler(&ProfileUse::merge));
     space.flags = fmt::format("_common + (' ' + {} if pgo == 'on' else '')", by_compiler(&ProfileUse::use));
-    project.training = training_stage(project);
+    setup.training = training_stage(setup);
 }
 
 } // namespace lamarck::tools::flags

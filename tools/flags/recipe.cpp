@@ -11,14 +11,13 @@
 #include <fmt/core.h>
 
 namespace lamarck::tools::flags {
+using namespace project;
 using problems::Assignment;
 using problems::Stage;
-using project::shell_line;
-using project::Words;
 using support::Json;
 namespace {
 
-/// A plan hands values to a shell in variables. People want them in the line.
+/// The stage's command with its values in place. A StagePlan passes them in variables, which is hard to read.
 std::string readable_line(const Stage& stage, const Assignment& values)
 {
     if (!stage.shell) {
@@ -28,7 +27,7 @@ std::string readable_line(const Stage& stage, const Assignment& values)
     std::string line;
     for (const problems::Template::Part& part : stage.shell->parts()) {
         const std::string value = values.get(part.text).str();
-        const char quote = project::open_quote(line);
+        const char quote = open_quote(line);
         if (part.kind == Kind::literal) {
             line += part.text;
         } else if (quote == 0) {
@@ -42,13 +41,13 @@ std::string readable_line(const Stage& stage, const Assignment& values)
 }
 
 /// Stands for the folder in which the user will build.
-constexpr std::string_view k_here = "/@build-folder@";
+constexpr std::string_view k_build_folder_mark = "/@build-folder@";
 
-std::string with_present_folder(std::string line)
+std::string with_pwd(std::string line)
 {
-    for (std::size_t at = 0; (at = line.find(k_here)) != std::string::npos;) {
-        const char quote = project::open_quote(line.substr(0, at));
-        line.replace(at, k_here.size(), quote == '\'' ? R"('"$PWD"')" : quote == 0 ? R"("$PWD")" : "$PWD");
+    for (std::size_t at = 0; (at = line.find(k_build_folder_mark)) != std::string::npos;) {
+        const char quote = open_quote(line.substr(0, at));
+        line.replace(at, k_build_folder_mark.size(), quote == '\'' ? R"('"$PWD"')" : quote == 0 ? R"("$PWD")" : "$PWD");
     }
     return line;
 }
@@ -78,10 +77,10 @@ std::string build_line(const std::vector<Stage>& stages, const Stage& build, con
                                           line, shell_line(evaluator::render_arguments(build.produces, best))));
     }
     steps.push_back(readable_line(build, best));
-    return with_present_folder(support::join(steps, " && "));
+    return with_pwd(support::join(steps, " && "));
 }
 
-Recipe write_out(const Stage& run, const Assignment& best, const Assignment& baseline)
+Recipe recipe_without_build(const Stage& run, const Assignment& best, const Assignment& baseline)
 {
     Recipe recipe{std::string(support::trim(best.get("flags").str()))};
     const auto usual = evaluator::plan_stage(run, baseline).variables;
@@ -143,12 +142,13 @@ std::optional<Recipe> recipe_of(const search::BestResult& best_result)
         const auto values = [&](const problems::Configuration& one, std::string_view folder) {
             return evaluator::template_values(problem, one, folder);
         };
-        Recipe recipe = write_out(stages.back(), values(*best, "."), values(*problem.baseline, "."));
-        recipe.build = build_line(stages, *build, values(*best, k_here), values(*problem.baseline, k_here));
+        Recipe recipe = recipe_without_build(stages.back(), values(*best, "."), values(*problem.baseline, "."));
+        recipe.build = build_line(stages, *build, values(*best, k_build_folder_mark),
+                                  values(*problem.baseline, k_build_folder_mark));
         recipe.is_baseline = best == problem.baseline;
         return recipe;
     } catch (const support::InputError&) {
-        // The standing says what has gone.
+        // The best result already reports the files that are missing.
         return std::nullopt;
     }
 }

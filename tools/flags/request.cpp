@@ -16,14 +16,14 @@
 #include <fmt/core.h>
 
 namespace lamarck::tools::flags {
-using project::Words;
+using namespace project;
 using search::SearchRequest;
 namespace fs = std::filesystem;
 using support::contains;
 using support::InputError;
 namespace {
 
-void require_sense(const Request& request)
+void validate(const Request& request)
 {
     const auto require = [](bool holds, std::string_view remedy) {
         if (!holds) {
@@ -42,13 +42,12 @@ void require_sense(const Request& request)
     require(is_built || request.run_text().empty() ||
                 contains(request.run_text(), request.sources.front().stem().native()),
             "--run does not name the program, which is called like the first source file without its ending");
-    const Words given = project::option_words("--baseline-flags", request.baseline_flags);
+    const Words given = option_words("--baseline-flags", request.baseline_flags);
     require(given == support::split_words(request.baseline_flags),
             "--baseline-flags are split at spaces and cannot hold quotes; give such flags to --fixed-flags or --build");
     require(!is_built ||
-                project::option_words("--fixed-flags", request.fixed_flags) ==
-                    support::split_words(request.fixed_flags) ||
-                !contains(project::build_template(request.build), "{flags*}"),
+                option_words("--fixed-flags", request.fixed_flags) == support::split_words(request.fixed_flags) ||
+                !contains(build_template(request.build), "{flags*}"),
             "--fixed-flags with quotes cannot be split into arguments; write them into --build");
     require(!contains(" " + request.fixed_flags, " -O"),
             "the level is searched; move -O from --fixed-flags to --baseline-flags");
@@ -75,7 +74,7 @@ std::string short_digest(std::string_view text)
     return support::digest_of(text).hex().substr(0, 8);
 }
 
-/// One for each program of each tree, outside the tree.
+/// The default folder for results. It lies outside the tree, and each program of each tree has its own.
 fs::path state_folder(const Request& request, const std::string& name)
 {
     const evaluator::Environment environment = evaluator::current_environment();
@@ -91,7 +90,7 @@ fs::path state_folder(const Request& request, const std::string& name)
     return base / "lamarck" / (name + "-" + short_digest(origin.native()));
 }
 
-void settle_paths(Request& request, const std::string& name)
+void resolve_paths(Request& request, const std::string& name)
 {
     SearchRequest& search = request.search;
     if (search.work_dir.empty()) {
@@ -113,20 +112,20 @@ void settle_paths(Request& request, const std::string& name)
     if (!request.build.empty() && request.tree == search.work_dir) {
         throw InputError("--work-dir is the tree itself, which is copied; give a folder of its own");
     }
-    if (fs::is_regular_file(search.problem) && !project::mentions(search.problem, {std::string(k_heading)})) {
+    if (fs::is_regular_file(search.problem) && !mentions(search.problem, {std::string(k_heading)})) {
         throw InputError(search.problem.string() + ": is a file of yours; give --write-problem another name");
     }
     results::guard_output({"--write-problem", search.problem, results::OutputKind::problem},
                           {.databases = {search.database}});
 }
 
-/// The word of the run command that decides about threads itself, if there is one.
-std::optional<std::string> rival_placement(const Request& request)
+/// The launcher or variable by which the run command places threads itself, if there is one.
+std::optional<std::string> placement_word(const Request& request)
 {
     for (const std::string& word : support::split_words(request.run_text())) {
         std::string name = fs::path(word.substr(0, word.find('='))).filename();
-        if (project::is_among(name, problems::placement_variables() +
-                                        Words{"mpirun", "mpiexec", "srun", "taskset", "numactl"})) {
+        if (is_among(name,
+                     problems::placement_variables() + Words{"mpirun", "mpiexec", "srun", "taskset", "numactl"})) {
             return name;
         }
     }
@@ -135,9 +134,9 @@ std::optional<std::string> rival_placement(const Request& request)
 
 } // namespace
 
-project::TreeSpec Request::tree_spec() const
+TreeSpec Request::tree_spec() const
 {
-    project::TreeSpec spec{tree, search.database, {search.work_dir, search.problem}, excluded};
+    TreeSpec spec{tree, search.database, {search.work_dir, search.problem}, excluded};
     if (!comparison.file.empty()) {
         spec.own_paths.push_back((tree / comparison.file).lexically_normal());
     }
@@ -151,33 +150,33 @@ std::string Request::run_text() const
 
 SearchRequest prepare(Request request, search::SearchContext context)
 {
-    require_sense(request);
+    validate(request);
     request.tree = fs::canonical(request.tree);
     std::string name = name_of(request);
-    settle_paths(request, name);
+    resolve_paths(request, name);
 
-    project::ScratchDir bench(request.search.work_dir, context.interrupt);
-    const project::Protection protection(request.tree, request.search.work_dir, request.is_unconfined);
-    bench.confine(protection);
-    Project project = request.sources.empty() ? inspect_build(request, protection, bench, context.listener)
-                                              : inspect_sources(request, protection, bench, context.listener);
+    ScratchDir scratch(request.search.work_dir, context.interrupt);
+    const Protection protection(request.tree, request.search.work_dir, request.is_unconfined);
+    scratch.confine(protection);
+    ProgramSetup setup = request.sources.empty() ? inspect_build(request, protection, scratch, context.listener)
+                                                 : inspect_sources(request, protection, scratch, context.listener);
     SearchSpace space;
-    add_compiler_flags(space, request, project, bench, context.listener);
-    add_profile_guidance(space, project, bench, context.listener);
-    add_allocators(space, project, bench);
-    if (project.uses_openmp && !request.leaves_threads) {
-        if (const auto rival = rival_placement(request)) {
-            context.listener.on_note(fmt::format("Threads are not tuned, since --run uses {}.", *rival));
+    add_compiler_flags(space, request, setup, scratch, context.listener);
+    add_profile_guidance(space, setup, scratch, context.listener);
+    add_allocators(space, setup, scratch);
+    if (setup.uses_openmp && !request.leaves_threads) {
+        if (const auto word = placement_word(request)) {
+            context.listener.on_note(fmt::format("Threads are not tuned, since --run uses {}.", *word));
         } else {
-            add_threads(space, project.run);
+            add_threads(space, setup.run);
         }
     }
-    add_huge_pages(space, project.run);
+    add_huge_pages(space, setup.run);
 
-    const std::string text = problem_text(name, request, project, space);
+    const std::string text = problem_text(name, request, setup, space);
     SearchRequest& search = request.search;
     if (search.start_files.empty()) {
-        search.suggested_starts = expert_starts(space, project);
+        search.suggested_starts = expert_starts(space, setup);
     }
     if (search.problem.empty()) {
         // Named by content, so that a search with other options leaves this one's file for `resume`.

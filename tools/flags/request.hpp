@@ -7,23 +7,21 @@
 /// `lamarck flags`: from a user's program to a problem file.
 namespace lamarck::tools::flags {
 
-using project::operator+;
-
 /// How a run's output is compared with the baseline's.
 struct Comparison {
     bool is_off = false;
     std::optional<double> relative; ///< By default none, or a small one where sums may be reordered.
     std::optional<double> absolute;
     std::string file;
-    std::vector<std::string> ignore; ///< Beside what is seen to vary.
+    std::vector<std::string> ignore; ///< Regexes, in addition to the output that is seen to vary.
     std::vector<std::string> ignored_files;
 };
 
-/// What the user said. Flags, arguments and commands are written as for a shell.
+/// The command's options. Flags, arguments and commands are written as for a shell.
 struct Request {
     std::vector<std::filesystem::path> sources;
     std::string build;             ///< In place of sources. Mentions `{flags}`.
-    std::vector<std::string> runs; ///< Each with each of the arguments is an input.
+    std::vector<std::string> runs; ///< Each pair of a run and an entry of `arguments` is one input.
     std::vector<std::string> arguments;
     std::vector<std::string> compilers; ///< The first is the baseline's.
     std::string baseline_flags = "-O2";
@@ -42,7 +40,7 @@ struct Request {
     std::optional<double> timeout;
     search::SearchRequest search; ///< Its paths may be empty; `problem` is where to write one.
 
-    /// All of `runs`, for looking for words.
+    /// All of `runs` in one text, to search for words.
     std::string run_text() const;
 
     project::TreeSpec tree_spec() const;

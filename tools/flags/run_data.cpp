@@ -13,7 +13,7 @@
 #include <fmt/core.h>
 
 namespace lamarck::tools::flags {
-using project::Words;
+using namespace project;
 namespace fs = std::filesystem;
 using support::Json;
 namespace {
@@ -47,22 +47,19 @@ fs::path without_last_slash(const fs::path& path)
 /// Sorts the paths among a program's arguments by what the run needs for them.
 class NamedFiles {
 public:
-    explicit NamedFiles(const Request& request)
-        : m_tree(request.tree), m_excluded(project::plain_patterns(request.excluded))
-    {
-    }
+    explicit NamedFiles(const Request& request) : m_tree(request.tree), m_excluded(plain_patterns(request.excluded)) {}
 
     std::set<fs::path> inside;  ///< To be copied, by their paths in the tree.
-    std::set<fs::path> folders; ///< In the tree. They are to be there, for files that the program may make.
+    std::set<fs::path> folders; ///< Folders of the tree that must exist, since the program may write in them.
     std::set<fs::path> outside; ///< Files to be copied.
     std::set<fs::path> large;   ///< Files outside that are not copied.
 
-    /// Returns what the word must be in an evaluation's folder.
+    /// Returns the word as the run must get it in an evaluation's folder.
     std::string add(const std::string& word)
     {
         std::error_code ignored;
         const fs::path path = without_last_slash(word);
-        if (word.empty() || project::is_kernel_file(path)) {
+        if (word.empty() || is_kernel_file(path)) {
             return word;
         }
         if (path.is_relative() && *path.begin() != "..") {
@@ -108,7 +105,7 @@ private:
 std::string add_arguments(const std::string& arguments, NamedFiles& files)
 {
     static const support::Pattern k_piece(R"([^\s<>|;&='"]+)");
-    const auto given = project::plain_words(arguments);
+    const auto given = plain_words(arguments);
     if (!given) {
         for (const std::string_view piece : k_piece.find_all(arguments)) {
             files.add(std::string(piece));
@@ -121,7 +118,7 @@ std::string add_arguments(const std::string& arguments, NamedFiles& files)
         const std::size_t value = word.find('=') + 1;
         words.push_back(whole != word || value == 0 ? whole : word.substr(0, value) + files.add(word.substr(value)));
     }
-    return words == *given ? arguments : project::shell_line(words);
+    return words == *given ? arguments : shell_line(words);
 }
 
 void add_data_option(const Request& request, NamedFiles& files)
@@ -136,9 +133,9 @@ void add_data_option(const Request& request, NamedFiles& files)
     }
 }
 
-Json::Array copy_stages(const Request& request, const project::Protection& protection, const NamedFiles& files)
+Json::Array copy_stages(const Request& request, const Protection& protection, const NamedFiles& files)
 {
-    const project::Listing listing = project::list_tree(request.tree_spec(), [&](const fs::path& path) {
+    const Listing listing = list_tree(request.tree_spec(), [&](const fs::path& path) {
         return std::none_of(files.inside.begin(), files.inside.end(), [&](const fs::path& one) {
             return one == "." || support::lies_within(path, one) || support::lies_within(one, path);
         });
@@ -146,8 +143,7 @@ Json::Array copy_stages(const Request& request, const project::Protection& prote
     Words wanted;
     std::set<fs::path> folders = files.folders;
     for (const fs::path& path : files.inside) {
-        if (path == "." || project::is_among(path.native(), listing.files) ||
-            project::is_among(path.native(), listing.folders)) {
+        if (path == "." || is_among(path.native(), listing.files) || is_among(path.native(), listing.folders)) {
             wanted.push_back(path);
         } else if (path.has_parent_path()) {
             folders.insert(path.parent_path());
@@ -155,7 +151,7 @@ Json::Array copy_stages(const Request& request, const project::Protection& prote
     }
     Json::Array stages;
     const auto add = [&](const char* name, const Words& command) {
-        stages.push_back(Json::object({{"name", name}, {"run", Json::array_of(project::as_templates(command))}}));
+        stages.push_back(Json::object({{"name", name}, {"run", Json::array_of(as_templates(command))}}));
         protection.keep_read_only(stages.back());
     };
     if (!folders.empty()) {
@@ -176,7 +172,7 @@ Json::Array copy_stages(const Request& request, const project::Protection& prote
 
 } // namespace
 
-void plan_run_with_data(const Request& request, project::Protection protection, Project& project)
+void plan_run_with_data(const Request& request, Protection protection, ProgramSetup& setup)
 {
     NamedFiles files(request);
     add_data_option(request, files);
@@ -184,20 +180,19 @@ void plan_run_with_data(const Request& request, project::Protection protection, 
     for (const std::string& words : request.arguments) {
         arguments.push_back(add_arguments(words, files));
     }
-    plan_inputs(project,
-                request.runs.empty() ? Words{support::shell_quote("./" + project.programs.front())} : request.runs,
+    plan_inputs(setup, request.runs.empty() ? Words{support::shell_quote("./" + setup.programs.front())} : request.runs,
                 arguments, request);
     if (request.is_unconfined) {
         files.outside.clear();
     }
-    project.copy = copy_stages(request, protection, files);
+    setup.copy = copy_stages(request, protection, files);
     for (const fs::path& file : files.large) {
         protection.add(file);
     }
-    protection.redirect(project.run, "{work_dir}", {"*"});
+    protection.redirect(setup.run, "{work_dir}", {"*"});
     for (const fs::path& file : files.outside) {
-        const std::string path = project::as_template(file.native());
-        project::add_mount(project.run, path, fmt::format("{{work_dir}}/{}{}", k_outside_folder, path));
+        const std::string path = as_template(file.native());
+        add_mount(setup.run, path, fmt::format("{{work_dir}}/{}{}", k_outside_folder, path));
     }
 }
 

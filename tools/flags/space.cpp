@@ -5,7 +5,6 @@
 #include "support/text.hpp"
 #include "tools/flags/other_compilers.hpp"
 #include "tools/flags/probe.hpp"
-#include "tools/flags/request.hpp"
 #include "tools/project/stage_json.hpp"
 
 #include <algorithm>
@@ -14,24 +13,21 @@
 #include <fmt/core.h>
 
 namespace lamarck::tools::flags {
+using namespace project;
 using evaluator::Topology;
 using problems::Policy;
-using project::Compiler;
-using project::is_among;
-using project::ScratchDir;
-using project::Words;
 using support::Json;
 namespace {
 
 constexpr const char* k_default = "default";
 
-/// What a flag decides, whichever way: the same for `-march=a` and `-march=b`, or `-fplt` and `-fno-plt`.
-std::string topic_of(const std::string& flag)
+/// A flag without its value: the same for `-march=a` and `-march=b`, or `-fplt` and `-fno-plt`.
+std::string flag_name(const std::string& flag)
 {
     return support::replace_all(flag.substr(0, flag.rfind('=')), "no-", "");
 }
 
-std::vector<FlagGroup> suitable_knobs(const Request& request, project::Family family, const Words& given, bool is_fused)
+std::vector<FlagGroup> suitable_groups(const Request& request, Family family, const Words& given, bool is_fused)
 {
     using enum FlagGroup::Use;
     const bool is_one_source = request.sources.size() == 1;
@@ -40,18 +36,18 @@ std::vector<FlagGroup> suitable_knobs(const Request& request, project::Family fa
     if (request.allows_fast_math) {
         uses.insert(fast_math);
     }
-    std::vector<FlagGroup> knobs = catalogue(family);
-    std::erase_if(knobs, [&](const FlagGroup& group) { return !uses.contains(group.use); });
-    Words settled = support::split_words(request.fixed_flags);
-    std::transform(settled.begin(), settled.end(), settled.begin(), topic_of);
-    for (FlagGroup& group : knobs) {
+    std::vector<FlagGroup> groups = catalogue(family);
+    std::erase_if(groups, [&](const FlagGroup& group) { return !uses.contains(group.use); });
+    Words fixed_names = support::split_words(request.fixed_flags);
+    std::transform(fixed_names.begin(), fixed_names.end(), fixed_names.begin(), flag_name);
+    for (FlagGroup& group : groups) {
         std::erase_if(group.values, [&](const std::string& value) {
             const Words flags = support::split_words(value);
-            return is_among(topic_of(flags.at(flags.front() == "-mllvm" ? 1 : 0)), settled) ||
+            return is_among(flag_name(flags.at(flags.front() == "-mllvm" ? 1 : 0)), fixed_names) ||
                    std::all_of(flags.begin(), flags.end(), [&](const auto& flag) { return is_among(flag, given); });
         });
     }
-    return knobs;
+    return groups;
 }
 
 /// The level is replaced and not overridden, so that the result does not read `-O2 -O3`.
@@ -80,7 +76,7 @@ void add_flag_group(SearchSpace& space, const FlagGroup& group, const std::strin
     const std::string name = prefix + group.name;
     Json::Array values{Json(k_default)};
     values.insert(values.end(), group.values.begin(), group.values.end());
-    // Where the knob that it needs is gone, the baseline's flags may stand in for that.
+    // If the group that it needs was dropped, the baseline may already have those flags, so no condition is set.
     const bool has_need = !group.needs.empty() && space.parameters.find(prefix + group.needs) != nullptr;
     when = has_need ? fmt::format("{}{} not in [None, 'default']", prefix, group.needs) : when;
     space.parameters.set(name, when.empty() ? Json(values) : Json::object({{"values", values}, {"when", when}}));
@@ -90,49 +86,49 @@ void add_flag_group(SearchSpace& space, const FlagGroup& group, const std::strin
     space.flags += fmt::format(" + ('' if {0} in [None, 'default'] else ' ' + {0})", name);
 }
 
-Probed probe_knobs(const Request& request, const Compiler& compiler, bool is_rival, ScratchDir& bench)
+ProbeResult probe_groups(const Request& request, const Compiler& compiler, bool is_other_compiler, ScratchDir& scratch)
 {
     const Words baseline = support::split_words(request.baseline_flags);
     const Words given = baseline + support::split_words(request.fixed_flags);
-    // Of the fixed flags only those for the processor bear on the probe. Others may name files, or warn of its source.
+    // Of the fixed flags only those for the processor matter to the probe. Others may name files, or cause warnings.
     Words target = given;
     std::erase_if(target, [](const std::string& flag) {
         return (!flag.starts_with("-m") && !flag.starts_with("-x")) || flag == "-mllvm" || flag == "-x";
     });
-    std::vector<FlagGroup> knobs =
-        suitable_knobs(request, compiler.family, given, project::has_fused_math(bench, compiler, target));
-    // A budget of some dozen builds does not stretch to the finer points of two compilers.
-    std::erase_if(knobs, [&](const FlagGroup& group) {
-        return is_rival && !is_among(group.name, {"arch", "vector_width", "unroll", "lto", "math"});
+    std::vector<FlagGroup> groups =
+        suitable_groups(request, compiler.family, given, has_fused_math(scratch, compiler, target));
+    // A budget of a few dozen builds cannot cover all flags of two compilers, so the others get only the main ones.
+    std::erase_if(groups, [&](const FlagGroup& group) {
+        return is_other_compiler && !is_among(group.name, {"arch", "vector_width", "unroll", "lto", "math"});
     });
-    return probe(bench, compiler, baseline + Words{"-O3"} + target, std::move(knobs));
+    return probe(scratch, compiler, baseline + Words{"-O3"} + target, std::move(groups));
 }
 
-void add_compiler_choice(SearchSpace& space, Project& project, ScratchDir& bench)
+void add_compiler_choice(SearchSpace& space, ProgramSetup& setup, ScratchDir& scratch)
 {
     Json::Array names;
-    for (const Compiler& compiler : project.compilers()) {
+    for (const Compiler& compiler : setup.compilers()) {
         names.emplace_back(compiler.name());
-        space.versions.push_back(project::version_macro(bench, compiler));
+        space.versions.push_back(version_macro(scratch, compiler));
     }
     std::erase(space.versions, "");
     space.add("compiler", std::move(names));
-    for (const Compiler& rival :
-         support::contains(project.build.dump(), "{compiler*}") ? std::vector<Compiler>() : project.rivals) {
-        for (const auto& [name, value] : variables_for(rival)) {
+    for (const Compiler& other :
+         support::contains(setup.build.dump(), "{compiler*}") ? std::vector<Compiler>() : setup.other_compilers) {
+        for (const auto& [name, value] : variables_for(other)) {
             const auto inherited = evaluator::get_variable(evaluator::current_environment(), name);
             const Json* earlier = space.derived.find("_" + name);
             space.derived.set("_" + name,
-                              fmt::format("{} if compiler == {} else {}", as_constant(value), as_constant(rival.name()),
+                              fmt::format("{} if compiler == {} else {}", as_constant(value), as_constant(other.name()),
                                           earlier != nullptr ? *earlier->as<std::string>()
                                           : inherited        ? as_constant(*inherited)
                                                              : "None"));
-            set_stage_variable(project.build, name, "{_" + name + "}");
+            set_stage_variable(setup.build, name, "{_" + name + "}");
         }
     }
 }
 
-/// Most first: the whole machine, its quarters, each number of whole sockets, and one.
+/// In descending order: the whole machine, its quarters, each number of whole sockets, and one.
 std::vector<std::size_t> core_counts(const Topology& topology)
 {
     const std::size_t all = topology.cores().size();
@@ -146,7 +142,7 @@ std::vector<std::size_t> core_counts(const Topology& topology)
     return {counts.rbegin(), counts.rend()};
 }
 
-/// Most first. Where cores differ, nothing stands for all that each has.
+/// Threads per core, in descending order. If cores differ, the first entry is empty and means all threads of each.
 std::vector<std::optional<std::size_t>> thread_counts(const Topology& topology)
 {
     std::set<std::size_t> sizes;
@@ -196,32 +192,32 @@ std::string as_constant(std::string_view text)
     return "'" + support::replace_all(support::replace_all(text, "\\", "\\\\"), "'", "\\'") + "'";
 }
 
-void add_compiler_flags(SearchSpace& space, const Request& request, Project& project, ScratchDir& bench,
+void add_compiler_flags(SearchSpace& space, const Request& request, ProgramSetup& setup, ScratchDir& scratch,
                         search::Listener& listener)
 {
-    if (!project.rivals.empty()) {
-        add_compiler_choice(space, project, bench);
+    if (!setup.other_compilers.empty()) {
+        add_compiler_choice(space, setup, scratch);
     }
     add_level(space, support::split_words(request.baseline_flags), request.sources.empty() ? request.fixed_flags : "",
-              !project.later_level.empty());
-    for (const Compiler& compiler : project.compilers()) {
-        const std::string prefix = parameter_prefix(project, compiler);
-        const Probed probed = probe_knobs(request, compiler, !prefix.empty(), bench);
-        for (const FlagGroup& group : probed.knobs) {
+              !setup.later_level.empty());
+    for (const Compiler& compiler : setup.compilers()) {
+        const std::string prefix = parameter_prefix(setup, compiler);
+        const ProbeResult probed = probe_groups(request, compiler, !prefix.empty(), scratch);
+        for (const FlagGroup& group : probed.groups) {
             add_flag_group(space, group, prefix,
-                           project.rivals.empty() ? "" : "compiler == " + as_constant(compiler.name()));
+                           setup.other_compilers.empty() ? "" : "compiler == " + as_constant(compiler.name()));
         }
         Words rejected = probed.rejected;
         std::erase_if(rejected, [](const std::string& value) { return value.starts_with("-mcpu="); });
-        const std::size_t choices = probed.knobs.size() + (space.parameters.find("level") != nullptr ? 1 : 0);
+        const std::size_t choices = probed.groups.size() + (space.parameters.find("level") != nullptr ? 1 : 0);
         listener.on_note(fmt::format("{}: {} of flags{}{}.", compiler.version, support::count_of(choices, "choice"),
                                      rejected.empty() ? "" : "; it does not take ", support::join(rejected, ", ")));
     }
 }
 
-std::string parameter_prefix(const Project& project, const Compiler& compiler)
+std::string parameter_prefix(const ProgramSetup& setup, const Compiler& compiler)
 {
-    if (compiler.command == project.compiler.command) {
+    if (compiler.command == setup.compiler.command) {
         return "";
     }
     std::string name =
@@ -229,21 +225,23 @@ std::string parameter_prefix(const Project& project, const Compiler& compiler)
     std::replace_if(
         name.begin(), name.end(), [](char c) { return !support::is_name_part(c); }, '_');
     // Two may differ only in their folders.
-    const auto rival = std::find_if(project.rivals.begin(), project.rivals.end(),
+    const auto other = std::find_if(setup.other_compilers.begin(), setup.other_compilers.end(),
                                     [&](const Compiler& one) { return one.command == compiler.command; });
-    return name + (rival == project.rivals.begin() ? "_" : fmt::format("{}_", rival - project.rivals.begin() + 1));
+    return name + (other == setup.other_compilers.begin()
+                       ? "_"
+                       : fmt::format("{}_", other - setup.other_compilers.begin() + 1));
 }
 
-void add_allocators(SearchSpace& space, Project& project, ScratchDir& bench)
+void add_allocators(SearchSpace& space, ProgramSetup& setup, ScratchDir& scratch)
 {
-    if (!project.uses_heap || evaluator::get_variable(evaluator::current_environment(), "LD_PRELOAD")) {
+    if (!setup.uses_heap || evaluator::get_variable(evaluator::current_environment(), "LD_PRELOAD")) {
         return;
     }
     Json::Array libraries{Json(k_default)};
     for (const std::string name : {"libjemalloc.so.2", "libtcmalloc_minimal.so.4", "libmimalloc.so.2",
                                    "libmimalloc.so.3", "libtbbmalloc_proxy.so.2"}) {
         // The loader complains of one that it cannot find, and goes on.
-        if (const auto result = bench.run({"env", "LD_PRELOAD=" + name, "true"}, bench.fresh("probe"));
+        if (const auto result = scratch.run({"env", "LD_PRELOAD=" + name, "true"}, scratch.fresh("probe"));
             result.succeeded() && result.err.empty()) {
             libraries.emplace_back(name);
         }
@@ -251,7 +249,7 @@ void add_allocators(SearchSpace& space, Project& project, ScratchDir& bench)
     if (libraries.size() > 1) {
         space.add("allocator", std::move(libraries));
         space.derived.set("_preload", "None if allocator == 'default' else allocator");
-        set_stage_variable(project.run, "LD_PRELOAD", "{_preload}");
+        set_stage_variable(setup.run, "LD_PRELOAD", "{_preload}");
     }
 }
 

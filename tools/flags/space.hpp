@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tools/flags/project.hpp"
+#include "tools/flags/program_setup.hpp"
 
 namespace lamarck::tools::flags {
 
@@ -9,30 +9,30 @@ struct SearchSpace {
     support::Json parameters = support::Json::object();
     support::Json baseline = support::Json::object();
     std::string flags;                               ///< The expression that joins the parameters into `{flags}`.
-    support::Json derived = support::Json::object(); ///< What that and the stages need.
+    support::Json derived = support::Json::object(); ///< The derived options that `flags` and the stages use.
     support::Json::Array constraints;
-    project::Words versions; ///< Of several compilers, which a program may print.
+    project::Words versions; ///< Of the compilers, if there are several. A program may print its own.
     bool varies_threads = false;
 
-    /// The first value is the baseline's.
+    /// Adds a parameter if it has several values. The first is the baseline's.
     void add(const std::string& name, support::Json::Array values);
 };
 
-/// A text in an expression.
+/// The text as a string literal of an expression.
 std::string as_constant(std::string_view text);
 
-/// The compiler, the optimisation level, and the knobs that suit the request and that each compiler takes. Gives the
-/// build the variables that choose the compiler, if it needs any.
-void add_compiler_flags(SearchSpace& space, const Request& request, Project& project, project::ScratchDir& bench,
+/// The compiler, the optimisation level, and the flag groups that suit the request and that each compiler takes. Gives
+/// the build the variables that choose the compiler, if it needs any.
+void add_compiler_flags(SearchSpace& space, const Request& request, ProgramSetup& setup, project::ScratchDir& scratch,
                         search::Listener& listener);
 
-/// With which the names of a compiler's knobs start. Empty for the baseline's.
-std::string parameter_prefix(const Project& project, const project::Compiler& compiler);
+/// The prefix of the parameters for a compiler's flags. Empty for the baseline's compiler.
+std::string parameter_prefix(const ProgramSetup& setup, const project::Compiler& compiler);
 
-/// Those that are installed, if the program allocates memory. Gives the run the variable that loads one.
-void add_allocators(SearchSpace& space, Project& project, project::ScratchDir& bench);
+/// The allocators that are installed, if the program allocates memory. Gives the run the variable that loads one.
+void add_allocators(SearchSpace& space, ProgramSetup& setup, project::ScratchDir& scratch);
 
-/// Cores, threads per core and policy, as far as they make a difference on this machine. Gives `run` its placement.
+/// Cores, threads per core and policy, where they make a difference on this machine. Gives `run` its placement.
 void add_threads(SearchSpace& space, support::Json& run);
 
 /// The kinds of huge pages that this machine gives only when asked.

@@ -3,6 +3,7 @@
 #include "support/formats/json_field.hpp"
 
 namespace lamarck::tools::flags {
+using namespace project;
 using problems::Assignment;
 using problems::Value;
 using support::Json;
@@ -27,11 +28,11 @@ Assignment switched_on(Assignment start, const SearchSpace& space, const std::st
 
 } // namespace
 
-std::vector<Assignment> expert_starts(const SearchSpace& space, const Project& project)
+std::vector<Assignment> expert_starts(const SearchSpace& space, const ProgramSetup& setup)
 {
     std::vector<Assignment> starts;
-    for (const project::Compiler& compiler : project.compilers()) {
-        const std::string prefix = parameter_prefix(project, compiler);
+    for (const Compiler& compiler : setup.compilers()) {
+        const std::string prefix = parameter_prefix(setup, compiler);
         Assignment start;
         // What the baseline leaves open would be drawn at random.
         for (const auto& [name, parameter] : *space.parameters.as<Json::Object>()) {
@@ -39,7 +40,7 @@ std::vector<Assignment> expert_starts(const SearchSpace& space, const Project& p
                 start.set(name, Value("default"));
             }
         }
-        if (!project.rivals.empty()) {
+        if (!setup.other_compilers.empty()) {
             start.set("compiler", Value(compiler.name()));
         }
         if (space.parameters.find("level") != nullptr) {

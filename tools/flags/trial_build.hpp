@@ -1,7 +1,7 @@
 #pragma once
 
 #include "support/digest.hpp"
-#include "tools/flags/project.hpp"
+#include "tools/flags/program_setup.hpp"
 
 #include <map>
 
@@ -19,9 +19,9 @@ struct TrialBuild {
     std::map<std::string, Written> written; ///< By path in the folder.
 };
 
-/// Builds in the `copy` of the listing, always at the same place, since paths get into binaries. Compiled files of the
-/// copy are made older than any source, so those that the build knows how to make are written anew.
-TrialBuild try_build(project::ScratchDir& bench, const project::Listing& listing, const support::Json& copy,
+/// Runs the stages `copy` and `stage`, always in the same folder, since paths get into binaries. Compiled files of the
+/// copy are backdated, so the build writes anew those that it can make. `path` goes in front of the PATH.
+TrialBuild try_build(project::ScratchDir& scratch, const project::Listing& listing, const support::Json& copy,
                      const support::Json& stage, const std::string& flags, const std::filesystem::path& path);
 
 } // namespace lamarck::tools::flags

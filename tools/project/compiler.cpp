@@ -25,9 +25,9 @@ std::optional<Family> family_of(std::string_view version)
     return contains(version, "Free Software Foundation") ? std::optional(Family::gcc) : std::nullopt;
 }
 
-std::string macros_of(ScratchDir& bench, const Words& command)
+std::string macros_of(ScratchDir& scratch, const Words& command)
 {
-    return bench.run(command + Words{"-dM", "-E", "-x", "c", "/dev/null"}, bench.fresh("probe")).out;
+    return scratch.run(command + Words{"-dM", "-E", "-x", "c", "/dev/null"}, scratch.fresh("probe")).out;
 }
 
 } // namespace
@@ -70,12 +70,12 @@ Words default_compiler(Language language)
                                        : named("FC", "gfortran");
 }
 
-Compiler identify(ScratchDir& bench, Words command, Language language)
+Compiler identify(ScratchDir& scratch, Words command, Language language)
 {
     if (contains(command.at(0), "/")) {
         command[0] = fs::absolute(command[0]).lexically_normal();
     }
-    const evaluator::ProcessResult result = bench.run(command + Words{"--version"}, bench.fresh("probe"));
+    const evaluator::ProcessResult result = scratch.run(command + Words{"--version"}, scratch.fresh("probe"));
     require_success(result, fmt::format("`{} --version`", shell_line(command)),
                     "install that compiler, or name another with --compiler");
     const std::string version(support::trim(result.out.substr(0, result.out.find('\n'))));
@@ -89,17 +89,17 @@ Compiler identify(ScratchDir& bench, Words command, Language language)
     return {std::move(command), *family, language, version};
 }
 
-std::string version_macro(ScratchDir& bench, const Compiler& compiler)
+std::string version_macro(ScratchDir& scratch, const Compiler& compiler)
 {
     static const support::Pattern k_version(R"re(^#define __VERSION__ "(.+)"$)re");
-    const std::string macros = macros_of(bench, compiler.command);
+    const std::string macros = macros_of(scratch, compiler.command);
     const auto found = k_version.find_all(macros);
     return found.empty() ? "" : std::string(found.front());
 }
 
-bool has_fused_math(ScratchDir& bench, const Compiler& compiler, const Words& flags)
+bool has_fused_math(ScratchDir& scratch, const Compiler& compiler, const Words& flags)
 {
-    const std::string macros = macros_of(bench, compiler.command + flags);
+    const std::string macros = macros_of(scratch, compiler.command + flags);
     return contains(macros, "__FP_FAST_FMA ") || contains(macros, "__FMA__ ") || contains(macros, "__ARM_FEATURE_FMA ");
 }
 

@@ -19,22 +19,22 @@ struct Compiler {
     bool is_intel() const { return family == Family::icx || family == Family::icc; }
 };
 
-/// By the ending of the name; nothing if that is no source file's.
+/// By the file's extension; nothing if it is not a source file.
 std::optional<Language> language_of(const std::filesystem::path& source);
 
 /// True for names like `cc`, `g++-12`, `mpif90` and `x86_64-linux-gnu-gcc`.
 bool is_compiler_name(const std::string& name);
 
-/// What $CC, $CXX or $FC names, or else the system's.
+/// The command in $CC, $CXX or $FC, or else the system's compiler.
 Words default_compiler(Language language);
 
-/// Asks it what it is, since its name may be any. Throws InputError if it is missing or of no known family.
-Compiler identify(ScratchDir& bench, Words command, Language language);
+/// Runs `--version`, since a compiler can have any name. Throws InputError if it is missing or of no known family.
+Compiler identify(ScratchDir& scratch, Words command, Language language);
 
-/// What it gives programs as `__VERSION__`; empty if it does not say.
-std::string version_macro(ScratchDir& bench, const Compiler& compiler);
+/// The compiler's `__VERSION__`; empty if it defines none.
+std::string version_macro(ScratchDir& scratch, const Compiler& compiler);
 
 /// Whether these flags let the compiler use fused multiply-add instructions.
-bool has_fused_math(ScratchDir& bench, const Compiler& compiler, const Words& flags);
+bool has_fused_math(ScratchDir& scratch, const Compiler& compiler, const Words& flags);
 
 } // namespace lamarck::tools::project

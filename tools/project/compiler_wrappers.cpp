@@ -96,7 +96,7 @@ std::vector<CompilerLog::Call> calls_in(std::string_view text)
         });
         const auto source = std::find_if(compiler, words.end(), [](const auto& word) { return language_of(word); });
         if (source != words.end()) {
-            // A C++ driver warns of a probe in C.
+            // A C++ driver counts as C++ even for a C file, since it would warn if its flags were probed with one.
             const bool is_cpp = support::contains(*compiler, "++");
             const auto mark = std::find(words.rbegin(), words.rend(), CompilerLog::k_mark);
             const auto level =

@@ -26,7 +26,7 @@ void write_wrappers(const std::filesystem::path& folder, const std::string& path
 /// A folder of wrappers that log each call and pass it on, to learn which compilers even a silent build calls.
 class CompilerLog {
 public:
-    /// Added to the flags, to tell the calls that get them.
+    /// Added to the flags, so that the log shows which calls get them.
     static constexpr std::string_view k_mark = "-DLAMARCK_TRIAL";
 
     struct Call {
@@ -40,10 +40,10 @@ public:
 
     const std::filesystem::path& folder() const { return m_folder; }
 
-    /// Those that compiled a source file.
+    /// The calls that compiled a source file.
     std::vector<Call> calls() const;
 
-    /// Whether it has seen programs linked, and none of them with the flags.
+    /// Whether programs were linked, and none of them with the flags.
     bool links_without_flags() const;
 
 private:

@@ -33,10 +33,10 @@ public:
         }
     }
 
-    /// One of the files that has a name yet to be found; null if there is none.
+    /// A file with a link that has not been found yet; null if there is none.
     const fs::path* wanted() const { return m_wanted.empty() ? nullptr : &m_wanted.begin()->second.first; }
 
-    /// The names below `top`, but not below `done`.
+    /// The links below `top`, but not below `done`.
     std::vector<fs::path> find(const fs::path& top, const fs::path& done)
     {
         std::vector<fs::path> found;
@@ -68,7 +68,7 @@ public:
 
 private:
     dev_t m_device = 0;
-    std::map<ino_t, std::pair<fs::path, nlink_t>> m_wanted; ///< With the number of names yet to be found.
+    std::map<ino_t, std::pair<fs::path, nlink_t>> m_wanted; ///< With the number of links yet to be found.
     std::size_t m_read = 0;
 };
 

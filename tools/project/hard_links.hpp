@@ -6,8 +6,8 @@
 
 namespace lamarck::tools::project {
 
-/// The names outside the tree that these files of it also have, or folders that hold them if there are many. They are
-/// looked for around the tree, the nearest first. Throws InputError if one is not found.
+/// The hard links outside the tree to these files of it, or the folders that hold them if there are many. The search
+/// starts next to the tree and widens. Throws InputError if a link is not found.
 std::set<std::filesystem::path> outside_hard_links(const std::filesystem::path& tree,
                                                    const std::vector<std::filesystem::path>& files);
 

@@ -15,11 +15,11 @@ using support::Json;
 using Method = evaluator::Confinement::Method;
 namespace {
 
-/// The current folder of a program with one source file may be a whole home.
+/// The current folder of a program with one source file may be a whole home folder.
 constexpr std::size_t k_most_entries_searched = 200'000;
 
-/// What symbolic links lead to from the tree, and from there on, as far as it lies elsewhere, and the other names of
-/// its files. The upper levels come first.
+/// The paths outside the tree that its symbolic links lead to, directly or through further links, and the hard links to
+/// its files. The search is breadth-first, so that its limit cuts off only deep folders.
 std::set<fs::path> linked_paths(const fs::path& tree, const fs::path& work_dir)
 {
     std::set<fs::path> targets;

@@ -12,31 +12,31 @@ constexpr std::string_view k_unconfined_warning =
     "Warning: the commands are not confined, so the tree's absolute path leads to your own files, old programs and "
     "libraries included.";
 
-/// The user's files that no command may change. It writes the key `confine` of stages as in a problem file.
+/// The user's files that no command may change. It writes the key `confine` into the JSON of stages.
 class Protection {
 public:
     /// Protects nothing.
     Protection() = default;
 
-    /// The tree, what the links in it lead to, and the hard links to its files. The root folder is no tree: only what
-    /// is added to it is protected. Throws like outside_hard_links.
+    /// Protects the tree, the targets of its symbolic links, and the hard links to its files. If the tree is `/`, only
+    /// what add() names is protected. Throws like outside_hard_links().
     Protection(const std::filesystem::path& tree, const std::filesystem::path& work_dir, bool is_off);
 
-    /// A further file or folder.
+    /// Also protects this file or folder.
     void add(const std::filesystem::path& path);
 
-    /// False if it is off, or if the kernel offers nothing.
+    /// False if it is off, or if the kernel has no means of confinement.
     bool is_enforced() const;
 
     void keep_read_only(support::Json& stage) const;
 
-    /// Has the stage find the folder `copy`, a template, at the tree's path, with the originals that match `shown`.
+    /// Makes the tree's path lead to the folder `copy`, a template. The originals that match `shown` stay visible.
     void redirect(support::Json& stage, std::string_view copy, const Words& shown) const;
 
     /// Adds the files to the `confine` that a stage has already.
     void add_to(support::Json& confine) const;
 
-    /// A sentence to append to the remedy for a failed command, if this machine's method may be the cause.
+    /// A sentence for the message about a failed command, if the method of confinement may be the cause.
     std::string hint() const;
 
 private:

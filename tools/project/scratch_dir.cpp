@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 using evaluator::ProcessResult;
 namespace {
 
-constexpr double k_seconds_for_a_question = 300;
+constexpr double k_command_seconds = 300;
 constexpr std::size_t k_bytes_quoted = 1500;
 
 std::string describe_end(const ProcessResult& result)
@@ -75,12 +75,8 @@ void ScratchDir::confine(const Protection& protection)
 
 ProcessResult ScratchDir::run(const Words& arguments, const fs::path& folder, const evaluator::Confinement* confinement)
 {
-    evaluator::Command command{arguments,
-                               evaluator::current_environment(),
-                               folder,
-                               k_seconds_for_a_question,
-                               evaluator::usable_memory(),
-                               problems::Limits().output};
+    evaluator::Command command{arguments,         evaluator::current_environment(), folder,
+                               k_command_seconds, evaluator::usable_memory(),       problems::Limits().output};
     command.confinement = confinement != nullptr ? *confinement : m_confinement;
     evaluator::set_variable(command.environment, "LC_ALL", "C");
     if (const auto temporary = evaluator::temporary_folder_for(command.confinement)) {
@@ -106,7 +102,7 @@ ProcessResult ScratchDir::run_stage(const support::Json& stage, const std::strin
     evaluator::Command command{plan.arguments,    environment, folder, read.limits.seconds, evaluator::usable_memory(),
                                read.limits.output};
     command.confinement = plan.confinement;
-    // The scripts that watch the compilers keep their log there.
+    // The wrappers of a CompilerLog write there.
     command.confinement.writable.push_back(m_folder);
     return m_supervisor.run(command);
 }

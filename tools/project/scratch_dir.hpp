@@ -20,10 +20,10 @@ public:
     /// An empty folder of that name; what was there is removed.
     std::filesystem::path fresh(const std::string& name) const;
 
-    /// From now on, run() cannot change the user's files. Throws InputError if this machine cannot see to that.
+    /// From now on, run() cannot change the user's files. Throws InputError if this machine cannot enforce that.
     void confine(const Protection& protection);
 
-    /// With messages in English, and under `confinement` in place of the bench's if that is given.
+    /// Runs a command with LC_ALL=C. A `confinement` replaces the one that confine() has set.
     /// Throws Cancelled when interrupted.
     evaluator::ProcessResult run(const Words& arguments, const std::filesystem::path& folder,
                                  const evaluator::Confinement* confinement = nullptr);

@@ -29,9 +29,9 @@ std::string content_of(const fs::path& file)
     }
 }
 
-class Walker {
+class TreeLister {
 public:
-    Walker(const TreeSpec& tree, const PathTest& is_unwanted)
+    TreeLister(const TreeSpec& tree, const PathTest& is_unwanted)
         : m_exclusions(exclusions_of(tree)), m_is_unwanted(is_unwanted), m_listing{tree.root}
     {
     }
@@ -46,8 +46,8 @@ private:
     bool is_excluded(const fs::path& relative) const
     {
         return std::any_of(m_exclusions.begin(), m_exclusions.end(), [&](const std::string& pattern) {
-            const fs::path subject = support::contains(pattern, "/") ? "." / relative : relative.filename();
-            return ::fnmatch(pattern.c_str(), subject.c_str(), FNM_PATHNAME) == 0;
+            const fs::path tested = support::contains(pattern, "/") ? "." / relative : relative.filename();
+            return ::fnmatch(pattern.c_str(), tested.c_str(), FNM_PATHNAME) == 0;
         });
     }
 
@@ -150,7 +150,7 @@ Words plain_patterns(Words patterns)
 
 Listing list_tree(const TreeSpec& tree, const PathTest& is_unwanted)
 {
-    return Walker(tree, is_unwanted).finish();
+    return TreeLister(tree, is_unwanted).finish();
 }
 
 bool is_kernel_file(const fs::path& path)

@@ -15,25 +15,25 @@ struct TreeSpec {
     Words excluded;                               ///< The user's patterns.
 };
 
-/// Part of a tree, by paths that start at its root.
+/// Part of a tree, by paths relative to its root.
 struct Listing {
     std::filesystem::path root;
     Words files;
     Words folders;
-    Words skipped; ///< What is left out though no pattern says so: configured build folders, and links that lead back.
+    Words skipped; ///< Left out though no pattern matches: configured build folders, and links that form a cycle.
 };
 
 using PathTest = std::function<bool(const std::filesystem::path& relative)>;
 
-/// For the files and folders of the tree that are never copied, whether they exist or not: version control,
-/// lamarck's own, the file to compare, and what the user excluded. One with a slash is for a path that starts with ./
-/// at the root, and any other for a name.
+/// Patterns for what is never copied, whether it exists or not: version control, lamarck's own files, the output file
+/// to compare, and what the user excluded. A pattern with a slash matches a path that starts with ./ at the root, and
+/// any other matches a file name.
 Words exclusions_of(const TreeSpec& tree);
 
 /// The user's patterns without a ./ in front or a slash behind.
 Words plain_patterns(Words patterns);
 
-/// The pattern for just this path, which starts at the root.
+/// The pattern that matches only this path, which is relative to the root.
 std::string pattern_for(const std::filesystem::path& relative);
 
 /// The tree, without its exclusions, configured build folders and what `is_unwanted`.

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-/// Between what users type for a shell and what a problem file's templates hold.
+/// Conversions between shell lines, lists of arguments, and the templates of a problem file.
 namespace lamarck::tools::project {
 
 using Words = std::vector<std::string>;
@@ -16,15 +16,16 @@ bool is_among(std::string_view word, const Words& words);
 /// The quote that is open at the end of a piece of a shell line, or 0.
 char open_quote(std::string_view text);
 
-/// The arguments that a shell would make of a line. Nothing if it takes a shell to tell: pipes, variables, patterns.
+/// The arguments that a shell would make of a line. Nothing if it needs a shell: pipes, variables, patterns.
 std::optional<Words> plain_words(std::string_view line);
 
-/// The same for the value of an option. Throws InputError in place of giving nothing.
+/// The same for the value of an option. Throws InputError if it needs a shell.
 Words option_words(std::string_view option, std::string_view text);
 
+/// The words joined by spaces, each quoted by support::shell_quote().
 std::string shell_line(const Words& words);
 
-/// The template that gives this text.
+/// The template that renders as this text: its braces are doubled.
 std::string as_template(std::string_view text);
 Words as_templates(Words words);
 

@@ -20,9 +20,9 @@ bool works_in(const fs::path& folder, const std::string& line)
 }
 
 /// It is judged by CPU time, which other load on the machine hardly changes.
-void admit_two_faults(const Scratch& scratch, const std::string& name, const std::string& line_end)
+void write_two_faults(const Scratch& scratch, const std::string& name, const std::string& line_end)
 {
-    admit(scratch, "two_faults.f90");
+    write_program(scratch, "two_faults.f90");
     scratch.write(name, support::replace_all(scratch.read("two_faults.f90"), "\n", line_end));
     fs::remove(scratch / "two_faults.f90");
     scratch.write("problem.json", R"({"parameters": {"n": [1]}, "stages": [
@@ -31,7 +31,7 @@ void admit_two_faults(const Scratch& scratch, const std::string& name, const std
 }
 
 /// Two files whose loops are in the wrong order. The cost falls with each that is rewritten, and with `n`.
-void admit_two_files(const Scratch& scratch)
+void write_two_files(const Scratch& scratch)
 {
     for (const std::string name : {"one", "two"}) {
         scratch.write(name + ".f90",
@@ -54,7 +54,7 @@ TEST_CASE("patches suit patch and git, and --apply makes the confirmed ones in f
     const Scratch scratch;
     const auto [name, line_end] =
         GENERATE(table<std::string, std::string>({{"src/main.f90", "\n"}, {"src/my main.f90", "\r\n"}}));
-    admit_two_faults(scratch, name, line_end);
+    write_two_faults(scratch, name, line_end);
     const std::string original = scratch.read(name);
     const Json diagnosis = diagnose(scratch, "--seed 1 --budget 12");
     INFO(diagnosis.pretty());
@@ -89,7 +89,7 @@ TEST_CASE("patches suit patch and git, and --apply makes the confirmed ones in f
 TEST_CASE("a source that is not understood gets a message, and is left alone", "[perf]")
 {
     const Scratch scratch;
-    admit(scratch, "two_faults.f90", Health::faulty, "gfortran");
+    write_program(scratch, "two_faults.f90", ProgramForm::faulty, "gfortran");
     const std::string fixed = "      program old\n      x = 0\n      do 10 i = 1, 50000000\n10    x = x * 0.5 + i\n"
                               "      print *, x\n      end\n";
     scratch.write("old.f", fixed);
@@ -142,7 +142,7 @@ TEST_CASE("--apply waits for an interrupted search, trusts only its own sources,
     const Scratch tools;
     const Variable path("PATH", path_with_forbidden_perf(tools));
     const Variable hold("HOLD", tools.write("hold", ""));
-    admit_two_files(scratch);
+    write_two_files(scratch);
     const std::string original = scratch.read("two.f90");
     Program program(scratch, {"diagnose", "problem.json", "--rules", "rules.json", "--seed", "1"});
     REQUIRE(eventually([&] { return fs::exists(tools / "hold.seen"); }));
@@ -186,7 +186,7 @@ TEST_CASE("a gain that the user's own parameters have a part in says so", "[diag
     const Scratch scratch;
     const Scratch tools;
     const Variable path("PATH", path_with_forbidden_perf(tools));
-    admit_two_files(scratch);
+    write_two_files(scratch);
     succeed(scratch, "tune --seed 1 " + at(diagnose(scratch, "--no-search --rules rules.json"), "remedy_problem"));
     CHECK_THAT(succeed(scratch, "diagnose problem.json --last").out, has("together with n=2"));
 }

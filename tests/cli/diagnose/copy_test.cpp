@@ -52,7 +52,7 @@ public:
     }
 
     /// The diagnosis, after which the program's folder must be as before.
-    Json examine(const std::string& options = "--no-search") const
+    Json run_diagnose(const std::string& options = "--no-search") const
     {
         const auto before = contents_below(m_scratch / "app");
         Words arguments = support::split_words("diagnose app/problem.json --json --rules rules.json " + options);
@@ -92,7 +92,7 @@ TEST_CASE("a compiler that is named by its absolute path is seen, and gets the f
     project.write("own.mk", "CC = TOOLS/opt/gcc\napp: main.c\n\t$(CC) $< -o $@\n");
     project.write("build.in", "TOOLS/opt/gcc \"{problem_dir}/main.c\" -o app\n");
     project.write_problem(build, "./app", more);
-    CHECK(at(project.examine("--budget 2"), "settings.flags") == R"({"gcc":"-DCOST=50"})");
+    CHECK(at(project.run_diagnose("--budget 2"), "settings.flags") == R"({"gcc":"-DCOST=50"})");
 }
 
 TEST_CASE("a build changes nothing in the user's folder, however it gets there", "[diagnose]")
@@ -113,7 +113,7 @@ TEST_CASE("a build changes nothing in the user's folder, however it gets there",
     project.write("top.mk", "TOP = APP\nall:\n\tcd \"$(TOP)\" && make\n");
     project.write("go.sh", "touch APP/a 'APP/b' \"APP/c\" && cd APP && make\n");
     project.write_problem(build, "tree/app", more);
-    CHECK(at(project.examine(), "compilers") == R"(["gcc"])");
+    CHECK(at(project.run_diagnose(), "compilers") == R"(["gcc"])");
 }
 
 TEST_CASE("a build that leaves the copy gets a note, and what is excluded keeps its absolute path", "[diagnose]")
@@ -122,7 +122,7 @@ TEST_CASE("a build that leaves the copy gets a note, and what is excluded keeps 
     project.write("data/cost.txt", "cost 7\n");
     project.scratch().write("elsewhere/main.c", "int main(void) {}\n");
     project.write_problem(R"({"shell": "cd APP/data/../../elsewhere && cc main.c"})", "cat APP/data/cost.txt");
-    CHECK_THAT(at(project.examine("--no-search --exclude data"), "notes"), has("elsewhere, outside the copy"));
+    CHECK_THAT(at(project.run_diagnose("--no-search --exclude data"), "notes"), has("elsewhere, outside the copy"));
 }
 
 TEST_CASE("a large file is shared, but a run cannot write into the user's", "[diagnose]")
@@ -133,7 +133,7 @@ TEST_CASE("a large file is shared, but a run cannot write into the user's", "[di
     }
     fs::permissions(project.scratch() / "app/frozen.dat", fs::perms::owner_read);
     project.write_problem(R"({"shell": "cc {problem_dir}/main.c -o app"})", "./app | tee {problem_dir}/result.dat");
-    const fs::path folder = at(project.examine(), "folder");
+    const fs::path folder = at(project.run_diagnose(), "folder");
     CHECK(fs::read_symlink(folder / "tree/input.dat") == folder / "large/input.dat");
     CHECK(fs::equivalent(folder / "tree/frozen.dat", project.scratch() / "app/frozen.dat"));
     CHECK_FALSE(fs::is_symlink(folder / "tree/result.dat"));
@@ -161,7 +161,7 @@ TEST_CASE("CMake's own programs are no sources, and its Fortran is rewritten und
     project.write("CMakeCache.txt", "CMAKE_CACHEFILE_DIR:INTERNAL=APP\nCMAKE_HOME_DIRECTORY:INTERNAL=APP\n");
     project.write_problem(R"({"shell": "cd {problem_dir} && cmake -G ')" + generator + R"(' . && cmake --build ."})",
                           "echo cost 1");
-    const Json diagnosis = project.examine();
+    const Json diagnosis = project.run_diagnose();
     CHECK(at(diagnosis, "root") == ".");
     CHECK_THAT(at(diagnosis, "notes"), !has("left alone"));
     CHECK(diagnosis.find("sources")->as<Json::Array>()->size() == 1);

@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 TEST_CASE("diagnose refuses bad usage before it builds anything", "[diagnose]")
 {
     const Scratch scratch;
-    admit(scratch, "divisions.c");
+    write_program(scratch, "divisions.c");
     scratch.write("bare.json", R"({"parameters": {"a": [1]}})");
     scratch.write("rules.json", R"({"rules": {"divisions": {"thresholds": {"least_shar": 1}}}})");
     scratch.write("metrics.csv", "where,misses\nmain,3\n");
@@ -39,7 +39,7 @@ TEST_CASE("diagnose refuses bad usage before it builds anything", "[diagnose]")
 TEST_CASE("a build that fails is quoted", "[diagnose]")
 {
     const Scratch scratch;
-    admit(scratch, "divisions.c");
+    write_program(scratch, "divisions.c");
     scratch.write("divisions.c", "int main(void) { return undeclared; }\n");
     const Ended ended = run(scratch, "diagnose problem.json");
     CHECK(ended.status == 2);
@@ -50,7 +50,7 @@ TEST_CASE("without perf, diagnose says what to do and goes on with what is known
 {
     const Scratch scratch;
     const Scratch tools;
-    admit(scratch, "access_order.c");
+    write_program(scratch, "access_order.c");
     const bool is_missing = GENERATE(true, false);
     for (const fs::path& tool : is_missing ? support::glob("/usr/bin/*") : std::vector<fs::path>()) {
         if (tool.filename() != "perf") {
@@ -72,7 +72,7 @@ TEST_CASE("a diagnosis without a search is reported, also after a merge, and use
     const Scratch scratch;
     const Scratch tools;
     const Variable path("PATH", path_with_forbidden_perf(tools));
-    admit(scratch, "access_order.c");
+    write_program(scratch, "access_order.c");
     scratch.write("rules.json", succeed(scratch, "diagnose --print-rules").out);
     scratch.write("more.json", R"({"rules": {"access_order": {"title": "<script>jumps"}}})");
     const Ended ended = succeed(scratch, "diagnose problem.json --rules rules.json --rules more.json");
@@ -87,7 +87,7 @@ TEST_CASE("a diagnosis without a search is reported, also after a merge, and use
 TEST_CASE("a make that builds in the user's folder gives lines and reports, and changes nothing there", "[perf]")
 {
     const Scratch scratch;
-    admit(scratch, "divisions.c");
+    write_program(scratch, "divisions.c");
     scratch.write("my app/src/divisions.c", scratch.read("divisions.c"));
     scratch.write("my app/src/Makefile", "app: divisions.o\n\t$(CC) $^ -o $@\n");
     scratch.write("my app/tune/problem.json", R"({"parameters": {"n": [1]}, "stages": [
@@ -106,7 +106,7 @@ TEST_CASE("a make that builds in the user's folder gives lines and reports, and 
 TEST_CASE("a program that was built elsewhere is diagnosed by routine", "[perf]")
 {
     const Scratch scratch;
-    admit(scratch, "missed_vectorization.c");
+    write_program(scratch, "missed_vectorization.c");
     REQUIRE(std::system(("cd " + scratch.path().native() + " && cc -O2 -no-pie *.c -o app").c_str()) == 0);
     scratch.write("problem.json", R"({"parameters": {"n": [1]}, "stages": [{"run": ["{problem_dir}/app"]}]})");
     const Json diagnosis = diagnose(scratch);
@@ -119,7 +119,7 @@ TEST_CASE("a program that was built elsewhere is diagnosed by routine", "[perf]"
 TEST_CASE("users' rules read counters and other tools' metrics", "[perf]")
 {
     const Scratch scratch;
-    admit(scratch, "page_faults.c");
+    write_program(scratch, "page_faults.c");
     scratch.write("tool.csv", "File;Line;Function;Cache misses;Watts\r\nsrc/page_faults.c;11;;1,5;\r\n"
                               "page_faults.c;13;;2;\r\n;;;;130\r\nother.c;1;;9;\r\n");
     scratch.write("rules.json", R"({"rules": {"page_faults": null,
@@ -137,7 +137,7 @@ TEST_CASE("users' rules read counters and other tools' metrics", "[perf]")
 TEST_CASE("time spent blocked in a read counts for its line, or a note says that it cannot", "[perf]")
 {
     const Scratch scratch;
-    admit(scratch, "divisions.c", Health::faulty, "gcc", "(sleep 1; echo x) |");
+    write_program(scratch, "divisions.c", ProgramForm::faulty, "gcc", "(sleep 1; echo x) |");
     scratch.write("divisions.c", "#include <unistd.h>\nint main(void) {\n  char c;\n  volatile int n = 0;\n"
                                  "  if (read(0, &c, 1) != 1) return 1;\n  while (n < 9000000) ++n;\n}\n");
     const Json diagnosis = diagnose(scratch);

@@ -10,13 +10,13 @@
 
 namespace lamarck::testing {
 
-void admit(const Scratch& scratch, const std::string& program, Health health, const std::string& compiler,
-           const std::string& launcher)
+void write_program(const Scratch& scratch, const std::string& program, ProgramForm form, const std::string& compiler,
+                   const std::string& launcher)
 {
     const std::string source = support::read_file(source_folder() / "tests/cli/diagnose/programs" / program, 1U << 20U);
     std::string text;
     for (const std::string_view line : support::split_lines(source)) {
-        const std::size_t mark = health == Health::sound ? line.find(" sound: ") : std::string_view::npos;
+        const std::size_t mark = form == ProgramForm::sound ? line.find(" sound: ") : std::string_view::npos;
         text += fmt::format("{}\n", mark == std::string_view::npos ? line : line.substr(mark + 8));
     }
     scratch.write(program, text);

@@ -5,12 +5,12 @@
 /// Small real programs, and what `lamarck diagnose` makes of them.
 namespace lamarck::testing {
 
-enum class Health { faulty, sound };
+enum class ProgramForm { faulty, sound };
 
 /// Writes a file of programs/ and a problem.json that builds and runs it. The sound form has, in place of each line
 /// that ends in a comment "sound: TEXT", that text. `launcher` starts the line that runs it.
-void admit(const Scratch& scratch, const std::string& program, Health health = Health::faulty,
-           const std::string& compiler = "gcc", const std::string& launcher = "");
+void write_program(const Scratch& scratch, const std::string& program, ProgramForm form = ProgramForm::faulty,
+                   const std::string& compiler = "gcc", const std::string& launcher = "");
 
 /// The JSON of `lamarck diagnose problem.json`, which must succeed.
 support::Json diagnose(const Scratch& scratch, const std::string& options = "--no-search");

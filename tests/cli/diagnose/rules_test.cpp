@@ -22,13 +22,13 @@ Json check_rule(const std::string& program, const std::string& compiler, const s
 {
     const std::string rule = program.substr(0, program.find('.'));
     const Scratch scratch;
-    admit(scratch, program, Health::sound, compiler, launcher);
+    write_program(scratch, program, ProgramForm::sound, compiler, launcher);
     const Json sound = diagnose(scratch);
     INFO(program << " by " << compiler << "\nsound: " << at(sound, "hot_spots"));
     CHECK(at(sound, "rules." + rule + ".fired") == "0");
     CHECK(at(sound, "rules." + rule + ".not_fired") != "0");
 
-    admit(scratch, program, Health::faulty, compiler, launcher);
+    write_program(scratch, program, ProgramForm::faulty, compiler, launcher);
     Json faulty = diagnose(scratch);
     INFO("faulty: " << at(faulty, "hot_spots"));
     const std::vector<Json> findings = findings_of(faulty, rule);
@@ -49,7 +49,7 @@ TEST_CASE("the rules about loops tell a faulty program from a sound one, with GC
     check_rule(GENERATE("access_order.c", "divisions.c", "unrolling.c", "missed_vectorization.c"), compiler);
 }
 
-TEST_CASE("so do the rules about threads and memory", "[perf]")
+TEST_CASE("the rules about threads and memory tell a faulty program from a sound one", "[perf]")
 {
     check_rule(GENERATE("thread_imbalance.c", "oversubscription.c", "page_faults.c"), "gcc");
 }
@@ -80,7 +80,7 @@ TEST_CASE("a user without privileges gets samples too", "[perf]")
         return;
     }
     const Scratch scratch;
-    admit(scratch, "page_faults.c");
+    write_program(scratch, "page_faults.c");
     std::filesystem::copy_file(LAMARCK_PROGRAM, scratch / "lamarck");
     const std::string line = "cd " + support::shell_quote(scratch.path().native()) +
                              " && chmod -R a+rwX . && setpriv --reuid=65534 --regid=65534 --clear-groups env HOME=$PWD "

@@ -20,8 +20,8 @@ namespace {
 
 constexpr std::string_view k_named_folder = "named-compilers";
 
-/// For a folder beside the script `compile`.
-std::string call_of(std::string_view compiler)
+/// For a wrapper whose folder lies beside the script `compile`.
+std::string wrapper_body(std::string_view compiler)
 {
     return fmt::format("exec \"${{0%/*/*}}/compile\" {} \"$@\"\n", support::shell_quote(compiler));
 }
@@ -67,10 +67,10 @@ std::string_view compiler_at(std::string_view text, std::size_t at)
 
 } // namespace
 
-void route_compilers(Json& stage, const fs::path& folder)
+void wrap_compilers(Json& stage, const fs::path& folder)
 {
     write_script(folder / "compile", k_compile_sh.text);
-    write_wrappers(folder / "compilers", put_on_path(stage, "compilers"), call_of);
+    write_wrappers(folder / "compilers", put_on_path(stage, "compilers"), wrapper_body);
     set_stage_variable(stage, "LAMARCK_FOLDER", "{work_dir}");
     // A ccache in front of the script would not see the flags that the script adds.
     set_stage_variable(stage, "CCACHE_DISABLE", "1");
@@ -99,14 +99,14 @@ std::string NamedCompilers::replace_in(std::string_view text)
     std::size_t done = 0;
     for (auto at = text.find('/'); at != std::string_view::npos; at = text.find('/', std::max(at + 1, done))) {
         if (const std::string_view path = compiler_at(text, at); !path.empty()) {
-            result.append(text.substr(done, at - done)).append(stand_in_for(path));
+            result.append(text.substr(done, at - done)).append(wrapper_for(path));
             done = at + path.size();
         }
     }
     return result.append(text.substr(done));
 }
 
-void NamedCompilers::hand_to(const std::vector<Json*>& stages)
+void NamedCompilers::apply_to(const std::vector<Json*>& stages)
 {
     const evaluator::Environment inherited = evaluator::current_environment();
     for (const char* name : {"CC", "CXX", "FC", "F77", "F90", "MPICC", "MPICXX", "MPIFC", "MPIF90"}) {
@@ -125,13 +125,13 @@ void NamedCompilers::hand_to(const std::vector<Json*>& stages)
     }
 }
 
-std::string NamedCompilers::stand_in_for(std::string_view path)
+std::string NamedCompilers::wrapper_for(std::string_view path)
 {
     // CMake would take a prefix for that of a cross toolchain.
     std::string name = fmt::format("{}-at{:.8}", fs::path(path).filename().native(), support::digest_of(path).hex());
-    // A wrapper like mpif90 may get this name, and what it passes on has been through `compile` already.
+    // A driver like mpif90 may call this wrapper, with arguments that have been through `compile` already.
     write_script(m_folder / name, fmt::format("#!/bin/sh\n[ -z \"$LAMARCK_COMPILING\" ] || exec {} \"$@\"\n{}",
-                                              support::shell_quote(path), call_of(path)));
+                                              support::shell_quote(path), wrapper_body(path)));
     return name;
 }
 

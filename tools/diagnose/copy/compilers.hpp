@@ -4,13 +4,13 @@
 
 #include <filesystem>
 
-/// The scripts that stand in for compilers, and call them through the script `compile` in a diagnosis's folder.
+/// The compiler wrappers of `diagnose`, which call the real compilers through the script `compile`.
 namespace lamarck::tools::diagnose {
 
-/// Has the stage call the compilers on its PATH through `compile`, which is written with all that it needs.
-void route_compilers(support::Json& stage, const std::filesystem::path& folder);
+/// Writes `compile` and a wrapper for each compiler on the stage's PATH, and makes the stage use them.
+void wrap_compilers(support::Json& stage, const std::filesystem::path& folder);
 
-/// For compilers that are named by their absolute paths. Each gets a stand-in with a bare name, since a Makefile could
+/// For compilers that are named by their absolute paths. Each gets a wrapper with a bare name, since a Makefile could
 /// not call one by a path with spaces.
 class NamedCompilers {
 public:
@@ -18,14 +18,14 @@ public:
 
     static bool is_any_in(std::string_view text);
 
-    /// An argument, a variable's value or a script, with the name of a stand-in in place of each such path.
+    /// An argument, a variable's value or a script, with the name of a wrapper in place of each such path.
     std::string replace_in(std::string_view text);
 
-    /// Does that for the inherited variables such as CC, and puts all stand-ins so far on the stages' PATH.
-    void hand_to(const std::vector<support::Json*>& stages);
+    /// Replaces the paths in inherited variables such as CC, and puts all wrappers so far on the stages' PATH.
+    void apply_to(const std::vector<support::Json*>& stages);
 
 private:
-    std::string stand_in_for(std::string_view path);
+    std::string wrapper_for(std::string_view path);
 
     std::filesystem::path m_folder;
 };

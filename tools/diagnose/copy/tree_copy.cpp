@@ -30,7 +30,7 @@ bool is_build_script(const fs::path& name)
 }
 
 /// A path that leads to the user's file also where the copy has taken the tree's place.
-fs::path way_to_original(const fs::path& name, const WorkingCopy& copy)
+fs::path path_to_original(const fs::path& name, const WorkingCopy& copy)
 {
     fs::path file = fs::canonical(copy.tree / name);
     const fs::path tree = fs::canonical(copy.tree);
@@ -65,7 +65,7 @@ void share_large_files(const std::vector<fs::path>& names, const WorkingCopy& co
     }
     for (const fs::path& name : names) {
         const fs::path link = copy.folder / k_tree_folder / name;
-        const fs::path file = is_writable(name) ? copy.folder / k_shared_folder / name : way_to_original(name, copy);
+        const fs::path file = is_writable(name) ? copy.folder / k_shared_folder / name : path_to_original(name, copy);
         if (is_writable(name)) {
             project::copy_writable(copy.tree / name, file);
         }
@@ -74,7 +74,7 @@ void share_large_files(const std::vector<fs::path>& names, const WorkingCopy& co
     }
 }
 
-void use_stand_ins(const fs::path& file, NamedCompilers& compilers)
+void use_wrappers(const fs::path& file, NamedCompilers& compilers)
 {
     if (!is_build_script(file.filename()) || support::stamp_of(file).size > k_largest_copied) {
         return;
@@ -117,7 +117,7 @@ void copy_tree(const Request& request, WorkingCopy& copy, NamedCompilers& compil
     }
     for (const std::string& name : listing.files) {
         project::copy_writable(copy.originals.emplace_back(copy.tree / name), target / name);
-        use_stand_ins(target / name, compilers);
+        use_wrappers(target / name, compilers);
     }
 }
 

@@ -40,7 +40,7 @@ void gather_texts(Json* value, std::vector<std::string*>& texts)
     }
 }
 
-/// All that the stages hand to their commands.
+/// All texts that the stages pass to their commands.
 std::vector<std::string*> command_texts(Json& document)
 {
     std::vector<std::string*> texts;
@@ -78,7 +78,7 @@ fs::path tree_for(const Request& request, const fs::path& problem_folder, const 
     return tree;
 }
 
-/// `{problem_dir}` in a template file is out of reach, so the content takes the place of the file's name.
+/// Paths in a template file cannot be changed, so such a file's content is put into the document in place of its name.
 void inline_templates(Json& document, const evaluator::ResolvedProblem& resolved)
 {
     const std::vector<Json*> stages = stages_of(document);
@@ -98,7 +98,7 @@ void inline_templates(Json& document, const evaluator::ResolvedProblem& resolved
     }
 }
 
-/// Between further braces it is literal text.
+/// A placeholder in doubled braces is literal text, and stays.
 void replace_placeholder(std::string& text, const std::string& placeholder, const std::string& other)
 {
     text = support::replace_all(support::replace_all(text, placeholder, other), "{" + other + "}",
@@ -124,7 +124,7 @@ project::Words values_of(const std::string& option, const std::string& diagnosed
 
 /// An option's value cannot change, so where it is the path of a compiler, the commands get a derived option in its
 /// place.
-void use_stand_ins_for_options(const problems::Assignment& options, Json& document, NamedCompilers& compilers)
+void use_wrappers_for_options(const problems::Assignment& options, Json& document, NamedCompilers& compilers)
 {
     for (const auto& [name, diagnosed] : options) {
         std::string formula;
@@ -155,7 +155,7 @@ bool try_copying(const Request& request, WorkingCopy& copy, NamedCompilers& comp
     bool names_tree = false;
     for (std::string* text : command_texts(copy.document)) {
         names_tree = names_tree || support::contains(*text, k_problem_dir_mark);
-        // An option holds the way from the tree to the problem, so that it is quoted properly.
+        // An option holds the path from the tree to the problem, so that it is quoted properly.
         *text = support::replace_all(*text, k_problem_dir_mark, "{work_dir}/{_problem_dir}");
     }
     const std::vector<Json*> stages = stages_of(copy.document);
@@ -174,7 +174,7 @@ bool try_copying(const Request& request, WorkingCopy& copy, NamedCompilers& comp
     }
 }
 
-/// The diagnosis's folder has the notes of the compilers and the samples.
+/// The logs of compiler calls and the samples are written to the diagnosis's folder.
 void allow_diagnosis_folder(Json& stage)
 {
     if (Json* confine = stage.find("confine")) {
@@ -220,10 +220,10 @@ void read_results_from_copy(Json& document, const fs::path& tree)
     }
 }
 
-void use_copied_tree(Json& document, const fs::path& way_to_problem)
+void use_copied_tree(Json& document, const fs::path& path_to_problem)
 {
     section_of(document, "fixed")
-        .set("_problem_dir", (k_tree_folder / way_to_problem / "").lexically_normal().parent_path().native());
+        .set("_problem_dir", (k_tree_folder / path_to_problem / "").lexically_normal().parent_path().native());
     Json::Array stages{Json::object({{"name", "copy of the tree"},
                                      {"run", Json::Array{"cp", "-RP", "--preserve=timestamps", "--reflink=auto",
                                                          fmt::format("{{problem_dir}}/{}", k_tree_folder), "."}}})};
@@ -256,11 +256,11 @@ WorkingCopy make_working_copy(const Request& request, const evaluator::ResolvedP
     }
     if (!resolved.procedure.exastencils) {
         const problems::Space& space = resolved.problem.space;
-        use_stand_ins_for_options(space.options(space.match(baseline).configuration.value()), copy.document, compilers);
+        use_wrappers_for_options(space.options(space.match(baseline).configuration.value()), copy.document, compilers);
         copy.has_tree = try_copying(request, copy, compilers);
     }
     problems::rebase(copy.document, problem_folder.lexically_relative(folder));
-    compilers.hand_to(stages_of(copy.document));
+    compilers.apply_to(stages_of(copy.document));
     if (copy.has_tree) {
         read_results_from_copy(copy.document, copy.tree);
         use_copied_tree(copy.document, problem_folder.lexically_relative(copy.tree));

@@ -15,7 +15,7 @@ namespace lamarck::tools::diagnose {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr std::uint64_t k_most_answer_bytes = 1U << 30U;
+constexpr std::uint64_t k_most_addr2line_bytes = 1U << 30U;
 
 std::vector<Elf64_Phdr> code_segments(const fs::path& module)
 {
@@ -35,7 +35,7 @@ std::vector<Elf64_Phdr> code_segments(const fs::path& module)
     return segments;
 }
 
-/// Line tables hold the addresses that the linker gave. One that is no offset of any code is such an address already.
+/// Line tables hold the addresses that the linker gave. An offset outside all code is such an address already.
 std::uint64_t linked_address(const std::vector<Elf64_Phdr>& segments, std::uint64_t offset)
 {
     for (const Elf64_Phdr& segment : segments) {
@@ -47,7 +47,7 @@ std::uint64_t linked_address(const std::vector<Elf64_Phdr>& segments, std::uint6
 }
 
 /// Each address is echoed, and followed by a "FILE:LINE" for each routine that is inlined there.
-void read_answers(std::string_view text, const std::vector<std::size_t>& asked, std::vector<LineChain>& chains)
+void read_addr2line_output(std::string_view text, const std::vector<std::size_t>& asked, std::vector<LineChain>& chains)
 {
     std::size_t answered = 0;
     for (std::string_view line : support::split_lines(text)) {
@@ -69,14 +69,14 @@ void read_answers(std::string_view text, const std::vector<std::size_t>& asked, 
 
 } // namespace
 
-std::vector<LineChain> find_lines(const std::vector<Frame>& frames, project::ScratchDir& bench)
+std::vector<LineChain> find_lines(const std::vector<Frame>& frames, project::ScratchDir& scratch)
 {
     std::map<std::string, std::vector<std::size_t>> by_module;
     for (std::size_t index = 0; index < frames.size(); ++index) {
         by_module[frames[index].module].push_back(index);
     }
     std::vector<LineChain> chains(frames.size());
-    const fs::path folder = bench.fresh("lines");
+    const fs::path folder = scratch.fresh("lines");
     for (const auto& [module, asked] : by_module) {
         if (!could_be_own(module)) {
             continue;
@@ -87,8 +87,8 @@ std::vector<LineChain> find_lines(const std::vector<Frame>& frames, project::Scr
             addresses += fmt::format("{:#x}\n", linked_address(segments, frames[index].offset));
         }
         support::write_file(folder / "addresses", addresses);
-        bench.run({"sh", "-c", R"(addr2line -a -i -e "$0" <addresses >lines)", module}, folder);
-        read_answers(support::read_file(folder / "lines", k_most_answer_bytes), asked, chains);
+        scratch.run({"sh", "-c", R"(addr2line -a -i -e "$0" <addresses >lines)", module}, folder);
+        read_addr2line_output(support::read_file(folder / "lines", k_most_addr2line_bytes), asked, chains);
     }
     return chains;
 }

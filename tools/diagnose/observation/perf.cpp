@@ -79,7 +79,7 @@ std::vector<Event> choose_events(const std::vector<std::string>& wanted)
     return events;
 }
 
-Sampler::Sampler(project::ScratchDir& bench) : m_bench(bench), m_folder(bench.fresh("perf"))
+Sampler::Sampler(project::ScratchDir& scratch) : m_scratch(scratch), m_folder(scratch.fresh("perf"))
 {
     if (!evaluator::find_program("perf", evaluator::current_environment())) {
         m_obstacle =
@@ -98,7 +98,7 @@ Sampler::Sampler(project::ScratchDir& bench) : m_bench(bench), m_folder(bench.fr
     evaluator::ProcessResult result;
     for (const std::string& options : Words{modern + " -m 8M", modern + " -m 2M", modern, "-m 2M", ""}) {
         m_options = support::split_words(options);
-        result = bench.run(record({clock_option(k_least_tick_nanoseconds)}) + Words{"true"}, m_folder);
+        result = scratch.run(record({clock_option(k_least_tick_nanoseconds)}) + Words{"true"}, m_folder);
         if (result.succeeded()) {
             return;
         }
@@ -138,12 +138,12 @@ Profile Sampler::read(const evaluator::Confinement& confinement) const
     forget_mappings_at_exec(data);
     support::write_file(m_folder / "perf.data", data);
     // Without DEBUGINFOD_URLS, perf asks no server for symbols.
-    project::require_success(m_bench.run({"sh", "-c",
-                                          "DEBUGINFOD_URLS= perf script -i perf.data --no-inline --show-switch-events "
-                                          "--show-mmap-events -F pid,tid,time,period,event,ip,sym,dso >script"},
-                                         m_folder, &confinement),
-                             "`perf script`",
-                             "see whether the work folder has room, and whether perf can unwind stacks");
+    project::require_success(
+        m_scratch.run({"sh", "-c",
+                       "DEBUGINFOD_URLS= perf script -i perf.data --no-inline --show-switch-events "
+                       "--show-mmap-events -F pid,tid,time,period,event,ip,sym,dso >script"},
+                      m_folder, &confinement),
+        "`perf script`", "see whether the work folder has room, and whether perf can unwind stacks");
     support::LineStream script(m_folder / "script", k_most_script_bytes);
     Profile profile = read_profile(script, m_sees_kernel);
     for (Frame& frame : profile.frames) {

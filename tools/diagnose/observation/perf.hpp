@@ -18,25 +18,25 @@ std::vector<Event> choose_events(const std::vector<std::string>& wanted);
 
 class Sampler {
 public:
-    /// Tries whether perf works here. The bench must outlive the sampler.
-    explicit Sampler(project::ScratchDir& bench);
+    /// Tries whether perf works here. `scratch` must outlive the sampler.
+    explicit Sampler(project::ScratchDir& scratch);
 
     /// Why nothing can be sampled, and what to do about it; empty if it can.
     const std::string& obstacle() const { return m_obstacle; }
     bool sees_kernel() const { return m_sees_kernel; }
 
-    /// What goes before a command. The periods are such that any run gives a few thousand samples, for which `totals`
-    /// has each event's count in a plain run, and its `cpu_time`.
+    /// The words to put before a command. The periods are such that any run gives a few thousand samples, for which
+    /// `totals` has each event's count in a plain run, and its `cpu_time`.
     project::Words prefix(const std::vector<Event>& events, const problems::Metrics& totals) const;
 
-    /// After that command has run under this confinement. The profile names the modules by their actual paths.
-    /// Throws InputError if perf cannot read its own file.
+    /// Reads the samples after that command has run under this confinement. The profile names the modules by their
+    /// actual paths. Throws InputError if perf cannot read its own file.
     Profile read(const evaluator::Confinement& confinement) const;
 
 private:
     project::Words record(const project::Words& events) const;
 
-    project::ScratchDir& m_bench;
+    project::ScratchDir& m_scratch;
     std::filesystem::path m_folder;
     project::Words m_options;
     std::string m_obstacle;

@@ -19,7 +19,7 @@ namespace {
 
 constexpr std::uint64_t k_most_report_bytes = 1U << 30U;
 
-/// What the script `compile` has noted.
+/// A call that the script `compile` has logged.
 struct CompilerCall {
     std::string family;
     fs::path folder;

@@ -20,11 +20,11 @@ using evaluator::StagePlan;
 using problems::MetricSource;
 namespace {
 
-problems::Problem watched_problem(const WorkingCopy& copy, const fs::path& calls)
+problems::Problem instrumented_problem(const WorkingCopy& copy, const fs::path& calls)
 {
     support::Json document = copy.document;
     for (support::Json* stage : stages_of(document)) {
-        route_compilers(*stage, copy.folder);
+        wrap_compilers(*stage, copy.folder);
         project::set_stage_variable(*stage, "LAMARCK_NOTES", project::as_template(calls.native()));
     }
     return problems::read_problem({std::move(document), copy.folder / "problem.json"});
@@ -42,9 +42,9 @@ private:
 
 class Observer {
 public:
-    Observer(const WorkingCopy& copy, project::ScratchDir& bench, search::SearchContext context)
-        : m_seen{bench.fresh("run"), bench.fresh("calls")}, m_listener(context.listener),
-          m_hint(copy.protection.hint()), m_problem(watched_problem(copy, m_seen.calls)),
+    Observer(const WorkingCopy& copy, project::ScratchDir& scratch, search::SearchContext context)
+        : m_seen{scratch.fresh("run"), scratch.fresh("calls")}, m_listener(context.listener),
+          m_hint(copy.protection.hint()), m_problem(instrumented_problem(copy, m_seen.calls)),
           m_procedure(problems::read_procedure(m_problem)), m_context{m_problem, m_procedure, context.interrupt},
           m_runner(m_context),
           m_plans(evaluator::make_evaluator(m_context)->plan({m_problem.baseline.value(), m_seen.folder}))
@@ -59,7 +59,7 @@ public:
             fs::create_directories(m_seen.folder / plan.stage->folder);
         }
         for (std::size_t index = 0; index + 1 < m_plans.size(); ++index) {
-            complete(index, m_plans[index]);
+            run_stage(index, m_plans[index]);
         }
         const std::vector<Event> counted = run_plainly(events);
         std::string obstacle = sampler.obstacle();
@@ -76,10 +76,8 @@ public:
     }
 
 private:
-    fs::path place() const { return m_seen.folder / m_plans.back().stage->folder; }
-
     /// `actual` is the stage's plan, or one that measures more.
-    ProcessResult complete(std::size_t index, const StagePlan& actual)
+    ProcessResult run_stage(std::size_t index, const StagePlan& actual)
     {
         const auto count_calls = [&] { return std::distance(fs::directory_iterator(m_seen.calls), {}); };
         const auto calls_before = count_calls();
@@ -112,7 +110,7 @@ private:
         for (const Event& event : events) {
             stage.metrics.push_back({"total_" + event.metric, MetricSource::Counter{event.name}});
         }
-        const ProcessResult result = complete(m_plans.size() - 1, plan);
+        const ProcessResult result = run_stage(m_plans.size() - 1, plan);
         for (const MetricSource& metric : std::span(stage.metrics).subspan(own_metrics)) {
             if (const evaluator::Reading& reading = result.readings.at(metric.name); reading.fault.empty()) {
                 m_seen.totals.emplace(metric.name, reading.value);
@@ -128,7 +126,7 @@ private:
         return events;
     }
 
-    /// Returns what kept it from working, if anything.
+    /// Returns why sampling failed; empty if it worked.
     std::string run_sampled(const std::vector<Event>& events, const Sampler& sampler)
     {
         m_listener.on_note(fmt::format("That took {}. Running again under perf.",
@@ -173,14 +171,14 @@ private:
 
 } // namespace
 
-Observation observe(WorkingCopy& copy, const std::vector<Event>& events, project::ScratchDir& bench,
+Observation observe(WorkingCopy& copy, const std::vector<Event>& events, project::ScratchDir& scratch,
                     search::SearchContext context)
 {
-    const Sampler sampler(bench);
+    const Sampler sampler(scratch);
     ExcludedFiles excluded;
     while (true) {
         try {
-            return Observer(copy, bench, context).finish(events, sampler);
+            return Observer(copy, scratch, context).finish(events, sampler);
         } catch (const StageFailed& failure) {
             const bool is_untried = failure.is_run() ? std::exchange(excluded.are_shown_to_run, false)
                                                      : !std::exchange(excluded.are_shown_to_builds, true);

@@ -10,10 +10,10 @@ namespace lamarck::tools::diagnose {
 
 /// What one build and two runs have shown.
 struct Observation {
-    std::filesystem::path folder; ///< Where they took place. It lasts as long as the bench.
-    std::filesystem::path calls;  ///< A folder with the notes of the script `compile`.
+    std::filesystem::path folder; ///< Where they took place. It lasts as long as the ScratchDir.
+    std::filesystem::path calls;  ///< A folder with the logs of the script `compile`.
     std::set<std::size_t> compiling_stages;
-    evaluator::Confinement confinement; ///< The run's. It tells which file a path in the notes or samples means.
+    evaluator::Confinement confinement; ///< The run's. It tells which file a path in the logs or samples means.
 
     problems::Metrics totals;          ///< Of the plain run, with the problem's own metrics.
     std::vector<std::string> counters; ///< The metrics of the sampled events.
@@ -23,7 +23,7 @@ struct Observation {
 
 /// If a stage fails, it is tried again with the excluded files shown or hidden, and the copy's document keeps what
 /// works. Throws InputError if nothing does, and Cancelled.
-Observation observe(WorkingCopy& copy, const std::vector<Event>& events, project::ScratchDir& bench,
+Observation observe(WorkingCopy& copy, const std::vector<Event>& events, project::ScratchDir& scratch,
                     search::SearchContext context);
 
 } // namespace lamarck::tools::diagnose

@@ -27,7 +27,7 @@ Value ratio(double part, double whole)
 }
 
 /// Seconds, by what they were spent on.
-struct Account {
+struct TimeBreakdown {
     double all = 0;
     double in_kernel = 0;
     double blocked = 0;
@@ -47,7 +47,7 @@ struct Account {
         return seconds;
     }
 
-    void state(Assignment& metrics, const std::string& prefix)
+    void write_metrics(Assignment& metrics, const std::string& prefix)
     {
         for (const auto& [name, seconds] : {std::pair{"compute_share", by_activity[Activity::compute]},
                                             {"library_share", by_activity[Activity::library]},
@@ -62,8 +62,8 @@ struct Account {
     }
 };
 
-struct SpotAccount {
-    Account account;
+struct SpotTotals {
+    TimeBreakdown time;
     std::map<std::string, double> counts;
     std::map<Id, std::map<Id, double>> work; ///< By process and thread.
     bool is_openmp = false;
@@ -80,7 +80,7 @@ struct SpotAccount {
                 line.call = seconds > most ? name : line.call;
                 most = std::max(most, seconds);
             }
-            if (line.line > 0 && line.share * total >= 0.05 * account.all) {
+            if (line.line > 0 && line.share * total >= 0.05 * time.all) {
                 lines.push_back(std::move(line));
             }
         }
@@ -127,8 +127,8 @@ public:
         }
         std::stable_sort(result.spots.begin(), result.spots.end(),
                          [](const HotSpot& a, const HotSpot& b) { return a.share > b.share; });
-        m_total.state(result.totals, "total_");
-        state_threads(result.totals);
+        m_total.write_metrics(result.totals, "total_");
+        write_thread_metrics(result.totals);
         return result;
     }
 
@@ -139,7 +139,7 @@ private:
         bool could_be_own;
     };
 
-    struct Life {
+    struct ThreadSpan {
         Id process = 0;
         double first = 0;
         double last = 0;
@@ -189,8 +189,8 @@ private:
         return {known->second, chain.empty() ? 0 : chain.back().first_line};
     }
 
-    /// `called` are the frames within the user's own. The outermost that tells anything decides, since MPI also reads
-    /// and writes. A lock that another library takes is that library's business.
+    /// `called` are the frames within the user's own. The outermost with a known activity decides, since MPI also reads
+    /// and writes. A lock that another library takes counts as time in that library.
     Activity activity_in(std::span<const std::size_t> called) const
     {
         Activity activity = Activity::library;
@@ -224,8 +224,8 @@ private:
             activity = Activity::io;
         }
         m_total.add(sample, activity);
-        SpotAccount& spot = m_spots[region];
-        const double seconds = spot.account.add(sample, activity);
+        SpotTotals& spot = m_spots[region];
+        const double seconds = spot.time.add(sample, activity);
         spot.counts[sample.counter] += sample.count;
         spot.calls[{line, activity}][callee != nullptr ? name_of_call(*callee) : ""] += seconds;
         if (activity != Activity::sync && seconds > 0) {
@@ -240,14 +240,15 @@ private:
             m_teams[sample.process].insert(sample.thread);
         }
         if (sample.counter.empty()) {
-            Life& life = m_lives.try_emplace(sample.thread, Life{sample.process, sample.moment}).first->second;
-            life.last = sample.moment;
-            life.seconds += sample.in_user + sample.in_kernel;
+            ThreadSpan& span =
+                m_spans.try_emplace(sample.thread, ThreadSpan{sample.process, sample.moment}).first->second;
+            span.last = sample.moment;
+            span.seconds += sample.in_user + sample.in_kernel;
         }
     }
 
     /// The part of the time for which the average thread would wait for the slowest.
-    Value imbalance_of(const SpotAccount& spot)
+    Value imbalance_of(const SpotTotals& spot)
     {
         double mean = 0;
         double longest = 0;
@@ -264,45 +265,45 @@ private:
         return ratio(longest - mean, longest);
     }
 
-    HotSpot summary(const Region& region, SpotAccount& account, const std::vector<std::string>& counters)
+    HotSpot summary(const Region& region, SpotTotals& totals, const std::vector<std::string>& counters)
     {
-        HotSpot spot{region, ratio(account.account.all, m_total.all).real(), {}, account.hottest_lines(m_total.all)};
+        HotSpot spot{region, ratio(totals.time.all, m_total.all).real(), {}, totals.hottest_lines(m_total.all)};
         spot.metrics.set("share", Value(*spot.share));
-        spot.metrics.set("seconds", ratio(account.account.all, 1));
-        account.account.state(spot.metrics, "");
-        spot.metrics.set("thread_imbalance", imbalance_of(account));
+        spot.metrics.set("seconds", ratio(totals.time.all, 1));
+        totals.time.write_metrics(spot.metrics, "");
+        spot.metrics.set("thread_imbalance", imbalance_of(totals));
         for (const std::string& counter : counters) {
-            spot.metrics.set(counter, Value(account.counts[counter]));
+            spot.metrics.set(counter, Value(totals.counts[counter]));
         }
         return spot;
     }
 
     /// Threads that run one after the other do not compete, so what counts is the most at one time.
-    void state_threads(Assignment& totals) const
+    void write_thread_metrics(Assignment& totals) const
     {
         double busiest = 0;
-        for (const auto& [thread, life] : m_lives) {
-            busiest = std::max(busiest, life.seconds);
+        for (const auto& [thread, span] : m_spans) {
+            busiest = std::max(busiest, span.seconds);
         }
-        std::vector<Life> workers;
+        std::vector<ThreadSpan> workers;
         double running = 0;
         double preempted = 0;
-        for (const auto& [thread, life] : m_lives) {
-            if (life.seconds >= k_helper_share * busiest) {
-                workers.push_back(life);
-                running += life.seconds;
+        for (const auto& [thread, span] : m_spans) {
+            if (span.seconds >= k_helper_share * busiest) {
+                workers.push_back(span);
+                running += span.seconds;
                 preempted += m_profile.preempted.contains(thread) ? m_profile.preempted.at(thread) : 0;
             }
         }
         std::int64_t most_threads = 0;
         std::int64_t most_processes = 0;
-        for (const Life& latest : workers) {
+        for (const ThreadSpan& latest : workers) {
             std::int64_t threads = 0;
             std::set<Id> processes;
-            for (const Life& life : workers) {
-                if (life.first <= latest.first && latest.first <= life.last) {
+            for (const ThreadSpan& span : workers) {
+                if (span.first <= latest.first && latest.first <= span.last) {
                     ++threads;
-                    processes.insert(life.process);
+                    processes.insert(span.process);
                 }
             }
             most_threads = std::max(most_threads, threads);
@@ -319,10 +320,10 @@ private:
     std::vector<FrameKind> m_frames;
     std::set<Id> m_processes;
     std::map<std::pair<std::string, std::string>, std::size_t> m_unread; ///< Regions known only by file and routine.
-    std::map<std::size_t, SpotAccount> m_spots;
-    Account m_total;
+    std::map<std::size_t, SpotTotals> m_spots;
+    TimeBreakdown m_total;
     std::map<Id, std::set<Id>> m_teams;
-    std::map<Id, Life> m_lives;
+    std::map<Id, ThreadSpan> m_spans;
 };
 
 } // namespace

@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t k_remarks_kept = 3;
 
-Value counted_value(std::size_t count)
+Value count_value(std::size_t count)
 {
     return Value(static_cast<std::int64_t>(count));
 }
@@ -28,7 +28,7 @@ void add_facts(const Region& region, const Facts& facts, Assignment& metrics)
                                       {"blocking_calls", facts.blocking_calls},
                                       {"writes", facts.writes},
                                       {"write_items", facts.write_items}}) {
-        metrics.set(name, counted_value(count));
+        metrics.set(name, count_value(count));
     }
     const auto all = static_cast<double>(std::max<std::size_t>(accesses, 1));
     for (const auto& [name, count] : {std::pair{"stride1_share", facts.unit_stride},
@@ -54,7 +54,7 @@ void add_remarks(HotSpot& spot, const Code::File& file)
     const bool is_vectorized = kinds.contains(vectorized);
     spot.metrics.set("vectorized", Value(is_vectorized));
     spot.metrics.set("fully_unrolled", Value(kinds.contains(fully_unrolled) && !is_vectorized));
-    spot.metrics.set("unroll_factor", counted_value(factor));
+    spot.metrics.set("unroll_factor", count_value(factor));
     for (const Remark* remark : remarks) {
         const bool is_of_remainder =
             is_vectorized && (remark->kind == not_vectorized || remark->kind == fully_unrolled);
@@ -99,7 +99,7 @@ public:
         return sums != nullptr;
     }
 
-    void state(const Region& region, Assignment& metrics)
+    void write_metrics(const Region& region, Assignment& metrics)
     {
         const bool is_program = region.kind == Region::Kind::program;
         for (const auto* sums :
@@ -177,15 +177,15 @@ std::size_t add_imported_metrics(const std::vector<ImportedRow>& rows, const std
         }
     }
     ImportedSums sums(all);
-    std::size_t strays = 0;
+    std::size_t unmatched = 0;
     for (const ImportedRow& row : rows) {
-        strays += sums.add(row) ? 0 : 1;
+        unmatched += sums.add(row) ? 0 : 1;
     }
     for (HotSpot& spot : spots) {
-        sums.state(spot.region, spot.metrics);
+        sums.write_metrics(spot.region, spot.metrics);
     }
-    sums.state({Region::Kind::program}, totals);
-    return strays;
+    sums.write_metrics({Region::Kind::program}, totals);
+    return unmatched;
 }
 
 } // namespace lamarck::tools::diagnose

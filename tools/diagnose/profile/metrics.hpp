@@ -12,7 +12,7 @@ struct Code {
     struct File {
         std::string language;    ///< `c`, `cpp` or `fortran`.
         std::string family;      ///< Of its compiler: `gcc`, `clang` or `other`. Empty if none was seen.
-        bool has_report = false; ///< A loop of it that no remark calls vectorised is not.
+        bool has_report = false; ///< If so, a loop without a remark was not vectorised.
         std::multimap<std::size_t, Remark> remarks; ///< By line.
     };
 

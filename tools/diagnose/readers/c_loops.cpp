@@ -15,7 +15,7 @@ namespace lamarck::tools::diagnose {
 namespace {
 
 /// How a value changes from one iteration to the next.
-enum class Motion { still, unit, regular, irregular };
+enum class Stride { invariant, unit, regular, irregular };
 
 bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words)
 {
@@ -56,9 +56,9 @@ private:
 };
 
 /// The variables that one loop changes.
-class Motions {
+class LoopVariables {
 public:
-    Motions(const CText& text, TokenRange step, TokenRange body) : m_text(text)
+    LoopVariables(const CText& text, TokenRange step, TokenRange body) : m_text(text)
     {
         note_changes(step);
         note_changes(body);
@@ -67,16 +67,16 @@ public:
     bool any_in(TokenRange range) const
     {
         for (std::size_t at = range.begin; at < range.end; ++at) {
-            if (of_name(at) != Motion::still) {
+            if (of_name(at) != Stride::invariant) {
                 return true;
             }
         }
         return false;
     }
 
-    Motion of(TokenRange range) const
+    Stride of(TokenRange range) const
     {
-        Motion sum = Motion::still;
+        Stride sum = Stride::invariant;
         for (std::size_t at = range.begin; at < range.end; ++at) {
             const std::size_t begin = at;
             while (at < range.end && m_text[at] != "+" && m_text[at] != "-") {
@@ -91,30 +91,30 @@ private:
     /// A stride of a few elements, as in a red-black sweep, still uses every cache line.
     bool is_small(std::size_t at) const { return is_one_of(m_text[at], {"1", "2", "3", "4"}); }
 
-    Motion of_name(std::size_t at) const
+    Stride of_name(std::size_t at) const
     {
         const auto found = m_names.find(m_text[at]);
-        return found == m_names.end() ? Motion::still : found->second;
+        return found == m_names.end() ? Stride::invariant : found->second;
     }
 
-    Motion of_product(TokenRange range) const
+    Stride of_product(TokenRange range) const
     {
-        Motion motion = Motion::still;
-        Motion least = Motion::unit;
+        Stride stride = Stride::invariant;
+        Stride least = Stride::unit;
         for (std::size_t at = range.begin; at < range.end; at = m_text.after(at)) {
             const std::string_view token = m_text[at];
-            Motion factor = token == "(" || token == "[" ? of(m_text.inside(at)) : of_name(at);
+            Stride factor = token == "(" || token == "[" ? of(m_text.inside(at)) : of_name(at);
             const bool is_looked_up = token == "[" || (token == "(" && m_text.is_name(at - 1));
-            if (factor != Motion::still && (is_looked_up || motion != Motion::still)) {
-                factor = Motion::irregular;
+            if (factor != Stride::invariant && (is_looked_up || stride != Stride::invariant)) {
+                factor = Stride::irregular;
             }
-            motion = std::max(motion, factor);
+            stride = std::max(stride, factor);
             const bool is_wide = token == "<<" || (token == "*" && !is_small(at - 1) && !is_small(at + 1));
-            least = std::max(least, is_wide                                             ? Motion::regular
-                                    : is_one_of(token, {"/", "%", "&", ">>", "^", "?"}) ? Motion::irregular
-                                                                                        : Motion::unit);
+            least = std::max(least, is_wide                                             ? Stride::regular
+                                    : is_one_of(token, {"/", "%", "&", ">>", "^", "?"}) ? Stride::irregular
+                                                                                        : Stride::unit);
         }
-        return motion == Motion::still ? motion : std::max(motion, least);
+        return stride == Stride::invariant ? stride : std::max(stride, least);
     }
 
     void note_changes(TokenRange range)
@@ -125,29 +125,29 @@ private:
                 continue;
             }
             if (is_one_of(next, {"++", "--"}) || is_one_of(m_text[at - 1], {"++", "--"})) {
-                m_names[m_text[at]] = Motion::unit;
+                m_names[m_text[at]] = Stride::unit;
             } else if (is_one_of(next, {"=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^="})) {
                 m_names[m_text[at]] = of_assignment(at);
             }
         }
     }
 
-    Motion of_assignment(std::size_t name) const
+    Stride of_assignment(std::size_t name) const
     {
         const TokenRange value{name + 2, m_text.find(name + 2, {";", ",", "="})};
         const bool is_step = is_one_of(m_text[name + 1], {"+=", "-="});
         if (is_step && !any_in(value)) {
-            return value.end == value.begin + 1 && is_small(value.begin) ? Motion::unit : Motion::regular;
+            return value.end == value.begin + 1 && is_small(value.begin) ? Stride::unit : Stride::regular;
         }
         bool reads_itself = m_text[name + 1] != "=";
         for (std::size_t at = value.begin; at < value.end; ++at) {
             reads_itself = reads_itself || m_text[at] == m_text[name];
         }
-        return reads_itself ? Motion::irregular : of(value);
+        return reads_itself ? Stride::irregular : of(value);
     }
 
     const CText& m_text;
-    std::map<std::string_view, Motion> m_names;
+    std::map<std::string_view, Stride> m_names;
 };
 
 class CReader {
@@ -220,14 +220,14 @@ private:
             is_do ? TokenRange{at + 1, statement_end(at + 1, depth)} : TokenRange{m_text.after(at + 1), end};
         TokenRange step = is_do ? TokenRange{body.end, end} : m_text.inside(at + 1);
         step.begin = m_text[at] == "for" ? m_text.find(step.begin, {";"}) : step.begin;
-        const Motions motions(m_text, step, body);
+        const LoopVariables variables(m_text, step, body);
         const std::size_t loop = open_region(Region::Kind::inner_loop, {at, end});
-        read_code(body, loop, &motions, depth + 1);
+        read_code(body, loop, &variables, depth + 1);
         Facts& facts = *m_regions[loop].facts;
         if (loop + 1 < m_regions.size()) {
             m_regions[loop].kind = Region::Kind::outer_loop;
         } else {
-            count_accesses(body, motions, facts);
+            count_accesses(body, variables, facts);
             facts.unit_stride += m_text[at] == "for" && step.begin == step.end ? 1 : 0;
         }
         for (const auto count :
@@ -238,8 +238,8 @@ private:
         return end;
     }
 
-    /// `motions` are those of the innermost loop around it, if there is one.
-    void read_code(TokenRange code, std::size_t region, const Motions* motions, std::size_t depth)
+    /// `variables` are those of the innermost loop around it, if there is one.
+    void read_code(TokenRange code, std::size_t region, const LoopVariables* variables, std::size_t depth)
     {
         for (std::size_t at = code.begin, statement = at; at < code.end; ++at) {
             const std::string_view token = m_text[at];
@@ -251,9 +251,9 @@ private:
             if (token.starts_with("MPI_") && m_text[at + 1] == "(") {
                 ++facts.mpi_calls;
                 facts.blocking_calls += is_one_of(token, {"MPI_Send", "MPI_Ssend", "MPI_Recv", "MPI_Sendrecv"}) ? 1 : 0;
-            } else if (motions != nullptr && is_one_of(token, {"/", "/="})) {
-                facts.divisions += is_slow_division(at, statement, *motions) ? 1 : 0;
-            } else if (const std::size_t items = motions != nullptr ? items_written(at, statement) : 0; items > 0) {
+            } else if (variables != nullptr && is_one_of(token, {"/", "/="})) {
+                facts.divisions += is_slow_division(at, statement, *variables) ? 1 : 0;
+            } else if (const std::size_t items = variables != nullptr ? items_written(at, statement) : 0; items > 0) {
                 ++facts.writes;
                 facts.write_items += items;
             }
@@ -261,7 +261,7 @@ private:
     }
 
     /// A compiler turns a division by a power of two into a cheaper operation.
-    bool is_slow_division(std::size_t at, std::size_t statement, const Motions& motions) const
+    bool is_slow_division(std::size_t at, std::size_t statement, const LoopVariables& variables) const
     {
         const std::string_view divisor = m_text[at + 1];
         const auto constant = support::parse_real(divisor.substr(0, divisor.find_first_of("fFuUlL")));
@@ -269,7 +269,7 @@ private:
         const bool is_cheap = constant && std::frexp(*constant, &exponent) == 0.5;
         constexpr std::size_t k_reach = 64;
         const std::size_t begin = std::max(statement, at - std::min(at, k_reach));
-        return !is_cheap && motions.any_in({begin, std::min(m_text.find(at, {";", "/"}) + 2, at + k_reach)});
+        return !is_cheap && variables.any_in({begin, std::min(m_text.find(at, {";", "/"}) + 2, at + k_reach)});
     }
 
     /// Zero unless a call or a statement that writes starts here.
@@ -291,17 +291,17 @@ private:
         return is_stream ? items - 1 : items;
     }
 
-    void count_accesses(TokenRange body, const Motions& motions, Facts& facts) const
+    void count_accesses(TokenRange body, const LoopVariables& variables, Facts& facts) const
     {
         for (std::size_t name = body.begin; name < body.end; ++name) {
-            Motion motion = Motion::still;
+            Stride stride = Stride::invariant;
             // C stores the last subscript contiguously.
             for (std::size_t at = name + 1; m_text.is_name(name) && m_text[at] == "["; at = m_text.after(at)) {
-                motion = std::max(motion == Motion::unit ? Motion::regular : motion, motions.of(m_text.inside(at)));
+                stride = std::max(stride == Stride::unit ? Stride::regular : stride, variables.of(m_text.inside(at)));
             }
-            facts.unit_stride += motion == Motion::unit ? 1 : 0;
-            facts.regular_stride += motion == Motion::regular ? 1 : 0;
-            facts.irregular_stride += motion == Motion::irregular ? 1 : 0;
+            facts.unit_stride += stride == Stride::unit ? 1 : 0;
+            facts.regular_stride += stride == Stride::regular ? 1 : 0;
+            facts.irregular_stride += stride == Stride::irregular ? 1 : 0;
         }
     }
 

@@ -65,7 +65,7 @@ std::size_t c_token_length(std::string_view rest)
     return is_pair ? 2 : 1;
 }
 
-/// Follows `#if` and its kin.
+/// Follows `#if`, `#else` and `#endif`.
 class Branches {
 public:
     bool is_taken() const { return m_open.empty() || m_open.back() == State::taken; }

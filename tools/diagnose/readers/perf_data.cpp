@@ -32,7 +32,7 @@ Field field_at(std::span<const char> bytes, std::size_t offset)
 }
 
 /// A record that ends in a padded name has the thread's ids behind that, and then the time.
-std::uint64_t time_behind(Record record, std::size_t name)
+std::uint64_t time_after(Record record, std::size_t name)
 {
     const std::size_t end =
         std::find(record.begin() + std::min(name, record.size()), record.end(), '\0') - record.begin();
@@ -63,7 +63,7 @@ void forget_mappings_at_exec(std::string& data)
         const auto header = field_at<perf_event_header>(record, 0);
         if (header.type == PERF_RECORD_COMM && (header.misc & PERF_RECORD_MISC_COMM_EXEC) != 0) {
             std::uint64_t& time = last_exec[field_at<std::uint32_t>(record, k_process_field)];
-            time = std::max(time, time_behind(record, k_command_field));
+            time = std::max(time, time_after(record, k_command_field));
         }
     }
     for (const Record record : records) {
@@ -77,7 +77,7 @@ void forget_mappings_at_exec(std::string& data)
             header.misc |= PERF_RECORD_MISC_FORK_EXEC;
             std::memcpy(record.data(), &header, sizeof header);
         } else if (header.type == PERF_RECORD_MMAP2 && record.size() >= k_module_field + 8 &&
-                   time_behind(record, k_module_field) < exec->second) {
+                   time_after(record, k_module_field) < exec->second) {
             std::memcpy(record.data() + k_module_field, "//anon", sizeof "//anon");
         }
     }

@@ -38,16 +38,16 @@ Json place_json(const HotSpot& spot)
                          {"share", spot.share}});
 }
 
-Json spot_json(const HotSpot& spot, const std::vector<RuleOutcome>& judgements)
+Json spot_json(const HotSpot& spot, const std::vector<RuleOutcome>& outcomes)
 {
     Json::Array lines;
     for (const HotLine& line : spot.lines) {
         lines.push_back(Json::object({{"line", line.line}, {"share", line.share}, {"call", line.call}}));
     }
     Json rules = Json::object();
-    for (const RuleOutcome& judgement : judgements) {
-        rules.set(judgement.rule, Json::object({{"result", result_names()[static_cast<std::size_t>(judgement.result)]},
-                                                {"missing", Json::array_of(judgement.missing)}}));
+    for (const RuleOutcome& outcome : outcomes) {
+        rules.set(outcome.rule, Json::object({{"result", result_names()[static_cast<std::size_t>(outcome.result)]},
+                                              {"missing", Json::array_of(outcome.missing)}}));
     }
     Json json = place_json(spot);
     json.set("hot_lines", std::move(lines));
@@ -73,10 +73,10 @@ Json finding_json(const Finding& finding, const HotSpot& spot)
     }
     Json json = place_json(spot);
     json.set("hot_spot", finding.spot);
-    json.set("rule", finding.judgement.rule);
+    json.set("rule", finding.outcome.rule);
     json.set("title", finding.title);
-    json.set("condition", finding.judgement.form);
-    json.set("evidence", finding.judgement.evidence.json());
+    json.set("condition", finding.outcome.condition);
+    json.set("evidence", finding.outcome.evidence.json());
     json.set("thresholds", finding.thresholds.json());
     json.set("explanation", finding.explanation);
     json.set("remedies", std::move(remedies));
@@ -160,7 +160,7 @@ Json Diagnosis::json() const
     Json::Array hot;
     for (const HotSpot& spot : spots) {
         hot.push_back(
-            spot_json(spot, hot.size() < judgements.size() ? judgements[hot.size()] : std::vector<RuleOutcome>()));
+            spot_json(spot, hot.size() < outcomes.size() ? outcomes[hot.size()] : std::vector<RuleOutcome>()));
     }
     Json rules = Json::object();
     for (const RuleTally& tally : tallies) {
@@ -243,7 +243,7 @@ std::string place_of(const HotSpot& spot)
     return spot.region.kind == Region::Kind::program ? "the whole program" : spot.region.place.file + line;
 }
 
-std::string nature_of(const HotSpot& spot)
+std::string describe_region(const HotSpot& spot)
 {
     const Region& region = spot.region;
     const std::string loop = region.kind == Region::Kind::inner_loop   ? "inner loop "

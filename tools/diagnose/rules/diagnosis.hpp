@@ -24,14 +24,14 @@ const std::vector<std::string>& remedy_kind_names();
 /// A rule that has fired.
 struct Finding {
     std::size_t spot = 0;
-    RuleOutcome judgement;
+    RuleOutcome outcome;
     std::string title;
     std::string explanation;
     problems::Assignment thresholds;
     std::vector<Remedy> remedies;
 };
 
-/// At how many spots a rule had each result.
+/// How many hot spots gave each result for a rule.
 struct RuleTally {
     std::string rule;
     std::size_t fired = 0;
@@ -51,20 +51,20 @@ struct Diagnosis {
     problems::Assignment configuration;
     std::size_t samples = 0;
 
-    std::vector<HotSpot> spots;                       ///< The whole program, and then by share of run time.
-    std::vector<std::vector<RuleOutcome>> judgements; ///< For each spot. They are written, but not read back.
-    std::vector<Finding> findings;                    ///< In the order of their spots.
+    std::vector<HotSpot> spots;                     ///< The whole program, and then by share of run time.
+    std::vector<std::vector<RuleOutcome>> outcomes; ///< For each spot. They are written, but not read back.
+    std::vector<Finding> findings;                  ///< In the order of their spots.
     std::vector<RuleTally> tallies;
     std::vector<std::string> notes; ///< What could not be found out, and what to do about it.
 
     std::string problem_file;
     std::vector<std::string> compilers; ///< The families of those that were called.
     std::string folder;                 ///< With the patches and the generated problem.
-    std::string root;                   ///< Where the names of files start, from the folder of the user's problem.
-    std::vector<SourceState> sources;   ///< All that the rewrites rest on.
+    std::string root;                   ///< The base of file names, relative to the user's problem file.
+    std::vector<SourceState> sources;   ///< All files that the rewrites depend on.
     std::string stamp;                  ///< The generated problem's description, by which its searches are found.
 
-    /// Each once, in the order of the findings.
+    /// The remedies that are switches, each once, in the order of the findings.
     std::vector<const Remedy*> switches() const;
 
     support::Json json() const;
@@ -79,7 +79,7 @@ std::string describe_run(const Diagnosis& diagnosis);
 std::string place_of(const HotSpot& spot);
 
 /// "inner loop in collide"; empty for the whole program.
-std::string nature_of(const HotSpot& spot);
+std::string describe_region(const HotSpot& spot);
 
 /// "line 27 (12 %, in mpi_send_), line 28 (3 %)".
 std::string describe_lines(const HotSpot& spot);

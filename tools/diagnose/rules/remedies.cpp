@@ -49,28 +49,30 @@ std::string filled(const std::string& text, const Assignment& values)
     return problems::Template::lenient(text, names).render(values).value_or(text);
 }
 
-Switch::Position position_of(const Setting& setting, Assignment values, Value value)
+Switch::Choice choice_of(const Setting& setting, Assignment values, Value value)
 {
     values.set("value", value);
-    Switch::Position position{value};
+    Switch::Choice choice{value};
     for (const auto& [family, flags] : setting.flags) {
-        position.flags[family] = filled(flags, values);
+        choice.flags[family] = filled(flags, values);
     }
     for (const auto& [name, text] : setting.variables) {
-        position.variables.push_back(name + "=" + filled(text, values));
+        choice.variables.push_back(name + "=" + filled(text, values));
     }
-    return position;
+    return choice;
 }
 
-class Prescriber {
+class RemedyCollector {
 public:
-    Prescriber(const Means& means, Assignment totals) : m_means(means), m_totals(std::move(totals)) {}
+    RemedyCollector(const RemedyContext& context, Assignment totals) : m_context(context), m_totals(std::move(totals))
+    {
+    }
 
     std::vector<Remedy> remedies(const Rule& rule, const Region& region, const Assignment& metrics)
     {
         std::vector<Remedy> all;
         for (const RemedySpec& spec : rule.remedies) {
-            if (!is_indicated(spec, rule, metrics)) {
+            if (!condition_holds(spec, rule, metrics)) {
                 continue;
             }
             if (const auto* advice = std::get_if<Advice>(&spec.remedy)) {
@@ -104,8 +106,8 @@ private:
     bool can_have_name(const Switch& offered) const
     {
         const Switch* other = find_switch(offered.name);
-        return !has_item(m_means.taken, offered.name) && !problems::is_keyword(offered.name) &&
-               (other == nullptr || other->positions == offered.positions);
+        return !has_item(m_context.taken, offered.name) && !problems::is_keyword(offered.name) &&
+               (other == nullptr || other->choices == offered.choices);
     }
 
     Remedy offer(const Rewrite& rewrite)
@@ -122,13 +124,13 @@ private:
     void add_rewrites(fortran::RewriteKind kind, const Region& region, std::vector<Remedy>& all)
     {
         std::vector<std::string> offered;
-        for (const Rewrite& rewrite : m_means.rewrites) {
+        for (const Rewrite& rewrite : m_context.rewrites) {
             if (rewrite.kind == kind && rewrite.follows.empty() && concerns(rewrite, region)) {
                 all.push_back(offer(rewrite));
                 offered.push_back(rewrite.refusal ? "" : rewrite.name);
             }
         }
-        for (const Rewrite& rewrite : m_means.rewrites) {
+        for (const Rewrite& rewrite : m_context.rewrites) {
             if (std::find_first_of(rewrite.follows.begin(), rewrite.follows.end(), offered.begin(), offered.end()) !=
                 rewrite.follows.end()) {
                 all.push_back(offer(rewrite));
@@ -142,16 +144,16 @@ private:
         Switch offered{setting.name};
         std::vector<std::string> values;
         for (const Value value : setting.values.empty() ? std::vector{Value(true)} : setting.values) {
-            offered.positions.push_back(position_of(setting, m_totals, value));
+            offered.choices.push_back(choice_of(setting, m_totals, value));
             values.push_back(value.str());
         }
         while (!can_have_name(offered)) {
             offered.name += '_';
         }
-        const Switch::Position shown = position_of(setting, m_totals, Value(values.size() == 1 ? values[0] : "X"));
+        const Switch::Choice shown = choice_of(setting, m_totals, Value(values.size() == 1 ? values[0] : "X"));
         std::vector<std::string> words = shown.variables;
         for (const auto& [owner, flags] : shown.flags) {
-            if (m_means.families.contains(owner) && (family.empty() || family == owner) && !has_item(words, flags)) {
+            if (m_context.families.contains(owner) && (family.empty() || family == owner) && !has_item(words, flags)) {
                 words.push_back(flags);
             }
         }
@@ -161,7 +163,7 @@ private:
             remedy.refusal = "no call of a compiler that takes these flags was seen";
         } else if (support::contains(remedy.text, "{")) {
             remedy.refusal = "the metric in braces is missing";
-        } else if (setting.is_inexact && !m_means.tolerates_rounding) {
+        } else if (setting.is_inexact && !m_context.tolerates_rounding) {
             remedy.refusal = R"(it changes rounding; to try it, give the problem's "output" a tolerance)";
         } else if (find_switch(offered.name) == nullptr) {
             m_switches.push_back(std::move(offered));
@@ -170,18 +172,16 @@ private:
         return remedy;
     }
 
-    const Means& m_means;
+    const RemedyContext& m_context;
     Assignment m_totals;
     std::vector<Switch> m_switches;
 };
 
-void count_result(const RuleOutcome& judgement, RuleTally& tally)
+void count_result(const RuleOutcome& outcome, RuleTally& tally)
 {
     using enum RuleOutcome::Result;
-    ++(judgement.result == fired       ? tally.fired
-       : judgement.result == not_fired ? tally.not_fired
-                                       : tally.not_applicable);
-    for (const std::string& name : judgement.missing) {
+    ++(outcome.result == fired ? tally.fired : outcome.result == not_fired ? tally.not_fired : tally.not_applicable);
+    for (const std::string& name : outcome.missing) {
         if (!has_item(tally.missing, name)) {
             tally.missing.push_back(name);
         }
@@ -190,38 +190,38 @@ void count_result(const RuleOutcome& judgement, RuleTally& tally)
 
 } // namespace
 
-std::vector<Switch> apply_rules(const std::vector<Rule>& rules, const Means& means, Diagnosis& diagnosis)
+std::vector<Switch> apply_rules(const std::vector<Rule>& rules, const RemedyContext& context, Diagnosis& diagnosis)
 {
     std::vector<HotSpot> spots = std::exchange(diagnosis.spots, {});
     const Assignment totals = spots.at(0).metrics;
-    Prescriber prescriber(means, totals);
+    RemedyCollector collector(context, totals);
     for (const Rule& rule : rules) {
         diagnosis.tallies.push_back({rule.name});
     }
     for (HotSpot& spot : spots) {
         Assignment metrics = totals;
         metrics.set_all(spot.metrics);
-        const bool has_room = diagnosis.spots.size() < k_most_spots_kept;
+        const bool is_below_limit = diagnosis.spots.size() < k_most_spots_kept;
         const std::size_t findings_before = diagnosis.findings.size();
-        std::vector<RuleOutcome> judgements;
+        std::vector<RuleOutcome> outcomes;
         for (std::size_t index = 0; index < rules.size(); ++index) {
             const Rule& rule = rules[index];
             if (!is_in_scope(rule.scope, spot.region.kind)) {
                 continue;
             }
-            const RuleOutcome& judgement = judgements.emplace_back(judge(rule, metrics));
-            count_result(judgement, diagnosis.tallies[index]);
-            if (judgement.result == RuleOutcome::Result::fired && has_room) {
-                diagnosis.findings.push_back({diagnosis.spots.size(), judgement, rule.title, rule.explanation,
-                                              rule.thresholds, prescriber.remedies(rule, spot.region, metrics)});
+            const RuleOutcome& outcome = outcomes.emplace_back(evaluate_rule(rule, metrics));
+            count_result(outcome, diagnosis.tallies[index]);
+            if (outcome.result == RuleOutcome::Result::fired && is_below_limit) {
+                diagnosis.findings.push_back({diagnosis.spots.size(), outcome, rule.title, rule.explanation,
+                                              rule.thresholds, collector.remedies(rule, spot.region, metrics)});
             }
         }
-        if (has_room && (spot.share || diagnosis.findings.size() > findings_before)) {
+        if (is_below_limit && (spot.share || diagnosis.findings.size() > findings_before)) {
             diagnosis.spots.push_back(std::move(spot));
-            diagnosis.judgements.push_back(std::move(judgements));
+            diagnosis.outcomes.push_back(std::move(outcomes));
         }
     }
-    return prescriber.finish();
+    return collector.finish();
 }
 
 } // namespace lamarck::tools::diagnose

@@ -35,7 +35,7 @@ std::vector<JsonField> few_members(const JsonField& field, std::string_view key)
     return members;
 }
 
-/// They are handed on as words of a list.
+/// Values are passed on in a list that is split at spaces.
 std::string read_plain_word(const JsonField& field)
 {
     std::string text = Value::from_json(field).str();
@@ -98,8 +98,8 @@ RemedySpec read_remedy_spec(const JsonField& field)
 void overlay_thresholds(const JsonField& field, Rule& rule)
 {
     std::vector<std::string> read;
-    for (const MetricFormula& form : rule.forms) {
-        read.insert(read.end(), form.names().begin(), form.names().end());
+    for (const MetricFormula& condition : rule.conditions) {
+        read.insert(read.end(), condition.names().begin(), condition.names().end());
     }
     for (const RemedySpec& remedy : rule.remedies) {
         if (remedy.condition) {
@@ -123,10 +123,10 @@ void overlay_rule(const JsonField& field, Rule& rule)
     if (const auto scope = field.find("scope")) {
         rule.scope = static_cast<Rule::Scope>(scope->choice({"inner_loop", "loop", "hot_spot", "program"}));
     }
-    if (const auto forms = field.find("when")) {
-        rule.forms.clear();
-        for (const JsonField& form : forms->one_or_more()) {
-            rule.forms.emplace_back(form.text(), form.place(), std::nullopt);
+    if (const auto conditions = field.find("when")) {
+        rule.conditions.clear();
+        for (const JsonField& condition : conditions->one_or_more()) {
+            rule.conditions.emplace_back(condition.text(), condition.place(), std::nullopt);
         }
     }
     if (const auto remedies = field.find("remedies")) {
@@ -153,7 +153,7 @@ void overlay_entry(const JsonField& entry, std::vector<Rule>& rules)
     if (!entry.json().is_null()) {
         overlay_rule(entry, rule);
     }
-    if (rule.forms.empty()) {
+    if (rule.conditions.empty()) {
         entry.refuse(fmt::format(R"(a new rule needs an expression under "when". If an existing one is meant, {})",
                                  support::suggest(entry.key(), names)));
     }
@@ -193,14 +193,14 @@ const std::vector<std::string>& result_names()
     return k_names;
 }
 
-RuleOutcome judge(const Rule& rule, const Assignment& metrics)
+RuleOutcome evaluate_rule(const Rule& rule, const Assignment& metrics)
 {
     const Assignment values = with_thresholds(metrics, rule);
-    RuleOutcome judgement{rule.name};
-    for (const MetricFormula& form : rule.forms) {
+    RuleOutcome outcome{rule.name};
+    for (const MetricFormula& condition : rule.conditions) {
         std::vector<std::string> missing;
         Assignment evidence;
-        for (const std::string& name : form.names()) {
+        for (const std::string& name : condition.names()) {
             if (values.get(name).is_none()) {
                 missing.push_back(name);
             } else if (rule.thresholds.get(name).is_none()) {
@@ -208,18 +208,18 @@ RuleOutcome judge(const Rule& rule, const Assignment& metrics)
             }
         }
         if (missing.empty()) {
-            const bool fires = form.evaluate({}, values).value.truth();
-            return {rule.name, fires ? RuleOutcome::Result::fired : RuleOutcome::Result::not_fired, form.text(),
+            const bool fires = condition.evaluate({}, values).value.truth();
+            return {rule.name, fires ? RuleOutcome::Result::fired : RuleOutcome::Result::not_fired, condition.text(),
                     evidence};
         }
-        if (judgement.missing.empty() || missing.size() <= judgement.missing.size()) {
-            judgement.missing = std::move(missing);
+        if (outcome.missing.empty() || missing.size() <= outcome.missing.size()) {
+            outcome.missing = std::move(missing);
         }
     }
-    return judgement;
+    return outcome;
 }
 
-bool is_indicated(const RemedySpec& spec, const Rule& rule, const Assignment& metrics)
+bool condition_holds(const RemedySpec& spec, const Rule& rule, const Assignment& metrics)
 {
     return !spec.condition || spec.condition->evaluate({}, with_thresholds(metrics, rule)).value.truth();
 }

@@ -35,7 +35,7 @@ struct Rule {
     std::string title;
     std::string explanation;
     Scope scope = Scope::hot_spot;
-    std::vector<problems::MetricFormula> forms; ///< The first that lacks no metric decides.
+    std::vector<problems::MetricFormula> conditions; ///< The first that lacks no metric decides.
     problems::Assignment thresholds;
     std::vector<RemedySpec> remedies;
 };
@@ -49,24 +49,24 @@ struct RuleText {
 /// Throws InputError that names file, line, value and remedy.
 std::vector<Rule> read_rules(const std::vector<RuleText>& files);
 
-/// What a rule makes of one hot spot's metrics.
+/// The result of testing a rule on one hot spot's metrics.
 struct RuleOutcome {
     enum class Result { fired, not_fired, not_applicable };
 
     std::string rule;
     Result result = Result::not_applicable;
-    std::string form;                 ///< The one that decided.
+    std::string condition;            ///< The one that decided.
     problems::Assignment evidence;    ///< The metrics that it read.
-    std::vector<std::string> missing; ///< If it is not applicable: what the nearest form lacks.
+    std::vector<std::string> missing; ///< If it is not applicable: the fewest metrics that a condition lacks.
 };
 
 /// In the order of the enumeration.
 const std::vector<std::string>& result_names();
 
 /// Throws InputError if the rule computes with a text.
-RuleOutcome judge(const Rule& rule, const problems::Assignment& metrics);
+RuleOutcome evaluate_rule(const Rule& rule, const problems::Assignment& metrics);
 
 /// Whether the remedy has no condition, or one that holds.
-bool is_indicated(const RemedySpec& spec, const Rule& rule, const problems::Assignment& metrics);
+bool condition_holds(const RemedySpec& spec, const Rule& rule, const problems::Assignment& metrics);
 
 } // namespace lamarck::tools::diagnose
