@@ -102,7 +102,7 @@ std::vector<Code> codes_of_ranks(const Domain& domain, const RankCounts& seen, c
 }
 
 /// Gathers the values of a level's trials, and keeps that of the best one.
-class LevelDraft {
+class LevelBuilder {
 public:
     void add(Gene gene, std::uint64_t rank, std::optional<double> cost)
     {
@@ -131,7 +131,7 @@ private:
 };
 
 Factor factor_of(const problems::Parameter& parameter, Slot slot, std::span<const results::Reading> trials,
-                 const std::set<results::SearchKey>& pinning, const BandOptions& options)
+                 const std::set<results::SearchKey>& fixing_searches, const BandOptions& options)
 {
     const Domain& domain = parameter.domain;
     Factor factor{parameter.name, domain.is_ordered(), {}, std::vector<Code>(trials.size())};
@@ -139,7 +139,7 @@ Factor factor_of(const problems::Parameter& parameter, Slot slot, std::span<cons
     std::vector<Gene> genes;
     for (std::size_t trial = 0; trial < trials.size(); ++trial) {
         const Gene gene = trials[trial].configuration.genes[slot];
-        if (gene == Gene::inactive || pinning.contains(trials[trial].search)) {
+        if (gene == Gene::inactive || fixing_searches.contains(trials[trial].search)) {
             factor.codes[trial] = gene == Gene::inactive ? k_inactive : k_fixed;
         } else {
             genes.push_back(gene);
@@ -148,39 +148,40 @@ Factor factor_of(const problems::Parameter& parameter, Slot slot, std::span<cons
     }
     const RankCounts seen = count_ranks(domain, ranks);
     const std::vector<Code> codes = codes_of_ranks(domain, seen, options);
-    std::vector<LevelDraft> drafts(codes.empty() ? 0 : *std::max_element(codes.begin(), codes.end()) + 1U);
+    std::vector<LevelBuilder> builders(codes.empty() ? 0 : *std::max_element(codes.begin(), codes.end()) + 1U);
     for (std::size_t trial = 0, next = 0; trial < trials.size(); ++trial) {
         if (Code& code = factor.codes[trial]; is_level(code)) {
             code = codes[std::lower_bound(seen.ranks.begin(), seen.ranks.end(), ranks[next]) - seen.ranks.begin()];
-            drafts[code].add(genes[next], ranks[next], trials[trial].cost);
+            builders[code].add(genes[next], ranks[next], trials[trial].cost);
             ++next;
         }
     }
-    for (const LevelDraft& draft : drafts) {
-        factor.levels.push_back(draft.finish(domain));
+    for (const LevelBuilder& builder : builders) {
+        factor.levels.push_back(builder.finish(domain));
     }
     return factor;
 }
 
 /// By slot, the searches that left the parameter no free choice.
-std::vector<std::set<results::SearchKey>> find_pinning(const Space& space, std::span<const results::Search> searches)
+std::vector<std::set<results::SearchKey>> find_fixing_searches(const Space& space,
+                                                               std::span<const results::Search> searches)
 {
-    std::vector<std::set<results::SearchKey>> pinning(space.parameters().size());
+    std::vector<std::set<results::SearchKey>> fixing_searches(space.parameters().size());
     for (const results::Search& search : searches) {
-        for (Slot slot = 0; slot < pinning.size(); ++slot) {
+        for (Slot slot = 0; slot < fixing_searches.size(); ++slot) {
             if (!search.plan.fixed_parameters.get(space.parameters()[slot].name).is_none()) {
-                pinning[slot].insert(search.key);
+                fixing_searches[slot].insert(search.key);
             }
         }
         for (const problems::DerivedOption& option : space.derived()) {
             if (!search.plan.fixed_parameters.get(option.name).is_none()) {
                 for (const Slot slot : parameters_behind(space, option.formula)) {
-                    pinning[slot].insert(search.key);
+                    fixing_searches[slot].insert(search.key);
                 }
             }
         }
     }
-    return pinning;
+    return fixing_searches;
 }
 
 std::vector<std::size_t> rank_working(std::span<const results::Reading> trials)
@@ -237,9 +238,9 @@ Evidence gather_evidence(const Space& space, std::span<const results::Reading> r
                          std::span<const results::Search> searches, const BandOptions& options)
 {
     Evidence evidence{space, readings, {}, rank_working(readings)};
-    const auto pinning = find_pinning(space, searches);
-    for (Slot slot = 0; slot < pinning.size(); ++slot) {
-        evidence.factors.push_back(factor_of(space.parameters()[slot], slot, readings, pinning[slot], options));
+    const auto fixing_searches = find_fixing_searches(space, searches);
+    for (Slot slot = 0; slot < fixing_searches.size(); ++slot) {
+        evidence.factors.push_back(factor_of(space.parameters()[slot], slot, readings, fixing_searches[slot], options));
     }
     evidence.has_linked_populations = std::any_of(searches.begin(), searches.end(), [](const results::Search& search) {
         const ga::Settings& settings = search.plan.settings;

@@ -20,7 +20,7 @@ constexpr bool is_level(Code code)
     return code < k_most_levels;
 }
 
-/// One value of a parameter, or several that are judged together since each alone hardly ever comes back.
+/// One value of a parameter, or several that are analysed together since each alone hardly ever comes back.
 struct Level {
     enum class Kind : std::uint8_t {
         value,
@@ -67,7 +67,8 @@ struct BandOptions {
     std::size_t most_bands = 12;             ///< However many they are.
 };
 
-/// `searches` say what was pinned. A pin on a derived option counts for every parameter that it is made from.
+/// `searches` say which parameters were fixed. Fixing a derived option counts as fixing every parameter that it is made
+/// from.
 Evidence gather_evidence(const problems::Space& space, std::span<const results::Reading> readings,
                          std::span<const results::Search> searches = {}, const BandOptions& options = {});
 

@@ -31,7 +31,7 @@ public:
     /// What a cost measured there is to be multiplied with, to be what it would have been at first.
     double correction_at(std::int64_t position) const;
 
-    /// Whether it lies between two checks so far apart that the speed at that moment is not known.
+    /// Whether it lies between two checks whose costs differ so much that the speed at that moment is not known.
     bool is_in_step(std::int64_t position) const;
 
     /// Whether two costs of the baseline differ by more than the noise explains.
@@ -46,7 +46,7 @@ private:
     };
 
     void fit(std::size_t first, std::size_t last);
-    /// The first point behind that position, but neither the very first nor beyond the last.
+    /// The first point after that position, but neither the very first nor beyond the last.
     std::size_t next_point(std::int64_t position) const;
 
     MachineSpeedOptions m_options;

@@ -10,8 +10,8 @@
 namespace lamarck::analysis {
 namespace {
 
-NodeSpeed judge_node(const std::string& node, std::span<const NodeTime> times, std::size_t node_count,
-                     const NodeComparisonOptions& options)
+NodeSpeed compare_node(const std::string& node, std::span<const NodeTime> times, std::size_t node_count,
+                       const NodeComparisonOptions& options)
 {
     std::vector<double> own;
     std::vector<double> others;
@@ -56,7 +56,7 @@ std::vector<NodeSpeed> compare_nodes(std::span<const NodeTime> times, const Node
     }
     std::vector<NodeSpeed> speeds;
     for (const std::string& node : nodes.size() > 1 ? nodes : std::set<std::string>()) {
-        speeds.push_back(judge_node(node, times, nodes.size(), options));
+        speeds.push_back(compare_node(node, times, nodes.size(), options));
     }
     return speeds;
 }
@@ -74,9 +74,9 @@ std::optional<NodeTime> node_time_of(const problems::Outcome& outcome)
 std::vector<NodeTime> stored_node_times(const results::Reader& reader, results::RevisionKey revision)
 {
     std::vector<NodeTime> times;
-    const auto yardstick = results::yardstick_of(reader, revision);
+    const auto reference = results::yardstick_of(reader, revision);
     for (const results::Evaluation& one :
-         yardstick ? reader.evaluations(*yardstick) : std::vector<results::Evaluation>()) {
+         reference ? reader.evaluations(*reference) : std::vector<results::Evaluation>()) {
         if (auto time = one.purpose == results::Purpose::drift ? node_time_of(one.outcome) : std::nullopt) {
             times.push_back(std::move(*time));
         }

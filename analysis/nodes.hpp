@@ -3,7 +3,7 @@
 #include "models/inference.hpp"
 #include "results/reader.hpp"
 
-/// Whether the nodes of a cluster are equally fast, from runs of one configuration, the yardstick, on all of them.
+/// Whether the nodes of a cluster are equally fast, from runs of one reference configuration on all of them.
 namespace lamarck::analysis {
 
 struct NodeTime {
@@ -13,7 +13,7 @@ struct NodeTime {
 
 struct NodeSpeed {
     std::string node;
-    std::size_t runs = 0; ///< Its latest, which were judged.
+    std::size_t runs = 0; ///< Only its latest runs count.
     /// Its time over that of the other nodes. Too few runs leave the ends at 0 and infinity.
     models::Interval slowdown;
 
@@ -35,7 +35,7 @@ std::vector<NodeSpeed> compare_nodes(std::span<const NodeTime> times, const Node
 /// The metric `time`, or else the wall time. Nothing unless it worked on a node.
 std::optional<NodeTime> node_time_of(const problems::Outcome& outcome);
 
-/// The stored runs of the yardstick that were made for this comparison.
+/// The stored runs of the reference configuration that were made for this comparison.
 std::vector<NodeTime> stored_node_times(const results::Reader& reader, results::RevisionKey revision);
 
 } // namespace lamarck::analysis

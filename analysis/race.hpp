@@ -21,7 +21,7 @@ struct RaceOptions {
     double largest_tolerated = 0.05; ///< The most by which noise can excuse the preferred one for being worse.
 };
 
-/// The cost of one fresh run of a candidate; nothing if it failed, which ends its part.
+/// The cost of one fresh run of a candidate; nothing if it failed, which drops the candidate.
 using RunOnce = std::function<std::optional<double>(std::size_t candidate)>;
 
 /// Measures the candidates in rounds, each in a new random order, so that heat and drift favour nobody. If the rounds
@@ -30,9 +30,9 @@ using RunOnce = std::function<std::optional<double>(std::size_t candidate)>;
 /// The intervals hold for all candidates and both stopping points together (Bonferroni), so they also hold for
 /// whichever candidate comes out best. Where none is better than the reference, one is said to be in at most 2.5 % of
 /// races.
-results::RaceResult run_race(const RaceOptions& rules, const RunOnce& run);
+results::RaceResult run_race(const RaceOptions& options, const RunOnce& run);
 
-/// Whether all candidates' runs changed by far, and alike, from one round on. Their medians then say little.
+/// Whether all candidates' costs jumped in the same direction from one round on. Their medians then say little.
 bool has_step(const results::RaceResult& race);
 
 } // namespace lamarck::analysis

@@ -39,7 +39,7 @@ Reduction::Group Reduction::changed(const Configuration& configuration, std::vec
     for (Slot slot = 0; slot < configuration.genes.size(); ++slot) {
         const Gene gene = configuration.genes[slot];
         gains.push_back(apparent_gain(seen, slot, gene));
-        if (gene != Gene::inactive && gene != home_of(slot)) {
+        if (gene != Gene::inactive && gene != baseline_gene(slot)) {
             slots.push_back(slot);
         }
     }
@@ -49,16 +49,16 @@ Reduction::Group Reduction::changed(const Configuration& configuration, std::vec
 
 std::optional<Configuration> Reduction::returned(const Configuration& configuration, const Group& group) const
 {
-    // The baseline underneath gives a value to whatever the return switches on.
-    Configuration home = m_baseline;
-    for (Slot slot = 0; slot < home.genes.size(); ++slot) {
-        home.genes[slot] = home.genes[slot] == Gene::inactive ? Gene::inactive : home_of(slot);
+    // The baseline supplies a value for any parameter that reverting makes active.
+    Configuration base = m_baseline;
+    for (Slot slot = 0; slot < base.genes.size(); ++slot) {
+        base.genes[slot] = base.genes[slot] == Gene::inactive ? Gene::inactive : baseline_gene(slot);
     }
-    problems::Assignment values = m_space.searched(home);
+    problems::Assignment values = m_space.searched(base);
     values.set_all(m_space.searched(configuration));
     for (const Slot slot : group) {
         const problems::Parameter& parameter = m_space.parameters()[slot];
-        values.set(parameter.name, parameter.domain.value(home_of(slot)));
+        values.set(parameter.name, parameter.domain.value(baseline_gene(slot)));
     }
     return m_space.match(values).configuration;
 }
@@ -84,7 +84,7 @@ Configuration Reduction::reduce(Configuration start, const Group& group, const I
     return start;
 }
 
-Gene Reduction::home_of(Slot slot) const
+Gene Reduction::baseline_gene(Slot slot) const
 {
     const Gene gene = m_baseline.genes[slot];
     const problems::Domain& domain = m_space.parameters()[slot].domain;

@@ -6,8 +6,8 @@
 
 namespace lamarck::ga {
 
-/// Returns parameters to their baseline values. One that is inactive in the baseline, or that fixed parameters keep
-/// from its value there, returns to its first value.
+/// Reverts parameters to their baseline values. One that is inactive in the baseline, or that fixed parameters keep
+/// from its value there, reverts to its first value.
 class Reduction {
 public:
     using Group = std::vector<problems::Slot>;
@@ -25,17 +25,17 @@ public:
     /// come first.
     Group changed(const problems::Configuration& configuration, std::vector<Individual> seen = {}) const;
 
-    /// Nothing if that violates a constraint.
+    /// With the parameters of `group` reverted. Nothing if that violates a constraint.
     std::optional<problems::Configuration> returned(const problems::Configuration& configuration,
                                                     const Group& group) const;
 
-    /// Returns as many of `group` as leave it as good. It tries them together first. A large group that does harm is
-    /// halved, so that a few important parameters among many cost a few tests each, and a small one is tried one by
-    /// one.
+    /// Reverts as many of `group` as it can while the result stays as good. It tries them together first. A large group
+    /// that does harm is halved, so that a few important parameters among many cost a few tests each, and a small one
+    /// is tried one by one.
     problems::Configuration reduce(problems::Configuration start, const Group& group, const IsAsGood& is_as_good) const;
 
 private:
-    problems::Gene home_of(problems::Slot slot) const;
+    problems::Gene baseline_gene(problems::Slot slot) const;
 
     const problems::Space& m_space;
     const problems::Configuration& m_baseline;

@@ -11,7 +11,7 @@ class RandomSearch : public Strategy {
 public:
     explicit RandomSearch(const Context& context) : m_context(context), m_random(context.settings.seed) {}
 
-    std::optional<Proposal> propose(const RemainingBudget& /*outlook*/) override
+    std::optional<Proposal> propose(const RemainingBudget& /*remaining*/) override
     {
         auto drawn = m_context.draw_new(m_random);
         return drawn ? std::optional(Proposal{std::move(*drawn)}) : std::nullopt;

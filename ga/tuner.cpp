@@ -10,7 +10,7 @@ namespace lamarck::ga {
 using problems::Configuration;
 namespace {
 
-constexpr std::uint64_t k_seeds_between_lanes = 0x1000'0000'0000;
+constexpr std::uint64_t k_seeds_between_subsearches = 0x1000'0000'0000;
 
 double size_of(double cost)
 {
@@ -28,16 +28,17 @@ Tuner::Tuner(const problems::Problem& problem, const Settings& settings, const D
 {
     if (problem.baseline && !directions.skips_baseline &&
         (directions.needs_baseline || obeys_fixed_parameters(*problem.baseline))) {
-        m_openers.push_back({*problem.baseline, Origin::baseline});
+        m_initial.push_back({*problem.baseline, Origin::baseline});
     }
     for (Configuration& seed : seeds_from(directions.starts, space(), problem.baseline, settings)) {
-        m_openers.push_back({std::move(seed), Origin::start});
+        m_initial.push_back({std::move(seed), Origin::start});
     }
     for (std::uint64_t index = 0; index < (problem.goal.second ? 3 : 1); ++index) {
-        Lane& lane = m_lanes.emplace_back(Lane{settings});
-        lane.settings.seed += index * k_seeds_between_lanes;
-        lane.strategy = make_strategy({space(), lane.settings, lane.history, m_sampler, problem.is_deterministic,
-                                       index == 0 ? directions.transfer_prior : nullptr});
+        Subsearch& subsearch = m_subsearches.emplace_back(Subsearch{settings});
+        subsearch.settings.seed += index * k_seeds_between_subsearches;
+        subsearch.strategy =
+            make_strategy({space(), subsearch.settings, subsearch.history, m_sampler, problem.is_deterministic,
+                           index == 0 ? directions.transfer_prior : nullptr});
     }
     if (settings.sweep) {
         m_order.emplace(problem, *settings.sweep);
@@ -46,22 +47,22 @@ Tuner::Tuner(const problems::Problem& problem, const Settings& settings, const D
 
 std::optional<Ask> Tuner::ask(const RemainingBudget& remaining)
 {
-    while (!m_openers.empty()) {
-        Proposal opener = std::move(m_openers.front());
-        m_openers.pop_front();
-        if (!history().knows(opener.configuration)) {
-            // Strategies deal out the results that they did not propose in this way.
-            opener.population =
-                opener.origin == Origin::start ? history().next_id() % m_lanes.front().settings.populations : 0;
-            return accept(std::move(opener));
+    while (!m_initial.empty()) {
+        Proposal initial = std::move(m_initial.front());
+        m_initial.pop_front();
+        if (!history().knows(initial.configuration)) {
+            // Strategies assign results that they did not propose to populations by the same rule.
+            initial.population =
+                initial.origin == Origin::start ? history().next_id() % m_subsearches.front().settings.populations : 0;
+            return accept(std::move(initial));
         }
     }
     if (m_order) {
-        auto stop = m_order->next(history());
-        return stop ? std::optional(accept({std::move(*stop), Origin::random})) : std::nullopt;
+        auto next = m_order->next(history());
+        return next ? std::optional(accept({std::move(*next), Origin::random})) : std::nullopt;
     }
-    for (std::size_t tried = 0; tried < m_lanes.size(); ++tried) {
-        if (auto proposal = m_lanes[m_turn++ % m_lanes.size()].strategy->propose(remaining)) {
+    for (std::size_t tried = 0; tried < m_subsearches.size(); ++tried) {
+        if (auto proposal = m_subsearches[m_turn++ % m_subsearches.size()].strategy->propose(remaining)) {
             return accept(std::move(*proposal));
         }
     }
@@ -78,22 +79,22 @@ TrialId Tuner::adopt(const Configuration& asked, const Result& result, bool is_f
     const TrialId trial = again.value_or(history().next_id());
     const bool is_inside = obeys_fixed_parameters(asked);
     is_foreign = is_foreign || !is_inside;
-    for (std::size_t index = 0; index < m_lanes.size(); ++index) {
-        Lane& lane = m_lanes[index];
+    for (std::size_t index = 0; index < m_subsearches.size(); ++index) {
+        Subsearch& subsearch = m_subsearches[index];
         if (!again) {
-            lane.history.add(asked, is_foreign);
+            subsearch.history.add(asked, is_foreign);
         } else if (!is_foreign) {
-            lane.history.make_own(trial);
+            subsearch.history.make_own(trial);
         }
-        Result seen = seen_from(index, result);
+        Result seen = result_for(index, result);
         if (m_narrowed && seen.inherited != asked) {
             // Repairs lead neither out of the fixed parameters, nor into them from a trial that the strategies do not
             // know.
             seen.inherited = is_inside ? space().inherit(asked, space().searched(seen.inherited)) : asked;
         }
-        lane.history.record(trial, asked, seen);
+        subsearch.history.record(trial, asked, seen);
         if (is_inside) {
-            lane.strategy->learn(trial, asked, seen);
+            subsearch.strategy->learn(trial, asked, seen);
         }
     }
     return trial;
@@ -106,7 +107,7 @@ bool Tuner::obeys_fixed_parameters(const Configuration& configuration) const
 
 std::optional<TrialId> Tuner::winner() const
 {
-    const auto chosen = m_lanes.front().strategy->winner();
+    const auto chosen = m_subsearches.front().strategy->winner();
     return chosen ? chosen : history().best();
 }
 
@@ -114,19 +115,19 @@ Ask Tuner::accept(Proposal proposal)
 {
     const bool is_repeat = proposal.origin == Origin::repeat;
     const TrialId trial = is_repeat ? history().find(proposal.configuration).value() : history().next_id();
-    for (Lane& lane : m_lanes) {
+    for (Subsearch& subsearch : m_subsearches) {
         if (is_repeat) {
-            lane.history.make_own(trial);
+            subsearch.history.make_own(trial);
         } else {
-            lane.history.add(proposal.configuration, !obeys_fixed_parameters(proposal.configuration));
+            subsearch.history.add(proposal.configuration, !obeys_fixed_parameters(proposal.configuration));
         }
     }
     return {trial, std::move(proposal)};
 }
 
-Result Tuner::seen_from(std::size_t lane, Result result)
+Result Tuner::result_for(std::size_t subsearch, Result result)
 {
-    if (lane == 0) {
+    if (subsearch == 0) {
         return result;
     }
     result.lower_bound.reset();
@@ -135,7 +136,7 @@ Result Tuner::seen_from(std::size_t lane, Result result)
     }
     for (std::size_t i = 0; i < result.costs.size(); ++i) {
         const double second = result.second_costs.at(i);
-        result.costs[i] = lane == 1 ? second : result.costs[i] / (*m_units)[0] + second / (*m_units)[1];
+        result.costs[i] = subsearch == 1 ? second : result.costs[i] / (*m_units)[0] + second / (*m_units)[1];
     }
     return result;
 }

@@ -16,7 +16,7 @@ struct Ask {
     bool is_repeat() const { return proposal.origin == Origin::repeat; }
 };
 
-/// What is known of where to search. The values must have passed problems::find_conflict.
+/// Where a search starts, and what it must keep fixed. The values must have passed problems::find_conflict.
 struct Directions {
     problems::Assignment fixed_parameters;    ///< Every proposal and the winner obey them.
     std::vector<problems::Assignment> starts; ///< The first proposals have these values.
@@ -56,31 +56,31 @@ public:
     const problems::Space& space() const { return m_narrowed ? *m_narrowed : m_problem.space; }
     bool obeys_fixed_parameters(const problems::Configuration& configuration) const;
 
-    const History& history() const { return m_lanes.front().history; }
+    const History& history() const { return m_subsearches.front().history; }
 
     /// Once the space is used up: true if every valid configuration was looked at, false if no new one was found.
     bool is_proven_exhausted() const { return m_sampler.is_proven_exhausted(); }
 
-    /// With a route: how many of its configurations are still to be asked for. It counts them anew.
+    /// In a sweep: how many of its configurations are still to be asked for. It counts them anew.
     std::size_t sweep_left() const { return m_order ? m_order->left(history()) : 0; }
 
 private:
-    /// A strategy with its own view of the costs. All lanes number the trials alike.
-    struct Lane {
+    /// A strategy with its own view of the costs. All subsearches number the trials alike.
+    struct Subsearch {
         Settings settings;
         History history{};
         std::unique_ptr<Strategy> strategy;
     };
 
     Ask accept(Proposal proposal);
-    Result seen_from(std::size_t lane, Result result);
+    Result result_for(std::size_t subsearch, Result result);
 
     const problems::Problem& m_problem;
     std::optional<problems::Space> m_narrowed;
     problems::Sampler m_sampler;
-    std::deque<Proposal> m_openers; ///< The baseline and the starts.
+    std::deque<Proposal> m_initial; ///< The baseline and the starts.
     std::optional<SweepOrder> m_order;
-    std::deque<Lane> m_lanes;
+    std::deque<Subsearch> m_subsearches;
     std::size_t m_turn = 0;
     std::optional<std::array<double, 2>> m_units; ///< The size of each objective in the first result.
 };

@@ -36,7 +36,7 @@ Counterfactuals::Counterfactuals(const Evidence& evidence, const Sample& sample)
     }
 }
 
-bool Counterfactuals::bears_on(Slot slot, const Rule& rule) const
+bool Counterfactuals::affects(Slot slot, const Rule& rule) const
 {
     return std::any_of(rule.begin(), rule.end(), [&](const Condition& condition) {
         return condition.variable == slot
@@ -53,7 +53,7 @@ std::vector<Code> Counterfactuals::dependent_codes(Slot slot, Gene gene, std::sp
         return m_evidence.trials[m_sample.trials[row]].configuration.genes;
     };
     problems::PartialConfiguration partial(space);
-    std::vector<Code> drafted(space.parameters().size());
+    std::vector<Code> active_codes(space.parameters().size());
     std::vector<Code> codes;
     std::size_t turn = 0;
     for (const std::uint32_t row : rows) {
@@ -67,11 +67,11 @@ std::vector<Code> Counterfactuals::dependent_codes(Slot slot, Gene gene, std::sp
             const std::size_t source = borrows ? donors[turn * k_scattering_stride % donors.size()] : row;
             const Gene own = step.slot == slot ? gene : genes_of(source)[step.slot];
             partial.set(step.slot, own != Gene::inactive ? own : space.parameters()[step.slot].domain.at(0));
-            drafted[step.slot] = m_sample.design.variables()[step.slot].codes[source];
+            active_codes[step.slot] = m_sample.design.variables()[step.slot].codes[source];
         }
         for (const Slot dependent : m_dependents[slot]) {
             codes.push_back(partial.configuration().genes[dependent] == Gene::inactive ? k_inactive
-                                                                                       : drafted[dependent]);
+                                                                                       : active_codes[dependent]);
         }
     }
     return codes;
@@ -96,7 +96,7 @@ std::vector<double> Counterfactuals::shares_with_dependents(Slot slot, std::size
     };
     std::vector<double> result(rules.size());
     for (std::size_t column = 0; column < rules.size(); ++column) {
-        const bool is_affected = bears_on(slot, rules[column]);
+        const bool is_affected = affects(slot, rules[column]);
         for (std::size_t index = 0; is_affected && index < rows.size(); ++index) {
             const auto is_met = [&](const Condition& one) { return one.admits(code_of(one.variable, index)); };
             if (std::all_of(rules[column].begin(), rules[column].end(), is_met)) {

@@ -4,7 +4,7 @@
 
 namespace lamarck::analysis {
 
-/// Asks how often each rule would hold had all trials given a parameter some level.
+/// Computes how often each rule would hold had all trials given a parameter some level.
 class Counterfactuals {
 public:
     /// Evidence and sample must outlive it.
@@ -14,9 +14,9 @@ public:
     const std::vector<problems::Slot>& dependents(problems::Slot slot) const { return m_dependents[slot]; }
 
     /// Whether changing the parameter can change the rule.
-    bool bears_on(problems::Slot slot, const models::Rule& rule) const;
+    bool affects(problems::Slot slot, const models::Rule& rule) const;
 
-    /// By level and rule, over the rows in which the parameter has a level; 0 for the rules that it does not bear on.
+    /// By level and rule, over the rows in which the parameter has a level; 0 for the rules that it cannot change.
     /// A parameter that the change makes active takes the values of other trials in turn.
     std::vector<std::vector<double>> shares(problems::Slot slot, std::span<const models::Rule> rules) const;
 

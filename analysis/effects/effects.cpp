@@ -11,20 +11,20 @@ namespace lamarck::analysis {
 using problems::Slot;
 namespace {
 
-/// A parameter while it is being judged. Figures are on the sample's scale.
-struct Suspect {
+/// What has been found out about a parameter so far. Figures are on the sample's scale.
+struct ParameterState {
     ParameterEffect effect;
     std::vector<std::size_t> rows;      ///< By level.
     std::vector<std::size_t> contrasts; ///< Its positions among all.
     std::vector<bool> is_found;         ///< By resample.
-    std::uint64_t judged = 0;           ///< Well tried levels with an estimate. Size and bound come from these.
+    std::uint64_t estimated = 0;        ///< Well tried levels with an estimate. Size and bound come from these.
     double size = 0;
     double bound = 0;
     double rough_size = 0; ///< From all levels.
     bool has_odd_level = false;
     bool has_supported_change = false;
-    bool has_plain_change = false;
-    bool has_twin = false; ///< Its rival fits the trials just as well.
+    bool has_significant_change = false;
+    bool has_equal_rival = false; ///< Its rival fits the trials just as well.
 };
 
 class EffectsEstimator {
@@ -34,7 +34,7 @@ public:
           m_fits(sample), m_pairs(find_interactions(evidence, sample, m_fits, m_counterfactuals))
     {
         for (Slot slot = 0; slot < evidence.factors.size(); ++slot) {
-            m_suspects.push_back(count_trials(slot));
+            m_states.push_back(count_trials(slot));
         }
     }
 
@@ -42,23 +42,23 @@ public:
     {
         const std::vector<Contrast> contrasts = rank_levels();
         const Jackknife jackknife(m_sample, m_fits, contrasts);
-        for (Suspect& suspect : m_suspects) {
-            if (suspect.effect.influence == Influence::undecided) {
-                measure_stability(suspect, jackknife);
-                measure_changes(suspect, jackknife, contrasts);
-                decide(suspect);
+        for (ParameterState& state : m_states) {
+            if (state.effect.influence == Influence::undecided) {
+                measure_stability(state, jackknife);
+                measure_changes(state, jackknife, contrasts);
+                decide(state);
             }
         }
-        relate_suspects();
+        propagate_influence();
         return summarise();
     }
 
 private:
-    Suspect count_trials(Slot slot) const
+    ParameterState count_trials(Slot slot) const
     {
         const Factor& factor = m_evidence.factors[slot];
-        Suspect suspect{{slot, factor.name}, std::vector<std::size_t>(factor.levels.size())};
-        ParameterEffect& effect = suspect.effect;
+        ParameterState state{{slot, factor.name}, std::vector<std::size_t>(factor.levels.size())};
+        ParameterEffect& effect = state.effect;
         for (const Level& level : factor.levels) {
             effect.levels.push_back({level});
         }
@@ -71,7 +71,7 @@ private:
         }
         for (const Code code : m_sample.design.variables()[slot].codes) {
             if (is_level(code)) {
-                ++suspect.rows[code];
+                ++state.rows[code];
             }
         }
         const auto works = [](const LevelEffect& level) { return level.trials > level.failures; };
@@ -83,46 +83,44 @@ private:
             effect.influence = Influence::constant;
             effect.best = first - effect.levels.begin();
         }
-        return suspect;
+        return state;
     }
 
     /// Fewer trials give an estimate, but neither a best level nor a claim.
-    bool is_well_tried(const Suspect& suspect, std::size_t level) const
+    bool is_well_tried(const ParameterState& state, std::size_t level) const
     {
-        return suspect.rows[level] >= (m_sample.design.rows() < 30 ? 2 : 3);
+        return state.rows[level] >= (m_sample.design.rows() < 30 ? 2 : 3);
     }
 
     /// Each level against its parameter's commonest.
     std::vector<Contrast> first_contrasts() const
     {
         std::vector<Contrast> contrasts;
-        for (const Suspect& suspect : m_suspects) {
-            const std::size_t common =
-                std::max_element(suspect.rows.begin(), suspect.rows.end()) - suspect.rows.begin();
-            if (suspect.rows.empty() || suspect.rows[common] == 0) {
+        for (const ParameterState& state : m_states) {
+            const std::size_t common = std::max_element(state.rows.begin(), state.rows.end()) - state.rows.begin();
+            if (state.rows.empty() || state.rows[common] == 0) {
                 continue;
             }
-            const auto shares = m_counterfactuals.shares(suspect.effect.slot, m_fits.pool().rules);
+            const auto shares = m_counterfactuals.shares(state.effect.slot, m_fits.pool().rules);
             for (std::size_t level = 0; level < shares.size(); ++level) {
-                if (suspect.rows[level] > 0) {
-                    contrasts.push_back(
-                        {difference(shares[level], shares[common]), suspect.effect.slot, level, common});
+                if (state.rows[level] > 0) {
+                    contrasts.push_back({difference(shares[level], shares[common]), state.effect.slot, level, common});
                 }
             }
         }
         return contrasts;
     }
 
-    /// Finds each parameter's best level, and gives the questions that are reported: of each parameter, first the best
+    /// Finds each parameter's best level, and gives the contrasts that are reported: of each parameter, first the best
     /// level against the next, and then the others against the best.
     std::vector<Contrast> rank_levels()
     {
         const std::vector<Contrast> first = first_contrasts();
-        const Answers answers = m_fits.answer(m_fits.whole(), first);
-        std::vector<std::vector<std::tuple<bool, double, std::size_t>>> ranked(m_suspects.size());
+        const Estimates estimates = m_fits.estimate_contrasts(m_fits.whole(), first);
+        std::vector<std::vector<std::tuple<bool, double, std::size_t>>> ranked(m_states.size());
         for (std::size_t index = 0; index < first.size(); ++index) {
-            if (const Slot slot = *first[index].slot; answers[index]) {
-                ranked[slot].emplace_back(!is_well_tried(m_suspects[slot], first[index].level), answers[index]->value,
+            if (const Slot slot = *first[index].slot; estimates[index]) {
+                ranked[slot].emplace_back(!is_well_tried(m_states[slot], first[index].level), estimates[index]->value,
                                           index);
             }
         }
@@ -132,7 +130,7 @@ private:
             for (std::size_t place = 0; place < ranked[slot].size() && ranked[slot].size() > 1; ++place) {
                 const Contrast& own = first[std::get<2>(ranked[slot][place])];
                 const Contrast& other = first[std::get<2>(ranked[slot][place == 0 ? 1 : 0])];
-                m_suspects[slot].contrasts.push_back(contrasts.size());
+                m_states[slot].contrasts.push_back(contrasts.size());
                 contrasts.push_back({difference(own.weights, other.weights), slot, own.level, other.level});
             }
         }
@@ -148,91 +146,92 @@ private:
     bool is_selected(Slot slot, const Fit& fit) const
     {
         return std::any_of(fit.held.begin(), fit.held.end(), [&](std::size_t rule) {
-            return m_counterfactuals.bears_on(slot, m_fits.pool().rules[rule]);
+            return m_counterfactuals.affects(slot, m_fits.pool().rules[rule]);
         });
     }
 
     /// A resample in which the parameter was hardly ever free to vary says nothing about it.
-    void measure_stability(Suspect& suspect, const Jackknife& jackknife) const
+    void measure_stability(ParameterState& state, const Jackknife& jackknife) const
     {
-        const Slot slot = suspect.effect.slot;
+        const Slot slot = state.effect.slot;
         const models::RowSet free = m_sample.design.rows_of({{slot, m_sample.design.variables()[slot].all_levels()}});
         double count = 0;
         double found = 0;
-        for (std::size_t part = 0; part < m_fits.parts().size(); ++part) {
-            const auto is_plain = [&](std::size_t contrast) {
-                const auto& estimate = jackknife.in_part(part, contrast);
+        for (std::size_t resample = 0; resample < m_fits.resample_fits().size(); ++resample) {
+            const auto is_significant = [&](std::size_t contrast) {
+                const auto& estimate = jackknife.in_resample(resample, contrast);
                 return estimate && std::abs(estimate->value) > m_options.significant_score * estimate->error;
             };
-            suspect.is_found.push_back(is_selected(slot, m_fits.parts()[part]) ||
-                                       std::any_of(suspect.contrasts.begin(), suspect.contrasts.end(), is_plain));
-            if (4 * free.count_shared(m_fits.parts()[part].rows) > free.size()) {
+            state.is_found.push_back(is_selected(slot, m_fits.resample_fits()[resample]) ||
+                                     std::any_of(state.contrasts.begin(), state.contrasts.end(), is_significant));
+            if (4 * free.count_shared(m_fits.resample_fits()[resample].rows) > free.size()) {
                 ++count;
-                found += suspect.is_found.back() ? 1 : 0;
+                found += state.is_found.back() ? 1 : 0;
             }
         }
-        suspect.effect.stability = count > 0 ? found / count : 0;
+        state.effect.stability = count > 0 ? found / count : 0;
     }
 
     /// The regression takes the one or two trials of a rare level for outliers, but they are all that is known of it.
-    double excess_of(const Suspect& suspect, std::size_t level) const
+    double excess_of(const ParameterState& state, std::size_t level) const
     {
         double sum = 0;
-        if (!is_well_tried(suspect, level)) {
+        if (!is_well_tried(state, level)) {
             for (const std::uint32_t row :
-                 m_sample.design.rows_of({{suspect.effect.slot, std::uint64_t{1} << level}}).list()) {
+                 m_sample.design.rows_of({{state.effect.slot, std::uint64_t{1} << level}}).list()) {
                 sum += m_fits.pool().excess[row];
             }
         }
-        return sum / static_cast<double>(suspect.rows[level]);
+        return sum / static_cast<double>(state.rows[level]);
     }
 
-    void measure_changes(Suspect& suspect, const Jackknife& jackknife, std::span<const Contrast> contrasts) const
+    void measure_changes(ParameterState& state, const Jackknife& jackknife, std::span<const Contrast> contrasts) const
     {
-        ParameterEffect& effect = suspect.effect;
+        ParameterEffect& effect = state.effect;
         double worst = -std::numeric_limits<double>::infinity();
-        for (const std::size_t index : suspect.contrasts) {
-            auto estimate = jackknife.judge(index, [&](std::size_t part) { return suspect.is_found[part]; });
+        for (const std::size_t index : state.contrasts) {
+            auto estimate =
+                jackknife.estimate_of(index, [&](std::size_t resample) { return state.is_found[resample]; });
             if (!estimate) {
                 continue;
             }
             const Contrast& contrast = contrasts[index];
-            estimate->value += excess_of(suspect, contrast.level) - excess_of(suspect, contrast.against);
+            estimate->value += excess_of(state, contrast.level) - excess_of(state, contrast.against);
             LevelEffect& level = effect.levels[contrast.level];
             level.change = estimate->change(m_sample.scale);
             level.against = contrast.against;
-            effect.best = contrasts[suspect.contrasts.front()].level;
+            effect.best = contrasts[state.contrasts.front()].level;
             if (contrast.level != effect.best && estimate->value > worst) {
                 effect.worst = contrast.level;
                 worst = estimate->value;
             }
             const double size = std::abs(estimate->value);
-            suspect.rough_size = std::max(suspect.rough_size, size);
-            if (!is_well_tried(suspect, contrast.level) || !is_well_tried(suspect, contrast.against)) {
+            state.rough_size = std::max(state.rough_size, size);
+            if (!is_well_tried(state, contrast.level) || !is_well_tried(state, contrast.against)) {
                 level.change->is_supported = false;
-                suspect.has_odd_level |= size - estimate->reach > m_sample.scale.tolerance;
+                state.has_odd_level |= size - estimate->half_width > m_sample.scale.tolerance;
                 continue;
             }
-            ++suspect.judged;
-            suspect.size = std::max(suspect.size, size);
-            suspect.bound = std::max(suspect.bound, size + estimate->reach);
-            suspect.has_supported_change |= size >= m_sample.scale.negligible && estimate->is_supported;
-            suspect.has_plain_change |= std::abs(estimate->score) > m_options.significant_score;
+            ++state.estimated;
+            state.size = std::max(state.size, size);
+            state.bound = std::max(state.bound, size + estimate->half_width);
+            state.has_supported_change |= size >= m_sample.scale.negligible && estimate->is_supported;
+            state.has_significant_change |= std::abs(estimate->score) > m_options.significant_score;
         }
         for (const PairEffect& pair : m_pairs) {
             if (pair.first == effect.slot || pair.second == effect.slot) {
-                suspect.size = std::max(suspect.size, pair.strength / 2);
-                suspect.bound = std::max(suspect.bound, pair.strength / 2);
+                state.size = std::max(state.size, pair.strength / 2);
+                state.bound = std::max(state.bound, pair.strength / 2);
             }
         }
     }
 
-    /// At least half of the levels that there are to try were judged, and no other stands out.
-    bool is_covered(const Suspect& suspect) const
+    /// At least half of the levels that there are to try have an estimate, and no other stands out.
+    bool is_covered(const ParameterState& state) const
     {
-        const Factor& factor = m_evidence.factors[suspect.effect.slot];
-        const std::uint64_t domain = m_evidence.space.parameters()[suspect.effect.slot].domain.size();
-        return 2 * suspect.judged >= (factor.has_bands() ? factor.levels.size() : domain) && !suspect.has_odd_level;
+        const Factor& factor = m_evidence.factors[state.effect.slot];
+        const std::uint64_t domain = m_evidence.space.parameters()[state.effect.slot].domain.size();
+        return 2 * state.estimated >= (factor.has_bands() ? factor.levels.size() : domain) && !state.has_odd_level;
     }
 
     /// A model of many rules is approximating something, and any parameter can serve to patch its errors by narrowing
@@ -242,48 +241,48 @@ private:
         const std::vector<std::size_t>& held = m_fits.whole().held;
         const bool has_own_rule = std::any_of(held.begin(), held.end(), [&](std::size_t index) {
             const models::Rule& rule = m_fits.pool().rules[index];
-            return rule.size() == 1 && m_counterfactuals.bears_on(slot, rule);
+            return rule.size() == 1 && m_counterfactuals.affects(slot, rule);
         });
         return has_own_rule ? 0 : m_options.patch_loss_per_pair * static_cast<double>(held.size() * held.size());
     }
 
-    void decide(Suspect& suspect) const
+    void decide(ParameterState& state) const
     {
-        ParameterEffect& effect = suspect.effect;
+        ParameterEffect& effect = state.effect;
         const CostScale& scale = m_sample.scale;
         const bool is_in_model = is_selected(effect.slot, m_fits.whole());
         const Omission omission = is_in_model ? m_fits.omit(effect.slot, m_counterfactuals) : Omission();
         const bool is_replaceable = omission.rival && omission.loss < m_options.decisive_loss;
         const double loss = omission.loss - allowance_for_patching(effect.slot);
-        const bool is_needed = loss >= m_options.decisive_loss || (suspect.has_plain_change && !is_replaceable);
-        const bool is_bounded = suspect.judged > 0 && suspect.bound <= scale.tolerance && is_covered(suspect);
+        const bool is_needed = loss >= m_options.decisive_loss || (state.has_significant_change && !is_replaceable);
+        const bool is_bounded = state.estimated > 0 && state.bound <= scale.tolerance && is_covered(state);
         const bool is_plainly_needed = loss >= m_options.overwhelming_loss && !is_bounded;
         if (effect.stability >= m_options.least_stability &&
-            ((is_needed && suspect.has_supported_change) || is_plainly_needed)) {
+            ((is_needed && state.has_supported_change) || is_plainly_needed)) {
             effect.influence = Influence::matters;
-            suspect.size = std::max(suspect.size, suspect.rough_size);
-        } else if (is_replaceable && suspect.has_plain_change && suspect.size >= scale.negligible) {
+            state.size = std::max(state.size, state.rough_size);
+        } else if (is_replaceable && state.has_significant_change && state.size >= scale.negligible) {
             effect.influence = Influence::entangled;
             effect.rival = omission.rival;
-            suspect.has_twin = omission.loss < m_options.equal_rival_loss;
+            state.has_equal_rival = omission.loss < m_options.equal_rival_loss;
         } else if (is_bounded) {
             effect.influence = Influence::inert;
         }
     }
 
-    /// A parameter matters if it switches on one that does, and a rival is not cleared.
-    void relate_suspects()
+    /// A parameter matters if it switches on one that does, and the rival of an entangled one is never called inert.
+    void propagate_influence()
     {
-        const auto matters = [&](Slot slot) { return m_suspects[slot].effect.influence == Influence::matters; };
-        for (Suspect& suspect : m_suspects) {
-            ParameterEffect& effect = suspect.effect;
+        const auto matters = [&](Slot slot) { return m_states[slot].effect.influence == Influence::matters; };
+        for (ParameterState& state : m_states) {
+            ParameterEffect& effect = state.effect;
             const std::vector<Slot>& dependents = m_counterfactuals.dependents(effect.slot);
             if (effect.influence == Influence::inert && std::any_of(dependents.begin(), dependents.end(), matters)) {
                 effect.influence = Influence::matters;
             }
-            if (effect.rival && !matters(*effect.rival) && !m_suspects[*effect.rival].effect.rival) {
-                ParameterEffect& rival = m_suspects[*effect.rival].effect;
-                rival.influence = suspect.has_twin ? Influence::entangled : Influence::undecided;
+            if (effect.rival && !matters(*effect.rival) && !m_states[*effect.rival].effect.rival) {
+                ParameterEffect& rival = m_states[*effect.rival].effect;
+                rival.influence = state.has_equal_rival ? Influence::entangled : Influence::undecided;
                 rival.rival = effect.slot;
             }
         }
@@ -294,16 +293,16 @@ private:
         const CostScale& scale = m_sample.scale;
         Effects effects{scale.is_relative, scale.size_of(scale.tolerance), m_sample.resampling,
                         m_sample.units,    m_sample.design.rows(),         m_fits.explained()};
-        const auto matters = [&](Slot slot) { return m_suspects[slot].effect.influence == Influence::matters; };
+        const auto matters = [&](Slot slot) { return m_states[slot].effect.influence == Influence::matters; };
         for (const PairEffect& pair : m_pairs) {
             if (matters(pair.first) && matters(pair.second)) {
                 effects.interactions.push_back(pair.interaction);
             }
         }
-        for (const Suspect& suspect : m_suspects) {
-            ParameterEffect& effect = effects.parameters.emplace_back(suspect.effect);
-            effect.size = scale.size_of(suspect.size);
-            effect.bound = suspect.judged > 0 ? std::optional(scale.size_of(suspect.bound)) : std::nullopt;
+        for (const ParameterState& state : m_states) {
+            ParameterEffect& effect = effects.parameters.emplace_back(state.effect);
+            effect.size = scale.size_of(state.size);
+            effect.bound = state.estimated > 0 ? std::optional(scale.size_of(state.bound)) : std::nullopt;
             for (LevelEffect& level : effect.levels) {
                 if (level.change && effect.influence != Influence::matters) {
                     level.change->is_supported = false;
@@ -322,7 +321,7 @@ private:
     Counterfactuals m_counterfactuals;
     Fits m_fits;
     std::vector<PairEffect> m_pairs;
-    std::vector<Suspect> m_suspects; ///< By slot.
+    std::vector<ParameterState> m_states; ///< By slot.
 };
 
 } // namespace

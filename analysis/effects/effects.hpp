@@ -15,7 +15,7 @@ enum class Influence : std::uint8_t {
     undecided, ///< The trials show neither an effect nor that there is none.
     inert,     ///< Any effect is within the tolerance.
     constant,  ///< All working trials that were free to set it have one value.
-    untested   ///< In every working trial it was inactive or pinned.
+    untested   ///< In every working trial it was inactive or fixed.
 };
 
 /// What was left out in turn to see how stable the findings are, from the strongest method to the weakest.
@@ -58,11 +58,11 @@ struct ParameterEffect {
     /// How much worse the worst level is than the best, or half its strongest interaction if that is more. Like a
     /// Change, but never negative.
     double size = 0;
-    std::optional<double> bound; ///< The upper end of the intervals for that, among well tried levels.
-    double stability = 0;        ///< The share of resamples that find any effect of it.
-    std::optional<problems::Slot> rival;
-    std::size_t inactive = 0; ///< Trials.
-    std::size_t pinned = 0;
+    std::optional<double> bound;         ///< The upper end of the intervals for that, among well tried levels.
+    double stability = 0;                ///< The share of resamples that find any effect of it.
+    std::optional<problems::Slot> rival; ///< A parameter that could explain the same effect.
+    std::size_t inactive = 0;            ///< Trials in which it was inactive.
+    std::size_t pinned = 0;              ///< Trials in which it was a fixed parameter.
 };
 
 /// Changing `first` from one level to another has a different effect once `second` has changed too.

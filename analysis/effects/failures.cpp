@@ -39,7 +39,7 @@ double excess_of(FailureCount part, FailureCount all, const FailureRuleOptions& 
     return 2 * (part.log_likelihood() + rest.log_likelihood() - all.log_likelihood());
 }
 
-struct Culprit {
+struct FailingAssignment {
     Slot slot = 0;
     Code code = 0;
     FailureCount count;
@@ -47,11 +47,12 @@ struct Culprit {
 };
 
 /// The assignment whose trials stand out most among `trials`.
-std::optional<Culprit> find_culprit(const Evidence& evidence, std::span<const std::size_t> trials,
-                                    const std::vector<std::uint8_t>& has_failed, const FailureRuleOptions& options)
+std::optional<FailingAssignment> find_failing_assignment(const Evidence& evidence, std::span<const std::size_t> trials,
+                                                         const std::vector<std::uint8_t>& has_failed,
+                                                         const FailureRuleOptions& options)
 {
     std::size_t levels = 1;
-    std::optional<Culprit> worst;
+    std::optional<FailingAssignment> worst;
     for (Slot slot = 0; slot < evidence.factors.size(); ++slot) {
         const Factor& factor = evidence.factors[slot];
         levels += factor.levels.size();
@@ -98,21 +99,23 @@ std::vector<FailureRule> find_failure_rules(const Evidence& evidence, const Fail
     while (failure_rules.size() < options.most_rules && all.failures >= options.fewest_failures) {
         FailureRule failure_rule;
         FailureCount own;
-        std::vector<std::size_t> blamed = left;
-        while (const auto culprit =
-                   failure_rule.parts.size() < 2 ? find_culprit(evidence, blamed, has_failed, options) : std::nullopt) {
-            const Factor& factor = evidence.factors[culprit->slot];
-            failure_rule.parts.push_back({factor.name, factor.levels[culprit->code]});
-            own = culprit->count;
-            std::erase_if(blamed, [&](std::size_t trial) { return factor.codes[trial] != culprit->code; });
+        std::vector<std::size_t> matching = left;
+        while (const auto worst = failure_rule.parts.size() < 2
+                                      ? find_failing_assignment(evidence, matching, has_failed, options)
+                                      : std::nullopt) {
+            const Factor& factor = evidence.factors[worst->slot];
+            failure_rule.parts.push_back({factor.name, factor.levels[worst->code]});
+            own = worst->count;
+            std::erase_if(matching, [&](std::size_t trial) { return factor.codes[trial] != worst->code; });
         }
         if (failure_rule.parts.empty()) {
             break;
         }
         all = all - own;
         failure_rules.push_back({std::move(failure_rule.parts), own.trials, own.failures, all.trials, all.failures,
-                                 commonest_failure(evidence, blamed)});
-        std::erase_if(left, [&](std::size_t trial) { return std::binary_search(blamed.begin(), blamed.end(), trial); });
+                                 commonest_failure(evidence, matching)});
+        std::erase_if(left,
+                      [&](std::size_t trial) { return std::binary_search(matching.begin(), matching.end(), trial); });
     }
     return failure_rules;
 }

@@ -27,7 +27,8 @@ struct FailureRuleOptions {
     double least_g_statistic = 6;    ///< That a rule needs, on top of a penalty for the number of assignments.
 };
 
-/// The clearest first. Each takes its trials away, so a value that merely came along with it is not blamed too.
+/// The clearest first. The trials of each are left out for the next, so a value that is merely correlated with it gets
+/// no rule.
 std::vector<FailureRule> find_failure_rules(const Evidence& evidence, const FailureRuleOptions& options = {});
 
 } // namespace lamarck::analysis

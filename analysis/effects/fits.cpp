@@ -14,7 +14,7 @@ using models::Rule;
 using problems::Slot;
 namespace {
 
-/// Questions share one regression up to this number. Its time grows with the square of it.
+/// Contrasts share one regression up to this number. Its time grows with the square of it.
 constexpr std::size_t k_contrasts_per_batch = 48;
 
 /// Rules only approximate a smooth cost, so very small residuals are no evidence for anything.
@@ -43,7 +43,7 @@ Fits::Fits(const Sample& sample)
     for (const Resample& resample : sample.resamples) {
         Regression regression = regress(m_pool.rules, resample.rows);
         regression.select_from_both(m_whole.held, m_pool.penalties, m_pool.most);
-        m_parts.push_back({resample.rows, regression.held()});
+        m_resamples.push_back({resample.rows, regression.held()});
     }
 }
 
@@ -57,7 +57,7 @@ double Fits::explained() const
     return m_total_squares > 0 ? 1 - m_regression.residual_squares() / m_total_squares : 0;
 }
 
-void Fits::answer_batch(const Fit& fit, std::span<const Contrast> contrasts, Answers& answers) const
+void Fits::estimate_batch(const Fit& fit, std::span<const Contrast> contrasts, Estimates& estimates) const
 {
     std::vector<Rule> rules(1);
     for (const std::size_t rule : fit.held) {
@@ -90,26 +90,26 @@ void Fits::answer_batch(const Fit& fit, std::span<const Contrast> contrasts, Ans
             weights[level_columns[*contrast.slot][contrast.level]] += 1;
             weights[level_columns[*contrast.slot][contrast.against]] -= 1;
         }
-        answers.push_back(own->contrast(weights));
+        estimates.push_back(own->contrast(weights));
     }
 }
 
-Answers Fits::answer(const Fit& fit, std::span<const Contrast> contrasts) const
+Estimates Fits::estimate_contrasts(const Fit& fit, std::span<const Contrast> contrasts) const
 {
-    Answers answers;
+    Estimates estimates;
     while (!contrasts.empty()) {
         const std::size_t count = std::min(contrasts.size(), k_contrasts_per_batch);
-        answer_batch(fit, contrasts.first(count), answers);
+        estimate_batch(fit, contrasts.first(count), estimates);
         contrasts = contrasts.subspan(count);
     }
-    return answers;
+    return estimates;
 }
 
 Omission Fits::omit(Slot slot, const Counterfactuals& counterfactuals) const
 {
     std::vector<double> penalties = m_pool.penalties;
     for (std::size_t rule = 0; rule < penalties.size(); ++rule) {
-        if (counterfactuals.bears_on(slot, m_pool.rules[rule])) {
+        if (counterfactuals.affects(slot, m_pool.rules[rule])) {
             penalties[rule] = std::numeric_limits<double>::infinity();
         }
     }

@@ -17,7 +17,7 @@ struct Contrast {
 };
 
 /// Nothing where the rows cannot tell.
-using Answers = std::vector<std::optional<models::Estimate>>;
+using Estimates = std::vector<std::optional<models::Estimate>>;
 
 /// The rules that were selected on some rows.
 struct Fit {
@@ -28,7 +28,7 @@ struct Fit {
 /// What the model loses if it must do without a parameter.
 struct Omission {
     double loss = 0;                     ///< In twice the logarithm of the odds.
-    std::optional<problems::Slot> rival; ///< A parameter that stepped in.
+    std::optional<problems::Slot> rival; ///< A parameter that the model then uses instead.
 };
 
 /// The regression on all rows of a sample, and on each resample.
@@ -39,17 +39,17 @@ public:
 
     const models::RulePool& pool() const { return m_pool; }
     const Fit& whole() const { return m_whole; }
-    const std::vector<Fit>& parts() const { return m_parts; } ///< By resample.
+    const std::vector<Fit>& resample_fits() const { return m_resamples; }
     double coefficient(std::size_t rule) const { return m_regression.coefficient(rule); }
     double explained() const;
 
-    /// Questions about one parameter must follow each other.
-    Answers answer(const Fit& fit, std::span<const Contrast> contrasts) const;
+    /// Contrasts of one parameter must follow each other.
+    Estimates estimate_contrasts(const Fit& fit, std::span<const Contrast> contrasts) const;
     Omission omit(problems::Slot slot, const Counterfactuals& counterfactuals) const;
 
 private:
     models::Regression regress(std::span<const models::Rule> rules, const models::RowSet& rows) const;
-    void answer_batch(const Fit& fit, std::span<const Contrast> contrasts, Answers& answers) const;
+    void estimate_batch(const Fit& fit, std::span<const Contrast> contrasts, Estimates& estimates) const;
 
     const Sample& m_sample;
     double m_least_deviation;
@@ -57,7 +57,7 @@ private:
     Fit m_whole;
     models::Regression m_regression; ///< On the whole.
     double m_total_squares;
-    std::vector<Fit> m_parts;
+    std::vector<Fit> m_resamples;
 };
 
 } // namespace lamarck::analysis

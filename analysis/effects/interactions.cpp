@@ -62,9 +62,9 @@ public:
             for (std::size_t to = (from / m_width + 1) * m_width; is_tried(from) && to < m_cells.size(); ++to) {
                 const Square square{{from / m_width, to / m_width}, {from % m_width, to % m_width}};
                 const auto [fewest, strength] = measure(square);
-                const double merit = strength * (1 - 0.1 / static_cast<double>(std::max<std::size_t>(fewest, 1)));
-                if (fewest >= m_options.fewest_rows_per_cell && merit > highest) {
-                    highest = merit;
+                const double priority = strength * (1 - 0.1 / static_cast<double>(std::max<std::size_t>(fewest, 1)));
+                if (fewest >= m_options.fewest_rows_per_cell && priority > highest) {
+                    highest = priority;
                     best = square;
                 }
             }
@@ -138,7 +138,7 @@ std::set<std::pair<Slot, Slot>> pairs_in_rules(const Sample& sample, const Fits&
                                                const Counterfactuals& counterfactuals)
 {
     const auto are_free = [&](const Condition& one, const Condition& other) {
-        return sample.design.splits(one) && !counterfactuals.bears_on(one.variable, {other});
+        return sample.design.splits(one) && !counterfactuals.affects(one.variable, {other});
     };
     std::set<std::pair<Slot, Slot>> pairs;
     for (const std::size_t index : fits.whole().held) {
@@ -173,7 +173,7 @@ std::vector<PairEffect> find_interactions(const Evidence& evidence, const Sample
     }
     const Jackknife jackknife(sample, fits, contrasts);
     for (std::size_t index = 0; index < pairs.size(); ++index) {
-        if (const auto estimate = jackknife.judge(index, [](std::size_t) { return true; })) {
+        if (const auto estimate = jackknife.estimate_of(index, [](std::size_t) { return true; })) {
             pairs[index].strength = std::abs(estimate->value);
             pairs[index].interaction.change = estimate->change(sample.scale);
         }

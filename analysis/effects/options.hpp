@@ -31,7 +31,8 @@ struct EffectsOptions {
     double equal_rival_loss = 0.5;      ///< Below this loss, a rival fits the trials just as well.
     double overwhelming_loss = 40;      ///< With this loss it matters even if no single level has a supported change.
     double patch_loss_per_pair = 0.125; ///< Per pair of rules, the loss discounted if it has no rule of its own.
-    double significant_score = 4.5;     ///< A change of this many standard errors counts even if no rule has it.
+    /// A change of this many standard errors counts even if no rule has it. Chance gives 4.5 once in 100,000 times.
+    double significant_score = 4.5;
 
     models::RuleSearchOptions rule_search{};
 };

@@ -52,18 +52,18 @@ std::vector<std::size_t> searches_of(const Evidence& evidence, std::span<const s
 }
 
 /// Nothing unless the factor has bands. A domain that is searched from its low end is stretched there.
-std::vector<double> places_of(const Evidence& evidence, problems::Slot slot, std::span<const std::size_t> trials)
+std::vector<double> positions_of(const Evidence& evidence, problems::Slot slot, std::span<const std::size_t> trials)
 {
-    std::vector<double> places;
+    std::vector<double> positions;
     if (evidence.factors[slot].has_bands()) {
         const problems::Domain& domain = evidence.space.parameters()[slot].domain;
         for (const std::size_t trial : trials) {
             const problems::Gene gene = evidence.trials[trial].configuration.genes[slot];
             const double rank = gene == problems::Gene::inactive ? 0 : static_cast<double>(domain.rank(gene));
-            places.push_back(domain.start() == problems::Domain::Start::pareto ? std::log1p(rank) : rank);
+            positions.push_back(domain.start() == problems::Domain::Start::pareto ? std::log1p(rank) : rank);
         }
     }
-    return places;
+    return positions;
 }
 
 std::vector<Variable> variables_of(const Evidence& evidence, std::span<const std::size_t> trials,
@@ -73,7 +73,7 @@ std::vector<Variable> variables_of(const Evidence& evidence, std::span<const std
     for (problems::Slot slot = 0; slot < evidence.factors.size(); ++slot) {
         const Factor& factor = evidence.factors[slot];
         Variable& variable = variables.emplace_back(Variable{{}, factor.levels.size(), factor.is_ordered});
-        variable.places = places_of(evidence, slot, trials);
+        variable.positions = positions_of(evidence, slot, trials);
         for (const std::size_t trial : trials) {
             variable.codes.push_back(factor.codes[trial]);
         }
@@ -109,7 +109,7 @@ void scale_costs(const Evidence& evidence, problems::Direction direction, Sample
     }
     const double centre = models::median(values);
     for (double& value : values) {
-        // One absurd cost must not swallow the precision of all sums.
+        // One absurd cost must not ruin the precision of all sums.
         value = std::clamp((value - centre) / scale.unit, -1e3, 1e3);
     }
     scale.negligible = scale.is_relative ? std::min(0.01 / scale.unit, 0.02) : 0.02;
@@ -124,8 +124,9 @@ bool can_be_resampled(std::span<const std::size_t> units, const EffectsOptions& 
     for (const std::size_t unit : units) {
         ++sizes[unit];
     }
-    return sizes.size() >= options.fewest_units && *std::max_element(sizes.begin(), sizes.end()) <=
-                                                       options.largest_unit_share * static_cast<double>(units.size());
+    const double largest = *std::max_element(sizes.begin(), sizes.end());
+    return sizes.size() >= options.fewest_units &&
+           largest <= options.largest_unit_share * static_cast<double>(units.size());
 }
 
 /// The unit of each row.
@@ -160,17 +161,17 @@ std::vector<std::size_t> divide_rows(const Evidence& evidence, Sample& sample, s
 std::vector<Resample> resamples_of(std::span<const std::size_t> units, support::Random& random,
                                    const EffectsOptions& options)
 {
-    std::vector<std::size_t> places(count_numbers(units));
-    std::iota(places.begin(), places.end(), 0);
-    const bool is_singly = places.size() < 2 * options.folds || units.size() < options.fewest_rows_for_folds;
-    const std::size_t folds = is_singly ? places.size() : options.folds;
+    std::vector<std::size_t> positions(count_numbers(units));
+    std::iota(positions.begin(), positions.end(), 0);
+    const bool is_singly = positions.size() < 2 * options.folds || units.size() < options.fewest_rows_for_folds;
+    const std::size_t folds = is_singly ? positions.size() : options.folds;
     std::vector<Resample> resamples;
     for (std::size_t round = 0; round < (is_singly ? 1 : options.fold_rounds); ++round) {
-        random.shuffle(places);
+        random.shuffle(positions);
         for (std::size_t fold = 0; fold < folds; ++fold) {
             models::RowSet rows(units.size(), false);
             for (std::size_t row = 0; row < units.size(); ++row) {
-                if (places[units[row]] % folds != fold) {
+                if (positions[units[row]] % folds != fold) {
                     rows.insert(row);
                 }
             }

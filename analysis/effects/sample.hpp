@@ -31,7 +31,7 @@ struct Resample {
 struct Sample {
     std::vector<std::size_t> trials; ///< Of each row.
 
-    /// A variable for each slot, and then two that take up what belongs to no parameter: the search that made a trial,
+    /// A variable for each slot, and then two that absorb what belongs to no parameter: the search that made a trial,
     /// and when.
     models::Design design;
     std::vector<double> response;

@@ -5,19 +5,19 @@
 namespace lamarck::analysis {
 namespace {
 
-std::vector<Backing> backings_of(const Effects& effects)
+std::vector<EffectSupport> supports_of(const Effects& effects)
 {
-    std::vector<Backing> backings(effects.parameters.size());
+    std::vector<EffectSupport> supports(effects.parameters.size());
     for (const ParameterEffect& effect : effects.parameters) {
-        backings[effect.slot] = {effect.influence == Influence::matters     ? Backing::Kind::full
-                                 : effect.influence == Influence::entangled ? Backing::Kind::shared
-                                                                            : Backing::Kind::none,
+        supports[effect.slot] = {effect.influence == Influence::matters     ? EffectSupport::Kind::full
+                                 : effect.influence == Influence::entangled ? EffectSupport::Kind::shared
+                                                                            : EffectSupport::Kind::none,
                                  effect.size};
         if (effect.influence == Influence::matters && effect.best) {
-            backings[effect.slot].best = effect.levels[*effect.best].level.gene;
+            supports[effect.slot].best = effect.levels[*effect.best].level.gene;
         }
     }
-    return backings;
+    return supports;
 }
 
 } // namespace
@@ -29,7 +29,7 @@ Findings analyze(const Evidence& evidence, problems::Direction direction, int cl
     findings.failure_rules = find_failure_rules(evidence);
     if (!findings.published.shortage) {
         findings.effects = estimate_effects(evidence, direction, seed);
-        findings.relevance = score_assignments(evidence, classes, backings_of(*findings.effects));
+        findings.relevance = score_assignments(evidence, classes, supports_of(*findings.effects));
     }
     return findings;
 }

@@ -40,7 +40,7 @@ std::vector<const LevelEffect*> replacements_for(const ParameterEffect& effect, 
 }
 
 /// Whether most trials with some of these values failed.
-bool is_hazardous(const Assignment& values, std::span<const FailureRule> failure_rules)
+bool matches_failure_rule(const Assignment& values, std::span<const FailureRule> failure_rules)
 {
     return std::any_of(failure_rules.begin(), failure_rules.end(), [&](const FailureRule& failure_rule) {
         return 2 * failure_rule.failures > failure_rule.trials &&
@@ -81,7 +81,7 @@ std::vector<Variant> plan_variants(const problems::Space& space, const problems:
             Assignment values = start;
             values.set(effect.name, level->level.value);
             const auto changed = space.match(values).configuration;
-            const bool is_safe = changed && !is_hazardous(space.searched(*changed), findings.failure_rules);
+            const bool is_safe = changed && !matches_failure_rule(space.searched(*changed), findings.failure_rules);
             if (is_safe || (changed && !variant.values)) {
                 variant.replacement = level->level.value;
                 variant.values = space.searched(*changed);

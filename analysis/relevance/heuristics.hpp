@@ -3,7 +3,7 @@
 #include "analysis/evidence.hpp"
 
 /// The three heuristics of Haspel's thesis, section 4. They look at working trials, and for each parameter only at
-/// those in which it was active and not pinned.
+/// those in which it was active and not fixed.
 namespace lamarck::analysis {
 
 /// What a heuristic says of a parameter.

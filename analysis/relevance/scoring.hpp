@@ -4,11 +4,11 @@
 
 namespace lamarck::analysis {
 
-/// How far the estimated effects let a parameter rise.
-struct Backing {
+/// How the estimated effects limit a parameter's points.
+struct EffectSupport {
     enum class Kind : std::uint8_t {
         none,   ///< It gets the fewest points.
-        shared, ///< It or its twin matters. It stays below the top class.
+        shared, ///< It or its rival matters. It stays below the top class.
         full    ///< It gets more than the fewest points.
     };
 
@@ -19,7 +19,7 @@ struct Backing {
     std::optional<problems::Gene> best;
 };
 
-/// Clusters each heuristic's figures and sums the points. `backings` are by slot; with none, the score is as published.
-Relevance score_assignments(const Evidence& evidence, int classes, std::span<const Backing> backings);
+/// Clusters each heuristic's figures and sums the points. `supports` are by slot; with none, the score is as published.
+Relevance score_assignments(const Evidence& evidence, int classes, std::span<const EffectSupport> supports);
 
 } // namespace lamarck::analysis

@@ -16,7 +16,7 @@ public:
         }
     }
 
-    std::optional<Proposal> propose(const RemainingBudget& /*outlook*/) override
+    std::optional<Proposal> propose(const RemainingBudget& /*remaining*/) override
     {
         for (std::size_t tried = 0; tried < m_populations.size(); ++tried) {
             if (auto child = next_child(m_turn++ % m_populations.size())) {
@@ -30,22 +30,23 @@ public:
     {
         bool was_awaited = false;
         for (Population& population : m_populations) {
-            was_awaited = population.settle(trial) || was_awaited;
+            was_awaited = population.take_result(trial) || was_awaited;
         }
         if (const History::Record& record = m_context.history[trial];
             !was_awaited && record.state == History::State::ok) {
-            m_populations[trial % m_populations.size()].welcome({result.inherited, record.mean, trial});
+            m_populations[trial % m_populations.size()].add_migrant({result.inherited, record.mean, trial});
         }
     }
 
 private:
-    /// Ends, since a population that breeds nothing new stagnates, and then draws something new or runs dry.
+    /// The loop ends: a population that breeds nothing new stagnates and restarts, and then either draws something new
+    /// or finds the space exhausted.
     std::optional<Proposal> next_child(std::size_t index)
     {
         Population& population = m_populations[index];
         while (true) {
             auto child = population.next_child();
-            if (child || population.is_waiting() || population.has_run_dry()) {
+            if (child || population.is_waiting() || population.is_exhausted()) {
                 return child;
             }
             population.advance();
@@ -58,7 +59,7 @@ private:
         const Population& source = m_populations[from];
         if (source.best() != nullptr && source.generation() % m_context.settings.migration_interval == 0) {
             for (const std::size_t to : m_routes[from]) {
-                m_populations[to].welcome(*source.best());
+                m_populations[to].add_migrant(*source.best());
             }
         }
     }

@@ -13,15 +13,15 @@ Population::Population(const Context& context, std::size_t index)
 std::optional<Proposal> Population::next_child()
 {
     const History& history = m_context.history;
-    while (m_born < m_context.settings.population_size && !m_has_run_dry) {
-        ++m_born;
+    while (m_bred < m_context.settings.population_size && !m_is_exhausted) {
+        ++m_bred;
         auto child = m_parents.size() < 2 ? draw() : breed();
         if (!child) {
             continue;
         }
         const auto known = history.find(child->configuration);
         if (known && history[*known].state != History::State::pending) {
-            admit(*known, child->configuration);
+            add_child(*known, child->configuration);
             continue;
         }
         m_awaited.push_back({known.value_or(history.next_id()), child->configuration});
@@ -32,21 +32,21 @@ std::optional<Proposal> Population::next_child()
     return std::nullopt;
 }
 
-bool Population::settle(TrialId trial)
+bool Population::take_result(TrialId trial)
 {
     const auto is_this = [&](const Awaited& awaited) { return awaited.trial == trial; };
     for (const Awaited& awaited : m_awaited) {
         if (is_this(awaited)) {
-            admit(trial, awaited.configuration);
+            add_child(trial, awaited.configuration);
         }
     }
     return std::erase_if(m_awaited, is_this) > 0;
 }
 
-void Population::welcome(Individual individual)
+void Population::add_migrant(Individual individual)
 {
-    m_guests.push_back(std::move(individual));
-    keep_best(m_guests, m_context.settings.population_size);
+    m_migrants.push_back(std::move(individual));
+    keep_best(m_migrants, m_context.settings.population_size);
 }
 
 void Population::advance()
@@ -54,7 +54,7 @@ void Population::advance()
     const Settings& settings = m_context.settings;
     const auto earlier_best = best() != nullptr ? std::optional(best()->cost) : std::nullopt;
     keep_best(m_parents, std::max<std::size_t>(1, m_parents.size() / settings.classic.parents_per_elite));
-    for (auto* joining : {&m_children, &m_guests}) {
+    for (auto* joining : {&m_children, &m_migrants}) {
         std::move(joining->begin(), joining->end(), std::back_inserter(m_parents));
         joining->clear();
     }
@@ -67,7 +67,7 @@ void Population::advance()
         m_age = m_stagnant = 0;
     }
     m_fitness = fitness_of(m_parents);
-    m_born = 0;
+    m_bred = 0;
     ++m_generation;
 }
 
@@ -88,15 +88,15 @@ std::optional<Proposal> Population::breed()
 std::optional<Proposal> Population::draw()
 {
     auto drawn = m_context.draw_new(m_random);
-    m_has_run_dry = !drawn;
+    m_is_exhausted = !drawn;
     return drawn ? std::optional(Proposal{std::move(*drawn), Origin::random, m_index, m_generation}) : std::nullopt;
 }
 
-void Population::admit(TrialId trial, const problems::Configuration& asked)
+void Population::add_child(TrialId trial, const problems::Configuration& asked)
 {
     const History& history = m_context.history;
     if (history[trial].state == History::State::ok) {
-        m_children.push_back({history.heir(trial, asked), history[trial].mean, trial});
+        m_children.push_back({history.repaired(trial, asked), history[trial].mean, trial});
     }
 }
 

@@ -12,20 +12,20 @@ class Population {
 public:
     Population(const Context& context, std::size_t index);
 
-    /// The next child of this generation that needs an evaluation; nothing once all are born. Children that violate a
-    /// constraint are discarded, and known ones take their result from the history.
+    /// The next child of this generation that needs an evaluation; nothing once all have been bred. Children that
+    /// violate a constraint are discarded, and known ones take their result from the history.
     std::optional<Proposal> next_child();
 
     /// Takes the result of a trial, and says whether a child was waiting for it.
-    bool settle(TrialId trial);
+    bool take_result(TrialId trial);
 
-    /// Lets an outsider live among this generation's children.
-    void welcome(Individual individual);
+    /// Adds an individual from elsewhere to this generation's children.
+    void add_migrant(Individual individual);
 
     bool is_waiting() const { return !m_awaited.empty(); }
 
     /// It had to draw at random, and the space had nothing new.
-    bool has_run_dry() const { return m_has_run_dry; }
+    bool is_exhausted() const { return m_is_exhausted; }
 
     /// Replaces the parents by the survivors, or starts afresh after the last generation or on stagnation.
     void advance();
@@ -44,7 +44,7 @@ private:
 
     std::optional<Proposal> breed();
     std::optional<Proposal> draw();
-    void admit(TrialId trial, const problems::Configuration& asked);
+    void add_child(TrialId trial, const problems::Configuration& asked);
 
     Context m_context;
     std::size_t m_index;
@@ -53,13 +53,13 @@ private:
     std::vector<Individual> m_parents; ///< Best first.
     std::vector<double> m_fitness;
     std::vector<Individual> m_children;
-    std::vector<Individual> m_guests;
+    std::vector<Individual> m_migrants;
     std::vector<Awaited> m_awaited;
-    std::size_t m_born = 0;
+    std::size_t m_bred = 0;
     std::size_t m_generation = 0;
     std::size_t m_age = 0;      ///< Generations since the start or the last restart.
     std::size_t m_stagnant = 0; ///< Generations since the best improved.
-    bool m_has_run_dry = false;
+    bool m_is_exhausted = false;
 };
 
 } // namespace lamarck::ga

@@ -46,7 +46,7 @@ bool has_special_zero(const Domain& domain, std::int64_t smallest_tile)
 }
 
 /// Where a rank lies in an ordered domain, from 0 to 1. A Pareto start says that the low ranks are the interesting
-/// ones, so there they get most of the room.
+/// ones, so there they get most of the range.
 double position_of(const Domain& domain, std::uint64_t rank, double pareto_shape)
 {
     const auto stretched = [&](std::uint64_t steps) {

@@ -6,7 +6,7 @@
 
 namespace lamarck::ga::guided {
 
-/// Describes configurations to the model, and holds what is believed of a space before any result.
+/// Turns configurations into the features of the model, and gives its priors.
 class Encoding {
 public:
     /// The space must outlive the encoding.
@@ -33,7 +33,7 @@ private:
     struct Feature {
         problems::Slot slot = 0;
         Kind kind = Kind::label;
-        float weight = 0; ///< The likeliest, in a space of ten parameters.
+        float weight = 0; ///< The likeliest, in a space of the usual width.
         bool sets_zero_apart = false;
     };
 

@@ -1,9 +1,9 @@
 #include "ga/guided/guided.hpp"
 
-#include "ga/guided/acquisition.hpp"
+#include "ga/guided/expected_improvement.hpp"
+#include "ga/guided/initial_design.hpp"
 #include "ga/guided/offspring.hpp"
 #include "ga/guided/repeats.hpp"
-#include "ga/guided/start.hpp"
 #include "ga/guided/transfer_acquisition.hpp"
 
 #include <algorithm>
@@ -19,17 +19,17 @@ std::size_t start_size(const Encoding& encoding)
     return std::max<std::size_t>(5, 2 + static_cast<std::size_t>(std::sqrt(encoding.choices())));
 }
 
-/// A gene that fixed parameters rule out is left for the brood to draw.
-std::vector<Child> favourites(const TransferPrior& transfer_prior, const problems::Space& space)
+/// A gene that the fixed parameters rule out is made inactive, so that Offspring draws it afresh.
+std::vector<Child> children_of_prior(const TransferPrior& transfer_prior, const problems::Space& space)
 {
     std::vector<Child> children;
-    for (problems::Configuration favourite : transfer_prior.favourites()) {
-        for (std::size_t slot = 0; slot < favourite.genes.size(); ++slot) {
-            problems::Gene& gene = favourite.genes[slot];
+    for (problems::Configuration configuration : transfer_prior.favourites()) {
+        for (std::size_t slot = 0; slot < configuration.genes.size(); ++slot) {
+            problems::Gene& gene = configuration.genes[slot];
             const bool is_kept = gene != problems::Gene::inactive && space.parameters()[slot].domain.keeps(gene);
             gene = is_kept ? gene : problems::Gene::inactive;
         }
-        children.push_back({std::move(favourite)});
+        children.push_back({std::move(configuration)});
     }
     return children;
 }
@@ -50,14 +50,14 @@ public:
         const bool is_repeat_due = remaining.may_repeat && m_schedule.is_due(remaining, repeat_options());
         auto proposal = is_repeat_due ? repeat() : std::nullopt;
         if (!proposal) {
-            proposal = novelty();
+            proposal = propose_new();
         }
         if (!proposal && remaining.may_repeat) {
             // The space is used up, but its winner may still be in doubt.
             proposal = repeat();
         }
         if (proposal) {
-            send_off(*proposal);
+            add_pending(*proposal);
         }
         return proposal;
     }
@@ -93,12 +93,12 @@ private:
         return Proposal{trial->asked, Origin::repeat, trial->population};
     }
 
-    std::optional<Proposal> novelty()
+    std::optional<Proposal> propose_new()
     {
         const bool has_model = m_surrogate.is_ready() && m_context.history.size() >= start_size(m_surrogate.encoding());
         const std::size_t population = m_islands.next_turn(
-            has_model ? std::optional(m_surrogate.posterior().standings().front().trial->population) : std::nullopt);
-        if (auto child = take_transfer_acquisition(population)) {
+            has_model ? std::optional(m_surrogate.posterior().ranking().front().trial->population) : std::nullopt);
+        if (auto child = breed_by_transfer(population)) {
             return Proposal{std::move(child->configuration), Origin::inherited, population, 0,
                             std::move(child->parents)};
         }
@@ -106,7 +106,7 @@ private:
             const Origin origin = child->parents.empty() ? Origin::random : Origin::offspring;
             return Proposal{std::move(child->configuration), origin, population, 0, std::move(child->parents)};
         }
-        auto drawn = draw_apart(m_context, m_surrogate, m_pending, m_random);
+        auto drawn = draw_initial(m_context, m_surrogate, m_pending, m_random);
         if (!drawn) {
             drawn = m_context.draw_new(m_random);
         }
@@ -119,38 +119,37 @@ private:
         const AcquisitionOptions& options = m_context.settings.guided.acquisition;
         const bool is_exploring = m_random.chance(m_context.is_deterministic ? options.exploring_chance
                                                                              : options.exploring_chance_under_noise);
-        const Acquisition acquisition(posterior, m_pending, is_exploring, options);
+        const ExpectedImprovement acquisition(posterior, m_pending, is_exploring, options);
         const Island island = m_islands.island(population, posterior);
         std::vector<Child>& best = m_runners_up[population];
-        best = Offspring(m_context, m_surrogate, acquisition, island, m_random).raise(std::move(best));
+        best = Offspring(m_context, m_surrogate, acquisition, island, m_random).breed_children(std::move(best));
         return best.empty() ? std::nullopt : std::optional(best.front());
     }
 
-    /// Lets the relatives choose, among their favourites and the population's children, if it is their turn.
-    std::optional<Child> take_transfer_acquisition(std::size_t population)
+    /// If it is the source problems' turn, they choose among their best configurations and the population's children.
+    std::optional<Child> breed_by_transfer(std::size_t population)
     {
-        const guided::TransferAcquisition transfer_acquisition =
-            guided::transfer_acquisition(m_context, m_surrogate, m_pending, m_random);
-        if (!transfer_acquisition.acquisition_function) {
+        const TransferAcquisition acquisition =
+            choose_transfer_acquisition(m_context, m_surrogate, m_pending, m_random);
+        if (!acquisition.function) {
             return std::nullopt;
         }
         const Island island = m_surrogate.is_ready() ? m_islands.island(population, m_surrogate.posterior()) : Island();
         const auto offspring = [&] {
-            return Offspring(m_context, m_surrogate, *transfer_acquisition.acquisition_function, island, m_random);
+            return Offspring(m_context, m_surrogate, *acquisition.function, island, m_random);
         };
-        std::vector<Child> best =
-            transfer_acquisition.stays_near ? offspring().raise_neighbours() : std::vector<Child>();
+        std::vector<Child> best = acquisition.stays_near ? offspring().breed_neighbours() : std::vector<Child>();
         if (best.empty()) {
-            best = offspring().raise(favourites(*m_context.transfer_prior, m_context.space));
+            best = offspring().breed_children(children_of_prior(*m_context.transfer_prior, m_context.space));
         }
         return best.empty() ? std::nullopt : std::optional(std::move(best.front()));
     }
 
-    void send_off(Proposal& proposal)
+    void add_pending(Proposal& proposal)
     {
         const History& history = m_context.history;
         const TrialId trial = history.find(proposal.configuration).value_or(history.next_id());
-        proposal.generation = m_islands.count_birth(proposal.population);
+        proposal.generation = m_islands.count_proposal(proposal.population);
         m_pending.push_back({trial, proposal.population, proposal.configuration});
         m_schedule.count(proposal);
     }
@@ -161,7 +160,7 @@ private:
     Islands m_islands;
     RepeatSchedule m_schedule;
     std::vector<Pending> m_pending;
-    std::vector<std::vector<Child>> m_runners_up; ///< For each population, the best children of its last brood.
+    std::vector<std::vector<Child>> m_runners_up; ///< For each population, the best children of its last turn.
 };
 
 } // namespace

@@ -5,20 +5,20 @@
 
 namespace lamarck::ga::guided {
 
-/// A population as it stands before it breeds. It is void once the evidence changes.
+/// A population just before it breeds. A change of the training set invalidates it.
 struct Island {
     std::vector<const Trial*> elites; ///< Best first. There may be none.
     std::vector<const Trial*> mates;  ///< All its working trials, and the migrants. They only take part in crossover.
-    std::vector<const Trial*> rivals; ///< The leaders of the populations that are ahead of it.
-    models::Kernel yardstick;         ///< Its weights add up to 1.
+    std::vector<const Trial*> better_leaders; ///< The best trial of each population that is better.
+    models::Kernel niche_metric;              ///< Measures the distance between niches. Its weights add up to 1.
     float niche_radius = 0;
 
-    /// True if the point is so close to a rival that the population must leave it to that one.
-    bool is_taken(std::span<const float> point) const;
+    /// True if the point is within the niche radius of one of the better leaders.
+    bool is_in_other_niche(std::span<const float> point) const;
 };
 
 /// Divides the trials and the proposals among the populations. They share one model, which would draw them all to the
-/// same place, so each keeps away from the leaders of those that are ahead of it.
+/// same place, so each keeps away from the best trials of the better ones.
 class Islands {
 public:
     /// The settings must outlive the islands.
@@ -31,14 +31,17 @@ public:
     Island island(std::size_t population, const Posterior& posterior) const;
 
     /// Counts a proposal, and returns its generation.
-    std::size_t count_birth(std::size_t population) { return m_births[population]++ / m_settings.population_size; }
+    std::size_t count_proposal(std::size_t population)
+    {
+        return m_proposals[population]++ / m_settings.population_size;
+    }
 
 private:
     bool receives(std::size_t population, std::size_t source) const;
 
     const Settings& m_settings;
     std::vector<std::vector<std::size_t>> m_routes;
-    std::vector<std::size_t> m_births;
+    std::vector<std::size_t> m_proposals;
     std::size_t m_turn = 0;
     bool m_was_extra_turn = false;
 };

@@ -21,25 +21,25 @@ struct Child {
 /// The children that a population breeds for one proposal. All are valid, distinct and new to the history.
 class Offspring {
 public:
-    /// All arguments must outlive the brood.
+    /// All arguments must outlive it.
     Offspring(const Context& context, const Surrogate& surrogate, const AcquisitionFunction& acquisition_function,
               const Island& island, support::Random& random);
 
     /// Breeds from the elites, and then from the most promising children. `earlier` ones compete again.
-    /// Returns the few best, best first; none if the population's surroundings are used up. Call it once.
-    std::vector<Child> raise(std::vector<Child> earlier);
+    /// Returns the few best, best first; none if no new child was found. Call it once.
+    std::vector<Child> breed_children(std::vector<Child> earlier);
 
     /// Likewise, but all children differ from the best elite in one gene.
-    std::vector<Child> raise_neighbours();
+    std::vector<Child> breed_neighbours();
 
 private:
     void add_round(std::size_t count, const std::function<Child()>& breed);
     std::vector<Child> survivors();
     Child child_of_elites();
-    Child grandchild(std::size_t judged);
+    Child grandchild(std::size_t scored);
     std::size_t pick_rank(std::size_t count, double mean_rank);
     void admit(Child child);
-    void acquisition_function();
+    void score_new_children();
 
     const Context& m_context;
     const BreedingOptions& m_options;
@@ -50,8 +50,8 @@ private:
     Variation m_variation;
     problems::PartialConfiguration m_partial;
     std::unordered_set<support::Digest, support::DigestHash> m_seen;
-    std::vector<Child> m_children; ///< Those that have been judged, best first, and then the others.
-    models::Points m_points;       ///< Of the others.
+    std::vector<Child> m_children; ///< The scored ones, best first, and then the unscored ones.
+    models::Points m_points;       ///< Of the unscored children.
 };
 
 } // namespace lamarck::ga::guided

@@ -9,7 +9,7 @@ namespace lamarck::ga::guided {
 namespace {
 
 /// Where the evaluator repeats the contenders, the model need not tell them apart, and gains from seeing more of how
-/// slow the others are. Where it gets single samples, the good end needs the room.
+/// slow the others are. Where it gets single samples, the low costs need the resolution.
 double typical_share_of(const std::vector<Trial>& trials, const SurrogateOptions& options)
 {
     const auto is_repeated = [](const Trial& trial) { return trial.has_several_samples; };
@@ -87,12 +87,12 @@ void Posterior::rank(bool is_deterministic)
     for (std::size_t index = 0; index < m_trials.size(); ++index) {
         const Trial& trial = m_trials[index];
         if (trial.is_ok()) {
-            m_standings.push_back({&trial, m_warp(trial.cost) - share * m_process.residual(observation)});
+            m_ranking.push_back({&trial, m_warp(trial.cost) - share * m_process.residual(observation)});
         }
         observation += trial.is_ok() || std::isinf(m_costs[index]) ? 1 : 0;
     }
-    std::stable_sort(m_standings.begin(), m_standings.end(),
-                     [](const Standing& a, const Standing& b) { return a.estimate < b.estimate; });
+    std::stable_sort(m_ranking.begin(), m_ranking.end(),
+                     [](const RankedTrial& a, const RankedTrial& b) { return a.estimate < b.estimate; });
 }
 
 } // namespace lamarck::ga::guided

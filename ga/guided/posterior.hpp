@@ -1,17 +1,17 @@
 #pragma once
 
 #include "ga/guided/encoding.hpp"
-#include "ga/guided/evidence.hpp"
+#include "ga/guided/training_set.hpp"
 #include "models/warp.hpp"
 
 namespace lamarck::ga::guided {
 
-/// What the model makes of the evidence as it stands. It speaks in scores: warped costs, of which lower is better.
-/// It is void once the evidence changes.
+/// The Gaussian process fitted to the training set. Its values are scores: warped costs, of which lower is better. A
+/// change of the training set invalidates it.
 class Posterior {
 public:
     /// A working trial, and what its score would be without noise.
-    struct Standing {
+    struct RankedTrial {
         const Trial* trial = nullptr;
         double estimate = 0;
     };
@@ -23,14 +23,14 @@ public:
     const Encoding& encoding() const { return m_encoding; }
     const models::Kernel& kernel() const { return m_kernel; }
 
-    /// Of how far the scores lie above `expectation`.
+    /// It models each score minus its `expectation`.
     const models::GaussianProcess& process() const { return m_process; }
 
     /// The prior mean: the score that a configuration is expected to have apart from this problem's results.
     double expectation(const problems::Configuration& configuration) const;
 
     /// Best first.
-    const std::vector<Standing>& standings() const { return m_standings; }
+    const std::vector<RankedTrial>& ranking() const { return m_ranking; }
 
     /// The variance of one evaluation's score, where repeats have shown it.
     std::optional<double> measured_noise() const { return m_measured_noise; }
@@ -48,7 +48,7 @@ private:
     models::Warp m_warp;
     models::GaussianProcess m_process;
     std::optional<double> m_measured_noise;
-    std::vector<Standing> m_standings;
+    std::vector<RankedTrial> m_ranking;
 };
 
 } // namespace lamarck::ga::guided

@@ -6,20 +6,20 @@
 /// Telling the best trials apart under noise.
 namespace lamarck::ga::guided {
 
-/// Decides when repeats have their turn. They come as late as they can, since a leader that is overtaken afterwards
-/// has wasted them.
+/// Decides when a repeat is due. Repeats come as late as possible, since those of a leader that is overtaken afterwards
+/// are wasted.
 class RepeatSchedule {
 public:
     bool is_due(const RemainingBudget& remaining, const RepeatOptions& options) const;
-    void count(const Proposal& proposal) { ++(proposal.origin == Origin::repeat ? m_repeats : m_firsts); }
+    void count(const Proposal& proposal) { ++(proposal.origin == Origin::repeat ? m_repeats : m_new_trials); }
 
 private:
-    std::size_t m_firsts = 0;
+    std::size_t m_new_trials = 0;
     std::size_t m_repeats = 0;
 };
 
 /// The trial to measure again: among the best, the one that could be best by the widest margin.
-/// Null if the leader is beyond doubt, or if more repeats would not settle it.
+/// Null if the leader is clearly the best, or if more repeats would not settle it.
 const Trial* next_to_repeat(const Posterior& posterior, const std::vector<Pending>& pending,
                             const RepeatOptions& options);
 

@@ -6,7 +6,7 @@ namespace lamarck::ga::guided {
 
 Surrogate::Surrogate(const Context& context)
     : m_options(context.settings.guided.surrogate), m_is_deterministic(context.is_deterministic),
-      m_encoding(context.space, context.settings.guided.encoding), m_evidence(context.history, m_options),
+      m_encoding(context.space, context.settings.guided.encoding), m_training_set(context.history, m_options),
       m_learner(m_encoding.prior(context.is_deterministic), m_options.learner)
 {
 }
@@ -14,8 +14,8 @@ Surrogate::Surrogate(const Context& context)
 void Surrogate::learn(TrialId trial, std::size_t population, const problems::Configuration& asked, const Result& result)
 {
     m_posterior.reset();
-    m_evidence.add({trial, population, asked, result.inherited, m_encoding.point_of(asked)}, result);
-    // One more result among many changes the kernel little, and steps get dearer.
+    m_training_set.add({trial, population, asked, result.inherited, m_encoding.point_of(asked)}, result);
+    // One more result among many changes the kernel little, and steps get more expensive.
     const double steps =
         m_options.steps_per_result / (1 + static_cast<double>(trials().size()) / m_options.trials_to_halve_steps);
     m_steps_due = std::min(m_steps_due + steps, m_options.most_steps_due);

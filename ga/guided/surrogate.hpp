@@ -12,11 +12,11 @@ public:
 
     const Encoding& encoding() const { return m_encoding; }
     const models::Kernel& kernel() const { return m_learner.kernel(); }
-    const std::vector<Trial>& trials() const { return m_evidence.trials(); }
+    const std::vector<Trial>& trials() const { return m_training_set.trials(); }
 
     void learn(TrialId trial, std::size_t population, const problems::Configuration& asked, const Result& result);
 
-    /// True once there are a few results, and one of them worked. What follows needs that.
+    /// True once there are a few results, and one of them worked. `train` and `posterior` require it.
     bool is_ready() const;
 
     /// Adapts the kernel to the results that have come since the last call, with a bounded effort.
@@ -29,7 +29,7 @@ private:
     const SurrogateOptions& m_options;
     bool m_is_deterministic;
     Encoding m_encoding;
-    Evidence m_evidence;
+    TrainingSet m_training_set;
     models::KernelLearner m_learner;
     double m_steps_due = 0;
     mutable std::optional<Posterior> m_posterior;

@@ -10,11 +10,13 @@ namespace lamarck::ga::guided {
 using problems::Configuration;
 namespace {
 
-/// Judges by the relatives alone: by how much closer to their optima they would get, on average, than with what has
-/// been tried. It needs no result, and spreads its choices over the kinds of problem that the family has.
-class Cover : public AcquisitionFunction {
+/// Builds a portfolio greedily. A configuration's value is how much closer to their optima it brings the source
+/// problems, on average, than those tried so far. It needs no result, and spreads its choices over the kinds of problem
+/// that the family has.
+class PortfolioGain : public AcquisitionFunction {
 public:
-    Cover(const TransferPrior& transfer_prior, std::span<const Configuration> tried, const TransferOptions& options)
+    PortfolioGain(const TransferPrior& transfer_prior, std::span<const Configuration> tried,
+                  const TransferOptions& options)
         : m_transfer_prior(transfer_prior), m_options(options)
     {
         for (const std::vector<double>& losses : transfer_prior.losses(tried)) {
@@ -26,16 +28,15 @@ public:
                                            const models::Points& /*points*/) const override
     {
         const TransferPrior::Losses losses = m_transfer_prior.losses(configurations);
-        std::vector<double> acquisition_values(configurations.size());
-        for (std::size_t relative = 0; relative < losses.size(); ++relative) {
-            for (std::size_t index = 0; index < acquisition_values.size(); ++index) {
-                const double reached = performance(losses[relative][index]);
-                acquisition_values[index] +=
-                    m_transfer_prior.shares()[relative] *
-                    (std::max(reached - m_reached[relative], 0.0) + m_options.value_without_gain * reached);
+        std::vector<double> values(configurations.size());
+        for (std::size_t source = 0; source < losses.size(); ++source) {
+            for (std::size_t index = 0; index < values.size(); ++index) {
+                const double reached = performance(losses[source][index]);
+                values[index] += m_transfer_prior.shares()[source] *
+                                 (std::max(reached - m_reached[source], 0.0) + m_options.value_without_gain * reached);
             }
         }
-        return acquisition_values;
+        return values;
     }
 
 private:
@@ -46,8 +47,9 @@ private:
     std::vector<double> m_reached;
 };
 
-std::unique_ptr<AcquisitionFunction> cover(const TransferPrior& transfer_prior, const std::vector<Trial>& trials,
-                                           const std::vector<Pending>& pending, const TransferOptions& options)
+std::unique_ptr<AcquisitionFunction> portfolio_gain(const TransferPrior& transfer_prior,
+                                                    const std::vector<Trial>& trials,
+                                                    const std::vector<Pending>& pending, const TransferOptions& options)
 {
     std::vector<Configuration> tried;
     tried.reserve(trials.size() + pending.size());
@@ -57,44 +59,45 @@ std::unique_ptr<AcquisitionFunction> cover(const TransferPrior& transfer_prior, 
     for (const Pending& one : pending) {
         tried.push_back(one.configuration);
     }
-    return std::make_unique<Cover>(transfer_prior, tried, options);
+    return std::make_unique<PortfolioGain>(transfer_prior, tried, options);
 }
 
 } // namespace
 
-TransferAcquisition transfer_acquisition(const Context& context, const Surrogate& surrogate,
-                                         const std::vector<Pending>& pending, support::Random& random)
+TransferAcquisition choose_transfer_acquisition(const Context& context, const Surrogate& surrogate,
+                                                const std::vector<Pending>& pending, support::Random& random)
 {
     const TransferOptions& options = context.settings.guided.transfer;
     const std::size_t count = context.history.size();
-    const double youth =
+    const double decay =
         1 / (1 + std::pow(static_cast<double>(count) / options.trials_to_halve_share, options.share_steepness));
-    if (context.transfer_prior == nullptr || !random.chance(std::lerp(options.lasting_share, 1.0, youth))) {
+    if (context.transfer_prior == nullptr || !random.chance(std::lerp(options.lasting_share, 1.0, decay))) {
         return {};
     }
     const std::vector<Trial>& trials = surrogate.trials();
     if (std::none_of(trials.begin(), trials.end(), [](const Trial& trial) { return trial.is_ok(); })) {
-        // Each failure of their favourites speaks against the relatives.
+        // Each failure of their choices lowers the trust in the source problems.
         const bool is_trusted = random.chance(2 / (1 + static_cast<double>(trials.size())));
-        return {is_trusted ? cover(*context.transfer_prior, trials, pending, options) : nullptr};
+        return {is_trusted ? portfolio_gain(*context.transfer_prior, trials, pending, options) : nullptr};
     }
     // Once the sources' best configurations have been tried, what is left to gain lies where the sources are wrong.
-    const bool is_seasoned = count >= options.trials_before_exploring;
-    const double doubt = is_seasoned && random.chance(options.exploring_chance) ? options.exploring_factor : 1;
+    const bool may_explore = count >= options.trials_before_exploring;
+    const double deviation_factor =
+        may_explore && random.chance(options.exploring_chance) ? options.exploring_factor : 1;
     models::Kernel kernel = surrogate.kernel();
-    if (is_seasoned && random.chance(options.broad_chance)) {
+    if (may_explore && random.chance(options.broad_chance)) {
         for (float& weight : kernel.weights) {
             weight *= options.broad_weight;
         }
     }
     TransferModel::Setting setting{*context.transfer_prior, surrogate.encoding(), std::move(kernel),
-                                   context.is_deterministic, doubt};
+                                   context.is_deterministic, deviation_factor};
     setting.options = options;
     auto transfer_model = std::make_unique<TransferModel>(std::move(setting), trials, pending);
     if (!random.chance(transfer_model->trust())) {
         return {};
     }
-    return {std::move(transfer_model), is_seasoned && random.chance(options.near_chance)};
+    return {std::move(transfer_model), may_explore && random.chance(options.near_chance)};
 }
 
 } // namespace lamarck::ga::guided

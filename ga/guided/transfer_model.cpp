@@ -50,17 +50,17 @@ TransferModel::TransferModel(Setting setting, std::span<const Trial> trials, std
     }
     const Design seen = design(configurations);
     m_fit = fit(seen, seen_regrets, {1, options.common_weight, options.common_deviation, options.single_deviation});
-    // The benefit of the doubt runs out, or relatives whose weights have fallen to zero would stay trusted.
+    // The prior chance of being unrelated grows, or sources whose weights have fallen to zero would stay trusted.
     const double patience_used = std::max(1.0, static_cast<double>(trials.size()) / options.trials_of_patience);
-    const Belief strangers{std::min(1.0, options.unrelated_chance * patience_used * patience_used)};
-    m_trust = 1 / (1 + std::exp(fit(seen, seen_regrets, strangers).evidence - m_fit.evidence));
+    const WeightPrior unrelated{std::min(1.0, options.unrelated_chance * patience_used * patience_used)};
+    m_trust = 1 / (1 + std::exp(fit(seen, seen_regrets, unrelated).log_evidence - m_fit.log_evidence));
     if (!m_setting.is_deterministic) {
         m_best = m_setting.largest_regret;
         for (std::size_t index = 0; index < seen_regrets.size(); ++index) {
             m_best = std::min(m_best, seen_regrets[index] - m_fit.unit * m_fit.process->residual(index));
         }
     }
-    await(pending.last(std::min(pending.size(), options.most_pending)));
+    add_pending(pending.last(std::min(pending.size(), options.most_pending)));
 }
 
 TransferModel::Design TransferModel::design(std::span<const Configuration> configurations) const
@@ -70,59 +70,62 @@ TransferModel::Design TransferModel::design(std::span<const Configuration> confi
     Design design{models::Points(m_setting.encoding.width())};
     for (std::size_t index = 0; index < configurations.size(); ++index) {
         std::vector<double> regrets(shares.size());
-        for (std::size_t relative = 0; relative < shares.size(); ++relative) {
-            regrets[relative] = regret_of(losses[relative][index] - m_references[relative]);
+        for (std::size_t source = 0; source < shares.size(); ++source) {
+            regrets[source] = regret_of(losses[source][index] - m_references[source]);
         }
         const double common = std::inner_product(shares.begin(), shares.end(), regrets.begin(), 0.0);
-        for (std::size_t relative = 0; relative < shares.size(); ++relative) {
-            regrets[relative] = std::sqrt(shares[relative]) * (regrets[relative] - common);
+        for (std::size_t source = 0; source < shares.size(); ++source) {
+            regrets[source] = std::sqrt(shares[source]) * (regrets[source] - common);
         }
         design.points.add(m_setting.encoding.point_of(configurations[index]));
-        design.handicaps.push_back(m_setting.uses_prior_mean ? m_setting.options.regret_per_prior_mean *
-                                                                   m_setting.encoding.prior_mean(configurations[index])
-                                                             : 0);
+        design.prior_means.push_back(m_setting.uses_prior_mean
+                                         ? m_setting.options.regret_per_prior_mean *
+                                               m_setting.encoding.prior_mean(configurations[index])
+                                         : 0);
         design.common.push_back(common);
-        design.singles.push_back(std::move(regrets));
+        design.departures.push_back(std::move(regrets));
     }
     return design;
 }
 
 double TransferModel::Fit::expectation(const Design& design, std::size_t row) const
 {
-    return belief.common_weight * design.common[row] + design.handicaps[row];
+    return prior.common_weight * design.common[row] + design.prior_means[row];
 }
 
-/// The trends are a constant level, the relatives' mean, and their departures.
+/// The trends are a constant level, the sources' mean, and their departures.
 models::Points TransferModel::Fit::points(const Design& design, double level_deviation) const
 {
-    models::Points points(design.points.width() + 2 + (design.singles.empty() ? 0 : design.singles.front().size()));
+    models::Points points(design.points.width() + 2 +
+                          (design.departures.empty() ? 0 : design.departures.front().size()));
     std::vector<float> point;
     const auto add_trend = [&](double trend) { point.push_back(static_cast<float>(trend / unit)); };
     for (std::size_t row = 0; row < design.points.size(); ++row) {
         point.assign(design.points[row].begin(), design.points[row].end());
         add_trend(level_deviation);
-        add_trend(belief.common_deviation * design.common[row]);
-        for (const double single : design.singles[row]) {
-            add_trend(belief.single_deviation * single);
+        add_trend(prior.common_deviation * design.common[row]);
+        for (const double departure : design.departures[row]) {
+            add_trend(prior.single_deviation * departure);
         }
         points.add(point);
     }
     return points;
 }
 
-// How far a problem strays from its relatives differs much between families, so several spreads compete.
-TransferModel::Fit TransferModel::fit(const Design& seen, std::span<const double> regrets, const Belief& belief) const
+// How far a problem departs from its sources differs much between families, so several spreads are tried.
+TransferModel::Fit TransferModel::fit(const Design& seen, std::span<const double> regrets,
+                                      const WeightPrior& prior) const
 {
     const TransferOptions& options = m_setting.options;
-    const double jitter = m_setting.is_deterministic ? 0
-                                                     : std::max(options.least_noise * options.least_noise,
-                                                                m_setting.kernel.noise * variance_of(regrets));
+    const double noise_variance = m_setting.is_deterministic ? 0
+                                                             : std::max(options.least_noise * options.least_noise,
+                                                                        m_setting.kernel.noise * variance_of(regrets));
     Fit best;
     for (int step = -options.unit_steps_down; step <= options.unit_steps_up; ++step) {
-        Fit fit{belief, options.usual_unit * std::exp(options.unit_step * step), 0, m_setting.kernel};
+        Fit fit{prior, options.usual_unit * std::exp(options.unit_step * step), 0, m_setting.kernel};
         fit.kernel.amplitude = 1;
         fit.kernel.additive = 0;
-        fit.kernel.noise = static_cast<float>(options.own_roughness + jitter / (fit.unit * fit.unit));
+        fit.kernel.noise = static_cast<float>(options.own_roughness + noise_variance / (fit.unit * fit.unit));
         models::Observations observations{fit.points(seen, options.level_deviation)};
         for (std::size_t index = 0; index < regrets.size(); ++index) {
             const double expected = fit.expectation(seen, index);
@@ -130,10 +133,10 @@ TransferModel::Fit TransferModel::fit(const Design& seen, std::span<const double
             observations.samples.push_back(1);
         }
         fit.process.emplace(fit.kernel, std::move(observations));
-        fit.evidence = std::log(belief.chance) + fit.process->log_likelihood() -
-                       static_cast<double>(regrets.size()) * std::log(fit.unit) -
-                       std::pow(options.unit_step * step / options.unit_spread, 2) / 2;
-        if (!best.process || fit.evidence > best.evidence) {
+        fit.log_evidence = std::log(prior.chance) + fit.process->log_likelihood() -
+                           static_cast<double>(regrets.size()) * std::log(fit.unit) -
+                           std::pow(options.unit_step * step / options.unit_spread, 2) / 2;
+        if (!best.process || fit.log_evidence > best.log_evidence) {
             best = std::move(fit);
         }
     }
@@ -141,7 +144,7 @@ TransferModel::Fit TransferModel::fit(const Design& seen, std::span<const double
 }
 
 /// Evaluations in flight are taken to come out as predicted, which leaves nothing to be gained near them.
-void TransferModel::await(std::span<const Pending> pending)
+void TransferModel::add_pending(std::span<const Pending> pending)
 {
     if (pending.empty()) {
         return;
@@ -196,12 +199,12 @@ double TransferModel::cost_at(double regret) const
 std::vector<double> TransferModel::acquisition_values(std::span<const Configuration> configurations,
                                                       const models::Points& /*points*/) const
 {
-    std::vector<double> acquisition_values;
+    std::vector<double> values;
     for (models::Normal& regret : regrets(configurations)) {
-        regret.deviation *= m_setting.doubt;
-        acquisition_values.push_back(regret.log_expected_improvement(m_best - m_setting.options.regret_margin));
+        regret.deviation *= m_setting.deviation_factor;
+        values.push_back(regret.log_expected_improvement(m_best - m_setting.options.regret_margin));
     }
-    return acquisition_values;
+    return values;
 }
 
 } // namespace lamarck::ga::guided

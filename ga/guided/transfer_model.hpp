@@ -2,19 +2,19 @@
 
 #include "ga/guided/acquisition_function.hpp"
 #include "ga/guided/encoding.hpp"
-#include "ga/guided/evidence.hpp"
+#include "ga/guided/training_set.hpp"
 #include "ga/strategy/transfer_prior.hpp"
 #include "models/loss.hpp"
 
 /// How the guided search uses what related problems have measured.
 namespace lamarck::ga::guided {
 
-/// A model of a problem from a few of its results: a blend of its relatives' losses with unknown weights, plus a
-/// Gaussian process for what is its own. The weights start at the relatives' shares, and follow the results wherever
-/// those lead, to zero and below.
+/// A model of a problem from a few of its results: a weighted sum of the source problems' losses, plus a Gaussian
+/// process for the problem's own part. The weights start at the sources' shares and are fitted to the results. They can
+/// become zero or negative.
 ///
-/// It speaks in regrets: losses against the best result so far, flattened towards the bad end, where they matter little
-/// and vary most. As a judge it gives the expected improvement.
+/// Its values are regrets: losses against the best result so far, flattened towards the bad end, where they matter
+/// little and vary most. As an acquisition function it gives the expected improvement.
 class TransferModel : public AcquisitionFunction {
 public:
     struct Setting {
@@ -22,7 +22,7 @@ public:
         const Encoding& encoding;
         models::Kernel kernel; ///< As learnt from the trials alone.
         bool is_deterministic = false;
-        double doubt = 1; ///< As a judge it takes its deviations to be this many times larger.
+        double deviation_factor = 1; ///< Multiplies the deviations in the expected improvement.
 
         /// The regret of an infinite loss. The usual one suits choosing; predicting bad configurations needs more.
         double largest_regret = 0.7;
@@ -30,10 +30,10 @@ public:
         TransferOptions options{};
     };
 
-    /// One of the trials must have worked. Transfer prior and encoding must outlive the forecast.
+    /// One of the trials must have worked. The transfer prior and the encoding must outlive the model.
     TransferModel(Setting setting, std::span<const Trial> trials, std::span<const Pending> pending = {});
 
-    /// The chance, given the results, that the relatives say anything about this problem.
+    /// The chance, given the results, that the source problems say anything about this problem.
     double trust() const { return m_trust; }
 
     /// Without the noise of a measurement.
@@ -47,26 +47,26 @@ public:
                                            const models::Points& points) const override;
 
 private:
-    /// A belief about the weights, before any result.
-    struct Belief {
+    /// The prior of one hypothesis about the weights.
+    struct WeightPrior {
         double chance = 0;
-        double common_weight = 0;    ///< On the relatives' mean.
+        double common_weight = 0;    ///< On the sources' mean.
         double common_deviation = 0; ///< Of that weight.
         double single_deviation = 0; ///< Of the weight on each one's departure from the mean.
     };
 
-    /// Configurations, before any belief.
+    /// The design matrix of some configurations.
     struct Design {
-        models::Points points;                    ///< Their encodings.
-        std::vector<double> handicaps;            ///< In regret.
-        std::vector<double> common;               ///< The relatives' mean regret.
-        std::vector<std::vector<double>> singles; ///< For each configuration, the relatives' departures from that.
+        models::Points points;                       ///< Their encodings.
+        std::vector<double> prior_means;             ///< In regret.
+        std::vector<double> common;                  ///< The sources' mean regret.
+        std::vector<std::vector<double>> departures; ///< For each configuration, each source's departure from that.
     };
 
     struct Fit {
-        Belief belief;
-        double unit = 1; ///< The spread of the problem's own part. The process counts in it.
-        double evidence = 0;
+        WeightPrior prior;
+        double unit = 1; ///< The spread of the problem's own part. It is the unit of the process.
+        double log_evidence = 0;
         models::Kernel kernel;
         std::optional<models::GaussianProcess> process;
 
@@ -76,12 +76,12 @@ private:
 
     double regret_of(double loss) const;
     Design design(std::span<const problems::Configuration> configurations) const;
-    Fit fit(const Design& seen, std::span<const double> regrets, const Belief& belief) const;
-    void await(std::span<const Pending> pending);
+    Fit fit(const Design& seen, std::span<const double> regrets, const WeightPrior& prior) const;
+    void add_pending(std::span<const Pending> pending);
 
     Setting m_setting;
     models::LossScale m_scale;
-    std::vector<double> m_references; ///< For each relative, its lowest loss among the trials.
+    std::vector<double> m_references; ///< For each source, its lowest loss among the trials.
     Fit m_fit;
     double m_trust = 1;
     double m_best = 0;

@@ -18,8 +18,8 @@ public:
     void mutate(problems::Configuration& configuration);
     void mutate_one(problems::Configuration& configuration);
 
-    /// Draws the genes afresh that seem not to matter. Otherwise they would ride along with a good ancestor, and the
-    /// model could never tell them from those that made it good.
+    /// Draws the genes afresh that seem not to matter. Otherwise all descendants of a good trial would share them, and
+    /// the model could never tell them from those that made it good.
     void drift(problems::Configuration& configuration);
 
 private:

@@ -58,7 +58,7 @@ struct SurrogateOptions {
 struct AcquisitionOptions {
     int initial_draws = 40;         ///< Each initial proposal is the best of this many random configurations.
     std::size_t most_compared = 64; ///< It keeps its distance from this many of the latest ones.
-    double margin = 0.15;           ///< Smaller improvements of the score do not count, so trifles are not polished.
+    double margin = 0.15;           ///< A smaller improvement of the score is not worth a trial.
     double pessimism = 1;           ///< Pending results are assumed this many deviations worse than predicted.
     std::size_t most_pending = 64;  ///< Only this many of the newest pending proposals are considered.
     double exploring_factor = 3;    ///< An exploring proposal multiplies the model's deviations by this.
@@ -96,7 +96,7 @@ struct RepeatOptions {
     std::size_t asks_per_repeat = 5;   ///< One ask in this many may be a repeat.
     std::size_t fewest_trials = 12;    ///< No repeat is due before this many new configurations.
     std::size_t contenders = 16;       ///< Only this many of the best trials are repeated.
-    std::size_t most_evaluations = 12; ///< Of one trial.
+    std::size_t most_evaluations = 12; ///< No trial is evaluated more often.
     double confidence_width = 2;       ///< Half the width of a trial's confidence interval, in standard errors.
     double winners_penalty = 0.5;      ///< The standard errors added to each estimate when the winner is chosen.
 };

@@ -21,10 +21,10 @@ std::optional<TrialId> History::find(const Configuration& configuration) const
     return found == m_ids.end() ? std::nullopt : std::optional(found->second);
 }
 
-const Configuration& History::heir(TrialId trial, const Configuration& asked) const
+const Configuration& History::repaired(TrialId trial, const Configuration& asked) const
 {
-    const auto found = m_heirs.find(trial);
-    return found == m_heirs.end() ? asked : found->second;
+    const auto found = m_repaired.find(trial);
+    return found == m_repaired.end() ? asked : found->second;
 }
 
 TrialId History::add(const Configuration& configuration, bool is_foreign)
@@ -46,7 +46,7 @@ void History::record(TrialId trial, const Configuration& asked, const Result& re
     Record& record = m_records[trial];
     if (result.inherited != asked) {
         m_ids.emplace(result.inherited.digest().low, trial);
-        m_heirs.emplace(trial, result.inherited);
+        m_repaired.emplace(trial, result.inherited);
     }
     if (!result.is_ok()) {
         record.state = State::failed;

@@ -47,8 +47,8 @@ public:
     /// The id that the next new configuration gets.
     TrialId next_id() const { return static_cast<TrialId>(m_records.size()); }
 
-    /// What the individual `asked` of this trial has become.
-    const problems::Configuration& heir(TrialId trial, const problems::Configuration& asked) const;
+    /// The trial's configuration `asked`, with the generator's repairs.
+    const problems::Configuration& repaired(TrialId trial, const problems::Configuration& asked) const;
 
     /// The working trial with the lowest median that is not foreign. The earlier one wins a tie.
     std::optional<TrialId> best() const { return m_best; }
@@ -64,7 +64,7 @@ private:
     std::vector<Record> m_records;
     /// By half of the digest. Among a million trials, two share it with a chance of 3 in 100 million.
     std::unordered_map<std::uint64_t, TrialId> m_ids;
-    std::unordered_map<TrialId, problems::Configuration> m_heirs; ///< Only where repairs changed something.
+    std::unordered_map<TrialId, problems::Configuration> m_repaired; ///< Only where repairs changed something.
     std::optional<TrialId> m_best;
 };
 

@@ -26,14 +26,14 @@ struct Settings {
     std::size_t population_size = 16;
     std::size_t generations = 50; ///< After this many, a classic population starts afresh.
     Topology topology = Topology::none;
-    std::size_t migration_interval = 3; ///< Generations between two departures from a population.
+    std::size_t migration_interval = 3; ///< Generations between two migrations.
     std::optional<SweepPlan> sweep;     ///< If there is one, it alone decides what is asked.
 
     // These are not stored with a search, so a resumed search has the defaults.
     GuidedOptions guided{};
     ClassicOptions classic{};
 
-    /// The strategy becomes the one that learns nothing, since it has no say.
+    /// Also sets the strategy to `random`, which costs nothing, since a sweep never asks it.
     void follow(SweepPlan given)
     {
         strategy = StrategyKind::random;

@@ -10,13 +10,13 @@
 
 namespace lamarck::ga {
 
-/// Configurations that are settled before any is measured: those listed, or else a sample, or else the whole space.
+/// Configurations that are chosen before any is measured: those listed, or else a sample, or else the whole space.
 struct SweepPlan {
     std::vector<problems::Assignment> listed;
     std::optional<std::size_t> sample;
-    std::uint64_t seed = 0; ///< Of the sample and of the order. Unlike a strategy's, it never shifts.
+    std::uint64_t seed = 0; ///< Of the sample and of the order. Unlike a strategy's, later searches keep it.
 
-    /// Names of parameters, those that are dearest to change first. Configurations that agree in the first tiers
+    /// Names of parameters, those that are most expensive to change first. Configurations that agree in the first tiers
     /// follow one another.
     std::vector<std::vector<std::string>> tiers;
 };

@@ -4,22 +4,22 @@
 
 namespace lamarck::ga {
 
-/// What related problems say about the configurations of one space. It is how a search gets its prior.
+/// What some related problems, the sources, say about the configurations of one space.
 class TransferPrior {
 public:
-    /// A row for each relative, and a column for each configuration.
+    /// A row for each source, and a column for each configuration.
     using Losses = std::vector<std::vector<double>>;
 
     virtual ~TransferPrior() = default;
 
-    /// For each relative, of which there is at least one: how much it counts before any result. They add up to 1.
+    /// For each source, of which there is at least one: how much it counts before any result. They add up to 1.
     virtual const std::vector<double>& shares() const = 0;
 
-    /// How much worse than its best each relative finds each configuration, as models::LossScale counts. It is an
-    /// estimate where the relative has not measured it. The same configuration always gets the same answer.
+    /// How much worse than its best each configuration is on each source, in the unit of models::LossScale. It is an
+    /// estimate where the source has not measured it. The same configuration always gets the same answer.
     virtual Losses losses(std::span<const problems::Configuration> configurations) const = 0;
 
-    /// Valid, distinct configurations that did well there.
+    /// Valid, distinct configurations that did well on the sources.
     virtual const std::vector<problems::Configuration>& favourites() const = 0;
 };
 

@@ -12,23 +12,23 @@ using problems::Configuration;
 using problems::Domain;
 namespace {
 
-constexpr std::uint64_t k_most_values_with_lots = 256;
+constexpr std::uint64_t k_most_hashed_values = 256;
 constexpr std::uint64_t k_attempts_per_group = 200;
 constexpr std::size_t k_most_stale_draws = 100;
 
-/// Draws one parameter by rendezvous hashing: each value gets a lot and the lowest wins, so adding or removing a value
+/// Draws one parameter by rendezvous hashing: each value gets a hash and the lowest wins, so adding or removing a value
 /// changes only the draws that this value wins.
-class ValueLots {
+class RendezvousSampler {
 public:
-    explicit ValueLots(const problems::Parameter& parameter)
+    explicit RendezvousSampler(const problems::Parameter& parameter)
         : m_domain(parameter.domain), m_name(support::digest_of(parameter.name).low)
     {
-        if (m_domain.start() == Domain::Start::uniform && m_domain.size() <= k_most_values_with_lots) {
+        if (m_domain.start() == Domain::Start::uniform && m_domain.size() <= k_most_hashed_values) {
             for (std::uint64_t rank = 0; rank < m_domain.size(); ++rank) {
                 const problems::Value value = m_domain.value(m_domain.at(rank));
                 // 4 and 4.0 are one value.
                 const std::string text = (value.is_number() ? problems::Value(value.real()) : value).str();
-                m_values.push_back(lot_of(m_name, support::digest_of(text).low));
+                m_values.push_back(hash_pair(m_name, support::digest_of(text).low));
             }
         }
     }
@@ -40,7 +40,7 @@ public:
             return m_domain.draw(random);
         }
         const auto winner = std::min_element(m_values.begin(), m_values.end(), [&](std::uint64_t a, std::uint64_t b) {
-            return lot_of(turn, a) < lot_of(turn, b);
+            return hash_pair(turn, a) < hash_pair(turn, b);
         });
         return m_domain.at(winner - m_values.begin());
     }
@@ -54,7 +54,7 @@ private:
 class SharedDraws {
 public:
     SharedDraws(const problems::Space& space, std::uint64_t seed)
-        : m_lots(space.parameters().begin(), space.parameters().end()), m_partial(space), m_sampler(space),
+        : m_samplers(space.parameters().begin(), space.parameters().end()), m_partial(space), m_sampler(space),
           m_random(seed)
     {
     }
@@ -86,7 +86,7 @@ private:
         for (std::uint64_t attempt = 0; attempt < k_attempts_per_group; ++attempt) {
             const auto passes = [&](const problems::Step& step) {
                 if (m_partial.open(step.slot)) {
-                    m_partial.set(step.slot, m_lots[step.slot].draw(lot_of(turn, attempt)));
+                    m_partial.set(step.slot, m_samplers[step.slot].draw(hash_pair(turn, attempt)));
                 }
                 return m_partial.first_violated(step) == nullptr;
             };
@@ -97,7 +97,7 @@ private:
         return false;
     }
 
-    std::vector<ValueLots> m_lots; ///< By slot.
+    std::vector<RendezvousSampler> m_samplers; ///< By slot.
     problems::PartialConfiguration m_partial;
     problems::Sampler m_sampler; ///< For groups where valid settings are rare, and for the last of a small space.
     support::Random m_random;
@@ -112,7 +112,7 @@ std::vector<Configuration> shared_sample(const problems::Space& space, std::size
     const auto is_seen = [&](const Configuration& configuration) { return seen.contains(configuration.digest()); };
     std::vector<Configuration> sample;
     for (std::size_t turn = 0, stale = 0; sample.size() < count; ++turn) {
-        auto drawn = stale < k_most_stale_draws ? draws.draw(lot_of(seed, turn)) : draws.draw_new(is_seen);
+        auto drawn = stale < k_most_stale_draws ? draws.draw(hash_pair(seed, turn)) : draws.draw_new(is_seen);
         if (!drawn) {
             break;
         }
@@ -126,7 +126,7 @@ std::vector<Configuration> shared_sample(const problems::Space& space, std::size
     return sample;
 }
 
-std::uint64_t lot_of(std::uint64_t first, std::uint64_t second)
+std::uint64_t hash_pair(std::uint64_t first, std::uint64_t second)
 {
     const std::array both{first, second};
     return support::digest_of(std::as_bytes(std::span(both))).low;

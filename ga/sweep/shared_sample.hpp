@@ -10,7 +10,7 @@ namespace lamarck::ga {
 /// for them, as far as their domains and constraints agree. Throws InputError if nothing is valid.
 std::vector<problems::Configuration> shared_sample(const problems::Space& space, std::size_t count, std::uint64_t seed);
 
-/// A random-looking number that only these two decide.
-std::uint64_t lot_of(std::uint64_t first, std::uint64_t second);
+/// A hash of two numbers.
+std::uint64_t hash_pair(std::uint64_t first, std::uint64_t second);
 
 } // namespace lamarck::ga

@@ -15,16 +15,16 @@ namespace lamarck::ga {
 using problems::Configuration;
 namespace {
 
-std::vector<Configuration> stops_of(const problems::Problem& problem, const SweepPlan& sweep)
+std::vector<Configuration> configurations_of(const problems::Problem& problem, const SweepPlan& sweep)
 {
     const problems::Space& space = problem.space;
     if (!sweep.listed.empty()) {
-        std::vector<Configuration> stops;
-        stops.reserve(sweep.listed.size());
+        std::vector<Configuration> configurations;
+        configurations.reserve(sweep.listed.size());
         for (const problems::Assignment& values : sweep.listed) {
-            stops.push_back(space.match(values).configuration.value());
+            configurations.push_back(space.match(values).configuration.value());
         }
-        return stops;
+        return configurations;
     }
     auto all = list_space(space, sweep.sample.value_or(k_longest_sweep));
     if (all && !all->empty()) {
@@ -41,23 +41,23 @@ std::vector<Configuration> stops_of(const problems::Problem& problem, const Swee
     return shared_sample(space, sweep.sample.value_or(1), sweep.seed);
 }
 
-/// A lot for each tier, which the genes of that tier and of those before it decide, and a last one for all genes.
-std::vector<std::uint64_t> lots_by_tier(const Configuration& configuration,
-                                        const std::vector<std::vector<problems::Slot>>& tiers, std::uint64_t lot)
+/// For each tier, a hash of its genes and those of the tiers before it. The last hash is of all genes.
+std::vector<std::uint64_t> hashes_by_tier(const Configuration& configuration,
+                                          const std::vector<std::vector<problems::Slot>>& tiers, std::uint64_t hash)
 {
-    std::vector<std::uint64_t> lots;
+    std::vector<std::uint64_t> hashes;
     for (const auto& tier : tiers) {
         for (const problems::Slot slot : tier) {
-            lot = lot_of(lot, static_cast<std::uint64_t>(configuration.genes[slot]));
+            hash = hash_pair(hash, static_cast<std::uint64_t>(configuration.genes[slot]));
         }
-        lots.push_back(lot);
+        hashes.push_back(hash);
     }
-    lots.push_back(lot_of(lot, configuration.digest().low));
-    return lots;
+    hashes.push_back(hash_pair(hash, configuration.digest().low));
+    return hashes;
 }
 
-/// The positions of `stops` in the order of measuring. What shares the baseline's builds comes right after it.
-std::vector<std::size_t> sweep_order(const std::vector<Configuration>& stops, const problems::Problem& problem,
+/// The positions of `configurations` in the order of measuring. What shares the baseline's builds comes right after it.
+std::vector<std::size_t> sweep_order(const std::vector<Configuration>& configurations, const problems::Problem& problem,
                                      const SweepPlan& sweep)
 {
     std::vector<std::vector<problems::Slot>> tiers;
@@ -67,13 +67,13 @@ std::vector<std::size_t> sweep_order(const std::vector<Configuration>& stops, co
             slots.push_back(problem.space.find_parameter(name).value());
         }
     }
-    const auto origin = lots_by_tier(problem.baseline.value_or(stops.front()), tiers, sweep.seed);
+    const auto origin = hashes_by_tier(problem.baseline.value_or(configurations.front()), tiers, sweep.seed);
     std::vector<std::vector<std::uint64_t>> keys;
-    for (const Configuration& stop : stops) {
-        auto& key = keys.emplace_back(lots_by_tier(stop, tiers, sweep.seed));
+    for (const Configuration& configuration : configurations) {
+        auto& key = keys.emplace_back(hashes_by_tier(configuration, tiers, sweep.seed));
         std::transform(key.begin(), key.end(), origin.begin(), key.begin(), std::minus<>());
     }
-    std::vector<std::size_t> order(stops.size());
+    std::vector<std::size_t> order(configurations.size());
     std::iota(order.begin(), order.end(), 0);
     std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return keys[a] < keys[b]; });
     return order;
@@ -106,26 +106,28 @@ std::optional<std::vector<Configuration>> list_space(const problems::Space& spac
 
 SweepOrder::SweepOrder(const problems::Problem& problem, const SweepPlan& sweep)
 {
-    std::vector<Configuration> stops = stops_of(problem, sweep);
-    if (problem.baseline && std::find(stops.begin(), stops.end(), *problem.baseline) == stops.end()) {
-        stops.push_back(*problem.baseline);
+    std::vector<Configuration> configurations = configurations_of(problem, sweep);
+    if (problem.baseline &&
+        std::find(configurations.begin(), configurations.end(), *problem.baseline) == configurations.end()) {
+        configurations.push_back(*problem.baseline);
     }
-    for (const std::size_t position : sweep_order(stops, problem, sweep)) {
-        m_stops.push_back(std::move(stops[position]));
+    for (const std::size_t position : sweep_order(configurations, problem, sweep)) {
+        m_configurations.push_back(std::move(configurations[position]));
     }
 }
 
 std::optional<Configuration> SweepOrder::next(const History& history)
 {
-    while (m_position < m_stops.size() && history.knows(m_stops[m_position])) {
+    while (m_position < m_configurations.size() && history.knows(m_configurations[m_position])) {
         ++m_position;
     }
-    return m_position < m_stops.size() ? std::optional(m_stops[m_position]) : std::nullopt;
+    return m_position < m_configurations.size() ? std::optional(m_configurations[m_position]) : std::nullopt;
 }
 
 std::size_t SweepOrder::left(const History& history) const
 {
-    return std::count_if(m_stops.begin(), m_stops.end(), [&](const auto& stop) { return !history.knows(stop); });
+    return std::count_if(m_configurations.begin(), m_configurations.end(),
+                         [&](const auto& configuration) { return !history.knows(configuration); });
 }
 
 } // namespace lamarck::ga

@@ -78,9 +78,9 @@ bool Factorisation::descend(std::span<const Rating> shuffled, const Training& tr
 {
     const std::size_t most = std::clamp(k_updates_per_fit / shuffled.size(), k_fewest_epochs, k_most_epochs);
     double before = 0;
-    for (m_epochs = 1;; ++m_epochs) {
+    for (std::size_t epoch = 1;; ++epoch) {
         const double squares = run_epoch(shuffled, training);
-        if (!std::isfinite(squares) || m_epochs == most || std::abs(squares - before) <= k_settled_change * squares) {
+        if (!std::isfinite(squares) || epoch == most || std::abs(squares - before) <= k_settled_change * squares) {
             return std::isfinite(squares) && std::isfinite(error_on(shuffled));
         }
         before = squares;

@@ -44,8 +44,6 @@ public:
     /// The root of the mean squared error. `ratings` must not be empty.
     double error_on(std::span<const Rating> ratings) const;
 
-    std::size_t epochs() const { return m_epochs; }
-
 private:
     /// Four factors, which the processor updates at once.
     struct Lanes {
@@ -66,7 +64,6 @@ private:
     float m_mean = 0;
     Side m_rows;
     Side m_columns;
-    std::size_t m_epochs = 0;
 };
 
 } // namespace lamarck::models

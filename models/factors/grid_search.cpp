@@ -20,7 +20,7 @@ GridResult search_grid(const Ratings& shown, std::span<const Rating> held_out, c
     const double first_error = Factorisation(shown, start).error_on(held_out);
     GridResult best{start, first_error, first_error};
     std::vector<Training> tried{start};
-    const auto walk = [&](const auto& axis, const auto& coordinate_of) {
+    const auto search_axis = [&](const auto& axis, const auto& coordinate_of) {
         for (const auto value : axis) {
             Training candidate = best.training;
             coordinate_of(candidate) = value;
@@ -36,12 +36,12 @@ GridResult search_grid(const Ratings& shown, std::span<const Rating> held_out, c
         }
     };
     for (int pass = 0; pass < k_grid_passes; ++pass) {
-        walk(
+        search_axis(
             k_grid_factors, [](Training & training) -> auto& { return training.factors; });
         for (std::size_t term = 0; term < start.rates.size(); ++term) {
-            walk(
+            search_axis(
                 k_grid_rates, [term](Training & training) -> auto& { return training.rates[term]; });
-            walk(
+            search_axis(
                 k_grid_penalties, [term](Training & training) -> auto& { return training.penalties[term]; });
         }
     }

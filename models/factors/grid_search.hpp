@@ -12,7 +12,7 @@ struct GridResult {
 };
 
 /// Searches a grid of factors, rates and penalties for the model of `shown` that predicts `held_out` best. The grid has
-/// 800,000 points, so it is walked along one axis at a time. Neither set of ratings may be empty.
+/// 800,000 points, so it is searched along one axis at a time. Neither set of ratings may be empty.
 GridResult search_grid(const Ratings& shown, std::span<const Rating> held_out, const Training& start);
 
 } // namespace lamarck::models

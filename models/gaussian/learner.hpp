@@ -4,13 +4,13 @@
 
 namespace lamarck::models {
 
-/// What is believed of a kernel before any observation. All its numbers are positive.
+/// The prior of a kernel. All its numbers are positive.
 struct KernelPrior {
     Kernel likeliest;
 
-    /// How firmly a weight resists falling below its likeliest value. At 2 nearly all features stay in play; at 0.1
+    /// How firmly a weight resists falling below its likeliest value. At 2 nearly all features keep some weight; at 0.1
     /// most of them drop out, and the few that the observations call for stand out.
-    float firmness = 2;
+    float concentration = 2;
 };
 
 /// The learner takes Adam steps on the logarithms of the kernel's numbers.
@@ -27,8 +27,8 @@ struct KernelLearnerOptions {
     float extra_concentration_upwards = 0.4F; ///< Added to the prior's concentration for weights that rise.
 };
 
-/// Moves a kernel towards the most probable one, a step at a time. While observations trickle in, a few steps after
-/// each keep up with it, at a small part of the cost of a fit from scratch.
+/// Moves a kernel towards the most probable one, a step at a time. Where observations come one by one, a few steps
+/// after each are enough, at a small part of the cost of a fit from scratch.
 class KernelLearner {
 public:
     explicit KernelLearner(KernelPrior prior, const KernelLearnerOptions& options = {});
@@ -40,21 +40,21 @@ public:
 
 private:
     /// Adam's running means of one gradient and of its square.
-    struct Momentum {
+    struct Moments {
         float mean = 0;
         float square = 0;
     };
 
-    void climb(float& value, float slope, Momentum& momentum) const;
+    void update(float& value, float slope, Moments& moments) const;
 
     KernelLearnerOptions m_options;
     KernelPrior m_prior;
     Kernel m_kernel;
-    std::vector<Momentum> m_weights;
-    Momentum m_amplitude;
-    Momentum m_additive;
-    Momentum m_noise;
-    float m_warmth = 0; ///< The running mean of 1, which corrects for the others' start at zero.
+    std::vector<Moments> m_weights;
+    Moments m_amplitude;
+    Moments m_additive;
+    Moments m_noise;
+    float m_bias_correction = 0; ///< The running mean of 1, which corrects for the others' start at zero.
 };
 
 } // namespace lamarck::models

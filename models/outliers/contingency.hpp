@@ -46,7 +46,7 @@ private:
 
     double exact_p_value() const;
 
-    std::vector<Stratum> m_strata; ///< Those in which chance has a say.
+    std::vector<Stratum> m_strata; ///< Those whose sizes leave the count open.
 
     // Without the marks that the strata's sizes force into the part.
     double m_possible = 0;

@@ -49,8 +49,9 @@ std::vector<double> spread_logarithms(std::span<const double> sorted)
     return logarithms;
 }
 
-/// Of two counts, where the valley is `widths` times as wide as the peak.
-bool towers_over(double peak, double valley, double widths, double alpha)
+/// Whether the count of a peak is significantly above that of a valley, where the valley is `widths` times as wide as
+/// the peak.
+bool is_clear_peak(double peak, double valley, double widths, double alpha)
 {
     return peak > 0 && valley <= k_deepest_valley * peak * widths &&
            log_binomial_tail(peak + valley, 1 / (1 + widths), peak) < std::log(alpha);
@@ -63,7 +64,7 @@ std::size_t position_of(const std::vector<double>& logarithms, double value)
 
 /// The highest and lowest of many windows differ by chance alone. So a valley must also be far emptier than the middle
 /// half of both modes.
-bool are_parted(const std::vector<double>& logarithms, const Mode& low, const Mode& high)
+bool are_separated(const std::vector<double>& logarithms, const Mode& low, const Mode& high)
 {
     constexpr int k_parts = 6;
     const auto quartile = [&](const Mode& mode, std::size_t which) {
@@ -74,12 +75,12 @@ bool are_parted(const std::vector<double>& logarithms, const Mode& low, const Mo
         for (int end = first + 1; end <= k_parts; ++end) {
             const auto valley =
                 static_cast<double>(position_of(logarithms, edge(end)) - position_of(logarithms, edge(first)));
-            const auto towers = [&](const Mode& mode) {
+            const auto is_clear = [&](const Mode& mode) {
                 const double widths = (edge(end) - edge(first)) / std::max(quartile(mode, 3) - quartile(mode, 1), 1e-6);
                 return widths > 1e-6 &&
-                       towers_over(std::floor(static_cast<double>(mode.count) / 2), valley, widths, k_valley_alpha);
+                       is_clear_peak(std::floor(static_cast<double>(mode.count) / 2), valley, widths, k_valley_alpha);
             };
-            if (towers(low) && towers(high)) {
+            if (is_clear(low) && is_clear(high)) {
                 return true;
             }
         }
@@ -100,7 +101,7 @@ std::vector<std::size_t> valleys_of(const std::vector<double>& logarithms, doubl
     for (std::size_t index = 0; index < steps; ++index) {
         const double centre = logarithms.front() + static_cast<double>(index) * step;
         const auto height = static_cast<double>(position(centre + width / 2) - position(centre - width / 2));
-        const bool is_new_peak = towers_over(std::min(height, peak), valley, 1, k_candidate_alpha);
+        const bool is_new_peak = is_clear_peak(std::min(height, peak), valley, 1, k_candidate_alpha);
         if (is_new_peak) {
             cuts.push_back(position((floor.first + floor.second) / 2));
         }
@@ -128,7 +129,7 @@ std::vector<Mode> modes_between(std::span<const double> sorted, const std::vecto
         if (end >= first + std::max(k_fewest_in_mode, sorted.size() / k_rarest_mode)) {
             const Mode mode = stretch(first, end);
             if (!modes.empty() && (mode.median <= k_least_mode_ratio * modes.back().median ||
-                                   !are_parted(logarithms, modes.back(), mode))) {
+                                   !are_separated(logarithms, modes.back(), mode))) {
                 modes.back() = stretch(modes.back().first, end);
             } else {
                 modes.push_back(mode);
@@ -149,7 +150,7 @@ std::vector<Mode> find_modes(std::span<const double> sorted)
     }
     const std::vector<double> logarithms = spread_logarithms(sorted);
     const double range = logarithms.back() - logarithms.front();
-    // Narrow windows part close peaks, and wide ones find flat peaks. The wider one wins a tie.
+    // Narrow windows separate close peaks, and wide ones find flat peaks. The wider one wins a tie.
     for (double width = std::max(k_narrowest_window, range / 500); width < range; width *= 2) {
         if (std::vector<Mode> modes = modes_between(sorted, logarithms, valleys_of(logarithms, width));
             modes.size() >= most.size()) {

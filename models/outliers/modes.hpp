@@ -14,8 +14,8 @@ struct Mode {
 };
 
 /// The peaks of a sample of durations, on a logarithmic scale and in rising order. Each holds at least 5 % and ten of
-/// the values, lies 20 % above the one before, and is parted from it by a valley that is deep beyond chance. Fewer than
-/// two mean that the sample has one. `sorted` must not be negative.
+/// the values, lies 20 % above the one before, and is separated from it by a valley that is deep beyond chance. Fewer
+/// than two mean that the sample has one. `sorted` must not be negative.
 std::vector<Mode> find_modes(std::span<const double> sorted);
 
 } // namespace lamarck::models

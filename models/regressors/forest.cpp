@@ -1,4 +1,4 @@
-#include "models/regressors/answers.hpp"
+#include "models/regressors/prediction.hpp"
 #include "models/regressors/regressors.hpp"
 
 #include <algorithm>
@@ -9,9 +9,9 @@ namespace {
 
 using Tree = std::vector<double>;
 
-class Grower {
+class TreeBuilder {
 public:
-    Grower(const Examples& examples, support::Random& random, const ForestOptions& options)
+    TreeBuilder(const Examples& examples, support::Random& random, const ForestOptions& options)
         : m_examples(examples), m_random(random), m_options(options)
     {
     }
@@ -98,9 +98,9 @@ private:
 
 Regressor fit_forest(const Examples& examples, std::size_t trees, support::Random& random, const ForestOptions& options)
 {
-    Grower grower(examples, random, options);
+    TreeBuilder builder(examples, random, options);
     std::vector<Tree> forest(trees);
-    std::generate(forest.begin(), forest.end(), [&] { return grower.grow(); });
+    std::generate(forest.begin(), forest.end(), [&] { return builder.grow(); });
     return {Regressor::Kind::forest, std::move(forest)};
 }
 

@@ -1,5 +1,5 @@
-#include "models/regressors/answers.hpp"
 #include "models/regressors/order.hpp"
+#include "models/regressors/prediction.hpp"
 #include "models/regressors/regressors.hpp"
 
 #include <algorithm>
@@ -34,8 +34,8 @@ public:
     /// Adam on the whole batch, with a rate that falls to nothing.
     void train(const Examples& examples, const NetworkOptions& options)
     {
-        std::vector<Units> trend(m_rows.size());
-        std::vector<Units> size(m_rows.size());
+        std::vector<Units> first_moments(m_rows.size());
+        std::vector<Units> second_moments(m_rows.size());
         for (int epoch = 1; epoch <= options.epochs; ++epoch) {
             const std::vector<Units> slope = gradient(examples, options);
             const double rate = options.learning_rate * (1 - (epoch - 1.0) / options.epochs) *
@@ -44,9 +44,10 @@ public:
                 for (std::size_t unit = 0; unit < k_network_units; ++unit) {
                     const double now =
                         slope[row][unit] + (row < offset_row() ? options.weight_decay : 0) * m_rows[row][unit];
-                    trend[row][unit] += 0.2 * (now - trend[row][unit]);
-                    size[row][unit] += 0.01 * (now * now - size[row][unit]);
-                    m_rows[row][unit] -= rate * trend[row][unit] / (std::sqrt(size[row][unit]) + 1e-9);
+                    first_moments[row][unit] += 0.2 * (now - first_moments[row][unit]);
+                    second_moments[row][unit] += 0.01 * (now * now - second_moments[row][unit]);
+                    m_rows[row][unit] -=
+                        rate * first_moments[row][unit] / (std::sqrt(second_moments[row][unit]) + 1e-9);
                 }
             }
         }
@@ -65,17 +66,18 @@ private:
             Units values{};
             Units slopes{};
             const double error = network_output(m_rows, inputs, values, slopes) - examples.responses[example];
-            const double pull = examples.weights[example] * std::clamp(error / options.square_errors_below, -1.0, 1.0);
+            const double loss_slope =
+                examples.weights[example] * std::clamp(error / options.square_errors_below, -1.0, 1.0);
             for (std::size_t row = 0; row <= bias_row(); ++row) {
-                const double factor = pull * (row < inputs.size() ? inputs[row] : 1);
+                const double factor = loss_slope * (row < inputs.size() ? inputs[row] : 1);
                 for (std::size_t unit = 0; unit < k_network_units; ++unit) {
                     sum[row][unit] += factor * slopes[unit];
                 }
             }
             for (std::size_t unit = 0; unit < k_network_units; ++unit) {
-                sum[output_row()][unit] += pull * values[unit];
+                sum[output_row()][unit] += loss_slope * values[unit];
             }
-            sum[offset_row()][0] += pull;
+            sum[offset_row()][0] += loss_slope;
         }
         return sum;
     }

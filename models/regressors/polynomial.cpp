@@ -1,5 +1,5 @@
-#include "models/regressors/answers.hpp"
 #include "models/regressors/order.hpp"
+#include "models/regressors/prediction.hpp"
 #include "models/regressors/regressors.hpp"
 #include "models/rules/regression.hpp"
 
@@ -10,7 +10,7 @@
 namespace lamarck::models {
 namespace {
 
-/// Sums of products are formed as for this many rows, since Regression takes a column with a tiny sum for spanned.
+/// Sums of products are formed as for this many rows, since Regression treats a column with a tiny sum as collinear.
 constexpr double k_nominal_rows = 1e6;
 
 /// Each row has the terms and then the response.
@@ -44,15 +44,15 @@ std::vector<double> solve_ridge(const std::vector<std::vector<double>>& rows, st
 
 } // namespace
 
-Regressor fit_polynomial(const Examples& examples, const Polynomial& form)
+Regressor fit_polynomial(const Examples& examples, const PolynomialOptions& options)
 {
     std::vector<std::vector<double>> rows(examples.size());
     for (std::size_t row = 0; row < rows.size(); ++row) {
-        rows[row] = terms_of(examples.inputs[row], form.is_quadratic);
+        rows[row] = terms_of(examples.inputs[row], options.is_quadratic);
         rows[row].push_back(examples.responses[row]);
     }
-    std::vector<double> coefficients = solve_ridge(rows, examples.weights, form.penalty);
-    for (int round = 0; form.is_robust && round < form.reweightings; ++round) {
+    std::vector<double> coefficients = solve_ridge(rows, examples.weights, options.penalty);
+    for (int round = 0; options.is_robust && round < options.reweightings; ++round) {
         std::vector<double> errors(rows.size());
         for (std::size_t row = 0; row < rows.size(); ++row) {
             errors[row] = std::abs(rows[row].back() - sum_of_terms(coefficients, rows[row]));
@@ -62,9 +62,9 @@ Regressor fit_polynomial(const Examples& examples, const Polynomial& form)
         for (std::size_t row = 0; row < rows.size() && usual > 0; ++row) {
             weights[row] *= usual / std::max(usual, errors[row]);
         }
-        coefficients = solve_ridge(rows, weights, form.penalty);
+        coefficients = solve_ridge(rows, weights, options.penalty);
     }
-    return {form.is_quadratic ? Regressor::Kind::quadratic : Regressor::Kind::linear, {coefficients}};
+    return {options.is_quadratic ? Regressor::Kind::quadratic : Regressor::Kind::linear, {coefficients}};
 }
 
 } // namespace lamarck::models

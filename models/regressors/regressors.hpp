@@ -26,16 +26,16 @@ struct Regressor {
 
     /// A polynomial has one row of coefficients, and a forest a row of nodes for each tree. A network has rows with a
     /// number for each unit: the weights of each input, the biases, the weights in the output, and a row that starts
-    /// with the output's bias and the centre and spread of the responses. See answers.hpp.
+    /// with the output's bias and the centre and spread of the responses. See prediction.hpp.
     std::vector<std::vector<double>> rows;
 
     double operator()(std::span<const double> inputs) const;
 
-    /// Whether rows from elsewhere are sound for so many inputs.
+    /// Whether rows from elsewhere are valid for this many inputs.
     bool takes(std::size_t width) const;
 };
 
-struct Polynomial {
+struct PolynomialOptions {
     bool is_quadratic = false; ///< With all squares and products.
     double penalty = 0;        ///< On the squared coefficients, against the mean squared error.
     bool is_robust = false;    ///< Errors beyond the median error count linearly (Huber).
@@ -43,7 +43,7 @@ struct Polynomial {
 };
 
 /// Weighted least squares with an intercept.
-Regressor fit_polynomial(const Examples& examples, const Polynomial& form);
+Regressor fit_polynomial(const Examples& examples, const PolynomialOptions& options);
 
 struct NetworkOptions {
     int epochs = 80;                  ///< Steps of Adam, each on all examples.

@@ -30,20 +30,20 @@ std::vector<double> Cleaner::refit(const std::vector<Rule>& rules, const std::ve
         }
     }
     const double variance = regression.residual_squares() / static_cast<double>(count - regression.held().size() - 1);
-    m_reach = m_options.outlier_deviations * std::max(std::sqrt(variance), m_least_deviation);
+    m_clip_limit = m_options.outlier_deviations * std::max(std::sqrt(variance), m_least_deviation);
     std::transform(m_measured.begin(), m_measured.end(), fitted.begin(), m_residuals.begin(), std::minus());
     const std::vector<double> trend = m_trends.fit(m_residuals, m_least_deviation);
     for (std::size_t row = 0; row < count; ++row) {
         const double residual = m_residuals[row] - trend[row];
         m_residuals[row] =
-            count < m_options.fewest_rows_for_outliers ? residual : std::clamp(residual, -m_reach, m_reach);
+            count < m_options.fewest_rows_for_outliers ? residual : std::clamp(residual, -m_clip_limit, m_clip_limit);
         m_excess[row] = residual - m_residuals[row];
         m_response[row] = fitted[row] + m_residuals[row];
     }
     return fitted;
 }
 
-void Cleaner::settle(const std::vector<Rule>& rules)
+void Cleaner::fit_robustly(const std::vector<Rule>& rules)
 {
     std::vector<std::vector<std::uint32_t>> rows;
     rows.reserve(rules.size());
@@ -52,77 +52,79 @@ void Cleaner::settle(const std::vector<Rule>& rules)
     }
     std::vector<double> last = refit(rules, rows);
     for (int step = 0; step < m_options.most_huber_steps; ++step) {
-        const double reach = m_reach;
+        const double limit = m_clip_limit;
         std::vector<double> next = refit(rules, rows);
-        const auto is_close = [&](double a, double b) { return std::abs(a - b) < m_options.converged_share * m_reach; };
-        if (is_close(reach, m_reach) && std::equal(last.begin(), last.end(), next.begin(), is_close)) {
+        const auto is_close = [&](double a, double b) {
+            return std::abs(a - b) < m_options.converged_share * m_clip_limit;
+        };
+        if (is_close(limit, m_clip_limit) && std::equal(last.begin(), last.end(), next.begin(), is_close)) {
             return;
         }
         last = std::move(next);
     }
 }
 
-std::optional<Cleaner::Narrowing> Cleaner::narrowing_of(const Rule& rule) const
+std::optional<Cleaner::NarrowRule> Cleaner::as_narrow_rule(const Rule& rule) const
 {
     if (rule.size() < 2 || m_design.rows() < m_options.fewest_rows_for_outliers) {
         return std::nullopt;
     }
     const std::vector<std::uint32_t> own = m_design.rows_of(rule).list();
     if (own.size() <= m_options.most_narrow_rows) {
-        return Narrowing{rule, {}, own};
+        return NarrowRule{rule, {}, own};
     }
     for (const Condition& condition : rule) {
-        Narrowing narrowing{rule, without(rule, condition.variable), {}};
-        if (const RowSet wider = m_design.rows_of(narrowing.rest);
+        NarrowRule narrow{rule, without(rule, condition.variable), {}};
+        if (const RowSet wider = m_design.rows_of(narrow.rest);
             wider.size() <= own.size() + m_options.most_narrow_rows) {
             const std::vector<std::uint32_t> all = wider.list();
-            std::set_difference(all.begin(), all.end(), own.begin(), own.end(), std::back_inserter(narrowing.rows));
-            return narrowing;
+            std::set_difference(all.begin(), all.end(), own.begin(), own.end(), std::back_inserter(narrow.rows));
+            return narrow;
         }
     }
     return std::nullopt;
 }
 
 /// Nearly all of its rows are outliers to one side, and elsewhere there are too few for that to be chance.
-bool Cleaner::is_beyond_chance(const Narrowing& narrowing) const
+bool Cleaner::is_beyond_chance(const NarrowRule& narrow) const
 {
     double side = 0;
     double inside = 0;
-    for (const std::uint32_t row : narrowing.rows) {
+    for (const std::uint32_t row : narrow.rows) {
         side += m_excess[row] > 0 ? 1 : m_excess[row] < 0 ? -1 : 0;
-        inside += std::abs(m_excess[row]) > m_reach / 2 ? 1 : 0;
+        inside += std::abs(m_excess[row]) > m_clip_limit / 2 ? 1 : 0;
     }
-    const auto is_far = [&](double excess) { return std::abs(excess) > m_reach / 2; };
+    const auto is_far = [&](double excess) { return std::abs(excess) > m_clip_limit / 2; };
     const double outside = static_cast<double>(std::count_if(m_excess.begin(), m_excess.end(), is_far)) - inside;
     const double surprise = std::abs(side) * std::log(static_cast<double>(m_design.rows()) / (outside + 0.5));
-    return std::abs(side) >= 0.75 * static_cast<double>(narrowing.rows.size()) && surprise > m_options.least_surprise;
+    return std::abs(side) >= 0.75 * static_cast<double>(narrow.rows.size()) && surprise > m_options.least_surprise;
 }
 
 void Cleaner::clean(const std::vector<Rule>& rules)
 {
     std::vector<Rule> trusted(1);
-    std::vector<Narrowing> narrowings;
+    std::vector<NarrowRule> narrow_rules;
     for (const Rule& rule : rules) {
-        auto narrowing = narrowing_of(rule);
-        if (!narrowing || !narrowing->rest.empty()) {
-            trusted.push_back(narrowing ? narrowing->rest : rule);
+        auto narrow = as_narrow_rule(rule);
+        if (!narrow || !narrow->rest.empty()) {
+            trusted.push_back(narrow ? narrow->rest : rule);
         }
-        if (narrowing) {
-            narrowings.push_back(std::move(*narrowing));
+        if (narrow) {
+            narrow_rules.push_back(std::move(*narrow));
         }
     }
-    settle(trusted);
+    fit_robustly(trusted);
     const std::size_t broad = trusted.size();
-    for (const Narrowing& narrowing : narrowings) {
-        if (is_beyond_chance(narrowing)) {
-            trusted.push_back(narrowing.rule);
-            for (const std::uint32_t row : narrowing.rows) {
+    for (const NarrowRule& narrow : narrow_rules) {
+        if (is_beyond_chance(narrow)) {
+            trusted.push_back(narrow.rule);
+            for (const std::uint32_t row : narrow.rows) {
                 m_response[row] += m_excess[row];
             }
         }
     }
     if (trusted.size() > broad) {
-        settle(trusted);
+        fit_robustly(trusted);
     }
 }
 

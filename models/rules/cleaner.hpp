@@ -4,7 +4,7 @@
 
 namespace lamarck::models {
 
-/// Keeps from a search for rules what they should not explain: trends within bands, and outliers. Among thousands of
+/// Removes from the response what rules should not explain: trends within bands, and outliers. Among thousands of
 /// rules, some narrow one always happens to cover a few outliers.
 class Cleaner {
 public:
@@ -12,26 +12,26 @@ public:
     Cleaner(const Design& design, std::vector<double> measured, double least_deviation,
             const RuleSearchOptions& options);
 
-    /// Judges the measured values anew by these rules, of which none is empty.
+    /// Cleans the measured values anew, by a robust fit of these rules, of which none is empty.
     void clean(const std::vector<Rule>& rules);
 
-    /// By row: the cleaned values, their residuals, and what outliers lost.
+    /// By row: the cleaned values, their residuals, and what was clipped from outliers.
     const std::vector<double>& response() const { return m_response; }
     const std::vector<double>& residuals() const { return m_residuals; }
     const std::vector<double>& excess() const { return m_excess; }
 
 private:
-    /// A rule that sets only a few rows apart, and what is left of it if it does not.
-    struct Narrowing {
+    /// A rule that sets only a few rows apart, and the wider rule that remains without that condition.
+    struct NarrowRule {
         Rule rule;
         Rule rest;
         std::vector<std::uint32_t> rows;
     };
 
-    std::optional<Narrowing> narrowing_of(const Rule& rule) const;
-    bool is_beyond_chance(const Narrowing& narrowing) const;
+    std::optional<NarrowRule> as_narrow_rule(const Rule& rule) const;
+    bool is_beyond_chance(const NarrowRule& narrow) const;
     std::vector<double> refit(const std::vector<Rule>& rules, const std::vector<std::vector<std::uint32_t>>& rows);
-    void settle(const std::vector<Rule>& rules);
+    void fit_robustly(const std::vector<Rule>& rules);
 
     const Design& m_design;
     const RuleSearchOptions& m_options;
@@ -41,7 +41,7 @@ private:
     std::vector<double> m_response;
     std::vector<double> m_residuals;
     std::vector<double> m_excess;
-    double m_reach = 0; ///< Beyond it, a residual is an outlier's.
+    double m_clip_limit = 0; ///< Residuals are clipped to it.
 };
 
 } // namespace lamarck::models

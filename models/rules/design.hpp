@@ -14,8 +14,8 @@ struct Variable {
     bool is_ordered = false;
     bool is_nuisance = false; ///< It may shift the response, but interacts with nothing.
 
-    /// Where levels are bands of a scale: each row's place on it.
-    std::vector<double> places;
+    /// Where levels are bands of a scale: each row's position on it.
+    std::vector<double> positions;
 
     std::uint64_t all_levels() const { return (std::uint64_t{1} << levels) - 1; }
 };

@@ -10,7 +10,7 @@ namespace {
 constexpr double k_spanned_below = 1e-6;
 constexpr double k_estimable_below = 1e-4;
 
-/// A column may be worth its penalty only once others are in, so the way forward is easier than staying.
+/// A column may be worth its penalty only once others are in, so the forward steps charge only this share of it.
 constexpr double k_forward_strictness = 0.35;
 constexpr int k_selection_passes = 2;
 

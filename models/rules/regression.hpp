@@ -31,7 +31,7 @@ struct Estimate {
 class Regression {
 public:
     /// Starts with the constant alone. Residuals never count as smaller than `least_deviation`, which must be positive,
-    /// so that data without noise does not make every trifle significant.
+    /// so that data without noise does not make every tiny effect significant.
     Regression(CrossProducts products, double least_deviation);
 
     bool holds(std::size_t column) const { return m_is_held[column]; }

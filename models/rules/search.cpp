@@ -64,7 +64,7 @@ public:
 
     RulePool run()
     {
-        // Trends and outliers are settled first, on rules of one condition, or longer ones would take their place.
+        // Trends and outliers are fitted first, on rules of one condition, or longer ones would take their place.
         for (int round = 0; round < m_options.opening_rounds; ++round) {
             fill_pool(Growth::singles);
             select();
@@ -165,7 +165,7 @@ private:
     }
 
     /// The rule without each of its conditions, and with other variables in that one's place.
-    void offer_rivals(const Rule& rule)
+    void offer_alternatives(const Rule& rule)
     {
         const std::vector<std::uint32_t> rows = m_design.rows_of(rule).list();
         std::vector<double> indicator(m_design.rows());
@@ -244,7 +244,7 @@ private:
             }
         }
         for (const Rule& rule : m_held) {
-            offer_rivals(rule);
+            offer_alternatives(rule);
         }
         if (growth != Growth::none) {
             offer_extensions({Rule()}, m_options.new_rules_per_round);

@@ -6,7 +6,7 @@
 
 namespace lamarck::models {
 
-double Trends::Shape::dot(std::span<const double> by_row) const
+double Trends::BasisVector::dot(std::span<const double> by_row) const
 {
     double sum = 0;
     for (std::size_t index = 0; index < rows.size(); ++index) {
@@ -19,14 +19,14 @@ Trends::Trends(const Design& design, const RuleSearchOptions& options)
 {
     for (std::size_t index = 0; index < design.variables().size(); ++index) {
         const Variable& variable = design.variables()[index];
-        for (std::size_t level = 0; level < variable.levels && !variable.places.empty(); ++level) {
-            add_shapes(design.rows_of({{index, std::uint64_t{1} << level}}).list(), variable.places, options);
+        for (std::size_t level = 0; level < variable.levels && !variable.positions.empty(); ++level) {
+            add_basis(design.rows_of({{index, std::uint64_t{1} << level}}).list(), variable.positions, options);
         }
     }
 }
 
-void Trends::add_shapes(const std::vector<std::uint32_t>& rows, std::span<const double> places,
-                        const RuleSearchOptions& options)
+void Trends::add_basis(const std::vector<std::uint32_t>& rows, std::span<const double> positions,
+                       const RuleSearchOptions& options)
 {
     const auto dot = [](const std::vector<double>& a, const std::vector<double>& b) {
         return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
@@ -35,7 +35,7 @@ void Trends::add_shapes(const std::vector<std::uint32_t>& rows, std::span<const 
     while (lower.size() <= std::min(options.highest_degree, rows.size() / options.rows_per_degree)) {
         std::vector<double> next = lower.back();
         for (std::size_t index = 0; index < rows.size(); ++index) {
-            next[index] *= places[rows[index]] - places[rows.front()];
+            next[index] *= positions[rows[index]] - positions[rows.front()];
         }
         const double squares = dot(next, next);
         for (const std::vector<double>& earlier : lower) {
@@ -48,7 +48,7 @@ void Trends::add_shapes(const std::vector<std::uint32_t>& rows, std::span<const 
             return;
         }
         std::transform(next.begin(), next.end(), next.begin(), [&](double value) { return value / std::sqrt(left); });
-        m_shapes.push_back({rows, next});
+        m_basis.push_back({rows, next});
         lower.push_back(std::move(next));
     }
 }
@@ -56,14 +56,14 @@ void Trends::add_shapes(const std::vector<std::uint32_t>& rows, std::span<const 
 std::vector<double> Trends::fit(std::vector<double> residuals, double least_deviation) const
 {
     std::vector<double> trend(residuals.size());
-    const double penalty = 3 + 2 * std::log(static_cast<double>(m_shapes.size() + 1));
+    const double penalty = 3 + 2 * std::log(static_cast<double>(m_basis.size() + 1));
     double squares = std::inner_product(residuals.begin(), residuals.end(), residuals.begin(), 0.0);
-    for (std::size_t step = 0; step < 2 * m_shapes.size(); ++step) {
-        const Shape* best = nullptr;
+    for (std::size_t step = 0; step < 2 * m_basis.size(); ++step) {
+        const BasisVector* best = nullptr;
         double amount = 0;
-        for (const Shape& shape : m_shapes) {
-            if (const double own = shape.dot(residuals); std::abs(own) > std::abs(amount)) {
-                best = &shape;
+        for (const BasisVector& one : m_basis) {
+            if (const double own = one.dot(residuals); std::abs(own) > std::abs(amount)) {
+                best = &one;
                 amount = own;
             }
         }

@@ -5,7 +5,7 @@
 
 namespace lamarck::models {
 
-/// What the response does within the bands of variables that have places. Rules see only the bands, and would
+/// What the response does within the bands of variables that have positions. Rules see only the bands, and would
 /// otherwise explain the rest by whichever variable happens to go with it.
 class Trends {
 public:
@@ -15,18 +15,18 @@ public:
     std::vector<double> fit(std::vector<double> residuals, double least_deviation) const;
 
 private:
-    /// A polynomial over the rows of a band, of length 1 and at right angles to those of lower degree.
-    struct Shape {
+    /// A polynomial over the rows of a band, of length 1 and orthogonal to those of lower degree.
+    struct BasisVector {
         std::vector<std::uint32_t> rows;
         std::vector<double> values;
 
         double dot(std::span<const double> by_row) const;
     };
 
-    void add_shapes(const std::vector<std::uint32_t>& rows, std::span<const double> places,
-                    const RuleSearchOptions& options);
+    void add_basis(const std::vector<std::uint32_t>& rows, std::span<const double> positions,
+                   const RuleSearchOptions& options);
 
-    std::vector<Shape> m_shapes;
+    std::vector<BasisVector> m_basis;
 };
 
 } // namespace lamarck::models

@@ -12,8 +12,8 @@ using analysis::Influence;
 using ga::StrategyKind;
 using problems::Assignment;
 using problems::Value;
-using testing::Chronicle;
 using testing::numbered_parameters;
+using testing::TrialHistory;
 using testing::values_of;
 
 namespace {
@@ -50,14 +50,14 @@ const std::string k_ten_switches = numbered_parameters(10, "[false, true]");
 TEST_CASE("a value that only came along with a good one has no effect", "[effects]")
 {
     const bool is_twin = GENERATE(false, true);
-    Chronicle chronicle(k_ten_switches);
+    TrialHistory history(k_ten_switches);
     support::Random random(3);
     for (int trial = 0; trial < 300; ++trial) {
         Assignment values = draw_switches(random, 10);
         values.set("p1", Value(is_on(values, "p0") || (!is_twin && random.chance(0.1))));
-        chronicle.add(values, halved_by_p0(values) * (is_on(values, "p2") ? 1 : 1.1) * (1 + 0.02 * random.normal()));
+        history.add(values, halved_by_p0(values) * (is_on(values, "p2") ? 1 : 1.1) * (1 + 0.02 * random.normal()));
     }
-    const Findings findings = chronicle.findings();
+    const Findings findings = history.findings();
     CHECK(findings.published.find("p1")->points == 9);
     if (is_twin) {
         CHECK(findings.effects->of("p0").influence == Influence::entangled);
@@ -82,26 +82,26 @@ TEST_CASE("effects are in the objective's own terms, whatever its sign and direc
         {"minimize", -1e6, -3e6, false, 2e6},
         {"maximize", 7, 0, false, -7},
     }));
-    Chronicle chronicle(k_five_switches, R"("objective": {")" + objective + R"(": "time"})");
-    chronicle.search([good = on, bad = off](const Assignment& values) { return is_on(values, "p3") ? good : bad; }, {});
-    const Findings findings = chronicle.findings();
+    TrialHistory history(k_five_switches, R"("objective": {")" + objective + R"(": "time"})");
+    history.search([good = on, bad = off](const Assignment& values) { return is_on(values, "p3") ? good : bad; }, {});
+    const Findings findings = history.findings();
     CHECK(findings.effects->is_relative == is_relative);
     CHECK(change_of(findings, "p3", 0).estimate == Approx(change));
     CHECK(findings.relevance.scores.front() == analysis::Score{9, "p3", Value(true)});
     CHECK(findings.effects->of("p1").influence == Influence::inert);
 }
 
-TEST_CASE("a conditional parameter is judged where it is active", "[effects]")
+TEST_CASE("a conditional parameter is analysed where it is active", "[effects]")
 {
-    Chronicle chronicle(k_five_switches + R"(, "mode": ["a", "b", "c", "d"], "tile": {"values": [1, 2],
+    TrialHistory history(k_five_switches + R"(, "mode": ["a", "b", "c", "d"], "tile": {"values": [1, 2],
         "when": "mode == 'b'"}, "idle": {"values": [1, 2], "when": "mode == 'c'"},
         "never": {"values": [1, 2], "when": "p0 and not p0"})");
-    chronicle.search(
+    history.search(
         [](const Assignment& values) {
             return values.get("mode") == Value("c") ? 1 : is_on(values, "tile") ? 2 * values.get("tile").real() : 3;
         },
         {.budget = 500});
-    const Findings findings = chronicle.findings();
+    const Findings findings = history.findings();
     CHECK(findings.effects->of("tile").influence == Influence::matters);
     CHECK(findings.effects->of("tile").inactive == 128);
     CHECK(change_of(findings, "tile", 1).estimate == Approx(1));
@@ -112,22 +112,22 @@ TEST_CASE("a conditional parameter is judged where it is active", "[effects]")
     CHECK(analysis::top_classes(findings.relevance, 3) == values_of(R"({"mode": "c"})"));
 }
 
-TEST_CASE("a pin is no evidence, also through a derived option", "[effects]")
+TEST_CASE("a fixed parameter is no evidence, also through a derived option", "[effects]")
 {
     const Assignment fixed_parameters =
         values_of(GENERATE(R"({"p1": true, "p4": true})", R"({"both": true, "p4": true})"));
-    Chronicle chronicle(k_ten_switches, R"("derived": {"one": "p1", "both": "one and p4"})");
+    TrialHistory history(k_ten_switches, R"("derived": {"one": "p1", "both": "one and p4"})");
     support::Random random(4);
     for (int trial = 0; trial < 400; ++trial) {
-        // The pinned search ran on a quieter day.
+        // The search with fixed parameters ran on a quieter day.
         const bool is_fixed = trial >= 100;
         Assignment values = draw_switches(random, 10);
         values.set("p1", Value(is_fixed || is_on(values, "p1")));
         values.set("p4", Value(true));
-        chronicle.add(values, halved_by_p0(values) * (is_fixed ? 0.4 : 1) * (1 + 0.01 * random.normal()),
-                      is_fixed ? fixed_parameters : values_of(R"({"p4": true})"));
+        history.add(values, halved_by_p0(values) * (is_fixed ? 0.4 : 1) * (1 + 0.01 * random.normal()),
+                    is_fixed ? fixed_parameters : values_of(R"({"p4": true})"));
     }
-    const Findings findings = chronicle.findings();
+    const Findings findings = history.findings();
     CHECK(findings.effects->of("p1").pinned == 300);
     CHECK(findings.effects->of("p1").influence == Influence::inert);
     CHECK(findings.published.find("p1")->points < 8);
@@ -136,16 +136,16 @@ TEST_CASE("a pin is no evidence, also through a derived option", "[effects]")
     CHECK(findings.relevance.scores.front().name == "p0");
 }
 
-TEST_CASE("values that never come back are judged in bands", "[effects]")
+TEST_CASE("values that never come back are analysed in bands", "[effects]")
 {
-    Chronicle chronicle(R"("x": {"interval": [0, 1]}, "y": {"interval": [0, 1]}, "n": {"range": [1, 1000000000]},
+    TrialHistory history(R"("x": {"interval": [0, 1]}, "y": {"interval": [0, 1]}, "n": {"range": [1, 1000000000]},
                            "id": {"range": [1, 1000000], "ordered": false})");
-    chronicle.search(
+    history.search(
         [](const Assignment& values) {
             return (1 + 4 * std::pow(values.get("x").real() - 0.3, 2)) * (1 + values.get("n").real() / 1e9);
         },
         {.budget = 300});
-    const Findings findings = chronicle.findings();
+    const Findings findings = history.findings();
     const analysis::ParameterEffect& x = findings.effects->of("x");
     CHECK(x.influence == Influence::matters);
     CHECK(x.levels[*x.best].level.kind == analysis::Level::Kind::band);
@@ -158,10 +158,10 @@ TEST_CASE("values that never come back are judged in bands", "[effects]")
 
 TEST_CASE("an interaction is found even where neither parameter has an effect alone", "[effects]")
 {
-    Chronicle chronicle(k_ten_switches);
-    chronicle.search([](const Assignment& values) { return is_on(values, "p3") == is_on(values, "p7") ? 1 : 1.5; },
-                     {.noise = 0.03});
-    const Findings findings = chronicle.findings();
+    TrialHistory history(k_ten_switches);
+    history.search([](const Assignment& values) { return is_on(values, "p3") == is_on(values, "p7") ? 1 : 1.5; },
+                   {.noise = 0.03});
+    const Findings findings = history.findings();
     REQUIRE(findings.effects->interactions.size() == 1);
     const analysis::Interaction& found = findings.effects->interactions.front();
     CHECK(found.first.name + found.second.name == "p3p7");
@@ -179,26 +179,26 @@ TEST_CASE("the strongest resampling is used, and named", "[effects]")
             {StrategyKind::guided, 1, 4, "populations"},
             {StrategyKind::classic, 2, 1, "stretches"},
         }));
-    Chronicle chronicle(k_ten_switches);
+    TrialHistory history(k_ten_switches);
     for (std::uint64_t seed = 1; seed <= searches; ++seed) {
-        chronicle.search(halved_by_p0, {strategy, 80, seed, 0.02, populations});
+        history.search(halved_by_p0, {strategy, 80, seed, 0.02, populations});
     }
-    const Findings findings = chronicle.findings();
+    const Findings findings = history.findings();
     CHECK(name_of(findings.effects->resampling) == method);
     CHECK(findings.effects->of("p0").stability == 1);
-    CHECK(change_of(findings, "p0", 0).high == change_of(chronicle.findings(), "p0", 0).high);
+    CHECK(change_of(findings, "p0", 0).high == change_of(history.findings(), "p0", 0).high);
 }
 
 TEST_CASE("failures are put down to their cause, not to its companions", "[effects]")
 {
-    Chronicle chronicle(k_ten_switches + R"(, "tile": [1, 2, 4, 8])");
-    chronicle.search(
+    TrialHistory history(k_ten_switches + R"(, "tile": [1, 2, 4, 8])");
+    history.search(
         [](const Assignment& values) {
             const bool fails = values.get("tile") == Value(8) || (is_on(values, "p1") && is_on(values, "p2"));
             return fails ? INFINITY : halved_by_p0(values);
         },
         {.strategy = GENERATE(StrategyKind::random, StrategyKind::classic), .budget = 300});
-    const Findings findings = chronicle.findings();
+    const Findings findings = history.findings();
     std::set<std::string> blamed;
     for (const analysis::FailureRule& failure_rule : findings.failure_rules) {
         CHECK(failure_rule.failures == failure_rule.trials);
@@ -215,9 +215,9 @@ TEST_CASE("failures are put down to their cause, not to its companions", "[effec
 TEST_CASE("any amount of data gives findings or says what is missing", "[effects]")
 {
     for (std::size_t budget = 0; budget <= 24; ++budget) {
-        Chronicle chronicle(k_five_switches + R"(, "x": {"interval": [0, 1], "when": "p1"}, "one": [1])");
-        chronicle.search([](const Assignment&) { return 1; }, {.budget = budget, .seed = budget, .noise = 0.3});
-        const Findings findings = chronicle.findings();
+        TrialHistory history(k_five_switches + R"(, "x": {"interval": [0, 1], "when": "p1"}, "one": [1])");
+        history.search([](const Assignment&) { return 1; }, {.budget = budget, .seed = budget, .noise = 0.3});
+        const Findings findings = history.findings();
         INFO(budget);
         REQUIRE(findings.effects.has_value() == (budget >= 8));
         REQUIRE(findings.relevance.shortage.has_value() == (budget < 8));
@@ -227,23 +227,23 @@ TEST_CASE("any amount of data gives findings or says what is missing", "[effects
 
 TEST_CASE("a variant differs from the best in one assignment, and is valid", "[effects]")
 {
-    Chronicle chronicle(k_five_switches + R"(, "n": [1, 2, 3, 4], "sub": {"values": [5, 6], "when": "not p0"})",
-                        R"("constraints": ["p1 or not p0"])");
-    chronicle.search(
+    TrialHistory history(k_five_switches + R"(, "n": [1, 2, 3, 4], "sub": {"values": [5, 6], "when": "not p0"})",
+                         R"("constraints": ["p1 or not p0"])");
+    history.search(
         [](const Assignment& values) {
             const double n = values.get("n").real();
             return halved_by_p0(values) * (is_on(values, "p1") ? 1 : 1.5) * (n == 2 ? 1.02 : n * n) *
                    (values.get("sub") == Value(5) ? 1.1 : 1);
         },
         {});
-    const analysis::Evidence evidence = chronicle.evidence();
+    const analysis::Evidence evidence = history.evidence();
     const problems::Configuration& best = evidence.trials[evidence.working.front()].configuration;
     std::map<std::string, analysis::Variant> variants;
-    for (const analysis::Variant& variant : analysis::plan_variants(chronicle.space(), best, chronicle.findings(), 9)) {
+    for (const analysis::Variant& variant : analysis::plan_variants(history.space(), best, history.findings(), 9)) {
         variants.emplace(variant.name, variant);
     }
     REQUIRE(variants.size() == 3);
-    Assignment expected = chronicle.space().searched(best);
+    Assignment expected = history.space().searched(best);
     expected.set("n", Value(3));
     CHECK(variants.at("n").values == expected);
     CHECK(variants.at("p0").values->get("sub") == Value(6));

@@ -9,13 +9,14 @@
 
 namespace lamarck::testing {
 
-Chronicle::Chronicle(const std::string& parameters, const std::string& rest)
+TrialHistory::TrialHistory(const std::string& parameters, const std::string& rest)
     : m_problem(problem_from(R"({"deterministic": true, "parameters": {)" + parameters + "}" +
                              (rest.empty() ? "" : ", " + rest) + "}"))
 {
 }
 
-void Chronicle::record(const problems::Configuration& configuration, double cost, std::optional<std::size_t> population)
+void TrialHistory::record(const problems::Configuration& configuration, double cost,
+                          std::optional<std::size_t> population)
 {
     const bool works = std::isfinite(cost);
     m_readings.push_back({results::TrialKey{std::ssize(m_readings) + 1}, m_searches.back().key, configuration,
@@ -23,19 +24,19 @@ void Chronicle::record(const problems::Configuration& configuration, double cost
                           works ? std::optional(cost) : std::nullopt, 1, population});
 }
 
-void Chronicle::search(const CostOf& cost_of, const SearchTerms& terms)
+void TrialHistory::search(const CostOf& cost_of, const SearchOptions& options)
 {
-    const ga::Settings settings{terms.strategy, terms.seed, terms.populations};
+    const ga::Settings settings{options.strategy, options.seed, options.populations};
     m_searches.push_back({.key = results::SearchKey{std::ssize(m_searches) + 1}, .plan = {settings}});
     ga::Tuner tuner(m_problem, settings);
-    support::Random noise(terms.seed, 77);
-    for (std::size_t spent = 0; spent < terms.budget; ++spent) {
-        const auto ask = tuner.ask({terms.budget - spent, false});
+    support::Random noise(options.seed, 77);
+    for (std::size_t spent = 0; spent < options.budget; ++spent) {
+        const auto ask = tuner.ask({options.budget - spent, false});
         if (!ask) {
             return;
         }
         const problems::Configuration& configuration = ask->proposal.configuration;
-        const double cost = cost_of(space().searched(configuration)) * std::exp(terms.noise * noise.normal());
+        const double cost = cost_of(space().searched(configuration)) * std::exp(options.noise * noise.normal());
         ga::Result result{.inherited = configuration};
         if (std::isfinite(cost)) {
             result.costs = {cost};
@@ -45,7 +46,7 @@ void Chronicle::search(const CostOf& cost_of, const SearchTerms& terms)
     }
 }
 
-void Chronicle::add(const problems::Assignment& values, double cost, const problems::Assignment& fixed_parameters)
+void TrialHistory::add(const problems::Assignment& values, double cost, const problems::Assignment& fixed_parameters)
 {
     if (m_searches.empty() || m_searches.back().plan.fixed_parameters != fixed_parameters) {
         m_searches.push_back({.key = results::SearchKey{std::ssize(m_searches) + 1}});
@@ -54,7 +55,7 @@ void Chronicle::add(const problems::Assignment& values, double cost, const probl
     record(space().match(values).configuration.value(), cost, std::nullopt);
 }
 
-analysis::Findings Chronicle::findings(std::uint64_t seed) const
+analysis::Findings TrialHistory::findings(std::uint64_t seed) const
 {
     return analysis::analyze(evidence(), m_problem.goal.objective.direction, analysis::k_default_classes, seed);
 }

@@ -11,7 +11,7 @@ namespace lamarck::testing {
 /// Infinite where the configuration fails.
 using CostOf = std::function<double(const problems::Assignment&)>;
 
-struct SearchTerms {
+struct SearchOptions {
     ga::StrategyKind strategy = ga::StrategyKind::random;
     std::size_t budget = 200;
     std::uint64_t seed = 1;
@@ -19,15 +19,15 @@ struct SearchTerms {
     std::size_t populations = 1;
 };
 
-class Chronicle {
+class TrialHistory {
 public:
     /// `parameters` are the members of the problem file's object of that name, and `rest` its further members.
-    explicit Chronicle(const std::string& parameters, const std::string& rest = "");
+    explicit TrialHistory(const std::string& parameters, const std::string& rest = "");
 
     /// Adds a search that knows nothing of the others.
-    void search(const CostOf& cost_of, const SearchTerms& terms);
+    void search(const CostOf& cost_of, const SearchOptions& options);
 
-    /// Adds a trial to an import, or to a search that had these pins.
+    /// Adds a trial to an import, or to a search that had these fixed parameters.
     void add(const problems::Assignment& values, double cost, const problems::Assignment& fixed_parameters = {});
 
     const problems::Space& space() const { return m_problem.space; }

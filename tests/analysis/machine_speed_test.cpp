@@ -36,7 +36,7 @@ TEST_CASE("noise alone is rarely taken for a change of speed")
     CHECK(changes <= 10);
 }
 
-TEST_CASE("a contest has a step only if it shows in all entrants")
+TEST_CASE("a race has a step only if it shows in all candidates")
 {
     const auto has_step = [](std::vector<double> first, std::vector<double> second) {
         return analysis::has_step({{{.costs = std::move(first)}, {.costs = std::move(second)}}});

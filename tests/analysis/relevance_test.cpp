@@ -10,8 +10,8 @@
 
 using namespace lamarck;
 using problems::Value;
-using testing::Chronicle;
 using testing::has;
+using testing::TrialHistory;
 using testing::values_of;
 
 namespace {
@@ -19,17 +19,17 @@ namespace {
 const std::vector<double> k_thesis_counts{1102, 1102, 951, 942, 904, 904, 132};
 
 /// Each switch is on in exactly as many of the best trials as the thesis counts.
-Chronicle thesis_example()
+TrialHistory thesis_example()
 {
-    Chronicle chronicle(testing::numbered_parameters(7, "[0, 1]") + R"(, "z": [1, 2])");
+    TrialHistory history(testing::numbered_parameters(7, "[0, 1]") + R"(, "z": [1, 2])");
     for (int rank = 0; rank < 1500; ++rank) {
         problems::Assignment values = values_of(R"({"z": 1})");
         for (std::size_t slot = 0; slot < k_thesis_counts.size(); ++slot) {
             values.set("p" + std::to_string(slot), Value(rank < k_thesis_counts[slot] ? 1 : 0));
         }
-        chronicle.add(values, 1 + rank / 1000.0);
+        history.add(values, 1 + rank / 1000.0);
     }
-    return chronicle;
+    return history;
 }
 
 /// Merges the closest two classes until few enough are left, as the thesis describes it.
@@ -71,8 +71,8 @@ TEST_CASE("single linkage gives the thesis's classes", "[relevance]")
 
 TEST_CASE("the thesis's counts give its threshold, constants and classes", "[relevance]")
 {
-    const Chronicle chronicle = thesis_example();
-    const analysis::Evidence evidence = chronicle.evidence();
+    const TrialHistory history = thesis_example();
+    const analysis::Evidence evidence = history.evidence();
     const auto picks = analysis::drop_worst(evidence);
     for (std::size_t slot = 0; slot < k_thesis_counts.size(); ++slot) {
         CHECK(picks[slot].figure == k_thesis_counts[slot]);
@@ -88,16 +88,16 @@ TEST_CASE("the thesis's counts give its threshold, constants and classes", "[rel
 
 TEST_CASE("the heuristics agree with a case worked by hand", "[relevance]")
 {
-    Chronicle chronicle(R"("a": [0, 1], "b": [0, 1], "c": [0, 1])");
+    TrialHistory history(R"("a": [0, 1], "b": [0, 1], "c": [0, 1])");
     for (int number = 0; number < 8; ++number) {
         const int a = number / 4;
         const int b = number / 2 % 2;
         const int c = number % 2;
-        chronicle.add(problems::Assignment({{"a", Value(a)}, {"b", Value(b)}, {"c", Value(1 - c)}}),
-                      1 + 8 * a + 3 * b + c);
+        history.add(problems::Assignment({{"a", Value(a)}, {"b", Value(b)}, {"c", Value(1 - c)}}),
+                    1 + 8 * a + 3 * b + c);
     }
-    chronicle.add(values_of(R"({"a": 0, "b": 0, "c": 0})"), INFINITY);
-    const analysis::Evidence evidence = chronicle.evidence();
+    history.add(values_of(R"({"a": 0, "b": 0, "c": 0})"), INFINITY);
+    const analysis::Evidence evidence = history.evidence();
     const auto figures = [](const std::vector<analysis::Pick>& picks) {
         return std::vector{picks[0].figure, picks[1].figure, picks[2].figure};
     };
@@ -112,12 +112,12 @@ TEST_CASE("the heuristics agree with a case worked by hand", "[relevance]")
 
 TEST_CASE("the order of equal costs decides nothing", "[relevance]")
 {
-    Chronicle chronicle(R"("a": [0, 1], "b": [0, 1])");
+    TrialHistory history(R"("a": [0, 1], "b": [0, 1])");
     for (int number = 0; number < 40; ++number) {
-        chronicle.add(problems::Assignment({{"a", Value(number / 20)}, {"b", Value(number % 2)}}), 2);
+        history.add(problems::Assignment({{"a", Value(number / 20)}, {"b", Value(number % 2)}}), 2);
     }
-    const analysis::Findings findings = chronicle.findings();
-    CHECK(analysis::drop_worst(chronicle.evidence())[0].figure == 0);
+    const analysis::Findings findings = history.findings();
+    CHECK(analysis::drop_worst(history.evidence())[0].figure == 0);
     CHECK_FALSE(findings.published.threshold);
     CHECK(findings.relevance.scores.front().points == 3);
     CHECK(analysis::top_classes(findings.relevance, 3).empty());

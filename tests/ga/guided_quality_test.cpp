@@ -75,7 +75,7 @@ TEST_CASE("guided works on negative costs, and on those of either sign")
 TEST_CASE("guided learns where configurations fail")
 {
     // Five sixths of the space fail, and none of what lies near the optimum.
-    const auto treacherous = [](std::uint64_t seed) {
+    const auto mostly_failing = [](std::uint64_t seed) {
         const Landscape safe = testing::reals(seed);
         return Landscape{safe.problem, [safe](const problems::Assignment& values) {
                              const double cost = safe.cost(values);
@@ -85,13 +85,13 @@ TEST_CASE("guided learns where configurations fail")
     const auto failures = [&](StrategyKind strategy) {
         std::ptrdiff_t count = 0;
         for (std::uint64_t seed = 1; seed <= 5; ++seed) {
-            const auto costs = testing::explore(treacherous(seed), {{.strategy = strategy, .seed = seed}}).costs;
+            const auto costs = testing::run_search(mostly_failing(seed), {{.strategy = strategy, .seed = seed}}).costs;
             count += std::count_if(costs.begin(), costs.end(), [](double cost) { return std::isinf(cost); });
         }
         return count;
     };
     CHECK(3 * failures(StrategyKind::guided) < 2 * failures(StrategyKind::random));
-    CHECK(mean_score(treacherous, {}, 5) > 94);
+    CHECK(mean_score(mostly_failing, {}, 5) > 94);
 }
 
 TEST_CASE("guided learns from runs that were cut short, and none of them wins")
@@ -107,7 +107,7 @@ TEST_CASE("guided learns from runs that were cut short, and none of them wins")
                 limit = std::min(limit, 1.3 * cost);
             }
         };
-        const auto done = testing::explore(testing::valley(seed), {{.seed = seed}, 100, 1, true, cut_short});
+        const auto done = testing::run_search(testing::valley(seed), {{.seed = seed}, 100, 1, true, cut_short});
         CHECK(done.score == 100 / *std::min_element(done.costs.begin(), done.costs.end()));
         total += done.score;
     }
@@ -125,7 +125,7 @@ TEST_CASE("under noise, guided names a better winner than the luckiest sample")
             seen.push_back(cost * std::exp(0.1 * random.normal()) * (random.chance(0.05) ? 2 : 1));
             result.costs = {seen.back()};
         };
-        const auto done = testing::explore(noisy_valley(seed), {{.seed = seed}, 150, 1, true, jitter});
+        const auto done = testing::run_search(noisy_valley(seed), {{.seed = seed}, 150, 1, true, jitter});
         by_evidence += done.score / 10;
         by_luck += 100 / done.costs[std::min_element(seen.begin(), seen.end()) - seen.begin()] / 10;
     }

@@ -13,9 +13,9 @@ using problems::Assignment;
 using problems::Configuration;
 using problems::Gene;
 using problems::Value;
-using testing::Expedition;
-using testing::explore;
 using testing::Landscape;
+using testing::run_search;
+using testing::SearchTrace;
 
 namespace {
 
@@ -36,7 +36,7 @@ std::ptrdiff_t repeats_in(std::span<const ga::Ask> asks)
 }
 
 /// A model of one parameter, which is told results directly.
-struct Bench {
+struct OneParameterModel {
     problems::Problem problem = testing::problem_of(R"("x": {"range": [1, 100000]})");
     ga::Settings settings;
     ga::History history;
@@ -90,36 +90,36 @@ TEST_CASE("a zero among sizes lies apart from their order, and that of a plain r
 
 TEST_CASE("a run that was cut short counts as at least its bound, and as worse where its neighbours are")
 {
-    Bench bench;
-    bench.tell(10, {1});
-    bench.tell(50000, {2});
-    bench.tell(90000, {8});
-    bench.tell(90002, {9});
-    bench.tell(11, {}, 3);
-    bench.tell(90001, {}, 3);
-    const std::vector<float>& values = bench.surrogate.posterior().process().observations().values;
+    OneParameterModel model;
+    model.tell(10, {1});
+    model.tell(50000, {2});
+    model.tell(90000, {8});
+    model.tell(90002, {9});
+    model.tell(11, {}, 3);
+    model.tell(90001, {}, 3);
+    const std::vector<float>& values = model.surrogate.posterior().process().observations().values;
     CHECK(values[4] > values[1]);
     CHECK(values[5] > values[4] + 0.5);
-    CHECK(bench.surrogate.posterior().standings().size() == 4);
+    CHECK(model.surrogate.posterior().ranking().size() == 4);
 }
 
 TEST_CASE("the model of a long search stays small, and keeps the best of each population and the newest")
 {
-    Bench bench;
-    bench.tell(0, {1e6}, std::nullopt, 1);
+    OneParameterModel model;
+    model.tell(0, {1e6}, std::nullopt, 1);
     for (std::int64_t rank = 1; rank < 5000; ++rank) {
-        bench.tell(rank, {std::abs(static_cast<double>(rank) - 700)});
+        model.tell(rank, {std::abs(static_cast<double>(rank) - 700)});
     }
-    const auto& trials = bench.surrogate.trials();
+    const auto& trials = model.surrogate.trials();
     CHECK(trials.size() < 400);
     CHECK(trials.front().id == 0);
     CHECK(trials.back().id == 4999);
-    CHECK(bench.surrogate.posterior().standings().front().trial->id == 700);
+    CHECK(model.surrogate.posterior().ranking().front().trial->id == 700);
 }
 
 TEST_CASE("guided goes on past the size of its model")
 {
-    const Expedition done = explore(testing::valley(1), {.budget = 450, .jobs = 3});
+    const SearchTrace done = run_search(testing::valley(1), {.budget = 450, .jobs = 3});
     CHECK(done.asks.size() == 450);
     CHECK(repeats_in(done.asks) == 0);
     CHECK(done.score == 100 / *std::min_element(done.costs.begin(), done.costs.end()));
@@ -130,7 +130,7 @@ TEST_CASE("guided repeats late, at most one ask in five, and only where it may")
     support::Random random(1);
     const bool may_repeat = GENERATE(true, false);
     const std::size_t jobs = GENERATE(1, 4);
-    const Expedition done = explore(with_noise(testing::valley(1)), {{}, 60, jobs, may_repeat, jitter(random)});
+    const SearchTrace done = run_search(with_noise(testing::valley(1)), {{}, 60, jobs, may_repeat, jitter(random)});
     CHECK(repeats_in(std::span(done.asks).first(48)) == 0);
     CHECK((may_repeat ? repeats_in(done.asks) >= 6 : repeats_in(done.asks) == 0));
     CHECK(5 * repeats_in(done.asks) <= std::ssize(done.asks));
@@ -138,7 +138,7 @@ TEST_CASE("guided repeats late, at most one ask in five, and only where it may")
 
 TEST_CASE("guided stops repeating when the repeats show no noise")
 {
-    const Expedition done = explore(with_noise(testing::reals(1)), {.budget = 80});
+    const SearchTrace done = run_search(with_noise(testing::reals(1)), {.budget = 80});
     CHECK(repeats_in(done.asks) == 3);
     CHECK(done.score == 100 / *std::min_element(done.costs.begin(), done.costs.end()));
 }
@@ -148,7 +148,7 @@ TEST_CASE("a small noisy space is raced, and then the search ends")
     support::Random random(1);
     const Landscape close{testing::problem_of(R"("x": {"range": [1, 4]})"),
                           [](const Assignment& values) { return values.get("x") == Value(3) ? 1 : 1.15; }};
-    const Expedition done = explore(with_noise(close), {{}, 1000, 1, true, jitter(random)});
+    const SearchTrace done = run_search(with_noise(close), {{}, 1000, 1, true, jitter(random)});
     CHECK(done.asks.size() > 4);
     CHECK(done.asks.size() < 50);
     CHECK(done.score == 100);
@@ -175,7 +175,7 @@ TEST_CASE("asking for the winner does not change a search")
 TEST_CASE("the populations of a guided search settle in different places")
 {
     const Landscape landscape = testing::reals(3);
-    const Expedition done = explore(landscape, {{.populations = 4}, 160});
+    const SearchTrace done = run_search(landscape, {{.populations = 4}, 160});
     std::map<std::size_t, std::size_t> leaders;
     std::map<std::size_t, std::size_t> turns;
     for (std::size_t index = 0; index < done.asks.size(); ++index) {
@@ -205,7 +205,7 @@ TEST_CASE("the populations of a guided search settle in different places")
 
 TEST_CASE("guided migrants travel along the topology")
 {
-    const Expedition done = explore(
+    const SearchTrace done = run_search(
         testing::valley(1),
         {{.populations = 3, .population_size = 4, .topology = ga::Topology::ring, .migration_interval = 1}, 200});
     std::size_t migrants = 0;

@@ -124,10 +124,10 @@ Landscape reals(std::uint64_t seed)
             }};
 }
 
-Expedition explore(const Landscape& landscape, const Conditions& conditions)
+SearchTrace run_search(const Landscape& landscape, const Conditions& conditions)
 {
     ga::Tuner tuner(landscape.problem, conditions.settings);
-    Expedition done;
+    SearchTrace done;
     std::size_t spent = 0;
     for (std::size_t told = 0;; ++told) {
         while (done.asks.size() < told + conditions.jobs && spent < conditions.budget) {
@@ -162,7 +162,7 @@ double mean_score(const std::function<Landscape(std::uint64_t)>& make, Condition
     double sum = 0;
     for (std::uint64_t seed = 1; seed <= seeds; ++seed) {
         conditions.settings.seed = seed;
-        sum += explore(make(seed), conditions).score;
+        sum += run_search(make(seed), conditions).score;
     }
     return sum / static_cast<double>(seeds);
 }

@@ -44,13 +44,13 @@ struct Conditions {
     std::function<void(double cost, ga::Result& result)> distort;
 };
 
-struct Expedition {
+struct SearchTrace {
     std::vector<ga::Ask> asks;
     std::vector<double> costs; ///< The true one of each ask.
     double score = 0;          ///< The percentage of the optimum's performance that the winner truly has.
 };
 
-Expedition explore(const Landscape& landscape, const Conditions& conditions);
+SearchTrace run_search(const Landscape& landscape, const Conditions& conditions);
 
 /// Over the seeds from 1 to `seeds`, each of which makes a landscape and drives the search.
 double mean_score(const std::function<Landscape(std::uint64_t)>& make, Conditions conditions, std::uint64_t seeds);

@@ -16,18 +16,18 @@ const char* const k_swept = R"({"parameters": {"run": {"range": [1, 5]}, "opt": 
     "tile": {"values": [8, 16], "when": "mode == 'y'"}}, "constraints": ["opt < 3 or run > 1"],
     "baseline": {"run": 2, "opt": 2, "mode": "x"}})";
 
-std::vector<Assignment> walk(const problems::Problem& problem, const ga::SweepPlan& sweep)
+std::vector<Assignment> swept_values(const problems::Problem& problem, const ga::SweepPlan& sweep)
 {
     ga::SweepOrder order(problem, sweep);
     ga::History history;
     const std::size_t length = order.left(history);
-    std::vector<Assignment> stops;
-    while (const auto stop = order.next(history)) {
-        history.add(*stop, false);
-        stops.push_back(problem.space.searched(*stop));
+    std::vector<Assignment> configurations;
+    while (const auto configuration = order.next(history)) {
+        history.add(*configuration, false);
+        configurations.push_back(problem.space.searched(*configuration));
     }
-    CHECK(stops.size() == length);
-    return stops;
+    CHECK(configurations.size() == length);
+    return configurations;
 }
 
 /// The values of a, b and c in each configuration of a sample.
@@ -44,25 +44,25 @@ std::vector<std::string> sample_of(const std::string& parameters, std::size_t co
 
 } // namespace
 
-TEST_CASE("a tour meets each valid configuration once, and returns to no build", "[sweep]")
+TEST_CASE("a sweep meets each valid configuration once, and returns to no build", "[sweep]")
 {
     const auto problem = problem_from(k_swept);
     const auto sample = GENERATE(as<std::optional<std::size_t>>{}, std::nullopt, 20, 41, 42, 1000);
-    const auto stops =
-        walk(problem, {.sample = sample, .seed = GENERATE(1U, 2U), .tiers = {{"opt"}, {"mode", "tile"}}});
-    CHECK(stops.front() == problem.space.searched(*problem.baseline));
+    const auto configurations =
+        swept_values(problem, {.sample = sample, .seed = GENERATE(1U, 2U), .tiers = {{"opt"}, {"mode", "tile"}}});
+    CHECK(configurations.front() == problem.space.searched(*problem.baseline));
     std::set<std::string> distinct;
     std::vector<std::string> first_stage;
     std::vector<std::string> second_stage;
-    for (const Assignment& stop : stops) {
-        REQUIRE(problem.space.match(stop).configuration);
-        distinct.insert(stop.str());
-        first_stage.push_back(stop.get("opt").str());
-        second_stage.push_back(first_stage.back() + stop.get("mode").str() + stop.get("tile").str());
+    for (const Assignment& configuration : configurations) {
+        REQUIRE(problem.space.match(configuration).configuration);
+        distinct.insert(configuration.str());
+        first_stage.push_back(configuration.get("opt").str());
+        second_stage.push_back(first_stage.back() + configuration.get("mode").str() + configuration.get("tile").str());
     }
-    CHECK(distinct.size() == stops.size());
+    CHECK(distinct.size() == configurations.size());
     const std::size_t wanted = std::min<std::size_t>(42, sample.value_or(42));
-    CHECK((stops.size() == wanted || (stops.size() == wanted + 1 && wanted < 42)));
+    CHECK((configurations.size() == wanted || (configurations.size() == wanted + 1 && wanted < 42)));
     for (auto& builds : {first_stage, second_stage}) {
         auto runs = builds;
         runs.erase(std::unique(runs.begin(), runs.end()), runs.end());
@@ -76,7 +76,7 @@ TEST_CASE("a space that cannot be listed is refused unless it is sampled", "[swe
         R"({"parameters": {"a": {"range": [1, 1000]}, "b": {"range": [1, 251]}}})",
         R"({"parameters": {"a": {"range": [1, 1000000000000]}}})", R"({"parameters": {"a": {"interval": [0, 1]}}})"));
     CHECK_THROWS_WITH(ga::SweepOrder(problem, {}), has("--sample N") && has("250,000"));
-    CHECK(walk(problem, {.sample = 30}).size() == 30);
+    CHECK(swept_values(problem, {.sample = 30}).size() == 30);
 }
 
 TEST_CASE("a sweep of an empty space names the constraint", "[sweep]")
@@ -85,7 +85,7 @@ TEST_CASE("a sweep of an empty space names the constraint", "[sweep]")
     CHECK_THROWS_WITH(ga::SweepOrder(problem, {}), has("a > 2"));
 }
 
-TEST_CASE("siblings get the same sample however their files are laid out", "[sweep]")
+TEST_CASE("related problems get the same sample however their files are laid out", "[sweep]")
 {
     const std::string c = R"(, "c": {"range": [1, 100000]})";
     const std::string plain = R"("a": ["p", "q", "r", "s"], "b": [1, 2, 4, 8, 16])" + c;
@@ -108,9 +108,9 @@ TEST_CASE("a sample finds valid configurations that blind draws miss", "[sweep]"
 {
     const auto problem = problem_from(R"({"parameters": {"a": {"range": [1, 400]}, "b": {"range": [1, 400]},
         "c": {"range": [1, 50]}}, "constraints": ["a * b == 360"]})");
-    const auto stops = walk(problem, {.sample = 25});
-    CHECK(stops.size() == 25);
-    for (const Assignment& stop : stops) {
-        CHECK(stop.get("a").integer() * stop.get("b").integer() == 360);
+    const auto configurations = swept_values(problem, {.sample = 25});
+    CHECK(configurations.size() == 25);
+    for (const Assignment& configuration : configurations) {
+        CHECK(configuration.get("a").integer() * configuration.get("b").integer() == 360);
     }
 }

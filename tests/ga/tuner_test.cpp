@@ -120,6 +120,16 @@ TEST_CASE("a seed replays a search, and another seed does not")
     CHECK(with_seed(5) != with_seed(6));
 }
 
+TEST_CASE("a strategy takes its options from the settings")
+{
+    const auto problem = testing::problem_from(k_wide);
+    ga::Settings settings{.strategy = GENERATE(ga::StrategyKind::guided, ga::StrategyKind::classic)};
+    const auto usual = texts(problem, search(problem, settings, 40));
+    settings.guided.breeding.children = 5;
+    settings.classic.mutation_chance = 1;
+    CHECK(texts(problem, search(problem, settings, 40)) != usual);
+}
+
 TEST_CASE("classic beats random search where there is something to learn")
 {
     const auto problem = testing::problem_from(k_wide);
@@ -174,18 +184,18 @@ TEST_CASE("individuals inherit repairs, and a repaired configuration counts as k
     const Search done = search(problem, {.strategy = ga::StrategyKind::classic}, 200, repairing);
     std::set<std::string> repaired;
     double children = 0;
-    double heirs = 0;
+    double with_repair = 0;
     for (const ga::Ask& ask : done.asks) {
         Assignment values = problem.space.searched(ask.proposal.configuration);
         REQUIRE_FALSE(repaired.contains(values.str()));
         if (ask.proposal.origin == ga::Origin::offspring) {
             children += 1;
-            heirs += values.get("a") == Value(17) ? 1 : 0;
+            with_repair += values.get("a") == Value(17) ? 1 : 0;
         }
         values.set("a", Value(17));
         repaired.insert(values.str());
     }
-    CHECK(heirs / children > 0.85);
+    CHECK(with_repair / children > 0.85);
 }
 
 TEST_CASE("parents come from another population only along the topology")

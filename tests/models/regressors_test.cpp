@@ -105,7 +105,7 @@ TEST_CASE("without inputs, every learner gives a constant", "[regressors]")
     }
 }
 
-TEST_CASE("numbers from elsewhere are a regressor only if every answer can be worked out", "[regressors]")
+TEST_CASE("numbers from elsewhere are a regressor only if every prediction can be worked out", "[regressors]")
 {
     using Kind = models::Regressor::Kind;
     const auto takes_two = [](Kind kind, const std::vector<Values>& rows) {

@@ -5,13 +5,13 @@
 
 namespace lamarck::ga::guided {
 
-/// Judges by this problem's own results: by the expected improvement on the best trial.
-class Acquisition : public AcquisitionFunction {
+/// The logarithm of the expected improvement on the best trial, by this problem's own results.
+class ExpectedImprovement : public AcquisitionFunction {
 public:
     /// The posterior and the options must outlive it. Exploring inflates the model's deviations, since a model that was
     /// fitted to trials from one region is too sure about the others.
-    Acquisition(const Posterior& posterior, const std::vector<Pending>& pending, bool is_exploring,
-                const AcquisitionOptions& options);
+    ExpectedImprovement(const Posterior& posterior, const std::vector<Pending>& pending, bool is_exploring,
+                        const AcquisitionOptions& options);
 
     std::vector<double> acquisition_values(std::span<const problems::Configuration> configurations,
                                            const models::Points& points) const override;
@@ -21,7 +21,7 @@ private:
     const AcquisitionOptions& m_options;
     std::optional<models::GaussianProcess> m_with_pending;
     double m_best;
-    double m_doubt;
+    double m_deviation_factor;
 };
 
 } // namespace lamarck::ga::guided

@@ -1,4 +1,4 @@
-#include "ga/guided/acquisition.hpp"
+#include "ga/guided/expected_improvement.hpp"
 
 #include <algorithm>
 
@@ -6,10 +6,10 @@ namespace lamarck::ga::guided {
 
 // Evaluations in flight are taken to have come out a little worse than predicted. That steers the next proposal away
 // from them, without waiting for any.
-Acquisition::Acquisition(const Posterior& posterior, const std::vector<Pending>& pending, bool is_exploring,
-                         const AcquisitionOptions& options)
-    : m_posterior(posterior), m_options(options), m_best(posterior.standings().front().estimate),
-      m_doubt(is_exploring ? m_options.exploring_factor : 1)
+ExpectedImprovement::ExpectedImprovement(const Posterior& posterior, const std::vector<Pending>& pending,
+                                         bool is_exploring, const AcquisitionOptions& options)
+    : m_posterior(posterior), m_options(options), m_best(posterior.ranking().front().estimate),
+      m_deviation_factor(is_exploring ? m_options.exploring_factor : 1)
 {
     if (pending.empty()) {
         return;
@@ -29,17 +29,17 @@ Acquisition::Acquisition(const Posterior& posterior, const std::vector<Pending>&
     m_with_pending.emplace(posterior.kernel(), std::move(observations));
 }
 
-std::vector<double> Acquisition::acquisition_values(std::span<const problems::Configuration> configurations,
-                                                    const models::Points& points) const
+std::vector<double> ExpectedImprovement::acquisition_values(std::span<const problems::Configuration> configurations,
+                                                            const models::Points& points) const
 {
     const auto predictions = (m_with_pending ? *m_with_pending : m_posterior.process()).predict(points);
-    std::vector<double> acquisition_values(predictions.size());
-    for (std::size_t index = 0; index < acquisition_values.size(); ++index) {
-        const models::Normal prediction{predictions[index].mean, m_doubt * predictions[index].deviation};
-        acquisition_values[index] = prediction.log_expected_improvement(m_best - m_options.margin -
-                                                                        m_posterior.expectation(configurations[index]));
+    std::vector<double> values(predictions.size());
+    for (std::size_t index = 0; index < values.size(); ++index) {
+        const models::Normal prediction{predictions[index].mean, m_deviation_factor * predictions[index].deviation};
+        values[index] = prediction.log_expected_improvement(m_best - m_options.margin -
+                                                            m_posterior.expectation(configurations[index]));
     }
-    return acquisition_values;
+    return values;
 }
 
 } // namespace lamarck::ga::guided

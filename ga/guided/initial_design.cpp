@@ -1,4 +1,4 @@
-#include "ga/guided/start.hpp"
+#include "ga/guided/initial_design.hpp"
 
 #include <cmath>
 #include <numeric>
@@ -8,7 +8,7 @@ using problems::Configuration;
 namespace {
 
 /// A soft minimum of the number of genes in which `candidate` differs from the others.
-double clearance(const Configuration& candidate, std::span<const Configuration* const> others)
+double soft_distance(const Configuration& candidate, std::span<const Configuration* const> others)
 {
     const double softness = static_cast<double>(candidate.genes.size()) / 4;
     double crowding = 0;
@@ -22,8 +22,8 @@ double clearance(const Configuration& candidate, std::span<const Configuration* 
 
 } // namespace
 
-std::optional<Configuration> draw_apart(const Context& context, const Surrogate& surrogate,
-                                        const std::vector<Pending>& pending, support::Random& random)
+std::optional<Configuration> draw_initial(const Context& context, const Surrogate& surrogate,
+                                          const std::vector<Pending>& pending, support::Random& random)
 {
     const AcquisitionOptions& options = context.settings.guided.acquisition;
     std::vector<const Configuration*> others;
@@ -38,7 +38,7 @@ std::optional<Configuration> draw_apart(const Context& context, const Surrogate&
     double best_value = 0;
     for (int draw = 0; draw < options.initial_draws; ++draw) {
         Configuration candidate = context.sampler.draw(random);
-        const double acquisition_value = clearance(candidate, newest) - surrogate.encoding().prior_mean(candidate);
+        const double acquisition_value = soft_distance(candidate, newest) - surrogate.encoding().prior_mean(candidate);
         if ((!best || acquisition_value > best_value) && !context.history.knows(candidate)) {
             best = std::move(candidate);
             best_value = acquisition_value;

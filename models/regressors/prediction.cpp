@@ -1,4 +1,4 @@
-#include "models/regressors/answers.hpp"
+#include "models/regressors/prediction.hpp"
 
 #include "models/regressors/regressors.hpp"
 #include "models/summary.hpp"
@@ -9,7 +9,7 @@
 namespace lamarck::models {
 namespace {
 
-double answer_of_tree(const std::vector<double>& tree, std::span<const double> inputs)
+double tree_prediction(const std::vector<double>& tree, std::span<const double> inputs)
 {
     std::size_t node = 0;
     while (tree[node + 2] != 0) {
@@ -21,15 +21,15 @@ double answer_of_tree(const std::vector<double>& tree, std::span<const double> i
 
 bool is_tree(const std::vector<double>& tree, std::size_t width)
 {
-    bool is_sound = !tree.empty() && tree.size() % k_node_size == 0;
-    for (std::size_t node = 0; is_sound && node < tree.size(); node += k_node_size) {
+    bool is_valid = !tree.empty() && tree.size() % k_node_size == 0;
+    for (std::size_t node = 0; is_valid && node < tree.size(); node += k_node_size) {
         const double above = tree[node + 2];
         const bool leads_on = above > static_cast<double>(node) && above < static_cast<double>(tree.size()) &&
                               std::fmod(above, k_node_size) == 0;
         const bool has_input = tree[node] >= 0 && tree[node] < static_cast<double>(width);
-        is_sound = !std::isnan(tree[node + 1]) && (above == 0 || (leads_on && has_input));
+        is_valid = !std::isnan(tree[node + 1]) && (above == 0 || (leads_on && has_input));
     }
-    return is_sound;
+    return is_valid;
 }
 
 } // namespace
@@ -60,17 +60,17 @@ double Regressor::operator()(std::span<const double> inputs) const
         return rows.back()[1] + rows.back()[2] * network_output(rows, inputs, values, slopes);
     }
     if (kind == Kind::forest) {
-        std::vector<double> answers(rows.size());
-        std::transform(rows.begin(), rows.end(), answers.begin(),
-                       [&](const std::vector<double>& tree) { return answer_of_tree(tree, inputs); });
-        return median(answers);
+        std::vector<double> predictions(rows.size());
+        std::transform(rows.begin(), rows.end(), predictions.begin(),
+                       [&](const std::vector<double>& tree) { return tree_prediction(tree, inputs); });
+        return median(predictions);
     }
     return sum_of_terms(rows.front(), terms_of(inputs, kind == Kind::quadratic));
 }
 
 bool Regressor::takes(std::size_t width) const
 {
-    const auto all_rows = [&](const auto& is_sound) { return std::all_of(rows.begin(), rows.end(), is_sound); };
+    const auto all_rows = [&](const auto& is_valid) { return std::all_of(rows.begin(), rows.end(), is_valid); };
     if (kind == Kind::network) {
         return rows.size() == width + 3 && all_rows([](const auto& row) { return row.size() == k_network_units; });
     }

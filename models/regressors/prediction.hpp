@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-/// What fitting shares with the answers of a Regressor.
+/// What fitting shares with the predictions of a Regressor.
 namespace lamarck::models {
 
 /// 1, the inputs, and for a quadratic their halved products, each with those up to itself.
@@ -40,8 +40,8 @@ double network_output(const std::vector<Row>& rows, std::span<const double> inpu
     return output;
 }
 
-/// The numbers of a tree's node: the input that it cuts; where, or a leaf's answer; and the position at which the node
-/// for inputs above the cut starts, 0 in a leaf. The next node takes the other inputs.
+/// The numbers of a tree's node: the input that it cuts; where, or a leaf's prediction; and the position at which the
+/// node for inputs above the cut starts, 0 in a leaf. The next node takes the other inputs.
 constexpr std::size_t k_node_size = 3;
 
 } // namespace lamarck::models

@@ -13,9 +13,9 @@ struct Trial {
     TrialId id = 0;
     std::size_t population = 0;
     problems::Configuration asked;
-    problems::Configuration heir; ///< With the generator's repairs. It is what breeds.
-    std::vector<float> point;     ///< Of `asked`.
-    std::vector<double> costs;    ///< One for each evaluation; none once any of them did not work.
+    problems::Configuration repaired; ///< With the generator's repairs. Children are bred from it.
+    std::vector<float> point;         ///< Of `asked`.
+    std::vector<double> costs;        ///< One for each evaluation; none once any of them did not work.
     std::optional<double> lower_bound;
     double cost = std::numeric_limits<double>::infinity(); ///< A robust mean of the costs.
     bool has_several_samples = false;                      ///< In one evaluation.
@@ -36,15 +36,15 @@ struct Pending {
 
 /// The trials that the model is fitted to. Their number is bounded, so that time and memory are too: a long search
 /// keeps the best trials, the best of each population, the newest, and a sample of the others.
-class Evidence {
+class TrainingSet {
 public:
     /// Both arguments must outlive it.
-    Evidence(const History& history, const SurrogateOptions& options) : m_history(history), m_options(options) {}
+    TrainingSet(const History& history, const SurrogateOptions& options) : m_history(history), m_options(options) {}
 
     /// Oldest first. Adding a result can change every position.
     const std::vector<Trial>& trials() const { return m_trials; }
 
-    /// Takes a result that the history has recorded. `blank` says whose it is, and is kept if the trial is new.
+    /// Takes a result that the history has recorded. `blank` names the trial, and is stored if it is new.
     void add(Trial blank, const Result& result);
 
 private:

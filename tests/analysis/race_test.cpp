@@ -1,5 +1,4 @@
 #include "analysis/drift.hpp"
-#include "analysis/pareto.hpp"
 #include "analysis/race.hpp"
 #include "support/random.hpp"
 #include "tests/harness/catch.hpp"
@@ -82,7 +81,7 @@ TEST_CASE("each round runs everybody once in a new order, until losers and failu
     CHECK(RaceResult::from_json(race.json()).json().dump() == race.json().dump());
 }
 
-TEST_CASE("a rival that was dropped in favour of one that then fails is not forgotten")
+TEST_CASE("a candidate that was dropped in favour of one that then fails is not forgotten")
 {
     const std::vector<double> times{2, 1, 0.1};
     int runs_of_flaky = 0;
@@ -93,7 +92,7 @@ TEST_CASE("a rival that was dropped in favour of one that then fails is not forg
     CHECK(race.candidates[1].beats_reference);
 }
 
-TEST_CASE("a contest that is late ends with the fewest rounds that give an interval")
+TEST_CASE("a race that is late ends with the fewest rounds that give an interval")
 {
     const RaceResult race = analysis::run_race({.candidates = 4, .reference = 0, .is_late = [] { return true; }},
                                                [](std::size_t candidate) { return candidate == 0 ? 2 : 1; });
@@ -101,7 +100,7 @@ TEST_CASE("a contest that is late ends with the fewest rounds that give an inter
     CHECK(race.candidates[1].beats_reference);
 }
 
-TEST_CASE("the preferred entrant wins when it is as good, and only then")
+TEST_CASE("the preferred candidate wins when it is as good, and only then")
 {
     for (const double time : {1.01, 1.1}) {
         const std::vector<double> times{2, 1, time};
@@ -126,14 +125,14 @@ TEST_CASE("a gain that is open gets its further rounds, although the baseline is
 
 TEST_CASE("a maximised objective has a speed-up, and one of mixed sign has none")
 {
-    const auto judged = [](double reference, double other) {
+    const auto challenger_of = [](double reference, double other) {
         return analysis::run_race({.candidates = 2, .reference = 0},
                                   [&](std::size_t candidate) { return candidate == 0 ? reference : other; })
             .candidates[1];
     };
-    CHECK(judged(-10, -30).speedup->estimate == Approx(3));
-    CHECK(judged(1, -1).beats_reference);
-    CHECK_FALSE(judged(1, -1).speedup);
+    CHECK(challenger_of(-10, -30).speedup->estimate == Approx(3));
+    CHECK(challenger_of(1, -1).beats_reference);
+    CHECK_FALSE(challenger_of(1, -1).speedup);
 }
 
 TEST_CASE("drift is told apart from noise")
@@ -154,29 +153,4 @@ TEST_CASE("drift is told apart from noise")
     CHECK(false_alarms < 0.04 * k_races);
     CHECK(alarms > 0.8 * k_races);
     CHECK_FALSE(analysis::find_drift(std::vector<double>{1, 1, 1, 2, 2}));
-}
-
-TEST_CASE("the front holds exactly the points that nothing dominates")
-{
-    support::Random random(1);
-    std::vector<analysis::FrontPoint> points;
-    for (int i = 0; i < 300; ++i) {
-        const auto first = static_cast<double>(random.below(30));
-        points.push_back({results::TrialKey{i}, {first, static_cast<double>(random.below(30)) - first}});
-    }
-    std::set<std::array<double, 2>> expected;
-    for (const auto& point : points) {
-        if (std::none_of(points.begin(), points.end(), [&](const auto& other) {
-                return other.costs != point.costs && other.costs[0] <= point.costs[0] &&
-                       other.costs[1] <= point.costs[1];
-            })) {
-            expected.insert(point.costs);
-        }
-    }
-    std::vector<std::array<double, 2>> found;
-    for (const auto& point : analysis::non_dominated(points)) {
-        found.push_back(point.costs);
-    }
-    CHECK(found.size() > 5);
-    CHECK(found == std::vector(expected.begin(), expected.end()));
 }

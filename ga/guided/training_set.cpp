@@ -1,4 +1,4 @@
-#include "ga/guided/evidence.hpp"
+#include "ga/guided/training_set.hpp"
 
 #include "models/summary.hpp"
 
@@ -10,7 +10,7 @@
 namespace lamarck::ga::guided {
 namespace {
 
-/// A disturbance only ever slows a run down. So no cost counts as much more than the lower median.
+/// A disturbance only ever slows a run down, so each cost is capped a little above the lower median.
 double robust_mean(std::vector<double> costs, double largest_excess)
 {
     std::sort(costs.begin(), costs.end());
@@ -21,8 +21,8 @@ double robust_mean(std::vector<double> costs, double largest_excess)
     return models::mean(costs);
 }
 
-/// Fibonacci hashing: the trials with the lowest tickets are spread evenly over the whole search.
-TrialId job_id_of(const Trial& trial)
+/// Fibonacci hashing: the trials with the lowest hashes are spread evenly over the whole search.
+TrialId hash_of(const Trial& trial)
 {
     return trial.id * 0x9E3779B9U;
 }
@@ -43,7 +43,7 @@ std::vector<double> costs_of(std::span<const Trial> trials)
     return costs;
 }
 
-void Evidence::add(Trial blank, const Result& result)
+void TrainingSet::add(Trial blank, const Result& result)
 {
     auto trial = std::find_if(m_trials.begin(), m_trials.end(), [&](const Trial& one) { return one.id == blank.id; });
     if (trial == m_trials.end()) {
@@ -64,7 +64,7 @@ void Evidence::add(Trial blank, const Result& result)
     }
 }
 
-std::vector<bool> Evidence::indispensable() const
+std::vector<bool> TrainingSet::indispensable() const
 {
     std::vector<std::size_t> order(m_trials.size());
     std::iota(order.begin(), order.end(), 0);
@@ -83,19 +83,20 @@ std::vector<bool> Evidence::indispensable() const
     return is_kept;
 }
 
-void Evidence::thin_out()
+void TrainingSet::thin_out()
 {
     const std::vector<bool> is_kept = indispensable();
-    std::vector<TrialId> tickets;
+    std::vector<TrialId> hashes;
     for (std::size_t index = 0; index < m_trials.size(); ++index) {
         if (!is_kept[index]) {
-            tickets.push_back(job_id_of(m_trials[index]));
+            hashes.push_back(hash_of(m_trials[index]));
         }
     }
-    std::sort(tickets.begin(), tickets.end());
-    const auto losing = tickets.end() - static_cast<std::ptrdiff_t>(m_trials.size() - m_options.trials_after_thinning);
+    std::sort(hashes.begin(), hashes.end());
+    const auto first_dropped =
+        hashes.end() - static_cast<std::ptrdiff_t>(m_trials.size() - m_options.trials_after_thinning);
     std::erase_if(m_trials,
-                  [&](const Trial& trial) { return std::binary_search(losing, tickets.end(), job_id_of(trial)); });
+                  [&](const Trial& trial) { return std::binary_search(first_dropped, hashes.end(), hash_of(trial)); });
 }
 
 } // namespace lamarck::ga::guided
