@@ -68,7 +68,7 @@ std::optional<StopReason> Dispatcher::submit_jobs()
 std::optional<Job> Dispatcher::take_check()
 {
     if (const auto probe = m_nodes ? m_nodes->take_due() : std::nullopt) {
-        Job job = m_study.add_job(probe->yardstick.trial, probe->yardstick.configuration, Purpose::drift);
+        Job job = m_study.add_job(probe->reference.trial, probe->reference.configuration, Purpose::drift);
         job.node = probe->node;
         return job;
     }
@@ -134,8 +134,8 @@ void Dispatcher::check_drift_at_end()
         return;
     }
     m_drift->finish();
-    for (std::optional<DriftMonitor::Run> run; !is_late() && (run = m_drift->take_due());) {
-        run(m_study.add_job(run->trial.trial, run->trial.configuration, run->purpose));
+    for (std::optional<DriftMonitor::Run> due; !is_late() && (due = m_drift->take_due());) {
+        run(m_study.add_job(due->trial.trial, due->trial.configuration, due->purpose));
     }
     if (m_drift->take_step()) {
         m_study.restore();
@@ -155,7 +155,7 @@ StoredResult Dispatcher::run(Job job)
 /// Runs that are compared all take place on one node, so that a difference between nodes cannot pass for a gain.
 std::string Dispatcher::reliable_node() const
 {
-    return m_nodes ? m_nodes->sound_node(m_resolved.nodes) : "";
+    return m_nodes ? m_nodes->reliable_node(m_resolved.nodes) : "";
 }
 
 std::optional<double> Dispatcher::run_again(const KnownTrial& known)
