@@ -25,7 +25,7 @@ void occupy_standard_streams()
     }
 }
 
-void declare(const Command& root)
+void add_commands(const Command& root)
 {
     add_demo(root);
     for (const auto add :
@@ -38,7 +38,7 @@ void declare(const Command& root)
     add_reference(root);
 }
 
-int complain(const std::exception& error, int status)
+int report_error(const std::exception& error, int status)
 {
     remark(std::string("lamarck: ") + error.what());
     return signal_status() != 0 ? signal_status() : status;
@@ -54,12 +54,12 @@ int main(int argc, char** argv)
     evaluator::serve_if_agent(argc, argv, tools::anomalies::count_anomalies);
     cli::occupy_standard_streams();
     try {
-        const int status = cli::parse_and_run(argc, argv, cli::declare);
+        const int status = cli::parse_and_run(argc, argv, cli::add_commands);
         cli::flush_output();
         return status;
     } catch (const support::InputError& error) {
-        return cli::complain(error, cli::k_bad_input);
+        return cli::report_error(error, cli::k_bad_input);
     } catch (const std::exception& error) {
-        return cli::complain(error, cli::k_failed);
+        return cli::report_error(error, cli::k_failed);
     }
 }

@@ -1,6 +1,6 @@
 #include "cli/campaign/run.hpp"
 
-#include "cli/campaign/detachment.hpp"
+#include "cli/campaign/detaching_printer.hpp"
 #include "cli/campaign/summary.hpp"
 #include "cli/parsing/options.hpp"
 #include "cli/process/context.hpp"
@@ -31,7 +31,7 @@ fs::path log_of(const fs::path& database, const RunOptions& run_options)
 
 void add_deadline(const Command& command, std::optional<std::time_t>& target)
 {
-    command.option("--until", "WHEN", "Be done by this local time, such as 07:00 or 'mon 07:00'",
+    command.option("--until", "WHEN", "Finish by this local time, such as 07:00 or 'mon 07:00'",
                    [&target](const std::string& text) {
                        const std::time_t now = std::time(nullptr);
                        target = support::parse_local_time(text, now);
@@ -56,8 +56,10 @@ results::CommandInputs inputs_of(const search::CampaignRequest& request)
 
 void add_run_options(const Command& command, RunOptions& target)
 {
-    command.flag("--detach", "Once it has started, go on in the background, also after logout", target.detaches);
-    command.option("--log", "FILE", "Where --detach adds its output (default: the database's name with .log)",
+    command.flag("--detach", "Run in the background once the search has started; it survives a logout",
+                 target.detaches);
+    command.option("--log", "FILE",
+                   "The file that --detach appends its output to (default: the database's name plus .log)",
                    path_into(target.log));
     add_json(command, target.as_json);
 }
@@ -70,9 +72,9 @@ int run_and_report(const fs::path& database, const RunOptions& run_options, cons
         }
         return report_campaign(database, work_in_foreground(work), run_options.as_json);
     }
-    Detachment detachment(log_of(database, run_options));
-    return detachment.is_parent() ? detachment.await_start(database, run_options.as_json)
-                                  : report_campaign(database, work(context_for(detachment)), run_options.as_json);
+    DetachingPrinter printer(log_of(database, run_options));
+    return printer.is_parent() ? printer.await_start(database, run_options.as_json)
+                               : report_campaign(database, work(context_for(printer)), run_options.as_json);
 }
 
 } // namespace lamarck::cli

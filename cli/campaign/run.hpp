@@ -11,7 +11,7 @@ struct RunOptions {
     bool detaches = false;
     std::filesystem::path log;
     bool as_json = false;
-    results::CommandInputs inputs{}; ///< What the log must not be, besides the database.
+    results::CommandInputs inputs{}; ///< Files that the log must not overwrite, besides the database.
 };
 
 results::CommandInputs inputs_of(const search::CampaignRequest& request);

@@ -14,6 +14,7 @@
 
 namespace lamarck::cli {
 using results::StopReason;
+using search::BestResult;
 using support::Json;
 namespace {
 
@@ -24,8 +25,8 @@ std::string state_of(const CampaignPart& part)
     return !part.fault.empty() ? "error" : part.search ? name_of(part.search->stop_reason) : "waiting";
 }
 
-/// The figure that the search's own report gives.
-std::string best_cell(const search::BestResult& best_result)
+/// The same value as in the search's own report.
+std::string best_cell(const BestResult& best_result)
 {
     if (!best_result.best) {
         return "-";
@@ -36,7 +37,7 @@ std::string best_cell(const search::BestResult& best_result)
     return figure(best_result.selection.problem.goal.cost_of(cost));
 }
 
-std::string speedup_cell(const search::BestResult& best_result)
+std::string speedup_cell(const BestResult& best_result)
 {
     if (!best_result.speedup) {
         return "-";
@@ -50,77 +51,77 @@ std::string speedup_cell(const search::BestResult& best_result)
                                : " (not confirmed)");
 }
 
-std::vector<std::string> summary_row(const CampaignPart& part, const std::optional<SearchAnswer>& answer)
+std::vector<std::string> summary_row(const CampaignPart& part, const std::optional<SearchAnswer>& report)
 {
-    if (!answer) {
+    if (!report) {
         return {part.name, "0", "-", "-", "-", state_of(part)};
     }
-    const search::BestResult& best_result = answer->best_result();
+    const BestResult& best_result = report->best_result();
     return {part.name,
-            std::to_string(results::total_of(answer->tally())),
-            support::format_duration(answer->search().seconds),
+            std::to_string(results::total_of(report->tally())),
+            support::format_duration(report->search().seconds),
             best_cell(best_result),
             speedup_cell(best_result),
             state_of(part)};
 }
 
-Json part_json(const CampaignPart& part, const std::optional<SearchAnswer>& answer)
+Json part_json(const CampaignPart& part, const std::optional<SearchAnswer>& report)
 {
-    Json json = answer ? answer->json() : Json::object({{"config", {}}, {"metrics", {}}, {"problem", part.name}});
+    Json json = report ? report->json() : Json::object({{"config", {}}, {"metrics", {}}, {"problem", part.name}});
     json.set("ended", state_of(part));
     json.set("error", part.fault.empty() ? Json() : Json(part.fault));
     return json;
 }
 
-void print_part(const CampaignPart& part, const std::optional<SearchAnswer>& answer)
+void print_part(const CampaignPart& part, const std::optional<SearchAnswer>& report)
 {
     print("\n== " + part.name);
     if (!part.fault.empty()) {
-        print(fmt::format("It could not {}: {}", answer ? "go on" : "begin", part.fault));
-    } else if (!answer) {
+        print(fmt::format("It could not {}: {}", report ? "go on" : "begin", part.fault));
+    } else if (!report) {
         print("It has not begun.");
     }
-    if (answer) {
-        answer->print(part.fault.empty());
-        print_recipe(answer->best_result());
+    if (report) {
+        report->print(part.fault.empty());
+        print_recipe(report->best_result());
     }
 }
 
 } // namespace
 
-int report_campaign(const std::filesystem::path& named, const search::CampaignSummary& conclusion, bool as_json)
+int report_campaign(const std::filesystem::path& named, const search::CampaignSummary& summary, bool as_json)
 {
-    if (conclusion.parts.size() == 1 && conclusion.parts.front().search) {
-        return report_with_recipe(named, *conclusion.parts.front().search, as_json);
+    if (summary.parts.size() == 1 && summary.parts.front().search) {
+        return report_with_recipe(named, *summary.parts.front().search, as_json);
     }
-    const std::filesystem::path database = database_after_search(named, conclusion.database);
+    const std::filesystem::path database = database_after_search(named, summary.database);
     const results::Snapshot snapshot(database);
     std::vector<std::vector<std::string>> rows{{"problem", "trials", "time", "best", "speed-up", "ended"}};
     Json::Array list;
-    bool has_failed = conclusion.halt == StopReason::disk_full;
-    for (const CampaignPart& part : conclusion.parts) {
-        std::optional<SearchAnswer> answer;
+    bool has_failed = summary.stop_reason == StopReason::disk_full;
+    for (const CampaignPart& part : summary.parts) {
+        std::optional<SearchAnswer> report;
         if (part.search) {
-            answer.emplace(snapshot.reader(), *part.search);
+            report.emplace(snapshot.reader(), *part.search);
         }
         if (as_json) {
-            list.push_back(part_json(part, answer));
+            list.push_back(part_json(part, report));
         } else {
-            print_part(part, answer);
-            rows.push_back(summary_row(part, answer));
+            print_part(part, report);
+            rows.push_back(summary_row(part, report));
         }
-        has_failed = (answer && answer->remark_and_judge()) || !part.fault.empty() || has_failed;
+        has_failed = (report && report->remark_and_judge()) || !part.fault.empty() || has_failed;
     }
     if (as_json) {
-        print_json(Json::object({{"campaign", number_of(conclusion.key)},
-                                 {"ended", conclusion.halt ? name_of(*conclusion.halt) : "complete"},
+        print_json(Json::object({{"campaign", number_of(summary.key)},
+                                 {"ended", summary.stop_reason ? name_of(*summary.stop_reason) : "complete"},
                                  {"problems", std::move(list)}}));
     } else {
         print("");
         print_table(rows);
-        print_how_to_continue(database, conclusion.halt);
+        print_how_to_continue(database, summary.stop_reason);
     }
-    return conclusion.halt == StopReason::interrupted ? interruption_status() : has_failed ? 1 : 0;
+    return summary.stop_reason == StopReason::interrupted ? interruption_status() : has_failed ? 1 : 0;
 }
 
 } // namespace lamarck::cli

@@ -4,7 +4,7 @@
 
 namespace lamarck::cli {
 
-/// The report of each search, and for several a table of them all. Returns the exit status, which is the worst.
-int report_campaign(const std::filesystem::path& named, const search::CampaignSummary& conclusion, bool as_json);
+/// Prints the report of each search, and a table if there are several. Returns the worst exit status.
+int report_campaign(const std::filesystem::path& named, const search::CampaignSummary& summary, bool as_json);
 
 } // namespace lamarck::cli

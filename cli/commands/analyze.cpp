@@ -67,7 +67,7 @@ void refuse_contradictions(const AnalyzeOptions& options)
     }
 }
 
-/// True if that was all that is to be printed.
+/// Writes or prints the .relevance file, if one was asked for. Returns true if nothing else is to be printed.
 bool deliver_relevance(const AnalyzeOptions& options, const analysis::Relevance& relevance)
 {
     const bool is_all = options.printed() == AnalysisFormat::relevance;
@@ -96,7 +96,7 @@ int show_relevance_file(const AnalyzeOptions& options)
     return 0;
 }
 
-/// What is needed of the database, which is not to stay open while configurations run.
+/// What is read from the database, which must not stay open while configurations run.
 struct Analyzed {
     results::Selection selection;
     Findings findings;
@@ -163,26 +163,34 @@ int run_analyze(const AnalyzeOptions& options)
 void add_analyze(const Command& root)
 {
     const Command command =
-        root.subcommand("analyze", "Show which assignments mattered, by how much, and how sure that is",
+        root.subcommand("analyze", "Show which parameters and values affect the result, and by how much",
                         "lamarck analyze --db results.db --verify");
     const auto options = std::make_shared<AnalyzeOptions>();
-    command.optional_argument("FILE", "A .relevance file to show, in place of a database", path_into(options->file));
+    command.optional_argument("FILE", "A .relevance file to show instead of analysing a database",
+                              path_into(options->file));
     add_database(command, options->database);
     add_selector(command, options->selector);
-    command.option("--classes", "K", "Classes of each heuristic; the top score is 3 K (default: 3)",
+    command.option("--classes", "K",
+                   "Number of relevance classes; each of three heuristics gives 1 to K points (default: 3)",
                    whole_into(options->classes, 1, analysis::k_most_classes));
-    command.option("--format", "NAME", "text, json or relevance (default: text)",
+    command.option("--format", "NAME", "Output format: text, json or relevance (default: text)",
                    choice_into(options->format, k_analysis_formats));
-    command.option("--output", "FILE", "Write a .relevance file", path_into(options->output));
-    command.flag("--published", "Give a .relevance file the published score, unchecked by the effects",
+    command.option("--output", "FILE", "Also write the relevance scores to this .relevance file",
+                   path_into(options->output));
+    command.flag("--published",
+                 "In a .relevance file, use the published method's scores without checking them against the effects",
                  options->is_published);
-    command.flag("--all", "List the values of every parameter, and every interaction", options->is_complete);
-    command.flag("--verify", "Run the best configuration with one top assignment changed at a time", options->verifies);
-    command.option("--top", "N", "Assignments to verify (default: 5)", whole_into(options->top, 1, k_most_verified));
+    command.flag("--all", "List the values of all parameters and all interactions, not only the important ones",
+                 options->is_complete);
+    command.flag("--verify",
+                 "Check the top parameters: rerun the best configuration with one of them changed at a time",
+                 options->verifies);
+    command.option("--top", "N", "Number of parameters that --verify checks (default: 5)",
+                   whole_into(options->top, 1, k_most_verified));
     command.option(
-        "--rounds", "N", "Runs of each when verifying (default: 8)",
+        "--rounds", "N", "Runs per configuration for --verify (default: 8)",
         whole_into(options->runs.rounds, problems::Protocol::k_fewest_rounds, problems::Protocol::k_most_rounds));
-    command.option("--seed", "S", "Chooses the resamples and the order of runs (default: 1)",
+    command.option("--seed", "S", "Random seed for the resampling and the order of runs (default: 1)",
                    whole_into(options->seed, 0, std::numeric_limits<std::int64_t>::max()));
     add_work_dir(command, options->runs.work_dir);
     add_cache_size(command, options->runs.plan.cache_bytes);

@@ -40,8 +40,9 @@ int run_best(const BestOptions& options)
 
 void add_best(const Command& root)
 {
-    const Command command = root.subcommand("best", "Show the best configuration so far, also while a search runs",
-                                            "lamarck best --db results.db --json");
+    const Command command =
+        root.subcommand("best", "Show the best configuration found so far, even while a search is running",
+                        "lamarck best --db results.db --json");
     const auto options = std::make_shared<BestOptions>();
     add_database(command, options->database);
     add_selector(command, options->selector);

@@ -33,7 +33,7 @@ struct CheckOptions {
 
 struct CheckResult {
     const evaluator::ResolvedProblem& resolved;
-    problems::Space space; ///< What --fix leaves.
+    problems::Space space; ///< Narrowed by --fix.
     problems::Configuration configuration;
     problems::SpaceSize size;
     std::vector<evaluator::StagePlan> plans;
@@ -41,20 +41,20 @@ struct CheckResult {
     std::vector<std::string> unused;
 };
 
-CheckResult look_at(const evaluator::ResolvedProblem& resolved, const CheckOptions& options)
+CheckResult inspect_problem(const evaluator::ResolvedProblem& resolved, const CheckOptions& options)
 {
     ProgressPrinter printer(ProgressPrinter::Detail::notes);
-    const problems::Problem left = search::left_by(
+    const problems::Problem narrowed = search::narrowed_problem(
         resolved.problem, search::read_fixed_parameters(options.fix_files, resolved.problem.space, printer));
-    CheckResult findings{resolved, left.space, search::choose_configuration(left, options.settings),
-                         problems::measure_size(left.space)};
-    findings.plans = search::plan_evaluation(resolved, findings.configuration,
-                                             std::filesystem::absolute(options.work_dir) / "EVALUATION");
+    CheckResult result{resolved, narrowed.space, search::choose_configuration(narrowed, options.settings),
+                       problems::measure_size(narrowed.space)};
+    result.plans = search::plan_evaluation(resolved, result.configuration,
+                                           std::filesystem::absolute(options.work_dir) / "EVALUATION");
     for (const problems::Input& input : resolved.provenance.inputs) {
-        findings.inputs.push_back(input.name);
+        result.inputs.push_back(input.name);
     }
-    findings.unused = search::unused_parameters(resolved);
-    return findings;
+    result.unused = search::unused_parameters(resolved);
+    return result;
 }
 
 void print_plan(const evaluator::StagePlan& plan, bool shows_files)
@@ -70,26 +70,26 @@ void print_plan(const evaluator::StagePlan& plan, bool shows_files)
     print("  " + plan.command_line());
 }
 
-void print_check(const CheckResult& findings, const CheckOptions& options)
+void print_check(const CheckResult& result, const CheckOptions& options)
 {
-    const problems::Problem& problem = findings.resolved.problem;
-    const problems::Space& space = findings.space;
+    const problems::Problem& problem = result.resolved.problem;
+    const problems::Space& space = result.space;
     print(fmt::format("{} is valid: {}, {}.", problem.name, count_of(space.parameters().size(), "parameter"),
                       count_of(problem.space.constraints().size(), "constraint")));
     print_parameters(space);
     const std::string whole =
         options.fix_files.empty() ? "" : ", of " + problems::measure_size(problem.space).describe() + " without --fix";
-    print_table({{"Configurations:", findings.size.describe() + whole},
+    print_table({{"Configurations:", result.size.describe() + whole},
                  {"Objective:",
                   (problem.goal.cost_of(1) > 0 ? "minimize " : "maximize ") + problem.goal.objective.formula.text()},
-                 {"Platform:", findings.resolved.provenance.platform},
-                 {"Inputs:", findings.inputs.empty() ? "none" : support::join(findings.inputs, ", ")}});
-    print(fmt::format("{}: {}", findings.configuration == problem.baseline ? "The baseline" : "A configuration",
-                      space.searched(findings.configuration).str()));
-    for (const evaluator::StagePlan& plan : findings.plans) {
+                 {"Platform:", result.resolved.provenance.platform},
+                 {"Inputs:", result.inputs.empty() ? "none" : support::join(result.inputs, ", ")}});
+    print(fmt::format("{}: {}", result.configuration == problem.baseline ? "The baseline" : "A configuration",
+                      space.searched(result.configuration).str()));
+    for (const evaluator::StagePlan& plan : result.plans) {
         print_plan(plan, options.shows_files);
     }
-    if (!findings.resolved.can_be_evaluated()) {
+    if (!result.resolved.can_be_evaluated()) {
         print("It has no stages, so it serves for ask-tell and import.");
     }
 }
@@ -103,22 +103,22 @@ Json plan_json(const evaluator::StagePlan& plan)
                          {"command", plan.command_line()}});
 }
 
-Json check_json(const CheckResult& findings)
+Json check_json(const CheckResult& result)
 {
-    const problems::Problem& problem = findings.resolved.problem;
+    const problems::Problem& problem = result.resolved.problem;
     Json::Array stages;
-    std::transform(findings.plans.begin(), findings.plans.end(), std::back_inserter(stages), plan_json);
+    std::transform(result.plans.begin(), result.plans.end(), std::back_inserter(stages), plan_json);
     return Json::object({{"problem", problem.name},
                          {"parameters", Json::array_of(problem.space.parameter_names())},
-                         {"size", findings.size.exact},
-                         {"size_log10", findings.size.log10},
-                         {"size_is_upper_bound", findings.size.is_upper_bound},
-                         {"real_intervals", findings.size.real_intervals},
-                         {"platform", findings.resolved.provenance.platform},
-                         {"inputs", Json::array_of(findings.inputs)},
-                         {"unused", Json::array_of(findings.unused)},
-                         {"config", problem.space.searched(findings.configuration).json()},
-                         {"options", problem.space.options(findings.configuration).json()},
+                         {"size", result.size.exact},
+                         {"size_log10", result.size.log10},
+                         {"size_is_upper_bound", result.size.is_upper_bound},
+                         {"real_intervals", result.size.real_intervals},
+                         {"platform", result.resolved.provenance.platform},
+                         {"inputs", Json::array_of(result.inputs)},
+                         {"unused", Json::array_of(result.unused)},
+                         {"config", problem.space.searched(result.configuration).json()},
+                         {"options", problem.space.options(result.configuration).json()},
                          {"stages", std::move(stages)}});
 }
 
@@ -159,21 +159,21 @@ int run_check(const CheckOptions& options)
     } else {
         evaluator::require_meters(resolved.problem, resolved.procedure);
     }
-    const CheckResult findings = look_at(resolved, options);
+    const CheckResult result = inspect_problem(resolved, options);
     if (!options.as_json) {
-        print_check(findings, options);
+        print_check(result, options);
         flush_output();
     }
-    if (!findings.unused.empty()) {
+    if (!result.unused.empty()) {
         remark(fmt::format("Warning: no stage uses {}. Mention each as {{name}}, or remove it.",
-                           support::join(findings.unused, ", ")));
+                           support::join(result.unused, ", ")));
     }
     std::optional<search::Attempt> attempt;
     if (options.tries) {
-        attempt = search::attempt(resolved, findings.configuration, options.work_dir, silent_context());
+        attempt = search::attempt(resolved, result.configuration, options.work_dir, silent_context());
     }
     if (options.as_json) {
-        Json json = check_json(findings);
+        Json json = check_json(result);
         json.set("try", attempt ? attempt_json(*attempt) : Json());
         print_json(json);
     } else if (attempt) {
@@ -192,17 +192,18 @@ int show_problem(const search::SearchRequest& request, bool as_json)
 
 void add_check(const Command& root)
 {
-    const Command command = root.subcommand("check", "Validate a problem, and show its size and its exact commands",
-                                            "lamarck check problem.json --config opt=3 --try");
+    const Command command = root.subcommand(
+        "check", "Validate a problem file, and show the size of its space and the commands it would run",
+        "lamarck check problem.json --config opt=3 --try");
     const auto options = std::make_shared<CheckOptions>();
     command.argument("PROBLEM", "The problem file", path_into(options->problem));
     command.options("--config", "NAME=VALUE",
-                    "Change the baseline; also takes a JSON object, or a JSON or .knowledge file",
+                    "Use this value instead of the baseline's; also takes a JSON object, or a JSON or .knowledge file",
                     [options](const std::string& text) { options->settings.push_back(text); });
-    command.options("--fix", "FILE", "Validate a file for tune --fix, and show what it leaves to search",
+    command.options("--fix", "FILE", "Validate a file for tune --fix, and show the space that is left to search",
                     paths_into(options->fix_files));
-    command.flag("--try", "Evaluate that configuration once, storing nothing", options->tries);
-    command.flag("--show-files", "Also show the files that the stages write", options->shows_files);
+    command.flag("--try", "Evaluate the configuration once, without storing the result", options->tries);
+    command.flag("--show-files", "Also show the contents of the files that the stages write", options->shows_files);
     add_work_dir(command, options->work_dir);
     add_no_slurm(command, options->nodes.is_off);
     add_json(command, options->as_json);

@@ -79,16 +79,17 @@ int run_compare(const CompareOptions& options)
 
 void add_compare(const Command& root)
 {
-    const Command command = root.subcommand("compare", "Measure configurations against each other on interleaved runs",
+    const Command command = root.subcommand("compare", "Compare configurations by running them in turn several times",
                                             "lamarck compare problem.json baseline best opt=3,tile=64");
     const auto options = std::make_shared<CompareOptions>();
     search::CompareRequest& request = options->request;
     command.argument("PROBLEM", "The problem file", path_into(request.problem));
-    command.arguments("CONFIG",
-                      "baseline, best, trial:N, changes to the baseline as NAME=VALUE,..., a JSON object, or a file "
-                      "with one. The first is the reference; a lone one meets the baseline",
-                      [&request](const std::string& text) { request.configurations.push_back(text); });
-    command.option("--rounds", "N", "Runs of each (default: 8, and more if that leaves it open)",
+    command.arguments(
+        "CONFIG",
+        "A configuration: baseline, best, trial:N, NAME=VALUE,... (changes to the baseline), a JSON object or a JSON "
+        "file. The others are compared with the first; a single one is compared with the baseline",
+        [&request](const std::string& text) { request.configurations.push_back(text); });
+    command.option("--rounds", "N", "Runs per configuration (default: 8, and more if the result is unclear)",
                    whole_into(request.rounds, problems::Protocol::k_fewest_rounds, problems::Protocol::k_most_rounds));
     add_seed(command, request.plan.settings.seed);
     add_database(command, request.database);

@@ -99,9 +99,9 @@ int run_demo(const DemoOptions& options)
     remark("Tuning a 2D multigrid solver. Each evaluation generates, compiles, runs and checks one.");
     fs::path present = database;
     const int status = run_and_report(database, {.as_json = options.as_json}, [&](search::SearchContext context) {
-        search::CampaignSummary conclusion = search::run_campaign(request, context);
-        present = conclusion.database;
-        return conclusion;
+        search::CampaignSummary summary = search::run_campaign(request, context);
+        present = summary.database;
+        return summary;
     });
     if (status == 0) {
         write_demo_results(fs::proximate(present), options.folder);
@@ -114,10 +114,10 @@ int run_demo(const DemoOptions& options)
 void add_demo(const Command& root)
 {
     const Command command =
-        root.subcommand("demo", "Tune a generated multigrid solver, in at most 100 evaluations and 150 s",
+        root.subcommand("demo", "Tune an example multigrid solver (at most 100 evaluations and 150 s)",
                         "lamarck demo\n  lamarck demo /tmp/demo --budget 20");
     const auto options = std::make_shared<DemoOptions>();
-    command.optional_argument("DIR", "Where the example and the results go (default: lamarck-demo)",
+    command.optional_argument("DIR", "The folder for the example and its results (default: lamarck-demo)",
                               path_into(options->folder));
     add_limits(command, options->plan.budget, options->plan.seconds);
     add_seed(command, options->plan.settings.seed);

@@ -43,7 +43,7 @@ Format parse_format(const std::string& text)
                                         : static_cast<Format>(parse_choice(text, k_formats));
 }
 
-bool is_packed(const std::filesystem::path& file)
+bool is_gzipped(const std::filesystem::path& file)
 {
     return support::to_lower(file.extension().native()) == ".gz";
 }
@@ -51,20 +51,20 @@ bool is_packed(const std::filesystem::path& file)
 Format format_of(const ExportOptions& options)
 {
     const std::filesystem::path& file = options.output.file;
-    const std::filesystem::path name = is_packed(file) ? file.stem() : file;
+    const std::filesystem::path name = is_gzipped(file) ? file.stem() : file;
     const std::string stem = support::to_lower(name.stem().native());
-    const auto ending = options.as_json ? FixedFormat::json : problems::fixed_format_of(name);
-    if (options.format || !ending) {
+    const auto by_extension = options.as_json ? FixedFormat::json : problems::fixed_format_of(name);
+    if (options.format || !by_extension) {
         return options.format.value_or(options.output.base.empty() ? Format::csv : Format::knowledge);
     }
-    if (ending == FixedFormat::json && !options.trial) {
+    if (by_extension == FixedFormat::json && !options.trial) {
         return stem.ends_with(".t4") || stem.ends_with("_t4") ? Format::t4 : Format::json;
     }
-    return static_cast<Format>(static_cast<int>(Format::config) + static_cast<int>(*ending));
+    return static_cast<Format>(static_cast<int>(Format::config) + static_cast<int>(*by_extension));
 }
 
-/// Gives the output its format. What holds every trial is checked as JSON is.
-Format settle_format(ExportOptions& options)
+/// Sets the output's format. Formats that hold every trial get the same output checks as JSON.
+Format resolve_format(ExportOptions& options)
 {
     const Format format = format_of(options);
     if (options.trial && format < Format::config) {
@@ -88,7 +88,7 @@ results::Trial chosen_trial(const results::Reader& reader, const results::Select
     return std::move(*trial);
 }
 
-/// An inferred problem has no file that would say this again at an import.
+/// An inferred problem has no file, so its units and objective would be lost when the CSV is imported again.
 void remark_on_lost_labels(const problems::Problem& problem)
 {
     const problems::Units units = problems::declared_units(support::JsonField(problem.definition.document));
@@ -101,7 +101,7 @@ void remark_on_lost_labels(const problems::Problem& problem)
 
 int run_export(ExportOptions options)
 {
-    const Format format = settle_format(options);
+    const Format format = resolve_format(options);
     knowledge::require_fixed_output(options.output, {.databases = {options.database}});
     const results::Snapshot snapshot(options.database);
     const results::Reader& reader = snapshot.reader();
@@ -119,7 +119,7 @@ int run_export(ExportOptions options)
     } else if (format == Format::json) {
         results::export_json(reader, selection, changes, sink);
     } else if (format != Format::t4) {
-        // Who names a trial gets it as it was measured.
+        // A trial named by --trial is exported even if the problem file now forbids it.
         const results::Selection allowed = options.trial ? selection : results::within_problem_file(selection);
         sink(results::export_trial(allowed, chosen_trial(reader, allowed, options), options.output.spelling()));
     } else if (!results::export_t4(reader, selection, sink)) {
@@ -127,7 +127,7 @@ int run_export(ExportOptions options)
                R"("units" in the problem, or with import --unit.)");
     }
     if (!file.empty()) {
-        if (is_packed(file)) {
+        if (is_gzipped(file)) {
             text = support::gzip(text);
         }
         support::write_atomically(file, text);
@@ -141,25 +141,28 @@ int run_export(ExportOptions options)
 void add_export(const Command& root)
 {
     const Command command =
-        root.subcommand("export", "Write all trials, or the best configuration for a generator, a script or a build",
+        root.subcommand("export", "Export all trials, or the best configuration for a generator, script or build",
                         "lamarck export --db results.db --format knowledge --output tuned.knowledge\n"
                         "  lamarck export --db results.db --format header --prefix TUNED_ --output tuned.h");
     const auto options = std::make_shared<ExportOptions>();
     add_database(command, options->database);
     add_selector(command, options->selector);
     command.option("--format", "NAME",
-                   "Every trial: csv, json or t4. The best: knowledge, config (flat JSON), shell, cmake or header "
-                   "(default: by the ending of --output, else csv)",
+                   "For all trials: csv, json or t4. For the best configuration: knowledge, config (flat JSON), shell, "
+                   "cmake or header (default: from the extension of --output, otherwise csv)",
                    Choice{k_formats, Choice{k_formats, [options](const std::string& text) {
                                                 options->format = parse_format(text);
                                             }}});
-    command.option("--output", "FILE", "Where to write; .gz packs it (default: the standard output)",
+    command.option("--output", "FILE",
+                   "The file to write; a name ending in .gz is compressed (default: standard output)",
                    path_into(options->output.file));
-    command.option("--into", "FILE", "The .knowledge file to make a copy of (default: the one that was tuned)",
+    command.option("--into", "FILE",
+                   "Write the values into a copy of this .knowledge file (default: the one that was tuned)",
                    path_into(options->output.base));
-    command.option("--prefix", "TEXT", "Put before each name in shell, cmake and header",
+    command.option("--prefix", "TEXT", "Prefix for each name in the shell, cmake and header formats",
                    text_into(options->output.prefix));
-    command.option("--trial", "N", "This trial instead of the best", whole_into(options->trial, 1, k_most_trials));
+    command.option("--trial", "N", "Export this trial instead of the best",
+                   whole_into(options->trial, 1, k_most_trials));
     command.flag("--json", "The same as --format json", options->as_json);
     command.action([options] { return run_export(*options); });
 }

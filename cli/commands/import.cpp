@@ -131,7 +131,7 @@ Setter names_into(std::vector<std::string>& names)
 void add_import_hints(const Command& command, results::ImportHints& hints)
 {
     using problems::Direction;
-    const auto aim = [&hints](Direction direction) {
+    const auto objective_into = [&hints](Direction direction) {
         return [&hints, direction](const std::string& text) { hints.objectives.push_back({direction, text}); };
     };
     const auto pairs_into = [](auto& target) {
@@ -141,18 +141,24 @@ void add_import_hints(const Command& command, results::ImportHints& hints)
             }
         };
     };
-    command.options("--parameters", "NAME,...", "All columns that are parameters", names_into(hints.parameters));
-    command.options("--metrics", "NAME,...", "Columns that are metrics", names_into(hints.metrics));
+    command.options("--parameters", "NAME,...", "The columns that are parameters; list all of them",
+                    names_into(hints.parameters));
+    command.options("--metrics", "NAME,...", "Columns to treat as metrics", names_into(hints.metrics));
     command.options("--ignore", "NAME,...", "Columns to leave out", names_into(hints.ignored));
-    command.options("--minimize", "METRIC", "The objective: a column, or a formula", aim(Direction::minimize));
-    command.options("--maximize", "METRIC", "The same where more is better", aim(Direction::maximize));
+    command.options("--minimize", "METRIC", "Minimize this column or formula", objective_into(Direction::minimize));
+    command.options("--maximize", "METRIC", "Maximize this column or formula", objective_into(Direction::maximize));
     command.options("--unit", "METRIC=UNIT,...", "The unit of a metric, as in time=ms", pairs_into(hints.units));
-    command.option("--name", "NAME", "The problem's name (default: the kernel's, or the file's)",
+    command.option("--name", "NAME", "The problem's name (default: the name of the kernel, or of the file)",
                    text_into(hints.name));
-    command.option("--family", "NAME", "Problems of one family learn from each other", text_into(hints.family));
-    command.options("--aspects", "NAME=VALUE,...", "How it differs from its siblings", pairs_into(hints.aspects));
-    command.option("--platform", "TEXT", "Where it was measured (default: a cache's device, else unknown)",
-                   [&hints](const std::string& text) { text_into(hints.aspects["platform"])(text); });
+    command.option("--family", "NAME", "The problem's family; a search learns from other problems of its family",
+                   text_into(hints.family));
+    command.options("--aspects", "NAME=VALUE,...",
+                    "How the problem differs from others of its family, such as dimension=3D",
+                    pairs_into(hints.aspects));
+    command.option(
+        "--platform", "TEXT",
+        "The machine that the results come from (default: the device in a Kernel Tuner cache, otherwise unknown)",
+        [&hints](const std::string& text) { text_into(hints.aspects["platform"])(text); });
 }
 
 /// Options are read in the order of their definition, but the objective that was typed first decides what is best.
@@ -162,8 +168,8 @@ void order_as_typed(std::vector<results::NamedObjective>& objectives, const std:
         return one.name == "--minimize" || one.name == "--maximize";
     });
     if (first != given.end() && first->name == "--maximize") {
-        std::stable_partition(objectives.begin(), objectives.end(), [](const results::NamedObjective& aim) {
-            return aim.direction == problems::Direction::maximize;
+        std::stable_partition(objectives.begin(), objectives.end(), [](const results::NamedObjective& objective) {
+            return objective.direction == problems::Direction::maximize;
         });
     }
 }
@@ -173,19 +179,23 @@ void order_as_typed(std::vector<results::NamedObjective>& objectives, const std:
 void add_import(const Command& root)
 {
     const Command command = root.subcommand(
-        "import", "Store results from a CSV table, a T4 file or a Kernel Tuner cache; or read a T1 space",
+        "import", "Import results from a CSV file, T4 file or Kernel Tuner cache, or a search space from a T1 file",
         "lamarck import measured.csv --db results.db\n"
         "  lamarck import convolution.T4.json.gz --problem convolution.T1.json");
     const auto options = std::make_shared<ImportOptions>();
     results::ImportFileRequest& request = options->request;
-    command.argument("FILE", "Its content tells the format, and it may be gzipped", path_into(request.file));
+    command.argument("FILE", "The file to import; its format is detected, and it may be gzipped",
+                     path_into(request.file));
     add_database(command, request.database);
-    command.option("--problem", "PROBLEM", "A problem file, a T1 file or a stored problem's name (default: inferred)",
+    command.option("--problem", "PROBLEM",
+                   "The problem that the results belong to: a problem file, a T1 file or a stored problem's name "
+                   "(default: inferred from the results)",
                    text_into(request.import.problem));
     add_import_hints(command, request.import.hints);
-    command.option("--output", "FILE", "Write the problem file of what was inferred (for T1: NAME.problem.json)",
+    command.option("--output", "FILE",
+                   "Write the inferred problem to this file (default for a T1 file: NAME.problem.json)",
                    path_into(request.output));
-    command.flag("--force", "Replace that file if it exists", request.overwrites);
+    command.flag("--force", "Overwrite the --output file if it exists", request.overwrites);
     add_json(command, options->as_json);
     command.action([options, command] {
         order_as_typed(options->request.import.hints.objectives, command.given());

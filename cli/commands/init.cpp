@@ -62,7 +62,7 @@ int write_problem(const InitOptions& options)
 void add_bundled(const Command& command, const std::string& option, const std::string& help,
                  const std::vector<std::string>& names, std::string& target)
 {
-    // Without names the installation is incomplete, which is said when the file is looked for.
+    // No names means an incomplete installation, which is reported when the file is opened.
     command.option(option, "NAME", help + support::join(names, ", "),
                    Choice{names, [names, &target](const std::string& text) {
                               target = names.empty() ? text : names[parse_choice(text, names)];
@@ -77,12 +77,13 @@ void add_init(const Command& root)
         root.subcommand("init", "Write a working problem file to start from",
                         "lamarck init my.json\n  lamarck init --preset openmp\n  lamarck init --example poisson");
     const auto options = std::make_shared<InitOptions>();
-    command.optional_argument("FILE", "Its name (default: problem.json), or an example's new folder",
-                              path_into(options->output));
-    command.option("--output", "FILE", "The same as the argument", path_into(options->output));
-    add_bundled(command, "--preset", "Start from the file for a kind of program: ", preset_names(), options->preset);
+    command.optional_argument(
+        "FILE", "The problem file to write (default: problem.json), or with --example the folder to create",
+        path_into(options->output));
+    command.option("--output", "FILE", "The same as the FILE argument", path_into(options->output));
+    add_bundled(command, "--preset", "Start from the preset for a kind of program: ", preset_names(), options->preset);
     add_bundled(command, "--example", "Copy the folder of an example: ", example_names(), options->example);
-    command.flag("--force", "Replace files that exist", options->overwrites);
+    command.flag("--force", "Overwrite existing files", options->overwrites);
     add_json(command, options->as_json);
     command.action([options] { return options->example.empty() ? write_problem(*options) : copy_example(*options); });
     add_init_exastencils(command);

@@ -84,15 +84,16 @@ void add_init_exastencils(const Command& init)
     command.argument("KNOWLEDGE", "The .knowledge file, which becomes the baseline", path_into(request.knowledge));
     command.argument("PLATFORM", "The .platform file", path_into(request.platform));
     command.option("--generator", "COMMAND",
-                   "The generator without its three files, as one argument or a JSON list (default: java with the "
-                   "nearest Compiler/Compiler.jar)",
+                   "The command that runs the generator, without the three files; one argument or a JSON list "
+                   "(default: java with the nearest Compiler/Compiler.jar)",
                    [&request](const std::string& text) { request.generator = parse_command(text); });
-    command.option("--directory", "DIR", "Where you run the generator (default: where the layer files are found from)",
+    command.option("--directory", "DIR",
+                   "The folder to run the generator in (default: the one from which the layer files are found)",
                    [&request](const std::string& text) { path_into(request.directory.emplace())(text); });
-    command.option("--cpus", "N", "The most ranks times threads (default: this machine's CPUs)",
+    command.option("--cpus", "N", "Upper limit for MPI ranks times threads (default: the number of CPUs here)",
                    whole_into(request.cpus, 1, k_most_cpus));
-    command.option("--output", "FILE", "The problem file (default: problem.json)", path_into(request.output));
-    command.flag("--force", "Replace it if it exists", options->overwrites);
+    command.option("--output", "FILE", "The problem file to write (default: problem.json)", path_into(request.output));
+    command.flag("--force", "Overwrite the problem file if it exists", options->overwrites);
     add_json(command, options->as_json);
     command.action([options] { return run_init_exastencils(*options); });
 }

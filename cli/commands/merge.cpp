@@ -59,7 +59,7 @@ void add_merge(const Command& root)
     const Command command = root.subcommand("merge", "Add the results of other databases to the one given with --db",
                                             "lamarck merge cluster.db laptop.db --db all.db");
     const auto options = std::make_shared<MergeOptions>();
-    command.arguments("SOURCE", "Databases to take from; they are only read",
+    command.arguments("SOURCE", "The databases to copy results from; they are not changed",
                       [options](const std::string& text) { path_into(options->sources.emplace_back())(text); });
     add_database(command, options->database);
     add_json(command, options->as_json);

@@ -6,15 +6,14 @@ namespace lamarck::cli {
 
 void add_reference(const Command& root)
 {
-    const auto printing = [root](std::string (*write)(const Outline&)) {
+    const auto printing = [root](std::string (*write)(const CommandSpec&)) {
         return [root, write] {
-            print_raw(write(root.outline()));
+            print_raw(write(root.spec()));
             return 0;
         };
     };
     root.subcommand("manual", "Print the man page", "lamarck manual | man -l -").action(printing(man_page));
-    root.subcommand("completion", "Print the script that completes lamarck's words in bash",
-                    "source <(lamarck completion)")
+    root.subcommand("completion", "Print the bash completion script", "source <(lamarck completion)")
         .action(printing(bash_completion));
 }
 

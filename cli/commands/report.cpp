@@ -33,7 +33,7 @@ void require_report_target(const ReportOptions& options)
     }
 }
 
-void remark_on_idle_units(const problems::Units& units, const report::Report& report)
+void remark_on_unused_units(const problems::Units& units, const report::Report& report)
 {
     const std::vector<std::string> known(report.quantities.begin(), report.quantities.end());
     for (const auto& [name, unit] : units) {
@@ -49,7 +49,7 @@ int run_report(const ReportOptions& options)
     require_report_target(options);
     const report::Report report =
         report::write_report(results::Snapshot(options.database).reader(), options.selector, options.units);
-    remark_on_idle_units(options.units, report);
+    remark_on_unused_units(options.units, report);
     if (options.output == "-") {
         print_raw(report.html);
         return 0;
@@ -85,12 +85,12 @@ int run_report(const ReportOptions& options)
 void add_report(const Command& root)
 {
     const Command command =
-        root.subcommand("report", "Write one HTML file with the answer and its charts, for one problem or all",
+        root.subcommand("report", "Write an HTML report with the best configuration and charts, for one problem or all",
                         "lamarck report --db results.db --output report.html");
     const auto options = std::make_shared<ReportOptions>();
     add_database(command, options->database);
     add_selector(command, options->selector);
-    command.option("--output", "FILE", "Where to write; - for the standard output (default: report.html)",
+    command.option("--output", "FILE", "The file to write, or - for standard output (default: report.html)",
                    [options](const std::string& text) {
                        path_into(options->output)(text);
                        options->names_output = true;

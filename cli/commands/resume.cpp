@@ -23,20 +23,20 @@ int run_resume(const ResumeOptions& options)
 void add_resume(const Command& root)
 {
     const Command command =
-        root.subcommand("resume", "Continue an interrupted search or campaign, or give it larger limits",
+        root.subcommand("resume", "Continue an interrupted search, or extend a finished one with larger limits",
                         "lamarck resume --db results.db --budget 500");
     const auto options = std::make_shared<ResumeOptions>();
     search::ResumeRequest& request = options->request;
     add_database(command, request.database);
-    command.option("--search", "N", "Only this search, by the number that status shows",
+    command.option("--search", "N", "Resume only this search; lamarck status shows the numbers",
                    whole_into(request.search, 1, k_most_trials));
-    command.option("--problem", "NAME", "Only this problem's search; or its file, where that has moved",
+    command.option("--problem", "NAME", "Resume only this problem; give its name, or its file if that has moved",
                    text_into(request.problem));
     add_limits(command, request.limits.budget, request.limits.seconds);
     add_deadline(command, request.limits.until);
-    command.option("--jobs", "J", "Evaluations in flight (default: as before)",
+    command.option("--jobs", "J", "Number of evaluations to run at once (default: as before)",
                    whole_into(request.jobs, 1, k_most_jobs));
-    command.option("--work-dir", "DIR", "Where evaluations get their folders (default: as before)",
+    command.option("--work-dir", "DIR", "The folder in which evaluations build and run (default: as before)",
                    [&request](const std::string& text) { path_into(request.work_dir.emplace())(text); });
     add_no_slurm(command, request.ignores_slurm);
     command.flag("--slurm", "Undo an earlier --no-slurm", request.uses_slurm);

@@ -47,25 +47,28 @@ int run_server(const ServeOptions& options)
 void add_serve(const Command& root)
 {
     const Command command =
-        root.subcommand("serve", "Show the report live, and queue searches from a browser or script",
+        root.subcommand("serve", "Serve a live report, and queue searches from a browser or a script",
                         "lamarck serve --db results.db --problems examples/poisson");
     const auto options = std::make_shared<ServeOptions>();
     server::ServeRequest& request = options->request;
     add_database(command, request.database);
-    command.option("--problems", "DIR", "Problem files below this folder may be started (default: none may)",
+    command.option("--problems", "DIR",
+                   "Allow searches on the problem files under this folder (default: no searches can be started)",
                    path_into(request.problems));
-    command.option("--port", "N",
-                   fmt::format("On 127.0.0.1; 0 for any free one (default: {} if it is free)", server::k_default_port),
-                   [&request](const std::string& text) {
-                       request.port = static_cast<std::uint16_t>(parse_whole(text, 0, 65535));
-                   });
-    command.option("--token-file", "FILE", "Keep the token in this file (default: a new token at each start)",
+    command.option(
+        "--port", "N",
+        fmt::format("The port on 127.0.0.1; 0 picks a free one (default: {} if it is free)", server::k_default_port),
+        [&request](const std::string& text) {
+            request.port = static_cast<std::uint16_t>(parse_whole(text, 0, 65535));
+        });
+    command.option("--token-file", "FILE", "Keep the access token in this file (default: a new token at each start)",
                    path_into(request.token_file));
-    command.option("--state-dir", "DIR", "For the queue and its logs (default: the database's name with -serve)",
+    command.option("--state-dir", "DIR",
+                   "The folder for the queue and its logs (default: the database's name plus -serve)",
                    path_into(request.state_dir));
     add_work_dir(command, request.work_dir);
     add_units(command, request.units);
-    command.flag("--json", "Print the address and the token's file as one JSON object", options->as_json);
+    command.flag("--json", "Print the address and the path of the token file as one JSON object", options->as_json);
     command.action([options] { return run_server(*options); });
 }
 

@@ -10,6 +10,8 @@
 #include <fmt/core.h>
 
 namespace lamarck::cli {
+using search::CampaignOverview;
+using search::SearchOverview;
 using support::Json;
 namespace {
 
@@ -18,7 +20,7 @@ struct StatusOptions {
     bool as_json = false;
 };
 
-std::vector<std::string> row_of(const search::SearchOverview& one)
+std::vector<std::string> row_of(const SearchOverview& one)
 {
     const results::Search& search = one.search;
     const std::size_t trials = results::total_of(one.tally);
@@ -37,11 +39,11 @@ std::vector<std::string> row_of(const search::SearchOverview& one)
 }
 
 /// Adds a row for each problem that has not begun, and gives the lines that go below the table.
-std::vector<std::string> add_campaigns(const std::vector<search::CampaignOverview>& campaigns,
+std::vector<std::string> add_campaigns(const std::vector<CampaignOverview>& campaigns,
                                        std::vector<std::vector<std::string>>& rows)
 {
     std::vector<std::string> lines;
-    for (const search::CampaignOverview& one : campaigns) {
+    for (const CampaignOverview& one : campaigns) {
         const results::Campaign& campaign = one.campaign;
         std::vector<std::string> names;
         std::string faults;
@@ -61,13 +63,12 @@ std::vector<std::string> add_campaigns(const std::vector<search::CampaignOvervie
     return lines;
 }
 
-void print_overview(const std::vector<search::SearchOverview>& searches,
-                    const std::vector<search::CampaignOverview>& campaigns)
+void print_overview(const std::vector<SearchOverview>& searches, const std::vector<CampaignOverview>& campaigns)
 {
     std::vector<std::vector<std::string>> rows{
         {"search", "problem", "revision", "kind", "started", "time", "trials", "failed", "best", "state"}};
     std::map<results::RevisionKey, std::string> notes;
-    for (const search::SearchOverview& one : searches) {
+    for (const SearchOverview& one : searches) {
         rows.push_back(row_of(one));
         if (!one.changes.empty()) {
             notes[one.revision.key] = "is not current: " + support::join(one.changes, "; ");
@@ -87,8 +88,8 @@ void print_overview(const std::vector<search::SearchOverview>& searches,
 
 int run_status(const StatusOptions& options)
 {
-    std::vector<search::SearchOverview> searches;
-    std::vector<search::CampaignOverview> campaigns;
+    std::vector<SearchOverview> searches;
+    std::vector<CampaignOverview> campaigns;
     const auto job = search::batch::find_live_job(options.database);
     // The first job of a chain makes the database.
     if (std::error_code ignored; !job || std::filesystem::exists(options.database, ignored)) {
@@ -107,12 +108,12 @@ int run_status(const StatusOptions& options)
     }
     Json::Array list;
     std::size_t trials = 0;
-    for (const search::SearchOverview& one : searches) {
+    for (const SearchOverview& one : searches) {
         list.push_back(one.json());
         trials += results::total_of(one.tally);
     }
     Json::Array campaign_list;
-    for (const search::CampaignOverview& one : campaigns) {
+    for (const CampaignOverview& one : campaigns) {
         campaign_list.push_back(one.json());
     }
     print_json(Json::object({{"trials", trials},
@@ -126,7 +127,7 @@ int run_status(const StatusOptions& options)
 
 void add_status(const Command& root)
 {
-    const Command command = root.subcommand("status", "List the searches of a database and how they stand",
+    const Command command = root.subcommand("status", "List the searches in a database, with their progress and state",
                                             "lamarck status --db results.db");
     const auto options = std::make_shared<StatusOptions>();
     add_database(command, options->database);

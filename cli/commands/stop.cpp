@@ -61,13 +61,14 @@ int run_stop(const StopOptions& options)
 
 void add_stop(const Command& root)
 {
-    const Command command = root.subcommand("stop", "Stop what runs on a database, from any shell or host, resumably",
-                                            "lamarck stop --db results.db");
+    const Command command = root.subcommand(
+        "stop", "Stop the search that is running on a database, from any shell or host; it can be resumed",
+        "lamarck stop --db results.db");
     const auto options = std::make_shared<StopOptions>();
     add_database(command, options->database);
-    command.option("--wait", "TIME", "How long to wait for it to end (default: 60s)",
+    command.option("--wait", "TIME", "How long to wait for the search to stop (default: 60s)",
                    [options](const std::string& text) { options->seconds = parse_seconds(text); });
-    command.flag("--no-wait", "Only leave the request", options->returns_at_once);
+    command.flag("--no-wait", "Ask the search to stop, and return at once", options->returns_at_once);
     add_json(command, options->as_json);
     command.action([options] { return run_stop(*options); });
 }

@@ -19,7 +19,7 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-/// They are not passed on as they were typed.
+/// Options that submit handles itself, and does not pass on to the search as typed.
 const Names k_submit_options{"--nodes",  "--partition", "--account", "--job-time", "--sbatch", "--no-exclusive",
                              "--margin", "--print",     "--resume",  "--json",     "--until"};
 const Names k_resume_options{"--db", "--budget", "--time", "--jobs", "--work-dir", "--no-slurm"};
@@ -70,7 +70,7 @@ std::optional<std::size_t> job_nodes(const std::vector<Command::Given>& given)
     return nodes > 0 ? std::optional(static_cast<std::size_t>(nodes.value_or(0))) : std::nullopt;
 }
 
-/// A mistake should show now, and not when the job has waited for its nodes.
+/// Reports mistakes now, before the job waits for its nodes.
 void check_search(const SubmitOptions& options, const std::vector<Command::Given>& given)
 {
     if (options.resumes != options.campaign.problems.empty()) {
@@ -118,15 +118,16 @@ void add_job_options(const Command& command, search::batch::Request& request)
             request.options.push_back(search::batch::sbatch_option(start + text));
         };
     };
-    command.option("--nodes", "N", "Nodes for each job (default: 1)", pass_on("nodes="));
-    command.option("--partition", "NAME", "Slurm's partition", pass_on("partition="));
+    command.option("--nodes", "N", "Number of nodes for each job (default: 1)", pass_on("nodes="));
+    command.option("--partition", "NAME", "The Slurm partition", pass_on("partition="));
     command.option("--account", "NAME", "The account to charge", pass_on("account="));
-    command.option("--job-time", "TIME", "Slurm's limit for each job, such as 8h (default: the partition's)",
+    command.option("--job-time", "TIME", "The time limit of each job, such as 8h (default: the partition's)",
                    [limit = pass_on("time=")](const std::string& text) { limit(search::batch::slurm_time(text)); });
     command.options("--sbatch", "OPTION", "Any other long option of sbatch, such as --sbatch=--constraint=icelake",
                     pass_on(""));
-    command.flag("--no-exclusive", "Let other jobs onto the nodes", request.shares_nodes);
-    command.option("--margin", "TIME", "How long before its limit a job stops (default: 5 %, from 15s to 2m)",
+    command.flag("--no-exclusive", "Share the nodes with other jobs", request.shares_nodes);
+    command.option("--margin", "TIME",
+                   "Stop each job this long before its time limit (default: 5 % of it, between 15s and 2m)",
                    [&request](const std::string& text) { request.margin = parse_seconds(text); });
 }
 
@@ -135,15 +136,15 @@ void add_job_options(const Command& command, search::batch::Request& request)
 void add_submit(const Command& root)
 {
     const Command command =
-        root.subcommand("submit", "Tune in Slurm batch jobs, each continuing the last until the search is done",
+        root.subcommand("submit", "Tune in Slurm batch jobs; each job submits the next until the search is done",
                         "lamarck submit problem.json --budget 2000 --nodes 4 --partition work --job-time 8h");
     const auto options = std::make_shared<SubmitOptions>();
     command.optional_arguments(
-        "PROBLEM", "The problem file; several are tuned in turn, and share the limits",
+        "PROBLEM", "One or more problem files; they are tuned in turn and share the limits",
         [options](const std::string& text) { path_into(options->campaign.problems.emplace_back())(text); });
     add_job_options(command, options->batch);
-    command.flag("--print", "Only print the batch script", options->only_prints);
-    command.flag("--resume", "In place of problems: continue what the database holds", options->resumes);
+    command.flag("--print", "Print the batch script instead of submitting it", options->only_prints);
+    command.flag("--resume", "Resume the search in the database; give no PROBLEM", options->resumes);
     add_tune_options(command, options->campaign);
     add_json(command, options->as_json);
     command.action([options, command] { return run_submit(*options, command.given()); });

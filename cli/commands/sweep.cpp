@@ -27,23 +27,25 @@ search::SearchSummary run_sweep(const SweepOptions& options)
 
 void add_sweep(const Command& root)
 {
-    const Command command = root.subcommand("sweep", "Measure every configuration, or a sample that siblings share",
+    const Command command = root.subcommand("sweep", "Measure every configuration, or a random sample of them",
                                             "lamarck sweep problem.json --db base.db --sample 200");
     const auto options = std::make_shared<SweepOptions>();
     search::SearchRequest& request = options->request;
     results::Plan& plan = request.plan;
     command.argument("PROBLEM", "The problem file", path_into(request.problem));
     add_database(command, request.database);
-    command.option("--sample", "N", "Only this many configurations, and the baseline (default: all)",
+    command.option("--sample", "N", "Measure only this many configurations, plus the baseline (default: all)",
                    whole_into(options->sample, 1, ga::k_longest_sweep));
-    command.option("--seed", "S", "Decides the sample; give siblings the same (default: 1)",
+    command.option("--seed", "S", "Random seed for the sample; use the same one for related problems (default: 1)",
                    whole_into(plan.settings.seed, 0, std::numeric_limits<std::int64_t>::max()));
     add_limits(command, plan.budget, plan.seconds);
-    command.option("--jobs", "J", "Evaluations in flight (default: 1, or one for each Slurm slot)", jobs_into(plan));
+    command.option("--jobs", "J", "Number of evaluations to run at once (default: 1, or one per Slurm slot)",
+                   jobs_into(plan));
     add_node_use(command, plan.nodes);
     add_work_dir(command, request.work_dir);
     add_cache_size(command, plan.cache_bytes);
-    command.flag("--retry-failed", "Measure again what failed earlier, as after an outage", plan.retries_failures);
+    command.flag("--retry-failed", "Retry configurations that failed earlier, for example during an outage",
+                 plan.retries_failures);
     add_json(command, options->as_json);
     command.action(
         [options] { return report_with_recipe(options->request.database, run_sweep(*options), options->as_json); });

@@ -31,7 +31,7 @@ void add_tune_options(const Command& command, search::CampaignRequest& target)
     add_deadline(command, target.until);
     add_work_dir(command, search.work_dir);
     add_cache_size(command, search.plan.cache_bytes);
-    command.flag("--retry-failed", "Forget the failures of earlier searches, as after an outage",
+    command.flag("--retry-failed", "Retry configurations that failed earlier, for example during an outage",
                  search.plan.retries_failures);
     add_node_use(command, search.plan.nodes);
 }
@@ -39,12 +39,12 @@ void add_tune_options(const Command& command, search::CampaignRequest& target)
 void add_tune(const Command& root)
 {
     const Command command = root.subcommand(
-        "tune", "Search for the best configuration (100 evaluations a problem, unless a limit is given)",
+        "tune", "Search for the best configuration (100 evaluations per problem unless you give a limit)",
         "lamarck tune problem.json --db results.db --time 8h --populations 4 --jobs 8\n"
         "  lamarck tune 2d.json 3d.json --db results.db --until 07:00 --detach");
     const auto options = std::make_shared<TuneOptions>();
     command.arguments(
-        "PROBLEM", "The problem file; several are tuned in turn, and share the limits",
+        "PROBLEM", "One or more problem files; they are tuned in turn and share the limits",
         [options](const std::string& text) { path_into(options->request.problems.emplace_back())(text); });
     add_tune_options(command, options->request);
     add_run_options(command, options->run_options);

@@ -23,7 +23,7 @@ using TextRows = std::vector<std::vector<std::string>>;
 constexpr std::size_t k_interactions_shown = 5;
 constexpr std::size_t k_paragraph_width = 110;
 
-/// Below this share of the variance, the regression misses too much to go without a word.
+/// If the regression explains less of the variance than this, the text says so.
 constexpr double k_fair_explanation = 0.7;
 
 std::string amount_text(double amount, bool is_relative)
@@ -94,7 +94,7 @@ std::string method_text(const Effects& effects)
     }
 }
 
-/// Where a parameter could not be judged.
+/// Says in how many trials a parameter was active or fixed, if it was not searched in all.
 std::string coverage_text(const ParameterEffect& effect, std::size_t trials)
 {
     std::vector<std::string> notes;
@@ -278,7 +278,7 @@ void print_failure_rules(const Findings& findings)
     }
 }
 
-std::string proof_text(const search::Verification::Test& test)
+std::string verification_text(const search::Verification::Test& test)
 {
     switch (test.result.proof) {
     case analysis::Proof::confirmed:
@@ -324,10 +324,11 @@ void print_verification(const search::Verification& verification, const problems
     TextRows rows{{"assignment", "replaced by", "effect", verification.runs > 1 ? "95 % interval" : ""}};
     for (const search::Verification::Test& test : verification.tests) {
         const auto& change = test.result.change;
-        rows.push_back(
-            {problems::Assignment({{test.variant.name, test.variant.value}}).str(), test.variant.replacement.str(),
-             change ? change_text(change->estimate, test.result.is_relative) : "",
-             change && verification.runs > 1 ? interval_text(*change, test.result.is_relative) : "", proof_text(test)});
+        rows.push_back({problems::Assignment({{test.variant.name, test.variant.value}}).str(),
+                        test.variant.replacement.str(),
+                        change ? change_text(change->estimate, test.result.is_relative) : "",
+                        change && verification.runs > 1 ? interval_text(*change, test.result.is_relative) : "",
+                        verification_text(test)});
     }
     print_section(fmt::format("Effect on {} of one change to the best configuration, from {} of each:",
                               goal.objective.formula.text(), support::count_of(verification.runs, "fresh run")),

@@ -2,8 +2,8 @@
 
 #include "results/output_guard/new_files.hpp"
 
-/// The examples and presets that come with the program. They are found from its own place, so that an installation
-/// can be moved.
+/// The examples and presets that come with the program. They are found relative to the executable, so that an
+/// installation can be moved.
 namespace lamarck::cli {
 
 /// Sorted. There are none where the program was copied without them.

@@ -12,11 +12,12 @@
 #include <fmt/core.h>
 
 namespace lamarck::cli {
+using search::SearchRequest;
 namespace fs = std::filesystem;
 namespace {
 
 constexpr std::uint64_t k_default_seeds = 1'000'000;
-constexpr std::int64_t k_most_members = 10'000;
+constexpr std::int64_t k_largest_ga_setting = 10'000;
 
 void add_strategy(const Command& command, ga::Settings& settings)
 {
@@ -27,20 +28,24 @@ void add_strategy(const Command& command, ga::Settings& settings)
         return with_default(support::join(names, ", "), names[static_cast<std::size_t>(value)]);
     };
     add_seed(command, settings.seed);
-    command.option("--strategy", "NAME", choices(ga::strategy_names(), settings.strategy),
+    command.option("--strategy", "NAME", "The search strategy: " + choices(ga::strategy_names(), settings.strategy),
                    choice_into(settings.strategy, ga::strategy_names()));
-    command.option("--populations", "P", with_default("Populations, which share one cache", settings.populations),
+    command.option("--populations", "P",
+                   with_default("Number of populations; they share their results", settings.populations),
                    whole_into(settings.populations, 1, 1000));
-    command.option("--topology", "NAME", "Where migrants go: " + choices(ga::topology_names(), settings.topology),
+    command.option("--topology", "NAME",
+                   "Which populations exchange individuals: " + choices(ga::topology_names(), settings.topology),
                    choice_into(settings.topology, ga::topology_names()));
     command.option("--migration-interval", "G",
                    with_default("Generations between migrations", settings.migration_interval),
-                   whole_into(settings.migration_interval, 1, k_most_members));
-    command.option("--population-size", "N", with_default("Individuals in a population", settings.population_size),
-                   whole_into(settings.population_size, 2, k_most_members));
-    command.option("--generations", "G",
-                   with_default("Generations before a classic population starts afresh", settings.generations),
-                   whole_into(settings.generations, 1, k_most_members));
+                   whole_into(settings.migration_interval, 1, k_largest_ga_setting));
+    command.option("--population-size", "N",
+                   with_default("Number of individuals in each population", settings.population_size),
+                   whole_into(settings.population_size, 2, k_largest_ga_setting));
+    command.option(
+        "--generations", "G",
+        with_default("With --strategy classic, generations before a population restarts", settings.generations),
+        whole_into(settings.generations, 1, k_largest_ga_setting));
 }
 
 } // namespace
@@ -100,19 +105,20 @@ Setter paths_into(std::vector<fs::path>& target)
 void add_database(const Command& command, fs::path& target)
 {
     target = "lamarck.db";
-    command.option("--db", "FILE", "The database of results (default: lamarck.db)", path_into(target));
+    command.option("--db", "FILE", "The results database (default: lamarck.db)", path_into(target));
 }
 
 void add_work_dir(const Command& command, fs::path& target)
 {
     target = "lamarck-work";
-    command.option("--work-dir", "DIR", "Where evaluations get their folders (default: lamarck-work)",
+    command.option("--work-dir", "DIR", "The folder in which evaluations build and run (default: lamarck-work)",
                    path_into(target));
 }
 
 void add_cache_size(const Command& command, std::uint64_t& target)
 {
-    const std::string help = "Room for builds to reuse; 0 for none (default: " + support::format_bytes(target) + ")";
+    const std::string help =
+        "Disk space for the build cache; 0 turns it off (default: " + support::format_bytes(target) + ")";
     command.option("--cache-size", "SIZE", help, [&target](const std::string& text) {
         const auto bytes = support::parse_bytes(text);
         if (!bytes || *bytes > std::numeric_limits<std::int64_t>::max()) {
@@ -125,21 +131,22 @@ void add_cache_size(const Command& command, std::uint64_t& target)
 void add_seed(const Command& command, std::uint64_t& target)
 {
     target = std::random_device()() % k_default_seeds;
-    command.option("--seed", "S", "Makes the choices repeatable (default: drawn)",
+    command.option("--seed", "S", "Random seed; give one to make the run repeatable (default: random)",
                    whole_into(target, 0, std::numeric_limits<std::int64_t>::max()));
 }
 
 void add_no_slurm(const Command& command, bool& target)
 {
-    command.flag("--no-slurm", "Inside a Slurm allocation, run here and not on its nodes", target);
+    command.flag("--no-slurm", "Inside a Slurm allocation, run on this machine instead of the allocated nodes", target);
 }
 
 void add_node_use(const Command& command, results::NodeUse& target)
 {
     add_no_slurm(command, target.is_off);
-    command.option("--runs-per-node", "K", "Share each Slurm node's cores among this many timed runs (default: 1)",
+    command.option("--runs-per-node", "K",
+                   "Split each Slurm node's cores into this many slots, for one timed run each (default: 1)",
                    whole_into(target.runs_per_node, 1, k_most_jobs));
-    command.flag("--spare-node", "Evaluate nothing on the Slurm node where lamarck itself runs",
+    command.flag("--spare-node", "Run no evaluations on the Slurm node where lamarck itself runs",
                  target.spares_own_node);
 }
 
@@ -158,46 +165,49 @@ void add_json(const Command& command, bool& target)
 
 void add_selector(const Command& command, results::Selector& target)
 {
-    command.option("--problem", "NAME", "Which problem, where the database holds several; its file will do",
+    command.option("--problem", "NAME", "The problem's name or file, if the database holds several problems",
                    text_into(target.problem));
-    command.option("--platform", "TEXT", "Any part of a platform's name (default: the one used last)",
+    command.option("--platform", "TEXT",
+                   "Use the results of the platform whose name contains this text (default: the one used last)",
                    text_into(target.platform));
-    command.option("--revision", "N", "Results of earlier commands or inputs, by the number that status shows",
+    command.option("--revision", "N",
+                   "Use the results from before a change of commands or inputs; lamarck status shows the numbers",
                    whole_into(target.revision, 1, k_most_trials));
 }
 
 void add_knowledge_files(const Command& command, results::Plan& target)
 {
     command.options(
-        "--knowledge", "FILE", "Another database to learn from; it is only read",
+        "--knowledge", "FILE", "Another database to learn from; it is not changed",
         [&target](const std::string& text) { target.knowledge.push_back(search::checked_knowledge(text)); });
 }
 
 void add_limits(const Command& command, std::optional<std::size_t>& budget, std::optional<double>& seconds)
 {
-    command.option("--budget", "N", "End after this many evaluations in all", whole_into(budget, 1, k_most_trials));
-    command.option("--time", "TIME", "End after this time in all, such as 30m or 8h",
+    command.option("--budget", "N", "Stop after this many evaluations in total", whole_into(budget, 1, k_most_trials));
+    command.option("--time", "TIME", "Stop after this much time in total, such as 30m or 8h",
                    [&seconds](const std::string& text) { seconds = parse_seconds(text); });
 }
 
-void add_search(const Command& command, search::SearchRequest& target)
+void add_search(const Command& command, SearchRequest& target)
 {
     add_database(command, target.database);
     add_limits(command, target.plan.budget, target.plan.seconds);
-    command.option("--jobs", "J", "Evaluations in flight (default: 1, or one for each Slurm slot)",
+    command.option("--jobs", "J", "Number of evaluations to run at once (default: 1, or one per Slurm slot)",
                    jobs_into(target.plan));
     add_strategy(command, target.plan.settings);
     add_fixed_files(command, target);
     add_knowledge_files(command, target.plan);
-    command.flag("--no-inherit", "Learn nothing from the other problems of the family", target.plan.starts_cold);
+    command.flag("--no-inherit", "Do not use the results of other problems of the same family",
+                 target.plan.starts_cold);
 }
 
-void add_fixed_files(const Command& command, search::SearchRequest& target)
+void add_fixed_files(const Command& command, SearchRequest& target)
 {
-    command.options("--fix", "FILE", "Keep the values of a JSON or .knowledge file, and search the rest",
+    command.options("--fix", "FILE", "Fix the parameters that this JSON or .knowledge file sets, and search the rest",
                     paths_into(target.fix_files));
     command.options("--start-from", "FILE",
-                    "Seed the populations with the values of such a file, and search everything",
+                    "Start from the values in this JSON or .knowledge file, but search all parameters",
                     paths_into(target.start_files));
 }
 
@@ -207,7 +217,7 @@ void add_search_settings(const Command& command, results::Plan& target)
     add_strategy(command, target.settings);
 }
 
-search::SearchRequest with_default_budget(search::SearchRequest request, std::size_t budget)
+SearchRequest with_default_budget(SearchRequest request, std::size_t budget)
 {
     if (!request.plan.budget && !request.plan.seconds) {
         request.plan.budget = budget;

@@ -49,7 +49,7 @@ void add_seed(const Command& command, std::uint64_t& target);
 void add_no_slurm(const Command& command, bool& target);
 void add_node_use(const Command& command, results::NodeUse& target);
 
-/// Takes the number of jobs, which an allocation then no longer raises.
+/// Sets the number of jobs, and keeps a Slurm allocation from raising it.
 Setter jobs_into(results::Plan& target);
 
 void add_json(const Command& command, bool& target);

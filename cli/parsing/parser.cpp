@@ -39,19 +39,19 @@ CLI::Option* add_valued(CLI::App& app, const std::string& name, const std::strin
     return add(app, name, help, std::move(setter))->option_text(value)->type_name(words);
 }
 
-Outline outline_of(CLI::App& app, const std::string& path)
+CommandSpec spec_of(CLI::App& app, const std::string& path)
 {
-    Outline outline{path, app.get_description(), app.get_footer().substr(k_example_heading.size())};
+    CommandSpec spec{path, app.get_description(), app.get_footer().substr(k_example_heading.size())};
     for (const CLI::Option* option : app.get_options()) {
-        (option->nonpositional() ? outline.options : outline.arguments)
+        (option->nonpositional() ? spec.options : spec.arguments)
             .push_back({option->get_name(), option->get_option_text(), option->get_description(),
                         support::split_words(option->get_type_name()), option->get_required(),
                         option->get_expected_max() > 1});
     }
     for (CLI::App* subcommand : app.get_subcommands([](CLI::App*) { return true; })) {
-        outline.subcommands.push_back(outline_of(*subcommand, path + " " + subcommand->get_name()));
+        spec.subcommands.push_back(spec_of(*subcommand, path + " " + subcommand->get_name()));
     }
-    return outline;
+    return spec;
 }
 
 /// Later versions of CLI11 would break an example's lines, so that it could not be pasted.
@@ -71,7 +71,7 @@ const CLI::App& innermost(const CLI::App& app, std::string& path)
 }
 
 /// What is wrong with the first word that the command does not know.
-std::string describe_surplus(const CLI::App& command, const std::string& word)
+std::string describe_unknown_word(const CLI::App& command, const std::string& word)
 {
     std::vector<std::string> known;
     if (word.starts_with('-')) {
@@ -94,8 +94,9 @@ std::string describe_surplus(const CLI::App& command, const std::string& word)
     std::string path;
     const CLI::App& command = innermost(app, path);
     const std::vector<std::string> surplus = app.remaining(true);
-    throw support::InputError(fmt::format(
-        "{}\nSee `{} --help`.", surplus.empty() ? error.what() : describe_surplus(command, surplus.front()), path));
+    throw support::InputError(
+        fmt::format("{}\nSee `{} --help`.",
+                    surplus.empty() ? error.what() : describe_unknown_word(command, surplus.front()), path));
 }
 
 } // namespace
@@ -174,12 +175,12 @@ std::vector<Command::Given> Command::given() const
     return all;
 }
 
-Outline Command::outline() const
+CommandSpec Command::spec() const
 {
-    return outline_of(*m_app, m_app->get_name());
+    return spec_of(*m_app, m_app->get_name());
 }
 
-int parse_and_run(int argc, const char* const* argv, const std::function<void(const Command&)>& declare)
+int parse_and_run(int argc, const char* const* argv, const std::function<void(const Command&)>& add_commands)
 {
     CLI::App app("An autotuner for code generators, compilers and runtimes.", "lamarck");
     app.set_version_flag("--version", "lamarck " + support::version());
@@ -187,7 +188,7 @@ int parse_and_run(int argc, const char* const* argv, const std::function<void(co
     keep_examples_whole(*app.get_formatter());
     app.footer(k_example_heading + "  lamarck demo\n  lamarck init && lamarck tune problem.json --budget 30");
     Action chosen;
-    declare({app, chosen});
+    add_commands({app, chosen});
     try {
         app.parse(argc, argv);
     } catch (const CLI::Success& request) {

@@ -13,7 +13,8 @@ class App;
 /// The command line. CLI11 does the work behind this one source file, since it is slow to compile.
 namespace lamarck::cli {
 
-/// Takes a value as it was typed. Throws InputError that gives the remedy; the parser adds the option and the value.
+/// Takes a value as it was typed. Throws InputError that says what is expected; the parser adds the option and the
+/// value to the message.
 using Setter = std::function<void(const std::string&)>;
 
 /// Does a command's work and gives the exit status.
@@ -27,8 +28,8 @@ struct Choice {
     void operator()(const std::string& text) const { take(text); }
 };
 
-/// All that `--help` knows of a command.
-struct Outline {
+/// A command's description, from which the man page and the completion are made.
+struct CommandSpec {
     struct Option {
         std::string name;  ///< `--budget`, or `PROBLEM` for an argument.
         std::string value; ///< `N`; empty for a flag and for an argument.
@@ -43,7 +44,7 @@ struct Outline {
     std::string example;
     std::vector<Option> arguments;
     std::vector<Option> options;
-    std::vector<Outline> subcommands;
+    std::vector<CommandSpec> subcommands;
 };
 
 class Command {
@@ -75,14 +76,14 @@ public:
     std::vector<Given> given() const;
 
     /// With the subcommands that have been added by now.
-    Outline outline() const;
+    CommandSpec spec() const;
 
 private:
     CLI::App* m_app;
     Action* m_chosen;
 };
 
-/// Lets `declare` add the subcommands, and runs the one that the arguments choose. Throws InputError for bad usage.
-int parse_and_run(int argc, const char* const* argv, const std::function<void(const Command&)>& declare);
+/// Calls `add_commands`, then runs the subcommand that the arguments choose. Throws InputError for bad usage.
+int parse_and_run(int argc, const char* const* argv, const std::function<void(const Command&)>& add_commands);
 
 } // namespace lamarck::cli

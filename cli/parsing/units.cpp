@@ -7,7 +7,7 @@ namespace lamarck::cli {
 
 void add_units(const Command& command, problems::Units& target)
 {
-    command.options("--unit", "NAME=UNIT", "The unit of a metric or objective, such as time=ms, for the charts",
+    command.options("--unit", "NAME=UNIT", "The unit that the charts show for a metric or objective, such as time=ms",
                     [&target](const std::string& text) {
                         const std::size_t sign = text.rfind('=');
                         if (sign == std::string::npos || sign == 0) {

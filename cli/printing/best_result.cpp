@@ -20,6 +20,8 @@
 
 namespace lamarck::cli {
 using results::StopReason;
+using search::BestResult;
+using search::SearchSummary;
 using support::count_of;
 using support::Json;
 namespace {
@@ -55,7 +57,7 @@ std::string explain(StopReason stop_reason)
     return "an input has changed";
 }
 
-std::string describe_trial(const results::Trial& trial, const search::BestResult& best_result)
+std::string describe_trial(const results::Trial& trial, const BestResult& best_result)
 {
     if (!trial.cost) {
         return fmt::format("trial {}, {}", number_of(trial.key), describe_failure(trial.outcome));
@@ -68,7 +70,7 @@ std::string describe_trial(const results::Trial& trial, const search::BestResult
 
 using Rows = std::vector<std::vector<std::string>>;
 
-Rows unconfirmed_rows(const search::BestResult& best_result)
+Rows unconfirmed_rows(const BestResult& best_result)
 {
     const problems::Problem& problem = best_result.selection.problem;
     Rows rows{{"Best:", describe_trial(*best_result.best, best_result)}};
@@ -105,7 +107,7 @@ Rows confirmed_rows(const results::RaceResult& race, const problems::Goal& goal,
     return rows;
 }
 
-void print_front(const search::BestResult& best_result)
+void print_front(const BestResult& best_result)
 {
     const problems::Problem& problem = best_result.selection.problem;
     const problems::Goal& goal = problem.goal;
@@ -118,7 +120,7 @@ void print_front(const search::BestResult& best_result)
     print_table(rows, "  ");
 }
 
-std::string describe_worth(const search::BestResult& best_result, const std::string& name)
+std::string describe_contribution(const BestResult& best_result, const std::string& name)
 {
     const results::RaceResult race = best_result.race.value_or(results::RaceResult());
     for (const auto& [parameter, gain] : race.contributions) {
@@ -129,7 +131,7 @@ std::string describe_worth(const search::BestResult& best_result, const std::str
     return "";
 }
 
-void print_configuration(const search::BestResult& best_result)
+void print_configuration(const BestResult& best_result)
 {
     const problems::Problem& problem = best_result.selection.problem;
     const auto best = results::configuration_of(*best_result.best, problem).value();
@@ -144,7 +146,7 @@ void print_configuration(const search::BestResult& best_result)
         } else {
             rows.push_back({name, value.str(),
                             before.is_none() || before == value ? "" : "(baseline: " + before.str() + ")",
-                            describe_worth(best_result, name)});
+                            describe_contribution(best_result, name)});
         }
     }
     print_table(rows, "  ");
@@ -154,26 +156,26 @@ void print_configuration(const search::BestResult& best_result)
 }
 
 /// Where nothing worked, the user needs the cause.
-void remark_on_failure(const results::Trial& trial, const search::SearchSummary& conclusion)
+void remark_on_failure(const results::Trial& trial, const SearchSummary& summary)
 {
     remark(fmt::format("The last failure, trial {}: {}{}\n  with {}", number_of(trial.key),
                        describe_failure(trial.outcome), quote_log(trial.outcome), trial.asked.str()));
-    if (conclusion.work_folder) {
-        remark(fmt::format("The files of the last failures are in {}", conclusion.work_folder->string()));
+    if (summary.work_folder) {
+        remark(fmt::format("The files of the last failures are in {}", summary.work_folder->string()));
     }
-    if (conclusion.stop_reason == StopReason::failing) {
+    if (summary.stop_reason == StopReason::failing) {
         remark("Mend the cause and tune again; `lamarck check --try` tests one evaluation. If such failures are to be "
                "expected, `lamarck resume` goes on.");
     }
 }
 
-void print_next_steps(const std::filesystem::path& database, const search::SearchSummary& conclusion,
-                      const search::BestResult& best_result)
+void print_next_steps(const std::filesystem::path& database, const SearchSummary& summary,
+                      const BestResult& best_result)
 {
     const std::string option = "--db " + support::shell_quote(database.native());
     if (best_result.best && best_result.best->key == best_result.selection.searches.front().winner &&
-        conclusion.winner_folder) {
-        print("Its files are in " + conclusion.winner_folder->string());
+        summary.winner_folder) {
+        print("Its files are in " + summary.winner_folder->string());
     }
     if (best_result.best && best_result.selection.searches.front().knowledge) {
         const std::string which = best_result.selection.fixed_parameters.empty()
@@ -185,7 +187,7 @@ void print_next_steps(const std::filesystem::path& database, const search::Searc
 
 } // namespace
 
-void print_best_result(const search::BestResult& best_result)
+void print_best_result(const BestResult& best_result)
 {
     const problems::Goal& goal = best_result.selection.problem.goal;
     if (best_result.forbidden) {
@@ -202,7 +204,7 @@ void print_best_result(const search::BestResult& best_result)
     if (best_result.unchecked) {
         rows.push_back({"Caution:", *best_result.unchecked});
     }
-    // The objective has its line, and its median over all runs would contradict that of the fresh ones.
+    // The objective is printed above. Its median over all runs would differ from that of the confirmation's runs.
     problems::Metrics others = best_result.best->metrics;
     others.erase(goal.objective.formula.text());
     if (!others.empty()) {
@@ -237,10 +239,10 @@ void remark_on_selection(const results::Selection& selection, const std::optiona
     }
 }
 
-SearchAnswer::SearchAnswer(const results::Reader& reader, search::SearchSummary conclusion)
-    : m_reader(reader), m_conclusion(std::move(conclusion)),
-      m_best_result(search::find_best_result_of(reader, m_conclusion.revision, m_conclusion.search)),
-      m_tally(reader.tally(m_conclusion.search))
+SearchAnswer::SearchAnswer(const results::Reader& reader, SearchSummary summary)
+    : m_reader(reader), m_summary(std::move(summary)),
+      m_best_result(search::find_best_result_of(reader, m_summary.revision, m_summary.search)),
+      m_tally(reader.tally(m_summary.search))
 {
     m_best_result.changes = search::find_changes(m_best_result.selection);
     m_best_result.selection.others.clear();
@@ -250,24 +252,24 @@ const results::Search& SearchAnswer::search() const
 {
     const std::vector<results::Search>& searches = m_best_result.selection.searches;
     return *std::find_if(searches.begin(), searches.end(),
-                         [&](const auto& one) { return one.key == m_conclusion.search; });
+                         [&](const auto& one) { return one.key == m_summary.search; });
 }
 
-void SearchAnswer::print(bool with_ending) const
+void SearchAnswer::print(bool with_stop_reason) const
 {
-    if (with_ending) {
-        cli::print(fmt::format("The search ended because {}: {} in {} ({}).", explain(m_conclusion.stop_reason),
+    if (with_stop_reason) {
+        cli::print(fmt::format("The search ended because {}: {} in {} ({}).", explain(m_summary.stop_reason),
                                count_of(results::total_of(m_tally), "trial"),
                                support::format_duration(search().seconds), describe(m_tally)));
     }
     print_best_result(m_best_result);
-    print_next_steps(m_reader.file(), m_conclusion, m_best_result);
+    print_next_steps(m_reader.file(), m_summary, m_best_result);
 }
 
 Json SearchAnswer::json() const
 {
     Json json = tools::flags::json_with_recipe(m_best_result);
-    json.set("ended", name_of(m_conclusion.stop_reason));
+    json.set("ended", name_of(m_summary.stop_reason));
     json.set("run", results::search_json(search()));
     json.find("run")->set("trials", results::total_of(m_tally));
     json.find("run")->set("statuses", results::tally_json(m_tally));
@@ -276,20 +278,20 @@ Json SearchAnswer::json() const
 
 bool SearchAnswer::remark_and_judge() const
 {
-    const StopReason stop_reason = m_conclusion.stop_reason;
+    const StopReason stop_reason = m_summary.stop_reason;
     for (const std::string& caveat : search::caveats_of_fixing(m_reader, m_best_result)) {
         remark(caveat);
     }
-    // The search has said itself what it could not observe.
+    // The search has already reported what it could not observe.
     if (m_best_result.changes) {
         remark_on_selection(m_best_result.selection, m_best_result.changes);
     }
     const bool has_failed =
         !m_best_result.best || stop_reason == StopReason::failing || stop_reason == StopReason::baseline_failed;
     if (const auto failure = has_failed || !m_tally.contains(problems::Status::ok)
-                                 ? m_reader.last_failure(m_conclusion.search)
+                                 ? m_reader.last_failure(m_summary.search)
                                  : std::nullopt) {
-        remark_on_failure(*failure, m_conclusion);
+        remark_on_failure(*failure, m_summary);
     }
     return has_failed || stop_reason == StopReason::input_changed || stop_reason == StopReason::differing ||
            stop_reason == StopReason::disk_full;

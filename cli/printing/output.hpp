@@ -8,11 +8,11 @@ namespace lamarck::cli {
 /// Exactly these bytes. Throws Failure if they cannot be written.
 void print_raw(std::string_view bytes);
 
-/// A line for people. Control characters in it cannot steer their terminal.
+/// Prints a line of text, with control characters made harmless.
 void print(std::string_view line);
 void print_json(const support::Json& json);
 
-/// A line on the error stream. It is never worth a search, so it cannot fail.
+/// Prints a line on the error stream. It ignores write errors, which must not end a search.
 void remark(std::string_view line);
 
 /// Throws Failure if the output could not be written whole.

@@ -81,8 +81,8 @@ void ProgressPrinter::on_result(const search::StoredResult& stored, bool is_new_
 {
     m_confirmed = stored.job.purpose == results::Purpose::confirmation ? m_confirmed + 1 : 0;
     const double interval = m_is_terminal ? k_redraw_seconds : k_plain_line_seconds;
-    const bool is_news = is_new_best || (stored.job.configuration == m_baseline && !stored.job.is_repeat());
-    if (m_detail != Detail::all || (!is_news && m_since_output && m_since_output->seconds() < interval)) {
+    const bool is_notable = is_new_best || (stored.job.configuration == m_baseline && !stored.job.is_repeat());
+    if (m_detail != Detail::all || (!is_notable && m_since_output && m_since_output->seconds() < interval)) {
         return;
     }
     m_since_output.emplace();
@@ -90,7 +90,7 @@ void ProgressPrinter::on_result(const search::StoredResult& stored, bool is_new_
         remark(fmt::format("[{}] {}", summary(progress), describe(stored, is_new_best)));
         return;
     }
-    if (is_news) {
+    if (is_notable) {
         on_note(describe(stored, is_new_best));
     }
     on_tick(progress);

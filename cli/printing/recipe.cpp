@@ -29,20 +29,20 @@ std::filesystem::path database_after_search(const std::filesystem::path& named, 
     return present;
 }
 
-int report_with_recipe(const std::filesystem::path& named, const search::SearchSummary& conclusion, bool as_json)
+int report_with_recipe(const std::filesystem::path& named, const search::SearchSummary& summary, bool as_json)
 {
-    const std::filesystem::path database = database_after_search(named, conclusion.database);
+    const std::filesystem::path database = database_after_search(named, summary.database);
     const results::Snapshot snapshot(database);
-    const SearchAnswer answer(snapshot.reader(), conclusion);
+    const SearchAnswer report(snapshot.reader(), summary);
     if (as_json) {
-        print_json(answer.json());
+        print_json(report.json());
     } else {
-        answer.print();
-        print_recipe(answer.best_result());
-        print_how_to_continue(database, conclusion.stop_reason);
+        report.print();
+        print_recipe(report.best_result());
+        print_how_to_continue(database, summary.stop_reason);
     }
-    const bool has_failed = answer.remark_and_judge();
-    return conclusion.stop_reason == results::StopReason::interrupted ? interruption_status() : has_failed ? 1 : 0;
+    const bool has_failed = report.remark_and_judge();
+    return summary.stop_reason == results::StopReason::interrupted ? interruption_status() : has_failed ? 1 : 0;
 }
 
 } // namespace lamarck::cli

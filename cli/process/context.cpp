@@ -12,8 +12,8 @@ search::SearchContext context_for(search::Listener& listener)
 
 search::SearchContext silent_context()
 {
-    static search::Listener nobody;
-    return context_for(nobody);
+    static search::Listener silent;
+    return context_for(silent);
 }
 
 } // namespace lamarck::cli

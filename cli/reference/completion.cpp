@@ -6,7 +6,7 @@
 namespace lamarck::cli {
 namespace {
 
-/// It follows the tables, whose keys are commands, and commands with an option.
+/// The rest of the function, after the tables. Their keys are commands, or a command and one of its options.
 constexpr std::string_view k_completer = R"bash(
     local command=lamarck current=${COMP_WORDS[COMP_CWORD]} option= index word offer
     for ((index = 1; index < COMP_CWORD; index++)); do
@@ -45,7 +45,7 @@ struct CompletionTables {
     std::string values;
 };
 
-std::string offer_for(const Outline::Option& option)
+std::string offer_for(const CommandSpec::Option& option)
 {
     if (option.value == "DIR") {
         return "@folders";
@@ -54,20 +54,20 @@ std::string offer_for(const Outline::Option& option)
     return is_path ? "@files" : support::join(option.choices, " ");
 }
 
-void add_rows(const Outline& command, CompletionTables& tables)
+void add_rows(const CommandSpec& command, CompletionTables& tables)
 {
     const auto row = [](const std::string& key, const std::string& offer) {
         return fmt::format("        [{}]={}\n", support::shell_quote(key), support::shell_quote(offer));
     };
     std::vector<std::string> options;
-    for (const Outline::Option& option : command.options) {
+    for (const CommandSpec::Option& option : command.options) {
         options.push_back(option.name);
         if (!option.value.empty()) {
             tables.values += row(command.path + " " + option.name, offer_for(option));
         }
     }
     std::string words;
-    for (const Outline& subcommand : command.subcommands) {
+    for (const CommandSpec& subcommand : command.subcommands) {
         words += subcommand.path.substr(command.path.size() + 1) + " ";
         add_rows(subcommand, tables);
     }
@@ -77,7 +77,7 @@ void add_rows(const Outline& command, CompletionTables& tables)
 
 } // namespace
 
-std::string bash_completion(const Outline& program)
+std::string bash_completion(const CommandSpec& program)
 {
     CompletionTables tables;
     add_rows(program, tables);

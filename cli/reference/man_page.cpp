@@ -8,11 +8,11 @@ namespace lamarck::cli {
 namespace {
 
 constexpr std::string_view k_closing_sections = R"roff(.SH EXIT STATUS
-0 when done, 1 on failure, 2 for bad usage or input, and 128 plus the signal after an interruption.
+0 on success, 1 on failure, 2 for bad usage or input, and 128 plus the signal after an interruption.
 .SH FILES
 .TP
 .I lamarck.db
-The database of results, unless \fB\-\-db\fR names another.
+The results database, unless \fB\-\-db\fR names another.
 .TP
 .I lamarck\-work/
 The folders of evaluations and the build cache, unless \fB\-\-work\-dir\fR names another place.
@@ -23,7 +23,7 @@ The examples and presets, and \fIproblem.schema.json\fR for editors.
 The manual, with its guides, starts at \fIPREFIX/share/doc/lamarck/README.md\fR.
 )roff";
 
-/// One line of text that is no request, and whose hyphens and quotes can be pasted into a shell.
+/// Escapes text as one line that roff does not take for a request, and that can be pasted into a shell.
 std::string roff(std::string_view text)
 {
     std::string escaped = support::replace_all(text, "\\", "\\e");
@@ -34,23 +34,23 @@ std::string roff(std::string_view text)
     return "\\&" + escaped;
 }
 
-std::string usage_of(const Outline& command)
+std::string usage_of(const CommandSpec& command)
 {
     std::string usage = "\\fB" + roff(command.path) + "\\fR [\\fIoptions\\fR]";
-    for (const Outline::Option& argument : command.arguments) {
+    for (const CommandSpec::Option& argument : command.arguments) {
         const std::string word = "\\fI" + roff(argument.name) + "\\fR" + (argument.is_list ? "..." : "");
         usage += argument.is_required ? " " + word : " [" + word + "]";
     }
     return usage + (command.subcommands.empty() ? "" : " [\\fIcommand\\fR]") + "\n";
 }
 
-std::string entries_of(const Outline& command, bool with_help)
+std::string entries_of(const CommandSpec& command, bool with_help)
 {
     std::string text;
-    for (const Outline::Option& argument : command.arguments) {
+    for (const CommandSpec::Option& argument : command.arguments) {
         text += fmt::format(".TP\n\\fI{}\\fR\n{}\n", roff(argument.name), roff(argument.help));
     }
-    for (const Outline::Option& option : command.options) {
+    for (const CommandSpec::Option& option : command.options) {
         if (with_help || option.name != "--help") {
             text += fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}\n", roff(option.name), roff(option.value),
                                 roff(option.help));
@@ -59,7 +59,7 @@ std::string entries_of(const Outline& command, bool with_help)
     return text;
 }
 
-std::string example_of(const Outline& command)
+std::string example_of(const CommandSpec& command)
 {
     std::string text = ".PP\nExample:\n.EX\n";
     for (const std::string_view line : support::split_lines(command.example)) {
@@ -68,10 +68,10 @@ std::string example_of(const Outline& command)
     return text + ".EE\n";
 }
 
-std::string sections_below(const Outline& parent)
+std::string sections_below(const CommandSpec& parent)
 {
     std::string text;
-    for (const Outline& command : parent.subcommands) {
+    for (const CommandSpec& command : parent.subcommands) {
         text += fmt::format(".SS {}\n{}.PP\n{}.\n{}{}{}", roff(command.path), usage_of(command), roff(command.summary),
                             entries_of(command, false), example_of(command), sections_below(command));
     }
@@ -80,10 +80,10 @@ std::string sections_below(const Outline& parent)
 
 } // namespace
 
-std::string man_page(const Outline& program)
+std::string man_page(const CommandSpec& program)
 {
     std::string overview;
-    for (const Outline& command : program.subcommands) {
+    for (const CommandSpec& command : program.subcommands) {
         overview += fmt::format(".TP 14\n.B {}\n{}\n", roff(command.path.substr(program.path.size() + 1)),
                                 roff(command.summary));
     }

@@ -2,13 +2,13 @@
 
 #include "cli/parsing/parser.hpp"
 
-/// What is made of the commands' own definitions, so that it cannot fall behind them.
+/// The man page and the completion are generated from the commands' definitions, so they stay up to date.
 namespace lamarck::cli {
 
 /// lamarck(1), in roff.
-std::string man_page(const Outline& program);
+std::string man_page(const CommandSpec& program);
 
 /// A script for bash. It does not need the package bash-completion.
-std::string bash_completion(const Outline& program);
+std::string bash_completion(const CommandSpec& program);
 
 } // namespace lamarck::cli

@@ -29,31 +29,32 @@ constexpr double k_seconds_between_queries = 600;
 constexpr double k_seconds_after_failed_query = 10;
 constexpr double k_child_interval = 0.2;
 
-struct Stock {
+struct DatabaseState {
     std::size_t searches = 0;
     std::size_t trials = 0;
     std::size_t completed = 0;
-    bool was_broken_off = false; ///< The latest search had no chance to store why it ended.
+    bool has_crashed = false; ///< The latest search has no stored stop reason.
 };
 
-Stock take_stock(const fs::path& database)
+DatabaseState read_state(const fs::path& database)
 {
-    Stock stock;
+    DatabaseState state;
     try {
         const results::Snapshot snapshot(database);
         for (const results::Search& search : snapshot.reader().searches()) {
-            stock.was_broken_off = stock.searches++ == 0 ? !search.stop_reason : stock.was_broken_off;
-            stock.trials += results::total_of(snapshot.reader().tally(search.key));
-            stock.completed += search.stop_reason && results::is_complete(*search.stop_reason) ? 1 : 0;
+            state.has_crashed = state.searches++ == 0 ? !search.stop_reason : state.has_crashed;
+            state.trials += results::total_of(snapshot.reader().tally(search.key));
+            state.completed += search.stop_reason && results::is_complete(*search.stop_reason) ? 1 : 0;
         }
     } catch (const support::InputError&) {
-        // There is none yet, or the child says what is wrong with it.
+        // The database does not exist yet, or the child will report what is wrong with it.
         return {};
     }
-    return stock;
+    return state;
 }
 
-/// Slurm's own warning signal may come a minute early, and cannot be in proportion to a limit that we do not know.
+/// Asks squeue for the time left. Slurm's own warning signal can come a minute early, and its lead time cannot depend
+/// on a time limit that is unknown at submission.
 class JobClock {
 public:
     JobClock(std::string job, std::optional<double> margin) : m_job(std::move(job)), m_margin(margin) {}
@@ -87,12 +88,12 @@ private:
     double m_deadline = std::numeric_limits<double>::max();
 };
 
-struct ChildEnd {
+struct ChildExit {
     int status = 0;
     bool was_timed_out = false;
 };
 
-ChildEnd run_child(std::vector<std::string> arguments, JobClock clock, SearchContext context)
+ChildExit run_child(std::vector<std::string> arguments, JobClock clock, SearchContext context)
 {
     constexpr int k_signalled = 128;
     arguments.insert(arguments.begin(), "lamarck");
@@ -122,10 +123,10 @@ ChildEnd run_child(std::vector<std::string> arguments, JobClock clock, SearchCon
     return {code, code == k_signalled + SIGTERM && clock.is_up()};
 }
 
-/// Says why where a user might expect one.
-bool deserves_follow_up(const ChildEnd& end, const Stock& before, const Stock& after, Listener& listener)
+/// If no job follows although the search is unfinished, tells the user why.
+bool needs_follow_up(const ChildExit& end, const DatabaseState& before, const DatabaseState& after, Listener& listener)
 {
-    if (!end.was_timed_out && (end.status == 0 || !after.was_broken_off)) {
+    if (!end.was_timed_out && (end.status == 0 || !after.has_crashed)) {
         return false;
     }
     if (after.trials <= before.trials && after.completed <= before.completed) {
@@ -140,18 +141,18 @@ bool deserves_follow_up(const ChildEnd& end, const Stock& before, const Stock& a
     return true;
 }
 
-bool holds_link(const fs::path& database, const std::string& job)
+bool is_current_job(const fs::path& database, const std::string& job)
 {
-    const auto link = read_link(database);
-    return link && link->job == job;
+    const auto current = read_current_job(database);
+    return current && current->job == job;
 }
 
-void hand_over(const BatchJob& batch_job, const std::string& job, Listener& listener)
+void submit_follow_up(const BatchJob& batch_job, const std::string& job, Listener& listener)
 {
-    // If this job is cancelled in its last moments, the dependency takes the next one with it.
+    // If this job is cancelled just before it ends, the dependency cancels the next one too.
     const std::string next = call_sbatch({"--dependency=afterok:" + job, "--kill-on-invalid-dep=yes", "--begin=now",
                                           fs::absolute(batch_job.script), "--follow-up"});
-    write_link(batch_job.request.database, {next});
+    write_current_job(batch_job.request.database, {next});
     listener.on_note(fmt::format("Job {} follows, and goes on with the search.", next));
 }
 
@@ -165,29 +166,29 @@ int run_batch_job(const BatchJob& batch_job, SearchContext context)
         throw support::InputError(
             "this needs a Slurm job and its --script; give the script to sbatch, or use `lamarck submit`");
     }
-    if (batch_job.is_follow_up && !holds_link(database, *job)) {
+    if (batch_job.is_follow_up && !is_current_job(database, *job)) {
         context.listener.on_note("The search was stopped while this job waited.");
         return 0;
     }
     require_no_other_job(database, *job);
-    const Stock before = take_stock(database);
-    const auto link = read_link(database);
+    const DatabaseState before = read_state(database);
+    const auto current = read_current_job(database);
     const std::size_t at_first_start =
-        link && link->job == *job ? link->searches_before.value_or(before.searches) : before.searches;
-    write_link(database, {*job, at_first_start});
-    const bool goes_on = batch_job.is_follow_up || before.searches > at_first_start;
-    const ChildEnd end =
-        run_child(goes_on ? std::vector<std::string>{"resume", "--db=" + database.native()} : batch_job.request.command,
+        current && current->job == *job ? current->searches_before.value_or(before.searches) : before.searches;
+    write_current_job(database, {*job, at_first_start});
+    const bool resumes = batch_job.is_follow_up || before.searches > at_first_start;
+    const ChildExit end =
+        run_child(resumes ? std::vector<std::string>{"resume", "--db=" + database.native()} : batch_job.request.command,
                   {*job, batch_job.request.margin}, context);
-    // The link stays for a job that Slurm has preempted and will start again.
-    if (context.interrupt.is_raised() || !holds_link(database, *job)) {
+    // Keep the job file: Slurm may have preempted this job, and will then start it again.
+    if (context.interrupt.is_raised() || !is_current_job(database, *job)) {
         return end.status;
     }
-    if (deserves_follow_up(end, before, take_stock(database), context.listener)) {
-        hand_over(batch_job, *job, context.listener);
+    if (needs_follow_up(end, before, read_state(database), context.listener)) {
+        submit_follow_up(batch_job, *job, context.listener);
         return 0;
     }
-    remove_link(database);
+    remove_current_job(database);
     return end.was_timed_out ? 1 : end.status;
 }
 

@@ -12,9 +12,9 @@ struct BatchJob {
     bool is_follow_up = false;
 };
 
-/// Runs the request's command, or `resume` where an earlier job has begun, as a child process, and gives the job's exit
-/// status. Before the time limit it stops the child and submits a follow-up job, as it also does after the child has
-/// broken down. None follows a job that has made no progress, or that was cancelled or told to stop.
+/// Runs the request's command as a child process, or `resume` if an earlier job has started the search. Returns the
+/// job's exit status. It submits a follow-up job if it had to stop the child before the time limit, or if the child
+/// crashed. No job follows one that made no progress, was cancelled or was told to stop.
 /// Throws InputError outside a Slurm job, and Failure.
 int run_batch_job(const BatchJob& batch_job, SearchContext context);
 

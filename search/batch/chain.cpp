@@ -19,31 +19,31 @@ namespace lamarck::search::batch {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr std::uint64_t k_most_link_bytes = 1000;
+constexpr std::uint64_t k_most_job_file_bytes = 1000;
 constexpr std::uint64_t k_most_script_bytes = 4U << 20U;
 
-/// Beginnings of the names that describe one job. A job submitted from within it would inherit those it does not set.
+/// Prefixes of the variables that describe one job. A job submitted from inside it must not inherit them.
 constexpr std::array<std::string_view, 12> k_job_variables{
     "SLURM_JOB",  "SLURM_MEM_PER_", "SLURM_NTASKS", "SLURM_NPROCS", "SLURM_CPUS_",         "SLURM_CPU_BIND",
     "SLURM_NODE", "SLURM_TASK",     "SLURM_STEP",   "SLURM_GPUS",   "SLURM_RESTART_COUNT", "SLURMD_"};
 
-fs::path link_file(const fs::path& database)
+fs::path job_file(const fs::path& database)
 {
     std::error_code ignored;
     return fs::weakly_canonical(fs::absolute(database), ignored).native() + "-job";
 }
 
-void require_no_foreign_link(const fs::path& database)
+void require_no_foreign_job_file(const fs::path& database)
 {
-    // A job that ends may remove its link while we read it.
-    if (support::stamp_of(link_file(database)).size > 0 && !read_link(database) &&
-        support::stamp_of(link_file(database)).size > 0) {
+    // Check the size twice, since a job that ends may remove the file while we read it.
+    if (support::stamp_of(job_file(database)).size > 0 && !read_current_job(database) &&
+        support::stamp_of(job_file(database)).size > 0) {
         throw support::InputError(fmt::format("{}: would be replaced by the number of the batch job; move it away",
-                                              link_file(database).string()));
+                                              job_file(database).string()));
     }
 }
 
-/// Only a resumed search builds on the earlier script, so a new one sets it aside if it has lines of the user's.
+/// A new search overwrites the earlier script, so rename that first if the user has added lines to it.
 void set_edited_script_aside(const Request& request)
 {
     if (request.earlier_script.empty() && has_own_commands(earlier_script(request.database))) {
@@ -72,38 +72,39 @@ fs::path script_file(const fs::path& database)
     return database.native() + ".sbatch";
 }
 
-std::optional<Link> read_link(const fs::path& database)
+std::optional<CurrentJob> read_current_job(const fs::path& database)
 {
     try {
-        const auto words = support::split_words(support::read_file(link_file(database), k_most_link_bytes));
+        const auto words = support::split_words(support::read_file(job_file(database), k_most_job_file_bytes));
         if (words.empty() || words.size() > 2 || !support::parse_integer(words[0])) {
             return std::nullopt;
         }
-        return Link{words[0], words.size() > 1 ? support::parse_integer(words[1]) : std::nullopt};
+        return CurrentJob{words[0], words.size() > 1 ? support::parse_integer(words[1]) : std::nullopt};
     } catch (const support::InputError&) {
         return std::nullopt;
     }
 }
 
-void write_link(const fs::path& database, const Link& link)
+void write_current_job(const fs::path& database, const CurrentJob& current)
 {
-    support::write_atomically(link_file(database),
-                              link.job + (link.searches_before ? fmt::format(" {}\n", *link.searches_before) : "\n"));
+    support::write_atomically(job_file(database),
+                              current.job +
+                                  (current.searches_before ? fmt::format(" {}\n", *current.searches_before) : "\n"));
 }
 
-void remove_link(const fs::path& database)
+void remove_current_job(const fs::path& database)
 {
-    if (std::error_code error; !fs::remove(link_file(database), error) && error) {
-        throw support::Failure(fmt::format("cannot remove {}: {}", link_file(database).string(), error.message()));
+    if (std::error_code error; !fs::remove(job_file(database), error) && error) {
+        throw support::Failure(fmt::format("cannot remove {}: {}", job_file(database).string(), error.message()));
     }
 }
 
 std::optional<LiveJob> find_live_job(const fs::path& database)
 {
     try {
-        const auto link = read_link(database);
-        const auto state = link ? live_state(link->job) : std::nullopt;
-        return state ? std::optional(LiveJob{link->job, support::to_lower(*state)}) : std::nullopt;
+        const auto current = read_current_job(database);
+        const auto state = current ? live_state(current->job) : std::nullopt;
+        return state ? std::optional(LiveJob{current->job, support::to_lower(*state)}) : std::nullopt;
     } catch (const support::Failure&) {
         return std::nullopt;
     }
@@ -111,12 +112,12 @@ std::optional<LiveJob> find_live_job(const fs::path& database)
 
 void require_no_other_job(const fs::path& database, const std::string& own)
 {
-    require_no_foreign_link(database);
-    const auto link = read_link(database);
-    if (const auto state = link && link->job != own ? live_state(link->job) : std::nullopt) {
+    require_no_foreign_job_file(database);
+    const auto current = read_current_job(database);
+    if (const auto state = current && current->job != own ? live_state(current->job) : std::nullopt) {
         throw support::Failure(fmt::format("{}: Slurm job {} is {} for this database; wait for it, end it with "
                                            "`lamarck stop`, or name another database with --db",
-                                           database.string(), link->job, support::to_lower(*state)));
+                                           database.string(), current->job, support::to_lower(*state)));
     }
 }
 
@@ -174,9 +175,9 @@ Submission submit(const Request& request)
         throw support::InputError(
             fmt::format("{}: nothing was submitted: {}", submission.script.string(), failure.what()));
     }
-    // A job that has started at once has written more than we know.
-    if (const auto link = read_link(request.database); !link || link->job != submission.job) {
-        write_link(request.database, {submission.job});
+    // If the job has already started, it has written the file itself, with `searches_before`.
+    if (const auto current = read_current_job(request.database); !current || current->job != submission.job) {
+        write_current_job(request.database, {submission.job});
     }
     return submission;
 }
@@ -184,13 +185,13 @@ Submission submit(const Request& request)
 std::optional<std::string> end_chain(const fs::path& database)
 {
     std::optional<std::string> cancelled;
-    // A job that is just handing over writes the file again.
-    while (const auto link = read_link(database)) {
-        remove_link(database);
-        const auto state = live_state(link->job);
+    // A job that is just submitting its follow-up writes the file again.
+    while (const auto current = read_current_job(database)) {
+        remove_current_job(database);
+        const auto state = live_state(current->job);
         if (state && (state != "RUNNING" || !results::WriteLock::holder(database))) {
-            evaluator::ask_slurm({"scancel", link->job});
-            cancelled = link->job;
+            evaluator::ask_slurm({"scancel", current->job});
+            cancelled = current->job;
         }
     }
     return cancelled;

@@ -43,7 +43,7 @@ constexpr std::string_view k_script_start = R"(#!/bin/sh
 /// The start of a script with the request's directives in place of those of the same names, and without our `cd`.
 std::string with_options(std::string_view start, const Request& request)
 {
-    const auto is_overruled = [&](std::string_view line) {
+    const auto is_overridden = [&](std::string_view line) {
         const auto has_its_name = [&](const std::string& option) {
             return line.starts_with("#SBATCH " + option.substr(0, option.find('=')) + "=");
         };
@@ -53,7 +53,7 @@ std::string with_options(std::string_view start, const Request& request)
     std::string script;
     std::size_t end_of_directives = 0;
     for (const std::string_view line : support::split_lines(start)) {
-        if (!is_overruled(line) && !(line.starts_with("cd ") && line.ends_with(" || exit 1"))) {
+        if (!is_overridden(line) && !(line.starts_with("cd ") && line.ends_with(" || exit 1"))) {
             script.append(line).append("\n");
             end_of_directives =
                 line.starts_with("#SBATCH") || line.starts_with("#!") ? script.size() : end_of_directives;
@@ -124,20 +124,20 @@ bool has_own_commands(std::string_view script)
     const auto count = std::count_if(lines.begin(), lines.end(), [](std::string_view line) {
         return !line.starts_with("#SBATCH") && !support::contains(k_script_start, line);
     });
-    constexpr int k_lines_of_ending = 3;
-    return count > k_lines_of_ending;
+    constexpr int k_closing_lines = 3;
+    return count > k_closing_lines;
 }
 
 std::string script_for(const Request& request, const std::filesystem::path& program,
                        const std::filesystem::path& folder)
 {
-    static const support::Pattern k_ending(R"(^exec .* batch (.*) --script="\$0")");
+    static const support::Pattern k_exec_line(R"(^exec .* batch (.*) --script="\$0")");
     static const support::Pattern k_margin(R"( --margin=([\d.]+)$)");
     const std::string_view earlier = request.earlier_script;
-    const auto endings = k_ending.matches(earlier);
+    const auto exec_lines = k_exec_line.matches(earlier);
     const std::string_view start =
-        endings.empty() ? k_script_start : std::string_view(earlier.begin(), endings[0].whole.begin());
-    const auto margins = k_margin.find_all(endings.empty() ? "" : endings[0].group);
+        exec_lines.empty() ? k_script_start : std::string_view(earlier.begin(), exec_lines[0].whole.begin());
+    const auto margins = k_margin.find_all(exec_lines.empty() ? "" : exec_lines[0].group);
     const auto margin = request.margin || margins.empty() ? request.margin : support::parse_real(margins[0]);
     std::vector<std::string> words(request.command.size());
     std::transform(request.command.begin(), request.command.end(), words.begin(), shell_quote);

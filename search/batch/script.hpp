@@ -14,21 +14,21 @@ struct Request {
     std::vector<std::string> options; ///< For sbatch, each from sbatch_option(). Later ones win.
     bool shares_nodes = false;        ///< With other jobs.
     std::optional<double> margin;     ///< Seconds before a job's time limit at which it stops.
-    std::string earlier_script; ///< Whatever it does before starting lamarck is kept, unless `options` overrule it.
+    std::string earlier_script;       ///< Its lines before lamarck starts are kept, unless `options` override them.
 };
 
-/// `--name` or `--name=value`, from that or the same without dashes. Throws InputError, with the remedy alone, for
-/// other forms and for options that a chain of jobs cannot have.
+/// Normalises an option, with or without dashes, to `--name` or `--name=value`. Throws InputError for other forms and
+/// for options that a chain of jobs cannot use; the caller adds the option's name to the message.
 std::string sbatch_option(const std::string& text);
 
-/// A value for sbatch's --time. Slurm's own forms keep Slurm's meaning, so `30` is minutes; `90s` or `8h` are ours.
-/// Throws InputError with the remedy alone.
+/// A value for sbatch's --time. Slurm's own formats pass unchanged, so `30` is minutes; `90s` or `8h` are converted.
+/// Throws InputError; the caller adds the option's name to the message.
 std::string slurm_time(const std::string& text);
 
 /// Seconds from squeue's `[days-][hours:]minutes:seconds`; nothing for `UNLIMITED` and the like.
 std::optional<double> parse_slurm_time(std::string_view text);
 
-/// It runs `program` in `folder`. Neither sbatch nor the shell reads anything into the request's texts.
+/// The script that runs `program` in `folder`. The request's texts are quoted for sbatch and for the shell.
 std::string script_for(const Request& request, const std::filesystem::path& program,
                        const std::filesystem::path& folder);
 

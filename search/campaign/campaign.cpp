@@ -31,7 +31,7 @@ void require_distinct(const Campaign& campaign, const problems::Problem& problem
     }
 }
 
-/// The search would find out, but perhaps in the middle of the night.
+/// The search would find this out too, but perhaps hours later.
 void require_valid_configuration(const problems::Problem& problem)
 {
     if (!problem.baseline) {
@@ -46,7 +46,7 @@ void require_work_dir(const fs::path& work_dir, const std::string& problem)
     fs::remove(evaluator::WorkArea::create_below(work_dir, problem), ignored);
 }
 
-fs::path lasting_path(const fs::path& path)
+fs::path canonical_path(const fs::path& path)
 {
     std::error_code error;
     const fs::path real = fs::weakly_canonical(fs::absolute(path), error);
@@ -56,7 +56,7 @@ fs::path lasting_path(const fs::path& path)
 Part plan_part(const SearchRequest& request, const ResolvedProblem& resolved, Listener& listener)
 {
     Part part{resolved.problem.name, resolved.problem.definition, plan_search(request, resolved, listener)};
-    part.plan.work_folder = resolved.procedure.table ? fs::path() : lasting_path(request.work_dir);
+    part.plan.work_folder = resolved.procedure.table ? fs::path() : canonical_path(request.work_dir);
     return part;
 }
 
@@ -111,10 +111,10 @@ CampaignSummary run_campaign(const CampaignRequest& request, SearchContext conte
 {
     std::optional<ResolvedProblem> first;
     Campaign campaign = plan_campaign(request, context.listener, [&](ResolvedProblem resolved) {
-        // The later ones get their site again when their turn comes, and speak of it then.
-        Listener nobody;
+        // Later problems choose their target again when their turn comes, and print their notes then.
+        Listener silent;
         choose_target(resolved, {request.search.plan.nodes, request.search.work_dir},
-                      {first ? nobody : context.listener, context.interrupt});
+                      {first ? silent : context.listener, context.interrupt});
         if (!first) {
             first.emplace(std::move(resolved));
         } else if (resolved.procedure.table) {
@@ -139,17 +139,17 @@ CampaignSummary resume(const ResumeRequest& request, SearchContext context)
     for (std::size_t position = 0; position < campaign.parts.size(); ++position) {
         Part& part = campaign.parts[position];
         if (only.value_or(position) == position) {
-            amend(part.plan, request);
+            apply_overrides(part.plan, request);
             if (request.work_dir && !part.plan.work_folder.empty()) {
                 require_work_dir(*request.work_dir, part.name);
-                part.plan.work_folder = lasting_path(*request.work_dir);
+                part.plan.work_folder = canonical_path(*request.work_dir);
             }
         }
     }
     CampaignScheduler scheduler(writer, std::move(campaign), context);
-    CampaignScheduler::Terms terms = scheduler.renew(request.limits, only);
+    CampaignScheduler::Options options = scheduler.prepare_resume(request.limits, only);
     announce(writer, scheduler.campaign(), context.listener);
-    return scheduler.run(std::move(terms));
+    return scheduler.run(std::move(options));
 }
 
 std::string describe(const results::Allowance& allowance)

@@ -3,8 +3,8 @@
 #include "results/campaigns.hpp"
 #include "search/campaign/tune.hpp"
 
-/// Several problems, tuned one after the other within shared limits. A campaign is stored before its first evaluation.
-/// One of a single problem throws what goes wrong. In a larger one, that is the fault of one part, and the rest go on.
+/// A campaign tunes one or more problems in turn, within shared limits. It is stored before its first evaluation. With
+/// one problem, errors are thrown. With several, an error is stored with its problem and the others continue.
 namespace lamarck::search {
 
 struct CampaignRequest {
@@ -21,22 +21,23 @@ struct CampaignSummary {
     };
 
     results::CampaignKey key{};
-    std::vector<Part> parts;                 ///< Only the chosen one, if one was resumed by itself.
-    std::optional<results::StopReason> halt; ///< `interrupted` or `disk_full`, if it has not come to its end.
-    std::filesystem::path database{};        ///< Where it is now, since it may have been renamed.
+    std::vector<Part> parts;                        ///< Only one, if the request named a search.
+    std::optional<results::StopReason> stop_reason; ///< `interrupted` or `disk_full`; nothing if it is complete.
+    std::filesystem::path database{};               ///< Where it is now, since it may have been renamed.
 };
 
 /// Checks every problem before it writes anything.
 CampaignSummary run_campaign(const CampaignRequest& request, SearchContext context);
 
-/// Those of its checks that hold wherever it will run.
-/// With `job_nodes`, the problems must also fit a batch job of that size.
+/// Makes those checks of run_campaign() that do not depend on the machine. With `job_nodes`, the problems must also fit
+/// a batch job of that size.
 void check_campaign(const CampaignRequest& request, Listener& listener, std::optional<std::size_t> job_nodes = {});
 
 struct ResumeRequest {
     std::filesystem::path database;
 
-    /// Either picks one search. Otherwise it is the unfinished campaign that ran last, or else the last one.
+    /// `search` or `problem` selects one search. Without them, the latest unfinished campaign is resumed, or else the
+    /// latest campaign.
     std::optional<std::int64_t> search;
     std::string problem; ///< A name, or a problem file, which may have moved.
 
@@ -47,7 +48,7 @@ struct ResumeRequest {
     bool uses_slurm = false; ///< Although the search was started without.
 };
 
-/// Goes on with the stored definitions, but not with a search whose commands, inputs or platform have changed.
+/// Resumes with the stored problem definitions. Refuses a search whose commands, inputs or platform have changed.
 CampaignSummary resume(const ResumeRequest& request, SearchContext context);
 
 /// "400 evaluations or 8h00m", "the time until Sun 2031-03-30 07:00 CEST".

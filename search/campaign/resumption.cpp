@@ -23,10 +23,10 @@ using results::Part;
 using results::Search;
 namespace {
 
-/// The campaigns of a database, and how lately each has run.
-class Chronicle {
+/// The campaigns of a database, ordered by when they last ran.
+class CampaignHistory {
 public:
-    explicit Chronicle(const results::Reader& reader) : m_campaigns(results::campaigns_of(reader))
+    explicit CampaignHistory(const results::Reader& reader) : m_campaigns(results::campaigns_of(reader))
     {
         std::vector<Search> searches = reader.searches();
         std::erase_if(searches, [](const Search& search) { return search.kind != results::SearchKind::tune; });
@@ -52,7 +52,7 @@ public:
     /// The latest first.
     const std::vector<Campaign>& campaigns() const { return m_campaigns; }
 
-    /// What a later search of the same problem has taken over is not waiting for anybody.
+    /// Whether the part is unfinished, and no later search of the same problem has replaced it.
     bool is_waiting(const Campaign& campaign, const Part& part) const
     {
         const auto latest = m_latest.find(part.name);
@@ -85,11 +85,11 @@ private:
 };
 
 /// The name of the problem that the request means, and its file if the request gives that.
-std::pair<std::string, std::optional<fs::path>> wanted_problem(const results::Reader& reader,
-                                                               const Chronicle& chronicle, const std::string& wanted)
+std::pair<std::string, std::optional<fs::path>>
+requested_problem(const results::Reader& reader, const CampaignHistory& history, const std::string& wanted)
 {
     std::set<std::string> names;
-    for (const Campaign& campaign : chronicle.campaigns()) {
+    for (const Campaign& campaign : history.campaigns()) {
         for (const Part& part : campaign.parts) {
             names.insert(part.name);
         }
@@ -107,11 +107,11 @@ std::pair<std::string, std::optional<fs::path>> wanted_problem(const results::Re
 }
 
 /// The latest first.
-std::vector<Resumable> candidates(const Chronicle& chronicle, std::optional<std::int64_t> search,
+std::vector<Resumable> candidates(const CampaignHistory& history, std::optional<std::int64_t> search,
                                   const std::string& name)
 {
     std::vector<Resumable> found;
-    for (const Campaign& campaign : chronicle.campaigns()) {
+    for (const Campaign& campaign : history.campaigns()) {
         const auto named = std::find_if(campaign.parts.begin(), campaign.parts.end(), [&](const Part& part) {
             return (name.empty() || part.name == name) && (!search || part.search == results::SearchKey{*search});
         });
@@ -156,13 +156,16 @@ void require_comparable(const results::Reader& reader, const Search& search, con
     }
 }
 
-/// A login node often has the processor of the nodes, so nothing else would keep its timings out of their search.
+/// A login node often has the same processor as the compute nodes, so the platform check would not keep its timings out
+/// of a search that ran on them.
 void require_same_target(const results::Reader& reader, const Resumable& resumable)
 {
     const std::vector<Part>& parts = resumable.campaign.parts;
     for (const Search& search : reader.searches()) {
-        const auto is_its = [&](const Part& part) { return part.search == search.key && !part.plan.nodes.is_off; };
-        if (results::was_on_nodes(search) && std::any_of(parts.begin(), parts.end(), is_its)) {
+        const auto would_use_slurm = [&](const Part& part) {
+            return part.search == search.key && !part.plan.nodes.is_off;
+        };
+        if (results::was_on_nodes(search) && std::any_of(parts.begin(), parts.end(), would_use_slurm)) {
             throw support::InputError(
                 fmt::format("{}: search {} ran on Slurm's nodes, and this is no allocation; go on "
                             "with `lamarck submit --resume` or within a job, or give --no-slurm "
@@ -177,22 +180,22 @@ void require_same_target(const results::Reader& reader, const Resumable& resumab
 void require_database(const fs::path& database)
 {
     if (std::error_code ignored; !fs::is_regular_file(database, ignored) || support::stamp_of(database).size == 0) {
-        const results::Snapshot says_why(database);
+        const results::Snapshot must_be_a_database(database);
     }
 }
 
 Resumable find_resumable(const results::Reader& reader, const ResumeRequest& request)
 {
-    const Chronicle chronicle(reader);
-    const auto [name, file] = wanted_problem(reader, chronicle, request.problem);
-    std::vector<Resumable> found = candidates(chronicle, request.search, name);
+    const CampaignHistory history(reader);
+    const auto [name, file] = requested_problem(reader, history, request.problem);
+    std::vector<Resumable> found = candidates(history, request.search, name);
     if (found.empty()) {
         throw support::InputError(fmt::format("{}: holds no {}search that `lamarck tune` started; `lamarck status` "
                                               "lists what it holds, and `ask-tell` goes on when it is started again",
                                               reader.file().string(), request.search || !name.empty() ? "such " : ""));
     }
     auto chosen = std::find_if(found.begin(), found.end(), [&](const Resumable& one) {
-        const auto is_waiting = [&](const Part& part) { return chronicle.is_waiting(one.campaign, part); };
+        const auto is_waiting = [&](const Part& part) { return history.is_waiting(one.campaign, part); };
         const std::vector<Part>& parts = one.campaign.parts;
         return one.only ? is_waiting(parts[*one.only]) : std::any_of(parts.begin(), parts.end(), is_waiting);
     });
@@ -247,17 +250,17 @@ ResolvedProblem resolve_again(const results::Reader& reader, const Search& searc
     return std::move(*resolved);
 }
 
-void amend(results::Plan& plan, const ResumeRequest& request)
+void apply_overrides(results::Plan& plan, const ResumeRequest& request)
 {
     plan.jobs = request.jobs.value_or(plan.jobs);
     plan.nodes.raises_jobs = plan.nodes.raises_jobs && !request.jobs;
     plan.nodes.is_off = request.ignores_slurm || (plan.nodes.is_off && !request.uses_slurm);
 }
 
-void take_amendments(results::Plan& plan, const results::Plan& amended)
+void copy_overrides(results::Plan& plan, const results::Plan& source)
 {
-    plan.jobs = amended.jobs;
-    plan.nodes = amended.nodes;
+    plan.jobs = source.jobs;
+    plan.nodes = source.nodes;
 }
 
 } // namespace lamarck::search

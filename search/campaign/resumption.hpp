@@ -3,7 +3,7 @@
 #include "search/campaign/campaign.hpp"
 #include "search/executors/execution_target.hpp"
 
-/// What `resume` continues, and on what terms. Each function throws InputError with the remedy.
+/// Finds what `resume` continues, and checks that it may. Each function throws InputError that says what to do.
 namespace lamarck::search {
 
 struct Resumable {
@@ -14,10 +14,10 @@ struct Resumable {
 /// Keeps a mistyped name from making a new database.
 void require_database(const std::filesystem::path& database);
 
-/// Where the request names a problem file, that part gets its place.
+/// If the request names a problem file, its path replaces the stored one.
 Resumable find_resumable(const results::Reader& reader, const ResumeRequest& request);
 
-/// The problem as it was stored, at its site, with a note if its file has been edited since.
+/// Resolves the stored definition for the target, with a note if the problem file has been edited since.
 evaluator::ResolvedProblem resolve_as_stored(const problems::Definition& definition, const ExecutionTarget& target,
                                              SearchContext context);
 
@@ -25,10 +25,10 @@ evaluator::ResolvedProblem resolve_as_stored(const problems::Definition& definit
 evaluator::ResolvedProblem resolve_again(const results::Reader& reader, const results::Search& search,
                                          ExecutionTarget target, SearchContext context);
 
-/// Applies what the request says about how evaluations run to a part's plan.
-void amend(results::Plan& plan, const ResumeRequest& request);
+/// Applies the request's number of jobs and use of Slurm to a part's plan.
+void apply_overrides(results::Plan& plan, const ResumeRequest& request);
 
-/// Copies what amend() can change from a part's plan to that of its search.
-void take_amendments(results::Plan& plan, const results::Plan& amended);
+/// Copies the members that apply_overrides() can change.
+void copy_overrides(results::Plan& plan, const results::Plan& source);
 
 } // namespace lamarck::search

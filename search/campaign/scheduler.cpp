@@ -32,85 +32,85 @@ std::string hint_at_merged(const results::Reader& reader)
 } // namespace
 
 CampaignScheduler::CampaignScheduler(results::Writer& writer, results::Campaign campaign, SearchContext context)
-    : m_writer(writer), m_campaign(std::move(campaign)), m_context(context), m_conclusions(m_campaign.parts.size())
+    : m_writer(writer), m_campaign(std::move(campaign)), m_context(context), m_summaries(m_campaign.parts.size())
 {
 }
 
-CampaignScheduler::Terms CampaignScheduler::renew(const Allowance& limits, std::optional<std::size_t> only)
+CampaignScheduler::Options CampaignScheduler::prepare_resume(const Allowance& limits, std::optional<std::size_t> only)
 {
     const CampaignUsage usage(m_writer.reader(), m_campaign);
     const bool is_single = m_campaign.parts.size() == 1;
-    Terms terms{.only = only, .is_insistent = (only || is_single) && !limits.is_empty()};
-    if (terms.is_insistent && !is_single) {
+    Options options{.only = only, .has_explicit_limits = (only || is_single) && !limits.is_empty()};
+    if (options.has_explicit_limits && !is_single) {
         const std::optional<Search>& search = usage.search(*only);
         const Share share =
             usage.is_unfinished(*only) ? usage.share(*only) : Share{search->plan.budget, search->plan.seconds};
-        terms.own = usage.renewed({share.budget, share.seconds}, limits, only);
+        options.own_limits = usage.updated_limits({share.budget, share.seconds}, limits, only);
     } else {
-        m_campaign.allowance = usage.renewed(m_campaign.allowance, limits, std::nullopt);
+        m_campaign.allowance = usage.updated_limits(m_campaign.allowance, limits, std::nullopt);
     }
     for (std::size_t position = only.value_or(0); position <= only.value_or(m_campaign.parts.size() - 1); ++position) {
         Part& part = m_campaign.parts[position];
-        part.is_due = part.is_due || terms.is_insistent || usage.is_unfinished(position) ||
-                      (!limits.is_empty() && usage.is_hungry(position));
+        part.is_due = part.is_due || options.has_explicit_limits || usage.is_unfinished(position) ||
+                      (!limits.is_empty() && usage.was_stopped_by_limit(position));
     }
-    return terms;
+    return options;
 }
 
-CampaignSummary CampaignScheduler::run(Terms terms)
+CampaignSummary CampaignScheduler::run(Options options)
 {
-    m_terms = std::move(terms);
-    while (const auto position = m_halt ? std::nullopt : next_due()) {
+    m_options = std::move(options);
+    while (const auto position = m_stop_reason ? std::nullopt : next_due()) {
         try {
-            m_terms.own ? give_own_turn(*position) : give_turn(*position);
+            m_options.own_limits ? run_turn_with_own_limits(*position) : run_turn(*position);
         } catch (const results::DiskFull& error) {
-            if (is_alone() || !m_campaign.key) {
+            if (is_single_search() || !m_campaign.key) {
                 throw;
             }
             m_context.listener.on_note(error.what());
-            m_halt = StopReason::disk_full;
+            m_stop_reason = StopReason::disk_full;
         }
-        if (!m_halt && m_context.interrupt.is_raised() && next_due()) {
-            m_halt = StopReason::interrupted;
+        if (!m_stop_reason && m_context.interrupt.is_raised() && next_due()) {
+            m_stop_reason = StopReason::interrupted;
         }
     }
-    if (!m_halt && std::none_of(m_conclusions.begin(), m_conclusions.end(), [](const auto& one) { return one; })) {
+    if (!m_stop_reason && std::none_of(m_summaries.begin(), m_summaries.end(), [](const auto& one) { return one; })) {
         const bool has_fault = std::any_of(m_campaign.parts.begin(), m_campaign.parts.end(),
                                            [](const Part& part) { return !part.fault.empty(); });
         m_context.listener.on_note(
             fmt::format("Nothing {}. To search on, give a larger --budget or --time, or a later --until.{}",
                         has_fault ? "could go on" : "was interrupted", hint_at_merged(m_writer.reader())));
     }
-    return conclusion();
+    return summary();
 }
 
 std::optional<std::size_t> CampaignScheduler::next_due() const
 {
     for (std::size_t position = 0; position < m_campaign.parts.size(); ++position) {
-        if (m_campaign.parts[position].is_due && m_terms.only.value_or(position) == position) {
+        if (m_campaign.parts[position].is_due && m_options.only.value_or(position) == position) {
             return position;
         }
     }
     return std::nullopt;
 }
 
-void CampaignScheduler::give_turn(std::size_t position)
+void CampaignScheduler::run_turn(std::size_t position)
 {
     Part& part = m_campaign.parts[position];
     const CampaignUsage usage(m_writer.reader(), m_campaign);
-    const Share share = m_terms.own ? usage.share(position, *m_terms.own) : usage.share(position);
-    const bool must_end = is_alone() && usage.is_unfinished(position);
-    if (m_terms.is_insistent || must_end || usage.is_worth_a_turn(position, share)) {
+    const Share share = m_options.own_limits ? usage.share(position, *m_options.own_limits) : usage.share(position);
+    const bool must_end = is_single_search() && usage.is_unfinished(position);
+    if (m_options.has_explicit_limits || must_end || usage.is_worth_a_turn(position, share)) {
         try {
             search(position, usage, share);
         } catch (const results::DiskFull&) {
             throw;
         } catch (const std::exception& error) {
-            if (is_alone()) {
+            if (is_single_search()) {
                 throw;
             }
             if (m_context.interrupt.is_raised()) {
-                m_halt = StopReason::interrupted;
+                m_stop_reason = StopReason::interrupted;
                 return;
             }
             part.fault = error.what();
@@ -119,18 +119,18 @@ void CampaignScheduler::give_turn(std::size_t position)
     } else if (!part.search && part.fault.empty()) {
         part.fault = "nothing was left for it";
     }
-    m_terms.first.reset();
-    if (!m_halt) {
+    m_options.first.reset();
+    if (!m_stop_reason) {
         end_turn(position);
     }
 }
 
-/// What one problem is given beyond its share is not taken from the others.
-void CampaignScheduler::give_own_turn(std::size_t position)
+/// Raises the campaign's limits by what the problem uses beyond its share, so that the others lose nothing.
+void CampaignScheduler::run_turn_with_own_limits(std::size_t position)
 {
     const Share share = CampaignUsage(m_writer.reader(), m_campaign).share(position);
-    give_turn(position);
-    const ProblemUsage used = CampaignUsage(m_writer.reader(), m_campaign).account(position);
+    run_turn(position);
+    const ProblemUsage used = CampaignUsage(m_writer.reader(), m_campaign).usage_of(position);
     Allowance& allowance = m_campaign.allowance;
     if (allowance.budget) {
         *allowance.budget += used.trials - std::min(used.trials, share.budget.value());
@@ -138,7 +138,7 @@ void CampaignScheduler::give_own_turn(std::size_t position)
     if (allowance.seconds) {
         *allowance.seconds += std::max(0.0, used.seconds - share.seconds.value());
     }
-    if (m_halt != StopReason::disk_full) {
+    if (m_stop_reason != StopReason::disk_full) {
         store();
     }
 }
@@ -155,21 +155,21 @@ void CampaignScheduler::search(std::size_t position, const CampaignUsage& usage,
                                                part.name, stored ? ", continued" : ""));
     }
     const ExecutionTarget target{part.plan.nodes, part.plan.work_folder};
-    const ResolvedProblem resolved = m_terms.first ? std::move(*m_terms.first)
-                                     : stored      ? resolve_again(m_writer.reader(), *stored, target, m_context)
-                                                   : resolve_as_stored(part.definition, target, m_context);
+    const ResolvedProblem resolved = m_options.first ? std::move(*m_options.first)
+                                     : stored        ? resolve_again(m_writer.reader(), *stored, target, m_context)
+                                                     : resolve_as_stored(part.definition, target, m_context);
     part.fault.clear();
     const SearchSummary ended =
-        stored ? go_on(part, std::move(*stored), resolved, share) : begin(part, resolved, share);
-    m_conclusions[position] = ended;
+        stored ? continue_search(part, std::move(*stored), resolved, share) : start_search(part, resolved, share);
+    m_summaries[position] = ended;
     m_has_gained_trials =
         m_has_gained_trials || results::total_of(m_writer.reader().tally(ended.search)) > usage.trials(position);
     if (ended.stop_reason == StopReason::interrupted || ended.stop_reason == StopReason::disk_full) {
-        m_halt = ended.stop_reason;
+        m_stop_reason = ended.stop_reason;
     }
 }
 
-SearchSummary CampaignScheduler::begin(Part& part, const ResolvedProblem& resolved, const Share& share)
+SearchSummary CampaignScheduler::start_search(Part& part, const ResolvedProblem& resolved, const Share& share)
 {
     results::Plan plan = part.plan;
     fit_jobs(plan, resolved);
@@ -178,23 +178,24 @@ SearchSummary CampaignScheduler::begin(Part& part, const ResolvedProblem& resolv
     if (!resolved.procedure.table) {
         plan.work_folder = evaluator::WorkArea::create_below(part.plan.work_folder, part.name);
     }
-    results::Campaign draft = m_campaign;
+    results::Campaign updated = m_campaign;
     const Search search = begin_search(m_writer, results::SearchKind::tune, resolved, plan, m_context.listener,
                                        [&](results::SearchKey key) {
-                                           draft.parts[&part - m_campaign.parts.data()].search = key;
-                                           results::store_campaign(m_writer.reader().connection(), draft);
+                                           updated.parts[&part - m_campaign.parts.data()].search = key;
+                                           results::store_campaign(m_writer.reader().connection(), updated);
                                        });
-    m_campaign.key = draft.key;
+    m_campaign.key = updated.key;
     part.search = search.key;
-    return run_noting_faults(part, search, resolved);
+    return run_and_store_error(part, search, resolved);
 }
 
-SearchSummary CampaignScheduler::go_on(Part& part, Search search, const ResolvedProblem& resolved, const Share& share)
+SearchSummary CampaignScheduler::continue_search(Part& part, Search search, const ResolvedProblem& resolved,
+                                                 const Share& share)
 {
     results::Plan& plan = search.plan;
     plan.budget = share.budget;
     plan.seconds = share.seconds;
-    take_amendments(plan, part.plan);
+    copy_overrides(plan, part.plan);
     fit_jobs(plan, resolved);
     if (!resolved.procedure.table &&
         (search.has_foreign_folder || plan.work_folder.parent_path() != part.plan.work_folder)) {
@@ -204,17 +205,17 @@ SearchSummary CampaignScheduler::go_on(Part& part, Search search, const Resolved
     m_writer.reopen(search);
     results::store_campaign(m_writer.reader().connection(), m_campaign);
     transaction.commit();
-    return run_noting_faults(part, search, resolved);
+    return run_and_store_error(part, search, resolved);
 }
 
-/// So that `status` can say in the morning why it is not running.
-SearchSummary CampaignScheduler::run_noting_faults(Part& part, const Search& search, const ResolvedProblem& resolved)
+/// Stores an error before rethrowing it, so that `status` can say why the search is not running.
+SearchSummary CampaignScheduler::run_and_store_error(Part& part, const Search& search, const ResolvedProblem& resolved)
 {
     try {
         return run_search(m_writer, search, resolved,
-                          {m_context.listener, m_context.interrupt, m_context.count_anomalies, !is_alone()});
+                          {m_context.listener, m_context.interrupt, m_context.count_anomalies, !is_single_search()});
     } catch (const std::exception& error) {
-        if (is_alone()) {
+        if (is_single_search()) {
             part.fault = error.what();
             store();
         }
@@ -225,10 +226,11 @@ SearchSummary CampaignScheduler::run_noting_faults(Part& part, const Search& sea
 void CampaignScheduler::end_turn(std::size_t position)
 {
     m_campaign.parts[position].is_due = false;
-    if (!is_alone() && !next_due() && std::exchange(m_has_gained_trials, false)) {
+    if (!is_single_search() && !next_due() && std::exchange(m_has_gained_trials, false)) {
         const CampaignUsage usage(m_writer.reader(), m_campaign);
         for (std::size_t other = 0; other < m_campaign.parts.size(); ++other) {
-            m_campaign.parts[other].is_due = usage.is_hungry(other) && m_campaign.parts[other].fault.empty() &&
+            m_campaign.parts[other].is_due = usage.was_stopped_by_limit(other) &&
+                                             m_campaign.parts[other].fault.empty() &&
                                              usage.is_worth_a_turn(other, usage.share(other));
         }
     }
@@ -242,21 +244,22 @@ void CampaignScheduler::store()
     transaction.commit();
 }
 
-CampaignSummary CampaignScheduler::conclusion() const
+CampaignSummary CampaignScheduler::summary() const
 {
     const CampaignUsage usage(m_writer.reader(), m_campaign);
-    CampaignSummary all{
-        .key = m_campaign.key.value_or(results::CampaignKey{}), .halt = m_halt, .database = m_writer.present_file()};
+    CampaignSummary all{.key = m_campaign.key.value_or(results::CampaignKey{}),
+                        .stop_reason = m_stop_reason,
+                        .database = m_writer.present_file()};
     for (std::size_t position = 0; position < m_campaign.parts.size(); ++position) {
         const Part& part = m_campaign.parts[position];
-        std::optional<SearchSummary> ended = m_conclusions[position];
+        std::optional<SearchSummary> ended = m_summaries[position];
         if (const std::optional<Search>& search = usage.search(position); search && !ended) {
             ended = {search->key, search->revision, search->stop_reason.value_or(StopReason::interrupted)};
         }
         if (ended) {
             ended->database = all.database;
         }
-        if (m_terms.only.value_or(position) == position) {
+        if (m_options.only.value_or(position) == position) {
             all.parts.push_back({part.name, ended, part.fault});
         }
     }

@@ -7,16 +7,16 @@
 namespace lamarck::search {
 namespace {
 
-/// How much each that is due can have in all, where those that have had more already get nothing.
+/// The total that each due problem can have. Problems that have already used more get nothing further.
 template <typename Amount>
-double common_level(double total, std::span<const ProblemUsage> accounts, Amount ProblemUsage::*used)
+double common_level(double total, std::span<const ProblemUsage> usages, Amount ProblemUsage::*used)
 {
     std::vector<double> due;
-    for (const ProblemUsage& account : accounts) {
-        if (account.is_due) {
-            due.push_back(static_cast<double>(account.*used));
+    for (const ProblemUsage& usage : usages) {
+        if (usage.is_due) {
+            due.push_back(static_cast<double>(usage.*used));
         } else {
-            total -= static_cast<double>(account.*used);
+            total -= static_cast<double>(usage.*used);
         }
     }
     std::sort(due.begin(), due.end());
@@ -28,25 +28,25 @@ double common_level(double total, std::span<const ProblemUsage> accounts, Amount
 
 } // namespace
 
-Share share_of(const results::Allowance& allowance, std::span<const ProblemUsage> accounts, std::size_t position,
+Share share_of(const results::Allowance& allowance, std::span<const ProblemUsage> usages, std::size_t position,
                double now)
 {
-    const ProblemUsage& own = accounts[position];
+    const ProblemUsage& own = usages[position];
     Share share;
     if (allowance.budget) {
-        const double level = common_level(static_cast<double>(*allowance.budget), accounts, &ProblemUsage::trials);
+        const double level = common_level(static_cast<double>(*allowance.budget), usages, &ProblemUsage::trials);
         share.budget = std::max(own.trials, static_cast<std::size_t>(std::ceil(level)));
     }
     std::optional<double> seconds = allowance.seconds;
     if (allowance.until) {
         double by_deadline = static_cast<double>(*allowance.until) - now;
-        for (const ProblemUsage& account : accounts) {
-            by_deadline += account.seconds;
+        for (const ProblemUsage& usage : usages) {
+            by_deadline += usage.seconds;
         }
         seconds = std::min(by_deadline, seconds.value_or(by_deadline));
     }
     if (seconds) {
-        share.seconds = std::max(own.seconds, common_level(*seconds, accounts, &ProblemUsage::seconds));
+        share.seconds = std::max(own.seconds, common_level(*seconds, usages, &ProblemUsage::seconds));
     }
     return share;
 }

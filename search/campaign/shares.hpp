@@ -7,11 +7,11 @@
 /// How the problems of a campaign divide its allowance.
 namespace lamarck::search {
 
-/// What one problem has had.
+/// What one problem has used so far.
 struct ProblemUsage {
     std::size_t trials = 0;
     double seconds = 0;
-    bool is_due = true; ///< It is to have more.
+    bool is_due = true; ///< It will run again.
 };
 
 /// The limits of one search, as totals.
@@ -20,9 +20,10 @@ struct Share {
     std::optional<double> seconds;
 };
 
-/// Brings those that are due to the same level, as far as what is left allows. So what one leaves unused goes to those
-/// after it, and one that was interrupted gets the same share again. `now` is in seconds since 1970.
-Share share_of(const results::Allowance& allowance, std::span<const ProblemUsage> accounts, std::size_t position,
+/// The share of one problem. All due problems are raised to the same total, as far as the remaining allowance goes. So
+/// what one leaves unused goes to later ones, and an interrupted one gets the same share again. `now` is in seconds
+/// since 1970.
+Share share_of(const results::Allowance& allowance, std::span<const ProblemUsage> usages, std::size_t position,
                double now);
 
 } // namespace lamarck::search

@@ -13,7 +13,7 @@ using results::WriteLock;
 StopReport stop_writer(const std::filesystem::path& database, double seconds)
 {
     constexpr std::chrono::milliseconds k_pause{20};
-    // One that has only just taken the lock has not given its name yet.
+    // A process that has only just taken the lock has not written its name yet.
     results::settle_rename(database);
     StopReport report{WriteLock::holder(database)};
     if (report.writer) {

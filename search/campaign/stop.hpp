@@ -11,8 +11,8 @@ struct StopReport {
     bool has_ended = true;
 };
 
-/// Asks whoever writes the database, on any host, to stop as after Ctrl-C, and waits up to `seconds` for that.
-/// Throws InputError if there is no such database, and Failure if the request cannot be left.
+/// Asks the process that writes the database, on any host, to stop as after Ctrl-C. Waits up to `seconds` for it.
+/// Throws InputError if there is no such database, and Failure if the request cannot be written.
 StopReport stop_writer(const std::filesystem::path& database, double seconds);
 
 } // namespace lamarck::search

@@ -12,8 +12,8 @@ SearchSummary sweep(SearchRequest request, std::optional<std::size_t> sample, Se
     evaluator::require_procedure(resolved);
     ga::Settings& settings = request.plan.settings;
     settings.follow({.sample = sample, .seed = settings.seed, .tiers = evaluator::build_tiers(resolved)});
-    // A route that cannot be taken is refused here, where it leaves no empty search behind.
-    const ga::SweepOrder trial_run(resolved.problem, *settings.sweep);
+    // Refuse an impossible sweep here, before an empty search is stored.
+    const ga::SweepOrder must_be_possible(resolved.problem, *settings.sweep);
     return tune(request, context);
 }
 

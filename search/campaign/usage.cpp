@@ -12,7 +12,8 @@ using results::Allowance;
 using results::StopReason;
 namespace {
 
-// The least extension of a search, as a share of the time that it has had. Reducing takes a fifth of the new total.
+// The smallest extension worth running, as a fraction of the search's time so far. The reduction takes a fifth of the
+// new total.
 constexpr double k_least_extension = 0.05;
 constexpr double k_least_extension_with_reduction = 0.3;
 
@@ -24,98 +25,99 @@ double seconds_since_1970()
 } // namespace
 
 CampaignUsage::CampaignUsage(const results::Reader& reader, const results::Campaign& campaign)
-    : m_reader(reader), m_campaign(campaign), m_pages(campaign.parts.size())
+    : m_reader(reader), m_campaign(campaign), m_parts(campaign.parts.size())
 {
     for (results::Search& search : reader.searches()) {
         const auto part = std::find_if(campaign.parts.begin(), campaign.parts.end(),
                                        [&](const results::Part& one) { return one.search == search.key; });
         if (part != campaign.parts.end()) {
-            Page& page = m_pages[part - campaign.parts.begin()];
-            page.tally = reader.tally(search.key);
-            page.search = std::move(search);
+            PartState& state = m_parts[part - campaign.parts.begin()];
+            state.tally = reader.tally(search.key);
+            state.search = std::move(search);
         }
     }
 }
 
-ProblemUsage CampaignUsage::account(std::size_t position) const
+ProblemUsage CampaignUsage::usage_of(std::size_t position) const
 {
-    const std::optional<results::Search>& its = search(position);
+    const std::optional<results::Search>& stored = search(position);
     const bool is_due = m_campaign.parts[position].is_due;
     const bool is_spent = !is_due && has_ended_by(position, StopReason::budget);
-    return {std::max(trials(position), is_spent ? its->plan.budget.value_or(0) : 0), its ? its->seconds : 0, is_due};
+    return {std::max(trials(position), is_spent ? stored->plan.budget.value_or(0) : 0), stored ? stored->seconds : 0,
+            is_due};
 }
 
 Share CampaignUsage::share(std::size_t position) const
 {
-    std::vector<ProblemUsage> accounts;
-    accounts.reserve(m_pages.size());
-    for (std::size_t other = 0; other < m_pages.size(); ++other) {
-        accounts.push_back(account(other));
+    std::vector<ProblemUsage> usages;
+    usages.reserve(m_parts.size());
+    for (std::size_t other = 0; other < m_parts.size(); ++other) {
+        usages.push_back(usage_of(other));
     }
-    accounts[position].is_due = true;
-    return share_of(m_campaign.allowance, accounts, position, seconds_since_1970());
+    usages[position].is_due = true;
+    return share_of(m_campaign.allowance, usages, position, seconds_since_1970());
 }
 
 Share CampaignUsage::share(std::size_t position, const Allowance& own) const
 {
-    const ProblemUsage alone{trials(position), account(position).seconds};
+    const ProblemUsage alone{trials(position), usage_of(position).seconds};
     return share_of(own, {&alone, 1}, 0, seconds_since_1970());
 }
 
-bool CampaignUsage::is_hungry(std::size_t position) const
+bool CampaignUsage::was_stopped_by_limit(std::size_t position) const
 {
     return has_ended_by(position, StopReason::budget) || has_ended_by(position, StopReason::time);
 }
 
 bool CampaignUsage::is_unfinished(std::size_t position) const
 {
-    const std::optional<results::Search>& its = search(position);
-    return !its || !its->stop_reason || !results::is_complete(*its->stop_reason);
+    const std::optional<results::Search>& stored = search(position);
+    return !stored || !stored->stop_reason || !results::is_complete(*stored->stop_reason);
 }
 
 bool CampaignUsage::is_worth_a_turn(std::size_t position, const Share& share) const
 {
-    const std::optional<results::Search>& its = search(position);
-    const double seconds = account(position).seconds;
+    const std::optional<results::Search>& stored = search(position);
+    const double seconds = usage_of(position).seconds;
     const auto leaves = [&](std::size_t spent, double time) {
         return (!share.budget || *share.budget > spent) && (!share.seconds || *share.seconds > seconds + time);
     };
     if (is_unfinished(position)) {
-        // What has worked is to be confirmed, however late it is.
-        return m_pages[position].tally.contains(problems::Status::ok) || leaves(trials(position), 0);
+        // A search with a working trial gets its confirmation, however late it is.
+        return m_parts[position].tally.contains(problems::Status::ok) || leaves(trials(position), 0);
     }
-    if (!is_hungry(position)) {
+    if (!was_stopped_by_limit(position)) {
         return false;
     }
-    const double closing = 2 * results::closing_seconds(m_reader, its->key);
+    const double closing = 2 * results::closing_seconds(m_reader, stored->key);
     if (has_ended_by(position, StopReason::budget)) {
-        return leaves(its->plan.budget.value_or(0), closing);
+        return leaves(stored->plan.budget.value_or(0), closing);
     }
-    const bool reduces = problems::read_problem(its->definition).reduces;
+    const bool reduces = problems::read_problem(stored->definition).reduces;
     return leaves(trials(position),
                   closing + (reduces ? k_least_extension_with_reduction : k_least_extension) * seconds);
 }
 
-Allowance CampaignUsage::renewed(Allowance old, const Allowance& given, std::optional<std::size_t> only) const
+Allowance CampaignUsage::updated_limits(Allowance old, const Allowance& given, std::optional<std::size_t> only) const
 {
     std::size_t spent = 0;
     std::size_t charged = 0;
     bool is_any_due = false;
     bool is_any_complete = false;
     bool is_any_timed_out = false;
-    for (std::size_t position = only.value_or(0); position <= only.value_or(m_pages.size() - 1); ++position) {
+    for (std::size_t position = only.value_or(0); position <= only.value_or(m_parts.size() - 1); ++position) {
         spent += trials(position);
-        charged += account(position).trials;
+        charged += usage_of(position).trials;
         is_any_due = is_any_due || m_campaign.parts[position].is_due;
         is_any_complete = is_any_complete || !is_unfinished(position);
         is_any_timed_out = is_any_timed_out || has_ended_by(position, StopReason::time);
     }
     if (given.budget && *given.budget < spent) {
         throw support::InputError(fmt::format("--budget {} is a total, and the {} has had {} trials; give a larger one",
-                                              *given.budget, only || m_pages.size() == 1 ? "search" : "campaign",
+                                              *given.budget, only || m_parts.size() == 1 ? "search" : "campaign",
                                               spent));
     }
-    // The limit that ended it would end it again at once.
+    // Drop the limit that stopped it, which would stop it again at once.
     const bool is_over = is_any_complete && !is_any_due;
     const bool is_out_of_time = (is_over && is_any_timed_out) || (old.until && *old.until <= std::time(nullptr));
     const bool is_out_of_trials = is_over && (!is_any_timed_out || charged >= old.budget.value_or(0));

@@ -4,39 +4,39 @@
 
 namespace lamarck::search {
 
-/// What the problems of a campaign have had, as the database has it at one moment, and what follows from that.
+/// What the problems of a campaign have used, read from the database once, and the shares that follow from it.
 class CampaignUsage {
 public:
-    /// Reader and campaign must outlive the books. Changes to the campaign show in them.
+    /// The reader and the campaign must outlive this object, which sees later changes to the campaign.
     CampaignUsage(const results::Reader& reader, const results::Campaign& campaign);
 
     /// Nothing if that part has not begun.
-    const std::optional<results::Search>& search(std::size_t position) const { return m_pages[position].search; }
-    std::size_t trials(std::size_t position) const { return results::total_of(m_pages[position].tally); }
+    const std::optional<results::Search>& search(std::size_t position) const { return m_parts[position].search; }
+    std::size_t trials(std::size_t position) const { return results::total_of(m_parts[position].tally); }
 
-    /// A search that has ended by its budget counts as having used it, although reducing the winner may leave some.
-    ProblemUsage account(std::size_t position) const;
+    /// A search that was stopped by its budget counts as having used all of it, even if the reduction left some.
+    ProblemUsage usage_of(std::size_t position) const;
 
-    /// Of the campaign's allowance, as if that part were due.
+    /// The part's share of the campaign's allowance, as if it were due.
     Share share(std::size_t position) const;
-    /// Of an allowance that it has to itself.
+    /// The part's share of an allowance that is for it alone.
     Share share(std::size_t position, const results::Allowance& own) const;
 
-    /// It was ended by its share, and could use a larger one.
-    bool is_hungry(std::size_t position) const;
-    /// It has not begun, or has not come to its end.
+    /// Whether its budget or time ran out, so that it could use a larger share.
+    bool was_stopped_by_limit(std::size_t position) const;
+    /// Whether its search has not started or is not complete.
     bool is_unfinished(std::size_t position) const;
 
-    /// False if there is nothing to do with that share, or too little to pay for another confirmation.
+    /// False if the share leaves nothing to do, or too little to pay for another confirmation.
     bool is_worth_a_turn(std::size_t position, const Share& share) const;
 
-    /// The limits that are `given`, and those of `old` that have not ended the campaign, or its `only` part.
+    /// The `given` limits, plus those of `old` that did not stop the campaign, or its `only` part.
     /// Throws InputError for a budget that is less than what is spent.
-    results::Allowance renewed(results::Allowance old, const results::Allowance& given,
-                               std::optional<std::size_t> only) const;
+    results::Allowance updated_limits(results::Allowance old, const results::Allowance& given,
+                                      std::optional<std::size_t> only) const;
 
 private:
-    struct Page {
+    struct PartState {
         std::optional<results::Search> search;
         results::Tally tally;
     };
@@ -45,7 +45,7 @@ private:
 
     const results::Reader& m_reader;
     const results::Campaign& m_campaign;
-    std::vector<Page> m_pages;
+    std::vector<PartState> m_parts;
 };
 
 } // namespace lamarck::search

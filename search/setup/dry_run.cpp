@@ -44,12 +44,13 @@ const problems::Parameter& parameter_named(const Space& space, const std::string
     return space.parameters()[*slot];
 }
 
-/// Such a file has a virtual parameter only as the options that it decides.
+/// A .knowledge file does not name virtual parameters, so they are inferred from the options that they set.
 Assignment read_knowledge_setting(const problems::Problem& problem, const fs::path& file)
 {
     const Assignment fixed_parameters = problems::read_fixed_file(file, problem.space, problems::FixedUse::fix).values;
-    return fixed_parameters.empty() ? fixed_parameters
-                                    : problem.space.searched(left_by(problem, fixed_parameters).baseline.value());
+    return fixed_parameters.empty()
+               ? fixed_parameters
+               : problem.space.searched(narrowed_problem(problem, fixed_parameters).baseline.value());
 }
 
 Assignment read_setting(const problems::Problem& problem, const std::string& setting)
@@ -66,7 +67,7 @@ Assignment read_setting(const problems::Problem& problem, const std::string& set
             is_object ? support::parse_json(setting, "the configuration")
                       : support::parse_json(support::read_text(setting, problems::k_max_problem_bytes), setting);
         const support::JsonField root(json);
-        // The output of `best --json` is welcome as it is.
+        // Accept the output of `best --json` as it is.
         const support::JsonField object = space.find_parameter("config") ? root : root.find("config").value_or(root);
         object.allow_only(space.parameter_names());
         return Assignment::from_json(object);
@@ -81,16 +82,16 @@ Assignment read_setting(const problems::Problem& problem, const std::string& set
     return Assignment({{parameter.name, parameter.domain.value(*gene)}});
 }
 
-/// A value may hold commas itself, so only one that a parameter's name and `=` follow starts a new setting.
+/// A value may contain commas, so a comma starts a new setting only if a parameter's name and `=` follow.
 std::vector<std::string> split_settings(const Space& space, const std::string& text)
 {
     std::vector<std::string> parts(1);
     for (std::size_t at = 0; at < text.size(); ++at) {
         const std::size_t equals = text.find('=', at);
-        const bool is_border = text[at] == ',' && equals != std::string::npos &&
-                               !support::trim(text).starts_with('{') &&
-                               space.find_parameter(text.substr(at + 1, equals - at - 1));
-        if (is_border) {
+        const bool is_separator = text[at] == ',' && equals != std::string::npos &&
+                                  !support::trim(text).starts_with('{') &&
+                                  space.find_parameter(text.substr(at + 1, equals - at - 1));
+        if (is_separator) {
             parts.emplace_back();
         } else {
             parts.back() += text[at];
@@ -127,8 +128,8 @@ std::set<std::string> names_used(const ResolvedProblem& resolved)
     return used;
 }
 
-/// Adds the options that the used ones are worked out from, or switched on by.
-void add_causes(const Space& space, std::set<std::string>& used)
+/// Adds the options that the used ones depend on, through formulas or conditions.
+void add_dependencies(const Space& space, std::set<std::string>& used)
 {
     const std::vector<std::string> names = space.option_names();
     const auto add = [&](const std::string& name, const problems::Expression& expression) {
@@ -189,7 +190,7 @@ std::vector<std::string> unused_parameters(const ResolvedProblem& resolved)
         return {};
     }
     std::set<std::string> used = names_used(resolved);
-    add_causes(resolved.problem.space, used);
+    add_dependencies(resolved.problem.space, used);
     std::vector<std::string> names = resolved.problem.space.parameter_names();
     std::erase_if(names, [&](const std::string& name) { return used.contains(name); });
     return names;
@@ -202,16 +203,17 @@ Attempt attempt(const ResolvedProblem& resolved, const Configuration& configurat
     if (resolved.procedure.table) {
         return {TableExecutor(*resolved.procedure.table, resolved.problem).look_up(configuration)};
     }
-    evaluator::EvaluatorContext shared{resolved.problem, resolved.procedure, context.interrupt};
-    shared.count_anomalies = context.count_anomalies;
-    shared.has_waiting_input = support::has_waiting_input();
+    evaluator::EvaluatorContext evaluator_context{resolved.problem, resolved.procedure, context.interrupt};
+    evaluator_context.count_anomalies = context.count_anomalies;
+    evaluator_context.has_waiting_input = support::has_waiting_input();
     const evaluator::Request request{configuration, evaluator::WorkArea::create_below(work_dir, resolved.problem.name),
                                      false, evaluator::RunPlan::prescribed(resolved.procedure.protocol)};
     std::optional<evaluator::Cluster> cluster;
     if (!resolved.nodes.empty()) {
-        cluster.emplace(shared, evaluator::Cluster::Terms{resolved.nodes, 1, request.folder});
+        cluster.emplace(evaluator_context, evaluator::Cluster::Terms{resolved.nodes, 1, request.folder});
     }
-    const auto evaluator = cluster ? evaluator::make_remote_evaluator(*cluster) : evaluator::make_evaluator(shared);
+    const auto evaluator =
+        cluster ? evaluator::make_remote_evaluator(*cluster) : evaluator::make_evaluator(evaluator_context);
     evaluator->preflight(request);
     Attempt result{evaluator->evaluate(request), request.folder};
     if (result.outcome.is_ok()) {

@@ -5,7 +5,7 @@
 #include "search/context.hpp"
 #include "support/flag.hpp"
 
-/// Looking at a problem before a night is spent on it. Nothing is stored.
+/// Checks a problem before a search is started. Nothing is stored.
 namespace lamarck::search {
 
 /// The baseline, or a drawn configuration where there is none, changed by `settings`. Each of those is
@@ -14,7 +14,7 @@ namespace lamarck::search {
 problems::Configuration choose_configuration(const problems::Problem& problem,
                                              const std::vector<std::string>& settings);
 
-/// What an evaluation in `folder` would write and run. The subject must outlive the plans.
+/// What an evaluation in `folder` would write and run. `resolved` must outlive the plans.
 std::vector<evaluator::StagePlan> plan_evaluation(const evaluator::ResolvedProblem& resolved,
                                                   const problems::Configuration& configuration,
                                                   const std::filesystem::path& folder);

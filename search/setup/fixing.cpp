@@ -24,10 +24,10 @@ Assignment read_and_note(const std::filesystem::path& file, const problems::Spac
     return std::move(read.values);
 }
 
-bool ends_up_in(const problems::Space& left, const results::Trial& trial, const problems::Problem& problem)
+bool ends_up_in(const problems::Space& narrowed_space, const results::Trial& trial, const problems::Problem& problem)
 {
     const auto made = results::configuration_of(trial, problem);
-    return made && problems::lies_in(left, *made);
+    return made && problems::lies_in(narrowed_space, *made);
 }
 
 } // namespace
@@ -81,17 +81,17 @@ void start_from_repaired_best(const results::Reader& reader, results::RevisionKe
     if (plan.fixed_parameters.empty()) {
         return;
     }
-    const problems::Space left = problems::narrowed(problem.space, plan.fixed_parameters);
+    const problems::Space narrowed_space = problems::narrowed(problem.space, plan.fixed_parameters);
     const auto best = reader.cheapest(revision, [&](const results::Trial& trial) {
-        return left.match(trial.asked).configuration ||
-               (!trial.outcome.repairs.empty() && ends_up_in(left, trial, problem));
+        return narrowed_space.match(trial.asked).configuration ||
+               (!trial.outcome.repairs.empty() && ends_up_in(narrowed_space, trial, problem));
     });
-    if (best && !left.match(best->asked).configuration) {
-        plan.starts.push_back(left.searched(results::configuration_of(*best, problem).value()));
+    if (best && !narrowed_space.match(best->asked).configuration) {
+        plan.starts.push_back(narrowed_space.searched(results::configuration_of(*best, problem).value()));
     }
 }
 
-problems::Problem left_by(problems::Problem problem, const Assignment& fixed_parameters)
+problems::Problem narrowed_problem(problems::Problem problem, const Assignment& fixed_parameters)
 {
     if (!fixed_parameters.empty()) {
         support::Random random(1);
@@ -122,10 +122,10 @@ std::vector<std::string> caveats_of_fixing(const results::Reader& reader, const 
         return caveats;
     }
     for (const auto& [name, value] : best_result.best->outcome.repairs) {
-        if (const problems::Value pinned = fixed_parameters.get(name); !pinned.is_none() && pinned != value) {
+        if (const problems::Value fixed = fixed_parameters.get(name); !fixed.is_none() && fixed != value) {
             caveats.push_back(
                 fmt::format("Warning: {} is fixed at {}, but for the best the generator changed it to {}.", name,
-                            pinned.str(), value.str()));
+                            fixed.str(), value.str()));
         }
     }
     const results::Selection whole =

@@ -86,7 +86,7 @@ std::optional<double> speedup_of(const BestResult& best_result)
                : std::nullopt;
 }
 
-/// An empty one if a file that it needs is gone.
+/// Returns an empty procedure if a file that it needs is gone.
 problems::Procedure readable_procedure(const problems::Problem& problem)
 {
     try {
@@ -96,12 +96,13 @@ problems::Procedure readable_procedure(const problems::Problem& problem)
     }
 }
 
-/// A search that goes on as it was defined still has an answer where the edited file allows none of its trials.
-BestResult best_result_in(const results::Reader& reader, results::Selection selection, bool needs_answer)
+/// With `keeps_forbidden_trials`, the stored definition is used if the edited problem file allows none of the trials. A
+/// resumed search needs that, since it runs as it was defined.
+BestResult best_result_in(const results::Reader& reader, results::Selection selection, bool keeps_forbidden_trials)
 {
     const auto measured_best = results::best_trial(reader, selection);
     BestResult best_result{results::within_problem_file(selection)};
-    if (needs_answer && !results::best_trial(reader, best_result.selection)) {
+    if (keeps_forbidden_trials && !results::best_trial(reader, best_result.selection)) {
         best_result.selection = std::move(selection);
     }
     const problems::Problem& problem = best_result.selection.problem;

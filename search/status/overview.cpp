@@ -67,9 +67,9 @@ std::vector<SearchOverview> brief_overview(const results::Reader& reader)
         if (const auto cost = search.winner ? reader.trial(*search.winner).cost : std::nullopt) {
             one.best = problems::read_problem(search.definition).goal.cost_of(*cost);
         }
-        // Only the search that was started or resumed last can be the writer's.
-        one.is_writers = all.empty() && writer && !search.merged;
-        one.process = one.is_writers && !search.stop_reason ? writer : std::nullopt;
+        // Only the search that was started or resumed last can be running.
+        one.is_being_written = all.empty() && writer && !search.merged;
+        one.process = one.is_being_written && !search.stop_reason ? writer : std::nullopt;
         all.push_back(std::move(one));
     }
     std::sort(all.begin(), all.end(), [](const auto& a, const auto& b) { return a.search.key < b.search.key; });
@@ -128,7 +128,8 @@ std::vector<CampaignOverview> campaign_overview(const results::Reader& reader,
                                                 const std::vector<SearchOverview>& searches)
 {
     // Between two turns no search is running, but the campaign of the last one still is.
-    const auto last = std::find_if(searches.begin(), searches.end(), [](const auto& one) { return one.is_writers; });
+    const auto last =
+        std::find_if(searches.begin(), searches.end(), [](const auto& one) { return one.is_being_written; });
     std::vector<CampaignOverview> all;
     for (results::Campaign& campaign : results::campaigns_of(reader)) {
         CampaignOverview& one = all.emplace_back(CampaignOverview{std::move(campaign)});

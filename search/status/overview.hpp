@@ -10,11 +10,11 @@ struct SearchOverview {
     results::Revision revision;
     results::Tally tally;
     std::optional<double> best;         ///< The objective's value.
-    std::optional<std::string> process; ///< Who is running it.
+    std::optional<std::string> process; ///< The process that is running it.
     std::vector<std::string> changes;   ///< Why its results are not current.
-    bool is_writers = false;            ///< The database is being written, and this search ran last.
+    bool is_being_written = false;      ///< The database is being written, and this search ran last.
 
-    /// `running`, the name of its ending, or `interrupted` for one that had no chance to store an ending.
+    /// `running`, the name of its stop reason, or `interrupted` if it was killed before it could store one.
     std::string state() const;
     support::Json json() const;
 };
@@ -22,7 +22,7 @@ struct SearchOverview {
 /// In the order in which they were started.
 std::vector<SearchOverview> overview(const results::Reader& reader);
 
-/// Without `changes`, for which inputs are read and compilers asked.
+/// The same without `changes`, which needs the inputs to be read and compilers to be run.
 std::vector<SearchOverview> brief_overview(const results::Reader& reader);
 
 /// One `lamarck tune`, as `status` shows it.
@@ -30,7 +30,7 @@ struct CampaignOverview {
     results::Campaign campaign;
     bool is_running = false;
 
-    /// It has not come to its end, so that a plain `resume` has work to do, unless it is running.
+    /// Whether a problem is still due, so that `resume` has work to do unless the campaign is running.
     bool is_unfinished() const;
     /// `running`, `interrupted` or `complete`.
     std::string state() const;

@@ -1,4 +1,4 @@
-#include "cli/campaign/detachment.hpp"
+#include "cli/campaign/detaching_printer.hpp"
 
 #include "cli/printing/output.hpp"
 #include "support/files.hpp"
@@ -19,7 +19,7 @@ namespace lamarck::cli {
 namespace fs = std::filesystem;
 namespace {
 
-/// Whoever reads a pipe that we inherited, such as sshd, would wait for the search to end.
+/// Otherwise the reader of an inherited pipe, such as sshd, would wait for the search to end.
 void close_inherited_descriptors()
 {
     for (const fs::path& entry : support::glob("/proc/self/fd/*")) {
@@ -32,7 +32,7 @@ void close_inherited_descriptors()
 
 } // namespace
 
-Detachment::Detachment(fs::path log)
+DetachingPrinter::DetachingPrinter(fs::path log)
     : ProgressPrinter(Detail::all), m_log_file(std::move(log)), m_has_made_log(support::stamp_of(m_log_file).size < 0),
       m_log(::open(m_log_file.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOCTTY, 0666))
 {
@@ -40,26 +40,26 @@ Detachment::Detachment(fs::path log)
         throw support::InputError(fmt::format("{}: the log cannot be written: {}; choose another place with --log",
                                               m_log_file.string(), support::error_text(errno)));
     }
-    m_news = support::make_pipe();
+    m_detached_pipe = support::make_pipe();
     flush_output();
     static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
     m_child = ::fork();
     if (m_child < 0) {
         support::throw_system_failure("cannot detach");
     }
-    (is_parent() ? m_news.writer : m_news.reader).close();
+    (is_parent() ? m_detached_pipe.writer : m_detached_pipe.reader).close();
 }
 
-Detachment::~Detachment()
+DetachingPrinter::~DetachingPrinter()
 {
-    if (m_news.writer && m_has_made_log && support::stamp_of(m_log_file).size == 0) {
+    if (m_detached_pipe.writer && m_has_made_log && support::stamp_of(m_log_file).size == 0) {
         ::unlink(m_log_file.c_str());
     }
 }
 
-int Detachment::await_start(const fs::path& database, bool as_json)
+int DetachingPrinter::await_start(const fs::path& database, bool as_json)
 {
-    if (std::array<char, 1> byte{}; support::read_some(m_news.reader.get(), byte) != 1) {
+    if (std::array<char, 1> byte{}; support::read_some(m_detached_pipe.reader.get(), byte) != 1) {
         constexpr int k_shell_signal_offset = 128;
         int status = 0;
         ::waitpid(m_child, &status, 0);
@@ -78,21 +78,21 @@ int Detachment::await_start(const fs::path& database, bool as_json)
     return 0;
 }
 
-void Detachment::on_start(const problems::Problem& problem, const results::Search& search)
+void DetachingPrinter::on_start(const problems::Problem& problem, const results::Search& search)
 {
-    if (m_news.writer) {
-        let_go();
+    if (m_detached_pipe.writer) {
+        detach();
     }
     ProgressPrinter::on_start(problem, search);
 }
 
-void Detachment::on_note(const std::string& text)
+void DetachingPrinter::on_note(const std::string& text)
 {
-    m_early_notes += m_news.writer ? "\n" + text : "";
+    m_early_notes += m_detached_pipe.writer ? "\n" + text : "";
     ProgressPrinter::on_note(text);
 }
 
-void Detachment::let_go()
+void DetachingPrinter::detach()
 {
     // Until now it was in the terminal's foreground, so that Ctrl-C could reach it.
     static_cast<void>(std::signal(SIGHUP, SIG_IGN));
@@ -105,8 +105,8 @@ void Detachment::let_go()
     leave_terminal();
     remark(fmt::format("Process {} started on {}.{}", ::getpid(), support::format_local_time(std::time(nullptr)),
                        m_early_notes));
-    support::write_all(m_news.writer.get(), "!");
-    m_news.writer.close();
+    support::write_all(m_detached_pipe.writer.get(), "!");
+    m_detached_pipe.writer.close();
 }
 
 } // namespace lamarck::cli

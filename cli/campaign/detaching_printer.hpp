@@ -7,32 +7,32 @@
 
 namespace lamarck::cli {
 
-/// Shows a search that runs on without the terminal. Until the search has started, it prints there, errors too.
-/// Then it takes a session of its own, and all that follows is added to the log.
-class Detachment : public ProgressPrinter {
+/// The printer for --detach. Until the search has started, output and errors go to the terminal. Then the process
+/// starts a new session, and appends all further output to the log.
+class DetachingPrinter : public ProgressPrinter {
 public:
     /// Forks, so there must be no other thread yet. Throws InputError if the log cannot be written.
-    explicit Detachment(std::filesystem::path log);
-    Detachment(const Detachment&) = delete;
-    Detachment& operator=(const Detachment&) = delete;
-    ~Detachment() override;
+    explicit DetachingPrinter(std::filesystem::path log);
+    DetachingPrinter(const DetachingPrinter&) = delete;
+    DetachingPrinter& operator=(const DetachingPrinter&) = delete;
+    ~DetachingPrinter() override;
 
     /// True in the process that the user started, which has nothing to do but await_start().
     bool is_parent() const { return m_child > 0; }
 
-    /// Says where the search now runs, or gives the exit status of one that has ended without starting.
+    /// Prints where the search runs and returns 0. If the child ended before it started, returns its exit status.
     int await_start(const std::filesystem::path& database, bool as_json);
 
     void on_start(const problems::Problem& problem, const results::Search& search) override;
     void on_note(const std::string& text) override;
 
 private:
-    void let_go();
+    void detach();
 
     std::filesystem::path m_log_file;
     bool m_has_made_log = false;
     support::Descriptor m_log;
-    support::Pipe m_news; ///< The child writes one byte when it has let go.
+    support::Pipe m_detached_pipe; ///< The child writes one byte once it has detached.
     int m_child = 0;
     std::string m_early_notes;
 };
