@@ -9,11 +9,11 @@
 namespace lamarck::html {
 namespace {
 
-// These follow the type size in report.css.
+// These match the font size in report.css.
 constexpr double k_character_width = 6.7;
 constexpr double k_text_height = 14;
-constexpr double k_title_room = 20;
-constexpr double k_tick_room = 20;
+constexpr double k_title_space = 20;
+constexpr double k_tick_space = 20;
 constexpr double k_panel_gap = 16;
 constexpr double k_cloud_cell = 3;
 
@@ -37,9 +37,9 @@ Html tip_of(const Mark& mark)
     return mark.tip.empty() ? Html() : tag("title", {mark.tip});
 }
 
-Html svg_path(const std::string& style, const std::string& course, const Html& tip = {})
+Html svg_path(const std::string& style, const std::string& path_data, const Html& tip = {})
 {
-    return course.empty() ? Html() : tag_with("path." + style, {{"d", course}}, {tip});
+    return path_data.empty() ? Html() : tag_with("path." + style, {{"d", path_data}}, {tip});
 }
 
 } // namespace
@@ -54,7 +54,7 @@ Chart::Chart(std::string description, Frame frame, Axis x, Axis y)
     for (const Tick& tick : m_y_ticks) {
         left = std::max(left, text_width(tick.label) + 10);
     }
-    left = std::max(frame.left, left + (m_y.title.empty() ? 0 : k_title_room));
+    left = std::max(frame.left, left + (m_y.title.empty() ? 0 : k_title_space));
     m_area = {std::round(left), 8, frame.width - frame.right, 8 + frame.height};
 }
 
@@ -67,16 +67,16 @@ Point Chart::pixel_of(Point point) const
 
 void Chart::line(const std::vector<Point>& points, const Mark& mark)
 {
-    std::string course;
+    std::string path_data;
     Point last;
     for (const Point& point : points) {
         const Point pixel = pixel_of(point);
-        if (course.empty() || &point == &points.back() || std::hypot(pixel.x - last.x, pixel.y - last.y) > 0.5) {
-            course += fmt::format("{}{} {}", course.empty() ? 'M' : 'L', pixels(pixel.x), pixels(pixel.y));
+        if (path_data.empty() || &point == &points.back() || std::hypot(pixel.x - last.x, pixel.y - last.y) > 0.5) {
+            path_data += fmt::format("{}{} {}", path_data.empty() ? 'M' : 'L', pixels(pixel.x), pixels(pixel.y));
             last = pixel;
         }
     }
-    m_marks += svg_path("line " + mark.style, course, tip_of(mark));
+    m_marks += svg_path("line " + mark.style, path_data, tip_of(mark));
 }
 
 void Chart::steps(const std::vector<Point>& points, const Mark& mark)
@@ -118,13 +118,13 @@ void Chart::box(Point corner, Point opposite, const Mark& mark)
 
 void Chart::boxes(const std::vector<std::pair<Point, Point>>& corners, const std::string& style)
 {
-    std::string course;
+    std::string path_data;
     for (const auto& [corner, opposite] : corners) {
         const Point a = pixel_of(corner);
         const Point b = pixel_of(opposite);
-        course += fmt::format("M{0} {1}H{2}V{3}H{0}z", pixels(a.x), pixels(a.y), pixels(b.x), pixels(b.y));
+        path_data += fmt::format("M{0} {1}H{2}V{3}H{0}z", pixels(a.x), pixels(a.y), pixels(b.x), pixels(b.y));
     }
-    m_marks += svg_path("boxes " + style, course);
+    m_marks += svg_path("boxes " + style, path_data);
 }
 
 void Chart::dot(Point point, const Mark& mark, double radius)
@@ -146,15 +146,16 @@ void Chart::cloud(const std::vector<Point>& points, const std::string& style)
         ++counts[cell_of(pixel.y) * columns + cell_of(pixel.x)];
     }
     std::array<std::string, 4> shades;
-    std::array<Point, 4> pens{};
+    std::array<Point, 4> last_points{};
     for (std::size_t cell = 0; cell < counts.size(); ++cell) {
         if (const std::size_t count = counts[cell]; count > 0) {
             const std::size_t shade = count >= 64 ? 3 : count >= 12 ? 2 : count >= 3 ? 1 : 0;
             const std::size_t row = cell / columns;
             const Point pixel{k_cloud_cell * static_cast<double>(cell % columns),
                               k_cloud_cell * static_cast<double>(row)};
-            shades[shade] += fmt::format("m{:g} {:g}h0", pixel.x - pens[shade].x, pixel.y - pens[shade].y);
-            pens[shade] = pixel;
+            shades[shade] +=
+                fmt::format("m{:g} {:g}h0", pixel.x - last_points[shade].x, pixel.y - last_points[shade].y);
+            last_points[shade] = pixel;
         }
     }
     for (std::size_t shade = 0; shade < shades.size(); ++shade) {
@@ -165,7 +166,7 @@ void Chart::cloud(const std::vector<Point>& points, const std::string& style)
 void Chart::reserve(Point point)
 {
     const Point pixel = pixel_of(point);
-    m_taken.push_back({pixel.x - 5, pixel.y - 5, pixel.x + 5, pixel.y + 5});
+    m_occupied.push_back({pixel.x - 5, pixel.y - 5, pixel.x + 5, pixel.y + 5});
 }
 
 void Chart::label(Point point, const std::string& text)
@@ -187,8 +188,8 @@ void Chart::label(Point point, const std::string& text)
                    other.top < area.bottom;
         };
         if (area.left >= m_area.left && area.right <= m_width && area.top >= 0 && area.bottom <= m_area.bottom &&
-            std::none_of(m_taken.begin(), m_taken.end(), overlaps)) {
-            m_taken.push_back(area);
+            std::none_of(m_occupied.begin(), m_occupied.end(), overlaps)) {
+            m_occupied.push_back(area);
             m_marks += offset.x > 0 ? text_at("text.label", {area.left, start.y + 4}, text)
                                     : text_at("text.label end", {area.right, start.y + 4}, text);
             return;
@@ -237,7 +238,8 @@ Html Chart::x_axis() const
     if (!m_x.title.empty()) {
         const std::string title = shortened(m_x.title, static_cast<std::size_t>(m_width / k_character_width));
         const double middle = std::min(m_area.left + length / 2, m_width - text_width(title) / 2);
-        labels += text_at("text.title middle", {middle, m_area.bottom + (m_x.has_ticks ? k_tick_room : 0) + 15}, title);
+        labels +=
+            text_at("text.title middle", {middle, m_area.bottom + (m_x.has_ticks ? k_tick_space : 0) + 15}, title);
     }
     Html all = svg_path("grid", grid);
     return all += labels;
@@ -255,11 +257,11 @@ Html Chart::y_axis() const
         labels += text_at("text.end", {m_area.left - 7, y + 4}, tick.label);
     }
     if (!m_y.title.empty()) {
-        const double room = (m_area.bottom + k_tick_room) / k_character_width;
+        const double most_characters = (m_area.bottom + k_tick_space) / k_character_width;
         labels += tag_with(
             "text.title middle",
             {{"transform", fmt::format("translate(12 {})rotate(-90)", pixels((m_area.top + m_area.bottom) / 2))}},
-            {shortened(m_y.title, static_cast<std::size_t>(room))});
+            {shortened(m_y.title, static_cast<std::size_t>(most_characters))});
     }
     Html all = svg_path("grid", grid);
     return all += labels;
@@ -267,7 +269,7 @@ Html Chart::y_axis() const
 
 Html Chart::html() const
 {
-    const double height = m_area.bottom + (m_x.has_ticks ? k_tick_room : 0) + (m_x.title.empty() ? 2 : k_title_room);
+    const double height = m_area.bottom + (m_x.has_ticks ? k_tick_space : 0) + (m_x.title.empty() ? 2 : k_title_space);
     const std::string axes = fmt::format("M{} {}V{}H{}", pixels(m_area.left), pixels(m_area.top), pixels(m_area.bottom),
                                          pixels(m_area.right));
     Html all = m_legend.empty() ? Html() : tag("div.legend", {m_legend});

@@ -14,7 +14,7 @@ struct Axis {
     bool has_ticks = true;
 };
 
-/// In the values of the axes.
+/// In data coordinates, not pixels.
 struct Point {
     double x = 0;
     double y = 0;
@@ -25,8 +25,8 @@ struct Mark {
     std::string tip;   ///< Shown on hover.
 };
 
-/// Two axes and what is drawn between them, as SVG that needs no script. Marks are drawn in the order of the calls,
-/// and whatever lies beyond an axis is drawn at its end, a dot as a hollow one.
+/// Two axes and the marks between them, as SVG that needs no script. Marks are drawn in the order of the calls. A mark
+/// outside an axis is clamped to its end, and such a dot is drawn hollow.
 class Chart {
 public:
     enum class Shape { dot, line, box };
@@ -34,11 +34,11 @@ public:
     struct Frame {
         double width = k_page_width;
         double height = 240; ///< Of the area within the axes.
-        double left = 0;     ///< The least room to the left of it, for charts that are to be aligned.
+        double left = 0;     ///< The minimum left margin, to align several charts.
         double right = 14;
     };
 
-    /// `description` is for those who cannot see it.
+    /// `description` is the text for screen readers.
     Chart(std::string description, Frame frame, Axis x, Axis y);
 
     void line(const std::vector<Point>& points, const Mark& mark);
@@ -47,21 +47,21 @@ public:
     void horizontal_rule(double y, const Mark& mark);
     void vertical_rule(double x, const Mark& mark);
     void box(Point corner, Point opposite, const Mark& mark);
-    /// Many boxes as one element, each by two opposite corners, and however thin they are.
+    /// Draws many boxes as one SVG element, each given by two opposite corners. Unlike box(), it has no minimum size.
     void boxes(const std::vector<std::pair<Point, Point>>& corners, const std::string& style);
     void dot(Point point, const Mark& mark, double radius = 3);
 
-    /// Any number of points, in a size that the chart's area bounds: those that fall together make a darker dot.
+    /// Draws any number of points. Points in the same few pixels become one darker dot, which bounds the SVG's size.
     void cloud(const std::vector<Point>& points, const std::string& style);
 
-    /// Text beside a point, where it covers no earlier label or its point. Nothing is drawn if there is no such place.
+    /// Puts text beside a point, clear of earlier labels and reserved points. Draws nothing if there is no space.
     void label(Point point, const std::string& text);
     /// Keeps labels off a point.
     void reserve(Point point);
     /// Text to the right of the axes; the frame must leave room for it.
     void margin_note(double y, const std::string& text);
 
-    /// A tip for the whole width of a row. Call it after the row's marks.
+    /// Adds a tooltip for the whole width of a row. Call it after drawing the row's marks.
     void row_tip(double row, const std::string& tip);
 
     /// Adds an entry to the legend.
@@ -84,7 +84,7 @@ private:
     Axis m_y;
     std::vector<Tick> m_y_ticks;
     Area m_area{};
-    std::vector<Area> m_taken;
+    std::vector<Area> m_occupied;
     Html m_marks;
     Html m_legend;
 };

@@ -24,7 +24,7 @@ std::size_t offset_of_character(std::string_view text, std::size_t position)
     return found - text.begin();
 }
 
-/// A policy wants a digest in Base64.
+/// A Content-Security-Policy needs the digest in Base64.
 std::string policy_source(const Asset& asset)
 {
     constexpr std::string_view k_alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";

@@ -10,7 +10,7 @@
 
 namespace lamarck::html {
 
-/// Markup. Every string that becomes one is escaped, so users' text stays text unless trusted() is called on it.
+/// HTML text. Every string is escaped when it is converted, unless it goes through trusted().
 class Html {
 public:
     Html() = default;
@@ -46,7 +46,7 @@ Html folded(const Html& summary, const Html& content);
 
 Html figure(const Html& content, const Html& caption);
 
-/// At most `most` characters, the middle left out, since the names of options often differ only at their ends.
+/// Shortens to `most` characters by leaving out the middle, since option names often differ only at their ends.
 std::string shortened(std::string_view text, std::size_t most);
 std::size_t character_count(std::string_view text);
 

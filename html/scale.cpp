@@ -52,9 +52,9 @@ Scale::Scale(Kind kind, double low, double high)
       m_high(std::clamp(high, -k_largest_end, k_largest_end))
 {
     if (!(m_high - m_low > std::max(std::abs(m_low) * 1e-12, 1 / k_largest_end))) {
-        const double room = kind == Kind::counting || std::abs(m_low) < 1 / k_largest_end ? 1 : std::abs(m_low) / 10;
-        m_high = m_low + room;
-        m_low -= kind == Kind::counting ? 0 : room;
+        const double margin = kind == Kind::counting || std::abs(m_low) < 1 / k_largest_end ? 1 : std::abs(m_low) / 10;
+        m_high = m_low + margin;
+        m_low -= kind == Kind::counting ? 0 : margin;
     }
 }
 
@@ -90,15 +90,15 @@ Scale Scale::padded(double share) const
 
 double Scale::share_of(double value) const
 {
-    const double place = is_logarithmic() ? std::log10(std::max(value, 1 / k_largest_end)) : value;
-    const double share = (place - m_low) / (m_high - m_low);
+    const double position = is_logarithmic() ? std::log10(std::max(value, 1 / k_largest_end)) : value;
+    const double share = (position - m_low) / (m_high - m_low);
     return has_rows() ? 1 - share : share;
 }
 
 double Scale::value_at(double share) const
 {
-    const double place = std::lerp(m_low, m_high, has_rows() ? 1 - share : share);
-    return is_logarithmic() ? std::clamp(std::pow(10, place), 1 / k_largest_end, k_largest_end) : place;
+    const double position = std::lerp(m_low, m_high, has_rows() ? 1 - share : share);
+    return is_logarithmic() ? std::clamp(std::pow(10, position), 1 / k_largest_end, k_largest_end) : position;
 }
 
 std::vector<Tick> Scale::ticks(std::size_t most) const

@@ -24,7 +24,7 @@ public:
     /// Row i has the value i, and the first is at the top.
     static Scale rows(std::vector<std::string> labels);
 
-    /// With room of this share of its length at either end.
+    /// Extended at each end by this fraction of its length.
     Scale padded(double share) const;
 
     bool is_logarithmic() const { return m_kind == Kind::logarithmic; }
@@ -34,7 +34,7 @@ public:
     double share_of(double value) const;
     double value_at(double share) const;
 
-    /// Round values within the ends, no more than `most` unless that leaves fewer than two. Of rows, all.
+    /// Ticks at round values, at most `most` unless that would leave fewer than two. A scale of rows gives all rows.
     std::vector<Tick> ticks(std::size_t most) const;
 
 private:

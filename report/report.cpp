@@ -18,6 +18,8 @@ namespace lamarck::report {
 using html::Chapter;
 using html::counted;
 using html::Html;
+using html::shortened;
+using html::tag;
 using results::Revision;
 namespace {
 
@@ -27,7 +29,7 @@ struct SectionKind {
     Html (*body)(const ProblemView&);
 };
 
-constexpr std::array<SectionKind, 10> k_section_kinds{{{"answer", "Best configuration", answer_section},
+constexpr std::array<SectionKind, 10> k_section_kinds{{{"answer", "Best configuration", best_section},
                                                        {"usage", "How to use it", usage_section},
                                                        {"convergence", "Convergence", convergence_section},
                                                        {"histogram", "Good and bad results", histogram_section},
@@ -50,7 +52,7 @@ std::vector<Revision> chosen_revisions(const results::Reader& reader, const resu
         return {results::select(reader, selector).revision};
     }
     if (all.empty()) {
-        // This throws. With a name, it blames the platform and not the choice of a problem.
+        // This throws. Naming a problem makes the message blame the platform, instead of asking for a problem.
         return {results::select(reader, {.problem = any_name, .platform = selector.platform}).revision};
     }
     std::stable_partition(all.begin(), all.end(), [&](const Revision& one) { return reader.was_tuned(one.key); });
@@ -70,8 +72,11 @@ std::string anchor_of(const Revision& revision)
 std::string subtitle_of(const ProblemView& view)
 {
     const Revision& revision = view.best_result.selection.revision;
-    const auto aim = [](const Quantity& one) { return (one.is_maximised ? "maximise " : "minimise ") + one.name; };
-    std::vector<std::string> parts{aim(view.objective) + (view.second ? " and " + aim(*view.second) : ""),
+    const auto objective_text = [](const Quantity& one) {
+        return (one.is_maximised ? "maximise " : "minimise ") + one.name;
+    };
+    std::vector<std::string> parts{objective_text(view.objective) +
+                                       (view.second ? " and " + objective_text(*view.second) : ""),
                                    counted(view.problem().space.parameters().size(), "parameter")};
     for (const auto& [name, value] : view.problem().aspects) {
         if (name != "platform") {
@@ -91,11 +96,11 @@ std::vector<Html> overview_row(const ProblemView& view)
         return trial && trial->cost ? view.objective.text(view.shown_cost(*trial)) : "–";
     };
     return {html::tag_with("a", {{"href", "#" + anchor_of(revision)}}, {revision.name}),
-            html::shortened(revision.provenance.platform, 36),
+            shortened(revision.provenance.platform, 36),
             support::with_separators(results::total_of(view.best_result.tally)),
             text(view.best_result.baseline),
             text(view.best_result.best),
-            html::tag("b", {gain_in_brief(view.best_result)})};
+            tag("b", {gain_in_brief(view.best_result)})};
 }
 
 std::set<std::string> quantities_of(const ProblemView& view)
@@ -113,7 +118,7 @@ std::set<std::string> quantities_of(const ProblemView& view)
     return names;
 }
 
-/// The diagnoses that a selector means, and the searches of their remedies.
+/// The diagnoses that match a selector, and the searches of their remedies.
 struct Diagnoses {
     Html chapters;
     std::vector<std::string> names;
@@ -141,10 +146,10 @@ Diagnoses chosen_diagnoses(const results::Reader& reader, const results::Selecto
         chapter.add("remedies", "Remedies", tools::diagnose::remedies_section(diagnosis, remedy_result));
         chapter.add("findings", "Findings", tools::diagnose::findings_section(diagnosis));
         chapter.add("rules", "Rules", tools::diagnose::rules_section(diagnosis));
-        chosen.chapters += chapter.html("Diagnosis of " + stored.name,
-                                        support::join({html::shortened(diagnosis.configuration.str(), 200),
-                                                       describe_run(diagnosis), stored.platform},
-                                                      " · "));
+        chosen.chapters += chapter.html(
+            "Diagnosis of " + stored.name,
+            support::join({shortened(diagnosis.configuration.str(), 200), describe_run(diagnosis), stored.platform},
+                          " · "));
         chosen.names.push_back(stored.name);
         if (remedy_result) {
             chosen.searched.push_back(reader.revision(remedy_result->revision));
@@ -154,8 +159,8 @@ Diagnoses chosen_diagnoses(const results::Reader& reader, const results::Selecto
 }
 
 /// A problem may have been diagnosed and never tuned.
-std::vector<Revision> revisions_beside(const Diagnoses& diagnoses, const results::Reader& reader,
-                                       const results::Selector& selector)
+std::vector<Revision> revisions_to_report(const Diagnoses& diagnoses, const results::Reader& reader,
+                                          const results::Selector& selector)
 {
     try {
         return chosen_revisions(reader, selector);
@@ -172,7 +177,7 @@ std::vector<Revision> revisions_beside(const Diagnoses& diagnoses, const results
 Report write_report(const results::Reader& reader, const results::Selector& selector, const problems::Units& units)
 {
     const Diagnoses diagnoses = chosen_diagnoses(reader, selector);
-    Report report{.problems = revisions_beside(diagnoses, reader, selector), .diagnoses = diagnoses.names.size()};
+    Report report{.problems = revisions_to_report(diagnoses, reader, selector), .diagnoses = diagnoses.names.size()};
     const bool is_single = report.problems.size() == 1;
     std::vector<std::vector<Html>> rows;
     std::set<std::string> families;
@@ -208,7 +213,7 @@ Report write_report(const results::Reader& reader, const results::Selector& sele
         front = chapter.html(title, counted(rows.size(), "problem") + " · " + counted(report.trials, "trial"));
     }
     const std::array scripts{html::k_report_js};
-    report.html = html::document(title + " – lamarck", html::tag("main", {notice, front, diagnoses.chapters, chapters}),
+    report.html = html::document(title + " – lamarck", tag("main", {notice, front, diagnoses.chapters, chapters}),
                                  scripts, html::content_policy(scripts));
     return report;
 }

@@ -16,8 +16,8 @@ struct Report {
     std::set<std::string> quantities; ///< The metrics and objectives, which a unit can belong to.
 };
 
-/// Of the problem that `selector` names, or else of every problem and platform that fits it. The page needs no other
-/// file, and the same results give the same bytes. Throws InputError as results::select does.
+/// Reports on the problem that `selector` names, or else on every problem and platform that matches it. The page is
+/// self-contained, and the same results give the same bytes. Throws InputError as results::select does.
 Report write_report(const results::Reader& reader, const results::Selector& selector,
                     const problems::Units& units = {});
 

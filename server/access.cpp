@@ -21,13 +21,13 @@ using support::Descriptor;
 using support::InputError;
 namespace {
 
-constexpr std::size_t k_drawn_token_bytes = 24;
+constexpr std::size_t k_random_token_bytes = 24;
 constexpr std::size_t k_least_token_length = 16;
 constexpr std::size_t k_most_token_length = 256;
 
-std::string draw_token()
+std::string random_token()
 {
-    std::array<unsigned char, k_drawn_token_bytes> bytes{};
+    std::array<unsigned char, k_random_token_bytes> bytes{};
     if (::getrandom(bytes.data(), bytes.size(), 0) != static_cast<ssize_t>(bytes.size())) {
         support::throw_system_failure("cannot draw a token");
     }
@@ -41,15 +41,15 @@ std::string draw_token()
 void create_token_if_missing(const fs::path& file)
 {
     const Descriptor output(::open(file.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR));
-    if (output ? !support::write_all(output.get(), draw_token() + "\n") : errno != EEXIST) {
+    if (output ? !support::write_all(output.get(), random_token() + "\n") : errno != EEXIST) {
         throw InputError(fmt::format("{}: cannot be written: {}; choose another place with --token-file", file.string(),
                                      support::error_text(errno)));
     }
 }
 
-bool has_form_of_drawn_token(const fs::path& file)
+bool looks_like_random_token(const fs::path& file)
 {
-    constexpr std::size_t k_digits = 2 * k_drawn_token_bytes;
+    constexpr std::size_t k_digits = 2 * k_random_token_bytes;
     std::error_code ignored;
     if (!fs::is_regular_file(fs::symlink_status(file, ignored))) {
         return false;
@@ -94,7 +94,7 @@ void require_replaceable_token(const fs::path& file, bool is_dedicated)
 {
     if (std::error_code ignored;
         fs::exists(fs::symlink_status(file, ignored)) &&
-        !(has_form_of_drawn_token(file) && (is_dedicated || is_state_folder(file.parent_path())))) {
+        !(looks_like_random_token(file) && (is_dedicated || is_state_folder(file.parent_path())))) {
         throw InputError(fmt::format("{}: would be replaced by the server's token; move it away, choose another folder "
                                      "with --state-dir, or another file with --token-file",
                                      file.string()));
@@ -140,13 +140,13 @@ bool has_own_origin(const Request& request)
            support::to_lower(header_of(request, "origin")) == "http://" + support::to_lower(header_of(request, "host"));
 }
 
-bool bears_token(const Request& request, std::string_view token)
+bool has_bearer_token(const Request& request, std::string_view token)
 {
     const std::vector<std::string> words = support::split_words(header_of(request, "authorization"));
     if (words.size() != 2 || support::to_lower(words[0]) != "bearer" || words[1].size() != token.size()) {
         return false;
     }
-    // The time that this takes does not tell how many characters were right.
+    // Compare in constant time, so that timing does not reveal how many characters were right.
     volatile int difference = 0;
     for (std::size_t i = 0; i < token.size(); ++i) {
         difference = difference | (words[1][i] ^ token[i]);

@@ -26,7 +26,7 @@ namespace {
 
 constexpr std::string_view k_html_type = "text/html; charset=utf-8";
 constexpr std::size_t k_most_log_bytes_served = 64U << 10U;
-constexpr std::int64_t k_drawn_seeds = 1'000'000;
+constexpr std::int64_t k_random_seeds = 1'000'000;
 
 struct Call {
     const Workspace& workspace;
@@ -44,7 +44,7 @@ std::unique_ptr<results::Snapshot> snapshot_with_results(const Workspace& worksp
     return snapshot;
 }
 
-/// results::select would also take a file's path for a name, and a client must not have us open files.
+/// Checks the name here, since results::select also accepts a path, and a client must not make the server open files.
 results::Selector selector_from(const Request& request, const results::Reader& reader)
 {
     results::Selector selector;
@@ -173,7 +173,7 @@ Response get_queue(const Call& call)
     return json_response(Json::object({{"entries", std::move(list)}}));
 }
 
-/// A faulty order is refused now, and not when its turn comes in the night.
+/// Refuses a faulty order now, instead of when its turn comes.
 void require_runnable(const Workspace& workspace, const SearchOrder& order)
 {
     const ProblemFolder& folder = problem_folder_of(workspace);
@@ -204,7 +204,7 @@ Response add_entry(const Call& call)
     SearchOrder order = SearchOrder::from_json(support::JsonField(body));
     require_runnable(call.workspace, order);
     if (!order.resumes && !order.seed) {
-        order.seed = std::chrono::steady_clock::now().time_since_epoch().count() % k_drawn_seeds;
+        order.seed = std::chrono::steady_clock::now().time_since_epoch().count() % k_random_seeds;
     }
     const QueueEntry entry = call.queue.add(order, goes_first);
     Response response = json_response(entry.json(), 201);
@@ -239,7 +239,7 @@ std::string live_policy()
     return html::content_policy(live_scripts()) + "; connect-src 'self'";
 }
 
-/// It holds no data, so it also serves to ask for the token.
+/// The page holds no data, so it is also sent without a token, to ask for one.
 Response live_page(int status)
 {
     return {
@@ -247,25 +247,25 @@ Response live_page(int status)
         html::document("lamarck", html::Html::trusted(std::string(k_live_html.text)), live_scripts(), live_policy())};
 }
 
-struct SweepPlan {
+struct Route {
     std::string_view method;
     std::string_view path; ///< `#` stands for a number.
-    Response (*answer)(const Call&);
+    Response (*handle)(const Call&);
 };
 
-constexpr std::array<SweepPlan, 13> k_routes{{{"GET", "/", [](const Call& /*call*/) { return live_page(200); }},
-                                              {"GET", "/api/v1", get_server},
-                                              {"GET", "/api/v1/problem-files", get_problem_files},
-                                              {"GET", "/api/v1/searches", get_searches},
-                                              {"GET", "/api/v1/searches/#", get_search},
-                                              {"POST", "/api/v1/searches/#/stop", stop_search},
-                                              {"GET", "/api/v1/best", get_best},
-                                              {"GET", "/api/v1/report", get_report},
-                                              {"GET", "/api/v1/queue", get_queue},
-                                              {"POST", "/api/v1/queue", add_entry},
-                                              {"GET", "/api/v1/queue/#", get_entry},
-                                              {"POST", "/api/v1/queue/#/stop", stop_entry},
-                                              {"GET", "/api/v1/queue/#/log", get_log}}};
+constexpr std::array<Route, 13> k_routes{{{"GET", "/", [](const Call& /*call*/) { return live_page(200); }},
+                                          {"GET", "/api/v1", get_server},
+                                          {"GET", "/api/v1/problem-files", get_problem_files},
+                                          {"GET", "/api/v1/searches", get_searches},
+                                          {"GET", "/api/v1/searches/#", get_search},
+                                          {"POST", "/api/v1/searches/#/stop", stop_search},
+                                          {"GET", "/api/v1/best", get_best},
+                                          {"GET", "/api/v1/report", get_report},
+                                          {"GET", "/api/v1/queue", get_queue},
+                                          {"POST", "/api/v1/queue", add_entry},
+                                          {"GET", "/api/v1/queue/#", get_entry},
+                                          {"POST", "/api/v1/queue/#/stop", stop_entry},
+                                          {"GET", "/api/v1/queue/#/log", get_log}}};
 
 /// The number in the path, or 0 for a route without one. Nothing if the path is not the route's.
 std::optional<std::int64_t> match_route(std::string_view pattern, std::string_view path)
@@ -284,10 +284,10 @@ std::optional<std::int64_t> match_route(std::string_view pattern, std::string_vi
 Response route_request(const Workspace& workspace, Queue& queue, const Request& request)
 {
     std::vector<std::string> methods;
-    for (const SweepPlan& route : k_routes) {
+    for (const Route& route : k_routes) {
         if (const auto number = match_route(route.path, request.path)) {
             if (route.method == (request.method == "HEAD" ? "GET" : request.method)) {
-                return route.answer({workspace, queue, request, *number});
+                return route.handle({workspace, queue, request, *number});
             }
             methods.emplace_back(route.method);
         }
@@ -300,7 +300,7 @@ Response route_request(const Workspace& workspace, Queue& queue, const Request& 
     return response;
 }
 
-std::optional<Response> screen_request(const Request& request, const std::string& token)
+std::optional<Response> authorize_request(const Request& request, const std::string& token)
 {
     if (!has_loopback_host(request)) {
         return error_response(403, "the Host must be localhost or 127.0.0.1; come through an ssh tunnel");
@@ -308,7 +308,7 @@ std::optional<Response> screen_request(const Request& request, const std::string
     if (!has_own_origin(request)) {
         return error_response(403, "pages of another Origin may not use this server");
     }
-    if (bears_token(request, token)) {
+    if (has_bearer_token(request, token)) {
         return std::nullopt;
     }
     Response response = request.path == "/" && request.method == "GET"
@@ -322,7 +322,7 @@ std::optional<Response> screen_request(const Request& request, const std::string
 
 Handlers make_handlers(const Workspace& workspace, Queue& queue, const std::string& token)
 {
-    return {[token](const Request& request) { return screen_request(request, token); },
+    return {[token](const Request& request) { return authorize_request(request, token); },
             [&workspace, &queue](const Request& request) { return route_request(workspace, queue, request); },
             live_policy() + "; frame-ancestors 'none'"};
 }

@@ -6,7 +6,7 @@
 
 namespace lamarck::server {
 
-/// The page and the routes of docs/serve.md, behind the token. Site and queue must outlive the handlers.
+/// The page and the routes of docs/serve.md, behind the token. The workspace and the queue must outlive the handlers.
 Handlers make_handlers(const Workspace& workspace, Queue& queue, const std::string& token);
 
 } // namespace lamarck::server

@@ -21,13 +21,13 @@ namespace {
 constexpr double k_response_seconds = 60;
 constexpr double k_linger_seconds = 1;
 
-/// Its reading and writing end at deadlines, and when the server stops.
+/// A socket whose reads and writes end at a deadline, or when the server stops.
 class Connection {
 public:
     Connection(Descriptor socket, const support::Flag& stop) : m_socket(std::move(socket)), m_stop(stop) {}
 
-    /// False if the client sends nothing. A browser opens connections in advance, and would take a refusal for the
-    /// answer to its next request.
+    /// False if the client sends nothing. Browsers open connections in advance, and would take an error response for
+    /// the answer to their next request.
     bool is_used() const { return await(POLLIN, k_request_seconds); }
 
     /// Throws Refusal.
@@ -63,7 +63,7 @@ public:
         }
     }
 
-    /// Closing with unread input would reset the connection, and the client might lose the answer.
+    /// Closing with unread input would reset the connection, and the client might lose the response.
     void linger() const
     {
         ::shutdown(m_socket.get(), SHUT_WR);
@@ -102,11 +102,11 @@ private:
 };
 
 /// Leaves in `request` as much as could be read.
-Response read_and_answer(Connection& connection, const Handlers& handlers, Request& request)
+Response read_and_handle(Connection& connection, const Handlers& handlers, Request& request)
 {
     try {
         request = parse_head(connection.read_head());
-        if (std::optional<Response> refusal = handlers.screen(request)) {
+        if (std::optional<Response> refusal = handlers.authorize(request)) {
             return std::move(*refusal);
         }
         const std::size_t length = body_length(request);
@@ -114,7 +114,7 @@ Response read_and_answer(Connection& connection, const Handlers& handlers, Reque
             connection.write("HTTP/1.1 100 Continue\r\n\r\n");
         }
         request.body = connection.read(length);
-        return handlers.answer(request);
+        return handlers.handle(request);
     } catch (const Refusal& refusal) {
         return error_response(refusal.status, refusal.what());
     } catch (const support::InputError& error) {
@@ -124,19 +124,19 @@ Response read_and_answer(Connection& connection, const Handlers& handlers, Reque
     }
 }
 
-void converse(Connection connection, const Handlers& handlers)
+void serve_connection(Connection connection, const Handlers& handlers)
 {
     if (!connection.is_used()) {
         return;
     }
     Request request;
-    Response response = read_and_answer(connection, handlers, request);
+    Response response = read_and_handle(connection, handlers, request);
     response.headers.insert(response.headers.end(), {{"Content-Security-Policy", handlers.policy},
                                                      {"Cache-Control", "no-store"},
                                                      {"Cross-Origin-Resource-Policy", "same-origin"},
                                                      {"Referrer-Policy", "same-origin"},
                                                      {"X-Content-Type-Options", "nosniff"}});
-    connection.write(spell_response(response, request));
+    connection.write(serialize_response(response, request));
     connection.linger();
 }
 
@@ -166,17 +166,17 @@ std::uint16_t port_of(const Descriptor& listener)
     return ntohs(address.sin_port);
 }
 
-class HttpServer::Engine {
+class HttpServer::Impl {
 public:
-    Engine(Descriptor listener, Handlers handlers)
+    Impl(Descriptor listener, Handlers handlers)
         : m_listener(std::move(listener)), m_handlers(std::move(handlers)), m_acceptor([this] { accept_connections(); })
     {
     }
 
-    Engine(const Engine&) = delete;
-    Engine& operator=(const Engine&) = delete;
+    Impl(const Impl&) = delete;
+    Impl& operator=(const Impl&) = delete;
 
-    ~Engine()
+    ~Impl()
     {
         m_stop.raise();
         m_acceptor.join();
@@ -205,8 +205,8 @@ private:
             return false;
         }
         try {
-            open.push_back(
-                std::async(std::launch::async, converse, Connection(std::move(socket), m_stop), std::cref(m_handlers)));
+            open.push_back(std::async(std::launch::async, serve_connection, Connection(std::move(socket), m_stop),
+                                      std::cref(m_handlers)));
         } catch (const std::system_error&) {
             return false;
         }
@@ -220,7 +220,7 @@ private:
 };
 
 HttpServer::HttpServer(Descriptor listener, Handlers handlers)
-    : m_engine(std::make_unique<Engine>(std::move(listener), std::move(handlers)))
+    : m_impl(std::make_unique<Impl>(std::move(listener), std::move(handlers)))
 {
 }
 

@@ -7,17 +7,17 @@
 #include <functional>
 #include <memory>
 
-/// HTTP on loopback, with bounds on what a client can cost.
+/// An HTTP server on the loopback interface, with limits on the time and memory that a client can use.
 namespace lamarck::server {
 
 constexpr std::size_t k_most_connections = 128;
 constexpr double k_request_seconds = 5;
 
 struct Handlers {
-    /// Sees each request before its body is read, and may answer it.
-    std::function<std::optional<Response>(const Request&)> screen;
-    std::function<Response(const Request&)> answer;
-    std::string policy; ///< The Content-Security-Policy of every answer.
+    /// Called before the body is read. If it returns a response, the request is refused with that.
+    std::function<std::optional<Response>(const Request&)> authorize;
+    std::function<Response(const Request&)> handle;
+    std::string policy; ///< The Content-Security-Policy of every response.
 };
 
 /// Listens on 127.0.0.1; port 0 is any free one. Nothing if the port is taken. Throws Failure.
@@ -33,8 +33,8 @@ public:
     ~HttpServer();
 
 private:
-    class Engine;
-    std::unique_ptr<Engine> m_engine;
+    class Impl;
+    std::unique_ptr<Impl> m_impl;
 };
 
 } // namespace lamarck::server

@@ -34,7 +34,7 @@ std::string decode_percents(std::string_view text)
     return plain;
 }
 
-/// Removes the text up to and with the first `mark`, and gives what stood before that.
+/// Removes the text up to and including the first `mark`, and returns the part before the mark.
 std::string_view take_up_to(std::string_view& text, char mark)
 {
     const std::string_view part = text.substr(0, text.find(mark));
@@ -77,7 +77,7 @@ Request parse_head(std::string_view head)
 {
     http::request_parser<http::empty_body> parser;
     parser.header_limit(k_most_head_bytes);
-    // A stranger is refused as such, whatever the length of the body.
+    // The token is checked before the body's length, so no limit applies here.
     parser.body_limit(std::numeric_limits<std::uint64_t>::max());
     boost::beast::error_code error;
     parser.put(boost::asio::buffer(head.data(), head.size()), error);
@@ -119,7 +119,7 @@ std::size_t body_length(const Request& request)
     return static_cast<std::size_t>(*length);
 }
 
-std::string spell_response(const Response& response, const Request& request)
+std::string serialize_response(const Response& response, const Request& request)
 {
     const std::string body = takes_gzip(request) ? support::gzip(response.body) : response.body;
     std::string text = fmt::format(

@@ -5,7 +5,7 @@
 #include <map>
 #include <stdexcept>
 
-/// Requests and answers, and their text.
+/// HTTP requests and responses: parsing and serialising.
 namespace lamarck::server {
 
 constexpr std::size_t k_most_head_bytes = 16U << 10U;
@@ -29,20 +29,20 @@ struct Response {
 Response json_response(const support::Json& json, int status = 200);
 Response error_response(int status, const std::string& message);
 
-/// Becomes the answer with that status. An InputError becomes 400, and any other exception 500.
+/// Becomes a response with that status. An InputError becomes 400, and any other exception 500.
 class Refusal : public std::runtime_error {
 public:
     Refusal(int code, const std::string& message) : std::runtime_error(message), status(code) {}
     int status;
 };
 
-/// Reads a request up to and with its empty line. Throws Refusal.
+/// Parses the request line and the headers, including the empty line after them. Throws Refusal.
 Request parse_head(std::string_view head);
 
 /// How many bytes follow the head. Throws Refusal for a body that is too long, or whose true length is not stated.
 std::size_t body_length(const Request& request);
 
-/// The bytes that answer the request and announce the end of the connection.
-std::string spell_response(const Response& response, const Request& request);
+/// The response as it is sent, with `Connection: close`.
+std::string serialize_response(const Response& response, const Request& request);
 
 } // namespace lamarck::server

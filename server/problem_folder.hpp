@@ -14,8 +14,8 @@ public:
 
     const std::filesystem::path& path() const { return m_root; }
 
-    /// The real place of a file, by its path within the folder. Throws Refusal if it is no regular file there, also if
-    /// a link leads outside; the message does not tell whether something exists outside.
+    /// The canonical path of a file, given its path within the folder. Throws Refusal if it is not a regular file
+    /// there, or if a link leads outside. The message does not reveal whether a file exists outside.
     std::filesystem::path resolve(const std::string& name) const;
 
     /// The paths of the `.json` files that define a problem, sorted. It looks at a bounded part of a huge tree.

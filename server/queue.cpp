@@ -73,7 +73,7 @@ Json QueueEntry::json() const
 Queue::Queue(const fs::path& folder) : m_file(unclaimed_queue_file(folder)), m_lock(m_file)
 {
     if (std::error_code ignored; !fs::exists(m_file, ignored)) {
-        // It shows the next server that the folder's token is a server's.
+        // The file tells the next server that the token in this folder may be replaced.
         commit({});
         return;
     }
@@ -123,14 +123,16 @@ QueueEntry Queue::add(const SearchOrder& order, bool goes_first)
         forgotten = oldest->number;
         entries.erase(oldest);
     }
-    // A file that has the name of the log is someone else's, and would be written and removed.
+    // Skip numbers whose log file exists: it is not ours, and would be appended to and later removed.
     std::int64_t number = m_last_number + 1;
     for (std::error_code ignored; fs::exists(fs::symlink_status(log_of(number), ignored));) {
         ++number;
     }
     QueueEntry entry{number, order, QueueEntry::State::waiting, order.resumes};
-    const auto is_passed = [&](const QueueEntry& one) { return goes_first && one.state == QueueEntry::State::waiting; };
-    entries.insert(std::find_if(entries.begin(), entries.end(), is_passed), entry);
+    const auto is_overtaken = [&](const QueueEntry& one) {
+        return goes_first && one.state == QueueEntry::State::waiting;
+    };
+    entries.insert(std::find_if(entries.begin(), entries.end(), is_overtaken), entry);
     commit(std::move(entries));
     m_last_number = number;
     if (std::error_code ignored; forgotten) {

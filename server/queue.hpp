@@ -20,7 +20,7 @@ struct QueueEntry {
     std::optional<std::int64_t> search; ///< Once it is known to be in the database.
     std::string error;                  ///< Why it failed.
 
-    /// The highest search in the database when it was last launched. Its own comes after that.
+    /// The highest search number in the database when it was last launched. Its own search gets the next.
     std::optional<std::int64_t> launched_after;
 
     bool is_open() const { return state <= State::stopping; }
@@ -29,7 +29,7 @@ struct QueueEntry {
     support::Json json() const;
 };
 
-/// The searches that were ordered, in a file that each change reaches before it counts. Threads may share it.
+/// The queue of searches. Each change is saved to a file before it takes effect. Thread-safe.
 class Queue {
 public:
     /// Throws Failure if another server has the folder, and InputError if the file is damaged.
@@ -44,7 +44,7 @@ public:
     QueueEntry add(const SearchOrder& order, bool goes_first);
     QueueEntry update(std::int64_t number, const std::function<void(QueueEntry&)>& change);
 
-    /// One that waits is stopped at once; one that runs is left for the runner to stop.
+    /// A waiting entry is stopped at once; a running one is marked for the runner to stop.
     QueueEntry stop(std::int64_t number);
 
     std::filesystem::path log_of(std::int64_t number) const;

@@ -47,7 +47,7 @@ QueueRunner::~QueueRunner()
 void QueueRunner::step()
 {
     if (m_child) {
-        attend();
+        poll_child();
     }
     if (const auto next = m_child ? std::nullopt : m_queue.next()) {
         begin(*next);
@@ -73,7 +73,7 @@ std::optional<std::int64_t> QueueRunner::search_of(const QueueEntry& entry) cons
 void QueueRunner::begin(const QueueEntry& next)
 {
     if (next.state == State::stopping) {
-        return conclude(next, k_signalled + SIGTERM);
+        return finish_entry(next, k_signalled + SIGTERM);
     }
     if (!m_workspace.problems || results::WriteLock::holder(m_workspace.database)) {
         return;
@@ -142,14 +142,14 @@ void QueueRunner::launch(const QueueEntry& entry)
     m_note(fmt::format("Entry {} runs: {}", entry.number, support::join(arguments, " ")));
 }
 
-void QueueRunner::attend()
+void QueueRunner::poll_child()
 {
     if (int status = 0; !m_child->status && ::waitpid(m_child->pid, &status, WNOHANG) == m_child->pid) {
         m_child->status = WIFEXITED(status) ? WEXITSTATUS(status) : k_signalled + WTERMSIG(status);
     }
     const QueueEntry entry = m_queue.find(m_child->entry);
     if (m_child->status) {
-        conclude(entry, *m_child->status);
+        finish_entry(entry, *m_child->status);
         m_child.reset();
         return;
     }
@@ -161,18 +161,18 @@ void QueueRunner::attend()
     }
 }
 
-void QueueRunner::conclude(const QueueEntry& entry, int status)
+void QueueRunner::finish_entry(const QueueEntry& entry, int status)
 {
     const std::optional<std::int64_t> search = search_of(entry);
     const std::string error = failure_in(m_queue.log_of(entry.number), status);
     const bool was_interrupted = status == k_signalled + SIGTERM || status == k_signalled + SIGINT;
-    // Someone else took the database between our look and the child's start.
-    const bool was_turned_away = status == 1 && support::contains(error, "is writing it");
+    // Another process locked the database between our check and the child's start.
+    const bool was_locked_out = status == 1 && support::contains(error, "is writing it");
     const QueueEntry ended = m_queue.update(entry.number, [&](QueueEntry& one) {
         one.search = search;
         one.state = status == 0                                       ? State::done
                     : was_interrupted || one.state == State::stopping ? State::stopped
-                    : was_turned_away                                 ? State::waiting
+                    : was_locked_out                                  ? State::waiting
                                                                       : State::failed;
         one.error = one.state == State::failed ? error : "";
     });

@@ -13,7 +13,7 @@ class QueueRunner {
 public:
     using Note = std::function<void(const std::string&)>;
 
-    /// Site and queue must outlive it.
+    /// The workspace and the queue must outlive the runner.
     QueueRunner(const Workspace& workspace, Queue& queue, Note note)
         : m_workspace(workspace), m_queue(queue), m_note(std::move(note))
     {
@@ -24,7 +24,7 @@ public:
     /// Interrupts the child and waits for it. Its entry stays as it is.
     ~QueueRunner();
 
-    /// Does what is due, without waiting. After an exception it may be called again.
+    /// Checks on the child or starts the next entry, without blocking. It may be called again after an exception.
     void step();
 
 private:
@@ -37,8 +37,8 @@ private:
 
     void begin(const QueueEntry& next);
     void launch(const QueueEntry& entry);
-    void attend();
-    void conclude(const QueueEntry& entry, int status);
+    void poll_child();
+    void finish_entry(const QueueEntry& entry, int status);
     std::optional<std::int64_t> search_of(const QueueEntry& entry) const;
     std::vector<std::string> arguments_for(const QueueEntry& entry) const;
 

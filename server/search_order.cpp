@@ -10,10 +10,10 @@ using support::Json;
 using support::JsonField;
 namespace {
 
-constexpr std::int64_t k_any_whole = std::numeric_limits<std::int64_t>::max();
+constexpr std::int64_t k_largest_integer = std::numeric_limits<std::int64_t>::max();
 
-std::optional<std::int64_t> whole_at(const JsonField& object, std::string_view key, std::int64_t least,
-                                     std::int64_t most)
+std::optional<std::int64_t> integer_at(const JsonField& object, std::string_view key, std::int64_t least,
+                                       std::int64_t most)
 {
     const auto field = object.find(key);
     return field ? std::optional(field->integer(least, most)) : std::nullopt;
@@ -47,7 +47,7 @@ double duration_from(const JsonField& field)
 
 SearchOrder SearchOrder::from_json(const JsonField& object)
 {
-    SearchOrder order{.resumes = whole_at(object, "resume", 1, k_any_whole)};
+    SearchOrder order{.resumes = integer_at(object, "resume", 1, k_largest_integer)};
     if (order.resumes) {
         object.allow_only({"resume", "budget", "time", "until", "jobs"});
     } else {
@@ -58,7 +58,7 @@ SearchOrder SearchOrder::from_json(const JsonField& object)
             order.fix = fix->text();
         }
     }
-    order.budget = whole_at(object, "budget", 1, 1'000'000'000);
+    order.budget = integer_at(object, "budget", 1, 1'000'000'000);
     if (const auto time = object.find("time")) {
         order.seconds = duration_from(*time);
     }
@@ -68,9 +68,9 @@ SearchOrder SearchOrder::from_json(const JsonField& object)
             until->expected(R"(a time like "07:00", "mon 07:00" or "2031-03-30 07:00")");
         }
     }
-    order.jobs = whole_at(object, "jobs", 1, 4096);
-    order.seed = whole_at(object, "seed", 0, k_any_whole);
-    order.populations = whole_at(object, "populations", 1, 1000);
+    order.jobs = integer_at(object, "jobs", 1, 4096);
+    order.seed = integer_at(object, "seed", 0, k_largest_integer);
+    order.populations = integer_at(object, "populations", 1, 1000);
     order.strategy = choice_at<ga::StrategyKind>(object, "strategy", ga::strategy_names());
     order.topology = choice_at<ga::Topology>(object, "topology", ga::topology_names());
     return order;

@@ -15,7 +15,7 @@ struct SearchOrder {
 
     std::optional<std::int64_t> budget;
     std::optional<double> seconds;
-    std::optional<std::time_t> until; ///< Settled when the order is given, so that waiting cannot move it by a day.
+    std::optional<std::time_t> until; ///< Absolute, so that waiting in the queue cannot move it by a day.
     std::optional<std::int64_t> jobs;
     std::optional<std::int64_t> seed;
     std::optional<std::int64_t> populations;
@@ -26,7 +26,7 @@ struct SearchOrder {
     static SearchOrder from_json(const support::JsonField& object);
     support::Json json() const;
 
-    /// Its settings but for the files, as options of `lamarck tune` or `lamarck resume`.
+    /// Its settings other than files, as options of `lamarck tune` or `lamarck resume`.
     std::vector<std::string> options() const;
 };
 

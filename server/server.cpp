@@ -31,17 +31,18 @@ support::Descriptor open_port(std::optional<std::uint16_t> port)
 
 void work_through_queue(QueueRunner& runner, const support::Flag& interrupt, const QueueRunner::Note& note)
 {
-    std::string trouble;
+    std::string last_error;
     while (!interrupt.is_raised()) {
         try {
             runner.step();
-            trouble.clear();
+            last_error.clear();
         } catch (const std::exception& error) {
-            if (std::exchange(trouble, error.what()) != error.what()) {
-                note("The queue is held up, and goes on when this is mended: " + trouble);
+            if (std::exchange(last_error, error.what()) != error.what()) {
+                note("The queue is held up, and goes on when this is mended: " + last_error);
             }
         }
-        support::wait_readable(std::array{interrupt.descriptor()}, trouble.empty() ? k_step_seconds : k_retry_seconds);
+        support::wait_readable(std::array{interrupt.descriptor()},
+                               last_error.empty() ? k_step_seconds : k_retry_seconds);
     }
 }
 

@@ -25,8 +25,8 @@ struct Address {
     std::filesystem::path token_file;
 };
 
-/// Serves until `interrupt` is raised. `note` hears what the queue does. Throws InputError or Failure if it cannot
-/// begin.
+/// Serves until `interrupt` is raised. `note` receives the queue's messages. Throws InputError or Failure if the server
+/// cannot start.
 void serve(const ServeRequest& request, const support::Flag& interrupt,
            const std::function<void(const Address&)>& on_ready, const std::function<void(const std::string&)>& note);
 

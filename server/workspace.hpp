@@ -10,7 +10,7 @@
 
 namespace lamarck::server {
 
-/// What a server works on. Threads may share it.
+/// The database and folders that a server works on. Thread-safe.
 class Workspace {
 public:
     std::filesystem::path database;
@@ -21,7 +21,7 @@ public:
     /// Null before the first search has made the database. Throws InputError if it is damaged, foreign or too new.
     std::unique_ptr<results::Snapshot> snapshot() const;
 
-    /// Pages ask every second, so a database that nobody writes is read only once.
+    /// Cached while nobody writes the database, since pages ask every second.
     std::vector<search::SearchOverview> searches() const;
 
 private:

@@ -11,6 +11,7 @@ namespace lamarck::report {
 using analysis::Cause;
 using html::counted;
 using html::Html;
+using html::Scale;
 using html::shortened;
 using html::tag;
 namespace {
@@ -21,7 +22,7 @@ constexpr std::size_t k_most_trials_named = 12;
 constexpr std::size_t k_most_log_bytes = 4096;
 constexpr std::size_t k_log_lines_open = 14;
 
-std::string wording_of(const Cause& cause)
+std::string message_of(const Cause& cause)
 {
     const bool has_both = !cause.message.empty() && !cause.error_line.empty();
     return shortened(cause.message + (has_both ? ": " : "") + cause.error_line, 240);
@@ -39,14 +40,14 @@ Html causes_chart(std::span<const Cause> causes)
         labels.push_back(fmt::format("{}. {}", labels.size() + 1, kind_of(cause)));
     }
     html::Chart chart("Failed trials by cause", {.height = 20.0 * static_cast<double>(causes.size()), .right = 56},
-                      {html::Scale::counting(0, static_cast<double>(causes.front().trials.size())), "failed trials"},
-                      {html::Scale::rows(labels), ""});
+                      {Scale::counting(0, static_cast<double>(causes.front().trials.size())), "failed trials"},
+                      {Scale::rows(labels), ""});
     for (std::size_t index = 0; index < causes.size(); ++index) {
         const auto row = static_cast<double>(index);
         const std::size_t count = causes[index].trials.size();
         chart.box({0, row - 0.33}, {static_cast<double>(count), row + 0.33}, {"failure"});
         chart.margin_note(row, support::with_separators(count));
-        chart.row_tip(row, counted(count, "trial") + "\n" + wording_of(causes[index]));
+        chart.row_tip(row, counted(count, "trial") + "\n" + message_of(causes[index]));
     }
     return chart.html();
 }
@@ -97,7 +98,7 @@ Html cause_details(const ProblemView& view, const Cause& cause, std::size_t inde
     const Html summary =
         tag("summary",
             {tag("b", {fmt::format("{}. {}, {}", index + 1, kind_of(cause), counted(cause.trials.size(), "trial"))}),
-             " ", wording_of(cause)});
+             " ", message_of(cause)});
     Html body = log_of(view.reader.trial(cause.trials.front()));
     if (cause.trials.size() > 1) {
         body += html::folded("Trials " + support::join(numbers, ", ") +

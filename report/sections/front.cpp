@@ -9,6 +9,7 @@ namespace lamarck::report {
 using analysis::FrontPoint;
 using html::Chart;
 using html::Html;
+using html::Point;
 using html::tag;
 namespace {
 
@@ -43,10 +44,10 @@ html::Axis front_axis(const Quantity& quantity, const std::vector<FrontPoint>& p
 Html front_figure(const ProblemView& view, const std::vector<FrontPoint>& points, const std::vector<FrontPoint>& front)
 {
     const auto place = [&](const FrontPoint& one) {
-        return html::Point{view.objective.value_of(one.costs[0]), view.second->value_of(one.costs[1])};
+        return Point{view.objective.value_of(one.costs[0]), view.second->value_of(one.costs[1])};
     };
     const auto places = [&](const std::vector<FrontPoint>& some) {
-        std::vector<html::Point> all(some.size());
+        std::vector<Point> all(some.size());
         std::transform(some.begin(), some.end(), all.begin(), place);
         return all;
     };

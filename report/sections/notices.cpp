@@ -19,7 +19,7 @@ Html how_to_continue(const results::Reader& reader)
     return tag("span", {" To go on: ", tag("code", {search::batch::resume_command(reader.file())})});
 }
 
-std::string_view mishap_of(StopReason stop_reason)
+std::string_view stop_phrase(StopReason stop_reason)
 {
     switch (stop_reason) {
     case StopReason::failing:
@@ -77,7 +77,7 @@ Html stop_notice(const ProblemView& view)
             return tag("p.note", {name, "is still running."});
         }
     }
-    return tag("p.warning", {name, mishap_of(last->stop_reason.value_or(StopReason::interrupted)), ".",
+    return tag("p.warning", {name, stop_phrase(last->stop_reason.value_or(StopReason::interrupted)), ".",
                              last->merged ? Html() : how_to_continue(view.reader)});
 }
 

@@ -12,6 +12,7 @@
 
 namespace lamarck::report {
 using html::Scale;
+using html::shortened;
 namespace {
 
 constexpr double k_least_logarithmic_ratio = 8;
@@ -168,9 +169,9 @@ std::string ProblemView::describe(const results::Reading& reading) const
         if (genes[slot] != best->configuration.genes[slot] && genes[slot] != problems::Gene::inactive &&
             ++differences <= k_most_differences_named) {
             const problems::Parameter& parameter = problem().space.parameters()[slot];
-            text += fmt::format("{}\n  {} = {}", differences == 1 ? "\nUnlike the best:" : "",
-                                html::shortened(parameter.name, 40),
-                                html::shortened(parameter.domain.value(genes[slot]).str(), 40));
+            text +=
+                fmt::format("{}\n  {} = {}", differences == 1 ? "\nUnlike the best:" : "",
+                            shortened(parameter.name, 40), shortened(parameter.domain.value(genes[slot]).str(), 40));
         }
     }
     return differences > k_most_differences_named

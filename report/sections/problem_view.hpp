@@ -13,7 +13,7 @@ struct Quantity {
     std::string unit; ///< Empty if it is not known.
     bool is_maximised = false;
 
-    /// Its own inverse.
+    /// Turns a cost into the objective's value, or a value into its cost.
     double value_of(double cost) const { return is_maximised ? -cost : cost; }
 
     /// "time (s)".
@@ -24,7 +24,7 @@ struct Quantity {
     std::string text(double cost) const;
 };
 
-/// What the sections of one problem's report draw on.
+/// The data of one problem that the report's sections use.
 class ProblemView {
 public:
     /// The reader must outlive it. The `given` units take precedence over the problem's.
@@ -39,7 +39,8 @@ public:
         return best_result.baseline ? best_result.baseline->cost : std::nullopt;
     }
 
-    /// Of a working trial. Fresh runs count where there are some, since the search's own flatter whatever it picked.
+    /// The cost of a working trial. It comes from the confirmation's runs if there are any, since the search's own
+    /// measurements are biased in favour of its winner.
     double shown_cost(const results::Trial& trial) const;
     std::span<const double> fresh_costs(results::TrialKey trial) const;
 
@@ -52,7 +53,7 @@ public:
     /// Null if the space no longer holds the trial.
     const results::Reading* reading_of(results::TrialKey trial) const;
 
-    /// For a tip: the trial's number and result, and how it differs from the best.
+    /// For a tooltip: the trial's number and result, and how it differs from the best.
     std::string describe(const results::Reading& reading) const;
 
     const results::Reader& reader;
@@ -65,9 +66,9 @@ public:
     Quantity objective;
     std::optional<Quantity> second;
 
-    /// For the objective's values in every chart. It leaves out the far worst, which would squeeze all others together.
+    /// The objective's scale in every chart. It leaves out extreme outliers, which would squeeze the rest together.
     html::Scale scale = html::Scale::linear(0, 1);
-    std::size_t beyond_scale = 0; ///< How many those are.
+    std::size_t beyond_scale = 0; ///< The number of those outliers.
 };
 
 /// For a label: long numbers are rounded.

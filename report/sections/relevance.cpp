@@ -25,8 +25,8 @@ constexpr std::size_t k_most_effect_rows = 28;
 constexpr std::size_t k_most_levels_drawn = 4;
 constexpr std::size_t k_most_interactions_listed = 8;
 constexpr std::size_t k_most_names_open = 24;
-constexpr double k_relevance_label_room = 220;
-constexpr double k_relevance_note_room = 136;
+constexpr double k_relevance_label_width = 220;
+constexpr double k_relevance_note_width = 136;
 
 std::string assignment_label(const std::string& name, const std::string& value)
 {
@@ -92,8 +92,8 @@ Html scores_figure(const ProblemView& view)
     const int most = analysis::k_heuristics * view.findings.relevance.classes;
     Chart chart("The relevance of each parameter's good value",
                 {.height = 19.0 * static_cast<double>(scores.size()),
-                 .left = k_relevance_label_room,
-                 .right = k_relevance_note_room},
+                 .left = k_relevance_label_width,
+                 .right = k_relevance_note_width},
                 {Scale::counting(0, most), fmt::format("relevance (points, {} to {})", analysis::k_heuristics, most)},
                 {Scale::rows(labels), ""});
     chart.explain(Chart::Shape::box, "blue", "an effect is shown");
@@ -120,7 +120,7 @@ struct EffectRow {
     const analysis::LevelEffect* level;
 };
 
-/// Of a parameter with many levels, those with the most trials.
+/// For a parameter with many levels, keeps the worst level and those with the most trials.
 std::vector<EffectRow> effect_rows(const Effects& effects)
 {
     std::vector<EffectRow> rows;
@@ -178,15 +178,15 @@ Html effects_figure(const ProblemView& view)
         high = std::max(high, in_percent(effects, level->change->interval.high));
         largest = std::max(largest, std::abs(in_percent(effects, level->change->interval.estimate)));
     }
-    // One vague estimate must not squeeze all others together.
-    const double reach = 4 * largest;
+    // One very wide interval must not squeeze all others together.
+    const double axis_limit = 4 * largest;
     const std::string title =
         "change of " + (effects.is_relative ? view.objective.name + " (%)" : view.objective.title());
     Chart chart("The estimated effect of each value, with its interval",
                 {.height = 19.0 * static_cast<double>(rows.size()),
-                 .left = k_relevance_label_room,
-                 .right = k_relevance_note_room},
-                {Scale::linear(std::max(low, -reach), std::min(high, reach)).padded(0.03), title},
+                 .left = k_relevance_label_width,
+                 .right = k_relevance_note_width},
+                {Scale::linear(std::max(low, -axis_limit), std::min(high, axis_limit)).padded(0.03), title},
                 {Scale::rows(labels), ""});
     chart.explain(Chart::Shape::dot, "blue", "supported");
     chart.explain(Chart::Shape::dot, "grey", "not supported");
@@ -208,7 +208,7 @@ Html effects_figure(const ProblemView& view)
     }
     return html::figure(chart.html(),
                         effects_caption(effects) +
-                            (std::max(high, -low) > reach ? " Intervals that touch the edge go on." : ""));
+                            (std::max(high, -low) > axis_limit ? " Intervals that touch the edge go on." : ""));
 }
 
 Html interactions_table(const ProblemView& view)

@@ -2,8 +2,10 @@
 #include "tools/roofline/page.hpp"
 
 namespace lamarck::report {
+using html::Html;
+using html::tag;
 
-html::Html roofline_section(const ProblemView& view)
+Html roofline_section(const ProblemView& view)
 {
     const results::RooflineSetup setup = results::roofline_setup(view.reader, view.best_result.selection.revision);
     std::vector<tools::roofline::Workload> workloads;
@@ -19,10 +21,9 @@ html::Html roofline_section(const ProblemView& view)
     if (setup.peak && setup.bandwidth) {
         return tools::roofline::roofline_body({{*setup.peak, *setup.bandwidth}, workloads});
     }
-    html::Html all = tools::roofline::workload_table(workloads, std::nullopt);
-    return all +=
-           html::tag("p.note", {"The machine's ceilings are not known yet. ", html::tag("code", {"lamarck roofline"}),
-                                " measures them, and the next report has the chart."});
+    Html all = tools::roofline::workload_table(workloads, std::nullopt);
+    return all += tag("p.note", {"The machine's ceilings are not known yet. ", tag("code", {"lamarck roofline"}),
+                                 " measures them, and the next report has the chart."});
 }
 
 } // namespace lamarck::report

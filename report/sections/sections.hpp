@@ -2,10 +2,10 @@
 
 #include "report/sections/problem_view.hpp"
 
-/// The body of each section, in a source file of its name. One that has nothing to show is empty, and is left out.
+/// Each function gives the body of one section, and has a source file of its name. An empty section is left out.
 namespace lamarck::report {
 
-html::Html answer_section(const ProblemView& view);
+html::Html best_section(const ProblemView& view);
 html::Html usage_section(const ProblemView& view);
 html::Html convergence_section(const ProblemView& view);
 html::Html histogram_section(const ProblemView& view);
@@ -16,17 +16,17 @@ html::Html front_section(const ProblemView& view);
 html::Html roofline_section(const ProblemView& view);
 html::Html searches_section(const ProblemView& view);
 
-/// `focus` is the problem that a report of only one is about.
+/// `focus` is the problem to highlight, if the report is about only one.
 html::Html family_section(const results::Reader& reader, const std::string& family,
                           std::optional<results::RevisionKey> focus);
 
 /// "1.52× (1.41 to 1.60)", "no significant gain" or the like.
 std::string gain_in_brief(const search::BestResult& best_result);
 
-/// Up to this many trials get a dot and a tip each.
+/// Up to this many trials get a dot and a tooltip each.
 constexpr std::size_t k_most_single_dots = 600;
 
-/// Empty unless the problem's last search is running or did not come to its end.
+/// Empty unless the problem's last search is running or is not complete.
 html::Html stop_notice(const ProblemView& view);
 
 /// The problems that campaigns gave up or have not finished.

@@ -31,7 +31,7 @@ Html stage_instructions(const ProblemView& view, const problems::Procedure& proc
             }
         }
     } catch (const support::InputError&) {
-        // This machine cannot place the threads as the problem asks, for one.
+        // For example, this machine cannot place the threads as the problem asks.
         return {};
     }
     Html all = instruction("These commands, in an empty folder, build and run it:", support::join(lines, "\n"));

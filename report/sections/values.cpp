@@ -11,6 +11,7 @@ namespace lamarck::report {
 using analysis::Factor;
 using analysis::Level;
 using html::Chart;
+using html::counted;
 using html::Html;
 using html::number;
 using html::shortened;
@@ -42,8 +43,8 @@ ValueRow row_for(const Level& first, const Level& last)
     return {short_level(joined), joined.str()};
 }
 
-/// Joins neighbours of an ordered parameter, and else the values whose best trial is worst, until the rows are few.
-/// Gives the row of each code, or none.
+/// Limits the number of rows by merging neighbouring values of an ordered parameter, or the worst values of an
+/// unordered one. Returns the row of each code.
 std::array<std::optional<std::size_t>, analysis::k_codes>
 lay_out_rows(const analysis::Evidence& evidence, const Factor& factor, std::vector<ValueRow>& rows)
 {
@@ -106,7 +107,7 @@ double sorted_quantile(const std::vector<double>& sorted, double share)
 void draw_value_row(Chart& chart, const Quantity& objective, const ValueRow& row, double y)
 {
     std::string tip = fmt::format("{}\n{} worked, {} failed", shortened(row.whole_label, 200),
-                                  html::counted(row.costs.size(), "trial"), support::with_separators(row.failed));
+                                  counted(row.costs.size(), "trial"), support::with_separators(row.failed));
     const auto at = [&](double share) { return objective.value_of(sorted_quantile(row.costs, share)); };
     const std::string colour = row.has_best ? "best" : "blue";
     if (!row.costs.empty()) {
@@ -177,7 +178,7 @@ Html values_section(const ProblemView& view)
                     tag("figcaption", {caption, view.scale.is_logarithmic() ? " The axes are logarithmic." : ""})});
     if (count > k_value_panels_open) {
         all += html::folded(
-            html::counted(std::min(count, k_most_value_panels) - k_value_panels_open, "less relevant parameter") +
+            counted(std::min(count, k_most_value_panels) - k_value_panels_open, "less relevant parameter") +
                 (count > k_most_value_panels ? fmt::format(" (of {})", count - k_value_panels_open) : ""),
             html::panel_grid(k_value_columns, hidden));
     }

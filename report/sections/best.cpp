@@ -167,7 +167,7 @@ Html configuration_table(const ProblemView& view)
             row.push_back(cell(baseline.get(name)));
         }
     }
-    // These are for looking up, so they stand as in the problem file.
+    // Readers look these up by name, so keep the order of the problem file.
     std::vector<std::vector<Html>> others;
     others.reserve(by_slot.size());
     for (auto& [slot, row] : by_slot) {
@@ -254,7 +254,7 @@ std::string gain_in_brief(const BestResult& best_result)
     return best_result.speedup ? ratio_text(*best_result.speedup) + (is_exact ? "×" : "×, not confirmed") : "–";
 }
 
-Html answer_section(const ProblemView& view)
+Html best_section(const ProblemView& view)
 {
     Html all = cards(view);
     all += warnings(view);
