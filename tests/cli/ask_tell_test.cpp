@@ -31,7 +31,7 @@ std::string tell(const Json& ask)
 }
 
 /// Answers until the best is named, and returns every message.
-std::vector<Json> converse(Program& program, const std::function<std::string(const Json&)>& answer = tell)
+std::vector<Json> answer_all(Program& program, const std::function<std::string(const Json&)>& answer = tell)
 {
     std::vector<Json> messages{next(program)};
     while (messages.back().find("best") == nullptr) {
@@ -49,7 +49,7 @@ TEST_CASE("ask-tell asks each configuration once, and names the best")
     const Scratch scratch;
     write_ask_tell_problem(scratch);
     Program program(scratch, {"ask-tell", "p.json", "--budget", "100"});
-    const std::vector<Json> messages = converse(program);
+    const std::vector<Json> messages = answer_all(program);
     std::set<std::string> asked;
     for (std::size_t i = 0; i + 1 < messages.size(); ++i) {
         CHECK(at(messages[i], "id") == std::to_string(i + 1));
@@ -72,7 +72,7 @@ TEST_CASE("under noise every ask counts against the budget, and repeats are samp
         return fmt::format(R"({{"id": {}, "metrics": {{"time": {}, "power": {}}}}})", at(ask, "id"),
                            100 + std::stoi(at(ask, "config.x")), 1 + 0.05 * (++count * 7 % 5));
     };
-    const std::vector<Json> messages = converse(program, noisy);
+    const std::vector<Json> messages = answer_all(program, noisy);
     CHECK(messages.size() == 41);
     CHECK(asked.contains(at(messages.back(), "best")));
     CHECK(exported(scratch).size() == asked.size());
@@ -88,7 +88,7 @@ TEST_CASE("where nothing works the best is null, and a time that is no measureme
                                         R"("status": "timeout", "metrics": {"time": 9, "power": 1})");
     Program program(scratch, {"ask-tell", "p.json", "--budget", "15"});
     const auto messages =
-        converse(program, [&](const Json& ask) { return fmt::format(R"({{"id": {}, {}}})", at(ask, "id"), result); });
+        answer_all(program, [&](const Json& ask) { return fmt::format(R"({{"id": {}, {}}})", at(ask, "id"), result); });
     CHECK(messages.size() == 16);
     CHECK(messages.back().dump() == R"({"best":null})");
 }
@@ -120,7 +120,7 @@ TEST_CASE("closing the input or killing the program loses nothing told, and a ne
     CHECK(program.wait().status == (kills ? 137 : 0));
     CHECK(exported(scratch).size() == 5);
     Program again(scratch, {"ask-tell", "p.json"});
-    CHECK(converse(again).size() == 41);
+    CHECK(answer_all(again).size() == 41);
     CHECK(succeed(scratch, "ask-tell p.json").out == "{\"best\":null,\"best_stored\":{\"x\":1}}\n");
 }
 

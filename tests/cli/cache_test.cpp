@@ -129,7 +129,7 @@ TEST_CASE("a damaged cache costs a rebuild and never a wrong result")
     require_true_times(scratch);
 }
 
-TEST_CASE("settings that do not change the binary leave the winner without a run")
+TEST_CASE("the reduction drops settings that do not change the binary, without a run")
 {
     const Scratch scratch;
     scratch.script("build.sh", "echo $((10 - $2)) > app");
@@ -173,7 +173,7 @@ TEST_CASE("a cached build's metrics follow their definition")
     }
 }
 
-TEST_CASE("twins share their fate, and twins of the baseline gain nothing")
+TEST_CASE("configurations with identical builds fail together, and those identical to the baseline gain nothing")
 {
     const Scratch scratch;
     const auto tune = [&](const std::string& build, const std::string& database) {

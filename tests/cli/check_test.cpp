@@ -25,7 +25,7 @@ TEST_CASE("the starter works as it is written, and is never replaced by accident
     CHECK(at(succeed(scratch, "init other.json --json").json(), "problem") == "other.json");
 }
 
-TEST_CASE("check gives the size and the exact commands, and warns of a parameter that goes nowhere")
+TEST_CASE("check gives the size and the exact commands, and warns of an unused parameter")
 {
     const Scratch scratch;
     scratch.write("p.json", k_checked_problem);

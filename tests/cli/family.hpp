@@ -9,12 +9,12 @@
 namespace lamarck::testing {
 
 /// A problem that is replayed from a table. It is fastest at x = `best` and y = 2, and draws more power as y rises.
-struct LoadedFamily {
+struct TableProblem {
     std::string name;
     int best = 1;
     double level = 1;
     std::string more;
-    int failing = 0; ///< An x.
+    int failing = 0; ///< The value of x that fails.
 
     void write(const Scratch& scratch) const
     {
@@ -38,15 +38,15 @@ struct LoadedFamily {
     }
 };
 
-/// Three like a low x and two a high one, at very different speeds.
+/// Three problems are fastest at a low x and two at a high one. Their times differ widely.
 inline void store_family(const Scratch& scratch, const std::string& more = "", const std::string& options = "")
 {
-    for (const LoadedFamily& kin : {LoadedFamily{"a", 2, 1, more},
-                                    {"b", 2, 1e3, more},
-                                    {"c", 2, 1e-4, more},
-                                    {"d", 7, 30, more},
-                                    {"e", 7, 0.2, more}}) {
-        kin.store(scratch, options);
+    for (const TableProblem& problem : {TableProblem{"a", 2, 1, more},
+                                        {"b", 2, 1e3, more},
+                                        {"c", 2, 1e-4, more},
+                                        {"d", 7, 30, more},
+                                        {"e", 7, 0.2, more}}) {
+        problem.store(scratch, options);
     }
 }
 

@@ -48,7 +48,7 @@ TEST_CASE("every strategy searches just what --fix leaves, and names the best of
     }
 }
 
-TEST_CASE("a search with a pin takes the course of one whose problem has just that value", "[fixing]")
+TEST_CASE("a search with a fixed parameter makes the same trials as one whose problem has only that value", "[fixing]")
 {
     const Scratch scratch;
     const auto write_problem = [&](const std::string& name, const std::string& tile, const std::string& kind) {
@@ -84,7 +84,7 @@ TEST_CASE("a tuned .knowledge file can be fixed, although the generator's repair
     CHECK_THAT(ended.err, has("x is left to the search"));
 }
 
-TEST_CASE("a stored best that obeys the pins only through repairs is not lost to the search", "[fixing]")
+TEST_CASE("a stored best that matches the fixed parameters only through repairs is not lost to the search", "[fixing]")
 {
     const Scratch scratch;
     write_table_problem(scratch);
@@ -94,26 +94,26 @@ TEST_CASE("a stored best that obeys the pins only through repairs is not lost to
                  "\n");
     program.wait();
     scratch.write("f.json", R"({"y": 3})");
-    Program pinned(scratch, {"ask-tell", "p.json", "--fix", "f.json"});
-    CHECK(at(support::parse_json(pinned.read_line(), "an ask"), "config") == R"({"x":7,"y":3,"loops":"a"})");
-    pinned.wait();
+    Program fixed(scratch, {"ask-tell", "p.json", "--fix", "f.json"});
+    CHECK(at(support::parse_json(fixed.read_line(), "an ask"), "config") == R"({"x":7,"y":3,"loops":"a"})");
+    fixed.wait();
 }
 
-TEST_CASE("searches with and without pins share their revision and their trials", "[fixing]")
+TEST_CASE("searches with and without fixed parameters share their revision and their trials", "[fixing]")
 {
     const Scratch scratch;
     write_table_problem(scratch);
     scratch.write("f.json", R"({"y": 5})");
     succeed(scratch, "tune p.json --fix f.json --budget 6 --seed 1");
     CHECK_THAT(succeed(scratch, "tune p.json --budget 10 --seed 1").err, has("Building on 6 trials"));
-    const Ended pinned = succeed(scratch, "tune p.json --fix f.json --seed 2 --json");
-    CHECK(at(pinned.json(), "revision") == "1");
-    CHECK(at(pinned.json(), "config") == R"({"x":1,"y":5,"loops":"a"})");
-    CHECK_THAT(pinned.err, has("Fixed: y=5.") && has("trial 1 measured better"));
+    const Ended fixed = succeed(scratch, "tune p.json --fix f.json --seed 2 --json");
+    CHECK(at(fixed.json(), "revision") == "1");
+    CHECK(at(fixed.json(), "config") == R"({"x":1,"y":5,"loops":"a"})");
+    CHECK_THAT(fixed.err, has("Fixed: y=5.") && has("trial 1 measured better"));
     CHECK(at(succeed(scratch, "best --json").json(), "trial") == "1");
 }
 
-TEST_CASE("resume keeps the course of a search whose files are gone", "[fixing]")
+TEST_CASE("resume makes the same trials although the --fix and --start-from files are gone", "[fixing]")
 {
     const Scratch scratch;
     write_table_problem(scratch);
@@ -129,7 +129,7 @@ TEST_CASE("resume keeps the course of a search whose files are gone", "[fixing]"
     CHECK(exported(scratch) == exported(scratch, "--db whole.db"));
 }
 
-TEST_CASE("--start-from seeds every population and binds nothing", "[fixing]")
+TEST_CASE("--start-from seeds every population and fixes nothing", "[fixing]")
 {
     const Scratch scratch;
     write_table_problem(scratch);
@@ -147,7 +147,7 @@ TEST_CASE("--start-from seeds every population and binds nothing", "[fixing]")
     CHECK(std::count_if(rows.begin(), rows.end(), [](const auto& row) { return row.at("y") != "7"; }) > 8);
 }
 
-TEST_CASE("a faster baseline that breaks the pins neither wins, nor cuts runs short, nor draws the reduction",
+TEST_CASE("a faster baseline that violates --fix neither wins, nor cuts runs short, nor affects the reduction",
           "[fixing]")
 {
     const Scratch scratch;
@@ -166,7 +166,7 @@ TEST_CASE("a faster baseline that breaks the pins neither wins, nor cuts runs sh
     CHECK(std::count_if(rows.begin(), rows.end(), [](const auto& row) { return row.at("x") == "1"; }) == 1);
 }
 
-TEST_CASE("ask-tell asks only for what obeys the pins, whatever the generator repairs", "[fixing]")
+TEST_CASE("ask-tell asks only for what matches the fixed parameters, whatever the generator repairs", "[fixing]")
 {
     const Scratch scratch;
     write_table_problem(scratch);

@@ -30,7 +30,7 @@ TEST_CASE("tune inherits from the family by default, and says so", "[inherit]")
 {
     const Scratch scratch;
     store_family(scratch);
-    LoadedFamily{"new", 2, 5, k_exact}.write(scratch);
+    TableProblem{"new", 2, 5, k_exact}.write(scratch);
     const Ended ended = succeed(scratch, "tune new.json --budget 5 --seed 1");
     CHECK_THAT(ended.err, has("Inheriting from ") && has("a (24 trials)") && has("The results bear out"));
     CHECK(at(succeed(scratch, "best --problem new --json").json(), "config") == R"({"x":2,"y":2})");
@@ -40,7 +40,7 @@ TEST_CASE("--no-inherit searches as if the family were not there", "[inherit]")
 {
     const Scratch scratch;
     store_family(scratch);
-    LoadedFamily{"new", 2, 5, k_exact}.write(scratch);
+    TableProblem{"new", 2, 5, k_exact}.write(scratch);
     CHECK_THAT(succeed(scratch, "tune new.json --budget 9 --seed 1 --no-inherit").err, !has("nherit"));
     succeed(scratch, "tune new.json --budget 9 --seed 1 --db lone.db");
     CHECK(column_of(scratch, "x") == column_of(scratch, "x", "--db lone.db"));
@@ -50,11 +50,11 @@ TEST_CASE("a resumed search inherits as before, and goes on if another database 
 {
     const Scratch scratch;
     store_family(scratch, "", "--db other.db");
-    LoadedFamily{"new", 7, 5, k_exact}.write(scratch);
+    TableProblem{"new", 7, 5, k_exact}.write(scratch);
     const std::string before = scratch.read("other.db");
     succeed(scratch, "tune new.json --budget 12 --seed 4 --knowledge other.db --db whole.db");
     CHECK_THAT(succeed(scratch, "tune new.json --budget 4 --seed 4 --knowledge other.db").err, has("a from other.db"));
-    LoadedFamily{"later", 1}.store(scratch);
+    TableProblem{"later", 1}.store(scratch);
     succeed(scratch, "resume --problem new --budget 12");
     CHECK(column_of(scratch, "x") == column_of(scratch, "x", "--db whole.db"));
     CHECK(scratch.read("other.db") == before);
@@ -67,7 +67,7 @@ TEST_CASE("a resumed search inherits as before, and goes on if another database 
 TEST_CASE("--knowledge must be a database, before anything is stored", "[inherit]")
 {
     const Scratch scratch;
-    LoadedFamily{"new"}.write(scratch);
+    TableProblem{"new"}.write(scratch);
     const std::string file = GENERATE("missing.db", "new.csv");
     const Ended ended = run(scratch, "tune new.json --knowledge " + file);
     CHECK(ended.status == 2);
@@ -79,7 +79,7 @@ TEST_CASE("before any probe, recommend gives a share of the best and no value", 
 {
     const Scratch scratch;
     store_family(scratch);
-    LoadedFamily{"new", 7, 5, k_exact}.write(scratch);
+    TableProblem{"new", 7, 5, k_exact}.write(scratch);
     const support::Json json = succeed(scratch, "recommend new.json --json").json();
     CHECK(at(json, "model") == "blend");
     CHECK(at(json, "config.y") == "2");
@@ -88,11 +88,11 @@ TEST_CASE("before any probe, recommend gives a share of the best and no value", 
     CHECK_THAT(succeed(scratch, "recommend new.json").out, has("Nothing has been measured"));
 }
 
-TEST_CASE("chosen probes find the siblings that a newcomer resembles", "[inherit]")
+TEST_CASE("chosen probes find the related problems that a new one resembles", "[inherit]")
 {
     const Scratch scratch;
     store_family(scratch);
-    LoadedFamily{"new", 7, 5, R"("baseline": {"x": 1, "y": 1},)"}.write(scratch);
+    TableProblem{"new", 7, 5, R"("baseline": {"x": 1, "y": 1},)"}.write(scratch);
     const Ended ended = succeed(scratch, "recommend new.json --probes 4 --seed 1 --predict x=4,y=3 --json");
     const support::Json json = ended.json();
     CHECK(at(json, "config") == R"({"x":7,"y":2})");
@@ -106,11 +106,11 @@ TEST_CASE("chosen probes find the siblings that a newcomer resembles", "[inherit
     CHECK(number_at(json, "predictions.0.value.high") > truth);
 }
 
-TEST_CASE("recommend measures nothing where the siblings know too little", "[inherit]")
+TEST_CASE("recommend measures nothing if the related problems have too few trials", "[inherit]")
 {
     const Scratch scratch;
-    LoadedFamily{"a"}.write(scratch);
-    LoadedFamily{"new"}.write(scratch);
+    TableProblem{"a"}.write(scratch);
+    TableProblem{"new"}.write(scratch);
     succeed(scratch, "tune a.json --budget 3");
     const Ended ended = run(scratch, "recommend new.json --probes 3 --json");
     CHECK(ended.status == 1);
@@ -122,7 +122,7 @@ TEST_CASE("recommend never prefers a guess about what has been measured", "[inhe
 {
     const Scratch scratch;
     store_family(scratch);
-    LoadedFamily{"new", 5, 5, GENERATE(std::string(), k_exact)}.store(scratch);
+    TableProblem{"new", 5, 5, GENERATE(std::string(), k_exact)}.store(scratch);
     const support::Json json = succeed(scratch, "recommend new.json --predict x=2,y=2 --json").json();
     CHECK(at(json, "config") == R"({"x":5,"y":2})");
     CHECK(number_at(json, "predictions.0.value.low") == 7.25);
@@ -133,7 +133,7 @@ TEST_CASE("recommend makes no guess once all probes have failed", "[inherit]")
 {
     const Scratch scratch;
     store_family(scratch);
-    LoadedFamily{"new", 2, 1, R"("check": ["time < 0.5"],)"}.write(scratch);
+    TableProblem{"new", 2, 1, R"("check": ["time < 0.5"],)"}.write(scratch);
     const Ended ended = run(scratch, "recommend new.json --probes 4 --seed 1 --json");
     CHECK(ended.status == 1);
     CHECK_THAT(at(ended.json(), "missing"), has("All 4 trials"));
@@ -142,14 +142,14 @@ TEST_CASE("recommend makes no guess once all probes have failed", "[inherit]")
 TEST_CASE("a share is of the best within reach, and is less sure after few trials", "[inherit]")
 {
     const Scratch scratch;
-    LoadedFamily{"a", 1}.store(scratch);
+    TableProblem{"a", 1}.store(scratch);
     succeed(scratch, "tune a.json --budget 5 --seed 1 --db few.db");
-    LoadedFamily{"new", 1}.write(scratch);
+    TableProblem{"new", 1}.write(scratch);
     const auto lowest = [&](const std::string& options) {
         return number_at(succeed(scratch, "recommend new.json --json " + options).json(), "share_of_best.low");
     };
     const double unconstrained = lowest("");
     CHECK(lowest("--db few.db") < unconstrained - 0.15);
-    LoadedFamily{"new", 1, 1, R"("constraints": ["x > 3"],)"}.write(scratch);
+    TableProblem{"new", 1, 1, R"("constraints": ["x > 3"],)"}.write(scratch);
     CHECK(lowest("") == unconstrained);
 }

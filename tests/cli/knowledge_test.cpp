@@ -84,7 +84,7 @@ TEST_CASE("the top classes are exported in both formats, and never over an input
     CHECK_THAT(scratch.read("3Dvar.json"), has("extends"));
 }
 
-TEST_CASE("too little data, or no sibling, gives a statement and no file", "[knowledge]")
+TEST_CASE("too little data, or no related problem, gives a statement and no file", "[knowledge]")
 {
     const Scratch scratch;
     write_variant(scratch, "2D", "var");

@@ -29,11 +29,11 @@ std::string missing(const Scratch& scratch, const std::string& options = "")
 
 } // namespace
 
-TEST_CASE("probes turn the published model from the majority to the siblings that a problem resembles", "[published]")
+TEST_CASE("probes turn the published model from the majority to the most similar problems", "[published]")
 {
     const Scratch scratch;
     store_family(scratch);
-    LoadedFamily{"new", 7, 55}.write(scratch);
+    TableProblem{"new", 7, 55}.write(scratch);
     const support::Json blind = recommended(scratch);
     CHECK(at(blind, "config") == R"({"x":2,"y":2})");
     CHECK(at(blind, "value") == "null");
@@ -82,7 +82,7 @@ TEST_CASE("a rating is an expression, or follows the objective of the problem th
                                                 {R"({"minimize": "time"})", "--rating work/time/watts", "1"},
                                                 {R"({"minimize": "time"})", "--rating y*1e9 --scale none", "3"}}) {
         CAPTURE(objective, options);
-        LoadedFamily{"new", 2, 1, fmt::format(R"("objective": {}, )", objective)}.write(scratch);
+        TableProblem{"new", 2, 1, fmt::format(R"("objective": {}, )", objective)}.write(scratch);
         CHECK(at(recommended(scratch, options), "config.y") == y);
     }
     for (const auto& [options, complaint] : {std::pair{"--rating 1/powr", "did you mean 'power'"},
@@ -97,11 +97,11 @@ TEST_CASE("a rating is an expression, or follows the objective of the problem th
     }
 }
 
-TEST_CASE("what failed for the problem, or for all siblings, is not recommended", "[published]")
+TEST_CASE("what failed for the problem, or for all related problems, is not recommended", "[published]")
 {
     const Scratch scratch;
-    LoadedFamily{"a", 2, 1, "", 2}.store(scratch);
-    LoadedFamily{"new", 2, 1, "", 1}.write(scratch);
+    TableProblem{"a", 2, 1, "", 2}.store(scratch);
+    TableProblem{"new", 2, 1, "", 1}.write(scratch);
     CHECK(at(recommended(scratch), "config.x") != "2");
     CHECK(at(recommended(scratch, "--probes 24"), "config") == R"({"x":3,"y":2})");
 }
@@ -110,8 +110,8 @@ TEST_CASE("feedback keeps other problems' probes in the base", "[published]")
 {
     const Scratch scratch;
     store_family(scratch);
-    LoadedFamily{"earlier", 7}.write(scratch);
-    LoadedFamily{"new", 7}.write(scratch);
+    TableProblem{"earlier", 7}.write(scratch);
+    TableProblem{"new", 7}.write(scratch);
     succeed(scratch, "recommend earlier.json --model published --probes 3");
     CHECK(at(recommended(scratch), "base.5") == R"({"problem":"earlier","ratings":3,"partial":true})");
     CHECK_THAT(at(recommended(scratch, "--no-feedback"), "base"), !has("earlier"));
@@ -126,9 +126,9 @@ TEST_CASE("feedback keeps other problems' probes in the base", "[published]")
 TEST_CASE("the grid search reports settings that give the same answer", "[published]")
 {
     const Scratch scratch;
-    LoadedFamily{"a", 2}.store(scratch);
-    LoadedFamily{"b", 3}.store(scratch);
-    LoadedFamily{"new", 2}.write(scratch);
+    TableProblem{"a", 2}.store(scratch);
+    TableProblem{"b", 3}.store(scratch);
+    TableProblem{"new", 2}.write(scratch);
     const support::Json searched = recommended(scratch, "--grid-search --factors 0 --rates 0,0,0,0");
     CHECK(std::stod(at(searched, "training.grid.error")) < 0.8 * std::stod(at(searched, "training.grid.first_error")));
     const auto list = [&](const char* path) { return at(searched, path).substr(1, at(searched, path).size() - 2); };
@@ -140,12 +140,12 @@ TEST_CASE("the grid search reports settings that give the same answer", "[publis
 TEST_CASE("too little data gives a statement of what is missing, and no probe is spent", "[published]")
 {
     const Scratch scratch;
-    LoadedFamily{"new"}.write(scratch);
+    TableProblem{"new"}.write(scratch);
     scratch.write("other.json", R"({"extends": "new.json", "name": "other", "family": "g"})");
     succeed(scratch, "import new.csv --problem other.json");
     CHECK_THAT(missing(scratch, "--probes 3"), has("no sibling") && has("'f'") && has("'g'"));
 
-    LoadedFamily{"a"}.write(scratch);
+    TableProblem{"a"}.write(scratch);
     scratch.write("few.csv", "x,y,time\n1,1,4\n2,1,3\n3,1,2\n4,1,1\n");
     succeed(scratch, "import few.csv --problem a.json");
     CHECK_THAT(missing(scratch, "--probes 3"), has("5 of its configurations"));

@@ -55,7 +55,7 @@ void check_says(const std::string& text, const Words& phrases)
     }
 }
 
-TEST_CASE("The report leads with the answer that best gives", "[report]")
+TEST_CASE("The report starts with the result that best gives", "[report]")
 {
     const Scratch scratch;
     scratch.write("p.json", R"json({"parameters": {"x": [1, 2, 3, 4]}, "baseline": {"x": 4}, "units": {"time": "ms"},

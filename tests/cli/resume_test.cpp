@@ -68,7 +68,7 @@ TEST_CASE("a signal stops the search cleanly, and resume finishes it as if nothi
     CHECK(exported(scratch) == exported(scratch, "--db whole.db"));
 }
 
-TEST_CASE("every strategy keeps its course through several kills")
+TEST_CASE("every strategy makes the same trials despite several kills")
 {
     const Scratch scratch;
     write_resumable_problem(scratch);
@@ -97,7 +97,7 @@ TEST_CASE("with several jobs, a kill loses only what was in flight")
     CHECK(lines_of(scratch, "calls").size() == 43);
 }
 
-TEST_CASE("while a search runs, others can read its database and a second writer is turned away")
+TEST_CASE("while a search runs, others can read its database and a second writer is refused")
 {
     const Scratch scratch;
     write_resumable_problem(scratch);
@@ -186,7 +186,7 @@ TEST_CASE("a signal that reaches the stage before it reaches lamarck is not blam
     CHECK(exported(scratch).empty());
 }
 
-TEST_CASE("a new limit needs a clear addressee, and leaves the other limit in place")
+TEST_CASE("a new limit needs --problem if it is ambiguous, and leaves the other limit in place")
 {
     const Scratch scratch;
     write_resumable_problem(scratch);

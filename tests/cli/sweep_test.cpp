@@ -79,7 +79,7 @@ TEST_CASE("a killed sweep goes on where it stood", "[sweep]")
     CHECK(exported(scratch) == exported(scratch, "--db whole.db"));
 }
 
-TEST_CASE("siblings share a sample whatever is stored, and a larger one extends it", "[sweep]")
+TEST_CASE("related problems share a sample whatever is stored, and a larger one extends it", "[sweep]")
 {
     const Scratch scratch;
     write_swept(scratch, "p");
@@ -111,9 +111,9 @@ TEST_CASE("a sweep of the Xeon Phi space meets its 80 builds one after the other
     ga::SweepOrder order(resolved.problem, {.tiers = evaluator::build_tiers(resolved)});
     ga::History history;
     std::vector<std::vector<problems::Gene>> builds;
-    while (const auto stop = order.next(history)) {
-        history.add(*stop, false);
-        builds.emplace_back(stop->genes.begin(), stop->genes.begin() + 5);
+    while (const auto configuration = order.next(history)) {
+        history.add(*configuration, false);
+        builds.emplace_back(configuration->genes.begin(), configuration->genes.begin() + 5);
     }
     CHECK(builds.size() == 2880);
     CHECK(std::unique(builds.begin(), builds.end()) - builds.begin() == 80);

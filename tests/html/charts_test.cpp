@@ -6,9 +6,7 @@
 #include <cmath>
 #include <set>
 
-namespace lamarck::service::report {
-using html::Scale;
-using html::Tick;
+namespace lamarck::html {
 namespace {
 
 std::string labels_of(const Scale& scale, std::size_t most)
@@ -20,16 +18,16 @@ std::string labels_of(const Scale& scale, std::size_t most)
     return support::join(labels, " ");
 }
 
-TEST_CASE("Text cannot become markup", "[report]")
+TEST_CASE("Text cannot become markup", "[html]")
 {
-    CHECK(html::tag_with("p.a b", {{"id", R"("><x)"}}, {"<b>&amp;", html::tag("i", {"\x1b"})}).markup() ==
+    CHECK(tag_with("p.a b", {{"id", R"("><x)"}}, {"<b>&amp;", tag("i", {"\x1b"})}).markup() ==
           R"(<p class="a b" id="&quot;&gt;&lt;x">&lt;b&gt;&amp;amp;<i>?</i></p>)");
-    CHECK(html::Html("caf\xE9 <").markup() == "café &lt;");
-    CHECK(html::shortened("äöü_größe_x", 7) == "äöü…e_x");
-    CHECK(html::shortened("äöü", 3) == "äöü");
+    CHECK(Html("caf\xE9 <").markup() == "café &lt;");
+    CHECK(shortened("äöü_größe_x", 7) == "äöü…e_x");
+    CHECK(shortened("äöü", 3) == "äöü");
 }
 
-TEST_CASE("Ticks are round", "[report]")
+TEST_CASE("Ticks are round", "[html]")
 {
     CHECK(labels_of(Scale::linear(0.08, 0.31), 6) == "0.10 0.15 0.20 0.25 0.30");
     CHECK(labels_of(Scale::linear(-1, 1), 3) == "−1 0 1");
@@ -39,7 +37,7 @@ TEST_CASE("Ticks are round", "[report]")
     CHECK(labels_of(Scale::logarithmic(0.9, 11), 4) == "1 2 5 10");
 }
 
-TEST_CASE("Any range gets distinct ticks within its ends", "[report]")
+TEST_CASE("Any range gets distinct ticks within its ends", "[html]")
 {
     support::Random random(1);
     for (int round = 0; round < 3000; ++round) {
@@ -62,18 +60,17 @@ TEST_CASE("Any range gets distinct ticks within its ends", "[report]")
     }
 }
 
-TEST_CASE("A chart keeps its marks within its axes, and a cloud within a size", "[report]")
+TEST_CASE("A chart keeps its marks within its axes, and a cloud within a size", "[html]")
 {
-    html::Chart chart("", {.width = 200, .height = 100, .left = 86}, {Scale::linear(0, 1), "x"},
-                      {Scale::linear(0, 1), "y"});
+    Chart chart("", {.width = 200, .height = 100, .left = 86}, {Scale::linear(0, 1), "x"}, {Scale::linear(0, 1), "y"});
     chart.dot({0.5, 0.25}, {"a"});
     chart.dot({-1e308, INFINITY}, {"b"});
     CHECK(support::contains(chart.html().markup(), R"(class="a" cx="136" cy="83")"));
     CHECK(support::contains(chart.html().markup(), R"(class="b beyond" cx="86" cy="8")"));
 
     support::Random random(1);
-    std::vector<html::Point> points(100'000);
-    for (html::Point& point : points) {
+    std::vector<Point> points(100'000);
+    for (Point& point : points) {
         point = {random.unit(), random.unit()};
     }
     chart.cloud(points, "c");
@@ -81,4 +78,4 @@ TEST_CASE("A chart keeps its marks within its axes, and a cloud within a size", 
 }
 
 } // namespace
-} // namespace lamarck::service::report
+} // namespace lamarck::html

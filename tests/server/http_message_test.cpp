@@ -23,11 +23,11 @@ TEST_CASE("a head that is malformed or unfinished is refused")
     CHECK_THROWS_AS(parse_head(head), Refusal);
 }
 
-TEST_CASE("the answer to HEAD is that to GET without its body")
+TEST_CASE("the response to HEAD is that to GET without its body")
 {
     const Response response{404, "text/plain", "none", {{"Allow", "GET"}}};
-    const std::string head = spell_response(response, {"HEAD"});
+    const std::string head = serialize_response(response, {"HEAD"});
     CHECK(head.starts_with("HTTP/1.1 404 Not Found\r\n"));
     CHECK(head.ends_with("Content-Length: 4\r\nConnection: close\r\nAllow: GET\r\n\r\n"));
-    CHECK(spell_response(response, {"GET"}) == head + "none");
+    CHECK(serialize_response(response, {"GET"}) == head + "none");
 }

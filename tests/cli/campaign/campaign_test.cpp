@@ -31,7 +31,7 @@ std::string seconds_from_now(int seconds)
 
 } // namespace
 
-TEST_CASE("problems share a budget in order, and each gets its answer", "[campaign]")
+TEST_CASE("problems share a budget in order, and each gets its result", "[campaign]")
 {
     const ThreeProblems scratch;
     const Ended ended = succeed(scratch, k_tune_all + "--budget 10 --json");
@@ -55,7 +55,7 @@ TEST_CASE("what a problem leaves unused goes to those after it, and to those bef
     CHECK(trials_by_search(scratch) == expected);
 }
 
-TEST_CASE("a problem that fails costs the others nothing, and the exit status tells", "[campaign]")
+TEST_CASE("a problem that fails costs the others nothing, and the exit status shows it", "[campaign]")
 {
     const ThreeProblems scratch;
     SECTION("all its evaluations fail")

@@ -13,11 +13,11 @@ using namespace lamarck::testing;
 namespace {
 
 /// Whatever a failed check leaves running is stopped.
-struct Supervised : Scratch {
-    Supervised() { write_counting_problem(*this, "p"); }
-    Supervised(const Supervised&) = delete;
-    Supervised& operator=(const Supervised&) = delete;
-    ~Supervised() { run(*this, "stop"); }
+struct StoppingScratch : Scratch {
+    StoppingScratch() { write_counting_problem(*this, "p"); }
+    StoppingScratch(const StoppingScratch&) = delete;
+    StoppingScratch& operator=(const StoppingScratch&) = delete;
+    ~StoppingScratch() { run(*this, "stop"); }
 
     std::string state() const { return at(succeed(*this, "status --json").json(), "campaigns.0.state"); }
 };
@@ -27,7 +27,7 @@ struct Supervised : Scratch {
 TEST_CASE("stop ends a search from another shell at once, and not the next one", "[campaign]")
 {
     const Variable journal("LAMARCK_JOURNAL", GENERATE("", "rollback"));
-    const Supervised scratch;
+    const StoppingScratch scratch;
     const auto program = start_until_call(scratch, "tune p.json --budget 8", 4);
     CHECK_THAT(run(scratch, "resume").err, has("is writing it") && has("lamarck stop"));
     CHECK_THAT(succeed(scratch, "stop").out, has("Stopped process") && has("lamarck resume"));
@@ -43,7 +43,7 @@ TEST_CASE("stop ends a search from another shell at once, and not the next one",
 
 TEST_CASE("a request to stop dies with the process that it was meant for", "[campaign]")
 {
-    const Supervised scratch;
+    const StoppingScratch scratch;
     auto program = start_until_call(scratch, "tune p.json --budget 8", 2);
     program->signal(SIGSTOP);
     const Ended waited = run(scratch, "stop --wait 0.1s");
@@ -54,9 +54,9 @@ TEST_CASE("a request to stop dies with the process that it was meant for", "[cam
     succeed(scratch, "tune q.json --budget 5");
 }
 
-TEST_CASE("a detached search lets go of its caller, survives a hang-up, and writes its log", "[campaign]")
+TEST_CASE("a detached search returns to its caller, survives a hang-up, and writes its log", "[campaign]")
 {
-    const Supervised scratch;
+    const StoppingScratch scratch;
     scratch.write(".ccache/hang", "3");
     const support::Json started = succeed(scratch, "tune p.json --budget 6 --detach --json").json();
     const int pid = std::stoi(at(started, "process"));
@@ -80,15 +80,15 @@ TEST_CASE("a detached search lets go of its caller, survives a hang-up, and writ
 
 TEST_CASE("a detached search holds none of its caller's pipes", "[campaign]")
 {
-    const Supervised scratch;
+    const StoppingScratch scratch;
     scratch.write(".ccache/hang", "1");
     CHECK_THAT(run_script(scratch, "lamarck tune p.json --detach 7>&1 | cat"), has("Running as process"));
     CHECK(scratch.state() == "running");
 }
 
-TEST_CASE("what goes wrong before a detached search starts is told at the terminal", "[campaign]")
+TEST_CASE("what goes wrong before a detached search starts is printed at the terminal", "[campaign]")
 {
-    const Supervised scratch;
+    const StoppingScratch scratch;
     scratch.write("notes.db", "my notes");
     const auto [options, complaint] = GENERATE(table<std::string, std::string>({{"missing.json", "missing.json"},
                                                                                 {"--db notes.db", "not a database"},
@@ -105,7 +105,7 @@ TEST_CASE("what goes wrong before a detached search starts is told at the termin
 TEST_CASE("of many writers started together, one works and the others are told so", "[campaign]")
 {
     const Variable journal("LAMARCK_JOURNAL", GENERATE("", "rollback"));
-    const Supervised scratch;
+    const StoppingScratch scratch;
     scratch.write(".ccache/hang", "3");
     const std::string said = run_script(scratch, "for i in $(seq 12); do lamarck tune p.json --detach & done; wait");
     const auto lines = support::split_lines(said);
@@ -121,7 +121,7 @@ TEST_CASE("readers that come and go from the first moment never fail, nor does t
 {
     const std::string mode = GENERATE("", "rollback");
     const Variable journal("LAMARCK_JOURNAL", mode);
-    const Supervised scratch;
+    const StoppingScratch scratch;
     const std::string said = run_script(scratch, R"(
 lamarck tune p.json --budget 200 --strategy classic --detach > /dev/null
 for command in status status export export; do
@@ -135,7 +135,7 @@ wait)");
 
 TEST_CASE("a search with two objectives and failures goes on after a kill", "[campaign]")
 {
-    const Supervised scratch;
+    const StoppingScratch scratch;
     write_counting_problem(scratch, "p", 1000, "test $(($1 % 3)) = 0 && exit 1");
     scratch.write("two.json",
                   R"({"extends": "p.json", "objective": [{"minimize": "time"}, {"maximize": "time + x"}]})");

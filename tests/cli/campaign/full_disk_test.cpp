@@ -67,7 +67,7 @@ cp small/a.db lamarck.db)")) {
     }
 }
 
-TEST_CASE("a full work folder is not held against the configuration", "[campaign]")
+TEST_CASE("a full work folder does not count as a failure of the configuration", "[campaign]")
 {
     const Scratch scratch;
     // The first cleans up after itself as a compiler does, and the second says nothing.

@@ -13,9 +13,9 @@ using namespace lamarck::testing;
 
 namespace {
 
-/// Noisy in name only, so that searches end with a confirmation.
-struct Machines : Scratch {
-    Machines()
+/// The problem `noisy` has no noise, but is not declared deterministic, so that its searches end with a confirmation.
+struct MergeScratch : Scratch {
+    MergeScratch()
     {
         write_counting_problem(*this, "p");
         write_counting_problem(*this, "other");
@@ -37,7 +37,7 @@ struct Machines : Scratch {
         return values;
     }
 
-    /// A column's content in the order of the rows' lasting numbers, with ids turned into such numbers.
+    /// A column's values in the order of the rows' uids, with ids replaced by uids.
     Words content(const std::string& database, const std::string& table, const std::string& column) const
     {
         const Words referred = ask(database, fmt::format(R"(SELECT "table" FROM pragma_foreign_key_list('{}') )"
@@ -71,9 +71,9 @@ TEST_CASE("merging knows of every table", "[campaign]")
     CHECK(tables == known);
 }
 
-TEST_CASE("merging carries every column along, with keys, lineage and verdicts renumbered", "[campaign]")
+TEST_CASE("merging carries every column along, with keys, lineage and race results renumbered", "[campaign]")
 {
-    const Machines scratch;
+    const MergeScratch scratch;
     scratch.tune("other.json --budget 7");
     scratch.tune("noisy.json --budget 14 --seed 2 --db far.db");
     // Columns that these searches leave empty must arrive too.
@@ -106,7 +106,7 @@ TEST_CASE("merging carries every column along, with keys, lineage and verdicts r
 
 TEST_CASE("merging again adds only what is new, by whichever way it comes", "[campaign]")
 {
-    const Machines scratch;
+    const MergeScratch scratch;
     scratch.tune("other.json --budget 3");
     scratch.tune("noisy.json --budget 5 --seed 1 --db far.db");
     succeed(scratch, "merge far.db lamarck.db");
@@ -126,9 +126,9 @@ TEST_CASE("merging again adds only what is new, by whichever way it comes", "[ca
     }
 }
 
-TEST_CASE("copies that went on apart are joined without loss or doubles", "[campaign]")
+TEST_CASE("copies that were continued separately are merged without loss or duplicates", "[campaign]")
 {
-    const Machines scratch;
+    const MergeScratch scratch;
     scratch.tune("noisy.json --budget 4 --seed 1");
     std::filesystem::copy(scratch / "lamarck.db", scratch / "copy.db");
     const auto count = [&](const char* database) {
@@ -149,7 +149,7 @@ TEST_CASE("copies that went on apart are joined without loss or doubles", "[camp
 
 TEST_CASE("no machine's winner hides a better one, and no other platform hides ours", "[campaign]")
 {
-    const Machines scratch;
+    const MergeScratch scratch;
     const auto tune_among = [&](const std::string& values, const std::string& platform, const std::string& database) {
         scratch.write("n.json", fmt::format(R"({{"extends": "noisy.json", "name": "n", "aspects": {{"platform": "{}"}},
             "constraints": ["x in [16, {}]"]}})",
@@ -170,7 +170,7 @@ TEST_CASE("no machine's winner hides a better one, and no other platform hides o
 
 TEST_CASE("a merge takes all sources or none, and leaves even a killed search's files alone", "[campaign]")
 {
-    const Machines scratch;
+    const MergeScratch scratch;
     start_until_call(scratch, "tune p.json --db killed.db --budget 9", 6).reset();
     CHECK(run(scratch, "merge killed.db typo.db").status == 2);
     CHECK_FALSE(std::filesystem::exists(scratch / "lamarck.db"));

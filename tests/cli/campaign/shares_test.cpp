@@ -10,15 +10,15 @@ TEST_CASE("turns in order use a budget exactly, evenly, and the same after an in
 {
     support::Random random(1);
     for (int round = 0; round < 2000; ++round) {
-        std::vector<ProblemUsage> accounts(1 + random.below(8));
-        const results::Allowance allowance{accounts.size() + random.below(500)};
+        std::vector<ProblemUsage> usages(1 + random.below(8));
+        const results::Allowance allowance{usages.size() + random.below(500)};
         std::size_t total = 0;
-        for (std::size_t position = 0; position < accounts.size(); ++position) {
-            const std::size_t share = share_of(allowance, accounts, position, 0).budget.value();
-            REQUIRE(share - *allowance.budget / accounts.size() <= 1);
-            accounts[position].trials = random.below(share + 1);
-            REQUIRE(share_of(allowance, accounts, position, 0).budget == share);
-            accounts[position] = {share, 0, false};
+        for (std::size_t position = 0; position < usages.size(); ++position) {
+            const std::size_t share = share_of(allowance, usages, position, 0).budget.value();
+            REQUIRE(share - *allowance.budget / usages.size() <= 1);
+            usages[position].trials = random.below(share + 1);
+            REQUIRE(share_of(allowance, usages, position, 0).budget == share);
+            usages[position] = {share, 0, false};
             total += share;
         }
         REQUIRE(total == allowance.budget);
@@ -27,9 +27,9 @@ TEST_CASE("turns in order use a budget exactly, evenly, and the same after an in
 
 TEST_CASE("what is unused is passed on, and what is overdrawn is not taken back", "[campaign]")
 {
-    const std::vector<ProblemUsage> thrifty{{10, 100, false}, {}, {}};
-    CHECK(share_of({90, 900}, thrifty, 1, 0).budget == 40);
-    CHECK(share_of({90, 900}, thrifty, 1, 0).seconds == 400);
+    const std::vector<ProblemUsage> underused{{10, 100, false}, {}, {}};
+    CHECK(share_of({90, 900}, underused, 1, 0).budget == 40);
+    CHECK(share_of({90, 900}, underused, 1, 0).seconds == 400);
 
     const std::vector<ProblemUsage> uneven{{50, 500}, {10, 100}, {}};
     CHECK(share_of({90, 900}, uneven, 0, 0).budget == 50);
@@ -39,11 +39,11 @@ TEST_CASE("what is unused is passed on, and what is overdrawn is not taken back"
 
 TEST_CASE("a deadline comes nearer while a campaign lies interrupted, and a time limit does not", "[campaign]")
 {
-    const std::vector<ProblemUsage> accounts{{5, 100}, {}};
-    CHECK(share_of({.until = 1000}, accounts, 0, 100).seconds == 500);
-    CHECK(share_of({.until = 1000}, accounts, 0, 700).seconds == 200);
-    CHECK(share_of({.until = 1000}, accounts, 0, 5000).seconds == 100);
-    CHECK(share_of({.until = 1000}, accounts, 1, 5000).seconds == 0);
-    CHECK(share_of({.seconds = 600, .until = 1000}, accounts, 0, 100).seconds == 300);
-    CHECK(share_of({.seconds = 600}, accounts, 0, 5000).seconds == 300);
+    const std::vector<ProblemUsage> usages{{5, 100}, {}};
+    CHECK(share_of({.until = 1000}, usages, 0, 100).seconds == 500);
+    CHECK(share_of({.until = 1000}, usages, 0, 700).seconds == 200);
+    CHECK(share_of({.until = 1000}, usages, 0, 5000).seconds == 100);
+    CHECK(share_of({.until = 1000}, usages, 1, 5000).seconds == 0);
+    CHECK(share_of({.seconds = 600, .until = 1000}, usages, 0, 100).seconds == 300);
+    CHECK(share_of({.seconds = 600}, usages, 0, 5000).seconds == 300);
 }

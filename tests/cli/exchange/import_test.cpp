@@ -18,7 +18,7 @@ const std::string k_running_cache = R"({"device_name": "GPU One", "kernel_name":
 )";
 const std::string k_closed_cache = k_running_cache + R"("4,5": {"x": 4, "c": 5, "time": 125.0, "GB/s": 8}}})";
 
-const std::string k_twin = R"({"metadata": {"timeunit": "miliseconds"}, "results": [
+const std::string k_same_as_t4 = R"({"metadata": {"timeunit": "miliseconds"}, "results": [
 {"configuration": {"x": 1, "c": 5}, "invalidity": "correct", "measurements": [{"name": "time", "value": 250.0}]},
 {"configuration": {"x": 2, "c": 5}, "invalidity": "runtime"},
 {"configuration": {"x": 4, "c": 5}, "invalidity": "correct", "measurements": [{"name": "time", "value": 125.0}]}]})";
@@ -38,7 +38,7 @@ std::string new_trials(const Scratch& scratch, const std::string& arguments)
 
 } // namespace
 
-TEST_CASE("a cache, its later state and its T4 twin are stored once, in any order", "[exchange]")
+TEST_CASE("a cache, its later state and the same results as T4 are stored once, in any order", "[exchange]")
 {
     for (const std::string problem : {"", " --problem space.json"}) {
         const Scratch scratch;
@@ -48,7 +48,7 @@ TEST_CASE("a cache, its later state and its T4 twin are stored once, in any orde
         scratch.write("run.json", k_closed_cache);
         shell(scratch, "gzip -k run.json");
         CHECK(new_trials(scratch, "run.json.gz" + problem) == "1");
-        scratch.write("twin.json", k_twin);
+        scratch.write("twin.json", k_same_as_t4);
         CHECK_THAT(succeed(scratch, "import twin.json" + problem).out, has("nothing was added"));
         const support::Json best = succeed(scratch, "best --json").json();
         CHECK(at(best, "metrics") == R"({"GB/s":8.0,"time":125.0})");
@@ -73,7 +73,7 @@ TEST_CASE("results are fitted to a problem's units and parameters, or refused", 
     CHECK(succeed(scratch, "export --db table.db").out == "x,status,time\n2,ok,0.1\n");
 
     scratch.write("six.csv", "x,c,time\n2,5,1\n4,6,1\n");
-    scratch.write("six.json", replace_all(k_twin, "4, \"c\": 5", "4, \"c\": 6"));
+    scratch.write("six.json", replace_all(k_same_as_t4, "4, \"c\": 5", "4, \"c\": 6"));
     scratch.write("bare.json", R"({"parameters": {"x": [1, 2, 4]}})");
     scratch.write("energy.json", R"({"extends": "bare.json", "objective": {"minimize": "energy"}})");
     const std::map<std::string, std::string> complaints{
@@ -232,7 +232,7 @@ TEST_CASE("importing a T1 file writes a problem file that can be given stages", 
     CHECK(scratch.read("k.problem.json") == staged);
 }
 
-TEST_CASE("gzip data that is cut or explodes is refused, but for a cache", "[exchange]")
+TEST_CASE("truncated gzip data and gzip bombs are refused, except for a truncated cache", "[exchange]")
 {
     const Scratch scratch;
     scratch.write("c", k_closed_cache);
@@ -325,7 +325,7 @@ TEST_CASE("the objective that is typed first decides what is best", "[exchange]"
     CHECK(at(succeed(scratch, "best --json --db score.db").json(), "config.a") == "2");
 }
 
-TEST_CASE("an export whose name ends in .gz is packed, in the format of the ending before that", "[exchange]")
+TEST_CASE("an export whose name ends in .gz is gzipped, in the format of the extension before that", "[exchange]")
 {
     const Scratch scratch;
     scratch.write("t.csv", "a,time\n1,1\n2,2\n");

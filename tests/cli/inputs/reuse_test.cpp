@@ -128,7 +128,7 @@ TEST_CASE("data that runs only read is not copied between them")
           "1\n4\n1\n1");
 }
 
-TEST_CASE("large data stands for what has made it")
+TEST_CASE("large data is identified by the stage that made it")
 {
     const Scratch scratch;
     write_timed_problem(scratch, R"({"shell": "cp {problem_dir}/k data; truncate -s 100M data"},

@@ -121,7 +121,7 @@ TEST_CASE("an edit that goes unnoticed is not confirmed as a gain")
     CHECK(at(support::parse_json(json, "tune"), "confirmation.verdict") == "no significant gain");
 }
 
-TEST_CASE("a build in the problem's folder is found out without a trace too")
+TEST_CASE("a build in the problem's folder is detected without a trace too")
 {
     const Scratch scratch;
     scratch.write("Makefile", "app:\n\techo echo t=$(N) > app; chmod +x app\n");

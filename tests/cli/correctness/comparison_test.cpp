@@ -1,4 +1,4 @@
-// Without a word from the user, a configuration that computes something else does not win.
+// By default, a configuration whose output differs from the baseline's does not win.
 #include "tests/cli/inputs/shell.hpp"
 #include "tests/harness/catch.hpp"
 
@@ -58,7 +58,7 @@ TEST_CASE("both ends of a stream that is cut are compared")
     CHECK(times(scratch) == "wrong_output 2 3");
 }
 
-TEST_CASE("where nothing is left to compare, the answer says so")
+TEST_CASE("where nothing is left to compare, the result says so")
 {
     const Scratch scratch;
     write_compared(scratch, "true");
@@ -96,7 +96,7 @@ TEST_CASE("where nearly all differ the search stops, and what it offers to paste
     CHECK(at(succeed(scratch, "tune p.json --json").json(), "statuses") == R"({"ok":20})");
 }
 
-TEST_CASE("a crash in a pipe is a failure, and a reader that leaves early is none")
+TEST_CASE("a crash in a pipe is a failure, but a reader that exits early is not")
 {
     const Scratch scratch;
     scratch.script("app", "echo t=$1; test $1 != 1 || kill -SEGV $$");

@@ -53,7 +53,7 @@ TEST_CASE("an evaluation that has taken the rest of the time is named", "[campai
     CHECK_THAT(run(scratch, "tune p.json --time 4s").err, has("of evaluating x=1") && has("\"timeout\""));
 }
 
-TEST_CASE("the report of a broken night says what is missing, and how to go on", "[campaign]")
+TEST_CASE("the report of an interrupted campaign says what is missing, and how to go on", "[campaign]")
 {
     const Scratch scratch;
     for (const char* name : {"a", "b", "c"}) {

@@ -57,7 +57,7 @@ TEST_CASE("a steady drift is no reason to fix a parameter")
     CHECK(shell(scratch, "lamarck knowledge export --output k.json >&2; tr -d ' \\n' < k.json") == "{}");
 }
 
-TEST_CASE("a mishap is no verdict on a configuration")
+TEST_CASE("a transient fault does not count as a failure of the configuration")
 {
     const Scratch scratch;
     const std::string once = "if test {n} = 1 && mkdir {problem_dir}/once; then ";
@@ -77,12 +77,13 @@ TEST_CASE("a mishap is no verdict on a configuration")
     {
         write_timed_problem(scratch, R"({"shell": "true"})",
                             R"("shell": ")" + once +
-                                R"(cd {problem_dir}/.ccache; echo $PPID > warden; until test -f continued; do )"
+                                R"(cd {problem_dir}/.ccache; echo $PPID > supervisor; until test -f continued; do )"
                                 R"(sleep 0.01; done; echo t=9; else echo t={n}; fi")");
-        beside = "(cd .ccache; until test -s warden; do sleep 0.01; done; kill -STOP $(cat warden); kill -CONT $(cat "
-                 "warden); "
+        beside = "(cd .ccache; until test -s supervisor; do sleep 0.01; done; kill -STOP $(cat supervisor); kill -CONT "
+                 "$(cat "
+                 "supervisor); "
                  "touch continued) & ";
-        scratch.write(".ccache/warden", "");
+        scratch.write(".ccache/supervisor", "");
     }
     shell(scratch, beside + "lamarck tune p.json");
     CHECK(times(scratch) == "1 2 3");

@@ -11,8 +11,8 @@ using support::Json;
 namespace {
 
 /// The script gets x as $1, and finds in $n how often it has run with that value, this time included.
-void write_truth_problem(const Scratch& scratch, const std::string& script, const std::string& keys = "",
-                         int values = 6)
+void write_counted_problem(const Scratch& scratch, const std::string& script, const std::string& keys = "",
+                           int values = 6)
 {
     scratch.script("run.sh", "echo $1 >> ../../../runs; n=$(grep -cx $1 ../../../runs); " + script);
     scratch.write("p.json", "{" + keys + R"("baseline": {"x": 3}, "parameters": {"x": {"range": [1, )" +
@@ -38,8 +38,9 @@ Json trial_with(const Scratch& scratch, const std::string& x)
 TEST_CASE("the winner is decided by fresh runs, not by early luck")
 {
     const Scratch scratch;
-    write_truth_problem(scratch, "case $1 in 1) test $n -le 3 && echo t=10 || echo t=150;; 2) echo t=$((49 + n % 3));; "
-                                 "*) echo t=$(($1 * 100 - 200));; esac");
+    write_counted_problem(scratch,
+                          "case $1 in 1) test $n -le 3 && echo t=10 || echo t=150;; 2) echo t=$((49 + n % 3));; "
+                          "*) echo t=$(($1 * 100 - 200));; esac");
     const Ended ended = succeed(scratch, "tune p.json --strategy random");
     CHECK_THAT(ended.out, has("time = 50 (median of 8 fresh runs)") && has("2.000x (95 % interval"));
     const Json best = succeed(scratch, "best --json").json();
@@ -55,7 +56,7 @@ TEST_CASE("the winner is decided by fresh runs, not by early luck")
 TEST_CASE("where nothing matters it says so, and names the ties")
 {
     const Scratch scratch;
-    write_truth_problem(scratch, "echo t=$((100 + $(wc -l < ../../../runs) * 7 % 5))");
+    write_counted_problem(scratch, "echo t=$((100 + $(wc -l < ../../../runs) * 7 % 5))");
     CHECK_THAT(succeed(scratch, "tune p.json --seed 1").out, has("no significant gain"));
     const Json best = succeed(scratch, "best --json").json();
     CHECK(at(best, "confirmation.significant") == "false");
@@ -65,15 +66,15 @@ TEST_CASE("where nothing matters it says so, and names the ties")
 TEST_CASE("a finalist that fails now and then never wins")
 {
     const Scratch scratch;
-    write_truth_problem(scratch, "test $1$n = 16 && exit 1; echo t=$1");
+    write_counted_problem(scratch, "test $1$n = 16 && exit 1; echo t=$1");
     CHECK_THAT(succeed(scratch, "tune p.json --strategy random").out, has("Dropped:"));
     CHECK(at(succeed(scratch, "best --json").json(), "config.x") == "2");
 }
 
-TEST_CASE("a confirmation that was killed is held again by resume")
+TEST_CASE("a confirmation that was killed is repeated by resume")
 {
     const Scratch scratch;
-    write_truth_problem(scratch, "test $1$n = 17 && touch ../../../hanging && sleep 1000; echo t=$1");
+    write_counted_problem(scratch, "test $1$n = 17 && touch ../../../hanging && sleep 1000; echo t=$1");
     Program program(scratch, {"tune", "p.json", "--strategy", "random"});
     REQUIRE(eventually([&] { return std::filesystem::exists(scratch / "hanging"); }));
     program.signal(GENERATE(SIGINT, SIGKILL));
@@ -86,9 +87,9 @@ TEST_CASE("slow first runs are kept apart as warm-ups, and outliers are flagged"
 {
     const Scratch scratch;
     scratch.write("warm", "");
-    write_truth_problem(scratch,
-                        "k=1; test \"$(cat ../../../warm)\" = $PWD || k=3; echo $PWD > ../../../warm; test $1$n = "
-                        "33 && k=5; echo t=$(($1 * 10 * k))");
+    write_counted_problem(scratch,
+                          "k=1; test \"$(cat ../../../warm)\" = $PWD || k=3; echo $PWD > ../../../warm; test $1$n = "
+                          "33 && k=5; echo t=$(($1 * 10 * k))");
     CHECK(at(succeed(scratch, "tune p.json --strategy random --json").json(), "metrics.time") == "10.0");
     const Json baseline = trial_with(scratch, "3");
     CHECK(at(baseline, "warmups.0.time") == "90.0");
@@ -100,8 +101,8 @@ TEST_CASE("slow first runs are kept apart as warm-ups, and outliers are flagged"
 TEST_CASE("a machine that slows down is reported")
 {
     const Scratch scratch;
-    write_truth_problem(scratch, "test $(wc -l < ../../../runs) -lt 25 && echo t=$((100 + $1)) || echo t=$((150 + $1))",
-                        "", 70);
+    write_counted_problem(
+        scratch, "test $(wc -l < ../../../runs) -lt 25 && echo t=$((100 + $1)) || echo t=$((150 + $1))", "", 70);
     const Ended ended = succeed(scratch, "tune p.json --strategy random");
     CHECK_THAT(ended.err, has("has drifted"));
     CHECK_THAT(ended.out, has("measures 49 % worse"));
@@ -110,7 +111,8 @@ TEST_CASE("a machine that slows down is reported")
 TEST_CASE("a run far slower than the best is cut short and kept as a lower bound")
 {
     const Scratch scratch;
-    write_truth_problem(scratch, "test $1 = 6 && sleep 1000; echo t=$1", R"("deterministic": true, "cutoff": true, )");
+    write_counted_problem(scratch, "test $1 = 6 && sleep 1000; echo t=$1",
+                          R"("deterministic": true, "cutoff": true, )");
     succeed(scratch, "tune p.json");
     const Json slow = trial_with(scratch, "6");
     CHECK(at(slow, "status") == "timeout");
@@ -122,9 +124,9 @@ TEST_CASE("a run far slower than the best is cut short and kept as a lower bound
 TEST_CASE("a fast wrong build never wins, with several jobs and after a resume too")
 {
     const Scratch scratch;
-    write_truth_problem(scratch,
-                        "echo t=$1; case $1 in 1) echo sum 1.1;; 2) echo sum 1.0000001;; *) echo sum 1.0;; esac",
-                        R"("output": {"relative": 1e-6}, )");
+    write_counted_problem(scratch,
+                          "echo t=$1; case $1 in 1) echo sum 1.1;; 2) echo sum 1.0000001;; *) echo sum 1.0;; esac",
+                          R"("output": {"relative": 1e-6}, )");
     succeed(scratch, "tune p.json --budget 2 --jobs 4");
     CHECK(at(succeed(scratch, "resume --budget 6 --json").json(), "config.x") == "2");
     CHECK_THAT(at(trial_with(scratch, "1"), "message"), has("line 2 has '1.1' in place of '1.0'"));
@@ -134,7 +136,7 @@ TEST_CASE("a fast wrong build never wins, with several jobs and after a resume t
 TEST_CASE("a baseline whose output is not steady stops the search with the remedy")
 {
     const Scratch scratch;
-    write_truth_problem(scratch, "echo t=1; echo stamp $n", R"("output": "exact", )");
+    write_counted_problem(scratch, "echo t=1; echo stamp $n", R"("output": "exact", )");
     const Ended ended = run(scratch, "tune p.json --jobs 3");
     CHECK(ended.status == 1);
     CHECK_THAT(ended.err, has("differs from run to run") && has("ignore"));
@@ -144,7 +146,7 @@ TEST_CASE("a baseline whose output is not steady stops the search with the remed
 TEST_CASE("compare measures any configurations, and stores nothing")
 {
     const Scratch scratch;
-    write_truth_problem(scratch, "echo t=$1");
+    write_counted_problem(scratch, "echo t=$1");
     succeed(scratch, "tune p.json");
     const std::string before = succeed(scratch, "export --json").out;
     const Json json = succeed(scratch, R"(compare p.json x=6 best baseline trial:1 {"x":2} --json)").json();
@@ -199,7 +201,7 @@ TEST_CASE("the winner is reduced to the settings that matter, within the budget"
 TEST_CASE("output is compared with the present baseline's, and whole or not at all")
 {
     const Scratch scratch;
-    write_truth_problem(scratch, "echo t=$1; echo result $(($1 / 3))", R"("output": "exact", )");
+    write_counted_problem(scratch, "echo t=$1; echo result $(($1 / 3))", R"("output": "exact", )");
     CHECK(at(succeed(scratch, "tune p.json --json").json(), "config.x") == "3");
     scratch.write("p.json", support::replace_all(scratch.read("p.json"), R"({"x": 3})", R"({"x": 2})"));
     CHECK(at(succeed(scratch, "tune p.json --json").json(), "config.x") == "1");
@@ -210,10 +212,10 @@ TEST_CASE("output is compared with the present baseline's, and whole or not at a
     CHECK_THAT(ended.err, has("output_limit"));
 }
 
-TEST_CASE("the answer states the objective once, and other metrics beside it")
+TEST_CASE("the result states the objective once, and other metrics beside it")
 {
     const Scratch scratch;
-    write_truth_problem(scratch, "echo t=$1");
+    write_counted_problem(scratch, "echo t=$1");
     CHECK_THAT(succeed(scratch, "tune p.json --budget 2").out, !has("Metrics:"));
     scratch.write("p.json", support::replace_all(scratch.read("p.json"), R"("metrics": {)",
                                                  R"("metrics": {"size": {"regex": "[0-9]"}, )"));
