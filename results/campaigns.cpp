@@ -60,7 +60,7 @@ void store_campaign(const Connection& connection, Campaign& campaign)
 
 double closing_seconds(const Reader& reader, SearchKey search)
 {
-    // Those since the last trial of the search proper, since each extension ends with its own.
+    // Only evaluations after the last new trial count, since each extension of a search has its own confirmation.
     Rows row = reader.connection().query(
         "SELECT total(seconds) FROM evaluation WHERE search = ?1 AND id > "
         "(SELECT id FROM evaluation WHERE search = ?1 AND purpose = 'first' ORDER BY id DESC LIMIT 1)",

@@ -8,10 +8,10 @@ namespace lamarck::results {
 
 enum class CampaignKey : std::int64_t {};
 
-/// What the problems of a campaign share. The first to run out ends it.
+/// The limits that the problems of a campaign share. The first that is reached ends it.
 struct Allowance {
     std::optional<std::size_t> budget; ///< Trials.
-    std::optional<double> seconds;     ///< Without the time that it lay interrupted.
+    std::optional<double> seconds;     ///< Without the time during which it was interrupted.
     std::optional<std::time_t> until;
 
     bool is_empty() const { return !budget && !seconds && !until; }
@@ -21,9 +21,9 @@ struct Allowance {
 struct Part {
     std::string name;
     problems::Definition definition;
-    Plan plan; ///< For a search that has not begun. Its work folder is the one below which that will make its own.
+    Plan plan; ///< For a search that has not begun, which will make its folder below this work folder.
     std::optional<SearchKey> search;
-    bool is_due = true; ///< It is having its turn, or waiting for it.
+    bool is_due = true; ///< It is running, or waiting to run.
     std::string fault;  ///< What kept it from beginning or going on.
 };
 
@@ -40,7 +40,7 @@ std::vector<Campaign> campaigns_of(const Reader& reader);
 /// Adds a campaign and gives it its key, or updates it. The connection is the writer's, within a transaction.
 void store_campaign(const Connection& connection, Campaign& campaign);
 
-/// What a search's evaluations after the search proper have taken: those of reduction and confirmation.
+/// The seconds that a search has spent on reduction and confirmation.
 double closing_seconds(const Reader& reader, SearchKey search);
 
 } // namespace lamarck::results

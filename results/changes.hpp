@@ -7,10 +7,10 @@
 /// Whether stored results are those that their problem would give here and now.
 namespace lamarck::results {
 
-/// The record with which a revision of the subject begins: its folder and the variables that its stages inherit.
+/// The record with which a revision of the problem begins: its folder and the variables that its stages inherit.
 problems::InputRecord initial_record(const evaluator::ResolvedProblem& resolved);
 
-/// How the files and variables of the record have changed for the subject, a phrase each.
+/// How the files and variables of the record have changed for the problem, a phrase each.
 std::vector<std::string> record_changes(problems::InputRecord record, const evaluator::ResolvedProblem& resolved);
 
 /// Why the results of a `tune` search are not current, a phrase each.

@@ -16,8 +16,8 @@ namespace {
 using Names = std::vector<std::string>;
 
 const Names k_kinds{"tune", "ask-tell", "import"};
-const Names k_endings{"budget",      "time",    "exhausted",       "nothing_new",   "swept",     "closed",
-                      "interrupted", "failing", "baseline_failed", "input_changed", "disk_full", "differing"};
+const Names k_stop_reasons{"budget",      "time",    "exhausted",       "nothing_new",   "swept",     "closed",
+                           "interrupted", "failing", "baseline_failed", "input_changed", "disk_full", "differing"};
 const Names k_purposes{"first", "identification", "reduction", "repeat", "drift", "confirmation", "remeasurement"};
 
 [[noreturn]] void refuse(std::string_view text)
@@ -90,7 +90,7 @@ const std::string& name_of(SearchKind kind)
 
 const std::string& name_of(StopReason stop_reason)
 {
-    return k_endings[static_cast<std::size_t>(stop_reason)];
+    return k_stop_reasons[static_cast<std::size_t>(stop_reason)];
 }
 
 const std::string& name_of(Purpose purpose)
@@ -269,7 +269,7 @@ SearchKind kind_from(std::string_view text)
 
 StopReason stop_reason_from(std::string_view text)
 {
-    return named<StopReason>(k_endings, text);
+    return named<StopReason>(k_stop_reasons, text);
 }
 
 Purpose purpose_from(std::string_view text)

@@ -22,7 +22,7 @@ bool is_valid(const problems::Definition& definition)
     }
 }
 
-/// Leaves the definition as it is unless it stays valid, as it does not if the change names an option that is new.
+/// Makes the change only if the definition stays valid. It does not if the change names an option that is new.
 template <typename Change>
 bool try_change(problems::Definition& definition, Change change)
 {
@@ -130,7 +130,7 @@ Selection within_problem_file(Selection selection)
     try {
         selection.problem = problems::read_problem(with_bounds_of(JsonField(*edited), selection.problem));
     } catch (const support::InputError&) {
-        // That the file cannot be read is among the changes.
+        // changes_since reports that the file cannot be read.
         return selection;
     }
     try {

@@ -21,9 +21,9 @@ constexpr std::array<std::string_view, 6> k_file_kinds{"missing", "file", "folde
 constexpr std::string_view k_output_kind = "output";
 constexpr std::string_view k_built_kind = "built";
 
-/// No name has a slash, so that can part them. The lone slash of k_subfolder becomes an empty name.
+/// No name has a slash, so a slash can separate them. The lone slash of k_subfolder becomes an empty name.
 template <typename Names>
-std::string slashed(const Names& names)
+std::string join_with_slashes(const Names& names)
 {
     std::string text;
     for (const std::string& name : names) {
@@ -32,7 +32,7 @@ std::string slashed(const Names& names)
     return text;
 }
 
-std::vector<std::string> unslashed(std::string_view text)
+std::vector<std::string> split_at_slashes(std::string_view text)
 {
     std::vector<std::string> names;
     for (std::size_t end = 0; (end = text.find('/')) != std::string_view::npos; text.remove_prefix(end + 1)) {
@@ -65,9 +65,9 @@ problems::Variables variables_from(std::string_view text)
 FileState state_from(const Rows& row)
 {
     const auto kind = std::find(k_file_kinds.begin(), k_file_kinds.end() - 1, row.text(1)) - k_file_kinds.begin();
-    const std::vector<std::string> suffixes = unslashed(row.text(5));
+    const std::vector<std::string> suffixes = split_at_slashes(row.text(5));
     return {static_cast<FileState::Kind>(kind),           row.is_null(2) ? support::Digest() : digest_from(row.text(2)),
-            std::bit_cast<std::uint64_t>(row.integer(3)), unslashed(row.text(4)),
+            std::bit_cast<std::uint64_t>(row.integer(3)), split_at_slashes(row.text(4)),
             {suffixes.begin(), suffixes.end()},           row.integer(6) != 0};
 }
 
@@ -89,7 +89,7 @@ void store_path(const Connection& connection, RevisionKey revision, const InputR
                        "VALUES (?, ?, ?, nullif(?, ''), nullif(?, 0), nullif(?, ''), nullif(?, ''), ?)",
                        {revision, path, k_file_kinds.at(static_cast<std::size_t>(state.kind)),
                         has_content ? state.content.hex() : "", std::bit_cast<std::int64_t>(state.stamp),
-                        support::without_secrets(slashed(state.entries)), slashed(state.suffixes),
+                        support::without_secrets(join_with_slashes(state.entries)), join_with_slashes(state.suffixes),
                         state.is_remote ? 1 : 0});
     }
 }

@@ -9,10 +9,10 @@ namespace lamarck::results {
 /// Empty for results that lamarck has not measured itself.
 problems::InputRecord input_record(const Reader& reader, RevisionKey revision);
 
-/// In the place of what was stored.
+/// Replaces the stored record.
 void store_input_record(const Connection& connection, RevisionKey revision, const problems::InputRecord& record);
 
-/// Stores the gap, and what the record now says of these paths.
+/// Stores the record's `gap`, and what it now says of these paths.
 void update_input_record(const Connection& connection, RevisionKey revision, const problems::InputRecord& record,
                          const std::vector<std::string>& paths);
 

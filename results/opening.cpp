@@ -110,7 +110,7 @@ Connection open_beside_log(const fs::path& file)
     return {file, Mode::frozen};
 }
 
-Connection open_harmless(const fs::path& file)
+Connection open_without_changing(const fs::path& file)
 {
     const Connection untouched(file, Mode::read_only);
     check_header(untouched);
@@ -148,27 +148,27 @@ Connection open_for_writing(const fs::path& file)
     return connection;
 }
 
-Connection open_for_reading(const fs::path& file, bool may_tidy)
+Connection open_for_reading(const fs::path& file, bool may_checkpoint)
 {
     if (std::error_code ignored; !fs::is_regular_file(file, ignored)) {
         throw support::InputError(
             fmt::format("{}: no such database; name the one that tune or import wrote with --db", file.string()));
     }
     settle_rename(file);
-    Connection connection = open_harmless(file);
+    Connection connection = open_without_changing(file);
     connection.execute("PRAGMA query_only = ON");
     require_results(connection);
-    // A writer has checked them, and those who watch it come often.
+    // A running writer has checked the pages already, and `status` may be called often.
     if (!WriteLock::holder(file)) {
         check_pages(connection);
     }
-    if (may_tidy) {
+    if (may_checkpoint) {
         connection.keep_log(false);
     }
     if (schema_version(connection) == k_schema_version) {
         return connection;
     }
-    // Reading leaves the file as the lamarck that wrote it can open it.
+    // A copy is migrated, so that the older lamarck that wrote the file can still open it.
     Connection copy = connection.copy();
     migrate(copy);
     copy.execute("PRAGMA query_only = ON");

@@ -16,8 +16,8 @@ public:
 /// For the holder of the write lock. Creates file and schema if need be, and sets the journal mode that is safe there.
 Connection open_for_writing(const std::filesystem::path& file);
 
-/// A connection that holds nothing which the writer waits for: where there is a rollback journal, that means a private
-/// copy. Unless it `may_tidy`, it leaves even a dead writer's log where it is.
-Connection open_for_reading(const std::filesystem::path& file, bool may_tidy);
+/// A connection that never blocks the writer. With a rollback journal, that is a private copy. Unless it
+/// `may_checkpoint`, it leaves even a dead writer's log where it is.
+Connection open_for_reading(const std::filesystem::path& file, bool may_checkpoint);
 
 } // namespace lamarck::results

@@ -302,8 +302,8 @@ std::optional<Trial> Reader::first_trial(std::string_view clauses, std::initiali
     return row.next() ? std::optional(trial_from(row)) : std::nullopt;
 }
 
-Snapshot::Snapshot(const fs::path& file, bool may_tidy)
-    : m_connection(open_for_reading(file, may_tidy)), m_transaction(m_connection, Transaction::Kind::read),
+Snapshot::Snapshot(const fs::path& file, bool may_checkpoint)
+    : m_connection(open_for_reading(file, may_checkpoint)), m_transaction(m_connection, Transaction::Kind::read),
       m_reader(m_connection)
 {
     // The first query fixes what is seen.

@@ -12,7 +12,7 @@ using Tally = std::map<problems::Status, std::size_t>;
 
 std::size_t total_of(const Tally& tally);
 
-/// The questions that can be put to a database.
+/// The queries on a database.
 class Reader {
 public:
     /// The connection must outlive the reader.
@@ -29,7 +29,7 @@ public:
     RevisionKey revision_of(TrialKey key) const;
     std::vector<Search> searches(std::optional<RevisionKey> revision = std::nullopt) const;
 
-    /// False if all its results were imported or told.
+    /// False if all its results were imported, or reported through ask-tell.
     bool was_tuned(RevisionKey revision) const;
 
     Tally tally(SearchKey search) const;
@@ -66,9 +66,9 @@ private:
 /// A database as it was when it was opened, whatever a running search adds meanwhile. It never holds up the writer.
 class Snapshot {
 public:
-    /// Throws InputError if the file is missing, empty, damaged, foreign or too new. If it `may_tidy` and is the last
-    /// to close, it moves what a write-ahead log holds into the file.
-    explicit Snapshot(const std::filesystem::path& file, bool may_tidy = true);
+    /// Throws InputError if the file is missing, empty, damaged, foreign or too new. If it `may_checkpoint` and is the
+    /// last to close, it moves what a write-ahead log holds into the file.
+    explicit Snapshot(const std::filesystem::path& file, bool may_checkpoint = true);
 
     const Reader& reader() const { return m_reader; }
 

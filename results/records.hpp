@@ -23,7 +23,7 @@ struct Revision {
     RevisionKey key{};
     std::string name;
     problems::Provenance provenance;
-    std::string gap;   ///< That of its InputRecord.
+    std::string gap;   ///< Why its InputRecord may be incomplete. Empty if it is complete.
     std::string cause; ///< Why it began, where that was a change that its provenance does not show.
 };
 
@@ -38,16 +38,16 @@ struct NodeUse {
 /// How a search is to run.
 struct Plan {
     ga::Settings settings;
-    std::optional<std::size_t> budget; ///< Trials; of ask-tell, asks.
+    std::optional<std::size_t> budget; ///< In trials, or for ask-tell in asks.
     std::optional<double> seconds;
     std::size_t jobs = 1;
     std::filesystem::path work_folder; ///< This search's own.
     bool retries_failures = false;     ///< Failures of earlier searches are forgotten.
     std::uint64_t cache_bytes = std::uint64_t{2} << 30U;
-    problems::Assignment fixed_parameters;        ///< What --fix pinned, by parameter or derived option.
+    problems::Assignment fixed_parameters;        ///< The values of --fix, by parameter or derived option.
     std::vector<problems::Assignment> starts;     ///< The values of each --start-from.
-    bool starts_cold = false;                     ///< It inherits nothing from its family.
-    std::vector<std::filesystem::path> knowledge; ///< Further databases to inherit from. Absolute.
+    bool starts_cold = false;                     ///< No warm start from its family.
+    std::vector<std::filesystem::path> knowledge; ///< Further databases for the warm start. Absolute.
     bool only_probes = false;                     ///< Its best is neither reduced nor confirmed.
     bool skips_baseline = false;
     NodeUse nodes{};
@@ -62,7 +62,7 @@ enum class StopReason : std::uint8_t {
     time,
     exhausted,
     nothing_new,
-    swept, ///< Its route is complete.
+    swept, ///< Its sweep is complete.
     closed,
     interrupted,
     failing,
@@ -106,7 +106,7 @@ struct Search {
     std::optional<StopReason> stop_reason; ///< Nothing while it runs, and after it was killed or met an error.
     std::optional<RaceResult> race;        ///< Of the confirmation that ended it.
     bool has_foreign_folder = false;       ///< The database is a copy, and the work folder is the original's.
-    std::optional<std::int64_t> merged;    ///< Another database's; equal for those that knew of each other.
+    std::optional<std::int64_t> merged;    ///< Set if a merge brought it; equal for those from one database.
 };
 
 struct Lineage {
@@ -126,9 +126,9 @@ struct Trial {
     std::size_t samples = 0;
     std::optional<Lineage> lineage; ///< Nothing for an imported one.
     std::optional<TrialKey> same_as;
-    std::optional<double> corrected; ///< Its cost had the machine kept its first speed, where that has changed.
+    std::optional<double> corrected; ///< Its cost corrected for drift, if the machine's speed has changed.
 
-    /// By which trials compare.
+    /// The cost by which trials are compared.
     std::optional<double> ranked_cost() const { return cost && corrected ? corrected : cost; }
 };
 
@@ -142,7 +142,7 @@ struct Evaluation {
     problems::Assignment asked;
     problems::Outcome outcome;       ///< Without stage, message and log.
     std::int64_t position = 0;       ///< Rises with time.
-    std::optional<double> corrected; ///< Its trial's.
+    std::optional<double> corrected; ///< Its trial's corrected cost.
 };
 
 } // namespace lamarck::results

@@ -6,7 +6,7 @@ namespace lamarck::results {
 
 struct Ceiling {
     double per_second = 0; ///< Flops or bytes.
-    std::string method;    ///< For people.
+    std::string method;    ///< How it was found, as a text for the user.
 
     bool operator==(const Ceiling&) const = default;
 };

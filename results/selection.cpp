@@ -59,14 +59,14 @@ std::string list_revisions(const std::vector<Revision>& revisions)
     return lines;
 }
 
-/// A baseline that breaks a search's fixed parameters is nobody's winner, so the other searches of a revision can miss
-/// it.
+/// A search does not take a baseline that breaks its fixed parameters as its winner, so the other searches of the
+/// revision can miss it.
 std::optional<Trial> overlooked_baseline(const Reader& reader, const Selection& selection)
 {
     const auto is_fixed = [](const Search& search) { return !search.plan.fixed_parameters.empty(); };
-    const auto pinned = std::count_if(selection.searches.begin(), selection.searches.end(), is_fixed);
+    const auto searches_with_fixed = std::count_if(selection.searches.begin(), selection.searches.end(), is_fixed);
     const problems::Problem& problem = selection.problem;
-    return problem.baseline && pinned > 0 && pinned < std::ssize(selection.searches)
+    return problem.baseline && searches_with_fixed > 0 && searches_with_fixed < std::ssize(selection.searches)
                ? reader.find_trial(selection.revision.key, problem.space.searched(*problem.baseline))
                : std::nullopt;
 }
@@ -125,9 +125,9 @@ std::optional<Trial> best_trial(const Reader& reader, const Selection& selection
 {
     const auto is_usable = [&](const Trial& trial) { return trial.cost && configuration_of(trial, selection.problem); };
     std::optional<Trial> best;
-    std::set<std::int64_t> judged;
+    std::set<std::int64_t> confirmed_merges;
     for (const Search& search : selection.searches) {
-        if (!search.winner || (search.merged && judged.contains(*search.merged))) {
+        if (!search.winner || (search.merged && confirmed_merges.contains(*search.merged))) {
             continue;
         }
         Trial winner = reader.trial(*search.winner);
@@ -143,7 +143,7 @@ std::optional<Trial> best_trial(const Reader& reader, const Selection& selection
             if (!search.merged) {
                 return best;
             }
-            judged.insert(*search.merged);
+            confirmed_merges.insert(*search.merged);
         }
     }
     if (auto baseline = overlooked_baseline(reader, selection);

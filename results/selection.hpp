@@ -17,7 +17,7 @@ struct Selection {
     std::vector<Search> searches; ///< The latest first.
     problems::Problem problem;
     std::vector<Revision> others;          ///< Of the same name: other platforms, and earlier commands or inputs.
-    problems::Assignment fixed_parameters; ///< Those that as_seen_by has narrowed the problem's space to.
+    problems::Assignment fixed_parameters; ///< Those that the problem's space has been narrowed to.
     std::shared_ptr<const problems::InputRecord> inputs; ///< The revision's.
 };
 

@@ -15,7 +15,7 @@ namespace lamarck::results {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr double k_seconds_between_looks = 0.05;
+constexpr double k_polling_seconds = 0.05;
 /// A failed attempt may have copied the whole database.
 constexpr double k_seconds_after_failure = 2;
 
@@ -65,9 +65,8 @@ WritableDatabase::WritableDatabase(const fs::path& file, const support::Flag* st
 {
     track();
     m_thread = std::thread([this] {
-        for (double pause = k_seconds_between_looks;
-             !support::wait_readable(std::array{m_is_closing.descriptor()}, pause);) {
-            pause = follow() ? k_seconds_between_looks : k_seconds_after_failure;
+        for (double pause = k_polling_seconds; !support::wait_readable(std::array{m_is_closing.descriptor()}, pause);) {
+            pause = follow() ? k_polling_seconds : k_seconds_after_failure;
         }
     });
 }
@@ -92,7 +91,7 @@ bool WritableDatabase::follow() noexcept
             if (const auto file = m_file.path()) {
                 return move_to(*file);
             }
-            // It may live on as a hard link.
+            // The file may still exist as a hard link.
             m_connection.run("PRAGMA wal_checkpoint(PASSIVE)");
             write_again();
         });

@@ -109,7 +109,7 @@ Revision Writer::revision_for(const std::string& name, const problems::Provenanc
         if (revision.name != name || recorded.platform != provenance.platform || recorded.recipe != provenance.recipe) {
             continue;
         }
-        // Who measures elsewhere has no inputs to show, and vouches for them by naming the platform.
+        // Results that were measured elsewhere have no recorded inputs, so name, platform and recipe decide.
         if (kind != SearchKind::tune) {
             return revision;
         }
@@ -197,7 +197,7 @@ void Writer::add_repeat(const Entry& entry, TrialKey trial, Purpose purpose)
                          {name_of(outcome.status), unless_empty(outcome.stage),
                           unless_empty(storable(outcome.message, entry.problem)),
                           unless_empty(storable(outcome.log, entry.problem)), trial});
-        // Its twins are the same program.
+        // Trials with the same identity are the same program.
         if (outcome.identity) {
             m_connection.run(
                 "UPDATE trial SET status = ?, cost = NULL, stage = ?, message = ? WHERE status = 'ok' AND identity = ? "

@@ -50,8 +50,8 @@ public:
 
     TrialKey add_trial(const Entry& entry, const std::optional<Lineage>& lineage,
                        std::optional<TrialKey> same_as = std::nullopt);
-    /// Adds samples to a trial and renews its summary. A failure fails the trial and its twins.
-    /// A remeasurement that works makes good a timeout.
+    /// Adds samples to a trial and renews its summary. A failure fails the trial, and those with the same identity.
+    /// A remeasurement that works cancels a timeout.
     void add_repeat(const Entry& entry, TrialKey trial, Purpose purpose = Purpose::repeat);
     void set_corrected(TrialKey trial, std::optional<double> cost);
     /// Works out a working trial's cost and medians from all its samples.

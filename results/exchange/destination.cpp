@@ -107,7 +107,7 @@ private:
         return platform == problems::k_unknown_platform || are_one_device(platform, m_facts.device);
     }
 
-    /// Whether the file's first row was imported there. This spares most siblings a closer look.
+    /// Whether the file's first row was imported there. This quick test rules out most stored problems.
     bool starts_like(const Problem& problem, const Selection& stored) const
     {
         bool is_there = false;
@@ -147,7 +147,7 @@ private:
     }
 
     /// The database's only problem, or the one named like the file, if it came from a problem file and has at least
-    /// half of its parameters in this one. What else is missing is more likely a slip than another problem.
+    /// half of its parameters in this one. What else is missing is more likely a mistake than another problem.
     std::optional<Problem> declared_candidate() const
     {
         const std::string name = bare_name(m_facts.source);
@@ -165,7 +165,7 @@ private:
         return fits && !is_inferred(chosen) ? std::optional(std::move(chosen.problem)) : std::nullopt;
     }
 
-    /// A problem file has the last word on its platform. A stored problem's may be that of an earlier import.
+    /// A problem file decides its platform. A stored problem's may be that of an earlier import.
     Destination declared(const Problem& given, bool is_from_file) const
     {
         if (!m_hints.parameters.empty() || !m_hints.metrics.empty()) {
@@ -269,8 +269,8 @@ private:
         std::vector<std::string> metrics;
         for (const support::JsonField& unit : support::JsonField(old.definition.document).members_of("units")) {
             metrics.push_back(unit.key());
-            const auto twin = find_name(outline.metrics, unit.key());
-            const std::string offered = twin ? outline.units[outline.metrics[*twin]] : "";
+            const auto same = find_name(outline.metrics, unit.key());
+            const std::string offered = same ? outline.units[outline.metrics[*same]] : "";
             outline.units[unit.key()] = unit.text().empty() ? offered : unit.text();
         }
         const std::vector<std::string> kept = metrics;

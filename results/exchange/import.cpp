@@ -116,9 +116,9 @@ ImportReport import_results(const fs::path& database, const ResultFile& file, co
         return store(writer, file, request);
     } catch (...) {
         // While the lock is held, so that nobody else has begun to use it.
-        for (const char* stop_reason : {"", "-wal", "-shm"}) {
+        for (const char* suffix : {"", "-wal", "-shm"}) {
             if (is_new) {
-                fs::remove(database.native() + stop_reason, ignored);
+                fs::remove(database.native() + suffix, ignored);
             }
         }
         throw;

@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 using support::Json;
 namespace {
 
-constexpr std::string_view k_advice =
+constexpr std::string_view k_header_comment =
     R"json(// Written by lamarck import. As it is, it serves for import --problem, ask-tell and recommend.
 // For lamarck tune, add the commands that build and measure a configuration, with {name} for a parameter's value:
 //   "stages": [
@@ -34,13 +34,13 @@ void guard_problem_file(const fs::path& file, const ImportFileRequest& request)
 void write_problem_file(const problems::Problem& problem, const fs::path& file, const ImportFileRequest& request)
 {
     std::error_code ignored;
-    const std::string text = std::string(k_advice) + support::lay_out(problem.definition.document);
+    const std::string text = std::string(k_header_comment) + support::lay_out(problem.definition.document);
     if (fs::file_size(file, ignored) != text.size() || support::read_file(file, text.size()) != text) {
         write_new_files({{file, text}}, request.overwrites);
     }
 }
 
-/// Without a problem, a slip in a cell becomes a value like any other.
+/// Without a problem file, a typing error in a cell becomes a value like any other.
 void note_odd_values(const problems::Parameter& parameter, std::vector<std::string>& notes)
 {
     const problems::Domain& domain = parameter.domain;
@@ -60,7 +60,7 @@ void note_odd_values(const problems::Parameter& parameter, std::vector<std::stri
     }
 }
 
-ImportedFile take_in_space(Json document, const ImportFileRequest& request)
+ImportedFile import_space(Json document, const ImportFileRequest& request)
 {
     const ImportHints& hints = request.import.hints;
     if (!request.import.problem.empty() || !hints.parameters.empty() || !hints.metrics.empty() ||
@@ -118,7 +118,7 @@ ImportedFile import_file(const ImportFileRequest& request)
 {
     ForeignFile file = open_foreign(request.file);
     if (file.space) {
-        return take_in_space(std::move(*file.space), request);
+        return import_space(std::move(*file.space), request);
     }
     const ResultFile::Facts& facts = file.results->facts();
     ImportedFile imported{facts.format, facts.notes};

@@ -65,11 +65,11 @@ TrialKey Loader::add_trial(const TableRow& row)
         ++m_next;
         return m_writer.add_trial({m_search, m_problem, row.configuration, outcome}, std::nullopt);
     }
-    m_waiting.push_back({config_of(row.configuration),
+    m_pending.push_back({config_of(row.configuration),
                          m_problem.goal.costs(outcome.samples, m_problem.goal_options(row.configuration)).at(0),
                          problems::metrics_json(outcome.samples.at(0)).dump()});
-    const TrialKey trial{m_next + std::ssize(m_waiting) - 1};
-    if (m_waiting.size() == k_rows_in_batch) {
+    const TrialKey trial{m_next + std::ssize(m_pending) - 1};
+    if (m_pending.size() == k_rows_in_batch) {
         flush(true);
     }
     return trial;
@@ -89,7 +89,7 @@ void Loader::add_repeat(const TableRow& row, TrialKey trial)
     }
 }
 
-void Loader::insert(std::span<const Waiting> rows, std::int64_t first) const
+void Loader::insert(std::span<const PendingRow> rows, std::int64_t first) const
 {
     static const std::string k_many = insert_trials(k_rows_in_statement);
     static const std::string k_one = insert_trials(1);
@@ -97,7 +97,7 @@ void Loader::insert(std::span<const Waiting> rows, std::int64_t first) const
     while (!rows.empty()) {
         const std::size_t count = rows.size() >= k_rows_in_statement ? k_rows_in_statement : 1;
         arguments.clear();
-        for (const Waiting& row : rows.first(count)) {
+        for (const PendingRow& row : rows.first(count)) {
             arguments.insert(arguments.end(), {m_search, row.config, row.cost, row.metrics});
         }
         m_connection.insert(count == 1 ? k_one : k_many, std::span<const Argument>(arguments));
@@ -113,14 +113,14 @@ void Loader::flush(bool in_background)
     if (m_background.valid()) {
         m_background.get();
     }
-    const std::int64_t first = std::exchange(m_next, m_next + std::ssize(m_waiting));
+    const std::int64_t first = std::exchange(m_next, m_next + std::ssize(m_pending));
     if (in_background) {
-        m_storing.swap(m_waiting);
+        m_storing.swap(m_pending);
         m_background = std::async(std::launch::async, [this, first] { insert(m_storing, first); });
-    } else if (!m_waiting.empty()) {
-        insert(m_waiting, first);
+    } else if (!m_pending.empty()) {
+        insert(m_pending, first);
     }
-    m_waiting.clear();
+    m_pending.clear();
 }
 
 void Loader::finish()

@@ -25,7 +25,7 @@ public:
 
 private:
     /// A row that worked. Others have more to store, and go through the writer.
-    struct Waiting {
+    struct PendingRow {
         std::string config;
         double cost = 0;
         std::string metrics;
@@ -37,7 +37,7 @@ private:
     };
 
     std::string config_of(const problems::Configuration& configuration);
-    void insert(std::span<const Waiting> rows, std::int64_t first) const;
+    void insert(std::span<const PendingRow> rows, std::int64_t first) const;
     void flush(bool in_background = false);
 
     Writer& m_writer;
@@ -46,10 +46,10 @@ private:
     const problems::Problem& m_problem;
     TrialKey m_first;
     std::int64_t m_next; ///< The key of the first that is waiting.
-    std::vector<Waiting> m_waiting;
+    std::vector<PendingRow> m_pending;
     std::vector<Column> m_columns; ///< Sorted by name.
     std::unordered_map<TrialKey, problems::Configuration> m_repeated;
-    std::vector<Waiting> m_storing;
+    std::vector<PendingRow> m_storing;
     std::future<void> m_background; ///< Last, so that its thread ends before what it reads.
 };
 

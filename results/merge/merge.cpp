@@ -134,7 +134,7 @@ private:
             if (!key) {
                 continue;
             }
-            // What the source keeps apart must not meet in a revision that has only imports.
+            // Two revisions of the source must not both be joined to one that has only imports.
             std::erase_if(ours, [&](const Revision& one) { return one.key == key; });
             if (m_source.was_tuned(theirs.key) && !m_target.was_tuned(*key)) {
                 m_writer.set_inputs(*key, theirs.provenance.inputs);
@@ -185,7 +185,8 @@ private:
         }
     }
 
-    /// Of a search that both have, the one that has run longer gives limits, winner and ending. True if any is taken.
+    /// Of a search that both have, the one that has run longer gives limits, winner and stop reason. True if any is
+    /// taken from the source.
     bool update_known_searches()
     {
         bool has_taken = false;
@@ -206,7 +207,7 @@ private:
         return has_taken;
     }
 
-    /// They come after all of the target's own, none of which has known of them, and keep their order.
+    /// The merged searches keep their order, and come after the target's own, which ran without their results.
     void mark_as_merged() const
     {
         const Connection& target = m_target.connection();

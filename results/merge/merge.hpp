@@ -14,7 +14,7 @@ constexpr std::array<const char*, 5> k_merged_tables{"revision", "search", "tria
 /// Its rows have no ids, and are joined as InputRecords.
 constexpr const char* k_joined_table = "input";
 
-/// What is still to be done stays with the database that was told to do it.
+/// Campaigns are not merged, since only the database that started one should continue it.
 constexpr std::array<const char*, 2> k_unmerged_tables{"campaign", "part"};
 
 struct MergeReport {

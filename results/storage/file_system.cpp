@@ -39,12 +39,12 @@ std::optional<std::string> network_file_system(std::uint32_t magic)
 std::optional<std::string> why_shared(const fs::path& database)
 {
     const char* variable = std::getenv("LAMARCK_JOURNAL");
-    const std::string_view wish = variable != nullptr ? variable : "";
-    if (support::to_lower(wish) == "rollback") {
+    const std::string_view requested = variable != nullptr ? variable : "";
+    if (support::to_lower(requested) == "rollback") {
         return "counts as shared between hosts (LAMARCK_JOURNAL)";
     }
-    if (!wish.empty()) {
-        throw support::InputError("LAMARCK_JOURNAL cannot be " + support::in_quotes(wish) +
+    if (!requested.empty()) {
+        throw support::InputError("LAMARCK_JOURNAL cannot be " + support::in_quotes(requested) +
                                   ": set it to rollback, or unset it");
     }
     struct statfs status {};

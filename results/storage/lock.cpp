@@ -23,7 +23,7 @@ namespace {
 constexpr double k_heartbeat_seconds = 0.2;
 /// How long a new writer listens for the heartbeat of a holder on another host.
 constexpr double k_listening_seconds = 3;
-/// Readers cannot wait, and go by the age of the last beat, which the clocks of two hosts blur.
+/// Readers cannot wait, and go by the age of the last beat. The margin allows for the clocks of two hosts to differ.
 constexpr std::time_t k_oldest_heartbeat_seconds = 15;
 
 /// CIFS enforces locks, so ours lies beyond the text.
@@ -40,9 +40,9 @@ std::string on_this_host()
     return fmt::format(" on {}", names.nodename);
 }
 
-/// What a lock file says. It is opened anew each time, which is what makes NFS fetch the news.
-struct LockNote {
-    explicit LockNote(const fs::path& path) : file(::open(path.c_str(), O_RDONLY | O_CLOEXEC))
+/// What a lock file says. It is opened anew each time, which is what makes NFS refresh its cache.
+struct LockFileContent {
+    explicit LockFileContent(const fs::path& path) : file(::open(path.c_str(), O_RDONLY | O_CLOEXEC))
     {
         std::array<char, 256> block{};
         if (struct stat status{}; file && ::fstat(file.get(), &status) == 0) {
@@ -75,10 +75,10 @@ bool is_still_there(int descriptor, const fs::path& file)
 
 std::optional<std::string> listen_for_heartbeat(const fs::path& file)
 {
-    const LockNote first(file);
+    const LockFileContent first(file);
     for (const support::Stopwatch waited; first.is_from_elsewhere() && waited.seconds() < k_listening_seconds;) {
         std::this_thread::sleep_for(std::chrono::duration<double>(k_heartbeat_seconds / 2));
-        if (const LockNote now(file); now.file && now.touched != first.touched) {
+        if (const LockFileContent now(file); now.file && now.touched != first.touched) {
             return now.name;
         }
     }
@@ -95,23 +95,26 @@ std::optional<std::string> listen_for_heartbeat(const fs::path& file)
 } // namespace
 
 /// Gives the heartbeat, and looks for requests.
-class WriteLock::Watch {
+class WriteLock::Watcher {
 public:
-    Watch(WriteLock& lock, std::string name, const support::Flag* stop, bool beats)
+    Watcher(WriteLock& lock, std::string name, const support::Flag* stop, bool beats)
         : m_lock(lock), m_name(std::move(name)), m_thread([=, this] { watch(stop, beats); })
     {
     }
-    Watch(const Watch&) = delete;
-    Watch& operator=(const Watch&) = delete;
+    Watcher(const Watcher&) = delete;
+    Watcher& operator=(const Watcher&) = delete;
 
-    ~Watch()
+    ~Watcher()
     {
         m_is_over.raise();
         m_thread.join();
     }
 
     /// Another host took us for dead, as when this process was suspended.
-    bool is_displaced(const LockNote& note) const { return note.is_from_elsewhere() && note.name != m_name; }
+    bool is_displaced(const LockFileContent& content) const
+    {
+        return content.is_from_elsewhere() && content.name != m_name;
+    }
 
 private:
     void watch(const support::Flag* stop, bool beats) const
@@ -121,8 +124,8 @@ private:
                 ::futimens(m_lock.m_descriptor.get(), nullptr);
             }
             const bool is_lost = !is_still_there(m_lock.m_descriptor.get(), m_lock.m_file) && !retake();
-            if (const LockNote note(m_lock.m_file);
-                stop != nullptr && (is_lost || note.asks_to_stop || is_displaced(note))) {
+            if (const LockFileContent content(m_lock.m_file);
+                stop != nullptr && (is_lost || content.asks_to_stop || is_displaced(content))) {
                 stop->raise();
             }
         }
@@ -134,10 +137,10 @@ private:
         support::Descriptor file(::open(m_lock.m_file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
         struct flock lock = locked_byte();
         if (!file || ::fcntl(file.get(), F_OFD_SETLK, &lock) != 0) {
-            // A network file system that fails for a moment is no reason to end the night.
+            // A network file system that fails for a moment is no reason to end the search.
             return errno != EAGAIN && errno != EACCES;
         }
-        if (LockNote(m_lock.m_file).name.empty()) {
+        if (LockFileContent(m_lock.m_file).name.empty()) {
             support::write_all(file.get(), m_name + "\n");
         }
         m_lock.m_descriptor = std::move(file);
@@ -160,17 +163,17 @@ WriteLock::WriteLock(const fs::path& database, const support::Flag* stop) : m_fi
         }
     } while (!is_still_there(m_descriptor.get(), m_file));
     const std::string name = own_name();
-    // The name is a courtesy, which a full disk may deny.
+    // The lock works without the name, which cannot be written on a full disk.
     if (::ftruncate(m_descriptor.get(), 0) == 0 && support::write_all(m_descriptor.get(), name + "\n") && is_shared) {
         ::fsync(m_descriptor.get());
     }
-    m_watch = std::make_unique<Watch>(*this, name, stop, is_shared);
+    m_watcher = std::make_unique<Watcher>(*this, name, stop, is_shared);
 }
 
 WriteLock::~WriteLock()
 {
-    const bool is_displaced = m_watch->is_displaced(LockNote(m_file));
-    m_watch.reset();
+    const bool is_displaced = m_watcher->is_displaced(LockFileContent(m_file));
+    m_watcher.reset();
     if (!is_displaced && is_still_there(m_descriptor.get(), m_file)) {
         ::unlink(m_file.c_str());
     }
@@ -178,7 +181,7 @@ WriteLock::~WriteLock()
 
 void WriteLock::take(const fs::path& database)
 {
-    if (std::error_code ignored; fs::is_symlink(m_file, ignored) || LockNote(m_file).is_foreign) {
+    if (std::error_code ignored; fs::is_symlink(m_file, ignored) || LockFileContent(m_file).is_foreign) {
         throw support::InputError(
             fmt::format("{}: would be replaced by the lock file of {}; move it away, or choose another place",
                         m_file.string(), database.string()));
@@ -203,14 +206,14 @@ void WriteLock::take(const fs::path& database)
 
 std::optional<WriteLock::Holder> WriteLock::find_holder(const fs::path& database)
 {
-    const LockNote note(side_file(database, "-lock"));
+    const LockFileContent content(side_file(database, "-lock"));
     struct flock lock = locked_byte();
-    if (note.file && ::fcntl(note.file.get(), F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK) {
-        return Holder{note.name.empty() ? "another process" : note.name};
+    if (content.file && ::fcntl(content.file.get(), F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK) {
+        return Holder{content.name.empty() ? "another process" : content.name};
     }
-    const bool beats = note.is_from_elsewhere() &&
-                       std::time(nullptr) - note.touched.first <= k_oldest_heartbeat_seconds && why_shared(database);
-    return beats ? std::optional(Holder{note.name, false}) : std::nullopt;
+    const bool beats = content.is_from_elsewhere() &&
+                       std::time(nullptr) - content.touched.first <= k_oldest_heartbeat_seconds && why_shared(database);
+    return beats ? std::optional(Holder{content.name, false}) : std::nullopt;
 }
 
 std::optional<std::string> WriteLock::holder(const fs::path& database)
@@ -221,7 +224,7 @@ std::optional<std::string> WriteLock::holder(const fs::path& database)
 
 std::string WriteLock::last_holder(const fs::path& database)
 {
-    return LockNote(database.native() + "-lock").name;
+    return LockFileContent(database.native() + "-lock").name;
 }
 
 std::string WriteLock::own_name()
@@ -232,7 +235,7 @@ std::string WriteLock::own_name()
 void WriteLock::ask_to_stop(const fs::path& database)
 {
     const fs::path file = side_file(database, "-lock");
-    if (const LockNote note(file); !note.file || note.asks_to_stop) {
+    if (const LockFileContent content(file); !content.file || content.asks_to_stop) {
         return;
     }
     const support::Descriptor output(::open(file.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));

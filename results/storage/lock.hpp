@@ -29,7 +29,7 @@ public:
     WriteLock& operator=(const WriteLock&) = delete;
     ~WriteLock();
 
-    /// Nothing if nobody writes. Looking takes no lock, so it cannot turn a writer away.
+    /// Nothing if nobody writes. Looking takes no lock, so it cannot block a writer.
     static std::optional<Holder> find_holder(const std::filesystem::path& database);
     /// The name alone.
     static std::optional<std::string> holder(const std::filesystem::path& database);
@@ -43,13 +43,13 @@ public:
     static void ask_to_stop(const std::filesystem::path& database);
 
 private:
-    class Watch;
+    class Watcher;
 
     void take(const std::filesystem::path& database);
 
     std::filesystem::path m_file;
     support::Descriptor m_descriptor;
-    std::unique_ptr<Watch> m_watch;
+    std::unique_ptr<Watcher> m_watcher;
 };
 
 } // namespace lamarck::results

@@ -140,7 +140,7 @@ Connection::Connection(const std::filesystem::path& file, Mode mode)
     const std::string uri = mode == Mode::scratch ? "" : uri_of(file, mode);
     sqlite3* handle = nullptr;
     const int code = sqlite3_open_v2(uri.c_str(), &handle, access_of(mode) | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX,
-                                     mode == Mode::create || mode == Mode::reopened ? right_of_way_vfs() : nullptr);
+                                     mode == Mode::create || mode == Mode::reopened ? writer_priority_vfs() : nullptr);
     m_handle.reset(handle);
     check(code);
     sqlite3_busy_timeout(handle, k_busy_milliseconds);

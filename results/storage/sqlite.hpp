@@ -110,7 +110,7 @@ private:
 class Connection {
 public:
     enum class Mode {
-        create,   ///< For the writer, which has the right of way.
+        create,   ///< For the writer, which has priority over readers.
         reopened, ///< Likewise, where the file must exist.
         existing,
         read_only, ///< It cannot even roll back what a dead writer left half done.

@@ -7,7 +7,7 @@
 
 namespace lamarck::results {
 
-/// Knows a file under whatever name it gets. Unlike a file that is open for reading, it can be closed without
+/// Follows a file through renames. Unlike a file that is open for reading, it can be closed without
 /// dropping the locks that SQLite holds on it.
 class TrackedFile {
 public:

@@ -19,14 +19,14 @@ namespace {
 
 constexpr const char* k_mark_attribute = "user.lamarck.writer";
 constexpr double k_seconds_to_follow = 1;
-constexpr std::chrono::milliseconds k_pause_between_looks{5};
+constexpr std::chrono::milliseconds k_polling_pause{5};
 
 struct WriterMark {
     std::string writer; ///< As its lock file names it.
     fs::path database;
 };
 
-/// It keeps the mark from counting for a copy, to which `cp -a` takes it along.
+/// The inode keeps the mark from counting for a copy, since `cp -a` copies attributes too.
 std::string inode_line(const fs::path& file)
 {
     struct stat status {};
@@ -95,7 +95,7 @@ std::optional<fs::path> settle_rename(const fs::path& database)
 {
     const fs::path file = side_file(database, "");
     for (const support::Stopwatch waited; is_writer_behind(file) && waited.seconds() < k_seconds_to_follow;) {
-        std::this_thread::sleep_for(k_pause_between_looks);
+        std::this_thread::sleep_for(k_polling_pause);
     }
     const auto mark = read_mark(file);
     // What lies at the old name belongs to this file only as long as no other writer has been there.

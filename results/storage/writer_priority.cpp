@@ -26,7 +26,7 @@ int lock_level(sqlite3_file* file)
     return level;
 }
 
-int lock_with_right_of_way(sqlite3_file* file, int wanted)
+int lock_with_priority(sqlite3_file* file, int wanted)
 {
     // Others that want the exclusive lock, such as the closing of a write-ahead log, must really be alone.
     const bool is_commit = wanted == SQLITE_LOCK_EXCLUSIVE && lock_level(file) >= SQLITE_LOCK_RESERVED;
@@ -57,7 +57,7 @@ int delete_despite_rename(sqlite3_vfs* /*ours*/, const char* name, int syncs_fol
     return g_plain_vfs->xDelete(g_plain_vfs, moved ? moved->c_str() : name, syncs_folder);
 }
 
-int open_with_right_of_way(sqlite3_vfs* /*ours*/, const char* name, sqlite3_file* file, int flags, int* granted)
+int open_with_priority(sqlite3_vfs* /*ours*/, const char* name, sqlite3_file* file, int flags, int* granted)
 {
     const int code = g_plain_vfs->xOpen(g_plain_vfs, name, file, flags, granted);
     if (code == SQLITE_OK && (static_cast<unsigned>(flags) & unsigned{SQLITE_OPEN_MAIN_JOURNAL}) != 0) {
@@ -68,7 +68,7 @@ int open_with_right_of_way(sqlite3_vfs* /*ours*/, const char* name, sqlite3_file
         static const sqlite3_io_methods k_methods = [&] {
             g_plain_methods = file->pMethods;
             sqlite3_io_methods methods = *file->pMethods;
-            methods.xLock = lock_with_right_of_way;
+            methods.xLock = lock_with_priority;
             methods.xFileControl = control_despite_rename;
             return methods;
         }();
@@ -79,7 +79,7 @@ int open_with_right_of_way(sqlite3_vfs* /*ours*/, const char* name, sqlite3_file
 
 } // namespace
 
-const char* right_of_way_vfs()
+const char* writer_priority_vfs()
 {
     static sqlite3_vfs vfs{};
     static std::once_flag registered;
@@ -87,7 +87,7 @@ const char* right_of_way_vfs()
         g_plain_vfs = sqlite3_vfs_find(nullptr);
         vfs = *g_plain_vfs;
         vfs.zName = "lamarck";
-        vfs.xOpen = open_with_right_of_way;
+        vfs.xOpen = open_with_priority;
         vfs.xDelete = delete_despite_rename;
         sqlite3_vfs_register(&vfs, 0);
     });

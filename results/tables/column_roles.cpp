@@ -64,20 +64,20 @@ public:
 
     TableRoles assign(const ImportHints& hints)
     {
-        follow(hints);
+        apply_hints(hints);
         TableRoles roles{{}, resolve_objectives(hints.objectives, m_names, m_source), ""};
         const std::size_t objective = roles.objectives.empty() ? choose_objectives(roles) : last_read(roles.objectives);
         const bool is_like_export = m_status && *m_status > 0 && objective > *m_status;
         if (!hints.parameters.empty()) {
-            settle(0, is_like_export ? *m_status : m_columns.size(),
-                   [](const TableColumn& column) { return is_bookkeeping(column) ? Role::ignored : Role::open; });
-            settle(0, m_columns.size(), measured_or_remark);
+            assign_open(0, is_like_export ? *m_status : m_columns.size(),
+                        [](const TableColumn& column) { return is_bookkeeping(column) ? Role::ignored : Role::open; });
+            assign_open(0, m_columns.size(), measured_or_remark);
         } else if (is_like_export) {
-            settle(0, *m_status, [](const TableColumn& column) {
+            assign_open(0, *m_status, [](const TableColumn& column) {
                 return is_bookkeeping(column) && never_repeats(column) && column.filled >= 10 ? Role::ignored
                                                                                               : Role::parameter;
             });
-            settle(*m_status, m_columns.size(), measured_or_remark);
+            assign_open(*m_status, m_columns.size(), measured_or_remark);
         } else {
             guess_around(objective);
         }
@@ -154,7 +154,7 @@ private:
         return m_columns[*found];
     }
 
-    void follow(const ImportHints& hints)
+    void apply_hints(const ImportHints& hints)
     {
         for (const std::string& name : hints.parameters) {
             TableColumn& column = column_called(name);
@@ -175,7 +175,7 @@ private:
         const bool is_marked = std::any_of(m_columns.begin(), m_columns.end(), [](const TableColumn& column) {
             return column.heading.direction.has_value();
         });
-        settle(0, m_columns.size(), [&](const TableColumn& column) {
+        assign_open(0, m_columns.size(), [&](const TableColumn& column) {
             // The root of SPL Conqueror's feature model is part of every configuration.
             const bool is_root = column_key(column.heading.label) == "root" && column.cells.size() == 1 && is_marked;
             return column.heading.label.empty() || is_root ? Role::ignored
@@ -185,30 +185,30 @@ private:
         });
     }
 
-    void settle(std::size_t begin, std::size_t end, const std::function<Role(const TableColumn&)>& role_of)
+    void assign_open(std::size_t begin, std::size_t end, const std::function<Role(const TableColumn&)>& role_of)
     {
         for (std::size_t i = begin; i < end; ++i) {
             m_columns[i].role = m_columns[i].role == Role::open ? role_of(m_columns[i]) : m_columns[i].role;
         }
     }
 
-    /// The last column that they read. A formula may also read parameters, such as the number of cores.
+    /// The last column that the objectives read. A formula may also read parameters, such as the number of cores.
     std::size_t last_read(const std::vector<NamedObjective>& objectives)
     {
         std::size_t last = 0;
-        for (const NamedObjective& aim : objectives) {
-            const problems::MetricFormula formula(aim.formula, m_source, std::nullopt);
+        for (const NamedObjective& objective : objectives) {
+            const problems::MetricFormula formula(objective.formula, m_source, std::nullopt);
             for (const std::string& name : formula.names()) {
                 const std::size_t i = find_name(m_names, name).value();
                 const bool is_measure = formula.names().size() == 1 || direction_by_name(name);
-                settle(i, i + 1, [&](const TableColumn&) { return is_measure ? Role::metric : Role::open; });
+                assign_open(i, i + 1, [&](const TableColumn&) { return is_measure ? Role::metric : Role::open; });
                 last = std::max(last, i);
             }
         }
         return last;
     }
 
-    /// Returns the column of the first.
+    /// Returns the column of the first objective.
     std::size_t choose_objectives(TableRoles& roles)
     {
         std::vector<std::size_t> marked;
@@ -224,9 +224,9 @@ private:
         }
         std::size_t best = 0;
         for (std::size_t i = 0; i < m_columns.size(); ++i) {
-            best = promise_of(i) > promise_of(best) ? i : best;
+            best = objective_score(i) > objective_score(best) ? i : best;
         }
-        if (promise_of(best).first == 0) {
+        if (objective_score(best).first == 0) {
             refuse("no column of numbers could be the objective; name it with --minimize or --maximize");
         }
         const auto direction = direction_by_name(m_names[best]);
@@ -237,7 +237,7 @@ private:
     }
 
     /// How likely a column is the objective, and what decides among equals.
-    std::pair<int, std::size_t> promise_of(std::size_t i) const
+    std::pair<int, std::size_t> objective_score(std::size_t i) const
     {
         const TableColumn& column = m_columns[i];
         const std::string& name = m_names[i];
@@ -265,33 +265,33 @@ private:
     /// Parameters usually stand before the objective, and further metrics after it.
     void guess_around(std::size_t objective)
     {
-        settle(0, m_columns.size(), [](const TableColumn& column) {
+        assign_open(0, m_columns.size(), [](const TableColumn& column) {
             return column.cells.empty() || is_bookkeeping(column) ? Role::ignored : Role::open;
         });
-        settle(0, objective, [](const TableColumn& column) {
+        assign_open(0, objective, [](const TableColumn& column) {
             if (!is_numeric_column(column)) {
                 return never_repeats(column) && column.filled >= 20 ? Role::open : Role::parameter;
             }
             return direction_by_name(column.heading.name) && seldom_repeats(column) ? Role::metric : Role::parameter;
         });
         const bool is_first = !has(Role::parameter);
-        settle(objective, m_columns.size(), [&](const TableColumn& column) {
+        assign_open(objective, m_columns.size(), [&](const TableColumn& column) {
             const bool is_measured = direction_by_name(column.heading.name) ||
                                      column.cells.size() == k_most_cells_kept ||
                                      (column.fractions > 0 && seldom_repeats(column));
             return is_numeric_column(column) && is_measured ? Role::metric : is_first ? Role::parameter : Role::open;
         });
         for (std::size_t i = 0, tested = 0; i < m_columns.size() && tested < k_most_doubtful_columns; ++i) {
-            settle(i, i + 1, [&](const TableColumn& column) {
+            assign_open(i, i + 1, [&](const TableColumn& column) {
                 ++tested;
-                return tells_rows_apart(i) ? Role::parameter : measured_or_remark(column);
+                return distinguishes_rows(i) ? Role::parameter : measured_or_remark(column);
             });
         }
-        settle(0, m_columns.size(), measured_or_remark);
+        assign_open(0, m_columns.size(), measured_or_remark);
     }
 
     /// Whether two rows that agree in all parameters so far differ in this column.
-    bool tells_rows_apart(std::size_t column) const
+    bool distinguishes_rows(std::size_t column) const
     {
         std::unordered_map<std::uint64_t, std::uint64_t> seen;
         bool differs = false;

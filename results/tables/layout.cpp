@@ -74,7 +74,7 @@ private:
         throw support::InputError(fmt::format("{}:{}: {}", m_source, m_layout.table.header.line, message));
     }
 
-    [[noreturn]] void refuse_twins(std::size_t first, std::size_t second, const std::string& name) const
+    [[noreturn]] void refuse_duplicate(std::size_t first, std::size_t second, const std::string& name) const
     {
         refuse(fmt::format("columns {} and {} are both called {}; remove or rename one", std::min(first, second) + 1,
                            std::max(first, second) + 1, in_quotes(name)));
@@ -132,7 +132,7 @@ private:
         }
         const std::vector<std::size_t>& found = exact.empty() ? loose : exact;
         if (found.size() > 1) {
-            refuse_twins(found[0], found[1], name);
+            refuse_duplicate(found[0], found[1], name);
         }
         return found.empty() ? std::nullopt : std::optional(found.front());
     }
@@ -179,7 +179,7 @@ private:
     void add_metric(std::size_t column, const std::string& name, bool is_needed)
     {
         if (const auto [first, is_new] = m_metric_columns.emplace(name, column); !is_new) {
-            refuse_twins(first->second, column, name);
+            refuse_duplicate(first->second, column, name);
         }
         const std::string& unit = m_headings[column].unit;
         const auto wanted = m_units.find(name);

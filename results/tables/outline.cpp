@@ -19,9 +19,9 @@ namespace {
 Json objectives_json(const std::vector<NamedObjective>& objectives)
 {
     Json::Array list;
-    for (const NamedObjective& aim : objectives) {
-        list.push_back(
-            Json::object({{aim.direction == problems::Direction::minimize ? "minimize" : "maximize", aim.formula}}));
+    for (const NamedObjective& objective : objectives) {
+        list.push_back(Json::object(
+            {{objective.direction == problems::Direction::minimize ? "minimize" : "maximize", objective.formula}}));
     }
     return list.size() == 1 ? list.front() : Json(list);
 }
@@ -92,13 +92,13 @@ std::optional<std::size_t> find_name(const std::vector<std::string>& names, std:
 std::vector<NamedObjective> resolve_objectives(std::vector<NamedObjective> objectives,
                                                const std::vector<std::string>& names, const std::string& source)
 {
-    for (NamedObjective& aim : objectives) {
-        if (std::count(names.begin(), names.end(), aim.formula) > 0) {
-            aim.formula = problems::spell_name(aim.formula);
-        } else if (const auto column = find_name(names, problems::parse_heading(aim.formula).name)) {
-            aim.formula = problems::spell_name(names[*column]);
+    for (NamedObjective& objective : objectives) {
+        if (std::count(names.begin(), names.end(), objective.formula) > 0) {
+            objective.formula = problems::spell_name(objective.formula);
+        } else if (const auto column = find_name(names, problems::parse_heading(objective.formula).name)) {
+            objective.formula = problems::spell_name(names[*column]);
         }
-        const problems::MetricFormula formula(aim.formula, source + ": the objective", std::nullopt);
+        const problems::MetricFormula formula(objective.formula, source + ": the objective", std::nullopt);
         for (const std::string& name : formula.names()) {
             if (std::count(names.begin(), names.end(), name) == 0) {
                 throw support::InputError(fmt::format("{}: has no {} for the objective; {}", source,

@@ -22,7 +22,7 @@ struct ImportHints {
     problems::Units units;
 };
 
-/// The problem that a file of results implies. Its space can still be widened.
+/// The problem that is inferred from a file of results. Its space can still be widened.
 struct Outline {
     SpaceInference inference;
     std::string name;

@@ -130,7 +130,7 @@ bool is_no_result(const support::CsvRow& row, const std::vector<TableColumn>& co
     std::size_t parameters = 0;
     std::size_t given = 0;
     bool has_metric = false;
-    bool has_stray_text = false;
+    bool has_odd_text = false;
     const std::string* label = nullptr;
     for (std::size_t i = 0; i < columns.size(); ++i) {
         const TableColumn& column = columns[i];
@@ -144,19 +144,18 @@ bool is_no_result(const support::CsvRow& row, const std::vector<TableColumn>& co
         if (column.role == Role::parameter && !cell.empty()) {
             ++given;
             label = label == nullptr ? &cell : label;
-            has_stray_text =
-                has_stray_text || (!has_digit && column.numbers > 0 && column.numbers + 1 == column.cells.size() &&
-                                   !support::is_gap_word(cell));
+            has_odd_text = has_odd_text || (!has_digit && column.numbers > 0 &&
+                                            column.numbers + 1 == column.cells.size() && !support::is_gap_word(cell));
         }
     }
     const bool is_lone = given == 1 && parameters > 1;
     if (!has_metric) {
-        return is_lone || (is_first && has_stray_text) || row.cells.front().starts_with("# ");
+        return is_lone || (is_first && has_odd_text) || row.cells.front().starts_with("# ");
     }
     // The others are also names of reductions.
     const std::string word = " " + support::to_lower(label != nullptr ? *label : "") + " ";
     return support::contains(" total totals summe gesamt ", word) ||
-           ((is_lone || has_stray_text) && support::contains(" sum mean average median min max ", word));
+           ((is_lone || has_odd_text) && support::contains(" sum mean average median min max ", word));
 }
 
 class PlainTable : public ResultFile {

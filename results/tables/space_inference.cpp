@@ -34,16 +34,16 @@ bool is_lower(Value a, Value b)
 } // namespace
 
 /// Finds the conditions under which parameters are active. Each may only read those before it, which avoids cycles.
-class SpaceInference::Explainer {
+class SpaceInference::ConditionFinder {
 public:
     void admit(const Column& column, bool has_empty_text)
     {
         // An expression cannot tell True from 1.
-        const auto has_twin = [&](Value value) {
+        const auto is_ambiguous = [&](Value value) {
             return value.type() == Value::Type::boolean &&
                    column.known.contains({Value::Type::integer, value.integer()});
         };
-        if (std::none_of(column.values.begin(), column.values.end(), has_twin) &&
+        if (std::none_of(column.values.begin(), column.values.end(), is_ambiguous) &&
             column.values.size() <= k_most_values_of_a_switch && column.values.size() + (column.gaps > 0 ? 1 : 0) > 2) {
             m_switches.push_back({&column, has_empty_text ? Value("") : Value()});
         }
@@ -148,7 +148,7 @@ std::vector<std::string> SpaceInference::names() const
     return names;
 }
 
-void SpaceInference::refuse_variety(const Column& column) const
+void SpaceInference::refuse_too_many_values(const Column& column) const
 {
     throw support::InputError(fmt::format(
         "{}: {} has too many different values to list (the limit is {}, and {} for all parameters together); leave it "
@@ -170,13 +170,13 @@ SpaceInference::Code SpaceInference::code_of(Column& column, Value value)
     column.has_fractions = column.has_fractions || key.type() == Value::Type::real;
     if (!column.has_overflowed && column.values.size() <= k_max_inferred_values) {
         if (++m_values > problems::k_max_listed_values) {
-            refuse_variety(column);
+            refuse_too_many_values(column);
         }
         column.values.push_back(value);
         return column.known[{key.type(), key.integer()}] = static_cast<Code>(column.values.size() - 1);
     }
     if (column.has_texts) {
-        refuse_variety(column);
+        refuse_too_many_values(column);
     }
     if (!std::exchange(column.has_overflowed, true)) {
         std::sort(column.values.begin() + 1, column.values.end(), is_lower);
@@ -218,7 +218,7 @@ Json SpaceInference::domain_of(const Column& column, bool has_empty_text) const
             {{column.has_fractions ? "interval" : "range", Json::Array{values.front().json(), values.back().json()}}});
     }
     if (column.has_overflowed) {
-        refuse_variety(column);
+        refuse_too_many_values(column);
     }
     if ((has_empty_text || values.empty()) && std::count(values.begin(), values.end(), Value("")) == 0) {
         values.emplace_back("");
@@ -237,18 +237,18 @@ Json SpaceInference::parameters() const
                std::pair(m_columns[b].gaps, m_columns[b].values.size());
     });
     Json::Object parameters(m_columns.size());
-    Explainer explainer;
+    ConditionFinder conditions;
     for (const std::size_t i : order) {
         const Column& column = m_columns[i];
         const bool may_be_inactive =
             column.gaps > 0 && !column.known.contains({Value::Type::text, Value("").integer()});
-        const std::string when = may_be_inactive ? explainer.condition_for(column) : "";
+        const std::string when = may_be_inactive ? conditions.condition_for(column) : "";
         const bool has_empty_text = column.gaps > 0 && when.empty();
         parameters[i] = {column.name, domain_of(column, has_empty_text)};
         if (!when.empty()) {
             parameters[i].second.set("when", when);
         }
-        explainer.admit(column, has_empty_text);
+        conditions.admit(column, has_empty_text);
     }
     return parameters;
 }

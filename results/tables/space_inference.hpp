@@ -41,10 +41,10 @@ private:
         bool has_fractions = false;
     };
 
-    class Explainer;
+    class ConditionFinder;
 
     Code code_of(Column& column, problems::Value value);
-    [[noreturn]] void refuse_variety(const Column& column) const;
+    [[noreturn]] void refuse_too_many_values(const Column& column) const;
     support::Json domain_of(const Column& column, bool has_empty_text) const;
 
     std::string m_source;

@@ -42,7 +42,7 @@ public:
         : m_source(source), m_problem(problem), m_layout(find_layout(text, source, problem, choice.ignored)),
           m_partial(problem.space), m_genes(problem.space.parameters().size())
     {
-        survey();
+        scan_columns();
     }
 
     std::vector<std::string> read(std::size_t most_rows, const RowTaker& take)
@@ -67,7 +67,7 @@ private:
 
     /// A first pass settles the decimal mark, and which of the further columns are remarks: those with more texts
     /// than numbers.
-    void survey()
+    void scan_columns()
     {
         std::vector<std::size_t> numeric;
         for (problems::Slot slot = 0; slot < m_layout.parameters.size(); ++slot) {

@@ -198,7 +198,7 @@ TEST_CASE("readers that always overlap do not let the log grow for ever", "[camp
     const auto log_bytes = [&] { return support::stamp_of(scratch / "a.db-wal").size; };
     REQUIRE(log_bytes() > 40 << 20);
     std::atomic<bool> is_over = false;
-    std::thread relay([&] {
+    std::thread readers([&] {
         for (auto last = std::make_unique<results::Snapshot>(scratch / "a.db"); !is_over;) {
             std::this_thread::sleep_for(std::chrono::milliseconds(50));
             last = std::make_unique<results::Snapshot>(scratch / "a.db");
@@ -209,7 +209,7 @@ TEST_CASE("readers that always overlap do not let the log grow for ever", "[camp
         return log_bytes() < 10 << 20;
     }));
     is_over = true;
-    relay.join();
+    readers.join();
 }
 
 TEST_CASE("a writer on another host is known by its heartbeat where locks do not reach", "[campaign]")
@@ -219,7 +219,7 @@ TEST_CASE("a writer on another host is known by its heartbeat where locks do not
     Store(scratch).add(1);
     const fs::path lock = scratch.write("a.db-lock", "process 7 on elsewhere\n");
     std::atomic<bool> is_alive = true;
-    std::thread heart([&] {
+    std::thread heartbeat([&] {
         for (; is_alive; std::this_thread::sleep_for(std::chrono::milliseconds(50))) {
             fs::last_write_time(lock, fs::file_time_type::clock::now());
         }
@@ -230,10 +230,10 @@ TEST_CASE("a writer on another host is known by its heartbeat where locks do not
     results::WriteLock::ask_to_stop(scratch / "a.db");
     CHECK_THAT(scratch.read("a.db-lock"), has("stop"));
     is_alive = false;
-    heart.join();
+    heartbeat.join();
 
     const support::Flag stop;
-    const results::Writer heir(scratch / "a.db", &stop);
+    const results::Writer successor(scratch / "a.db", &stop);
     CHECK_THAT(scratch.read("a.db-lock"), !has("stop"));
     // Should it be taken for dead in its turn, it gives way.
     scratch.write("a.db-lock", "process 8 on elsewhere\n");

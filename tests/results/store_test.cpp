@@ -18,7 +18,7 @@ namespace {
 const char* const k_problem = R"({"name": "p'; DROP TABLE trial; --", "objective": {"maximize": "rate"},
     "parameters": {"n": [1, 2, 3], "s": ["a'b", "\"q\""]}})";
 
-struct Stocked {
+struct StoredSearch {
     testing::Scratch scratch;
     problems::Problem problem = scratch.problem(k_problem);
     results::Writer writer{scratch / "a b?#%.db"};
@@ -42,7 +42,7 @@ Outcome rates(const std::vector<double>& values)
 
 TEST_CASE("a trial comes back as it was stored, whatever its text")
 {
-    Stocked db;
+    StoredSearch db;
     Outcome outcome{.status = Status::timeout, .stage = "s'", .message = "\"m\"", .log = std::string("a\0\xff'", 4)};
     outcome.repairs.set("k", problems::Value("x'y"));
     outcome.identity = support::digest_of("i");
@@ -64,7 +64,7 @@ TEST_CASE("a trial comes back as it was stored, whatever its text")
 
 TEST_CASE("repeats add raw samples to one trial, at full precision, and a failed one fails it")
 {
-    Stocked db;
+    StoredSearch db;
     const results::Reader& reader = db.writer.reader();
     const results::TrialKey key = db.writer.add_trial(db.entry(rates({0.1 + 0.2})), std::nullopt);
     db.writer.add_repeat(db.entry(rates({9, 5})), key);
@@ -80,7 +80,7 @@ TEST_CASE("repeats add raw samples to one trial, at full precision, and a failed
 
 TEST_CASE("a reader neither sees unfinished work nor holds up the writer")
 {
-    Stocked db;
+    StoredSearch db;
     const results::Snapshot before(db.scratch / "a b?#%.db");
     {
         const results::Transaction abandoned = db.writer.begin();
@@ -127,7 +127,7 @@ TEST_CASE("a file that is not ours, or is newer than we are, is refused and left
 
 TEST_CASE("results are kept apart by platform, recipe and inputs, and found again on a return")
 {
-    Stocked db;
+    StoredSearch db;
     db.writer.add_trial(db.entry(rates({1})), std::nullopt);
     const problems::Provenance first = db.revision.provenance;
     for (const problems::Provenance& other :
