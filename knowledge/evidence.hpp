@@ -21,10 +21,7 @@ struct Evidence {
     std::optional<RelatedProblem> own;
 
     /// Sorted by their labels, which are distinct. The problem's other platforms and revisions are among them.
-    std::vector<RelatedProblem> siblings;
-
-    /// By label: the database that a member came from.
-    std::map<std::string, const results::Reader*> readers;
+    std::vector<RelatedProblem> related;
 };
 
 } // namespace lamarck::knowledge

@@ -1,71 +1,162 @@
 #include "knowledge/family.hpp"
 
 #include "problems/file/problem_file.hpp"
+#include "results/changes.hpp"
+#include "results/input_records.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
 
 #include <algorithm>
+#include <set>
+
+#include <fmt/core.h>
 
 namespace lamarck::knowledge {
+using results::Reader;
+using results::Revision;
+using results::RevisionKey;
 namespace {
 
-std::optional<RelatedProblem> member_from(const results::Reader& reader, const results::Revision& revision,
-                                          const std::string& family)
+std::string family_of(const Reader& reader, const Revision& revision)
 {
-    if (problems::read_problem(reader.searches(revision.key).front().definition).family != family) {
-        return std::nullopt;
-    }
-    RelatedProblem member{results::select(reader, {.revision = number_of(revision.key)})};
-    member.readings = results::readings_of(reader, member.selection);
-    if (std::none_of(member.readings.begin(), member.readings.end(), [](const auto& one) { return one.cost; })) {
-        return std::nullopt;
-    }
-    member.aspects = member.selection.problem.aspects;
-    if (revision.provenance.platform != problems::k_unknown_platform) {
-        member.aspects["platform"] = revision.provenance.platform;
-    }
-    return member;
+    return problems::read_problem(reader.searches(revision.key).front().definition).family;
 }
 
-void label_members(std::vector<RelatedProblem>& members)
+/// Follows Writer::revision_for.
+bool holds_results_of(const Reader& reader, const Revision& revision, const evaluator::ResolvedProblem& resolved)
 {
-    for (RelatedProblem& member : members) {
-        const results::Revision& revision = member.selection.revision;
-        const auto namesakes = std::count_if(members.begin(), members.end(), [&](const RelatedProblem& other) {
-            return other.selection.revision.name == revision.name;
-        });
-        member.label = namesakes > 1 ? revision.name + " on " + revision.provenance.platform : revision.name;
-    }
+    const problems::Provenance& stored = revision.provenance;
+    return revision.name == resolved.problem.name && stored.platform == resolved.provenance.platform &&
+           stored.recipe == resolved.provenance.recipe &&
+           (!reader.was_tuned(revision.key) ||
+            (differences(stored, resolved.provenance).empty() &&
+             results::record_changes(results::input_record(reader, revision.key), resolved).empty()));
 }
 
-} // namespace
-
-std::vector<RelatedProblem> related_problems(const results::Reader& reader, const std::string& family,
-                                             std::optional<results::RevisionKey> apart)
-{
-    std::vector<RelatedProblem> members;
-    for (const results::Revision& revision : reader.revisions()) {
-        const bool is_superseded = std::any_of(members.begin(), members.end(), [&](const RelatedProblem& member) {
-            const results::Revision& later = member.selection.revision;
-            return later.name == revision.name && later.provenance.platform == revision.provenance.platform;
-        });
-        if (is_superseded || revision.key == apart) {
-            continue;
-        }
-        if (auto member = member_from(reader, revision, family)) {
-            members.push_back(std::move(*member));
-        }
-    }
-    label_members(members);
-    return members;
-}
-
-bool is_copy_of(const RelatedProblem& member, const RelatedProblem& other)
+/// True if `other` has all of its results, as where a file is named twice or is a copy of another.
+bool is_copy_of(const RelatedProblem& problem, const RelatedProblem& other)
 {
     const auto agree = [](const results::Reading& a, const results::Reading& b) {
         return a.cost == b.cost && a.configuration == b.configuration;
     };
-    return member.selection.revision.name == other.selection.revision.name &&
-           member.readings.size() <= other.readings.size() &&
-           std::equal(member.readings.begin(), member.readings.end(), other.readings.begin(), agree);
+    return problem.selection.revision.name == other.selection.revision.name &&
+           problem.readings.size() <= other.readings.size() &&
+           std::equal(problem.readings.begin(), problem.readings.end(), other.readings.begin(), agree);
+}
+
+bool has_results_of(const Family& family, const RelatedProblem& problem)
+{
+    const auto has_them = [&](const RelatedProblem& other) { return is_copy_of(problem, other); };
+    return (family.own && has_them(*family.own)) || std::any_of(family.related.begin(), family.related.end(), has_them);
+}
+
+} // namespace
+
+RelatedProblem load_revision(const Reader& reader, RevisionKey revision)
+{
+    RelatedProblem problem{.selection = results::select(reader, {.revision = number_of(revision)}), .reader = &reader};
+    problem.readings = results::readings_of(reader, problem.selection);
+    problem.label = problem.selection.revision.name;
+    problem.aspects = problem.selection.problem.aspects;
+    if (const std::string& platform = problem.selection.revision.provenance.platform;
+        platform != problems::k_unknown_platform) {
+        problem.aspects["platform"] = platform;
+    }
+    return problem;
+}
+
+void each_latest_revision(const Reader& reader, bool by_platform, const std::function<bool(const Revision&)>& take)
+{
+    std::set<std::pair<std::string, std::string>> taken;
+    for (const Revision& revision : reader.revisions()) {
+        const std::pair key(revision.name, by_platform ? revision.provenance.platform : std::string());
+        if (!taken.contains(key) && take(revision)) {
+            taken.insert(key);
+        }
+    }
+}
+
+std::vector<RelatedProblem> related_problems(const Reader& reader, const std::string& family,
+                                             std::optional<RevisionKey> excluded)
+{
+    std::vector<RelatedProblem> related;
+    std::multiset<std::string> names;
+    each_latest_revision(reader, true, [&](const Revision& revision) {
+        if (revision.key == excluded || family_of(reader, revision) != family) {
+            return false;
+        }
+        RelatedProblem problem = load_revision(reader, revision.key);
+        if (std::none_of(problem.readings.begin(), problem.readings.end(), [](const auto& one) { return one.cost; })) {
+            return false;
+        }
+        names.insert(revision.name);
+        related.push_back(std::move(problem));
+        return true;
+    });
+    for (RelatedProblem& problem : related) {
+        if (names.count(problem.label) > 1) {
+            problem.label += " on " + problem.selection.revision.provenance.platform;
+        }
+    }
+    return related;
+}
+
+std::vector<std::string> FamilyLoader::choose_family(const Reader& reader)
+{
+    std::set<std::string> distinct;
+    for (const Revision& revision : reader.revisions()) {
+        distinct.insert(family_of(reader, revision));
+    }
+    std::vector<std::string> families(distinct.begin(), distinct.end());
+    if (m_family.name.empty() && families.size() > 1) {
+        throw support::InputError(fmt::format(R"({}: holds several families; choose with --family from: {}. Problems )"
+                                              R"(are compared only if they have the same "family")",
+                                              reader.file().string(), support::join(families, ", ")));
+    }
+    if (m_family.name.empty() && !families.empty()) {
+        m_family.name = families.front();
+    }
+    std::erase(families, m_family.name);
+    return families;
+}
+
+std::optional<RevisionKey> FamilyLoader::add_own(const Reader& reader, const evaluator::ResolvedProblem& resolved)
+{
+    for (const Revision& revision : reader.revisions()) {
+        if (holds_results_of(reader, revision, resolved)) {
+            m_family.own = load_revision(reader, revision.key);
+            return revision.key;
+        }
+    }
+    return std::nullopt;
+}
+
+bool FamilyLoader::add_related(const Reader& reader, const FamilyLoadOptions& options)
+{
+    std::vector<RelatedProblem> found = related_problems(reader, m_family.name, options.excluded);
+    for (RelatedProblem& problem : found) {
+        if (options.last_search) {
+            std::erase_if(problem.readings, [&](const auto& reading) { return reading.search > *options.last_search; });
+        }
+        if (options.labels_with_file) {
+            problem.label += " from " + reader.file().filename().string();
+        }
+        if (options.keeps_copies || !has_results_of(m_family, problem)) {
+            m_family.related.push_back(std::move(problem));
+        }
+    }
+    return !found.empty();
+}
+
+void FamilyLoader::make_labels_distinct(const std::string& reserved)
+{
+    std::set<std::string> taken{reserved};
+    for (RelatedProblem& problem : m_family.related) {
+        while (!taken.insert(problem.label).second) {
+            problem.label += fmt::format(" (revision {} of {})", number_of(problem.selection.revision.key),
+                                         problem.reader->file().string());
+        }
+    }
 }
 
 } // namespace lamarck::knowledge

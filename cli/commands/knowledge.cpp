@@ -27,11 +27,11 @@ std::vector<std::string> claim_row(const knowledge::Claim& claim)
 {
     std::string against = claim.far_lower == 0 ? "" : fmt::format(", of little relevance in {}", claim.far_lower);
     against += claim.opposing.empty() ? "" : ", another value in " + support::join(claim.opposing, ", ");
-    const std::string sureness = claim.certainty == Certainty::single ? "seen once" : name_of(claim.certainty);
+    const std::string certainty = claim.certainty == Certainty::single ? "seen once" : name_of(claim.certainty);
     return {
         claim.certainty == Certainty::doubtful ? "[?]" : fmt::format("[{}]", claim.assignment.rank),
         claim.assignment.name, claim.assignment.value.str(),
-        fmt::format("{}: in {} of {}{}", sureness, claim.agreeing.size(), count_of(claim.able, "problem"), against)};
+        fmt::format("{}: in {} of {}{}", certainty, claim.agreeing.size(), count_of(claim.able, "problem"), against)};
 }
 
 void print_aspect_knowledge(const knowledge::AspectKnowledge& known)
@@ -108,7 +108,7 @@ std::string source_in_words(const knowledge::GeneratedKnowledge::Entry& entry)
 void print_generation(const knowledge::Generation& generation)
 {
     const knowledge::GeneratedKnowledge& generated = generation.generated;
-    print(fmt::format("For {}, from {}:", generation.name, support::join(generated.siblings, ", ")));
+    print(fmt::format("For {}, from {}:", generation.name, support::join(generated.related, ", ")));
     KnowledgeRows rows;
     for (const knowledge::GeneratedKnowledge::Entry& entry : generated.entries) {
         std::vector<std::string>& row = rows.emplace_back(claim_row(entry.claim));

@@ -65,7 +65,8 @@ void print_recommendation(const knowledge::Recommendation& recommendation, const
         rows.push_back({name, value.str()});
     }
     print_table(rows, "  ");
-    std::visit([&](const auto& grounds) { print_grounds(grounds, problem.space); }, recommendation.grounds);
+    std::visit([&](const auto& explanation) { print_explanation(explanation, problem.space); },
+               recommendation.explanation);
 }
 
 Json recommendation_json(const knowledge::Recommendation& recommendation, const evaluator::ResolvedProblem& resolved,
@@ -77,8 +78,8 @@ Json recommendation_json(const knowledge::Recommendation& recommendation, const 
                               {"problem", resolved.problem.name},
                               {"platform", resolved.provenance.platform},
                               {"model", k_recommend_models[static_cast<std::size_t>(model)]}});
-    const Json grounds = std::visit([&](const auto& one) { return one.json(space); }, recommendation.grounds);
-    for (const auto& [key, value] : *grounds.as<Json::Object>()) {
+    const Json explanation = std::visit([&](const auto& one) { return one.json(space); }, recommendation.explanation);
+    for (const auto& [key, value] : *explanation.as<Json::Object>()) {
         json.set(key, value);
     }
     return json;
@@ -91,15 +92,15 @@ std::optional<int> measure_probes(const RecommendOptions& options, const evaluat
     if (options.request.plan.budget.value_or(0) == 0) {
         return std::nullopt;
     }
-    std::optional<search::SearchSummary> conclusion;
+    std::optional<search::SearchSummary> summary;
     {
         ProgressPrinter printer(ProgressPrinter::Detail::all);
-        conclusion = search::probe(resolved, options.request, recommender, context_for(printer));
+        summary = search::probe(resolved, options.request, recommender, context_for(printer));
     }
-    if (!conclusion || results::is_complete(conclusion->stop_reason)) {
+    if (!summary || results::is_complete(summary->stop_reason)) {
         return std::nullopt;
     }
-    return report_with_recipe(options.request.database, *conclusion, options.as_json);
+    return report_with_recipe(options.request.database, *summary, options.as_json);
 }
 
 int answer_recommend(const RecommendOptions& options)

@@ -1,7 +1,7 @@
 #include "cli/recommend/blend.hpp"
 
 #include "cli/printing/output.hpp"
-#include "cli/recommend/departure.hpp"
+#include "cli/recommend/differences.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -15,7 +15,7 @@ using knowledge::Similarity;
 using knowledge::Suggestion;
 namespace {
 
-constexpr std::size_t k_most_siblings_named = 5;
+constexpr std::size_t k_most_similar_named = 5;
 
 std::string describe_prediction(const Prediction& prediction, const std::string& objective)
 {
@@ -34,16 +34,16 @@ std::string describe_prediction(const Prediction& prediction, const std::string&
     return fmt::format("{} = {} ({})", objective, figure(value.estimate), range);
 }
 
-std::string describe_resemblance(const Suggestion& suggestion)
+std::string describe_similar(const Suggestion& suggestion)
 {
     if (!suggestion.trust) {
         return fmt::format("not known before {} probes; nearest by aspects and data is {}",
-                           knowledge::Predictor::k_fewest_to_compare, suggestion.sources.front().relative.label);
+                           knowledge::Predictor::k_fewest_to_compare, suggestion.sources.front().source.label);
     }
     std::vector<std::string> names;
     for (const Similarity& one : suggestion.sources) {
-        if (one.similarity >= Suggestion::k_resembles && names.size() < k_most_siblings_named) {
-            names.push_back(fmt::format("{} ({:.2f})", one.relative.label, *one.similarity));
+        if (one.similarity >= Suggestion::k_resembles && names.size() < k_most_similar_named) {
+            names.push_back(fmt::format("{} ({:.2f})", one.source.label, *one.similarity));
         }
     }
     return names.empty() ? "no single sibling" : support::join(names, ", ");
@@ -57,7 +57,7 @@ void print_predictions(std::string_view title, const std::vector<Prediction>& pr
     for (const Prediction& one : predictions) {
         rows.push_back(
             {describe_prediction(one, suggestion.objective),
-             describe_departure(space.searched(one.configuration), space.searched(suggestion.choice.configuration))});
+             describe_differences(space.searched(one.configuration), space.searched(suggestion.choice.configuration))});
     }
     if (!rows.empty()) {
         print(title);
@@ -67,13 +67,13 @@ void print_predictions(std::string_view title, const std::vector<Prediction>& pr
 
 } // namespace
 
-void print_grounds(const Suggestion& suggestion, const problems::Space& space)
+void print_explanation(const Suggestion& suggestion, const problems::Space& space)
 {
     std::vector<std::vector<std::string>> facts{
         {"Expected:", describe_prediction(suggestion.choice, suggestion.objective)},
         {"From:", support::count_of(suggestion.probes, "probe") + " and " +
                       support::count_of(suggestion.sources.size(), "sibling")},
-        {"Resembles:", describe_resemblance(suggestion)}};
+        {"Resembles:", describe_similar(suggestion)}};
     if (!suggestion.from_aspects.empty()) {
         facts.push_back({"By aspects:", suggestion.from_aspects.str()});
     }

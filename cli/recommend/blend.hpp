@@ -5,6 +5,6 @@
 namespace lamarck::cli {
 
 /// The default model's part of what `lamarck recommend` prints.
-void print_grounds(const knowledge::Suggestion& suggestion, const problems::Space& space);
+void print_explanation(const knowledge::Suggestion& suggestion, const problems::Space& space);
 
 } // namespace lamarck::cli

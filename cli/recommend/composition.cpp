@@ -87,8 +87,7 @@ void print_composition(const Composition& composition)
     print(fmt::format("{} share {} configurations. Neighbours correlate by {:.2f} or more, and --compose keeps those "
                       "marked *.",
                       support::count_of(composition.entries.size(), "problem"),
-                      support::with_separators(composition.configurations),
-                      knowledge::published::k_neighbour_correlation));
+                      support::with_separators(composition.configurations), composition.neighbour_correlation));
     std::vector<std::vector<std::string>> rows{{"", "problem", "factor 1", "factor 2", "neighbours"}};
     for (const Composition::Entry& entry : composition.entries) {
         std::vector<std::string> neighbours;

@@ -2,7 +2,7 @@
 
 #include "cli/parsing/options.hpp"
 #include "cli/printing/output.hpp"
-#include "cli/recommend/departure.hpp"
+#include "cli/recommend/differences.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
 
@@ -35,13 +35,13 @@ std::string terms_text(const models::Training::PerTerm& terms)
     return fmt::format("{},{},{},{}", terms[0], terms[1], terms[2], terms[3]);
 }
 
-std::string describe_base(const std::vector<published::Advice::Sibling>& base)
+std::string describe_base(const std::vector<published::Advice::RelatedProfile>& base)
 {
     std::size_t ratings = 0;
     std::size_t partial = 0;
-    for (const published::Advice::Sibling& sibling : base) {
-        ratings += sibling.ratings;
-        partial += sibling.is_partial ? 1 : 0;
+    for (const published::Advice::RelatedProfile& profile : base) {
+        ratings += profile.ratings;
+        partial += profile.is_partial ? 1 : 0;
     }
     return fmt::format("{} ratings of {}{}", support::with_separators(ratings),
                        support::count_of(base.size(), "sibling"),
@@ -89,7 +89,7 @@ void add_published_options(const Command& command, PublishedOptions& target)
     command.flag("--show-base", "Show the problems' factors, correlations and neighbours instead", target.shows_base);
 }
 
-void print_grounds(const published::Advice& advice, const problems::Space& space)
+void print_explanation(const published::Advice& advice, const problems::Space& space)
 {
     const published::Candidate& choice = advice.choice;
     const std::string value = advice.value ? fmt::format(", {} = {}", advice.rated, figure(*advice.value)) : "";
@@ -109,7 +109,7 @@ void print_grounds(const published::Advice& advice, const problems::Space& space
     for (const published::Candidate& leader : advice.leaders) {
         rows.push_back(
             {figure(leader.predicted), leader.measured ? figure(*leader.measured) : "-",
-             describe_departure(space.searched(leader.configuration), space.searched(choice.configuration))});
+             describe_differences(space.searched(leader.configuration), space.searched(choice.configuration))});
     }
     print_table(rows, "  ");
     std::for_each(advice.notes.begin(), advice.notes.end(), print);

@@ -21,7 +21,7 @@ struct PublishedOptions {
 /// The target must live until the action has run.
 void add_published_options(const Command& command, PublishedOptions& target);
 
-void print_grounds(const knowledge::published::Advice& advice, const problems::Space& space);
+void print_explanation(const knowledge::published::Advice& advice, const problems::Space& space);
 
 /// Factors, neighbours and correlations, and a plot of the two leading factors.
 void print_composition(const knowledge::published::Composition& composition);

@@ -9,9 +9,6 @@ namespace {
 
 using Ranking = std::vector<RankedAssignment>;
 
-/// The thesis compares three problems. Among many, one that ranks an assignment low is to be expected.
-constexpr std::size_t k_agreeing_per_far_lower = 4;
-
 /// What pairs of problems have given to one aspect.
 struct PairVotes {
     Ranking assignments;
@@ -82,8 +79,9 @@ Ranking common_to(const Profile& one, const Profile& other)
     return common;
 }
 
-AspectKnowledge settle_votes(const Aspects& aspects, const PairVotes& votes, std::span<const Profile> profiles)
+AspectKnowledge count_votes(const Aspects& aspects, const PairVotes& votes, const Attribution& attribution)
 {
+    const std::vector<Profile>& profiles = attribution.profiles;
     AspectKnowledge known{.aspects = aspects, .pairs = votes.pairs};
     known.problems = std::count_if(profiles.begin(), profiles.end(), [&](const auto& one) { return one.has(aspects); });
     std::map<std::string, Ranking> by_name;
@@ -94,7 +92,7 @@ AspectKnowledge settle_votes(const Aspects& aspects, const PairVotes& votes, std
         const RankedAssignment& best = *std::min_element(ranking.begin(), ranking.end(),
                                                          [](const auto& a, const auto& b) { return a.rank < b.rank; });
         if (std::all_of(ranking.begin(), ranking.end(), [&](const auto& one) { return one.value == best.value; })) {
-            known.claims.push_back(weigh_claim(best, aspects, profiles));
+            known.claims.push_back(weigh_claim(best, aspects, attribution));
         } else {
             known.disputed.push_back(name);
         }
@@ -116,7 +114,7 @@ bool is_explained(const RankedAssignment& assignment, const Aspects& aspects, co
 /// Adds what is common to all problems that have these aspects and had the choice.
 void add_joint_claims(const Aspects& aspects, const PairVotes& votes, Attribution& attribution)
 {
-    AspectKnowledge joint = settle_votes(aspects, votes, attribution.profiles);
+    AspectKnowledge joint = count_votes(aspects, votes, attribution);
     joint.disputed.clear();
     std::erase_if(joint.claims, [&](const Claim& claim) {
         return claim.agreeing.size() < claim.able || is_explained(claim.assignment, aspects, attribution);
@@ -130,19 +128,19 @@ void add_joint_claims(const Aspects& aspects, const PairVotes& votes, Attributio
     }
 }
 
-struct Ballot {
+struct PairComparisons {
     std::map<Aspects, PairVotes> single;
     std::map<std::pair<std::size_t, Aspects>, PairVotes> joint; ///< Smaller combinations first.
 };
 
-Ballot compare_pairs(std::span<const Profile> profiles)
+PairComparisons compare_pairs(std::span<const Profile> profiles)
 {
-    Ballot ballot;
+    PairComparisons comparisons;
     Aspects everywhere = profiles.empty() ? Aspects() : profiles.front().aspects;
     for (const Profile& profile : profiles) {
         everywhere = aspects_in_both(everywhere, profile.aspects);
         for (const auto& aspect : profile.aspects) {
-            ballot.single.try_emplace(Aspects{aspect});
+            comparisons.single.try_emplace(Aspects{aspect});
         }
     }
     for (std::size_t index = 0; index < profiles.size(); ++index) {
@@ -150,18 +148,18 @@ Ballot compare_pairs(std::span<const Profile> profiles)
         for (const Profile& other : profiles.subspan(index + 1)) {
             const Aspects shared = aspects_in_both(one.aspects, other.aspects);
             if (shared.size() + 1 == one.aspects.size()) {
-                ballot.single[aspects_only_in(one.aspects, shared)].add(typical_of(one, other));
-                ballot.single[aspects_only_in(other.aspects, shared)].add(typical_of(other, one));
+                comparisons.single[aspects_only_in(one.aspects, shared)].add(typical_of(one, other));
+                comparisons.single[aspects_only_in(other.aspects, shared)].add(typical_of(other, one));
             }
             const Ranking common = common_to(one, other);
-            (shared.size() == 1 ? ballot.single[shared] : ballot.joint[{shared.size(), shared}]).add(common);
+            (shared.size() == 1 ? comparisons.single[shared] : comparisons.joint[{shared.size(), shared}]).add(common);
             if (shared != everywhere) {
-                Ranking& all = ballot.joint[{everywhere.size(), everywhere}].assignments;
+                Ranking& all = comparisons.joint[{everywhere.size(), everywhere}].assignments;
                 all.insert(all.end(), common.begin(), common.end());
             }
         }
     }
-    return ballot;
+    return comparisons;
 }
 
 } // namespace
@@ -172,10 +170,10 @@ const std::string& name_of(Certainty certainty)
     return names[static_cast<std::size_t>(certainty)];
 }
 
-Claim weigh_claim(const RankedAssignment& assignment, const Aspects& aspects, std::span<const Profile> profiles)
+Claim weigh_claim(const RankedAssignment& assignment, const Aspects& aspects, const Attribution& attribution)
 {
     Claim claim{assignment};
-    for (const Profile& profile : profiles) {
+    for (const Profile& profile : attribution.profiles) {
         if (!profile.has(aspects) || !profile.could_choose(assignment)) {
             continue;
         }
@@ -186,7 +184,7 @@ Claim weigh_claim(const RankedAssignment& assignment, const Aspects& aspects, st
             claim.far_lower += minor->value == assignment.value && minor->rank > assignment.rank + 1 ? 1 : 0;
         }
     }
-    const bool are_ranks_apart = k_agreeing_per_far_lower * claim.far_lower > claim.agreeing.size();
+    const bool are_ranks_apart = attribution.options.agreeing_per_far_lower * claim.far_lower > claim.agreeing.size();
     const bool is_doubtful = are_ranks_apart || !claim.opposing.empty() || 2 * claim.agreeing.size() < claim.able;
     claim.certainty = is_doubtful                 ? Certainty::doubtful
                       : claim.agreeing.size() > 1 ? Certainty::confirmed
@@ -201,15 +199,15 @@ const AspectKnowledge* Attribution::find(const Aspects& wanted) const
     return found == aspects.end() ? nullptr : &*found;
 }
 
-Attribution attribute(std::vector<Profile> profiles)
+Attribution attribute(std::vector<Profile> profiles, const AspectOptions& options)
 {
     name_all_aspects(profiles);
-    Attribution attribution{std::move(profiles)};
-    const Ballot ballot = compare_pairs(attribution.profiles);
-    for (const auto& [aspect, votes] : ballot.single) {
-        attribution.aspects.push_back(settle_votes(aspect, votes, attribution.profiles));
+    Attribution attribution{std::move(profiles), {}, options};
+    const PairComparisons comparisons = compare_pairs(attribution.profiles);
+    for (const auto& [aspect, votes] : comparisons.single) {
+        attribution.aspects.push_back(count_votes(aspect, votes, attribution));
     }
-    for (const auto& [key, votes] : ballot.joint) {
+    for (const auto& [key, votes] : comparisons.joint) {
         add_joint_claims(key.second, votes, attribution);
     }
     const auto order = [](const Claim& claim) {

@@ -12,7 +12,7 @@ namespace lamarck::knowledge {
 struct FixedOutput {
     problems::Assignment values;
     std::filesystem::path file;    ///< Empty if none was asked for.
-    std::vector<std::string> lost; ///< What the file does not decide, although `values` do.
+    std::vector<std::string> lost; ///< The parameters in `values` that the file cannot fix.
     std::optional<problems::SpaceSize> whole;
     std::optional<problems::SpaceSize> left;
 

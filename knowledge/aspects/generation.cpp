@@ -28,7 +28,7 @@ public:
         : m_attribution(attribution), m_result{std::move(aspects)}
     {
         for (const Profile& profile : attribution.profiles) {
-            m_result.siblings.push_back(profile.label);
+            m_result.related.push_back(profile.label);
         }
     }
 
@@ -41,16 +41,16 @@ public:
         if (m_attribution.profiles.size() == 1) {
             m_result.gaps.push_back(fmt::format("{} is the only sibling, and it takes two to tell which aspect an "
                                                 "assignment belongs to.",
-                                                m_result.siblings.front()));
+                                                m_result.related.front()));
         }
-        place_aspects();
+        complete_aspects();
         collect_claims();
         collect_commonest();
-        std::stable_sort(m_offers.begin(), m_offers.end(),
-                         [](const Entry& a, const Entry& b) { return standing_of(a) < standing_of(b); });
+        std::stable_sort(m_candidates.begin(), m_candidates.end(),
+                         [](const Entry& a, const Entry& b) { return sort_key(a) < sort_key(b); });
         choose_values();
         if (space != nullptr) {
-            fit_into(*space);
+            restrict_to(*space);
         }
         return std::move(m_result);
     }
@@ -59,7 +59,7 @@ private:
     using Entry = GeneratedKnowledge::Entry;
 
     /// Lower is better.
-    static std::tuple<int, bool, int, std::ptrdiff_t> standing_of(const Entry& entry)
+    static std::tuple<int, bool, int, std::ptrdiff_t> sort_key(const Entry& entry)
     {
         return {entry.class_number(), !entry.source, entry.claim.assignment.rank, -std::ssize(entry.claim.agreeing)};
     }
@@ -69,7 +69,7 @@ private:
         return entry.source && !entry.source->empty() ? describe_aspects(*entry.source) : "the family";
     }
 
-    void place_aspects()
+    void complete_aspects()
     {
         for (const auto& [name, value] : m_attribution.profiles.front().aspects) {
             m_result.aspects.emplace(name, k_unknown_aspect);
@@ -81,9 +81,9 @@ private:
                 m_result.gaps.push_back(
                     fmt::format("The problem gives no {}, so it is taken to be the siblings': {}.", name, value));
             }
-            m_held[name] = value;
+            m_known_aspects[name] = value;
             if (seen.size() == 1 && seen.front() != value && seen.front() == k_unknown_aspect) {
-                m_held[name] = k_unknown_aspect;
+                m_known_aspects[name] = k_unknown_aspect;
                 m_result.gaps.push_back(fmt::format("The siblings give no {}, so it is taken to be the same.", name));
             } else {
                 note_gap(name, value, seen);
@@ -113,23 +113,23 @@ private:
 
     bool applies(const Aspects& aspects) const
     {
-        return std::includes(m_held.begin(), m_held.end(), aspects.begin(), aspects.end());
+        return std::includes(m_known_aspects.begin(), m_known_aspects.end(), aspects.begin(), aspects.end());
     }
 
     void collect_claims()
     {
         for (const AspectKnowledge& known : m_attribution.aspects) {
             for (const Claim& claim : applies(known.aspects) ? known.claims : std::vector<Claim>()) {
-                m_offers.push_back({claim, known.aspects});
+                m_candidates.push_back({claim, known.aspects});
             }
         }
     }
 
-    /// It belongs to an aspect in place of which the problem has another that is known.
-    bool is_foreign(const RankedAssignment& assignment) const
+    /// Whether it belongs to a value of an aspect for which the problem has another value that is known.
+    bool belongs_to_other_value(const RankedAssignment& assignment) const
     {
         const auto is_replaced = [&](const auto& aspect) {
-            const std::string& own = m_held.at(aspect.first);
+            const std::string& own = m_known_aspects.at(aspect.first);
             return own != aspect.second && m_attribution.find({{aspect.first, own}}) != nullptr;
         };
         const auto is_it = [&](const Claim& claim) {
@@ -141,24 +141,22 @@ private:
         });
     }
 
-    /// Where the aspects are silent, what several siblings are best with is still the best guess, though a doubtful
-    /// one.
+    /// For a parameter that no aspect decides, the value that is best in most related problems is a doubtful guess.
     void collect_commonest()
     {
-        const std::span<const Profile> profiles = m_attribution.profiles;
         std::set<std::string> covered;
-        for (const Entry& offer : m_offers) {
-            covered.insert(offer.claim.assignment.name);
+        for (const Entry& candidate : m_candidates) {
+            covered.insert(candidate.claim.assignment.name);
         }
-        std::map<std::string, std::vector<Claim>> rivals;
-        for (const Profile& profile : profiles) {
+        std::map<std::string, std::vector<Claim>> claims_by_name;
+        for (const Profile& profile : m_attribution.profiles) {
             for (const RankedAssignment& own : profile.ranking) {
-                if (own.rank <= k_last_relevant_rank && !covered.contains(own.name) && !is_foreign(own)) {
-                    rivals[own.name].push_back(weigh_claim(own, {}, profiles));
+                if (own.rank <= k_last_relevant_rank && !covered.contains(own.name) && !belongs_to_other_value(own)) {
+                    claims_by_name[own.name].push_back(weigh_claim(own, {}, m_attribution));
                 }
             }
         }
-        for (auto& [name, claims] : rivals) {
+        for (auto& [name, claims] : claims_by_name) {
             std::stable_sort(claims.begin(), claims.end(), [](const Claim& a, const Claim& b) {
                 return std::pair(b.agreeing.size(), a.assignment.rank) <
                        std::pair(a.agreeing.size(), b.assignment.rank);
@@ -170,32 +168,33 @@ private:
             });
             if (!is_tied && first.agreeing.size() >= std::min<std::size_t>(2, first.able)) {
                 first.certainty = Certainty::doubtful;
-                m_offers.push_back({std::move(first)});
+                m_candidates.push_back({std::move(first)});
             }
         }
     }
 
     void choose_values()
     {
-        std::map<std::string, const Entry*> leaders;
-        for (const Entry& offer : m_offers) {
-            const RankedAssignment& own = offer.claim.assignment;
-            const Entry& leader = *leaders.try_emplace(own.name, &offer).first->second;
-            const auto rival = std::find_if(m_offers.begin(), m_offers.end(), [&](const Entry& other) {
+        std::map<std::string, const Entry*> firsts;
+        for (const Entry& candidate : m_candidates) {
+            const RankedAssignment& own = candidate.claim.assignment;
+            const Entry& first = *firsts.try_emplace(own.name, &candidate).first->second;
+            const auto conflicting = std::find_if(m_candidates.begin(), m_candidates.end(), [&](const Entry& other) {
                 const RankedAssignment& theirs = other.claim.assignment;
-                return theirs.name == own.name && theirs.value != own.value && standing_of(other) <= standing_of(offer);
+                return theirs.name == own.name && theirs.value != own.value && sort_key(other) <= sort_key(candidate);
             });
-            if (&leader == &offer && rival == m_offers.end()) {
-                m_result.entries.push_back(offer);
-            } else if (&leader == &offer || leader.claim.assignment.value != own.value) {
-                m_result.omitted.push_back({own.name, own.value,
-                                            fmt::format("it belongs to {}, but {} calls for {}", origin_of(offer),
-                                                        origin_of(*rival), rival->claim.assignment.value.str())});
+            if (&first == &candidate && conflicting == m_candidates.end()) {
+                m_result.entries.push_back(candidate);
+            } else if (&first == &candidate || first.claim.assignment.value != own.value) {
+                m_result.omitted.push_back(
+                    {own.name, own.value,
+                     fmt::format("it belongs to {}, but {} calls for {}", origin_of(candidate), origin_of(*conflicting),
+                                 conflicting->claim.assignment.value.str())});
             }
         }
     }
 
-    void fit_into(const problems::Space& space)
+    void restrict_to(const problems::Space& space)
     {
         problems::Sifted sifted = problems::sift(space, m_result.values());
         std::erase_if(m_result.entries,
@@ -205,8 +204,8 @@ private:
 
     const Attribution& m_attribution;
     GeneratedKnowledge m_result;
-    Aspects m_held; ///< The problem's aspects as the attribution knows them.
-    std::vector<Entry> m_offers;
+    Aspects m_known_aspects; ///< The problem's aspects as the attribution knows them.
+    std::vector<Entry> m_candidates;
 };
 
 } // namespace
@@ -233,13 +232,13 @@ GeneratedKnowledge generate_knowledge(const Attribution& attribution, Aspects as
 }
 
 GeneratedKnowledge generate_knowledge(const problems::Problem& problem, const std::string& platform,
-                                      std::span<const RelatedProblem> members)
+                                      std::span<const RelatedProblem> related, const AspectOptions& options)
 {
-    constexpr std::size_t k_most_checked = 1000;
-    Profiles profiles = profiles_of(members, k_most_checked);
+    Profiles profiles = profiles_of(related, options);
     Aspects aspects = problem.aspects;
     aspects.emplace("platform", platform);
-    GeneratedKnowledge generated = generate_knowledge(attribute(std::move(profiles.usable)), aspects, &problem.space);
+    GeneratedKnowledge generated =
+        generate_knowledge(attribute(std::move(profiles.usable), options), aspects, &problem.space);
     generated.gaps.insert(generated.gaps.begin(), profiles.shortages.begin(), profiles.shortages.end());
     return generated;
 }

@@ -12,7 +12,7 @@ constexpr int k_doubtful_class = k_last_relevant_rank + 1;
 struct GeneratedKnowledge {
     struct Entry {
         Claim claim;
-        /// Those that it belongs to. Nothing for a value that is merely the commonest among the siblings.
+        /// The aspects that it belongs to. Nothing for a value that is merely the commonest in the family.
         std::optional<Aspects> source;
 
         /// Its rank, or k_doubtful_class.
@@ -20,10 +20,10 @@ struct GeneratedKnowledge {
     };
 
     Aspects aspects;                         ///< Of the problem, with those that were assumed.
-    std::vector<std::string> siblings;       ///< The labels of those that it is made from.
-    std::vector<Entry> entries;              ///< By class. They hold together in the problem's space.
+    std::vector<std::string> related;        ///< The labels of the problems that it is made from.
+    std::vector<Entry> entries;              ///< By class. Together they are valid in the space.
     std::vector<problems::Omission> omitted; ///< What the aspects call for, but cannot have.
-    Aspects unseen;                          ///< No sibling has these.
+    Aspects unseen;                          ///< No related problem has these.
     std::vector<std::string> gaps;           ///< What is missing or assumed, a sentence each; `unseen` is among it.
 
     /// Of the best `classes` classes.
@@ -34,10 +34,9 @@ struct GeneratedKnowledge {
 /// better rank and then with more problems behind it stays, and neither if that is a tie. The space may be null.
 GeneratedKnowledge generate_knowledge(const Attribution& attribution, Aspects aspects, const problems::Space* space);
 
-/// From the analysis of each member; to be quick, from the published score of one with over 1,000 trials.
-/// `platform` may be problems::k_unknown_platform.
-/// problems::complete makes a configuration of the result's values.
+/// Analyses the related problems first. `platform` may be problems::k_unknown_platform. problems::complete makes a
+/// configuration of the result's values.
 GeneratedKnowledge generate_knowledge(const problems::Problem& problem, const std::string& platform,
-                                      std::span<const RelatedProblem> members);
+                                      std::span<const RelatedProblem> related, const AspectOptions& options = {});
 
 } // namespace lamarck::knowledge

@@ -13,16 +13,13 @@ using problems::Domain;
 using problems::Value;
 namespace {
 
-/// Of the domain, or with a Pareto start, of the value.
-constexpr double k_near_share = 0.1;
-
 const Domain* domain_in(const Profile& profile, std::string_view name)
 {
     const auto slot = profile.space ? profile.space->find_parameter(name) : std::nullopt;
     return slot ? &profile.space->parameters()[*slot].domain : nullptr;
 }
 
-bool are_near_in(const Domain& domain, Value own, Value other)
+bool are_near_in(const Domain& domain, Value own, Value other, double near_share)
 {
     const auto first = domain.find(own);
     const auto second = domain.find(other);
@@ -32,16 +29,16 @@ bool are_near_in(const Domain& domain, Value own, Value other)
     const auto a = static_cast<double>(domain.rank(*first));
     const auto b = static_cast<double>(domain.rank(*second));
     const double extent = domain.start() == Domain::Start::pareto ? a + b : static_cast<double>(domain.size());
-    return std::abs(a - b) <= k_near_share * extent;
+    return std::abs(a - b) <= near_share * extent;
 }
 
-void adopt_near_values(Profile& profile, std::span<const Profile> earlier)
+void adopt_near_values(Profile& profile, std::span<const Profile> earlier, double near_share)
 {
     for (RankedAssignment& own : profile.ranking) {
         const Domain* domain = domain_in(profile, own.name);
         for (const Profile& other : earlier) {
             const RankedAssignment* theirs = other.find_relevant(own.name);
-            if (domain != nullptr && theirs != nullptr && are_near_in(*domain, own.value, theirs->value)) {
+            if (domain != nullptr && theirs != nullptr && are_near_in(*domain, own.value, theirs->value, near_share)) {
                 own.value = theirs->value;
                 break;
             }
@@ -95,23 +92,23 @@ Profile profile_of(std::string label, Aspects aspects, const analysis::Relevance
     return profile;
 }
 
-Profiles profiles_of(std::span<const RelatedProblem> members, std::size_t most_checked)
+Profiles profiles_of(std::span<const RelatedProblem> related, const AspectOptions& options)
 {
     Profiles profiles;
-    for (const RelatedProblem& member : members) {
+    for (const RelatedProblem& problem : related) {
         const analysis::Relevance relevance =
-            member.readings.size() <= most_checked
-                ? analysis::relevance_of(member.selection, member.readings)
-                : analysis::published_relevance(analysis::gather_evidence(member.selection.problem.space,
-                                                                          member.readings, member.selection.searches));
+            problem.readings.size() <= options.most_analysed_trials
+                ? analysis::relevance_of(problem.selection, problem.readings)
+                : analysis::published_relevance(analysis::gather_evidence(
+                      problem.selection.problem.space, problem.readings, problem.selection.searches));
         if (relevance.shortage) {
-            profiles.shortages.push_back(fmt::format("{} is left out: {}", member.label, *relevance.shortage));
+            profiles.shortages.push_back(fmt::format("{} is left out: {}", problem.label, *relevance.shortage));
             continue;
         }
-        Profile profile = profile_of(member.label, member.aspects, relevance);
-        profile.space = member.selection.problem.space;
+        Profile profile = profile_of(problem.label, problem.aspects, relevance);
+        profile.space = problem.selection.problem.space;
         std::erase_if(profile.ranking, [&](const RankedAssignment& one) { return !profile.could_choose(one); });
-        adopt_near_values(profile, profiles.usable);
+        adopt_near_values(profile, profiles.usable, options.near_share);
         profiles.usable.push_back(std::move(profile));
     }
     return profiles;

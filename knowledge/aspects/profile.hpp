@@ -12,8 +12,21 @@ using Aspects = std::map<std::string, std::string>;
 /// `coefficients=const, dimension=2D`.
 std::string describe_aspects(const Aspects& aspects);
 
-/// Assignments of a lower rank are no knowledge.
+/// Assignments of a lower rank are ignored.
 constexpr int k_last_relevant_rank = 2;
+
+struct AspectOptions {
+    /// A problem with more trials gets the published score, which takes a hundredth of the time of the full analysis.
+    std::size_t most_analysed_trials = SIZE_MAX;
+
+    /// In a large ordered domain, values count as one if they are within this share of its size, or with a Pareto
+    /// start, of the sum of their ranks.
+    double near_share = 0.1;
+
+    /// For each problem that ranks an assignment far lower, this many must agree, or the assignment is doubtful. The
+    /// thesis compares three problems; among many, one such problem is to be expected.
+    std::size_t agreeing_per_far_lower = 4;
+};
 
 struct RankedAssignment {
     std::string name;
@@ -31,7 +44,7 @@ struct Profile {
     /// Null if it says nothing of the parameter.
     const RankedAssignment* find(std::string_view name) const;
 
-    /// Likewise, and if that is of too low a rank.
+    /// Also null if the assignment's rank is too low.
     const RankedAssignment* find_relevant(std::string_view name) const;
     bool has(const Aspects& some) const;
 
@@ -43,11 +56,10 @@ Profile profile_of(std::string label, Aspects aspects, const analysis::Relevance
 
 struct Profiles {
     std::vector<Profile> usable;
-    std::vector<std::string> shortages; ///< Why a member has none, a sentence each.
+    std::vector<std::string> shortages; ///< Why a problem has none, a sentence each.
 };
 
-/// Analyses each member. In a domain so large that no two searches end on the same value, near values become one.
-/// A member with more trials than `most_checked` gets the published score, which takes a hundredth of the time.
-Profiles profiles_of(std::span<const RelatedProblem> members, std::size_t most_checked = SIZE_MAX);
+/// Analyses each problem. In a domain so large that no two searches end on the same value, near values become one.
+Profiles profiles_of(std::span<const RelatedProblem> related, const AspectOptions& options = {});
 
 } // namespace lamarck::knowledge

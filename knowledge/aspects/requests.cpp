@@ -32,7 +32,7 @@ Json claim_as_json(const Claim& claim)
                          {"of", claim.able}});
 }
 
-[[noreturn]] void fail_for_lack_of_problems(std::string_view need, const LoadedFamily& loaded, const Profiles& profiles)
+[[noreturn]] void fail_for_lack_of_problems(std::string_view need, const AspectInputs& loaded, const Profiles& profiles)
 {
     std::string message = fmt::format("{}, and there is {}", need,
                                       profiles.usable.empty() ? "none" : "only " + profiles.usable.front().label);
@@ -47,12 +47,12 @@ Json claim_as_json(const Claim& claim)
     throw support::Failure(message);
 }
 
-/// The one platform of which `part` is a part, or else `part`.
-std::string platform_meant_by(const std::string& part, const LoadedFamily& loaded)
+/// The one stored platform whose name contains `part`, or else `part`.
+std::string platform_meant_by(const std::string& part, const AspectInputs& loaded)
 {
     std::set<std::string> fitting;
-    for (const RelatedProblem& member : loaded.members) {
-        const std::string& platform = member.selection.revision.provenance.platform;
+    for (const RelatedProblem& problem : loaded.related) {
+        const std::string& platform = problem.selection.revision.provenance.platform;
         if (support::contains(support::to_lower(platform), support::to_lower(part))) {
             fitting.insert(platform);
         }
@@ -61,7 +61,7 @@ std::string platform_meant_by(const std::string& part, const LoadedFamily& loade
 }
 
 Aspects aspects_to_generate_for(const GenerationRequest& request,
-                                const std::optional<evaluator::ResolvedProblem>& resolved, const LoadedFamily& loaded)
+                                const std::optional<evaluator::ResolvedProblem>& resolved, const AspectInputs& loaded)
 {
     Aspects aspects = request.aspects;
     if (const auto platform = aspects.find("platform"); platform != aspects.end()) {
@@ -74,15 +74,15 @@ Aspects aspects_to_generate_for(const GenerationRequest& request,
     return aspects;
 }
 
-/// True if there were any. Under other aspects, the problem's own results are those of a sibling.
-bool drop_own_results(LoadedFamily& loaded, const std::string& name, Aspects aspects)
+/// True if there were any. Under other aspects, the problem's own results count as those of a related problem.
+bool drop_own_results(AspectInputs& loaded, const std::string& name, Aspects aspects)
 {
     if (const auto platform = aspects.find("platform");
         platform != aspects.end() && platform->second == problems::k_unknown_platform) {
         aspects.erase(platform);
     }
-    return std::erase_if(loaded.members, [&](const RelatedProblem& member) {
-               return member.selection.revision.name == name && member.aspects == aspects;
+    return std::erase_if(loaded.related, [&](const RelatedProblem& problem) {
+               return problem.selection.revision.name == name && problem.aspects == aspects;
            }) > 0;
 }
 
@@ -110,7 +110,7 @@ Json AspectComparison::json() const
 
 AspectComparison compare_aspects(const KnowledgeSources& sources)
 {
-    const LoadedFamily loaded = load_family(sources);
+    const AspectInputs loaded = load_aspect_inputs(sources);
     Profiles profiles = loaded.profiles();
     if (profiles.usable.size() < 2) {
         fail_for_lack_of_problems("a comparison needs two problems with enough results", loaded, profiles);
@@ -134,7 +134,7 @@ Json Generation::json() const
     Json json = fixed.json();
     json.set("config", configuration ? configuration->json() : Json());
     json.set("aspects", aspects_as_json(generated.aspects));
-    json.set("siblings", Json::array_of(generated.siblings));
+    json.set("siblings", Json::array_of(generated.related));
     json.set("assignments", std::move(entries));
     json.set("omitted", std::move(omitted));
     json.set("unseen", aspects_as_json(generated.unseen));
@@ -155,7 +155,7 @@ Generation generate_for(const GenerationRequest& request)
     require_fixed_output(request.output, {{request.sources.database}, {request.problem}, request.sources.paths()});
     KnowledgeSources sources = request.sources;
     sources.family = resolved && sources.family.empty() ? problem->family : sources.family;
-    LoadedFamily loaded = load_family(sources);
+    AspectInputs loaded = load_aspect_inputs(sources);
     const Aspects aspects = aspects_to_generate_for(request, resolved, loaded);
     const std::string name = resolved ? problem->name : describe_aspects(aspects);
     const bool was_tuned = drop_own_results(loaded, name, aspects);

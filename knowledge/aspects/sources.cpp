@@ -1,12 +1,10 @@
 #include "knowledge/aspects/sources.hpp"
 
 #include "analysis/relevance/relevance_file.hpp"
-#include "problems/file/problem_file.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include <fmt/core.h>
 
@@ -52,31 +50,6 @@ Profile profile_from_file(const std::string& given, const std::vector<std::strin
                       relevance);
 }
 
-std::vector<std::string> families_in(const results::Reader& reader)
-{
-    std::set<std::string> families;
-    for (const results::Revision& revision : reader.revisions()) {
-        families.insert(problems::read_problem(reader.searches(revision.key).front().definition).family);
-    }
-    return {families.begin(), families.end()};
-}
-
-void read_members(const fs::path& database, LoadedFamily& loaded)
-{
-    const results::Snapshot snapshot(database);
-    loaded.other_families = families_in(snapshot.reader());
-    if (loaded.family.empty() && loaded.other_families.size() > 1) {
-        throw support::InputError(fmt::format(R"({}: holds several families; choose with --family from: {}. Problems )"
-                                              R"(are compared only if they have the same "family")",
-                                              database.string(), support::join(loaded.other_families, ", ")));
-    }
-    if (loaded.family.empty() && !loaded.other_families.empty()) {
-        loaded.family = loaded.other_families.front();
-    }
-    std::erase(loaded.other_families, loaded.family);
-    loaded.members = related_problems(snapshot.reader(), loaded.family);
-}
-
 } // namespace
 
 Aspects parse_aspects(std::string_view text)
@@ -96,9 +69,9 @@ Aspects parse_aspects(std::string_view text)
     return aspects;
 }
 
-Profiles LoadedFamily::profiles() const
+Profiles AspectInputs::profiles() const
 {
-    Profiles all = profiles_of(members);
+    Profiles all = profiles_of(related);
     all.usable.insert(all.usable.end(), from_files.begin(), from_files.end());
     return all;
 }
@@ -113,12 +86,12 @@ std::vector<fs::path> KnowledgeSources::paths() const
     return found;
 }
 
-LoadedFamily load_family(const KnowledgeSources& sources)
+AspectInputs load_aspect_inputs(const KnowledgeSources& sources)
 {
     if (sources.files.size() > k_most_relevance_files) {
         throw support::InputError(fmt::format("at most {} files can be compared; name fewer", k_most_relevance_files));
     }
-    LoadedFamily loaded{sources.family};
+    AspectInputs loaded{sources.family};
     for (const std::string& given : sources.files) {
         Profile profile = profile_from_file(given, sources.aspect_names);
         if (std::any_of(loaded.from_files.begin(), loaded.from_files.end(),
@@ -128,7 +101,12 @@ LoadedFamily load_family(const KnowledgeSources& sources)
         loaded.from_files.push_back(std::move(profile));
     }
     if (!sources.database.empty()) {
-        read_members(sources.database, loaded);
+        FamilyLoader loader(sources.family);
+        const results::Reader& reader = loader.open(sources.database);
+        loaded.other_families = loader.choose_family(reader);
+        loader.add_related(reader, {.keeps_copies = true});
+        loaded.family = loader.family().name;
+        loaded.related = std::move(loader.family().related);
     }
     return loaded;
 }

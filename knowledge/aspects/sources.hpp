@@ -22,16 +22,17 @@ struct KnowledgeSources {
     std::vector<std::filesystem::path> paths() const;
 };
 
-struct LoadedFamily {
+/// What the sources hold. The database is closed again.
+struct AspectInputs {
     std::string family;
-    std::vector<RelatedProblem> members;
+    std::vector<RelatedProblem> related;
     std::vector<Profile> from_files;
     std::vector<std::string> other_families; ///< In the database.
 
-    /// Of the members and the files.
+    /// Of the related problems, then of the files.
     Profiles profiles() const;
 };
 
-LoadedFamily load_family(const KnowledgeSources& sources);
+AspectInputs load_aspect_inputs(const KnowledgeSources& sources);
 
 } // namespace lamarck::knowledge

@@ -12,22 +12,19 @@ namespace lamarck::knowledge::published {
 using support::Json;
 namespace {
 
-constexpr std::size_t k_leading_candidates = 5;
-
-Base base_for(const Evidence& evidence, const Method& method)
+KnowledgeBase base_for(const Evidence& evidence, const Method& method)
 {
-    Base base = gather_base(evidence, method.rating, method.uses_feedback);
+    KnowledgeBase base = gather_base(evidence, method.rating, method.uses_feedback, method.options);
     if (method.is_composed) {
         for (const Composition::Entry& entry : compose(base).entries) {
-            std::erase_if(base.siblings,
-                          [&](const Profile& one) { return one.label == entry.label && !entry.is_kept; });
+            std::erase_if(base.related, [&](const Profile& one) { return one.label == entry.label && !entry.is_kept; });
         }
     }
     return base;
 }
 
 /// Throws unless the problem's results can be related to the base, where it has any.
-std::size_t count_probes(const Base& base, const std::vector<std::size_t>& raters)
+std::size_t count_probes(const KnowledgeBase& base, const std::vector<std::size_t>& raters)
 {
     std::size_t working = 0;
     std::size_t shared = 0;
@@ -45,10 +42,11 @@ std::size_t count_probes(const Base& base, const std::vector<std::size_t>& rater
     return shared;
 }
 
-/// A problem of which nothing is known is predicted as the average sibling.
-double predict_own(const models::Factorisation& model, const Base& base, std::size_t probes, std::size_t column)
+/// A problem of which nothing is known is predicted as the average of the related problems.
+double predict_own(const models::Factorisation& model, const KnowledgeBase& base, std::size_t probes,
+                   std::size_t column)
 {
-    const std::size_t own = base.siblings.size();
+    const std::size_t own = base.related.size();
     if (probes > 0) {
         return model.predict(own, column);
     }
@@ -59,7 +57,7 @@ double predict_own(const models::Factorisation& model, const Base& base, std::si
     return sum / static_cast<double>(own);
 }
 
-std::vector<Candidate> candidates_of(const models::Factorisation& model, const Base& base, std::size_t probes)
+std::vector<Candidate> candidates_of(const models::Factorisation& model, const KnowledgeBase& base, std::size_t probes)
 {
     const std::vector<std::size_t> raters = base.raters();
     std::vector<const Profile::Cell*> own(base.columns.size());
@@ -81,7 +79,7 @@ std::vector<Candidate> candidates_of(const models::Factorisation& model, const B
     return candidates;
 }
 
-void add_reservations(Advice& advice, const Base& base)
+void add_caveats(Advice& advice, const KnowledgeBase& base)
 {
     if (advice.probes == 0) {
         advice.notes.push_back(fmt::format(
@@ -110,9 +108,9 @@ Json Advice::json(const problems::Space& space) const
     for (const Candidate& candidate : leaders) {
         candidates.push_back(candidate_json(candidate, space));
     }
-    Json::Array siblings;
-    for (const Sibling& one : base) {
-        siblings.push_back(
+    Json::Array related;
+    for (const RelatedProfile& one : base) {
+        related.push_back(
             Json::object({{"problem", one.label}, {"ratings", one.ratings}, {"partial", one.is_partial}}));
     }
     const Json search =
@@ -124,7 +122,7 @@ Json Advice::json(const problems::Space& space) const
                          {"value", value},
                          {"probes", probes},
                          {"candidates", std::move(candidates)},
-                         {"base", std::move(siblings)},
+                         {"base", std::move(related)},
                          {"training", Json::object({{"factors", training.factors},
                                                     {"rates", Json::array_of(training.rates)},
                                                     {"penalties", Json::array_of(training.penalties)},
@@ -135,7 +133,7 @@ Json Advice::json(const problems::Space& space) const
 
 Advice advise(const Evidence& evidence, const Method& method)
 {
-    const Base base = base_for(evidence, method);
+    const KnowledgeBase base = base_for(evidence, method);
     Advice advice{.probes = count_probes(base, base.raters()), .training = method.training, .notes = base.notes};
     if (method.searches_grid) {
         advice.grid = search_training(base, method.training);
@@ -148,17 +146,17 @@ Advice advise(const Evidence& evidence, const Method& method)
     std::vector<Candidate> candidates = candidates_of(model, base, advice.probes);
     advice.choice = *std::max_element(candidates.begin(), candidates.end(),
                                       [](const Candidate& a, const Candidate& b) { return a.rating() < b.rating(); });
-    advice.leaders.resize(std::min(k_leading_candidates, candidates.size()));
+    advice.leaders.resize(std::min(base.options.candidates_shown, candidates.size()));
     std::partial_sort_copy(candidates.begin(), candidates.end(), advice.leaders.begin(), advice.leaders.end(),
                            [](const Candidate& a, const Candidate& b) { return a.predicted > b.predicted; });
 
     const std::string& expression = method.rating.expression;
     advice.rated = expression.empty() ? evidence.problem.goal.objective.formula.text() : expression;
-    advice.value = advice.probes > 0 ? base.own.gauge.value_of(advice.choice.rating()) : std::nullopt;
-    for (const Profile& sibling : base.siblings) {
-        advice.base.push_back({sibling.label, sibling.cells.size(), sibling.is_partial});
+    advice.value = advice.probes > 0 ? base.own.transform.value_of(advice.choice.rating()) : std::nullopt;
+    for (const Profile& profile : base.related) {
+        advice.base.push_back({profile.label, profile.cells.size(), profile.is_partial});
     }
-    add_reservations(advice, base);
+    add_caveats(advice, base);
     return advice;
 }
 
@@ -170,7 +168,7 @@ std::vector<problems::Configuration> draw_probes(const Evidence& evidence, const
         throw support::InputError(fmt::format(R"({}: has no "baseline" to scale by; add one, or use --scale common)",
                                               evidence.problem.definition.file.string()));
     }
-    const Base base = base_for(evidence, method);
+    const KnowledgeBase base = base_for(evidence, method);
     std::vector<std::size_t> raters = base.raters();
     bool lacks_baseline = baseline.has_value();
     for (const Profile::Cell& cell : base.own.cells) {
@@ -183,9 +181,9 @@ std::vector<problems::Configuration> draw_probes(const Evidence& evidence, const
             open.push_back(column);
         }
     }
-    // Siblings that are probed with one seed should not all be probed alike.
+    // Problems that are probed with the same seed should not all get the same probes.
     support::Random(seed, support::digest_of(evidence.problem.name).low).shuffle(open);
-    // What only one sibling has measured says nothing about which of them the problem resembles.
+    // What only one related problem has measured says nothing about which of them this one resembles.
     std::stable_partition(open.begin(), open.end(), [&](std::size_t column) { return raters[column] > 1; });
     std::vector<problems::Configuration> probes;
     if (lacks_baseline) {

@@ -10,7 +10,8 @@ struct Method {
     models::Training training;
     bool searches_grid = false; ///< Starting from `training`.
     bool uses_feedback = true;  ///< Other problems' partial profiles stay in the base.
-    bool is_composed = false;   ///< Siblings for which a neighbour can stand are left out.
+    bool is_composed = false;   ///< Related problems that a neighbour represents are left out.
+    ModelOptions options;
 
     bool operator==(const Method&) const = default;
 };
@@ -19,13 +20,13 @@ struct Candidate {
     problems::Configuration configuration;
     double predicted = 0;
     std::optional<double> measured; ///< The problem's own rating.
-    std::size_t raters = 0;         ///< The siblings for which it worked.
+    std::size_t raters = 0;         ///< The related problems for which it worked.
 
     double rating() const { return measured.value_or(predicted); }
 };
 
 struct Advice {
-    struct Sibling {
+    struct RelatedProfile {
         std::string label;
         std::size_t ratings = 0;
         bool is_partial = false;
@@ -35,8 +36,8 @@ struct Advice {
     std::vector<Candidate> leaders; ///< The few best by prediction.
     std::string rated;              ///< The text of the objective or of the rating's expression.
     std::optional<double> value;    ///< That of the choice. Nothing unless a trial of the problem gives the level.
-    std::size_t probes = 0;         ///< The problem's working trials that a sibling has measured too.
-    std::vector<Sibling> base;
+    std::size_t probes = 0;         ///< The problem's working trials that a related problem has measured too.
+    std::vector<RelatedProfile> base;
     models::Training training;
     double error = 0; ///< On the known ratings.
     std::optional<models::GridResult> grid;
@@ -45,7 +46,7 @@ struct Advice {
     support::Json json(const problems::Space& space) const;
 };
 
-/// Chooses among the configurations that have worked for someone, and never one that failed for the problem.
+/// Chooses among the configurations that have worked for some problem, and never one that failed for the problem.
 /// Equal evidence gives equal advice. Throws as gather_base does.
 Advice advise(const Evidence& evidence, const Method& method);
 

@@ -2,9 +2,9 @@
 
 namespace lamarck::knowledge::published {
 
-std::vector<Columns::Place> Columns::place(const RelatedProblem& member)
+std::vector<Columns::Place> Columns::place(const RelatedProblem& stored)
 {
-    const problems::Problem& theirs = member.selection.problem;
+    const problems::Problem& theirs = stored.selection.problem;
     const problems::Assignment baseline =
         m_problem.baseline ? m_problem.space.searched(*m_problem.baseline) : problems::Assignment();
     problems::Assignment unsearched;
@@ -16,8 +16,8 @@ std::vector<Columns::Place> Columns::place(const RelatedProblem& member)
     }
     Places& matches = m_matches[theirs.definition.document.find("parameters")->dump() + unsearched.json().dump()];
     std::vector<Place> places;
-    places.reserve(member.readings.size());
-    for (const results::Reading& reading : member.readings) {
+    places.reserve(stored.readings.size());
+    for (const results::Reading& reading : stored.readings) {
         const auto [match, is_new] = matches.try_emplace(reading.configuration.digest());
         if (is_new) {
             problems::Assignment values = theirs.space.searched(reading.configuration);

@@ -15,7 +15,7 @@ public:
     explicit Columns(const problems::Problem& problem) : m_problem(problem) {}
 
     /// The column of each reading; nothing where its values make no valid configuration of the problem.
-    std::vector<Place> place(const RelatedProblem& member);
+    std::vector<Place> place(const RelatedProblem& stored);
 
     const std::vector<problems::Configuration>& configurations() const { return m_configurations; }
 
@@ -28,7 +28,8 @@ private:
     std::vector<problems::Configuration> m_configurations;
     Places m_columns;
 
-    /// By the text that defines a member's parameters. Siblings mostly share it, and are then matched only once.
+    /// By the text that defines a problem's parameters. Related problems mostly share it, and are then matched only
+    /// once.
     std::map<std::string, Places> m_matches;
 };
 

@@ -16,13 +16,13 @@ namespace {
 
 constexpr double k_unrated = std::numeric_limits<double>::quiet_NaN();
 
-/// An expression with its names bound to one member's options and metrics.
+/// An expression with its names bound to one problem's options and metrics.
 class BoundRating {
 public:
-    BoundRating(const std::string& text, const RelatedProblem& member, const results::Reader& reader)
-        : m_member(member), m_options(member.selection.problem.space.option_names()),
+    BoundRating(const std::string& text, const RelatedProblem& stored, const results::Reader& reader)
+        : m_stored(stored), m_options(stored.selection.problem.space.option_names()),
           m_expression(text, "--rating", [this](const std::string& name) { return slot_of(name); }),
-          m_columns(results::metric_columns(reader, member.selection, member.readings, m_metrics))
+          m_columns(results::metric_columns(reader, stored.selection, stored.readings, m_metrics))
     {
     }
 
@@ -42,9 +42,9 @@ public:
     {
         std::vector<Value> named(m_options.size() + m_metrics.size());
         const std::vector<Slot> slots = m_expression.slots();
-        std::vector<double> values(m_member.readings.size(), k_unrated);
+        std::vector<double> values(m_stored.readings.size(), k_unrated);
         for (std::size_t reading = 0; reading < values.size(); ++reading) {
-            if (!m_member.readings[reading].cost) {
+            if (!m_stored.readings[reading].cost) {
                 continue;
             }
             for (const Slot slot : slots) {
@@ -75,8 +75,8 @@ private:
             const double metric = m_columns[slot - m_options.size()][reading];
             return std::isnan(metric) ? Value() : Value(metric);
         }
-        const problems::Space& space = m_member.selection.problem.space;
-        const problems::Configuration& configuration = m_member.readings[reading].configuration;
+        const problems::Space& space = m_stored.selection.problem.space;
+        const problems::Configuration& configuration = m_stored.readings[reading].configuration;
         if (slot < configuration.genes.size()) {
             return space.parameters()[slot].domain.value(configuration.genes[slot]);
         }
@@ -84,25 +84,25 @@ private:
         return constant.is_none() ? space.options(configuration).get(m_options[slot]) : constant;
     }
 
-    const RelatedProblem& m_member;
+    const RelatedProblem& m_stored;
     std::vector<std::string> m_options;
     std::vector<std::string> m_metrics;
     problems::Expression m_expression;
     std::vector<std::vector<double>> m_columns; ///< By metric, then by reading.
 };
 
-RatedTrials trials_by_expression(const std::string& text, const RelatedProblem& member, const results::Reader& reader)
+RatedTrials trials_by_expression(const std::string& text, const RelatedProblem& stored, const results::Reader& reader)
 {
-    const BoundRating rating(text, member, reader);
+    const BoundRating rating(text, stored, reader);
     RatedTrials trials{rating.values()};
     if (std::any_of(trials.values.begin(), trials.values.end(), [](double value) { return !std::isnan(value); }) ||
-        std::none_of(member.readings.begin(), member.readings.end(), [](const auto& one) { return one.cost; })) {
+        std::none_of(stored.readings.begin(), stored.readings.end(), [](const auto& one) { return one.cost; })) {
         return trials;
     }
     trials.fault = fmt::format("{} is no number in any of its trials", support::in_quotes(text));
     if (const auto name = rating.unknown_name()) {
-        std::vector<std::string> known = reader.metric_names(member.selection.revision.key);
-        const std::vector<std::string> options = member.selection.problem.space.option_names();
+        std::vector<std::string> known = reader.metric_names(stored.selection.revision.key);
+        const std::vector<std::string> options = stored.selection.problem.space.option_names();
         known.insert(known.end(), options.begin(), options.end());
         trials.fault =
             fmt::format("it has no metric or option {}; {}", support::in_quotes(*name), support::suggest(*name, known));
@@ -110,27 +110,28 @@ RatedTrials trials_by_expression(const std::string& text, const RelatedProblem& 
     return trials;
 }
 
-RatedTrials trials_by_cost(const RelatedProblem& member)
+RatedTrials trials_by_cost(const RelatedProblem& stored)
 {
     RatedTrials trials;
-    for (const results::Reading& reading : member.readings) {
-        trials.values.push_back(reading.cost ? member.selection.problem.goal.cost_of(*reading.cost) : k_unrated);
+    for (const results::Reading& reading : stored.readings) {
+        trials.values.push_back(reading.cost ? stored.selection.problem.goal.cost_of(*reading.cost) : k_unrated);
     }
     return trials;
 }
 
 /// Ratings are performances, so a time becomes a speed. Values that cannot be scaled as they are start at zero.
-Gauge gauge_for(const std::vector<double>& values, bool is_minimized, Scale scale)
+RatingTransform transform_for(const std::vector<double>& values, bool is_minimized, Scale scale)
 {
-    Gauge gauge;
-    gauge.is_reciprocal = is_minimized && std::none_of(values.begin(), values.end(), [](double v) { return v <= 0; });
-    gauge.sign = is_minimized ? -1 : 1;
+    RatingTransform transform;
+    transform.is_reciprocal =
+        is_minimized && std::none_of(values.begin(), values.end(), [](double v) { return v <= 0; });
+    transform.sign = is_minimized ? -1 : 1;
     double least = 0;
     for (const double value : values) {
-        least = std::fmin(least, gauge.rating_of(value));
+        least = std::fmin(least, transform.rating_of(value));
     }
-    gauge.shift = scale == Scale::none ? 0 : least;
-    return gauge;
+    transform.shift = scale == Scale::none ? 0 : least;
+    return transform;
 }
 
 } // namespace
@@ -141,7 +142,7 @@ const std::vector<std::string>& scale_names()
     return names;
 }
 
-std::optional<double> Gauge::value_of(double rating) const
+std::optional<double> RatingTransform::value_of(double rating) const
 {
     const double unscaled = rating / factor + shift;
     if (is_reciprocal && unscaled <= 0) {
@@ -150,16 +151,16 @@ std::optional<double> Gauge::value_of(double rating) const
     return is_reciprocal ? 1 / unscaled : sign * unscaled;
 }
 
-RatedTrials rate_trials(const Evidence& evidence, const RelatedProblem& member, const RatingRule& rule)
+RatedTrials rate_trials(const Evidence& evidence, const RelatedProblem& stored, const RatingRule& rule)
 {
     const problems::Objective& objective = evidence.problem.goal.objective;
     const bool is_objective = rule.expression.empty();
     const std::string& text = is_objective ? objective.formula.text() : rule.expression;
-    RatedTrials trials = is_objective && member.selection.problem.goal.objective.formula.text() == text
-                             ? trials_by_cost(member)
-                             : trials_by_expression(text, member, *evidence.readers.at(member.label));
-    trials.gauge =
-        gauge_for(trials.values, is_objective && objective.direction == problems::Direction::minimize, rule.scale);
+    RatedTrials trials = is_objective && stored.selection.problem.goal.objective.formula.text() == text
+                             ? trials_by_cost(stored)
+                             : trials_by_expression(text, stored, *stored.reader);
+    trials.transform =
+        transform_for(trials.values, is_objective && objective.direction == problems::Direction::minimize, rule.scale);
     return trials;
 }
 

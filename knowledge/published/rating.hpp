@@ -23,7 +23,7 @@ struct RatingRule {
 };
 
 /// Turns one problem's values of the expression or objective into ratings.
-struct Gauge {
+struct RatingTransform {
     bool is_reciprocal = false;
     double sign = 1;
     double shift = 0;
@@ -35,15 +35,15 @@ struct Gauge {
     std::optional<double> value_of(double rating) const;
 };
 
-/// One member's trials in the terms of a rule.
+/// One problem's trials in the terms of a rule.
 struct RatedTrials {
     std::vector<double> values; ///< For each reading. NaN if it failed, or if the expression is no number there.
-    Gauge gauge;                ///< With a factor of 1.
+    RatingTransform transform;  ///< With a factor of 1.
     std::string fault;          ///< Why no working trial has a value, as a phrase. Empty if one has.
 };
 
-/// Without an expression, a member that was tuned for something else is rated by the problem's objective all the same.
+/// Without an expression, a problem that was tuned for something else is rated by this problem's objective anyway.
 /// Throws InputError if the expression is malformed.
-RatedTrials rate_trials(const Evidence& evidence, const RelatedProblem& member, const RatingRule& rule);
+RatedTrials rate_trials(const Evidence& evidence, const RelatedProblem& stored, const RatingRule& rule);
 
 } // namespace lamarck::knowledge::published

@@ -5,18 +5,16 @@
 namespace lamarck::knowledge::published {
 namespace {
 
-constexpr int k_levelling_rounds = 10;
-
 struct ColumnSum {
     double ratings = 0;
     std::size_t count = 0;
 };
 
-std::vector<ColumnSum> column_sums(const Base& base)
+std::vector<ColumnSum> column_sums(const KnowledgeBase& base)
 {
     std::vector<ColumnSum> sums(base.columns.size());
-    for (const Profile& sibling : base.siblings) {
-        for (const Profile::Cell& cell : sibling.cells) {
+    for (const Profile& profile : base.related) {
+        for (const Profile::Cell& cell : profile.cells) {
             sums[cell.column].ratings += cell.rating;
             sums[cell.column].count += cell.has_worked ? 1 : 0;
         }
@@ -24,7 +22,7 @@ std::vector<ColumnSum> column_sums(const Base& base)
     return sums;
 }
 
-/// Scales the profile so that its working cells add up to their targets. Cells without a target have no say.
+/// Scales the profile so that its working cells add up to their targets. Cells without a target are ignored.
 template <typename Target>
 void scale_towards(Profile& profile, const Target& target_of)
 {
@@ -45,20 +43,20 @@ void scale_towards(Profile& profile, const Target& target_of)
 
 void scale_profile(Profile& profile, double factor)
 {
-    profile.gauge.factor *= factor;
+    profile.transform.factor *= factor;
     for (Profile::Cell& cell : profile.cells) {
         cell.rating *= factor;
     }
 }
 
-void scale_to_common_level(Base& base)
+void scale_to_common_level(KnowledgeBase& base)
 {
     const auto standard = [](std::uint32_t /*column*/) { return std::optional(k_standard_rating); };
     scale_towards(base.own, standard);
-    for (Profile& sibling : base.siblings) {
-        scale_towards(sibling, standard);
+    for (Profile& profile : base.related) {
+        scale_towards(profile, standard);
     }
-    for (int round = 0; round <= k_levelling_rounds; ++round) {
+    for (int round = 0; round <= base.options.levelling_rounds; ++round) {
         const std::vector<ColumnSum> sums = column_sums(base);
         const auto mean_of_at_least = [&](std::size_t raters) {
             return [&sums, raters](std::uint32_t column) {
@@ -66,21 +64,21 @@ void scale_to_common_level(Base& base)
                 return sum.count >= raters ? std::optional(sum.ratings / static_cast<double>(sum.count)) : std::nullopt;
             };
         };
-        if (round == k_levelling_rounds) {
+        if (round == base.options.levelling_rounds) {
             return scale_towards(base.own, mean_of_at_least(1));
         }
-        for (Profile& sibling : base.siblings) {
-            scale_towards(sibling, mean_of_at_least(2));
+        for (Profile& profile : base.related) {
+            scale_towards(profile, mean_of_at_least(2));
         }
     }
 }
 
-void rate_failures(Base& base)
+void rate_failures(KnowledgeBase& base)
 {
     std::vector<Profile::Cell*> failures;
     double lowest = 0;
-    for (std::size_t row = 0; row <= base.siblings.size(); ++row) {
-        for (Profile::Cell& cell : (row < base.siblings.size() ? base.siblings[row] : base.own).cells) {
+    for (std::size_t row = 0; row <= base.related.size(); ++row) {
+        for (Profile::Cell& cell : (row < base.related.size() ? base.related[row] : base.own).cells) {
             lowest = std::min(lowest, cell.rating);
             if (!cell.has_worked) {
                 failures.push_back(&cell);

@@ -8,9 +8,6 @@
 namespace lamarck::knowledge::published {
 namespace {
 
-constexpr std::size_t k_profiles_per_stand_in = 3;
-constexpr std::size_t k_fewest_shown = 3;
-
 /// The model computes in single precision.
 constexpr double k_largest_rating = 1e30;
 
@@ -27,27 +24,27 @@ std::vector<models::Rating> row_of(const Profile& profile, std::size_t row)
 
 } // namespace
 
-models::Ratings ratings_of(const Base& base)
+models::Ratings ratings_of(const KnowledgeBase& base)
 {
-    models::Ratings ratings{base.siblings.size() + 1, base.columns.size()};
+    models::Ratings ratings{base.related.size() + 1, base.columns.size()};
     for (std::size_t row = 0; row < ratings.rows; ++row) {
-        const auto known = row_of(row < base.siblings.size() ? base.siblings[row] : base.own, row);
+        const auto known = row_of(row < base.related.size() ? base.related[row] : base.own, row);
         ratings.known.insert(ratings.known.end(), known.begin(), known.end());
     }
     return ratings;
 }
 
-models::GridResult search_training(const Base& base, const models::Training& start)
+models::GridResult search_training(const KnowledgeBase& base, const models::Training& start)
 {
     support::Random random(0);
-    models::Ratings shown{base.siblings.size(), base.columns.size()};
+    models::Ratings shown{base.related.size(), base.columns.size()};
     std::vector<models::Rating> held_out;
     for (std::size_t row = 0, full = 0; row < shown.rows; ++row) {
-        std::vector<models::Rating> known = row_of(base.siblings[row], row);
+        std::vector<models::Rating> known = row_of(base.related[row], row);
         std::size_t count = known.size();
-        if (!base.siblings[row].is_partial && full++ % k_profiles_per_stand_in == 1) {
+        if (!base.related[row].is_partial && full++ % base.options.profiles_per_held_out == 1) {
             random.shuffle(known);
-            count = std::min(std::max(base.own.cells.size(), k_fewest_shown), count / 2);
+            count = std::min(std::max(base.own.cells.size(), base.options.fewest_shown), count / 2);
         }
         const auto split = known.begin() + static_cast<std::ptrdiff_t>(count);
         shown.known.insert(shown.known.end(), known.begin(), split);
@@ -58,7 +55,7 @@ models::GridResult search_training(const Base& base, const models::Training& sta
         is_shown[rating.column] = true;
     }
     std::erase_if(held_out, [&](const models::Rating& rating) { return !is_shown[rating.column]; });
-    if (held_out.size() < k_fewest_ratings) {
+    if (held_out.size() < base.options.fewest_ratings) {
         throw TooLittleKnown(
             "The grid search predicts some siblings from the others, so it takes two that were measured "
             "on the same configurations. Sweep another, or leave out --grid-search.");

@@ -5,11 +5,11 @@
 
 namespace lamarck::knowledge::published {
 
-/// A row for each sibling, and a last one for the problem itself.
-models::Ratings ratings_of(const Base& base);
+/// A row for each related problem, and a last one for the problem itself.
+models::Ratings ratings_of(const KnowledgeBase& base);
 
-/// The grid search. Every third full profile plays a newcomer with as many probes as the problem has, and the rest of
-/// its ratings are to be predicted. Throws TooLittleKnown if the siblings share too little for that.
-models::GridResult search_training(const Base& base, const models::Training& start);
+/// The grid search. Some full profiles are held out: the model sees as many of their ratings as the problem has probes,
+/// and must predict the rest. Throws TooLittleKnown if the related problems share too little for that.
+models::GridResult search_training(const KnowledgeBase& base, const models::Training& start);
 
 } // namespace lamarck::knowledge::published

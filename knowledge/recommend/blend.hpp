@@ -4,7 +4,7 @@
 
 namespace lamarck::knowledge {
 
-/// The default model. Its probes are the first proposals of a guided search that inherits.
+/// The default model. Its probes are the first proposals of a guided search with a warm start.
 class BlendRecommender : public Recommender {
 public:
     /// The recommendation also predicts the configurations `asked` about.

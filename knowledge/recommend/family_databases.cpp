@@ -1,8 +1,6 @@
 #include "knowledge/recommend/family_databases.hpp"
 
 #include "problems/file/problem_file.hpp"
-#include "results/changes.hpp"
-#include "results/input_records.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -11,85 +9,14 @@
 #include <fmt/core.h>
 
 namespace lamarck::knowledge {
-using evaluator::ResolvedProblem;
 namespace {
 
-/// As the writer decides where the subject's next results go.
-bool holds_results_of(const results::Reader& reader, const results::Revision& revision, const ResolvedProblem& resolved)
+[[noreturn]] void refuse_lone_problem(const Evidence& evidence, const FamilyLoader& loader)
 {
-    const problems::Provenance& stored = revision.provenance;
-    return revision.name == resolved.problem.name && stored.platform == resolved.provenance.platform &&
-           stored.recipe == resolved.provenance.recipe &&
-           (!reader.was_tuned(revision.key) ||
-            (differences(stored, resolved.provenance).empty() &&
-             results::record_changes(results::input_record(reader, revision.key), resolved).empty()));
-}
-
-} // namespace
-
-FamilyDatabases::FamilyDatabases(const ResolvedProblem& resolved, const std::filesystem::path& database,
-                                 const std::vector<std::filesystem::path>& others)
-    : m_evidence{resolved.problem, resolved.provenance.platform}
-{
-    m_evidence.readers[resolved.problem.name] = nullptr;
-    if (std::error_code ignored; others.empty() || std::filesystem::exists(database, ignored)) {
-        const results::Reader& reader = m_snapshots.emplace_back(database).reader();
-        add_own(reader, resolved);
-        add_siblings(reader, m_evidence.own ? std::optional(m_evidence.own->selection.revision.key) : std::nullopt);
-    }
-    for (const std::filesystem::path& other : others) {
-        if (std::error_code ignored; !std::filesystem::is_regular_file(other, ignored)) {
-            throw support::InputError(
-                fmt::format("{}: no such database; give --knowledge one that sweep, tune or import "
-                            "wrote",
-                            other.string()));
-        }
-        add_siblings(m_snapshots.emplace_back(other).reader(), std::nullopt);
-    }
-    if (m_evidence.siblings.empty()) {
-        refuse_lone_problem();
-    }
-    std::sort(m_evidence.siblings.begin(), m_evidence.siblings.end(),
-              [](const RelatedProblem& a, const RelatedProblem& b) { return a.label < b.label; });
-}
-
-void FamilyDatabases::add_own(const results::Reader& reader, const ResolvedProblem& resolved)
-{
-    for (const results::Revision& revision : reader.revisions()) {
-        if (holds_results_of(reader, revision, resolved)) {
-            RelatedProblem& own =
-                m_evidence.own.emplace(RelatedProblem{results::select(reader, {.revision = number_of(revision.key)})});
-            own.readings = results::readings_of(reader, own.selection);
-            own.label = revision.name;
-            own.aspects = resolved.problem.aspects;
-            m_evidence.readers[own.label] = &reader;
-            return;
-        }
-    }
-}
-
-void FamilyDatabases::add_siblings(const results::Reader& reader, std::optional<results::RevisionKey> apart)
-{
-    for (RelatedProblem& member : related_problems(reader, m_evidence.problem.family, apart)) {
-        const auto has_it = [&](const RelatedProblem& other) { return is_copy_of(member, other); };
-        if ((m_evidence.own && has_it(*m_evidence.own)) ||
-            std::any_of(m_evidence.siblings.begin(), m_evidence.siblings.end(), has_it)) {
-            continue;
-        }
-        while (!m_evidence.readers.emplace(member.label, &reader).second) {
-            member.label +=
-                fmt::format(" (revision {} of {})", number_of(member.selection.revision.key), reader.file().string());
-        }
-        m_evidence.siblings.push_back(std::move(member));
-    }
-}
-
-void FamilyDatabases::refuse_lone_problem() const
-{
-    const problems::Problem& problem = m_evidence.problem;
+    const problems::Problem& problem = evidence.problem;
     std::vector<std::string> files;
     std::set<std::string> families;
-    for (const results::Snapshot& snapshot : m_snapshots) {
+    for (const results::Snapshot& snapshot : loader.databases()) {
         files.push_back(snapshot.reader().file().string());
         for (const results::Search& search : snapshot.reader().searches()) {
             families.insert(support::in_quotes(problems::read_problem(search.definition).family));
@@ -101,7 +28,35 @@ void FamilyDatabases::refuse_lone_problem() const
         R"(related problems the same "family" and sweep or tune one, or name another database with --knowledge.{})",
         support::in_quotes(problem.family), support::join(files, " or "),
         families.empty() ? "" : " Stored families: " + support::join({families.begin(), families.end()}, ", ") + ".",
-        m_evidence.own ? " `lamarck best` shows the problem's own best." : ""));
+        evidence.own ? " `lamarck best` shows the problem's own best." : ""));
+}
+
+} // namespace
+
+FamilyDatabases::FamilyDatabases(const evaluator::ResolvedProblem& resolved, const std::filesystem::path& database,
+                                 const std::vector<std::filesystem::path>& others)
+    : m_loader(resolved.problem.family), m_evidence{resolved.problem, resolved.provenance.platform}
+{
+    if (std::error_code ignored; others.empty() || std::filesystem::exists(database, ignored)) {
+        const results::Reader& reader = m_loader.open(database);
+        const auto own = m_loader.add_own(reader, resolved);
+        m_loader.add_related(reader, {.excluded = own});
+    }
+    for (const std::filesystem::path& other : others) {
+        if (std::error_code ignored; !std::filesystem::is_regular_file(other, ignored)) {
+            throw support::InputError(fmt::format(
+                "{}: no such database; give --knowledge one that sweep, tune or import wrote", other.string()));
+        }
+        m_loader.add_related(m_loader.open(other));
+    }
+    m_loader.make_labels_distinct(resolved.problem.name);
+    m_evidence.own = std::move(m_loader.family().own);
+    m_evidence.related = std::move(m_loader.family().related);
+    if (m_evidence.related.empty()) {
+        refuse_lone_problem(m_evidence, m_loader);
+    }
+    std::sort(m_evidence.related.begin(), m_evidence.related.end(),
+              [](const RelatedProblem& a, const RelatedProblem& b) { return a.label < b.label; });
 }
 
 } // namespace lamarck::knowledge

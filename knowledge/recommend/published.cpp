@@ -26,7 +26,8 @@ Recommendation PublishedRecommender::recommend(const Evidence& evidence) const
 
 published::Composition PublishedRecommender::compose(const Evidence& evidence) const
 {
-    return published::compose(published::gather_base(evidence, m_method.rating, m_method.uses_feedback));
+    return published::compose(
+        published::gather_base(evidence, m_method.rating, m_method.uses_feedback, m_method.options));
 }
 
 } // namespace lamarck::knowledge

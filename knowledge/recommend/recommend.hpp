@@ -11,8 +11,8 @@ namespace lamarck::knowledge {
 struct Recommendation {
     problems::Configuration configuration;
 
-    /// What the model has to say about it. Each kind has a `json(space)` that gives an object.
-    std::variant<Suggestion, published::Advice> grounds;
+    /// Why the model chose it. Each kind has a `json(space)` that gives an object.
+    std::variant<Suggestion, published::Advice> explanation;
 };
 
 /// A model of `recommend`. Both functions throw TooLittleKnown where the evidence does not support an answer.
@@ -20,8 +20,8 @@ class Recommender {
 public:
     virtual ~Recommender() = default;
 
-    /// The search that measures the probes: `plan`, whose budget is their number, as the model wants it.
-    /// Nothing if none is left to measure.
+    /// Adapts `plan`, whose budget is the number of probes, into the search that measures them. Nothing if none is left
+    /// to measure.
     virtual std::optional<results::Plan> plan_probes(const evaluator::ResolvedProblem& resolved,
                                                      const Evidence& evidence, results::Plan plan) const = 0;
 

@@ -12,33 +12,24 @@ namespace lamarck::knowledge {
 using problems::Configuration;
 namespace {
 
-constexpr double k_share_per_difference = 0.5;
-constexpr double k_trials_for_half_share = 10;
-constexpr std::size_t k_champions = 200;
-constexpr std::size_t k_most_champions_each = 50;
-constexpr std::size_t k_runners_up = 3000;
-constexpr std::size_t k_all_rounders = 100;
-constexpr std::size_t k_most_answers_kept = 20000;
-constexpr int k_tries_to_settle = 4;
-
-/// The aspects in which they differ. An earlier revision of the problem itself is nearer than any other member.
-int aspects_apart(const problems::Problem& problem, const std::string& platform, const RelatedProblem& member)
+/// How many aspects differ. Name and platform count too, so an earlier revision of the problem itself is nearest.
+int aspect_distance(const problems::Problem& problem, const std::string& platform, const RelatedProblem& source)
 {
-    int differences = (member.selection.revision.name != problem.name ? 1 : 0) +
-                      (member.selection.revision.provenance.platform != platform ? 1 : 0);
+    int differences = (source.selection.revision.name != problem.name ? 1 : 0) +
+                      (source.selection.revision.provenance.platform != platform ? 1 : 0);
     for (const auto& [aspect, value] : problem.aspects) {
-        const auto theirs = member.aspects.find(aspect);
-        differences += aspect != "platform" && (theirs == member.aspects.end() || theirs->second != value) ? 1 : 0;
+        const auto theirs = source.aspects.find(aspect);
+        differences += aspect != "platform" && (theirs == source.aspects.end() || theirs->second != value) ? 1 : 0;
     }
     return differences;
 }
 
-/// What the relative says nothing of is as in the baseline, or else drawn.
-std::optional<Configuration> completed(const TranslatedTrial& lesson, const problems::Problem& problem,
-                                       problems::PartialConfiguration& partial, support::Random& random)
+/// Parameters that the trial lacks get the baseline's values, or else random ones.
+std::optional<Configuration> completed(const TranslatedTrial& trial, const problems::Problem& problem,
+                                       problems::PartialConfiguration& partial, support::Random& random, int tries)
 {
-    for (int attempt = 0; attempt < k_tries_to_settle; ++attempt) {
-        Configuration candidate = lesson.configuration;
+    for (int attempt = 0; attempt < tries; ++attempt) {
+        Configuration candidate = trial.configuration;
         for (std::size_t slot = 0; slot < candidate.genes.size() && problem.baseline && attempt == 0; ++slot) {
             problems::Gene& gene = candidate.genes[slot];
             gene = gene == problems::Gene::inactive ? problem.baseline->genes[slot] : gene;
@@ -53,16 +44,16 @@ std::optional<Configuration> completed(const TranslatedTrial& lesson, const prob
 } // namespace
 
 std::unique_ptr<FamilyPrior> FamilyPrior::of(const problems::Problem& problem, const std::string& platform,
-                                             std::span<const RelatedProblem> members)
+                                             std::span<const RelatedProblem> related, const FamilyPriorOptions& options)
 {
     std::multimap<int, const RelatedProblem*> nearest;
-    for (const RelatedProblem& member : members) {
-        nearest.emplace(aspects_apart(problem, platform, member), &member);
+    for (const RelatedProblem& source : related) {
+        nearest.emplace(aspect_distance(problem, platform, source), &source);
     }
-    auto family_prior = std::make_unique<FamilyPrior>(problem.space);
-    for (const auto& [differences, member] : nearest) {
-        if (family_prior->m_sources.size() < k_most_sources) {
-            family_prior->add(*member, problem.space, std::pow(k_share_per_difference, differences));
+    auto family_prior = std::make_unique<FamilyPrior>(problem.space, options);
+    for (const auto& [differences, source] : nearest) {
+        if (family_prior->m_sources.size() < options.most_sources) {
+            family_prior->add(*source, problem.space, std::pow(options.share_per_difference, differences));
         }
     }
     std::vector<double>& shares = family_prior->m_shares;
@@ -77,40 +68,41 @@ std::unique_ptr<FamilyPrior> FamilyPrior::of(const problems::Problem& problem, c
     return family_prior;
 }
 
-void FamilyPrior::add(const RelatedProblem& member, const problems::Space& space, double share)
+void FamilyPrior::add(const RelatedProblem& source, const problems::Space& space, double share)
 {
     const auto working = static_cast<std::size_t>(
-        std::count_if(member.readings.begin(), member.readings.end(), [](const auto& one) { return one.cost; }));
-    if (working < k_fewest_trials) {
+        std::count_if(source.readings.begin(), source.readings.end(), [](const auto& one) { return one.cost; }));
+    if (working < m_options.fewest_trials) {
         return;
     }
-    Translation translation = translate(member, space);
+    Translation translation = translate(source, space);
     const std::size_t shared = std::count(translation.is_shared.begin(), translation.is_shared.end(), true);
     if (shared > 0) {
-        m_sources.push_back({member.label, member.readings.size(), shared});
-        m_surfaces.emplace_back(std::move(translation), m_encoding, member.selection.problem.is_deterministic);
+        m_sources.push_back({source.label, source.readings.size(), shared});
+        m_surrogates.emplace_back(std::move(translation), m_encoding, source.selection.problem.is_deterministic,
+                                  m_options.surrogate);
         const auto trials = static_cast<double>(working);
-        m_shares.push_back(share * static_cast<double>(shared) * trials / (trials + k_trials_for_half_share));
+        m_shares.push_back(share * static_cast<double>(shared) * trials / (trials + m_options.trials_for_half_share));
     }
 }
 
-/// The best of each relative, and those of their runners-up that do best over all.
+/// The best configurations of each source, and those of the runners-up that do best in all sources together.
 void FamilyPrior::choose_favourites(const problems::Problem& problem)
 {
-    const std::size_t champions = std::min(k_champions / m_surfaces.size(), k_most_champions_each);
+    const std::size_t best_each = std::min(m_options.best_of_sources / m_surrogates.size(), m_options.most_best_each);
     problems::PartialConfiguration partial(problem.space);
     support::Random random(0);
     std::unordered_set<support::Digest, support::DigestHash> seen;
     std::vector<Configuration> runners_up;
-    for (const SourceSurrogate& surrogate : m_surfaces) {
-        const std::vector<TranslatedTrial>& lessons = surrogate.translation().lessons;
-        const std::size_t enough = m_favourites.size() + champions;
-        const std::size_t end = std::min(lessons.size(), k_runners_up / m_surfaces.size());
+    for (const SourceSurrogate& surrogate : m_surrogates) {
+        const std::vector<TranslatedTrial>& trials = surrogate.translation().trials;
+        const std::size_t enough = m_favourites.size() + best_each;
+        const std::size_t end = std::min(trials.size(), m_options.runners_up / m_surrogates.size());
         // Only its best quarter, unless this problem's constraints rule all of that out.
         const std::size_t before = seen.size();
-        const auto is_wanted = [&](std::size_t rank) { return 4 * rank < lessons.size() || seen.size() == before; };
-        for (std::size_t rank = 0; rank < end && lessons[rank].has_worked && is_wanted(rank); ++rank) {
-            auto candidate = completed(lessons[rank], problem, partial, random);
+        const auto is_wanted = [&](std::size_t rank) { return 4 * rank < trials.size() || seen.size() == before; };
+        for (std::size_t rank = 0; rank < end && trials[rank].has_worked && is_wanted(rank); ++rank) {
+            auto candidate = completed(trials[rank], problem, partial, random, m_options.completion_tries);
             if (candidate && seen.insert(candidate->digest()).second) {
                 (m_favourites.size() < enough ? m_favourites : runners_up).push_back(std::move(*candidate));
             }
@@ -120,40 +112,40 @@ void FamilyPrior::choose_favourites(const problems::Problem& problem)
     std::vector<std::pair<double, std::size_t>> ranking;
     for (std::size_t index = 0; index < runners_up.size(); ++index) {
         ranking.emplace_back(0, index);
-        for (std::size_t relative = 0; relative < all.size(); ++relative) {
-            ranking.back().first -= m_shares[relative] * std::exp(-all[relative][index]);
+        for (std::size_t source = 0; source < all.size(); ++source) {
+            ranking.back().first -= m_shares[source] * std::exp(-all[source][index]);
         }
     }
     std::sort(ranking.begin(), ranking.end());
-    for (std::size_t rank = 0; rank < std::min(ranking.size(), k_all_rounders); ++rank) {
+    for (std::size_t rank = 0; rank < std::min(ranking.size(), m_options.best_overall); ++rank) {
         m_favourites.push_back(std::move(runners_up[ranking[rank].second]));
     }
 }
 
 FamilyPrior::Losses FamilyPrior::losses(std::span<const Configuration> configurations) const
 {
-    if (m_answers.size() > k_most_answers_kept) {
-        m_answers.clear();
+    if (m_cached_losses.size() > m_options.most_cached_losses) {
+        m_cached_losses.clear();
     }
-    std::vector<const std::vector<float>*> answers;
-    std::vector<std::vector<float>*> blanks;
+    std::vector<const std::vector<float>*> entries;
+    std::vector<std::vector<float>*> new_entries;
     std::vector<Configuration> unknown;
     for (const Configuration& configuration : configurations) {
-        const auto [answer, is_new] = m_answers.try_emplace(configuration.digest());
-        answers.push_back(&answer->second);
+        const auto [entry, is_new] = m_cached_losses.try_emplace(configuration.digest());
+        entries.push_back(&entry->second);
         if (is_new) {
-            blanks.push_back(&answer->second);
+            new_entries.push_back(&entry->second);
             unknown.push_back(configuration);
         }
     }
-    Losses losses(m_surfaces.size());
-    for (std::size_t relative = 0; relative < m_surfaces.size(); ++relative) {
-        const std::vector<double> fresh = m_surfaces[relative].losses(unknown);
+    Losses losses(m_surrogates.size());
+    for (std::size_t source = 0; source < m_surrogates.size(); ++source) {
+        const std::vector<double> fresh = m_surrogates[source].losses(unknown);
         for (std::size_t index = 0; index < fresh.size(); ++index) {
-            blanks[index]->push_back(static_cast<float>(fresh[index]));
+            new_entries[index]->push_back(static_cast<float>(fresh[index]));
         }
-        for (const std::vector<float>* answer : answers) {
-            losses[relative].push_back((*answer)[relative]);
+        for (const std::vector<float>* entry : entries) {
+            losses[source].push_back((*entry)[source]);
         }
     }
     return losses;

@@ -12,42 +12,26 @@ namespace {
 /// A normal distribution has four fifths of its draws within this many deviations.
 constexpr double k_deviations_in_interval = 1.2816;
 
-/// Probes are chosen among the promising, so they show little of how a problem strays from its relatives elsewhere.
-/// This part of a predicted regret is added to its deviation.
-constexpr double k_doubt_per_regret = 0.25;
-
-/// Beside the real relatives stands an imagined one that departs from them by this much, so that one or two that
-/// agree do not give certainty.
-constexpr double k_usual_departure = 0.2;
-
-/// So high that it flattens only losses of a hundredfold and more.
-constexpr double k_largest_predicted_regret = 10;
-constexpr double k_likeliest_share_of_largest = 0.5;
-constexpr double k_least_doubt = 0.01;
-/// A relative's best falls short of its optimum by about this much, over the root of the number of its trials.
-constexpr double k_shortfall = 0.5;
-
-constexpr int k_training_calls = 10;
-
 } // namespace
 
-Predictor::Predictor(const problems::Problem& problem, const FamilyPrior& family_prior, const RelatedProblem* own)
-    : m_problem(problem), m_family_prior(family_prior), m_sampler(problem.space),
+Predictor::Predictor(const problems::Problem& problem, const FamilyPrior& family_prior, const RelatedProblem* own,
+                     const PredictorOptions& options)
+    : m_problem(problem), m_family_prior(family_prior), m_options(options), m_sampler(problem.space),
       m_surrogate({problem.space, m_settings, m_history, m_sampler, problem.is_deterministic})
 {
     if (own != nullptr) {
         learn(*own);
     }
-    for (int call = 0; call < k_training_calls && m_surrogate.is_ready(); ++call) {
+    for (int call = 0; call < m_options.training_calls && m_surrogate.is_ready(); ++call) {
         m_surrogate.train();
     }
     if (m_history.best()) {
         ga::guided::TransferModel::Setting setting{family_prior, m_surrogate.encoding(), m_surrogate.kernel(),
                                                    problem.is_deterministic};
         m_transfer_model.emplace(setting, trials());
-        setting.largest_regret = k_largest_predicted_regret;
+        setting.largest_regret = m_options.largest_regret;
         setting.uses_prior_mean = false;
-        m_gauge.emplace(setting, trials());
+        m_value_model.emplace(setting, trials());
     }
 }
 
@@ -98,14 +82,16 @@ std::vector<Prediction> Predictor::predict(std::span<const Configuration> config
 void Predictor::add_values(std::vector<Prediction>& predictions, std::span<const Configuration> configurations) const
 {
     const std::vector<models::Normal> regrets = m_transfer_model->regrets(configurations);
-    const std::vector<models::Normal> gauged = m_gauge->regrets(configurations);
+    const std::vector<models::Normal> unflattened = m_value_model->regrets(configurations);
     for (std::size_t index = 0; index < regrets.size(); ++index) {
-        const double mean = std::min(gauged[index].mean, k_likeliest_share_of_largest * k_largest_predicted_regret);
+        const double mean =
+            std::min(unflattened[index].mean, m_options.largest_estimate_share * m_options.largest_regret);
         const double margin =
-            k_deviations_in_interval * std::hypot(gauged[index].deviation, k_doubt_per_regret * mean, k_least_doubt);
-        predictions[index].value =
-            value_between(m_gauge->cost_at(mean), m_gauge->cost_at(mean - margin), m_gauge->cost_at(mean + margin));
-        // A guess has to be clearly better to displace what has been measured.
+            k_deviations_in_interval *
+            std::hypot(unflattened[index].deviation, m_options.deviation_per_regret * mean, m_options.least_deviation);
+        predictions[index].value = value_between(m_value_model->cost_at(mean), m_value_model->cost_at(mean - margin),
+                                                 m_value_model->cost_at(mean + margin));
+        // A prediction has to be clearly better to displace what has been measured.
         predictions[index].acquisition_value =
             -regrets[index].mean - k_deviations_in_interval * regrets[index].deviation;
     }
@@ -117,26 +103,25 @@ void Predictor::add_shares(std::vector<Prediction>& predictions, std::span<const
     const FamilyPrior::Losses losses = m_family_prior.losses(configurations);
     const FamilyPrior::Losses of_favourites = m_family_prior.losses(m_family_prior.favourites());
     const auto count = static_cast<double>(weights.size());
-    // A relative's best may be out of this problem's reach, and then is not the best to compare with.
+    // A source's best may be invalid in this problem, and then is not the best to compare with.
     std::vector<double> reachable;
     double shortfall = 0;
-    for (std::size_t relative = 0; relative < weights.size(); ++relative) {
-        const std::vector<double>& own = of_favourites[relative];
+    for (std::size_t source = 0; source < weights.size(); ++source) {
+        const std::vector<double>& own = of_favourites[source];
         reachable.push_back(own.empty() ? 0 : *std::min_element(own.begin(), own.end()));
-        const auto trials = static_cast<double>(m_family_prior.sources()[relative].trials);
-        shortfall += weights[relative] * k_shortfall / std::sqrt(trials);
+        const auto trials = static_cast<double>(m_family_prior.sources()[source].trials);
+        shortfall += weights[source] * m_options.shortfall / std::sqrt(trials);
     }
     for (std::size_t index = 0; index < predictions.size(); ++index) {
         double mean = 0;
         double square = 0;
-        for (std::size_t relative = 0; relative < weights.size(); ++relative) {
-            const double share =
-                (1 - shortfall) * std::exp(-std::max(losses[relative][index] - reachable[relative], 0.0));
-            mean += weights[relative] * share;
-            square += weights[relative] * share * share;
+        for (std::size_t source = 0; source < weights.size(); ++source) {
+            const double share = (1 - shortfall) * std::exp(-std::max(losses[source][index] - reachable[source], 0.0));
+            mean += weights[source] * share;
+            square += weights[source] * share * share;
         }
         const double variance = (square - mean * mean) * (1 + 1 / count) +
-                                k_usual_departure * k_usual_departure / count + shortfall * shortfall;
+                                m_options.prior_deviation * m_options.prior_deviation / count + shortfall * shortfall;
         const double margin = k_deviations_in_interval * std::sqrt(variance);
         predictions[index].share = {mean, std::max(mean - margin, 0.0), std::min(mean + margin, 1.0)};
         predictions[index].acquisition_value = mean;
@@ -162,17 +147,17 @@ std::vector<Similarity> Predictor::similarities() const
     const FamilyPrior::Losses theirs = m_family_prior.losses(tried);
     std::vector<Similarity> similarities;
     similarities.reserve(theirs.size());
-    for (std::size_t relative = 0; relative < theirs.size(); ++relative) {
-        similarities.push_back({m_family_prior.sources()[relative], m_family_prior.shares()[relative]});
+    for (std::size_t source = 0; source < theirs.size(); ++source) {
+        similarities.push_back({m_family_prior.sources()[source], m_family_prior.shares()[source]});
     }
     if (trust()) {
         const models::LossScale scale(costs);
         std::transform(costs.begin(), costs.end(), costs.begin(), [&](double cost) { return scale.loss_of(cost); });
-        for (std::size_t relative = 0; relative < theirs.size(); ++relative) {
-            std::vector<double> losses = theirs[relative];
+        for (std::size_t source = 0; source < theirs.size(); ++source) {
+            std::vector<double> losses = theirs[source];
             const double lowest = *std::min_element(losses.begin(), losses.end());
             std::transform(losses.begin(), losses.end(), losses.begin(), [&](double loss) { return loss - lowest; });
-            similarities[relative].similarity = similarity_of(costs, losses);
+            similarities[source].similarity = similarity_of(costs, losses);
         }
     }
     std::stable_sort(similarities.begin(), similarities.end(), [](const Similarity& a, const Similarity& b) {

@@ -13,8 +13,6 @@
 namespace lamarck::knowledge {
 namespace {
 
-constexpr int k_drawn_for_map = 300;
-
 std::vector<double> centred_performance(std::span<const double> losses)
 {
     std::vector<double> shares(losses.size());
@@ -64,20 +62,20 @@ double similarity_of(std::span<const double> first, std::span<const double> seco
     return spread > k_rounding ? 2 * dot_product(ours, theirs) / spread : 0;
 }
 
-FamilyMap map_of(std::span<const RelatedProblem> members)
+FamilyMap map_of(std::span<const RelatedProblem> related, int random_draws)
 {
     const auto widest =
-        std::max_element(members.begin(), members.end(), [](const RelatedProblem& a, const RelatedProblem& b) {
+        std::max_element(related.begin(), related.end(), [](const RelatedProblem& a, const RelatedProblem& b) {
             return a.selection.problem.space.parameters().size() < b.selection.problem.space.parameters().size();
         });
-    const auto family = members.empty() ? nullptr : FamilyPrior::of(widest->selection.problem, "", members);
+    const auto family = related.empty() ? nullptr : FamilyPrior::of(widest->selection.problem, "", related);
     if (!family) {
         return {};
     }
     std::vector<problems::Configuration> sample = family->favourites();
     problems::Sampler sampler(widest->selection.problem.space);
     support::Random random(0);
-    for (int draw = 0; draw < k_drawn_for_map; ++draw) {
+    for (int draw = 0; draw < random_draws; ++draw) {
         sample.push_back(sampler.draw(random));
     }
     const FamilyPrior::Losses losses = family->losses(sample);

@@ -6,9 +6,9 @@
 
 namespace lamarck::knowledge {
 
-/// How alike two problems find the same configurations, given their losses there: Lin's concordance of the shares of
+/// The similarity of two problems, from their losses at the same configurations: Lin's concordance of the shares of
 /// their best performance. 1 where the same changes gain and cost the same, 0 where they are unrelated, and -1 where
-/// they are opposed. There must be equally many, and at least one.
+/// they are opposed. There must be equally many losses, and at least one.
 double similarity_of(std::span<const double> first, std::span<const double> second);
 
 struct FamilyMap {
@@ -23,9 +23,9 @@ struct FamilyMap {
     std::vector<std::vector<double>> similarity; ///< Of each two places.
 };
 
-/// Compares the members on configurations that did well for some of them, and on drawn ones. What a member has not
-/// measured is estimated, so they need not share a configuration. Those that a FamilyPrior would not take are left
-/// out.
-FamilyMap map_of(std::span<const RelatedProblem> members);
+/// Compares the problems on configurations that did well for some of them, and on `random_draws` random ones. What a
+/// problem has not measured is estimated, so they need not share a configuration. Those that a FamilyPrior would not
+/// take are left out.
+FamilyMap map_of(std::span<const RelatedProblem> related, int random_draws = 300);
 
 } // namespace lamarck::knowledge

@@ -5,27 +5,20 @@
 
 namespace lamarck::knowledge {
 using problems::Configuration;
-namespace {
 
-constexpr std::size_t k_best_lessons = 50;
-constexpr std::size_t k_other_lessons = 130;
-constexpr int k_fitting_steps = 20;
-constexpr double k_least_offset = 0.05;
-constexpr double k_offset_quantile = 0.5;
-constexpr double k_least_spread = 1e-3;
-
-} // namespace
-
-// Where the relative has parameters of its own, several lessons fall on one configuration, and the best one counts.
-// A noisy relative's luckiest samples would pass for its optimum, so there the model answers everywhere.
-SourceSurrogate::SourceSurrogate(Translation translation, const ga::guided::Encoding& encoding, bool is_deterministic)
-    : m_translation(std::move(translation)), m_encoding(encoding), m_is_deterministic(is_deterministic)
+// If the source has parameters of its own, several trials fall on one configuration, and the best one counts. A noisy
+// source's luckiest samples would pass for its optimum, so if the model is trained on all its trials, it answers
+// everywhere.
+SourceSurrogate::SourceSurrogate(Translation translation, const ga::guided::Encoding& encoding, bool is_deterministic,
+                                 const SourceSurrogateOptions& options)
+    : m_translation(std::move(translation)), m_encoding(encoding), m_is_deterministic(is_deterministic),
+      m_options(options)
 {
-    if (is_deterministic || m_translation.lessons.size() > k_best_lessons + k_other_lessons) {
-        m_measured.reserve(m_translation.lessons.size());
-        for (const TranslatedTrial& lesson : m_translation.lessons) {
-            if (lesson.is_exact) {
-                m_measured.emplace(lesson.configuration.digest(), lesson.loss);
+    if (is_deterministic || m_translation.trials.size() > m_options.best_trials + m_options.other_trials) {
+        m_measured.reserve(m_translation.trials.size());
+        for (const TranslatedTrial& trial : m_translation.trials) {
+            if (trial.is_exact) {
+                m_measured.emplace(trial.configuration.digest(), trial.loss);
             }
         }
     }
@@ -55,16 +48,16 @@ std::vector<double> SourceSurrogate::losses(std::span<const Configuration> confi
     return losses;
 }
 
-/// The best lessons, and others evenly by rank.
-std::vector<const TranslatedTrial*> SourceSurrogate::curriculum() const
+/// The best trials, and others evenly by rank.
+std::vector<const TranslatedTrial*> SourceSurrogate::training_subset() const
 {
-    const std::vector<TranslatedTrial>& lessons = m_translation.lessons;
-    const std::size_t best = std::min(lessons.size(), k_best_lessons);
-    const std::size_t others = std::min(lessons.size() - best, k_other_lessons);
+    const std::vector<TranslatedTrial>& trials = m_translation.trials;
+    const std::size_t best = std::min(trials.size(), m_options.best_trials);
+    const std::size_t others = std::min(trials.size() - best, m_options.other_trials);
     std::vector<const TranslatedTrial*> chosen;
     chosen.reserve(best + others);
     for (std::size_t index = 0; index < best + others; ++index) {
-        chosen.push_back(&lessons[index < best ? index : best + (index - best) * (lessons.size() - best) / others]);
+        chosen.push_back(&trials[index < best ? index : best + (index - best) * (trials.size() - best) / others]);
     }
     return chosen;
 }
@@ -74,27 +67,28 @@ const SourceSurrogate::Model& SourceSurrogate::model() const
     if (m_model.process) {
         return m_model;
     }
-    const std::vector<const TranslatedTrial*> lessons = curriculum();
-    const auto count = static_cast<double>(lessons.size());
-    m_model.offset = std::max(k_least_offset, lessons[static_cast<std::size_t>(k_offset_quantile * count)]->loss);
-    const auto stretched = [&](const TranslatedTrial* lesson) { return std::log(lesson->loss + m_model.offset); };
+    const std::vector<const TranslatedTrial*> trials = training_subset();
+    const auto count = static_cast<double>(trials.size());
+    m_model.offset =
+        std::max(m_options.least_offset, trials[static_cast<std::size_t>(m_options.offset_quantile * count)]->loss);
+    const auto stretched = [&](const TranslatedTrial* trial) { return std::log(trial->loss + m_model.offset); };
     double squares = 0;
-    for (const TranslatedTrial* lesson : lessons) {
-        m_model.centre += stretched(lesson) / count;
+    for (const TranslatedTrial* trial : trials) {
+        m_model.centre += stretched(trial) / count;
     }
-    for (const TranslatedTrial* lesson : lessons) {
-        squares += std::pow(stretched(lesson) - m_model.centre, 2);
+    for (const TranslatedTrial* trial : trials) {
+        squares += std::pow(stretched(trial) - m_model.centre, 2);
     }
-    m_model.spread = std::max(std::sqrt(squares / count), k_least_spread);
+    m_model.spread = std::max(std::sqrt(squares / count), m_options.least_spread);
     models::Observations observations{models::Points(m_encoding.width())};
-    for (const TranslatedTrial* lesson : lessons) {
-        observations.add(m_encoding.point_of(lesson->configuration),
-                         (stretched(lesson) - m_model.centre) / m_model.spread);
+    for (const TranslatedTrial* trial : trials) {
+        observations.add(m_encoding.point_of(trial->configuration),
+                         (stretched(trial) - m_model.centre) / m_model.spread);
     }
     const bool is_exact =
-        std::all_of(lessons.begin(), lessons.end(), [](const TranslatedTrial* one) { return one->is_exact; });
+        std::all_of(trials.begin(), trials.end(), [](const TranslatedTrial* one) { return one->is_exact; });
     models::KernelLearner learner(m_encoding.prior(m_is_deterministic && is_exact));
-    for (int step = 0; step < k_fitting_steps; ++step) {
+    for (int step = 0; step < m_options.fitting_steps; ++step) {
         learner.step(models::GaussianProcess(learner.kernel(), observations).likelihood_gradient());
     }
     m_model.process.emplace(learner.kernel(), std::move(observations));

@@ -7,19 +7,29 @@
 
 namespace lamarck::knowledge {
 
-/// One relative's loss at every configuration of a space: what it measured, and elsewhere what a model of its results
-/// predicts. That is what lets histories be compared that share no configuration. The model is fitted when first
-/// needed.
+struct SourceSurrogateOptions {
+    std::size_t best_trials = 50;   ///< The model is trained on this many of the best trials,
+    std::size_t other_trials = 130; ///< and on this many others, spread evenly by rank.
+    int fitting_steps = 20;         ///< Gradient steps for the kernel's hyperparameters.
+    double offset_quantile = 0.5;   ///< This quantile of the losses is added to them before the logarithm is taken,
+    double least_offset = 0.05;     ///< but at least this.
+    double least_spread = 1e-3;     ///< The lowest standard deviation by which the logarithms are divided.
+};
+
+/// One related problem's loss at every configuration of a space: as measured, or else as a Gaussian process predicts
+/// it. So problems can be compared that share no configuration. The model is fitted when it is first needed.
 class SourceSurrogate {
 public:
-    /// The encoding must outlive the surface.
-    SourceSurrogate(Translation translation, const ga::guided::Encoding& encoding, bool is_deterministic);
+    /// The encoding must outlive the surrogate.
+    SourceSurrogate(Translation translation, const ga::guided::Encoding& encoding, bool is_deterministic,
+                    const SourceSurrogateOptions& options = {});
 
     const Translation& translation() const { return m_translation; }
     std::vector<double> losses(std::span<const problems::Configuration> configurations) const;
 
 private:
-    /// Of the logarithm of the loss plus `offset`, which stretches the good end, in units of `spread` from `centre`.
+    /// Models (log(loss + offset) - centre) / spread. The logarithm stretches the differences among good
+    /// configurations.
     struct Model {
         double offset = 0;
         double centre = 0;
@@ -28,11 +38,12 @@ private:
     };
 
     const Model& model() const;
-    std::vector<const TranslatedTrial*> curriculum() const;
+    std::vector<const TranslatedTrial*> training_subset() const;
 
     Translation m_translation;
     const ga::guided::Encoding& m_encoding;
     bool m_is_deterministic;
+    SourceSurrogateOptions m_options;
     std::unordered_map<support::Digest, double, support::DigestHash> m_measured;
     mutable Model m_model;
 };

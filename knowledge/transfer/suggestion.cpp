@@ -16,16 +16,12 @@ using problems::Configuration;
 using support::Json;
 namespace {
 
-constexpr std::size_t k_leaders_shown = 5;
-constexpr double k_most_given_up = 0.1; ///< Of the best performance.
-constexpr int k_climbing_rounds = 4;
-constexpr int k_mutants_per_round = 80;
-
 /// The best predictions so far, of distinct configurations that have the given values.
 class Shortlist {
 public:
-    Shortlist(const Predictor& predictor, const problems::Space& space, const problems::Assignment& given)
-        : m_predictor(predictor), m_space(space), m_given(given), m_partial(space)
+    Shortlist(const Predictor& predictor, const problems::Space& space, const problems::Assignment& given,
+              const SuggestionOptions& options)
+        : m_predictor(predictor), m_space(space), m_given(given), m_options(options), m_partial(space)
     {
     }
 
@@ -44,14 +40,14 @@ public:
         std::stable_sort(m_leaders.begin(), m_leaders.end(), [](const Prediction& a, const Prediction& b) {
             return a.acquisition_value > b.acquisition_value;
         });
-        m_leaders.resize(std::min(m_leaders.size(), k_leaders_shown));
+        m_leaders.resize(std::min(m_leaders.size(), m_options.shortlist_size));
     }
 
     void climb()
     {
-        for (int round = 0; round < k_climbing_rounds && !m_leaders.empty(); ++round) {
+        for (int round = 0; round < m_options.climbing_rounds && !m_leaders.empty(); ++round) {
             std::vector<Configuration> mutants;
-            for (int count = 0; count < k_mutants_per_round; ++count) {
+            for (int count = 0; count < m_options.mutants_per_round; ++count) {
                 ga::mutate(m_space, mutants.emplace_back(m_random.pick(m_leaders).configuration), m_random);
             }
             consider(std::move(mutants));
@@ -66,7 +62,7 @@ private:
         }
         const problems::Assignment values = m_given.empty() ? m_given : m_space.searched(candidate);
         if (std::any_of(m_given.begin(), m_given.end(),
-                        [&](const auto& wish) { return values.get(wish.first) != wish.second; })) {
+                        [&](const auto& one) { return values.get(one.first) != one.second; })) {
             problems::Assignment changed = values;
             changed.set_all(m_given);
             const auto conforming = m_space.match(changed).configuration;
@@ -79,6 +75,7 @@ private:
     const Predictor& m_predictor;
     const problems::Space& m_space;
     const problems::Assignment& m_given;
+    const SuggestionOptions& m_options;
     problems::PartialConfiguration m_partial;
     support::Random m_random{0};
     std::unordered_set<support::Digest, support::DigestHash> m_seen;
@@ -86,7 +83,8 @@ private:
 };
 
 std::vector<Prediction> find_leaders(const Evidence& evidence, const FamilyPrior& family_prior,
-                                     const Predictor& predictor, const problems::Assignment& given)
+                                     const Predictor& predictor, const problems::Assignment& given,
+                                     const SuggestionOptions& options)
 {
     std::vector<Configuration> candidates = family_prior.favourites();
     for (const ga::guided::Trial& trial : predictor.trials()) {
@@ -95,48 +93,49 @@ std::vector<Prediction> find_leaders(const Evidence& evidence, const FamilyPrior
     // One candidate at least can take the given values.
     support::Random random(0);
     candidates.push_back(problems::complete(evidence.problem.space, given, evidence.problem.baseline, random));
-    Shortlist shortlist(predictor, evidence.problem.space, given);
+    Shortlist shortlist(predictor, evidence.problem.space, given, options);
     shortlist.consider(std::move(candidates));
     shortlist.climb();
     return shortlist.leaders();
 }
 
-/// Takes the values that the aspects are sure of, unless the siblings' results make that clearly worse, as they do
-/// where this problem's constraints set one such value against a larger gain.
-void consult_aspects(const Evidence& evidence, const FamilyPrior& family_prior, const Predictor& predictor,
-                     Suggestion& suggestion, std::vector<Prediction>& leaders)
+/// Takes the values that the aspects are sure of, unless they are predicted to be clearly worse. That happens where
+/// this problem's constraints make one such value exclude a larger gain.
+void apply_aspects(const Evidence& evidence, const FamilyPrior& family_prior, const Predictor& predictor,
+                   const SuggestionOptions& options, Suggestion& suggestion, std::vector<Prediction>& leaders)
 {
-    GeneratedKnowledge generated = generate_knowledge(evidence.problem, evidence.platform, evidence.siblings);
-    if (generated.siblings.size() < 2) {
+    GeneratedKnowledge generated =
+        generate_knowledge(evidence.problem, evidence.platform, evidence.related, options.aspects);
+    if (generated.related.size() < 2) {
         suggestion.notes.emplace_back("Fewer than two siblings have enough results to rank assignments by aspect.");
         return;
     }
     const problems::Assignment values = generated.values(k_last_relevant_rank);
     suggestion.notes = std::move(generated.gaps);
-    std::vector<Prediction> obeying = find_leaders(evidence, family_prior, predictor, values);
-    if (!obeying.empty() &&
-        (leaders.empty() || obeying.front().acquisition_value + k_most_given_up >= leaders.front().acquisition_value)) {
+    std::vector<Prediction> conforming = find_leaders(evidence, family_prior, predictor, values, options);
+    if (!conforming.empty() && (leaders.empty() || conforming.front().acquisition_value + options.aspect_tolerance >=
+                                                       leaders.front().acquisition_value)) {
         suggestion.from_aspects = values;
-        leaders = std::move(obeying);
+        leaders = std::move(conforming);
     } else {
         suggestion.notes.push_back(
             fmt::format("The aspects call for {}, which is predicted to be clearly worse here.", values.str()));
     }
 }
 
-void add_notes(Suggestion& suggestion, const problems::Space& space)
+void add_notes(Suggestion& suggestion, const problems::Space& space, double low_trust)
 {
     const std::vector<Similarity>& sources = suggestion.sources;
     if (!suggestion.choice.value) {
         suggestion.notes.push_back(fmt::format(
             "Nothing has {} for this problem yet, so the answer rests on {} alone. Test it with --probes 3.",
             suggestion.probes == 0 ? "been measured" : "worked", support::count_of(sources.size(), "sibling")));
-    } else if (suggestion.trust && *suggestion.trust < 0.5) {
+    } else if (suggestion.trust && *suggestion.trust < low_trust) {
         suggestion.notes.emplace_back("The probes do not bear the siblings out, so predictions are poor. Use `lamarck "
                                       "tune`, which then relies on its own results.");
     }
     const auto is_short = [&](const Similarity& one) {
-        return one.relative.shared_parameters < space.parameters().size();
+        return one.source.shared_parameters < space.parameters().size();
     };
     if (std::all_of(sources.begin(), sources.end(), is_short)) {
         suggestion.notes.emplace_back("No sibling has varied all of the parameters. One that none has varied keeps its "
@@ -173,14 +172,14 @@ Json Suggestion::json(const problems::Space& space) const
         }
         return list;
     };
-    Json::Array siblings;
+    Json::Array related;
     for (const Similarity& one : sources) {
-        siblings.push_back(Json::object({{"problem", one.relative.label},
-                                         {"trials", one.relative.trials},
-                                         {"shared_parameters", one.relative.shared_parameters},
-                                         {"share", one.share},
-                                         {"likeness", one.similarity},
-                                         {"resembles", one.similarity.value_or(0) >= k_resembles}}));
+        related.push_back(Json::object({{"problem", one.source.label},
+                                        {"trials", one.source.trials},
+                                        {"shared_parameters", one.source.shared_parameters},
+                                        {"share", one.share},
+                                        {"likeness", one.similarity},
+                                        {"resembles", one.similarity.value_or(0) >= k_resembles}}));
     }
     return Json::object({{"objective", objective},
                          {"value", interval_json(choice.value)},
@@ -190,28 +189,28 @@ Json Suggestion::json(const problems::Space& space) const
                          {"probes", probes},
                          {"trust", trust},
                          {"from_aspects", from_aspects.json()},
-                         {"siblings", std::move(siblings)},
+                         {"siblings", std::move(related)},
                          {"runners_up", listed(runners_up)},
                          {"predictions", listed(asked)},
                          {"notes", Json::array_of(notes)}});
 }
 
-std::unique_ptr<FamilyPrior> require_family_prior(const Evidence& evidence)
+std::unique_ptr<FamilyPrior> require_family_prior(const Evidence& evidence, const FamilyPriorOptions& options)
 {
-    auto family_prior = FamilyPrior::of(evidence.problem, evidence.platform, evidence.siblings);
+    auto family_prior = FamilyPrior::of(evidence.problem, evidence.platform, evidence.related, options);
     if (!family_prior) {
         throw TooLittleKnown(fmt::format("No sibling has {} working trials that vary a parameter of {}. Parameters are "
                                          "matched by name. Tune or sweep a sibling first.",
-                                         FamilyPrior::k_fewest_trials, support::in_quotes(evidence.problem.name)));
+                                         options.fewest_trials, support::in_quotes(evidence.problem.name)));
     }
     return family_prior;
 }
 
-Suggestion suggest(const Evidence& evidence, std::span<const Configuration> asked)
+Suggestion suggest(const Evidence& evidence, std::span<const Configuration> asked, const SuggestionOptions& options)
 {
     const problems::Problem& problem = evidence.problem;
-    const auto family_prior = require_family_prior(evidence);
-    const Predictor predictor(problem, *family_prior, evidence.own ? &*evidence.own : nullptr);
+    const auto family_prior = require_family_prior(evidence, options.prior);
+    const Predictor predictor(problem, *family_prior, evidence.own ? &*evidence.own : nullptr, options.predictor);
     Suggestion suggestion{.asked = predictor.predict(asked),
                           .objective = problem.goal.objective.formula.text(),
                           .probes = evidence.own ? evidence.own->readings.size() : 0,
@@ -223,16 +222,16 @@ Suggestion suggest(const Evidence& evidence, std::span<const Configuration> aske
             fmt::format("All {} of {} have failed, so nothing can be predicted. `lamarck check --try` shows why.",
                         support::count_of(suggestion.probes, "trial"), support::in_quotes(problem.name)));
     }
-    std::vector<Prediction> leaders = find_leaders(evidence, *family_prior, predictor, {});
+    std::vector<Prediction> leaders = find_leaders(evidence, *family_prior, predictor, {}, options);
     if (trials.empty()) {
-        consult_aspects(evidence, *family_prior, predictor, suggestion, leaders);
+        apply_aspects(evidence, *family_prior, predictor, options, suggestion, leaders);
     }
     if (leaders.empty()) {
         throw TooLittleKnown("All that did well for the siblings has failed for this problem. Use `lamarck tune`.");
     }
     suggestion.choice = leaders.front();
     suggestion.runners_up.assign(leaders.begin() + 1, leaders.end());
-    add_notes(suggestion, problem.space);
+    add_notes(suggestion, problem.space, options.low_trust);
     return suggestion;
 }
 

@@ -1,9 +1,21 @@
 #pragma once
 
+#include "knowledge/aspects/profile.hpp"
 #include "knowledge/evidence.hpp"
 #include "knowledge/transfer/predictor.hpp"
 
 namespace lamarck::knowledge {
+
+struct SuggestionOptions {
+    std::size_t shortlist_size = 5; ///< The best predictions that are kept and mutated: the choice and its runners-up.
+    int climbing_rounds = 4;        ///< Rounds of hill climbing on the predictions.
+    int mutants_per_round = 80;     ///< Mutations of the shortlist that are predicted in one round.
+    double aspect_tolerance = 0.1;  ///< The share of the best performance that may be given up to follow the aspects.
+    double low_trust = 0.5;         ///< Below this trust in the sources, a note warns of poor predictions.
+    FamilyPriorOptions prior;
+    PredictorOptions predictor;
+    AspectOptions aspects{.most_analysed_trials = 1000};
+};
 
 /// The answer of the default model of `recommend`.
 struct Suggestion {
@@ -23,11 +35,12 @@ struct Suggestion {
     support::Json json(const problems::Space& space) const;
 };
 
-/// Never null. Throws TooLittleKnown if no sibling can be inherited from.
-std::unique_ptr<FamilyPrior> require_family_prior(const Evidence& evidence);
+/// Never null. Throws TooLittleKnown if no related problem can be a source.
+std::unique_ptr<FamilyPrior> require_family_prior(const Evidence& evidence, const FamilyPriorOptions& options = {});
 
 /// Searches the predictions for the best configuration, and also predicts those `asked` about. The same evidence gives
 /// the same answer. Throws as require_family_prior, and if the problem has had a few trials and all failed.
-Suggestion suggest(const Evidence& evidence, std::span<const problems::Configuration> asked);
+Suggestion suggest(const Evidence& evidence, std::span<const problems::Configuration> asked,
+                   const SuggestionOptions& options = {});
 
 } // namespace lamarck::knowledge

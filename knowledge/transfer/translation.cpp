@@ -28,24 +28,25 @@ Gene nearest_gene(const Domain& domain, problems::Value value)
     return domain.at(value.real() - value_at(low).real() < value_at(high).real() - value.real() ? low : high);
 }
 
-/// False if the two have nothing to say to each other: no value in common, and no order to compare them in.
-bool carry_over(const RelatedProblem& member, problems::Slot theirs, const Domain& domain, problems::Slot ours,
-                std::vector<TranslatedTrial>& lessons)
+/// Sets the gene `ours` of each trial. False, and sets nothing, if all would get the same: the source has not varied
+/// the parameter, or the domains have no common values and no order.
+bool translate_parameter(const RelatedProblem& source, problems::Slot theirs, const Domain& domain, problems::Slot ours,
+                         std::vector<TranslatedTrial>& trials)
 {
-    const Domain& source = member.selection.problem.space.parameters()[theirs].domain;
+    const Domain& their_domain = source.selection.problem.space.parameters()[theirs].domain;
     std::vector<std::pair<Gene, bool>> genes;
-    genes.reserve(lessons.size());
-    for (const results::Reading& reading : member.readings) {
+    genes.reserve(trials.size());
+    for (const results::Reading& reading : source.readings) {
         const Gene gene = reading.configuration.genes[theirs];
-        const auto same = gene == Gene::inactive ? gene : domain.find(source.value(gene));
-        genes.emplace_back(same ? *same : nearest_gene(domain, source.value(gene)), same.has_value());
+        const auto same = gene == Gene::inactive ? gene : domain.find(their_domain.value(gene));
+        genes.emplace_back(same ? *same : nearest_gene(domain, their_domain.value(gene)), same.has_value());
     }
     if (std::all_of(genes.begin(), genes.end(), [&](const auto& one) { return one.first == genes.front().first; })) {
         return false;
     }
-    for (std::size_t index = 0; index < lessons.size(); ++index) {
-        lessons[index].configuration.genes[ours] = genes[index].first;
-        lessons[index].is_exact = lessons[index].is_exact && genes[index].second;
+    for (std::size_t index = 0; index < trials.size(); ++index) {
+        trials[index].configuration.genes[ours] = genes[index].first;
+        trials[index].is_exact = trials[index].is_exact && genes[index].second;
     }
     return true;
 }
@@ -60,26 +61,26 @@ problems::Configuration Translation::shared_part(problems::Configuration configu
     return configuration;
 }
 
-Translation translate(const RelatedProblem& member, const problems::Space& space)
+Translation translate(const RelatedProblem& source, const problems::Space& space)
 {
     std::vector<double> costs;
-    costs.reserve(member.readings.size());
-    for (const results::Reading& reading : member.readings) {
+    costs.reserve(source.readings.size());
+    for (const results::Reading& reading : source.readings) {
         costs.push_back(reading.cost.value_or(std::numeric_limits<double>::infinity()));
     }
     const models::LossScale scale(costs);
     Translation translation;
     const problems::Configuration blank{std::vector(space.parameters().size(), Gene::inactive)};
     for (const double cost : costs) {
-        translation.lessons.push_back({blank, scale.loss_of(cost), std::isfinite(cost)});
+        translation.trials.push_back({blank, scale.loss_of(cost), std::isfinite(cost)});
     }
     for (problems::Slot slot = 0; slot < space.parameters().size(); ++slot) {
         const problems::Parameter& parameter = space.parameters()[slot];
-        const auto theirs = member.selection.problem.space.find_parameter(parameter.name);
-        translation.is_shared.push_back(theirs &&
-                                        carry_over(member, *theirs, parameter.domain, slot, translation.lessons));
+        const auto theirs = source.selection.problem.space.find_parameter(parameter.name);
+        translation.is_shared.push_back(
+            theirs && translate_parameter(source, *theirs, parameter.domain, slot, translation.trials));
     }
-    std::stable_sort(translation.lessons.begin(), translation.lessons.end(),
+    std::stable_sort(translation.trials.begin(), translation.trials.end(),
                      [](const TranslatedTrial& a, const TranslatedTrial& b) { return a.loss < b.loss; });
     return translation;
 }

@@ -16,26 +16,16 @@ namespace {
 
 constexpr std::size_t k_most_sources_named = 6;
 
-void add_related_problems(const fs::path& file, const std::string& family, std::vector<RelatedProblem>& members,
-                          Listener& listener)
+void add_knowledge_file(knowledge::FamilyLoader& loader, const fs::path& file, Listener& listener)
 {
     try {
-        const results::Snapshot other(file);
-        std::vector<RelatedProblem> found = knowledge::related_problems(other.reader(), family);
-        if (found.empty()) {
+        if (!loader.add_related(loader.open(file), {.labels_with_file = true})) {
             listener.on_note(fmt::format(R"({} has no working trial of the family {}; related problems need the same )"
                                          R"("family".)",
-                                         file.string(), support::in_quotes(family)));
-        }
-        for (RelatedProblem& member : found) {
-            if (std::none_of(members.begin(), members.end(),
-                             [&](const RelatedProblem& one) { return is_copy_of(member, one); })) {
-                member.label += " from " + file.filename().string();
-                members.push_back(std::move(member));
-            }
+                                         file.string(), support::in_quotes(loader.family().name)));
         }
     } catch (const support::InputError& error) {
-        // It was there when the search began. Its loss is no reason to lose the night.
+        // The file was readable when the search began. A long search should not end because it is gone.
         listener.on_note(fmt::format("Going on without inheriting from {}.", error.what()));
     }
 }
@@ -77,24 +67,23 @@ std::unique_ptr<FamilyPrior> load_family_prior(const results::Reader& reader, co
         }
         return nullptr;
     }
-    std::vector<RelatedProblem> members = knowledge::related_problems(reader, problem.family, search.revision);
-    for (RelatedProblem& member : members) {
-        std::erase_if(member.readings, [&](const results::Reading& reading) { return reading.search > search.key; });
-    }
+    knowledge::FamilyLoader loader(problem.family);
+    loader.add_related(reader, {.excluded = search.revision, .last_search = search.key, .keeps_copies = true});
     for (const fs::path& file : plan.knowledge) {
         if (std::error_code ignored; !fs::equivalent(file, reader.file(), ignored)) {
-            add_related_problems(file, problem.family, members, listener);
+            add_knowledge_file(loader, file, listener);
         }
     }
-    auto family_prior = FamilyPrior::of(problem, reader.revision(search.revision).provenance.platform, members);
+    const std::vector<RelatedProblem>& related = loader.family().related;
+    auto family_prior = FamilyPrior::of(problem, reader.revision(search.revision).provenance.platform, related);
     if (family_prior) {
         listener.on_note(fmt::format("Inheriting from {}.{}", describe_sources(*family_prior, problem.space),
                                      plan.only_probes ? "" : " --no-inherit turns that off."));
-    } else if (std::any_of(members.begin(), members.end(),
+    } else if (std::any_of(related.begin(), related.end(),
                            [](const RelatedProblem& one) { return !one.readings.empty(); })) {
         listener.on_note(fmt::format("Nothing is inherited: no other problem of the family has {} working trials that "
                                      "vary one of these parameters.",
-                                     FamilyPrior::k_fewest_trials));
+                                     knowledge::FamilyPriorOptions().fewest_trials));
     }
     return family_prior;
 }
@@ -102,20 +91,18 @@ std::unique_ptr<FamilyPrior> load_family_prior(const results::Reader& reader, co
 std::optional<std::string> review_family_prior(const results::Reader& reader, const results::Search& search,
                                                const problems::Problem& problem, const FamilyPrior& family_prior)
 {
-    RelatedProblem own{results::select(reader, {.revision = number_of(search.revision)})};
-    own.readings = results::readings_of(reader, own.selection);
+    const RelatedProblem own = knowledge::load_revision(reader, search.revision);
     const knowledge::Predictor predictor(problem, family_prior, &own);
     const auto trust = predictor.trust();
     if (!trust) {
         return std::nullopt;
     }
     const knowledge::Similarity nearest = predictor.similarities().front();
-    // Siblings that explain nothing keep part of the benefit of the doubt, so it takes more than even odds.
+    // Even related problems that explain nothing keep some trust, so the threshold is well above a half.
     constexpr double k_proven_trust = 0.9;
-    const bool is_borne_out = *trust >= k_proven_trust && nearest.similarity > 0;
+    const bool is_confirmed = *trust >= k_proven_trust && nearest.similarity > 0;
     return fmt::format("The results {} what was inherited. The most alike is {}, with a likeness of {:.2f}.",
-                       is_borne_out ? "bear out" : "do not bear out", nearest.relative.label,
-                       nearest.similarity.value());
+                       is_confirmed ? "bear out" : "do not bear out", nearest.source.label, nearest.similarity.value());
 }
 
 } // namespace lamarck::search

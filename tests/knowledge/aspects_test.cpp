@@ -160,7 +160,7 @@ TEST_CASE("what problems share stays with the aspects that cannot be told apart"
     CHECK_THAT(gaps_of(generated), has("What dimension=3D needs cannot be told apart"));
 }
 
-TEST_CASE("no sibling, or a single one, gives no confident guess", "[aspects]")
+TEST_CASE("no related problem, or a single one, gives no confident guess", "[aspects]")
 {
     CHECK_THAT(gaps_of(generate_knowledge(attribute({}), poisson("3D", "var"), nullptr)), has("no sibling"));
     const GeneratedKnowledge generated =

@@ -32,10 +32,10 @@ void import_applications(const testing::Scratch& scratch, const fs::path& tables
     }
 }
 
-void check_best_ratings(const Base& base, const std::map<std::string, double>& expected)
+void check_best_ratings(const KnowledgeBase& base, const std::map<std::string, double>& expected)
 {
     std::map<std::string, double> best;
-    for (const auto& profile : base.siblings) {
+    for (const auto& profile : base.related) {
         CHECK(profile.cells.size() == 2880);
         for (const auto& cell : profile.cells) {
             best[profile.label] = std::max(best[profile.label], cell.rating);
@@ -82,12 +82,11 @@ TEST_CASE("the ratings and correlations of the thesis are reproduced from its ta
     import_applications(scratch, *tables);
     const results::Snapshot snapshot(scratch / "phi.db");
     const auto problem = problems::read_problem(problems::load_definition(*tables / "phi" / "bt.json"));
-    knowledge::Evidence evidence{problem, "", std::nullopt, knowledge::related_problems(snapshot.reader(), "phi")};
-    for (const knowledge::RelatedProblem& member : evidence.siblings) {
-        evidence.readers[member.label] = &snapshot.reader();
-    }
+    const knowledge::Evidence evidence{problem, "", std::nullopt,
+                                       knowledge::related_problems(snapshot.reader(), "phi")};
 
-    const Base first = gather_base(evidence, {"10 * base_time * base_power / (time * power)", Scale::none}, true);
+    const KnowledgeBase first =
+        gather_base(evidence, {"10 * base_time * base_power / (time * power)", Scale::none}, true);
     check_best_ratings(first, {{"hotspot3D", 15.06647},
                                {"lavaMD", 11.27172},
                                {"myocyte", 12.16610},

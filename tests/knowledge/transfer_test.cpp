@@ -25,7 +25,7 @@ const std::vector<std::string> k_names{"a", "b", "c", "d", "e", "f"};
 /// A problem of a generated family, in a space far too large for two searches to meet.
 struct Variant {
     std::uint64_t seed = 0;
-    double stray = 0.05;      ///< How far its optimum lies from the family's.
+    double deviation = 0.05;  ///< How far its optimum lies from the family's.
     std::uint64_t family = 1; ///< Decides where that is.
     std::string range = "[0, 100]";
     std::size_t parameters = k_names.size();
@@ -50,7 +50,7 @@ struct Variant {
         support::Random own(seed, 2);
         double sum = 1;
         for (std::size_t index = 0; index < parameters; ++index) {
-            const double best = 0.2 + 0.6 * common.unit() + stray * own.normal();
+            const double best = 0.2 + 0.6 * common.unit() + deviation * own.normal();
             sum += 2 * std::pow(values.get(k_names[index]).real() / 100 - best, 2);
         }
         return sum;
@@ -58,18 +58,18 @@ struct Variant {
 };
 
 struct Searched {
-    RelatedProblem member;
+    RelatedProblem stored;
     std::vector<ga::Origin> origins;
     double score = 0; ///< The best, in percent of the optimum's performance.
 };
 
-Searched run_search(const Variant& variant, std::span<const RelatedProblem> siblings, std::size_t budget,
+Searched run_search(const Variant& variant, std::span<const RelatedProblem> related, std::size_t budget,
                     std::size_t jobs = 1, const Assignment& fixed_parameters = {})
 {
     Searched done{{{{.name = fmt::format("v{}", variant.seed)}, {}, variant.problem(), {}}}};
-    done.member.label = done.member.selection.revision.name;
-    const problems::Problem& problem = done.member.selection.problem;
-    const auto family_prior = FamilyPrior::of(problem, "", siblings);
+    done.stored.label = done.stored.selection.revision.name;
+    const problems::Problem& problem = done.stored.selection.problem;
+    const auto family_prior = FamilyPrior::of(problem, "", related);
     ga::Tuner tuner(problem, {.seed = variant.seed},
                     {.fixed_parameters = fixed_parameters, .transfer_prior = family_prior.get()});
     std::vector<ga::Ask> asks;
@@ -81,7 +81,7 @@ Searched run_search(const Variant& variant, std::span<const RelatedProblem> sibl
         const double slowdown = variant.slowdown(problem.space.searched(asked));
         const double cost = variant.distort(slowdown);
         tuner.tell(asks[told], {{cost}, {}, asked});
-        done.member.readings.push_back({.configuration = asked, .cost = cost});
+        done.stored.readings.push_back({.configuration = asked, .cost = cost});
         done.origins.push_back(asks[told].proposal.origin);
         done.score = std::max(done.score, 100 / slowdown);
     }
@@ -90,31 +90,31 @@ Searched run_search(const Variant& variant, std::span<const RelatedProblem> sibl
 
 std::vector<RelatedProblem> family_like(Variant variant, std::size_t count = 3)
 {
-    std::vector<RelatedProblem> members;
-    for (variant.seed += 100; members.size() < count; ++variant.seed) {
-        members.push_back(run_search(variant, {}, 50).member);
+    std::vector<RelatedProblem> related;
+    for (variant.seed += 100; related.size() < count; ++variant.seed) {
+        related.push_back(run_search(variant, {}, 50).stored);
     }
-    return members;
+    return related;
 }
 
 const std::vector<RelatedProblem>& usual_family()
 {
-    static const std::vector<RelatedProblem> members = family_like({});
-    return members;
+    static const std::vector<RelatedProblem> related = family_like({});
+    return related;
 }
 
-double mean_score(std::span<const RelatedProblem> siblings, std::size_t budget, std::size_t jobs = 1)
+double mean_score(std::span<const RelatedProblem> related, std::size_t budget, std::size_t jobs = 1)
 {
     double sum = 0;
     for (std::uint64_t seed = 1; seed <= 4; ++seed) {
-        sum += run_search({seed}, siblings, budget, jobs).score / 4;
+        sum += run_search({seed}, related, budget, jobs).score / 4;
     }
     return sum;
 }
 
 } // namespace
 
-TEST_CASE("a search that inherits from sparse histories is ahead of a cold one", "[heritage]")
+TEST_CASE("a warm start from sparse histories is ahead of a cold one", "[transfer]")
 {
     const double inheriting = mean_score(usual_family(), 6);
     CHECK(inheriting > 93);
@@ -123,7 +123,7 @@ TEST_CASE("a search that inherits from sparse histories is ahead of a cold one",
     CHECK(mean_score(usual_family(), 40) > mean_score({}, 40) - 1);
 }
 
-TEST_CASE("siblings teach whatever their scale, direction, values and parameters", "[heritage]")
+TEST_CASE("related problems help whatever their scale, direction, values and parameters", "[transfer]")
 {
     const Variant kind = GENERATE(Variant{.distort = [](double cost) { return 1e-9 * cost; }},
                                   Variant{.objective = "maximize", .distort = [](double cost) { return -1 / cost; }},
@@ -132,28 +132,28 @@ TEST_CASE("siblings teach whatever their scale, direction, values and parameters
     CHECK(mean_score(family_like(kind, 2), 6) > mean_score({}, 6) + 6);
 }
 
-TEST_CASE("a sibling that misleads costs a search little", "[heritage]")
+TEST_CASE("a related problem that misleads costs a search little", "[transfer]")
 {
     const Variant kind = GENERATE(Variant{.distort = [](double cost) { return 1 / cost; }}, Variant{.family = 7});
     CHECK(mean_score(family_like(kind, 1), 50) > mean_score({}, 50) - 3);
 }
 
-TEST_CASE("siblings are trusted less where they explain nothing", "[heritage]")
+TEST_CASE("related problems are trusted less where they explain nothing", "[transfer]")
 {
     std::vector<RelatedProblem> nonsense = family_like({.family = 7});
     std::size_t gene = 0;
-    for (RelatedProblem& member : nonsense) {
+    for (RelatedProblem& stored : nonsense) {
         const std::string& name = k_names[gene++];
-        for (results::Reading& reading : member.readings) {
+        for (results::Reading& reading : stored.readings) {
             reading.cost =
-                2 + std::sin(member.selection.problem.space.searched(reading.configuration).get(name).real() / 5);
+                2 + std::sin(stored.selection.problem.space.searched(reading.configuration).get(name).real() / 5);
         }
     }
-    const auto trust_in = [](std::span<const RelatedProblem> siblings) {
+    const auto trust_in = [](std::span<const RelatedProblem> related) {
         double sum = 0;
         for (std::uint64_t seed = 1; seed <= 3; ++seed) {
-            const RelatedProblem own = run_search({seed}, siblings, 40).member;
-            const auto family_prior = FamilyPrior::of(own.selection.problem, "", siblings);
+            const RelatedProblem own = run_search({seed}, related, 40).stored;
+            const auto family_prior = FamilyPrior::of(own.selection.problem, "", related);
             sum += knowledge::Predictor(own.selection.problem, *family_prior, &own).trust().value() / 3;
         }
         return sum;
@@ -162,30 +162,31 @@ TEST_CASE("siblings are trusted less where they explain nothing", "[heritage]")
     CHECK(trust_in(usual_family()) > 0.99);
 }
 
-TEST_CASE("what is inherited obeys the pins", "[heritage]")
+TEST_CASE("what is inherited obeys the fixed parameters", "[transfer]")
 {
     const Searched done = run_search({1}, usual_family(), 12, 2, Assignment({{"b", problems::Value(99)}}));
     CHECK(done.origins.front() == ga::Origin::inherited);
-    for (const results::Reading& reading : done.member.readings) {
-        CHECK(done.member.selection.problem.space.searched(reading.configuration).get("b") == problems::Value(99));
+    for (const results::Reading& reading : done.stored.readings) {
+        CHECK(done.stored.selection.problem.space.searched(reading.configuration).get("b") == problems::Value(99));
     }
 }
 
-TEST_CASE("nothing is inherited from too few trials, or without a shared parameter", "[heritage]")
+TEST_CASE("nothing is inherited from too few trials, or without a shared parameter", "[transfer]")
 {
-    const std::vector<RelatedProblem> brief{run_search({9}, {}, FamilyPrior::k_fewest_trials - 1).member};
+    const std::vector<RelatedProblem> brief{
+        run_search({9}, {}, knowledge::FamilyPriorOptions().fewest_trials - 1).stored};
     CHECK_FALSE(FamilyPrior::of(Variant().problem(), "", brief));
     CHECK_FALSE(FamilyPrior::of(testing::problem_from(R"({"parameters": {"z": [1, 2]}})"), "", usual_family()));
     CHECK_FALSE(FamilyPrior::of(testing::problem_from(R"({"parameters": {"a": ["x", "y"]}})"), "", usual_family()));
 }
 
-TEST_CASE("predictions far from any probe are near the truth, and their intervals hold most of it", "[heritage]")
+TEST_CASE("predictions far from any probe are near the truth, and their intervals hold most of it", "[transfer]")
 {
     int held = 0;
     double error = 0;
     for (std::uint64_t seed = 1; seed <= 5; ++seed) {
         const Variant variant{seed};
-        const RelatedProblem own = run_search(variant, usual_family(), 6).member;
+        const RelatedProblem own = run_search(variant, usual_family(), 6).stored;
         const problems::Problem& problem = own.selection.problem;
         const auto family_prior = FamilyPrior::of(problem, "", usual_family());
         problems::Sampler sampler(problem.space);
@@ -202,18 +203,18 @@ TEST_CASE("predictions far from any probe are near the truth, and their interval
     CHECK(error < 0.25);
 }
 
-TEST_CASE("a newcomer resembles the sibling that is like it, and the map puts like with like", "[heritage]")
+TEST_CASE("a new problem resembles the related one that is like it, and the map puts like with like", "[transfer]")
 {
-    std::vector<RelatedProblem> members = family_like({.stray = 0.02}, 2);
-    for (RelatedProblem& stranger : family_like({.seed = 10, .stray = 0.02, .family = 7}, 2)) {
-        members.push_back(std::move(stranger));
+    std::vector<RelatedProblem> related = family_like({.deviation = 0.02}, 2);
+    for (RelatedProblem& unlike : family_like({.seed = 10, .deviation = 0.02, .family = 7}, 2)) {
+        related.push_back(std::move(unlike));
     }
-    const RelatedProblem own = run_search({.seed = 1, .stray = 0.02, .family = 7}, members, 8).member;
-    const auto suggestion = knowledge::suggest({own.selection.problem, "", own, members}, {});
-    CHECK(suggestion.sources[0].relative.label.starts_with("v11"));
+    const RelatedProblem own = run_search({.seed = 1, .deviation = 0.02, .family = 7}, related, 8).stored;
+    const auto suggestion = knowledge::suggest({own.selection.problem, "", own, related}, {});
+    CHECK(suggestion.sources[0].source.label.starts_with("v11"));
     CHECK(suggestion.sources[0].similarity > knowledge::Suggestion::k_resembles);
 
-    const knowledge::FamilyMap map = knowledge::map_of(members);
+    const knowledge::FamilyMap map = knowledge::map_of(related);
     const auto distance = [&](std::size_t a, std::size_t b) {
         return std::hypot(map.places[a].x - map.places[b].x, map.places[a].y - map.places[b].y);
     };

@@ -1,4 +1,4 @@
-#include "results/selection.hpp"
+#include "knowledge/family.hpp"
 #include "support/text.hpp"
 #include "tools/predict/input/layout.hpp"
 #include "tools/predict/input/sources.hpp"
@@ -10,7 +10,8 @@
 namespace lamarck::tools::predict {
 namespace {
 
-/// With fewer, holding problems out says next to nothing, and the question is usually about further configurations.
+/// With fewer problems, cross-validating by problem says little, and users mostly want to predict further
+/// configurations.
 constexpr std::size_t k_fewest_problems_as_kernels = 4;
 
 struct StoredRun {
@@ -37,7 +38,7 @@ std::string choose_metric(const std::vector<std::string>& names, const std::stri
     return found ? names[*found] : "";
 }
 
-/// What it has of `unwanted` joins the columns' ignored ones.
+/// Metrics and parameters named in `unwanted` become no counters, and are added to `columns.ignored`.
 StoredRun stored_run(const results::Trial& trial, const std::vector<std::string>& unwanted, Columns& columns)
 {
     StoredRun stored;
@@ -84,15 +85,13 @@ Understanding read_database(const Source& source, const Expectation& expectation
     const results::Snapshot snapshot(source.path);
     const results::Reader& reader = snapshot.reader();
     std::vector<results::Revision> revisions;
-    std::set<std::pair<std::string, std::string>> seen;
     std::set<std::string> metrics;
-    for (const results::Revision& revision : reader.revisions()) {
-        if (seen.emplace(revision.name, source.platform.empty() ? revision.provenance.platform : "").second) {
-            revisions.push_back(revision);
-            const std::vector<std::string> names = reader.metric_names(revision.key);
-            metrics.insert(names.begin(), names.end());
-        }
-    }
+    knowledge::each_latest_revision(reader, source.platform.empty(), [&](const results::Revision& revision) {
+        revisions.push_back(revision);
+        const std::vector<std::string> own = reader.metric_names(revision.key);
+        metrics.insert(own.begin(), own.end());
+        return true;
+    });
     const std::vector<std::string> names(metrics.begin(), metrics.end());
     Understanding understanding{source.path.string(), "database", 0, source.platform};
     const Columns& given = expectation.given;

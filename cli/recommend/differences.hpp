@@ -5,7 +5,7 @@
 namespace lamarck::cli {
 
 /// The values in which a candidate differs from the choice.
-inline std::string describe_departure(const problems::Assignment& candidate, const problems::Assignment& choice)
+inline std::string describe_differences(const problems::Assignment& candidate, const problems::Assignment& choice)
 {
     problems::Assignment changed;
     for (const auto& [name, value] : candidate) {
