@@ -64,7 +64,7 @@ std::unique_ptr<FamilyPrior> FamilyPrior::of(const problems::Problem& problem, c
     for (double& share : shares) {
         share /= total;
     }
-    family_prior->choose_favourites(problem);
+    family_prior->choose_top_configurations(problem);
     return family_prior;
 }
 
@@ -87,7 +87,7 @@ void FamilyPrior::add(const RelatedProblem& source, const problems::Space& space
 }
 
 /// The best configurations of each source, and those of the runners-up that do best in all sources together.
-void FamilyPrior::choose_favourites(const problems::Problem& problem)
+void FamilyPrior::choose_top_configurations(const problems::Problem& problem)
 {
     const std::size_t best_each = std::min(m_options.best_of_sources / m_surrogates.size(), m_options.most_best_each);
     problems::PartialConfiguration partial(problem.space);
@@ -96,7 +96,7 @@ void FamilyPrior::choose_favourites(const problems::Problem& problem)
     std::vector<Configuration> runners_up;
     for (const SourceSurrogate& surrogate : m_surrogates) {
         const std::vector<TranslatedTrial>& trials = surrogate.translation().trials;
-        const std::size_t enough = m_favourites.size() + best_each;
+        const std::size_t enough = m_top_configurations.size() + best_each;
         const std::size_t end = std::min(trials.size(), m_options.runners_up / m_surrogates.size());
         // Only its best quarter, unless this problem's constraints rule all of that out.
         const std::size_t before = seen.size();
@@ -104,7 +104,8 @@ void FamilyPrior::choose_favourites(const problems::Problem& problem)
         for (std::size_t rank = 0; rank < end && trials[rank].has_worked && is_wanted(rank); ++rank) {
             auto candidate = completed(trials[rank], problem, partial, random, m_options.completion_tries);
             if (candidate && seen.insert(candidate->digest()).second) {
-                (m_favourites.size() < enough ? m_favourites : runners_up).push_back(std::move(*candidate));
+                (m_top_configurations.size() < enough ? m_top_configurations : runners_up)
+                    .push_back(std::move(*candidate));
             }
         }
     }
@@ -118,7 +119,7 @@ void FamilyPrior::choose_favourites(const problems::Problem& problem)
     }
     std::sort(ranking.begin(), ranking.end());
     for (std::size_t rank = 0; rank < std::min(ranking.size(), m_options.best_overall); ++rank) {
-        m_favourites.push_back(std::move(runners_up[ranking[rank].second]));
+        m_top_configurations.push_back(std::move(runners_up[ranking[rank].second]));
     }
 }
 

@@ -12,10 +12,10 @@ struct FamilyPriorOptions {
     std::size_t fewest_trials = 5;          ///< A related problem with fewer working trials is left out.
     double share_per_difference = 0.5;      ///< A source's share is multiplied by this for each aspect that differs.
     double trials_for_half_share = 10;      ///< A source with this many working trials gets half of its full share.
-    std::size_t best_of_sources = 200;      ///< Favourites that are the best of a source, for all sources together,
+    std::size_t best_of_sources = 200;      ///< Top configurations that are the best of a source, for all together,
     std::size_t most_best_each = 50;        ///< and at most for one.
-    std::size_t runners_up = 3000;          ///< Trials that are considered as favourites, for all sources together.
-    std::size_t best_overall = 100;         ///< Further favourites, chosen by their losses in all sources.
+    std::size_t runners_up = 3000;          ///< Trials that may become top configurations, for all sources together.
+    std::size_t best_overall = 100;         ///< Further top configurations, chosen by their losses in all sources.
     int completion_tries = 4;               ///< Attempts to make a valid configuration of a source's trial.
     std::size_t most_cached_losses = 20000; ///< The cache is emptied when it holds more configurations.
     SourceSurrogateOptions surrogate;
@@ -46,20 +46,20 @@ public:
 
     const std::vector<double>& shares() const override { return m_shares; }
     Losses losses(std::span<const problems::Configuration> configurations) const override;
-    const std::vector<problems::Configuration>& favourites() const override { return m_favourites; }
+    const std::vector<problems::Configuration>& favourites() const override { return m_top_configurations; }
 
 private:
     void add(const RelatedProblem& source, const problems::Space& space, double share);
-    void choose_favourites(const problems::Problem& problem);
+    void choose_top_configurations(const problems::Problem& problem);
 
     FamilyPriorOptions m_options;
     ga::guided::Encoding m_encoding;
     std::vector<SourceProblem> m_sources;
     std::vector<SourceSurrogate> m_surrogates;
     std::vector<double> m_shares;
-    std::vector<problems::Configuration> m_favourites;
+    std::vector<problems::Configuration> m_top_configurations;
 
-    /// A search asks about its trials and the favourites again and again.
+    /// A search asks about its trials and the top configurations again and again.
     mutable std::unordered_map<support::Digest, std::vector<float>, support::DigestHash> m_cached_losses;
 };
 

@@ -101,13 +101,13 @@ void Predictor::add_shares(std::vector<Prediction>& predictions, std::span<const
 {
     const std::vector<double>& weights = m_family_prior.shares();
     const FamilyPrior::Losses losses = m_family_prior.losses(configurations);
-    const FamilyPrior::Losses of_favourites = m_family_prior.losses(m_family_prior.favourites());
+    const FamilyPrior::Losses top_losses = m_family_prior.losses(m_family_prior.favourites());
     const auto count = static_cast<double>(weights.size());
     // A source's best may be invalid in this problem, and then is not the best to compare with.
     std::vector<double> reachable;
     double shortfall = 0;
     for (std::size_t source = 0; source < weights.size(); ++source) {
-        const std::vector<double>& own = of_favourites[source];
+        const std::vector<double>& own = top_losses[source];
         reachable.push_back(own.empty() ? 0 : *std::min_element(own.begin(), own.end()));
         const auto trials = static_cast<double>(m_family_prior.sources()[source].trials);
         shortfall += weights[source] * m_options.shortfall / std::sqrt(trials);
