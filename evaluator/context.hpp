@@ -1,7 +1,7 @@
 #pragma once
 
 #include "evaluator/exclusive_run_lock.hpp"
-#include "evaluator/observation/stage_memory.hpp"
+#include "evaluator/observation/stage_facts.hpp"
 #include "evaluator/observation/unread_files.hpp"
 #include "problems/problem.hpp"
 #include "support/flag.hpp"
@@ -20,19 +20,19 @@ struct EvaluatorContext {
     std::size_t jobs = 1;
     problems::KnownOutcomes* known = nullptr;
     BuildCache* cache = nullptr;
-    std::vector<support::Digest> surroundings; ///< From stage_surroundings; needed with a cache.
+    std::vector<support::Digest> dependency_digests; ///< One for each stage; needed with a cache.
     mutable ExclusiveRunLock run_lock;
-    std::size_t timed_runs = 1;                         ///< Side by side on this machine, where the user shares a node.
+    std::size_t timed_runs = 1;                         ///< How many run side by side, if a node is split into shares.
     problems::AnomalyCounter count_anomalies = nullptr; ///< Needed where a metric counts them.
     std::filesystem::path search_folder{};              ///< What lamarck keeps there is no input of a stage.
-    bool has_waiting_input = false;                     ///< On our own standard input.
-    mutable StageMemory memory{};
+    bool has_waiting_input = false;                     ///< Unread bytes wait on our standard input.
+    mutable SharedStageFacts facts{};
     mutable UnreadFiles unread_files{};
-    mutable std::mutex first_observation; ///< Held by the evaluation that makes it.
+    mutable std::mutex first_observation; ///< Held during the first traced run.
 
-    std::string surroundings_of(std::size_t stage) const
+    std::string dependency_digest(std::size_t stage) const
     {
-        return surroundings.empty() ? "" : surroundings[stage].hex();
+        return dependency_digests.empty() ? "" : dependency_digests[stage].hex();
     }
 };
 

@@ -4,7 +4,7 @@
 
 namespace lamarck::evaluator {
 
-ExclusiveRunLock::Pass::Pass(ExclusiveRunLock& run_lock, bool is_exclusive)
+ExclusiveRunLock::Guard::Guard(ExclusiveRunLock& run_lock, bool is_exclusive)
     : m_run_lock(run_lock), m_is_exclusive(is_exclusive)
 {
     if (run_lock.m_coordinator != nullptr) {
@@ -17,7 +17,7 @@ ExclusiveRunLock::Pass::Pass(ExclusiveRunLock& run_lock, bool is_exclusive)
     ++run_lock.m_inside;
 }
 
-ExclusiveRunLock::Pass::~Pass()
+ExclusiveRunLock::Guard::~Guard()
 {
     if (m_run_lock.m_coordinator != nullptr) {
         m_run_lock.m_coordinator->leave();

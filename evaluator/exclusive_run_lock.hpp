@@ -12,20 +12,20 @@ class Coordinator;
 /// Unlike std::shared_mutex it promises that a waiting timed stage goes before builds that arrive later.
 class ExclusiveRunLock {
 public:
-    /// Waits for its turn, and holds it while it lives.
-    class Pass {
+    /// Waits for the lock, and holds it for as long as it lives.
+    class Guard {
     public:
-        Pass(ExclusiveRunLock& run_lock, bool is_exclusive);
-        Pass(const Pass&) = delete;
-        Pass& operator=(const Pass&) = delete;
-        ~Pass();
+        Guard(ExclusiveRunLock& run_lock, bool is_exclusive);
+        Guard(const Guard&) = delete;
+        Guard& operator=(const Guard&) = delete;
+        ~Guard();
 
     private:
         ExclusiveRunLock& m_run_lock;
         bool m_is_exclusive;
     };
 
-    /// On a node of a cluster the turns are the site's to give. It must outlive the run lock.
+    /// On a node of a cluster, the coordinator grants the lock. It must outlive this object.
     explicit ExclusiveRunLock(Coordinator* coordinator) : m_coordinator(coordinator) {}
     ExclusiveRunLock() = default;
 

@@ -26,7 +26,7 @@ bool RunPlan::wants_another(std::span<const double> costs) const
     if (static_cast<int>(warm.size()) < fewest_runs || runs >= most_runs || !rival) {
         return runs < most_runs;
     }
-    // The margin narrows with each run, since a loser's precise value is of no use.
+    // The margin narrows with each run, since a precise value is of no use for a result that is not the best.
     const double margin = std::max(k_least_margin, k_spreads_of_margin * noise) / static_cast<double>(warm.size());
     return models::median(warm) <= *rival + std::abs(*rival) * (margin + (is_cold ? chill : 0));
 }

@@ -15,15 +15,15 @@ namespace lamarck::evaluator {
 struct RunPlan {
     /// The best result so far, against which a run is cut short.
     struct Cut {
-        double seconds = 0;      ///< When.
+        double seconds = 0;      ///< The time limit.
         double best_seconds = 0; ///< The wall time of the best one's runs.
         double best_time = 0;    ///< Their metric `time`.
     };
 
     int warmups = 0;
     int fewest_runs = 1;
-    int most_runs = 1;           ///< With none, an evaluation ends with its identity.
-    std::optional<double> rival; ///< The best cost so far. Runs beyond the fewest are for those that might beat it.
+    int most_runs = 1;           ///< With 0, an evaluation ends once its identity is known.
+    std::optional<double> rival; ///< The best cost so far. Only a result that might beat it gets more runs.
     double noise = 0;            ///< The relative spread of runs.
 
     /// How much worse a first run tends to be, relatively. If it is not zero, a first run that others follow is
@@ -45,7 +45,7 @@ struct RunPlan {
     std::uint64_t build_scope = 0;
 
     problems::Units units;  ///< In which metrics are wanted.
-    bool is_paused = false; ///< The runs serve only to show what a clock prints.
+    bool is_paused = false; ///< The runs are paused on purpose, to find the timings in their output.
     bool is_retry = false;  ///< An earlier attempt may have claimed the identity.
 
     /// The warm-ups and repetitions that the protocol prescribes; else none and one.

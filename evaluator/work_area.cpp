@@ -69,21 +69,22 @@ WorkArea::WorkArea(fs::path root) : m_root(std::move(root))
     const std::vector<std::int64_t> failures = numbered(m_root, "failed-");
     m_failures.assign(failures.begin(), failures.end());
     for (const std::int64_t trial : numbered(m_root, "trial-")) {
-        m_contenders.emplace(trial, std::numeric_limits<double>::lowest());
+        m_kept_costs.emplace(trial, std::numeric_limits<double>::lowest());
     }
 }
 
-fs::path WorkArea::open(std::uint64_t ticket)
+fs::path WorkArea::open(std::uint64_t job_id)
 {
-    // A folder's name is kept for good as a template's value, so names come round again. Not too soon: another host of
-    // a network file system may still remember the old folder. They are equally long, for cached builds that hold one.
+    // Each folder name is interned for the life of the process as a Value, so names are reused. Not too soon: another
+    // host of a network file system may still remember the old folder. All names are equally long, because cached
+    // binaries may contain one.
     constexpr std::uint64_t k_names = 1000;
-    for (std::uint64_t number = (ticket - 1) % k_names + 1;; number += k_names) {
+    for (std::uint64_t number = (job_id - 1) % k_names + 1;; number += k_names) {
         fs::path folder = m_root / fmt::format("running-{:04}", number);
         std::error_code error;
         const auto is_taken = [&](const auto& running) { return running.second == folder; };
         if (std::none_of(m_running.begin(), m_running.end(), is_taken) && fs::create_directories(folder, error)) {
-            return m_running[ticket] = std::move(folder);
+            return m_running[job_id] = std::move(folder);
         }
         if (error) {
             throw support::Failure(fmt::format("cannot make the folder {}: {}", folder.string(), error.message()));
@@ -91,14 +92,14 @@ fs::path WorkArea::open(std::uint64_t ticket)
     }
 }
 
-void WorkArea::discard(std::uint64_t ticket)
+void WorkArea::discard(std::uint64_t job_id)
 {
-    support::remove_tree(take_running(ticket));
+    support::remove_tree(take_running(job_id));
 }
 
-void WorkArea::keep_failure(std::uint64_t ticket, std::int64_t trial)
+void WorkArea::keep_failure(std::uint64_t job_id, std::int64_t trial)
 {
-    move_folder(take_running(ticket), failure_folder(trial));
+    move_folder(take_running(job_id), failure_folder(trial));
     std::erase(m_failures, trial);
     m_failures.push_back(trial);
     for (; m_failures.size() > k_failures_kept; m_failures.pop_front()) {
@@ -106,40 +107,39 @@ void WorkArea::keep_failure(std::uint64_t ticket, std::int64_t trial)
     }
 }
 
-void WorkArea::keep_contender(std::uint64_t ticket, std::int64_t trial, double cost)
+void WorkArea::keep_contender(std::uint64_t job_id, std::int64_t trial, double cost)
 {
-    m_contenders[trial] = cost;
+    m_kept_costs[trial] = cost;
     // Finalists and those from before a resume have no cost here. They stay until the end and take no place.
     const auto is_ranked = [](const auto& entry) { return entry.second != std::numeric_limits<double>::lowest(); };
-    if (static_cast<std::size_t>(std::count_if(m_contenders.begin(), m_contenders.end(), is_ranked)) >
-        k_contenders_kept) {
-        const auto worst = std::max_element(m_contenders.begin(), m_contenders.end(), [](const auto& a, const auto& b) {
+    if (static_cast<std::size_t>(std::count_if(m_kept_costs.begin(), m_kept_costs.end(), is_ranked)) > k_best_kept) {
+        const auto worst = std::max_element(m_kept_costs.begin(), m_kept_costs.end(), [](const auto& a, const auto& b) {
             return std::tie(a.second, a.first) < std::tie(b.second, b.first);
         });
         support::remove_tree(trial_folder(worst->first));
-        m_contenders.erase(worst);
+        m_kept_costs.erase(worst);
     }
-    if (m_contenders.contains(trial)) {
-        move_folder(take_running(ticket), trial_folder(trial));
+    if (m_kept_costs.contains(trial)) {
+        move_folder(take_running(job_id), trial_folder(trial));
     } else {
-        discard(ticket);
+        discard(job_id);
     }
 }
 
-void WorkArea::keep_finalist(std::uint64_t ticket, std::int64_t trial)
+void WorkArea::keep_finalist(std::uint64_t job_id, std::int64_t trial)
 {
-    keep_contender(ticket, trial, std::numeric_limits<double>::lowest());
+    keep_contender(job_id, trial, std::numeric_limits<double>::lowest());
 }
 
 std::optional<fs::path> WorkArea::finish(std::optional<std::int64_t> winner)
 {
     remove_unfinished();
-    for (const auto& [trial, cost] : m_contenders) {
+    for (const auto& [trial, cost] : m_kept_costs) {
         if (trial != winner) {
             support::remove_tree(trial_folder(trial));
         }
     }
-    return winner && m_contenders.contains(*winner) ? std::optional(trial_folder(*winner)) : std::nullopt;
+    return winner && m_kept_costs.contains(*winner) ? std::optional(trial_folder(*winner)) : std::nullopt;
 }
 
 fs::path WorkArea::failure_folder(std::int64_t trial) const
@@ -147,9 +147,9 @@ fs::path WorkArea::failure_folder(std::int64_t trial) const
     return m_root / fmt::format("failed-{}", trial);
 }
 
-fs::path WorkArea::take_running(std::uint64_t ticket)
+fs::path WorkArea::take_running(std::uint64_t job_id)
 {
-    const auto running = m_running.extract(ticket);
+    const auto running = m_running.extract(job_id);
     return running ? running.mapped() : fs::path();
 }
 

@@ -6,7 +6,7 @@
 
 namespace lamarck::problems {
 
-/// Of the durations of one group of tasks. Quantiles are of type 7.
+/// Statistics of the durations of one group of tasks. Quantiles are of type 7.
 struct DurationSummary {
     double n = 0;
     double mean = 0;
@@ -20,7 +20,7 @@ struct DurationSummary {
     double p99 = 0;
 };
 
-/// Says from which duration on a task is anomalous in its group.
+/// The threshold above which a task's duration is anomalous in its group.
 class AnomalyRule {
 public:
     /// Strictly above Q3 + 1.5 IQR.

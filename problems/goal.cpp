@@ -36,7 +36,7 @@ bool passes(const MetricFormula& check, const Metrics& sample, const Assignment&
     return is_finite && result.value.truth();
 }
 
-void judge_sample(const Goal& goal, const Metrics& sample, const Assignment& options, Outcome& outcome)
+void validate_sample(const Goal& goal, const Metrics& sample, const Assignment& options, Outcome& outcome)
 {
     for (const std::string& name : goal.needed_metrics) {
         if (!sample.contains(name)) {
@@ -142,7 +142,7 @@ std::optional<double> Goal::gain(double cost, double baseline_cost) const
 void Goal::judge(Outcome& outcome, const Assignment& options) const
 {
     for (auto sample = outcome.samples.begin(); sample != outcome.samples.end() && outcome.is_ok(); ++sample) {
-        judge_sample(*this, *sample, options, outcome);
+        validate_sample(*this, *sample, options, outcome);
     }
 }
 

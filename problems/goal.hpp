@@ -42,7 +42,7 @@ struct Objective {
     std::vector<double> costs(const std::vector<Metrics>& samples, const Assignment& options) const;
 };
 
-/// What makes a result right, and what makes it good.
+/// The objectives, and the checks that a result must pass.
 struct Goal {
     Objective objective;
     std::vector<MetricFormula> checks;

@@ -65,7 +65,7 @@ struct Outcome {
 
     std::vector<Metrics> warmups;      ///< Runs before the samples, which do not count.
     double run_seconds = 0;            ///< The median wall time of the samples, where we ran them.
-    std::optional<std::string> output; ///< What runs are to be compared with, if that is new.
+    std::optional<std::string> output; ///< The output reference, if this evaluation has changed it.
 
     /// The Slurm node that measured it, or several with commas between. Empty outside a cluster.
     std::string node;
@@ -83,7 +83,7 @@ struct Outcome {
     };
     std::optional<Observation> observation;
 
-    std::vector<OutputDifference> differences; ///< That have failed it.
+    std::vector<OutputDifference> differences; ///< The differences that made the run fail.
     Units units;                               ///< Of the samples' metrics, where the program has printed them.
     bool was_disturbed = false; ///< A stage was suspended, or a build timed out, which may not happen again.
 

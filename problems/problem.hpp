@@ -33,8 +33,7 @@ struct Problem {
     std::optional<Configuration> baseline;
     Goal goal;
     bool is_deterministic = false;
-    bool reduces =
-        false; ///< A search ends by returning those of the winner's values to the baseline that gain nothing.
+    bool reduces = false; ///< After the search, the winner's values that gain nothing are reset to the baseline.
 
     /// What the goal needs of a configuration's options: usually nothing, which saves working them out.
     Assignment goal_options(const Configuration& configuration) const

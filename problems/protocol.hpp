@@ -28,12 +28,12 @@ struct Protocol {
     static constexpr int k_fewest_rounds = 6;
     static constexpr int k_most_rounds = 40;
 
-    std::optional<int> repetitions; ///< Runs in one evaluation. Nothing means as many as the result deserves.
+    std::optional<int> repetitions; ///< Runs in one evaluation. Nothing means an adaptive number.
     std::optional<int> warmups;     ///< Discarded runs before them. Nothing means one where it is seen to matter.
     std::optional<Cutoff> cutoff;
     std::optional<OutputRule> output;
     int finalists = 3;
-    int rounds = 8; ///< Of the final confirmation, which takes more if they leave it open.
+    int rounds = 8; ///< Rounds of the confirmation; more follow if the result is undecided.
 };
 
 } // namespace lamarck::problems

@@ -14,8 +14,8 @@ struct Input {
     support::Digest content;
 };
 
-/// What is known before anything runs to decide a result. Results are comparable only under one provenance, and while
-/// their InputRecord holds.
+/// What determines a result and is known before anything runs. Results are comparable only under one provenance, and
+/// only while the files of their InputRecord are unchanged.
 struct Provenance {
     std::string platform;
     support::Digest recipe;

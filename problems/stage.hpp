@@ -111,7 +111,7 @@ struct Launcher {
 
     Form form = Form::shell;
     std::vector<Template> prefix;
-    std::optional<Template> folder; ///< Where the far shell goes; by default the stage's own folder.
+    std::optional<Template> folder; ///< The remote shell's folder; by default the stage's own.
 };
 
 /// The user's files that a stage must not change, and what it finds in their place. All paths are absolute.
@@ -138,7 +138,7 @@ struct Stage {
     std::vector<FileTemplate> files;
     std::optional<std::vector<std::string>> inputs; ///< Absolute patterns; nothing means the files that it names.
     std::vector<Template> produces;
-    /// Patterns. If it has them, all else that it does in the evaluation's folder is undone.
+    /// Patterns of files to keep. If set, all other changes that the stage makes in the evaluation's folder are undone.
     std::optional<std::vector<std::string>> kept;
     std::vector<MetricSource> metrics;
     Limits limits;

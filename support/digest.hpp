@@ -11,7 +11,7 @@
 
 namespace lamarck::support {
 
-/// A 128-bit content hash (XXH3). It tells accidents apart, not forgeries.
+/// A 128-bit content hash (XXH3). It is not cryptographic.
 struct Digest {
     std::uint64_t high = 0;
     std::uint64_t low = 0;

@@ -92,7 +92,7 @@ void unify_line_ends(std::string& text)
 }
 
 /// How many bytes at the front are known to be ASCII, from looking at eight at a time.
-std::size_t plain_start(std::string_view bytes)
+std::size_t ascii_prefix_length(std::string_view bytes)
 {
     std::size_t length = 0;
     for (std::uint64_t word = 0; length + sizeof word <= bytes.size(); length += sizeof word) {
@@ -108,7 +108,7 @@ std::size_t plain_start(std::string_view bytes)
 
 bool is_valid_utf8(std::string_view bytes)
 {
-    for (std::size_t i = plain_start(bytes); i < bytes.size();) {
+    for (std::size_t i = ascii_prefix_length(bytes); i < bytes.size();) {
         utf8proc_int32_t code = 0;
         const auto left = static_cast<utf8proc_ssize_t>(bytes.size() - i);
         const auto length = byte_at(bytes, i) < 0x80 ? 1 : utf8proc_iterate(units_of(bytes) + i, left, &code);

@@ -93,15 +93,15 @@ void write_atomically(const fs::path& file, std::string_view content)
         return;
     }
     const fs::path target = fs::is_symlink(file, error) ? fs::weakly_canonical(file, error) : file;
-    const fs::path draft = target.parent_path() / fmt::format(".lamarck-{}.tmp", ::gettid());
-    const Descriptor output(::open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+    const fs::path temporary = target.parent_path() / fmt::format(".lamarck-{}.tmp", ::gettid());
+    const Descriptor output(::open(temporary.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
     if (struct stat old{}; output && ::stat(target.c_str(), &old) == 0) {
         ::fchmod(output.get(), old.st_mode & ACCESSPERMS);
     }
     if (!output || !write_all(output.get(), content) || ::fsync(output.get()) != 0 ||
-        ::rename(draft.c_str(), target.c_str()) != 0) {
+        ::rename(temporary.c_str(), target.c_str()) != 0) {
         const std::string reason = error_text(errno);
-        fs::remove(draft, error);
+        fs::remove(temporary, error);
         throw Failure(fmt::format("cannot write {}: {}", file.string(), reason));
     }
 }

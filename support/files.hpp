@@ -24,7 +24,7 @@ void write_atomically(const std::filesystem::path& file, std::string_view conten
 /// What cannot be removed stays.
 void remove_tree(const std::filesystem::path& path) noexcept;
 
-/// Moves whenever a file is written. A missing file has the default.
+/// Changes whenever the file is written. A missing file has the default values.
 struct FileStamp {
     std::int64_t nanoseconds = 0;
     std::int64_t size = -1;

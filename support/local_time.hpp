@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-/// Times as the clock on the user's wall shows them, by TZ or the system's zone.
+/// Local times, in the zone given by TZ or else the system's.
 namespace lamarck::support {
 
 /// The moment meant by `07:00`, `7am`, `mon 07:00`, `2031-03-30 07:00` or `2031-03-30T05:00:00Z`. Without a date it is

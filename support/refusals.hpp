@@ -6,7 +6,7 @@
 #include <cerrno>
 #include <filesystem>
 
-/// What all readers of files say in the same words.
+/// Error messages that all file readers share.
 namespace lamarck::support {
 
 [[noreturn]] inline void refuse_unreadable(const std::filesystem::path& file)

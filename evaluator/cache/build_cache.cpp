@@ -16,28 +16,28 @@ namespace {
 constexpr std::string_view k_scratch_prefix = "tmp-";
 constexpr std::size_t k_most_failures = 1000;
 constexpr std::size_t k_most_inputs_of_failures = 100'000;
-constexpr double k_survey_seconds = 30; ///< How soon what other processes add is noticed.
+constexpr double k_rescan_seconds = 30; ///< How soon what other processes add is noticed.
 constexpr auto k_abandoned_after = std::chrono::hours(1);
 
 } // namespace
 
-bool BuildQuery::is_answered_by(const Build& build) const
+bool BuildQuery::matches(const Build& build) const
 {
     return (build.outside.gap.empty() || build.scope == scope) && content_of(build.used) == build.used_content &&
            problems::file_changes(build.outside).empty();
 }
 
-BuildCache::Turn::Turn(BuildCache& cache, const Digest& key) : m_cache(cache), m_key(key)
+BuildCache::KeyLock::KeyLock(BuildCache& cache, const Digest& key) : m_cache(cache), m_key(key)
 {
     std::unique_lock lock(cache.m_mutex);
-    cache.m_turn_ended.wait(lock, [&] { return cache.m_in_work.insert(key).second; });
+    cache.m_key_released.wait(lock, [&] { return cache.m_locked_keys.insert(key).second; });
 }
 
-BuildCache::Turn::~Turn()
+BuildCache::KeyLock::~KeyLock()
 {
     const std::lock_guard lock(m_cache.m_mutex);
-    m_cache.m_in_work.erase(m_key);
-    m_cache.m_turn_ended.notify_all();
+    m_cache.m_locked_keys.erase(m_key);
+    m_cache.m_key_released.notify_all();
 }
 
 std::optional<BuildCache::Hit> BuildCache::find(const BuildQuery& query)
@@ -46,8 +46,8 @@ std::optional<BuildCache::Hit> BuildCache::find(const BuildQuery& query)
         return std::nullopt;
     }
     auto [name, manifest] = locate(query);
-    return manifest && query.is_answered_by(manifest->build) ? std::optional(Hit{std::move(name), std::move(*manifest)})
-                                                             : std::nullopt;
+    return manifest && query.matches(manifest->build) ? std::optional(Hit{std::move(name), std::move(*manifest)})
+                                                      : std::nullopt;
 }
 
 bool BuildCache::restore(const Hit& hit, const fs::path& folder)
@@ -62,7 +62,7 @@ bool BuildCache::restore(const Hit& hit, const fs::path& folder)
     }
 }
 
-std::optional<BuildCache::PartialConfiguration> BuildCache::partial(const BuildQuery& query, const Build& build)
+std::optional<BuildCache::PendingEntry> BuildCache::prepare(const BuildQuery& query, const Build& build)
 {
     const std::shared_ptr<const fs::path> folder(new fs::path(scratch_name()), [](const fs::path* path) {
         support::remove_tree(*path);
@@ -74,19 +74,19 @@ std::optional<BuildCache::PartialConfiguration> BuildCache::partial(const BuildQ
             return std::nullopt;
         }
         write_entry(*folder, build);
-        return PartialConfiguration{folder, locate(query).first, bytes};
+        return PendingEntry{folder, locate(query).first, bytes};
     } catch (const std::runtime_error&) {
         return std::nullopt;
     }
 }
 
-void BuildCache::publish(const PartialConfiguration& partial)
+void BuildCache::publish(const PendingEntry& pending)
 {
     const std::lock_guard lock(m_mutex);
-    evict(partial.name);
-    admit(partial.name, partial.bytes);
+    evict(pending.name);
+    admit(pending.name, pending.bytes);
     std::error_code ignored;
-    fs::rename(*partial.folder, m_root / partial.name, ignored);
+    fs::rename(*pending.folder, m_root / pending.name, ignored);
 }
 
 std::optional<problems::Outcome> BuildCache::failure(const BuildQuery& query)
@@ -99,7 +99,7 @@ std::optional<problems::Outcome> BuildCache::failure(const BuildQuery& query)
         }
     }
     const auto found = std::find_if(candidates.begin(), candidates.end(),
-                                    [&](const auto& failed) { return query.is_answered_by(failed->build); });
+                                    [&](const auto& failed) { return query.matches(failed->build); });
     return found == candidates.end() ? std::nullopt : std::optional((*found)->outcome);
 }
 
@@ -141,8 +141,8 @@ std::optional<Manifest> BuildCache::use(const std::string& name)
 
 void BuildCache::admit(const std::string& name, std::uint64_t bytes)
 {
-    if (!m_since_survey || m_since_survey->seconds() > k_survey_seconds) {
-        survey();
+    if (!m_since_rescan || m_since_rescan->seconds() > k_rescan_seconds) {
+        rescan();
     }
     std::uint64_t total = bytes;
     for (const auto& [other, usage] : m_usage) {
@@ -157,9 +157,9 @@ void BuildCache::admit(const std::string& name, std::uint64_t bytes)
     m_usage[name] = {bytes, fs::file_time_type::clock::now()};
 }
 
-void BuildCache::survey()
+void BuildCache::rescan()
 {
-    m_since_survey.emplace();
+    m_since_rescan.emplace();
     const std::map<std::string, Usage> known = std::exchange(m_usage, {});
     std::error_code ignored;
     for (const fs::directory_entry& entry : fs::directory_iterator(m_root, ignored)) {
@@ -182,10 +182,10 @@ void BuildCache::survey()
 void BuildCache::evict(const std::string& name)
 {
     // Renamed first, so that nobody finds half an entry.
-    const fs::path doomed = scratch_name();
+    const fs::path renamed = scratch_name();
     std::error_code ignored;
-    fs::rename(m_root / name, doomed, ignored);
-    support::remove_tree(doomed);
+    fs::rename(m_root / name, renamed, ignored);
+    support::remove_tree(renamed);
     m_usage.erase(name);
 }
 

@@ -3,7 +3,7 @@
 #include "evaluator/plan/plan.hpp"
 #include "problems/provenance.hpp"
 
-/// What is known to decide a stage's result before it has run.
+/// The parts of a cache key: what determines a stage's result and is known before it runs.
 namespace lamarck::evaluator {
 
 /// For each stage, a digest of what it uses beside its plan: the platform, its declared inputs, how its metrics are

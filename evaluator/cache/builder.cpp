@@ -56,12 +56,12 @@ bool Builder::take(const BuildStep& step)
 {
     m_observer.take_footprint();
     // A repeat is meant to measure anew.
-    const bool is_timed_again = m_request.is_repeat && is_judged(m_context.problem.goal, *step.plan.stage);
+    const bool is_timed_again = m_request.is_repeat && is_read_by_objective(m_context.problem.goal, *step.plan.stage);
     const bool is_cached = is_cacheable(step.plan, m_request.folder) && !is_timed_again;
     const auto before = is_cached ? std::optional(look_at_folder()) : std::nullopt;
     m_recipe = support::digest_of(m_recipe.hex() + step.recipe);
     BuildCache none({}, 0);
-    const bool has_cache = m_context.cache != nullptr && m_unfit_entries < std::ssize(m_context.procedure.stages);
+    const bool has_cache = m_context.cache != nullptr && m_unusable_entries < std::ssize(m_context.procedure.stages);
     return before ? take_cached(step, has_cache ? *m_context.cache : none, *before) : take_uncached(step);
 }
 
@@ -82,12 +82,12 @@ void Builder::start_over()
     m_metrics.clear();
     m_hidden.clear();
     m_recipe = {};
-    m_drafts.clear();
+    m_pending.clear();
 }
 
 void Builder::publish()
 {
-    std::erase_if(m_drafts, [&](const auto& waiting) {
+    std::erase_if(m_pending, [&](const auto& waiting) {
         const bool is_ready = m_outside->is_self_contained(waiting.first);
         if (is_ready) {
             m_context.cache->publish(waiting.second);
@@ -100,13 +100,13 @@ bool Builder::take_uncached(const BuildStep& step)
 {
     const problems::Stage& stage = *step.plan.stage;
     // A timed stage is not slowed down, so it is traced only in a run of its own.
-    const bool is_timed = is_judged(m_context.problem.goal, stage);
-    const bool is_rehearsal = is_timed && m_request.run_plan.is_observed && m_rehearsed.insert(&stage).second;
-    const bool has_worked = step.run(!is_timed || is_rehearsal, m_metrics);
+    const bool is_timed = is_read_by_objective(m_context.problem.goal, stage);
+    const bool is_trace_only_run = is_timed && m_request.run_plan.is_observed && m_traced_once.insert(&stage).second;
+    const bool has_worked = step.run(!is_timed || is_trace_only_run, m_metrics);
     if (has_worked) {
         m_outside->add_build(stage, m_recipe, m_observer.take_footprint());
     }
-    if (has_worked && is_rehearsal) {
+    if (has_worked && is_trace_only_run) {
         throw StartOver();
     }
     if (!is_cacheable(step.plan, m_request.folder)) {
@@ -117,13 +117,13 @@ bool Builder::take_uncached(const BuildStep& step)
 
 bool Builder::take_cached(const BuildStep& step, BuildCache& cache, const FolderState& before)
 {
-    const BuildCache::Turn turn(cache, m_recipe);
+    const BuildCache::KeyLock key_lock(cache, m_recipe);
     const BuildQuery query{support::digest_of(step.recipe + m_hidden + m_outside->products_text()),
                            [&](std::span<const std::string> names) { return m_digests.of(before, names, true); },
                            m_request.run_plan.build_scope};
     {
         // Reading and copying disturb a timed stage as a build would.
-        const ExclusiveRunLock::Pass pass(m_context.run_lock, false);
+        const ExclusiveRunLock::Guard guard(m_context.run_lock, false);
         if (const auto failure = cache.failure(query)) {
             m_outcome.fail(failure->status, failure->message);
             m_outcome.stage = failure->stage;
@@ -147,7 +147,7 @@ bool Builder::restore(BuildCache& cache, const BuildQuery& query)
         return false;
     }
     if (!cache.restore(*hit, m_request.folder)) {
-        ++m_unfit_entries;
+        ++m_unusable_entries;
         throw StartOver();
     }
     const Build& build = hit->manifest.build;
@@ -163,7 +163,7 @@ bool Builder::run_and_store(const BuildStep& step, BuildCache& cache, const Buil
 {
     problems::Metrics metrics;
     bool has_worked = step.run(true, metrics);
-    const ExclusiveRunLock::Pass pass(m_context.run_lock, false);
+    const ExclusiveRunLock::Guard guard(m_context.run_lock, false);
     Footprint footprint = m_observer.take_footprint();
     Build build = describe_build(step.plan, before, footprint);
     build.metrics = std::move(metrics);
@@ -179,15 +179,15 @@ bool Builder::run_and_store(const BuildStep& step, BuildCache& cache, const Buil
         has_worked = false;
     }
     if (!has_worked) {
-        // What has stalled once gets another try.
+        // A disturbed build gets a second try before its failure is remembered.
         if (content && (!m_outcome.was_disturbed || m_request.run_plan.is_retry)) {
             cache.note_failure(query, std::move(build), m_outcome);
         }
         return false;
     }
     m_outside->add_build(*step.plan.stage, m_recipe, footprint);
-    if (auto partial = content ? cache.partial(query, build) : std::nullopt) {
-        m_drafts.emplace_back(m_recipe, std::move(*partial));
+    if (auto pending = content ? cache.prepare(query, build) : std::nullopt) {
+        m_pending.emplace_back(m_recipe, std::move(*pending));
         publish();
     }
     add_results(build);

@@ -11,7 +11,7 @@ namespace lamarck::evaluator {
 
 /// One stage before the last, or several that are cached as one.
 struct BuildStep {
-    std::string recipe;    ///< All that is known to decide its result, but for what is in the folder.
+    std::string recipe;    ///< All that is known to determine its result, except the folder's content.
     const StagePlan& plan; ///< The one that declares the products.
 
     /// Does the step through the observer, traced or not, and adds to the metrics. False if that failed the outcome.
@@ -37,12 +37,12 @@ public:
     /// The folder as the steps so far have left it.
     FolderState look_at_folder();
 
-    /// Lets others find the builds that waited to be shown self-contained.
+    /// Publishes the pending builds that are now known to have left no product outside the folder.
     void publish();
 
     const problems::Metrics& metrics() const { return m_metrics; }
 
-    /// Stands for the effects of the steps that no folder shows.
+    /// A key for those effects of the steps that do not show in the folder.
     const std::string& hidden_effects() const { return m_hidden; }
 
     const support::Digest& recipe() const { return m_recipe; }
@@ -66,9 +66,9 @@ private:
     problems::Metrics m_metrics;
     std::string m_hidden;
     support::Digest m_recipe; ///< Of all steps so far.
-    std::vector<std::pair<support::Digest, BuildCache::PartialConfiguration>> m_drafts;
-    std::set<const problems::Stage*> m_rehearsed;
-    int m_unfit_entries = 0; ///< A cache that cannot get rid of them is passed over.
+    std::vector<std::pair<support::Digest, BuildCache::PendingEntry>> m_pending;
+    std::set<const problems::Stage*> m_traced_once;
+    int m_unusable_entries = 0; ///< The cache is bypassed if these keep turning up.
 };
 
 } // namespace lamarck::evaluator

@@ -34,7 +34,7 @@ constexpr std::string_view k_content = "files";
 constexpr std::uint64_t k_max_manifest_bytes = 256U << 20U;
 constexpr std::uint64_t k_block_bytes = 4096;
 
-std::string seal_of(std::string_view bytes)
+std::string checksum_of(std::string_view bytes)
 {
     return support::digest_of(std::string(k_manifest_format) + support::digest_of(bytes).hex()).hex();
 }
@@ -87,14 +87,14 @@ void write_entry(const fs::path& entry, const Build& build)
     }
     archive::Packer packer;
     packer.put(manifest);
-    support::write_file(entry / k_manifest, seal_of(packer.bytes) + packer.bytes);
+    support::write_file(entry / k_manifest, checksum_of(packer.bytes) + packer.bytes);
 }
 
 Manifest read_manifest(const fs::path& entry)
 {
     const std::string content = support::read_file(entry / k_manifest, k_max_manifest_bytes);
-    const std::string_view packed = std::string_view(content).substr(std::min(content.size(), seal_of("").size()));
-    if (!content.starts_with(seal_of(packed))) {
+    const std::string_view packed = std::string_view(content).substr(std::min(content.size(), checksum_of("").size()));
+    if (!content.starts_with(checksum_of(packed))) {
         throw support::Failure("the manifest is damaged");
     }
     return archive::Unpacker(packed).next<Manifest>();

@@ -12,7 +12,7 @@ namespace lamarck::evaluator {
 struct Build {
     problems::InputRecord outside;
     std::vector<std::string> used;  ///< The names in its folder; see Footprint.
-    support::Digest used_content{}; ///< What they stood for before the stage.
+    support::Digest used_content{}; ///< A digest of their content before the stage ran.
     std::uint64_t scope = 0;        ///< Counts only where `outside` has a gap; see RunPlan.
 
     std::string folder;               ///< Where it was made.

@@ -16,12 +16,12 @@ public:
     /// The `logs` are lamarck's own files there. They count only where they are named.
     explicit FolderDigests(std::set<std::string> logs) : m_logs(std::move(logs)) {}
 
-    /// Of what these names stood for in that state; see k_whole_folder. Whether a file is longer than its fingerprint
-    /// shows counts on request. Nothing if one has changed since and was not read before.
+    /// A digest of the content of these names in that state; see k_whole_folder. `with_sizes` adds the sizes of
+    /// programs, which fingerprints ignore. Nothing if a file has changed since then and was not read before.
     std::optional<support::Digest> of(const FolderState& state, std::span<const std::string> names, bool with_sizes);
 
-    /// Lets large data that has not been seen yet stand for what has made it, which spares reading gigabytes.
-    /// `origin` is called only if there is any, and gives nothing if that is not known in full.
+    /// Identifies large new data files by a digest of what made them, to avoid reading gigabytes. `origin` is called
+    /// only if there is such a file, and returns nothing if the origin is not fully known.
     void note_origin(const FolderState& state, const std::function<std::optional<support::Digest>()>& origin);
 
     /// Reads all but large files, for a stage that may change them.

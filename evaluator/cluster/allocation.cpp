@@ -16,7 +16,7 @@ namespace lamarck::evaluator {
 namespace {
 
 /// A busy controller can take minutes, and the commands give up by themselves on a dead one.
-constexpr double k_slurm_patience = 600;
+constexpr double k_slurm_timeout = 600;
 constexpr std::uint64_t k_slurm_output_bytes = 16U << 20U;
 constexpr std::int64_t k_most_nodes = 1'000'000;
 
@@ -91,7 +91,7 @@ ProcessResult run_slurm(const std::vector<std::string>& arguments, const Environ
 {
     const support::Flag never;
     ProcessResult result = Supervisor(never).run({arguments, environment, std::filesystem::current_path(),
-                                                  k_slurm_patience, usable_memory(), k_slurm_output_bytes});
+                                                  k_slurm_timeout, usable_memory(), k_slurm_output_bytes});
     if (result.end == ProcessResult::End::not_started) {
         refuse_without(arguments.front());
     }

@@ -11,7 +11,7 @@ namespace lamarck::evaluator {
 
 struct Node {
     std::string name;
-    std::size_t cpus = 1; ///< The job's.
+    std::size_t cpus = 1; ///< Those allocated to the job.
 };
 
 /// Nothing outside an allocation.
@@ -37,7 +37,7 @@ std::string ask_slurm(const std::vector<std::string>& arguments,
 /// Without the variables by which srun would give a step only a part of a node, or tamper with its streams.
 Environment without_step_options(Environment environment);
 
-/// Makes these nodes the whole allocation in the eyes of mpirun, and of the srun that write_srun_wrapper() writes.
+/// Makes mpirun, and the srun that write_srun_wrapper() writes, see these nodes as the whole allocation.
 void confine_to(std::span<const Node> nodes, Environment& environment);
 
 /// Writes `folder`/srun. Left alone, a stage's own srun would choose among all nodes of the job, and no variable of

@@ -4,16 +4,16 @@
 
 namespace lamarck::evaluator {
 
-Cluster::Cluster(EvaluatorContext& context, const Terms& terms)
-    : m_context(context), m_slots(terms.nodes, terms.runs_per_node),
+Cluster::Cluster(EvaluatorContext& context, const Terms& options)
+    : m_context(context), m_slots(options.nodes, options.runs_per_node),
       m_init{.definition = context.problem.definition.document.dump(),
              .problem_file = context.problem.definition.file,
-             .lanes = terms.runs_per_node,
-             .jobs = std::max(terms.runs_per_node, (context.jobs + terms.nodes.size() - 1) / terms.nodes.size()),
-             .cache_folder = terms.cache_folder,
-             .cache_bytes = terms.cache_bytes,
-             .surroundings = context.surroundings,
-             .tools = terms.work_folder / "slurm-bin",
+             .shares = options.runs_per_node,
+             .jobs = std::max(options.runs_per_node, (context.jobs + options.nodes.size() - 1) / options.nodes.size()),
+             .cache_folder = options.cache_folder,
+             .cache_bytes = options.cache_bytes,
+             .dependency_digests = context.dependency_digests,
+             .tools = options.work_folder / "slurm-bin",
              .mpi_type = get_variable(current_environment(), "SLURM_MPI_TYPE")}
 {
     write_srun_wrapper(m_init.tools);
@@ -22,7 +22,7 @@ Cluster::Cluster(EvaluatorContext& context, const Terms& terms)
 Cluster::~Cluster()
 {
     for (const auto& [slot, step] : m_idle) {
-        step->dismiss();
+        step->request_exit();
     }
     m_idle.clear();
     std::error_code ignored;
@@ -43,9 +43,9 @@ void Cluster::return_step(Slots::Index slot, std::unique_ptr<Step> step)
     m_idle.emplace(slot, std::move(step));
 }
 
-void Cluster::lose(Slots::Index slot, const std::string& reason)
+void Cluster::mark_lost(Slots::Index slot, const std::string& reason)
 {
-    if (m_slots.lose(slot, reason)) {
+    if (m_slots.mark_lost(slot, reason)) {
         note(fmt::format("Node {} is lost, and the others take over: {}", m_slots.node_of(slot).name, reason));
     }
 }
@@ -66,14 +66,14 @@ std::unique_ptr<Step> Cluster::start_step(Slots::Index slot)
 {
     const std::string& node = m_slots.node_of(slot).name;
     message::Init init = m_init;
-    init.lane = m_slots.lane_of(slot);
+    init.share = m_slots.share_of(slot);
     auto step = std::make_unique<Step>(node, m_context.cancel);
     try {
         step->exchange(init);
         return step;
     } catch (const std::runtime_error& error) {
-        // The survey got further than this, so it is the node that has changed: it may have lost a file system.
-        lose(slot, error.what());
+        // The initial probe of this node succeeded, so the node has changed: it may have lost a file system.
+        mark_lost(slot, error.what());
         throw StepLost(node, error.what());
     }
 }

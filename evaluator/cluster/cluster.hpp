@@ -23,7 +23,7 @@ public:
     };
 
     /// The context must outlive the cluster. Throws Failure.
-    Cluster(EvaluatorContext& context, const Terms& terms);
+    Cluster(EvaluatorContext& context, const Terms& options);
     Cluster(const Cluster&) = delete;
     Cluster& operator=(const Cluster&) = delete;
     ~Cluster();
@@ -32,8 +32,8 @@ public:
     Slots& slots() { return m_slots; }
     NodeHealth& node_health() { return m_node_health; }
 
-    /// Leaves the slot's node out for some minutes, and says so the first time.
-    void lose(Slots::Index slot, const std::string& reason);
+    /// Excludes the slot's node for some minutes, and adds a note the first time.
+    void mark_lost(Slots::Index slot, const std::string& reason);
 
     /// An idle step or a new one. If none can be started, the node counts as lost and this throws StepLost.
     std::unique_ptr<Step> take_step(Slots::Index slot);
@@ -42,7 +42,7 @@ public:
     /// Starts a step only to see that the node is there. Throws like take_step().
     void require_node(Slots::Index slot) { start_step(slot); }
 
-    /// What the user should know.
+    /// Queues a message for the user.
     void note(std::string text);
     std::vector<std::string> take_notes();
 

@@ -56,13 +56,13 @@ template <>
 struct archive::Layout<message::Init> {
     static auto of(auto& it)
     {
-        return std::tie(it.definition, it.problem_file, it.work_probe, it.inputs, it.lane, it.lanes, it.jobs,
-                        it.cache_folder, it.cache_bytes, it.surroundings, it.tools, it.mpi_type);
+        return std::tie(it.definition, it.problem_file, it.work_probe, it.inputs, it.share, it.shares, it.jobs,
+                        it.cache_folder, it.cache_bytes, it.dependency_digests, it.tools, it.mpi_type);
     }
 };
 
 template <>
-struct archive::Layout<message::Order> {
+struct archive::Layout<message::Evaluate> {
     static auto of(auto& it)
     {
         return std::tie(it.configuration.genes, it.folder, it.is_repeat, it.run_plan, it.needs_preflight);
@@ -105,7 +105,7 @@ struct archive::Layout<message::Done> {
 };
 
 template <>
-struct archive::Layout<message::Trouble> {
+struct archive::Layout<message::Error> {
     static auto of(auto& it) { return std::tie(it.is_input_error, it.text); }
 };
 
@@ -164,7 +164,7 @@ std::string encode(const Message& message)
     return line + '\n';
 }
 
-bool Inbox::fill(int descriptor)
+bool Decoder::fill(int descriptor)
 {
     std::array<char, 65536> block{};
     const std::size_t size = support::read_some(descriptor, block).value_or(0);
@@ -172,7 +172,7 @@ bool Inbox::fill(int descriptor)
     return size > 0;
 }
 
-std::optional<Message> Inbox::next()
+std::optional<Message> Decoder::next()
 {
     for (std::size_t end = 0; (end = m_pending.find('\n', m_searched)) != std::string::npos;) {
         const std::string line = m_pending.substr(0, end);

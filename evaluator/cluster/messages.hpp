@@ -15,22 +15,22 @@ namespace lamarck::evaluator::message {
 /// The agent writes an empty line this often, so that silence means a dead node.
 constexpr double k_heartbeat_seconds = 3;
 
-/// The first message to a step. Ready or Trouble follows.
+/// The first message to a step. Ready or Error follows.
 struct Init {
     std::string definition; ///< As JSON.
     std::string problem_file;
 
-    /// If it is not empty, the node is being surveyed: it must see this file in the work folder, have the inputs with
+    /// If it is not empty, the node is being probed: it must see this file in the work folder, have the inputs with
     /// their sizes, be able to use the meters, and describe itself.
     std::string work_probe;
     std::map<std::string, std::int64_t> inputs;
 
-    std::size_t lane = 0; ///< Which share of the node's cores it gets.
-    std::size_t lanes = 1;
+    std::size_t share = 0; ///< Which share of the node's cores it gets.
+    std::size_t shares = 1;
     std::size_t jobs = 1; ///< Evaluations on the node.
     std::string cache_folder;
     std::uint64_t cache_bytes = 0;
-    std::vector<support::Digest> surroundings;
+    std::vector<support::Digest> dependency_digests;
     std::string tools;                   ///< A folder for the front of the PATH.
     std::optional<std::string> mpi_type; ///< The user's SLURM_MPI_TYPE.
 };
@@ -39,8 +39,8 @@ struct Ready {
     Machine machine;
 };
 
-/// An evaluation. The agent sends Claim, Enter and Leave, each of which gets a Reply, and at last Done or Trouble.
-struct Order {
+/// Starts an evaluation. The agent sends Claim, Enter and Leave, each of which gets a Reply, and finally Done or Error.
+struct Evaluate {
     problems::Configuration configuration;
     std::string folder;
     bool is_repeat = false;
@@ -48,8 +48,8 @@ struct Order {
     bool needs_preflight = false;
 };
 
-/// Look after the processes with this mark until the next message. Each of the two gets a Reply, and the second says
-/// whether they went over the memory.
+/// Asks the agent to watch the processes with this mark until the next message. Both messages get a Reply, and the
+/// second says whether the processes exceeded the memory limit.
 struct Watch {
     std::string mark;
     std::uint64_t memory = 0;
@@ -86,19 +86,19 @@ struct Done {
     problems::Outcome restored() const;
 };
 
-/// An exception.
-struct Trouble {
+/// An exception that was thrown in the agent.
+struct Error {
     bool is_input_error = false;
     std::string text;
 };
 
-using Message = std::variant<Init, Ready, Order, Watch, Claim, Enter, Leave, Reply, Done, Trouble>;
+using Message = std::variant<Init, Ready, Evaluate, Watch, Claim, Enter, Leave, Reply, Done, Error>;
 
 /// One line of letters, since Slurm forwards output line by line.
 std::string encode(const Message& message);
 
-/// Finds the messages in a stream, and passes over all else, such as what a site's task prolog prints.
-class Inbox {
+/// Extracts the messages from a stream and skips all else, such as what a cluster's task prolog prints.
+class Decoder {
 public:
     /// One read. False at the end of the stream.
     bool fill(int descriptor);

@@ -8,8 +8,8 @@ void NodeHealth::count_success(const std::string& node)
 {
     const std::lock_guard lock(m_mutex);
     Record& record = m_records[node];
-    if (record.refutations == 0) {
-        m_longest_innocent_run = std::max(m_longest_innocent_run, record.failures);
+    if (record.successes_elsewhere == 0) {
+        m_longest_healthy_streak = std::max(m_longest_healthy_streak, record.failures);
     }
     record = {.has_worked = true};
 }
@@ -19,13 +19,13 @@ bool NodeHealth::count_failure(const std::string& node)
     const std::lock_guard lock(m_mutex);
     Record& record = m_records[node];
     ++record.failures;
-    return !record.has_worked || record.refutations > 0 || record.failures > m_longest_innocent_run;
+    return !record.has_worked || record.successes_elsewhere > 0 || record.failures > m_longest_healthy_streak;
 }
 
-bool NodeHealth::count_refutation(const std::string& node)
+bool NodeHealth::count_success_elsewhere(const std::string& node)
 {
     const std::lock_guard lock(m_mutex);
-    return ++m_records[node].refutations > 1;
+    return ++m_records[node].successes_elsewhere > 1;
 }
 
 } // namespace lamarck::evaluator

@@ -36,7 +36,7 @@ message::Init probe_init(const NodeProbeRequest& request)
     message::Init init{.definition = definition.document.dump(),
                        .problem_file = definition.file,
                        .work_probe = write_work_probe(request.work_dir),
-                       .lanes = request.runs_per_node};
+                       .shares = request.runs_per_node};
     if (const std::int64_t size = support::stamp_of(definition.file).size; size >= 0) {
         init.inputs[definition.file] = size;
     }
@@ -56,17 +56,17 @@ std::vector<ProbedNode> probe_nodes(const std::vector<Node>& nodes, const NodePr
                                     const support::Flag& cancel)
 {
     const message::Init init = probe_init(request);
-    std::vector<ProbedNode> surveyed(nodes.size());
+    std::vector<ProbedNode> probed(nodes.size());
     std::vector<std::exception_ptr> errors(nodes.size());
     std::vector<std::jthread> threads;
     for (std::size_t index = 0; index < nodes.size(); ++index) {
-        surveyed[index].node = nodes[index];
+        probed[index].node = nodes[index];
         threads.emplace_back([&, index] {
             try {
-                surveyed[index].machine =
+                probed[index].machine =
                     std::get<message::Ready>(Step(nodes[index].name, cancel).exchange(init)).machine;
             } catch (const StepLost& lost) {
-                surveyed[index].fault = lost.what();
+                probed[index].fault = lost.what();
             } catch (...) {
                 errors[index] = std::current_exception();
             }
@@ -80,7 +80,7 @@ std::vector<ProbedNode> probe_nodes(const std::vector<Node>& nodes, const NodePr
             std::rethrow_exception(error);
         }
     }
-    return surveyed;
+    return probed;
 }
 
 } // namespace lamarck::evaluator

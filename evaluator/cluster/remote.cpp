@@ -26,8 +26,8 @@ constexpr double k_job_end_grace = 0.5;
 class RetryingEvaluation {
 public:
     RetryingEvaluation(Cluster& cluster, const Request& request, bool needs_preflight)
-        : m_cluster(cluster), m_request(request), m_order{request.configuration, request.folder, request.is_repeat,
-                                                          request.run_plan, needs_preflight}
+        : m_cluster(cluster), m_request(request), m_message{request.configuration, request.folder, request.is_repeat,
+                                                            request.run_plan, needs_preflight}
     {
     }
 
@@ -35,21 +35,21 @@ public:
     {
         std::optional<Outcome> outcome;
         std::error_code ignored;
-        for (m_order.folder = unused_folder(); !(outcome = attempt()); m_order.folder = unused_folder()) {
-            support::remove_tree(m_order.folder);
+        for (m_message.folder = unused_folder(); !(outcome = attempt()); m_message.folder = unused_folder()) {
+            support::remove_tree(m_message.folder);
         }
-        if (fs::exists(m_order.folder, ignored)) {
+        if (fs::exists(m_message.folder, ignored)) {
             support::remove_tree(m_request.folder);
-            fs::rename(m_order.folder, m_request.folder, ignored);
+            fs::rename(m_message.folder, m_request.folder, ignored);
         }
-        // Twins are waiting for this identity, even if a later attempt has built something else.
+        // Duplicates are waiting for this identity, even if a later attempt has built something else.
         outcome->identity = m_claimed ? m_claimed : outcome->identity;
         return std::move(*outcome);
     }
 
 private:
     /// A failure that is being tried on another node.
-    struct Doubt {
+    struct SuspectFailure {
         Slots::Index slot;
         std::string message;
     };
@@ -64,18 +64,18 @@ private:
 
     std::optional<Outcome> attempt()
     {
-        const Slots::Seat seat(m_cluster.slots(), m_request.node, m_shunned);
-        m_shunned.insert(m_cluster.slots().node_of(seat.slot()).name);
-        std::optional<RemoteEvaluation> remote(std::in_place, m_cluster, seat.slot(), m_claimed);
+        const Slots::Reservation reservation(m_cluster.slots(), m_request.node, m_avoided);
+        m_avoided.insert(m_cluster.slots().node_of(reservation.slot()).name);
+        std::optional<RemoteEvaluation> remote(std::in_place, m_cluster, reservation.slot(), m_claimed);
         try {
-            return review(remote->run(m_order), seat.slot());
+            return handle_outcome(remote->run(m_message), reservation.slot());
         } catch (const StepLost& lost) {
             const std::set<Slots::Index> used = remote->used();
             remote.reset();
-            return weigh(lost, used);
+            return handle_lost_step(lost, used);
         } catch (const support::Failure& failure) {
             // It may be this node alone that has lost its file system. A full disk shows on the next one too.
-            if (std::exchange(m_has_met_trouble, true)) {
+            if (std::exchange(m_has_retried_failure, true)) {
                 throw;
             }
             m_cluster.note(fmt::format("An evaluation starts again: {}", failure.what()));
@@ -83,35 +83,37 @@ private:
         }
     }
 
-    /// Nothing if another node must show whether a failure is the configuration's. A timeout is too dear to repeat.
-    std::optional<Outcome> review(Outcome outcome, Slots::Index slot)
+    /// Nothing if the failure must be retried on another node to see whether the configuration causes it. Timeouts are
+    /// too expensive to retry.
+    std::optional<Outcome> handle_outcome(Outcome outcome, Slots::Index slot)
     {
         const std::string& node = m_cluster.slots().node_of(slot).name;
         if (outcome.is_duplicate || outcome.node != node || outcome.status == problems::Status::timeout) {
             return outcome;
         }
-        NodeHealth& records = m_cluster.node_health();
+        NodeHealth& health = m_cluster.node_health();
         if (outcome.is_ok()) {
-            records.count_success(node);
-            if (m_doubt && records.count_refutation(m_cluster.slots().node_of(m_doubt->slot).name)) {
-                m_cluster.lose(m_doubt->slot, fmt::format("what works on {} fails there: {}", node, m_doubt->message));
+            health.count_success(node);
+            if (m_suspect && health.count_success_elsewhere(m_cluster.slots().node_of(m_suspect->slot).name)) {
+                m_cluster.mark_lost(m_suspect->slot,
+                                    fmt::format("what works on {} fails there: {}", node, m_suspect->message));
             }
-        } else if (records.count_failure(node) && !m_doubt && m_cluster.slots().has_other_than(m_shunned)) {
-            m_doubt = {slot, outcome.message};
+        } else if (health.count_failure(node) && !m_suspect && m_cluster.slots().has_other_than(m_avoided)) {
+            m_suspect = {slot, outcome.message};
             return std::nullopt;
         }
         return outcome;
     }
 
-    /// An outcome if the configuration is to blame.
-    std::optional<Outcome> weigh(const StepLost& lost, const std::set<Slots::Index>& used)
+    /// A failed outcome if the configuration is the cause; nothing if the evaluation should be retried.
+    std::optional<Outcome> handle_lost_step(const StepLost& lost, const std::set<Slots::Index>& used)
     {
         if (support::wait_readable(std::array{m_cluster.context().cancel.descriptor()}, k_job_end_grace)) {
             throw Cancelled();
         }
         if (used.empty()) {
-            require_fewer_false_starts(lost);
-        } else if (!are_there(used)) {
+            count_early_loss(lost);
+        } else if (!are_reachable(used)) {
             if (++m_lost_nodes == k_most_lost_nodes) {
                 throw support::Failure(fmt::format(
                     "{} nodes were lost one after the other while they evaluated {}; find out whether it takes them "
@@ -130,7 +132,7 @@ private:
         return std::nullopt;
     }
 
-    bool are_there(const std::set<Slots::Index>& slots) const
+    bool are_reachable(const std::set<Slots::Index>& slots) const
     {
         try {
             for (const Slots::Index slot : slots) {
@@ -142,10 +144,11 @@ private:
         }
     }
 
-    /// Each false start uses up a dead idle step or a node, so there is an end unless new steps keep dying.
-    void require_fewer_false_starts(const StepLost& lost)
+    /// For a step that was lost before any stage ran. Each such loss uses up a dead idle step or a node, so the limit
+    /// is reached only if new steps keep dying.
+    void count_early_loss(const StepLost& lost)
     {
-        if (++m_false_starts > 2 * (m_cluster.context().jobs + 2 * m_cluster.slots().nodes().size())) {
+        if (++m_early_losses > 2 * (m_cluster.context().jobs + 2 * m_cluster.slots().nodes().size())) {
             throw support::Failure(
                 fmt::format("steps keep ending before they run anything; on {}, {}", lost.node(), lost.what()));
         }
@@ -153,14 +156,14 @@ private:
 
     Cluster& m_cluster;
     const Request& m_request;
-    message::Order m_order;
+    message::Evaluate m_message;
     std::optional<support::Digest> m_claimed;
-    std::set<std::string> m_shunned;
-    std::optional<Doubt> m_doubt;
+    std::set<std::string> m_avoided;
+    std::optional<SuspectFailure> m_suspect;
     int m_lost_steps = 0;
     int m_lost_nodes = 0;
-    std::size_t m_false_starts = 0;
-    bool m_has_met_trouble = false;
+    std::size_t m_early_losses = 0;
+    bool m_has_retried_failure = false;
 };
 
 class RemoteEvaluator : public Evaluator {

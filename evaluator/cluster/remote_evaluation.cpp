@@ -6,10 +6,10 @@
 
 namespace lamarck::evaluator {
 
-problems::Outcome RemoteEvaluation::run(const message::Order& order)
+problems::Outcome RemoteEvaluation::run(const message::Evaluate& job)
 {
     m_step = m_cluster.take_step(m_home);
-    message::Message message = m_step->exchange(order);
+    message::Message message = m_step->exchange(job);
     while (!std::holds_alternative<message::Done>(message)) {
         message = m_step->exchange(answer(message));
     }
@@ -21,20 +21,20 @@ problems::Outcome RemoteEvaluation::run(const message::Order& order)
         names.push_back(m_cluster.slots().node_of(slot).name);
     }
     std::sort(names.begin(), names.end());
-    // A twin was not run, and gets the samples of its original.
+    // A duplicate was not run, and gets the samples of its original.
     outcome.node = outcome.is_duplicate ? "" : support::join(names, ",");
     return outcome;
 }
 
-message::Reply RemoteEvaluation::answer(const message::Message& question)
+message::Reply RemoteEvaluation::answer(const message::Message& request)
 {
-    if (const auto* wish = std::get_if<message::Enter>(&question)) {
-        return {true, enter(*wish)};
+    if (const auto* entering = std::get_if<message::Enter>(&request)) {
+        return {true, enter(*entering)};
     }
-    if (const auto* farewell = std::get_if<message::Leave>(&question)) {
-        return {leave(farewell->end)};
+    if (const auto* leaving = std::get_if<message::Leave>(&request)) {
+        return {leave(leaving->end)};
     }
-    return {claim(std::get<message::Claim>(question).identity)};
+    return {claim(std::get<message::Claim>(request).identity)};
 }
 
 bool RemoteEvaluation::claim(const support::Digest& identity)
@@ -46,19 +46,19 @@ bool RemoteEvaluation::claim(const support::Digest& identity)
     return m_claimed || known == nullptr;
 }
 
-std::vector<Node> RemoteEvaluation::enter(const message::Enter& wish)
+std::vector<Node> RemoteEvaluation::enter(const message::Enter& request)
 {
     Slots& slots = m_cluster.slots();
-    if (wish.nodes > slots.nodes().size()) {
+    if (request.nodes > slots.nodes().size()) {
         return slots.nodes();
     }
-    m_measured_on = slots.group_around(m_home, wish.nodes);
-    m_turn.emplace(slots, m_measured_on, wish.is_exclusive);
+    m_measured_on = slots.group_around(m_home, request.nodes);
+    m_lock.emplace(slots, m_measured_on, request.is_exclusive);
     std::vector<Node> nodes;
     for (const Slots::Index slot : m_measured_on) {
         nodes.push_back(slots.node_of(slot));
-        if (wish.watch) {
-            (m_watchers[slot] = m_cluster.take_step(slot))->exchange(*wish.watch);
+        if (request.watch) {
+            (m_watchers[slot] = m_cluster.take_step(slot))->exchange(*request.watch);
         }
     }
     m_used.insert(m_measured_on.begin(), m_measured_on.end());
@@ -81,7 +81,7 @@ bool RemoteEvaluation::leave(message::Leave::End end)
             m_cluster.require_node(slot);
         }
     }
-    m_turn.reset();
+    m_lock.reset();
     return went_over;
 }
 

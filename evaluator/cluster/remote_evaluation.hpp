@@ -14,15 +14,15 @@ public:
     }
 
     /// Throws StepLost, Cancelled, and whatever the evaluation throws on the node.
-    problems::Outcome run(const message::Order& order);
+    problems::Outcome run(const message::Evaluate& job);
 
     /// The slots in which a stage of it has run. A step that was lost before that says nothing about the configuration.
     const std::set<Slots::Index>& used() const { return m_used; }
 
 private:
-    message::Reply answer(const message::Message& question);
+    message::Reply answer(const message::Message& request);
     bool claim(const support::Digest& identity);
-    std::vector<Node> enter(const message::Enter& wish);
+    std::vector<Node> enter(const message::Enter& request);
     bool leave(message::Leave::End end);
 
     Cluster& m_cluster;
@@ -31,8 +31,8 @@ private:
     std::optional<support::Digest>& m_claimed;
     std::set<Slots::Index> m_used;
 
-    // The steps come last, so that they have ended before others get their turn.
-    std::optional<Slots::Turn> m_turn;
+    // The steps are declared last, so that they end before the lock is released.
+    std::optional<Slots::Lock> m_lock;
     std::map<Slots::Index, std::unique_ptr<Step>> m_watchers;
     std::unique_ptr<Step> m_step;
 };

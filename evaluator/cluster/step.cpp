@@ -21,9 +21,9 @@ namespace lamarck::evaluator {
 namespace {
 
 /// Heartbeats are counted and not timed, so that a job that Slurm suspends for an hour misses only one.
-constexpr int k_beats_until_lost = 10;
+constexpr int k_heartbeats_until_lost = 10;
 /// A first step waits for the node's prolog.
-constexpr int k_beats_to_start = 60;
+constexpr int k_heartbeats_to_start = 60;
 constexpr double k_seconds_to_leave = 5;
 constexpr double k_seconds_to_abort = 2;
 
@@ -70,8 +70,8 @@ Step::Step(std::string node, const support::Flag& cancel)
     }
     m_socket = support::Descriptor(ends[0]);
     const support::Descriptor theirs(ends[1]);
-    const timeval patience{static_cast<time_t>(k_beats_until_lost * message::k_heartbeat_seconds), 0};
-    ::setsockopt(ends[0], SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+    const timeval send_timeout{static_cast<time_t>(k_heartbeats_until_lost * message::k_heartbeat_seconds), 0};
+    ::setsockopt(ends[0], SOL_SOCKET, SO_SNDTIMEO, &send_timeout, sizeof send_timeout);
     const Environment environment = without_step_options(current_environment());
     const Launched srun = launch({find_program("srun", environment).value_or("srun"),
                                   srun_arguments(m_node),
@@ -91,9 +91,9 @@ message::Message Step::exchange(const message::Message& message)
     }
     message::Message answer = receive();
     m_has_answered = true;
-    if (const auto* trouble = std::get_if<message::Trouble>(&answer)) {
-        const std::string text = fmt::format("{} (on node {})", trouble->text, m_node);
-        if (trouble->is_input_error) {
+    if (const auto* error = std::get_if<message::Error>(&answer)) {
+        const std::string text = fmt::format("{} (on node {})", error->text, m_node);
+        if (error->is_input_error) {
             throw support::InputError(text);
         }
         throw support::Failure(text);
@@ -101,16 +101,16 @@ message::Message Step::exchange(const message::Message& message)
     return answer;
 }
 
-void Step::dismiss() const noexcept
+void Step::request_exit() const noexcept
 {
     ::shutdown(m_socket.get(), SHUT_WR);
 }
 
 message::Message Step::receive()
 {
-    const int most_missed = m_has_answered ? k_beats_until_lost : k_beats_to_start;
+    const int most_missed = m_has_answered ? k_heartbeats_until_lost : k_heartbeats_to_start;
     for (int missed = 0; missed < most_missed;) {
-        if (auto answer = m_inbox.next()) {
+        if (auto answer = m_decoder.next()) {
             return std::move(*answer);
         }
         const auto ready =
@@ -119,7 +119,7 @@ message::Message Step::receive()
             end();
             throw Cancelled();
         }
-        if (ready && !m_inbox.fill(m_socket.get())) {
+        if (ready && !m_decoder.fill(m_socket.get())) {
             give_up("its step has ended");
         }
         missed = ready ? 0 : missed + 1;
@@ -162,7 +162,7 @@ void Step::end() noexcept
     if (m_srun < 0) {
         return;
     }
-    dismiss();
+    request_exit();
     // One that has never answered has no stage to clear away, and may still be waiting for its node.
     if (!await_exit(m_has_answered ? k_seconds_to_leave : 0.2)) {
         ::kill(m_srun, SIGTERM);

@@ -36,7 +36,7 @@ public:
     message::Message exchange(const message::Message& message);
 
     /// Tells the agent to end, without waiting for that.
-    void dismiss() const noexcept;
+    void request_exit() const noexcept;
 
 private:
     message::Message receive();
@@ -48,7 +48,7 @@ private:
     const support::Flag& m_cancel;
     support::Descriptor m_socket;
     support::Descriptor m_errors;
-    message::Inbox m_inbox;
+    message::Decoder m_decoder;
     pid_t m_srun = -1;
     bool m_has_answered = false;
 };

@@ -10,7 +10,7 @@ using problems::KnowledgeFile;
 using problems::Value;
 namespace {
 
-/// The generator appends layer files to its base path even when they look absolute, so they get a relative way.
+/// The generator appends layer files to its base path even when they look absolute, so they get relative paths.
 void point_at_layers(KnowledgeFile& settings, const fs::path& base, const fs::path& folder)
 {
     std::error_code ignored;

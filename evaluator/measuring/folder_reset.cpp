@@ -82,7 +82,7 @@ std::set<std::string> FolderReset::reset(const std::vector<std::string>& kept)
     std::set<std::string> lost;
     for (const std::string& name : changed) {
         if (m_state.entries().at(name).is_folder() || m_saved.contains(name)) {
-            bring_back(name);
+            restore(name);
         } else if (!m_rewritten.contains(name)) {
             lost.insert(name);
         }
@@ -102,7 +102,7 @@ std::set<std::string> FolderReset::reset(const std::vector<std::string>& kept)
     return lost;
 }
 
-void FolderReset::bring_back(const std::string& name) const
+void FolderReset::restore(const std::string& name) const
 {
     const fs::path path = m_state.folder() / name;
     const FolderState::Entry& entry = m_state.entries().at(name);

@@ -25,7 +25,7 @@ public:
     std::vector<std::filesystem::path> written() const { return m_state.written(); }
 
 private:
-    void bring_back(const std::string& name) const;
+    void restore(const std::string& name) const;
 
     FolderState m_state;
     std::filesystem::path m_copies;

@@ -16,7 +16,7 @@ using problems::MetricSource;
 namespace {
 
 constexpr std::uint64_t k_most_padding = 4096;
-constexpr double k_patience_with_warmups = 30;
+constexpr double k_warmup_cutoff_factor = 30;
 
 /// A run that the tracer has delayed by more than this share says nothing about how slow a first run is.
 constexpr double k_harmless_delay = 0.02;
@@ -62,18 +62,18 @@ Footprint Measurement::observe()
             }
             if (m_outcome.is_ok() && !m_possible_checkpoints.empty()) {
                 m_checkpoint =
-                    find_checkpoints(m_context, m_possible_checkpoints, trace_unjudged(), observer.folders());
+                    find_checkpoints(m_context, m_possible_checkpoints, trace_without_sample(), observer.folders());
             }
             return footprint;
         }
-    } catch (const Observer::Hindered&) { // It is the obstacle now.
+    } catch (const Observer::Untraceable&) { // The observer has recorded the reason, which obstacle() returns below.
     }
     Footprint unknown{{.gap = observer.obstacle(*m_plan.stage)}};
     observer.note(unknown.outside);
     return unknown;
 }
 
-ProcessResult Measurement::trace_unjudged()
+ProcessResult Measurement::trace_without_sample()
 {
     Observer& observer = m_setup.observer;
     if (!observer.is_traceable(*m_plan.stage) || !prepare_folder()) {
@@ -108,8 +108,8 @@ void Measurement::complete()
     run_timed();
     if (!m_outcome.observation && m_context.unread_files.was_any_opened(mark, observer.record())) {
         try {
-            trace_unjudged();
-        } catch (const Observer::Hindered&) {
+            trace_without_sample();
+        } catch (const Observer::Untraceable&) {
             observer.note({.gap = observer.obstacle(*m_plan.stage)});
         }
     }
@@ -141,9 +141,9 @@ void Measurement::run_timed()
 bool Measurement::run_once(bool is_traced, bool is_warmup)
 {
     // A warm-up that the problem asks for may be filling a cache.
-    const double patience = is_warmup && m_context.procedure.protocol.warmups > 0 ? k_patience_with_warmups : 1;
-    const bool is_cut = m_run_plan.cut && patience * m_run_plan.cut->seconds < m_plan.stage->limits.seconds;
-    m_plan.seconds = is_cut ? std::optional(patience * m_run_plan.cut->seconds) : std::nullopt;
+    const double cutoff_factor = is_warmup && m_context.procedure.protocol.warmups > 0 ? k_warmup_cutoff_factor : 1;
+    const bool is_cut = m_run_plan.cut && cutoff_factor * m_run_plan.cut->seconds < m_plan.stage->limits.seconds;
+    m_plan.seconds = is_cut ? std::optional(cutoff_factor * m_run_plan.cut->seconds) : std::nullopt;
     const fs::path& folder = m_setup.request.folder;
     // The size of the environment shifts the stack, and with it timings (Mytkowicz and others, 2009). Varying it turns
     // a bias in favour of some variable's value into noise.
@@ -174,7 +174,7 @@ bool Measurement::run_once(bool is_traced, bool is_warmup)
         m_setup.outputs.check(m_plan, result, m_reset->written());
     }
     if (!m_outcome.is_ok()) {
-        blame(*m_plan.stage, result, m_outcome);
+        record_failed_stage(*m_plan.stage, result, m_outcome);
     }
     return m_outcome.is_ok();
 }
@@ -187,7 +187,7 @@ bool Measurement::prepare_folder()
             return true;
         }
         m_reset.reset();
-        m_context.memory.with([&](StageFacts& facts) { facts.overwritten.merge(lost); });
+        m_context.facts.with([&](StageFacts& facts) { facts.overwritten.merge(lost); });
         if (!m_setup.build_again()) {
             return false;
         }
@@ -200,7 +200,7 @@ bool Measurement::prepare_folder()
     // That may turn linked folders into real ones, which is no doing of a run.
     write_plan_files(m_plan, folder);
     const bool is_only_run = m_run_plan.most_runs + m_run_plan.warmups == 1 && !m_run_plan.is_observed;
-    m_reset.emplace(folder, is_only_run ? std::set<std::string>() : m_context.memory.with([](const StageFacts& facts) {
+    m_reset.emplace(folder, is_only_run ? std::set<std::string>() : m_context.facts.with([](const StageFacts& facts) {
         return facts.overwritten;
     }),
                     std::move(rewritten));

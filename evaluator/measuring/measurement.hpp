@@ -9,8 +9,8 @@ namespace lamarck::evaluator {
 /// Looks at a run of the measured stage that ended well. It may add to the sample, or fail the outcome.
 using Inspector = std::function<void(const ProcessResult&, problems::Metrics&, problems::Outcome&)>;
 
-/// The runs of the measured stage in one evaluation. Each starts from the folder as the build left it. Each, a warm-up
-/// too, is judged by the problem's goal and compared with the baseline's output.
+/// The runs of the measured stage in one evaluation. Each starts from the folder as the build left it. Each, including
+/// warm-ups, is validated against the problem's goal and compared with the baseline's output.
 class Measurement {
 public:
     /// What it refers to must outlive the measurement.
@@ -34,12 +34,12 @@ public:
     /// One that observe() has found and removed; empty if there is none.
     const std::string& checkpoint() const { return m_checkpoint; }
 
-    /// The runs that the request's run plan still asks for, and a traced one if they have opened an unknown file.
+    /// Does the runs that the RunPlan still asks for, and a traced one if they have opened an unknown file.
     void complete();
 
 private:
     void run_timed();
-    ProcessResult trace_unjudged();
+    ProcessResult trace_without_sample();
     bool run_once(bool is_traced, bool is_warmup = false);
     void settle_observed_run();
     bool prepare_folder();
@@ -57,7 +57,7 @@ private:
     std::set<std::string> m_possible_checkpoints;
     std::string m_checkpoint;
     int m_runs = 0;
-    double m_delay = 0; ///< By the tracer, in the last run.
+    double m_delay = 0; ///< Seconds that the tracer added to the last run.
 };
 
 } // namespace lamarck::evaluator

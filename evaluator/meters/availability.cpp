@@ -21,18 +21,18 @@ namespace {
 /// The words of the command as far as they are known without a configuration.
 std::vector<std::string> outline(const problems::Stage& stage)
 {
-    const auto builder = [](const problems::Template& text) {
+    const auto with_blanks = [](const problems::Template& text) {
         std::string result;
         for (const problems::Template::Part& part : text.parts()) {
             result += part.kind == problems::Template::Part::Kind::literal ? part.text : "_";
         }
         return result;
     };
-    std::vector<std::string> words = support::split_words(stage.shell ? builder(*stage.shell) : "");
-    std::transform(stage.run.begin(), stage.run.end(), std::back_inserter(words), builder);
+    std::vector<std::string> words = support::split_words(stage.shell ? with_blanks(*stage.shell) : "");
+    std::transform(stage.run.begin(), stage.run.end(), std::back_inserter(words), with_blanks);
     if (stage.launcher) {
         const std::vector<problems::Template>& prefix = stage.launcher->prefix;
-        std::transform(prefix.begin(), prefix.end(), std::inserter(words, words.begin()), builder);
+        std::transform(prefix.begin(), prefix.end(), std::inserter(words, words.begin()), with_blanks);
     }
     return words;
 }

@@ -21,7 +21,7 @@ using End = ProcessResult::End;
 using Meter = MetricSource::Meter;
 
 /// For one call, and for a stream's first reading.
-constexpr double k_patience = 10;
+constexpr double k_timeout = 10;
 constexpr std::uint64_t k_memory_limit = std::uint64_t{2} << 30U;
 constexpr std::uint64_t k_output_limit = 1U << 16U;
 
@@ -30,7 +30,7 @@ Command command_for(const Meter& meter, const std::filesystem::path& problem_fol
     const bool streams = meter.mode == Meter::Mode::stream;
     Command command{.environment = stage_environment(),
                     .folder = problem_folder,
-                    .seconds = streams ? std::numeric_limits<double>::max() : k_patience,
+                    .seconds = streams ? std::numeric_limits<double>::max() : k_timeout,
                     .memory = k_memory_limit,
                     .output = k_output_limit,
                     .relays_output = streams,
@@ -51,7 +51,7 @@ std::string describe_end(const ProcessResult& result)
     }
     const std::string how = result.end == End::exited      ? fmt::format("ended with exit status {}", result.code)
                             : result.end == End::signalled ? fmt::format("was killed by signal {}", result.code)
-                            : result.end == End::timed_out ? fmt::format("gave no answer in {} s", k_patience)
+                            : result.end == End::timed_out ? fmt::format("gave no answer in {} s", k_timeout)
                                                            : "went over its memory limit";
     const auto lines = support::split_lines(support::trim(result.err));
     return how + (lines.empty() ? "" : ", saying " + in_quotes(lines.back())) +
@@ -148,9 +148,9 @@ void PowerMeter::stream()
 void PowerMeter::await_first_sample(const support::Flag& cancel)
 {
     std::optional<std::size_t> ready;
-    for (const support::Stopwatch clock; !ready && clock.seconds() < k_patience;) {
-        ready = support::wait_readable(std::array{cancel.descriptor(), m_has_news.descriptor()},
-                                       k_patience - clock.seconds());
+    for (const support::Stopwatch clock; !ready && clock.seconds() < k_timeout;) {
+        ready = support::wait_readable(std::array{cancel.descriptor(), m_has_update.descriptor()},
+                                       k_timeout - clock.seconds());
     }
     if (ready == 1U) {
         return;
@@ -161,7 +161,7 @@ void PowerMeter::await_first_sample(const support::Flag& cancel)
     }
     fail(!m_complaint.empty()
              ? m_complaint
-             : fmt::format("printed nothing in {} s; have it flush each line, as `stdbuf -oL` does", k_patience));
+             : fmt::format("printed nothing in {} s; have it flush each line, as `stdbuf -oL` does", k_timeout));
 }
 
 void PowerMeter::stop() noexcept
@@ -183,7 +183,7 @@ std::string PowerMeter::record(const ProcessResult& output, double time)
             throw support::Failure(fmt::format("{} is no energy or power", value));
         }
         m_trace.push_back({time, value});
-        m_has_news.raise();
+        m_has_update.raise();
         return "";
     } catch (const std::runtime_error& error) {
         m_complaint = fmt::format("printed no reading in {} ({}); have it print a number alone, or give a \"regex\"",
@@ -198,7 +198,7 @@ void PowerMeter::fail(const std::string& reason)
     if (m_fault.empty()) {
         m_fault = fmt::format("the meter {} {}", in_quotes(m_command.arguments.front()), reason);
     }
-    m_has_news.raise();
+    m_has_update.raise();
 }
 
 } // namespace lamarck::evaluator

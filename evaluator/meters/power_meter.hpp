@@ -28,7 +28,7 @@ public:
     Reading finish(const ProcessResult& run);
 
 private:
-    /// A total that is called for needs a call before the run and one after it, and nothing in between.
+    /// False for a meter that is called for cumulative joules: it needs only one call before the run and one after it.
     bool works_during_run() const;
     void work() noexcept;
     void call();
@@ -43,7 +43,7 @@ private:
     const problems::MetricSource::Meter& m_meter;
     Command m_command;
     support::Flag m_stop;
-    support::Flag m_has_news; ///< There is a sample or a fault.
+    support::Flag m_has_update; ///< There is a sample or a fault.
     Supervisor m_supervisor;
     std::thread m_thread;
 

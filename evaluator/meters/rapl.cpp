@@ -121,15 +121,15 @@ std::vector<EnergyZone> find_zones(const std::string& domain)
 
 void require_counting(const std::vector<EnergyZone>& zones)
 {
-    std::vector<EnergyTally> tallies(zones.begin(), zones.end());
+    std::vector<EnergyCounter> energy_counters(zones.begin(), zones.end());
     for (const support::Stopwatch clock; clock.seconds() < k_seconds_to_rise;) {
         double joules = 0;
-        for (EnergyTally& tally : tallies) {
-            tally.update();
-            if (!tally.joules().fault.empty()) {
-                throw InputError(tally.joules().fault);
+        for (EnergyCounter& energy : energy_counters) {
+            energy.update();
+            if (!energy.joules().fault.empty()) {
+                throw InputError(energy.joules().fault);
             }
-            joules += tally.joules().value;
+            joules += energy.joules().value;
         }
         if (joules > 0) {
             return;

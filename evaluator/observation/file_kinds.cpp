@@ -78,7 +78,7 @@ std::set<std::string> suffixes_like(const std::vector<std::string>& chosen)
         found.insert(name.ends_with('/') ? std::string(problems::k_subfolder) : problems::suffix_of(name));
     }
     std::set<std::string> suffixes(found.begin(), found.end());
-    // A lone Makefile is not one of a kind.
+    // A single file without a suffix, such as a Makefile, does not make all such files count.
     if (found.count(".") == 1) {
         suffixes.erase(".");
     }

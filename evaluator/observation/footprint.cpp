@@ -61,7 +61,7 @@ public:
         const std::vector<std::string> shared = shared_folders(outside);
         std::erase_if(outside, [&](const FileAccess* access) {
             const auto holds_it = [&](const std::string& folder) { return lies_within(access->path, folder); };
-            return m_made.is_output(parent_of(access->path)) || is_workplace(*access) ||
+            return m_made.is_output(parent_of(access->path)) || is_write_location(*access) ||
                    (!(access->before.is_file() && access->has(k_opened)) && std::ranges::any_of(shared, holds_it));
         });
         for (const FileAccess* access : outside) {
@@ -92,7 +92,7 @@ private:
     }
 
     /// A folder that only leads to where the stage writes. The next job may have another, and others write there too.
-    bool is_workplace(const FileAccess& access) const
+    bool is_write_location(const FileAccess& access) const
     {
         const std::string& path = access.path;
         if (!access.before.is_folder() || access.has(FileAccess::k_followed)) {
@@ -113,7 +113,7 @@ private:
     {
         std::vector<std::string> folders;
         for (const FileAccess* access : outside) {
-            if (access->has(FileAccess::k_listed) && is_workplace(*access) && access->path != temporary_folder() &&
+            if (access->has(FileAccess::k_listed) && is_write_location(*access) && access->path != temporary_folder() &&
                 !lies_within(m_folders.problem, access->path)) {
                 folders.push_back(access->path);
             }
@@ -199,8 +199,8 @@ private:
         m_result.outside.files.emplace(path, std::move(state));
     }
 
-    /// Python and make list a folder only to look a few names up, and users keep notes and exports beside the problem.
-    /// So if a stage has chosen among the entries there, only such ones count as it chose.
+    /// Python and make list a folder only to look up a few names, and users keep notes and exports beside the problem.
+    /// So if a stage has used only some entries of a folder, only entries with the same suffixes count as inputs.
     std::set<std::string> suffixes_that_count(const FileAccess& folder, const std::vector<std::string>& entries) const
     {
         const auto& files = m_result.outside.files;

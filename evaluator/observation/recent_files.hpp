@@ -1,12 +1,12 @@
 #pragma once
 
 #include "evaluator/observation/footprint.hpp"
-#include "evaluator/observation/stage_memory.hpp"
+#include "evaluator/observation/stage_facts.hpp"
 
 namespace lamarck::evaluator {
 
-/// What stands in for a trace of where a stage writes: the files in the problem's folder that have been written in the
-/// last `seconds`, without hidden ones and lamarck's own. It looks at no more than 20,000.
+/// The fallback for a stage that cannot be traced: the files in the problem's folder that were written in the last
+/// `seconds`, except hidden ones and lamarck's own. It looks at no more than 20,000.
 std::set<std::string> recently_written(const StageFolders& folders, double seconds);
 
 /// Whether such a file has been seen to keep its content and gain more, between two calls.

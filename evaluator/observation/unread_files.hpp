@@ -15,7 +15,7 @@ public:
     /// For a traced run. `record` has all that its evaluation has used.
     void learn(const Footprint& run, const problems::InputRecord& record, const StageFolders& folders);
 
-    /// Stands for the present moment.
+    /// The current position in the sequence of events, for was_any_opened().
     std::size_t mark();
 
     /// Whether a file that `record` lacks has been opened since then. Such a file is reported only once.

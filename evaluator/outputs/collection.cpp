@@ -146,10 +146,10 @@ std::vector<Source> collect_output(const OutputRule& rule, const problems::Stage
     // The smallest first, so that a large dump does not take the room of a summary.
     std::sort(files.begin(), files.end());
     files.resize(std::min(files.size(), k_most_files));
-    std::uint64_t room = k_most_bytes_of_files;
+    std::uint64_t bytes_left = k_most_bytes_of_files;
     for (const auto& [size, name] : files) {
-        const Source& source = sources.emplace_back(file_source(rule, stage, place, name, room));
-        room -= source.is_binary ? 0 : size;
+        const Source& source = sources.emplace_back(file_source(rule, stage, place, name, bytes_left));
+        bytes_left -= source.is_binary ? 0 : size;
     }
     return sources;
 }

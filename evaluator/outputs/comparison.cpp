@@ -20,7 +20,7 @@ using Source = RunOutput::Source;
 /// A few runs show less of the rounding errors than many will.
 constexpr double k_rounding_margin = 100;
 
-/// The usual absolute tolerance takes a number this small for a residual, and lets any other such number pass for it.
+/// The default absolute tolerance treats any two numbers this small as equal, so they do not count as results.
 constexpr double k_lost_in_tolerance = 1e-12;
 
 const Source* counterpart(const Source& source, const RunOutput& run, const Echoes& echoes)
@@ -119,10 +119,10 @@ bool learn_variation(const OutputRule& rule, OutputReference& reference, const s
     // Lines that are out of order show only where all else agrees.
     for (int pass = 0; pass < 2; ++pass) {
         for (const Mismatch& mismatch : compare_run(rule, reference, stage, run, true)) {
-            std::optional<double>& reach = reference.varying.try_emplace(mismatch.key, 0.0).first->second;
-            reach = reach && mismatch.is_rounding
-                        ? std::optional(std::max(*reach, k_rounding_margin * *mismatch.difference.relative))
-                        : std::nullopt;
+            std::optional<double>& tolerance = reference.varying.try_emplace(mismatch.key, 0.0).first->second;
+            tolerance = tolerance && mismatch.is_rounding
+                            ? std::optional(std::max(*tolerance, k_rounding_margin * *mismatch.difference.relative))
+                            : std::nullopt;
             has_learnt = true;
         }
     }

@@ -14,7 +14,7 @@ std::vector<problems::OutputDifference> find_differences(const problems::OutputR
                                                          const OutputReference& reference, const std::string& stage,
                                                          const RunOutput& run);
 
-/// Takes all that differs in a further run of the baseline for varying. False if there is nothing new.
+/// Records everything that differs in a further run of the baseline as varying. False if there is nothing new.
 bool learn_variation(const problems::OutputRule& rule, OutputReference& reference, const std::string& stage,
                      const RunOutput& run);
 

@@ -105,18 +105,18 @@ bool Echoes::explain(std::string_view expected, std::string_view actual, std::st
 
 bool Echoes::is_change(std::string_view expected, std::string_view actual, std::string_view line) const
 {
-    constexpr std::size_t k_telling_letters = 4;
-    const bool is_verdict = truth_of(expected) && truth_of(actual);
+    constexpr std::size_t k_prefix_letters = 4;
+    const bool is_boolean = truth_of(expected) && truth_of(actual);
     return std::any_of(m_changes.begin(), m_changes.end(), [&](const Change& change) {
-        if (!is_verdict) {
+        if (!is_boolean) {
             return repeats(expected, change.before) && repeats(actual, change.after);
         }
         const std::vector<Field> fields = fields_of(line);
         return truth_of(change.before) == truth_of(expected) && truth_of(change.after) == truth_of(actual) &&
                std::any_of(fields.begin(), fields.end(), [&](const Field& field) {
                    const std::string word = support::to_lower(field.text);
-                   return word == change.name || (word.size() >= k_telling_letters &&
-                                                  support::contains(change.name, word.substr(0, k_telling_letters)));
+                   return word == change.name || (word.size() >= k_prefix_letters &&
+                                                  support::contains(change.name, word.substr(0, k_prefix_letters)));
                });
     });
 }

@@ -5,19 +5,19 @@
 
 namespace lamarck::evaluator {
 
-/// Tells where two runs differ only in that each repeats what it was given.
+/// Recognises differences between two runs that only echo their inputs, such as a printed tile size.
 class Echoes {
 public:
-    /// Knows of none.
+    /// Recognises nothing.
     Echoes() = default;
     Echoes(const RunOutput& baseline, const RunOutput& other);
 
     /// The parts of a line that are words of a text that only one of the runs was given.
     std::vector<std::string_view> words_in(std::string_view line) const;
 
-    /// Whether the two are one option's values, or differ only by such in their digits, as `tile32` and `tile64` do.
-    /// Values like 1 and 0, or true and false, are as likely a verdict: they count only in a line with the option's
-    /// name.
+    /// Whether the two are the values of one option, or differ only by such values in their digits, as `tile32` and
+    /// `tile64` do. Values like 1 and 0, or true and false, may just as well be the result of a check, so they count
+    /// only in a line with the option's name.
     bool explain(std::string_view expected, std::string_view actual, std::string_view line) const;
 
     /// The names that the other run may have given to a file of the baseline's.

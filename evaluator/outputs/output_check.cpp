@@ -69,7 +69,8 @@ StagePlan OutputCheck::adapted(StagePlan plan, bool is_further_run) const
 {
     if (const auto run = m_reference.stages.find(plan.stage->name);
         m_request.run_plan.is_paused && run != m_reference.stages.end()) {
-        // Pauses of a tenth move a clock with decimals, and so many of them reach the short phases of a run.
+        // Pauses of a tenth of a second change a clock that prints decimals, and many of them also hit the short phases
+        // of a run.
         const double shortest = is_further_run ? k_shortest_pause / 10 : k_shortest_pause;
         const double count = std::clamp(run->second.seconds / shortest,
                                         is_further_run ? k_most_pauses / 2 : k_fewest_pauses, k_most_pauses);
@@ -87,9 +88,9 @@ void OutputCheck::check(const StagePlan& plan, const ProcessResult& result,
     RunOutput run{
         {}, given_to(plan), result.seconds, result.consumption.user_seconds + result.consumption.system_seconds};
     // Reading large files disturbs a timed stage as a build would.
-    std::optional<ExclusiveRunLock::Pass> pass;
+    std::optional<ExclusiveRunLock::Guard> guard;
     if (written.size() > 2 || !rule.file.empty()) {
-        pass.emplace(m_context.run_lock, false);
+        guard.emplace(m_context.run_lock, false);
     }
     try {
         run.sources = collect_output(rule, *plan.stage, result, m_request.folder, written);

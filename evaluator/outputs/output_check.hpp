@@ -6,8 +6,8 @@
 
 namespace lamarck::evaluator {
 
-/// Compares the runs of one evaluation with the reference of its run plan. Runs of the baseline teach that instead, and
-/// the outcome then carries the new one.
+/// Compares the runs of one evaluation with the reference in its RunPlan. Runs of the baseline update the reference
+/// instead, and the outcome then carries the new one.
 class OutputCheck {
 public:
     /// All arguments must outlive it.
@@ -16,7 +16,7 @@ public:
     /// False if nothing of the stage is compared.
     bool covers(const problems::Stage& stage) const;
 
-    /// With pauses, if the run plan asks for them.
+    /// The stage's plan with pauses added, if the RunPlan asks for them.
     StagePlan adapted(StagePlan plan, bool is_further_run = false) const;
 
     /// For a run that ended well, and has made or changed these names in the folder. A difference fails the outcome.

@@ -46,9 +46,9 @@ std::string OutputReference::text() const
     // Keys are written as texts, since a long log may have more of them than a JSON document may have values.
     std::string free;
     Json::Array bounded;
-    for (const auto& [key, reach] : varying) {
-        if (reach) {
-            bounded.emplace_back(Json::Array{std::bit_cast<std::int64_t>(key), *reach});
+    for (const auto& [key, tolerance] : varying) {
+        if (tolerance) {
+            bounded.emplace_back(Json::Array{std::bit_cast<std::int64_t>(key), *tolerance});
         } else {
             free += std::to_string(key) + ' ';
         }

@@ -30,7 +30,7 @@ bool is_same_text(const Field& a, const Field& b)
            (a.has_unit && support::replace_all(a.text, " ", "") == support::replace_all(b.text, " ", ""));
 }
 
-/// Pausing a run changes what its wall clocks show, but not its CPU clocks. Those give themselves away by their values.
+/// Pausing a run changes what its wall clocks show, but not its CPU clocks, so those are recognised by their values.
 bool shows_cpu_time(const Field& field, double unit, const RunOutput& run)
 {
     constexpr double k_least_share = 0.7;
@@ -241,10 +241,10 @@ private:
             const OutputRule& rule = m_context.rule;
             // Whole numbers are counts and checksums, which rounding does not touch.
             const double relative = a.is_whole && b.is_whole ? 0 : std::max(rule.relative, *variation);
-            const double reach = std::max(rule.absolute, relative * std::abs(*a.value));
+            const double tolerance = std::max(rule.absolute, relative * std::abs(*a.value));
             // Long ones differ in digits that a double does not hold.
             const bool is_close =
-                std::abs(*a.value - *b.value) <= reach && reach >= (a.is_whole && b.is_whole ? 1 : DBL_MIN);
+                std::abs(*a.value - *b.value) <= tolerance && tolerance >= (a.is_whole && b.is_whole ? 1 : DBL_MIN);
             if (is_close || (!rule.is_exact && is_cpu_clock(a, b))) {
                 return true;
             }

@@ -11,7 +11,7 @@ constexpr std::size_t k_most_differences = 50;
 struct Mismatch {
     std::uint64_t key = 0; ///< In OutputReference::varying.
     problems::OutputDifference difference;
-    bool is_rounding = false; ///< Were it between runs of the baseline, the field would still be a result.
+    bool is_rounding = false; ///< Small enough to be a rounding error, so the field stays a result.
 };
 
 using Mismatches = std::vector<Mismatch>;

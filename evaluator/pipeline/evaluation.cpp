@@ -40,10 +40,11 @@ bool Evaluation::run_earlier(const StagePlan& plan, bool is_traced, problems::Me
     const problems::Stage& stage = *plan.stage;
     const std::filesystem::path& folder = m_request.folder;
     const bool may_run_program = stage.produces.empty() && m_outputs.covers(stage);
-    const bool is_timed = may_run_program && (stage.is_exclusive || is_judged(m_context.problem.goal, stage));
+    const bool is_timed =
+        may_run_program && (stage.is_exclusive || is_read_by_objective(m_context.problem.goal, stage));
     std::optional<FolderReset> before;
     if (is_timed || stage.kept) {
-        const auto overwritten = m_context.memory.with([](const StageFacts& facts) { return facts.overwritten; });
+        const auto overwritten = m_context.facts.with([](const StageFacts& facts) { return facts.overwritten; });
         before.emplace(folder, stage.kept ? overwritten : std::set<std::string>(),
                        std::set{stage.name + ".stdout", stage.name + ".stderr"});
     }
@@ -59,10 +60,10 @@ bool Evaluation::run_earlier(const StagePlan& plan, bool is_traced, problems::Me
         m_outputs.check(plan, result, written);
     }
     if (!m_outcome.is_ok()) {
-        blame(stage, result, m_outcome);
+        record_failed_stage(stage, result, m_outcome);
     } else if (std::set<std::string> lost = stage.kept ? before->reset(*stage.kept) : std::set<std::string>();
                !lost.empty()) {
-        m_context.memory.with([&](StageFacts& facts) { facts.overwritten.merge(lost); });
+        m_context.facts.with([&](StageFacts& facts) { facts.overwritten.merge(lost); });
         throw Builder::StartOver();
     }
     return m_outcome.is_ok();
@@ -79,7 +80,7 @@ bool Evaluation::take_steps(std::size_t first)
     try {
         return std::all_of(m_steps.begin() + static_cast<std::ptrdiff_t>(first), m_steps.end(),
                            [](const auto& steps) { return steps(); });
-    } catch (const Observer::Hindered&) {
+    } catch (const Observer::Untraceable&) {
         return build_again();
     } catch (const Builder::StartOver&) {
         return build_again();
@@ -99,9 +100,9 @@ bool Evaluation::build_again()
     return take_steps(0);
 }
 
-bool Evaluation::claim(const std::string& essence)
+bool Evaluation::claim(const std::string& key)
 {
-    m_outcome.identity = support::digest_of(essence);
+    m_outcome.identity = support::digest_of(key);
     m_outcome.is_duplicate = m_context.known != nullptr && !m_request.is_repeat && !m_request.run_plan.is_retry &&
                              !m_context.known->claim(*m_outcome.identity);
     return !m_outcome.is_duplicate;
@@ -121,7 +122,7 @@ std::unique_lock<std::mutex> Evaluation::await_first_observation(const StagePlan
         return {};
     }
     std::unique_lock lock(m_context.first_observation);
-    if (m_context.memory.with([](const StageFacts& facts) { return facts.used_names.has_value(); })) {
+    if (m_context.facts.with([](const StageFacts& facts) { return facts.used_names.has_value(); })) {
         return {};
     }
     return lock;
@@ -131,7 +132,7 @@ bool Evaluation::needs_observed_run()
 {
     // Each configuration may give its checkpoints other names.
     return m_builder.outside_writes().needs_observed_run() ||
-           m_context.memory.with([](const StageFacts& facts) { return !facts.checkpoints.empty(); });
+           m_context.facts.with([](const StageFacts& facts) { return !facts.checkpoints.empty(); });
 }
 
 void Evaluation::observe(const StagePlan& plan, Measurement& measurement)
@@ -147,7 +148,7 @@ void Evaluation::observe(const StagePlan& plan, Measurement& measurement)
         footprint.is_complete() ? std::optional(Names(footprint.used.begin(), footprint.used.end())) : std::nullopt,
         footprint.kept_state, measurement.checkpoint()};
     if (m_outcome.is_ok()) {
-        m_context.memory.with([&](StageFacts& facts) {
+        m_context.facts.with([&](StageFacts& facts) {
             facts.used_names = facts.used_names ? facts.used_names : m_outcome.observation->names;
         });
         m_builder.outside_writes().add_run(
@@ -166,24 +167,24 @@ void Evaluation::measure(const StagePlan& plan, const Inspector& inspect)
     measurement.complete();
 }
 
-void Evaluation::measure_unless_known(const StagePlan& plan, const std::string& judged)
+void Evaluation::measure_unless_known(const StagePlan& plan, const std::string& goal_inputs)
 {
     const RunPlan& run_plan = m_request.run_plan;
     const FolderState built = m_builder.look_at_folder();
     // Symbols and debug information cost no time, but another objective may be the size of the file.
     const problems::Goal& goal = m_context.problem.goal;
     const bool with_sizes = goal.second || goal.objective.formula.names() != Names{"time"};
-    const auto essence_of = [&](std::span<const std::string> names) {
+    const auto key_of = [&](std::span<const std::string> names) {
         const std::string outside = m_builder.outside_writes().products_text();
-        const ExclusiveRunLock::Pass pass(m_context.run_lock, false);
+        const ExclusiveRunLock::Guard guard(m_context.run_lock, false);
         // What cannot be read makes the evaluation unlike any other.
         const auto content = m_builder.digests().of(built, names, with_sizes);
-        return portable_text(plan, m_request.folder) + judged + m_builder.hidden_effects() + outside +
+        return portable_text(plan, m_request.folder) + goal_inputs + m_builder.hidden_effects() + outside +
                (content ? content->hex() : m_context.problem.space.searched(m_request.configuration).str());
     };
     Measurement measurement = start_measurement(plan, {});
     const auto observe_run = [&] {
-        if (const ExclusiveRunLock::Pass pass(m_context.run_lock, false); !m_outcome.observation) {
+        if (const ExclusiveRunLock::Guard guard(m_context.run_lock, false); !m_outcome.observation) {
             m_builder.digests().read_ahead(built);
         }
         observe(plan, measurement);
@@ -192,7 +193,7 @@ void Evaluation::measure_unless_known(const StagePlan& plan, const std::string& 
     auto first = await_first_observation(plan);
     std::optional<Names> names = run_plan.used_names
                                      ? std::optional(*run_plan.used_names)
-                                     : m_context.memory.with([](const StageFacts& facts) { return facts.used_names; });
+                                     : m_context.facts.with([](const StageFacts& facts) { return facts.used_names; });
     if ((run_plan.is_observed && !names) || needs_observed_run()) {
         const auto seen = observe_run();
         names = names ? names : seen;
@@ -201,17 +202,18 @@ void Evaluation::measure_unless_known(const StagePlan& plan, const std::string& 
         return;
     }
     const Names counted = names.value_or(Names{std::string(k_whole_folder)});
-    claim(essence_of(counted));
+    claim(key_of(counted));
     const auto is_verified = [&](const StageFacts& facts) { return facts.verified.contains(*m_outcome.identity); };
-    // The names come from another configuration's run. A twin of this one must be seen to use no more than them.
-    const bool is_in_doubt =
-        m_outcome.is_duplicate && m_builder.digests().has_others(built, counted) && !m_context.memory.with(is_verified);
-    if (is_in_doubt || m_outcome.observation || (run_plan.is_observed && !m_outcome.is_duplicate)) {
+    // The names come from another configuration's run. Before this one counts as a duplicate, a trace must show that it
+    // uses no others.
+    const bool needs_verifying =
+        m_outcome.is_duplicate && m_builder.digests().has_others(built, counted) && !m_context.facts.with(is_verified);
+    if (needs_verifying || m_outcome.observation || (run_plan.is_observed && !m_outcome.is_duplicate)) {
         const Names seen = observe_run().value_or(Names{std::string(k_whole_folder)});
         if (std::includes(counted.begin(), counted.end(), seen.begin(), seen.end()) && m_outcome.is_ok()) {
-            m_context.memory.with([&](StageFacts& facts) { facts.verified.insert(*m_outcome.identity); });
-        } else if (is_in_doubt) {
-            claim(m_outcome.identity->hex() + essence_of(seen));
+            m_context.facts.with([&](StageFacts& facts) { facts.verified.insert(*m_outcome.identity); });
+        } else if (needs_verifying) {
+            claim(m_outcome.identity->hex() + key_of(seen));
         }
     }
     first = {};

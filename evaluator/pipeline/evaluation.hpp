@@ -19,15 +19,15 @@ public:
     /// compared. If it has patterns to keep, all else that it did in the folder is undone. Throws like Builder::take.
     bool run_earlier(const StagePlan& plan, bool is_traced, problems::Metrics& metrics);
 
-    /// Gives the outcome the identity of `essence`, which is all that decides its measurements. If that identity is
-    /// known and the request is no repeat, marks the outcome as a duplicate and gives false.
-    bool claim(const std::string& essence);
+    /// Sets the outcome's identity to the digest of `key`, which must cover all that determines its measurements. If
+    /// that identity is known and the request is no repeat, marks the outcome as a duplicate and returns false.
+    bool claim(const std::string& key);
 
-    /// Runs the measured stage at the request's run plan.
+    /// Runs the measured stage as the request's RunPlan says.
     void measure(const StagePlan& plan, const Inspector& inspect = {});
 
-    /// The same, unless another configuration has had that run with the same files, and with the same `judged` text.
-    void measure_unless_known(const StagePlan& plan, const std::string& judged);
+    /// The same, unless another configuration has had that run with the same files and the same `goal_inputs`.
+    void measure_unless_known(const StagePlan& plan, const std::string& goal_inputs);
 
     /// With the record of what the stages have used.
     problems::Outcome finish();
@@ -40,7 +40,7 @@ private:
     bool take_steps(std::size_t first);
     bool build_again();
     Measurement start_measurement(const StagePlan& plan, const Inspector& inspect);
-    /// Holds a lock if this evaluation is to make it.
+    /// Waits for the search's first traced run. Returns a held lock if this evaluation is to do that run.
     std::unique_lock<std::mutex> await_first_observation(const StagePlan& plan) const;
     bool needs_observed_run();
     void observe(const StagePlan& plan, Measurement& measurement);

@@ -112,7 +112,7 @@ Outcome ExaStencilsAdapter::evaluate(const Request& request)
     if (is_new && request.run_plan.most_runs > 0 &&
         evaluation.build([&] { return build_program(current, evaluation); })) {
         evaluation.measure(plan_run(current), [&](const ProcessResult& result, problems::Metrics& sample,
-                                                  Outcome& judged) { inspect(current, result, sample, judged); });
+                                                  Outcome& outcome) { inspect(current, result, sample, outcome); });
     }
     evaluation.outcome().repairs = current.repairs;
     return evaluation.finish();
@@ -211,7 +211,7 @@ bool ExaStencilsAdapter::build_program(Case& current, Evaluation& evaluation)
                m_runner.accept(make, evaluation.observer().run(make, is_traced), current.request.folder,
                                evaluation.outcome(), metrics);
     };
-    const std::string recipe = build_recipe(current) + m_context.surroundings_of(0) + m_context.surroundings_of(1) +
+    const std::string recipe = build_recipe(current) + m_context.dependency_digest(0) + m_context.dependency_digest(1) +
                                m_setup.base.native() + m_setup.settings.text() + m_setup.platform.text() +
                                m_setup.knowledge.text();
     return evaluation.builder().take({recipe, make, run});

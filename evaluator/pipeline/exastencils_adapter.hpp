@@ -20,7 +20,7 @@ public:
     problems::Outcome evaluate(const Request& request) override;
 
 private:
-    /// One evaluation on its way.
+    /// The state of one evaluation.
     struct Case {
         const Request& request;
         problems::Assignment values;

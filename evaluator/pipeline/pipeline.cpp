@@ -15,7 +15,7 @@ using problems::Outcome;
 namespace {
 
 /// What the goal reads beside the runs.
-std::string judged_text(const problems::Problem& problem, const Request& request, Metrics built)
+std::string goal_inputs_text(const problems::Problem& problem, const Request& request, Metrics built)
 {
     const std::vector<std::string>& needed = problem.goal.needed_metrics;
     std::erase_if(built,
@@ -72,13 +72,13 @@ Outcome Pipeline::evaluate(const Request& request)
             return evaluation.run_earlier(stage, is_traced, metrics);
         };
         return evaluation.builder().take(
-            {portable_text(stage, request.folder) + m_context.surroundings_of(&stage - plans.data()), stage, run});
+            {portable_text(stage, request.folder) + m_context.dependency_digest(&stage - plans.data()), stage, run});
     };
     if (plans.size() == 1) {
         evaluation.measure(plans.back());
     } else if (evaluation.build([&] { return std::all_of(plans.begin(), plans.end() - 1, take_step); })) {
         evaluation.measure_unless_known(plans.back(),
-                                        judged_text(m_context.problem, request, evaluation.builder().metrics()));
+                                        goal_inputs_text(m_context.problem, request, evaluation.builder().metrics()));
     }
     return evaluation.finish();
 }

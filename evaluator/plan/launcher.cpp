@@ -33,7 +33,7 @@ Words self_contained(const StagePlan& plan)
     return words;
 }
 
-std::string far_folder(const problems::Launcher& launcher, const problems::Assignment& values, const StagePlan& plan)
+std::string remote_folder(const problems::Launcher& launcher, const problems::Assignment& values, const StagePlan& plan)
 {
     if (auto folder = launcher.folder ? launcher.folder->render(values) : std::nullopt) {
         return std::move(*folder);
@@ -44,7 +44,7 @@ std::string far_folder(const problems::Launcher& launcher, const problems::Assig
 
 } // namespace
 
-void pass_through(const problems::Launcher& launcher, const problems::Assignment& values, StagePlan& plan)
+void apply_launcher(const problems::Launcher& launcher, const problems::Assignment& values, StagePlan& plan)
 {
     Words arguments = render_arguments(launcher.prefix, values);
     if (launcher.form == problems::Launcher::Form::exec) {
@@ -55,7 +55,7 @@ void pass_through(const problems::Launcher& launcher, const problems::Assignment
         plan.variables.emplace(plan.variables.begin(), "LC_NUMERIC", "C");
         Words command = self_contained(plan);
         std::transform(command.begin(), command.end(), command.begin(), support::shell_quote);
-        arguments.push_back("cd " + support::shell_quote(far_folder(launcher, values, plan)) + " && exec " +
+        arguments.push_back("cd " + support::shell_quote(remote_folder(launcher, values, plan)) + " && exec " +
                             support::join(command, " "));
     }
     plan.arguments = std::move(arguments);

@@ -1,8 +1,8 @@
 #include "evaluator/plan/plan.hpp"
 
 #include "evaluator/plan/confine.hpp"
+#include "evaluator/plan/launch_settings.hpp"
 #include "evaluator/plan/shell_line.hpp"
-#include "evaluator/plan/surroundings.hpp"
 #include "support/text.hpp"
 
 namespace lamarck::evaluator {
@@ -70,7 +70,7 @@ StagePlan plan_stage(const problems::Stage& stage, const Assignment& values, con
     }
     plan.arguments.insert(plan.arguments.begin(), prefix.begin(), prefix.end());
     add_confinement(plan, values);
-    add_surroundings(plan, values, current_environment());
+    add_launch_settings(plan, values, current_environment());
     return plan;
 }
 

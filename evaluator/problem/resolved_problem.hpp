@@ -6,7 +6,7 @@
 
 namespace lamarck::evaluator {
 
-/// A problem as it can be run here and now.
+/// A problem together with its files and the machine that runs it.
 struct ResolvedProblem {
     problems::Problem problem;
     problems::Procedure procedure;
@@ -20,7 +20,7 @@ struct ResolvedProblem {
 /// Reads the files that the definition names, and asks the compilers for their versions. Throws InputError.
 ResolvedProblem resolve(problems::Definition definition);
 
-/// Throws InputError unless the subject has stages or a table.
+/// Throws InputError unless the problem has stages or a table.
 void require_procedure(const ResolvedProblem& resolved);
 
 /// Whether a shell would take the word for a redirection, a pipe or the end of a command.

@@ -48,7 +48,7 @@ struct Consumption {
     std::vector<Reading> joules;   ///< One for each zone.
 };
 
-/// Has all of a command's processes stopped and continued that often, so that their clocks move on without them.
+/// Stops and continues all of a command's processes `count` times, so that wall clocks advance while they do no work.
 struct Pauses {
     int count = 0;
     double interval = 0; ///< Seconds of running before each.
@@ -92,7 +92,7 @@ struct ProcessResult {
     std::optional<FileTrace> trace; ///< If the command asked for one.
 
     bool has_read_input = false; ///< If the command probed it.
-    bool was_suspended = false;  ///< With its supervisor, so its times mean nothing.
+    bool was_suspended = false;  ///< It was stopped together with its supervisor, so its times are invalid.
 
     /// What run_metered() has found in streams whose middle is gone.
     LongScans long_out;
@@ -104,8 +104,8 @@ struct ProcessResult {
 
     bool succeeded() const { return end == End::exited && code == 0; }
 
-    /// By a signal that asks for that, as a scheduler sends it.
-    bool was_told_to_end() const
+    /// Whether it ended by a termination signal, such as a scheduler sends.
+    bool was_terminated() const
     {
         constexpr int k_shell_offset = 128;
         const int signal = end == End::signalled ? code : end == End::exited ? code - k_shell_offset : 0;

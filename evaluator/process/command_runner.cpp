@@ -32,11 +32,11 @@ namespace {
 using End = ProcessResult::End;
 
 constexpr double k_memory_interval = 0.02;
-constexpr double k_longest_wait = 1.5; ///< The supervisor asks to be woken four times a second.
+constexpr double k_longest_wait = 1.5; ///< The loop wakes at least four times a second.
 /// Stops come in bursts, and going to sleep between two of them costs more than the stop itself.
 constexpr double k_expected_pause = 50e-6;
 constexpr double k_most_slowdown = 20;
-constexpr double k_longest_tracing = 0.005; ///< Without a look at the output and the limits.
+constexpr double k_longest_tracing = 0.005; ///< Between two checks of the output and the limits.
 
 /// Time for a launcher such as mpiexec or ssh to take down what it started elsewhere.
 constexpr double k_timeout_grace = 1;
@@ -210,8 +210,8 @@ private:
     {
         const std::array descriptors{m_control, m_signals, m_out.reader(), m_err.reader()};
         const double now = m_clock.seconds();
-        const double patience = m_has_events ? 0 : std::min({m_next_memory_check, time_limit(), next_pause()}) - now;
-        const auto ready = support::wait_readable(descriptors, patience);
+        const double timeout = m_has_events ? 0 : std::min({m_next_memory_check, time_limit(), next_pause()}) - now;
+        const auto ready = support::wait_readable(descriptors, timeout);
         // A cgroup's freezer sends no signal.
         m_was_frozen = m_was_frozen || m_clock.seconds() - now > k_longest_wait;
         if (ready == 0U) {
@@ -269,7 +269,7 @@ private:
             } else {
                 note_end(pid, status, usage);
             }
-            if (m_tracer && m_tracer->trace().was_hindered) {
+            if (m_tracer && m_tracer->trace().was_aborted) {
                 m_end = End::not_started;
             }
         }
@@ -325,7 +325,7 @@ private:
     ResourceMonitor m_monitor;
     std::optional<Tracer> m_tracer;
     support::Stopwatch m_since_stop;
-    bool m_has_events = false; ///< Whose signal has been taken.
+    bool m_has_events = false; ///< Children's events remain, and their SIGCHLD is already consumed.
     support::Stopwatch m_clock;
     double m_started = 0;
     double m_next_memory_check = k_memory_interval;

@@ -49,10 +49,10 @@ struct FileAccess {
 
 struct FileTrace {
     std::vector<FileAccess> accesses;
-    std::string gap;           ///< Why the command may have used more, as a phrase like "it uses a daemon".
-    bool was_hindered = false; ///< It was ended, since it cannot work while it is traced. `gap` says why.
-    std::uint64_t stops = 0;   ///< How often a process had to wait for the tracer.
-    std::string make_calls;    ///< Stands for what each make or ninja was given; empty if none ran.
+    std::string gap;          ///< Why the command may have used more, as a phrase like "it uses a daemon".
+    bool was_aborted = false; ///< It was ended, since it cannot work while it is traced. `gap` says why.
+    std::uint64_t stops = 0;  ///< How often a process had to wait for the tracer.
+    std::string make_calls;   ///< Digests of what each make or ninja was given; empty if none ran.
 
     /// At most about this many seconds were added to the command.
     double delay() const { return 50e-6 * static_cast<double>(stops); }

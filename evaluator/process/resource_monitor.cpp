@@ -48,7 +48,7 @@ double machine_seconds()
     return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
-void EnergyTally::update()
+void EnergyCounter::update()
 {
     std::array<char, 32> text{};
     const support::Descriptor file(::open(m_zone.file.c_str(), O_RDONLY | O_CLOEXEC));
@@ -78,7 +78,7 @@ void EnergyTally::update()
 
 ResourceMonitor::ResourceMonitor(const MeterSettings& meter_settings)
     : m_watches_memory(meter_settings.peak_memory), m_before(times_of_reaped_children()),
-      m_tallies(meter_settings.zones.begin(), meter_settings.zones.end())
+      m_energy_counters(meter_settings.zones.begin(), meter_settings.zones.end())
 {
     for (const EventCode& event : meter_settings.events) {
         m_counters.emplace_back(event, Counter::Target::children);
@@ -87,7 +87,7 @@ ResourceMonitor::ResourceMonitor(const MeterSettings& meter_settings)
 
 void ResourceMonitor::start()
 {
-    update_tallies();
+    update_energy();
 }
 
 void ResourceMonitor::poll()
@@ -96,13 +96,13 @@ void ResourceMonitor::poll()
         m_peak = raise_joint_peak(m_peak);
     }
     if (machine_seconds() >= m_next_update) {
-        update_tallies();
+        update_energy();
     }
 }
 
 void ResourceMonitor::stop()
 {
-    update_tallies();
+    update_energy();
 }
 
 void ResourceMonitor::note_peak(std::uint64_t bytes)
@@ -118,16 +118,16 @@ Consumption ResourceMonitor::consumption() const
     for (const Counter& counter : m_counters) {
         used.counts.push_back(counter.read());
     }
-    for (const EnergyTally& tally : m_tallies) {
-        used.joules.push_back(tally.joules());
+    for (const EnergyCounter& energy : m_energy_counters) {
+        used.joules.push_back(energy.joules());
     }
     return used;
 }
 
-void ResourceMonitor::update_tallies()
+void ResourceMonitor::update_energy()
 {
-    for (EnergyTally& tally : m_tallies) {
-        tally.update();
+    for (EnergyCounter& energy : m_energy_counters) {
+        energy.update();
     }
     m_next_update = machine_seconds() + k_energy_interval;
 }

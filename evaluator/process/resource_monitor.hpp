@@ -11,9 +11,9 @@ namespace lamarck::evaluator {
 double machine_seconds();
 
 /// Adds up what an energy counter gains. It must be updated more often than the counter wraps around.
-class EnergyTally {
+class EnergyCounter {
 public:
-    explicit EnergyTally(EnergyZone zone) : m_zone(std::move(zone)) {}
+    explicit EnergyCounter(EnergyZone zone) : m_zone(std::move(zone)) {}
 
     void update();
 
@@ -45,13 +45,13 @@ public:
     Consumption consumption() const;
 
 private:
-    void update_tallies();
+    void update_energy();
 
     bool m_watches_memory;
     std::uint64_t m_peak = 0;
     Consumption m_before;
     std::vector<Counter> m_counters;
-    std::vector<EnergyTally> m_tallies;
+    std::vector<EnergyCounter> m_energy_counters;
     double m_next_update = 0;
 };
 

@@ -20,11 +20,12 @@
 namespace lamarck::evaluator {
 namespace {
 
-/// Without "lamarck" in it, so that `pkill -9 lamarck` leaves the helpers to clean up.
-constexpr const char* k_helper_name = "stage-warden";
+/// Without "lamarck" in it, so that `pkill -9 lamarck` leaves the helpers to clean up. The kernel keeps 15 characters
+/// of a process name, so `top` shows it without its last letter.
+constexpr const char* k_helper_name = "stage-supervisor";
 
-/// Leaves a parent behind that only waits, and returns in the child. If either of the two is killed, the other ends the
-/// stage's processes, which would otherwise run on beside the next measurement.
+/// Forks, and returns in the child, which is the supervisor. The parent stays as a watchdog that only waits. If either
+/// is killed, the other ends the stage's processes, which would otherwise run on beside the next measurement.
 void split_off_watchdog()
 {
     sigset_t endings{};
@@ -39,7 +40,7 @@ void split_off_watchdog()
         ::prctl(PR_SET_PDEATHSIG, supervisor == 0 ? SIGTERM : 0);
         return;
     }
-    ::prctl(PR_SET_NAME, "stage-keeper");
+    ::prctl(PR_SET_NAME, "stage-watchdog");
     int status = 0;
     while (::waitpid(supervisor, &status, 0) < 0 && errno == EINTR) {
     }
@@ -69,7 +70,7 @@ ProcessResult Supervisor::run(const Command& command, const Listener& listen)
     if (m_cancel.is_raised()) {
         throw Cancelled();
     }
-    throw SupervisorKilled("the stage-warden that supervises " + command.arguments[0] +
+    throw SupervisorKilled("the stage-supervisor that supervises " + command.arguments[0] +
                            " was killed twice; find out what kills it, then resume");
 }
 
@@ -93,14 +94,14 @@ void Supervisor::start()
 {
     std::array<int, 2> ends{};
     if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-        support::throw_system_failure("cannot start a stage-warden");
+        support::throw_system_failure("cannot start a stage-supervisor");
     }
     support::Descriptor ours(ends[0]);
     const support::Descriptor theirs(ends[1]);
     const Launched helper =
         launch({"/proc/self/exe", {k_helper_name}, current_environment(), "/", {ends[1], ends[1], STDERR_FILENO}});
     if (helper.error != 0) {
-        throw support::Failure("cannot start a stage-warden: " + support::error_text(helper.error));
+        throw support::Failure("cannot start a stage-supervisor: " + support::error_text(helper.error));
     }
     m_socket = std::move(ours);
     m_helper = helper.pid;
@@ -122,9 +123,9 @@ void serve_if_supervisor(const char* program_name)
     }
     ::prctl(PR_SET_NAME, k_helper_name);
     split_off_watchdog();
-    const CommandRunner command_runner(STDIN_FILENO);
+    const CommandRunner runner(STDIN_FILENO);
     while (const auto command = receive_command(STDIN_FILENO)) {
-        if (!send(STDIN_FILENO, command_runner.run(*command))) {
+        if (!send(STDIN_FILENO, runner.run(*command))) {
             break;
         }
     }

@@ -24,8 +24,8 @@ public:
     using Failure::Failure;
 };
 
-/// Runs commands in a helper process: this program again, under the name `stage-warden`. Being a process of its own,
-/// it can adopt every orphan of one stage and no other, and it is still there to end them when lamarck is killed.
+/// Runs commands in a helper process: this program again, under the name `stage-supervisor`. Being a process of its
+/// own, it can adopt every orphan of one stage and no other, and it is still there to end them when lamarck is killed.
 /// One thread uses a supervisor at a time.
 class Supervisor {
 public:

@@ -137,7 +137,7 @@ void Tracer::resume(pid_t thread, int status)
     } else if (event == 0 && !(signal == SIGSTOP && m_threads.insert(thread).second)) {
         passed_on = has_signal_to_deliver(thread) ? signal : 0;
     }
-    if (!m_trace.was_hindered) {
+    if (!m_trace.was_aborted) {
         request(needs_result || m_stepped.contains(thread) ? PTRACE_SYSCALL : PTRACE_CONT, thread, passed_on);
     }
 }
@@ -329,7 +329,7 @@ void Tracer::note_gap(const std::string& reason)
 void Tracer::give_up(const std::string& reason)
 {
     m_trace.gap = reason;
-    m_trace.was_hindered = true;
+    m_trace.was_aborted = true;
 }
 
 } // namespace lamarck::evaluator

@@ -61,7 +61,7 @@ struct archive::Layout<FileAccess> {
 
 template <>
 struct archive::Layout<FileTrace> {
-    static auto of(auto& it) { return std::tie(it.accesses, it.gap, it.was_hindered, it.stops, it.make_calls); }
+    static auto of(auto& it) { return std::tie(it.accesses, it.gap, it.was_aborted, it.stops, it.make_calls); }
 };
 
 template <>

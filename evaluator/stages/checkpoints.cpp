@@ -84,7 +84,7 @@ std::set<std::string> possible_checkpoints(const EvaluatorContext& context, cons
     if (std::any_of(made.begin(), made.end(), [](const auto& path) { return is_executable(path); })) {
         return {};
     }
-    context.memory.with([&](const StageFacts& facts) {
+    context.facts.with([&](const StageFacts& facts) {
         std::erase_if(made, [&](const std::string& path) { return facts.plain_outputs.contains(name_pattern(path)); });
     });
     return made;
@@ -108,7 +108,7 @@ std::string find_checkpoints(const EvaluatorContext& context, std::set<std::stri
     // Of a numbered series a run reads only the last, and it may add to the series.
     possible.merge(further);
     std::string found;
-    context.memory.with([&](StageFacts& facts) {
+    context.facts.with([&](StageFacts& facts) {
         for (const std::string& path : possible) {
             if (patterns.contains(name_pattern(path))) {
                 facts.checkpoints.insert(found = path);
@@ -126,7 +126,7 @@ std::string find_checkpoints(const EvaluatorContext& context, std::set<std::stri
 
 void remove_checkpoints(const EvaluatorContext& context)
 {
-    context.memory.with([](const StageFacts& facts) {
+    context.facts.with([](const StageFacts& facts) {
         for (const std::string& path : facts.checkpoints) {
             std::error_code ignored;
             std::filesystem::remove(path, ignored);

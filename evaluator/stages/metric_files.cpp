@@ -31,12 +31,12 @@ MetricFiles::MetricFiles(const EvaluatorContext& context, const StagePlan& plan,
     }
 }
 
-void MetricFiles::fault_leftovers(const problems::InputRecord& inputs, ProcessResult& result) const
+void MetricFiles::reject_stale(const problems::InputRecord& inputs, ProcessResult& result) const
 {
     for (const File& file : m_files) {
         const std::string name = metric_file(*file.metric);
         const bool is_written = PathStatus::of(file.path) != file.before;
-        const bool is_ever_written = m_context.memory.with([&](StageFacts& facts) {
+        const bool is_ever_written = m_context.facts.with([&](StageFacts& facts) {
             const std::string key = m_plan.stage->name + "/" + name;
             return is_written ? facts.metric_files.insert(key).second : facts.metric_files.contains(key);
         });

@@ -13,9 +13,10 @@ public:
     /// Context and plan must outlive it.
     MetricFiles(const EvaluatorContext& context, const StagePlan& plan, const std::filesystem::path& folder);
 
-    /// A file that the stage did not write may hold what an earlier stage has measured, such as the size of the code.
-    /// It is a leftover if the stage writes it at other times, or if the objective's file is a copy of an input.
-    void fault_leftovers(const problems::InputRecord& inputs, ProcessResult& result) const;
+    /// Gives a fault to each metric whose file is stale. A file that the stage did not write may rightly hold what an
+    /// earlier stage measured, such as the size of the code. It is stale if the stage writes it in other runs, or if it
+    /// holds the objective and is a copy of an input.
+    void reject_stale(const problems::InputRecord& inputs, ProcessResult& result) const;
 
 private:
     struct File {

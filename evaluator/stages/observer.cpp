@@ -29,28 +29,28 @@ ProcessResult Observer::run(const StagePlan& plan, bool is_traced)
     const std::string& stage = plan.stage->name;
     const MetricFiles metric_files(context, plan, m_request.folder);
     ProcessResult result = m_runner.run(plan, m_request.folder, m_outcome, is_traced && is_traceable(*plan.stage));
-    if (result.trace && result.trace->was_hindered) {
-        context.memory.with(
+    if (result.trace && result.trace->was_aborted) {
+        context.facts.with(
             [&](StageFacts& facts) { facts.untraceable.emplace(stage, gap_in(stage, result.trace->gap)); });
-        throw Hindered();
+        throw Untraceable();
     }
     if (is_traced) {
         add_footprint(plan, result, obstacle(*plan.stage));
     }
     m_is_record_whole = m_is_record_whole && is_traced;
-    metric_files.fault_leftovers(m_record, result);
+    metric_files.reject_stale(m_record, result);
     return result;
 }
 
 bool Observer::is_traceable(const problems::Stage& stage) const
 {
-    return m_runner.context().memory.with(
+    return m_runner.context().facts.with(
         [&](const StageFacts& facts) { return !facts.untraceable.contains(stage.name); });
 }
 
 std::string Observer::obstacle(const problems::Stage& stage) const
 {
-    return m_runner.context().memory.with([&](const StageFacts& facts) -> std::string {
+    return m_runner.context().facts.with([&](const StageFacts& facts) -> std::string {
         const auto found = facts.untraceable.find(stage.name);
         return found != facts.untraceable.end() ? found->second
                : stage.launcher                 ? gap_in(stage.name, "it has a launcher")
@@ -96,7 +96,7 @@ void Observer::add_footprint(const StagePlan& plan, const ProcessResult& result,
                      real_folder(context.search_folder)};
     }
     // Reading the files disturbs a timed stage as a build would.
-    const ExclusiveRunLock::Pass pass(context.run_lock, false);
+    const ExclusiveRunLock::Guard guard(context.run_lock, false);
     Footprint footprint = footprint_of(result.trace.value_or(FileTrace()), plan.stage->name, m_folders);
     if (!obstacle.empty()) {
         footprint.outside.gap = obstacle;
@@ -104,12 +104,12 @@ void Observer::add_footprint(const StagePlan& plan, const ProcessResult& result,
     if (!footprint.is_complete() && plan.stage != &context.procedure.stages.back()) {
         for (const std::string& path : recently_written(m_folders, machine_seconds() - result.started)) {
             if (!footprint.outside.is_output(path) &&
-                !context.memory.with([&](StageFacts& facts) { return is_growing_log(path, facts); })) {
+                !context.facts.with([&](StageFacts& facts) { return is_growing_log(path, facts); })) {
                 footprint.left.insert(path);
             }
         }
     } else if (!footprint.is_complete() && result.trace) {
-        context.memory.with(
+        context.facts.with(
             [&](StageFacts& facts) { facts.untraceable.emplace(plan.stage->name, footprint.outside.gap); });
     }
     for (const auto& [name, content] : plan.files) {
@@ -117,7 +117,7 @@ void Observer::add_footprint(const StagePlan& plan, const ProcessResult& result,
         footprint.used.erase(file);
         footprint.written.insert(file);
     }
-    if (plan.stage != &context.procedure.stages.back() && !is_judged(context.problem.goal, *plan.stage)) {
+    if (plan.stage != &context.procedure.stages.back() && !is_read_by_objective(context.problem.goal, *plan.stage)) {
         footprint.outside.built = footprint.outside.outputs;
     }
     if (CopiedTree::is_copied_by(plan, context.procedure)) {
@@ -131,7 +131,7 @@ void Observer::add_footprint(const StagePlan& plan, const ProcessResult& result,
     m_footprint.add(std::move(footprint));
 }
 
-bool is_judged(const problems::Goal& goal, const problems::Stage& stage)
+bool is_read_by_objective(const problems::Goal& goal, const problems::Stage& stage)
 {
     return std::any_of(stage.metrics.begin(), stage.metrics.end(), [&](const problems::MetricSource& metric) {
         return goal.objective.formula.reads(metric.name) || (goal.second && goal.second->formula.reads(metric.name));

@@ -10,7 +10,7 @@ class Observer {
 public:
     /// Thrown when a stage was ended because it cannot be traced. It has left the folder half done, and from now on it
     /// runs untraced.
-    struct Hindered {};
+    struct Untraceable {};
 
     /// All arguments must outlive the observer.
     Observer(StageRunner& runner, const Request& request, problems::Outcome& outcome);
@@ -18,7 +18,7 @@ public:
     /// Like StageRunner::run. A metric whose file is left from earlier gets a fault among the readings.
     ProcessResult run(const StagePlan& plan, bool is_traced);
 
-    /// False once it has been hindered, and for the measured stage once a trace has had a gap.
+    /// False once a trace of the stage was aborted, and for the measured stage once a trace has had a gap.
     bool is_traceable(const problems::Stage& stage) const;
 
     /// The gap that a record of the stage is known to have; empty if there is none.
@@ -56,6 +56,6 @@ private:
 };
 
 /// Whether an objective reads one of the stage's metrics. That may be a stage before the last, whose time counts.
-bool is_judged(const problems::Goal& goal, const problems::Stage& stage);
+bool is_read_by_objective(const problems::Goal& goal, const problems::Stage& stage);
 
 } // namespace lamarck::evaluator

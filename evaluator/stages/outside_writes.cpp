@@ -87,7 +87,7 @@ std::string command_template(const EvaluatorContext& context, const problems::St
 void OutsideWrites::add_build(const problems::Stage& stage, const support::Digest& recipe, const Footprint& footprint)
 {
     m_recipes.insert(recipe);
-    const bool is_make_constant = !footprint.make_calls.empty() && m_context.memory.with([&](StageFacts& facts) {
+    const bool is_make_constant = !footprint.make_calls.empty() && m_context.facts.with([&](StageFacts& facts) {
         return facts.first_make_calls.try_emplace(stage.name, footprint.make_calls).first->second ==
                footprint.make_calls;
     });
@@ -97,7 +97,7 @@ void OutsideWrites::add_build(const problems::Stage& stage, const support::Diges
     }
     note_reads(footprint.is_complete() ? footprint.opened : programs_not_rebuilt(stage, footprint));
     const bool varies = depends_on_configuration(m_context, stage);
-    const bool has_built_there = m_context.memory.with([&](StageFacts& facts) {
+    const bool has_built_there = m_context.facts.with([&](StageFacts& facts) {
         for (const std::string& path : footprint.left) {
             const Left& file = m_left[path] = {&stage, recipe, kind_of_file(path)};
             // Other tools' caches name their files by what went into them, so configurations may share those.
@@ -133,7 +133,7 @@ void OutsideWrites::add_run(const problems::Stage& stage, const support::Digest&
     std::erase_if(footprint.left, [](const std::string& path) { return !is_executable(path); });
     add_build(stage, recipe, footprint);
     std::erase_if(m_left, [&](const auto& left) { return left.second.stage == &stage; });
-    m_context.memory.with([&](StageFacts& facts) {
+    m_context.facts.with([&](StageFacts& facts) {
         for (const auto& [path, file] : m_left) {
             if (footprint.is_complete()) {
                 facts.is_kind_read.try_emplace(file.kind, false);
@@ -147,7 +147,7 @@ std::set<std::string> OutsideWrites::programs_not_rebuilt(const problems::Stage&
                                                           const Footprint& footprint) const
 {
     std::set<std::string> paths;
-    m_context.memory.with([&](const StageFacts& facts) {
+    m_context.facts.with([&](const StageFacts& facts) {
         for (const auto& [path, writer] : facts.left_outside) {
             if (writer.stage == &stage && footprint.left.empty() && is_executable(path)) {
                 paths.insert(path);
@@ -160,7 +160,7 @@ std::set<std::string> OutsideWrites::programs_not_rebuilt(const problems::Stage&
 void OutsideWrites::note_reads(const std::set<std::string>& paths)
 {
     for (const std::string& path : paths) {
-        const problems::Stage* other = m_context.memory.with([&](StageFacts& facts) -> const problems::Stage* {
+        const problems::Stage* other = m_context.facts.with([&](StageFacts& facts) -> const problems::Stage* {
             if (const auto own = m_left.find(path); own != m_left.end()) {
                 facts.is_kind_read[own->second.kind] = true;
                 return nullptr;
@@ -183,7 +183,7 @@ void OutsideWrites::note_reads(const std::set<std::string>& paths)
 
 std::optional<bool> OutsideWrites::is_read(const Left& file) const
 {
-    return m_context.memory.with([&](const StageFacts& facts) {
+    return m_context.facts.with([&](const StageFacts& facts) {
         const auto known = facts.is_kind_read.find(file.kind);
         return known == facts.is_kind_read.end() ? std::nullopt : std::optional(known->second);
     });

@@ -39,7 +39,8 @@ private:
         std::string kind;
     };
 
-    /// What a stage that is not seen in full is taken to have read: its earlier programs, if it has written nothing.
+    /// The programs that an incompletely traced stage is assumed to have read: those that it built earlier, if it has
+    /// written nothing this time.
     std::set<std::string> programs_not_rebuilt(const problems::Stage& stage, const Footprint& footprint) const;
     void note_reads(const std::set<std::string>& paths);
     void refuse_parallel_products() const;

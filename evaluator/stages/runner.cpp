@@ -32,7 +32,7 @@ using End = ProcessResult::End;
 
 constexpr std::size_t k_log_bytes_per_stream = 2000;
 
-/// What is left over keeps the machine usable while a stage is found out.
+/// The rest keeps the machine usable until a stage that exceeds its limit is noticed.
 constexpr double k_default_memory_share = 0.8;
 
 /// A scheduler signals all processes of a job, and may reach a stage before it reaches us. Such an end is blamed on the
@@ -78,9 +78,9 @@ void collect_results(const EvaluatorContext& context, const StagePlan& plan, con
     }
     for (const problems::MetricSource& metric : plan.stage->metrics) {
         // Reading a long trace disturbs a timed stage as a build would.
-        std::optional<ExclusiveRunLock::Pass> pass;
+        std::optional<ExclusiveRunLock::Guard> guard;
         if (std::holds_alternative<problems::MetricSource::Anomalies>(metric.from)) {
-            pass.emplace(context.run_lock, false);
+            guard.emplace(context.run_lock, false);
         }
         try {
             if (const auto reading = result.readings.find(metric.name);
@@ -129,8 +129,8 @@ ProcessResult StageRunner::run(const StagePlan& plan, const fs::path& folder, Ou
         set_variable(command.environment, name, value);
         set_variable(own_variables, name, value);
     }
-    ProcessResult result = run_in_turn(plan, command, folder);
-    if (result.was_told_to_end() && support::wait_readable(std::array{m_context.cancel.descriptor()}, k_signal_grace)) {
+    ProcessResult result = run_locked(plan, command, folder);
+    if (result.was_terminated() && support::wait_readable(std::array{m_context.cancel.descriptor()}, k_signal_grace)) {
         throw Cancelled();
     }
     if (result.has_read_input) {
@@ -151,12 +151,12 @@ ProcessResult StageRunner::run(const StagePlan& plan, const fs::path& folder, Ou
     return result;
 }
 
-ProcessResult StageRunner::run_in_turn(const StagePlan& plan, const Command& command, const fs::path& folder)
+ProcessResult StageRunner::run_locked(const StagePlan& plan, const Command& command, const fs::path& folder)
 {
     const auto run_here = [&](const Command& final) {
         ProcessResult result = run_metered(
             m_supervisor, final, {*plan.stage, folder, m_context.problem.definition.folder(), m_context.cancel});
-        // While it is still our turn, since the next run may be another job's.
+        // Do this while we hold the lock, since the next run may be another job's.
         if (is_measured(*plan.stage)) {
             remove_checkpoints(m_context);
         }
@@ -168,7 +168,7 @@ ProcessResult StageRunner::run_in_turn(const StagePlan& plan, const Command& com
     if (plan.nodes > 1U) {
         return too_few_nodes(*plan.nodes, 1);
     }
-    const ExclusiveRunLock::Pass pass(m_context.run_lock, plan.stage->is_exclusive);
+    const ExclusiveRunLock::Guard guard(m_context.run_lock, plan.stage->is_exclusive);
     return run_here(command);
 }
 
@@ -187,7 +187,7 @@ bool StageRunner::accept(const StagePlan& plan, const ProcessResult& result, con
         fail_by_end(plan, result, outcome);
         outcome.message += hint_at_problem_dir(plan, m_context.problem.definition.folder(), place);
     }
-    blame(*plan.stage, result, outcome);
+    record_failed_stage(*plan.stage, result, outcome);
     return false;
 }
 
@@ -233,7 +233,7 @@ void StageRunner::fail_by_end(const StagePlan& plan, const ProcessResult& result
     }
 }
 
-void blame(const problems::Stage& stage, const ProcessResult& result, Outcome& outcome)
+void record_failed_stage(const problems::Stage& stage, const ProcessResult& result, Outcome& outcome)
 {
     outcome.stage = stage.name;
     // It may quote a file that the stage has written.

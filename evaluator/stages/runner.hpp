@@ -34,7 +34,7 @@ public:
     const EvaluatorContext& context() const { return m_context; }
 
 private:
-    ProcessResult run_in_turn(const StagePlan& plan, const Command& command, const std::filesystem::path& folder);
+    ProcessResult run_locked(const StagePlan& plan, const Command& command, const std::filesystem::path& folder);
     std::uint64_t memory_limit(const problems::Stage& stage) const;
     void fail_by_end(const StagePlan& plan, const ProcessResult& result, problems::Outcome& outcome) const;
     bool is_measured(const problems::Stage& stage) const;
@@ -46,6 +46,6 @@ private:
 };
 
 /// Names the stage and keeps the end of its output in a failed outcome.
-void blame(const problems::Stage& stage, const ProcessResult& result, problems::Outcome& outcome);
+void record_failed_stage(const problems::Stage& stage, const ProcessResult& result, problems::Outcome& outcome);
 
 } // namespace lamarck::evaluator

@@ -51,7 +51,7 @@ private:
         refuse(fmt::format("expected {}, found {}; {}", wanted, m_rest.empty() ? "the end" : in_quotes(line), remedy));
     }
 
-    /// Brings the result's text up to here, and gives its length.
+    /// Appends the source read so far to the result's text, and returns the new length of that text.
     std::size_t copy_source()
     {
         const std::size_t here = m_text.size() - m_rest.size();
@@ -95,7 +95,7 @@ private:
         return {m_rest.begin(), std::find_if_not(m_rest.begin(), m_rest.end(), is_part)};
     }
 
-    std::string_view stray_remedy() const
+    std::string_view unexpected_character_remedy() const
     {
         switch (m_rest.front()) {
         case '#':
@@ -113,7 +113,7 @@ private:
     {
         const std::string name(peek_word());
         if (name.empty() || support::is_digit(name.front())) {
-            unexpected("the name of a key", stray_remedy());
+            unexpected("the name of a key", unexpected_character_remedy());
         }
         copy_source();
         m_rest.remove_prefix(name.size());
@@ -130,7 +130,7 @@ private:
         const bool is_braced = accept("{");
         entry.is_list = is_braced || entry.appends;
         entry.values = is_braced ? list() : std::vector{value()};
-        m_result.mentions.push_back({name, begin, copy_source(), entry.appends});
+        m_result.value_spans.push_back({name, begin, copy_source(), entry.appends});
         m_result.content.set(std::move(entry));
         if (m_result.content.entries().size() > k_max_knowledge_keys) {
             refuse(

@@ -23,9 +23,9 @@ std::string KnowledgeSource::with(const Assignment& values) const
         KnowledgeFile alone;
         alone.set(name, changed.get(name));
         const std::string line = alone.text();
-        const auto last =
-            std::find_if(mentions.rbegin(), mentions.rend(), [&](const Mention& one) { return one.name == name; });
-        if (last == mentions.rend() || last->appends) {
+        const auto last = std::find_if(value_spans.rbegin(), value_spans.rend(),
+                                       [&](const ValueSpan& one) { return one.name == name; });
+        if (last == value_spans.rend() || last->appends) {
             added += line;
         } else if (content.get(name) != entry.second) {
             const std::size_t start = line.find("= ") + 2;

@@ -7,7 +7,7 @@ namespace lamarck::problems {
 /// A `.knowledge` file as its author wrote it.
 struct KnowledgeSource {
     /// Where the text has a key's value.
-    struct Mention {
+    struct ValueSpan {
         std::string name;
         std::size_t begin = 0;
         std::size_t end = 0;
@@ -16,7 +16,7 @@ struct KnowledgeSource {
 
     KnowledgeFile content;
     std::string text; ///< With its comments. Each import has become a comment, followed by what it imports.
-    std::vector<Mention> mentions;
+    std::vector<ValueSpan> value_spans;
 
     /// These throw like those of KnowledgeFile.
     static KnowledgeSource read(const std::filesystem::path& file);

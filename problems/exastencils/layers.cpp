@@ -94,10 +94,10 @@ std::optional<Layers::Setting> Layers::setting(std::string_view key) const
 
 bool Layers::generates_solver() const
 {
-    return mention(R"(\bgenerate\s+solver\b)");
+    return mentions(R"(\bgenerate\s+solver\b)");
 }
 
-bool Layers::mention(const std::string& pattern) const
+bool Layers::mentions(const std::string& pattern) const
 {
     const support::Pattern compiled(pattern);
     return std::any_of(m_sources.begin(), m_sources.end(),

@@ -35,7 +35,7 @@ public:
     bool generates_solver() const;
 
     /// True if a regular expression matches anywhere outside comments.
-    bool mention(const std::string& pattern) const;
+    bool mentions(const std::string& pattern) const;
 
 private:
     struct Source {

@@ -36,10 +36,10 @@ public:
     /// The slots that it reads, in rising order.
     std::vector<Slot> slots() const;
 
-    /// Throws InputError for a mistake that no configuration excuses, such as adding a text to a number.
+    /// Throws InputError for a mistake in the expression itself, such as adding a text to a number.
     Result evaluate(std::span<const Value> values) const;
 
-    /// As a constraint: true, or it would have computed with None.
+    /// Whether it holds as a constraint. One that would have to compute with None holds.
     bool holds(std::span<const Value> values) const;
 
     /// Zero if it holds; otherwise positive, and smaller the nearer its comparisons are to holding.

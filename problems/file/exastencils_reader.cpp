@@ -63,7 +63,7 @@ std::vector<Stage> read_stages(const JsonField& block, const StageReader& reader
 }
 
 /// The generator would accept these keys without a word, and the search would only measure noise.
-void refuse_idle_keys(const JsonField& block, const Space& space, const Layers& layers)
+void refuse_ineffective_keys(const JsonField& block, const Space& space, const Layers& layers)
 {
     const bool is_written_by_hand = !layers.files().empty() && !layers.generates_solver();
     for (const std::string& key : searched_keys(space)) {
@@ -72,7 +72,7 @@ void refuse_idle_keys(const JsonField& block, const Space& space, const Layers& 
                                      "file; remove it there, or do not search it",
                                      support::in_quotes(key), setting->place, setting->value));
         }
-        if (is_written_by_hand && key.starts_with("solver_") && !layers.mention("\\b\\Q" + key + "\\E\\b")) {
+        if (is_written_by_hand && key.starts_with("solver_") && !layers.mentions("\\b\\Q" + key + "\\E\\b")) {
             block.refuse(fmt::format("{} is searched, but it only affects a 'generate solver' statement, and the layer "
                                      "files have none; do not search it",
                                      support::in_quotes(key)));
@@ -147,7 +147,7 @@ Procedure read_exastencils(const JsonField& block, const Problem& problem)
     setup.prechecks = block.boolean_or("precheck", true);
 
     const Layers layers(settings, setup.base);
-    refuse_idle_keys(block, problem.space, layers);
+    refuse_ineffective_keys(block, problem.space, layers);
     read_convergence(block, layers, setup);
     collect_sources(block, reader, layers, setup);
     return {read_stages(block, reader), std::move(setup), std::nullopt};

@@ -50,7 +50,7 @@ const TimeUnit* find_time_unit(std::string_view unit)
     return nullptr;
 }
 
-/// In lower case. `ElapsedTime` has two.
+/// The words of a name, in lower case: `ElapsedTime` gives `elapsed` and `time`.
 std::vector<std::string> words_of_name(std::string_view name)
 {
     std::string spaced;
@@ -63,7 +63,7 @@ std::vector<std::string> words_of_name(std::string_view name)
     return support::split_words(support::to_lower(spaced));
 }
 
-/// `time` of `kernel_time_mean_ms`, but `steps` of `time_steps`.
+/// The word that says what is measured: `time` in `kernel_time_mean_ms`, but `steps` in `time_steps`.
 std::string head_word(std::string_view name)
 {
     std::vector<std::string> words = words_of_name(name);
@@ -116,7 +116,7 @@ bool names_run_time(std::string_view name)
 std::string unit_in_name(std::string_view name)
 {
     const std::vector<std::string> words = words_of_name(name);
-    // The `min` of `time_min` is more likely the least.
+    // In `time_min`, `min` more likely means minimum than minutes.
     const bool is_duration = is_word_of(k_time_words, head_word(name)) && words.back() != "min";
     const TimeUnit* unit = is_duration ? find_time_unit(words.back()) : nullptr;
     return unit != nullptr ? std::string(unit->symbol) : "";

@@ -17,7 +17,7 @@ Heading parse_heading(std::string_view cell);
 /// For names like `runtime_ms` or `GFLOP/s`, whether less or more is better. Nothing if it names no usual measure.
 std::optional<Direction> direction_by_name(std::string_view name);
 
-/// It names the duration of a run, and not that of a build.
+/// Whether the name stands for the duration of a run, as opposed to that of a build.
 bool names_run_time(std::string_view name);
 
 /// The unit of time that a name like `time_ms` or `seconds` ends with; else empty.

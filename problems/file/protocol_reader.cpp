@@ -32,14 +32,14 @@ std::optional<int> read_count(const JsonField& root, std::string_view key, int l
     return count;
 }
 
-/// A long run is a bad one only where the objective is about time, and about nothing that could make up for it.
+/// A long run is certainly bad only if there is a single objective and it worsens with time.
 bool is_about_time(const Goal& goal)
 {
     return !goal.second && goal.worsens_with("time");
 }
 
 /// The wall time says nothing about a time that the program prints: it may spend minutes on a set-up outside its timer.
-Cutoff usual_cutoff(const Procedure& procedure)
+Cutoff default_cutoff(const Procedure& procedure)
 {
     constexpr Cutoff k_against_hanging{30, 300};
     const auto is_printed_time = [](const MetricSource& metric) {
@@ -56,7 +56,7 @@ std::optional<Cutoff> read_cutoff(const JsonField& root, const Goal& goal, const
 {
     const auto field = root.find("cutoff");
     if (!field) {
-        return is_about_time(goal) ? std::optional(usual_cutoff(procedure)) : std::nullopt;
+        return is_about_time(goal) ? std::optional(default_cutoff(procedure)) : std::nullopt;
     }
     if (const bool* is_on = field->json().as<bool>()) {
         return *is_on ? std::optional(Cutoff()) : std::nullopt;

@@ -20,8 +20,8 @@ using ValueList = std::vector<Value>;
 /// Parses the lists into functions, and hands the tokens of each single value to the parser of expressions.
 class ListParser {
 public:
-    ListParser(const std::string& text, const std::string& place, std::size_t& steps, std::size_t room)
-        : m_text(text), m_place(place), m_tokens(tokenize(text)), m_steps(steps), m_room(room)
+    ListParser(const std::string& text, const std::string& place, std::size_t& steps, std::size_t max_values)
+        : m_text(text), m_place(place), m_tokens(tokenize(text)), m_steps(steps), m_max_values(max_values)
     {
     }
 
@@ -72,7 +72,7 @@ private:
     void emit(ValueList& values, Value value) const
     {
         spend(1);
-        if (values.size() >= m_room) {
+        if (values.size() >= m_max_values) {
             refuse(fmt::format("more than the limit of {} values in one file; give fewer, and write a wide \"range\" "
                                "into a problem file",
                                support::with_separators(k_max_listed_values)));
@@ -343,7 +343,7 @@ private:
     const std::string& m_place;
     std::vector<Token> m_tokens;
     std::size_t& m_steps;
-    std::size_t m_room;
+    std::size_t m_max_values;
     std::size_t m_at = 0;
     std::size_t m_nesting = 0;
     std::vector<std::pair<std::string_view, Slot>> m_scope;

@@ -46,17 +46,17 @@ std::vector<std::string*> texts_in(Json* value)
     return texts;
 }
 
-void rebase_paths(Json* value, const fs::path& detour)
+void rebase_paths(Json* value, const fs::path& prefix)
 {
     for (std::string* text : texts_in(value)) {
-        *text = (detour / replace_all(*text, k_placeholder, ".")).string();
+        *text = (prefix / replace_all(*text, k_placeholder, ".")).string();
     }
 }
 
 /// For arguments and variables, where `{{` is a brace and starts no placeholder. True if anything changed.
-bool rebase_templates(Json* value, const fs::path& detour)
+bool rebase_templates(Json* value, const fs::path& prefix)
 {
-    const std::string addition = "/" + replace_all(replace_all(detour.string(), "{", "{{"), "}", "}}");
+    const std::string addition = "/" + replace_all(replace_all(prefix.string(), "{", "{{"), "}", "}}");
     bool changed = false;
     for (std::string* text : texts_in(value)) {
         std::string result;
@@ -72,98 +72,98 @@ bool rebase_templates(Json* value, const fs::path& detour)
     return changed;
 }
 
-/// The folder that `owner` takes as its problem's: by default the one that is being left.
-void rebase_directory(Json& owner, const fs::path& detour)
+/// Rebases the `directory` of `owner`, which defaults to the folder of the original file.
+void rebase_directory(Json& owner, const fs::path& prefix)
 {
     if (const Json* directory = owner.find("directory"); directory == nullptr || directory->is_null()) {
-        owner.set("directory", detour.string());
+        owner.set("directory", prefix.string());
     } else {
-        rebase_paths(owner.find("directory"), detour);
+        rebase_paths(owner.find("directory"), prefix);
     }
 }
 
-void rebase_meters(Json& metric, const fs::path& detour)
+void rebase_meters(Json& metric, const fs::path& prefix)
 {
     for (const std::string_view key : {"energy", "power"}) {
         if (Json* meter = metric.find(key)) {
-            rebase_templates(meter->find("call"), detour);
-            rebase_templates(meter->find("stream"), detour);
+            rebase_templates(meter->find("call"), prefix);
+            rebase_templates(meter->find("stream"), prefix);
         }
     }
 }
 
-void rebase_stage(Json& stage, const fs::path& detour)
+void rebase_stage(Json& stage, const fs::path& prefix)
 {
     for (Json* metric : values_in(stage.find("metrics"))) {
-        rebase_meters(*metric, detour);
+        rebase_meters(*metric, prefix);
     }
     for (const std::string_view key : {"run", "env", "produces", "launcher"}) {
-        rebase_templates(stage.find(key), detour);
+        rebase_templates(stage.find(key), prefix);
     }
     for (const std::string_view form : {"shell", "exec"}) {
         if (Json* launcher = stage.find("launcher")) {
-            rebase_templates(launcher->find(form), detour);
+            rebase_templates(launcher->find(form), prefix);
         }
     }
     if (Json* confine = stage.find("confine")) {
         for (const std::string_view key : {"tree", "copy", "read_only", "writable"}) {
-            rebase_templates(confine->find(key), detour);
+            rebase_templates(confine->find(key), prefix);
         }
         for (Json* mount : values_in(confine->find("mounts"))) {
-            rebase_templates(mount, detour);
+            rebase_templates(mount, prefix);
         }
     }
-    // The detour becomes part of the line itself, so it escapes the quoting that values get.
-    if (rebase_templates(stage.find("shell"), detour) && !support::is_plain_shell_word(detour.string())) {
+    // The prefix becomes part of the line itself, so it is not quoted as values are.
+    if (rebase_templates(stage.find("shell"), prefix) && !support::is_plain_shell_word(prefix.string())) {
         support::JsonField(*stage.find("shell"))
             .refuse(fmt::format("this shell line mentions {} and is inherited through the folder {}, which the shell "
                                 "would misread; pass {} in a variable under \"env\", or rename the folder",
-                                k_placeholder, support::in_quotes(detour.string()), k_placeholder));
+                                k_placeholder, support::in_quotes(prefix.string()), k_placeholder));
     }
-    rebase_paths(stage.find("inputs"), support::glob_escape(detour.string()));
+    rebase_paths(stage.find("inputs"), support::glob_escape(prefix.string()));
     for (Json* file : values_in(stage.find("files"))) {
         if (auto* content = file->as<std::string>()) {
-            *content = replace_all(*content, k_placeholder, (k_placeholder / detour).string());
+            *content = replace_all(*content, k_placeholder, (k_placeholder / prefix).string());
         } else if (file->find("template") != nullptr) {
-            rebase_paths(file->find("template"), detour);
-            rebase_directory(*file, detour);
+            rebase_paths(file->find("template"), prefix);
+            rebase_directory(*file, prefix);
         }
     }
 }
 
-void rebase_exastencils(Json& block, const fs::path& detour)
+void rebase_exastencils(Json& block, const fs::path& prefix)
 {
     if (block.find("settings") != nullptr || block.find("directory") != nullptr) {
-        rebase_directory(block, detour);
+        rebase_directory(block, prefix);
     }
     for (const std::string_view key : {"settings", "knowledge", "platform"}) {
-        rebase_paths(block.find(key), detour);
+        rebase_paths(block.find(key), prefix);
     }
-    rebase_paths(block.find("inputs"), support::glob_escape(detour.string()));
+    rebase_paths(block.find("inputs"), support::glob_escape(prefix.string()));
     for (const std::string_view key : {"generator", "mpiexec"}) {
-        rebase_templates(block.find(key), detour);
+        rebase_templates(block.find(key), prefix);
     }
     for (const std::string_view key : {"generate", "make", "run"}) {
         if (Json* stage = block.find(key)) {
-            rebase_stage(*stage, detour);
+            rebase_stage(*stage, prefix);
         }
     }
 }
 
 } // namespace
 
-void rebase(Json& document, const fs::path& detour)
+void rebase(Json& document, const fs::path& prefix)
 {
-    if (detour == ".") {
+    if (prefix == ".") {
         return;
     }
     for (Json* stage : values_in(document.find("stages"))) {
-        rebase_stage(*stage, detour);
+        rebase_stage(*stage, prefix);
     }
     if (Json* block = document.find("exastencils")) {
-        rebase_exastencils(*block, detour);
+        rebase_exastencils(*block, prefix);
     }
-    rebase_paths(document.find("table"), detour);
+    rebase_paths(document.find("table"), prefix);
 }
 
 } // namespace lamarck::problems

@@ -142,7 +142,7 @@ void StageReader::overlay(const JsonField& field, Stage& stage) const
     if (const auto list = field.find("inputs")) {
         stage.inputs = inputs(*list);
     }
-    overlay_surroundings(field, stage);
+    overlay_launch_settings(field, stage);
 }
 
 void StageReader::overlay_command(const JsonField& field, Stage& stage) const

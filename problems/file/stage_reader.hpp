@@ -33,7 +33,7 @@ private:
     Template single_word(const support::JsonField& field) const;
     FileTemplate file(const support::JsonField& field) const;
     void overlay_command(const support::JsonField& field, Stage& stage) const;
-    void overlay_surroundings(const support::JsonField& field, Stage& stage) const;
+    void overlay_launch_settings(const support::JsonField& field, Stage& stage) const;
     Placement placement(const support::JsonField& field) const;
     Launcher launcher(const support::JsonField& field) const;
     ConfinementSpec confinement(const support::JsonField& field) const;

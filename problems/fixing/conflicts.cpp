@@ -17,9 +17,9 @@ namespace lamarck::problems {
 using support::in_quotes;
 namespace {
 
-// In steps of a draft.
-constexpr std::uint64_t k_glance_effort = 2'000;
-constexpr std::uint64_t k_proof_effort = 3'000'000;
+// In the unit of PartialConfiguration::effort().
+constexpr std::uint64_t k_quick_effort = 2'000;
+constexpr std::uint64_t k_thorough_effort = 3'000'000;
 
 bool is_drawn_within(const Group& group, PartialConfiguration& partial, support::Random& random, std::uint64_t effort)
 {
@@ -32,7 +32,7 @@ bool is_drawn_within(const Group& group, PartialConfiguration& partial, support:
 }
 
 /// Most conflicts lie in a single clause, however large its group is.
-bool has_hopeless_clause(const Space& space, const Group& group)
+bool has_unsatisfiable_clause(const Space& space, const Group& group)
 {
     for (const Step& step : group.steps) {
         for (const Clause& clause : step.clauses) {
@@ -52,46 +52,47 @@ bool has_valid_setting(const Space& space, const Group& group)
 {
     support::Random random(0);
     PartialConfiguration partial(space);
-    if (is_drawn_within(group, partial, random, k_glance_effort)) {
+    if (is_drawn_within(group, partial, random, k_quick_effort)) {
         return true;
     }
-    if (has_hopeless_clause(space, group)) {
+    if (has_unsatisfiable_clause(space, group)) {
         return false;
     }
     if (const auto listing = Listing::of(space, group)) {
         return listing->size() > 0;
     }
-    return solve(group, partial, random, partial.effort() + k_proof_effort) ||
-           is_drawn_within(group, partial, random, k_proof_effort);
+    return solve(group, partial, random, partial.effort() + k_thorough_effort) ||
+           is_drawn_within(group, partial, random, k_thorough_effort);
 }
 
-Assignment pins_without(const Assignment& fixed_parameters, std::string_view name)
+Assignment without_entry(const Assignment& fixed_parameters, std::string_view name)
 {
     std::vector<Assignment::Entry> rest;
     std::copy_if(fixed_parameters.begin(), fixed_parameters.end(), std::back_inserter(rest),
-                 [&](const auto& pin) { return pin.first != name; });
+                 [&](const auto& entry) { return entry.first != name; });
     return Assignment(std::move(rest));
 }
 
-/// Fixed parameters that cannot hold, with the constraints that may be to blame.
-struct Deadlock {
+/// Fixed parameters that cannot hold together, and the constraints that may be the cause.
+struct UnsatisfiableSet {
     Assignment fixed_parameters;
     std::set<std::size_t> constraints;
 };
 
-std::optional<Deadlock> find_deadlock(const Space& space, const Assignment& fixed_parameters, const Assignment& present)
+std::optional<UnsatisfiableSet> find_unsatisfiable(const Space& space, const Assignment& fixed_parameters,
+                                                   const Assignment& present)
 {
     std::vector<Assignment::Entry> by_slot(space.constants().size());
-    for (const Assignment::Entry& pin : fixed_parameters) {
-        const Slot slot = find_fixable(space, pin.first).value();
-        by_slot[slot] = pin;
-        if (const Value constant = space.constants()[slot]; !constant.is_none() && constant != pin.second) {
-            return Deadlock{Assignment({pin})};
+    for (const Assignment::Entry& entry : fixed_parameters) {
+        const Slot slot = find_fixable(space, entry.first).value();
+        by_slot[slot] = entry;
+        if (const Value constant = space.constants()[slot]; !constant.is_none() && constant != entry.second) {
+            return UnsatisfiableSet{Assignment({entry})};
         }
     }
     const Space left = narrowed(space, fixed_parameters, present);
     for (const Group& group : left.groups()) {
-        Deadlock suspect;
+        UnsatisfiableSet suspect;
         for (const Step& step : group.steps) {
             if (const auto& [name, value] = by_slot[step.slot]; !name.empty()) {
                 suspect.fixed_parameters.set(name, value);
@@ -101,7 +102,7 @@ std::optional<Deadlock> find_deadlock(const Space& space, const Assignment& fixe
             }
         }
         if (!suspect.fixed_parameters.empty() && !has_valid_setting(left, group)) {
-            // The rest stand for fixed parameters.
+            // Higher indices are the constraints that narrowed() has added.
             std::erase_if(suspect.constraints, [&](std::size_t index) { return index >= space.constraints().size(); });
             return suspect;
         }
@@ -117,22 +118,23 @@ bool persists_under(const std::set<std::size_t>& constraints, const Space& space
         definition.constraints.push_back(space.constraints()[index]);
     }
     try {
-        return find_deadlock(Space(std::move(definition)), fixed_parameters, present).has_value();
+        return find_unsatisfiable(Space(std::move(definition)), fixed_parameters, present).has_value();
     } catch (const support::InputError&) {
         // The missing constraint kept values of the wrong type from another.
         return false;
     }
 }
 
-Deadlock smallest_of(const Deadlock& deadlock, const Space& space, const Assignment& present)
+UnsatisfiableSet minimize(const UnsatisfiableSet& unsatisfiable, const Space& space, const Assignment& present)
 {
-    Deadlock least = deadlock;
-    for (const Assignment::Entry& pin : deadlock.fixed_parameters) {
-        if (Assignment fewer = pins_without(least.fixed_parameters, pin.first); find_deadlock(space, fewer, present)) {
+    UnsatisfiableSet least = unsatisfiable;
+    for (const Assignment::Entry& entry : unsatisfiable.fixed_parameters) {
+        if (Assignment fewer = without_entry(least.fixed_parameters, entry.first);
+            find_unsatisfiable(space, fewer, present)) {
             least.fixed_parameters = std::move(fewer);
         }
     }
-    for (const std::size_t index : deadlock.constraints) {
+    for (const std::size_t index : unsatisfiable.constraints) {
         least.constraints.erase(index);
         if (!persists_under(least.constraints, space, least.fixed_parameters, present)) {
             least.constraints.insert(index);
@@ -141,16 +143,16 @@ Deadlock smallest_of(const Deadlock& deadlock, const Space& space, const Assignm
     return least;
 }
 
-Conflict conflict_from(const Deadlock& deadlock, const Space& space, const Assignment& present)
+Conflict conflict_from(const UnsatisfiableSet& unsatisfiable, const Space& space, const Assignment& present)
 {
-    Conflict conflict{deadlock.fixed_parameters};
+    Conflict conflict{unsatisfiable.fixed_parameters};
     std::vector<std::string> values;
     std::vector<std::string> rules;
-    rules.reserve(deadlock.constraints.size());
-    for (const std::size_t index : deadlock.constraints) {
+    rules.reserve(unsatisfiable.constraints.size());
+    for (const std::size_t index : unsatisfiable.constraints) {
         rules.push_back("the constraint " + in_quotes(space.constraints()[index].text()));
     }
-    for (const auto& [name, value] : deadlock.fixed_parameters) {
+    for (const auto& [name, value] : unsatisfiable.fixed_parameters) {
         values.push_back(Assignment({{name, value}}).str());
         const Slot slot = find_fixable(space, name).value();
         if (slot >= space.parameters().size()) {
@@ -172,10 +174,10 @@ bool may_be_absent(const Space& space, const std::string& name)
     return !slot || space.parameters()[*slot].when;
 }
 
-/// Why the space has no place for a wish; empty if it has one.
-std::string why_not_offered(const Space& space, const Assignment::Entry& wish, const Assignment& given)
+/// Why the space cannot take this value; empty if it can.
+std::string why_not_in_space(const Space& space, const Assignment::Entry& candidate, const Assignment& given)
 {
-    const auto& [name, value] = wish;
+    const auto& [name, value] = candidate;
     if (!find_fixable(space, name)) {
         return "the problem does not search it";
     }
@@ -210,32 +212,32 @@ bool try_preferred(std::span<const Slot> slots, const Configuration& preferred, 
 
 std::optional<Conflict> find_conflict(const Space& space, const Assignment& fixed_parameters)
 {
-    if (!find_deadlock(space, fixed_parameters, fixed_parameters)) {
+    if (!find_unsatisfiable(space, fixed_parameters, fixed_parameters)) {
         return std::nullopt;
     }
-    std::vector<Assignment> demands(1);
-    for (const Assignment::Entry& pin : fixed_parameters) {
-        if (may_be_absent(space, pin.first)) {
-            demands.emplace_back(std::vector{pin});
+    std::vector<Assignment> required_sets(1);
+    for (const Assignment::Entry& entry : fixed_parameters) {
+        if (may_be_absent(space, entry.first)) {
+            required_sets.emplace_back(std::vector{entry});
         }
     }
-    for (const Assignment& present : demands) {
-        if (const auto deadlock = find_deadlock(space, fixed_parameters, present)) {
-            return conflict_from(smallest_of(*deadlock, space, present), space, present);
+    for (const Assignment& present : required_sets) {
+        if (const auto unsatisfiable = find_unsatisfiable(space, fixed_parameters, present)) {
+            return conflict_from(minimize(*unsatisfiable, space, present), space, present);
         }
     }
     return std::nullopt;
 }
 
-Sifted sift(const Space& space, const Assignment& wishes, const Assignment& given)
+Sifted sift(const Space& space, const Assignment& candidates, const Assignment& given)
 {
-    Sifted sifted;
-    Assignment offered;
-    for (const Assignment::Entry& wish : wishes) {
-        if (std::string reason = why_not_offered(space, wish, given); reason.empty()) {
-            offered.set(wish.first, wish.second);
+    Sifted result;
+    Assignment in_space;
+    for (const Assignment::Entry& candidate : candidates) {
+        if (std::string reason = why_not_in_space(space, candidate, given); reason.empty()) {
+            in_space.set(candidate.first, candidate.second);
         } else {
-            sifted.omitted.push_back({wish.first, wish.second, std::move(reason)});
+            result.omitted.push_back({candidate.first, candidate.second, std::move(reason)});
         }
     }
     const auto conflict_with = [&](const Assignment& more) {
@@ -243,27 +245,27 @@ Sifted sift(const Space& space, const Assignment& wishes, const Assignment& give
         all.set_all(more);
         return find_conflict(space, all);
     };
-    const bool is_harmonious = !conflict_with(offered);
-    for (const auto& [name, value] : offered) {
-        sifted.kept.set(name, value);
-        if (auto conflict = is_harmonious ? std::nullopt : conflict_with(sifted.kept)) {
-            sifted.kept = pins_without(sifted.kept, name);
-            sifted.omitted.push_back({name, value, std::move(conflict->description)});
+    const bool is_consistent = !conflict_with(in_space);
+    for (const auto& [name, value] : in_space) {
+        result.kept.set(name, value);
+        if (auto conflict = is_consistent ? std::nullopt : conflict_with(result.kept)) {
+            result.kept = without_entry(result.kept, name);
+            result.omitted.push_back({name, value, std::move(conflict->description)});
         }
     }
-    return sifted;
+    return result;
 }
 
 Configuration complete(const Space& space, const Assignment& fixed_parameters,
                        const std::optional<Configuration>& preferred, support::Random& random)
 {
     Assignment present = fixed_parameters;
-    if (find_deadlock(space, fixed_parameters, present)) {
+    if (find_unsatisfiable(space, fixed_parameters, present)) {
         present = {};
         for (const auto& [name, value] : fixed_parameters) {
             present.set(name, value);
-            if (may_be_absent(space, name) && find_deadlock(space, fixed_parameters, present)) {
-                present = pins_without(present, name);
+            if (may_be_absent(space, name) && find_unsatisfiable(space, fixed_parameters, present)) {
+                present = without_entry(present, name);
             }
         }
     }

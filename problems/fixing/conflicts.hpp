@@ -2,17 +2,17 @@
 
 #include "problems/space/space.hpp"
 
-/// Whether fixed parameters can hold together. They can if a valid configuration obeys them all, and if each pinned
-/// option is active in one that does.
+/// Fixed parameters are consistent if some valid configuration obeys them all, and each fixed option is active in at
+/// least one such configuration.
 namespace lamarck::problems {
 
 struct Conflict {
-    Assignment fixed_parameters; ///< None of them can be spared.
+    Assignment fixed_parameters; ///< Minimal: the conflict needs all of them.
     std::string description;     ///< `opt=2 and scheme=2 contradict the constraint 'opt == 3 or scheme != 2'`.
-    std::string inactive;        ///< The pinned parameter that the others switch off, if that is all that is wrong.
+    std::string inactive;        ///< The fixed parameter that the others switch off, if that is the only fault.
 };
 
-/// Nothing if the fixed parameters can hold. The space must have their names and values.
+/// Nothing if the fixed parameters are consistent. The space must have their names and values.
 std::optional<Conflict> find_conflict(const Space& space, const Assignment& fixed_parameters);
 
 struct Omission {
@@ -26,12 +26,12 @@ struct Sifted {
     std::vector<Omission> omitted;
 };
 
-/// Takes each wish in turn, unless the space lacks it, or it conflicts with `given` and the wishes taken so far.
-/// `given` must be free of conflicts.
-Sifted sift(const Space& space, const Assignment& wishes, const Assignment& given = {});
+/// Keeps each candidate in turn, unless the space lacks it or it conflicts with `given` and the candidates kept so far.
+/// `given` must be consistent.
+Sifted sift(const Space& space, const Assignment& candidates, const Assignment& given = {});
 
-/// A valid configuration that obeys fixed parameters that are free of conflicts, with as many of their options active
-/// as can be. The other parameters are as in `preferred` where that stays valid, and otherwise drawn.
+/// A valid configuration that obeys the fixed parameters, which must be consistent, with as many of them active as
+/// possible. The other parameters are as in `preferred` where that stays valid, and random otherwise.
 Configuration complete(const Space& space, const Assignment& fixed_parameters,
                        const std::optional<Configuration>& preferred, support::Random& random);
 

@@ -21,8 +21,8 @@ namespace {
 
 constexpr std::size_t k_most_keys_named = 12;
 
-/// A file's content, before it meets a space.
-struct FixedSheet {
+/// A file's content, before it is checked against a space.
+struct FixedFileContent {
     struct Line {
         std::string name;
         Value value; ///< None for a list.
@@ -36,54 +36,54 @@ struct FixedSheet {
     std::vector<std::string> nulls;
 };
 
-FixedSheet sheet_from_json(const std::string& text, const std::filesystem::path& file, const Space& space)
+FixedFileContent content_from_json(const std::string& text, const std::filesystem::path& file, const Space& space)
 {
     const support::Json json = support::parse_json(text, file.string());
     support::JsonField object(json);
-    FixedSheet sheet;
+    FixedFileContent content;
     for (const std::string_view key : {"config", "best"}) {
-        const support::Json* inner = sheet.is_whole || find_fixable(space, key) ? nullptr : json.find(key);
+        const support::Json* inner = content.is_whole || find_fixable(space, key) ? nullptr : json.find(key);
         if (inner != nullptr && inner->is_null()) {
             object.refuse(fmt::format("\"{}\" is null, so the file holds no configuration; give another", key));
         }
         if (inner != nullptr) {
             object = object.at(key);
-            sheet.is_whole = true;
+            content.is_whole = true;
         }
     }
     for (const support::JsonField& member : object.members()) {
         if (member.json().is_null()) {
-            sheet.nulls.push_back(member.key());
+            content.nulls.push_back(member.key());
         } else {
-            sheet.lines.push_back({member.key(), Value::from_json(member), member.place()});
+            content.lines.push_back({member.key(), Value::from_json(member), member.place()});
         }
     }
-    return sheet;
+    return content;
 }
 
-FixedSheet sheet_from_knowledge(const std::string& text, const std::filesystem::path& file, const Space& space)
+FixedFileContent content_from_knowledge(const std::string& text, const std::filesystem::path& file, const Space& space)
 {
     const KnowledgeFile knowledge = KnowledgeFile::parse(text, file);
-    FixedSheet sheet{.is_knowledge = true};
+    FixedFileContent content{.is_knowledge = true};
     std::optional<std::vector<std::string>> chosen;
     for (const std::string_view line : support::split_lines(text)) {
-        sheet.is_whole = sheet.is_whole || (line.starts_with("//") && support::trim(line).ends_with(k_tuned_mark));
+        content.is_whole = content.is_whole || (line.starts_with("//") && support::trim(line).ends_with(k_tuned_mark));
         if (line.starts_with(k_repaired_mark)) {
-            sheet.repaired = support::split_words(line.substr(k_repaired_mark.size()));
+            content.repaired = support::split_words(line.substr(k_repaired_mark.size()));
         } else if (line.starts_with(k_chosen_mark)) {
             chosen = support::split_words(line.substr(k_chosen_mark.size()));
         }
     }
     for (const KnowledgeFile::Entry& entry : knowledge.entries()) {
         if (!chosen || std::count(chosen->begin(), chosen->end(), entry.name) > 0) {
-            sheet.lines.push_back({entry.name, knowledge.get(entry.name), file.string()});
-            sheet.is_whole = sheet.is_whole || !find_fixable(space, entry.name);
+            content.lines.push_back({entry.name, knowledge.get(entry.name), file.string()});
+            content.is_whole = content.is_whole || !find_fixable(space, entry.name);
         }
     }
-    return sheet;
+    return content;
 }
 
-FixedSheet read_sheet(const std::filesystem::path& file, const Space& space)
+FixedFileContent read_content(const std::filesystem::path& file, const Space& space)
 {
     const std::string text = support::read_text(file, k_max_problem_bytes);
     if (support::trim(text).empty()) {
@@ -95,35 +95,36 @@ FixedSheet read_sheet(const std::filesystem::path& file, const Space& space)
         throw support::InputError(file.string() +
                                   ": is for a build, and lamarck does not read it; give .json or .knowledge");
     }
-    return format == FixedFormat::json ? sheet_from_json(text, file, space) : sheet_from_knowledge(text, file, space);
+    return format == FixedFormat::json ? content_from_json(text, file, space)
+                                       : content_from_knowledge(text, file, space);
 }
 
-/// Decides for each line of a sheet whether it counts, is passed over, or is a mistake.
-class SheetReader {
+/// Decides for each line of a file whether it is used, skipped, or an error.
+class FixedFileReader {
 public:
-    SheetReader(const std::filesystem::path& file, const Space& space, FixedUse use)
-        : m_file(file.string()), m_space(space), m_use(use), m_sheet(read_sheet(file, space))
+    FixedFileReader(const std::filesystem::path& file, const Space& space, FixedUse use)
+        : m_file(file.string()), m_space(space), m_use(use), m_content(read_content(file, space))
     {
     }
 
     FixedValues read()
     {
-        for (const FixedSheet::Line& line : m_sheet.lines) {
+        for (const FixedFileContent::Line& line : m_content.lines) {
             take(line);
         }
         resolve_conflicts();
-        for (const FixedSheet::Line& line : m_strays) {
-            judge_stray(line);
+        for (const FixedFileContent::Line& line : m_outside_domain) {
+            handle_outside_domain(line);
         }
-        if (m_result.values.empty() && !m_sheet.lines.empty()) {
+        if (m_result.values.empty() && !m_content.lines.empty()) {
             throw support::InputError(fmt::format("{}: none of its values is one that the problem searches; give a "
                                                   "file with some of: {}",
                                                   m_file, shortened(m_space.parameter_names())));
         }
-        if (m_sheet.lines.empty()) {
+        if (m_content.lines.empty()) {
             m_result.notes.push_back(m_file + " holds no values.");
         }
-        note_names("null", m_sheet.nulls);
+        note_names("null", m_content.nulls);
         note_names("not searched by this problem", m_unsearched);
         note_names("inactive with its other values", m_inactive);
         return std::move(m_result);
@@ -141,10 +142,10 @@ private:
 
     bool was_repaired(const std::string& name) const
     {
-        return std::find(m_sheet.repaired.begin(), m_sheet.repaired.end(), name) != m_sheet.repaired.end();
+        return std::find(m_content.repaired.begin(), m_content.repaired.end(), name) != m_content.repaired.end();
     }
 
-    void take(const FixedSheet::Line& line)
+    void take(const FixedFileContent::Line& line)
     {
         if (const auto slot = m_space.find_parameter(line.name)) {
             const Domain& domain = m_space.parameters()[*slot].domain;
@@ -153,7 +154,7 @@ private:
             if (gene) {
                 m_result.values.set(line.name, domain.value(*gene));
             } else {
-                m_strays.push_back(line);
+                m_outside_domain.push_back(line);
             }
         } else if (find_fixable(m_space, line.name) && !line.value.is_none()) {
             m_result.values.set(line.name, line.value);
@@ -162,7 +163,7 @@ private:
         }
     }
 
-    void take_unsearched(const FixedSheet::Line& line)
+    void take_unsearched(const FixedFileContent::Line& line)
     {
         const Value fixed = m_space.fixed().get(line.name);
         if (!fixed.is_none() && fixed == line.value) {
@@ -174,13 +175,13 @@ private:
                                                   line.place, Assignment({{line.name, line.value}}).str(),
                                                   fixed.str()));
         }
-        if (m_use == FixedUse::fix && !m_sheet.is_knowledge) {
+        if (m_use == FixedUse::fix && !m_content.is_knowledge) {
             throw support::InputError(
                 fmt::format("{}: {} is no parameter or derived option; remove it, or correct it: {}", line.place,
                             in_quotes(line.name), support::suggest(line.name, m_space.option_names())));
         }
         const auto meant = fixed.is_none() ? support::closest(line.name, m_space.option_names()) : std::nullopt;
-        const bool is_missing = meant && std::none_of(m_sheet.lines.begin(), m_sheet.lines.end(),
+        const bool is_missing = meant && std::none_of(m_content.lines.begin(), m_content.lines.end(),
                                                       [&](const auto& other) { return other.name == *meant; });
         m_unsearched.push_back(line.name + (is_missing ? " (did you mean " + *meant + "?)" : ""));
     }
@@ -189,33 +190,34 @@ private:
     {
         while (const auto conflict = find_conflict(m_space, m_result.values)) {
             const auto repair = std::find_if(conflict->fixed_parameters.begin(), conflict->fixed_parameters.end(),
-                                             [&](const auto& pin) { return was_repaired(pin.first); });
-            std::string spared;
-            if (!conflict->inactive.empty() && m_sheet.is_whole && (m_sheet.is_knowledge || m_use == FixedUse::start)) {
-                spared = m_inactive.emplace_back(conflict->inactive);
+                                             [&](const auto& entry) { return was_repaired(entry.first); });
+            std::string dropped;
+            if (!conflict->inactive.empty() && m_content.is_whole &&
+                (m_content.is_knowledge || m_use == FixedUse::start)) {
+                dropped = m_inactive.emplace_back(conflict->inactive);
             } else if (repair != conflict->fixed_parameters.end()) {
-                spared = repair->first;
-                pass_over(spared, "it is the generator's repair, and " + conflict->description);
+                dropped = repair->first;
+                pass_over(dropped, "it is the generator's repair, and " + conflict->description);
             } else {
                 throw support::InputError(
                     fmt::format("{}: {}; change or remove one of the file's values", m_file, conflict->description));
             }
             std::vector<Assignment::Entry> rest(m_result.values.begin(), m_result.values.end());
-            std::erase_if(rest, [&](const Assignment::Entry& entry) { return entry.first == spared; });
+            std::erase_if(rest, [&](const Assignment::Entry& entry) { return entry.first == dropped; });
             m_result.values = Assignment(std::move(rest));
         }
     }
 
-    void judge_stray(const FixedSheet::Line& line)
+    void handle_outside_domain(const FixedFileContent::Line& line)
     {
         const Domain& domain = m_space.parameters()[m_space.find_parameter(line.name).value()].domain;
         Assignment active = m_result.values;
         active.set(line.name, domain.value(domain.at(0)));
-        const auto conflict = m_sheet.is_whole ? find_conflict(m_space, active) : std::nullopt;
+        const auto conflict = m_content.is_whole ? find_conflict(m_space, active) : std::nullopt;
         const std::string shown = line.value.is_none() ? "a list" : line.value.json().dump();
         if (conflict && conflict->inactive == line.name) {
             m_inactive.push_back(line.name);
-        } else if (was_repaired(line.name) || (m_sheet.is_whole && m_use == FixedUse::start)) {
+        } else if (was_repaired(line.name) || (m_content.is_whole && m_use == FixedUse::start)) {
             pass_over(line.name, fmt::format("{} is not among its values ({})", shown, domain.describe()));
         } else {
             throw support::InputError(fmt::format("{}: {} cannot be {}; use one of its values ({}) or widen them",
@@ -238,9 +240,9 @@ private:
     std::string m_file;
     const Space& m_space;
     FixedUse m_use;
-    FixedSheet m_sheet;
+    FixedFileContent m_content;
     FixedValues m_result;
-    std::vector<FixedSheet::Line> m_strays; ///< Parameters with a value that they do not have.
+    std::vector<FixedFileContent::Line> m_outside_domain; ///< Parameters whose value is not in their domain.
     std::vector<std::string> m_unsearched;
     std::vector<std::string> m_inactive;
 };
@@ -249,7 +251,7 @@ private:
 
 FixedValues read_fixed_file(const std::filesystem::path& file, const Space& space, FixedUse use)
 {
-    return SheetReader(file, space, use).read();
+    return FixedFileReader(file, space, use).read();
 }
 
 } // namespace lamarck::problems

@@ -14,9 +14,9 @@ struct FixedValues {
     std::vector<std::string> notes; ///< What was passed over, a sentence each.
 };
 
-/// Also reads the JSON of `best`, `recommend` and `ask-tell`, and a generator's whole `.knowledge` file, whose keys
-/// that are inactive or not searched are passed over. A start may come from a sibling, so there more is passed over.
-/// Throws InputError that names the file, the value and the conflict.
+/// Also reads the JSON of `best`, `recommend` and `ask-tell`, and a generator's whole `.knowledge` file, whose inactive
+/// and unsearched keys are skipped. FixedUse::start skips more, since a start may come from a related problem. Throws
+/// InputError that names the file, the value and the conflict.
 FixedValues read_fixed_file(const std::filesystem::path& file, const Space& space, FixedUse use);
 
 } // namespace lamarck::problems

@@ -15,18 +15,18 @@ namespace lamarck::problems {
 namespace {
 
 /// Built without the parser, since not every value has a spelling in an expression.
-Expression fixing_constraint(const Assignment::Entry& pin, Slot slot, bool must_be_present)
+Expression fixing_constraint(const Assignment::Entry& entry, Slot slot, bool must_be_present)
 {
-    Tree tree{fmt::format("{} == {}", pin.first, pin.second.json().dump()), "the fixed values"};
-    tree.nodes = {{.op = Operator::name, .slot = slot}, {.constant = pin.second}, {.constant = Value()}};
+    Tree tree{fmt::format("{} == {}", entry.first, entry.second.json().dump()), "the fixed values"};
+    tree.nodes = {{.op = Operator::name, .slot = slot}, {.constant = entry.second}, {.constant = Value()}};
     tree.nodes.push_back({.op = Operator::among, .operands = {0, 1, 2}});
     tree.nodes.back().operands.resize(must_be_present ? 2 : 3);
     tree.root = tree.nodes.size() - 1;
     return Expression(std::move(tree));
 }
 
-/// Leaves the parameters behind a pinned derived option the values that can meet it, which spares draws and children
-/// their rejection.
+/// Narrows the parameters that a fixed derived option reads to the values that can meet it, so that fewer samples and
+/// offspring are rejected.
 void narrow_causes(const Space& constrained, Slot derived, std::vector<Parameter>& parameters)
 {
     const DependencyClosure closure(constrained, {derived});
@@ -61,23 +61,23 @@ Space narrowed(const Space& space, const Assignment& fixed_parameters, const Ass
 {
     SpaceDefinition definition{space.parameters(), space.derived(), space.fixed(), space.constraints()};
     std::vector<Slot> derived;
-    for (const Assignment::Entry& pin : fixed_parameters) {
-        const auto slot = find_fixable(space, pin.first);
+    for (const Assignment::Entry& entry : fixed_parameters) {
+        const auto slot = find_fixable(space, entry.first);
         Parameter* parameter = slot && *slot < definition.parameters.size() ? &definition.parameters[*slot] : nullptr;
-        const auto gene = parameter != nullptr ? parameter->domain.find(pin.second) : std::nullopt;
+        const auto gene = parameter != nullptr ? parameter->domain.find(entry.second) : std::nullopt;
         if (!slot || (parameter != nullptr && !gene)) {
-            throw support::InputError(fmt::format("the problem has no {} to fix", Assignment({pin}).str()));
+            throw support::InputError(fmt::format("the problem has no {} to fix", Assignment({entry}).str()));
         }
-        const bool must_be_present = !present.get(pin.first).is_none();
+        const bool must_be_present = !present.get(entry.first).is_none();
         if (parameter == nullptr) {
             derived.push_back(*slot);
-            definition.constraints.push_back(fixing_constraint(pin, *slot, must_be_present));
+            definition.constraints.push_back(fixing_constraint(entry, *slot, must_be_present));
             continue;
         }
         parameter->domain = parameter->domain.only({*gene});
         if (parameter->when && must_be_present) {
             definition.constraints.push_back(
-                fixing_constraint({pin.first, parameter->domain.value(*gene)}, *slot, true));
+                fixing_constraint({entry.first, parameter->domain.value(*gene)}, *slot, true));
         }
     }
     if (!derived.empty()) {

@@ -65,7 +65,7 @@ std::string c_literal(Value value)
     return literal + '"';
 }
 
-std::string spell_for_build(const Assignment& values, const Spelling& spelling, const std::string& title)
+std::string format_for_build(const Assignment& values, const Spelling& spelling, const std::string& title)
 {
     // In C, a comment must not close or seem to open another.
     std::string text =
@@ -86,7 +86,7 @@ std::string spell_for_build(const Assignment& values, const Spelling& spelling, 
     return text;
 }
 
-/// The marks of a base that we wrote ourselves would speak of other values.
+/// Removes the marks of a base file that lamarck wrote earlier, since they describe other values.
 std::string without_marks(std::string_view source)
 {
     std::string text;
@@ -100,15 +100,15 @@ std::string without_marks(std::string_view source)
 }
 
 /// `mark` is a line for `.knowledge` files alone.
-std::string spell_values(const Assignment& values, const Spelling& spelling, std::string_view title,
-                         const std::string& mark)
+std::string format_values(const Assignment& values, const Spelling& spelling, std::string_view title,
+                          const std::string& mark)
 {
     if (spelling.format == FixedFormat::json) {
         return values.json().pretty() + "\n";
     }
     const std::string line = support::printable(support::join(support::split_words(title), " "));
     if (spelling.format != FixedFormat::knowledge) {
-        return spell_for_build(values, spelling, line);
+        return format_for_build(values, spelling, line);
     }
     return "// " + line + "\n" + mark + without_marks(spelling.base.value_or(KnowledgeSource()).with(values));
 }
@@ -145,12 +145,12 @@ FixedText spell_fixed(const Assignment& fixed_parameters, const Space* space, co
                       std::string_view title)
 {
     if (spelling.format == FixedFormat::json) {
-        return {spell_values(fixed_parameters, spelling, title, "")};
+        return {format_values(fixed_parameters, spelling, title, "")};
     }
     Assignment options = fixed_parameters;
     options.set_all(space != nullptr ? derived_from(*space, fixed_parameters) : Assignment());
     const Assignment written = written_of(options, space);
-    FixedText result{spell_values(written, spelling, title, spelling.base ? mark_line(k_chosen_mark, written) : "")};
+    FixedText result{format_values(written, spelling, title, spelling.base ? mark_line(k_chosen_mark, written) : "")};
     if (space != nullptr) {
         const Space reread = narrowed(*space, written);
         for (const auto& [name, value] : fixed_parameters) {
@@ -167,7 +167,7 @@ std::string spell_tuned(const Space& space, const Configuration& asked, const As
                         const Spelling& spelling, const std::string& title)
 {
     if (spelling.format == FixedFormat::json) {
-        return spell_values(space.searched(space.inherit(asked, repairs)), spelling, title, "");
+        return format_values(space.searched(space.inherit(asked, repairs)), spelling, title, "");
     }
     Assignment values = written_of(space.options(asked), &space);
     // Repairs of keys that the file does not hold are the generator's to make again, and some are platform keys.
@@ -178,8 +178,8 @@ std::string spell_tuned(const Space& space, const Configuration& asked, const As
         }
     }
     values.set_all(repaired);
-    return spell_values(values, spelling, title + std::string(k_tuned_mark),
-                        repaired.empty() ? "" : mark_line(k_repaired_mark, repaired));
+    return format_values(values, spelling, title + std::string(k_tuned_mark),
+                         repaired.empty() ? "" : mark_line(k_repaired_mark, repaired));
 }
 
 } // namespace lamarck::problems

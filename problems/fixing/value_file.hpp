@@ -17,19 +17,19 @@ struct Spelling {
     std::optional<KnowledgeSource> base; ///< A `.knowledge` file is a copy of this one, with its comments and order.
 };
 
-/// The comments by which read_fixed_file knows a whole configuration, the generator's own values in it, and the
-/// values to fix among the other keys of a copy.
+/// Comments in a written `.knowledge` file that read_fixed_file recognises. They mark a whole configuration, the keys
+/// that the generator repaired, and the keys to fix.
 constexpr std::string_view k_tuned_mark = ", tuned by lamarck.";
 constexpr std::string_view k_repaired_mark = "// Repaired by the generator:";
 constexpr std::string_view k_chosen_mark = "// Fixed by lamarck:";
 
 struct FixedText {
     std::string text;
-    std::vector<std::string> lost; ///< The pinned parameters that the file does not decide.
+    std::vector<std::string> lost; ///< The fixed parameters that the file does not determine.
 };
 
-/// All but JSON start with `title`, and have virtual parameters as the derived options that they decide.
-/// Without a space, every pin is written as it is. Throws InputError for what the format cannot hold.
+/// Every format but JSON starts with `title`, and replaces virtual parameters by the derived options that they
+/// determine. Without a space, every value is written as it is. Throws InputError for what the format cannot hold.
 FixedText spell_fixed(const Assignment& fixed_parameters, const Space* space, const Spelling& spelling,
                       std::string_view title);
 

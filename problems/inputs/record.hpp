@@ -54,7 +54,7 @@ struct InputRecord {
     std::set<std::string, std::less<>> built;
     std::optional<Variables> variables; ///< Nothing if they are not known.
 
-    /// Why it may be incomplete, as a phrase; empty if it is not.
+    /// Why the record may be incomplete, as a phrase; empty if it is complete.
     std::string gap;
 
     bool is_output(std::string_view path) const;
@@ -66,7 +66,7 @@ struct InputRecord {
     /// Likewise, for the record of a whole evaluation.
     std::vector<std::string> add_evaluation(const InputRecord& other);
 
-    /// Where the problem has been moved or copied, lets the paths in and beside its folder follow.
+    /// Updates the paths in and beside the problem's folder after the problem has been moved or copied.
     void follow(const std::string& new_problem_folder);
 
     /// A path for people: relative if it lies in the problem's folder.

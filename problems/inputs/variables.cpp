@@ -65,8 +65,8 @@ bool is_of_session(const std::string& name)
 
 bool is_ignored(const std::string& name)
 {
-    const char* wishes = std::getenv("LAMARCK_IGNORE_VARIABLES");
-    return wishes != nullptr && matches_any(name, support::split_words(support::replace_all(wishes, ",", " ")));
+    const char* patterns = std::getenv("LAMARCK_IGNORE_VARIABLES");
+    return patterns != nullptr && matches_any(name, support::split_words(support::replace_all(patterns, ",", " ")));
 }
 
 /// A command that spells out `$SLURM_NTASKS` depends on that number. With a job's id it only names a file.

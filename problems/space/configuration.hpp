@@ -8,8 +8,8 @@
 
 namespace lamarck::problems {
 
-/// A point of a space: one gene for each parameter, in the order of the problem file.
-/// Once settled by its space, two configurations are the same exactly when their genes are.
+/// A point of a space: one gene for each parameter, in the order of the problem file. After
+/// PartialConfiguration::settle(), two configurations are the same exactly when their genes are.
 struct Configuration {
     std::vector<Gene> genes;
 

@@ -14,7 +14,7 @@ struct Clause {
     std::vector<Slot> causes;   ///< The parameters that can change its truth, directly or not.
 };
 
-/// Gives one parameter or derived option its value, then tests the clauses that waited only for it.
+/// Gives one parameter or derived option its value, then tests the clauses whose inputs are now complete.
 struct Step {
     Slot slot = 0;
     std::vector<Clause> clauses;

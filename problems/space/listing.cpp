@@ -10,7 +10,7 @@ constexpr std::size_t k_most_genes = 2'000'000;
 
 /// True if a few random descents put the backtracking so far past its budget that it is not worth starting.
 /// Their mean is an unbiased estimate of its steps (Knuth 1975).
-bool is_hopeless(const Group& group, PartialConfiguration& partial)
+bool is_far_over_budget(const Group& group, PartialConfiguration& partial)
 {
     constexpr int k_descents = 64;
     constexpr double k_margin = 1000;
@@ -39,7 +39,7 @@ std::optional<Listing> Listing::of(const Space& space, const Group& group)
 {
     Listing listing(group);
     PartialConfiguration partial(space);
-    if (is_hopeless(group, partial)) {
+    if (is_far_over_budget(group, partial)) {
         return std::nullopt;
     }
     std::uint64_t steps_left = k_most_steps;

@@ -10,10 +10,10 @@
 namespace lamarck::problems {
 
 /// A configuration under construction, with the values of all options that can make it invalid. This is the one
-/// validity check that every source of candidates goes through. Reuse a draft: its steps allocate nothing.
+/// validity check that every source of candidates goes through. Reuse one object: its steps allocate nothing.
 class PartialConfiguration {
 public:
-    /// The space must outlive the draft.
+    /// The space must outlive this object.
     explicit PartialConfiguration(const Space& space);
 
     const Space& space() const { return *m_space; }

@@ -15,7 +15,7 @@
 namespace lamarck::problems {
 namespace {
 
-// Efforts in steps of a draft; ten million take about a second.
+// In the unit of PartialConfiguration::effort(); ten million take about a second.
 constexpr std::uint64_t k_easy_effort = 20'000;
 constexpr std::uint64_t k_turn_effort = 200'000;
 constexpr std::uint64_t k_hard_effort = 30'000'000;
@@ -25,8 +25,9 @@ constexpr int k_draws_before_scan = 50;
 constexpr std::uint64_t k_largest_scan = 100'000'000;
 constexpr std::size_t k_most_remembered = 64;
 
-/// The constraints that one blind draw of the group violates.
-std::set<std::size_t> violated_by_blind_draw(const Group& group, PartialConfiguration& partial, support::Random& random)
+/// The constraints that one unconstrained draw of the group violates.
+std::set<std::size_t> violated_by_random_draw(const Group& group, PartialConfiguration& partial,
+                                              support::Random& random)
 {
     std::set<std::size_t> violated;
     for (const Step& step : group.steps) {
@@ -43,20 +44,20 @@ std::set<std::size_t> violated_by_blind_draw(const Group& group, PartialConfigur
 }
 
 [[noreturn]] void refuse_empty(const Group& group, PartialConfiguration& partial, support::Random& random,
-                               std::string_view verdict)
+                               std::string_view summary)
 {
     constexpr int k_draws = 2000;
     constexpr std::size_t k_most_named = 5;
     std::map<std::size_t, int> rejections;
     for (int i = 0; i < k_draws; ++i) {
-        for (const std::size_t constraint : violated_by_blind_draw(group, partial, random)) {
+        for (const std::size_t constraint : violated_by_random_draw(group, partial, random)) {
             ++rejections[constraint];
         }
     }
     std::vector<std::pair<std::size_t, int>> ranked(rejections.begin(), rejections.end());
     std::stable_sort(ranked.begin(), ranked.end(), [](const auto& a, const auto& b) { return a.second > b.second; });
     ranked.resize(std::min(ranked.size(), k_most_named));
-    std::string message = fmt::format("{}; loosen the constraints that reject most, or widen the values:", verdict);
+    std::string message = fmt::format("{}; loosen the constraints that reject most, or widen the values:", summary);
     for (const auto& [index, count] : ranked) {
         const Expression& constraint = partial.space().constraints()[index];
         message += fmt::format("\n  {}: {} rejects {:.4g} % of draws", constraint.place(),

@@ -12,7 +12,7 @@ namespace {
 constexpr int k_random_tries = 6;
 
 /// The share of moves that are made although they are worse, to leave a local minimum.
-constexpr double k_wander_share = 0.1;
+constexpr double k_random_walk_share = 0.1;
 
 /// The most parameters that are drawn anew around one solution.
 constexpr std::size_t k_most_scattered = 8;
@@ -61,7 +61,7 @@ public:
 private:
     const Domain& domain(Slot slot) const { return m_partial.space().parameters()[slot].domain; }
 
-    /// Loads the genes into the draft and sums the violations.
+    /// Loads the genes into the partial configuration and sums the violations.
     double measure()
     {
         double total = 0;
@@ -107,7 +107,7 @@ private:
 
     void move(Slot slot)
     {
-        if (m_random.chance(k_wander_share)) {
+        if (m_random.chance(k_random_walk_share)) {
             m_genes[slot] = domain(slot).draw(m_random);
             return;
         }

@@ -13,7 +13,7 @@ namespace lamarck::problems {
 using support::in_quotes;
 namespace {
 
-std::string complain_of_value(const Parameter& parameter, Value value)
+std::string invalid_value_message(const Parameter& parameter, Value value)
 {
     if (value.is_none()) {
         return fmt::format("{} has no value; give it one of: {}", in_quotes(parameter.name),
@@ -32,7 +32,7 @@ std::optional<std::string> match_step(const Space& space, const Step& step, cons
         const Value value = values.get(parameter.name);
         const auto gene = parameter.domain.find(value);
         if (!gene) {
-            return complain_of_value(parameter, value);
+            return invalid_value_message(parameter, value);
         }
         partial.set(step.slot, *gene);
     }

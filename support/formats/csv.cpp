@@ -48,7 +48,7 @@ bool try_next(CsvReader& reader, CsvRow& row, std::string& fault)
 }
 
 /// How many columns a row would name as a header, whether numbers follow, and whether it has the next row's width.
-std::tuple<std::size_t, bool, bool> merit_as_header(const CsvRow& row, const CsvRow& next)
+std::tuple<std::size_t, bool, bool> header_score(const CsvRow& row, const CsvRow& next)
 {
     const auto is_number = [](const std::string& cell) {
         const bool is_missing = is_gap_word(cell) || cell == "-";
@@ -185,9 +185,9 @@ std::optional<CsvTable> guess_table(std::string_view text, const std::string& so
         for (std::size_t i = 0; i < k_rows_searched_for_header && has_row; ++i) {
             CsvTable candidate{row, reader};
             has_row = try_next(reader, row, fault);
-            const auto merit = merit_as_header(candidate.header, has_row ? row : CsvRow());
-            if (merit > most && (has_row || !best)) {
-                most = merit;
+            const auto score = header_score(candidate.header, has_row ? row : CsvRow());
+            if (score > most && (has_row || !best)) {
+                most = score;
                 best = std::move(candidate);
             }
         }

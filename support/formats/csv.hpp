@@ -63,7 +63,7 @@ void require_text(std::string_view text, const std::string& source);
 void require_few_cells(std::string_view text, const CsvTable& table, const std::string& source);
 std::string complain_of_cells();
 
-/// Each row but repeats of the header, as require_width leaves it.
+/// Calls `take` with each row, padded by require_width. Repeats of the header are skipped.
 void each_row(const CsvTable& table, const std::string& source, const std::function<void(const CsvRow&)>& take,
               std::size_t most_rows = SIZE_MAX);
 

@@ -21,7 +21,7 @@ public:
 
     bool has_only_points() const { return !m_point_example.empty() && m_comma_example.empty(); }
 
-    /// The cell's number, with thousands separators removed. Nothing if it is none or the table leaves it open.
+    /// The cell's number, with thousands separators removed. Nothing if it is not a number or is still ambiguous.
     std::optional<double> parse(std::string_view cell) const;
 
     /// Why parse() gave nothing, with the remedy.

@@ -162,7 +162,7 @@ private:
             if (c == '"') {
                 at = end_of_string(text, at);
                 if (at < text.size() && text[at] == '\n') {
-                    // The parser has the words for a string that its line does not close.
+                    // Let the parser report the unterminated string.
                     JsonPiece{text.substr(0, at + 1), m_line}.parse(m_source);
                 }
                 if (at < text.size() && depth == 0) {
@@ -194,7 +194,7 @@ private:
 
     Json parse_for_head(const JsonPiece& piece)
     {
-        // Many small members count for what they take in memory.
+        // Each member also counts for its size in memory, which limits a flood of tiny ones.
         m_head_bytes += piece.text.size() + sizeof(Json);
         if (m_head_bytes > k_max_json_piece_bytes) {
             refuse_size();

@@ -16,7 +16,7 @@
 namespace lamarck::support {
 namespace {
 
-using Library = nlohmann::ordered_json;
+using LibraryJson = nlohmann::ordered_json;
 
 /// Serves the text to the parser and tells how many lines it has taken.
 class LineCountingBuffer : public std::streambuf {
@@ -85,7 +85,7 @@ public:
     bool boolean(bool value) { return add(value); }
     bool number_integer(std::int64_t value) { return add(value); }
     bool string(std::string& text) { return add(std::move(text)); }
-    static bool binary(Library::binary_t& /*bytes*/) { return false; }
+    static bool binary(LibraryJson::binary_t& /*bytes*/) { return false; }
     bool start_array(std::size_t /*size*/) { return open(Json::Array()); }
     bool start_object(std::size_t /*size*/) { return open(Json::Object()); }
     bool end_array() { return close(); }
@@ -112,7 +112,7 @@ public:
         return true;
     }
 
-    bool parse_error(std::size_t /*position*/, const std::string& last_read, const Library::exception& error)
+    bool parse_error(std::size_t /*position*/, const std::string& last_read, const LibraryJson::exception& error)
     {
         std::string_view reason = error.what();
         const auto dash = reason.find(" - ");
@@ -185,22 +185,22 @@ private:
     Json m_root;
 };
 
-struct ToLibrary {
-    Library operator()(std::monostate /*null*/) const { return nullptr; }
+struct ToLibraryJson {
+    LibraryJson operator()(std::monostate /*null*/) const { return nullptr; }
 
-    Library operator()(const Json::Array& items) const
+    LibraryJson operator()(const Json::Array& items) const
     {
-        Library result = Library::array();
+        LibraryJson result = LibraryJson::array();
         for (const Json& item : items) {
             result.push_back(std::visit(*this, item.content()));
         }
         return result;
     }
 
-    Library operator()(const Json::Object& members) const
+    LibraryJson operator()(const Json::Object& members) const
     {
         // Appending directly skips the library's search for the key, which is quadratic over an object.
-        Library::object_t result;
+        LibraryJson::object_t result;
         result.reserve(members.size());
         for (const auto& [key, value] : members) {
             result.emplace_back(key, std::visit(*this, value.content()));
@@ -209,7 +209,7 @@ struct ToLibrary {
     }
 
     template <typename Scalar>
-    Library operator()(const Scalar& value) const
+    LibraryJson operator()(const Scalar& value) const
     {
         return value;
     }
@@ -217,7 +217,7 @@ struct ToLibrary {
 
 std::string print(const Json& value, int indent)
 {
-    return std::visit(ToLibrary(), value.content()).dump(indent, ' ', false, Library::error_handler_t::replace);
+    return std::visit(ToLibraryJson(), value.content()).dump(indent, ' ', false, LibraryJson::error_handler_t::replace);
 }
 
 } // namespace
@@ -242,7 +242,8 @@ Json parse_json(std::string_view text, const std::string& source, std::size_t fi
     LineCountingBuffer buffer(text, first_line);
     std::istream stream(&buffer);
     Builder builder(buffer, source);
-    Library::sax_parse(stream, &builder, Library::input_format_t::json, /*strict=*/true, /*ignore_comments=*/true);
+    LibraryJson::sax_parse(stream, &builder, LibraryJson::input_format_t::json, /*strict=*/true,
+                           /*ignore_comments=*/true);
     return builder.take();
 }
 

@@ -25,12 +25,12 @@ std::vector<message::Message> delivered(std::string_view stream, support::Random
 {
     const support::Pipe pipe = support::make_pipe();
     std::vector<message::Message> messages;
-    for (message::Inbox inbox; !stream.empty();) {
+    for (message::Decoder decoder; !stream.empty();) {
         const std::string_view piece = stream.substr(0, 1 + random.below(300));
         stream.remove_prefix(piece.size());
         support::write_all(pipe.writer.get(), piece);
-        inbox.fill(pipe.reader.get());
-        while (auto message = inbox.next()) {
+        decoder.fill(pipe.reader.get());
+        while (auto message = decoder.next()) {
             messages.push_back(std::move(*message));
         }
     }
@@ -39,7 +39,7 @@ std::vector<message::Message> delivered(std::string_view stream, support::Random
 
 } // namespace
 
-TEST_CASE("an outcome crosses a step's streams whole, among lines of others", "[cluster]")
+TEST_CASE("an outcome is decoded whole from a stream with other output in it", "[cluster]")
 {
     support::Random random(1);
     problems::Outcome outcome{.status = problems::Status::timeout, .samples = {{{"time", 0.1}, {"power", 1e-300}}, {}}};
@@ -63,14 +63,14 @@ TEST_CASE("an outcome crosses a step's streams whole, among lines of others", "[
     }
 }
 
-TEST_CASE("an order keeps its pace", "[cluster]")
+TEST_CASE("an Evaluate message carries its run plan", "[cluster]")
 {
     support::Random random(2);
     const RunPlan run_plan{
         1, 2, 3, 0.5, 0.1, 0.2, RunPlan::Cut{4, 5, 6}, std::make_shared<const std::string>(9000, 'r')};
-    const message::Order order{{{problems::Gene{3}, problems::Gene::inactive}}, "/work", true, run_plan};
-    const auto arrived = std::get<message::Order>(delivered(encode(order), random).at(0));
-    CHECK((arrived.configuration == order.configuration));
+    const message::Evaluate job{{{problems::Gene{3}, problems::Gene::inactive}}, "/work", true, run_plan};
+    const auto arrived = std::get<message::Evaluate>(delivered(encode(job), random).at(0));
+    CHECK((arrived.configuration == job.configuration));
     CHECK(arrived.run_plan.most_runs == 3);
     CHECK(arrived.run_plan.rival == 0.5);
     CHECK(arrived.run_plan.cut.value().best_time == 6);
@@ -85,29 +85,29 @@ TEST_CASE("Slurm's CPU counts are expanded", "[cluster]")
     }
 }
 
-TEST_CASE("evaluations go to the least busy node that is there", "[cluster]")
+TEST_CASE("evaluations go to the least busy available node", "[cluster]")
 {
     Slots slots({{"a"}, {"b"}, {"c"}, {"d"}, {"e"}}, 1);
-    const Slots::Seat first(slots, "", {});
+    const Slots::Reservation first(slots, "", {});
     CHECK(first.slot() == 0);
-    CHECK(Slots::Seat(slots, "", {}).slot() == 1);
-    CHECK(Slots::Seat(slots, "a", {}).slot() == 0);
-    CHECK(Slots::Seat(slots, "b", {"b"}).slot() == 2);
+    CHECK(Slots::Reservation(slots, "", {}).slot() == 1);
+    CHECK(Slots::Reservation(slots, "a", {}).slot() == 0);
+    CHECK(Slots::Reservation(slots, "b", {"b"}).slot() == 2);
     CHECK(slots.group_around(3, 2) == Indices{2, 3});
     CHECK(slots.group_around(4, 2) == Indices{3, 4});
 
-    CHECK(slots.lose(1, "no answer"));
-    CHECK(!slots.lose(1, "no answer"));
-    CHECK(Slots::Seat(slots, "b", {}).slot() == 2);
+    CHECK(slots.mark_lost(1, "no answer"));
+    CHECK(!slots.mark_lost(1, "no answer"));
+    CHECK(Slots::Reservation(slots, "b", {}).slot() == 2);
     CHECK(slots.group_around(0, 2) == Indices{0, 2});
     CHECK_THROWS_WITH(slots.group_around(0, 5), has("b: no answer"));
     for (const Slots::Index slot : {0, 2, 3, 4}) {
-        slots.lose(slot, "down");
+        slots.mark_lost(slot, "down");
     }
-    CHECK_THROWS_AS(Slots::Seat(slots, "", {}), support::Failure);
+    CHECK_THROWS_AS(Slots::Reservation(slots, "", {}), support::Failure);
 }
 
-TEST_CASE("turns on overlapping nodes neither meet nor wait for ever", "[cluster]")
+TEST_CASE("locks on overlapping nodes neither overlap nor deadlock", "[cluster]")
 {
     constexpr int k_alone = 100;
     Slots slots({{"a"}, {"b"}, {"c"}, {"d"}, {"e"}}, 1);
@@ -121,7 +121,7 @@ TEST_CASE("turns on overlapping nodes neither meet nor wait for ever", "[cluster
             for (int round = 0; round < 200; ++round) {
                 const int weight = random.below(2) == 0 ? k_alone : 1;
                 const Indices group = slots.group_around(random.below(5), 1 + random.below(3));
-                const Slots::Turn turn(slots, group, weight == k_alone);
+                const Slots::Lock lock(slots, group, weight == k_alone);
                 for (const Slots::Index slot : group) {
                     const int now = inside[slot] += weight;
                     meetings += now > k_alone ? 1 : 0;
@@ -137,32 +137,32 @@ TEST_CASE("turns on overlapping nodes neither meet nor wait for ever", "[cluster
     CHECK(meetings == 0);
 }
 
-TEST_CASE("failures on sound nodes are seldom tried again, however many there are")
+TEST_CASE("failures on healthy nodes are seldom retried, however many there are")
 {
     const double failing = GENERATE(0.1, 0.3, 0.8);
     lamarck::support::Random random(1);
-    NodeHealth records;
+    NodeHealth health;
     std::size_t repeats = 0;
     for (int trial = 0; trial < 1000; ++trial) {
         const std::string node = std::to_string(trial % 4);
         if (random.chance(failing)) {
-            repeats += records.count_failure(node) ? 1 : 0;
+            repeats += health.count_failure(node) ? 1 : 0;
         } else {
-            records.count_success(node);
+            health.count_success(node);
         }
     }
     CHECK(repeats < 60);
 }
 
-TEST_CASE("a node that breaks is doubted from its second failure, and condemned by its second refutation")
+TEST_CASE("a node is suspect from its second failure, and faulty once two of its failures succeed elsewhere")
 {
-    NodeHealth records;
-    records.count_success("n");
-    CHECK_FALSE(records.count_failure("n"));
-    CHECK(records.count_failure("n"));
-    CHECK_FALSE(records.count_refutation("n"));
-    CHECK(records.count_failure("n"));
-    CHECK(records.count_refutation("n"));
-    records.count_success("n");
-    CHECK_FALSE(records.count_refutation("n"));
+    NodeHealth health;
+    health.count_success("n");
+    CHECK_FALSE(health.count_failure("n"));
+    CHECK(health.count_failure("n"));
+    CHECK_FALSE(health.count_success_elsewhere("n"));
+    CHECK(health.count_failure("n"));
+    CHECK(health.count_success_elsewhere("n"));
+    health.count_success("n");
+    CHECK_FALSE(health.count_success_elsewhere("n"));
 }

@@ -8,7 +8,7 @@ using namespace lamarck;
 using namespace lamarck::testing;
 using problems::Status;
 
-TEST_CASE("a clear loser runs once, a doubtful one until it is clear, and a contender fully")
+TEST_CASE("a clearly worse result gets one run, a close one more, and a possible best all")
 {
     const auto runs = [](evaluator::RunPlan run_plan, const std::vector<double>& costs) {
         run_plan.most_runs = 3;

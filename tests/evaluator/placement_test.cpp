@@ -1,6 +1,6 @@
 #include "evaluator/placement/huge_pages.hpp"
 #include "evaluator/placement/places.hpp"
-#include "evaluator/plan/surroundings.hpp"
+#include "evaluator/plan/launch_settings.hpp"
 #include "problems/space/sampler.hpp"
 #include "support/random.hpp"
 #include "tests/evaluator/bench.hpp"
@@ -30,7 +30,7 @@ std::string line_for(const std::string& keys, const Environment& inherited)
     for (const auto& [name, value] : plan.stage->environment) {
         plan.variables.emplace_back(name, value.render({}));
     }
-    add_surroundings(plan, {}, inherited);
+    add_launch_settings(plan, {}, inherited);
     return plan.command_line();
 }
 

@@ -144,14 +144,14 @@ TEST_CASE("a helper that was killed is replaced once")
                       has("killed twice"));
 }
 
-TEST_CASE("no descendant survives a SIGKILL of the warden or of its keeper")
+TEST_CASE("no descendant survives a SIGKILL of the supervisor or of its watchdog")
 {
     const Scratch scratch;
     const std::string victim = GENERATE("$PPID", "$(cut -d' ' -f4 /proc/$PPID/stat)");
-    const std::string stray = (scratch / "stray").string();
-    // The second try finds the first one's stray process gone.
-    const std::string line = "if test -e " + stray + "; then ! kill -0 $(cat " + stray +
-                             "); else setsid sleep 30 & echo $! > " + stray + "; kill -9 " + victim + "; sleep 30; fi";
+    const std::string orphan = (scratch / "orphan").string();
+    // The second try finds the first one's orphan gone.
+    const std::string line = "if test -e " + orphan + "; then ! kill -0 $(cat " + orphan +
+                             "); else setsid sleep 30 & echo $! > " + orphan + "; kill -9 " + victim + "; sleep 30; fi";
     CHECK(Bench(scratch, with_stages(R"({"shell": ")" + line + R"("})")).evaluate().is_ok());
 }
 
@@ -233,7 +233,7 @@ TEST_CASE("builds run side by side, and nothing beside a timed stage")
     CHECK(second.get().is_ok());
 }
 
-TEST_CASE("the gate admits an exclusive pass only alone, and a stream of builds does not starve it")
+TEST_CASE("an exclusive run lock is held alone, and a stream of builds does not starve it")
 {
     evaluator::ExclusiveRunLock run_lock;
     std::atomic<int> inside = 0;
@@ -243,7 +243,7 @@ TEST_CASE("the gate admits an exclusive pass only alone, and a stream of builds 
     for (int i = 0; i < 3; ++i) {
         builders.emplace_back([&] {
             while (!is_done) {
-                const evaluator::ExclusiveRunLock::Pass pass(run_lock, false);
+                const evaluator::ExclusiveRunLock::Guard guard(run_lock, false);
                 ++inside;
                 std::this_thread::sleep_for(std::chrono::milliseconds(1));
                 --inside;
@@ -253,7 +253,7 @@ TEST_CASE("the gate admits an exclusive pass only alone, and a stream of builds 
     int met = 0;
     for (int i = 0; i < 20; ++i) {
         std::this_thread::sleep_for(std::chrono::milliseconds(1));
-        const evaluator::ExclusiveRunLock::Pass pass(run_lock, true);
+        const evaluator::ExclusiveRunLock::Guard guard(run_lock, true);
         std::this_thread::sleep_for(std::chrono::milliseconds(1));
         met += inside;
     }

@@ -28,7 +28,7 @@ const char* const k_fixable = R"({"parameters": {
 
 Assignment fixed_parameters_from(std::string_view json)
 {
-    return Assignment::from_json(support::JsonField(support::parse_json(json, "pins")));
+    return Assignment::from_json(support::JsonField(support::parse_json(json, "fixed")));
 }
 
 std::vector<Configuration> everything_in(const Space& space)
@@ -44,7 +44,7 @@ std::vector<Configuration> everything_in(const Space& space)
 }
 
 /// Some options of two configurations, which may or may not go together.
-Assignment mixed_pins(const Space& space, const std::vector<Configuration>& all, support::Random& random)
+Assignment mixed_values(const Space& space, const std::vector<Configuration>& all, support::Random& random)
 {
     Assignment fixed_parameters;
     for (int source = 0; source < 2; ++source) {
@@ -78,20 +78,20 @@ TEST_CASE("narrowing and conflicts agree with a look at every configuration", "[
     support::Random random(7);
     int conflicts = 0;
     for (int round = 0; round < 80; ++round) {
-        const Assignment fixed_parameters = mixed_pins(space, all, random);
+        const Assignment fixed_parameters = mixed_values(space, all, random);
         INFO(fixed_parameters.str());
         std::size_t obeying = 0;
         Assignment seen;
         for (const Configuration& configuration : all) {
             const Assignment options = space.options(configuration);
-            const bool obeys = std::all_of(fixed_parameters.begin(), fixed_parameters.end(), [&](const auto& pin) {
-                return options.get(pin.first).is_none() || options.get(pin.first) == pin.second;
+            const bool obeys = std::all_of(fixed_parameters.begin(), fixed_parameters.end(), [&](const auto& entry) {
+                return options.get(entry.first).is_none() || options.get(entry.first) == entry.second;
             });
             obeying += obeys ? 1 : 0;
             seen.set_all(obeys ? options : Assignment());
         }
         const bool can_hold = std::all_of(fixed_parameters.begin(), fixed_parameters.end(),
-                                          [&](const auto& pin) { return !seen.get(pin.first).is_none(); });
+                                          [&](const auto& entry) { return !seen.get(entry.first).is_none(); });
         REQUIRE(find_conflict(space, fixed_parameters).has_value() != can_hold);
         conflicts += can_hold ? 0 : 1;
         const Assignment kept = sift(space, fixed_parameters).kept;
@@ -109,7 +109,7 @@ TEST_CASE("narrowing and conflicts agree with a look at every configuration", "[
     CHECK(conflicts < 70);
 }
 
-TEST_CASE("a pin narrows the domain, so no draw or child is rejected for it", "[fixing]")
+TEST_CASE("a fixed value narrows the domain, so no draw or child is rejected for it", "[fixing]")
 {
     const Space space = problem_from(R"({"parameters": {"x": {"interval": [0, 1]}, "kind": ["a", "b", "c", "d"],
         "tile": {"range": [112, 1000000000], "step": 32, "init": "pareto"}}, "derived": {"early": "kind < 'c'"}})")
@@ -160,7 +160,7 @@ TEST_CASE("a completion switches its values on, and otherwise keeps to the basel
     CHECK(completed(R"({"block": 2, "overFragments": true})") == "opt=3 scheme=2 block=2 loops=fragments");
 }
 
-TEST_CASE("JSON keeps every pin, and a .knowledge file has virtual ones as their derived options", "[fixing]")
+TEST_CASE("JSON keeps every fixed value, and a .knowledge file has virtual ones as their derived options", "[fixing]")
 {
     const Space space = problem_from(k_fixable).space;
     const Assignment fixed_parameters = fixed_parameters_from(R"({"opt": 3, "loops": "it's"})");
@@ -189,9 +189,9 @@ TEST_CASE("fixed files are read as people and programs write them", "[fixing]")
                                    "scheme = 1\ntile = 0\n");
     CHECK(tuned.values.str() == "scheme=1");
     CHECK_THAT(notes_of(tuned), has("tile is left to the search"));
-    const FixedValues sibling =
+    const FixedValues related =
         read_as("f.knowledge", "dimensionality = 3\nopt = 3\nscheme = 1\ntile = 128\n", FixedUse::start);
-    CHECK(sibling.values.str() == "opt=3 scheme=1");
+    CHECK(related.values.str() == "opt=3 scheme=1");
 }
 
 TEST_CASE("a fixed file that contradicts the problem is refused", "[fixing]")

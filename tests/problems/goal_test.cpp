@@ -20,7 +20,7 @@ Goal goal_with(const std::string& members)
     return problem_from(R"({"parameters": {"n": [1, 2]}, )" + members + "}").goal;
 }
 
-std::string verdict(const Goal& goal, const std::vector<Metrics>& samples, const Assignment& options = {})
+std::string validated(const Goal& goal, const std::vector<Metrics>& samples, const Assignment& options = {})
 {
     Outcome outcome;
     outcome.samples = samples;
@@ -59,12 +59,12 @@ TEST_CASE("what cannot be a measurement fails the outcome, in any of its samples
 {
     const Goal goal = goal_with(R"("objective": {"minimize": "time / work"})");
     const Metrics good{{"time", 1}, {"work", 1}};
-    CHECK(verdict(goal, {good}) == "ok");
-    CHECK(verdict(goal, {good, {{"time", 1}}}) == "run_failed: the metric 'work' is missing");
-    CHECK_THAT(verdict(goal, {{{"time", 1}, {"work", 0}}}),
+    CHECK(validated(goal, {good}) == "ok");
+    CHECK(validated(goal, {good, {{"time", 1}}}) == "run_failed: the metric 'work' is missing");
+    CHECK_THAT(validated(goal, {{{"time", 1}, {"work", 0}}}),
                has("run_failed: the objective 'time / work' is no number"));
     for (const double time : {0.0, -1.0, std::nan(""), HUGE_VAL}) {
-        CHECK_THAT(verdict(goal, {good, {{"time", time}, {"work", 1}}}), has("run_failed: the metric 'time' is"));
+        CHECK_THAT(validated(goal, {good, {{"time", time}, {"work", 1}}}), has("run_failed: the metric 'time' is"));
     }
 }
 
@@ -72,20 +72,20 @@ TEST_CASE("a check rejects wrong answers, and NaN however it is phrased")
 {
     for (const std::string check : {"error < 1e-6", "not error >= 1e-6"}) {
         const Goal goal = goal_with(R"("check": ")" + check + "\"");
-        CHECK(verdict(goal, {{{"time", 1}, {"error", 1e-7}}}) == "ok");
-        CHECK(verdict(goal, {{{"time", 1}, {"error", 0.5}}}) ==
+        CHECK(validated(goal, {{{"time", 1}, {"error", 1e-7}}}) == "ok");
+        CHECK(validated(goal, {{{"time", 1}, {"error", 0.5}}}) ==
               "wrong_output: the check '" + check + "' fails with error = 0.5");
-        CHECK_THAT(verdict(goal, {{{"time", 1}, {"error", std::nan("")}}}), has("wrong_output"));
-        CHECK_THAT(verdict(goal, {{{"time", 1}}}), has("'error' is missing"));
+        CHECK_THAT(validated(goal, {{{"time", 1}, {"error", std::nan("")}}}), has("wrong_output"));
+        CHECK_THAT(validated(goal, {{{"time", 1}}}), has("'error' is missing"));
     }
 }
 
 TEST_CASE("a check on an inactive parameter fails, and a failed outcome keeps its status")
 {
     const Goal goal = goal_with(R"("check": "time < n")");
-    CHECK_THAT(verdict(goal, {{{"time", 5}}}), has("wrong_output") && has("no value for n"));
-    CHECK(verdict(goal_with(R"("check": "n is None or time < n")"), {{{"time", 5}}}) == "ok");
-    CHECK_THAT(verdict(goal, {{{"time", 5}}}, Assignment({{"n", Value(2)}})), has("wrong_output"));
+    CHECK_THAT(validated(goal, {{{"time", 5}}}), has("wrong_output") && has("no value for n"));
+    CHECK(validated(goal_with(R"("check": "n is None or time < n")"), {{{"time", 5}}}) == "ok");
+    CHECK_THAT(validated(goal, {{{"time", 5}}}, Assignment({{"n", Value(2)}})), has("wrong_output"));
     Outcome outcome{Status::timeout, {{{"time", 0}}}};
     goal.judge(outcome, {});
     CHECK(outcome.status == Status::timeout);

@@ -71,9 +71,9 @@ TEST_CASE("a shell, CMake and a C compiler read back exactly the values that wer
 
 TEST_CASE("what a format cannot hold is refused", "[exchange]")
 {
-    const Assignment twins({{"a-b", Value("x\ny")}, {"a b", Value(1)}});
-    CHECK_THROWS_WITH(spell_fixed(twins, nullptr, {FixedFormat::shell, "P_"}, ""), has("both be written as P_a_b"));
-    CHECK_THROWS_WITH(spell_fixed(twins, nullptr, {FixedFormat::cmake}, ""), has("line break"));
+    const Assignment colliding({{"a-b", Value("x\ny")}, {"a b", Value(1)}});
+    CHECK_THROWS_WITH(spell_fixed(colliding, nullptr, {FixedFormat::shell, "P_"}, ""), has("both be written as P_a_b"));
+    CHECK_THROWS_WITH(spell_fixed(colliding, nullptr, {FixedFormat::cmake}, ""), has("line break"));
 }
 
 TEST_CASE("values go into a copy of a knowledge file, which keeps its comments and order", "[exchange]")

@@ -22,7 +22,7 @@ namespace lamarck::evaluator {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr double k_stray_interval = 0.25;
+constexpr double k_orphan_check_interval = 0.25;
 
 void require_shared_files(const message::Init& init)
 {
@@ -74,16 +74,16 @@ public:
                                                                   init.jobs,
                                                                   &connection,
                                                                   &m_cache,
-                                                                  init.surroundings,
+                                                                  init.dependency_digests,
                                                                   ExclusiveRunLock(&connection),
-                                                                  init.lanes,
+                                                                  init.shares,
                                                                   count_anomalies,
                                                                   fs::path(init.tools).parent_path()},
           m_evaluator(make_evaluator(m_context))
     {
     }
 
-    Machine survey() const
+    Machine probe() const
     {
         require_meters(m_problem, m_procedure);
         return describe_machine(m_procedure);
@@ -93,8 +93,8 @@ public:
     {
         while (true) {
             const message::Message message = m_connection.receive();
-            if (const auto* order = std::get_if<message::Order>(&message)) {
-                m_connection.send(message::Done::of(evaluate(*order)));
+            if (const auto* job = std::get_if<message::Evaluate>(&message)) {
+                m_connection.send(message::Done::of(evaluate(*job)));
             } else {
                 m_connection.send(message::Reply{watch(std::get<message::Watch>(message))});
             }
@@ -102,26 +102,26 @@ public:
     }
 
 private:
-    problems::Outcome evaluate(const message::Order& order)
+    problems::Outcome evaluate(const message::Evaluate& job)
     {
-        if (std::error_code error; !fs::create_directories(order.folder, error) && error) {
-            throw support::Failure(fmt::format("cannot use the folder {}: {}", order.folder, error.message()));
+        if (std::error_code error; !fs::create_directories(job.folder, error) && error) {
+            throw support::Failure(fmt::format("cannot use the folder {}: {}", job.folder, error.message()));
         }
-        const Request request{order.configuration, order.folder, order.is_repeat, order.run_plan};
-        if (order.needs_preflight) {
+        const Request request{job.configuration, job.folder, job.is_repeat, job.run_plan};
+        if (job.needs_preflight) {
             m_evaluator->preflight(request);
         }
         return m_evaluator->evaluate(request);
     }
 
     /// True if they went over the memory.
-    bool watch(const message::Watch& order)
+    bool watch(const message::Watch& request)
     {
-        OrphanTracker orphans(order.mark, m_node);
+        OrphanTracker orphans(request.mark, m_node);
         m_connection.send(message::Reply{});
         bool went_over = false;
-        while (!m_connection.receive_within(k_stray_interval)) {
-            if (orphans.exceed(order.memory)) {
+        while (!m_connection.receive_within(k_orphan_check_interval)) {
+            if (orphans.exceed(request.memory)) {
                 went_over = true;
                 orphans.end();
             }
@@ -146,12 +146,12 @@ private:
     if (is_probe) {
         require_shared_files(init);
     }
-    if (init.lanes > 1) {
-        bind_to_share(init.lane, init.lanes);
+    if (init.shares > 1) {
+        bind_to_share(init.share, init.shares);
     }
     prepare_environment(init, node);
     Agent agent(connection, init, node, count_anomalies);
-    connection.send(message::Ready{is_probe ? agent.survey() : Machine()});
+    connection.send(message::Ready{is_probe ? agent.probe() : Machine()});
     agent.serve();
 }
 
@@ -178,12 +178,12 @@ void serve_if_agent(int argc, const char* const* argv, problems::AnomalyCounter 
     } catch (const Cancelled&) {
         ::_exit(0);
     } catch (const SupervisorKilled& error) {
-        // Whatever kills the supervisor has as good as killed the step.
+        // Whatever keeps killing the supervisor is treated as having killed the step.
         quit_step(error.what());
     } catch (const support::InputError& error) {
-        connection.send(message::Trouble{true, error.what()});
+        connection.send(message::Error{true, error.what()});
     } catch (const std::exception& error) {
-        connection.send(message::Trouble{false, error.what()});
+        connection.send(message::Error{false, error.what()});
     }
     ::_exit(0);
 }

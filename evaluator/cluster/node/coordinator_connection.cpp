@@ -78,7 +78,7 @@ ProcessResult CoordinatorConnection::run_across(std::size_t nodes, Command comma
     confine_to(granted.nodes, command.environment);
     set_variable(command.environment, k_mark_variable, mark);
     ProcessResult result = run(command);
-    const End end = result.succeeded() ? End::well : result.was_told_to_end() ? End::killed : End::failed;
+    const End end = result.succeeded() ? End::well : result.was_terminated() ? End::killed : End::failed;
     if (ask(message::Leave{end}).is_yes) {
         result.end = ProcessResult::End::out_of_memory;
     }
@@ -87,18 +87,18 @@ ProcessResult CoordinatorConnection::run_across(std::size_t nodes, Command comma
 
 void CoordinatorConnection::listen()
 {
-    for (message::Inbox inbox;;) {
+    for (message::Decoder decoder;;) {
         if (!support::wait_readable(std::array{STDIN_FILENO}, message::k_heartbeat_seconds)) {
             write("\n");
             continue;
         }
-        const bool is_open = inbox.fill(STDIN_FILENO);
+        const bool is_open = decoder.fill(STDIN_FILENO);
         const std::lock_guard lock(m_mutex);
         m_changed.notify_all();
         if (!is_open) {
             return m_closed.raise();
         }
-        while (auto message = inbox.next()) {
+        while (auto message = decoder.next()) {
             m_messages.push_back(std::move(*message));
         }
     }
@@ -110,9 +110,9 @@ void CoordinatorConnection::write(std::string_view line)
     support::write_all(STDOUT_FILENO, line);
 }
 
-message::Reply CoordinatorConnection::ask(const message::Message& question)
+message::Reply CoordinatorConnection::ask(const message::Message& request)
 {
-    send(question);
+    send(request);
     return std::get<message::Reply>(receive());
 }
 

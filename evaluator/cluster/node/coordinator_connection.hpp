@@ -10,8 +10,8 @@
 
 namespace lamarck::evaluator {
 
-/// An agent's connection to the coordinator, on its standard streams. A thread of its own listens and sends the
-/// heartbeat, so an uplink must live until the process exits.
+/// An agent's connection to the coordinator, on its standard streams. A detached thread listens and sends the
+/// heartbeat, so the object must live until the process exits.
 class CoordinatorConnection : public Coordinator, public problems::KnownOutcomes {
 public:
     CoordinatorConnection();
@@ -33,7 +33,7 @@ public:
 private:
     void listen();
     void write(std::string_view line);
-    message::Reply ask(const message::Message& question);
+    message::Reply ask(const message::Message& request);
 
     support::Flag m_closed;
     std::mutex m_output;

@@ -16,9 +16,9 @@
 namespace lamarck::evaluator {
 namespace {
 
-/// Slurm forks a task some time before it executes it with its environment. After these looks a process is left
-/// alone, so that watching costs the timed run next to nothing.
-constexpr int k_looks_at_a_process = 20;
+/// Slurm forks a task some time before it executes it with its environment. After this many checks an unmarked process
+/// is ignored, so that watching costs the timed run almost nothing.
+constexpr int k_checks_per_process = 20;
 constexpr double k_seconds_for_orphans = 10;
 
 std::string environment_entry(std::string_view name, const std::string& value)
@@ -41,7 +41,7 @@ bool OrphanTracker::exceed(std::uint64_t bytes)
 
 void OrphanTracker::end() noexcept
 {
-    m_looks.clear();
+    m_checks.clear();
     for (const support::Stopwatch clock; clock.seconds() < k_seconds_for_orphans;) {
         const std::vector<pid_t> found = find();
         if (found.empty()) {
@@ -57,16 +57,16 @@ void OrphanTracker::end() noexcept
 std::vector<pid_t> OrphanTracker::find()
 {
     std::vector<pid_t> found;
-    std::map<pid_t, int> looks;
+    std::map<pid_t, int> checks;
     for (const pid_t pid : all_processes()) {
-        const int before = m_looks[pid];
-        if (before < k_looks_at_a_process && is_marked(pid)) {
+        const int before = m_checks[pid];
+        if (before < k_checks_per_process && is_marked(pid)) {
             found.push_back(pid);
         } else {
-            looks[pid] = before + 1;
+            checks[pid] = before + 1;
         }
     }
-    m_looks = std::move(looks);
+    m_checks = std::move(checks);
     return found;
 }
 

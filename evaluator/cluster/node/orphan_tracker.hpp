@@ -31,7 +31,7 @@ private:
     bool is_marked(pid_t pid) const;
 
     std::vector<std::string> m_entries;
-    std::map<pid_t, int> m_looks; ///< How often each process was found to have no mark.
+    std::map<pid_t, int> m_checks; ///< How often each process was found to have no mark.
 };
 
 } // namespace lamarck::evaluator

@@ -52,7 +52,7 @@ Count own_product(const UserCase& user, const std::vector<Axis>& axes, std::stri
 bool may_change(SpaceBuilder& builder, const std::vector<Axis>& axes)
 {
     const Layers& layers = builder.user().layers();
-    if (!layers.generates_solver() && !layers.mention(R"(\bcommunicat(?:e|ing)\b)")) {
+    if (!layers.generates_solver() && !layers.mentions(R"(\bcommunicat(?:e|ing)\b)")) {
         builder.note("the decomposition is not searched: the layer files never communicate between fragments");
         return false;
     }
@@ -80,8 +80,8 @@ std::int64_t add_level_trade(SpaceBuilder& builder, const std::vector<Axis>& axe
     if (choices.size() == 1 || !builder.are_free({"minLevel", "maxLevel"}, "a finer decomposition")) {
         return 0;
     }
-    if (user.layers().mention(R"(@\s*(?:\d|\((?:[^()\n]*[^-+\s\w(])?\s*\d|\([^()\n]*\b(?:to|and|but|not)\s+\d)|)"
-                              R"(\bm(?:in|ax)Level\b|\blevels?\s*\()")) {
+    if (user.layers().mentions(R"(@\s*(?:\d|\((?:[^()\n]*[^-+\s\w(])?\s*\d|\([^()\n]*\b(?:to|and|but|not)\s+\d)|)"
+                               R"(\bm(?:in|ax)Level\b|\blevels?\s*\()")) {
         builder.note("a finer decomposition is not searched: it would shift the levels, which the layer files name by "
                      "number");
         return 0;

@@ -13,7 +13,7 @@ constexpr const char* k_over_dimensions = "omp_parallelizeLoopOverDimensions";
 
 /// How many ranks there are, or how many fragments each has.
 struct Count {
-    std::string term; ///< For an expression.
+    std::string term; ///< The count as a term of an expression.
     std::int64_t own = 1;
     std::int64_t most = 1;
 };

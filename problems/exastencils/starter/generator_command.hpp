@@ -4,7 +4,7 @@
 
 namespace lamarck::problems {
 
-/// The way to `path` from the folder of the request's output.
+/// `path` relative to the folder of the request's output.
 std::string path_from_output(const StarterRequest& request, const std::filesystem::path& path);
 
 /// The request's generator, or the default one, as templates that work from any folder.

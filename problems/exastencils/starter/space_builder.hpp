@@ -22,10 +22,10 @@ private:
     std::vector<std::string> m_items;
 };
 
-/// A space for a user's case as it is put together. Every parameter holds the user's value, which is its baseline.
+/// Builds the search space for a user's case. Every parameter includes the user's value, which is its baseline.
 class SpaceBuilder {
 public:
-    /// The case must outlive the sketch.
+    /// The case must outlive the builder.
     explicit SpaceBuilder(const UserCase& user) : m_user(user) {}
 
     const UserCase& user() const { return m_user; }
@@ -54,7 +54,7 @@ public:
 
     bool is_defined(const std::string& name) const { return m_defined.contains(name); }
 
-    /// For an expression: the key's name if the sketch defines it, and else the user's value.
+    /// The key as a term of an expression: its name if the space defines it, and otherwise the user's value.
     std::string term(const std::string& key) const;
 
     /// The members of the problem file. Throws InputError if nothing is searched.

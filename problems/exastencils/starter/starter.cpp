@@ -33,7 +33,7 @@ void add_convergence(SpaceBuilder& builder, Section& block)
     if (layers.generates_solver()) {
         return;
     }
-    if (layers.mention("Starting residual:") && layers.mention("Residual after")) {
+    if (layers.mentions("Starting residual:") && layers.mentions("Residual after")) {
         block.comment("A run that reduces its residual less than this is wrong. Match it to your solver's own target.");
         block.add("residual_reduction", builder.user().value("solver_targetResReduction").json().dump());
         builder.note("the solver is written by hand: set \"residual_reduction\" to its target");
@@ -48,8 +48,8 @@ void add_convergence(SpaceBuilder& builder, Section& block)
 /// Without an application of the user's, the generator writes one that has the timer.
 bool prints_solve_timer(const Layers& layers)
 {
-    return !layers.mention(R"(\bFunc(?:tion)?\s+Application\b)") ||
-           (layers.mention(R"(\bprintAllTimers\s*\()") && layers.mention(R"(\bstartTimer\s*\(\s*["']solve["'])"));
+    return !layers.mentions(R"(\bFunc(?:tion)?\s+Application\b)") ||
+           (layers.mentions(R"(\bprintAllTimers\s*\()") && layers.mentions(R"(\bstartTimer\s*\(\s*["']solve["'])"));
 }
 
 void add_run_stage(SpaceBuilder& builder, Section& block)

@@ -5,7 +5,8 @@
 namespace lamarck::problems {
 namespace {
 
-/// As the generator settles it: one thread is none, and fragments win over dimensions.
+/// The user's parallel loops as the generator sees them: one thread means none, and fragments take precedence over
+/// dimensions.
 std::string own_loops(const UserCase& user)
 {
     const bool has_threads = user.is_on("omp_enabled") && user.value("omp_numThreads").integer() > 1;

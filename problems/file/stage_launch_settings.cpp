@@ -11,7 +11,7 @@ namespace lamarck::problems {
 using support::JsonField;
 namespace {
 
-/// A constant can be refused now. What mentions an option is judged when it has a value.
+/// Validates a constant now. A template that mentions an option is validated when it is rendered.
 template <typename Parser>
 Template checked(const JsonField& field, Template text, Parser parse)
 {
@@ -27,7 +27,7 @@ Template checked(const JsonField& field, Template text, Parser parse)
 
 } // namespace
 
-void StageReader::overlay_surroundings(const JsonField& field, Stage& stage) const
+void StageReader::overlay_launch_settings(const JsonField& field, Stage& stage) const
 {
     if (const auto pages = field.find("huge_pages")) {
         stage.huge_pages = checked(*pages, single_word(*pages), parse_huge_pages);
@@ -43,9 +43,9 @@ void StageReader::overlay_surroundings(const JsonField& field, Stage& stage) con
     }
     if (const auto threads = field.find("placement")) {
         stage.placement = placement(*threads);
-        const std::vector<std::string>& rivals = placement_variables();
+        const std::vector<std::string>& conflicting = placement_variables();
         for (const JsonField& variable : field.members_of("env")) {
-            if (std::find(rivals.begin(), rivals.end(), variable.key()) != rivals.end()) {
+            if (std::find(conflicting.begin(), conflicting.end(), variable.key()) != conflicting.end()) {
                 variable.refuse(
                     fmt::format(R"({} would contradict the stage's "placement"; remove one of them)", variable.key()));
             }

@@ -1,4 +1,4 @@
-#include "evaluator/plan/surroundings.hpp"
+#include "evaluator/plan/launch_settings.hpp"
 
 #include "evaluator/placement/huge_pages.hpp"
 #include "evaluator/placement/places.hpp"
@@ -13,7 +13,7 @@ namespace lamarck::evaluator {
 using problems::Assignment;
 namespace {
 
-/// Beginnings of the names that say nothing of the number or place of threads, and yield to any rival.
+/// Prefixes of OpenMP variables that affect neither the number nor the placement of threads, and so may stay set.
 constexpr std::array<std::string_view, 13> k_harmless{
     "OMP_SCHEDULE",     "OMP_WAIT_POLICY",       "OMP_DISPLAY_",       "OMP_AFFINITY_FORMAT",
     "OMP_CANCELLATION", "OMP_ALLOCATOR",         "OMP_TARGET_OFFLOAD", "OMP_DEFAULT_DEVICE",
@@ -43,13 +43,13 @@ bool could_override(const std::string& name, const StagePlan& plan)
     if (!is_openmp(name) || names_any(plan, [&](const std::string& own) { return own == name; })) {
         return false;
     }
-    // Programs crash without their stack, so its size yields only to another one.
+    // Programs crash with too small a stack, so an inherited size is unset only if the stage sets its own.
     return is_stack_size(name) ? names_any(plan, is_stack_size)
                                : std::none_of(k_harmless.begin(), k_harmless.end(),
                                               [&](std::string_view start) { return name.starts_with(start); });
 }
 
-void unset_rivals(StagePlan& plan, const Environment& inherited, bool is_launched)
+void unset_overriding(StagePlan& plan, const Environment& inherited, bool is_launched)
 {
     if (!plan.stage->placement && !names_any(plan, is_openmp)) {
         return;
@@ -58,7 +58,7 @@ void unset_rivals(StagePlan& plan, const Environment& inherited, bool is_launche
     for (const std::string& entry : inherited) {
         names.insert(entry.substr(0, entry.find('=')));
     }
-    // What a launcher or a far login sets cannot be seen from here.
+    // What a launcher or a remote login sets cannot be seen from here.
     if (is_launched) {
         names.insert(problems::placement_variables().begin(), problems::placement_variables().end());
     }
@@ -110,12 +110,12 @@ void add_huge_pages(StagePlan& plan, problems::HugePages kind, const Environment
 
 } // namespace
 
-void add_surroundings(StagePlan& plan, const Assignment& values, const Environment& inherited)
+void add_launch_settings(StagePlan& plan, const Assignment& values, const Environment& inherited)
 {
     const problems::Stage& stage = *plan.stage;
     const bool is_launched =
         stage.launcher && !plan.arguments.empty() && !render_arguments(stage.launcher->prefix, values).empty();
-    const bool is_far = is_launched && stage.launcher->form == problems::Launcher::Form::shell;
+    const bool is_remote = is_launched && stage.launcher->form == problems::Launcher::Form::shell;
     const Topology* topology = stage.placement ? &usable_topology() : nullptr;
     try {
         if (stage.nodes) {
@@ -127,16 +127,16 @@ void add_surroundings(StagePlan& plan, const Assignment& values, const Environme
         }
         if (stage.huge_pages) {
             add_huge_pages(plan, problems::parse_huge_pages(text_or(stage.huge_pages, values, "off")), inherited,
-                           is_far ? Where::elsewhere : Where::here);
+                           is_remote ? Where::elsewhere : Where::here);
         }
     } catch (const support::InputError& error) {
         // Other configurations may fit the machine, so this is the failure of one and not the end of the search.
         plan.arguments = {"/bin/sh", "-c", R"(printf "%s\n" "$0" >&2; exit 1)", error.what()};
         return;
     }
-    unset_rivals(plan, inherited, is_launched);
+    unset_overriding(plan, inherited, is_launched);
     if (is_launched) {
-        pass_through(*stage.launcher, values, plan);
+        apply_launcher(*stage.launcher, values, plan);
     }
 }
 

@@ -126,9 +126,9 @@ TEST_CASE("the names of running folders come round again, but never one that is 
     evaluator::WorkArea area(scratch.path());
     const fs::path slow = area.open(1);
     std::set<fs::path> names;
-    for (std::uint64_t ticket = 2; ticket < 3500; ++ticket) {
-        names.insert(area.open(ticket));
-        area.discard(ticket);
+    for (std::uint64_t job_id = 2; job_id < 3500; ++job_id) {
+        names.insert(area.open(job_id));
+        area.discard(job_id);
     }
     CHECK(names.size() == 1000);
     CHECK_FALSE(names.contains(slow));

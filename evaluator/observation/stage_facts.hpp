@@ -42,7 +42,7 @@ struct StageFacts {
 };
 
 /// Safe to use from several threads.
-class StageMemory {
+class SharedStageFacts {
 public:
     /// Calls the function with the facts, while no other thread has them.
     template <typename Function>
