@@ -1,7 +1,7 @@
 """Runs the commands of the README and of the guides, in the order of the page, as a reader would.
 
-Of a guide, the blocks marked `sh` are run; `bash` marks those that need what a test cannot have. Where evaluations are
-slow, budgets are cut to a third, unless LAMARCK_FULL_PAGES is set, which also prints what the commands say.
+Of a guide, the blocks marked `sh` are run; `bash` marks those that need what a test cannot have. Slow examples get a
+smaller input and a third of the budget, unless LAMARCK_FULL_PAGES is set, which also prints what the commands say.
 """
 
 import os
@@ -18,15 +18,36 @@ from user import LAMARCK, ROOT, UserCase, fenced
 GUIDES = ROOT / "docs/guides"
 IS_FULL = "LAMARCK_FULL_PAGES" in os.environ
 
+# Commands that make an example quicker. A grid with two levels fewer has 16 times the discretisation error.
+SHRINK = {
+    "poisson": """sed -i 's/Level": 10/Level": 8/; s/Level": 7/Level": 5/; s/error </& 16 */' poisson/?d-*.json
+                  sed -i 's/-O3/-O1/' poisson/poissongen/makefile.py""",
+    "kernels": "sed -i 's/: 700;/: 70;/; s/: 1200;/: 500;/' kernels/stencil.c kernels/dense.c",
+}
+
+
+def shortened(commands: str) -> str:
+    if not re.search("poisson|lamarck flags", commands):
+        return commands
+    for name, shrink in SHRINK.items():
+        commands = commands.replace(f"init --example {name}\n", f"init --example {name}\n{shrink}\n")
+    commands = re.sub(r"(?m)^sleep \d+", "sleep 2", commands)
+    commands = re.sub(r"lamarck flags (?!.*--budget)", "lamarck flags --budget 12 ", commands)
+    return re.sub(r"(?<=--budget )\d+", lambda old: str(max(int(old[0]) // 3, 12)), commands)
+
 
 class PageCase(UserCase):
+    def setUp(self) -> None:
+        super().setUp()
+        # It is evening, so a deadline of 07:00 is far away.
+        self.environment["TZ"] = f"EVENING{time.gmtime().tm_hour - 19}"
+
     def follow(self, commands: str) -> str:
         """Both streams. Each command must succeed."""
         # Spinning threads crawl beside other tests.
         self.environment["OMP_WAIT_POLICY"] = "passive"
-        if not IS_FULL and re.search("poisson|lamarck flags", commands):
-            commands = re.sub(r"lamarck flags (?!.*--budget)", "lamarck flags --budget 12 ", commands)
-            commands = re.sub(r"(?<=--budget )\d+", lambda old: str(max(int(old[0]) // 3, 12)), commands)
+        if not IS_FULL:
+            commands = shortened(commands)
         printed = self.succeed("bash", "-exo", "pipefail", "-c", f"exec 2>&1\n{commands}")
         if IS_FULL:
             print(printed)
@@ -58,7 +79,10 @@ class Pages(PageCase):
     def test_readme(self) -> None:
         (self.folder / "build").symlink_to(LAMARCK.parent)
         shutil.copytree(ROOT / "examples", self.folder / "examples")
-        lines = re.findall(r"(?m)^    (\S.*)", (ROOT / "README.md").read_text())
+        if not IS_FULL:
+            self.follow(f"cd examples\n{SHRINK['poisson']}")
+        readme = (ROOT / "README.md").read_text().replace("--until 07:00", "--until 07:00 --budget 72")
+        lines = re.findall(r"(?m)^    (\S.*)", readme)
         # These would run this test again. CI is made of them, and the test of the packages runs the others.
         elsewhere = (ROOT / ".ci/run").read_text() + (ROOT / "tests/release/test_packages.py").read_text()
         for line in lines:
@@ -68,7 +92,6 @@ class Pages(PageCase):
         self.assertIn("Speed-up:", printed)
 
     def test_overnight(self) -> None:
-        self.environment["TZ"] = f"EVENING{time.gmtime().tm_hour - 19}"
         self.addCleanup(self.attempt, "lamarck", "stop", "--db", "night.db")
         self.assertIn("interrupted", self.follow_guide("overnight"))
         self.assertIn("poisson-2d-const", (self.folder / "night.html").read_text())
