@@ -18,8 +18,7 @@ std::string without_secrets(std::string text);
 /// Likewise, and also for the secrets among further `NAME=value` entries.
 std::string without_secrets(std::string text, std::span<const std::string> variables);
 
-/// Whether the name certainly belongs to a secret: true for `token` and `API_KEY`, false for `sort_key` and
-/// `TOKEN_LIMIT`.
+/// Whether the name is certainly a secret's: true for `token` and `API_KEY`, false for `sort_key` and `TOKEN_LIMIT`.
 bool names_a_secret(std::string_view name);
 
 } // namespace lamarck::support

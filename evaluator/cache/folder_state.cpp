@@ -38,16 +38,6 @@ std::map<std::string, FolderState::Entry> entries_below(const fs::path& folder)
 
 } // namespace
 
-bool FolderState::Entry::is_file() const
-{
-    return S_ISREG(mode);
-}
-
-bool FolderState::Entry::is_folder() const
-{
-    return S_ISDIR(mode);
-}
-
 FolderState::FolderState(fs::path folder) : m_folder(std::move(folder)), m_entries(entries_below(m_folder))
 {
     const std::int64_t now = std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "evaluator/process/file_trace.hpp"
+
 #include <cstdint>
 #include <filesystem>
 #include <map>
@@ -11,16 +13,7 @@ namespace lamarck::evaluator {
 /// What a folder holds at one moment, so as to tell later what a stage has done there. It reads no file.
 class FolderState {
 public:
-    struct Entry {
-        std::uint32_t mode = 0;
-        std::uint64_t inode = 0;
-        std::int64_t size = 0;
-        std::int64_t modified = 0; ///< In nanoseconds.
-
-        bool is_file() const;
-        bool is_folder() const;
-        bool operator==(const Entry&) const = default;
-    };
+    using Entry = PathStatus;
 
     /// Dates the newest files back by up to a microsecond, so that a write within the same tick of the clock shows.
     explicit FolderState(std::filesystem::path folder);

@@ -21,16 +21,6 @@ namespace {
 constexpr std::uint64_t k_quick_effort = 2'000;
 constexpr std::uint64_t k_thorough_effort = 3'000'000;
 
-bool is_drawn_within(const Group& group, PartialConfiguration& partial, support::Random& random, std::uint64_t effort)
-{
-    for (const std::uint64_t limit = partial.effort() + effort; partial.effort() < limit;) {
-        if (partial.draw(group, random)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /// Most conflicts lie in a single clause, however large its group is.
 bool has_unsatisfiable_clause(const Space& space, const Group& group)
 {
@@ -52,7 +42,7 @@ bool has_valid_setting(const Space& space, const Group& group)
 {
     support::Random random(0);
     PartialConfiguration partial(space);
-    if (is_drawn_within(group, partial, random, k_quick_effort)) {
+    if (partial.draw_until_valid(group, random, k_quick_effort)) {
         return true;
     }
     if (has_unsatisfiable_clause(space, group)) {
@@ -62,7 +52,7 @@ bool has_valid_setting(const Space& space, const Group& group)
         return listing->size() > 0;
     }
     return solve(group, partial, random, partial.effort() + k_thorough_effort) ||
-           is_drawn_within(group, partial, random, k_thorough_effort);
+           partial.draw_until_valid(group, random, k_thorough_effort);
 }
 
 Assignment without_entry(const Assignment& fixed_parameters, std::string_view name)

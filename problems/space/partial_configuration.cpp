@@ -96,4 +96,14 @@ bool PartialConfiguration::draw(const Group& group, support::Random& random)
     return true;
 }
 
+bool PartialConfiguration::draw_until_valid(const Group& group, support::Random& random, std::uint64_t effort)
+{
+    for (const std::uint64_t limit = m_effort + effort; m_effort < limit;) {
+        if (draw(group, random)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 } // namespace lamarck::problems

@@ -40,6 +40,8 @@ public:
 
     /// Draws the group's parameters from their start distributions, up to the first violated clause.
     bool draw(const Group& group, support::Random& random);
+    /// Repeats draw() until it succeeds. False if that has not happened within `effort`.
+    bool draw_until_valid(const Group& group, support::Random& random, std::uint64_t effort);
 
     /// The number of steps opened so far: a measure of effort that does not depend on the machine.
     std::uint64_t effort() const { return m_effort; }

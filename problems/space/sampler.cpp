@@ -110,7 +110,7 @@ void Sampler::draw_group(std::size_t group, support::Random& random, Configurati
 {
     const Group& members = m_space.groups()[group];
     GroupState& state = m_states[group];
-    state.is_hard = state.is_hard || !reject_until_valid(members, random, k_easy_effort);
+    state.is_hard = state.is_hard || !m_partial.draw_until_valid(members, random, k_easy_effort);
     if (state.is_hard && listing(group)) {
         if (state.listing->size() == 0) {
             refuse_empty(members, m_partial, random, "no configuration is valid");
@@ -128,23 +128,14 @@ void Sampler::draw_group(std::size_t group, support::Random& random, Configurati
     }
 }
 
-bool Sampler::reject_until_valid(const Group& group, support::Random& random, std::uint64_t effort)
-{
-    for (const std::uint64_t limit = m_partial.effort() + effort; m_partial.effort() < limit;) {
-        if (m_partial.draw(group, random)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /// Local search and rejection take turns, since a constraint may offer no slope to follow.
 bool Sampler::search_hard_group(std::size_t group, support::Random& random)
 {
     const Group& members = m_space.groups()[group];
     const std::uint64_t limit = m_partial.effort() + k_hard_effort;
     for (std::uint64_t turn = k_turn_effort; m_partial.effort() + turn < limit; turn += turn / 2) {
-        if (solve(members, m_partial, random, m_partial.effort() + turn) || reject_until_valid(members, random, turn)) {
+        if (solve(members, m_partial, random, m_partial.effort() + turn) ||
+            m_partial.draw_until_valid(members, random, turn)) {
             if (m_states[group].found.size() < k_most_remembered) {
                 m_states[group].found.push_back(m_partial.configuration());
             }

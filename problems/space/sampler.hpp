@@ -47,7 +47,6 @@ private:
 
     const std::optional<Listing>& listing(std::size_t group);
     void draw_group(std::size_t group, support::Random& random, Configuration& result);
-    bool reject_until_valid(const Group& group, support::Random& random, std::uint64_t effort);
     bool search_hard_group(std::size_t group, support::Random& random);
     void start_scan(support::Random& random);
     std::optional<Configuration> continue_scan(const IsKnown& is_known);

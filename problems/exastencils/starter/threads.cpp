@@ -5,8 +5,7 @@
 namespace lamarck::problems {
 namespace {
 
-/// The user's parallel loops as the generator sees them: one thread means none, and fragments take precedence over
-/// dimensions.
+/// The user's parallel loops as the generator sees them: one thread means none, and fragments override dimensions.
 std::string own_loops(const UserCase& user)
 {
     const bool has_threads = user.is_on("omp_enabled") && user.value("omp_numThreads").integer() > 1;
