@@ -20,6 +20,9 @@
 namespace lamarck::cli {
 namespace {
 
+namespace anomalies = tools::anomalies;
+namespace traces = anomalies::traces;
+
 constexpr std::size_t k_most_anomaly_rows = 16;
 
 struct AnomaliesOptions {
@@ -27,7 +30,7 @@ struct AnomaliesOptions {
     std::filesystem::path database;
     results::Selector selector;
     std::string metric = "time";
-    tools::anomalies::traces::ReadOptions reading;
+    traces::ReadOptions reading;
     problems::AnomalyRule rule;
     std::filesystem::path page;
     std::size_t worst = 5;
@@ -36,19 +39,19 @@ struct AnomaliesOptions {
     const std::filesystem::path& input() const { return trace.empty() ? database : trace; }
 };
 
-Setter column_into(std::map<tools::anomalies::traces::Role, std::string>& target)
+Setter column_into(std::map<traces::Role, std::string>& target)
 {
     return [&target](const std::string& text) {
         const std::size_t equals = text.find('=');
         if (equals == std::string::npos) {
             throw support::InputError("give a role and a heading, like type=Kernel");
         }
-        target[static_cast<tools::anomalies::traces::Role>(
-            parse_choice(text.substr(0, equals), tools::anomalies::traces::role_names()))] = text.substr(equals + 1);
+        target[static_cast<traces::Role>(parse_choice(text.substr(0, equals), traces::role_names()))] =
+            text.substr(equals + 1);
     };
 }
 
-tools::anomalies::traces::Trace read_input(const AnomaliesOptions& options, const std::vector<Command::Given>& given)
+traces::Trace read_input(const AnomaliesOptions& options, const std::vector<Command::Given>& given)
 {
     const bool is_database = options.trace.empty() || results::is_database(options.trace);
     const std::vector<std::string> misplaced =
@@ -61,11 +64,10 @@ tools::anomalies::traces::Trace read_input(const AnomaliesOptions& options, cons
         }
     }
     if (!is_database) {
-        return tools::anomalies::traces::read_trace(options.trace, options.reading);
+        return traces::read_trace(options.trace, options.reading);
     }
     const results::Snapshot snapshot(options.input());
-    return tools::anomalies::traces::stored_runs(snapshot.reader(),
-                                                 results::select(snapshot.reader(), options.selector), options.metric);
+    return traces::stored_runs(snapshot.reader(), results::select(snapshot.reader(), options.selector), options.metric);
 }
 
 void print_wrapped(std::string_view text, const std::string& indent = "")
@@ -83,20 +85,19 @@ void print_wrapped(std::string_view text, const std::string& indent = "")
     }
 }
 
-void print_anomaly_report(const tools::anomalies::AnomalyReport& report, std::size_t worst)
+void print_anomaly_report(const anomalies::AnomalyReport& report, std::size_t worst)
 {
-    using namespace tools::anomalies;
-    print(verdict_of(report) + ".");
-    print_wrapped(method_of(report));
+    print(summary_line(report) + ".");
+    print_wrapped(describe_method(report));
     if (report.causes.empty()) {
-        print("\n" + absence_of_causes(report));
+        print("\n" + no_cause_message(report));
     }
-    for (const tools::anomalies::Conclusion& one : conclusions_of(report)) {
+    for (const anomalies::Finding& one : all_findings(report)) {
         print("\n" + one.headline);
         print_wrapped(one.evidence, "  ");
         print_wrapped("Try: " + one.advice, "  ");
     }
-    for (Table& table : tables_of(report, k_most_anomaly_rows, worst)) {
+    for (anomalies::Table& table : tables_of(report, k_most_anomaly_rows, worst)) {
         for (std::string& heading : table.headings) {
             heading.erase(0, heading.starts_with('>') ? 1 : 0);
         }
@@ -112,8 +113,7 @@ int run_anomalies(const AnomaliesOptions& options, const std::vector<Command::Gi
     results::CommandInputs inputs{.databases = {options.database}};
     inputs.add(options.trace);
     results::guard_output_in_folder({"--html", options.page, results::OutputKind::page}, inputs);
-    const tools::anomalies::AnomalyReport report(read_input(options, given),
-                                                 {options.rule, !options.reading.work.empty()});
+    const anomalies::AnomalyReport report(read_input(options, given), {options.rule, !options.reading.work.empty()});
     for (const std::string& warning : report.trace.warnings) {
         remark("Warning: " + warning);
     }
@@ -147,13 +147,12 @@ void add_anomalies(const Command& root)
                    });
     command.option("--work", "COLUMN", "Allow for the tasks' sizes by regression on this column, like GFlop, or auto",
                    text_into(options->reading.work));
-    command.options("--column", "ROLE=NAME",
-                    "The heading in a CSV of " + support::join(tools::anomalies::traces::role_names(), ", "),
+    command.options("--column", "ROLE=NAME", "The heading in a CSV of " + support::join(traces::role_names(), ", "),
                     column_into(options->reading.columns));
     command.option("--html", "FILE", "Also write a page with the space-time chart and histograms",
                    path_into(options->page));
     command.option("--top", "N", "List this many of the costliest anomalies (default: 5)",
-                   whole_into(options->worst, 0, tools::anomalies::traces::k_max_tasks));
+                   whole_into(options->worst, 0, traces::k_max_tasks));
     add_database(command, options->database);
     add_selector(command, options->selector);
     command.option("--metric", "NAME", "What to judge of the database's runs (default: time)",

@@ -63,7 +63,7 @@ void store_runs(const Scratch& scratch, int runs)
         }
         const problems::Configuration configuration = sampler.draw(random);
         const results::Entry entry{search, problem, configuration, outcome, 0, 5.0 * trial + 5};
-        // The second is a twin, for which nothing ran.
+        // The second is a copy of the first, for which nothing ran.
         writer.add_trial(entry, std::nullopt, writer.add_trial(entry, std::nullopt));
     }
     transaction.commit();
@@ -165,7 +165,7 @@ TEST_CASE("anomalies gives no all-clear for runs that it cannot compare", "[anom
     CHECK_THAT(ended.err, has("no run can be judged"));
 }
 
-TEST_CASE("the words of anomalies claim no more than their figures show", "[anomalies]")
+TEST_CASE("the sentences of anomalies claim no more than their figures show", "[anomalies]")
 {
     const Scratch scratch;
     // One of three types is always slow on one of two cores, which leaves that core's median as it is.

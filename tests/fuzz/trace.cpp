@@ -7,19 +7,21 @@
 namespace lamarck::fuzz {
 namespace {
 
+namespace anomalies = tools::anomalies;
+
 /// Paje, pj_dump, StarVZ, Chrome JSON and plain CSV, and all that is made of them.
 const Target k_trace("trace", [](const std::string& input) {
     const bool uses_work = input.size() % 4 == 0;
     auto lines = support::LineStream::of_text(input, "trace");
-    const tools::anomalies::AnomalyReport inquiry(
-        tools::anomalies::traces::read_trace(lines, {uses_work ? "auto" : ""}), {.uses_work = uses_work});
-    for (const tools::anomalies::traces::Task& task : inquiry.trace.tasks) {
+    const anomalies::AnomalyReport report(anomalies::traces::read_trace(lines, {uses_work ? "auto" : ""}),
+                                          {.uses_work = uses_work});
+    for (const anomalies::traces::Task& task : report.trace.tasks) {
         require(task.duration >= 0 && task.end >= task.start, "no task ends before it starts");
-        require(task.resource < inquiry.trace.resources.size() && task.type < inquiry.trace.types.size(),
+        require(task.resource < report.trace.resources.size() && task.type < report.trace.types.size(),
                 "a task's names exist");
     }
-    tools::anomalies::json_of(inquiry, 5).dump();
-    tools::anomalies::page_of(inquiry, 5);
+    anomalies::json_of(report, 5).dump();
+    anomalies::page_of(report, 5);
 });
 
 const Target k_anomaly_rule("anomaly_rule", [](const std::string& input) {

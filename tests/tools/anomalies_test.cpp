@@ -11,14 +11,15 @@
 
 using namespace lamarck;
 using namespace lamarck::tools;
+namespace traces = anomalies::traces;
+using anomalies::AnomalyReport;
+using anomalies::Cause;
 using testing::has;
-using tools::anomalies::AnomalyReport;
-using tools::anomalies::Cause;
 
 namespace {
 
 /// What a planted cause may depend on.
-struct Situation {
+struct TaskContext {
     std::uint32_t core = 0;
     std::uint32_t type = 0;
     double progress = 0; ///< From 0 to 1.
@@ -34,13 +35,13 @@ struct Simulation {
     double spikes = 0.01; ///< The share of tasks that are slow for no reason.
     bool has_sizes = false;
     /// Gaps are commoner on the first core and in the first half, and type 0 in the second, to mislead.
-    std::function<double(const Situation&, support::Random&)> slowdown = [](const auto&, auto&) { return 1; };
+    std::function<double(const TaskContext&, support::Random&)> slowdown = [](const auto&, auto&) { return 1; };
 
     /// Each task goes to the core that is free first.
-    tools::anomalies::traces::Trace run(std::uint64_t seed) const
+    traces::Trace run(std::uint64_t seed) const
     {
         support::Random random(seed);
-        tools::anomalies::traces::TraceBuilder builder("simulated", tools::anomalies::traces::Format::csv, "");
+        traces::TraceBuilder builder("simulated", traces::Format::csv, "");
         builder.work_slot(has_sizes ? "work" : "");
         std::vector<double> free(cores);
         std::vector<std::array<bool, 2>> has_run(cores);
@@ -49,7 +50,7 @@ struct Simulation {
         }
         const std::array types{builder.type("long"), builder.type("short")};
         for (std::size_t index = 0; index < tasks; ++index) {
-            Situation now{static_cast<std::uint32_t>(std::min_element(free.begin(), free.end()) - free.begin())};
+            TaskContext now{static_cast<std::uint32_t>(std::min_element(free.begin(), free.end()) - free.begin())};
             now.progress = static_cast<double>(index) / static_cast<double>(tasks);
             now.type = random.chance(now.progress < 0.5 ? 0.3 : 0.7) ? 0 : 1;
             now.follows_gap = random.chance((now.core == 0 ? 0.15 : 0.04) * (now.progress < 0.5 ? 1.5 : 0.5));
@@ -82,8 +83,7 @@ std::string findings_of(const AnomalyReport& report)
 }
 
 /// Of ten traces, at least nine must give exactly these findings.
-void check_findings(const Simulation& simulation, const std::string& expected,
-                    const tools::anomalies::Method& method = {})
+void check_findings(const Simulation& simulation, const std::string& expected, const anomalies::Method& method = {})
 {
     std::string others;
     for (std::uint64_t seed = 0; seed < 10; ++seed) {
@@ -96,19 +96,19 @@ void check_findings(const Simulation& simulation, const std::string& expected,
 
 std::size_t anomalies_among(const std::vector<double>& durations, const std::string& rule, double origin = 0)
 {
-    tools::anomalies::traces::TraceBuilder builder("listed", tools::anomalies::traces::Format::csv, "");
-    const tools::anomalies::traces::Task task{.type = builder.type("a"), .resource = builder.add_resource({"core"})};
+    traces::TraceBuilder builder("listed", traces::Format::csv, "");
+    const traces::Task task{.type = builder.type("a"), .resource = builder.add_resource({"core"})};
     for (const double duration : durations) {
         builder.add_between({origin, origin + duration, 0, {}, task.type, task.resource});
         origin += duration + 0.1;
     }
-    return tools::anomalies::flag_tasks(builder.finish(), {{rule, "the rule"}}).anomalies;
+    return anomalies::flag_tasks(builder.finish(), {{rule, "the rule"}}).anomalies;
 }
 
 /// Eight threads make twenty calls of ten levels each. On one thread, some of the innermost take 40 longer.
-tools::anomalies::traces::Trace nested_calls(int slow_calls)
+traces::Trace nested_calls(int slow_calls)
 {
-    tools::anomalies::traces::TraceBuilder builder("nested", tools::anomalies::traces::Format::chrome, "");
+    traces::TraceBuilder builder("nested", traces::Format::chrome, "");
     for (std::uint32_t thread = 0; thread < 8; ++thread) {
         builder.add_resource({fmt::format("thread {}", thread)});
         for (int call = 0; call < 20; ++call) {
@@ -171,13 +171,13 @@ TEST_CASE("among equal tasks, findings are rare", "[anomalies]")
 
 TEST_CASE("one cause gives one finding", "[anomalies]")
 {
-    const auto planted = [](const std::function<bool(const Situation&)>& is_hit, double chance, double factor) {
-        return Simulation{.slowdown = [=](const Situation& now, support::Random& random) {
+    const auto planted = [](const std::function<bool(const TaskContext&)>& is_hit, double chance, double factor) {
+        return Simulation{.slowdown = [=](const TaskContext& now, support::Random& random) {
             return is_hit(now) && random.chance(chance) ? factor : 1;
         }};
     };
     const auto between = [](double from, double to) {
-        return [=](const Situation& now) { return now.progress > from && now.progress < to; };
+        return [=](const TaskContext& now) { return now.progress > from && now.progress < to; };
     };
     check_findings(planted([](auto now) { return now.core == 0; }, 0.2, 2), "resource CPU0");
     check_findings(planted([](auto now) { return now.core == 2; }, 1, 1.5), "resource CPU2");
@@ -194,7 +194,7 @@ TEST_CASE("one cause gives one finding", "[anomalies]")
 TEST_CASE("two causes give two findings", "[anomalies]")
 {
     check_findings({.slowdown =
-                        [](const Situation& now, support::Random& random) {
+                        [](const TaskContext& now, support::Random& random) {
                             return now.follows_gap || (now.core == 3 && random.chance(0.15)) ? 2 : 1;
                         }},
                    "warm-up, resource CPU3");
@@ -202,16 +202,16 @@ TEST_CASE("two causes give two findings", "[anomalies]")
 
 TEST_CASE("regression on the work finds slow small tasks, and without it sizes are named as the reason", "[anomalies]")
 {
-    const Simulation sized{.spikes = 0, .has_sizes = true, .slowdown = [](const Situation& now, support::Random&) {
+    const Simulation sized{.spikes = 0, .has_sizes = true, .slowdown = [](const TaskContext& now, support::Random&) {
                                return now.core == 1 && now.size < 2 ? 2 : 1;
                            }};
     check_findings(sized, "resource CPU1", {.uses_work = true});
     const AnomalyReport plain(sized.run(1), {});
     CHECK(findings_of(plain).empty());
-    CHECK(plain.flags.groups.at(0).is_blurred());
+    CHECK(plain.flags.groups.at(0).is_confounded());
 
     const AnomalyReport regressed(sized.run(1), {.uses_work = true});
-    CHECK(regressed.flags.groups.at(0).sizing->curve.exponent() == Approx(1).margin(0.02));
+    CHECK(regressed.flags.groups.at(0).size_model->curve.exponent() == Approx(1).margin(0.02));
     for (std::size_t task = 0; task < regressed.trace.tasks.size(); ++task) {
         if (regressed.trace.tasks[task].resource == 1 && regressed.trace.tasks[task].work[0] < 2) {
             CHECK(regressed.flags.tasks[task].is_anomalous);

@@ -15,9 +15,10 @@
 
 using namespace lamarck;
 using namespace lamarck::tools;
+namespace traces = anomalies::traces;
 using support::replace_all;
 using testing::has;
-using tools::anomalies::traces::Trace;
+using traces::Trace;
 
 namespace {
 
@@ -28,17 +29,17 @@ std::string sample_trace(const std::string& name)
     return support::read_text(testing::source_folder() / "tests/fuzz/seeds/trace" / name, 1U << 20U);
 }
 
-Trace trace_from(const std::string& text, const tools::anomalies::traces::ReadOptions& options = {})
+Trace trace_from(const std::string& text, const traces::ReadOptions& options = {})
 {
     auto lines = support::LineStream::of_text(text, "t");
-    return tools::anomalies::traces::read_trace(lines, options);
+    return traces::read_trace(lines, options);
 }
 
 std::string tasks_of(const Trace& trace)
 {
     std::vector<std::string> parts;
     parts.reserve(trace.tasks.size());
-    for (const tools::anomalies::traces::Task& task : trace.tasks) {
+    for (const traces::Task& task : trace.tasks) {
         parts.push_back(fmt::format("{} {} {:g}-{:g}", trace.types[task.type], trace.resources[task.resource].name,
                                     task.start, task.end));
     }
@@ -84,7 +85,7 @@ TEST_CASE("a trace cut at any byte gives only tasks that it has, or says that it
         INFO(name << " cut at " << length);
         try {
             const Trace trace = trace_from(text.substr(0, length));
-            for (const tools::anomalies::traces::Task& task : trace.tasks) {
+            for (const traces::Task& task : trace.tasks) {
                 CHECK_THAT(k_three_tasks, has(fmt::format(" {:g}-{:g}", task.start, task.end)));
                 CHECK_THAT(k_three_tasks, has(trace.types[task.type] + " "));
             }
@@ -147,7 +148,7 @@ TEST_CASE("Paje events may come in any order of time", "[traces]")
     }
 }
 
-TEST_CASE("without a job's details, tasks are the states that are neither the runtime's nor twins", "[traces]")
+TEST_CASE("without a job's details, tasks are the states that are neither the runtime's nor announcements", "[traces]")
 {
     const std::string paje = replace_all(sample_trace("starpu.paje"), "JobId", "Other");
     CHECK(tasks_of(trace_from(paje)) == k_three_tasks);
@@ -180,7 +181,7 @@ TEST_CASE("GFlop is found among the details of every version of StarPU", "[trace
     }
     for (const std::string& header : headers) {
         INFO(header << row);
-        CHECK(trace_from(header + row).tasks.at(0).work == tools::anomalies::traces::Work{0.25, 64});
+        CHECK(trace_from(header + row).tasks.at(0).work == traces::Work{0.25, 64});
     }
 }
 
@@ -193,7 +194,7 @@ TEST_CASE("a Chrome event has the arguments of both its ends, and a process its 
         {"ph": "E", "pid": 0, "tid": 7, "ts": 2, "args": {"bytes": 8}},
         {"ph": "X", "name": "b", "pid": 1, "tid": 1, "ts": 0, "dur": 1}])");
     CHECK(tasks_of(trace) == "b process 1/thread 1 0-1|a python GPU 0/thread 7 0-2");
-    CHECK(trace.tasks.at(1).work == tools::anomalies::traces::Work{5, 8});
+    CHECK(trace.tasks.at(1).work == traces::Work{5, 8});
     CHECK(trace.resources.at(1).kind == "GPU");
 }
 
@@ -204,11 +205,11 @@ TEST_CASE("Chrome events nest, and their list needs no closing bracket", "[trace
         {"args": {"ts": "x", "deep": {"name": 1}}, "ph": "X", "name": "b", "pid": 2, "tid": 1, "ts": 0, "dur": 10},
         {"ph": "E", "pid": 1, "tid": 1, "ts": 5}, {"ph": "M", "name": "process_name", "pid": 2, "args": {"name": "GPU 0"}})";
     for (const char* ending : {"]", "", ",\n", ",]", ",{}]"}) {
-        const tools::anomalies::AnomalyReport inquiry(trace_from(events + ending), {});
-        CHECK(tasks_of(inquiry.trace) == "b GPU 0/thread 1 0-10|main process 1/thread 1 0-10|a process 1/thread 1 2-5");
-        CHECK(inquiry.trace.resources.at(0).kind == "GPU");
-        CHECK(inquiry.trace.warnings.empty());
-        CHECK(inquiry.occupancy.idle.at(1) == Approx(0.7));
+        const anomalies::AnomalyReport report(trace_from(events + ending), {});
+        CHECK(tasks_of(report.trace) == "b GPU 0/thread 1 0-10|main process 1/thread 1 0-10|a process 1/thread 1 2-5");
+        CHECK(report.trace.resources.at(0).kind == "GPU");
+        CHECK(report.trace.warnings.empty());
+        CHECK(report.occupancy.idle.at(1) == Approx(0.7));
     }
 }
 
@@ -221,7 +222,7 @@ TEST_CASE("a trace may be longer than a piece of the stream, also on one line", 
             fmt::format(R"({{"ph": "X", "name": "a", "pid": 1, "tid": 1, "ts": {}, "dur": 1}}{})", event, separator);
     }
     const testing::Scratch scratch;
-    const Trace trace = tools::anomalies::traces::read_trace(scratch.write("trace", text));
+    const Trace trace = traces::read_trace(scratch.write("trace", text));
     CHECK(trace.tasks.size() == 6000);
     CHECK(trace.tasks.back().origin == (separator == "," ? 1 : 6000));
 }
@@ -231,8 +232,7 @@ TEST_CASE("a CSV may have any two of start, end and duration, in any units, unde
     CHECK(tasks_of(trace_from("name,host,core_id,start_s,duration_ms\na,n1,3,2,5\n")) == "a n1_core 3 2000-2005");
     CHECK(tasks_of(trace_from("Task\tEndTime\tElapsed\na\t9\t5\n")) == "a all 4-9");
     CHECK_FALSE(trace_from("type,duration\na,5\n").has_times);
-    const tools::anomalies::traces::ReadOptions named{
-        "", {{tools::anomalies::traces::Role::type, "Was"}, {tools::anomalies::traces::Role::duration, "Dauer"}}};
+    const traces::ReadOptions named{"", {{traces::Role::type, "Was"}, {traces::Role::duration, "Dauer"}}};
     CHECK(tasks_of(trace_from("was;dauer\na;2,5\n", named)) == "a all 0-2.5");
     CHECK_THROWS_WITH(trace_from("type,start\na,5\n"), has("t:1: this header has neither a duration"));
     CHECK_THROWS_WITH(trace_from("type;duration\na;1,500\n"), has("t:2: duration: '1,500' could be"));
@@ -254,16 +254,15 @@ TEST_CASE("StarPU's traces give the reference answers", "[traces]")
     if (!folder) {
         return;
     }
-    const Trace trace = tools::anomalies::traces::read_trace(*folder / (file + ".gz"));
+    const Trace trace = traces::read_trace(*folder / (file + ".gz"));
     CHECK(trace.unit == "ms");
     const auto groups = reference_rows(*folder / "reference_groups.csv", file.substr(0, file.find('.')));
     const auto resources = reference_rows(*folder / "reference_resources.csv", file.substr(0, file.find('.')));
     for (const bool is_inclusive : {false, true}) {
         INFO(file << (is_inclusive ? ", >=" : ", >"));
-        const tools::anomalies::Flags flags =
-            tools::anomalies::flag_tasks(trace, {{is_inclusive ? "published" : "tukey", ""}});
+        const anomalies::Flags flags = anomalies::flag_tasks(trace, {{is_inclusive ? "published" : "tukey", ""}});
         REQUIRE(flags.groups.size() == groups.size());
-        for (const tools::anomalies::Group& group : flags.groups) {
+        for (const anomalies::Group& group : flags.groups) {
             const std::vector<std::string>& row = groups[&group - flags.groups.data()];
             CHECK(
                 fmt::format("{} {} {} {}", trace.types[group.type], group.kind, group.tasks.size(), group.anomalies) ==

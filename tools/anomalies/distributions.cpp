@@ -69,7 +69,7 @@ Html group_panel(const AnomalyReport& report, const Group& group, const Chart& c
     return html::panel(title, chart);
 }
 
-/// The groups that take most time among those that `fits`.
+/// Of the groups for which `fits` is true, those that take most time.
 template <typename Test>
 std::vector<const Group*> panel_groups(const AnomalyReport& report, const Test& fits)
 {
@@ -102,7 +102,7 @@ Chart histogram_of(const AnomalyReport& report, const Group& group, double width
     std::vector<models::Marks> bins(static_cast<std::size_t>(count));
     double tallest = 0;
     for (const std::uint32_t task : group.tasks) {
-        if (const TaskFlag& one = report.flags.tasks[task]; one.is_judged) {
+        if (const TaskFlag& one = report.flags.tasks[task]; one.is_compared) {
             models::Marks& bin =
                 bins[static_cast<std::size_t>(std::clamp(scale.share_of(one.value) * count, 0.0, count - 1))];
             bin.add(one.is_anomalous);
@@ -110,7 +110,7 @@ Chart histogram_of(const AnomalyReport& report, const Group& group, double width
         }
     }
     Chart chart("A histogram of the durations of " + name_of(report, group), {width, 120, 0, 8},
-                {scale, titled("duration", unit_of(report, group))},
+                {scale, label_with_unit("duration", unit_of(report, group))},
                 {Scale::counting(0, 1.12 * tallest), noun_of(report) + "s"});
     for (std::size_t index = 0; index < bins.size(); ++index) {
         const auto edge = [&](double offset) { return scale.value_at((static_cast<double>(index) + offset) / count); };
@@ -138,42 +138,43 @@ Chart histogram_of(const AnomalyReport& report, const Group& group, double width
     return chart;
 }
 
-Chart size_chart_of(const AnomalyReport& report, const Group& group, const Sizing& sizing, double width)
+Chart size_chart_of(const AnomalyReport& report, const Group& group, const SizeModel& size_model, double width)
 {
     Scatter scatter;
     for (const std::uint32_t index : group.tasks) {
-        if (const traces::Task& task = report.trace.tasks[index]; task.work.at(sizing.column) > 0) {
-            scatter.add({task.work.at(sizing.column), task.duration}, report.flags.tasks[index].is_anomalous);
+        if (const traces::Task& task = report.trace.tasks[index]; task.work.at(size_model.column) > 0) {
+            scatter.add({task.work.at(size_model.column), task.duration}, report.flags.tasks[index].is_anomalous);
         }
     }
     const Scale x = scatter.x_scale();
     const Scale y = scatter.y_scale();
     Chart chart("The durations of " + name_of(report, group) + " by size", {width, 150, 0, 8},
-                {x, report.trace.work_columns.at(sizing.column)}, {y, titled("duration", report.trace.unit)});
+                {x, report.trace.work_columns.at(size_model.column)},
+                {y, label_with_unit("duration", report.trace.unit)});
     scatter.draw(chart);
     for (const bool is_threshold : {false, true}) {
-        std::vector<Point> course;
+        std::vector<Point> points;
         for (int step = 0; step <= 100; ++step) {
             const double size = x.value_at(step / 100.0);
-            const double expected = sizing.curve.duration_at(size);
+            const double expected = size_model.curve.duration_at(size);
             const double duration = !is_threshold ? expected : group.threshold * (group.is_relative ? expected : 1);
             if (std::abs(y.share_of(duration) - 0.5) <= 0.5) {
-                course.push_back({size, duration});
+                points.push_back({size, duration});
             }
         }
-        chart.line(course, {is_threshold ? "ink thin dashed" : "ink thin"});
+        chart.line(points, {is_threshold ? "ink thin dashed" : "ink thin"});
     }
     return chart;
 }
 
-/// Each judged task's duration over the usual one, at the position that `x_of` gives it.
+/// Each testable task's duration over the usual one, at the position that `x_of` gives it.
 template <typename Position>
 Scatter ratios_by(const AnomalyReport& report, const Position& x_of)
 {
     Scatter scatter;
     for (std::size_t task = 0; task < report.trace.tasks.size(); ++task) {
         const double median = report.flags.group_of(task).summary.median;
-        if (is_telling(report.flags, task) && median > 0) {
+        if (is_testable(report.flags, task) && median > 0) {
             const TaskFlag& one = report.flags.tasks[task];
             scatter.add({x_of(task), one.value / median}, one.is_anomalous);
         }
@@ -232,12 +233,12 @@ Html histogram_figure(const AnomalyReport& report)
 
 Html size_figure(const AnomalyReport& report)
 {
-    const auto groups = panel_groups(report, [](const Group& group) { return group.sizing.has_value(); });
+    const auto groups = panel_groups(report, [](const Group& group) { return group.size_model.has_value(); });
     const int columns = columns_for(groups.size());
     Html panels;
     for (const Group* group : groups) {
-        panels += group_panel(report, *group, size_chart_of(report, *group, *group->sizing, html::panel_width(columns)),
-                              columns);
+        panels += group_panel(report, *group,
+                              size_chart_of(report, *group, *group->size_model, html::panel_width(columns)), columns);
     }
     Html lines = html::legend_entry(Chart::Shape::line, "ink thin", "expected");
     Html content =
@@ -249,7 +250,7 @@ Html size_figure(const AnomalyReport& report)
                                                       : "With --work, the threshold would follow the size.");
 }
 
-Html course_figures(const AnomalyReport& report)
+Html time_series_figures(const AnomalyReport& report)
 {
     const traces::Trace& trace = report.trace;
     const double origin = time_origin(trace);

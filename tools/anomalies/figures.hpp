@@ -11,13 +11,13 @@ html::Html space_time_figures(const AnomalyReport& report);
 
 html::Html histogram_figure(const AnomalyReport& report);
 
-/// Durations over the usual ones by their start, and by the gap before them where that matters.
-html::Html course_figures(const AnomalyReport& report);
+/// Relative durations against the start time, and against the idle gap before a task if a warm-up was found.
+html::Html time_series_figures(const AnomalyReport& report);
 
 /// Durations by size, for the groups that have a curve.
 html::Html size_figure(const AnomalyReport& report);
 
-/// Times since 1970 and the like are drawn from the first task on.
+/// What the time axis counts from: the first task if the times are large, such as Unix times, and otherwise 0.
 double time_origin(const traces::Trace& trace);
 html::Axis time_axis(const traces::Trace& trace, double from, double to);
 

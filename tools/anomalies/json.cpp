@@ -11,12 +11,12 @@ Json counts_json(const models::Marks& marks)
     return Json::object({{"tasks", std::llround(marks.count)}, {"anomalies", std::llround(marks.marked)}});
 }
 
-Json finding_json(std::string_view kind, const Conclusion& words, std::initializer_list<Json::Member> facts = {})
+Json finding_json(std::string_view kind, const Finding& finding, std::initializer_list<Json::Member> facts = {})
 {
     Json::Object members{{"kind", kind}};
     members.insert(members.end(), facts);
     members.insert(members.end(),
-                   {{"summary", words.headline}, {"evidence", words.evidence}, {"advice", words.advice}});
+                   {{"summary", finding.headline}, {"evidence", finding.evidence}, {"advice", finding.advice}});
     return members;
 }
 
@@ -29,7 +29,7 @@ Json cause_json(const AnomalyReport& report, std::size_t index)
     for (const std::uint32_t resource : cause.resources) {
         resources.emplace_back(report.trace.resources[resource].name);
     }
-    return finding_json(k_kinds.at(static_cast<std::size_t>(cause.kind)), conclusion_on_cause(report, index),
+    return finding_json(k_kinds.at(static_cast<std::size_t>(cause.kind)), finding_on_cause(report, index),
                         {{"symptom", cause.symptom == Symptom::anomalies ? "anomalies" : "slowness"},
                          {"resources", resources},
                          {"from", cause.stretch ? Json(cause.stretch->from) : Json()},
@@ -55,14 +55,14 @@ Json findings_json(const AnomalyReport& report)
             modes.push_back(Json::object({{"tasks", mode.count}, {"median", mode.median}}));
         }
         findings.push_back(
-            finding_json("modes", conclusion_on_modes(report, found),
+            finding_json("modes", finding_on_modes(report, found),
                          {{"type", report.trace.types[group.type]}, {"resource_kind", group.kind}, {"modes", modes}}));
     }
-    if (const auto words = conclusion_on_sizes(report)) {
-        findings.push_back(finding_json("sizes", *words));
+    if (const auto finding = finding_on_sizes(report)) {
+        findings.push_back(finding_json("sizes", *finding));
     }
-    if (const auto words = conclusion_on_idleness(report)) {
-        findings.push_back(finding_json("idle", *words));
+    if (const auto finding = finding_on_idleness(report)) {
+        findings.push_back(finding_json("idle", *finding));
     }
     return findings;
 }
@@ -72,10 +72,11 @@ Json groups_json(const AnomalyReport& report)
     Json::Array groups;
     for (const Group& group : report.flags.groups) {
         const auto figure = [&](double value) { return group.values.empty() ? Json() : Json(value); };
-        const Json work = !group.sizing ? Json()
-                                        : Json::object({{"column", report.trace.work_columns.at(group.sizing->column)},
-                                                        {"exponent", group.sizing->curve.exponent()},
-                                                        {"explained", group.sizing->curve.explained()}});
+        const Json work = !group.size_model
+                              ? Json()
+                              : Json::object({{"column", report.trace.work_columns.at(group.size_model->column)},
+                                              {"exponent", group.size_model->curve.exponent()},
+                                              {"explained", group.size_model->curve.explained()}});
         groups.push_back(Json::object({{"type", report.trace.types[group.type]},
                                        {"kind", group.kind},
                                        {"tasks", group.tasks.size()},
@@ -93,14 +94,14 @@ Json groups_json(const AnomalyReport& report)
 Json resources_json(const AnomalyReport& report)
 {
     Json::Array resources;
-    for (std::size_t index = 0; index < report.loads.size(); ++index) {
-        const Load& load = report.loads[index];
+    for (std::size_t index = 0; index < report.resource_counts.size(); ++index) {
+        const ResourceCounts& counts = report.resource_counts[index];
         resources.push_back(
             Json::object({{"name", report.trace.resources[index].name},
                           {"kind", report.trace.resources[index].kind},
-                          {"tasks", std::llround(load.tasks.count)},
-                          {"anomalies", std::llround(load.tasks.marked)},
-                          {"p", load.p},
+                          {"tasks", std::llround(counts.tasks.count)},
+                          {"anomalies", std::llround(counts.tasks.marked)},
+                          {"p", counts.p},
                           {"idle", report.occupancy.idle.empty() ? Json() : Json(report.occupancy.idle[index])}}));
     }
     return resources;

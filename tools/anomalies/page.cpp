@@ -21,8 +21,8 @@ Html findings_html(const AnomalyReport& report)
     for (const std::string& warning : report.trace.warnings) {
         html += tag("p.warning", {warning});
     }
-    html += report.causes.empty() ? tag("p", {absence_of_causes(report)}) : Html();
-    for (const Conclusion& one : conclusions_of(report)) {
+    html += report.causes.empty() ? tag("p", {no_cause_message(report)}) : Html();
+    for (const Finding& one : all_findings(report)) {
         const std::string evidence =
             support::replace_all(one.evidence, " %", std::string(support::k_no_break_space) + "%");
         html += tag("div.finding",
@@ -51,7 +51,7 @@ std::string page_of(const AnomalyReport& report, std::size_t worst)
     chapter.add("space-time", "Space and time", space_time_figures(report));
     chapter.add("histograms", "Durations", histogram_figure(report));
     chapter.add("sizes", "Sizes", size_figure(report));
-    chapter.add("course", "Course of the run", course_figures(report));
+    chapter.add("course", "Course of the run", time_series_figures(report));
     std::size_t number = 0;
     for (const Table& table : tables_of(report, k_most_rows_on_page, worst)) {
         chapter.add("table" + std::to_string(++number), table.title, table_html(table));
@@ -59,7 +59,7 @@ std::string page_of(const AnomalyReport& report, std::size_t worst)
     const traces::Trace& trace = report.trace;
     const std::string title =
         "Anomalies in " + (trace.is_database() ? trace.name : std::filesystem::path(trace.name).filename().string());
-    const Html subtitle = tag("span", {tag("b", {verdict_of(report)}), ". ", method_of(report)});
+    const Html subtitle = tag("span", {tag("b", {summary_line(report)}), ". ", describe_method(report)});
     const std::array scripts{html::k_report_js};
     return html::document(title + " – lamarck", tag("main", {chapter.html(title, subtitle)}), scripts,
                           html::content_policy(scripts));

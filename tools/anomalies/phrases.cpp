@@ -20,12 +20,12 @@ std::string with_unit(double value, const std::string& unit)
     return html::number(value) + (unit.empty() ? "" : " " + unit);
 }
 
-std::string titled(const std::string& quantity, const std::string& unit)
+std::string label_with_unit(const std::string& quantity, const std::string& unit)
 {
     return unit.empty() ? quantity : fmt::format("{} ({})", quantity, unit);
 }
 
-std::string moment(const traces::Trace& trace, double time)
+std::string format_time(const traces::Trace& trace, double time)
 {
     const double digits = 4 - std::floor(std::log10(std::max(trace.end - trace.begin, 1e-9)));
     return fmt::format("{:.{}f}", time, static_cast<int>(std::max(digits, 0.0)));
@@ -46,7 +46,7 @@ std::string noun_of(const AnomalyReport& report)
     return report.trace.is_database() ? "run" : "task";
 }
 
-std::string listed(std::vector<std::string> names)
+std::string format_list(std::vector<std::string> names)
 {
     constexpr std::size_t k_most_listed = 6;
     if (names.size() > k_most_listed) {

@@ -11,12 +11,12 @@ std::string percent(double share);
 std::string with_unit(double value, const std::string& unit);
 
 /// `time (ms)`.
-std::string titled(const std::string& quantity, const std::string& unit);
+std::string label_with_unit(const std::string& quantity, const std::string& unit);
 
 /// A time in the trace without its unit, with enough digits to find it there.
-std::string moment(const traces::Trace& trace, double time);
+std::string format_time(const traces::Trace& trace, double time);
 
-/// That of a group's values.
+/// The unit of a group's values.
 std::string unit_of(const AnomalyReport& report, const Group& group);
 
 /// `dgemm on CUDA`, or the type alone where all resources are of one kind.
@@ -26,6 +26,6 @@ std::string name_of(const AnomalyReport& report, const Group& group);
 std::string noun_of(const AnomalyReport& report);
 
 /// `a, b and c`; of many, the first few and their number.
-std::string listed(std::vector<std::string> names);
+std::string format_list(std::vector<std::string> names);
 
 } // namespace lamarck::tools::anomalies

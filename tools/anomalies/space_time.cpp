@@ -23,8 +23,8 @@ constexpr std::size_t k_type_colours = 6;
 constexpr double k_label_height = 14;
 
 // Half the height of a bar, in rows.
-constexpr double k_normal_reach = 0.33;
-constexpr double k_anomaly_reach = 0.46;
+constexpr double k_normal_half_height = 0.33;
+constexpr double k_anomaly_half_height = 0.46;
 
 using Corners = std::vector<std::pair<html::Point, html::Point>>;
 
@@ -78,7 +78,7 @@ public:
         for (std::size_t index = 0; index < m_trace.tasks.size(); ++index) {
             const Task& task = m_trace.tasks[index];
             if (m_row_of[task.resource] < m_rows && task.end >= view.from && task.start <= view.to &&
-                !is_frame(m_trace, index)) {
+                !is_wrapper_task(m_trace, index)) {
                 m_tasks.push_back(index);
             }
         }
@@ -131,14 +131,14 @@ private:
         return sum / static_cast<double>(own.size());
     }
 
-    /// Where not all fit, those that a cause names go first.
+    /// If not all labels fit, the resources that a cause names come first.
     std::vector<std::string> row_labels() const
     {
         std::vector<std::string> labels(m_rows);
-        const auto room = static_cast<std::size_t>(std::ceil(k_label_height / m_row_height)) - 1;
+        const auto spacing = static_cast<std::size_t>(std::ceil(k_label_height / m_row_height)) - 1;
         const auto label = [&](std::size_t resource) {
             const std::size_t row = m_row_of[resource];
-            for (std::size_t near = row - std::min(row, room); near <= std::min(row + room, m_rows - 1); ++near) {
+            for (std::size_t near = row - std::min(row, spacing); near <= std::min(row + spacing, m_rows - 1); ++near) {
                 if (!labels[near].empty()) {
                     return;
                 }
@@ -161,12 +161,12 @@ private:
     std::string tip_of(std::size_t index) const
     {
         const Task& task = m_trace.tasks[index];
-        const bool is_judged = m_report.flags.tasks[index].is_judged;
-        return fmt::format("{} on {}\n{}{}\nfrom {}, {} {}", html::shortened(m_trace.types[task.type], 80),
-                           html::shortened(m_trace.resources[task.resource].name, 80),
-                           with_unit(task.duration, m_trace.unit),
-                           is_judged ? ", usually " + html::number(m_report.flags.usual_duration(m_trace, index)) : "",
-                           moment(m_trace, task.start), m_trace.is_database() ? "trial" : "line", task.origin);
+        const bool is_compared = m_report.flags.tasks[index].is_compared;
+        return fmt::format(
+            "{} on {}\n{}{}\nfrom {}, {} {}", html::shortened(m_trace.types[task.type], 80),
+            html::shortened(m_trace.resources[task.resource].name, 80), with_unit(task.duration, m_trace.unit),
+            is_compared ? ", usually " + html::number(m_report.flags.usual_duration(m_trace, index)) : "",
+            format_time(m_trace, task.start), m_trace.is_database() ? "trial" : "line", task.origin);
     }
 
     void draw_tasks(Chart& chart) const
@@ -179,7 +179,7 @@ private:
                 }
                 const Task& task = m_trace.tasks[index];
                 const auto row = static_cast<double>(m_row_of[task.resource]);
-                const double reach = anomalies ? k_anomaly_reach : k_normal_reach;
+                const double reach = anomalies ? k_anomaly_half_height : k_normal_half_height;
                 const bool is_wide = 300 * (task.end - task.start) > m_view.to - m_view.from;
                 chart.box(
                     {task.start - origin, row - reach}, {task.end - origin, row + reach},
@@ -189,7 +189,7 @@ private:
         }
     }
 
-    /// Each holds shares of the time that its row's resources have in it.
+    /// A slice holds the shares of its time that the resources of its row spent in tasks.
     std::vector<Slice> fill_slices() const
     {
         std::vector<Slice> slices(m_rows * k_slices);
@@ -218,7 +218,7 @@ private:
         const auto edge = [&](std::size_t column) {
             return std::lerp(m_view.from, m_view.to, static_cast<double>(column) / k_slices) - time_origin(m_trace);
         };
-        // A few heights let neighbours join into one box, and leave the rarest anomaly visible.
+        // Rounding up to eighths lets neighbours join into one box, and keeps the rarest anomaly visible.
         const auto add = [&](Corners& boxes, std::size_t cell, double share, double reach) {
             const std::size_t row = cell / k_slices;
             const double half = reach * std::ceil(8 * std::min(share, 1.0)) / 8;
@@ -235,8 +235,8 @@ private:
         for (std::size_t cell = 0; cell < slices.size(); ++cell) {
             const auto& busy = slices[cell].busy;
             add(normal.at(std::max_element(busy.begin(), busy.end()) - busy.begin()), cell,
-                std::accumulate(busy.begin(), busy.end(), 0.0), k_anomaly_reach);
-            add(anomalous, cell, slices[cell].anomalous, k_anomaly_reach);
+                std::accumulate(busy.begin(), busy.end(), 0.0), k_anomaly_half_height);
+            add(anomalous, cell, slices[cell].anomalous, k_anomaly_half_height);
         }
         for (std::size_t colour = 0; colour < normal.size(); ++colour) {
             chart.boxes(normal.at(colour), Palette::style(colour));
@@ -301,7 +301,7 @@ html::Axis time_axis(const Trace& trace, double from, double to)
 {
     const double origin = time_origin(trace);
     return {html::Scale::linear(from - origin, to - origin),
-            titled(origin == 0 ? "time" : "time since " + moment(trace, origin), trace.time_unit())};
+            label_with_unit(origin == 0 ? "time" : "time since " + format_time(trace, origin), trace.time_unit())};
 }
 
 void mark_stretches(Chart& chart, const AnomalyReport& report)
@@ -327,7 +327,8 @@ Html space_time_figures(const AnomalyReport& report)
     }
     std::vector<std::uint32_t> busy(trace.resources.size());
     std::iota(busy.begin(), busy.end(), 0);
-    const auto unused = std::erase_if(busy, [&](std::uint32_t one) { return report.loads[one].tasks.count == 0; });
+    const auto unused =
+        std::erase_if(busy, [&](std::uint32_t one) { return report.resource_counts[one].tasks.count == 0; });
     const SpaceTime whole(report, {trace.begin, trace.end}, busy);
     std::string caption = whole.per_row() > 1 ? fmt::format("Each row stands for {} resources. ", whole.per_row()) : "";
     caption += whole.is_dense()

@@ -42,7 +42,7 @@ Table group_table(const AnomalyReport& report, std::size_t most_rows)
         const Group& group = report.flags.groups[index];
         const auto figure = [&](double value) { return group.values.empty() ? "–" : number(value); };
         const std::string by =
-            group.sizing && group.is_relative ? " by " + trace.work_columns.at(group.sizing->column) : "";
+            group.size_model && group.is_relative ? " by " + trace.work_columns.at(group.size_model->column) : "";
         table.rows.push_back({cell_of(trace.types[group.type]), cell_of(group.kind),
                               with_separators(group.tasks.size()), figure(group.summary.q1),
                               figure(group.summary.median), figure(group.summary.q3), figure(group.threshold),
@@ -59,14 +59,14 @@ Table resource_table(const AnomalyReport& report, std::size_t most_rows)
                 {},
                 "p is that of Fisher's two-sided exact test against the others of its kind, uncorrected."};
     table.headings.resize(table.headings.size() - (has_idle ? 0 : 1));
-    std::vector<std::size_t> order(report.loads.size());
+    std::vector<std::size_t> order(report.resource_counts.size());
     std::iota(order.begin(), order.end(), 0);
     if (order.size() > most_rows) {
         table.note =
             fmt::format("The {} of {} with most anomalies. {}", most_rows, with_separators(order.size()), table.note);
         std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
             const auto weight = [&](std::size_t one) {
-                return std::pair(report.loads[one].tasks.marked, report.loads[one].tasks.count);
+                return std::pair(report.resource_counts[one].tasks.marked, report.resource_counts[one].tasks.count);
             };
             return weight(a) > weight(b);
         });
@@ -74,7 +74,7 @@ Table resource_table(const AnomalyReport& report, std::size_t most_rows)
         std::sort(order.begin(), order.end());
     }
     for (const std::size_t index : order) {
-        const auto& [tasks, p] = report.loads[index];
+        const auto& [tasks, p] = report.resource_counts[index];
         table.rows.push_back({cell_of(report.trace.resources[index].name), cell_of(report.trace.resources[index].kind),
                               with_separators(static_cast<std::uint64_t>(tasks.count)),
                               with_separators(static_cast<std::uint64_t>(tasks.marked)),
@@ -93,12 +93,12 @@ Table worst_table(const AnomalyReport& report, std::size_t count)
 {
     const traces::Trace& trace = report.trace;
     Table table{"Costliest anomalies",
-                {trace.is_database() ? "Metric" : "Type", "On", titled(">Start", trace.time_unit()),
-                 titled(">Duration", trace.unit), ">Usual", trace.is_database() ? ">Trial" : ">Line"}};
+                {trace.is_database() ? "Metric" : "Type", "On", label_with_unit(">Start", trace.time_unit()),
+                 label_with_unit(">Duration", trace.unit), ">Usual", trace.is_database() ? ">Trial" : ">Line"}};
     for (const std::size_t index : report.worst(count)) {
         const traces::Task& task = trace.tasks[index];
         table.rows.push_back({cell_of(trace.types[task.type]), cell_of(trace.resources[task.resource].name),
-                              trace.has_times ? moment(trace, task.start) : "–", number(task.duration),
+                              trace.has_times ? format_time(trace, task.start) : "–", number(task.duration),
                               number(report.flags.usual_duration(trace, index)), std::to_string(task.origin)});
     }
     return table;

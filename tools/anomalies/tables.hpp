@@ -11,8 +11,8 @@ struct Table {
     std::string note;
 };
 
-/// Groups, resources and the `worst` anomalies. Of more than `most_rows` groups or resources, those that matter most.
-/// A table without rows is left out.
+/// The tables of groups, resources and the `worst` anomalies. The first two are cut to their `most_rows` most important
+/// rows. An empty table is left out.
 std::vector<Table> tables_of(const AnomalyReport& report, std::size_t most_rows, std::size_t worst);
 
 } // namespace lamarck::tools::anomalies

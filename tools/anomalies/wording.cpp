@@ -19,7 +19,7 @@ using html::counted;
 using traces::Trace;
 namespace {
 
-constexpr std::size_t k_most_modes_told = 5;
+constexpr std::size_t k_most_modes_reported = 5;
 
 /// A mode this many times faster than the main one cannot have done the same work.
 constexpr double k_implausible_speed_up = 5;
@@ -29,7 +29,7 @@ std::string whole(double count)
     return support::with_separators(static_cast<std::uint64_t>(count));
 }
 
-/// In a sentence, a bare number would be a riddle.
+/// Says "time units" if the unit is unknown, since a bare number is unclear in a sentence.
 std::string amount(double value, const std::string& unit)
 {
     return with_unit(value, unit.empty() ? "time units" : unit);
@@ -56,14 +56,14 @@ std::string place_of(const AnomalyReport& report, const Cause& cause)
 {
     std::vector<std::string> parts;
     if (cause.kind == Cause::Kind::resource) {
-        parts.push_back("on " + listed(resource_names(report.trace, cause.resources)));
+        parts.push_back("on " + format_list(resource_names(report.trace, cause.resources)));
     } else if (cause.kind == Cause::Kind::warm_up) {
         parts.emplace_back(std::isinf(cause.gap) ? "the first time that a resource runs their type"
                                                  : "after idle gaps");
     }
     if (cause.stretch) {
-        parts.push_back(fmt::format("from {} to {} {}", moment(report.trace, cause.stretch->from),
-                                    moment(report.trace, cause.stretch->to), report.trace.time_unit()));
+        parts.push_back(fmt::format("from {} to {} {}", format_time(report.trace, cause.stretch->from),
+                                    format_time(report.trace, cause.stretch->to), report.trace.time_unit()));
     }
     return std::string(support::trim(support::join(parts, " ")));
 }
@@ -172,7 +172,7 @@ std::string advice_on(const Trace& trace, const Cause& cause)
 
 } // namespace
 
-Conclusion conclusion_on_cause(const AnomalyReport& report, std::size_t cause)
+Finding finding_on_cause(const AnomalyReport& report, std::size_t cause)
 {
     const Cause& found = report.causes[cause];
     const std::string what = found.symptom == Symptom::anomalies ? "Anomalies concentrate"
@@ -181,7 +181,7 @@ Conclusion conclusion_on_cause(const AnomalyReport& report, std::size_t cause)
     return {what + " " + place_of(report, found), evidence_of(report, cause), advice_on(report.trace, found)};
 }
 
-Conclusion conclusion_on_modes(const AnomalyReport& report, const Multimodal& found)
+Finding finding_on_modes(const AnomalyReport& report, const Multimodal& found)
 {
     const Group& group = report.flags.groups[found.group];
     std::vector<std::string> parts;
@@ -193,7 +193,7 @@ Conclusion conclusion_on_modes(const AnomalyReport& report, const Multimodal& fo
     const bool is_too_fast = found.modes.front().median * k_implausible_speed_up < group.summary.median;
     return {
         fmt::format("{} has {} modes", name_of(report, group), found.modes.size()),
-        fmt::format("There are {}. One threshold does not describe them.", listed(parts)),
+        fmt::format("There are {}. One threshold does not describe them.", format_list(parts)),
         report.trace.is_database()
             ? "Something differs between runs of one configuration. Pin the threads, and fix the memory's placement."
         : is_too_fast ? "The fastest are too fast for the same work. They may be smaller or return early; on a device, "
@@ -203,63 +203,63 @@ Conclusion conclusion_on_modes(const AnomalyReport& report, const Multimodal& fo
                             (group.is_relative ? "" : " If it is their size, record it and pass it with --work.")};
 }
 
-std::optional<Conclusion> conclusion_on_sizes(const AnomalyReport& report)
+std::optional<Finding> finding_on_sizes(const AnomalyReport& report)
 {
     std::vector<std::string> names;
     std::set<std::string> columns;
     for (const std::size_t index : report.groups_by_time()) {
-        if (const Group& group = report.flags.groups[index]; group.sizing && group.is_blurred()) {
+        if (const Group& group = report.flags.groups[index]; group.size_model && group.is_confounded()) {
             names.push_back(name_of(report, group));
-            columns.insert(report.trace.work_columns.at(group.sizing->column));
+            columns.insert(report.trace.work_columns.at(group.size_model->column));
         }
     }
     if (names.empty()) {
         return std::nullopt;
     }
-    return Conclusion{
+    return Finding{
         "Tasks of one type differ in size",
         fmt::format(
             "The durations of {} follow {}. One threshold then flags large tasks and misses slow small ones, so "
             "these were left out of the search for causes.",
-            listed(names), listed({columns.begin(), columns.end()})),
+            format_list(names), format_list({columns.begin(), columns.end()})),
         fmt::format("Run again with --work {}.",
                     columns.size() == 1 ? support::shell_quote(*columns.begin()) : traces::k_any_work)};
 }
 
-std::optional<Conclusion> conclusion_on_idleness(const AnomalyReport& report)
+std::optional<Finding> finding_on_idleness(const AnomalyReport& report)
 {
     std::vector<std::string> sentences;
     bool is_uneven = false;
     for (const Idleness& one : report.idleness) {
-        std::vector<std::string> idlers = resource_names(report.trace, one.idlers);
-        for (std::size_t index = 0; index < idlers.size(); ++index) {
-            idlers[index] += fmt::format(" ({})", percent(report.occupancy.idle[one.idlers[index]]));
+        std::vector<std::string> idlest = resource_names(report.trace, one.idlest);
+        for (std::size_t index = 0; index < idlest.size(); ++index) {
+            idlest[index] += fmt::format(" ({})", percent(report.occupancy.idle[one.idlest[index]]));
         }
-        sentences.push_back(fmt::format("{} run no task for {} of the time{}.",
-                                        one.kind == "worker" ? "The workers" : one.kind + " resources",
-                                        percent(one.mean), idlers.empty() ? "" : ", most of all " + listed(idlers)));
-        is_uneven = is_uneven || !idlers.empty();
+        sentences.push_back(fmt::format(
+            "{} run no task for {} of the time{}.", one.kind == "worker" ? "The workers" : one.kind + " resources",
+            percent(one.mean), idlest.empty() ? "" : ", most of all " + format_list(idlest)));
+        is_uneven = is_uneven || !idlest.empty();
     }
     if (sentences.empty()) {
         return std::nullopt;
     }
-    return Conclusion{is_uneven ? "The load is uneven" : "Resources are often idle", support::join(sentences, " "),
-                      is_uneven ? "Distribute the work differently, or let idle resources steal it."
-                                : "Offer more parallelism with smaller tasks, give the critical path priority, or use "
-                                  "fewer resources."};
+    return Finding{is_uneven ? "The load is uneven" : "Resources are often idle", support::join(sentences, " "),
+                   is_uneven ? "Distribute the work differently, or let idle resources steal it."
+                             : "Offer more parallelism with smaller tasks, give the critical path priority, or use "
+                               "fewer resources."};
 }
 
-std::vector<Conclusion> conclusions_of(const AnomalyReport& report)
+std::vector<Finding> all_findings(const AnomalyReport& report)
 {
-    std::vector<Conclusion> all;
+    std::vector<Finding> all;
     all.reserve(report.causes.size());
     for (std::size_t cause = 0; cause < report.causes.size(); ++cause) {
-        all.push_back(conclusion_on_cause(report, cause));
+        all.push_back(finding_on_cause(report, cause));
     }
-    for (std::size_t index = 0; index < std::min(report.multimodal.size(), k_most_modes_told); ++index) {
-        all.push_back(conclusion_on_modes(report, report.multimodal[index]));
+    for (std::size_t index = 0; index < std::min(report.multimodal.size(), k_most_modes_reported); ++index) {
+        all.push_back(finding_on_modes(report, report.multimodal[index]));
     }
-    for (const auto& other : {conclusion_on_sizes(report), conclusion_on_idleness(report)}) {
+    for (const auto& other : {finding_on_sizes(report), finding_on_idleness(report)}) {
         if (other) {
             all.push_back(*other);
         }
@@ -267,7 +267,7 @@ std::vector<Conclusion> conclusions_of(const AnomalyReport& report)
     return all;
 }
 
-std::string verdict_of(const AnomalyReport& report)
+std::string summary_line(const AnomalyReport& report)
 {
     const std::size_t count = report.flags.anomalies;
     return fmt::format("{} of {} {} anomalous ({})", support::with_separators(count),
@@ -276,7 +276,7 @@ std::string verdict_of(const AnomalyReport& report)
                        percent(static_cast<double>(count) / static_cast<double>(report.trace.tasks.size())));
 }
 
-std::string method_of(const AnomalyReport& report)
+std::string describe_method(const AnomalyReport& report)
 {
     const Trace& trace = report.trace;
     const std::string span = trace.has_times ? " over " + amount(trace.end - trace.begin, trace.time_unit()) : "";
@@ -293,7 +293,7 @@ std::string method_of(const AnomalyReport& report)
                        report.method.rule.text(), scope);
 }
 
-std::string absence_of_causes(const AnomalyReport& report)
+std::string no_cause_message(const AnomalyReport& report)
 {
     const std::string where = !report.trace.has_times      ? "on a resource"
                               : report.trace.is_database() ? "on a node or in a stretch of time"

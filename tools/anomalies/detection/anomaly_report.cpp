@@ -10,35 +10,27 @@
 namespace lamarck::tools::anomalies {
 namespace {
 
-constexpr double k_notable_idle_share = 0.3;
-constexpr double k_notable_idle_excess = 0.25;
-constexpr double k_least_share_for_modes = 0.002; ///< Of all tasks' time.
-
-// The causes account for a mode if they hold that much of it, and that much more than of the fastest mode.
-constexpr double k_share_of_mode = 0.75;
-constexpr double k_lead_over_faster_mode = 0.25;
-
-std::vector<Load> loads_of(const Trace& trace, const Flags& flags)
+std::vector<ResourceCounts> resource_counts_of(const Trace& trace, const Flags& flags)
 {
-    std::vector<Load> loads(trace.resources.size());
+    std::vector<ResourceCounts> resource_counts(trace.resources.size());
     for (std::size_t task = 0; task < trace.tasks.size(); ++task) {
-        loads[trace.tasks[task].resource].tasks.add(flags.tasks[task].is_anomalous);
+        resource_counts[trace.tasks[task].resource].tasks.add(flags.tasks[task].is_anomalous);
     }
     std::map<std::string, models::Marks> kinds;
-    for (std::size_t resource = 0; resource < loads.size(); ++resource) {
-        kinds[trace.resources[resource].kind].count += loads[resource].tasks.count;
-        kinds[trace.resources[resource].kind].marked += loads[resource].tasks.marked;
+    for (std::size_t resource = 0; resource < resource_counts.size(); ++resource) {
+        kinds[trace.resources[resource].kind].count += resource_counts[resource].tasks.count;
+        kinds[trace.resources[resource].kind].marked += resource_counts[resource].tasks.marked;
     }
-    for (std::size_t resource = 0; resource < loads.size(); ++resource) {
-        const models::Marks& own = loads[resource].tasks;
+    for (std::size_t resource = 0; resource < resource_counts.size(); ++resource) {
+        const models::Marks& own = resource_counts[resource].tasks;
         if (const models::Marks& all = kinds[trace.resources[resource].kind]; own.count > 0 && all.count > own.count) {
-            loads[resource].p = models::fisher_p_value(own, {all.count - own.count, all.marked - own.marked});
+            resource_counts[resource].p = models::fisher_p_value(own, {all.count - own.count, all.marked - own.marked});
         }
     }
-    return loads;
+    return resource_counts;
 }
 
-Contrast contrast_of(const Trace& trace, const Flags& flags, const Cause& cause)
+Contrast contrast_of(const Trace& trace, const Flags& flags, const Cause& cause, const DetectionOptions& options)
 {
     const auto is_comparable = [&](const Task& task) {
         return (cause.resources.empty() ||
@@ -46,7 +38,7 @@ Contrast contrast_of(const Trace& trace, const Flags& flags, const Cause& cause)
                (cause.kind == Cause::Kind::stretch || !cause.stretch ||
                 (task.start >= cause.stretch->from && task.start <= cause.stretch->to));
     };
-    const Population tested(trace, flags, cause.symptom);
+    const Population tested(trace, flags, cause.symptom, options);
     Contrast contrast;
     std::vector<double> inside;
     std::vector<double> outside;
@@ -69,14 +61,14 @@ Contrast contrast_of(const Trace& trace, const Flags& flags, const Cause& cause)
     return contrast;
 }
 
-bool has_unexplained(const std::vector<models::Mode>& modes, const Flags& flags, const Group& group,
-                     const std::vector<Cause>& causes)
+bool has_unexplained_mode(const std::vector<models::Mode>& modes, const Flags& flags, const Group& group,
+                          const std::vector<Cause>& causes, const DetectionOptions& options)
 {
     const auto share_in_causes = [&](const models::Mode& mode) {
         models::Marks marks;
         for (const std::uint32_t task : group.tasks) {
             const TaskFlag& one = flags.tasks[task];
-            if (one.is_judged && one.value >= group.values[mode.first] &&
+            if (one.is_compared && one.value >= group.values[mode.first] &&
                 one.value <= group.values[mode.first + mode.count - 1]) {
                 marks.add(
                     std::any_of(causes.begin(), causes.end(), [&](const Cause& cause) { return cause.members[task]; }));
@@ -87,12 +79,13 @@ bool has_unexplained(const std::vector<models::Mode>& modes, const Flags& flags,
     if (modes.size() < 2) {
         return false;
     }
-    const double needed = std::max(k_share_of_mode, share_in_causes(modes.front()) + k_lead_over_faster_mode);
+    const double needed =
+        std::max(options.min_share_of_mode, share_in_causes(modes.front()) + options.min_lead_over_fastest);
     return std::any_of(modes.begin() + 1, modes.end(),
                        [&](const models::Mode& mode) { return share_in_causes(mode) < needed; });
 }
 
-std::vector<Idleness> idleness_of(const Trace& trace, const Occupancy& occupancy)
+std::vector<Idleness> idleness_of(const Trace& trace, const Occupancy& occupancy, const DetectionOptions& options)
 {
     std::map<std::string, std::vector<std::uint32_t>> kinds;
     for (std::uint32_t resource = 0; resource < occupancy.idle.size(); ++resource) {
@@ -105,10 +98,10 @@ std::vector<Idleness> idleness_of(const Trace& trace, const Occupancy& occupancy
             shares.push_back(occupancy.idle[resource]);
         }
         Idleness one{kind, models::mean(shares), models::median(shares), std::move(resources)};
-        std::erase_if(one.idlers, [&](std::uint32_t resource) {
-            return occupancy.idle[resource] < one.median + k_notable_idle_excess;
+        std::erase_if(one.idlest, [&](std::uint32_t resource) {
+            return occupancy.idle[resource] < one.median + options.min_idle_excess;
         });
-        if (one.mean >= k_notable_idle_share || !one.idlers.empty()) {
+        if (one.mean >= options.min_idle_share || !one.idlest.empty()) {
             found.push_back(std::move(one));
         }
     }
@@ -119,16 +112,18 @@ std::vector<Idleness> idleness_of(const Trace& trace, const Occupancy& occupancy
 
 AnomalyReport::AnomalyReport(Trace read, Method chosen)
     : trace(std::move(read)), method(std::move(chosen)), flags(flag_tasks(trace, method)),
-      occupancy(occupancy_of(trace)), loads(loads_of(trace, flags)), causes(find_causes(trace, flags, occupancy)),
-      idleness(idleness_of(trace, occupancy))
+      occupancy(occupancy_of(trace)), resource_counts(resource_counts_of(trace, flags)),
+      causes(find_causes(trace, flags, occupancy, method.options)),
+      idleness(idleness_of(trace, occupancy, method.options))
 {
     for (const Cause& cause : causes) {
-        contrasts.push_back(contrast_of(trace, flags, cause));
+        contrasts.push_back(contrast_of(trace, flags, cause, method.options));
     }
     for (const std::size_t index : groups_by_time()) {
         const Group& group = flags.groups[index];
-        if (!group.is_blurred() && group.time >= k_least_share_for_modes * flags.time) {
-            if (auto modes = models::find_modes(group.values); has_unexplained(modes, flags, group, causes)) {
+        if (!group.is_confounded() && group.time >= method.options.min_share_for_modes * flags.time) {
+            if (auto modes = models::find_modes(group.values);
+                has_unexplained_mode(modes, flags, group, causes, method.options)) {
                 multimodal.push_back({index, std::move(modes)});
             }
         }

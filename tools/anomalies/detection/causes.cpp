@@ -1,38 +1,22 @@
 #include "tools/anomalies/detection/causes.hpp"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 namespace lamarck::tools::anomalies {
 namespace {
 
-constexpr double k_anomalies_alpha = 0.01;
-constexpr double k_slowness_alpha = 0.001;
-constexpr int k_most_rounds = 6;
-
-// In a long trace any trifle is significant.
-constexpr double k_fewest_anomalies = 3;
-constexpr double k_least_rate_ratio = 2;
-constexpr double k_least_slowdown = 1.1;
-constexpr double k_least_share_in_stretch = 0.1; ///< Of all marks.
-constexpr double k_least_share_lost_to_warm_up = 0.002;
-
-/// Pinto and others saw a GPU stay warm for about the duration of its kernel.
-constexpr std::array k_gap_lengths{0.25, 1.0, 4.0, 16.0, HUGE_VAL};
-constexpr std::array k_stretch_odds{1.5, 4.0, 30.0};
-
 template <typename Test>
-Members members_where(const Trace& trace, const Test& belongs)
+TaskSet members_where(const Trace& trace, const Test& belongs)
 {
-    Members members(trace.tasks.size());
+    TaskSet members(trace.tasks.size());
     for (std::size_t task = 0; task < members.size(); ++task) {
         members[task] = belongs(task);
     }
     return members;
 }
 
-Members members_within(const Trace& trace, Stretch stretch)
+TaskSet members_within(const Trace& trace, Stretch stretch)
 {
     return members_where(trace, [&](std::size_t task) {
         return trace.tasks[task].start >= stretch.from && trace.tasks[task].start <= stretch.to;
@@ -44,15 +28,10 @@ Stretch hull_of(Stretch a, Stretch b)
     return {std::min(a.from, b.from), std::max(a.to, b.to)};
 }
 
-/// Whether the members show the symptom among the tasks that `other` leaves.
-bool holds_apart_from(const Population& population, const Members& members, const Members& other)
-{
-    return population.without(other).test(members).excess.log_p_value() < std::log(k_slowness_alpha);
-}
-
 class CauseSearch {
 public:
-    CauseSearch(const Trace& trace, const Flags& flags, const Occupancy& occupancy) : m_trace(trace), m_flags(flags)
+    CauseSearch(const Trace& trace, const Flags& flags, const Occupancy& occupancy, const DetectionOptions& options)
+        : m_trace(trace), m_flags(flags), m_options(options)
     {
         for (std::size_t task = 0; task < trace.tasks.size(); ++task) {
             m_busy_resources += task == 0 || trace.tasks[task].resource != trace.tasks[task - 1].resource ? 1 : 0;
@@ -60,21 +39,21 @@ public:
         if (trace.has_times) {
             order_by_start();
         }
-        for (std::size_t length = 0; !occupancy.gaps.empty() && length < k_gap_lengths.size(); ++length) {
-            m_after_gap.push_back(members_after(occupancy, k_gap_lengths.at(length)));
+        for (std::size_t length = 0; !occupancy.gaps.empty() && length < m_options.gap_lengths.size(); ++length) {
+            m_after_gap.push_back(members_after(occupancy, m_options.gap_lengths.at(length)));
         }
     }
 
     std::vector<Cause> run()
     {
-        std::vector<Members> allowed;
+        std::vector<TaskSet> known_causes;
         for (const Symptom symptom : {Symptom::anomalies, Symptom::slowness}) {
-            Population population(m_trace, m_flags, symptom);
-            for (const Members& members : allowed) {
-                population.allow_for(members);
+            Population population(m_trace, m_flags, symptom, m_options);
+            for (const TaskSet& members : known_causes) {
+                population.stratify_by(members);
             }
             m_symptom = symptom;
-            for (int round = 0; round < k_most_rounds; ++round) {
+            for (int round = 0; round < m_options.max_rounds; ++round) {
                 m_best.reset();
                 try_resources(population);
                 try_gaps(population);
@@ -83,12 +62,12 @@ public:
                     break;
                 }
                 m_best->shift = population.test(m_best->members).excess.shift();
-                population.allow_for(allowed.emplace_back(m_best->members));
+                population.stratify_by(known_causes.emplace_back(m_best->members));
                 keep(std::move(*m_best));
             }
         }
         fold_stretches();
-        std::erase_if(m_causes, [&](const Cause& cause) { return is_trifle(cause); });
+        std::erase_if(m_causes, [&](const Cause& cause) { return is_negligible(cause); });
         return std::move(m_causes);
     }
 
@@ -105,7 +84,7 @@ private:
         std::transform(starts.begin(), starts.end(), m_by_start.begin(), [](const auto& one) { return one.second; });
     }
 
-    Members members_after(const Occupancy& occupancy, double length) const
+    TaskSet members_after(const Occupancy& occupancy, double length) const
     {
         // The tasks come resource by resource.
         std::vector<std::uint32_t> last_resources(m_trace.types.size(), UINT32_MAX);
@@ -114,7 +93,7 @@ private:
             if (std::isinf(length)) {
                 return std::exchange(last_resources[one.type], one.resource) != one.resource;
             }
-            return m_flags.tasks[task].is_judged &&
+            return m_flags.tasks[task].is_compared &&
                    occupancy.gaps[task] > length * m_flags.usual_duration(m_trace, task);
         });
     }
@@ -123,12 +102,13 @@ private:
     std::optional<double> significance(const Population::Result& result, double candidates) const
     {
         const bool by_anomalies = m_symptom == Symptom::anomalies;
-        const bool is_large =
-            by_anomalies ? result.part.marked >= k_fewest_anomalies && result.excess.rate_ratio() >= k_least_rate_ratio
-                         : result.excess.shift() >= std::log(k_least_slowdown);
+        const bool is_large = by_anomalies ? result.part.marked >= m_options.min_anomalies &&
+                                                 result.excess.rate_ratio() >= m_options.min_rate_ratio
+                                           : result.excess.shift() >= std::log(m_options.min_slowdown);
         const double log_p = is_large ? result.excess.log_p_value() + std::log(candidates) : 0;
-        return log_p < std::log(by_anomalies ? k_anomalies_alpha : k_slowness_alpha) ? std::optional(log_p)
-                                                                                     : std::nullopt;
+        return log_p < std::log(by_anomalies ? m_options.anomalies_alpha : m_options.slowness_alpha)
+                   ? std::optional(log_p)
+                   : std::nullopt;
     }
 
     void offer(Cause cause)
@@ -138,7 +118,7 @@ private:
         }
     }
 
-    /// All that stand out come together, or a slow node of 64 cores would take as many rounds.
+    /// Takes all significant resources of a kind at once, or a slow node of 64 cores would need 64 rounds.
     void try_resources(const Population& population)
     {
         const double candidates = m_busy_resources;
@@ -180,7 +160,7 @@ private:
                        m_symptom,
                        {},
                        {},
-                       k_gap_lengths.at(length),
+                       m_options.gap_lengths.at(length),
                        m_after_gap[length],
                        *log_p,
                        candidates});
@@ -192,13 +172,13 @@ private:
     {
         // Any two tasks might have been its ends.
         const double candidates = std::max(1.0, population.whole().count * population.whole().count / 2);
-        for (std::size_t odds = 0; !m_by_start.empty() && odds < k_stretch_odds.size(); ++odds) {
-            const auto [first, last] = population.densest_run(m_by_start, k_stretch_odds.at(odds));
+        for (std::size_t odds = 0; !m_by_start.empty() && odds < m_options.stretch_odds.size(); ++odds) {
+            const auto [first, last] = population.densest_run(m_by_start, m_options.stretch_odds.at(odds));
             const Stretch stretch{m_trace.tasks[m_by_start[first]].start, m_trace.tasks[m_by_start[last]].start};
-            Members members = members_within(m_trace, stretch);
+            TaskSet members = members_within(m_trace, stretch);
             const Population::Result result = population.test(members);
             const auto log_p = significance(result, candidates);
-            if (log_p && result.part.marked >= k_least_share_in_stretch * population.whole().marked) {
+            if (log_p && result.part.marked >= m_options.min_share_in_stretch * population.whole().marked) {
                 offer({Cause::Kind::stretch, m_symptom, {}, stretch, 0, std::move(members), *log_p, candidates});
             }
         }
@@ -212,12 +192,12 @@ private:
         if (known.stretch && cause.stretch) {
             const Stretch hull = hull_of(*known.stretch, *cause.stretch);
             const double lengths = known.stretch->to - known.stretch->from + cause.stretch->to - cause.stretch->from;
-            return hull.to - hull.from <= 1.25 * lengths;
+            return hull.to - hull.from <= m_options.max_merged_length * lengths;
         }
         return m_trace.resources[known.resources.front()].kind == m_trace.resources[cause.resources.front()].kind;
     }
 
-    /// What a later round finds is often the fringe of an earlier cause.
+    /// Adds a cause, or merges it into a known one: a later round often finds the rest of an earlier cause.
     void keep(Cause cause)
     {
         const auto known =
@@ -235,19 +215,28 @@ private:
         }
     }
 
-    /// Tiny tasks are always slower after a pause. A resource, though, holds up others however small its share is.
-    bool is_trifle(const Cause& cause) const
+    /// Only a warm-up can be negligible, since tiny tasks are always slower after a pause. A slow resource holds up the
+    /// others however small its share is.
+    bool is_negligible(const Cause& cause) const
     {
         double lost = 0;
         for (std::size_t task = 0; task < m_trace.tasks.size(); ++task) {
-            if (cause.members[task] && is_telling(m_flags, task)) {
+            if (cause.members[task] && is_testable(m_flags, task)) {
                 lost += m_trace.tasks[task].duration - m_flags.usual_duration(m_trace, task);
             }
         }
-        return cause.kind == Cause::Kind::warm_up && lost < k_least_share_lost_to_warm_up * m_flags.time;
+        return cause.kind == Cause::Kind::warm_up && lost < m_options.min_warm_up_loss * m_flags.time;
     }
 
-    /// A stretch that is nothing without another cause's tasks only says when that cause was at work.
+    /// Whether the cause is still significant without the tasks in `excluded`.
+    bool holds_apart_from(const Cause& cause, const TaskSet& excluded) const
+    {
+        const Population rest = Population(m_trace, m_flags, cause.symptom, m_options).without(excluded);
+        return rest.test(cause.members).excess.log_p_value() < std::log(m_options.slowness_alpha);
+    }
+
+    /// A stretch that is not significant without another cause's tasks only tells when that cause was active, so it
+    /// becomes that cause's stretch.
     void fold_stretches()
     {
         std::vector<bool> is_folded(m_causes.size());
@@ -255,14 +244,13 @@ private:
             std::optional<Stretch> hull;
             for (std::size_t index = 0; cause.kind != Cause::Kind::stretch && index < m_causes.size(); ++index) {
                 const Cause& other = m_causes[index];
-                if (other.kind == Cause::Kind::stretch && other.stretch &&
-                    !holds_apart_from({m_trace, m_flags, other.symptom}, other.members, cause.members)) {
+                if (other.kind == Cause::Kind::stretch && other.stretch && !holds_apart_from(other, cause.members)) {
                     hull = hull_of(hull.value_or(*other.stretch), *other.stretch);
                     is_folded[index] = true;
                 }
             }
-            const Members within = hull ? members_within(m_trace, *hull) : Members();
-            if (hull && !holds_apart_from({m_trace, m_flags, cause.symptom}, cause.members, within)) {
+            const TaskSet within = hull ? members_within(m_trace, *hull) : TaskSet();
+            if (hull && !holds_apart_from(cause, within)) {
                 cause.stretch = hull;
                 cause.members =
                     members_where(m_trace, [&](std::size_t task) { return cause.members[task] && within[task]; });
@@ -273,19 +261,21 @@ private:
 
     const Trace& m_trace;
     const Flags& m_flags;
-    double m_busy_resources = 0; ///< Those that ran any task.
+    const DetectionOptions& m_options;
+    double m_busy_resources = 0; ///< How many ran any task.
     std::vector<std::uint32_t> m_by_start;
-    std::vector<Members> m_after_gap; ///< For each of k_gap_lengths.
+    std::vector<TaskSet> m_after_gap; ///< For each of the gap lengths.
     Symptom m_symptom = Symptom::anomalies;
-    std::optional<Cause> m_best; ///< Of this round.
+    std::optional<Cause> m_best; ///< The best candidate of this round.
     std::vector<Cause> m_causes;
 };
 
 } // namespace
 
-std::vector<Cause> find_causes(const Trace& trace, const Flags& flags, const Occupancy& occupancy)
+std::vector<Cause> find_causes(const Trace& trace, const Flags& flags, const Occupancy& occupancy,
+                               const DetectionOptions& options)
 {
-    return CauseSearch(trace, flags, occupancy).run();
+    return CauseSearch(trace, flags, occupancy, options).run();
 }
 
 } // namespace lamarck::tools::anomalies

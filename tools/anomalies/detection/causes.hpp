@@ -5,7 +5,7 @@
 
 namespace lamarck::tools::anomalies {
 
-/// Of the tasks' starts.
+/// An interval of time, which holds the tasks that start in it.
 struct Stretch {
     double from = 0;
     double to = 0;
@@ -17,19 +17,21 @@ struct Cause {
 
     Kind kind = Kind::resource;
     Symptom symptom = Symptom::anomalies;
-    std::vector<std::uint32_t> resources; ///< Of one kind, in rising order.
-    std::optional<Stretch> stretch;       ///< Of the other kinds too, if they are confined to one.
-    /// Of a warm-up: the idle gap is over so many usual durations. Infinite for a type's first task on a resource.
+    std::vector<std::uint32_t> resources; ///< All of one kind, in rising order.
+    std::optional<Stretch> stretch;       ///< Also set for a resource or warm-up that is slow only for a time.
+    /// For a warm-up: the shortest idle gap before its tasks, in usual durations. Infinite if they are the first of
+    /// their type on a resource.
     double gap = 0;
 
-    Members members;
-    double log_p = 0;      ///< Corrected for the number of candidates.
-    double candidates = 1; ///< The resources, stretches or lengths of gap that were tried.
-    double shift = 0;      ///< Of the mean logarithm of the durations, within the groups.
+    TaskSet members;
+    double log_p = 0;      ///< The logarithm of the p-value, corrected for the number of candidates.
+    double candidates = 1; ///< How many resources, stretches or gap lengths were tried.
+    double shift = 0;      ///< The difference in mean log duration, within the groups.
 };
 
-/// Takes the most significant candidate, allows for it, and looks again. Among equal tasks, each of the three kinds is
-/// found in at most 1.1 % of traces.
-std::vector<Cause> find_causes(const Trace& trace, const Flags& flags, const Occupancy& occupancy);
+/// Forward selection: takes the most significant candidate, stratifies by it, and looks again. With the default options
+/// and equal tasks, each of the three kinds is found in at most 1.1 % of traces.
+std::vector<Cause> find_causes(const Trace& trace, const Flags& flags, const Occupancy& occupancy,
+                               const DetectionOptions& options = {});
 
 } // namespace lamarck::tools::anomalies

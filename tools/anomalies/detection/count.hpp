@@ -4,7 +4,7 @@
 
 namespace lamarck::tools::anomalies {
 
-/// The problems::AnomalyCounter.
+/// Implements problems::AnomalyCounter. Throws Failure if the trace is cut short.
 std::size_t count_anomalies(const std::filesystem::path& trace, const problems::MetricSource::Anomalies& source);
 
 } // namespace lamarck::tools::anomalies

@@ -13,13 +13,6 @@ namespace {
 
 constexpr double k_equal_within = 1e-6;
 
-/// No curve is exact, so one that fits almost perfectly must not make anomalies of its own errors.
-constexpr double k_least_excess_over_curve = 1.02;
-
-// Sizes that nobody asked about are brought up only where they plainly matter.
-constexpr double k_blurring_share = 0.3;
-constexpr std::size_t k_fewest_blurred = 20;
-
 std::vector<Group> form_groups(const Trace& trace)
 {
     std::map<std::string, std::uint64_t> kind_numbers;
@@ -45,9 +38,9 @@ std::vector<Group> form_groups(const Trace& trace)
     return groups;
 }
 
-std::optional<Sizing> best_sizing(const Trace& trace, const Group& group, bool is_wanted)
+std::optional<SizeModel> best_size_model(const Trace& trace, const Group& group, const Method& method)
 {
-    std::optional<Sizing> best;
+    std::optional<SizeModel> best;
     for (std::size_t column = 0; column < trace.work_columns.size(); ++column) {
         if (trace.work_columns.at(column).empty()) {
             continue;
@@ -59,10 +52,11 @@ std::optional<Sizing> best_sizing(const Trace& trace, const Group& group, bool i
             durations.push_back(trace.tasks[task].duration);
         }
         const auto curve = models::SizeCurve::fit(sizes, durations);
-        const bool matters = curve && curve->explained() >= k_blurring_share && curve->exponent() > 0 &&
-                             sizes.size() >= k_fewest_blurred;
-        if (curve && (is_wanted || matters) && (!best || curve->explained() > best->curve.explained())) {
-            best = Sizing{column, *curve};
+        // Unless the user asks for them, sizes are reported only where they clearly matter.
+        const bool matters = curve && curve->explained() >= method.options.min_size_explained &&
+                             curve->exponent() > 0 && sizes.size() >= method.options.min_sized_tasks;
+        if (curve && (method.uses_work || matters) && (!best || curve->explained() > best->curve.explained())) {
+            best = SizeModel{column, *curve};
         }
     }
     return best;
@@ -74,8 +68,8 @@ double divisor_of(const Group& group, const Task& task)
     if (!group.is_relative) {
         return 1;
     }
-    const double work = task.work.at(group.sizing ? group.sizing->column : 0);
-    return group.sizing && work > 0 ? group.sizing->curve.duration_at(work) : work;
+    const double work = task.work.at(group.size_model ? group.size_model->column : 0);
+    return group.size_model && work > 0 ? group.size_model->curve.duration_at(work) : work;
 }
 
 problems::DurationSummary summary_of(const std::vector<double>& values)
@@ -98,8 +92,9 @@ problems::DurationSummary summary_of(const std::vector<double>& values)
             .p99 = models::quantile(values, 0.99)};
 }
 
-void judge_group(const Trace& trace, const problems::AnomalyRule& rule, std::uint32_t number, Flags& flags)
+void flag_group(const Trace& trace, const Method& method, std::uint32_t number, Flags& flags)
 {
+    const problems::AnomalyRule& rule = method.rule;
     Group& group = flags.groups[number];
     for (const std::uint32_t task : group.tasks) {
         const double divisor = divisor_of(group, trace.tasks[task]);
@@ -114,14 +109,14 @@ void judge_group(const Trace& trace, const problems::AnomalyRule& rule, std::uin
     std::sort(group.values.begin(), group.values.end());
     group.summary = summary_of(group.values);
     group.threshold = rule.threshold(group.summary);
-    if (group.is_relative && group.sizing) {
-        group.threshold = std::max(group.threshold, k_least_excess_over_curve * group.summary.median);
+    if (group.is_relative && group.size_model) {
+        group.threshold = std::max(group.threshold, method.options.min_ratio_to_curve * group.summary.median);
     }
     const double slack = k_equal_within * group.summary.median + (group.is_relative ? 0 : trace.rounding);
     for (const std::uint32_t task : group.tasks) {
         TaskFlag& one = flags.tasks[task];
-        one.is_anomalous = one.is_judged && (rule.is_inclusive() ? one.value >= group.threshold - slack
-                                                                 : one.value > group.threshold + slack);
+        one.is_anomalous = one.is_compared && (rule.is_inclusive() ? one.value >= group.threshold - slack
+                                                                   : one.value > group.threshold + slack);
         group.anomalies += one.is_anomalous ? 1 : 0;
     }
     flags.anomalies += group.anomalies;
@@ -139,11 +134,11 @@ Flags flag_tasks(const Trace& trace, const Method& method)
     Flags flags{form_groups(trace), std::vector<TaskFlag>(trace.tasks.size())};
     for (std::uint32_t number = 0; number < flags.groups.size(); ++number) {
         Group& group = flags.groups[number];
-        group.sizing = trace.is_database() ? std::nullopt : best_sizing(trace, group, method.uses_work);
-        group.is_relative = trace.is_database() || (group.sizing && method.uses_work);
+        group.size_model = trace.is_database() ? std::nullopt : best_size_model(trace, group, method);
+        group.is_relative = trace.is_database() || (group.size_model && method.uses_work);
         flags.time += group.time;
         flags.has_several_kinds = flags.has_several_kinds || group.kind != flags.groups.front().kind;
-        judge_group(trace, method.rule, number, flags);
+        flag_group(trace, method, number, flags);
     }
     return flags;
 }

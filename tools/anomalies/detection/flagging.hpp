@@ -2,6 +2,7 @@
 
 #include "models/outliers/size_curve.hpp"
 #include "problems/anomaly_rule.hpp"
+#include "tools/anomalies/detection/options.hpp"
 #include "tools/anomalies/traces/trace.hpp"
 
 #include <cmath>
@@ -15,10 +16,11 @@ using traces::Trace;
 
 struct Method {
     problems::AnomalyRule rule;
-    bool uses_work = false; ///< Tasks are judged by their duration over that which their size predicts.
+    bool uses_work = false; ///< Each duration is divided by the one that the task's size predicts.
+    DetectionOptions options;
 };
 
-struct Sizing {
+struct SizeModel {
     std::size_t column = 0; ///< In Trace::work_columns.
     models::SizeCurve curve;
 };
@@ -30,21 +32,22 @@ struct Group {
     std::vector<std::uint32_t> tasks;
     double time = 0; ///< The sum of their durations.
 
-    std::optional<Sizing> sizing;
-    bool is_relative = false;   ///< Its values are durations over the expected ones, and not durations.
-    std::vector<double> values; ///< Of the tasks that were judged, sorted.
+    std::optional<SizeModel> size_model;
+    bool is_relative = false;   ///< Its values are durations divided by the expected ones.
+    std::vector<double> values; ///< Those of the tasks that were compared, sorted.
     problems::DurationSummary summary{};
     double threshold = HUGE_VAL;
     std::size_t anomalies = 0;
 
-    /// Sizes account for much of the durations and were not allowed for, so its anomalies may just be large tasks.
-    bool is_blurred() const { return sizing && !is_relative; }
+    /// The tasks' sizes explain much of their durations and were not corrected for, so the anomalies may just be large
+    /// tasks.
+    bool is_confounded() const { return size_model && !is_relative; }
 };
 
 struct TaskFlag {
     double value = 0; ///< What was compared with its group's threshold.
     std::uint32_t group = 0;
-    bool is_judged = false; ///< Not if its group is relative and its size is unknown.
+    bool is_compared = false; ///< False if its group is relative and its size is unknown.
     bool is_anomalous = false;
 };
 
@@ -57,12 +60,13 @@ struct Flags {
 
     const Group& group_of(std::size_t task) const { return groups[tasks[task].group]; }
 
-    /// How long the task would have taken at its group's median. It must have been judged.
+    /// How long the task would have taken at its group's median. Requires TaskFlag::is_compared.
     double usual_duration(const Trace& trace, std::size_t task) const;
 };
 
-/// Values that differ from the threshold by less than a millionth, or by the rounding of times, count as equal to it.
-/// The runs of a database are always relative to their trial's.
+/// Compares each task with its group's threshold. Values that differ from it by less than a millionth, or by the
+/// rounding of times, count as equal to it. A run in a database is always taken relative to the other runs of its
+/// trial.
 Flags flag_tasks(const Trace& trace, const Method& method);
 
 } // namespace lamarck::tools::anomalies

@@ -5,7 +5,7 @@
 
 namespace lamarck::tools::anomalies {
 
-bool is_frame(const traces::Trace& trace, std::size_t task)
+bool is_wrapper_task(const traces::Trace& trace, std::size_t task)
 {
     const traces::Task& one = trace.tasks[task];
     return task + 1 < trace.tasks.size() && one.encloses(trace.tasks[task + 1]) &&
@@ -24,10 +24,11 @@ Occupancy occupancy_of(const traces::Trace& trace)
         if (index > 0 && trace.tasks[index - 1].resource != task.resource) {
             busy_until = -HUGE_VAL;
         }
-        const bool is_first_child = index > 0 && trace.tasks[index - 1].encloses(task) && !is_frame(trace, index - 1);
+        const bool is_first_child =
+            index > 0 && trace.tasks[index - 1].encloses(task) && !is_wrapper_task(trace, index - 1);
         result.gaps[index] =
             is_first_child ? result.gaps[index - 1] : static_cast<float>(std::max(0.0, task.start - busy_until));
-        if (task.end > busy_until && !is_frame(trace, index)) {
+        if (task.end > busy_until && !is_wrapper_task(trace, index)) {
             double& idle = result.idle[task.resource];
             idle = std::max(0.0, idle - (task.end - std::max(task.start, busy_until)) / (trace.end - trace.begin));
             busy_until = task.end;

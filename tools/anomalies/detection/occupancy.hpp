@@ -4,8 +4,9 @@
 
 namespace lamarck::tools::anomalies {
 
-/// A task that encloses others and lasts over half the trace, such as `main`. It does not make its resource busy.
-bool is_frame(const traces::Trace& trace, std::size_t task);
+/// True for a task such as `main`, which encloses others and lasts over half the trace. It does not make its resource
+/// busy.
+bool is_wrapper_task(const traces::Trace& trace, std::size_t task);
 
 struct Occupancy {
     std::vector<double> idle; ///< For each resource, the share of the trace's span in which it ran no task.

@@ -4,32 +4,28 @@
 #include <utility>
 
 namespace lamarck::tools::anomalies {
-namespace {
 
-/// A few wild tasks must not pass for a general slowness.
-constexpr double k_widest_ratio = 3;
-
-} // namespace
-
-bool is_telling(const Flags& flags, std::size_t task)
+bool is_testable(const Flags& flags, std::size_t task)
 {
-    return flags.tasks[task].is_judged && !flags.group_of(task).is_blurred();
+    return flags.tasks[task].is_compared && !flags.group_of(task).is_confounded();
 }
 
-Population::Population(const Trace& trace, const Flags& flags, Symptom symptom) : m_items(trace.tasks.size())
+Population::Population(const Trace& trace, const Flags& flags, Symptom symptom, const DetectionOptions& options)
+    : m_items(trace.tasks.size())
 {
+    const double widest = options.max_duration_ratio;
     const Task* next_marked = nullptr;
     for (std::size_t task = m_items.size(); task-- > 0;) {
         const TaskFlag& one = flags.tasks[task];
         const problems::DurationSummary& summary = flags.group_of(task).summary;
-        // Unlike the median, this also parts a group that has only two values.
+        // Unlike the median, this also splits a group that has only two values.
         const double middle = (summary.q1 + summary.q3) / 2;
-        const double ratio = middle > 0 ? std::clamp(one.value / middle, 1 / k_widest_ratio, k_widest_ratio) : 1;
+        const double ratio = middle > 0 ? std::clamp(one.value / middle, 1 / widest, widest) : 1;
         const bool is_marked = symptom == Symptom::anomalies ? one.is_anomalous : ratio > 1 + 1e-6;
         // A slow call makes all its callers slow, which would count one event many times.
-        const bool is_echo = next_marked != nullptr && trace.has_times && !trace.is_database() &&
-                             trace.tasks[task].encloses(*next_marked);
-        m_items[task] = {one.group, static_cast<float>(std::log(ratio)), is_telling(flags, task) && !is_echo,
+        const bool encloses_marked = next_marked != nullptr && trace.has_times && !trace.is_database() &&
+                                     trace.tasks[task].encloses(*next_marked);
+        m_items[task] = {one.group, static_cast<float>(std::log(ratio)), is_testable(flags, task) && !encloses_marked,
                          is_marked};
         next_marked = is_marked ? &trace.tasks[task] : next_marked;
     }
@@ -50,21 +46,21 @@ void Population::count_strata()
     m_cells.assign(m_strata.size(), {});
 }
 
-void Population::allow_for(const Members& members)
+void Population::stratify_by(const TaskSet& members)
 {
-    std::vector<std::uint32_t> twins(m_strata.size());
+    std::vector<std::uint32_t> new_strata(m_strata.size());
     auto count = static_cast<std::uint32_t>(m_strata.size());
     for (std::size_t task = 0; task < m_items.size(); ++task) {
         if (members[task]) {
-            std::uint32_t& twin = twins[m_items[task].stratum];
-            twin = twin == 0 ? count++ : twin;
-            m_items[task].stratum = twin;
+            std::uint32_t& new_stratum = new_strata[m_items[task].stratum];
+            new_stratum = new_stratum == 0 ? count++ : new_stratum;
+            m_items[task].stratum = new_stratum;
         }
     }
     count_strata();
 }
 
-Population Population::without(const Members& members) const
+Population Population::without(const TaskSet& members) const
 {
     Population rest = *this;
     for (std::size_t task = 0; task < m_items.size(); ++task) {
@@ -74,7 +70,7 @@ Population Population::without(const Members& members) const
     return rest;
 }
 
-Population::Result Population::test(std::size_t first, std::size_t end, const Members* members) const
+Population::Result Population::test(std::size_t first, std::size_t end, const TaskSet* members) const
 {
     Result result;
     std::vector<std::uint32_t> touched;

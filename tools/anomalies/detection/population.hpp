@@ -7,40 +7,41 @@
 
 namespace lamarck::tools::anomalies {
 
-/// For each task of a trace, whether it belongs.
-using Members = std::vector<bool>;
+/// For each task of a trace, whether it is in the set.
+using TaskSet = std::vector<bool>;
 
-/// What a cause shows in.
+/// How a cause shows in its tasks.
 enum class Symptom : std::uint8_t {
     anomalies,
-    /// Most of its tasks are in the slower half of their group. Where that is over a quarter of the group, the upper
-    /// quartile is among them, and no rule that rests on it flags anything.
+    /// Most of them are in the slower half of their group. This finds causes that slow over a quarter of a group, which
+    /// raises the upper quartile so far that the rule flags nothing.
     slowness,
 };
 
-/// Whether a task can bear on a cause: it was judged, and not by a threshold that merely tells large from small.
-bool is_telling(const Flags& flags, std::size_t task);
+/// Whether a task takes part in the search for causes: it was compared, and its group is not confounded by size.
+bool is_testable(const Flags& flags, std::size_t task);
 
-/// The telling tasks, each marked if it shows a symptom, in strata within which marks should fall at random.
-/// At first the strata are the groups.
+/// The testable tasks, each marked if it shows a symptom. They are divided into strata, within which the marks fall at
+/// random under the null hypothesis. At first the strata are the groups.
 class Population {
 public:
-    Population(const Trace& trace, const Flags& flags, Symptom symptom);
+    Population(const Trace& trace, const Flags& flags, Symptom symptom, const DetectionOptions& options);
 
-    /// Parts every stratum into members and others, so that this difference cannot be found again in another guise.
-    void allow_for(const Members& members);
-    Population without(const Members& members) const;
+    /// Splits every stratum into members and others, so that later tests control for this difference.
+    void stratify_by(const TaskSet& members);
+    Population without(const TaskSet& members) const;
 
     struct Result {
         models::Marks part;
         models::Excess excess; ///< The values are the logarithms of durations over the usual ones.
     };
 
-    /// Of the members among the tasks from `first` to before `end`; without `members`, of all of those.
-    Result test(std::size_t first, std::size_t end, const Members* members = nullptr) const;
-    Result test(const Members& members) const { return test(0, m_items.size(), &members); }
+    /// Tests the members among the tasks in [first, end), or all of these tasks if `members` is null.
+    Result test(std::size_t first, std::size_t end, const TaskSet* members = nullptr) const;
+    Result test(const TaskSet& members) const { return test(0, m_items.size(), &members); }
 
-    /// The first and last position in `order` of the run that best fits marks with `odds` times their stratum's odds.
+    /// The first and last position of the run in `order` that is likeliest to have `odds` times the usual odds of a
+    /// mark.
     std::pair<std::size_t, std::size_t> densest_run(std::span<const std::uint32_t> order, double odds) const;
 
     bool contains(std::size_t task) const { return m_items[task].is_in; }

@@ -195,7 +195,7 @@ void TraceBuilder::require_work() const
     }
 }
 
-void TraceBuilder::settle_resources()
+void TraceBuilder::finish_resources()
 {
     std::vector<Resource>& all = m_trace.resources;
     for (const Task& task : m_trace.tasks) {
@@ -209,13 +209,13 @@ void TraceBuilder::settle_resources()
     std::vector<Resource> kept;
     kept.reserve(order.size());
     std::vector<std::uint32_t> places(all.size());
-    std::size_t namesakes = 0;
+    std::size_t same_name_count = 0;
     for (const std::uint32_t index : order) {
         Resource one = all[index];
         one.kind = one.kind.empty() ? device_in(one.name) : one.kind;
         one.kind = one.kind.empty() ? "worker" : one.kind;
-        namesakes = !kept.empty() && all[order[kept.size() - 1]].name == one.name ? namesakes + 1 : 1;
-        one.name += namesakes > 1 ? fmt::format(" #{}", namesakes) : "";
+        same_name_count = !kept.empty() && all[order[kept.size() - 1]].name == one.name ? same_name_count + 1 : 1;
+        one.name += same_name_count > 1 ? fmt::format(" #{}", same_name_count) : "";
         places[index] = static_cast<std::uint32_t>(kept.size());
         kept.push_back(std::move(one));
     }
@@ -233,7 +233,7 @@ Trace TraceBuilder::finish()
                                      m_trace.name, m_trace.is_cut ? " before it is cut short" : ""));
     }
     require_work();
-    settle_resources();
+    finish_resources();
     std::sort(tasks.begin(), tasks.end(), [](const Task& a, const Task& b) {
         return std::tie(a.resource, a.start, b.end, a.origin) < std::tie(b.resource, b.start, a.end, b.origin);
     });

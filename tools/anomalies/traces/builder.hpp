@@ -19,7 +19,7 @@ constexpr double k_largest_number = 1e30;
 /// A time, a duration or a size. Throws InputError, without a place, that calls it `what`.
 double read_number(std::string_view text, std::string_view what);
 
-/// Zero unless it can be a size.
+/// A task's size for Task::work: zero unless it is positive and within the limit.
 float as_work(double size);
 
 /// What the readers of all formats share.
@@ -33,13 +33,15 @@ public:
     std::uint32_t type(std::string_view name);
     bool knows_type(std::string_view name) { return m_types.find(name) != nullptr; }
 
-    /// A new one, whatever its name. Without a kind it gets the one that its name suggests.
+    /// Adds a resource, even if its name is taken. An empty kind is later inferred from the name.
     std::uint32_t add_resource(Resource resource);
 
-    /// The place in Work of a column that is to be read. Call it once for every column that could hold sizes.
+    /// The index in Work for this column, or nothing if it is not to be read. Call it once for every column that could
+    /// hold sizes.
     std::optional<std::size_t> work_slot(std::string_view column);
 
-    /// A cell of such a column. If the user has named it, throws InputError, without a place, for what is no number.
+    /// Reads a cell of such a column. If the user has named the column, a cell that is no number throws InputError,
+    /// without a place.
     float read_work(std::string_view cell) const;
     bool is_work_named() const;
 
@@ -53,8 +55,8 @@ public:
     void cut_at(std::size_t line);
     void leave_out_unfinished(std::size_t tasks);
 
-    /// Passes on each line, and gives the InputErrors of `take` their place. A fault in a last line that has no line
-    /// end is a cut instead.
+    /// Calls `take` for each line, and adds the file and line to its InputErrors. An error in a last line without a
+    /// line end only marks the trace as cut short.
     void each_line(support::LineStream& lines, const std::function<void(std::string_view)>& take);
 
     /// Throws InputError if there is no task, or the column of work is missing.
@@ -62,7 +64,7 @@ public:
 
 private:
     void require_work() const;
-    void settle_resources();
+    void finish_resources();
 
     Trace m_trace;
     ByName<std::uint32_t> m_types;

@@ -42,7 +42,7 @@ public:
 
     bool is_exhausted() const { return m_is_exhausted; }
 
-    /// Of the character that was taken last.
+    /// The line of the character that was taken last.
     std::size_t line()
     {
         if (m_counted != m_at) {
@@ -109,7 +109,7 @@ public:
 
     void finish()
     {
-        const Timeline::Take add = [&](const Task& task, StateRank /*standing*/) { m_builder.add_between(task); };
+        const Timeline::Take add = [&](const Task& task, StateRank /*rank*/) { m_builder.add_between(task); };
         std::set<std::string> processes;
         for (Thread& thread : m_threads) {
             m_unfinished += thread.timeline.replay(thread.resource, StateRank::state, add);
@@ -157,7 +157,7 @@ private:
         if (phase == 'B') {
             thread.timeline.push(*event.time, &opening);
         } else if (event.duration.value_or(-1) == -1) {
-            // So Chrome writes what was still running when the recording stopped.
+            // Chrome writes this for what was still running when the recording stopped.
             ++m_unfinished;
         } else {
             m_builder.add({*event.time, *event.time + *event.duration, *event.duration, event.work, opening.type,

@@ -14,7 +14,7 @@ void read_task_table(support::LineStream& lines, const std::map<Role, std::strin
 /// The rows of pj_dump, under StarVZ's header or none.
 void read_state_rows(support::LineStream& lines, TraceBuilder& builder);
 
-/// Which of those two a line belongs to, if it is that header or plainly such a row.
+/// The format pj_dump or starvz, if the line is StarVZ's header or clearly a row of pj_dump.
 std::optional<Format> state_format_of(std::string_view line);
 
 } // namespace lamarck::tools::anomalies::traces

@@ -18,7 +18,7 @@ constexpr std::size_t k_most_paje_fields = 1000;
 
 enum class PajeAction : std::uint8_t { none, define_type, define_value, create, destroy, set, push, pop, reset };
 
-/// Those that we read. In the order of k_paje_fields.
+/// The fields that are read, in the order of k_paje_fields.
 enum PajeField : std::uint8_t { f_time, f_container, f_type, f_value, f_name, f_alias, f_job };
 constexpr std::array<std::string_view, 7> k_paje_fields{"Time", "Container", "Type", "Value", "Name", "Alias", "JobId"};
 
@@ -105,9 +105,9 @@ public:
 
     void finish()
     {
-        TaskSieve sieve(m_builder);
-        const Timeline::Take add = [&](const Task& task, StateRank standing) {
-            if (sieve.admits(task, standing)) {
+        TaskFilter filter(m_builder);
+        const Timeline::Take add = [&](const Task& task, StateRank rank) {
+            if (filter.admits(task, rank)) {
                 m_builder.add_between(task);
             }
         };
@@ -248,18 +248,18 @@ private:
 
     std::optional<Timeline::Opening> opening_in(PajeStateType& type)
     {
-        const StateRank standing = !type.is_worker_state ? StateRank::state
-                                   : has(f_job)          ? StateRank::job
-                                                         : StateRank::worker_state;
-        m_highest = std::max(m_highest, standing);
-        if (standing < m_highest) {
+        const StateRank rank = !type.is_worker_state ? StateRank::state
+                               : has(f_job)          ? StateRank::job
+                                                     : StateRank::worker_state;
+        m_highest = std::max(m_highest, rank);
+        if (rank < m_highest) {
             return std::nullopt;
         }
         const PajeValue value = type.values.find_or(field(f_value), [&] { return value_named(field(f_value)); });
-        if (value.is_runtime && standing != StateRank::job) {
+        if (value.is_runtime && rank != StateRank::job) {
             return std::nullopt;
         }
-        Timeline::Opening opening{value.type, static_cast<std::uint32_t>(m_line), {}, standing};
+        Timeline::Opening opening{value.type, static_cast<std::uint32_t>(m_line), {}, rank};
         for (std::size_t slot = 0; slot < opening.work.size(); ++slot) {
             opening.work[slot] = m_event->work[slot] > 0 ? m_builder.read_work(m_words[m_event->work[slot]]) : 0;
         }

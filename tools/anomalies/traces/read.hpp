@@ -22,7 +22,7 @@ constexpr std::string_view k_any_work = "auto";
 struct ReadOptions {
     /// The column with the tasks' sizes. If it is empty or k_any_work, those with the usual names are read.
     std::string work;
-    std::map<Role, std::string> columns; ///< Of a plain CSV, in place of those with the usual names.
+    std::map<Role, std::string> columns; ///< The headings of a plain CSV that override the usual ones.
 };
 
 /// Tells the format from the content. A trace that is cut short is read up to the cut, and has a warning.

@@ -35,7 +35,7 @@ std::map<results::SearchKey, SearchPlace> places_of(std::vector<results::Search>
     return places;
 }
 
-/// Those whose first evaluation ran nothing, and has another trial's samples.
+/// The trials whose first evaluation ran nothing and copied another trial's samples.
 std::set<results::TrialKey> copied_trials(const results::Reader& reader, results::RevisionKey revision)
 {
     std::set<results::TrialKey> copies;
@@ -47,8 +47,9 @@ std::set<results::TrialKey> copied_trials(const results::Reader& reader, results
     return copies;
 }
 
-/// Gives each run the median of its trial's other runs as its work. With the run itself among them, one of three would
-/// be exactly usual, and the rest would stand out. Of two medians it takes the lower, which one slow run cannot move.
+/// Sets each run's work to the median of its trial's other runs. If the run itself counted, one run in three would have
+/// a ratio of exactly 1, and the others would stand out. Of two middle values it takes the lower, which one slow run
+/// cannot move.
 void set_usual_values(std::vector<Task>& runs)
 {
     std::sort(runs.begin(), runs.end(), [](const Task& a, const Task& b) {
@@ -64,7 +65,7 @@ void set_usual_values(std::vector<Task>& runs)
     }
 }
 
-/// The runs that have no usual value would count as sound ones, and flatter the nodes that had most of them.
+/// Runs without a usual value would count as normal, and make the nodes that had most of them look better.
 void leave_out_lone_runs(TraceBuilder& builder, const std::string& metric)
 {
     const auto lone = std::erase_if(builder.trace().tasks, [](const Task& run) { return run.work[0] == 0; });

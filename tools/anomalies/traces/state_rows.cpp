@@ -57,7 +57,7 @@ bool is_starvz_header(const Cells& cells)
 class StateRowReader {
 public:
     StateRowReader(const support::LineStream& lines, TraceBuilder& builder)
-        : m_lines(lines), m_builder(builder), m_sieve(builder)
+        : m_lines(lines), m_builder(builder), m_filter(builder)
     {
     }
 
@@ -112,7 +112,7 @@ private:
         }
         task.type = m_builder.type(m_cells[c_value]);
         task.origin = static_cast<std::uint32_t>(m_lines.number());
-        if (m_sieve.admits(task, is_job ? StateRank::job : is_worker ? StateRank::worker_state : StateRank::state)) {
+        if (m_filter.admits(task, is_job ? StateRank::job : is_worker ? StateRank::worker_state : StateRank::state)) {
             task.work = work_of(is_job);
             m_builder.add(task);
         }
@@ -157,7 +157,7 @@ private:
 
     const support::LineStream& m_lines;
     TraceBuilder& m_builder;
-    TaskSieve m_sieve;
+    TaskFilter m_filter;
     ByName<std::uint32_t> m_resources;
     Cells m_cells;
     std::size_t m_header_width = 0;

@@ -15,7 +15,7 @@ bool is_runtime_state(std::string_view name)
     return std::find(k_names.begin(), k_names.end(), name) != k_names.end();
 }
 
-bool TaskSieve::admits(const Task& state, StateRank rank)
+bool TaskFilter::admits(const Task& state, StateRank rank)
 {
     std::vector<Task>& tasks = m_trace.tasks;
     if (rank > m_highest) {

@@ -10,18 +10,19 @@ constexpr std::string_view k_worker_state = "Worker State";
 /// `Idle`, `Scheduling` and the other states of StarPU's own.
 bool is_runtime_state(std::string_view name);
 
-/// How surely a state is a task. Only the states of the highest standing in a trace are.
+/// How likely a state is to be a task. Only the states of the highest rank in a trace count as tasks.
 enum class StateRank : std::uint8_t {
     state,
     worker_state,
     job, ///< A worker's state with the details of a job.
 };
 
-class TaskSieve {
+class TaskFilter {
 public:
-    explicit TaskSieve(TraceBuilder& builder) : m_trace(builder.trace()) {}
+    explicit TaskFilter(TraceBuilder& builder) : m_trace(builder.trace()) {}
 
-    /// Whether the state is to be added. Removes the tasks that it shows to be none.
+    /// Whether the state is to be added as a task. Also removes earlier tasks that turn out to be none, such as those
+    /// of a lower rank.
     bool admits(const Task& state, StateRank rank);
 
 private:
@@ -48,14 +49,15 @@ public:
     /// Does nothing where no state is open. Sizes that are known only now replace those of the opening.
     void pop(double time, Work work = {});
 
-    /// Passes on each task as it ends, and gives the number of those with the `least` standing that never do.
+    /// Calls `take` for each state of at least the rank `least` as it ends, and returns how many of these never end.
     /// The timeline is empty afterwards.
     std::size_t replay(std::uint32_t resource, StateRank least, const Take& take);
 
 private:
     struct Step {
         double time;
-        std::uint32_t opening; ///< Counted from 1, and 0 for none. That of a pop has only its work.
+        /// An index into m_openings, counted from 1; 0 for none. A pop uses it only for its work.
+        std::uint32_t opening;
         bool is_pop;
         bool ends_all;
     };

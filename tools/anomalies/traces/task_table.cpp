@@ -49,21 +49,21 @@ constexpr std::array<TimeUnit, 9> k_time_units{{{"", "", 1},
                                                 {"ns", "ns", 1e-9}}};
 
 /// `Start Time (ms)`, `start_time_ms` and `StartTime [ms]` are all `starttimems`.
-std::string squeezed(std::string_view name)
+std::string compact_key(std::string_view name)
 {
     std::string key = support::column_key(name);
     std::erase_if(key, [](char c) { return support::contains("_()[]/", {&c, 1}); });
     return key;
 }
 
-/// All that find_table is to take for a heading of ours.
+/// Every spelling of a heading by which find_table may recognise the header.
 std::vector<std::string> possible_headings(const std::map<Role, std::string>& chosen)
 {
     std::vector<std::string> headings;
     for (const std::vector<std::string>& names : k_usual_names) {
         const bool is_time = &names >= &k_usual_names.at(static_cast<std::size_t>(Role::start));
         for (const std::string& name : names) {
-            for (const std::string& spelling : {name, squeezed(name)}) {
+            for (const std::string& spelling : {name, compact_key(name)}) {
                 headings.push_back(spelling);
                 for (std::size_t unit = 1; is_time && unit < k_time_units.size(); ++unit) {
                     for (const char* form : {"{}_{}", "{} ({})", "{}({})", "{} [{}]", "{}[{}]"}) {
@@ -85,7 +85,7 @@ public:
     TableLayout(const support::CsvRow& header, const std::map<Role, std::string>& chosen, const std::string& source)
         : m_place(fmt::format("{}:{}", source, header.line)), m_headings(header.cells)
     {
-        std::transform(m_headings.begin(), m_headings.end(), std::back_inserter(m_keys), squeezed);
+        std::transform(m_headings.begin(), m_headings.end(), std::back_inserter(m_keys), compact_key);
         for (const auto& [role, name] : chosen) {
             if (!claim(role, name)) {
                 throw InputError(fmt::format("{}: there is no column {}; {}", m_place, in_quotes(name),
@@ -133,7 +133,7 @@ private:
     bool claim(Role role, const std::string& name)
     {
         for (std::size_t unit = 0; !has(role) && unit < (role >= Role::start ? k_time_units.size() : 1); ++unit) {
-            const std::string key = squeezed(name) + std::string(k_time_units.at(unit).spelling);
+            const std::string key = compact_key(name) + std::string(k_time_units.at(unit).spelling);
             if (const auto found = find(key)) {
                 m_keys[*found].clear();
                 if (find(key)) {
@@ -150,7 +150,7 @@ private:
     static std::size_t unit_ending(const std::string& heading)
     {
         const std::string key = support::column_key(heading);
-        const std::string last = squeezed(key.substr(std::min(key.find_last_of("_(["), key.size())));
+        const std::string last = compact_key(key.substr(std::min(key.find_last_of("_(["), key.size())));
         const auto* found = std::find_if(k_time_units.begin(), k_time_units.end(),
                                          [&](const TimeUnit& unit) { return unit.spelling == last; });
         return found == k_time_units.end() ? 0 : found - k_time_units.begin();
@@ -268,7 +268,7 @@ private:
         const Role role = m_layout.has(Role::resource) ? Role::resource : Role::node;
         std::string name(m_layout.cell(row, role));
         if (support::parse_integer(name)) {
-            std::string noun = squeezed(m_layout.heading(role));
+            std::string noun = compact_key(m_layout.heading(role));
             noun.resize(noun.size() - (noun.size() > 3 && noun.ends_with("id") ? 2 : 0));
             name.insert(0, kind.empty() ? noun + " " : kind);
         }
@@ -303,7 +303,7 @@ std::string whole_table(support::LineStream& lines)
 }
 
 /// A repeated header, a comment, or a row that sums up the others.
-bool is_decoration(const support::CsvRow& row, const support::CsvRow& header)
+bool is_non_task_row(const support::CsvRow& row, const support::CsvRow& header)
 {
     const std::string& first = row.cells.front();
     const bool has_blanks = std::find(row.cells.begin(), row.cells.end(), "") != row.cells.end();
@@ -322,7 +322,7 @@ void warn_of_near_names(TraceBuilder& builder)
     }
 }
 
-/// A fault in a last row that has no line end is a cut.
+/// An error in a last row without a line end only marks the trace as cut short.
 void each_task_row(const support::CsvTable& table, const support::LineStream& lines, TraceBuilder& builder,
                    const std::function<void(const support::CsvRow&)>& take)
 {
@@ -332,7 +332,7 @@ void each_task_row(const support::CsvTable& table, const support::LineStream& li
         if (may_be_cut && row.cells.size() < table.header.cells.size()) {
             return builder.cut_at(row.line);
         }
-        if (is_decoration(row, table.header)) {
+        if (is_non_task_row(row, table.header)) {
             continue;
         }
         const std::size_t width = row.cells.size();

@@ -40,11 +40,12 @@ struct Resource {
     bool is_worker = false; ///< It is there to run tasks, and so is kept if it ran none.
 };
 
-/// Of a database, the tasks are runs. Their duration is a metric, and their work is its usual value for their trial.
+/// In a trace made from a database, the tasks are runs. Their duration is a metric, and their work is that metric's
+/// usual value in their trial.
 struct Trace {
     std::string name;
     Format format = Format::csv;
-    std::string unit; ///< Of durations; empty if the file does not say.
+    std::string unit; ///< The unit of durations; empty if the file does not say.
     std::vector<std::string> types;
     std::vector<Resource> resources; ///< By name, with CPU2 before CPU10.
     std::vector<Task> tasks;         ///< At least one. By resource and start, and a task before those that it encloses.
@@ -59,7 +60,7 @@ struct Trace {
     std::vector<std::string> warnings;
 
     bool is_database() const { return format == Format::database; }
-    /// Of starts and ends.
+    /// The unit of starts and ends.
     std::string time_unit() const { return is_database() ? "s" : unit; }
 };
 
