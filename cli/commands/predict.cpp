@@ -4,6 +4,7 @@
 #include "cli/printing/output.hpp"
 #include "results/output_guard/guard.hpp"
 #include "support/files.hpp"
+#include "tools/predict/json.hpp"
 #include "tools/predict/model_file.hpp"
 
 #include <algorithm>
@@ -11,15 +12,17 @@
 namespace lamarck::cli {
 namespace {
 
+namespace predict = tools::predict;
+
 struct PredictOptions {
-    tools::predict::PredictionRequest request;
+    predict::PredictionRequest request;
     std::filesystem::path database;
     std::filesystem::path save_to;
     bool as_json = false;
 };
 
 /// `PATH` or `PLATFORM=PATH`.
-tools::predict::Source parse_source(const std::string& text)
+predict::Source parse_source(const std::string& text)
 {
     const std::size_t equals = text.find('=');
     std::error_code ignored;
@@ -31,26 +34,26 @@ tools::predict::Source parse_source(const std::string& text)
 
 int run_predict(PredictOptions options, const std::vector<Command::Given>& given)
 {
-    tools::predict::PredictionRequest& request = options.request;
+    predict::PredictionRequest& request = options.request;
     const auto names_database = [](const Command::Given& one) { return one.name == "--db"; };
     if (request.sources.empty() || std::any_of(given.begin(), given.end(), names_database)) {
         request.sources.push_back({options.database, ""});
     }
-    if (request.saved_model && (request.evaluates || request.preference.learner || request.preference.response)) {
+    if (request.saved_model && (request.evaluates || request.learning.learner || request.learning.response)) {
         throw support::InputError("--load takes the model as it is; leave out --evaluate, --model and --response");
     }
     if (!options.save_to.empty()) {
         results::CommandInputs inputs{.databases = {options.database}};
-        for (const tools::predict::Source& source : request.sources) {
+        for (const predict::Source& source : request.sources) {
             inputs.add(source.path);
         }
         inputs.add(request.saved_model.value_or(""));
         results::guard_output_in_folder({"--save", options.save_to}, inputs);
     }
-    const tools::predict::Prediction prediction = tools::predict::predict(request, remark_on_files);
+    const predict::Prediction prediction = predict::predict(request, remark_on_files);
     std::for_each(prediction.remarks.begin(), prediction.remarks.end(), remark);
     if (!options.save_to.empty()) {
-        support::write_atomically(options.save_to, tools::predict::model_text(prediction.model));
+        support::write_atomically(options.save_to, predict::model_text(prediction.model));
         remark("Wrote " + options.save_to.string() + ".");
     }
     if (options.as_json) {
@@ -61,7 +64,7 @@ int run_predict(PredictOptions options, const std::vector<Command::Given>& given
     return 0;
 }
 
-void add_column_options(const Command& command, tools::predict::Columns& columns)
+void add_column_options(const Command& command, predict::Columns& columns)
 {
     command.option("--kernel-column", "NAME",
                    "The column of what is held out as a whole; for a database, problem or configuration",
@@ -88,7 +91,7 @@ void add_predict(const Command& root)
         root.subcommand("predict", "Predict a kernel's time and power on another platform, and say where to run it",
                         "lamarck predict kernels.csv --from cpu --to gpu --evaluate --save gpu.model");
     const auto options = std::make_shared<PredictOptions>();
-    tools::predict::PredictionRequest& request = options->request;
+    predict::PredictionRequest& request = options->request;
     command.optional_arguments(
         "FILE",
         "Tables, output of perf stat or nvprof, databases, or folders of them; PLATFORM=FILE says "
@@ -99,16 +102,15 @@ void add_predict(const Command& root)
                     [&request](const std::string& text) { request.to.push_back(text); });
     command.flag("--evaluate", "Leave each kernel out in turn, and give the errors beside those of simple baselines",
                  request.evaluates);
-    command.option("--model", "KIND",
-                   "ratio, linear, quadratic, network, forest or blend (default: by cross-validation)",
-                   [&request](const std::string& text) {
-                       request.preference.learner =
-                           static_cast<tools::predict::Learner>(parse_choice(text, tools::predict::learner_names()));
-                   });
+    command.option(
+        "--model", "KIND", "ratio, linear, quadratic, network, forest or blend (default: by cross-validation)",
+        [&request](const std::string& text) {
+            request.learning.learner = static_cast<predict::Learner>(parse_choice(text, predict::learner_names()));
+        });
     command.option("--response", "KIND", "What it learns: value, log-value or log-ratio (default: by cross-validation)",
                    [&request](const std::string& text) {
-                       request.preference.response =
-                           static_cast<tools::predict::Response>(parse_choice(text, tools::predict::response_names()));
+                       request.learning.response =
+                           static_cast<predict::Response>(parse_choice(text, predict::response_names()));
                    });
     command.option("--save", "FILE", "Write the model", path_into(options->save_to));
     command.option("--load", "FILE", "Use a saved model in place of learning one",

@@ -21,7 +21,7 @@ const Target k_measurement_table("measurement_table", [](const std::string& inpu
         add_sheets({*sheet}, expectation, loaded);
         std::vector<std::string> remarks;
         const std::string source = require_platform(loaded.measurements, "cpu", "--from");
-        estimate_case(learn(loaded, source, {}, {Learner::linear}, remarks), loaded.measurements, source, remarks);
+        estimate_cases(learn(loaded, source, {}, {Learner::linear}, remarks), loaded.measurements, source, remarks);
     }
 });
 

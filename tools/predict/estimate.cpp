@@ -10,9 +10,9 @@
 namespace lamarck::tools::predict {
 namespace {
 
-std::optional<Figure> measured_figure(double value)
+std::optional<QuantityEstimate> measured_value(double value)
 {
-    return std::isnan(value) ? std::nullopt : std::optional(Figure{{value, value, value}, true});
+    return std::isnan(value) ? std::nullopt : std::optional(QuantityEstimate{{value, value, value}, true});
 }
 
 Estimate::Platform as_measured(const std::string& name, const Case& which, const Measurements& measurements)
@@ -22,25 +22,25 @@ Estimate::Platform as_measured(const std::string& name, const Case& which, const
         return {name};
     }
     const Observation observation = observe(measurements.cases(name).at(which), measurements, {});
-    return {name, measured_figure(observation.time), measured_figure(observation.power)};
+    return {name, measured_value(observation.time), measured_value(observation.power)};
 }
 
-Figure predicted_figure(const QuantityModel& quantity_model, const Observation& source, const Model& model)
+QuantityEstimate predicted_value(const QuantityModel& quantity_model, const Observation& source, const Model& model)
 {
     const double value = quantity_model.fitted.predict(source);
-    Figure figure{{value, value / quantity_model.factor, value * quantity_model.factor}};
+    QuantityEstimate result{{value, value / quantity_model.factor, value * quantity_model.factor}};
     const Inputs inputs(model.counters.size());
     for (const ModelInput& one : quantity_model.fitted.inputs) {
         const double input = inputs.value(one.position, source);
         const std::string name = inputs.name(one.position, model.counters);
         if (std::isnan(input)) {
-            figure.warnings.push_back(name + " is missing");
+            result.warnings.push_back(name + " is missing");
         } else if (one.seen.is_exceeded_by(input)) {
-            figure.warnings.push_back(fmt::format("extrapolates: {} is {:.3g}, and was {:.3g} to {:.3g} in training",
+            result.warnings.push_back(fmt::format("extrapolates: {} is {:.3g}, and was {:.3g} to {:.3g} in training",
                                                   name, input, one.seen.low, one.seen.high));
         }
     }
-    return figure;
+    return result;
 }
 
 /// The position of the least of those that are known, if at least two are.
@@ -60,7 +60,7 @@ void pick_platforms(Estimate& estimate)
         energies.push_back(one.power ? times.back() * one.power->value.estimate : HUGE_VAL);
     }
     estimate.fastest = least_of(times);
-    estimate.thriftiest = least_of(energies);
+    estimate.least_energy = least_of(energies);
     if (estimate.fastest) {
         const Estimate::Platform& best = estimate.platforms[*estimate.fastest];
         estimate.is_clear = std::all_of(estimate.platforms.begin(), estimate.platforms.end(), [&](const auto& other) {
@@ -71,11 +71,11 @@ void pick_platforms(Estimate& estimate)
 
 } // namespace
 
-std::vector<Estimate> estimate_case(const Model& model, const Measurements& measurements, const std::string& source,
-                                    std::vector<std::string>& remarks)
+std::vector<Estimate> estimate_cases(const Model& model, const Measurements& measurements, const std::string& source,
+                                     std::vector<std::string>& remarks)
 {
-    std::vector<Estimate> outlooks;
-    std::map<Quantity, std::set<Case>> baseless;
+    std::vector<Estimate> estimates;
+    std::map<Quantity, std::set<Case>> without_base;
     for (const auto& [which, runs] : measurements.cases(source)) {
         const Observation observation = observe(runs, measurements, model.counters);
         Estimate estimate{which, {as_measured(source, which, measurements)}};
@@ -86,26 +86,26 @@ std::vector<Estimate> estimate_case(const Model& model, const Measurements& meas
                 estimate.platforms.push_back(as_measured(quantity_model.target, which, measurements));
             }
             const Quantity quantity = quantity_model.fitted.quantity;
-            auto& figure =
+            auto& result =
                 quantity == Quantity::time ? estimate.platforms.back().time : estimate.platforms.back().power;
-            if (!figure && quantity_model.fitted.has_base && std::isnan(observation.of(quantity))) {
-                baseless[quantity].insert(which);
-            } else if (!figure) {
-                figure = predicted_figure(quantity_model, observation, model);
+            if (!result && quantity_model.fitted.has_base && std::isnan(observation.of(quantity))) {
+                without_base[quantity].insert(which);
+            } else if (!result) {
+                result = predicted_value(quantity_model, observation, model);
                 predicts = true;
             }
         }
         if (predicts) {
             pick_platforms(estimate);
-            outlooks.push_back(std::move(estimate));
+            estimates.push_back(std::move(estimate));
         }
     }
-    for (const auto& [quantity, cases] : baseless) {
+    for (const auto& [quantity, cases] : without_base) {
         remarks.push_back(fmt::format("The model needs the {} on {}, which is missing for {}, first for {}.",
                                       name_of(quantity), source, support::count_of(cases.size(), "case"),
                                       support::in_quotes(cases.begin()->kernel)));
     }
-    return outlooks;
+    return estimates;
 }
 
 std::vector<std::string> inputs_of(const QuantityModel& quantity_model, const Model& model)

@@ -49,7 +49,7 @@ std::vector<std::string> counters_on(const Measurements& measurements, const std
     return names;
 }
 
-/// Only its task and cases. A ratio is learnt if most pairs have one, and the others are then left out.
+/// Fills in only the task and the cases. A ratio is learnt if most pairs have one, and the others are then left out.
 QuantityModel pair_cases(const std::map<Case, Observation>& sources, const Cases& targets, Quantity quantity)
 {
     QuantityModel all{.task = {quantity, false}};
@@ -72,10 +72,11 @@ QuantityModel pair_cases(const std::map<Case, Observation>& sources, const Cases
     return 2 * based.cases.size() > all.cases.size() ? based : all;
 }
 
-void fit_quantity(QuantityModel& quantity_model, const Preference& preference)
+void fit_quantity(QuantityModel& quantity_model, const LearningOptions& options)
 {
-    Choice choice = choose_model_kind(quantity_model.task, preference);
-    quantity_model.fitted = Training(quantity_model.task, all_rows(quantity_model.task)).fit(choice.model_kind);
+    Choice choice = choose_model_kind(quantity_model.task, options);
+    quantity_model.fitted =
+        Training(quantity_model.task, all_rows(quantity_model.task), options).fit(choice.model_kind);
     quantity_model.factor = choice.factor;
     quantity_model.scores = std::move(choice.scores);
     quantity_model.kernels = quantity_model.task.kernels();
@@ -114,14 +115,14 @@ void remark_on_summaries(const Cases& cases, std::vector<std::string>& remarks)
     }
 }
 
-void remark_on_strays(const Measurements& measurements, const std::string& source, const std::string& target,
-                      std::vector<std::string>& remarks)
+void remark_on_unpaired(const Measurements& measurements, const std::string& source, const std::string& target,
+                        std::vector<std::string>& remarks)
 {
     const Cases& cases = measurements.cases(target);
-    const auto is_stray = [&](const auto& entry) { return !measurements.cases(source).contains(entry.first); };
-    if (const auto first = std::find_if(cases.begin(), cases.end(), is_stray); first != cases.end()) {
+    const auto is_unpaired = [&](const auto& entry) { return !measurements.cases(source).contains(entry.first); };
+    if (const auto first = std::find_if(cases.begin(), cases.end(), is_unpaired); first != cases.end()) {
         remarks.push_back(fmt::format("{} has {} that {} lacks, first {}.", target,
-                                      support::count_of(std::count_if(first, cases.end(), is_stray), "case"), source,
+                                      support::count_of(std::count_if(first, cases.end(), is_unpaired), "case"), source,
                                       support::in_quotes(first->first.name())));
     }
 }
@@ -180,7 +181,7 @@ Observation observe(const Repetitions& runs, const Measurements& measurements, c
 }
 
 Model learn(const LoadedSources& loaded, const std::string& source, const std::vector<std::string>& targets,
-            const Preference& preference, std::vector<std::string>& remarks)
+            const LearningOptions& options, std::vector<std::string>& remarks)
 {
     const Measurements& measurements = loaded.measurements;
     Model model{source, counters_on(measurements, source), {}, !loaded.unitless.contains(source)};
@@ -196,12 +197,12 @@ Model learn(const LoadedSources& loaded, const std::string& source, const std::v
     std::string lack;
     for (const std::string& target : target_platforms(measurements, source, targets)) {
         has_spread = has_spread || remark_on_spread(measurements, target, remarks);
-        remark_on_strays(measurements, source, target, remarks);
+        remark_on_unpaired(measurements, source, target, remarks);
         for (const Quantity quantity : {Quantity::time, Quantity::power}) {
             QuantityModel quantity_model = pair_cases(sources, measurements.cases(target), quantity);
             if (quantity_model.task.kernels() >= k_fewest_kernels) {
                 quantity_model.target = target;
-                fit_quantity(quantity_model, preference);
+                fit_quantity(quantity_model, options);
                 model.quantity_models.push_back(std::move(quantity_model));
             } else if (quantity == Quantity::time || !quantity_model.cases.empty()) {
                 lack =

@@ -11,13 +11,13 @@ struct QuantityModel {
     std::string target;
     FittedModel fitted;
     double factor = 1;       ///< An interval reaches this many times below and above a prediction.
-    std::size_t kernels = 0; ///< That it was learnt from.
+    std::size_t kernels = 0; ///< How many it was learnt from.
     std::size_t pairs = 0;
 
-    /// A file does not keep the rest.
+    /// The remaining members are not saved.
     std::vector<ModelScore> scores;
     Task task{};
-    std::vector<Case> cases; ///< Of the task's pairs.
+    std::vector<Case> cases; ///< One for each of the task's pairs.
 };
 
 /// All that predictions from one platform need.
@@ -25,7 +25,7 @@ struct Model {
     std::string source;
     std::vector<std::string> counters;
     Columns columns;            ///< As they were understood, so that further tables are read alike.
-    bool is_in_seconds = false; ///< All times are known to be.
+    bool is_in_seconds = false; ///< All times are known to be seconds.
     std::vector<QuantityModel> quantity_models;
 };
 
@@ -39,7 +39,7 @@ Observation observe(const Repetitions& runs, const Measurements& measurements,
 /// Learns time, and power where it was recorded, of the targets, which are all other platforms if none is named.
 /// What the user should know goes into `remarks`. Throws InputError if there is too little to learn from.
 Model learn(const LoadedSources& loaded, const std::string& source, const std::vector<std::string>& targets,
-            const Preference& preference, std::vector<std::string>& remarks);
+            const LearningOptions& options, std::vector<std::string>& remarks);
 
 /// "time" or "power".
 const std::string& name_of(Quantity quantity);

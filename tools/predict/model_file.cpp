@@ -118,7 +118,7 @@ Json quantity_model_json(const QuantityModel& quantity_model)
                          {"has_base", fitted.has_base},
                          {"ratio", reals_text({fitted.ratio})},
                          {"allowed", range_text(fitted.allowed)},
-                         {"trust", reals_text({fitted.trust})},
+                         {"trust", reals_text({fitted.blend_weight})},
                          {"inputs", std::move(inputs)},
                          {"regressors", std::move(regressors)}});
 }

@@ -11,7 +11,7 @@
 namespace lamarck::tools::predict {
 namespace {
 
-/// The model's targets, as far as the user has not narrowed them.
+/// Drops the models of targets that `words` do not name, unless it is empty. Returns all targets that the model had.
 std::vector<std::string> keep_targets(Model& model, const std::vector<std::string>& words)
 {
     Measurements known;
@@ -69,13 +69,14 @@ Prediction predict(const PredictionRequest& request, void (*on_read)(const std::
     const std::string source = request.saved_model ? source_for(model, loaded, request.from, prediction.remarks)
                                                    : require_platform(loaded.measurements, request.from, "--from");
     if (!request.saved_model) {
-        model = learn(loaded, source, request.to, request.preference, prediction.remarks);
+        model = learn(loaded, source, request.to, request.learning, prediction.remarks);
     }
-    for (std::size_t quantity_model = 0; request.evaluates && quantity_model < model.quantity_models.size();
-         ++quantity_model) {
-        prediction.evaluations.push_back(evaluate(model.quantity_models[quantity_model].task, request.preference));
+    if (request.evaluates) {
+        for (const QuantityModel& quantity_model : model.quantity_models) {
+            prediction.evaluations.push_back(evaluate(quantity_model.task, request.learning));
+        }
     }
-    prediction.outlooks = estimate_case(model, loaded.measurements, source, prediction.remarks);
+    prediction.estimates = estimate_cases(model, loaded.measurements, source, prediction.remarks);
     return prediction;
 }
 

@@ -9,7 +9,7 @@ struct PredictionRequest {
     Columns columns;
     std::string from;            ///< With a saved model it may be empty.
     std::vector<std::string> to; ///< None stands for all.
-    Preference preference;
+    LearningOptions learning;
     std::optional<std::filesystem::path> saved_model; ///< In place of learning.
     bool evaluates = false;
 };
@@ -17,8 +17,8 @@ struct PredictionRequest {
 struct Prediction {
     std::vector<Understanding> files;
     Model model;
-    std::vector<Evaluation> evaluations; ///< One for each lesson, if they were asked for.
-    std::vector<Estimate> outlooks;
+    std::vector<Evaluation> evaluations; ///< One for each quantity model, if they were asked for.
+    std::vector<Estimate> estimates;
     std::vector<std::string> remarks;
 };
 

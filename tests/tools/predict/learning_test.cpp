@@ -28,7 +28,7 @@ Task planted_task(std::size_t kernels, double effect, std::uint64_t seed)
     return task;
 }
 
-TEST_CASE("every kind of model beats the constant ratio where a counter tells the ratio", "[transfer]")
+TEST_CASE("every kind of model beats the constant ratio where a counter tells the ratio", "[predict]")
 {
     const Task task = planted_task(30, 1, 1);
     const Choice choice = choose_model_kind(task, {});
@@ -40,7 +40,7 @@ TEST_CASE("every kind of model beats the constant ratio where a counter tells th
     CHECK(Training(task, all_rows(task)).fit({Learner::linear}).inputs.front().position == 2);
 }
 
-TEST_CASE("counters that only identify kernels cost little against the constant ratio", "[transfer]")
+TEST_CASE("counters that only identify kernels cost little against the constant ratio", "[predict]")
 {
     double own = 0;
     double ratio = 0;
@@ -52,7 +52,7 @@ TEST_CASE("counters that only identify kernels cost little against the constant 
     CHECK(own < 1.25 * ratio);
 }
 
-TEST_CASE("what a held-out kernel measured on the target has no say in its prediction", "[transfer]")
+TEST_CASE("what a held-out kernel measured on the target has no effect on its prediction", "[predict]")
 {
     Task task = planted_task(8, 1, 2);
     const Evaluation before = evaluate(task, {});
@@ -66,7 +66,7 @@ TEST_CASE("what a held-out kernel measured on the target has no say in its predi
     CHECK(after.pairs[2].predicted != before.pairs[2].predicted);
 }
 
-TEST_CASE("intervals hold about four cases in five, with many kernels and with few", "[transfer]")
+TEST_CASE("intervals hold about four cases in five, with many kernels and with few", "[predict]")
 {
     const std::size_t kernels = GENERATE(6, 120);
     const std::size_t tasks = 240 / kernels;
@@ -77,7 +77,7 @@ TEST_CASE("intervals hold about four cases in five, with many kernels and with f
     CHECK(coverage / static_cast<double>(tasks) == Approx(0.8).margin(0.08));
 }
 
-TEST_CASE("an input that was constant in training has no say", "[transfer]")
+TEST_CASE("an input that was constant in training has no effect", "[predict]")
 {
     Task task = planted_task(7, 1, 4);
     for (Task::Pair& pair : task.pairs) {
@@ -91,7 +91,7 @@ TEST_CASE("an input that was constant in training has no say", "[transfer]")
     CHECK(model.scaled_inputs(source).back() == 0);
 }
 
-TEST_CASE("a model reads back as it was, and no damage passes", "[transfer]")
+TEST_CASE("a model reads back as it was, and any damage is detected", "[predict]")
 {
     const Task task = planted_task(3, 1, 3);
     const FittedModel fitted = Training(task, all_rows(task)).fit({Learner::quadratic});

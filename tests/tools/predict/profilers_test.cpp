@@ -31,7 +31,7 @@ Run only_run(const std::string& text)
     return runs.front().run;
 }
 
-TEST_CASE("every form of perf stat gives the time and the events that were counted", "[transfer]")
+TEST_CASE("every form of perf stat gives the time and the events that were counted", "[predict]")
 {
     const auto [name, seconds, task_clock, faults] =
         GENERATE(table<std::string, double, double, double>({{"plain", 0.002918091, 1.80e6, 99},
@@ -43,7 +43,7 @@ TEST_CASE("every form of perf stat gives the time and the events that were count
                                                              {"intervals", 0.020279910, 1.25e6, 76}}));
     INFO(name);
     const std::string text = recording("perf_stat/" + name);
-    CHECK(has_perf_stat_marks(text));
+    CHECK(looks_like_perf_stat(text));
     const Run run = only_run(text);
     CHECK(run.time.value() == Approx(seconds));
     CHECK(counts_of(run).at("task-clock") == Approx(task_clock));
@@ -52,7 +52,7 @@ TEST_CASE("every form of perf stat gives the time and the events that were count
     CHECK(read_perf_stat(text + text, "p.txt").size() == 2);
 }
 
-TEST_CASE("perf stat reads alike in every locale", "[transfer]")
+TEST_CASE("perf stat reads alike in every locale", "[predict]")
 {
     const auto [group, mark] = GENERATE(table<std::string, std::string>(
         {{"", "."}, {",", "."}, {".", ","}, {" ", ","}, {"\xE2\x80\xAF", ","}, {"\xE2\x80\x99", "."}, {"'", "."}}));
@@ -69,7 +69,7 @@ TEST_CASE("perf stat reads alike in every locale", "[transfer]")
     CHECK(counts_of(run) == Counts{{"task-clock", 1234.56 * 1e6}, {"cycles", 4321000123}, {"page-faults", 1234}});
 }
 
-TEST_CASE("perf stat -x survives commas in numbers and events, and adds up CPUs", "[transfer]")
+TEST_CASE("perf stat -x survives commas in numbers and events, and adds up CPUs", "[predict]")
 {
     const Run german = only_run("1500,25,msec,task-clock,1500250000,100,00,0,500,CPUs utilized\n"
                                 "77,,cpu/event=0x3c,umask=0/,1500250000,100,00,,\n");
@@ -79,7 +79,7 @@ TEST_CASE("perf stat -x survives commas in numbers and events, and adds up CPUs"
     CHECK(read_perf_stat("5,,cycles,9,100.00,,\nhello\n6,,cycles,9,100.00,,\n", "p.txt").size() == 2);
 }
 
-TEST_CASE("perf stat's repeats of a count are neither added nor taken for further runs", "[transfer]")
+TEST_CASE("perf stat's repeats of a count are neither added nor taken for further runs", "[predict]")
 {
     const std::string text =
         GENERATE("0.500000000,3,,cs,9,100.00,,\n1.000000000,4,,cs,9,100.00,,\n    summary,7,,cs,9,100.00,,\n",
@@ -95,13 +95,13 @@ TEST_CASE("perf stat's repeats of a count are neither added nor taken for furthe
     CHECK(counts_of(run) == Counts{{"cs", 7}});
 }
 
-TEST_CASE("perf stat's count of user code stands for the whole only where that is missing", "[transfer]")
+TEST_CASE("perf stat's count of user code stands for the whole only where that is missing", "[predict]")
 {
     CHECK(counts_of(only_run("4,,faults:u,9,100.00,,\n7,,faults,9,100.00,,\n2,,cs:u,9,100.00,,\n")) ==
           Counts{{"faults:u", 4}, {"faults", 7}, {"cs", 2}});
 }
 
-TEST_CASE("perf stat's title may have any command, or none", "[transfer]")
+TEST_CASE("perf stat's title may have any command, or none", "[predict]")
 {
     const auto [title, command] =
         GENERATE(table<std::string, std::string>({{"'sh -c a\nb':", "sh -c a b"},
@@ -114,7 +114,7 @@ TEST_CASE("perf stat's title may have any command, or none", "[transfer]")
     CHECK(counts_of(runs[0].run) == Counts{{"cs", 7}});
 }
 
-TEST_CASE("nvprof's kernels are not mixed with overloads, ranges or the program's output", "[transfer]")
+TEST_CASE("nvprof's kernels are not mixed with overloads, ranges or the program's output", "[predict]")
 {
     const std::string heading = "Type Time(%) Time Calls Avg Min Max Name\n";
     const std::map<std::string, Run> runs =
@@ -130,7 +130,7 @@ TEST_CASE("nvprof's kernels are not mixed with overloads, ranges or the program'
     CHECK(runs.at("add(float*)").time == 1);
 }
 
-TEST_CASE("a profiler's malformed line is named by its number", "[transfer]")
+TEST_CASE("a profiler's malformed line is named by its number", "[predict]")
 {
     const auto spoilt = [](const std::string& name, const char* from, const char* to) {
         return support::replace_all(recording(name), from, to);
@@ -143,10 +143,10 @@ TEST_CASE("a profiler's malformed line is named by its number", "[transfer]")
     CHECK_THROWS_WITH(read_nvprof("Start Duration Grid Size Name\n", "n.txt"), has("nvprof --csv"));
 }
 
-TEST_CASE("nvprof's summaries read alike as text and as CSV", "[transfer]")
+TEST_CASE("nvprof's summaries read alike as text and as CSV", "[predict]")
 {
     const std::string text = recording(GENERATE("nvprof/text", "nvprof/csv"));
-    CHECK(has_nvprof_marks(text));
+    CHECK(looks_like_nvprof(text));
     const std::map<std::string, Run> runs = read_nvprof(text, "n.txt");
     REQUIRE(runs.size() == 2);
     CHECK(runs.at("sum").time.value() == Approx(500e-6));
@@ -158,7 +158,7 @@ TEST_CASE("nvprof's summaries read alike as text and as CSV", "[transfer]")
                                     {"dram_utilization", 4}});
 }
 
-TEST_CASE("nvprof's traces give the mean launch", "[transfer]")
+TEST_CASE("nvprof's traces give the mean launch", "[predict]")
 {
     const std::map<std::string, Run> runs = read_nvprof(recording("nvprof/trace"), "n.csv");
     REQUIRE(runs.size() == 1);

@@ -6,7 +6,7 @@
 
 namespace lamarck::tools::predict {
 
-/// Which columns of tables, or metrics of a database, mean what. An empty name leaves it open.
+/// The roles of a table's columns or a database's metrics. An empty name is inferred.
 struct Columns {
     std::string kernel;
     std::string platform;
@@ -18,9 +18,9 @@ struct Columns {
 
 /// What is known before the measurements are read.
 struct Expectation {
-    Columns given;                      ///< By the user, so they must exist.
-    Columns usual;                      ///< Those that a model was learnt from. They count where they exist.
-    std::vector<std::string> counters;  ///< That model's. They are never taken for keys.
+    Columns given;                      ///< Named by the user, so they must exist.
+    Columns usual;                      ///< Those of a saved model. They are used where they exist.
+    std::vector<std::string> counters;  ///< The saved model's. They are never taken for keys.
     std::vector<std::string> platforms; ///< As the user named them, the source first.
 };
 

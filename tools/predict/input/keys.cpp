@@ -36,7 +36,7 @@ public:
     }
 
     /// Whether any two rows of a table are the same case, platform and repetition.
-    bool has_twins() const
+    bool has_duplicates() const
     {
         std::set<std::tuple<const Layout*, std::size_t, std::size_t, std::string_view>> seen;
         return std::any_of(m_rows.begin(), m_rows.end(), [&](const Row& row) {
@@ -46,7 +46,7 @@ public:
         });
     }
 
-    /// With one platform alone, nothing speaks against a column that parts rows, and `is_trusted` decides.
+    /// With only one platform the values cannot be compared, so `is_trusted` decides for a column that separates rows.
     bool is_key(const std::string& name, bool is_trusted) const
     {
         const std::vector<std::size_t> values = values_of(name);
@@ -109,13 +109,13 @@ private:
     std::map<std::string, std::size_t> m_platforms;
 };
 
-/// The free columns of the tables that have platforms, each name once, and those of text first.
+/// The unassigned columns of the tables that have platforms, each name once, and those of text first.
 std::vector<Sheet::Column> possible_keys(const std::vector<Layout>& layouts)
 {
     std::vector<Sheet::Column> columns;
     std::set<std::string> seen;
     for (const Layout& layout : layouts) {
-        for (const std::size_t column : layout.free) {
+        for (const std::size_t column : layout.unassigned) {
             if (layout.has_platforms() && seen.insert(layout.sheet.columns[column].key).second) {
                 columns.push_back(layout.sheet.columns[column]);
             }
@@ -145,13 +145,13 @@ std::vector<std::string> find_keys(const std::vector<Layout>& layouts, const Exp
             grouping.split_by(column.name);
         }
     }
-    bool has_twins = grouping.has_twins();
+    bool has_duplicates = grouping.has_duplicates();
     for (const Sheet::Column& column : columns) {
-        if ((has_twins || !column.is_numeric) && !is_named_in(keys, column.key) &&
+        if ((has_duplicates || !column.is_numeric) && !is_named_in(keys, column.key) &&
             !is_named_in(expectation.counters, column.key) && grouping.is_key(column.name, !column.is_numeric)) {
             keys.push_back(column.name);
             grouping.split_by(column.name);
-            has_twins = grouping.has_twins();
+            has_duplicates = grouping.has_duplicates();
         }
     }
     return keys;

@@ -4,8 +4,8 @@
 
 namespace lamarck::tools::predict {
 
-/// The names of the columns that tell a kernel's cases apart: those that join a table of features to one of times, and
-/// those that part rows which would otherwise be repetitions and have the same values on several platforms.
+/// The names of the columns that tell a kernel's cases apart. A key either joins a table of features to one of times,
+/// or separates rows that would otherwise be repetitions and has the same values on several platforms.
 std::vector<std::string> find_keys(const std::vector<Layout>& layouts, const Expectation& expectation);
 
 } // namespace lamarck::tools::predict

@@ -33,7 +33,7 @@ std::optional<std::string> without_words(const std::string& key, const std::stri
     return rest == padded ? std::nullopt : std::optional(words_key(rest));
 }
 
-/// 0 for one of the words alone and 1 for one that ends a longer name, both with or without a unit. `elapsed_cycles`
+/// 0 if the name is one of `words` and 1 if it ends in one, with or without a unit. Otherwise nothing: `elapsed_cycles`
 /// is no time, and `flops_per_watt` no power.
 std::optional<int> rank_by_words(const std::string& name, const Names& words)
 {
@@ -105,7 +105,7 @@ std::optional<std::size_t> find_platform_column(const Sheet& sheet, std::size_t 
     return usual ? usual : named && !sheet.columns[*named].is_numeric ? named : std::nullopt;
 }
 
-/// Such a column is worked out from the very time that is to be predicted.
+/// True for a column such as `speedup`, which is computed from the time that is to be predicted.
 bool compares_times(const std::string& key)
 {
     const auto has = [&](const std::string& words) { return without_words(key, words).has_value(); };
@@ -148,23 +148,24 @@ Layout assign_roles(Sheet sheet, const Expectation& expectation)
     layout.time = find_role(&Columns::time, find_time_name);
     layout.power = find_role(&Columns::power, find_power_name);
     for (std::size_t column = 0; column < own.columns.size(); ++column) {
-        // A number that stands for the kernel or the platform counts nothing.
+        // A number that identifies the kernel or the platform is no counter.
         const Sheet::Column& about = own.columns[column];
         const bool is_label = about.key.empty() || about.key == "status" || is_one_of(about.key, k_platform_names) ||
                               (about.is_numeric && is_one_of(about.key, kernel_column_names(expectation)));
         if (!is_label && !compares_times(about.key) && !is_ignored(column) && column != layout.kernel &&
             column != layout.platform && column != layout.time && column != layout.power && column != repetition) {
-            layout.free.push_back(column);
+            layout.unassigned.push_back(column);
         }
     }
     return layout;
 }
 
-/// The columns of one of the platforms, without its name, and those of none. Nothing if it has no columns.
-std::optional<Sheet> share_of(const Sheet& sheet, const std::string& platform, const Names& platforms)
+/// The sheet for one platform: its columns, without its name in theirs, and the columns of no platform. Nothing if it
+/// has no column of its own.
+std::optional<Sheet> columns_of_platform(const Sheet& sheet, const std::string& platform, const Names& platforms)
 {
-    Sheet share = sheet;
-    for (Sheet::Column& column : share.columns) {
+    Sheet part = sheet;
+    for (Sheet::Column& column : part.columns) {
         // Of `gpu` and `gpu_2`, the longer name has the column `gpu_2_time`.
         std::string owner;
         for (const std::string& name : platforms) {
@@ -174,13 +175,13 @@ std::optional<Sheet> share_of(const Sheet& sheet, const std::string& platform, c
             const std::string rest = *without_words(column.key, words_key(owner));
             const bool is_bare = rest.empty() || (unit_in_name("_" + rest) && !support::contains(rest, "_"));
             column.name = column.key = words_key((!is_bare ? "" : rest.ends_with('w') ? "power_" : "time_") + rest);
-            share.platform = platform;
+            part.platform = platform;
         } else if (!owner.empty()) {
             column.key.clear();
             column.is_numeric = false;
         }
     }
-    return share.platform.empty() ? std::nullopt : std::optional(std::move(share));
+    return part.platform.empty() ? std::nullopt : std::optional(std::move(part));
 }
 
 /// `fpga_time` or `FPGA (ms)`, but not `GB/s`.
@@ -192,27 +193,27 @@ bool could_be_time(const std::string& name)
            (!is_rate && support::contains(key, "_") && unit_in_name(key) && !key.ends_with('w'));
 }
 
-/// Nothing unless a platform's name is in that of a column of times or power: `cpu_migrations` beside `time` is just a
-/// counter.
+/// A layout for each platform of a table that has them side by side. Empty unless a platform's name is part of that of
+/// a column of times or power: `cpu_migrations` beside `time` is just a counter.
 std::vector<Layout> side_by_side(const Sheet& sheet, const Expectation& expectation)
 {
     const auto is_plain_time = [](const Sheet::Column& one) { return rank_by_words(one.name, k_time_words) == 0; };
     std::vector<Layout> layouts;
     std::size_t measured = 0;
     for (const std::string& platform : expectation.platforms) {
-        std::optional<Sheet> share = share_of(sheet, platform, expectation.platforms);
-        if (!share) {
+        std::optional<Sheet> part = columns_of_platform(sheet, platform, expectation.platforms);
+        if (!part) {
             continue;
         }
         // A time that is not this platform's may be a third one's, which a new kernel has not got.
         Expectation own = expectation;
         for (std::size_t column = 0; column < sheet.columns.size(); ++column) {
             if (const Sheet::Column& about = sheet.columns[column];
-                about.key == share->columns[column].key && could_be_time(about.name)) {
+                about.key == part->columns[column].key && could_be_time(about.name)) {
                 own.given.ignored.push_back(about.name);
             }
         }
-        const Layout& layout = layouts.emplace_back(assign_roles(std::move(*share), own));
+        const Layout& layout = layouts.emplace_back(assign_roles(std::move(*part), own));
         const auto is_own = [&](std::optional<std::size_t> column) {
             return column && layout.sheet.columns[*column].key != sheet.columns[*column].key;
         };
@@ -260,7 +261,7 @@ std::optional<double> unit_in_name(std::string_view name)
     return found == k_factors.end() ? std::nullopt : std::optional(found->second);
 }
 
-std::vector<Layout> lay_out(Sheet sheet, const Expectation& expectation)
+std::vector<Layout> layouts_of(Sheet sheet, const Expectation& expectation)
 {
     const std::string stem = stem_of(sheet.source);
     std::vector<Layout> layouts;

@@ -12,7 +12,7 @@ struct Layout {
     std::optional<std::size_t> time;
     std::optional<std::size_t> power;
     std::optional<std::size_t> repetition; ///< Nothing if it only numbers the rows.
-    std::vector<std::size_t> free;         ///< Those that may be keys or counters.
+    std::vector<std::size_t> unassigned;   ///< Those that may be keys or counters.
 
     /// False for a table of features that hold on every platform.
     bool has_platforms() const { return platform || !sheet.platform.empty(); }
@@ -32,6 +32,6 @@ std::optional<double> unit_in_name(std::string_view name);
 
 /// One layout, or one for each platform if the table has their times side by side. Times without a platform are those
 /// of the platform that the file is named for. Throws InputError.
-std::vector<Layout> lay_out(Sheet sheet, const Expectation& expectation);
+std::vector<Layout> layouts_of(Sheet sheet, const Expectation& expectation);
 
 } // namespace lamarck::tools::predict

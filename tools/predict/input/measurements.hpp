@@ -21,7 +21,7 @@ struct Case {
     auto operator<=>(const Case&) const = default;
 };
 
-/// One run of a case, or as much of it as one place tells.
+/// One run of a case, or the part of it that one file records.
 struct Run {
     std::optional<double> time;  ///< Positive.
     std::optional<double> power; ///< Positive.

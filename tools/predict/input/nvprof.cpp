@@ -66,7 +66,7 @@ public:
         if (m_line.starts_with("==")) {
             m_table = Table::none;
             // The table of an NVTX range has some of the launches once more.
-            m_is_aside = support::contains(m_line, "API calls") || support::contains(m_line, "Range ");
+            m_is_skipped = support::contains(m_line, "API calls") || support::contains(m_line, "Range ");
         } else if (m_line.empty()) {
             m_table = Table::none;
         } else if (!read_heading()) {
@@ -101,9 +101,9 @@ private:
         throw support::InputError(fmt::format("{}:{}: {}", m_source, m_number, fault));
     }
 
-    void require(bool is_sound) const
+    void require(bool is_valid) const
     {
-        if (!is_sound) {
+        if (!is_valid) {
             refuse(support::in_quotes(m_line) + " is not a row as nvprof writes it; remove the line, or measure again "
                                                 "with `nvprof --log-file FILE`");
         }
@@ -125,7 +125,7 @@ private:
             m_header = cells();
             m_units.assign(m_header.size(), "");
             m_heading_line = m_number;
-            m_is_aside = m_is_aside || (has("\"Duration\"") && !has("\"Grid X\""));
+            m_is_skipped = m_is_skipped || (has("\"Duration\"") && !has("\"Grid X\""));
         } else if (has("Time(%)")) {
             m_table = Table::times;
             m_is_on_host = false;
@@ -168,7 +168,7 @@ private:
         }
         const std::vector<std::string> words = support::split_words(row);
         require(words.size() > 6);
-        if (!m_is_on_host && !m_is_aside) {
+        if (!m_is_on_host && !m_is_skipped) {
             add(support::join({words.begin() + 6, words.end()}, " "), "", words[3]);
         }
     }
@@ -195,7 +195,7 @@ private:
         }
         require(row.size() >= none && name != none);
         const auto with_unit = [&](std::size_t at) { return row[at].empty() ? "" : row[at] + m_units[at]; };
-        if (m_is_aside || (column("Type") != none && row[column("Type")] != k_gpu_activities)) {
+        if (m_is_skipped || (column("Type") != none && row[column("Type")] != k_gpu_activities)) {
             return;
         }
         if (const std::size_t mean = column("Avg"); mean != none) {
@@ -227,8 +227,8 @@ private:
     std::string_view m_line;
     std::size_t m_number = 0;
     Table m_table = Table::none;
-    bool m_is_aside = false;   ///< Of the whole table.
-    bool m_is_on_host = false; ///< Of a row and those that continue it.
+    bool m_is_skipped = false; ///< The current table is not about kernel launches.
+    bool m_is_on_host = false; ///< The current row and those that continue it are API calls.
     std::string m_kernel;
     std::vector<std::string> m_header;
     std::vector<std::string> m_units;
@@ -238,7 +238,7 @@ private:
 
 } // namespace
 
-bool has_nvprof_marks(std::string_view text)
+bool looks_like_nvprof(std::string_view text)
 {
     const auto has = [&](std::string_view part) { return support::contains(text, part); };
     return has("== Profiling result:") || has("== NVPROF ") || (has("Time(%)") && has("Calls")) ||

@@ -5,7 +5,7 @@
 namespace lamarck::tools::predict {
 
 /// True if the text has the heading of one of nvprof's tables.
-bool has_nvprof_marks(std::string_view text);
+bool looks_like_nvprof(std::string_view text);
 
 /// The mean launch of each kernel, by its name without parameters unless it is overloaded, in seconds and bytes. It
 /// reads the summaries of times, events and metrics as text or CSV, and traces as CSV; a text may hold several. Copies

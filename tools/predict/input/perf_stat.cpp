@@ -267,7 +267,7 @@ private:
         if ((m_seen.contains(identity) && is_in_one_run) || is_summary) {
             return;
         }
-        // Nothing else parts the runs that -x appends to the error stream.
+        // Nothing else separates the runs that -x appends to the error stream.
         if (m_seen.contains(identity) || (count.interval && m_elapsed && *count.interval < *m_elapsed)) {
             end_run();
         }
@@ -283,8 +283,8 @@ private:
         }
     }
 
-    /// perf adds `:u` where it may not count the kernel. Beside the whole event, it is one of its own.
-    void drop_user_marks()
+    /// perf adds `:u` where it may not count the kernel. The suffix is kept only if the whole event was counted too.
+    void drop_user_suffixes()
     {
         std::map<std::string, double> sums;
         for (const auto& [event, value] : m_sums) {
@@ -296,7 +296,7 @@ private:
 
     void end_run()
     {
-        drop_user_marks();
+        drop_user_suffixes();
         const auto take = [&](const std::string& event) {
             const auto node = m_sums.extract(event);
             return node ? node.mapped() : 0;
@@ -324,12 +324,12 @@ private:
     std::set<std::string> m_seen;
     bool m_has_intervals = false;
     std::optional<double> m_elapsed;
-    std::optional<double> m_implied; ///< By the task clock and the CPUs that it kept busy.
+    std::optional<double> m_implied; ///< The time implied by the task clock and the CPUs that it kept busy.
 };
 
 } // namespace
 
-bool has_perf_stat_marks(std::string_view text)
+bool looks_like_perf_stat(std::string_view text)
 {
     return support::contains(text, k_perf_title) || text.starts_with(k_perf_start) ||
            support::contains(text, k_perf_value_key);

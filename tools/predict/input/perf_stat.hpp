@@ -10,7 +10,7 @@ struct PerfRun {
 };
 
 /// True if the text has one of the lines by which `perf stat` is known. Output of -x may have none.
-bool has_perf_stat_marks(std::string_view text);
+bool looks_like_perf_stat(std::string_view text);
 
 /// Reads one or more outputs of `perf stat`, in the default format or that of -x or -j, under any locale. The counts of
 /// intervals and of single CPUs are added up. Events that were not counted are left out, and so is the measured

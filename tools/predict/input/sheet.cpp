@@ -16,7 +16,7 @@ namespace {
 constexpr std::size_t k_most_sheet_cells = 10'000'000;
 
 /// Throws InputError for a word that could mean either.
-bool tells_of_failure(const Sheet& sheet, const support::CsvRow& row, std::size_t column)
+bool reports_failure(const Sheet& sheet, const support::CsvRow& row, std::size_t column)
 {
     static const std::set<std::string> k_good{"0", "success", "successful", "pass", "passed", "done", "completed"};
     static const std::set<std::string> k_bad{"fail", "failed", "failure", "error", "crash", "crashed", "killed"};
@@ -137,7 +137,7 @@ std::optional<Sheet> read_sheet(std::string_view text, const std::string& source
         if (row.cells == table->header.cells) {
             continue;
         }
-        if (status && tells_of_failure(sheet, row, *status)) {
+        if (status && reports_failure(sheet, row, *status)) {
             continue;
         }
         std::replace_if(row.cells.begin(), row.cells.end(), is_left_out, "");

@@ -8,7 +8,7 @@
 
 namespace lamarck::tools::predict {
 
-/// A table of measurements, of which it is not yet known what its columns mean.
+/// A table of measurements whose columns have no roles yet.
 struct Sheet {
     struct Column {
         std::string name;
@@ -20,14 +20,14 @@ struct Sheet {
     std::vector<Column> columns;
     std::vector<support::CsvRow> rows; ///< Each as wide as the header. A missing value is an empty cell.
     support::DecimalMark mark;
-    std::string platform; ///< Of all rows, if the user has said so.
+    std::string platform; ///< The platform of all rows, if the user has named it.
 
     std::optional<std::size_t> find(std::string_view name) const;
 
     /// Nothing for an empty cell. Throws InputError if it is no number.
     std::optional<double> number(const support::CsvRow& row, std::size_t column) const;
 
-    /// The cell, a number being spelled in one way.
+    /// The cell as text, with numbers in a canonical spelling.
     std::string label(const support::CsvRow& row, std::size_t column) const;
 
     [[noreturn]] void refuse(const support::CsvRow& row, std::size_t column, std::string_view fault) const;
@@ -39,7 +39,7 @@ std::string stem_of(const std::filesystem::path& file);
 /// `Time (ms)` is `time_ms`.
 std::string words_key(std::string_view name);
 
-/// However either is spelled.
+/// Compares names by their words_key.
 bool is_named_in(const std::vector<std::string>& names, std::string_view name);
 
 /// What the kernel's column may be called, the likeliest first.

@@ -152,10 +152,10 @@ LoadedSources read_sources(const std::vector<Source>& sources, const Expectation
             if (was_cut) {
                 throw support::InputError(source.path.string() + ": its compressed data end early; copy it again");
             }
-            if (has_nvprof_marks(text)) {
+            if (looks_like_nvprof(text)) {
                 add_nvprof(source, text, expectation.given, loaded);
-            } else if (auto sheet = has_perf_stat_marks(text) ? std::nullopt
-                                                              : read_sheet(text, source.path.string(), expectation)) {
+            } else if (auto sheet = looks_like_perf_stat(text) ? std::nullopt
+                                                               : read_sheet(text, source.path.string(), expectation)) {
                 sheet->platform = source.platform;
                 sheets.push_back(std::move(*sheet));
             } else {

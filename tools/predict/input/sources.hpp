@@ -13,7 +13,7 @@ struct Understanding {
     std::string source;
     std::string format;
     std::size_t rows = 0;
-    std::string platform; ///< Of all its rows, where no column says it.
+    std::string platform; ///< The platform of all its rows, where no column gives it.
     Columns columns{};
     std::size_t counters = 0;
 };

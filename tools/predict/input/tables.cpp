@@ -12,7 +12,7 @@ namespace lamarck::tools::predict {
 namespace {
 
 /// A kernel, and then the value of each key.
-using Identity = std::vector<std::string>;
+using RowKey = std::vector<std::string>;
 
 void require_given_columns(const std::vector<Layout>& layouts, const Columns& given)
 {
@@ -32,7 +32,7 @@ void require_given_columns(const std::vector<Layout>& layouts, const Columns& gi
 }
 
 /// Gives texts that differ only in letter case the spelling that came first.
-void spell_alike(std::vector<Sheet>& sheets)
+void unify_letter_case(std::vector<Sheet>& sheets)
 {
     std::map<std::string, std::string> spellings;
     for (Sheet& sheet : sheets) {
@@ -54,7 +54,7 @@ public:
         for (const std::string& key : keys) {
             m_keys.push_back(m_sheet.find(key));
         }
-        for (const std::size_t column : layout.free) {
+        for (const std::size_t column : layout.unassigned) {
             if (m_sheet.columns[column].is_numeric && std::find(m_keys.begin(), m_keys.end(), column) == m_keys.end()) {
                 m_counters.push_back(column);
             }
@@ -65,27 +65,27 @@ public:
 
     bool knows_unit() const { return m_seconds || !m_layout.time; }
 
-    Identity identity(const support::CsvRow& row) const
+    RowKey row_key(const support::CsvRow& row) const
     {
         for (const std::size_t column : {m_layout.kernel, m_layout.platform.value_or(m_layout.kernel)}) {
             if (row.cells[column].empty()) {
                 m_sheet.refuse(row, column, "the cell is empty; fill it in, or remove the row");
             }
         }
-        Identity all{row.cells[m_layout.kernel]};
+        RowKey all{row.cells[m_layout.kernel]};
         for (const auto& key : m_keys) {
             all.push_back(key ? m_sheet.label(row, *key) : "");
         }
         return all;
     }
 
-    /// As far as this table has the keys.
-    Identity narrowed(Identity identity) const
+    /// Empties the keys that this table lacks.
+    RowKey narrowed(RowKey row_key) const
     {
         for (std::size_t key = 0; key < m_keys.size(); ++key) {
-            identity[key + 1].resize(m_keys[key] ? identity[key + 1].size() : 0);
+            row_key[key + 1].resize(m_keys[key] ? row_key[key + 1].size() : 0);
         }
-        return identity;
+        return row_key;
     }
 
     Run run(const support::CsvRow& row) const
@@ -139,31 +139,31 @@ private:
     std::optional<double> m_watts;
 };
 
-Case case_of(const Identity& identity, const std::vector<std::string>& keys)
+Case case_of(const RowKey& row_key, const std::vector<std::string>& keys)
 {
     std::vector<std::string> parts;
     for (std::size_t key = 0; key < keys.size(); ++key) {
-        if (!identity[key + 1].empty()) {
-            parts.push_back(words_key(keys[key]) + "=" + identity[key + 1]);
+        if (!row_key[key + 1].empty()) {
+            parts.push_back(words_key(keys[key]) + "=" + row_key[key + 1]);
         }
     }
-    return {identity.front(), support::join(parts, " ")};
+    return {row_key.front(), support::join(parts, " ")};
 }
 
 /// Gives the cases of every platform the features of the rows that fit them.
 void join_features(const Layout& layout, const std::vector<std::string>& keys,
-                   const std::map<Identity, std::set<std::string>>& platforms_of, Measurements& measurements)
+                   const std::map<RowKey, std::set<std::string>>& platforms_of, Measurements& measurements)
 {
     const RowReader reader(layout, keys);
-    std::multimap<Identity, Run> runs;
+    std::multimap<RowKey, Run> runs;
     for (const support::CsvRow& row : layout.sheet.rows) {
-        runs.emplace(reader.identity(row), reader.run(row));
+        runs.emplace(reader.row_key(row), reader.run(row));
     }
     bool has_joined = false;
-    for (const auto& [identity, platforms] : platforms_of) {
-        for (auto [run, end] = runs.equal_range(reader.narrowed(identity)); run != end; ++run) {
+    for (const auto& [row_key, platforms] : platforms_of) {
+        for (auto [run, end] = runs.equal_range(reader.narrowed(row_key)); run != end; ++run) {
             for (const std::string& platform : platforms) {
-                measurements.add(platform, case_of(identity, keys), run->second);
+                measurements.add(platform, case_of(row_key, keys), run->second);
                 has_joined = true;
             }
         }
@@ -180,10 +180,10 @@ void join_features(const Layout& layout, const std::vector<std::string>& keys,
 
 void add_sheets(std::vector<Sheet> sheets, const Expectation& expectation, LoadedSources& loaded)
 {
-    spell_alike(sheets);
+    unify_letter_case(sheets);
     std::vector<Layout> layouts;
     for (Sheet& sheet : sheets) {
-        for (Layout& layout : lay_out(std::move(sheet), expectation)) {
+        for (Layout& layout : layouts_of(std::move(sheet), expectation)) {
             layouts.push_back(std::move(layout));
         }
     }
@@ -192,15 +192,15 @@ void add_sheets(std::vector<Sheet> sheets, const Expectation& expectation, Loade
     }
     require_given_columns(layouts, expectation.given);
     const std::vector<std::string> keys = find_keys(layouts, expectation);
-    std::map<Identity, std::set<std::string>> platforms_of;
+    std::map<RowKey, std::set<std::string>> platforms_of;
     for (const Layout& layout : layouts) {
         const RowReader reader(layout, keys);
         loaded.files.push_back(reader.understanding());
         for (std::size_t position = 0; layout.has_platforms() && position < layout.sheet.rows.size(); ++position) {
             const support::CsvRow& row = layout.sheet.rows[position];
-            const Identity identity = reader.identity(row);
-            loaded.measurements.add(layout.platform_of(row), case_of(identity, keys), reader.run(row));
-            platforms_of[identity].insert(layout.platform_of(row));
+            const RowKey row_key = reader.row_key(row);
+            loaded.measurements.add(layout.platform_of(row), case_of(row_key, keys), reader.run(row));
+            platforms_of[row_key].insert(layout.platform_of(row));
             if (!reader.knows_unit()) {
                 loaded.unitless.insert(layout.platform_of(row));
             }

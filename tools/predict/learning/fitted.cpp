@@ -11,7 +11,7 @@ bool Range::is_exceeded_by(double value) const
     return value < low - k_margin * std::abs(low) || value > high + k_margin * std::abs(high);
 }
 
-double Scaler::bent(double value, const ModelKind& model_kind) const
+double Scaler::transformed(double value, const ModelKind& model_kind) const
 {
     if (model_kind.response == Response::value) {
         return value;
@@ -32,7 +32,7 @@ std::vector<double> FittedModel::scaled_inputs(const Observation& source) const
     std::transform(inputs.begin(), inputs.end(), row.begin(), [&](const ModelInput& input) {
         const Scaler& scaler = input.scaler;
         const double scaled =
-            (scaler.bent(all.value(input.position, source), model_kind) - scaler.mean) / scaler.deviation;
+            (scaler.transformed(all.value(input.position, source), model_kind) - scaler.mean) / scaler.deviation;
         return std::isfinite(scaled) ? scaled : 0;
     });
     return row;
@@ -45,21 +45,21 @@ double FittedModel::predict(const Observation& source) const
         return ratio * base;
     }
     const std::vector<double> row = scaled_inputs(source);
-    const auto answer_of = [&](const models::Regressor& regressor) {
-        const double answer = regressor(row);
-        const double free = model_kind.response == Response::value
-                                ? answer
-                                : (model_kind.response == Response::log_ratio ? base : 1) * std::exp(answer);
-        return model_kind.is_plain ? free : base * std::min(allowed.high, std::max(allowed.low, free / base));
+    const auto prediction_of = [&](const models::Regressor& regressor) {
+        const double output = regressor(row);
+        const double unclamped = model_kind.response == Response::value
+                                     ? output
+                                     : (model_kind.response == Response::log_ratio ? base : 1) * std::exp(output);
+        return model_kind.is_plain ? unclamped : base * std::min(allowed.high, std::max(allowed.low, unclamped / base));
     };
     if (regressors.size() == 1) {
-        return answer_of(regressors.front());
+        return prediction_of(regressors.front());
     }
     double learnt = 0;
     for (const models::Regressor& regressor : regressors) {
-        learnt += std::log(answer_of(regressor));
+        learnt += std::log(prediction_of(regressor));
     }
-    return std::exp(std::lerp(std::log(ratio * base), learnt / static_cast<double>(regressors.size()), trust));
+    return std::exp(std::lerp(std::log(ratio * base), learnt / static_cast<double>(regressors.size()), blend_weight));
 }
 
 } // namespace lamarck::tools::predict

@@ -22,8 +22,8 @@ struct Scaler {
     double mean = 0;
     double deviation = 0;
 
-    /// Before the mean is taken off.
-    double bent(double value, const ModelKind& model_kind) const;
+    /// The value on the scale that the model uses, before it is standardised.
+    double transformed(double value, const ModelKind& model_kind) const;
 };
 
 struct ModelInput {
@@ -35,14 +35,14 @@ struct ModelInput {
 struct FittedModel {
     ModelKind model_kind;
     Quantity quantity = Quantity::time;
-    bool has_base = true; ///< The ratios below are to the source's value, and otherwise to 1.
-    double ratio = 1;     ///< The constant one.
-    Range allowed;        ///< For the ratio of each regressor's answer.
-    double trust = 1;     ///< The weight of a blend's regressors against the constant ratio.
+    bool has_base = true;    ///< The ratios below are to the source's value, and otherwise to 1.
+    double ratio = 1;        ///< The constant ratio.
+    Range allowed;           ///< Each regressor's ratio is clamped to this.
+    double blend_weight = 1; ///< The weight of a blend's regressors against the constant ratio.
     std::vector<ModelInput> inputs;
     std::vector<models::Regressor> regressors; ///< None for the constant ratio, and several for a blend.
 
-    /// What the regressors take. A missing input counts as its mean.
+    /// The regressors' inputs. A missing one counts as its mean.
     std::vector<double> scaled_inputs(const Observation& source) const;
 
     /// The source must have the quantity if there is a base.

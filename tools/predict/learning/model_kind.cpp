@@ -23,27 +23,28 @@ std::string ModelKind::name() const
     return learner == Learner::ratio ? own : own + " on " + response_names()[static_cast<std::size_t>(response)];
 }
 
-std::vector<ModelKind> candidate_kinds(const Preference& preference, bool has_base)
+std::vector<ModelKind> candidate_kinds(std::optional<Learner> only_learner, std::optional<Response> only_response,
+                                       bool has_base)
 {
-    std::vector<ModelKind> recipes{{}};
+    std::vector<ModelKind> kinds{{}};
     for (const Learner learner :
          {Learner::linear, Learner::quadratic, Learner::network, Learner::forest, Learner::blend}) {
-        if (preference.learner.value_or(learner) != learner) {
+        if (only_learner.value_or(learner) != learner) {
             continue;
         }
-        if (preference.response) {
-            recipes.push_back({learner, *preference.response});
+        if (only_response) {
+            kinds.push_back({learner, *only_response});
             continue;
         }
         // Counts add up to a time, which polynomials can express. The others cannot span its orders of magnitude.
         if (learner == Learner::linear || learner == Learner::quadratic) {
-            recipes.push_back({learner, Response::value});
+            kinds.push_back({learner, Response::value});
         } else if (has_base && learner != Learner::blend) {
-            recipes.push_back({learner, Response::log_value});
+            kinds.push_back({learner, Response::log_value});
         }
-        recipes.push_back({learner, has_base ? Response::log_ratio : Response::log_value});
+        kinds.push_back({learner, has_base ? Response::log_ratio : Response::log_value});
     }
-    return recipes;
+    return kinds;
 }
 
 std::vector<ModelKind> baseline_kinds()

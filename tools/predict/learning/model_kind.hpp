@@ -29,14 +29,9 @@ struct ModelKind {
     bool operator==(const ModelKind&) const = default;
 };
 
-/// What the user has settled.
-struct Preference {
-    std::optional<Learner> learner;
-    std::optional<Response> response;
-};
-
-/// Those to choose from, a blend last. The constant ratio is first, and always there for comparison.
-std::vector<ModelKind> candidate_kinds(const Preference& preference, bool has_base);
+/// The kinds to choose from, with a blend last. The constant ratio is first, and always there for comparison.
+std::vector<ModelKind> candidate_kinds(std::optional<Learner> only_learner, std::optional<Response> only_response,
+                                       bool has_base);
 
 /// The constant ratio and the plain regressions.
 std::vector<ModelKind> baseline_kinds();

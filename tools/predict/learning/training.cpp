@@ -10,18 +10,8 @@
 namespace lamarck::tools::predict {
 namespace {
 
-constexpr std::size_t k_most_inputs = 10;
-constexpr std::size_t k_most_quadratic_inputs = 4;
+/// The plain regressions are fixed baselines, so these are no options.
 constexpr std::size_t k_plain_inputs = 6;
-constexpr double k_redundant_above = 0.9;
-constexpr std::size_t k_trees = 50;
-
-/// The blend leans towards the constant ratio as if so many further kernels had shown it.
-constexpr double k_kernels_worth_of_ratio = 2;
-
-/// Further sizes of a kernel tell little that these do not, and would only slow the fits.
-constexpr std::size_t k_most_rows_per_kernel = 16;
-constexpr std::size_t k_most_rows = 1000;
 
 /// Small enough only to choose among equally good fits.
 constexpr double k_plain_penalty = 1e-11;
@@ -35,17 +25,17 @@ Rows evenly_spread(std::span<const std::size_t> rows, std::size_t most)
     return some;
 }
 
-Rows thinned(const Task& task, const Rows& rows)
+Rows subsample(const Task& task, const Rows& rows, const LearningOptions& options)
 {
     Rows kept;
     for (auto first = rows.begin(); first != rows.end();) {
         const auto end = std::find_if(
             first, rows.end(), [&](std::size_t row) { return task.pairs[row].kernel != task.pairs[*first].kernel; });
-        const Rows some = evenly_spread({first, end}, k_most_rows_per_kernel);
+        const Rows some = evenly_spread({first, end}, options.max_rows_per_kernel);
         kept.insert(kept.end(), some.begin(), some.end());
         first = end;
     }
-    return evenly_spread(kept, k_most_rows);
+    return evenly_spread(kept, options.max_rows);
 }
 
 /// What the response is a multiple of: the source's value, or 1.
@@ -98,18 +88,18 @@ Scaler scaler_for(std::vector<double> values, const std::vector<double>& weights
         scaler.least = value == 0 ? scaler.least : std::min(scaler.least, std::abs(value));
     }
     std::transform(values.begin(), values.end(), values.begin(),
-                   [&](double value) { return scaler.bent(value, model_kind); });
+                   [&](double value) { return scaler.transformed(value, model_kind); });
     scaler.mean = std::inner_product(values.begin(), values.end(), weights.begin(), 0.0);
     double variance = 0;
     for (std::size_t row = 0; row < values.size(); ++row) {
         variance += weights[row] * (values[row] - scaler.mean) * (values[row] - scaler.mean);
     }
-    // That of a constant is only rounding, by which any other value would be vast.
+    // A constant input's deviation is only rounding error, and dividing by it would blow up any other value.
     scaler.deviation = scaler.range.low < scaler.range.high ? std::sqrt(variance) : 0;
     return scaler;
 }
 
-/// Responses and weights, without inputs as yet.
+/// The responses and weights. The caller adds the inputs.
 models::Examples examples_for(const ModelKind& model_kind, const Task& task, const Rows& rows)
 {
     models::Examples examples{{}, multiples_of({task, model_kind.response}, task, rows), kernel_weights(task, rows)};
@@ -131,24 +121,24 @@ models::Examples examples_for(const ModelKind& model_kind, const Task& task, con
     return examples;
 }
 
-models::Regressor fit_regressor(const ModelKind& model_kind, const models::Examples& examples, double kernels)
+models::Regressor fit_regressor(const ModelKind& model_kind, const models::Examples& examples, double kernels,
+                                const LearningOptions& options)
 {
     support::Random random(0);
     if (model_kind.learner == Learner::network) {
         return models::fit_network(examples, random);
     }
     if (model_kind.learner == Learner::forest) {
-        return models::fit_forest(examples, k_trees, random);
+        return models::fit_forest(examples, options.trees, random);
     }
-    // A ratio is drawn towards a constant with the weight of one kernel. A time has no such prior.
-    const double strength = model_kind.response == Response::log_ratio ? 1 : 0.01;
+    const double strength = model_kind.response == Response::log_ratio ? options.ratio_penalty : options.value_penalty;
     return models::fit_polynomial(examples, {model_kind.learner == Learner::quadratic,
                                              model_kind.is_plain ? k_plain_penalty : strength / kernels,
                                              !model_kind.is_plain && model_kind.response != Response::value});
 }
 
-/// Without inputs and regressors as yet. Its answers stay within the ratios seen, or without a source within a wide
-/// margin of the values.
+/// A model without inputs and regressors. Its predictions stay within the ratios seen, or, without a base, within a
+/// wide margin of the values seen.
 FittedModel bare_model(const ModelKind& model_kind, const Task& task, const Rows& rows)
 {
     const std::vector<double> ratios = multiples_of({task, Response::log_ratio}, task, rows);
@@ -159,9 +149,9 @@ FittedModel bare_model(const ModelKind& model_kind, const Task& task, const Rows
 
 } // namespace
 
-Training::Training(const Task& task, Rows rows)
-    : m_task(task), m_inputs(task.pairs.front().source.counters.size()), m_rows(std::move(rows)),
-      m_thinned(thinned(task, m_rows))
+Training::Training(const Task& task, Rows rows, const LearningOptions& options)
+    : m_task(task), m_options(options), m_inputs(task.pairs.front().source.counters.size()), m_rows(std::move(rows)),
+      m_subsample(subsample(task, m_rows, options))
 {
     for (std::size_t position = 1; position < m_rows.size(); ++position) {
         m_kernels += task.pairs[m_rows[position]].kernel != task.pairs[m_rows[position - 1]].kernel ? 1 : 0;
@@ -192,7 +182,7 @@ FittedModel Training::fit_blend(Response response)
     model.model_kind.learner = Learner::blend;
     model.regressors.push_back(fit_learner({Learner::network, response}).regressors.front());
     model.regressors.push_back(fit_learner({Learner::forest, response}).regressors.front());
-    model.trust = m_task.has_base ? m_kernels / (m_kernels + k_kernels_worth_of_ratio) : 1;
+    model.blend_weight = m_task.has_base ? m_kernels / (m_kernels + m_options.ratio_prior_kernels) : 1;
     return model;
 }
 
@@ -201,16 +191,16 @@ const std::vector<std::size_t>& Training::best_inputs(const ModelKind& model_kin
     const auto [entry, is_new] =
         m_best_inputs.try_emplace({Base(m_task, model_kind.response).is_source, model_kind.is_plain});
     if (is_new) {
-        const Rows& rows = model_kind.is_plain ? m_rows : m_thinned;
+        const Rows& rows = model_kind.is_plain ? m_rows : m_subsample;
         std::vector<models::Ranks> columns;
         for (std::size_t input = 0; input < m_inputs.size() && (!model_kind.is_plain || m_inputs.is_counter(input));
              ++input) {
             columns.emplace_back(column_of(m_task, rows, m_inputs, input));
         }
         const models::Ranks response(multiples_of({m_task, model_kind.response}, m_task, rows));
-        entry->second = model_kind.is_plain
-                            ? models::select_by_rank(columns, response, k_plain_inputs, 1)
-                            : models::select_by_rank(columns, response, k_most_inputs, k_redundant_above);
+        entry->second = model_kind.is_plain ? models::select_by_rank(columns, response, k_plain_inputs, 1)
+                                            : models::select_by_rank(columns, response, m_options.max_inputs,
+                                                                     m_options.max_input_correlation);
     }
     return entry->second;
 }
@@ -221,13 +211,13 @@ const FittedModel& Training::fit_learner(const ModelKind& model_kind)
         return known->second;
     }
     std::vector<std::size_t> chosen = best_inputs(model_kind);
-    chosen.resize(
-        std::min(chosen.size(), model_kind.learner == Learner::quadratic ? k_most_quadratic_inputs : k_most_inputs));
+    chosen.resize(std::min(chosen.size(), model_kind.learner == Learner::quadratic ? m_options.max_quadratic_inputs
+                                                                                   : m_options.max_inputs));
     const std::size_t own = m_inputs.position_of(m_task.quantity);
     if (m_task.has_base && !model_kind.is_plain && std::find(chosen.begin(), chosen.end(), own) == chosen.end()) {
         chosen.push_back(own);
     }
-    const Rows& rows = model_kind.is_plain ? m_rows : m_thinned;
+    const Rows& rows = model_kind.is_plain ? m_rows : m_subsample;
     models::Examples examples = examples_for(model_kind, m_task, rows);
     FittedModel model = bare_model(model_kind, m_task, m_rows);
     for (const std::size_t input : chosen) {
@@ -237,7 +227,7 @@ const FittedModel& Training::fit_learner(const ModelKind& model_kind)
     for (const std::size_t row : rows) {
         examples.inputs.push_back(model.scaled_inputs(m_task.pairs[row].source));
     }
-    model.regressors.push_back(fit_regressor(model_kind, examples, m_kernels));
+    model.regressors.push_back(fit_regressor(model_kind, examples, m_kernels, m_options));
     return m_fitted[model_kind.name()] = std::move(model);
 }
 

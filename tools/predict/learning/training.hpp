@@ -1,16 +1,17 @@
 #pragma once
 
 #include "tools/predict/learning/fitted.hpp"
+#include "tools/predict/learning/options.hpp"
 
 #include <map>
 
 namespace lamarck::tools::predict {
 
-/// Models of some of a task's pairs, of which it sees no others. The same pairs give the same models.
+/// Fits models to some of a task's pairs, and sees no others. The same pairs give the same models.
 class Training {
 public:
     /// The task must outlive it, and need not outlive the models. There must be a row.
-    Training(const Task& task, Rows rows);
+    Training(const Task& task, Rows rows, const LearningOptions& options = {});
 
     FittedModel fit(const ModelKind& model_kind);
 
@@ -21,11 +22,13 @@ private:
     const std::vector<std::size_t>& best_inputs(const ModelKind& model_kind);
 
     const Task& m_task;
+    LearningOptions m_options;
     Inputs m_inputs;
     Rows m_rows;
-    Rows m_thinned;
+    Rows m_subsample;
     double m_kernels = 1;
-    std::map<std::pair<bool, bool>, std::vector<std::size_t>> m_best_inputs; ///< For a ratio? For a plain model?
+    /// By whether the response is a ratio, and whether the model is plain.
+    std::map<std::pair<bool, bool>, std::vector<std::size_t>> m_best_inputs;
     std::map<std::string, FittedModel> m_fitted;
 };
 

@@ -15,47 +15,38 @@
 namespace lamarck::tools::predict {
 namespace {
 
-constexpr std::size_t k_folds = 10;
-constexpr std::size_t k_most_kernels_left_out_singly = 50;
-
-/// In a logarithm. Beyond it a prediction is just useless, and one such kernel must not decide the choice.
-constexpr double k_worst_loss = 1;
-
-/// In standard errors over the kernels. The best of many models is lucky more often than the one constant ratio.
-constexpr double k_clear_gain_of_ratio = 2;
-constexpr double k_clear_gain = 3;
-
 struct Fold {
     Rows training;
-    Rows held;
+    Rows held_out;
 };
 
-/// Deals the kernels out in turn.
+/// Assigns the kernels to at most `most` folds, round-robin.
 std::vector<Fold> folds_of(const Task& task, const Rows& rows, std::size_t most)
 {
     std::vector<Fold> folds;
     for (std::size_t position = 0, turn = 0; position < rows.size(); ++position) {
         turn += position > 0 && task.pairs[rows[position]].kernel != task.pairs[rows[position - 1]].kernel ? 1 : 0;
         folds.resize(std::max(folds.size(), turn % most + 1));
-        folds[turn % most].held.push_back(rows[position]);
+        folds[turn % most].held_out.push_back(rows[position]);
     }
     for (Fold& fold : folds) {
-        std::set_difference(rows.begin(), rows.end(), fold.held.begin(), fold.held.end(),
+        std::set_difference(rows.begin(), rows.end(), fold.held_out.begin(), fold.held_out.end(),
                             std::back_inserter(fold.training));
     }
     return folds;
 }
 
-/// For each recipe, a value for each pair of the task.
+/// For each kind of model, a value for each pair of the task.
 using Predictions = std::vector<std::vector<double>>;
 
-void predict_held(const Task& task, const Fold& fold, const std::vector<ModelKind>& recipes, Predictions& predictions)
+void predict_held_out(const Task& task, const Fold& fold, const std::vector<ModelKind>& kinds,
+                      const LearningOptions& options, Predictions& predictions)
 {
-    Training training(task, fold.training);
-    for (std::size_t model_kind = 0; model_kind < recipes.size(); ++model_kind) {
-        const FittedModel model = training.fit(recipes[model_kind]);
-        for (const std::size_t row : fold.held) {
-            predictions[model_kind][row] = model.predict(task.pairs[row].source);
+    Training training(task, fold.training, options);
+    for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
+        const FittedModel model = training.fit(kinds[kind]);
+        for (const std::size_t row : fold.held_out) {
+            predictions[kind][row] = model.predict(task.pairs[row].source);
         }
     }
 }
@@ -80,12 +71,13 @@ std::vector<double> log_errors(const Task& task, const Rows& rows, const std::ve
 }
 
 /// The mean loss of each kernel.
-std::vector<double> kernel_losses(const Task& task, const Rows& rows, const std::vector<double>& predicted)
+std::vector<double> kernel_losses(const Task& task, const Rows& rows, const std::vector<double>& predicted,
+                                  double max_loss)
 {
     const std::vector<double> errors = log_errors(task, rows, predicted);
     std::map<std::size_t, std::vector<double>> by_kernel;
     for (std::size_t position = 0; position < rows.size(); ++position) {
-        by_kernel[task.pairs[rows[position]].kernel].push_back(std::min(errors[position], k_worst_loss));
+        by_kernel[task.pairs[rows[position]].kernel].push_back(std::min(errors[position], max_loss));
     }
     std::vector<double> losses(by_kernel.size());
     std::transform(by_kernel.begin(), by_kernel.end(), losses.begin(),
@@ -106,38 +98,39 @@ bool gains_at_least(const std::vector<double>& losses, std::vector<double> other
     return gain > standard_errors * error - 1e-9;
 }
 
-/// `losses` are by recipe and kernel. With few kernels the lowest loss is mostly luck, and following it does worse than
+/// `losses` are by kind and kernel. With few kernels the lowest loss is mostly luck, and following it does worse than
 /// any one model, so the blend is favoured.
-std::size_t pick_model_kind(const std::vector<ModelKind>& recipes, const std::vector<std::vector<double>>& losses)
+std::size_t pick_model_kind(const std::vector<ModelKind>& kinds, const std::vector<std::vector<double>>& losses,
+                            const LearningOptions& options)
 {
     std::size_t best = 0;
-    for (std::size_t model_kind = 1; model_kind < recipes.size(); ++model_kind) {
-        best = best == 0 || models::mean(losses[model_kind]) < models::mean(losses[best]) ? model_kind : best;
+    for (std::size_t kind = 1; kind < kinds.size(); ++kind) {
+        best = best == 0 || models::mean(losses[kind]) < models::mean(losses[best]) ? kind : best;
     }
     // Otherwise the user has named a learner.
-    if (recipes.back().learner != Learner::blend || recipes.size() == 2) {
+    if (kinds.back().learner != Learner::blend || kinds.size() == 2) {
         return best;
     }
-    const std::size_t blend = recipes.size() - 1;
-    const std::size_t favourite = gains_at_least(losses[0], losses[blend], k_clear_gain_of_ratio) ? 0 : blend;
-    return gains_at_least(losses[favourite], losses[best], -k_clear_gain) ? favourite : best;
+    const std::size_t blend = kinds.size() - 1;
+    const std::size_t favourite = gains_at_least(losses[0], losses[blend], options.clear_gain_of_ratio) ? 0 : blend;
+    return gains_at_least(losses[favourite], losses[best], -options.clear_gain) ? favourite : best;
 }
 
-Choice choose_among(const Task& task, const Rows& rows, const Preference& preference)
+Choice choose_among(const Task& task, const Rows& rows, const LearningOptions& options)
 {
-    const std::vector<ModelKind> recipes = candidate_kinds(preference, task.has_base);
-    Predictions predictions(recipes.size(), std::vector<double>(task.pairs.size()));
-    for (const Fold& fold : folds_of(task, rows, k_folds)) {
-        predict_held(task, fold, recipes, predictions);
+    const std::vector<ModelKind> kinds = candidate_kinds(options.learner, options.response, task.has_base);
+    Predictions predictions(kinds.size(), std::vector<double>(task.pairs.size()));
+    for (const Fold& fold : folds_of(task, rows, options.folds)) {
+        predict_held_out(task, fold, kinds, options, predictions);
     }
     Choice choice;
     std::vector<std::vector<double>> losses;
-    for (std::size_t model_kind = 0; model_kind < recipes.size(); ++model_kind) {
-        choice.scores.push_back({recipes[model_kind], median_error(task, rows, predictions[model_kind])});
-        losses.push_back(kernel_losses(task, rows, predictions[model_kind]));
+    for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
+        choice.scores.push_back({kinds[kind], median_error(task, rows, predictions[kind])});
+        losses.push_back(kernel_losses(task, rows, predictions[kind], options.max_loss));
     }
-    const std::size_t best = pick_model_kind(recipes, losses);
-    choice.model_kind = recipes[best];
+    const std::size_t best = pick_model_kind(kinds, losses, options);
+    choice.model_kind = kinds[best];
     // The new kernel is one more that could be the worst, which matters where there are few (conformal prediction).
     const double share = k_interval_share * (1 + 1 / static_cast<double>(losses[0].size()));
     choice.factor = std::exp(
@@ -164,25 +157,25 @@ void each_fold_in_parallel(const std::vector<Fold>& folds, const std::function<v
 
 } // namespace
 
-Choice choose_model_kind(const Task& task, const Preference& preference)
+Choice choose_model_kind(const Task& task, const LearningOptions& options)
 {
-    return choose_among(task, all_rows(task), preference);
+    return choose_among(task, all_rows(task), options);
 }
 
-Evaluation evaluate(const Task& task, const Preference& preference)
+Evaluation evaluate(const Task& task, const LearningOptions& options)
 {
     const Rows rows = all_rows(task);
     const std::vector<Fold> folds =
-        folds_of(task, rows, task.kernels() <= k_most_kernels_left_out_singly ? task.kernels() : k_folds);
+        folds_of(task, rows, task.kernels() <= options.max_leave_one_out ? task.kernels() : options.folds);
     const std::vector<ModelKind> baselines = baseline_kinds();
     Predictions predictions(baselines.size() + 1, std::vector<double>(rows.size()));
-    Evaluation evaluation{std::vector<Evaluation::Held>(rows.size()), folds.size()};
+    Evaluation evaluation{std::vector<Evaluation::HeldOut>(rows.size()), folds.size()};
     each_fold_in_parallel(folds, [&](const Fold& fold) {
-        const Choice choice = choose_among(task, fold.training, preference);
-        std::vector<ModelKind> recipes = baselines;
-        recipes.push_back(choice.model_kind);
-        predict_held(task, fold, recipes, predictions);
-        for (const std::size_t row : fold.held) {
+        const Choice choice = choose_among(task, fold.training, options);
+        std::vector<ModelKind> kinds = baselines;
+        kinds.push_back(choice.model_kind);
+        predict_held_out(task, fold, kinds, options, predictions);
+        for (const std::size_t row : fold.held_out) {
             evaluation.pairs[row] = {predictions.back()[row], choice.factor, choice.model_kind};
         }
     });
@@ -193,14 +186,14 @@ Evaluation evaluate(const Task& task, const Preference& preference)
     std::vector<double> covered;
     std::vector<double> right;
     for (const std::size_t row : rows) {
-        const Evaluation::Held& held = evaluation.pairs[row];
+        const Evaluation::HeldOut& held_out = evaluation.pairs[row];
         const double target = task.pairs[row].target;
         const double source = task.pairs[row].source.of(task.quantity);
-        covered.push_back(std::abs(std::log(held.predicted / target)) <= std::log(held.factor) + 1e-12 ? 1 : 0);
-        right.push_back((held.predicted < source) == (target < source) ? 1 : 0);
+        covered.push_back(std::abs(std::log(held_out.predicted / target)) <= std::log(held_out.factor) + 1e-12 ? 1 : 0);
+        right.push_back((held_out.predicted < source) == (target < source) ? 1 : 0);
     }
     evaluation.coverage = models::mean(covered);
-    evaluation.right_picks = task.has_base ? std::optional(models::mean(right)) : std::nullopt;
+    evaluation.right_platform_share = task.has_base ? std::optional(models::mean(right)) : std::nullopt;
     return evaluation;
 }
 

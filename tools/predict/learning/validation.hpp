@@ -1,13 +1,13 @@
 #pragma once
 
-#include "tools/predict/learning/model_kind.hpp"
+#include "tools/predict/learning/options.hpp"
 #include "tools/predict/learning/task.hpp"
 
 /// Errors on kernels that a model has not seen. All of a kernel's pairs are held out together, and take no part in
 /// selecting inputs or in fitting.
 namespace lamarck::tools::predict {
 
-/// The share of the cases that an interval is to hold.
+/// The share of the cases that an interval should cover. It is no option, since saved models do not record it.
 constexpr double k_interval_share = 0.8;
 
 /// One to hold out, and two to choose a model with.
@@ -24,25 +24,26 @@ struct Choice {
     std::vector<ModelScore> scores; ///< Of the candidates.
 };
 
-/// By cross-validation. The blend stays unless another model is clearly better, or the user has named one.
-Choice choose_model_kind(const Task& task, const Preference& preference);
+/// Chooses by cross-validation. The blend is kept unless another model is clearly better, or the user has named one.
+Choice choose_model_kind(const Task& task, const LearningOptions& options);
 
-/// What choose_model_kind and its intervals are worth, when all of it is done anew without each kernel.
+/// Nested cross-validation: the errors and intervals when choose_model_kind is repeated without each kernel.
 struct Evaluation {
-    struct Held {
+    struct HeldOut {
         double predicted = 0;
         double factor = 1;
         ModelKind model_kind;
     };
 
-    std::vector<Held> pairs; ///< As in the task.
-    std::size_t folds = 0;   ///< Fewer than the kernels where those are many.
+    std::vector<HeldOut> pairs; ///< As in the task.
+    std::size_t folds = 0;      ///< Fewer than the kernels where those are many.
     double error = 0;
-    double coverage = 0;               ///< The share of the intervals that hold the measured value.
-    std::optional<double> right_picks; ///< The share of the pairs in which it tells the platform with the lower value.
+    double coverage = 0; ///< The share of the intervals that hold the measured value.
+    /// The share of the pairs for which it picks the platform with the lower value.
+    std::optional<double> right_platform_share;
     std::vector<ModelScore> baselines;
 };
 
-Evaluation evaluate(const Task& task, const Preference& preference);
+Evaluation evaluate(const Task& task, const LearningOptions& options);
 
 } // namespace lamarck::tools::predict

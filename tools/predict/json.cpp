@@ -1,11 +1,11 @@
-#include "cli/prediction/printing.hpp"
+#include "tools/predict/json.hpp"
 
-namespace lamarck::cli {
-using namespace tools::predict;
+namespace lamarck::tools::predict {
+
 using support::Json;
 namespace {
 
-Json understanding_json(const Understanding& file)
+Json file_json(const Understanding& file)
 {
     const auto unless_empty = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
     const Columns& columns = file.columns;
@@ -35,38 +35,38 @@ Json evaluation_json(const Evaluation& evaluation, const QuantityModel& quantity
 {
     Json::Array cases;
     for (std::size_t pair = 0; pair < evaluation.pairs.size(); ++pair) {
-        const Evaluation::Held& held = evaluation.pairs[pair];
+        const Evaluation::HeldOut& held_out = evaluation.pairs[pair];
         cases.push_back(Json::object({{"kernel", quantity_model.cases[pair].kernel},
                                       {"case", quantity_model.cases[pair].variant},
                                       {"measured", quantity_model.task.pairs[pair].target},
-                                      {"value", held.predicted},
-                                      {"low", held.predicted / held.factor},
-                                      {"high", held.predicted * held.factor},
-                                      {"model", held.model_kind.name()}}));
+                                      {"value", held_out.predicted},
+                                      {"low", held_out.predicted / held_out.factor},
+                                      {"high", held_out.predicted * held_out.factor},
+                                      {"model", held_out.model_kind.name()}}));
     }
     return Json::object({{"folds", evaluation.folds},
                          {"error", evaluation.error},
                          {"coverage", evaluation.coverage},
-                         {"right_platform", evaluation.right_picks},
+                         {"right_platform", evaluation.right_platform_share},
                          {"baselines", scores_json(evaluation.baselines)},
                          {"held_out", std::move(cases)}});
 }
 
-Json figure_json(const std::optional<Figure>& figure)
+Json value_json(const std::optional<QuantityEstimate>& result)
 {
-    return !figure ? Json()
-                   : Json::object({{"value", figure->value.estimate},
-                                   {"low", figure->value.low},
-                                   {"high", figure->value.high},
-                                   {"measured", figure->is_measured},
-                                   {"warnings", Json::array_of(figure->warnings)}});
+    return !result ? Json()
+                   : Json::object({{"value", result->value.estimate},
+                                   {"low", result->value.low},
+                                   {"high", result->value.high},
+                                   {"measured", result->is_measured},
+                                   {"warnings", Json::array_of(result->warnings)}});
 }
 
 Json estimate_json(const Estimate& estimate)
 {
     Json platforms = Json::object();
     for (const Estimate::Platform& one : estimate.platforms) {
-        platforms.set(one.name, Json::object({{"time", figure_json(one.time)}, {"power", figure_json(one.power)}}));
+        platforms.set(one.name, Json::object({{"time", value_json(one.time)}, {"power", value_json(one.power)}}));
     }
     const auto name = [&](std::optional<std::size_t> position) {
         return position ? Json(estimate.platforms[*position].name) : Json();
@@ -75,7 +75,7 @@ Json estimate_json(const Estimate& estimate)
                          {"case", estimate.which.variant},
                          {"run_on", name(estimate.fastest)},
                          {"clear", estimate.is_clear},
-                         {"least_energy_on", name(estimate.thriftiest)},
+                         {"least_energy_on", name(estimate.least_energy)},
                          {"platforms", std::move(platforms)}});
 }
 
@@ -85,7 +85,7 @@ Json prediction_json(const Prediction& prediction)
 {
     Json::Array files;
     for (const Understanding& file : prediction.files) {
-        files.push_back(understanding_json(file));
+        files.push_back(file_json(file));
     }
     Json::Array models;
     for (const QuantityModel& quantity_model : prediction.model.quantity_models) {
@@ -102,16 +102,16 @@ Json prediction_json(const Prediction& prediction)
              {"evaluation",
               is_evaluated ? evaluation_json(prediction.evaluations[models.size()], quantity_model) : Json()}}));
     }
-    Json::Array outlooks;
-    for (const Estimate& estimate : prediction.outlooks) {
-        outlooks.push_back(estimate_json(estimate));
+    Json::Array estimates;
+    for (const Estimate& estimate : prediction.estimates) {
+        estimates.push_back(estimate_json(estimate));
     }
     return Json::object({{"from", prediction.model.source},
                          {"time_unit", prediction.model.is_in_seconds ? Json("s") : Json()},
                          {"files", std::move(files)},
                          {"models", std::move(models)},
-                         {"predictions", std::move(outlooks)},
+                         {"predictions", std::move(estimates)},
                          {"remarks", Json::array_of(prediction.remarks)}});
 }
 
-} // namespace lamarck::cli
+} // namespace lamarck::tools::predict

@@ -1,8 +1,9 @@
-#include "support/text.hpp"
 #include "cli/prediction/printing.hpp"
+
 #include "cli/printing/output.hpp"
 #include "models/summary.hpp"
 #include "support/numbers.hpp"
+#include "support/text.hpp"
 
 #include <algorithm>
 
@@ -82,7 +83,7 @@ void print_evaluations(const Prediction& prediction)
             }
         }
         rows.back().push_back(percent(evaluation.coverage));
-        rows.back().push_back(evaluation.right_picks ? percent(*evaluation.right_picks) : "");
+        rows.back().push_back(evaluation.right_platform_share ? percent(*evaluation.right_platform_share) : "");
         is_singly = is_singly && evaluation.folds == quantity_model.kernels;
     }
     if (time_errors[0].size() > 2) {
@@ -97,7 +98,7 @@ void print_evaluations(const Prediction& prediction)
     print("");
 }
 
-std::string figure_text(const std::optional<Figure>& one)
+std::string value_text(const std::optional<QuantityEstimate>& one)
 {
     if (!one) {
         return "";
@@ -115,12 +116,13 @@ void print_estimate(const Estimate& estimate, bool is_in_seconds)
         title += fmt::format(": run it on {}{}", estimate.platforms[*estimate.fastest].name,
                              estimate.is_clear ? "" : " (the intervals leave it open)");
     }
-    print(title + (estimate.thriftiest ? "; least energy on " + estimate.platforms[*estimate.thriftiest].name : ""));
+    print(title +
+          (estimate.least_energy ? "; least energy on " + estimate.platforms[*estimate.least_energy].name : ""));
     TextTable rows;
     std::vector<std::string> warnings;
     for (const Estimate::Platform& one : estimate.platforms) {
-        rows.push_back({one.name, one.time ? (is_in_seconds ? "seconds " : "time ") + figure_text(one.time) : "",
-                        one.power ? "power " + figure_text(one.power) : ""});
+        rows.push_back({one.name, one.time ? (is_in_seconds ? "seconds " : "time ") + value_text(one.time) : "",
+                        one.power ? "power " + value_text(one.power) : ""});
         for (const auto* known : {&one.time, &one.power}) {
             if (const std::size_t count = *known ? (*known)->warnings.size() : 0; count > 0) {
                 warnings.push_back(
@@ -164,10 +166,10 @@ void print_prediction(const Prediction& prediction)
     if (!prediction.evaluations.empty()) {
         print_evaluations(prediction);
     }
-    for (const Estimate& estimate : prediction.outlooks) {
+    for (const Estimate& estimate : prediction.estimates) {
         print_estimate(estimate, prediction.model.is_in_seconds);
     }
-    if (prediction.outlooks.empty() && prediction.evaluations.empty()) {
+    if (prediction.estimates.empty() && prediction.evaluations.empty()) {
         print("There is nothing to predict. Add kernels that were measured on " + prediction.model.source + " alone.");
     }
 }
