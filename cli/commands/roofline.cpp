@@ -14,8 +14,10 @@
 namespace lamarck::cli {
 namespace {
 
+namespace roofline = tools::roofline;
+
 struct RooflineOptions {
-    tools::roofline::RooflineRequest request;
+    roofline::RooflineRequest request;
     std::filesystem::path output;
     bool as_json = false;
 };
@@ -31,9 +33,9 @@ Setter billions_into(std::optional<double>& target)
     };
 }
 
-void print_roofline(const tools::roofline::Roofline& roofline)
+void print_roofline(const roofline::Roofline& roofline)
 {
-    const tools::roofline::Roof& roof = roofline.roof;
+    const roofline::Roof& roof = roofline.roof;
     print_table({{"Peak", figure(roof.peak.per_second / 1e9) + " GFlop/s", roof.peak.method},
                  {"Bandwidth", figure(roof.bandwidth.per_second / 1e9) + " GB/s", roof.bandwidth.method},
                  {"Ridge", fmt::format("{:.3g} flop/byte", roof.ridge())}});
@@ -41,7 +43,7 @@ void print_roofline(const tools::roofline::Roofline& roofline)
         return;
     }
     std::vector<std::vector<std::string>> rows{{"", "flop/byte", "GFlop/s", "roof", "share", "bound by"}};
-    for (const tools::roofline::Workload& one : roofline.workloads) {
+    for (const roofline::Workload& one : roofline.workloads) {
         rows.push_back({one.label, figure(one.intensity()), figure(one.flop_rate() / 1e9),
                         figure(roof.limit_at(one.intensity()) / 1e9), roof.share_of(one),
                         roof.is_memory_bound(one) ? "memory" : "compute"});
@@ -59,17 +61,17 @@ int run_roofline(RooflineOptions options, const std::vector<Command::Given>& giv
     options.request.needs_database = std::any_of(given.begin(), given.end(), wants_results);
     results::guard_output_in_folder({"--output", options.output, results::OutputKind::page},
                                     {.databases = {options.request.database}});
-    const tools::roofline::RooflineMeasurement survey = tools::roofline::measure_roofline(options.request);
+    const roofline::RooflineMeasurement measurement = roofline::measure_roofline(options.request);
     if (options.as_json) {
-        print_json(survey.roofline.json());
+        print_json(measurement.roofline.json());
     } else {
-        print_roofline(survey.roofline);
+        print_roofline(measurement.roofline);
     }
-    for (const std::string& line : survey.remarks) {
+    for (const std::string& line : measurement.remarks) {
         remark(line);
     }
     if (!options.output.empty()) {
-        support::write_atomically(options.output, tools::roofline::roofline_page(survey.roofline, survey.problem));
+        support::write_atomically(options.output, roofline::roofline_page(measurement.roofline, measurement.problem));
         remark("Wrote " + options.output.string() + ".");
     }
     return 0;
@@ -83,7 +85,7 @@ void add_roofline(const Command& root)
         root.subcommand("roofline", "Measure this machine's peak and bandwidth, and say how much room tuning has left",
                         "lamarck roofline --flops '2 * n**3' --bytes traffic --output roofline.html");
     const auto options = std::make_shared<RooflineOptions>();
-    tools::roofline::RooflineRequest& request = options->request;
+    roofline::RooflineRequest& request = options->request;
     add_database(command, request.database);
     add_selector(command, request.selector);
     command.option("--flops", "EXPR",
@@ -97,11 +99,10 @@ void add_roofline(const Command& root)
     command.option("--bandwidth", "GBS", "The memory's bandwidth in GB/s, likewise", billions_into(request.bandwidth));
     command.option("--threads", "N", "Measure with so many threads (default: one on each core)",
                    whole_into(request.threads, 1, k_most_jobs));
-    command.option(
-        "--precision", "KIND", "Measure the peak in double (default) or single precision",
-        [&request](const std::string& text) {
-            request.precision = static_cast<tools::roofline::Precision>(parse_choice(text, {"double", "single"}));
-        });
+    command.option("--precision", "KIND", "Measure the peak in double (default) or single precision",
+                   [&request](const std::string& text) {
+                       request.precision = static_cast<roofline::Precision>(parse_choice(text, {"double", "single"}));
+                   });
     command.flag("--measure", "Measure even if ceilings are stored, or the results are another machine's",
                  request.measures);
     command.option("--output", "FILE", "Also write the chart as an HTML page", path_into(options->output));

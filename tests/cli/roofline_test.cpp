@@ -30,7 +30,7 @@ TEST_CASE("the ridges of the Xeon Phi are the published ones", "[roofline]")
 TEST_CASE("roofline says how much room a run has, and when its counts cannot be right", "[roofline]")
 {
     const Scratch scratch;
-    const auto [counts, verdict] = GENERATE(table<std::string, std::string>(
+    const auto [counts, assessment] = GENERATE(table<std::string, std::string>(
         {{"--flops 5e9 --bytes 5e9", "50 % of what the memory's bandwidth allows: it could be at most 2 times as fast"},
          {"--flops 1e10 --bytes 1e10", "no room is left at this intensity"},
          {"--flops 25*10**9 --bytes 1e9", "25 % of what the peak allows: it could be at most 4 times"},
@@ -38,7 +38,7 @@ TEST_CASE("roofline says how much room a run has, and when its counts cannot be 
          {"--flops 5e10 --bytes 3e10", "3 times as many bytes as the memory can"},
          {"--flops 2e11 --bytes 1e9", "2 times as fast as the peak allows"}}));
     CHECK_THAT(succeed(scratch, "roofline --peak 100 --bandwidth 10 --time 1 --output r.html " + counts).out,
-               has(verdict));
+               has(assessment));
     CHECK_THAT(scratch.read("r.html"), has("<svg") && has("ridge at 10 flop/byte"));
 }
 

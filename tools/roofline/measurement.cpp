@@ -9,7 +9,7 @@
 namespace lamarck::tools::roofline {
 namespace {
 
-/// The ceilings that are to be measured are missing.
+/// Applies the request to a stored setup, and clears the ceilings that are to be measured.
 results::RooflineSetup setup_as_requested(results::RooflineSetup setup, const RooflineRequest& request)
 {
     if (request.measures || request.threads || request.precision) {
@@ -28,7 +28,7 @@ bool has_counts(const RooflineRequest& request)
     return !request.flops.empty() || !request.bytes.empty() || !request.time.empty();
 }
 
-bool is_other_run(const RooflineRequest& request)
+bool is_external_run(const RooflineRequest& request)
 {
     const auto reads_results = [](const std::string& text, const std::string& option) {
         return !text.empty() && !problems::MetricFormula(text, option, std::nullopt).names().empty();
@@ -70,7 +70,7 @@ void require_results_of_this_machine(const results::Selection& selection)
     }
 }
 
-RooflineMeasurement survey_results(const RooflineRequest& request)
+RooflineMeasurement measure_with_results(const RooflineRequest& request)
 {
     std::optional<results::Snapshot> snapshot(std::in_place, request.database);
     const search::BestResult best_result = search::find_best_result(snapshot->reader(), request.selector);
@@ -81,45 +81,45 @@ RooflineMeasurement survey_results(const RooflineRequest& request)
     if ((!setup.peak || !setup.bandwidth) && !request.measures) {
         require_results_of_this_machine(best_result.selection);
     }
-    if (is_other_run(request)) {
+    if (is_external_run(request)) {
         const Workload run = constant_workload(setup_as_requested({}, request));
         return {{complete_roof(setup, request), {run}}};
     }
-    RooflineMeasurement survey{.problem = revision.name};
+    RooflineMeasurement measurement{.problem = revision.name};
     try {
-        survey.roofline.workloads = workloads_of(best_result, setup);
+        measurement.roofline.workloads = workloads_of(best_result, setup);
     } catch (const support::InputError& error) {
         if (has_counts(request)) {
             throw;
         }
-        survey.remarks.push_back(fmt::format("Nothing is placed under the roof: {}.", error.what()));
+        measurement.remarks.push_back(fmt::format("Nothing is placed under the roof: {}.", error.what()));
     }
-    survey.roofline.roof = complete_roof(setup, request);
+    measurement.roofline.roof = complete_roof(setup, request);
     try {
         if (setup != stored) {
             results::Writer writer(request.database);
             results::keep_roofline_setup(writer, revision.key, setup);
         }
     } catch (const std::runtime_error& error) {
-        survey.remarks.push_back(fmt::format("This is not kept for the report: {}", error.what()));
+        measurement.remarks.push_back(fmt::format("This is not kept for the report: {}", error.what()));
     }
-    return survey;
+    return measurement;
 }
 
 } // namespace
 
 RooflineMeasurement measure_roofline(const RooflineRequest& request)
 {
-    if (request.needs_database || (!is_other_run(request) && std::filesystem::exists(request.database))) {
-        return survey_results(request);
+    if (request.needs_database || (!is_external_run(request) && std::filesystem::exists(request.database))) {
+        return measure_with_results(request);
     }
-    RooflineMeasurement survey;
+    RooflineMeasurement measurement;
     results::RooflineSetup setup = setup_as_requested({}, request);
     if (has_counts(request)) {
-        survey.roofline.workloads.push_back(constant_workload(setup));
+        measurement.roofline.workloads.push_back(constant_workload(setup));
     }
-    survey.roofline.roof = complete_roof(setup, request);
-    return survey;
+    measurement.roofline.roof = complete_roof(setup, request);
+    return measurement;
 }
 
 } // namespace lamarck::tools::roofline

@@ -22,12 +22,12 @@ struct RooflineRequest {
 
 struct RooflineMeasurement {
     Roofline roofline;
-    std::string problem; ///< Empty unless its results are placed.
+    std::string problem; ///< Empty unless the chart shows a problem's results.
     std::vector<std::string> remarks;
 };
 
-/// Keeps ceilings and expressions in the database, unless the counts and the time are constants: those are of some
-/// other run. Throws InputError, and Failure if it would have to measure beside a running search.
+/// Stores the ceilings and expressions in the database, unless the counts and the time are constants, which describe a
+/// run outside it. Throws InputError, and Failure if it would have to measure during a running search.
 RooflineMeasurement measure_roofline(const RooflineRequest& request);
 
 } // namespace lamarck::tools::roofline

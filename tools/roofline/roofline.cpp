@@ -16,7 +16,7 @@ namespace {
 /// Ceilings and timings are no more exact than this.
 constexpr double k_roof_tolerance = 1.1;
 
-/// Wide of anything real, and narrow enough that no quotient overflows.
+/// Far above any real count, and small enough that no quotient overflows.
 constexpr double k_largest_count = 1e30;
 
 double count_from(std::string_view what, const std::string& text, const std::string& label,
@@ -57,7 +57,7 @@ Workload workload_of(const search::BestResult& best_result, const results::Trial
 {
     const problems::Problem& problem = best_result.selection.problem;
     problems::Metrics metrics = trial.metrics;
-    // The search's own runs flatter whatever it picked.
+    // The search's own runs are biased in favour of what it picked, so those of the confirmation come first.
     const problems::Objective& objective = problem.goal.objective;
     for (std::size_t i = 0; best_result.race && i < best_result.race->candidates.size(); ++i) {
         const results::RaceResult::Candidate& candidate = best_result.race->candidates[i];
@@ -92,13 +92,13 @@ double Roof::limit_at(double intensity) const
 
 std::string Roof::share_of(const Workload& workload) const
 {
-    const double percent = 100 / room_for(workload);
+    const double percent = 100 / headroom(workload);
     return percent < 10 ? fmt::format("{:.2g} %", percent) : fmt::format("{:.0f} %", percent);
 }
 
 std::string Roof::assess(const Workload& workload) const
 {
-    const double room = room_for(workload);
+    const double room = headroom(workload);
     const double to_peak = peak.per_second / workload.flop_rate();
     const std::string name = "The " + workload.label;
     if (to_peak * k_roof_tolerance < 1) {
@@ -142,7 +142,7 @@ Json Roofline::json() const
                                        {"gflops", one.flop_rate() / 1e9},
                                        {"limit_gflops", roof.limit_at(one.intensity()) / 1e9},
                                        {"bound", roof.is_memory_bound(one) ? "memory" : "compute"},
-                                       {"room", roof.room_for(one)},
+                                       {"room", roof.headroom(one)},
                                        {"assessment", roof.assess(one)}}));
     }
     return Json::object({{"peak_gflops", roof.peak.per_second / 1e9},

@@ -27,9 +27,9 @@ struct Roof {
     bool is_memory_bound(const Workload& workload) const { return workload.intensity() < ridge(); }
 
     /// How many times faster it could be at its intensity. Below 1 if it lies above the roof.
-    double room_for(const Workload& workload) const { return limit_at(workload.intensity()) / workload.flop_rate(); }
+    double headroom(const Workload& workload) const { return limit_at(workload.intensity()) / workload.flop_rate(); }
 
-    /// Of the roof at its intensity, like `43 %` or `0.52 %`.
+    /// Its rate as a share of the roof at its intensity, like `43 %` or `0.52 %`.
     std::string share_of(const Workload& workload) const;
 
     /// How much room is left and where to look for it, in a sentence or two.
@@ -43,11 +43,11 @@ struct Roofline {
     support::Json json() const;
 };
 
-/// Those of the baseline and the best configuration, as far as they work. Throws InputError unless the expressions
-/// give positive numbers for them.
+/// The workloads of the baseline and the best configuration, where these ran successfully. Throws InputError unless the
+/// expressions give positive numbers for them.
 std::vector<Workload> workloads_of(const search::BestResult& best_result, const results::RooflineSetup& setup);
 
-/// The same of expressions that are constants.
+/// The workload of expressions that are constants. Throws likewise.
 Workload constant_workload(const results::RooflineSetup& setup);
 
 } // namespace lamarck::tools::roofline

@@ -71,8 +71,9 @@ double run_on_cpus(const std::vector<unsigned>& cpus, const std::function<double
     return watch.seconds();
 }
 
-/// The most calls of `step` that each thread made in a second. A try is long enough to make up for starting threads.
-double best_plan(const std::vector<unsigned>& cpus, const std::function<double(std::size_t)>& step)
+/// The best rate of several tries, in calls of `step` per second and thread. A try is long enough to make up for
+/// starting the threads.
+double best_rate(const std::vector<unsigned>& cpus, const std::function<double(std::size_t)>& step)
 {
     const std::size_t repeats = 1 + cpus.size() / 8;
     const auto work = [&](std::size_t thread) {
@@ -109,7 +110,7 @@ MeasuredCeiling measure_peak_flops(std::optional<std::size_t> threads, Precision
     const bool is_single = precision == Precision::single_precision;
     const auto compute = is_single ? loops.compute_single : loops.compute_double;
     const std::size_t flops = cpus.size() * k_rounds_per_try * loops.flops_per_round * (is_single ? 2 : 1);
-    return {static_cast<double>(flops) * best_plan(cpus, [&](std::size_t) { return compute(k_rounds_per_try); }),
+    return {static_cast<double>(flops) * best_rate(cpus, [&](std::size_t) { return compute(k_rounds_per_try); }),
             fmt::format("measured with {}, {}, {} precision", support::count_of(cpus.size(), "thread"),
                         loops.instructions, is_single ? "single" : "double")};
 }
@@ -133,11 +134,11 @@ MeasuredCeiling measure_memory_bandwidth(std::optional<std::size_t> threads)
     };
     // The thread that first writes a page gets it in its own part of the memory.
     run_on_cpus(cpus, [&](std::size_t thread) { return *(std::fill_n(array(thread, 0).data(), 2 * length, 1.0) - 1); });
-    const auto run_plan = [&](auto loop) {
-        return best_plan(cpus, [&](std::size_t thread) { return loop(array(thread, 0), array(thread, 1)); });
+    const auto rate_of = [&](auto loop) {
+        return best_rate(cpus, [&](std::size_t thread) { return loop(array(thread, 0), array(thread, 1)); });
     };
-    const double reading = 2 * run_plan(loops.read);
-    const double updating = 3 * run_plan(loops.update);
+    const double reading = 2 * rate_of(loops.read);
+    const double updating = 3 * rate_of(loops.update);
     return {std::max(reading, updating) * static_cast<double>(length * sizeof(double) * cpus.size()),
             fmt::format("measured with {}, {} {}", support::count_of(cpus.size(), "thread"),
                         reading > updating ? "reading" : "updating", support::format_bytes(total))};

@@ -11,7 +11,7 @@ enum class Precision { double_precision, single_precision };
 
 struct MeasuredCeiling {
     double per_second = 0;
-    std::string method; ///< For people.
+    std::string method; ///< How it was measured, in words.
 };
 
 /// Both run a thread on each usable core, or on that many of them, spread over the machine. They throw InputError if
