@@ -19,9 +19,9 @@ void add_facts(Facts& total, const Facts& part)
     }
 }
 
-class Surveyor {
+class InventoryBuilder {
 public:
-    Surveyor(SideEffects& side_effects, const ArrayAccesses& array_accesses)
+    InventoryBuilder(SideEffects& side_effects, const ArrayAccesses& array_accesses)
         : m_side_effects(side_effects), m_program(side_effects.program()), m_array_accesses(array_accesses)
     {
     }
@@ -72,8 +72,9 @@ private:
                                      counts ? statement.parts[0].text : "",
                                      is_last,
                                      {}});
-        for (const ArrayAccess& walk : counts&& is_last ? m_array_accesses.in(index) : std::span<const ArrayAccess>()) {
-            const Stride::Kind kind = stride_of(walk, statement).kind;
+        for (const ArrayAccess& array_access :
+             counts&& is_last ? m_array_accesses.in(index) : std::span<const ArrayAccess>()) {
+            const Stride::Kind kind = stride_of(array_access, statement).kind;
             facts.unit_stride += kind == Stride::Kind::unit ? 1 : 0;
             facts.regular_stride += kind == Stride::Kind::regular ? 1 : 0;
             facts.irregular_stride += kind == Stride::Kind::irregular ? 1 : 0;
@@ -143,7 +144,7 @@ private:
 
 Inventory inventory_of(SideEffects& side_effects, const ArrayAccesses& array_accesses)
 {
-    return Surveyor(side_effects, array_accesses).run();
+    return InventoryBuilder(side_effects, array_accesses).run();
 }
 
 } // namespace lamarck::tools::fortran

@@ -33,8 +33,9 @@ std::vector<Proposal> follow_ups(SideEffects& side_effects, const ArrayAccesses&
     std::erase_if(found, [&](const Proposal& proposal) { return taken.contains(proposal.loop); });
     for (Proposal& proposal : found) {
         std::set<std::string> names;
-        for (const ArrayAccess& walk : array_accesses.in(proposal.loop)) {
-            if (const auto permutation = permutations.find(walk.access.symbol); permutation != permutations.end()) {
+        for (const ArrayAccess& array_access : array_accesses.in(proposal.loop)) {
+            if (const auto permutation = permutations.find(array_access.access.symbol);
+                permutation != permutations.end()) {
                 names.insert(permutation->second);
             }
         }

@@ -29,7 +29,7 @@ public:
     const std::vector<Routine>& routines() const;
     const std::vector<Loop>& loops() const;
 
-    /// A rewrite for every fault that the text shows, possible or declined, hot or not.
+    /// A rewrite for every inefficiency that the text shows, possible or declined, hot or not.
     const std::vector<Rewrite>& rewrites() const;
 
     /// The files that the named rewrites change, with their new bytes. Any set of possible rewrites may be named, in

@@ -9,7 +9,7 @@ using namespace lamarck;
 using namespace lamarck::tools::fortran;
 using namespace lamarck::testing;
 
-// How a program is broken into lines must change neither a verdict nor what a rewrite means.
+// How a program is broken into lines must change neither whether a rewrite is accepted nor what it means.
 namespace {
 
 const std::string k_late_send = "call MPI_Send(b, 4, MPI_REAL, 1, 0, MPI_COMM_WORLD, k)\nk = 1\n";
@@ -25,9 +25,9 @@ std::string with_all_rewrites(const std::string& text)
 TEST_CASE("a directive means the same wherever it is continued", "[fortran]")
 {
     const auto with = [](const std::string& directive, const std::string& value) {
-        return verdict({{"a.F90", "real a(4, 0:4)\n" + directive + "\ndo i = 1, 4\ndo j = 1, 4\na(i, j) = " + value +
-                                      "\nend do\nend do\nend\n"}},
-                       RewriteKind::interchange);
+        return decision({{"a.F90", "real a(4, 0:4)\n" + directive + "\ndo i = 1, 4\ndo j = 1, 4\na(i, j) = " + value +
+                                       "\nend do\nend do\nend\n"}},
+                        RewriteKind::interchange);
     };
     const auto broken = [](std::string directive, std::size_t at, const char* joint) {
         return directive.insert(at, joint);
@@ -48,7 +48,7 @@ TEST_CASE("a directive means the same wherever it is continued", "[fortran]")
 
     const auto permuting = [](const std::string& directive) {
         const std::string nest = "do i = 1, 4; do j = 1, 4; s = s / 2 + a(i, j); end do; end do\n";
-        return verdict({{"a.f90", "real a(4, 4)\n" + nest + directive + "\nend\n"}}, RewriteKind::permutation);
+        return decision({{"a.f90", "real a(4, 4)\n" + nest + directive + "\nend\n"}}, RewriteKind::permutation);
     };
     for (const std::string gap : {"", "  ", "\t", " &\n!$omp "}) {
         CHECK_THAT(permuting("!$omp target update to(a" + gap + "(1:4, 1:2))"), has("stands in a directive"));
@@ -59,9 +59,9 @@ TEST_CASE("a directive means the same wherever it is continued", "[fortran]")
 TEST_CASE("comments and conditional code do not hide a parallel region", "[fortran]")
 {
     const auto sending = [](const std::string& before, const std::string& behind) {
-        return verdict({{"a.f90", "subroutine s(b)\nuse mpi\nreal b(4)\n" + before + "\nk = 2\n" + k_late_send +
-                                      behind + "\nend\n"}},
-                       RewriteKind::nonblocking);
+        return decision({{"a.f90", "subroutine s(b)\nuse mpi\nreal b(4)\n" + before + "\nk = 2\n" + k_late_send +
+                                       behind + "\nend\n"}},
+                        RewriteKind::nonblocking);
     };
     for (const char* start : {"!$omp parallel ! do it", "!$omp &\n!$omp parallel"}) {
         CHECK_THAT(sending(start, "!$omp end parallel"), has("in a parallel region"));
@@ -69,10 +69,10 @@ TEST_CASE("comments and conditional code do not hide a parallel region", "[fortr
     CHECK_THAT(sending("save", "!$omp barrier"), has("threads would share the requests"));
     CHECK(sending("save", "") == "accepted");
 
-    CHECK_THAT(verdict({{"a.f90",
-                         "real a(4, 4)\ndo i = 1, 4\ndo j = 1, 4\na(i, j) = 0\nif (i + j == 5) t = j\nend do\nend do\n"
-                         "!$omp parallel private(t)\n!$ tend = 1\nt = 0\n!$omp end parallel\nprint *, t\nend\n"}},
-                       RewriteKind::interchange),
+    CHECK_THAT(decision({{"a.f90",
+                          "real a(4, 4)\ndo i = 1, 4\ndo j = 1, 4\na(i, j) = 0\nif (i + j == 5) t = j\nend do\nend do\n"
+                          "!$omp parallel private(t)\n!$ tend = 1\nt = 0\n!$omp end parallel\nprint *, t\nend\n"}},
+                        RewriteKind::interchange),
                has("'t' may be used after"));
 }
 
@@ -97,8 +97,8 @@ TEST_CASE("a format is known only if all compilers read its strings alike", "[fo
     for (const std::string write : {"write(*, '(\"a&\n  @b\", 2(i3))') i, i\nend do\n",
                                     "write(*, 1) i, i\nend do\n1 format('a&\n  @b', 2(i3))\n"}) {
         const auto with = [&](const char* mark) {
-            return verdict({{"a.f90", "do i = 1, 2\n" + support::replace_all(write, "@", mark) + "end\n"}},
-                           RewriteKind::implied_do);
+            return decision({{"a.f90", "do i = 1, 2\n" + support::replace_all(write, "@", mark) + "end\n"}},
+                            RewriteKind::implied_do);
         };
         CHECK(with("&") == "accepted");
         CHECK_THAT(with(""), has("without a leading '&'"));

@@ -17,17 +17,17 @@ namespace {
 using Words = std::vector<std::string>;
 
 /// Writes routines whose every result is printed, and depends on the order of what they do.
-class Author {
+class RoutineGenerator {
 public:
-    explicit Author(std::uint64_t seed) : m_random(seed) {}
+    explicit RoutineGenerator(std::uint64_t seed) : m_random(seed) {}
 
     std::string nest()
     {
         m_variables = {"i", "j", "k"};
         m_random.shuffle(m_variables);
         m_variables.resize(2 + m_random.below(2));
-        m_habit = m_variables;
-        m_habit.resize(3, "2");
+        m_usual_subscripts = m_variables;
+        m_usual_subscripts.resize(3, "2");
         std::string text = "integer :: a(-9:19, -9:19, -9:19), b(-9:19, -9:19, -9:19), s, t, i, j, k\nreal :: r\n"
                            "do k = -9, 19; do j = -9, 19; do i = -9, 19\n"
                            "a(i, j, k) = i + 31 * j + 7 * k; b(i, j, k) = i * j - k\nend do; end do; end do\n"
@@ -104,10 +104,10 @@ private:
     std::string element()
     {
         Words subscripts;
-        for (const std::string& habit : m_habit) {
-            const std::string odd = pick({pick(m_variables), "2 * " + habit, habit + " + " + pick(m_variables), "3",
-                                          "mod(t, 3)", "n - " + habit});
-            subscripts.push_back(m_random.chance(0.08) ? odd : habit + pick({"", "", "", " + 1", " - 1", " - 2"}));
+        for (const std::string& usual : m_usual_subscripts) {
+            const std::string odd = pick({pick(m_variables), "2 * " + usual, usual + " + " + pick(m_variables), "3",
+                                          "mod(t, 3)", "n - " + usual});
+            subscripts.push_back(m_random.chance(0.08) ? odd : usual + pick({"", "", "", " + 1", " - 1", " - 2"}));
         }
         return pick({"a(", "b("}) + support::join(subscripts, ", ") + ")";
     }
@@ -143,7 +143,7 @@ private:
     support::Random m_random;
     Words m_variables;
     /// The subscripts that most references have, in the order of the loops and so against that of memory.
-    Words m_habit;
+    Words m_usual_subscripts;
 };
 
 /// One program of many routines, since compiling takes most of the time.
@@ -164,7 +164,7 @@ Files program_of(std::size_t routines, bool needs_mpi, const std::function<std::
     return {{"random.f90", text + "program random\n" + uses + "integer :: rank = 0\n" + calls + "end\n"}};
 }
 
-/// Both verdicts must be common, or the comparison shows little.
+/// Both accepted and declined rewrites must be common, or the comparison shows little.
 void check_mixed(const Sources& sources, RewriteKind kind, std::size_t accepted, std::size_t declined)
 {
     const std::size_t offered = std::ranges::count(sources.rewrites(), kind, &Rewrite::kind);
@@ -188,8 +188,8 @@ void check_agreement(const Files& files, const Sources& sources, const std::vect
 
 TEST_CASE("random nests print the same after interchanges, and after any mix of them with permutations", "[remedies]")
 {
-    Author author(1);
-    const Files files = program_of(250, false, [&] { return author.nest(); });
+    RoutineGenerator generator(1);
+    const Files files = program_of(250, false, [&] { return generator.nest(); });
     const Sources sources(files);
     check_mixed(sources, RewriteKind::interchange, 50, 50);
     check_mixed(sources, RewriteKind::permutation, 50, 0);
@@ -201,8 +201,8 @@ TEST_CASE("random nests print the same after interchanges, and after any mix of 
 
 TEST_CASE("random loops of writes give the same bytes as implied dos", "[remedies]")
 {
-    Author author(3);
-    const Files files = program_of(300, false, [&] { return author.writes(); });
+    RoutineGenerator generator(3);
+    const Files files = program_of(300, false, [&] { return generator.writes(); });
     const Sources sources(files);
     check_mixed(sources, RewriteKind::implied_do, 100, 50);
     check_agreement(files, sources, {possible(sources)}, "-O0 -ffrontend-optimize -ffree-line-length-none");
@@ -210,8 +210,8 @@ TEST_CASE("random loops of writes give the same bytes as implied dos", "[remedie
 
 TEST_CASE("random exchanges end the same without blocking", "[remedies]")
 {
-    Author author(4);
-    const Files files = program_of(40, true, [&] { return author.messages(); });
+    RoutineGenerator generator(4);
+    const Files files = program_of(40, true, [&] { return generator.messages(); });
     const Sources sources(files);
     check_mixed(sources, RewriteKind::nonblocking, 25, 0);
     check_agreement(files, sources, {possible(sources)}, "-O1", true);

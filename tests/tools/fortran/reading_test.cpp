@@ -151,10 +151,10 @@ TEST_CASE("syntax that is not known stops only the rewrites that it touches", "[
     const std::string deep = "x = " + std::string(9000, '(') + "1" + std::string(9000, ')') + "\n";
     for (const std::string& odd : {std::string("sync all\n"), std::string("x = y[2]\n"), deep}) {
         const std::string start = "real a(4, 4)\nn = 4\n";
-        CHECK(verdict({{"a.f90", support::join({start, odd, k_nest, "end\n"}, "")}}, RewriteKind::interchange) ==
+        CHECK(decision({{"a.f90", support::join({start, odd, k_nest, "end\n"}, "")}}, RewriteKind::interchange) ==
               "accepted");
         const std::string within = support::replace_all(k_nest, "= 0\n", "= 0\n" + odd);
-        CHECK(verdict({{"a.f90", start + within + "end\n"}}, RewriteKind::interchange) ==
+        CHECK(decision({{"a.f90", start + within + "end\n"}}, RewriteKind::interchange) ==
               "a.f90:6: this statement is not understood");
     }
 }
@@ -180,7 +180,7 @@ TEST_CASE("an array keeps its layout where code that was not read may use it", "
 {
     const SourceText main{"main.f90", "program p\nuse store\n" + k_carried_nest + "end\n"};
     const auto with = [&](const SourceText& other) {
-        return verdict({{"store.f90", k_store}, main, other}, RewriteKind::permutation);
+        return decision({{"store.f90", k_store}, main, other}, RewriteKind::permutation);
     };
     CHECK(with({"old.f", "      X = B(1,2)\n"}) == "accepted");
     CHECK_THAT(with({"old.f", "      X = A(1,2)\n"}), has("old.f may use 'a'"));
@@ -196,12 +196,12 @@ TEST_CASE("an array keeps its layout where code that was not read may use it", "
                has("more than one place"));
     CHECK_THAT(with({"copy.f90", k_store + "subroutine s\nuse store\n" + k_carried_nest + "end\n"}),
                has("more than once"));
-    CHECK_THAT(verdict({{"a.f90", k_store + "subroutine s\nuse store\n" + k_carried_nest + "end\n"}},
-                       RewriteKind::permutation),
+    CHECK_THAT(decision({{"a.f90", k_store + "subroutine s\nuse store\n" + k_carried_nest + "end\n"}},
+                        RewriteKind::permutation),
                has("no main program"));
-    CHECK_THAT(verdict({{"a.f90", "subroutine s(a)\nreal a(4, 4)\n" + k_carried_nest +
-                                      "end\nsubroutine t\nreal b(4, 4)\ncall s(b)\nend\n"}},
-                       RewriteKind::permutation),
+    CHECK_THAT(decision({{"a.f90", "subroutine s(a)\nreal a(4, 4)\n" + k_carried_nest +
+                                       "end\nsubroutine t\nreal b(4, 4)\ncall s(b)\nend\n"}},
+                        RewriteKind::permutation),
                has("no main program"));
 }
 
@@ -209,10 +209,10 @@ TEST_CASE("include files are read, and never changed", "[fortran]")
 {
     const SourceText sizes{"sizes.inc", "parameter (n = 4)\nreal a(n, n)\n"};
     const std::string start = "include 'sizes.inc'\n";
-    CHECK(verdict({{"a.f90", start + k_nest + "end\n"}, sizes}, RewriteKind::interchange) == "accepted");
-    CHECK_THAT(verdict({{"a.f90", start + k_carried_nest + "end\n"}, sizes}, RewriteKind::permutation),
+    CHECK(decision({{"a.f90", start + k_nest + "end\n"}, sizes}, RewriteKind::interchange) == "accepted");
+    CHECK_THAT(decision({{"a.f90", start + k_carried_nest + "end\n"}, sizes}, RewriteKind::permutation),
                has("sizes.inc:2: this is in an include file"));
-    CHECK_THAT(verdict({{"a.f90", start + "real a(4, 4), n\n" + k_nest + "end\n"}}, RewriteKind::interchange),
+    CHECK_THAT(decision({{"a.f90", start + "real a(4, 4), n\n" + k_nest + "end\n"}}, RewriteKind::interchange),
                has("was not read"));
     CHECK_THAT(Sources(Files{{"a.f90", "include 'a.f90'\n"}}).unreadable().at(0).reason, has("nested too deeply"));
 }
@@ -220,8 +220,8 @@ TEST_CASE("include files are read, and never changed", "[fortran]")
 TEST_CASE("preprocessor lines and directives are noticed", "[fortran]")
 {
     const auto around = [](const std::string& before, const std::string& nest, const std::string& behind = "") {
-        return verdict({{"a.F90", "real a(4, 4)\nread *, n\n" + before + nest + behind + "end\n"}},
-                       RewriteKind::interchange);
+        return decision({{"a.F90", "real a(4, 4)\nread *, n\n" + before + nest + behind + "end\n"}},
+                        RewriteKind::interchange);
     };
     const auto with_value = [](const std::string& value) { return support::replace_all(k_nest, "= 0", "= " + value); };
     CHECK(around("#define ZERO 0.5\n#ifdef A\n", with_value("ZERO"), "#endif\n") == "accepted");
@@ -241,17 +241,17 @@ TEST_CASE("messages stay blocking in a program that can tell when they arrive", 
     const std::string send =
         "use mpi\nreal b(4)\ncall MPI_Send(b, 4, MPI_REAL, 1, 0, MPI_COMM_WORLD, ierr)\nx = 1\nend\n";
     const std::string other = "subroutine s\nuse mpi\nk = MPI_ANY_SOURCE\nend\n";
-    CHECK(verdict({{"a.f90", send}}, RewriteKind::nonblocking) == "accepted");
-    CHECK_THAT(verdict({{"a.f90", send}, {"b.f90", other}}, RewriteKind::nonblocking),
+    CHECK(decision({{"a.f90", send}}, RewriteKind::nonblocking) == "accepted");
+    CHECK_THAT(decision({{"a.f90", send}, {"b.f90", other}}, RewriteKind::nonblocking),
                has("b.f90:3: with 'mpi_any_source'"));
-    CHECK_THAT(verdict({{"a.f90", send}, {"b.f", other}}, RewriteKind::nonblocking), has("b.f has 'mpi_any_source'"));
+    CHECK_THAT(decision({{"a.f90", send}, {"b.f", other}}, RewriteKind::nonblocking), has("b.f has 'mpi_any_source'"));
 }
 
 TEST_CASE("messages stay blocking where the program would no longer compile", "[fortran]")
 {
     const auto with = [](const std::string& start, const std::string& calls) {
-        return verdict({{"a.F90", start + "\nreal x(2), y(2)\nreal*8 d(2)\ninteger k(2)\n" + calls + "\nend\n"}},
-                       RewriteKind::nonblocking);
+        return decision({{"a.F90", start + "\nreal x(2), y(2)\nreal*8 d(2)\ninteger k(2)\n" + calls + "\nend\n"}},
+                        RewriteKind::nonblocking);
     };
     const auto send = [](const std::string& message) {
         return "call MPI_Send(" + message + ", 1, 0, MPI_COMM_WORLD, ierr)\nz = 1\n";

@@ -48,7 +48,7 @@ std::vector<std::string> possible(const Sources& sources, std::optional<RewriteK
     return names;
 }
 
-std::string verdict(const Files& files, RewriteKind kind)
+std::string decision(const Files& files, RewriteKind kind)
 {
     const Sources sources(files);
     const auto rewrite = std::ranges::find(sources.rewrites(), kind, &Rewrite::kind);

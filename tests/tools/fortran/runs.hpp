@@ -19,7 +19,7 @@ std::vector<std::string> possible(const tools::fortran::Sources& sources,
                                   std::optional<tools::fortran::RewriteKind> kind = std::nullopt);
 
 /// "accepted", or the refusal, of the first rewrite of a kind.
-std::string verdict(const Files& files, tools::fortran::RewriteKind kind);
+std::string decision(const Files& files, tools::fortran::RewriteKind kind);
 
 /// All the files, changed or not, after these rewrites.
 Files after(Files files, const tools::fortran::Sources& sources, const std::vector<std::string>& names);

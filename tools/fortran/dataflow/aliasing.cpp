@@ -50,7 +50,7 @@ class AliasSearch {
 public:
     explicit AliasSearch(const Program& program) : m_program(program) {}
 
-    /// Their symbols or components differ.
+    /// How the two may share memory, if they can. Their symbols or components must differ.
     std::optional<std::string> between(const Storage& one, const Storage& other)
     {
         const Symbol& left = *one.symbol;
@@ -117,7 +117,7 @@ private:
                 return through(call.statement);
             }
         }
-        const bool may_be_meant = routine.exposure && m_program.ambiguous_call != k_nowhere && other.symbol->is_dummy &&
+        const bool may_be_meant = routine.escape && m_program.ambiguous_call != k_nowhere && other.symbol->is_dummy &&
                                   dummy.symbol->rank > 0 && other.symbol->rank > 0;
         return may_be_meant ? std::optional(through(m_program.ambiguous_call)) : std::nullopt;
     }
@@ -139,7 +139,7 @@ bool may_run_within(const Program& program, const Scope& callee, const Scope& ro
     for (std::vector<const Scope*> todo{&callee}; !todo.empty();) {
         const Scope& scope = *todo.back();
         todo.pop_back();
-        if (&scope == &routine || (scope.exposure && scope.kind != Scope::Kind::main)) {
+        if (&scope == &routine || (scope.escape && scope.kind != Scope::Kind::main)) {
             return true;
         }
         for (const Call& call : scope.calls) {
@@ -153,11 +153,11 @@ bool may_run_within(const Program& program, const Scope& callee, const Scope& ro
 }
 
 /// True if `variable` keeps the value that it has where `array` gets its bounds: at an `allocate`, or on entry.
-bool is_steady(SideEffects& side_effects, const Symbol& variable, const Symbol& array, Index origin)
+bool is_invariant(SideEffects& side_effects, const Symbol& variable, const Symbol& array, Index origin)
 {
     const Program& program = side_effects.program();
     const Scope* routine = program[origin].scope->routine;
-    if (variable.role != Symbol::Role::variable || variable.exposure || variable.doubt || variable.is_target ||
+    if (variable.role != Symbol::Role::variable || variable.escape || variable.uncertainty || variable.is_target ||
         variable.is_pointer || routine == nullptr) {
         return variable.role == Symbol::Role::constant || variable.role == Symbol::Role::intrinsic;
     }
@@ -194,7 +194,7 @@ bool is_steady(SideEffects& side_effects, const Symbol& variable, const Symbol& 
 std::optional<Call> only_allocation(const Program& program, const Symbol& array)
 {
     std::vector<Call> found;
-    bool is_moved = array.is_dummy || array.exposure;
+    bool is_moved = array.is_dummy || array.escape;
     const auto is_it = [&](const Expr& expr) {
         return expr.value().is(Expr::Kind::name) && expr.value().symbol == &array;
     };
@@ -283,7 +283,7 @@ std::optional<std::vector<Extent>> extents_in(std::span<const Expr> bounds, cons
 
 std::optional<std::vector<Extent>> extents_of(SideEffects& side_effects, const Symbol& array)
 {
-    if (array.bounds == nullptr || array.doubt) {
+    if (array.bounds == nullptr || array.uncertainty) {
         return std::nullopt;
     }
     const auto allocation = array.is_allocatable ? only_allocation(side_effects.program(), array) : std::nullopt;
@@ -292,7 +292,8 @@ std::optional<std::vector<Extent>> extents_of(SideEffects& side_effects, const S
     for (const Expr& bound : bounds) {
         walk(bound, [&](const Expr& part) {
             const Index origin = allocation ? allocation->statement : array.declaration;
-            is_known = is_known && (!part.is(Expr::Kind::name) || is_steady(side_effects, *part.symbol, array, origin));
+            is_known =
+                is_known && (!part.is(Expr::Kind::name) || is_invariant(side_effects, *part.symbol, array, origin));
         });
     }
     return is_known ? extents_in(bounds) : std::nullopt;

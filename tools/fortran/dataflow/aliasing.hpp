@@ -9,8 +9,8 @@
 
 namespace lamarck::tools::fortran {
 
-/// Why two accesses may touch the same memory under different names. Nothing if they cannot.
-/// The standard forbids arguments that overlap, but programs have them, so the calls that were read are looked at.
+/// Why two accesses may touch the same memory under different names. Nothing if they cannot. The standard forbids
+/// arguments that overlap, but programs have them, so the known calls are checked.
 std::optional<std::string> why_aliased(const Program& program, const Access& one, const Access& other);
 
 /// The names of the components in `a(i)%b%c(j)`, as "%b%c%".

@@ -21,8 +21,8 @@ constexpr unsigned k_any_direction = k_backward | k_same | k_forward;
 
 constexpr std::size_t k_most_references = 1000;
 
-/// True if two iterations may run in one sequence today, and in the other after reordering. For that, the first loop
-/// in which they differ today must count one way, and the first in the new order the other.
+/// True if reordering the loops may swap two dependent iterations. For that, the first loop in which they differ must
+/// count one way in the original order, and the first in the new order the other way.
 bool reverses(const std::vector<unsigned>& directions, const Order& order)
 {
     const auto position = [&](std::size_t loop) { return std::ranges::find(order, loop) - order.begin(); };
@@ -110,7 +110,7 @@ Dependences::Dependences(SideEffects& side_effects, std::vector<Index> loops)
             continue;
         }
         if (is_private(symbol) || is_integer_reduction(symbol)) {
-            std::ranges::copy_if(accesses, std::back_inserter(m_scratch), &Access::is_write);
+            std::ranges::copy_if(accesses, std::back_inserter(m_private_writes), &Access::is_write);
         } else {
             shared.push_back(&accesses);
         }
@@ -339,12 +339,12 @@ bool Dependences::narrow(const Polynomial& one, const Polynomial& other, Directi
     return (directions[slopes[0].first] &= *gap == 0 ? k_same : moving) != 0;
 }
 
-std::optional<IllegalRewrite> Dependences::against(const Order& order, const Threads& threads) const
+std::optional<IllegalRewrite> Dependences::obstacle_to(const Order& order, const Threads& threads) const
 {
     const auto broken = std::ranges::find_if(
         m_dependences, [&](const Dependence& dependence) { return reverses(dependence.directions, order); });
     if (broken == m_dependences.end()) {
-        return against_threads(order, threads);
+        return threading_obstacle(order, threads);
     }
     const Access& write = broken->write;
     const std::string target = spelling_of(m_program, write);
@@ -359,11 +359,13 @@ std::optional<IllegalRewrite> Dependences::against(const Order& order, const Thr
                           "another order may reverse the dependence between " + target + " and " + source};
 }
 
-/// Today's loops count too: if they seem to carry a dependence, each thread may have a copy of its own.
-std::optional<IllegalRewrite> Dependences::against_threads(const Order& order, const Threads& threads) const
+/// The loops that are parallel now are checked too: if they seem to carry a dependence, each thread may have a copy of
+/// its own.
+std::optional<IllegalRewrite> Dependences::threading_obstacle(const Order& order, const Threads& threads) const
 {
-    // Only one thread may get to use it today. Counters, and what the body declares, are private without a clause.
-    for (const Access& write : threads.loops > 0 ? std::span(m_scratch) : std::span<const Access>()) {
+    // In the original order, only one thread may happen to use it. Counters, and what the body declares, are private
+    // without a clause.
+    for (const Access& write : threads.loops > 0 ? std::span(m_private_writes) : std::span<const Access>()) {
         const Symbol& symbol = *write.symbol;
         const bool is_declared_within =
             !is_static(symbol) && symbol.scope->first > m_loops.back() && symbol.scope->kind == Scope::Kind::construct;

@@ -17,14 +17,14 @@ struct Threads {
     std::set<std::string> own;
 };
 
-/// What ties the iterations of a perfect nest of counted loops to their order.
+/// The dependences between the iterations of a perfect nest of counted loops.
 class Dependences {
 public:
-    /// `loops` go from the outside in. Throws IllegalRewrite for what forbids every other order.
+    /// `loops` go from the outside in. Throws IllegalRewrite if no other order can be legal.
     Dependences(SideEffects& side_effects, std::vector<Index> loops);
 
     /// Nothing if running the loops in this order keeps every dependence.
-    std::optional<IllegalRewrite> against(const Order& order, const Threads& threads) const;
+    std::optional<IllegalRewrite> obstacle_to(const Order& order, const Threads& threads) const;
 
 private:
     /// For each loop, the signs that the distance between two iterations may have, as bits.
@@ -38,7 +38,7 @@ private:
 
     struct Subscripted {
         Access access;
-        /// Nothing where it may have any value.
+        /// Nothing for a subscript that may have any value.
         std::vector<std::optional<Polynomial>> subscripts;
     };
 
@@ -53,19 +53,19 @@ private:
     Subscripted subscripted(const Access& access) const;
     void compare_all(const std::vector<Access>& accesses);
     bool narrow(const Polynomial& one, const Polynomial& other, Directions& directions) const;
-    std::optional<IllegalRewrite> against_threads(const Order& order, const Threads& threads) const;
+    std::optional<IllegalRewrite> threading_obstacle(const Order& order, const Threads& threads) const;
 
     SideEffects& m_side_effects;
     const Program& m_program;
     std::vector<Index> m_loops;
     std::vector<const Symbol*> m_variables;
 
-    /// Those of the body, by variable in the order of first use, and those of the bounds.
+    /// The accesses of the body, by variable in the order of first use, and those of the bounds.
     std::vector<std::vector<Access>> m_accesses;
     std::vector<Access> m_bound_accesses;
     std::set<const Symbol*> m_written;
     /// The writes of temporaries and integer reductions.
-    std::vector<Access> m_scratch;
+    std::vector<Access> m_private_writes;
     Bindings m_bindings;
     std::vector<Dependence> m_dependences;
 };

@@ -120,7 +120,7 @@ void check_early_bounds(const Program& program, std::span<const Index> loops)
     std::set<std::string> steps;
     bool is_reached = true;
     for (const Index loop : loops) {
-        const auto object = [&](const std::string& what) {
+        const auto refuse = [&](const std::string& what) {
             throw IllegalRewrite{loop, what + " when the loop around this one is empty"};
         };
         const auto check = [&](const Expr& expr) {
@@ -129,19 +129,19 @@ void check_early_bounds(const Program& program, std::span<const Index> loops)
                 present.insert(symbol);
                 values.insert(may_fail(expr) ? polynomial_of(expr).key() : "");
             } else if (expr.op == "/" && !expr.is(Expr::Kind::literal) && !polynomial_of(expr).constant()) {
-                object("the bounds may divide by zero");
+                refuse("the bounds may divide by zero");
             } else if (symbol != nullptr && !present.contains(symbol) &&
                        (symbol->is_optional || symbol->is_allocatable || symbol->is_pointer)) {
-                object("'" + symbol->name + "' may not exist");
+                refuse("'" + symbol->name + "' may not exist");
             } else if (may_fail(expr) && !values.contains(polynomial_of(expr).key())) {
-                object(support::in_quotes(program.text(program[loop].file, expr.span)) + " may fail");
+                refuse(support::in_quotes(program.text(program[loop].file, expr.span)) + " may fail");
             }
         };
         std::ranges::for_each(std::span(program[loop].parts).subspan(1),
                               [&](const Expr& bound) { walk(bound, check); });
         const Polynomial step = step_of(program[loop]);
         if (!step.constant() && steps.insert(step.key()).second && !is_reached) {
-            object("the step may be zero");
+            refuse("the step may be zero");
         }
         is_reached = is_reached && trips_of(program[loop].parts).value_or(0) > 0;
     }
@@ -184,8 +184,8 @@ std::optional<IllegalRewrite> use_after(SideEffects& side_effects, const Symbol&
     const auto used = [&](Index where) {
         return IllegalRewrite{where, "'" + variable.name + "' may be used after the loop"};
     };
-    if (variable.exposure) {
-        return variable.exposure;
+    if (variable.escape) {
+        return variable.escape;
     }
     if (variable.is_dummy || variable.is_result || variable.is_target || variable.is_pointer ||
         variable.role != Symbol::Role::variable) {

@@ -6,7 +6,7 @@
 
 namespace lamarck::tools::fortran {
 
-/// What the paths from a statement meet before they give a variable a new value.
+/// What the paths from a statement reach before they give a variable a new value.
 struct Reach {
     /// A statement that may read the old value.
     Index read = k_nowhere;

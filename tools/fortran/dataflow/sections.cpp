@@ -68,22 +68,22 @@ bool are_disjoint(const Expr& one, const Expr& other)
 
 } // namespace
 
-bool notices_strides(const Program& program, const Symbol& dummy)
+bool depends_on_strides(const Program& program, const Symbol& dummy)
 {
     std::set<const Symbol*> seen{&dummy};
-    bool notices = false;
-    for (std::vector<const Symbol*> todo{&dummy}; !todo.empty() && !notices;) {
+    bool depends = false;
+    for (std::vector<const Symbol*> todo{&dummy}; !todo.empty() && !depends;) {
         const Symbol& array = *todo.back();
         todo.pop_back();
         if (array.bounds != nullptr && (array.is_contiguous || !is_open(array.bounds->children[0]))) {
             // It gets a copy. For `intent(out)` that starts empty, yet all of it is copied back.
-            notices = array.is_output;
+            depends = array.is_output;
             continue;
         }
         const auto check = [&](const Expr& call) {
-            notices = notices || (call.is(Expr::Kind::call) && may_show_strides(call, array));
+            depends = depends || (call.is(Expr::Kind::call) && may_show_strides(call, array));
             for (const Symbol* next : dummies_given(call, array)) {
-                notices = notices || next->exposure || (array.rank == 0 && next->rank > 0);
+                depends = depends || next->escape || (array.rank == 0 && next->rank > 0);
                 if (seen.insert(next).second) {
                     todo.push_back(next);
                 }
@@ -93,7 +93,7 @@ bool notices_strides(const Program& program, const Symbol& dummy)
             std::ranges::for_each(program[index].parts, [&](const Expr& part) { walk(part, check); });
         }
     }
-    return notices;
+    return depends;
 }
 
 bool survives_copying(SideEffects& side_effects, const Symbol& array, const Call& call)

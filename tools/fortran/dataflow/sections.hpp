@@ -6,7 +6,7 @@
 namespace lamarck::tools::fortran {
 
 /// True if a routine's results may depend on what lies next to the elements that `dummy` gets.
-bool notices_strides(const Program& program, const Symbol& dummy);
+bool depends_on_strides(const Program& program, const Symbol& dummy);
 
 /// True if the call does the same when its sections of `array` are copied in before it and out after it.
 bool survives_copying(SideEffects& side_effects, const Symbol& array, const Call& call);

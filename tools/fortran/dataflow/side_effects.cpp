@@ -155,7 +155,7 @@ private:
         if (designator.symbol->role == Symbol::Role::unknown) {
             obstruct("the declaration of '" + designator.text + "' was not found");
         }
-        obstruct(designator.symbol->doubt);
+        obstruct(designator.symbol->uncertainty);
     }
 
     Access* record(const Expr& designator, bool is_write)
@@ -171,7 +171,7 @@ private:
             Access{root->symbol, &designator, m_index, is_write, false, passes_pointer(designator)});
     }
 
-    /// It may be read and written, in any element.
+    /// Records that any element of it may be read and written.
     void change(const Expr& expr)
     {
         if (expr.is(Expr::Kind::implied_do)) {
@@ -191,7 +191,7 @@ private:
             obstruct("the loop variable '" + parts[0].text + "' is not known to be an integer");
         }
         if (Access* write = record(parts[0], true)) {
-            obstruct(write->symbol->doubt);
+            obstruct(write->symbol->uncertainty);
             write->is_definition = is_certain;
         }
     }
@@ -252,8 +252,8 @@ private:
         if (callee.role == Symbol::Role::intrinsic && intrinsic_named(callee.name)) {
             const bool is_inquiry = calls_intrinsic(call, Intrinsic::Kind::inquiry);
             for (const Expr& argument : arguments) {
-                is_inquiry&&& argument == arguments.data() && root_of(argument) != nullptr ? subscripts(argument)
-                                                                                           : read(argument);
+                const bool is_first = &argument == arguments.data();
+                (is_inquiry && is_first && root_of(argument) != nullptr) ? subscripts(argument) : read(argument);
             }
             return;
         }
@@ -362,7 +362,7 @@ const SideEffects::Summary* SideEffects::summary_of(const Scope& routine)
     }
     m_summaries.emplace(&routine, std::nullopt);
     ++m_depth;
-    Summary summary{.effects = {.obstacle = routine.doubt}};
+    Summary summary{.effects = {.obstacle = routine.uncertainty}};
     std::set<std::tuple<const Symbol*, bool, bool>> seen;
     for (Index index = routine.first; index < routine.body_end; ++index) {
         const Effects& effects = of(index);
@@ -384,7 +384,7 @@ const SideEffects::Summary* SideEffects::summary_of(const Scope& routine)
     for (const Symbol* dummy : routine.dummies) {
         if (dummy->is_input && !dummy->is_pointer) {
             summary.written_dummies.erase(dummy);
-        } else if (dummy->exposure || dummy->doubt || dummy->is_allocatable) {
+        } else if (dummy->escape || dummy->uncertainty || dummy->is_allocatable) {
             summary.written_dummies.insert(dummy);
         }
     }

@@ -41,9 +41,9 @@ public:
     explicit SideEffects(const Program& program) : m_program(program), m_effects(program.statements.size()) {}
 
     const Program& program() const { return m_program; }
-    /// Of the statement alone, not of what it encloses.
+    /// The effects of the statement alone, not of what it encloses.
     const Effects& of(Index statement);
-    /// Of evaluating one of its parts.
+    /// The effects of evaluating one of its parts.
     Effects of(Index statement, const Expr& part);
     /// The statements that name `symbol` and may write it.
     std::vector<Index> writers_of(const Symbol& symbol);
@@ -60,7 +60,7 @@ private:
         std::set<const Symbol*> written_dummies;
     };
 
-    /// Null while it is being made, which means recursion.
+    /// Null for a recursive call, or if calls are nested too deeply.
     const Summary* summary_of(const Scope& routine);
 
     const Program& m_program;

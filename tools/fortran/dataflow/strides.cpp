@@ -37,13 +37,14 @@ void bind(const Program& program, Index index, Bindings& bindings)
 
 } // namespace
 
-Stride stride_of(const ArrayAccess& walk, const Statement& loop, const Layouts& layouts)
+Stride stride_of(const ArrayAccess& array_access, const Statement& loop, const Layouts& layouts)
 {
     const Symbol& variable = *loop.parts[0].symbol;
-    const auto layout = layouts.find(walk.access.symbol);
+    const auto layout = layouts.find(array_access.access.symbol);
     Stride stride;
-    for (std::size_t position = 0; position < walk.subscripts.size(); ++position) {
-        const Polynomial& subscript = walk.subscripts[layout != layouts.end() ? layout->second[position] : position];
+    for (std::size_t position = 0; position < array_access.subscripts.size(); ++position) {
+        const Polynomial& subscript =
+            array_access.subscripts[layout != layouts.end() ? layout->second[position] : position];
         if (!subscript.depends_on(variable)) {
             continue;
         }
@@ -81,10 +82,10 @@ void ArrayAccesses::add(SideEffects& side_effects, Index index, Bindings& bindin
         if (subscripts.empty() || is_range(subscripts[0])) {
             continue;
         }
-        ArrayAccess& walk = m_array_accesses.emplace_back(ArrayAccess{access});
-        walk.subscripts.reserve(subscripts.size());
+        ArrayAccess& array_access = m_array_accesses.emplace_back(ArrayAccess{access});
+        array_access.subscripts.reserve(subscripts.size());
         for (const Expr* subscript : subscripts) {
-            walk.subscripts.push_back(is_range(subscript) ? 0 : polynomial_of(*subscript, bindings));
+            array_access.subscripts.push_back(is_range(subscript) ? 0 : polynomial_of(*subscript, bindings));
         }
     }
     bind(m_program, index, bindings);
@@ -93,8 +94,8 @@ void ArrayAccesses::add(SideEffects& side_effects, Index index, Bindings& bindin
 std::span<const ArrayAccess> ArrayAccesses::in(Index loop) const
 {
     const auto from = [this](Index index) {
-        return std::ranges::partition_point(m_array_accesses,
-                                            [&](const ArrayAccess& walk) { return walk.access.statement < index; });
+        return std::ranges::partition_point(
+            m_array_accesses, [&](const ArrayAccess& array_access) { return array_access.access.statement < index; });
     };
     return {from(loop + 1), from(m_program[loop].end)};
 }

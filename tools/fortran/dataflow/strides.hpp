@@ -29,7 +29,7 @@ struct Stride {
     std::size_t distance = 0;
 };
 
-Stride stride_of(const ArrayAccess& walk, const Statement& loop, const Layouts& layouts = {});
+Stride stride_of(const ArrayAccess& array_access, const Statement& loop, const Layouts& layouts = {});
 
 class ArrayAccesses {
 public:

@@ -84,8 +84,8 @@ bool fits_element(const Message& message)
            (is_real || type.starts_with("mpi_int"));
 }
 
-/// MPI demands that a message fit the section, but nothing checks that. It is taken on trust only where the count and
-/// the section's size have no terms in common.
+/// True if the message may be longer than the section that is its buffer. MPI forbids that, but nothing checks it. It
+/// is assumed to fit only where the count and the section's size have no terms in common.
 bool may_pass_section(SideEffects& side_effects, const Message& message)
 {
     const auto shape = shape_of(side_effects, *message.arguments[0]);
@@ -112,16 +112,16 @@ std::size_t dimensions_covered(SideEffects& side_effects, const Message& message
     }
     const auto extents = extents_of(side_effects, *buffer.symbol);
     Polynomial needed = polynomial_of(*message.arguments[1]);
-    Polynomial room = 1;
+    Polynomial capacity = 1;
     for (std::size_t covered = 0;; ++covered) {
-        if ((room - needed).constant().value_or(-1) >= 0) {
+        if ((capacity - needed).constant().value_or(-1) >= 0) {
             return covered;
         }
         if (!extents || covered == extents->size()) {
             return k_nowhere;
         }
-        needed = needed + (polynomial_of(buffer.arguments()[covered]) - (*extents)[covered].first) * room;
-        room = room * (*extents)[covered].count;
+        needed = needed + (polynomial_of(buffer.arguments()[covered]) - (*extents)[covered].first) * capacity;
+        capacity = capacity * (*extents)[covered].count;
     }
 }
 
@@ -147,7 +147,7 @@ bool is_never_read(const Program& program, const Expr& status)
                std::ranges::any_of(call.arguments().subspan(6), is_it);
     };
     return status.is(Expr::Kind::name) && !symbol.is_dummy && !symbol.is_target && !symbol.is_pointer &&
-           !symbol.exposure && std::ranges::all_of(symbol.mentions, only_returns);
+           !symbol.escape && std::ranges::all_of(symbol.mentions, only_returns);
 }
 
 void hold(SideEffects& side_effects, Message& message, const Expr& variable, bool is_write, std::size_t free_dimensions)
@@ -162,7 +162,7 @@ void hold(SideEffects& side_effects, Message& message, const Expr& variable, boo
     }
 }
 
-/// True if the buffer is a component that may only mark where a longer part of its object starts.
+/// True if the buffer is a component, and the message may run on into the components that follow it.
 bool may_pass_component(const Message& message, bool is_single)
 {
     const Expr& buffer = *message.arguments[0];
@@ -178,23 +178,23 @@ void check_buffer(const Program& program, const Message& message)
 {
     const Expr& buffer = *message.arguments[0];
     const Expr* root = root_of(buffer);
-    const auto object = [&](const std::string& reason) { throw IllegalRewrite{message.statement, reason}; };
+    const auto refuse = [&](const std::string& reason) { throw IllegalRewrite{message.statement, reason}; };
     if (root == nullptr || root->symbol->role != Symbol::Role::variable) {
-        object("the buffer is no variable, so it would not last until the wait");
+        refuse("the buffer is no variable, so it would not last until the wait");
     }
     if (!is_contiguous(buffer)) {
-        object("the buffer '" + root->text + "' may not be contiguous, and its copy would not last until the wait");
+        refuse("the buffer '" + root->text + "' may not be contiguous, and its copy would not last until the wait");
     }
     std::string name;
     if (!has_basic_type(message) && first_mention(program, {"mpi_get_address", "mpi_address"}, name) != k_nowhere) {
-        object("a type made from addresses may reach beyond '" + root->text + "'");
+        refuse("a type made from addresses may reach beyond '" + root->text + "'");
     }
     const bool is_single = polynomial_of(*message.arguments[1]).constant() == 1;
     if (root->symbol->is_common && buffer.rank == 0 && !is_single && root->symbol->rank == 0) {
-        object("the message may reach beyond '" + root->text + "' in its common block");
+        refuse("the message may reach beyond '" + root->text + "' in its common block");
     }
     if (may_pass_component(message, is_single)) {
-        object("the message may reach beyond '" + buffer.text + "' into other components");
+        refuse("the message may reach beyond '" + buffer.text + "' into other components");
     }
     const auto is_only_passed = [&](Index index) {
         const Statement& statement = program[index];
@@ -203,11 +203,11 @@ void check_buffer(const Program& program, const Message& message)
                (statement.is(Statement::Kind::assignment) && statement.parts[0].symbol == root->symbol &&
                 statement.parts[1].is(Expr::Kind::literal));
     };
-    const bool is_unread = !root->symbol->is_dummy && !root->symbol->exposure && !root->symbol->is_target &&
+    const bool is_unread = !root->symbol->is_dummy && !root->symbol->escape && !root->symbol->is_target &&
                            !root->symbol->is_pointer && root->symbol->rank == 0 &&
                            std::ranges::all_of(root->symbol->mentions, is_only_passed);
     if (polynomial_of(*message.arguments[1]).constant() == 0 || (message.is_receive && is_unread)) {
-        object("the message carries nothing that is used, so it may serve to synchronise");
+        refuse("the message carries nothing that is used, so it may serve to synchronise");
     }
 }
 

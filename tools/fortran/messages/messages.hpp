@@ -26,7 +26,7 @@ struct Message {
     const Expr* error = nullptr;
     /// Something may read the status.
     bool needs_status = false;
-    /// What is in use until its wait.
+    /// The memory that is in use until its wait.
     std::vector<Footprint> held;
 };
 

@@ -52,7 +52,7 @@ public:
                 }
                 m_messages[call] = std::move(messages);
             } catch (const IllegalRewrite& illegal) {
-                m_illegal = m_illegal ? m_illegal : illegal;
+                m_first_obstacle = m_first_obstacle ? m_first_obstacle : illegal;
             }
         }
     }
@@ -67,7 +67,7 @@ public:
         }
         std::erase_if(waits, [this](const Wait& wait) { return !m_overlapping.contains(wait.message.statement); });
         if (waits.empty()) {
-            throw IllegalRewrite(*m_illegal);
+            throw IllegalRewrite(*m_first_obstacle);
         }
         return waits;
     }
@@ -84,8 +84,8 @@ private:
                last.region == first.region && first.file == m_program[call].file && last.file == first.file;
     }
 
-    /// Nothing if the message may stay under way during a statement and all within it.
-    std::optional<IllegalRewrite> against_passing(const Message& message, Index first)
+    /// Why the message may not stay under way during a statement and all within it. Nothing if it may.
+    std::optional<IllegalRewrite> obstacle_in(const Message& message, Index first)
     {
         const Index last = m_program[first].end;
         const Statement& next = m_program[last + 1];
@@ -134,8 +134,8 @@ private:
                 next = m_program[left].end + 1;
                 continue;
             }
-            if (stop = stop ? stop : against_passing(message, next); stop) {
-                m_illegal = m_illegal.value_or(
+            if (stop = stop ? stop : obstacle_in(message, next); stop) {
+                m_first_obstacle = m_first_obstacle.value_or(
                     IllegalRewrite{stop->statement, "each wait would follow its call at once, since " + stop->reason});
                 return wait;
             }
@@ -156,7 +156,7 @@ private:
     const Program& m_program;
     std::map<Index, std::vector<Message>> m_messages;
     std::set<Index> m_overlapping;
-    std::optional<IllegalRewrite> m_illegal;
+    std::optional<IllegalRewrite> m_first_obstacle;
 };
 
 } // namespace

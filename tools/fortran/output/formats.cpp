@@ -32,13 +32,13 @@ public:
     {
         m_groups.push_back({});
         if (!accept("(")) {
-            object("is not understood");
+            refuse("is not understood");
         }
-        while (m_shape.illegal.empty() && !m_groups.empty()) {
+        while (m_shape.obstacle.empty() && !m_groups.empty()) {
             item();
         }
         if (m_at != m_text.size()) {
-            object("is not understood");
+            refuse("is not understood");
         }
         return m_shape;
     }
@@ -49,7 +49,7 @@ private:
         std::size_t values = 0;
     };
 
-    void object(const std::string& reason) { m_shape.illegal = m_shape.illegal.empty() ? reason : m_shape.illegal; }
+    void refuse(const std::string& reason) { m_shape.obstacle = m_shape.obstacle.empty() ? reason : m_shape.obstacle; }
 
     bool accept(std::string_view word)
     {
@@ -78,15 +78,16 @@ private:
         std::size_t& total = m_groups.empty() ? m_shape.values : m_groups.back().values;
         total += values;
         if (total >= k_most_values) {
-            object("takes too many values");
+            refuse("takes too many values");
         }
     }
 
-    /// A mode lasts to the end of the statement, so the next pass would start in it.
+    /// A mode lasts to the end of the statement, so the next pass would start in it. That is harmless unless data
+    /// precede it.
     void mode(bool has_mattered)
     {
         if (has_mattered) {
-            object("changes a mode such as the scale factor or the sign, which would carry over to the next line");
+            refuse("changes a mode such as the scale factor or the sign, which would carry over to the next line");
         }
     }
 
@@ -125,7 +126,7 @@ private:
             number(0);
         } else if (accept("t")) {
             // After a tab that goes back, libgfortran can show what an earlier record left in its buffer.
-            object("has tabs, whose effect depends on what was written before");
+            refuse("has tabs, whose effect depends on what was written before");
         } else if (accept("/")) {
             m_shape.has_slashes = true;
         } else if (accept({"i", "a", "l", "b", "o", "z"})) {
@@ -133,7 +134,7 @@ private:
         } else if (!accept("dt") && accept({"es", "en", "e", "f", "d", "g"})) {
             data(repeat, true);
         } else if (!accept({"'", "x"})) {
-            object(accept({":", "*", "$"}) ? "has ':', '*' or '$', and so depends on where the list ends"
+            refuse(accept({":", "*", "$"}) ? "has ':', '*' or '$', and so depends on where the list ends"
                                            : "is not understood");
         }
     }

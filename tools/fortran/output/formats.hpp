@@ -15,7 +15,7 @@ struct FormatShape {
     /// It ends lines of its own.
     bool has_slashes = false;
     /// Empty, or why a second pass may write something else.
-    std::string illegal;
+    std::string obstacle;
 };
 
 /// `format` has its outer parentheses.

@@ -30,10 +30,11 @@ std::optional<std::string> format_text(SideEffects& side_effects, const Expr& fo
     if (format.is(Expr::Kind::name)) {
         const Symbol& symbol = *format.symbol;
         const bool is_fixed = symbol.role == Symbol::Role::constant ||
-                              (!symbol.exposure && !symbol.is_target && side_effects.writers_of(symbol).empty());
-        literal = is_fixed && !symbol.doubt && symbol.initial != nullptr && program[symbol.declaration].region == 0
-                      ? symbol.initial
-                      : literal;
+                              (!symbol.escape && !symbol.is_target && side_effects.writers_of(symbol).empty());
+        literal =
+            is_fixed && !symbol.uncertainty && symbol.initial != nullptr && program[symbol.declaration].region == 0
+                ? symbol.initial
+                : literal;
     }
     return literal->is(Expr::Kind::literal) && literal->type == Type::character ? std::optional(literal->text)
                                                                                 : std::nullopt;
@@ -106,8 +107,8 @@ std::string new_format(const std::string& text, long long values, bool is_advanc
 {
     const FormatShape shape = shape_of_format(text);
     const auto taken = static_cast<long long>(shape.values);
-    if (!shape.illegal.empty()) {
-        throw IllegalRewrite{write, "the format " + shape.illegal};
+    if (!shape.obstacle.empty()) {
+        throw IllegalRewrite{write, "the format " + shape.obstacle};
     }
     if (values != taken && (taken == 0 || values <= 0 || values % taken != 0 || shape.has_groups || !is_advancing)) {
         const std::string given = values < 0 ? "an unknown number" : std::to_string(values);

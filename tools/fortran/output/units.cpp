@@ -22,13 +22,13 @@ bool opens_stream(const Statement& statement)
 
 bool is_plain_variable(const Symbol& symbol)
 {
-    return symbol.role == Symbol::Role::variable && !symbol.exposure && !symbol.doubt && !symbol.is_target &&
+    return symbol.role == Symbol::Role::variable && !symbol.escape && !symbol.uncertainty && !symbol.is_target &&
            !symbol.is_pointer;
 }
 
-class StreamProof {
+class StreamCheck {
 public:
-    explicit StreamProof(SideEffects& side_effects) : m_side_effects(side_effects), m_program(side_effects.program()) {}
+    explicit StreamCheck(SideEffects& side_effects) : m_side_effects(side_effects), m_program(side_effects.program()) {}
 
     bool holds(const Expr& unit, Index statement)
     {
@@ -56,7 +56,7 @@ public:
                 return opens_stream(earlier) && earlier.region == m_program[statement].region;
             }
             for (Index within = index; within <= (is_around && earlier.is_loop() ? earlier.end : index); ++within) {
-                if (disturbs(within, number)) {
+                if (invalidates(within, number)) {
                     return false;
                 }
             }
@@ -100,8 +100,8 @@ private:
         return m_program[earlier].parent == parent;
     }
 
-    /// True if the statement may connect the unit anew, change its number, or be jumped to.
-    bool disturbs(Index index, const Polynomial& number, int depth = 0)
+    /// True if the statement may reconnect the unit, change its number, or be jumped to.
+    bool invalidates(Index index, const Polynomial& number, int depth = 0)
     {
         const Statement& statement = m_program[index];
         if (is_one_of(statement.keyword, {"open", "close"}) && unit_of(statement) != nullptr) {
@@ -111,16 +111,17 @@ private:
             }
         }
         const auto changes = [&](const Access& access) { return access.is_write && number.depends_on(*access.symbol); };
-        bool is_disturbed = !statement.words.empty() ||
-                            std::ranges::any_of(m_side_effects.of(index).accesses, changes) ||
-                            (depth == 0 && !statement.label.empty() && has_jumps(*statement.scope->routine));
+        bool is_invalidated = !statement.words.empty() ||
+                              std::ranges::any_of(m_side_effects.of(index).accesses, changes) ||
+                              (depth == 0 && !statement.label.empty() && has_jumps(*statement.scope->routine));
         for (const Expr& part : statement.parts) {
-            walk(part, [&](const Expr& expr) { is_disturbed = is_disturbed || call_disturbs(expr, number, depth); });
+            walk(part,
+                 [&](const Expr& expr) { is_invalidated = is_invalidated || call_invalidates(expr, number, depth); });
         }
-        return is_disturbed;
+        return is_invalidated;
     }
 
-    bool call_disturbs(const Expr& call, const Polynomial& number, int depth)
+    bool call_invalidates(const Expr& call, const Polynomial& number, int depth)
     {
         if (!call.is(Expr::Kind::call) || call.symbol->role == Symbol::Role::intrinsic || calls_mpi(call) ||
             (call.symbol->scope == nullptr && call.symbol->definition == nullptr &&
@@ -133,7 +134,7 @@ private:
         }
         for (Index index = body->body;
              index < body->body_end && (index > body->body || m_seen.emplace(body, number.key()).second); ++index) {
-            if (disturbs(index, number, depth + 1)) {
+            if (invalidates(index, number, depth + 1)) {
                 return true;
             }
         }
@@ -153,7 +154,7 @@ private:
         const auto is_own = [&](const Symbol* symbol) {
             return symbol->scope != nullptr && symbol->scope->routine == &routine;
         };
-        if (routine.exposure || routine.calls.empty() ||
+        if (routine.escape || routine.calls.empty() ||
             (dummy == routine.dummies.end() && std::ranges::any_of(polynomial_of(unit).symbols(), is_own))) {
             return false;
         }
@@ -183,7 +184,7 @@ const Expr* unit_of(const Statement& statement)
 
 bool is_stream(SideEffects& side_effects, const Expr& unit, Index statement)
 {
-    return StreamProof(side_effects).holds(unit, statement);
+    return StreamCheck(side_effects).holds(unit, statement);
 }
 
 } // namespace lamarck::tools::fortran

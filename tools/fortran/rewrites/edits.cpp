@@ -175,7 +175,7 @@ void keep_comments(const Program& program, Edit& edit, Span gap, std::string_vie
     }
 }
 
-std::optional<Span> remark_of(const Program& program, Index statement)
+std::optional<Span> trailing_comment(const Program& program, Index statement)
 {
     const std::string& bytes = program.files[program[statement].file].bytes;
     const std::size_t begin = program[statement].span.end;
@@ -186,7 +186,7 @@ std::optional<Span> remark_of(const Program& program, Index statement)
 
 Edit line_after(const Program& program, Index statement, std::string_view indent)
 {
-    const std::size_t at = remark_of(program, statement).value_or(program[statement].span).end;
+    const std::size_t at = trailing_comment(program, statement).value_or(program[statement].span).end;
     return replacing(program, statement, {at, at}) << "\n" << indent;
 }
 

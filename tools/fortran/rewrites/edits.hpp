@@ -37,7 +37,7 @@ Edit line_after(const Program& program, Index statement, std::string_view indent
 void keep_comments(const Program& program, Edit& edit, Span gap, std::string_view line);
 
 /// What follows a statement on its line, if that is at most a comment.
-std::optional<Span> remark_of(const Program& program, Index statement);
+std::optional<Span> trailing_comment(const Program& program, Index statement);
 
 /// The white space at the start of the statement's first line.
 std::string indent_of(const Program& program, Index statement);

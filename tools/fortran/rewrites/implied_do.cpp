@@ -32,7 +32,7 @@ public:
         } catch (const IllegalRewrite&) {
             // That loop stays, around the new write.
         }
-        // Loops that end at one label cannot be parted.
+        // Loops that end at one label cannot be separated.
         const Statement& next = m_program[m_program[top()].end + 1];
         if (next.is(Statement::Kind::end) && next.span.begin == next.span.end) {
             throw IllegalRewrite{top(), "the loop shares its last statement with the loop around it"};
@@ -65,7 +65,7 @@ public:
     }
 
 private:
-    /// Several writes must go to different files, since their turns change.
+    /// Several writes must go to different files, since their output is no longer interleaved.
     void check_units() const
     {
         for (std::size_t one = 0; m_writes.size() > 1 && one < m_writes.size(); ++one) {
@@ -103,11 +103,11 @@ private:
         loops.push_back(loop);
         for (const Index inner : loops) {
             std::for_each(m_program[inner].parts.begin() + 1, m_program[inner].parts.end(),
-                          [&](const Expr& bound) { check_steady(inner, bound, loops, false); });
+                          [&](const Expr& bound) { check_invariant(inner, bound, loops, false); });
         }
         for (const auto& [write, merging] : m_writes) {
             for (const Expr& part : m_program[write].parts) {
-                check_steady(write, part, loops, &part != m_program[write].parts.data());
+                check_invariant(write, part, loops, &part != m_program[write].parts.data());
             }
         }
         check_early_bounds(m_program, std::vector<Index>(loops.rbegin(), loops.rend()));
@@ -118,8 +118,9 @@ private:
         m_loops = std::move(loops);
     }
 
-    /// It changes nothing but the variables of its own implied dos, and only an item may name a loop's variable.
-    void check_steady(Index index, const Expr& part, const std::vector<Index>& loops, bool is_item) const
+    /// Throws unless the part changes nothing but the variables of its own implied dos. Only an item may name a loop's
+    /// variable.
+    void check_invariant(Index index, const Expr& part, const std::vector<Index>& loops, bool is_item) const
     {
         const Effects effects = m_side_effects.of(index, part);
         if (effects.obstacle) {

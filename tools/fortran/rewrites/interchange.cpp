@@ -16,13 +16,14 @@ constexpr std::size_t k_most_loops = 6;
 
 /// What a loop would cost as the innermost one.
 struct LoopCost {
-    /// References that leap through memory. A write weighs more than a read.
-    std::size_t leaps = 0;
-    /// The same, with longer leaps weighing more. A loop that moves nothing, such as a repetition, stays outside.
+    /// The references with a far stride. A write weighs more than a read.
+    std::size_t far_strides = 0;
+    /// The same, with longer strides weighing more. A loop that moves no reference, such as a repetition, stays
+    /// outside.
     std::size_t rank = std::numeric_limits<std::size_t>::max();
-    bool array_accesses = false;
+    bool has_near_stride = false;
 
-    bool beats(const LoopCost& other) const { return array_accesses && leaps < other.leaps; }
+    bool beats(const LoopCost& other) const { return has_near_stride && far_strides < other.far_strides; }
 };
 
 /// The words in the parentheses of each `clause` of a directive.
@@ -55,7 +56,7 @@ public:
 
     std::optional<Proposal> propose() const
     {
-        if (m_costs.back().leaps == 0) {
+        if (m_costs.back().far_strides == 0) {
             return std::nullopt;
         }
         std::optional<Proposal> declined;
@@ -78,12 +79,12 @@ private:
     {
         LoopCost cost;
         std::optional<std::size_t> rank;
-        for (const ArrayAccess& walk : m_array_accesses) {
-            const Stride stride = stride_of(walk, m_program[loop], m_layouts);
+        for (const ArrayAccess& array_access : m_array_accesses) {
+            const Stride stride = stride_of(array_access, m_program[loop], m_layouts);
             if (stride.kind != Stride::Kind::none) {
-                const std::size_t weight = stride.distance == 0 ? 0 : (walk.access.is_write ? 3 : 2);
-                cost.leaps += weight;
-                cost.array_accesses = cost.array_accesses || stride.distance == 0;
+                const std::size_t weight = stride.distance == 0 ? 0 : (array_access.access.is_write ? 3 : 2);
+                cost.far_strides += weight;
+                cost.has_near_stride = cost.has_near_stride || stride.distance == 0;
                 rank = rank.value_or(0) + weight * (8 + stride.distance);
             }
         }
@@ -138,10 +139,10 @@ private:
             check_outer_directives(m_program, loops[0]);
             const Threads threads = threads_of(loops);
             const Dependences dependences(m_side_effects, loops);
-            const auto legal =
-                std::ranges::find_if(orders, [&](const Order& order) { return !dependences.against(order, threads); });
+            const auto legal = std::ranges::find_if(
+                orders, [&](const Order& order) { return !dependences.obstacle_to(order, threads); });
             if (legal == orders.end()) {
-                throw *dependences.against(orders[0], threads);
+                throw *dependences.obstacle_to(orders[0], threads);
             }
             proposal.rewrite.summary = summary_of(loops, *legal);
             proposal.edits = edits_for(loops, *legal);
@@ -227,13 +228,13 @@ private:
     std::vector<Edit> edits_for(const std::vector<Index>& loops, const Order& order) const
     {
         std::vector<Edit> edits = name_edits(loops, order);
-        const auto move_remarks = [&](const std::vector<Index>& lines) {
+        const auto move_comments = [&](const std::vector<Index>& lines) {
             const auto is_alone = [&](Index line) {
-                return m_program[line].span.begin != m_program[line].span.end && remark_of(m_program, line);
+                return m_program[line].span.begin != m_program[line].span.end && trailing_comment(m_program, line);
             };
             for (std::size_t at = 0; at < lines.size() && std::ranges::all_of(lines, is_alone); ++at) {
-                edits.push_back(replacing(m_program, lines[at], *remark_of(m_program, lines[at]))
-                                << *remark_of(m_program, lines[order[at]]));
+                edits.push_back(replacing(m_program, lines[at], *trailing_comment(m_program, lines[at]))
+                                << *trailing_comment(m_program, lines[order[at]]));
             }
         };
         std::vector<Index> ends;
@@ -242,8 +243,8 @@ private:
                             << control_of(m_program[loops[order[at]]]));
             ends.push_back(m_program[loops[at]].end);
         }
-        move_remarks(loops);
-        move_remarks(ends);
+        move_comments(loops);
+        move_comments(ends);
         return edits;
     }
 
@@ -312,7 +313,9 @@ std::vector<Proposal> propose_interchanges(SideEffects& side_effects, const Arra
                                            const Layouts& layouts)
 {
     const Program& program = side_effects.program();
-    const auto is_permuted = [&](const ArrayAccess& walk) { return layouts.contains(walk.access.symbol); };
+    const auto is_permuted = [&](const ArrayAccess& array_access) {
+        return layouts.contains(array_access.access.symbol);
+    };
     std::vector<Proposal> proposals;
     for (Index loop = 0; loop < program.statements.size(); ++loop) {
         if (!program[loop].is(Statement::Kind::loop) || perfect_parent(program, loop + 1) == loop ||

@@ -50,7 +50,7 @@ bool may_start_array(const Expr& buffer)
 std::set<std::size_t> files_of_mixed_buffers(const Program& program)
 {
     using Forms = std::map<std::pair<std::size_t, std::string>, std::set<int>>;
-    Forms today;
+    Forms before;
     Forms after;
     for (const Statement& statement : program.statements) {
         if (!program.includes_mpi_header || !statement.is(Statement::Kind::call) || !calls_mpi(statement.parts[0])) {
@@ -63,7 +63,7 @@ std::set<std::size_t> files_of_mixed_buffers(const Program& program)
                 return;
             }
             forms[{statement.file, routine + " type"}].insert(static_cast<int>(given[at].type));
-            // Such an element may go with scalars as well, so it proves no mixture today.
+            // Such an element may go with scalars as well, so it proves no mixture in the original.
             if (const bool is_start = may_start_array(given[at]); !is_start || &forms == &after) {
                 forms[{statement.file, routine + " rank"}].insert(given[at].rank == 0 && !is_start ? 0 : 1);
             }
@@ -75,7 +75,7 @@ std::set<std::size_t> files_of_mixed_buffers(const Program& program)
                 forms[{statement.file, routine + " kind"}].insert(is_single ? 4 : 8);
             }
         };
-        add(today, name, 0);
+        add(before, name, 0);
         if (is_one_of(name, {"mpi_send", "mpi_isend", "mpi_sendrecv"})) {
             add(after, "mpi_isend", 0);
         }
@@ -89,7 +89,7 @@ std::set<std::size_t> files_of_mixed_buffers(const Program& program)
             files.insert(key.first);
         }
     }
-    for (const auto& [key, forms] : today) {
+    for (const auto& [key, forms] : before) {
         if (forms.size() > 1) {
             files.erase(key.first);
         }
@@ -149,8 +149,8 @@ private:
         for (const Expr* part : {&m_program[m_first].parts[0], message.arguments[2], message.arguments[5]}) {
             known = part->symbol != nullptr && part->symbol->role == Symbol::Role::library ? part->symbol : known;
         }
-        if (known == nullptr || known->role != Symbol::Role::library || m_routine.doubt) {
-            throw m_routine.doubt.value_or(
+        if (known == nullptr || known->role != Symbol::Role::library || m_routine.uncertainty) {
+            throw m_routine.uncertainty.value_or(
                 IllegalRewrite{m_first, "none of 'use mpi', 'use mpi_f08' and 'mpif.h' was found"});
         }
         m_module = known->type_name;

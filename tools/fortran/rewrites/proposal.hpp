@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-/// The four kinds of rewrite. Each looks for its fault everywhere, and proposes edits or says why it cannot.
+/// A rewrite with its edits, or the reason why it is illegal. Each propose_ function below searches the whole program.
 namespace lamarck::tools::fortran {
 
 struct Proposal {
@@ -17,9 +17,9 @@ struct Proposal {
     std::vector<Edit> edits;
     std::optional<IllegalRewrite> illegal;
 
-    /// Of an interchange: the innermost loop that it is about.
+    /// For an interchange: the innermost loop of its nest.
     Index loop = k_nowhere;
-    /// Of a permutation: the new orders of its arrays.
+    /// For a permutation: the new orders of its arrays.
     Layouts layouts;
 };
 
@@ -42,7 +42,7 @@ std::vector<Proposal> propose_nonblocking(SideEffects& side_effects, Names& name
 
 std::vector<Proposal> propose_implied_dos(SideEffects& side_effects);
 
-/// The loop whose body is just this loop, or `k_nowhere`. Both count.
+/// The counted loop whose body is just this counted loop, or `k_nowhere`.
 Index perfect_parent(const Program& program, Index loop);
 
 /// Throws IllegalRewrite if a directive on a loop further out may govern this one too.

@@ -58,7 +58,7 @@ bool is_section_subscript(const Expr& subscript)
 
 } // namespace
 
-void Relayout::object(const std::string& reason) const
+void Relayout::refuse(const std::string& reason) const
 {
     throw IllegalRewrite{m_index, "'" + m_array->name + "' " + reason};
 }
@@ -93,47 +93,47 @@ void Relayout::link(const Expr& array)
     if (!name.is(Expr::Kind::name) || name.symbol->role != Symbol::Role::variable ||
         name.rank != static_cast<int>(m_order.size())) {
         const std::string_view text = m_program.text(m_program[m_index].file, array.span);
-        object("must keep the layout of '" + std::string(text.substr(0, 40)) + "', which cannot be reordered with it");
+        refuse("must keep the layout of '" + std::string(text.substr(0, 40)) + "', which cannot be reordered with it");
     }
     link(*name.symbol);
 }
 
 void Relayout::check_declaration(const Symbol& array) const
 {
-    if (array.doubt || array.exposure) {
-        throw IllegalRewrite(array.doubt ? *array.doubt : *array.exposure);
+    if (array.uncertainty || array.escape) {
+        throw IllegalRewrite(array.uncertainty ? *array.uncertainty : *array.escape);
     }
     if (array.is_pointer || array.is_target) {
-        object(array.is_pointer ? "is a pointer" : "is a target, so pointers may reach it");
+        refuse(array.is_pointer ? "is a pointer" : "is a target, so pointers may reach it");
     }
     if (array.bounds == nullptr || array.rank != static_cast<int>(m_order.size()) || array.is_result) {
-        object("must keep its shape");
+        refuse("must keep its shape");
     }
     if (array.type == Type::derived || array.type == Type::character) {
-        object("has elements with parts of their own");
+        refuse("has elements with parts of their own");
     }
     const Expr& last = array.bounds->children.back();
     if (last.is(Expr::Kind::star) || (last.is(Expr::Kind::range) && last.children[1].is(Expr::Kind::star))) {
-        object("has an assumed size");
+        refuse("has an assumed size");
     }
     if (array.initial != nullptr && array.initial->rank != 0) {
-        object("has initial values in storage order");
+        refuse("has initial values in storage order");
     }
 }
 
 void Relayout::follow_calls(const Symbol& dummy)
 {
     const Scope& routine = *dummy.scope;
-    if (routine.exposure) {
-        throw IllegalRewrite(*routine.exposure);
+    if (routine.escape) {
+        throw IllegalRewrite(*routine.escape);
     }
     if (routine.calls.empty()) {
-        object("is an argument, and no call of '" + routine.name + "' was found");
+        refuse("is an argument, and no call of '" + routine.name + "' was found");
     }
     const std::size_t position = std::ranges::find(routine.dummies, &dummy) - routine.dummies.begin();
     for (const Scope* interface : routine.interfaces) {
-        if (interface->dummies.size() != routine.dummies.size() || interface->exposure) {
-            object("is an argument of a routine whose interface differs");
+        if (interface->dummies.size() != routine.dummies.size() || interface->escape) {
+            refuse("is an argument of a routine whose interface differs");
         }
         link(*interface->dummies[position]);
     }
@@ -141,7 +141,7 @@ void Relayout::follow_calls(const Symbol& dummy)
         m_index = call.statement;
         if (const Expr* actual = actual_for(*call.expr, routine, position)) {
             if (!actual->is(Expr::Kind::name)) {
-                object("gets something other than a whole array in this call");
+                refuse("gets something other than a whole array in this call");
             }
             link(*actual);
             check_shapes(dummy, *actual, call);
@@ -149,7 +149,7 @@ void Relayout::follow_calls(const Symbol& dummy)
     }
 }
 
-/// A dummy of explicit shape takes the storage as it comes, so it must cut it up as the caller does.
+/// A dummy of explicit shape takes the storage as it comes, so its extents must be the caller's.
 void Relayout::check_shapes(const Symbol& dummy, const Expr& actual, const Call& call) const
 {
     const Scope& routine = *dummy.scope;
@@ -170,7 +170,7 @@ void Relayout::check_shapes(const Symbol& dummy, const Expr& actual, const Call&
         const Polynomial& count = (*seen)[dimension].count;
         const Polynomial size(Polynomial(static_cast<long long>(dimension) + 1).key(), {});
         if ((count - size).constant() != 0 && (!given || (count - (*given)[dimension].count).constant() != 0)) {
-            object("is not known to have the same extents as '" + actual.text + "' in this call");
+            refuse("is not known to have the same extents as '" + actual.text + "' in this call");
         }
     }
 }
@@ -180,7 +180,7 @@ void Relayout::search(const Expr& expr)
     const bool is_element = expr.is(Expr::Kind::element);
     if (expr.symbol == m_array && !expr.is(Expr::Kind::entity)) {
         if (!is_element && !expr.is(Expr::Kind::name)) {
-            object("is used in a way that is not understood");
+            refuse("is used in a way that is not understood");
         }
         reference(expr);
     }
@@ -223,7 +223,7 @@ void Relayout::reference(const Expr& expr)
     } else if (user != nullptr && calls_intrinsic(*user, Intrinsic::Kind::inquiry) && expr.is(Expr::Kind::name)) {
         inquiry(expr, *user);
     } else if (expr.rank != 0 && std::ranges::any_of(m_path, is_matrix_product)) {
-        object("is given to 'matmul', whose rounding depends on the layout");
+        refuse("is given to 'matmul', whose rounding depends on the layout");
     } else if (!std::ranges::is_sorted(pattern_of(expr))) {
         conform(expr);
     }
@@ -239,7 +239,7 @@ void Relayout::allocation(const Expr& expr)
         return;
     }
     if (!model->is(Expr::Kind::name)) {
-        object(&expr == model ? "gives its shape to another array" : "takes its shape from an expression");
+        refuse(&expr == model ? "gives its shape to another array" : "takes its shape from an expression");
     }
     for (const Expr& part : parts) {
         if (!part.is(Expr::Kind::keyword) || &part.value() == model) {
@@ -258,7 +258,7 @@ void Relayout::inquiry(const Expr& array, const Expr& call)
     const auto moved =
         std::ranges::find(m_order, is_literal ? polynomial_of(*dimension).constant().value_or(0) - 1 : -1);
     if (moved == m_order.end() || dimension == &array) {
-        object("is asked for its '" + call.text + "' without a plain number as the dimension");
+        refuse("is asked for its '" + call.text + "' without a plain number as the dimension");
     }
     m_edits.push_back(replacing(m_program, m_index, dimension->span) << std::to_string(moved - m_order.begin() + 1));
 }
@@ -285,16 +285,16 @@ void Relayout::argument(const Expr& actual, const Expr& call)
             link(dummy);
             return;
         }
-        const bool is_copied = actual.rank > 0 && dummy.rank == actual.rank && !dummy.is_target && !dummy.doubt;
-        if (keeps_order && !dummy.exposure && (dummy.rank == 0 || is_copied) && !notices_strides(m_program, dummy) &&
+        const bool is_copied = actual.rank > 0 && dummy.rank == actual.rank && !dummy.is_target && !dummy.uncertainty;
+        if (keeps_order && !dummy.escape && (dummy.rank == 0 || is_copied) && !depends_on_strides(m_program, dummy) &&
             (actual.rank == 0 || survives_copying(m_side_effects, *m_array, {m_index, &call}))) {
             return;
         }
     }
-    object("is passed to '" + call.text + "', which may take its elements in storage order");
+    refuse("is passed to '" + call.text + "', which may take its elements in storage order");
 }
 
-/// An array value whose elements change their order may only meet others that change alike.
+/// An array value whose elements change their order may only be combined with others that change alike.
 void Relayout::conform(const Expr& expr)
 {
     const Expr* whole = &expr;
@@ -309,14 +309,14 @@ void Relayout::conform(const Expr& expr)
     } else if (outer == m_path.rend() && statement.is(Statement::Kind::assignment) && !is_masked) {
         if (!is_plain_assignment(statement.parts[0], statement.parts[1], false) ||
             statement.parts[0].rank != expr.rank) {
-            object("stands in an assignment that may be a call");
+            refuse("stands in an assignment that may be a call");
         }
         link_operands(statement.parts[0], pattern_of(expr));
         link_operands(statement.parts[1], pattern_of(expr));
     } else if (outer != m_path.rend() && (*outer)->is(Expr::Kind::call)) {
-        object("is given to '" + (*outer)->text + "', whose result may depend on the order of the elements");
+        refuse("is given to '" + (*outer)->text + "', whose result may depend on the order of the elements");
     } else {
-        object(statement.is(Statement::Kind::input_output) ? "is read or written in storage order"
+        refuse(statement.is(Statement::Kind::input_output) ? "is read or written in storage order"
                                                            : "is used as a whole");
     }
 }
@@ -334,7 +334,7 @@ void Relayout::link_operands(const Expr& expr, const Order& pattern)
     }
     link(expr);
     if (expr.rank == k_unknown_rank || pattern_of(expr) != pattern) {
-        object("meets a section of '" + expr.text + "' whose dimensions may change differently");
+        refuse("meets a section of '" + expr.text + "' whose dimensions may change differently");
     }
 }
 

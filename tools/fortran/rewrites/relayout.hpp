@@ -19,9 +19,9 @@ public:
     /// Throws IllegalRewrite where a use of one of the arrays depends on its layout.
     void start_from(const Symbol& array);
 
-    /// After an objection, those found so far.
+    /// If start_from has thrown, those found until then.
     const std::vector<const Symbol*>& arrays() const { return m_arrays; }
-    /// For all but the declarations.
+    /// The edits for all but the declarations.
     const std::vector<Edit>& edits() const { return m_edits; }
 
 private:
@@ -39,7 +39,7 @@ private:
     void conform(const Expr& expr);
     void link_operands(const Expr& expr, const Order& pattern);
     Order pattern_of(const Expr& array) const;
-    [[noreturn]] void object(const std::string& reason) const;
+    [[noreturn]] void refuse(const std::string& reason) const;
 
     SideEffects& m_side_effects;
     const Program& m_program;

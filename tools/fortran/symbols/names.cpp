@@ -37,23 +37,23 @@ const std::string* remote_name(const Scope& user, const Use& use, const std::str
     return use.has_only || std::ranges::any_of(user.uses, renames) ? nullptr : &local;
 }
 
-/// For a name whose meaning the preprocessor decides.
-void doubt_both(Symbol& one, Symbol* other, const Scope& scope)
+/// Used for a name whose meaning the preprocessor decides.
+void mark_both_uncertain(Symbol& one, Symbol* other, const Scope& scope)
 {
     if (other == nullptr || other == &one || other->role == Symbol::Role::unknown) {
         return;
     }
     for (Symbol* symbol : {&one, other}) {
-        symbol->doubt = IllegalRewrite{scope.first, "'" + one.name + "' may come from more than one place here"};
+        symbol->uncertainty = IllegalRewrite{scope.first, "'" + one.name + "' may come from more than one place here"};
         if (symbol->role == Symbol::Role::procedure && symbol->definition != nullptr) {
-            symbol->definition->doubt = symbol->definition->exposure = symbol->doubt;
+            symbol->definition->uncertainty = symbol->definition->escape = symbol->uncertainty;
         }
     }
 }
 
 void make_ambiguous(Scope& scope)
 {
-    scope.exposure = IllegalRewrite{scope.first, "'" + scope.name + "' is defined more than once"};
+    scope.escape = IllegalRewrite{scope.first, "'" + scope.name + "' is defined more than once"};
 }
 
 } // namespace
@@ -86,7 +86,7 @@ Names::Names(Program& program) : m_program(program)
         if (body != nullptr) {
             body->interfaces.push_back(&scope);
             if (!scope.host->name.empty()) {
-                body->exposure = IllegalRewrite{scope.first, "'" + scope.name + "' can be called by a generic name"};
+                body->escape = IllegalRewrite{scope.first, "'" + scope.name + "' can be called by a generic name"};
             }
         }
     }
@@ -103,7 +103,7 @@ void Names::enter_routine(Scope& routine)
     symbol.role = Symbol::Role::procedure;
     if (routine.is_interface_body()) {
         // With `bind`, the body may have any name and language.
-        symbol.is_pointer = symbol.is_pointer || routine.exposure;
+        symbol.is_pointer = symbol.is_pointer || routine.escape;
         return;
     }
     if (symbol.definition != nullptr) {
@@ -187,7 +187,7 @@ Names::Found Names::find_here(const Scope& scope, const std::string& name, int d
     if (scope.uses.empty()) {
         return {.is_open = scope.is_open};
     }
-    // The entry is there before the search, which ends a circle of modules.
+    // The entry is added before the search, so that a cycle of modules ends.
     const auto [entry, is_new] = m_used.try_emplace({&scope, name});
     if (!is_new) {
         return entry->second;
@@ -204,7 +204,7 @@ Names::Found Names::find_here(const Scope& scope, const std::string& name, int d
             result.is_guess = found.is_guess;
             result.is_conditional = found.is_conditional || use.is_conditional;
         } else if (!found.is_guess && found.symbol->role != Symbol::Role::library) {
-            doubt_both(*found.symbol, result.symbol, scope);
+            mark_both_uncertain(*found.symbol, result.symbol, scope);
         }
     }
     return entry->second = result;
@@ -219,13 +219,12 @@ Symbol* Names::find(const Scope& scope, const std::string& name)
         if (found.symbol != nullptr && !found.is_guess) {
             if (open == nullptr) {
                 if (found.is_conditional && within->host != nullptr) {
-                    doubt_both(*found.symbol, find(*within->host, name), *within);
+                    mark_both_uncertain(*found.symbol, find(*within->host, name), *within);
                 }
                 return found.symbol;
             }
             const IllegalRewrite hidden{open->first, "a declaration that was not read may hide '" + name + "' here"};
-            (found.symbol->definition != nullptr ? found.symbol->definition->exposure : found.symbol->exposure) =
-                hidden;
+            (found.symbol->definition != nullptr ? found.symbol->definition->escape : found.symbol->escape) = hidden;
             return &foreign(Symbol::Role::unknown, name);
         }
         guess = guess != nullptr ? guess : found.symbol;

@@ -17,10 +17,10 @@ Type implicit_type(const Scope& scope, const std::string& name)
     return name[0] >= 'a' && name[0] <= 'z' ? scope.implicit[name[0] - 'a'] : Type::unknown;
 }
 
-void expose(Symbol& symbol, const IllegalRewrite& why)
+void mark_escaping(Symbol& symbol, const IllegalRewrite& why)
 {
-    auto& exposure = symbol.definition != nullptr ? symbol.definition->exposure : symbol.exposure;
-    exposure = exposure ? exposure : why;
+    auto& escape = symbol.definition != nullptr ? symbol.definition->escape : symbol.escape;
+    escape = escape ? escape : why;
 }
 
 void note_call(Scope& routine, const Call& call)
@@ -30,7 +30,7 @@ void note_call(Scope& routine, const Call& call)
         return !std::ranges::equal(interface->dummies, routine.dummies, {}, &Symbol::name, &Symbol::name);
     };
     if (call.expr->children.back().is(Expr::Kind::keyword) && std::ranges::any_of(routine.interfaces, renames)) {
-        routine.doubt = routine.exposure =
+        routine.uncertainty = routine.escape =
             IllegalRewrite{call.statement, "the interface of '" + routine.name + "' has other keywords than its body"};
     }
 }
@@ -74,7 +74,7 @@ private:
         if (symbol.type == Type::unknown && symbol.is_data() && !scope.is_open) {
             symbol.type = implicit_type(scope, symbol.name);
         }
-        symbol.doubt = symbol.doubt ? symbol.doubt : scope.doubt;
+        symbol.uncertainty = symbol.uncertainty ? symbol.uncertainty : scope.uncertainty;
     }
 
     void mention(Symbol& symbol) const
@@ -116,7 +116,7 @@ private:
             if (is_conditional) {
                 m_conditional.emplace(symbol.name, m_index);
                 if (symbol.role != Role::constant || symbol.rank > 0) {
-                    symbol.doubt =
+                    symbol.uncertainty =
                         IllegalRewrite{m_index, "the preprocessor decides how '" + symbol.name + "' is declared"};
                 }
             } else if (symbol.role == Role::constant && symbol.type == Type::integer && symbol.initial != nullptr &&
@@ -145,7 +145,7 @@ private:
             statement().scope->declare(target.text, m_index).role = Role::unknown;
             walk(statement().parts[1], [this](const Expr& part) {
                 if (part.symbol != nullptr) {
-                    expose(*part.symbol, {m_index, "a statement function uses '" + part.symbol->name + "'"});
+                    mark_escaping(*part.symbol, {m_index, "a statement function uses '" + part.symbol->name + "'"});
                 }
             });
         }
@@ -172,9 +172,9 @@ private:
                 name.selected = &pair.value();
                 name.type_name = pair.value().symbol->type_name;
                 name.is_pointer = passes_pointer(pair.value());
-                name.doubt = root->symbol->doubt;
-                name.exposure = IllegalRewrite{m_index, "'" + name.name + "' is another name for '" + root->text + "'"};
-                expose(*root->symbol, *name.exposure);
+                name.uncertainty = root->symbol->uncertainty;
+                name.escape = IllegalRewrite{m_index, "'" + name.name + "' is another name for '" + root->text + "'"};
+                mark_escaping(*root->symbol, *name.escape);
             } else if (pair.value().is(Expr::Kind::call) && pair.value().symbol->role != Role::intrinsic) {
                 name.role = Role::unknown;
             }
@@ -205,7 +205,7 @@ private:
         }
         Symbol& symbol = (scope->routine != nullptr ? scope->routine : scope)->declare(name, m_index);
         symbol.type = type;
-        symbol.doubt = symbol.scope->doubt;
+        symbol.uncertainty = symbol.scope->uncertainty;
         return symbol;
     }
 
@@ -215,7 +215,7 @@ private:
             found->role = Role::procedure;
         }
         if (found != nullptr && found->role == Role::unknown) {
-            expose(m_names.external(name), {m_index, "this may be a call of '" + name + "'"});
+            mark_escaping(m_names.external(name), {m_index, "this may be a call of '" + name + "'"});
         }
         if (found != nullptr && !found->is_data()) {
             return *found;
@@ -255,7 +255,8 @@ private:
         if (is_data && symbol->rank > 0 && !base.is(Expr::Kind::element)) {
             expr.kind = Expr::Kind::element;
             if (static_cast<int>(arguments.size()) != symbol->rank) {
-                symbol->doubt = IllegalRewrite{m_index, "'" + symbol->name + "' has the wrong number of subscripts"};
+                symbol->uncertainty =
+                    IllegalRewrite{m_index, "'" + symbol->name + "' has the wrong number of subscripts"};
             }
         } else if (is_data && arguments.size() == 1 && arguments[0].is(Expr::Kind::range)) {
             expr.kind = Expr::Kind::substring;
@@ -294,7 +295,7 @@ private:
             expr.symbol = expr.symbol != nullptr ? expr.symbol : &variable(expr.text);
             mention(*expr.symbol);
             if (expr.symbol->role == Role::procedure) {
-                expose(*expr.symbol, {m_index, "'" + expr.text + "' is passed on as a procedure"});
+                mark_escaping(*expr.symbol, {m_index, "'" + expr.text + "' is passed on as a procedure"});
             }
         }
         infer_type(expr, m_program.overloads_operators);
@@ -327,18 +328,18 @@ private:
         for (const std::string& word : here.keyword == "!" ? directive_words() : here.words) {
             Symbol* symbol = m_names.find(*here.scope, word);
             const IllegalRewrite why{m_index, ("'" + word + "' stands in ").append(place)};
-            expose(symbol != nullptr && symbol->role != Role::unknown && (symbol->rank > 0 || !symbol->is_data())
-                       ? *symbol
-                       : m_names.external(word),
-                   why);
+            mark_escaping(symbol != nullptr && symbol->role != Role::unknown && (symbol->rank > 0 || !symbol->is_data())
+                              ? *symbol
+                              : m_names.external(word),
+                          why);
             if (symbol == nullptr || symbol->role != Role::variable) {
                 continue;
             }
-            expose(*symbol, why);
+            mark_escaping(*symbol, why);
             symbol->is_saved = symbol->is_saved || here.keyword == "data";
             symbol->is_equivalenced = symbol->is_equivalenced || here.keyword == "equivalence";
             if (is_one_of(here.keyword, {"declaration", "volatile", "asynchronous", "bind"})) {
-                symbol->doubt = why;
+                symbol->uncertainty = why;
             }
         }
     }
@@ -353,30 +354,30 @@ private:
             return IllegalRewrite{at, m_program.files[found->second].name + " may use '" + name +
                                           "', and was not understood"};
         }
-        const bool has_guests = is_global || scope.body_end != scope.last;
-        if (const auto found = m_conditional.find(name); has_guests && found != m_conditional.end()) {
+        const bool is_visible_elsewhere = is_global || scope.body_end != scope.last;
+        if (const auto found = m_conditional.find(name); is_visible_elsewhere && found != m_conditional.end()) {
             return IllegalRewrite{found->second,
                                   "the preprocessor decides whether this declaration hides another '" + name + "'"};
         }
-        return has_guests ? m_program.blind_spot : std::nullopt;
+        return is_visible_elsewhere ? m_program.missing_include : std::nullopt;
     }
 
     void note_hidden_uses(Scope& scope) const
     {
         const bool is_module = scope.kind == Scope::Kind::module;
-        if (!scope.exposure && scope.routine == &scope) {
+        if (!scope.escape && scope.routine == &scope) {
             const bool is_global = scope.host == nullptr || scope.host->kind == Scope::Kind::module;
-            scope.exposure = hidden_use(is_global ? scope : *scope.host, scope.name, scope.first, is_global);
+            scope.escape = hidden_use(is_global ? scope : *scope.host, scope.name, scope.first, is_global);
         }
         for (auto& [name, symbol] : scope.symbols) {
-            if (symbol.role != Role::variable || symbol.exposure) {
+            if (symbol.role != Role::variable || symbol.escape) {
                 continue;
             }
-            symbol.exposure = hidden_use(scope, name, symbol.declaration, is_module);
+            symbol.escape = hidden_use(scope, name, symbol.declaration, is_module);
             if (symbol.is_common) {
-                symbol.exposure = IllegalRewrite{symbol.declaration, "'" + name + "' is in a common block"};
-            } else if (is_module && scope.exposure) {
-                symbol.exposure = scope.exposure;
+                symbol.escape = IllegalRewrite{symbol.declaration, "'" + name + "' is in a common block"};
+            } else if (is_module && scope.escape) {
+                symbol.escape = scope.escape;
             }
         }
     }

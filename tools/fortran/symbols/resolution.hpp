@@ -4,8 +4,8 @@
 
 namespace lamarck::tools::fortran {
 
-/// Gives every name in the program its symbol and every expression its type. Each symbol learns where it is named and
-/// what stands against reasoning about it, and each routine where it is called.
+/// Gives every name in the program its symbol and every expression its type. Also records where each symbol is named,
+/// its uncertainty and escape, and where each routine is called.
 void resolve(Program& program, Names& names);
 
 } // namespace lamarck::tools::fortran

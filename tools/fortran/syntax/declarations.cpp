@@ -144,7 +144,7 @@ private:
 
     void common()
     {
-        m_model.is_common = true;
+        m_attributes.is_common = true;
         while (!m_cursor.at_end()) {
             if (m_cursor.accept("/")) {
                 while (m_cursor.take().text != "/") {
@@ -208,9 +208,9 @@ private:
     Specified declaration()
     {
         if (m_cursor.sees("enumerator")) {
-            m_model.role = Symbol::Role::constant;
+            m_attributes.role = Symbol::Role::constant;
         }
-        if (parse_type(m_cursor, m_model, m_statement.parts)) {
+        if (parse_type(m_cursor, m_attributes, m_statement.parts)) {
             while (m_cursor.accept(",")) {
                 attribute();
             }
@@ -247,14 +247,14 @@ private:
             m_shared_bounds = m_statement.parts.size();
             m_statement.parts.push_back(m_cursor.arguments());
         } else if (word == "intent" || word == "bind") {
-            m_model.is_input = m_model.is_input || (m_cursor.sees("in", 1) && m_cursor.sees(")", 2));
-            m_model.is_output = m_model.is_output || m_cursor.sees("out", 1);
+            m_attributes.is_input = m_attributes.is_input || (m_cursor.sees("in", 1) && m_cursor.sees(")", 2));
+            m_attributes.is_output = m_attributes.is_output || m_cursor.sees("out", 1);
             m_cursor.skip_group();
         } else if (word == "public" || word == "private") {
             m_is_public = word == "public";
         } else if (word == "parameter" || word == "external" || word == "intrinsic") {
             const auto procedure = word == "external" ? Symbol::Role::procedure : Symbol::Role::intrinsic;
-            m_model.role = word == "parameter" ? Symbol::Role::constant : procedure;
+            m_attributes.role = word == "parameter" ? Symbol::Role::constant : procedure;
         } else if (!is_one_of(word, {"allocatable", "pointer", "target", "save", "optional", "value", "contiguous",
                                      "protected", "volatile", "asynchronous"})) {
             throw UnknownSyntax{};
@@ -262,12 +262,12 @@ private:
         if (is_one_of(word, {"volatile", "asynchronous", "bind"})) {
             m_special = word;
         }
-        m_model.is_allocatable = m_model.is_allocatable || word == "allocatable";
-        m_model.is_pointer = m_model.is_pointer || word == "pointer";
-        m_model.is_target = m_model.is_target || word == "target";
-        m_model.is_saved = m_model.is_saved || word == "save";
-        m_model.is_optional = m_model.is_optional || word == "optional";
-        m_model.is_contiguous = m_model.is_contiguous || word == "contiguous";
+        m_attributes.is_allocatable = m_attributes.is_allocatable || word == "allocatable";
+        m_attributes.is_pointer = m_attributes.is_pointer || word == "pointer";
+        m_attributes.is_target = m_attributes.is_target || word == "target";
+        m_attributes.is_saved = m_attributes.is_saved || word == "save";
+        m_attributes.is_optional = m_attributes.is_optional || word == "optional";
+        m_attributes.is_contiguous = m_attributes.is_contiguous || word == "contiguous";
     }
 
     void entity()
@@ -315,20 +315,20 @@ private:
 
     void take_attributes(Symbol& symbol) const
     {
-        if (m_model.type != Type::unknown) {
-            symbol.type = m_model.type;
-            symbol.type_name = m_model.type_name;
+        if (m_attributes.type != Type::unknown) {
+            symbol.type = m_attributes.type;
+            symbol.type_name = m_attributes.type_name;
         }
-        if (m_model.role != Symbol::Role::variable) {
-            symbol.role = m_model.role;
+        if (m_attributes.role != Symbol::Role::variable) {
+            symbol.role = m_attributes.role;
         }
         for (const auto flag :
              {&Symbol::is_input, &Symbol::is_output, &Symbol::is_optional, &Symbol::is_saved, &Symbol::is_allocatable,
               &Symbol::is_pointer, &Symbol::is_target, &Symbol::is_contiguous, &Symbol::is_common}) {
-            symbol.*flag = symbol.*flag || m_model.*flag;
+            symbol.*flag = symbol.*flag || m_attributes.*flag;
         }
         if (!m_special.empty()) {
-            symbol.doubt = IllegalRewrite{m_index, "'" + symbol.name + "' has the attribute " + m_special};
+            symbol.uncertainty = IllegalRewrite{m_index, "'" + symbol.name + "' has the attribute " + m_special};
         }
     }
 
@@ -337,8 +337,8 @@ private:
     Scope& m_scope;
     Index m_index;
 
-    /// What the statement says of all its entities.
-    Symbol m_model;
+    /// The type and attributes that the statement gives all its entities.
+    Symbol m_attributes;
     std::optional<std::size_t> m_shared_bounds;
     std::optional<bool> m_is_public;
     std::string m_special;

@@ -12,14 +12,14 @@ class ExecutableParser {
 public:
     ExecutableParser(Cursor& cursor, Statement& statement) : m_cursor(cursor), m_statement(statement) {}
 
-    Sequel run()
+    ExecutableInfo run()
     {
         if (m_cursor.sees_assignment()) {
             assignment();
         } else if (!opening() && !branch_or_end() && !jump() && !input_output()) {
             action();
         }
-        return std::move(m_sequel);
+        return std::move(m_info);
     }
 
 private:
@@ -43,7 +43,7 @@ private:
         } catch (const UnknownSyntax&) {
             m_cursor = before;
             m_cursor.skip_group();
-            m_sequel.is_vague = true;
+            m_info.is_incomplete = true;
         }
     }
 
@@ -58,7 +58,7 @@ private:
     void loop()
     {
         if (m_cursor.sees(Token::Kind::integer)) {
-            m_sequel.label = m_cursor.take().text;
+            m_info.label = m_cursor.take().text;
         }
         m_cursor.accept(",");
         if (!m_cursor.sees("=", 1)) {
@@ -66,7 +66,7 @@ private:
             if (m_cursor.accept("while") || m_cursor.accept("concurrent")) {
                 header();
             }
-            m_sequel.is_vague = m_sequel.is_vague || !m_cursor.at_end();
+            m_info.is_incomplete = m_info.is_incomplete || !m_cursor.at_end();
             return;
         }
         try {
@@ -81,7 +81,7 @@ private:
             m_statement.parts.resize(4);
         } catch (const UnknownSyntax&) {
             m_statement.parts.clear();
-            m_sequel.is_vague = becomes(Kind::open_loop, "do");
+            m_info.is_incomplete = becomes(Kind::open_loop, "do");
         }
     }
 
@@ -91,15 +91,15 @@ private:
             loop();
         } else if (starts(Kind::choice, "if")) {
             header();
-            m_sequel.is_inline = m_cursor.sees_assignment() || !m_cursor.accept("then");
+            m_info.is_inline = m_cursor.sees_assignment() || !m_cursor.accept("then");
         } else if (starts(Kind::choice, "where") || starts(Kind::group, "forall")) {
             header();
-            m_sequel.is_inline = !m_cursor.at_end();
+            m_info.is_inline = !m_cursor.at_end();
         } else if (m_cursor.accept("select", "case")) {
             becomes(Kind::choice, "select");
             header();
         } else if (m_cursor.accept("select", "type") || m_cursor.accept("select", "rank")) {
-            m_sequel.is_vague = becomes(Kind::choice, "select type");
+            m_info.is_incomplete = becomes(Kind::choice, "select type");
             header();
         } else if (starts(Kind::group, "associate")) {
             header();
@@ -200,12 +200,12 @@ private:
 
     Cursor& m_cursor;
     Statement& m_statement;
-    Sequel m_sequel;
+    ExecutableInfo m_info;
 };
 
 } // namespace
 
-Sequel parse_executable(Cursor& cursor, Statement& statement)
+ExecutableInfo parse_executable(Cursor& cursor, Statement& statement)
 {
     return ExecutableParser(cursor, statement).run();
 }

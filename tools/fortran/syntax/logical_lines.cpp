@@ -207,7 +207,7 @@ private:
             open.last_line = m_line;
         } else {
             m_open_directive = m_logical_lines.size();
-            add_aside(LogicalLine::Kind::directive, std::string(text));
+            add_non_code(LogicalLine::Kind::directive, std::string(text));
         }
         std::string& joined = m_logical_lines[m_open_directive].text;
         drop_comment(joined);
@@ -222,10 +222,10 @@ private:
             next_line();
             text += m_text;
         }
-        add_aside(LogicalLine::Kind::preprocessor, std::move(text));
+        add_non_code(LogicalLine::Kind::preprocessor, std::move(text));
     }
 
-    void add_aside(LogicalLine::Kind kind, std::string text)
+    void add_non_code(LogicalLine::Kind kind, std::string text)
     {
         m_open.is_interrupted = !m_open.text.empty();
         const Span span{m_begin, m_begin + m_text.size()};
@@ -261,7 +261,7 @@ private:
             } else if (c == ';') {
                 finish();
             } else if (m_text.substr(at, 2) == "/*" && m_text.substr(at, 3) != "/*(") {
-                add_aside(LogicalLine::Kind::preprocessor, "");
+                add_non_code(LogicalLine::Kind::preprocessor, "");
                 m_in_c_comment = true;
                 ++at;
             } else {

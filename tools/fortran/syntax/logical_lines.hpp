@@ -32,9 +32,9 @@ struct LogicalLine {
     /// Without comments and continuation marks. A directive starts after its `!`, a preprocessor line after its `#`.
     /// A string that is continued without a leading `&` has a line feed there, since compilers read that differently.
     std::string text;
-    /// Only of code.
+    /// Only for code.
     std::vector<Token> tokens;
-    /// Only of the other kinds.
+    /// Only for the other kinds.
     Span span;
     std::size_t line = 0;
     std::size_t last_line = 0;

@@ -22,7 +22,7 @@ namespace lamarck::tools::fortran {
 using Index = std::size_t;
 constexpr Index k_nowhere = static_cast<Index>(-1);
 
-/// A reason against a rewrite, and the statement that gives it. The checks of legality throw it.
+/// Why a rewrite is illegal, and the statement that makes it so. The legality checks throw it.
 struct IllegalRewrite {
     Index statement = k_nowhere;
     std::string reason;
@@ -78,9 +78,10 @@ struct Symbol {
     Symbol* selector = nullptr;
     const Expr* selected = nullptr;
     /// Set if nothing can be proved of a statement that uses it.
-    std::optional<IllegalRewrite> doubt;
-    /// Set if it is reached in ways that `mentions` does not show, or if its layout in memory matters.
-    std::optional<IllegalRewrite> exposure;
+    std::optional<IllegalRewrite> uncertainty;
+    /// Set if it escapes the analysis: it is reached in ways that `mentions` does not show, or its layout in memory
+    /// matters.
+    std::optional<IllegalRewrite> escape;
     /// The statements that name it, in order.
     std::vector<Index> mentions;
 
@@ -122,15 +123,15 @@ struct Scope {
     bool saves_all = false;
     /// It may hold declarations that were not read.
     bool is_open = false;
-    /// Applies to all that it declares.
-    std::optional<IllegalRewrite> doubt;
+    /// Becomes the uncertainty of every symbol that it declares.
+    std::optional<IllegalRewrite> uncertainty;
 
     std::vector<Symbol*> dummies;
     Symbol* result = nullptr;
     bool is_elemental = false;
     std::vector<Call> calls;
     /// Set if `calls` may be incomplete.
-    std::optional<IllegalRewrite> exposure;
+    std::optional<IllegalRewrite> escape;
     /// The interface bodies that describe it.
     std::vector<const Scope*> interfaces;
 
@@ -140,7 +141,7 @@ struct Scope {
     Index body_end = k_nowhere;
     Index last = k_nowhere;
 
-    /// That of its first statement.
+    /// The Statement::region of its first statement.
     std::size_t region = 0;
 
     bool is_interface_body() const { return host != nullptr && host->kind == Kind::interface; }
@@ -166,6 +167,7 @@ struct Statement {
         exit,
         cycle,
         go_to,
+        /// `return`.
         leave,
         unknown,
 
@@ -232,7 +234,7 @@ struct Program {
     std::map<std::string, std::size_t, std::less<>> macro_words;
     std::map<std::string, std::size_t, std::less<>> unread_words;
     /// Set if an include file is missing, which could use any variable of a module or host.
-    std::optional<IllegalRewrite> blind_spot;
+    std::optional<IllegalRewrite> missing_include;
     /// A call of a generic name or procedure pointer, or the like, that passes one variable twice.
     Index ambiguous_call = k_nowhere;
     bool overloads_operators = false;

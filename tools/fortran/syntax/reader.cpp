@@ -13,14 +13,14 @@ namespace {
 constexpr std::size_t k_deepest_include = 10;
 constexpr std::size_t k_most_includes = 5000;
 
-std::string ending_of(const std::filesystem::path& file)
+std::string extension_of(const std::filesystem::path& file)
 {
     return support::to_lower(file.extension().string());
 }
 
 bool is_fixed_form(const std::filesystem::path& file)
 {
-    return is_one_of(ending_of(file), {".f", ".for", ".ftn", ".f77", ".fpp"});
+    return is_one_of(extension_of(file), {".f", ".for", ".ftn", ".f77", ".fpp"});
 }
 
 /// The file that an `include` or `#include` line names.
@@ -77,7 +77,7 @@ public:
         }
         for (std::size_t file = 0; file < m_splits.size(); ++file) {
             if (!m_program.included.contains(file) && is_fortran(path_of(file))) {
-                read_or_set_aside(file);
+                read_or_mark_unreadable(file);
             }
         }
     }
@@ -88,11 +88,11 @@ private:
         std::optional<SyntaxError> error;
     };
 
-    /// The first one of a macro.
+    /// The first definition of a macro.
     struct Definition {
         std::size_t file = 0;
         std::string body;
-        bool is_undone = false;
+        bool is_undefined = false;
     };
 
     std::filesystem::path path_of(std::size_t file) const { return m_program.files[file].name; }
@@ -128,13 +128,13 @@ private:
         }
     }
 
-    void read_or_set_aside(std::size_t file)
+    void read_or_mark_unreadable(std::size_t file)
     {
         const std::size_t statements = m_program.statements.size();
         const std::size_t scopes = m_program.scopes.size();
         m_regions.assign(1, 0);
         m_included.assign(1, file);
-        m_file_doubt.reset();
+        m_file_uncertainty.reset();
         try {
             if (const auto& error = m_splits[file].error) {
                 throw SyntaxError(*error);
@@ -142,18 +142,18 @@ private:
             Structure structure(m_program);
             read(file, structure, 0);
             structure.finish();
-            for (std::size_t scope = scopes; m_file_doubt && scope < m_program.scopes.size(); ++scope) {
-                m_program.scopes[scope].doubt = m_file_doubt;
+            for (std::size_t scope = scopes; m_file_uncertainty && scope < m_program.scopes.size(); ++scope) {
+                m_program.scopes[scope].uncertainty = m_file_uncertainty;
                 m_program.scopes[scope].is_open = true;
             }
-            m_program.blind_spot = m_program.blind_spot ? m_program.blind_spot : m_blind_spot;
+            m_program.missing_include = m_program.missing_include ? m_program.missing_include : m_missing_include;
         } catch (const SyntaxError& error) {
             m_program.statements.resize(statements);
             m_program.scopes.resize(scopes);
             m_program.unreadable.push_back({m_program.files[file].name, error.line, error.reason});
             std::ranges::for_each(m_included, [this](std::size_t part) { note_words(part); });
         }
-        m_blind_spot.reset();
+        m_missing_include.reset();
     }
 
     void note_words(std::size_t file)
@@ -178,7 +178,7 @@ private:
                 if (is_cpp) {
                     preprocess(logical_line, file);
                 }
-                Statement& statement = structure.add_aside(logical_line, file, m_regions.back());
+                Statement& statement = structure.add_line(logical_line, file, m_regions.back());
                 statement.kind = Statement::Kind::directive;
                 statement.keyword = is_cpp ? "#" : "!";
                 statement.text = support::to_lower(logical_line.text);
@@ -200,7 +200,7 @@ private:
         }
         if (command == "undef" && words.size() > 1) {
             for (auto& [name, definition] : m_definitions) {
-                definition.is_undone |= support::to_lower(name) == words[1];
+                definition.is_undefined |= support::to_lower(name) == words[1];
             }
         }
         if (command == "define" && words.size() > 1) {
@@ -212,7 +212,8 @@ private:
                 m_program.macros.emplace(logical_line.text.substr(name, words[1].size()), type);
             // Only the branches of a conditional may disagree, since a build takes one of them throughout.
             const Definition& first = m_definitions.try_emplace(macro->first, Definition{file, body}).first->second;
-            const bool agrees = first.body == body || (first.file == file && !first.is_undone && m_regions.size() > 1);
+            const bool agrees =
+                first.body == body || (first.file == file && !first.is_undefined && m_regions.size() > 1);
             macro->second = macro->second == type && agrees ? type : Type::unknown;
             for (std::size_t word = 2; word < words.size() && type == Type::unknown; ++word) {
                 m_program.macro_words.emplace(words[word], file);
@@ -234,19 +235,19 @@ private:
             m_included.push_back(*found);
             read(*found, structure, depth + 1);
         }
-        Statement& statement = structure.add_aside(line, file, m_regions.back());
+        Statement& statement = structure.add_line(line, file, m_regions.back());
         Scope* scope = structure.scope();
         if (is_library && scope != nullptr) {
             scope->uses.push_back({.module = name == "mpif.h" ? "mpi" : "omp_lib"});
             m_program.includes_mpi_header |= name == "mpif.h";
         } else if (!is_read) {
             statement.kind = Statement::Kind::unknown;
-            m_blind_spot = {statement.end, "the include file " + support::in_quotes(name) + " was not read"};
+            m_missing_include = {statement.end, "the include file " + support::in_quotes(name) + " was not read"};
             for (; scope != nullptr; scope = scope->kind == Scope::Kind::construct ? scope->host : nullptr) {
-                scope->doubt = m_blind_spot;
+                scope->uncertainty = m_missing_include;
                 scope->is_open = true;
             }
-            m_file_doubt = structure.scope() == nullptr ? m_blind_spot : m_file_doubt;
+            m_file_uncertainty = structure.scope() == nullptr ? m_missing_include : m_file_uncertainty;
         }
     }
 
@@ -259,15 +260,15 @@ private:
     // Of the file that is being read.
     std::vector<std::size_t> m_regions;
     std::vector<std::size_t> m_included;
-    std::optional<IllegalRewrite> m_blind_spot;
-    std::optional<IllegalRewrite> m_file_doubt;
+    std::optional<IllegalRewrite> m_missing_include;
+    std::optional<IllegalRewrite> m_file_uncertainty;
 };
 
 } // namespace
 
 bool is_fortran(const std::filesystem::path& file)
 {
-    return is_fixed_form(file) || is_one_of(ending_of(file), {".f90", ".f95", ".f03", ".f08", ".f18"});
+    return is_fixed_form(file) || is_one_of(extension_of(file), {".f90", ".f95", ".f03", ".f08", ".f18"});
 }
 
 void read_files(Program& program)

@@ -9,7 +9,7 @@
 namespace lamarck::tools::fortran {
 
 enum class RewriteKind {
-    /// Reorders the loops of a nest, so that the innermost one walks along memory.
+    /// Reorders the loops of a nest, so that the innermost one has a unit stride.
     interchange,
     /// Reorders the dimensions of arrays, in every declaration and reference.
     permutation,
@@ -39,13 +39,13 @@ struct Rewrite {
     RewriteKind kind = RewriteKind::interchange;
     /// What it does, as in "order the loops j, i, k from the outside in".
     std::string summary;
-    /// The code whose fault it cures: one loop nest or run of calls, or all the nests that ask for a permutation.
-    /// It belongs to a hot spot that overlaps one of them.
+    /// The code that it speeds up: one loop nest or run of calls, or all the nests that a permutation suits. It belongs
+    /// to a hot spot that overlaps one of them.
     std::vector<Place> places;
     /// Set if it is declined.
     std::optional<Refusal> refusal;
-    /// The names of permutations. If there are any, this is a follow-up interchange: the nest is in good order today,
-    /// and out of order once one of them is made. Offer it with them, whether or not its nest is hot.
+    /// The names of permutations. If there are any, this is a follow-up interchange: the nest is in good order until
+    /// one of them is made. Offer it with them, whether or not its nest is hot.
     std::vector<std::string> follows;
 };
 

@@ -53,7 +53,7 @@ Statement& Structure::add()
     return statement;
 }
 
-Statement& Structure::add_aside(const LogicalLine& logical_line, std::size_t file, std::size_t region)
+Statement& Structure::add_line(const LogicalLine& logical_line, std::size_t file, std::size_t region)
 {
     m_logical_line = &logical_line;
     m_file = file;
@@ -66,7 +66,7 @@ Statement& Structure::add_aside(const LogicalLine& logical_line, std::size_t fil
 
 void Structure::add_code(const LogicalLine& logical_line, std::size_t file, std::size_t region)
 {
-    Statement& statement = add_aside(logical_line, file, region);
+    Statement& statement = add_line(logical_line, file, region);
     Cursor cursor(logical_line.tokens);
     if (cursor.sees(Token::Kind::integer)) {
         statement.label = without_zeros(cursor.take().text);
@@ -83,7 +83,7 @@ void Structure::add_code(const LogicalLine& logical_line, std::size_t file, std:
             statement.kind != Statement::Kind::declaration && !statement.is(Statement::Kind::inert);
         if (m_scope != nullptr && !is_executable) {
             m_scope->is_open = true;
-            m_scope->doubt = IllegalRewrite{current(), "a directive stands among the lines of this declaration"};
+            m_scope->uncertainty = IllegalRewrite{current(), "a directive stands among the lines of this declaration"};
         }
     }
     while (!statement.label.empty() && !m_open.empty() && m_open.back().label == statement.label) {
@@ -118,7 +118,7 @@ void Structure::classify(Cursor cursor, Statement& statement)
             keep_words(statement);
         }
     } catch (const UnknownSyntax&) {
-        give_up(statement);
+        mark_unknown(statement);
     }
 }
 
@@ -131,7 +131,7 @@ void Structure::keep_words(Statement& statement) const
     }
 }
 
-void Structure::give_up(Statement& statement) const
+void Structure::mark_unknown(Statement& statement) const
 {
     const bool may_declare = statement.is(Statement::Kind::declaration) || m_scope->body == k_nowhere;
     statement.kind = Statement::Kind::unknown;
@@ -217,7 +217,7 @@ bool Structure::routine_start(Cursor cursor, Statement& statement)
         if (suffix == "result" && !list.children.empty()) {
             result_name = list.children[0].text;
         } else {
-            scope.exposure = IllegalRewrite{current(), "'" + scope.name + "' can be called from C"};
+            scope.escape = IllegalRewrite{current(), "'" + scope.name + "' can be called from C"};
         }
     }
     if (kind == Scope::Kind::function) {
@@ -240,7 +240,7 @@ bool Structure::block_start(Cursor& cursor, Statement& statement)
         statement.text =
             m_logical_line->text.substr(std::min(m_logical_line->text.find('('), m_logical_line->text.size()));
     } else if (cursor.accept("entry")) {
-        m_scope->doubt = IllegalRewrite{current(), "the routine has a second entry"};
+        m_scope->uncertainty = IllegalRewrite{current(), "the routine has a second entry"};
     } else if (cursor.accept("abstract", "interface") || cursor.accept("interface")) {
         m_program.overloads_operators = m_program.overloads_operators || cursor.sees("(", 1);
         open_scope(Scope::Kind::interface, cursor.at_end() ? "" : cursor.take().text);
@@ -295,17 +295,17 @@ bool Structure::unit_end(Cursor cursor, Statement& statement)
 void Structure::executable(Cursor cursor, Statement& statement)
 {
     statement.kind = Statement::Kind::inert;
-    const Sequel sequel = parse_executable(cursor, statement);
+    const ExecutableInfo info = parse_executable(cursor, statement);
     if (m_scope->routine == nullptr || (m_scope->routine != m_scope && m_scope->kind != Scope::Kind::construct) ||
         m_scope->routine->body_end != k_nowhere || m_scope->is_interface_body()) {
         fail("an executable statement stands outside the body of a routine");
     }
     m_scope->body = std::min(m_scope->body, current());
-    if (sequel.is_vague) {
+    if (info.is_incomplete) {
         keep_words(statement);
     }
-    nest(statement, sequel);
-    if (sequel.is_inline) {
+    nest(statement, info);
+    if (info.is_inline) {
         Statement& inner = add();
         inner.span = {cursor.begin(), statement.span.end};
         inner.is_inline = true;
@@ -313,7 +313,7 @@ void Structure::executable(Cursor cursor, Statement& statement)
         try {
             executable(cursor, inner);
         } catch (const UnknownSyntax&) {
-            give_up(inner);
+            mark_unknown(inner);
         }
         if (m_open.size() != depth) {
             fail("a construct starts or ends within a one-line '" + statement.keyword + "'");
@@ -322,11 +322,11 @@ void Structure::executable(Cursor cursor, Statement& statement)
     }
 }
 
-void Structure::nest(Statement& statement, const Sequel& sequel)
+void Structure::nest(Statement& statement, const ExecutableInfo& info)
 {
     using Kind = Statement::Kind;
     if (statement.is(Kind::exit) || statement.is(Kind::cycle)) {
-        aim(statement);
+        resolve_target(statement);
     } else if (statement.is(Kind::branch)) {
         if (m_open.empty() || !m_program[m_open.back().statement].is(Kind::choice)) {
             fail("this branch belongs to no 'if', 'select' or 'where'");
@@ -341,14 +341,14 @@ void Structure::nest(Statement& statement, const Sequel& sequel)
         if (m_open.size() == k_deepest_nesting) {
             fail("it is nested too deeply");
         }
-        m_open.push_back({current(), current(), without_zeros(sequel.label)});
+        m_open.push_back({current(), current(), without_zeros(info.label)});
         if (opens_scope(statement)) {
             open_scope(Scope::Kind::construct, "").body = statement.keyword == "block" ? k_nowhere : current();
         }
     }
 }
 
-void Structure::aim(Statement& jump) const
+void Structure::resolve_target(Statement& jump) const
 {
     for (auto open = m_open.rbegin(); open != m_open.rend(); ++open) {
         const Statement& construct = m_program[open->statement];

@@ -16,8 +16,8 @@ public:
 
     /// `region` is that of `Statement`.
     void add_code(const LogicalLine& logical_line, std::size_t file, std::size_t region);
-    /// Adds a line that is no statement of Fortran proper.
-    Statement& add_aside(const LogicalLine& logical_line, std::size_t file, std::size_t region);
+    /// Adds an unclassified statement for the line. Use it for directives and include lines.
+    Statement& add_line(const LogicalLine& logical_line, std::size_t file, std::size_t region);
     /// Null between program units.
     Scope* scope() const { return m_scope; }
     void finish() const;
@@ -40,10 +40,10 @@ private:
     void check_constructs_closed() const;
     bool unit_end(Cursor cursor, Statement& statement);
     void executable(Cursor cursor, Statement& statement);
-    void give_up(Statement& statement) const;
+    void mark_unknown(Statement& statement) const;
     void keep_words(Statement& statement) const;
-    void nest(Statement& statement, const Sequel& sequel);
-    void aim(Statement& jump) const;
+    void nest(Statement& statement, const ExecutableInfo& info);
+    void resolve_target(Statement& jump) const;
 
     Scope& open_scope(Scope::Kind kind, const std::string& name);
     void close_construct();

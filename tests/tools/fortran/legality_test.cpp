@@ -8,15 +8,15 @@ using namespace lamarck;
 using namespace lamarck::tools::fortran;
 using namespace lamarck::testing;
 
-// Each test sets programs that a rewrite would break beside close relatives that it may change.
+// Each test compares programs that a rewrite would break with similar ones that it may change.
 namespace {
 
 /// A nest that only a permutation of `a` can repair.
 const std::string k_row_sweep = "do i = 1, 4; do j = 1, 4; s = s / 2 + a(i, j); end do; end do\n";
 
-std::string verdict_on(RewriteKind kind, const std::string& text)
+std::string decision_on(RewriteKind kind, const std::string& text)
 {
-    return verdict({{"a.F90", text}}, kind);
+    return decision({{"a.F90", text}}, kind);
 }
 
 std::string nest_over(const std::string& outer, const std::string& inner, const std::string& body)
@@ -29,9 +29,9 @@ std::string nest_over(const std::string& outer, const std::string& inner, const 
 TEST_CASE("a bound leaves a loop that may be empty only if it cannot fail", "[fortran]")
 {
     const auto with = [](const std::string& outer, const std::string& inner) {
-        return verdict_on(RewriteKind::interchange,
-                          "real a(9, 9)\ninteger w(0:4)\nallocatable h(:, :)\ncharacter(9) c\n" +
-                              nest_over(outer, inner, "a(i, j) = 0") + "end\nfunction kth(n)\nkth = 4 / n\nend\n");
+        return decision_on(RewriteKind::interchange,
+                           "real a(9, 9)\ninteger w(0:4)\nallocatable h(:, :)\ncharacter(9) c\n" +
+                               nest_over(outer, inner, "a(i, j) = 0") + "end\nfunction kth(n)\nkth = 4 / n\nend\n");
     };
     for (const char* inner : {"1, 4, n", "1, kth(n)", "1, w(n)", "1, size(h, 2)", "1, nint(4. / x)", "1, mod(4, n)",
                               "1, len_trim(c(1:n))"}) {
@@ -47,8 +47,8 @@ TEST_CASE("sizes that the body of a nest sets are not taken for constant", "[for
 {
     const auto with = [](const std::string& opening, const std::string& size, const std::string& end) {
         const std::string body = "a(i, j) = 0\n" + opening + "\nc(i + " + size + ") = j\n" + end;
-        return verdict_on(RewriteKind::interchange,
-                          "real a(4, 4), b(4), c(9)\n" + nest_over("1, 4", "1, 4", body) + "end\n");
+        return decision_on(RewriteKind::interchange,
+                           "real a(4, 4), b(4), c(9)\n" + nest_over("1, 4", "1, 4", body) + "end\n");
     };
     CHECK_THAT(with("associate (r => b(1:j))", "size(r)", "end associate"), has("may reverse"));
     CHECK_THAT(with("block\nreal r(j)", "size(r)", "end block"), has("may reverse"));
@@ -59,9 +59,9 @@ TEST_CASE("sizes that the body of a nest sets are not taken for constant", "[for
 TEST_CASE("OpenMP's private and shared variables are told apart", "[fortran]")
 {
     const auto with = [](const std::string& before, const std::string& body, const std::string& behind = "") {
-        return verdict_on(RewriteKind::interchange, "real a(4, 4)\n" + before + "\n" +
-                                                        nest_over("1, 4", "1, 4", "a(i, j) = i\n" + body) + behind +
-                                                        "end\n");
+        return decision_on(RewriteKind::interchange, "real a(4, 4)\n" + before + "\n" +
+                                                         nest_over("1, 4", "1, 4", "a(i, j) = i\n" + body) + behind +
+                                                         "end\n");
     };
     const std::string counts = "if (i == 1) k = k + 1";
     const std::string keeps = "if (i == 1) then\nt = j\na(i, j) = t\nend if";
@@ -72,8 +72,8 @@ TEST_CASE("OpenMP's private and shared variables are told apart", "[fortran]")
     CHECK(with("!$omp parallel do", "do l = 1, 2\nblock\nreal t\nt = l\nend block\nend do") == "accepted");
 
     const auto bounded_by_n = [](const std::string& clauses) {
-        return verdict_on(RewriteKind::interchange, "real a(4, 4)\n!$omp parallel do " + clauses + "\n" +
-                                                        nest_over("1, n", "1, 4", "a(i, j) = i") + "end\n");
+        return decision_on(RewriteKind::interchange, "real a(4, 4)\n!$omp parallel do " + clauses + "\n" +
+                                                         nest_over("1, n", "1, 4", "a(i, j) = i") + "end\n");
     };
     for (const char* clauses : {"default(none) shared(a)", "default(private) shared(a)", "private(n)"}) {
         CHECK_THAT(bounded_by_n(clauses), has("'n', which the directive does not share"));
@@ -91,10 +91,10 @@ TEST_CASE("OpenMP's private and shared variables are told apart", "[fortran]")
 TEST_CASE("an array keeps its layout if a call can tell a part of it from a copy", "[fortran]")
 {
     const auto with = [](const std::string& call, const std::string& callee) {
-        return verdict_on(RewriteKind::permutation,
-                          "real a(4, 4), v(2)\n" + k_row_sweep + call + "\nend\nsubroutine r(x, y)\n" + callee +
-                              "\nend\nsubroutine fill(z)\nreal, intent(out) :: z(2)\nz = 0\nend\n"
-                              "subroutine alias(z)\nreal z(:)\nassociate (w => z)\nend associate\nend\n");
+        return decision_on(RewriteKind::permutation,
+                           "real a(4, 4), v(2)\n" + k_row_sweep + call + "\nend\nsubroutine r(x, y)\n" + callee +
+                               "\nend\nsubroutine fill(z)\nreal, intent(out) :: z(2)\nz = 0\nend\n"
+                               "subroutine alias(z)\nreal z(:)\nassociate (w => z)\nend associate\nend\n");
     };
     const std::string scales = "real x(4)\nx = x / y";
     const std::string column = "call r(a(:, 2), 1.)";
@@ -117,9 +117,9 @@ TEST_CASE("an array keeps its layout if a call can tell a part of it from a copy
 TEST_CASE("sections meet only where their ranks are known", "[fortran]")
 {
     const auto with = [](const std::string& at) {
-        return verdict_on(RewriteKind::permutation, "real a(4, 4, 4), b(4, 4, 4), v(2)\ndo l = 1, 4\n" +
-                                                        support::replace_all(k_row_sweep, "j)", "j, l)") +
-                                                        "end do\nb(" + at + ", :, :) = a(" + at + ", :, :)\nend\n");
+        return decision_on(RewriteKind::permutation, "real a(4, 4, 4), b(4, 4, 4), v(2)\ndo l = 1, 4\n" +
+                                                         support::replace_all(k_row_sweep, "j)", "j, l)") +
+                                                         "end do\nb(" + at + ", :, :) = a(" + at + ", :, :)\nend\n");
     };
     CHECK(with("k") == "accepted");
     CHECK_THAT(with("maxloc(v, 1)"), has("whose dimensions may change differently"));
@@ -128,18 +128,18 @@ TEST_CASE("sections meet only where their ranks are known", "[fortran]")
 TEST_CASE("a dummy is permuted only if it surely has its caller's array and extents", "[fortran]")
 {
     const auto by_keyword = [](const std::string& name) {
-        return verdict_on(RewriteKind::permutation, "subroutine r(a)\nreal a(4, 4)\n" + k_row_sweep +
-                                                        "end\ninterface\nsubroutine r(" + name + ")\nreal " + name +
-                                                        "(4, 4)\nend\nend interface\nreal b(4, 4)\ncall r(" + name +
-                                                        "=b)\nend\n");
+        return decision_on(RewriteKind::permutation, "subroutine r(a)\nreal a(4, 4)\n" + k_row_sweep +
+                                                         "end\ninterface\nsubroutine r(" + name + ")\nreal " + name +
+                                                         "(4, 4)\nend\nend interface\nreal b(4, 4)\ncall r(" + name +
+                                                         "=b)\nend\n");
     };
     CHECK(by_keyword("a") == "accepted");
     CHECK_THAT(by_keyword("field"), has("other keywords"));
 
     const auto by_macro = [](const std::string& first, const std::string& second) {
-        return verdict({{"a.F90", first + "\nreal a(N, 4)\n" + k_row_sweep + "call r(a)\nend\n"},
-                        {"b.F90", second + "\nsubroutine r(x)\nreal x(N, 4)\nend\n"}},
-                       RewriteKind::permutation);
+        return decision({{"a.F90", first + "\nreal a(N, 4)\n" + k_row_sweep + "call r(a)\nend\n"},
+                         {"b.F90", second + "\nsubroutine r(x)\nreal x(N, 4)\nend\n"}},
+                        RewriteKind::permutation);
     };
     CHECK(by_macro("#define N 4", "#define N  4") == "accepted");
     CHECK(by_macro("#ifdef BIG\n#define N 8\n#else\n#define N 4\n#endif", "") == "accepted");
@@ -147,11 +147,11 @@ TEST_CASE("a dummy is permuted only if it surely has its caller's array and exte
     CHECK_THAT(by_macro("#define N 2\n#undef N\n#define N 4", ""), has("same extents"));
 
     const auto resized = [](const std::string& start) {
-        return verdict_on(RewriteKind::permutation,
-                          "module m\nallocatable a(:, :)\ninteger n\ncontains\nsubroutine resize(k)\n" + start +
-                              "\nallocate(a(n, n))\ncall show(a)\n" + k_row_sweep +
-                              "end\nsubroutine show(x)\nreal x(n, n)\nend\nsubroutine free\ndeallocate(a)\nend\n"
-                              "end\nuse m\ncall resize(4)\nend\n");
+        return decision_on(RewriteKind::permutation,
+                           "module m\nallocatable a(:, :)\ninteger n\ncontains\nsubroutine resize(k)\n" + start +
+                               "\nallocate(a(n, n))\ncall show(a)\n" + k_row_sweep +
+                               "end\nsubroutine show(x)\nreal x(n, n)\nend\nsubroutine free\ndeallocate(a)\nend\n"
+                               "end\nuse m\ncall resize(4)\nend\n");
     };
     CHECK(resized("deallocate(a)\nn = k") == "accepted");
     CHECK_THAT(resized("n = k\ncall show(a)\ndeallocate(a)"), has("same extents"));
@@ -162,7 +162,7 @@ TEST_CASE("writes are merged only where the loop does no more than repeat them",
 {
     const std::string nest = nest_over("1, 2", "1, 2", "write(*, '(i3)') j");
     const auto with = [&](const std::string& start) {
-        return verdict_on(RewriteKind::implied_do, start + nest + "end\n");
+        return decision_on(RewriteKind::implied_do, start + nest + "end\n");
     };
     CHECK(with("!$omp parallel do\n") == "accepted");
     CHECK_THAT(with("!$omp parallel do collapse(2)\n"), has("governs several loops"));
@@ -177,10 +177,10 @@ TEST_CASE("writes are merged only where the loop does no more than repeat them",
 TEST_CASE("a message stays blocking if it may touch more than its buffer shows", "[fortran]")
 {
     const auto with = [](const std::string& call) {
-        return verdict_on(RewriteKind::nonblocking,
-                          "use mpi\ntype t\nreal p(2), m\nreal, allocatable :: h(:)\nend type\ntype(t) q\n"
-                          "integer w(4)\ncall " +
-                              call + ", 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE, ierr)\nx = q%m + k + l\nend\n");
+        return decision_on(RewriteKind::nonblocking,
+                           "use mpi\ntype t\nreal p(2), m\nreal, allocatable :: h(:)\nend type\ntype(t) q\n"
+                           "integer w(4)\ncall " +
+                               call + ", 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE, ierr)\nx = q%m + k + l\nend\n");
     };
     for (const char* message : {"q%p, 1, mine", "q%p(1), 1, mine", "q%p, 12, MPI_BYTE"}) {
         CHECK_THAT(with(std::string("MPI_Recv(") + message), has("into other components"));
@@ -200,8 +200,8 @@ TEST_CASE("the requests are declared under a free name, before all that is execu
             {"a.f90", "use mpi\n" + start + "\ncall MPI_Send(b, 4, MPI_REAL, 1, 0, MPI_COMM_WORLD, k)\nk = 1\nend\n"}};
     };
     const std::string declared = "real b(4)\ninteger k\n";
-    CHECK_THAT(verdict(with(declared + "sync all"), RewriteKind::nonblocking), has("where the declarations end"));
-    CHECK(verdict(with("pointer (p, z)\n" + declared), RewriteKind::nonblocking) == "accepted");
+    CHECK_THAT(decision(with(declared + "sync all"), RewriteKind::nonblocking), has("where the declarations end"));
+    CHECK(decision(with("pointer (p, z)\n" + declared), RewriteKind::nonblocking) == "accepted");
     for (const std::string& start :
          {"use m, only: requests => r\n" + declared, declared + "requests: block\nend block"}) {
         const Sources sources(with(start));
