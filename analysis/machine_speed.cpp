@@ -92,7 +92,7 @@ double MachineSpeed::correction_at(std::int64_t position) const
     return std::exp(m_points.front().fitted - std::lerp(before.fitted, after.fitted, share));
 }
 
-bool MachineSpeed::is_in_step(std::int64_t position) const
+bool MachineSpeed::is_at_step_change(std::int64_t position) const
 {
     if (!m_has_changed) {
         return false;

@@ -32,7 +32,7 @@ public:
     double correction_at(std::int64_t position) const;
 
     /// Whether it lies between two checks whose costs differ so much that the speed at that moment is not known.
-    bool is_in_step(std::int64_t position) const;
+    bool is_at_step_change(std::int64_t position) const;
 
     /// Whether two costs of the baseline differ by more than the noise explains.
     static bool differ(double before, double after, double noise, const MachineSpeedOptions& options = {});

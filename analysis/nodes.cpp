@@ -74,7 +74,7 @@ std::optional<NodeTime> node_time_of(const problems::Outcome& outcome)
 std::vector<NodeTime> stored_node_times(const results::Reader& reader, results::RevisionKey revision)
 {
     std::vector<NodeTime> times;
-    const auto reference = results::yardstick_of(reader, revision);
+    const auto reference = results::node_reference_trial(reader, revision);
     for (const results::Evaluation& one :
          reference ? reader.evaluations(*reference) : std::vector<results::Evaluation>()) {
         if (auto time = one.purpose == results::Purpose::drift ? node_time_of(one.outcome) : std::nullopt) {

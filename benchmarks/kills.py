@@ -64,7 +64,7 @@ def marked_processes(mark: str) -> list[int]:
 
 
 def end_strays(mark: str) -> int:
-    """Those that are still there after the wardens have had time to clear up."""
+    """Those that are still there after the supervisors have had time to clear up."""
     deadline = time.monotonic() + 5
     while (strays := marked_processes(mark)) and time.monotonic() < deadline:
         time.sleep(0.02)

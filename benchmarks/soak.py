@@ -40,7 +40,7 @@ def count_trials(folder: Path) -> int:
 
 
 def take_sample(folder: Path, pid: int) -> Sample:
-    """Memory and descriptors are those of lamarck and its wardens together."""
+    """Memory and descriptors are those of lamarck and its supervisors together."""
     family, kibibytes, descriptors = [pid], 0, 0
     for member in family:
         process = Path(f"/proc/{member}")

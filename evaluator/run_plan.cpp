@@ -20,15 +20,15 @@ RunPlan RunPlan::prescribed(const problems::Protocol& protocol)
 
 bool RunPlan::wants_another(std::span<const double> costs) const
 {
-    const bool is_cold = chill > 0 && costs.size() == 1;
-    const std::span<const double> warm = chill > 0 && costs.size() > 1 ? costs.subspan(1) : costs;
+    const bool is_cold = cold_penalty > 0 && costs.size() == 1;
+    const std::span<const double> warm = cold_penalty > 0 && costs.size() > 1 ? costs.subspan(1) : costs;
     const auto runs = static_cast<int>(is_cold ? 0 : warm.size());
-    if (static_cast<int>(warm.size()) < fewest_runs || runs >= most_runs || !rival) {
+    if (static_cast<int>(warm.size()) < fewest_runs || runs >= most_runs || !cost_to_beat) {
         return runs < most_runs;
     }
     // The margin narrows with each run, since a precise value is of no use for a result that is not the best.
     const double margin = std::max(k_least_margin, k_spreads_of_margin * noise) / static_cast<double>(warm.size());
-    return models::median(warm) <= *rival + std::abs(*rival) * (margin + (is_cold ? chill : 0));
+    return models::median(warm) <= *cost_to_beat + std::abs(*cost_to_beat) * (margin + (is_cold ? cold_penalty : 0));
 }
 
 } // namespace lamarck::evaluator

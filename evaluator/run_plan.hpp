@@ -22,13 +22,13 @@ struct RunPlan {
 
     int warmups = 0;
     int fewest_runs = 1;
-    int most_runs = 1;           ///< With 0, an evaluation ends once its identity is known.
-    std::optional<double> rival; ///< The best cost so far. Only a result that might beat it gets more runs.
-    double noise = 0;            ///< The relative spread of runs.
+    int most_runs = 1;                  ///< With 0, an evaluation ends once its identity is known.
+    std::optional<double> cost_to_beat; ///< The best cost so far. Only a result that might beat it gets more runs.
+    double noise = 0;                   ///< The relative spread of runs.
 
     /// How much worse a first run tends to be, relatively. If it is not zero, a first run that others follow is
     /// discarded as a warm-up.
-    double chill = 0;
+    double cold_penalty = 0;
 
     std::optional<Cut> cut;
 

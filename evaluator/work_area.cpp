@@ -107,7 +107,7 @@ void WorkArea::keep_failure(std::uint64_t job_id, std::int64_t trial)
     }
 }
 
-void WorkArea::keep_contender(std::uint64_t job_id, std::int64_t trial, double cost)
+void WorkArea::keep_if_among_best(std::uint64_t job_id, std::int64_t trial, double cost)
 {
     m_kept_costs[trial] = cost;
     // Finalists and those from before a resume have no cost here. They stay until the end and take no place.
@@ -128,7 +128,7 @@ void WorkArea::keep_contender(std::uint64_t job_id, std::int64_t trial, double c
 
 void WorkArea::keep_finalist(std::uint64_t job_id, std::int64_t trial)
 {
-    keep_contender(job_id, trial, std::numeric_limits<double>::lowest());
+    keep_if_among_best(job_id, trial, std::numeric_limits<double>::lowest());
 }
 
 std::optional<fs::path> WorkArea::finish(std::optional<std::int64_t> winner)

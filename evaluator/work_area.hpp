@@ -27,7 +27,7 @@ public:
     void keep_failure(std::uint64_t job_id, std::int64_t trial);
 
     /// Keeps the folder if `cost` is among the lowest so far. Under noise the winner is known only at the end.
-    void keep_contender(std::uint64_t job_id, std::int64_t trial, double cost);
+    void keep_if_among_best(std::uint64_t job_id, std::int64_t trial, double cost);
 
     /// Keeps the folder until the end, whatever its cost.
     void keep_finalist(std::uint64_t job_id, std::int64_t trial);

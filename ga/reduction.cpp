@@ -47,7 +47,7 @@ Reduction::Group Reduction::changed(const Configuration& configuration, std::vec
     return slots;
 }
 
-std::optional<Configuration> Reduction::returned(const Configuration& configuration, const Group& group) const
+std::optional<Configuration> Reduction::reverted(const Configuration& configuration, const Group& group) const
 {
     // The baseline supplies a value for any parameter that reverting makes active.
     Configuration base = m_baseline;
@@ -69,7 +69,7 @@ Configuration Reduction::reduce(Configuration start, const Group& group, const I
     for (std::vector<Group> stack{group}; !stack.empty();) {
         const Group next = std::move(stack.back());
         stack.pop_back();
-        const auto candidate = returned(start, next);
+        const auto candidate = reverted(start, next);
         if (candidate && (candidate == start || (!rejected.contains(candidate->digest()) && is_as_good(*candidate)))) {
             start = *candidate;
             continue;

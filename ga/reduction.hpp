@@ -26,7 +26,7 @@ public:
     Group changed(const problems::Configuration& configuration, std::vector<Individual> seen = {}) const;
 
     /// With the parameters of `group` reverted. Nothing if that violates a constraint.
-    std::optional<problems::Configuration> returned(const problems::Configuration& configuration,
+    std::optional<problems::Configuration> reverted(const problems::Configuration& configuration,
                                                     const Group& group) const;
 
     /// Reverts as many of `group` as it can while the result stays as good. It tries them together first. A large group

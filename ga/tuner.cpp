@@ -19,26 +19,24 @@ double size_of(double cost)
 
 } // namespace
 
-Tuner::Tuner(const problems::Problem& problem, const Settings& settings, const Directions& directions)
-    : m_problem(problem),
-      m_narrowed(directions.fixed_parameters.empty()
-                     ? std::nullopt
-                     : std::optional(problems::narrowed(problem.space, directions.fixed_parameters))),
+Tuner::Tuner(const problems::Problem& problem, const Settings& settings, const TunerOptions& options)
+    : m_problem(problem), m_narrowed(options.fixed_parameters.empty()
+                                         ? std::nullopt
+                                         : std::optional(problems::narrowed(problem.space, options.fixed_parameters))),
       m_sampler(space())
 {
-    if (problem.baseline && !directions.skips_baseline &&
-        (directions.needs_baseline || obeys_fixed_parameters(*problem.baseline))) {
+    if (problem.baseline && !options.skips_baseline &&
+        (options.needs_baseline || obeys_fixed_parameters(*problem.baseline))) {
         m_initial.push_back({*problem.baseline, Origin::baseline});
     }
-    for (Configuration& seed : seeds_from(directions.starts, space(), problem.baseline, settings)) {
+    for (Configuration& seed : seeds_from(options.starts, space(), problem.baseline, settings)) {
         m_initial.push_back({std::move(seed), Origin::start});
     }
     for (std::uint64_t index = 0; index < (problem.goal.second ? 3 : 1); ++index) {
         Subsearch& subsearch = m_subsearches.emplace_back(Subsearch{settings});
         subsearch.settings.seed += index * k_seeds_between_subsearches;
-        subsearch.strategy =
-            make_strategy({space(), subsearch.settings, subsearch.history, m_sampler, problem.is_deterministic,
-                           index == 0 ? directions.transfer_prior : nullptr});
+        subsearch.strategy = make_strategy({space(), subsearch.settings, subsearch.history, m_sampler,
+                                            problem.is_deterministic, index == 0 ? options.transfer_prior : nullptr});
     }
     if (settings.sweep) {
         m_order.emplace(problem, *settings.sweep);

@@ -17,7 +17,7 @@ struct Ask {
 };
 
 /// Where a search starts, and what it must keep fixed. The values must have passed problems::find_conflict.
-struct Directions {
+struct TunerOptions {
     problems::Assignment fixed_parameters;    ///< Every proposal and the winner obey them.
     std::vector<problems::Assignment> starts; ///< The first proposals have these values.
     bool needs_baseline = true;               ///< As a reference, even where it breaks the fixed parameters.
@@ -35,7 +35,7 @@ struct Directions {
 class Tuner {
 public:
     /// The problem must outlive the tuner.
-    Tuner(const problems::Problem& problem, const Settings& settings, const Directions& directions = {});
+    Tuner(const problems::Problem& problem, const Settings& settings, const TunerOptions& options = {});
     Tuner(const Tuner&) = delete;
     Tuner& operator=(const Tuner&) = delete;
 

@@ -211,7 +211,7 @@ void Chart::row_tip(double row, const std::string& tip)
                  {tag("title", {tip})});
 }
 
-void Chart::explain(Shape shape, const std::string& style, const std::string& text)
+void Chart::add_legend_entry(Shape shape, const std::string& style, const std::string& text)
 {
     m_legend += legend_entry(shape, style, text);
 }

@@ -65,7 +65,7 @@ public:
     void row_tip(double row, const std::string& tip);
 
     /// Adds an entry to the legend.
-    void explain(Shape shape, const std::string& style, const std::string& text);
+    void add_legend_entry(Shape shape, const std::string& style, const std::string& text);
 
     Html html() const;
 

@@ -139,7 +139,7 @@ std::optional<double> Goal::gain(double cost, double baseline_cost) const
     return objective.direction == Direction::minimize ? baseline_cost / cost : cost / baseline_cost;
 }
 
-void Goal::judge(Outcome& outcome, const Assignment& options) const
+void Goal::validate(Outcome& outcome, const Assignment& options) const
 {
     for (auto sample = outcome.samples.begin(); sample != outcome.samples.end() && outcome.is_ok(); ++sample) {
         validate_sample(*this, *sample, options, outcome);

@@ -66,7 +66,7 @@ struct Goal {
 
     /// Fails an `ok` outcome whose samples do not pass the checks, lack a needed metric, or hold a number that cannot
     /// be a measurement: NaN, infinity, or a `time` that is not positive.
-    void judge(Outcome& outcome, const Assignment& options) const;
+    void validate(Outcome& outcome, const Assignment& options) const;
 };
 
 } // namespace lamarck::problems

@@ -43,10 +43,10 @@ std::vector<Campaign> campaigns_of(const Reader& reader)
 
 void store_campaign(const Connection& connection, Campaign& campaign)
 {
-    const Allowance& allowance = campaign.allowance;
-    campaign.key =
-        CampaignKey{connection.insert("REPLACE INTO campaign (id, budget, seconds, until) VALUES (?, ?, ?, ?)",
-                                      {campaign.key, allowance.budget, allowance.seconds, allowance.until})};
+    const CampaignLimits& campaign_limits = campaign.campaign_limits;
+    campaign.key = CampaignKey{
+        connection.insert("REPLACE INTO campaign (id, budget, seconds, until) VALUES (?, ?, ?, ?)",
+                          {campaign.key, campaign_limits.budget, campaign_limits.seconds, campaign_limits.until})};
     std::size_t position = 0;
     for (const Part& part : campaign.parts) {
         connection.run("REPLACE INTO part (campaign, position, name, file, definition, plan, home, search, due, fault) "
@@ -58,7 +58,7 @@ void store_campaign(const Connection& connection, Campaign& campaign)
     }
 }
 
-double closing_seconds(const Reader& reader, SearchKey search)
+double confirmation_seconds_of(const Reader& reader, SearchKey search)
 {
     // Only evaluations after the last new trial count, since each extension of a search has its own confirmation.
     Rows row = reader.connection().query(

@@ -9,7 +9,7 @@ namespace lamarck::results {
 enum class CampaignKey : std::int64_t {};
 
 /// The limits that the problems of a campaign share. The first that is reached ends it.
-struct Allowance {
+struct CampaignLimits {
     std::optional<std::size_t> budget; ///< Trials.
     std::optional<double> seconds;     ///< Without the time during which it was interrupted.
     std::optional<std::time_t> until;
@@ -30,7 +30,7 @@ struct Part {
 /// One `lamarck tune`, of one problem or several.
 struct Campaign {
     std::optional<CampaignKey> key; ///< Nothing until it is stored.
-    Allowance allowance;
+    CampaignLimits campaign_limits;
     std::vector<Part> parts;
 };
 
@@ -41,6 +41,6 @@ std::vector<Campaign> campaigns_of(const Reader& reader);
 void store_campaign(const Connection& connection, Campaign& campaign);
 
 /// The seconds that a search has spent on reduction and confirmation.
-double closing_seconds(const Reader& reader, SearchKey search);
+double confirmation_seconds_of(const Reader& reader, SearchKey search);
 
 } // namespace lamarck::results

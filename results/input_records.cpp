@@ -166,7 +166,7 @@ void store_cause(const Connection& connection, RevisionKey revision, const std::
     connection.run("UPDATE revision SET cause = ? WHERE id = ?", {support::without_secrets(cause), revision});
 }
 
-std::string why_apart(const Revision& other, const Revision& shown)
+std::string why_separate(const Revision& other, const Revision& shown)
 {
     const std::string declared = support::join(differences(other.provenance, shown.provenance), "; ");
     const Revision& later = other.key < shown.key ? shown : other;

@@ -26,6 +26,6 @@ void store_used_names(const Connection& connection, RevisionKey revision, const 
 void store_cause(const Connection& connection, RevisionKey revision, const std::string& cause);
 
 /// Why two revisions of one problem are kept apart.
-std::string why_apart(const Revision& other, const Revision& shown);
+std::string why_separate(const Revision& other, const Revision& shown);
 
 } // namespace lamarck::results

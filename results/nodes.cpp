@@ -21,7 +21,7 @@ std::string first_node(const Reader& reader, TrialKey trial)
     return row.next() ? std::string(row.text(0)) : "";
 }
 
-std::optional<TrialKey> yardstick_of(const Reader& reader, RevisionKey revision)
+std::optional<TrialKey> node_reference_trial(const Reader& reader, RevisionKey revision)
 {
     Rows row = reader.connection().query("SELECT trial FROM evaluation WHERE node NOT NULL AND purpose = 'drift' "
                                          "AND search IN (SELECT id FROM search WHERE revision = ?) "

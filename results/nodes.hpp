@@ -14,6 +14,6 @@ bool was_on_nodes(const Search& search);
 std::string first_node(const Reader& reader, TrialKey trial);
 
 /// The trial that was run most often to compare nodes, if any was.
-std::optional<TrialKey> yardstick_of(const Reader& reader, RevisionKey revision);
+std::optional<TrialKey> node_reference_trial(const Reader& reader, RevisionKey revision);
 
 } // namespace lamarck::results

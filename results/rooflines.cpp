@@ -24,7 +24,7 @@ RooflineSetup roofline_setup(const Reader& reader, const Revision& revision)
             root.at("time").text()};
 }
 
-void keep_roofline_setup(Writer& writer, RevisionKey revision, const RooflineSetup& setup)
+void store_roofline_setup(Writer& writer, RevisionKey revision, const RooflineSetup& setup)
 {
     const auto ceiling = [](const Ceiling& one) {
         return support::Json::object({{"per_second", one.per_second}, {"method", one.method}});

@@ -28,6 +28,6 @@ struct RooflineSetup {
 RooflineSetup roofline_setup(const Reader& reader, const Revision& revision);
 
 /// It must have both ceilings.
-void keep_roofline_setup(Writer& writer, RevisionKey revision, const RooflineSetup& setup);
+void store_roofline_setup(Writer& writer, RevisionKey revision, const RooflineSetup& setup);
 
 } // namespace lamarck::results

@@ -103,7 +103,7 @@ Selection select(const Reader& reader, const Selector& selector)
     return {std::move(revision), std::move(searches), std::move(problem), std::move(revisions), {}, std::move(inputs)};
 }
 
-Selection as_seen_by(Selection selection, SearchKey search)
+Selection narrowed_to_search(Selection selection, SearchKey search)
 {
     for (const Search& one : selection.searches) {
         if (one.key == search && !one.plan.fixed_parameters.empty()) {

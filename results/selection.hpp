@@ -26,7 +26,7 @@ struct Selection {
 Selection select(const Reader& reader, const Selector& selector);
 
 /// With the space that this search's fixed parameters left, so that trials outside it count for nothing.
-Selection as_seen_by(Selection selection, SearchKey search);
+Selection narrowed_to_search(Selection selection, SearchKey search);
 
 /// What the generator made of a trial: the configuration asked for, with those repairs that fall on it.
 /// Nothing if the problem's space no longer holds it.

@@ -39,7 +39,7 @@ std::unique_ptr<results::Snapshot> snapshot_with_results(const Workspace& worksp
 {
     auto snapshot = workspace.snapshot();
     if (!snapshot || snapshot->reader().revisions().empty()) {
-        throw Refusal(404, "the database holds no results yet");
+        throw HttpError(404, "the database holds no results yet");
     }
     return snapshot;
 }
@@ -54,8 +54,8 @@ results::Selector selector_from(const Request& request, const results::Reader& r
         } else if (key == "platform") {
             selector.platform = value;
         } else if (key != "revision" || !(selector.revision = support::parse_integer(value))) {
-            throw Refusal(400, fmt::format("{}={}: use problem=NAME, platform=TEXT or revision=NUMBER",
-                                           support::in_quotes(key), support::in_quotes(value)));
+            throw HttpError(400, fmt::format("{}={}: use problem=NAME, platform=TEXT or revision=NUMBER",
+                                             support::in_quotes(key), support::in_quotes(value)));
         }
     }
     const std::vector<results::Revision> revisions = reader.revisions();
@@ -66,8 +66,8 @@ results::Selector selector_from(const Request& request, const results::Reader& r
         }
     }
     if (!selector.problem.empty() && std::find(names.begin(), names.end(), selector.problem) == names.end()) {
-        throw Refusal(404, fmt::format("the database holds no problem {}; {}", support::in_quotes(selector.problem),
-                                       support::suggest(selector.problem, names)));
+        throw HttpError(404, fmt::format("the database holds no problem {}; {}", support::in_quotes(selector.problem),
+                                         support::suggest(selector.problem, names)));
     }
     const auto is_meant = [&](const results::Revision& one) {
         return (selector.problem.empty() || one.name == selector.problem) &&
@@ -75,7 +75,7 @@ results::Selector selector_from(const Request& request, const results::Reader& r
                support::contains(support::to_lower(one.provenance.platform), support::to_lower(selector.platform));
     };
     if (std::none_of(revisions.begin(), revisions.end(), is_meant)) {
-        throw Refusal(404, "the database holds no results of that platform or revision; /api/v1/searches lists them");
+        throw HttpError(404, "the database holds no results of that platform or revision; /api/v1/searches lists them");
     }
     return selector;
 }
@@ -87,7 +87,7 @@ SearchOverview numbered_search(const Workspace& workspace, std::int64_t number)
             return std::move(one);
         }
     }
-    throw Refusal(404, fmt::format("the database has no search {}", number));
+    throw HttpError(404, fmt::format("the database has no search {}", number));
 }
 
 Json served_search(const SearchOverview& one)
@@ -100,7 +100,7 @@ Json served_search(const SearchOverview& one)
 const ProblemFolder& problem_folder_of(const Workspace& workspace)
 {
     if (!workspace.problems) {
-        throw Refusal(403, "this server starts no searches; run it with --problems FOLDER");
+        throw HttpError(403, "this server starts no searches; run it with --problems FOLDER");
     }
     return *workspace.problems;
 }
@@ -178,8 +178,8 @@ void require_runnable(const Workspace& workspace, const SearchOrder& order)
 {
     const ProblemFolder& folder = problem_folder_of(workspace);
     if (order.until && *order.until <= std::time(nullptr)) {
-        throw Refusal(400,
-                      fmt::format("until: {} is past; give a later time", support::format_local_time(*order.until)));
+        throw HttpError(400,
+                        fmt::format("until: {} is past; give a later time", support::format_local_time(*order.until)));
     }
     if (!order.resumes) {
         const auto problem = problems::read_problem(problems::load_definition(folder.resolve(order.problem)));
@@ -191,7 +191,8 @@ void require_runnable(const Workspace& workspace, const SearchOrder& order)
     }
     const results::Search search = numbered_search(workspace, *order.resumes).search;
     if (search.kind != results::SearchKind::tune) {
-        throw Refusal(400, fmt::format("search {} was not started by `tune`, so it cannot be resumed", *order.resumes));
+        throw HttpError(400,
+                        fmt::format("search {} was not started by `tune`, so it cannot be resumed", *order.resumes));
     }
     folder.resolve(search.definition.file.lexically_relative(folder.path()));
 }

@@ -30,7 +30,7 @@ public:
     /// the answer to their next request.
     bool is_used() const { return await(POLLIN, k_request_seconds); }
 
-    /// Throws Refusal.
+    /// Throws HttpError.
     std::string read_head()
     {
         constexpr std::string_view k_end = "\r\n\r\n";
@@ -40,7 +40,7 @@ public:
         return read(m_unread.find(k_end) + k_end.size());
     }
 
-    /// Throws Refusal.
+    /// Throws HttpError.
     std::string read(std::size_t count)
     {
         while (m_unread.size() < count) {
@@ -80,7 +80,7 @@ private:
         const bool is_ready = !more.empty() && await(POLLIN, k_request_seconds - m_since_connected.seconds());
         const ssize_t got = is_ready ? ::recv(m_socket.get(), more.data(), more.size(), 0) : 0;
         if (got <= 0) {
-            throw Refusal(400, "the request is cut short, too large or too slow");
+            throw HttpError(400, "the request is cut short, too large or too slow");
         }
         m_unread.append(more, 0, got);
     }
@@ -115,7 +115,7 @@ Response read_and_handle(Connection& connection, const Handlers& handlers, Reque
         }
         request.body = connection.read(length);
         return handlers.handle(request);
-    } catch (const Refusal& refusal) {
+    } catch (const HttpError& refusal) {
         return error_response(refusal.status, refusal.what());
     } catch (const support::InputError& error) {
         return error_response(400, error.what());

@@ -82,13 +82,13 @@ Request parse_head(std::string_view head)
     boost::beast::error_code error;
     parser.put(boost::asio::buffer(head.data(), head.size()), error);
     if (error) {
-        throw Refusal(400, "the request is malformed: " + error.message());
+        throw HttpError(400, "the request is malformed: " + error.message());
     }
     const auto& message = parser.get();
     std::string_view target(message.target().data(), message.target().size());
     const std::string_view path = take_up_to(target, '?');
     if (path.size() > k_most_path_bytes) {
-        throw Refusal(414, "the path is too long");
+        throw HttpError(414, "the path is too long");
     }
     Request request{std::string(message.method_string()), decode_percents(path), parse_query(target)};
     for (const auto& field : message) {
@@ -103,18 +103,18 @@ Request parse_head(std::string_view head)
 std::size_t body_length(const Request& request)
 {
     if (request.headers.contains("transfer-encoding")) {
-        throw Refusal(411, "send the body with a Content-Length, not in chunks");
+        throw HttpError(411, "send the body with a Content-Length, not in chunks");
     }
     if (request.headers.contains("content-encoding")) {
-        throw Refusal(415, "send the body without a Content-Encoding");
+        throw HttpError(415, "send the body without a Content-Encoding");
     }
     const auto stated = request.headers.find("content-length");
     const auto length = support::parse_integer(stated == request.headers.end() ? "0" : stated->second);
     if (!length || *length < 0) {
-        throw Refusal(400, "the Content-Length is no number of bytes");
+        throw HttpError(400, "the Content-Length is no number of bytes");
     }
     if (static_cast<std::uint64_t>(*length) > k_most_body_bytes) {
-        throw Refusal(413, fmt::format("a request's body may have {} bytes", k_most_body_bytes));
+        throw HttpError(413, fmt::format("a request's body may have {} bytes", k_most_body_bytes));
     }
     return static_cast<std::size_t>(*length);
 }

@@ -30,16 +30,16 @@ Response json_response(const support::Json& json, int status = 200);
 Response error_response(int status, const std::string& message);
 
 /// Becomes a response with that status. An InputError becomes 400, and any other exception 500.
-class Refusal : public std::runtime_error {
+class HttpError : public std::runtime_error {
 public:
-    Refusal(int code, const std::string& message) : std::runtime_error(message), status(code) {}
+    HttpError(int code, const std::string& message) : std::runtime_error(message), status(code) {}
     int status;
 };
 
-/// Parses the request line and the headers, including the empty line after them. Throws Refusal.
+/// Parses the request line and the headers, including the empty line after them. Throws HttpError.
 Request parse_head(std::string_view head);
 
-/// How many bytes follow the head. Throws Refusal for a body that is too long, or whose true length is not stated.
+/// How many bytes follow the head. Throws HttpError for a body that is too long, or whose true length is not stated.
 std::size_t body_length(const Request& request);
 
 /// The response as it is sent, with `Connection: close`.

@@ -53,9 +53,9 @@ fs::path ProblemFolder::resolve(const std::string& name) const
                           std::find(relative.begin(), relative.end(), "..") == relative.end();
     fs::path real = is_plain ? real_file_below(m_root, m_root / relative) : fs::path();
     if (real.empty()) {
-        throw Refusal(403, fmt::format("{} is no file within {}; give a path from there, without '..' and without "
-                                       "links that lead outside",
-                                       support::in_quotes(name), m_root.string()));
+        throw HttpError(403, fmt::format("{} is no file within {}; give a path from there, without '..' and without "
+                                         "links that lead outside",
+                                         support::in_quotes(name), m_root.string()));
     }
     return real;
 }

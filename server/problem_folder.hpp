@@ -14,7 +14,7 @@ public:
 
     const std::filesystem::path& path() const { return m_root; }
 
-    /// The canonical path of a file, given its path within the folder. Throws Refusal if it is not a regular file
+    /// The canonical path of a file, given its path within the folder. Throws HttpError if it is not a regular file
     /// there, or if a link leads outside. The message does not reveal whether a file exists outside.
     std::filesystem::path resolve(const std::string& name) const;
 

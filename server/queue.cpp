@@ -54,7 +54,7 @@ auto& numbered_entry(Entries& entries, std::int64_t number)
     const auto found =
         std::find_if(entries.begin(), entries.end(), [&](const auto& one) { return one.number == number; });
     if (found == entries.end()) {
-        throw Refusal(404, fmt::format("the queue has no entry {}", number));
+        throw HttpError(404, fmt::format("the queue has no entry {}", number));
     }
     return *found;
 }
@@ -115,7 +115,7 @@ QueueEntry Queue::add(const SearchOrder& order, bool goes_first)
     std::vector<QueueEntry> entries = m_entries;
     const std::size_t open = std::count_if(entries.begin(), entries.end(), std::mem_fn(&QueueEntry::is_open));
     if (open >= k_most_open_entries) {
-        throw Refusal(409, fmt::format("the queue is full with {} entries; stop some, or wait", open));
+        throw HttpError(409, fmt::format("the queue is full with {} entries; stop some, or wait", open));
     }
     std::optional<std::int64_t> forgotten;
     if (entries.size() - open >= k_most_ended_entries) {

@@ -39,7 +39,7 @@ public:
     std::vector<QueueEntry> entries() const;
     std::optional<QueueEntry> next() const;
 
-    /// These throw Refusal for a full queue or an unknown number, and Failure, changing nothing, if they cannot save.
+    /// These throw HttpError for a full queue or an unknown number, and Failure, changing nothing, if they cannot save.
     QueueEntry find(std::int64_t number) const;
     QueueEntry add(const SearchOrder& order, bool goes_first);
     QueueEntry update(std::int64_t number, const std::function<void(QueueEntry&)>& change);

@@ -124,3 +124,10 @@ if(Python3_FOUND)
         lamarck_release_test(packages test_packages packaging)
     endif()
 endif()
+
+# The longest start first, so that none of them is left to run alone at the end.
+foreach(name IN ITEMS manual packages tools_remedies cli_perf slurm_steps slurm_losses cli.confinement)
+    if(TEST ${name})
+        set_tests_properties(${name} PROPERTIES COST 100)
+    endif()
+endforeach()

@@ -94,14 +94,14 @@ std::vector<Variant> plan_variants(const problems::Space& space, const problems:
     return variants;
 }
 
-const std::string& name_of(Proof proof)
+const std::string& name_of(VariantConclusion conclusion)
 {
     static const std::vector<std::string> names{"confirmed", "refuted", "no_difference", "fails", "untestable"};
-    return names[static_cast<std::size_t>(proof)];
+    return names[static_cast<std::size_t>(conclusion)];
 }
 
-VariantResult judge_variant(std::span<const double> best, std::span<const double> variant,
-                            problems::Direction direction, std::size_t tests)
+VariantResult compare_variant(std::span<const double> best, std::span<const double> variant,
+                              problems::Direction direction, std::size_t tests)
 {
     const double sign = direction == problems::Direction::minimize ? 1 : -1;
     const auto is_positive = [&](double cost) { return sign * cost > 0; };
@@ -123,9 +123,9 @@ VariantResult judge_variant(std::span<const double> best, std::span<const double
     }
     const bool differs =
         (change.low > 0 || change.high < 0) && (!is_relative || std::abs(change.estimate) >= k_least_verified_change);
-    return {!differs                     ? Proof::no_difference
-            : sign * change.estimate > 0 ? Proof::confirmed
-                                         : Proof::refuted,
+    return {!differs                     ? VariantConclusion::no_difference
+            : sign * change.estimate > 0 ? VariantConclusion::confirmed
+                                         : VariantConclusion::refuted,
             change, is_relative};
 }
 

@@ -20,7 +20,7 @@ struct Variant {
 std::vector<Variant> plan_variants(const problems::Space& space, const problems::Configuration& best,
                                    const Findings& findings, std::size_t count);
 
-enum class Proof : std::uint8_t {
+enum class VariantConclusion : std::uint8_t {
     confirmed,     ///< The replacement is worse.
     refuted,       ///< It is better.
     no_difference, ///< The runs show none, or less than 1 %.
@@ -28,17 +28,17 @@ enum class Proof : std::uint8_t {
     untestable     ///< The assignment cannot change alone.
 };
 
-const std::string& name_of(Proof proof);
+const std::string& name_of(VariantConclusion conclusion);
 
 struct VariantResult {
-    Proof proof = Proof::untestable;
+    VariantConclusion conclusion = VariantConclusion::untestable;
     std::optional<models::Interval> change; ///< Of the objective's value, by the replacement.
     bool is_relative = true;                ///< As in Effects.
 };
 
 /// From the costs of fresh runs, of which each side needs one. A single run of each is taken as exact. Otherwise the
 /// intervals of `tests` such results hold together with 95 % confidence.
-VariantResult judge_variant(std::span<const double> best, std::span<const double> variant,
-                            problems::Direction direction, std::size_t tests);
+VariantResult compare_variant(std::span<const double> best, std::span<const double> variant,
+                              problems::Direction direction, std::size_t tests);
 
 } // namespace lamarck::analysis

@@ -51,7 +51,7 @@ std::string speedup_cell(const BestResult& best_result)
                                : " (not confirmed)");
 }
 
-std::vector<std::string> summary_row(const CampaignPart& part, const std::optional<SearchAnswer>& report)
+std::vector<std::string> summary_row(const CampaignPart& part, const std::optional<SearchReport>& report)
 {
     if (!report) {
         return {part.name, "0", "-", "-", "-", state_of(part)};
@@ -65,7 +65,7 @@ std::vector<std::string> summary_row(const CampaignPart& part, const std::option
             state_of(part)};
 }
 
-Json part_json(const CampaignPart& part, const std::optional<SearchAnswer>& report)
+Json part_json(const CampaignPart& part, const std::optional<SearchReport>& report)
 {
     Json json = report ? report->json() : Json::object({{"config", {}}, {"metrics", {}}, {"problem", part.name}});
     json.set("ended", state_of(part));
@@ -73,7 +73,7 @@ Json part_json(const CampaignPart& part, const std::optional<SearchAnswer>& repo
     return json;
 }
 
-void print_part(const CampaignPart& part, const std::optional<SearchAnswer>& report)
+void print_part(const CampaignPart& part, const std::optional<SearchReport>& report)
 {
     print("\n== " + part.name);
     if (!part.fault.empty()) {
@@ -100,7 +100,7 @@ int report_campaign(const std::filesystem::path& named, const search::CampaignSu
     Json::Array list;
     bool has_failed = summary.stop_reason == StopReason::disk_full;
     for (const CampaignPart& part : summary.parts) {
-        std::optional<SearchAnswer> report;
+        std::optional<SearchReport> report;
         if (part.search) {
             report.emplace(snapshot.reader(), *part.search);
         }
@@ -110,7 +110,7 @@ int report_campaign(const std::filesystem::path& named, const search::CampaignSu
             print_part(part, report);
             rows.push_back(summary_row(part, report));
         }
-        has_failed = (report && report->remark_and_judge()) || !part.fault.empty() || has_failed;
+        has_failed = (report && report->warn_and_check_failure()) || !part.fault.empty() || has_failed;
     }
     if (as_json) {
         print_json(Json::object({{"campaign", number_of(summary.key)},

@@ -134,28 +134,32 @@ int run_anomalies(const AnomaliesOptions& options, const std::vector<Command::Gi
 void add_anomalies(const Command& root)
 {
     const Command command =
-        root.subcommand("anomalies", "Find the slow tasks in a trace, or the slow runs of a search, and their causes",
+        root.subcommand("anomalies", "Find unusually slow tasks in a trace, or slow runs in a search, and their causes",
                         "lamarck anomalies paje.trace --html anomalies.html");
     const auto options = std::make_shared<AnomaliesOptions>();
     command.optional_argument("TRACE",
-                              "Paje, pj_dump, StarVZ, Chrome JSON or CSV, gzipped or not (default: the database)",
+                              "A Paje, pj_dump, StarVZ, Chrome JSON or CSV trace, which may be gzipped (default: check "
+                              "the runs in the database)",
                               path_into(options->trace));
-    command.option("--rule", "RULE",
-                   "tukey (default), published, far, hampel, sigma, or a threshold like 'q3 + 2 * iqr'",
-                   [options](const std::string& text) {
-                       options->rule = {text, "the rule"};
-                   });
-    command.option("--work", "COLUMN", "Allow for the tasks' sizes by regression on this column, like GFlop, or auto",
+    command.option(
+        "--rule", "RULE",
+        "The outlier rule: tukey (default), published, far, hampel, sigma, or a threshold like 'q3 + 2 * iqr'",
+        [options](const std::string& text) {
+            options->rule = {text, "the rule"};
+        });
+    command.option("--work", "COLUMN",
+                   "Correct for task size by regression on this column, such as GFlop; auto picks a column",
                    text_into(options->reading.work));
-    command.options("--column", "ROLE=NAME", "The heading in a CSV of " + support::join(traces::role_names(), ", "),
+    command.options("--column", "ROLE=NAME",
+                    "Say which CSV column has a role; the roles are " + support::join(traces::role_names(), ", "),
                     column_into(options->reading.columns));
-    command.option("--html", "FILE", "Also write a page with the space-time chart and histograms",
+    command.option("--html", "FILE", "Also write an HTML page with a space-time chart and histograms",
                    path_into(options->page));
-    command.option("--top", "N", "List this many of the costliest anomalies (default: 5)",
+    command.option("--top", "N", "List the N anomalies that cost the most time (default: 5)",
                    whole_into(options->worst, 0, traces::k_max_tasks));
     add_database(command, options->database);
     add_selector(command, options->selector);
-    command.option("--metric", "NAME", "What to judge of the database's runs (default: time)",
+    command.option("--metric", "NAME", "The metric to check in the database's runs (default: time)",
                    text_into(options->metric));
     add_json(command, options->as_json);
     command.action([options, command] { return run_anomalies(*options, command.given()); });

@@ -136,7 +136,7 @@ private:
         }();
         m_search.database = database_after_search(request.database, summary.database);
         const results::Snapshot snapshot(m_search.database);
-        const SearchAnswer answer(snapshot.reader(), summary);
+        const SearchReport answer(snapshot.reader(), summary);
         m_json.set("search", answer.json());
         if (!m_options.as_json) {
             print("");
@@ -146,7 +146,7 @@ private:
         if (!is_complete(summary.stop_reason)) {
             say("Then see what is chosen with: " + command_with("--last"));
         }
-        const bool has_failed = answer.remark_and_judge();
+        const bool has_failed = answer.warn_and_check_failure();
         return summary.stop_reason == results::StopReason::interrupted ? interruption_status() : has_failed ? 1 : 0;
     }
 
@@ -236,32 +236,37 @@ int run_diagnose(const DiagnoseOptions& options)
 void add_diagnose(const Command& root)
 {
     const Command command =
-        root.subcommand("diagnose", "Find what holds a program back, and let a search prove the remedies",
+        root.subcommand("diagnose", "Find a program's bottlenecks, and test possible remedies with a search",
                         "lamarck diagnose problem.json\n  lamarck diagnose problem.json --apply");
     const auto options = std::make_shared<DiagnoseOptions>();
     tools::diagnose::Request& request = options->request;
     command.optional_argument("PROBLEM", "The problem file", path_into(request.search.problem));
-    command.options("--config", "NAME=VALUE", "Change the baseline; also takes a JSON object, or a file with one",
+    command.options("--config", "NAME=VALUE",
+                    "Use this value instead of the baseline's; also takes a JSON object or a JSON file",
                     texts_into(request.settings));
-    command.options("--rules", "FILE", "Rules to add, change or remove", paths_into(request.rule_files));
-    command.flag("--print-rules", "Print the shipped rules as such a file", options->prints_rules);
-    command.options("--metrics", "FILE", "A table of another tool's metrics, by file and line or by function",
+    command.options("--rules", "FILE", "A file that adds, changes or removes diagnosis rules",
+                    paths_into(request.rule_files));
+    command.flag("--print-rules", "Print the built-in rules in the format of --rules", options->prints_rules);
+    command.options("--metrics", "FILE", "Import a table of metrics from another tool, by file and line or by function",
                     paths_into(request.metric_files));
-    command.options("--event", "METRIC=EVENT", "A further counter to sample", texts_into(request.events));
-    command.flag("--no-search", "Write the patches and the problem with the remedies, but do not try them",
+    command.options("--event", "METRIC=EVENT", "Also sample this hardware counter, as the metric METRIC",
+                    texts_into(request.events));
+    command.flag("--no-search", "Write the patches and the problem file for the remedies, but do not test them",
                  options->skips_search);
-    command.flag("--last", "Show the last diagnosis and what its search has chosen, and run nothing",
+    command.flag("--last", "Show the last diagnosis and the remedies that its search chose, without running anything",
                  options->shows_last);
-    command.flag("--apply", "Change the sources by the confirmed rewrites of the last diagnosis, or of a new one",
+    command.flag("--apply", "Apply the confirmed rewrites of the last diagnosis, or of a new one, to your source files",
                  options->applies);
-    command.option("--tree", "DIR", "The folder that is copied for the build (default: the problem's)",
+    command.option("--tree", "DIR", "The folder to copy for the build (default: the problem file's)",
                    path_into(request.tree));
-    command.options("--exclude", "PATTERN", "Files and folders not to copy", texts_into(request.excluded));
-    command.flag("--unconfined", "Do not have the kernel protect the original files", request.is_unconfined);
+    command.options("--exclude", "PATTERN", "Do not copy files and folders that match this pattern",
+                    texts_into(request.excluded));
+    command.flag("--unconfined", "Run without the sandbox that write-protects your original files",
+                 request.is_unconfined);
     add_database(command, request.search.database);
     add_work_dir(command, request.search.work_dir);
     add_search_settings(command, request.search.plan);
-    command.option("--jobs", "J", "Evaluations in flight (default: 1, or one for each Slurm slot)",
+    command.option("--jobs", "J", "Number of evaluations to run at once (default: 1, or one per Slurm slot)",
                    jobs_into(request.search.plan));
     add_no_slurm(command, request.search.plan.nodes.is_off);
     add_json(command, options->as_json);

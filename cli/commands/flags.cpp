@@ -37,66 +37,79 @@ Setter tolerance_into(std::optional<double>& target)
 void add_program(const Command& command, Request& request)
 {
     command.optional_arguments("SOURCES", "The program's C, C++ or Fortran files", paths_into(request.sources));
-    command.option("--build", "LINE", "In place of sources: the command that builds it, with {flags}",
+    command.option("--build", "LINE",
+                   "The command that builds the program, with {flags} where the flags go; use it instead of SOURCES",
                    text_into(request.build));
-    command.options("--run", "LINE",
-                    "The command to time (default for sources: the program); several are timed together",
-                    texts_into(request.runs));
-    command.options("--args", "TEXT", "The program's arguments; several are timed together",
+    command.options(
+        "--run", "LINE",
+        "The command to time (default with SOURCES: the program); if repeated, the commands are timed together",
+        texts_into(request.runs));
+    command.options("--args", "TEXT", "The program's arguments; if repeated, the runs are timed together",
                     texts_into(request.arguments));
-    command.options("--compiler", "NAME",
-                    "A compiler to try; the first is the baseline's (default: yours and those installed)",
-                    texts_into(request.compilers));
-    command.option("--baseline-flags", "FLAGS", "What you build with now (default: -O2)",
+    command.options(
+        "--compiler", "NAME",
+        "A compiler to try; may be repeated, and the first is the baseline (default: yours and those installed)",
+        texts_into(request.compilers));
+    command.option("--baseline-flags", "FLAGS", "The flags that you use now (default: -O2)",
                    text_into(request.baseline_flags));
     command.option("--fixed-flags", "FLAGS", "Flags that every build needs, such as -Iinclude -DN=100",
                    text_into(request.fixed_flags));
-    command.option("--libs", "FLAGS", "What to link the sources with", text_into(request.libraries));
-    command.options("--data", "PATH", "A file or folder that the program of the sources reads",
+    command.option("--libs", "FLAGS", "Libraries and objects to link SOURCES with", text_into(request.libraries));
+    command.options("--data", "PATH", "A file or folder that the program reads, to be copied along with SOURCES",
                     paths_into(request.data));
-    command.option("--tree", "DIR", "The folder that is copied for --build (default: this one)",
+    command.option("--tree", "DIR", "The folder to copy for --build (default: the current one)",
                    path_into(request.tree));
-    command.options("--exclude", "PATTERN", "Files and folders not to copy", texts_into(request.excluded));
-    command.flag("--unconfined", "Do not have the kernel protect the original files", request.is_unconfined);
+    command.options("--exclude", "PATTERN", "Do not copy files and folders that match this pattern",
+                    texts_into(request.excluded));
+    command.flag("--unconfined", "Run without the sandbox that write-protects your original files",
+                 request.is_unconfined);
     command.flag("--fast-math", "Also try flags that change floating-point results", request.allows_fast_math);
-    command.flag("--no-threads", "Leave the number and placement of OpenMP threads alone", request.leaves_threads);
+    command.flag("--no-threads", "Do not tune the number and placement of OpenMP threads", request.leaves_threads);
 }
 
 void add_measuring(const Command& command, Request& request)
 {
     tools::flags::Comparison& comparison = request.comparison;
-    command.option("--time-regex", "REGEX", "Take the time from the program's output (default: its wall time)",
+    command.option("--time-regex", "REGEX",
+                   "Read the time from the program's output with this regex (default: measure wall time)",
                    [&request](const std::string& text) { request.time_regex = support::Pattern(text).expression(); });
     const std::vector<std::string> picks{"last", "first", "min", "max", "sum", "mean"};
     command.option(
-        "--pick", "WHICH", "Which counts if that regex finds several times",
+        "--pick", "WHICH", "The value to use if --time-regex matches several times: last, first, min, max, sum or mean",
         Choice{picks, [&request, picks](const std::string& text) { request.pick = picks[parse_choice(text, picks)]; }});
-    command.option("--timeout", "TIME", "The limit for one run (default: 1h)",
+    command.option("--timeout", "TIME", "The time limit for one run (default: 1h)",
                    [&request](const std::string& text) { request.timeout = parse_seconds(text); });
-    command.option("--tolerance", "R", "How far printed numbers may be from the baseline's, relatively",
+    command.option("--tolerance", "R", "Allowed relative difference between numbers in the output and the baseline's",
                    tolerance_into(comparison.relative));
-    command.option("--absolute-tolerance", "A", "The same, absolutely", tolerance_into(comparison.absolute));
+    command.option("--absolute-tolerance", "A",
+                   "Allowed absolute difference between numbers in the output and the baseline's",
+                   tolerance_into(comparison.absolute));
     command.options(
-        "--ignore", "REGEX", "Output that may differ, beside what is seen to vary",
+        "--ignore", "REGEX", "Ignore output that matches this regex when comparing with the baseline",
         [&comparison](const std::string& text) { comparison.ignore.push_back(support::Pattern(text).expression()); });
-    command.options("--ignore-file", "PATTERN", "Files of the program's that may differ",
+    command.options("--ignore-file", "PATTERN",
+                    "Ignore output files that match this pattern when comparing with the baseline",
                     texts_into(comparison.ignored_files));
-    command.option("--output-file", "FILE", "Compare only this file", text_into(comparison.file));
-    command.flag("--no-compare", "Trust the exit status alone", comparison.is_off);
+    command.option("--output-file", "FILE", "Compare only this output file with the baseline's",
+                   text_into(comparison.file));
+    command.flag("--no-compare", "Do not compare output with the baseline's; check only the exit status",
+                 comparison.is_off);
 }
 
 void add_storing(const Command& command, Request& request)
 {
     search::SearchRequest& search = request.search;
-    command.option("--db", "FILE", "The database of results (default: below ~/.local/state/lamarck)",
+    command.option("--db", "FILE", "The results database (default: under ~/.local/state/lamarck)",
                    path_into(search.database));
-    command.option("--work-dir", "DIR", "Where evaluations get their folders (default: the same)",
+    command.option("--work-dir", "DIR",
+                   "The folder in which evaluations build and run (default: under ~/.local/state/lamarck)",
                    path_into(search.work_dir));
-    command.option("--write-problem", "FILE", "Where the problem file goes (default: into the work folder)",
+    command.option("--write-problem", "FILE", "Where to write the generated problem file (default: in the work folder)",
                    path_into(search.problem));
-    command.flag("--dry-run", "Show the space and the commands, and do not search", request.is_dry_run);
+    command.flag("--dry-run", "Show the search space and the commands, without searching", request.is_dry_run);
     search.plan.jobs = evaluator::usable_cpus();
-    command.option("--jobs", "J", "Builds in flight; runs take turns (default: the number of CPUs)",
+    command.option("--jobs", "J",
+                   "Number of builds to run at once; timed runs take turns (default: the number of CPUs)",
                    jobs_into(search.plan));
     add_node_use(command, search.plan.nodes);
     add_search_settings(command, search.plan);

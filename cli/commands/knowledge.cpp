@@ -167,16 +167,17 @@ int run_knowledge_export(const KnowledgeOptions& options)
 
 void add_knowledge_sources(const Command& command, knowledge::KnowledgeSources& sources)
 {
-    command.optional_arguments("RELEVANCE", ".relevance files with their aspects, as FILE:dimension=2D,platform=xeon",
+    command.optional_arguments("RELEVANCE",
+                               ".relevance files, each with its aspects, as in FILE:dimension=2D,platform=xeon",
                                [&sources](const std::string& text) { sources.files.push_back(text); });
     command.option("--aspect-names", "NAME,...",
-                   "For files that are named by their aspects, like 2D_const_xeon.relevance",
+                   "Take these aspects from the file names, as in 2D_const_xeon.relevance",
                    [&sources](const std::string& text) {
                        sources.aspect_names = support::split_words(support::replace_all(text, ",", " "));
                    });
-    command.option("--db", "FILE", "The database of results (default without such files: lamarck.db)",
+    command.option("--db", "FILE", "The results database (default without .relevance files: lamarck.db)",
                    path_into(sources.database));
-    command.option("--family", "NAME", "Which family, where the database holds several", text_into(sources.family));
+    command.option("--family", "NAME", "The family to use, if the database holds several", text_into(sources.family));
 }
 
 void add_fixed_output(const Command& command, knowledge::GenerationRequest& request, const std::string& classes)
@@ -184,11 +185,13 @@ void add_fixed_output(const Command& command, knowledge::GenerationRequest& requ
     command.option("--classes", "K", classes, [&request](const std::string& text) {
         request.classes = static_cast<int>(parse_whole(text, 1, analysis::k_most_classes));
     });
-    command.option("--output", "FILE", "The file to write: .json (lossless), .knowledge, .sh, .cmake or .h",
+    command.option("--output", "FILE",
+                   "The file to write: .json (keeps all information), .knowledge, .sh, .cmake or .h",
                    path_into(request.output.file));
-    command.option("--into", "FILE", "Write a copy of this .knowledge file, with its comments and the values set",
+    command.option("--into", "FILE", "Write the values into a copy of this .knowledge file, keeping its comments",
                    path_into(request.output.base));
-    command.option("--prefix", "TEXT", "Put before each name in .sh, .cmake and .h", text_into(request.output.prefix));
+    command.option("--prefix", "TEXT", "Prefix for each name in .sh, .cmake and .h files",
+                   text_into(request.output.prefix));
 }
 
 void add_knowledge_action(const Command& command, const std::shared_ptr<KnowledgeOptions>& options,
@@ -207,7 +210,7 @@ void add_knowledge_action(const Command& command, const std::shared_ptr<Knowledg
 void add_knowledge_compare(const Command& parent)
 {
     const Command command =
-        parent.subcommand("compare", "Show which assignments belong to which aspect, and how surely",
+        parent.subcommand("compare", "Show which good parameter values go with which aspect, such as dimension=3D",
                           "lamarck knowledge compare --db results.db\n"
                           "  lamarck knowledge compare a.relevance:dimension=2D b.relevance:dimension=3D");
     const auto options = std::make_shared<KnowledgeOptions>();
@@ -218,11 +221,11 @@ void add_knowledge_compare(const Command& parent)
 void add_knowledge_generate(const Command& parent)
 {
     const Command command =
-        parent.subcommand("generate", "Rank assignments for a problem that was never tuned, from its aspects",
+        parent.subcommand("generate", "Predict good parameter values for an untuned problem from its aspects",
                           "lamarck knowledge generate 3d-var.json --db results.db --output fixed.json");
     const auto options = std::make_shared<KnowledgeOptions>();
     knowledge::GenerationRequest& request = options->request;
-    command.optional_argument("PROBLEM", "The problem file; with --aspects it may be left out",
+    command.optional_argument("PROBLEM", "The problem file; optional with --aspects",
                               [&request](const std::string& text) {
                                   if (text.ends_with(".relevance") || support::contains(text, ".relevance:")) {
                                       request.sources.files.push_back(text);
@@ -231,26 +234,28 @@ void add_knowledge_generate(const Command& parent)
                                   }
                               });
     add_knowledge_sources(command, request.sources);
-    command.options("--aspects", "NAME=VALUE,...", "In place of the problem's; any part of a platform's name will do",
+    command.options("--aspects", "NAME=VALUE,...",
+                    "Use these aspects instead of the problem's; part of a platform's name is enough",
                     [&request](const std::string& text) {
                         for (const auto& [name, value] : knowledge::parse_aspects(text)) {
                             request.aspects[name] = value;
                         }
                     });
-    add_fixed_output(command, request, "Fix the ranks up to K; 3 adds the doubtful assignments (default: 2)");
+    add_fixed_output(command, request, "Write the values of ranks 1 to K; 3 includes the doubtful ones (default: 2)");
     add_knowledge_action(command, options, run_knowledge_generate);
 }
 
 void add_knowledge_export(const Command& parent)
 {
     const Command command =
-        parent.subcommand("export", "Write the most relevant assignments as a fixed-parameter file",
+        parent.subcommand("export", "Write the best values of the most relevant parameters to a file for tune --fix",
                           "lamarck knowledge export --db results.db --classes 1 --output fixed.json");
     const auto options = std::make_shared<KnowledgeOptions>();
     options->request.classes = 1;
     add_database(command, options->request.sources.database);
     add_selector(command, options->selector);
-    add_fixed_output(command, options->request, "How many classes of relevance to fix, of three (default: 1)");
+    add_fixed_output(command, options->request,
+                     "Write the values of the top K of the three relevance classes (default: 1)");
     add_knowledge_action(command, options, run_knowledge_export);
 }
 
@@ -258,10 +263,10 @@ void add_knowledge_export(const Command& parent)
 
 void add_knowledge(const Command& root)
 {
-    const Command command =
-        root.subcommand("knowledge", "Compare problems by their aspects, and write values to fix",
-                        "lamarck knowledge generate 3d-var.json --db results.db --output fixed.json\n"
-                        "  lamarck tune 3d-var.json --db results.db --fix fixed.json");
+    const Command command = root.subcommand(
+        "knowledge", "Find parameter values that carry over between related problems, and write them for tune --fix",
+        "lamarck knowledge generate 3d-var.json --db results.db --output fixed.json\n"
+        "  lamarck tune 3d-var.json --db results.db --fix fixed.json");
     add_knowledge_compare(command);
     add_knowledge_generate(command);
     add_knowledge_export(command);

@@ -67,19 +67,21 @@ int run_predict(PredictOptions options, const std::vector<Command::Given>& given
 void add_column_options(const Command& command, predict::Columns& columns)
 {
     command.option("--kernel-column", "NAME",
-                   "The column of what is held out as a whole; for a database, problem or configuration",
+                   "The column that names the kernel, which cross-validation leaves out as a whole; for a database, "
+                   "give problem or configuration",
                    text_into(columns.kernel));
-    command.options("--key-column", "NAME", "A column that tells a kernel's cases apart, such as a size; or none",
+    command.options("--key-column", "NAME",
+                    "A column that distinguishes the cases of one kernel, such as a size; may be repeated, or none",
                     [&columns](const std::string& text) {
                         columns.keys = columns.keys.value_or(std::vector<std::string>());
                         if (text != "none") {
                             columns.keys->push_back(text);
                         }
                     });
-    command.option("--platform-column", "NAME", "The column of platforms", text_into(columns.platform));
-    command.option("--time-column", "NAME", "The column or metric of times", text_into(columns.time));
-    command.option("--power-column", "NAME", "The column or metric of power", text_into(columns.power));
-    command.options("--ignore-column", "NAME", "A column or metric that is no counter",
+    command.option("--platform-column", "NAME", "The column that names the platform", text_into(columns.platform));
+    command.option("--time-column", "NAME", "The column or metric that holds the time", text_into(columns.time));
+    command.option("--power-column", "NAME", "The column or metric that holds the power", text_into(columns.power));
+    command.options("--ignore-column", "NAME", "Do not use this column or metric as a counter",
                     [&columns](const std::string& text) { columns.ignored.push_back(text); });
 }
 
@@ -88,32 +90,34 @@ void add_column_options(const Command& command, predict::Columns& columns)
 void add_predict(const Command& root)
 {
     const Command command =
-        root.subcommand("predict", "Predict a kernel's time and power on another platform, and say where to run it",
+        root.subcommand("predict", "Predict a kernel's time and power on other platforms, and recommend one",
                         "lamarck predict kernels.csv --from cpu --to gpu --evaluate --save gpu.model");
     const auto options = std::make_shared<PredictOptions>();
     predict::PredictionRequest& request = options->request;
-    command.optional_arguments(
-        "FILE",
-        "Tables, output of perf stat or nvprof, databases, or folders of them; PLATFORM=FILE says "
-        "where one was measured (default: the database)",
-        [&request](const std::string& text) { request.sources.push_back(parse_source(text)); });
-    command.option("--from", "PLATFORM", "Where the counters were measured", text_into(request.from));
-    command.options("--to", "PLATFORM", "What to predict; may be given several times (default: all others)",
+    command.optional_arguments("FILE",
+                               "Tables, output of perf stat or nvprof, databases, or folders of these; PLATFORM=FILE "
+                               "names the platform of a file (default: the database)",
+                               [&request](const std::string& text) { request.sources.push_back(parse_source(text)); });
+    command.option("--from", "PLATFORM", "The platform on which the counters were measured", text_into(request.from));
+    command.options("--to", "PLATFORM", "The platform to predict for; may be repeated (default: all others)",
                     [&request](const std::string& text) { request.to.push_back(text); });
-    command.flag("--evaluate", "Leave each kernel out in turn, and give the errors beside those of simple baselines",
+    command.flag("--evaluate",
+                 "Cross-validate by leaving out each kernel, and compare the errors with those of simple baselines",
                  request.evaluates);
     command.option(
-        "--model", "KIND", "ratio, linear, quadratic, network, forest or blend (default: by cross-validation)",
+        "--model", "KIND",
+        "The model: ratio, linear, quadratic, network, forest or blend (default: chosen by cross-validation)",
         [&request](const std::string& text) {
             request.learning.learner = static_cast<predict::Learner>(parse_choice(text, predict::learner_names()));
         });
-    command.option("--response", "KIND", "What it learns: value, log-value or log-ratio (default: by cross-validation)",
+    command.option("--response", "KIND",
+                   "What the model predicts: value, log-value or log-ratio (default: chosen by cross-validation)",
                    [&request](const std::string& text) {
                        request.learning.response =
                            static_cast<predict::Response>(parse_choice(text, predict::response_names()));
                    });
-    command.option("--save", "FILE", "Write the model", path_into(options->save_to));
-    command.option("--load", "FILE", "Use a saved model in place of learning one",
+    command.option("--save", "FILE", "Save the trained model to this file", path_into(options->save_to));
+    command.option("--load", "FILE", "Use a saved model instead of training one",
                    [&request](const std::string& text) { request.saved_model = text; });
     add_column_options(command, request.columns);
     add_database(command, options->database);

@@ -145,25 +145,29 @@ int run_recommend(const RecommendOptions& options)
 void add_recommend(const Command& root)
 {
     const Command command =
-        root.subcommand("recommend", "Recommend a configuration from what is stored about the problem's family",
+        root.subcommand("recommend", "Recommend a configuration from the results of related problems",
                         "lamarck recommend new.json --db base.db --probes 3");
     const auto options = std::make_shared<RecommendOptions>();
     search::SearchRequest& search = options->request;
     command.argument("PROBLEM", "The problem file", path_into(search.problem));
     add_database(command, search.database);
     add_knowledge_files(command, search.plan);
-    command.option("--probes", "N", "First measure this many more configurations, and store them (default: 0)",
+    command.option("--probes", "N", "First measure and store this many more configurations of the problem (default: 0)",
                    whole_into(search.plan.budget, 0, k_most_probes));
-    command.options("--predict", "CONFIG", "Also predict this: baseline, NAME=VALUE,..., a JSON object or its file",
-                    [options](const std::string& text) { options->asked.push_back(text); });
+    command.options(
+        "--predict", "CONFIG",
+        "Also predict the result of this configuration: baseline, NAME=VALUE,..., a JSON object or a JSON file",
+        [options](const std::string& text) { options->asked.push_back(text); });
     add_seed(command, search.plan.settings.seed);
-    command.option("--jobs", "J", "Probes in flight (default: 1, or one for each Slurm slot)", jobs_into(search.plan));
+    command.option("--jobs", "J", "Number of probes to run at once (default: 1, or one per Slurm slot)",
+                   jobs_into(search.plan));
     add_node_use(command, search.plan.nodes);
     add_work_dir(command, search.work_dir);
     add_cache_size(command, search.plan.cache_bytes);
-    command.option("--model", "NAME",
-                   "blend (default): chosen probes, and intervals; published: random probes and factorised ratings",
-                   choice_into(options->model, k_recommend_models));
+    command.option(
+        "--model", "NAME",
+        "blend (default) chooses its probes and gives intervals; published uses random probes and matrix factorisation",
+        choice_into(options->model, k_recommend_models));
     add_published_options(command, options->published);
     add_json(command, options->as_json);
     command.action([options] { return run_recommend(*options); });

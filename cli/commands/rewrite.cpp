@@ -28,14 +28,15 @@ int run_rewrite(const RewriteOptions& options)
 
 void add_rewrite(const Command& root)
 {
-    const Command command =
-        root.subcommand("rewrite", "What the problem of diagnose runs: write sources with some of its rewrites",
-                        "lamarck rewrite lamarck-work/solver-diagnosis.1 permute_f --output new");
+    const Command command = root.subcommand(
+        "rewrite", "Write source files with chosen rewrites applied (called by the problem that diagnose writes)",
+        "lamarck rewrite lamarck-work/solver-diagnosis.1 permute_f --output new");
     const auto options = std::make_shared<RewriteOptions>();
     command.argument("FOLDER", "The folder of a diagnosis", path_into(options->folder));
-    command.optional_arguments("REWRITES", "Their names",
+    command.optional_arguments("REWRITES", "The names of the rewrites to apply",
                                [options](const std::string& text) { options->names.push_back(text); });
-    command.option("--output", "DIR", "Where the changed files go (default: rewritten)", path_into(options->output));
+    command.option("--output", "DIR", "The folder for the changed files (default: rewritten)",
+                   path_into(options->output));
     command.action([options] { return run_rewrite(*options); });
 }
 

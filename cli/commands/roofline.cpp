@@ -81,29 +81,34 @@ int run_roofline(RooflineOptions options, const std::vector<Command::Given>& giv
 
 void add_roofline(const Command& root)
 {
-    const Command command =
-        root.subcommand("roofline", "Measure this machine's peak and bandwidth, and say how much room tuning has left",
-                        "lamarck roofline --flops '2 * n**3' --bytes traffic --output roofline.html");
+    const Command command = root.subcommand(
+        "roofline", "Measure this machine's peak performance and memory bandwidth, and compare the results with them",
+        "lamarck roofline --flops '2 * n**3' --bytes traffic --output roofline.html");
     const auto options = std::make_shared<RooflineOptions>();
     roofline::RooflineRequest& request = options->request;
     add_database(command, request.database);
     add_selector(command, request.selector);
-    command.option("--flops", "EXPR",
-                   "A run's floating-point operations: a number, or an expression over metrics and "
-                   "options (default: flops)",
-                   text_into(request.flops));
-    command.option("--bytes", "EXPR", "Likewise, its traffic to and from memory (default: bytes)",
+    command.option(
+        "--flops", "EXPR",
+        "Floating-point operations per run: a number, or an expression over metrics and options (default: flops)",
+        text_into(request.flops));
+    command.option("--bytes", "EXPR",
+                   "Bytes moved to and from memory per run: a number or an expression (default: bytes)",
                    text_into(request.bytes));
-    command.option("--time", "EXPR", "Likewise, its seconds (default: time)", text_into(request.time));
-    command.option("--peak", "GFLOPS", "The peak in GFlop/s, in place of measuring it", billions_into(request.peak));
-    command.option("--bandwidth", "GBS", "The memory's bandwidth in GB/s, likewise", billions_into(request.bandwidth));
-    command.option("--threads", "N", "Measure with so many threads (default: one on each core)",
+    command.option("--time", "EXPR", "Seconds per run: a number or an expression (default: time)",
+                   text_into(request.time));
+    command.option("--peak", "GFLOPS", "Use this peak performance, in GFlop/s, instead of measuring it",
+                   billions_into(request.peak));
+    command.option("--bandwidth", "GBS", "Use this memory bandwidth, in GB/s, instead of measuring it",
+                   billions_into(request.bandwidth));
+    command.option("--threads", "N", "Number of threads to measure with (default: one per core)",
                    whole_into(request.threads, 1, k_most_jobs));
     command.option("--precision", "KIND", "Measure the peak in double (default) or single precision",
                    [&request](const std::string& text) {
                        request.precision = static_cast<roofline::Precision>(parse_choice(text, {"double", "single"}));
                    });
-    command.flag("--measure", "Measure even if ceilings are stored, or the results are another machine's",
+    command.flag("--measure",
+                 "Measure even if peak and bandwidth are already stored, or the results come from another machine",
                  request.measures);
     command.option("--output", "FILE", "Also write the chart as an HTML page", path_into(options->output));
     add_json(command, options->as_json);

@@ -55,9 +55,10 @@ std::vector<std::string> add_campaigns(const std::vector<CampaignOverview>& camp
                     {"-", part.name, "-", "tune", "-", "-", "0", "0", "-", part.is_due ? "waiting" : "error"});
             }
         }
-        if (names.size() > 1 || !faults.empty() || (campaign.allowance.until && one.is_unfinished())) {
+        if (names.size() > 1 || !faults.empty() || (campaign.campaign_limits.until && one.is_unfinished())) {
             lines.push_back(fmt::format("Campaign {} is {}: {} for {}.{}", number_of(campaign.key.value()), one.state(),
-                                        search::describe(campaign.allowance), support::join(names, ", "), faults));
+                                        search::describe(campaign.campaign_limits), support::join(names, ", "),
+                                        faults));
         }
     }
     return lines;

@@ -148,7 +148,7 @@ Json verification_json(const search::Verification& verification)
                              {"value", test.variant.value.json()},
                              {"replacement", test.variant.replacement.json()},
                              {"config", test.variant.values ? test.variant.values->json() : Json()},
-                             {"result", name_of(test.result.proof)},
+                             {"result", name_of(test.result.conclusion)},
                              {"effect", test.result.change ? effect_interval_json(*test.result.change) : Json()},
                              {"relative", test.result.is_relative},
                              {"message", test.last.message}});

@@ -280,14 +280,14 @@ void print_failure_rules(const Findings& findings)
 
 std::string verification_text(const search::Verification::Test& test)
 {
-    switch (test.result.proof) {
-    case analysis::Proof::confirmed:
+    switch (test.result.conclusion) {
+    case analysis::VariantConclusion::confirmed:
         return "confirmed";
-    case analysis::Proof::refuted:
+    case analysis::VariantConclusion::refuted:
         return "refuted: the replacement is better";
-    case analysis::Proof::no_difference:
+    case analysis::VariantConclusion::no_difference:
         return "no difference shown";
-    case analysis::Proof::fails:
+    case analysis::VariantConclusion::fails:
         return "needed: " + describe_failure(test.last);
     default:
         return "cannot be changed alone";

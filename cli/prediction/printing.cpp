@@ -137,9 +137,9 @@ void print_estimate(const Estimate& estimate, bool is_in_seconds)
 
 } // namespace
 
-void remark_on_files(const std::vector<Understanding>& files)
+void remark_on_files(const std::vector<FileSummary>& files)
 {
-    for (const Understanding& file : files) {
+    for (const FileSummary& file : files) {
         std::vector<std::string> roles;
         const auto add = [&](std::string_view role, const std::string& names) {
             if (!names.empty()) {

@@ -5,7 +5,7 @@
 namespace lamarck::cli {
 
 /// Prints the roles of the files' columns to the error stream.
-void remark_on_files(const std::vector<tools::predict::Understanding>& files);
+void remark_on_files(const std::vector<tools::predict::FileSummary>& files);
 
 void print_prediction(const tools::predict::Prediction& prediction);
 

@@ -235,11 +235,11 @@ void remark_on_selection(const results::Selection& selection, const std::optiona
     }
     for (const results::Revision& other : selection.others) {
         remark(fmt::format("Note: left out are the results of --revision {}, which differs from this one: {}.",
-                           number_of(other.key), results::why_apart(other, selection.revision)));
+                           number_of(other.key), results::why_separate(other, selection.revision)));
     }
 }
 
-SearchAnswer::SearchAnswer(const results::Reader& reader, SearchSummary summary)
+SearchReport::SearchReport(const results::Reader& reader, SearchSummary summary)
     : m_reader(reader), m_summary(std::move(summary)),
       m_best_result(search::find_best_result_of(reader, m_summary.revision, m_summary.search)),
       m_tally(reader.tally(m_summary.search))
@@ -248,14 +248,14 @@ SearchAnswer::SearchAnswer(const results::Reader& reader, SearchSummary summary)
     m_best_result.selection.others.clear();
 }
 
-const results::Search& SearchAnswer::search() const
+const results::Search& SearchReport::search() const
 {
     const std::vector<results::Search>& searches = m_best_result.selection.searches;
     return *std::find_if(searches.begin(), searches.end(),
                          [&](const auto& one) { return one.key == m_summary.search; });
 }
 
-void SearchAnswer::print(bool with_stop_reason) const
+void SearchReport::print(bool with_stop_reason) const
 {
     if (with_stop_reason) {
         cli::print(fmt::format("The search ended because {}: {} in {} ({}).", explain(m_summary.stop_reason),
@@ -266,7 +266,7 @@ void SearchAnswer::print(bool with_stop_reason) const
     print_next_steps(m_reader.file(), m_summary, m_best_result);
 }
 
-Json SearchAnswer::json() const
+Json SearchReport::json() const
 {
     Json json = tools::flags::json_with_recipe(m_best_result);
     json.set("ended", name_of(m_summary.stop_reason));
@@ -276,7 +276,7 @@ Json SearchAnswer::json() const
     return json;
 }
 
-bool SearchAnswer::remark_and_judge() const
+bool SearchReport::warn_and_check_failure() const
 {
     const StopReason stop_reason = m_summary.stop_reason;
     for (const std::string& caveat : search::caveats_of_fixing(m_reader, m_best_result)) {

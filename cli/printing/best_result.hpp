@@ -13,10 +13,10 @@ void print_best_result(const search::BestResult& best_result);
 void remark_on_selection(const results::Selection& selection, const std::optional<std::vector<std::string>>& changes);
 
 /// The report on a search that has ended.
-class SearchAnswer {
+class SearchReport {
 public:
     /// The reader must outlive the report.
-    SearchAnswer(const results::Reader& reader, search::SearchSummary summary);
+    SearchReport(const results::Reader& reader, search::SearchSummary summary);
 
     const search::BestResult& best_result() const { return m_best_result; }
     const results::Search& search() const;
@@ -27,7 +27,7 @@ public:
     support::Json json() const;
 
     /// Prints warnings on the error stream, with the cause if nothing worked. Returns true if the search failed.
-    bool remark_and_judge() const;
+    bool warn_and_check_failure() const;
 
 private:
     const results::Reader& m_reader;

@@ -33,7 +33,7 @@ int report_with_recipe(const std::filesystem::path& named, const search::SearchS
 {
     const std::filesystem::path database = database_after_search(named, summary.database);
     const results::Snapshot snapshot(database);
-    const SearchAnswer report(snapshot.reader(), summary);
+    const SearchReport report(snapshot.reader(), summary);
     if (as_json) {
         print_json(report.json());
     } else {
@@ -41,7 +41,7 @@ int report_with_recipe(const std::filesystem::path& named, const search::SearchS
         print_recipe(report.best_result());
         print_how_to_continue(database, summary.stop_reason);
     }
-    const bool has_failed = report.remark_and_judge();
+    const bool has_failed = report.warn_and_check_failure();
     return summary.stop_reason == results::StopReason::interrupted ? interruption_status() : has_failed ? 1 : 0;
 }
 

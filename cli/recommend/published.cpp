@@ -67,26 +67,36 @@ void add_published_options(const Command& command, PublishedOptions& target)
     published::Method& method = target.method;
     models::Training& training = method.training;
     command.option("--rating", "EXPRESSION",
-                   "Published model: what is better when higher, over metrics and options (default: by the objective)",
+                   "Published model: an expression over metrics and options to maximize (default: from the objective)",
                    [&method](const std::string& text) {
                        if (support::trim(text).empty()) {
                            throw support::InputError("give an expression like '1 / (time * power)'");
                        }
                        method.rating.expression = text;
                    });
-    command.option("--scale", "NAME", "What is rated 10: common (the average, and the default), baseline, or none",
-                   choice_into(method.rating.scale, published::scale_names()));
-    command.option("--factors", "K", fmt::format("Latent factors (default: {})", training.factors),
+    command.option(
+        "--scale", "NAME",
+        "Published model: what gets the rating 10; common (the average; default), baseline, or none for no scaling",
+        choice_into(method.rating.scale, published::scale_names()));
+    command.option("--factors", "K",
+                   fmt::format("Published model: number of latent factors (default: {})", training.factors),
                    whole_into(training.factors, 0, k_most_factors));
-    command.option("--rates", "P,Q,BP,BC", "Learning rates (default: " + terms_text(training.rates) + ")",
+    command.option("--rates", "P,Q,BP,BC",
+                   "Published model: learning rates (default: " + terms_text(training.rates) + ")",
                    terms_into(training.rates));
-    command.option("--penalties", "P,Q,BP,BC", "Penalties (default: " + terms_text(training.penalties) + ")",
+    command.option("--penalties", "P,Q,BP,BC",
+                   "Published model: regularisation penalties (default: " + terms_text(training.penalties) + ")",
                    terms_into(training.penalties));
-    command.flag("--grid-search", "Choose factors, rates and penalties by how well they predict siblings",
+    command.flag("--grid-search",
+                 "Published model: choose factors, rates and penalties by how well they predict related problems",
                  method.searches_grid);
-    command.flag("--no-feedback", "Leave out siblings that were only probed", target.drops_feedback);
-    command.flag("--compose", "Leave out siblings for which a neighbour can stand", method.is_composed);
-    command.flag("--show-base", "Show the problems' factors, correlations and neighbours instead", target.shows_base);
+    command.flag("--no-feedback", "Published model: leave out related problems that have few results",
+                 target.drops_feedback);
+    command.flag("--compose", "Published model: leave out related problems that a very similar one can replace",
+                 method.is_composed);
+    command.flag("--show-base",
+                 "Published model: show the problems' factors, correlations and neighbours instead of recommending",
+                 target.shows_base);
 }
 
 void print_explanation(const published::Advice& advice, const problems::Space& space)

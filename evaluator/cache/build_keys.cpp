@@ -25,8 +25,8 @@ std::string metrics_text(const problems::Problem& problem, const problems::Stage
 
 } // namespace
 
-std::vector<Digest> stage_surroundings(const problems::Problem& problem, const problems::Procedure& procedure,
-                                       const problems::Provenance& provenance)
+std::vector<Digest> stage_dependency_digests(const problems::Problem& problem, const problems::Procedure& procedure,
+                                             const problems::Provenance& provenance)
 {
     const Environment environment = current_environment();
     std::vector<Digest> digests;

@@ -8,8 +8,9 @@ namespace lamarck::evaluator {
 
 /// For each stage, a digest of what it uses beside its plan: the platform, its declared inputs, how its metrics are
 /// read, and the variables that it inherits from this process.
-std::vector<support::Digest> stage_surroundings(const problems::Problem& problem, const problems::Procedure& procedure,
-                                                const problems::Provenance& provenance);
+std::vector<support::Digest> stage_dependency_digests(const problems::Problem& problem,
+                                                      const problems::Procedure& procedure,
+                                                      const problems::Provenance& provenance);
 
 /// A text that is equal for two plans that do the same in their folders.
 std::string portable_text(const StagePlan& plan, const std::filesystem::path& folder);

@@ -4,7 +4,7 @@
 
 namespace lamarck::evaluator {
 
-Cluster::Cluster(EvaluatorContext& context, const Terms& options)
+Cluster::Cluster(EvaluatorContext& context, const Options& options)
     : m_context(context), m_slots(options.nodes, options.runs_per_node),
       m_init{.definition = context.problem.definition.document.dump(),
              .problem_file = context.problem.definition.file,

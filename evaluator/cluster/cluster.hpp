@@ -14,7 +14,7 @@ namespace lamarck::evaluator {
 /// Safe to call from several threads.
 class Cluster {
 public:
-    struct Terms {
+    struct Options {
         std::vector<Node> nodes; ///< The earlier ones are preferred.
         std::size_t runs_per_node = 1;
         std::filesystem::path work_folder;
@@ -23,7 +23,7 @@ public:
     };
 
     /// The context must outlive the cluster. Throws Failure.
-    Cluster(EvaluatorContext& context, const Terms& options);
+    Cluster(EvaluatorContext& context, const Options& options);
     Cluster(const Cluster&) = delete;
     Cluster& operator=(const Cluster&) = delete;
     ~Cluster();

@@ -27,8 +27,9 @@ template <>
 struct archive::Layout<RunPlan> {
     static auto of(auto& it)
     {
-        return std::tie(it.warmups, it.fewest_runs, it.most_runs, it.rival, it.noise, it.chill, it.cut, it.reference,
-                        it.is_observed, it.used_names, it.build_scope, it.units, it.is_paused, it.is_retry);
+        return std::tie(it.warmups, it.fewest_runs, it.most_runs, it.cost_to_beat, it.noise, it.cold_penalty, it.cut,
+                        it.reference, it.is_observed, it.used_names, it.build_scope, it.units, it.is_paused,
+                        it.is_retry);
     }
 };
 

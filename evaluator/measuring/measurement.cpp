@@ -125,13 +125,13 @@ void Measurement::run_timed()
     }
     // After a warm-up, the first sample is not cold.
     RunPlan run_plan = m_run_plan;
-    run_plan.chill = m_outcome.warmups.empty() ? run_plan.chill : 0;
+    run_plan.cold_penalty = m_outcome.warmups.empty() ? run_plan.cold_penalty : 0;
     while ((m_outcome.samples.empty() ||
             run_plan.wants_another(m_context.problem.goal.costs(m_outcome.samples, m_options))) &&
            run()) {
     }
     if (m_outcome.is_ok()) {
-        if (run_plan.chill > 0 && m_outcome.samples.size() > 1) {
+        if (run_plan.cold_penalty > 0 && m_outcome.samples.size() > 1) {
             discard_first();
         }
         m_outcome.run_seconds = models::median(m_seconds);
@@ -169,7 +169,7 @@ bool Measurement::run_once(bool is_traced, bool is_warmup)
     }
     m_outcome.samples.push_back(std::move(sample));
     m_seconds.push_back(result.seconds);
-    m_context.problem.goal.judge(m_outcome, m_options);
+    m_context.problem.goal.validate(m_outcome, m_options);
     if (m_outcome.is_ok() && m_setup.outputs.covers(*m_plan.stage)) {
         m_setup.outputs.check(m_plan, result, m_reset->written());
     }

@@ -23,7 +23,7 @@ std::size_t start_size(const Encoding& encoding)
 std::vector<Child> children_of_prior(const TransferPrior& transfer_prior, const problems::Space& space)
 {
     std::vector<Child> children;
-    for (problems::Configuration configuration : transfer_prior.favourites()) {
+    for (problems::Configuration configuration : transfer_prior.top_configurations()) {
         for (std::size_t slot = 0; slot < configuration.genes.size(); ++slot) {
             problems::Gene& gene = configuration.genes[slot];
             const bool is_kept = gene != problems::Gene::inactive && space.parameters()[slot].domain.keeps(gene);

@@ -34,7 +34,7 @@ struct Settings {
     ClassicOptions classic{};
 
     /// Also sets the strategy to `random`, which costs nothing, since a sweep never asks it.
-    void follow(SweepPlan given)
+    void use_sweep(SweepPlan given)
     {
         strategy = StrategyKind::random;
         sweep = std::move(given);

@@ -20,7 +20,7 @@ public:
     virtual Losses losses(std::span<const problems::Configuration> configurations) const = 0;
 
     /// Valid, distinct configurations that did well on the sources.
-    virtual const std::vector<problems::Configuration>& favourites() const = 0;
+    virtual const std::vector<problems::Configuration>& top_configurations() const = 0;
 };
 
 } // namespace lamarck::ga

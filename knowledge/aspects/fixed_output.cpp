@@ -26,7 +26,7 @@ Json FixedOutput::json() const
                          {"left_to_search", size_json(left)}});
 }
 
-problems::Spelling ValueTarget::spelling() const
+problems::ValueFileOptions ValueTarget::spelling() const
 {
     using problems::FixedFormat;
     const auto chosen = format ? format : problems::fixed_format_of(file);
@@ -60,7 +60,7 @@ FixedOutput write_fixed(problems::Assignment values, const problems::Space* spac
     const fs::path& file = target.file;
     FixedOutput output{std::move(values), file};
     if (!file.empty()) {
-        problems::FixedText spelled = problems::spell_fixed(output.values, space, target.spelling(), title);
+        problems::FixedText spelled = problems::format_fixed(output.values, space, target.spelling(), title);
         support::write_atomically(file, spelled.text);
         output.lost = std::move(spelled.lost);
     }
@@ -103,7 +103,7 @@ ClassExport export_classes(const fs::path& database, const results::Selector& se
     }
     const problems::Space& space = selection.problem.space;
     FixedOutput fixed =
-        write_fixed(problems::sift(space, analysis::top_classes(relevance, classes)).kept, &space, target,
+        write_fixed(problems::keep_consistent(space, analysis::top_classes(relevance, classes)).kept, &space, target,
                     fmt::format("What matters most in {}, as lamarck found it.", selection.revision.name));
     return {std::move(selection), std::move(relevance), std::move(fixed)};
 }

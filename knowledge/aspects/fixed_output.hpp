@@ -27,7 +27,7 @@ struct ValueTarget {
     std::string prefix;
 
     /// Throws InputError if there is no format, or it has no use for the base or the prefix.
-    problems::Spelling spelling() const;
+    problems::ValueFileOptions spelling() const;
 };
 
 /// Throws InputError if the target cannot be spelled, or guard_output refuses it.

@@ -196,7 +196,7 @@ private:
 
     void restrict_to(const problems::Space& space)
     {
-        problems::Sifted sifted = problems::sift(space, m_result.values());
+        problems::ConsistentValues sifted = problems::keep_consistent(space, m_result.values());
         std::erase_if(m_result.entries,
                       [&](const Entry& entry) { return sifted.kept.get(entry.claim.assignment.name).is_none(); });
         std::move(sifted.omitted.begin(), sifted.omitted.end(), std::back_inserter(m_result.omitted));

@@ -14,7 +14,7 @@ std::optional<results::Plan> PublishedRecommender::plan_probes(const evaluator::
     if (sweep.listed.empty()) {
         return std::nullopt;
     }
-    plan.settings.follow(std::move(sweep));
+    plan.settings.use_sweep(std::move(sweep));
     return plan;
 }
 

@@ -46,7 +46,7 @@ public:
 
     const std::vector<double>& shares() const override { return m_shares; }
     Losses losses(std::span<const problems::Configuration> configurations) const override;
-    const std::vector<problems::Configuration>& favourites() const override { return m_top_configurations; }
+    const std::vector<problems::Configuration>& top_configurations() const override { return m_top_configurations; }
 
 private:
     void add(const RelatedProblem& source, const problems::Space& space, double share);

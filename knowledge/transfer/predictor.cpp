@@ -101,7 +101,7 @@ void Predictor::add_shares(std::vector<Prediction>& predictions, std::span<const
 {
     const std::vector<double>& weights = m_family_prior.shares();
     const FamilyPrior::Losses losses = m_family_prior.losses(configurations);
-    const FamilyPrior::Losses top_losses = m_family_prior.losses(m_family_prior.favourites());
+    const FamilyPrior::Losses top_losses = m_family_prior.losses(m_family_prior.top_configurations());
     const auto count = static_cast<double>(weights.size());
     // A source's best may be invalid in this problem, and then is not the best to compare with.
     std::vector<double> reachable;

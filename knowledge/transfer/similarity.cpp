@@ -72,7 +72,7 @@ FamilyMap map_of(std::span<const RelatedProblem> related, int random_draws)
     if (!family) {
         return {};
     }
-    std::vector<problems::Configuration> sample = family->favourites();
+    std::vector<problems::Configuration> sample = family->top_configurations();
     problems::Sampler sampler(widest->selection.problem.space);
     support::Random random(0);
     for (int draw = 0; draw < random_draws; ++draw) {

@@ -86,7 +86,7 @@ std::vector<Prediction> find_leaders(const Evidence& evidence, const FamilyPrior
                                      const Predictor& predictor, const problems::Assignment& given,
                                      const SuggestionOptions& options)
 {
-    std::vector<Configuration> candidates = family_prior.favourites();
+    std::vector<Configuration> candidates = family_prior.top_configurations();
     for (const ga::guided::Trial& trial : predictor.trials()) {
         candidates.push_back(trial.asked);
     }

@@ -52,7 +52,7 @@ double log_binomial_tail(double trials, double chance, double least)
            std::log(sum);
 }
 
-void Excess::add(const Marks& part, const Marks& whole)
+void StratifiedTest::add(const Marks& part, const Marks& whole)
 {
     const double rest = whole.count - part.count;
     if (part.count == 0 || rest == 0) {
@@ -72,7 +72,7 @@ void Excess::add(const Marks& part, const Marks& whole)
     m_weight += weight;
 }
 
-double Excess::exact_p_value() const
+double StratifiedTest::exact_p_value() const
 {
     std::vector<double> chances{1};
     for (const auto& [part, rest, marked] : m_strata) {
@@ -90,7 +90,7 @@ double Excess::exact_p_value() const
     return std::accumulate(chances.begin() + std::llround(m_observed), chances.end(), 0.0);
 }
 
-double Excess::log_p_value() const
+double StratifiedTest::log_p_value() const
 {
     if (m_observed < m_expected + 1) {
         return 0;
@@ -101,7 +101,7 @@ double Excess::log_p_value() const
     return exact > 1e-250 ? std::log(exact) : log_binomial_tail(m_possible, m_expected / m_possible, m_observed);
 }
 
-double Excess::rate_ratio() const
+double StratifiedTest::rate_ratio() const
 {
     return m_rest_rate > 0 ? m_part_rate / m_rest_rate : m_part_rate > 0 ? HUGE_VAL : 1;
 }

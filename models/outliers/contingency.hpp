@@ -22,7 +22,7 @@ struct Marks {
 double fisher_p_value(const Marks& first, const Marks& second);
 
 /// Compares a part with the rest within each of several strata, so that differences between strata count for nothing.
-class Excess {
+class StratifiedTest {
 public:
     /// `whole` is one stratum, and includes `part`.
     void add(const Marks& part, const Marks& whole);

@@ -138,7 +138,7 @@ std::optional<double> unit_factor(std::string_view from, std::string_view to)
     return support::to_lower(from) == support::to_lower(to) ? std::optional(1.0) : std::nullopt;
 }
 
-std::string complain_of_unit(const std::string& metric, const std::string& found, const std::string& wanted)
+std::string unit_mismatch_message(const std::string& metric, const std::string& found, const std::string& wanted)
 {
     return fmt::format("{} is in {} here, but the problem has it in {}; convert it, or leave it out with --ignore",
                        support::in_quotes(metric), support::in_quotes(found), support::in_quotes(wanted));

@@ -29,7 +29,7 @@ std::string unit_symbol(std::string_view unit);
 /// What a figure in one unit is multiplied by to give it in the other. Nothing unless they are equal or both of time.
 std::optional<double> unit_factor(std::string_view from, std::string_view to);
 
-std::string complain_of_unit(const std::string& metric, const std::string& found, const std::string& wanted);
+std::string unit_mismatch_message(const std::string& metric, const std::string& found, const std::string& wanted);
 
 /// The declared units, and those of what the stages measure, as far as the problem's files are still there.
 Units known_units(const Problem& problem);

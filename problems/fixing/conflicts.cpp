@@ -219,9 +219,9 @@ std::optional<Conflict> find_conflict(const Space& space, const Assignment& fixe
     return std::nullopt;
 }
 
-Sifted sift(const Space& space, const Assignment& candidates, const Assignment& given)
+ConsistentValues keep_consistent(const Space& space, const Assignment& candidates, const Assignment& given)
 {
-    Sifted result;
+    ConsistentValues result;
     Assignment in_space;
     for (const Assignment::Entry& candidate : candidates) {
         if (std::string reason = why_not_in_space(space, candidate, given); reason.empty()) {

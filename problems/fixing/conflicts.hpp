@@ -21,14 +21,14 @@ struct Omission {
     std::string reason;
 };
 
-struct Sifted {
+struct ConsistentValues {
     Assignment kept;
     std::vector<Omission> omitted;
 };
 
 /// Keeps each candidate in turn, unless the space lacks it or it conflicts with `given` and the candidates kept so far.
 /// `given` must be consistent.
-Sifted sift(const Space& space, const Assignment& candidates, const Assignment& given = {});
+ConsistentValues keep_consistent(const Space& space, const Assignment& candidates, const Assignment& given = {});
 
 /// A valid configuration that obeys the fixed parameters, which must be consistent, with as many of them active as
 /// possible. The other parameters are as in `preferred` where that stays valid, and random otherwise.

@@ -65,21 +65,21 @@ std::string c_literal(Value value)
     return literal + '"';
 }
 
-std::string format_for_build(const Assignment& values, const Spelling& spelling, const std::string& title)
+std::string format_for_build(const Assignment& values, const ValueFileOptions& file_options, const std::string& title)
 {
     // In C, a comment must not close or seem to open another.
-    std::string text =
-        spelling.format == FixedFormat::header ? "/* " + replace_all(title, "*", "x") + " */\n" : "# " + title + "\n";
+    std::string text = file_options.format == FixedFormat::header ? "/* " + replace_all(title, "*", "x") + " */\n"
+                                                                  : "# " + title + "\n";
     std::map<std::string, std::string> origins;
     for (const auto& [name, value] : values) {
-        const std::string identifier = identifier_of(spelling.prefix + name);
+        const std::string identifier = identifier_of(file_options.prefix + name);
         if (const auto [first, is_new] = origins.emplace(identifier, name); !is_new) {
             throw support::InputError(fmt::format("{} and {} would both be written as {}; rename one",
                                                   support::in_quotes(first->second), support::in_quotes(name),
                                                   identifier));
         }
-        text += spelling.format == FixedFormat::cmake ? cmake_line(identifier, value)
-                : spelling.format == FixedFormat::shell
+        text += file_options.format == FixedFormat::cmake ? cmake_line(identifier, value)
+                : file_options.format == FixedFormat::shell
                     ? fmt::format("export {}={}\n", identifier, support::shell_quote(value.str()))
                     : fmt::format("#define {} {}\n", identifier, c_literal(value));
     }
@@ -100,17 +100,17 @@ std::string without_marks(std::string_view source)
 }
 
 /// `mark` is a line for `.knowledge` files alone.
-std::string format_values(const Assignment& values, const Spelling& spelling, std::string_view title,
+std::string format_values(const Assignment& values, const ValueFileOptions& file_options, std::string_view title,
                           const std::string& mark)
 {
-    if (spelling.format == FixedFormat::json) {
+    if (file_options.format == FixedFormat::json) {
         return values.json().pretty() + "\n";
     }
     const std::string line = support::printable(support::join(support::split_words(title), " "));
-    if (spelling.format != FixedFormat::knowledge) {
-        return format_for_build(values, spelling, line);
+    if (file_options.format != FixedFormat::knowledge) {
+        return format_for_build(values, file_options, line);
     }
-    return "// " + line + "\n" + mark + without_marks(spelling.base.value_or(KnowledgeSource()).with(values));
+    return "// " + line + "\n" + mark + without_marks(file_options.base.value_or(KnowledgeSource()).with(values));
 }
 
 Assignment written_of(const Assignment& options, const Space* space)
@@ -141,16 +141,17 @@ std::optional<FixedFormat> fixed_format_of(const std::filesystem::path& file)
     return found == k_endings.end() ? std::nullopt : std::optional(found->second);
 }
 
-FixedText spell_fixed(const Assignment& fixed_parameters, const Space* space, const Spelling& spelling,
-                      std::string_view title)
+FixedText format_fixed(const Assignment& fixed_parameters, const Space* space, const ValueFileOptions& file_options,
+                       std::string_view title)
 {
-    if (spelling.format == FixedFormat::json) {
-        return {format_values(fixed_parameters, spelling, title, "")};
+    if (file_options.format == FixedFormat::json) {
+        return {format_values(fixed_parameters, file_options, title, "")};
     }
     Assignment options = fixed_parameters;
     options.set_all(space != nullptr ? derived_from(*space, fixed_parameters) : Assignment());
     const Assignment written = written_of(options, space);
-    FixedText result{format_values(written, spelling, title, spelling.base ? mark_line(k_chosen_mark, written) : "")};
+    FixedText result{
+        format_values(written, file_options, title, file_options.base ? mark_line(k_chosen_mark, written) : "")};
     if (space != nullptr) {
         const Space reread = narrowed(*space, written);
         for (const auto& [name, value] : fixed_parameters) {
@@ -163,22 +164,22 @@ FixedText spell_fixed(const Assignment& fixed_parameters, const Space* space, co
     return result;
 }
 
-std::string spell_tuned(const Space& space, const Configuration& asked, const Assignment& repairs,
-                        const Spelling& spelling, const std::string& title)
+std::string format_tuned(const Space& space, const Configuration& asked, const Assignment& repairs,
+                         const ValueFileOptions& file_options, const std::string& title)
 {
-    if (spelling.format == FixedFormat::json) {
-        return format_values(space.searched(space.inherit(asked, repairs)), spelling, title, "");
+    if (file_options.format == FixedFormat::json) {
+        return format_values(space.searched(space.inherit(asked, repairs)), file_options, title, "");
     }
     Assignment values = written_of(space.options(asked), &space);
     // Repairs of keys that the file does not hold are the generator's to make again, and some are platform keys.
     Assignment repaired;
     for (const auto& [name, value] : repairs) {
-        if (!values.get(name).is_none() || (spelling.base && spelling.base->content.find(name) != nullptr)) {
+        if (!values.get(name).is_none() || (file_options.base && file_options.base->content.find(name) != nullptr)) {
             repaired.set(name, value);
         }
     }
     values.set_all(repaired);
-    return format_values(values, spelling, title + std::string(k_tuned_mark),
+    return format_values(values, file_options, title + std::string(k_tuned_mark),
                          repaired.empty() ? "" : mark_line(k_repaired_mark, repaired));
 }
 

@@ -11,7 +11,7 @@ enum class FixedFormat : std::uint8_t { json, knowledge, shell, cmake, header };
 /// Nothing for an unknown ending.
 std::optional<FixedFormat> fixed_format_of(const std::filesystem::path& file);
 
-struct Spelling {
+struct ValueFileOptions {
     FixedFormat format = FixedFormat::json;
     std::string prefix;                  ///< For the names of shell, CMake and C.
     std::optional<KnowledgeSource> base; ///< A `.knowledge` file is a copy of this one, with its comments and order.
@@ -30,12 +30,12 @@ struct FixedText {
 
 /// Every format but JSON starts with `title`, and replaces virtual parameters by the derived options that they
 /// determine. Without a space, every value is written as it is. Throws InputError for what the format cannot hold.
-FixedText spell_fixed(const Assignment& fixed_parameters, const Space* space, const Spelling& spelling,
-                      std::string_view title);
+FixedText format_fixed(const Assignment& fixed_parameters, const Space* space, const ValueFileOptions& file_options,
+                       std::string_view title);
 
 /// JSON has the parameters, and the others all options that are written; each with the generator's repairs.
-/// Throws like spell_fixed.
-std::string spell_tuned(const Space& space, const Configuration& asked, const Assignment& repairs,
-                        const Spelling& spelling, const std::string& title);
+/// Throws like format_fixed.
+std::string format_tuned(const Space& space, const Configuration& asked, const Assignment& repairs,
+                         const ValueFileOptions& file_options, const std::string& title);
 
 } // namespace lamarck::problems

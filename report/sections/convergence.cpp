@@ -93,7 +93,7 @@ void draw_search_starts(Chart& chart, const TrialSequence& sequence)
                                 {"grey dotted", fmt::format("Search {} begins", number_of(search))});
         }
     }
-    chart.explain(Chart::Shape::line, "grey dotted", "a new search");
+    chart.add_legend_entry(Chart::Shape::line, "grey dotted", "a new search");
 }
 
 Html overall_figure(const ProblemView& view, const TrialSequence& sequence)
@@ -101,8 +101,8 @@ Html overall_figure(const ProblemView& view, const TrialSequence& sequence)
     const Trace trace = trace_of(view, sequence);
     Chart chart("The best result against the number of trials", {}, trial_axis(sequence.size(), "trials"),
                 view.objective.axis(view.scale));
-    chart.explain(Chart::Shape::line, "blue thick", "best so far");
-    chart.explain(Chart::Shape::dot, "soft sky", "a trial");
+    chart.add_legend_entry(Chart::Shape::line, "blue thick", "best so far");
+    chart.add_legend_entry(Chart::Shape::dot, "soft sky", "a trial");
     draw_search_starts(chart, sequence);
     if (trace.trials.size() > k_most_single_dots) {
         chart.cloud(trace.trials, "sky");
@@ -120,10 +120,10 @@ Html overall_figure(const ProblemView& view, const TrialSequence& sequence)
     if (const Reading* best = view.reading_of(view.best_result.best->key)) {
         chart.dot({static_cast<double>(best - sequence.front() + 1), view.objective.value_of(best->cost.value())},
                   {"best ringed", view.describe(*best)}, 5.5);
-        chart.explain(Chart::Shape::dot, "best", "the winner");
+        chart.add_legend_entry(Chart::Shape::dot, "best", "the winner");
     }
     if (view.baseline_cost()) {
-        chart.explain(Chart::Shape::line, "baseline dashed", "baseline");
+        chart.add_legend_entry(Chart::Shape::line, "baseline dashed", "baseline");
     }
     std::string caption = "Each trial's median, in the order of the trials.";
     if (!trace.failures.empty()) {

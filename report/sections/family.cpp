@@ -80,7 +80,7 @@ Html map_figure(const FamilyMap& map, std::optional<std::size_t> focus)
     }
     if (focus) {
         chart.label(place(*focus), shortened(map.places[*focus].label, 40));
-        chart.explain(Chart::Shape::dot, "best", "this problem");
+        chart.add_legend_entry(Chart::Shape::dot, "best", "this problem");
     }
     for (std::size_t problem = 0; problem < map.places.size(); ++problem) {
         const std::string& label = map.places[problem].label;
@@ -93,7 +93,8 @@ Html map_figure(const FamilyMap& map, std::optional<std::size_t> focus)
         }
     }
     if (!links.empty()) {
-        chart.explain(Chart::Shape::line, "sky thin", fmt::format("likeness of {} or more", k_neighbour_similarity));
+        chart.add_legend_entry(Chart::Shape::line, "sky thin",
+                               fmt::format("likeness of {} or more", k_neighbour_similarity));
     }
     return html::figure(
         chart.html(), "Problems lie close together if the same changes gain and cost the same on them. Only distances "

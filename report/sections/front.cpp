@@ -59,8 +59,8 @@ Html front_figure(const ProblemView& view, const std::vector<FrontPoint>& points
     Chart chart("The two objectives of every trial, and their Pareto front", {.height = 300},
                 front_axis(view.objective, points, 0, front.back().costs[0]),
                 front_axis(*view.second, points, 1, front.front().costs[1]));
-    chart.explain(Chart::Shape::dot, "best", "on the front: " + html::counted(front.size(), "trial"));
-    chart.explain(Chart::Shape::dot, "soft sky", "dominated");
+    chart.add_legend_entry(Chart::Shape::dot, "best", "on the front: " + html::counted(front.size(), "trial"));
+    chart.add_legend_entry(Chart::Shape::dot, "soft sky", "dominated");
     if (points.size() > k_most_single_dots) {
         chart.cloud(places(points), "sky");
     } else {
@@ -75,7 +75,7 @@ Html front_figure(const ProblemView& view, const std::vector<FrontPoint>& points
     for (const FrontPoint& point : points) {
         if (view.best_result.baseline && point.trial == view.best_result.baseline->key) {
             chart.dot(place(point), {"baseline ringed", "Baseline\n" + tip(point)}, 5);
-            chart.explain(Chart::Shape::dot, "baseline", "baseline");
+            chart.add_legend_entry(Chart::Shape::dot, "baseline", "baseline");
         }
     }
     return html::figure(chart.html(),

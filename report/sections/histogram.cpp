@@ -70,9 +70,9 @@ html::Html histogram_section(const ProblemView& view)
     if (const auto& threshold = view.findings.relevance.threshold) {
         const std::string text = "threshold " + objective.text(threshold->cost);
         chart.vertical_rule(objective.value_of(threshold->cost), {"ink", text});
-        chart.explain(Chart::Shape::box, "blue", "good: " + counted(threshold->trials, "trial"));
-        chart.explain(Chart::Shape::box, "pale", "bad");
-        chart.explain(Chart::Shape::line, "ink", text);
+        chart.add_legend_entry(Chart::Shape::box, "blue", "good: " + counted(threshold->trials, "trial"));
+        chart.add_legend_entry(Chart::Shape::box, "pale", "bad");
+        chart.add_legend_entry(Chart::Shape::line, "ink", text);
         caption += " As trials are dropped from the worst up, the threshold is where the first parameter has only one "
                    "value left.";
     } else {
@@ -80,7 +80,7 @@ html::Html histogram_section(const ProblemView& view)
     }
     if (const auto cost = view.baseline_cost()) {
         chart.vertical_rule(objective.value_of(*cost), {"baseline dashed", "Baseline: " + objective.text(*cost)});
-        chart.explain(Chart::Shape::line, "baseline dashed", "baseline");
+        chart.add_legend_entry(Chart::Shape::line, "baseline dashed", "baseline");
     }
     if (view.beyond_scale > 0) {
         caption += fmt::format(" The outermost bar includes {} beyond the axis, up to {}.",

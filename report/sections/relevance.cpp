@@ -96,8 +96,8 @@ Html scores_figure(const ProblemView& view)
                  .right = k_relevance_note_width},
                 {Scale::counting(0, most), fmt::format("relevance (points, {} to {})", analysis::k_heuristics, most)},
                 {Scale::rows(labels), ""});
-    chart.explain(Chart::Shape::box, "blue", "an effect is shown");
-    chart.explain(Chart::Shape::box, "pale", "none is shown");
+    chart.add_legend_entry(Chart::Shape::box, "blue", "an effect is shown");
+    chart.add_legend_entry(Chart::Shape::box, "pale", "none is shown");
     for (std::size_t index = 0; index < scores.size(); ++index) {
         const analysis::Score& score = scores[index];
         const auto row = static_cast<double>(index);
@@ -188,8 +188,8 @@ Html effects_figure(const ProblemView& view)
                  .right = k_relevance_note_width},
                 {Scale::linear(std::max(low, -axis_limit), std::min(high, axis_limit)).padded(0.03), title},
                 {Scale::rows(labels), ""});
-    chart.explain(Chart::Shape::dot, "blue", "supported");
-    chart.explain(Chart::Shape::dot, "grey", "not supported");
+    chart.add_legend_entry(Chart::Shape::dot, "blue", "supported");
+    chart.add_legend_entry(Chart::Shape::dot, "grey", "not supported");
     chart.vertical_rule(0, {"ink thin"});
     for (std::size_t index = 0; index < rows.size(); ++index) {
         const auto& [parameter, level] = rows[index];

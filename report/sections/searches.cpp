@@ -54,7 +54,7 @@ Html searches_section(const ProblemView& view)
     }
     for (const results::Revision& other : selection.others) {
         all += tag("p.note", {fmt::format("Revision {} is kept apart from these results: {}.", number_of(other.key),
-                                          results::why_apart(other, selection.revision))});
+                                          results::why_separate(other, selection.revision))});
     }
     if (view.objective.unit.empty() && view.best_result.best) {
         all += tag("p.note", {"The unit of ", tag("code", {view.objective.name}), " is not known. Name it under ",

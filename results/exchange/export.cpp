@@ -125,7 +125,7 @@ void export_csv(const Reader& reader, const Selection& selection, const Sink& si
     });
 }
 
-void add_currency(Json& json, const std::optional<std::vector<std::string>>& changes)
+void add_changes_json(Json& json, const std::optional<std::vector<std::string>>& changes)
 {
     json.set("current", changes ? Json(changes->empty()) : Json());
     json.set("changes", Json::array_of(changes.value_or(std::vector<std::string>())));
@@ -135,7 +135,7 @@ void export_json(const Reader& reader, const Selection& selection,
                  const std::optional<std::vector<std::string>>& changes, const Sink& sink)
 {
     Json front = header_json(selection);
-    add_currency(front, changes);
+    add_changes_json(front, changes);
     std::string header = front.dump();
     header.pop_back();
     sink(header + R"(,"trials":[)");
@@ -149,7 +149,7 @@ void export_json(const Reader& reader, const Selection& selection,
     sink("\n]}\n");
 }
 
-std::string export_trial(const Selection& selection, const Trial& trial, problems::Spelling spelling)
+std::string export_trial(const Selection& selection, const Trial& trial, problems::ValueFileOptions spelling)
 {
     const problems::Space& space = selection.problem.space;
     const auto asked = space.match(trial.asked);
@@ -164,7 +164,7 @@ std::string export_trial(const Selection& selection, const Trial& trial, problem
             spelling.base = problems::KnowledgeSource::parse(*tuned->knowledge, tuned->definition.file);
         }
     }
-    return problems::spell_tuned(
+    return problems::format_tuned(
         space, *asked.configuration, trial.outcome.repairs, spelling,
         fmt::format("Trial {} of {}", number_of(trial.key), Json(selection.revision.name).dump()));
 }

@@ -21,11 +21,11 @@ void export_json(const Reader& reader, const Selection& selection,
                  const std::optional<std::vector<std::string>>& changes, const Sink& sink);
 
 /// Adds `current` and `changes`.
-void add_currency(support::Json& json, const std::optional<std::vector<std::string>>& changes);
+void add_changes_json(support::Json& json, const std::optional<std::vector<std::string>>& changes);
 
-/// One configuration; see problems::spell_tuned. A `.knowledge` file is by default a copy of the one that was tuned.
+/// One configuration; see problems::format_tuned. A `.knowledge` file is by default a copy of the one that was tuned.
 /// Throws InputError if the space no longer holds the trial, or the format cannot hold a value.
-std::string export_trial(const Selection& selection, const Trial& trial, problems::Spelling spelling);
+std::string export_trial(const Selection& selection, const Trial& trial, problems::ValueFileOptions spelling);
 
 /// A trial without its raw samples. `config` is what the generator made of it, and `asked` appears where that differs.
 support::Json trial_json(const Trial& trial, const problems::Problem& problem);

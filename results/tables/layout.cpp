@@ -187,7 +187,7 @@ private:
             !unit.empty() && name != m_headings[column].label && wanted != m_units.end() && !wanted->second.empty();
         const auto factor = converts ? problems::unit_factor(unit, wanted->second) : 1;
         if (!factor) {
-            refuse(problems::complain_of_unit(name, unit, wanted->second));
+            refuse(problems::unit_mismatch_message(name, unit, wanted->second));
         }
         m_taken.insert(column);
         m_layout.metrics.push_back({column, name, is_needed, *factor});

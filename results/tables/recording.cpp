@@ -61,7 +61,7 @@ public:
         if (!sample.empty() || row.status == problems::Status::ok) {
             result.outcome.samples.push_back(std::move(sample));
         }
-        m_problem.goal.judge(result.outcome, m_problem.goal_options(result.configuration));
+        m_problem.goal.validate(result.outcome, m_problem.goal_options(result.configuration));
         return result;
     }
 
@@ -98,7 +98,7 @@ private:
         }
         const auto factor = problems::unit_factor(from->second, to->second);
         if (!factor) {
-            refuse(1, problems::complain_of_unit(metric, from->second, to->second));
+            refuse(1, problems::unit_mismatch_message(metric, from->second, to->second));
         }
         return *factor;
     }

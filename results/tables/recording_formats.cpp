@@ -59,7 +59,7 @@ public:
     void add_row(Recording::Row row, std::optional<Status> status, const JsonField& place)
     {
         if ((m_recording.rows.size() + 1) * (m_parameters.size() + m_metrics.size()) > support::k_max_cells) {
-            place.refuse(support::complain_of_cells());
+            place.refuse(support::too_many_cells_message());
         }
         if (status) {
             row.status = *status;

@@ -121,7 +121,7 @@ private:
         if (Metrics sample = metrics(row); !sample.empty() || result.outcome.is_ok()) {
             result.outcome.samples.push_back(std::move(sample));
         }
-        m_problem.goal.judge(result.outcome, m_problem.goal_options(result.configuration));
+        m_problem.goal.validate(result.outcome, m_problem.goal_options(result.configuration));
         return result;
     }
 

@@ -65,12 +65,13 @@ void announce(const results::Writer& writer, const Campaign& campaign, Listener&
     if (writer.caution()) {
         listener.on_note(*writer.caution());
     }
-    const std::optional<std::time_t>& until = campaign.allowance.until;
+    const std::optional<std::time_t>& until = campaign.campaign_limits.until;
     if (until && *until <= std::time(nullptr)) {
         listener.on_note(fmt::format("The deadline, {}, has passed. To search on, give a later --until.",
                                      support::format_local_time(*until)));
     } else if (campaign.parts.size() > 1) {
-        listener.on_note(fmt::format("{} problems share {}.", campaign.parts.size(), describe(campaign.allowance)));
+        listener.on_note(
+            fmt::format("{} problems share {}.", campaign.parts.size(), describe(campaign.campaign_limits)));
     } else if (until) {
         listener.on_note(fmt::format("The deadline is {}.", support::format_local_time(*until)));
     }
@@ -85,7 +86,7 @@ Campaign plan_campaign(const CampaignRequest& request, Listener& listener,
         throw support::InputError(fmt::format("--budget {} is for all {} problems together; give a larger one",
                                               *plan.budget, request.problems.size()));
     }
-    Campaign campaign{.allowance = {plan.budget, plan.seconds, request.until}};
+    Campaign campaign{.campaign_limits = {plan.budget, plan.seconds, request.until}};
     for (const fs::path& file : request.problems) {
         ResolvedProblem resolved = evaluator::resolve(problems::load_definition(file));
         require_distinct(campaign, resolved.problem);
@@ -152,17 +153,17 @@ CampaignSummary resume(const ResumeRequest& request, SearchContext context)
     return scheduler.run(std::move(options));
 }
 
-std::string describe(const results::Allowance& allowance)
+std::string describe(const results::CampaignLimits& campaign_limits)
 {
     std::vector<std::string> limits;
-    if (allowance.budget) {
-        limits.push_back(support::count_of(*allowance.budget, "evaluation"));
+    if (campaign_limits.budget) {
+        limits.push_back(support::count_of(*campaign_limits.budget, "evaluation"));
     }
-    if (allowance.seconds) {
-        limits.push_back(support::format_duration(*allowance.seconds));
+    if (campaign_limits.seconds) {
+        limits.push_back(support::format_duration(*campaign_limits.seconds));
     }
-    if (allowance.until) {
-        limits.push_back("the time until " + support::format_local_time(*allowance.until));
+    if (campaign_limits.until) {
+        limits.push_back("the time until " + support::format_local_time(*campaign_limits.until));
     }
     return limits.empty() ? "no limit" : support::join(limits, " or ");
 }

@@ -41,7 +41,7 @@ struct ResumeRequest {
     std::optional<std::int64_t> search;
     std::string problem; ///< A name, or a problem file, which may have moved.
 
-    results::Allowance limits; ///< New totals. One that is not given stays, unless it ended the campaign.
+    results::CampaignLimits limits; ///< New totals. One that is not given stays, unless it ended the campaign.
     std::optional<std::size_t> jobs;
     std::optional<std::filesystem::path> work_dir;
     bool ignores_slurm = false;
@@ -52,6 +52,6 @@ struct ResumeRequest {
 CampaignSummary resume(const ResumeRequest& request, SearchContext context);
 
 /// "400 evaluations or 8h00m", "the time until Sun 2031-03-30 07:00 CEST".
-std::string describe(const results::Allowance& allowance);
+std::string describe(const results::CampaignLimits& campaign_limits);
 
 } // namespace lamarck::search

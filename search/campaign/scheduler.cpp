@@ -10,7 +10,7 @@
 
 namespace lamarck::search {
 using evaluator::ResolvedProblem;
-using results::Allowance;
+using results::CampaignLimits;
 using results::Part;
 using results::Search;
 using results::StopReason;
@@ -36,7 +36,8 @@ CampaignScheduler::CampaignScheduler(results::Writer& writer, results::Campaign 
 {
 }
 
-CampaignScheduler::Options CampaignScheduler::prepare_resume(const Allowance& limits, std::optional<std::size_t> only)
+CampaignScheduler::Options CampaignScheduler::prepare_resume(const CampaignLimits& limits,
+                                                             std::optional<std::size_t> only)
 {
     const CampaignUsage usage(m_writer.reader(), m_campaign);
     const bool is_single = m_campaign.parts.size() == 1;
@@ -47,7 +48,7 @@ CampaignScheduler::Options CampaignScheduler::prepare_resume(const Allowance& li
             usage.is_unfinished(*only) ? usage.share(*only) : Share{search->plan.budget, search->plan.seconds};
         options.own_limits = usage.updated_limits({share.budget, share.seconds}, limits, only);
     } else {
-        m_campaign.allowance = usage.updated_limits(m_campaign.allowance, limits, std::nullopt);
+        m_campaign.campaign_limits = usage.updated_limits(m_campaign.campaign_limits, limits, std::nullopt);
     }
     for (std::size_t position = only.value_or(0); position <= only.value_or(m_campaign.parts.size() - 1); ++position) {
         Part& part = m_campaign.parts[position];
@@ -131,12 +132,12 @@ void CampaignScheduler::run_turn_with_own_limits(std::size_t position)
     const Share share = CampaignUsage(m_writer.reader(), m_campaign).share(position);
     run_turn(position);
     const ProblemUsage used = CampaignUsage(m_writer.reader(), m_campaign).usage_of(position);
-    Allowance& allowance = m_campaign.allowance;
-    if (allowance.budget) {
-        *allowance.budget += used.trials - std::min(used.trials, share.budget.value());
+    CampaignLimits& campaign_limits = m_campaign.campaign_limits;
+    if (campaign_limits.budget) {
+        *campaign_limits.budget += used.trials - std::min(used.trials, share.budget.value());
     }
-    if (allowance.seconds) {
-        *allowance.seconds += std::max(0.0, used.seconds - share.seconds.value());
+    if (campaign_limits.seconds) {
+        *campaign_limits.seconds += std::max(0.0, used.seconds - share.seconds.value());
     }
     if (m_stop_reason != StopReason::disk_full) {
         store();

@@ -13,9 +13,9 @@ namespace lamarck::search {
 class CampaignScheduler {
 public:
     struct Options {
-        std::optional<evaluator::ResolvedProblem> first; ///< The first due problem, if it is already resolved.
-        std::optional<std::size_t> only;                 ///< Only this part runs.
-        std::optional<results::Allowance> own_limits;    ///< That part's limits, instead of its share.
+        std::optional<evaluator::ResolvedProblem> first;   ///< The first due problem, if it is already resolved.
+        std::optional<std::size_t> only;                   ///< Only this part runs.
+        std::optional<results::CampaignLimits> own_limits; ///< That part's limits, instead of its share.
         bool has_explicit_limits = false; ///< The user gave one search new limits, so it runs however small they are.
     };
 
@@ -25,7 +25,7 @@ public:
     const results::Campaign& campaign() const { return m_campaign; }
 
     /// Marks unfinished problems as due and, given new limits, those that can use them. Stores nothing.
-    Options prepare_resume(const results::Allowance& limits, std::optional<std::size_t> only);
+    Options prepare_resume(const results::CampaignLimits& limits, std::optional<std::size_t> only);
 
     CampaignSummary run(Options options);
 

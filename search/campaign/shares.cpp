@@ -28,18 +28,18 @@ double common_level(double total, std::span<const ProblemUsage> usages, Amount P
 
 } // namespace
 
-Share share_of(const results::Allowance& allowance, std::span<const ProblemUsage> usages, std::size_t position,
-               double now)
+Share share_of(const results::CampaignLimits& campaign_limits, std::span<const ProblemUsage> usages,
+               std::size_t position, double now)
 {
     const ProblemUsage& own = usages[position];
     Share share;
-    if (allowance.budget) {
-        const double level = common_level(static_cast<double>(*allowance.budget), usages, &ProblemUsage::trials);
+    if (campaign_limits.budget) {
+        const double level = common_level(static_cast<double>(*campaign_limits.budget), usages, &ProblemUsage::trials);
         share.budget = std::max(own.trials, static_cast<std::size_t>(std::ceil(level)));
     }
-    std::optional<double> seconds = allowance.seconds;
-    if (allowance.until) {
-        double by_deadline = static_cast<double>(*allowance.until) - now;
+    std::optional<double> seconds = campaign_limits.seconds;
+    if (campaign_limits.until) {
+        double by_deadline = static_cast<double>(*campaign_limits.until) - now;
         for (const ProblemUsage& usage : usages) {
             by_deadline += usage.seconds;
         }

@@ -23,7 +23,7 @@ struct Share {
 /// The share of one problem. All due problems are raised to the same total, as far as the remaining allowance goes. So
 /// what one leaves unused goes to later ones, and an interrupted one gets the same share again. `now` is in seconds
 /// since 1970.
-Share share_of(const results::Allowance& allowance, std::span<const ProblemUsage> usages, std::size_t position,
-               double now);
+Share share_of(const results::CampaignLimits& campaign_limits, std::span<const ProblemUsage> usages,
+               std::size_t position, double now);
 
 } // namespace lamarck::search

@@ -11,7 +11,7 @@ SearchSummary sweep(SearchRequest request, std::optional<std::size_t> sample, Se
     const evaluator::ResolvedProblem resolved = evaluator::resolve(problems::load_definition(request.problem));
     evaluator::require_procedure(resolved);
     ga::Settings& settings = request.plan.settings;
-    settings.follow({.sample = sample, .seed = settings.seed, .tiers = evaluator::build_tiers(resolved)});
+    settings.use_sweep({.sample = sample, .seed = settings.seed, .tiers = evaluator::build_tiers(resolved)});
     // Refuse an impossible sweep here, before an empty search is stored.
     const ga::SweepOrder must_be_possible(resolved.problem, *settings.sweep);
     return tune(request, context);

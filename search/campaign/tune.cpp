@@ -96,7 +96,7 @@ SearchSummary ask_tell(const SearchRequest& request, SearchContext context)
 {
     const ResolvedProblem resolved =
         resolve_for_caller(problems::read_problem(problems::load_definition(request.problem)));
-    const results::Plan plan = directed_plan(request, resolved.problem, context.listener);
+    const results::Plan plan = plan_with_fixed_files(request, resolved.problem, context.listener);
     results::Writer writer(request.database, &context.interrupt);
     if (writer.caution()) {
         context.listener.on_note(*writer.caution());
@@ -108,7 +108,7 @@ SearchSummary ask_tell(const SearchRequest& request, SearchContext context)
     const auto winner = study.winner();
     const results::Reader& reader = writer.reader();
     const results::Selection selection =
-        results::as_seen_by(results::select(reader, {.revision = number_of(search.revision)}), search.key);
+        results::narrowed_to_search(results::select(reader, {.revision = number_of(search.revision)}), search.key);
     executor.conclude(winner ? std::optional(reader.trial(*winner)) : std::nullopt,
                       results::best_trial(reader, selection));
     return {search.key, search.revision, stop_reason};
@@ -117,7 +117,7 @@ SearchSummary ask_tell(const SearchRequest& request, SearchContext context)
 results::Plan plan_search(const SearchRequest& request, const ResolvedProblem& resolved, Listener& listener)
 {
     evaluator::require_procedure(resolved);
-    return directed_plan(request, resolved.problem, listener);
+    return plan_with_fixed_files(request, resolved.problem, listener);
 }
 
 Search begin_search(results::Writer& writer, SearchKind kind, const ResolvedProblem& resolved, results::Plan plan,

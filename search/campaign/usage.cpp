@@ -8,7 +8,7 @@
 #include <fmt/core.h>
 
 namespace lamarck::search {
-using results::Allowance;
+using results::CampaignLimits;
 using results::StopReason;
 namespace {
 
@@ -55,10 +55,10 @@ Share CampaignUsage::share(std::size_t position) const
         usages.push_back(usage_of(other));
     }
     usages[position].is_due = true;
-    return share_of(m_campaign.allowance, usages, position, seconds_since_1970());
+    return share_of(m_campaign.campaign_limits, usages, position, seconds_since_1970());
 }
 
-Share CampaignUsage::share(std::size_t position, const Allowance& own) const
+Share CampaignUsage::share(std::size_t position, const CampaignLimits& own) const
 {
     const ProblemUsage alone{trials(position), usage_of(position).seconds};
     return share_of(own, {&alone, 1}, 0, seconds_since_1970());
@@ -89,7 +89,7 @@ bool CampaignUsage::is_worth_a_turn(std::size_t position, const Share& share) co
     if (!was_stopped_by_limit(position)) {
         return false;
     }
-    const double closing = 2 * results::closing_seconds(m_reader, stored->key);
+    const double closing = 2 * results::confirmation_seconds_of(m_reader, stored->key);
     if (has_ended_by(position, StopReason::budget)) {
         return leaves(stored->plan.budget.value_or(0), closing);
     }
@@ -98,7 +98,8 @@ bool CampaignUsage::is_worth_a_turn(std::size_t position, const Share& share) co
                   closing + (reduces ? k_least_extension_with_reduction : k_least_extension) * seconds);
 }
 
-Allowance CampaignUsage::updated_limits(Allowance old, const Allowance& given, std::optional<std::size_t> only) const
+CampaignLimits CampaignUsage::updated_limits(CampaignLimits old, const CampaignLimits& given,
+                                             std::optional<std::size_t> only) const
 {
     std::size_t spent = 0;
     std::size_t charged = 0;

@@ -20,7 +20,7 @@ public:
     /// The part's share of the campaign's allowance, as if it were due.
     Share share(std::size_t position) const;
     /// The part's share of an allowance that is for it alone.
-    Share share(std::size_t position, const results::Allowance& own) const;
+    Share share(std::size_t position, const results::CampaignLimits& own) const;
 
     /// Whether its budget or time ran out, so that it could use a larger share.
     bool was_stopped_by_limit(std::size_t position) const;
@@ -32,8 +32,8 @@ public:
 
     /// The `given` limits, plus those of `old` that did not stop the campaign, or its `only` part.
     /// Throws InputError for a budget that is less than what is spent.
-    results::Allowance updated_limits(results::Allowance old, const results::Allowance& given,
-                                      std::optional<std::size_t> only) const;
+    results::CampaignLimits updated_limits(results::CampaignLimits old, const results::CampaignLimits& given,
+                                           std::optional<std::size_t> only) const;
 
 private:
     struct PartState {

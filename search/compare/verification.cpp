@@ -67,9 +67,9 @@ Verification verify(const results::Selection& selection, const problems::Assignm
         if (variant.values) {
             test.last = comparison.candidates[++index].last;
             test.result = test.last.is_ok()
-                              ? analysis::judge_variant(measured.front().costs, measured[index].costs,
-                                                        problem.goal.objective.direction, candidates.size() - 1)
-                              : analysis::VariantResult{analysis::Proof::fails};
+                              ? analysis::compare_variant(measured.front().costs, measured[index].costs,
+                                                          problem.goal.objective.direction, candidates.size() - 1)
+                              : analysis::VariantResult{analysis::VariantConclusion::fails};
         }
     }
     return verification;

@@ -35,7 +35,7 @@ void measure_contributions(const Confirmation& confirmation, results::RaceResult
     }
     std::vector<Omission> omissions;
     for (const problems::Slot slot : changed) {
-        if (auto without = reduction.returned(winner, {slot})) {
+        if (auto without = reduction.reverted(winner, {slot})) {
             omissions.push_back({problem.space.parameters()[slot].name, std::move(*without)});
         }
     }

@@ -77,7 +77,7 @@ TrialKey drop_idle_settings(const Confirmation& confirmation, TrialKey winner, s
     const ga::Reduction::Group changed = reduction.changed(start);
     std::vector<Configuration> singles;
     for (const problems::Slot slot : changed) {
-        singles.push_back(reduction.returned(start, {slot}).value_or(start));
+        singles.push_back(reduction.reverted(start, {slot}).value_or(start));
     }
     // The stored identity may rest on other names in the folder than these do.
     singles.push_back(start);

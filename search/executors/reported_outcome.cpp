@@ -70,7 +70,7 @@ problems::Outcome reported_outcome(const JsonField& answer, const problems::Prob
     if (const auto repairs = answer.find("repairs")) {
         outcome.repairs = problems::Assignment::from_json(*repairs);
     }
-    problem.goal.judge(outcome, problem.goal_options(asked));
+    problem.goal.validate(outcome, problem.goal_options(asked));
     return outcome;
 }
 

@@ -60,7 +60,7 @@ WorkerPool::WorkerPool(const evaluator::ResolvedProblem& resolved, const problem
                 plan.jobs,
                 known,
                 &m_cache,
-                evaluator::stage_surroundings(resolved.problem, resolved.procedure, provenance)},
+                evaluator::stage_dependency_digests(resolved.problem, resolved.procedure, provenance)},
       m_root(plan.work_folder), m_area(m_root)
 {
     m_context.count_anomalies = context.count_anomalies;
@@ -68,8 +68,8 @@ WorkerPool::WorkerPool(const evaluator::ResolvedProblem& resolved, const problem
     m_context.has_waiting_input = support::has_waiting_input();
     if (!resolved.nodes.empty()) {
         m_cluster = std::make_unique<evaluator::Cluster>(
-            m_context, evaluator::Cluster::Terms{resolved.nodes, plan.nodes.runs_per_node, m_root,
-                                                 m_root.parent_path() / "cache", plan.cache_bytes});
+            m_context, evaluator::Cluster::Options{resolved.nodes, plan.nodes.runs_per_node, m_root,
+                                                   m_root.parent_path() / "cache", plan.cache_bytes});
     }
 }
 
@@ -114,7 +114,7 @@ void WorkerPool::release(const StoredResult& stored)
     } else if (stored.cost && stored.job.purpose == results::Purpose::confirmation) {
         m_area.keep_finalist(stored.job.id, trial);
     } else if (stored.cost) {
-        m_area.keep_contender(stored.job.id, trial, *stored.cost);
+        m_area.keep_if_among_best(stored.job.id, trial, *stored.cost);
     } else {
         m_area.keep_failure(stored.job.id, trial);
     }

@@ -165,7 +165,7 @@ void DriftMonitor::judge_check(double noise)
         correct_trials(speed);
         m_has_corrected = speed.has_changed();
     }
-    if (speed.is_in_step(latest.position - 1)) {
+    if (speed.is_at_step_change(latest.position - 1)) {
         const bool is_slower = models::median(latest.costs) > models::median(before.costs);
         for (KnownTrial& trial : m_unchecked) {
             if ((is_slower || m_writer.reader().trial(trial.trial).cost) &&
@@ -188,7 +188,7 @@ void DriftMonitor::correct_trials(const MachineSpeed& speed)
                             evaluation.purpose != Purpose::confirmation;
         if (const auto asked = counts ? m_problem.space.match(evaluation.asked).configuration : std::nullopt) {
             for (const double cost : m_problem.goal.costs(evaluation.outcome.samples, m_problem.goal_options(*asked))) {
-                costs[evaluation.trial][speed.is_in_step(evaluation.position) ? 0 : 1].push_back(
+                costs[evaluation.trial][speed.is_at_step_change(evaluation.position) ? 0 : 1].push_back(
                     cost * speed.correction_at(evaluation.position));
             }
         }

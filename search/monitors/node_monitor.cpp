@@ -89,7 +89,7 @@ void NodeMonitor::find_reference()
     const auto baseline = m_problem.baseline
                               ? m_reader.find_trial(m_search.revision, m_problem.space.searched(*m_problem.baseline))
                               : std::nullopt;
-    if (const auto earlier = results::yardstick_of(m_reader, m_search.revision)) {
+    if (const auto earlier = results::node_reference_trial(m_reader, m_search.revision)) {
         adopt(*earlier, m_reader.trial(*earlier).asked);
     } else if (baseline && baseline->cost) {
         adopt(baseline->key, baseline->asked);

@@ -4,7 +4,7 @@
 #include "models/summary.hpp"
 #include "problems/fixing/fixed_parameters.hpp"
 #include "results/input_records.hpp"
-#include "results/landmarks.hpp"
+#include "results/representative_trials.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -69,7 +69,7 @@ void RepetitionPolicy::recall(const results::Reader& reader, results::RevisionKe
         m_observation.recall(std::move(*names));
     }
     // The other trials would add next to nothing, and reading them all takes seconds in a large database.
-    std::vector<results::TrialKey> trials = results::landmark_trials(reader, revision, 2 * k_remembered);
+    std::vector<results::TrialKey> trials = results::representative_trials(reader, revision, 2 * k_remembered);
     const auto baseline =
         m_problem.baseline ? reader.find_trial(revision, m_problem.space.searched(*m_problem.baseline)) : std::nullopt;
     if (baseline && !std::binary_search(trials.begin(), trials.end(), baseline->key)) {
@@ -145,13 +145,14 @@ evaluator::RunPlan RepetitionPolicy::plan_for(const Job& job) const
     if (!m_protocol.warmups) {
         const bool is_first = is_baseline || m_longest_run == 0;
         run_plan.warmups = is_first || (m_protocol.repetitions && cold_penalty() > 0) ? 1 : 0;
-        run_plan.chill = run_plan.warmups == 0 ? cold_penalty() : 0;
+        run_plan.cold_penalty = run_plan.warmups == 0 ? cold_penalty() : 0;
     }
     if (!m_protocol.repetitions) {
         run_plan.most_runs = k_contender_runs;
         run_plan.noise = noise();
         // With two objectives, a loser in the first may be on the front.
-        run_plan.rival = m_best && !is_baseline && !m_problem.goal.second ? std::optional(m_best->cost) : std::nullopt;
+        run_plan.cost_to_beat =
+            m_best && !is_baseline && !m_problem.goal.second ? std::optional(m_best->cost) : std::nullopt;
     }
     return run_plan;
 }

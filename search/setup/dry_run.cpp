@@ -210,7 +210,7 @@ Attempt attempt(const ResolvedProblem& resolved, const Configuration& configurat
                                      false, evaluator::RunPlan::prescribed(resolved.procedure.protocol)};
     std::optional<evaluator::Cluster> cluster;
     if (!resolved.nodes.empty()) {
-        cluster.emplace(evaluator_context, evaluator::Cluster::Terms{resolved.nodes, 1, request.folder});
+        cluster.emplace(evaluator_context, evaluator::Cluster::Options{resolved.nodes, 1, request.folder});
     }
     const auto evaluator =
         cluster ? evaluator::make_remote_evaluator(*cluster) : evaluator::make_evaluator(evaluator_context);

@@ -37,8 +37,8 @@ Assignment read_fixed_parameters(const std::vector<std::filesystem::path>& files
 {
     Assignment fixed_parameters;
     for (const std::filesystem::path& file : files) {
-        const problems::Sifted sifted =
-            problems::sift(space, read_and_note(file, space, FixedUse::fix, listener), fixed_parameters);
+        const problems::ConsistentValues sifted =
+            problems::keep_consistent(space, read_and_note(file, space, FixedUse::fix, listener), fixed_parameters);
         if (!sifted.omitted.empty()) {
             const problems::Omission& first = sifted.omitted.front();
             throw support::InputError(fmt::format("{}: {} does not go with the earlier --fix, since {}; change or "
@@ -51,12 +51,12 @@ Assignment read_fixed_parameters(const std::vector<std::filesystem::path>& files
     return fixed_parameters;
 }
 
-results::Plan directed_plan(const SearchRequest& request, const problems::Problem& problem, Listener& listener)
+results::Plan plan_with_fixed_files(const SearchRequest& request, const problems::Problem& problem, Listener& listener)
 {
     results::Plan plan = request.plan;
     plan.fixed_parameters = read_fixed_parameters(request.fix_files, problem.space, listener);
     for (const std::filesystem::path& file : request.start_files) {
-        problems::Sifted sifted = problems::sift(
+        problems::ConsistentValues sifted = problems::keep_consistent(
             problem.space, read_and_note(file, problem.space, FixedUse::start, listener), plan.fixed_parameters);
         for (const problems::Omission& omission : sifted.omitted) {
             listener.on_note(fmt::format("{}: {} gives way to --fix, since {}.", file.string(),
@@ -67,7 +67,7 @@ results::Plan directed_plan(const SearchRequest& request, const problems::Proble
         }
     }
     for (const Assignment& start : request.suggested_starts) {
-        if (problems::Sifted sifted = problems::sift(problem.space, start, plan.fixed_parameters);
+        if (problems::ConsistentValues sifted = problems::keep_consistent(problem.space, start, plan.fixed_parameters);
             !sifted.kept.empty()) {
             plan.starts.push_back(std::move(sifted.kept));
         }

@@ -13,7 +13,7 @@ problems::Assignment read_fixed_parameters(const std::vector<std::filesystem::pa
 
 /// The request's plan, with the values of its --fix and --start-from files. Where they conflict, --fix wins. Throws
 /// InputError.
-results::Plan directed_plan(const SearchRequest& request, const problems::Problem& problem, Listener& listener);
+results::Plan plan_with_fixed_files(const SearchRequest& request, const problems::Problem& problem, Listener& listener);
 
 /// The best stored trial may match the fixed parameters only after the generator's repairs, which exports include. The
 /// search would not see such a trial, so this adds its repaired configuration to the plan's starts.

@@ -190,7 +190,7 @@ Json BestResult::json() const
     json.set("revision", number_of(selection.revision.key));
     json.set("trials", results::total_of(tally));
     json.set("statuses", results::tally_json(tally));
-    results::add_currency(json, changes);
+    results::add_changes_json(json, changes);
     json.set("unobserved", selection.revision.gap.empty() ? Json() : Json(selection.revision.gap));
     return json;
 }
@@ -203,7 +203,7 @@ BestResult find_best_result(const results::Reader& reader, const results::Select
 BestResult find_best_result_of(const results::Reader& reader, results::RevisionKey revision, results::SearchKey search)
 {
     return best_result_in(
-        reader, results::as_seen_by(results::select(reader, {.revision = number_of(revision)}), search), true);
+        reader, results::narrowed_to_search(results::select(reader, {.revision = number_of(revision)}), search), true);
 }
 
 std::optional<std::vector<std::string>> find_changes(const results::Selection& selection)

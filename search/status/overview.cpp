@@ -115,13 +115,14 @@ support::Json CampaignOverview::json() const
                                       {"due", part.is_due},
                                       {"error", part.fault.empty() ? Json() : Json(part.fault)}}));
     }
-    const results::Allowance& allowance = campaign.allowance;
-    return Json::object({{"campaign", number_of(campaign.key.value())},
-                         {"state", state()},
-                         {"budget", allowance.budget},
-                         {"time", allowance.seconds},
-                         {"until", allowance.until ? Json(support::format_universal_time(*allowance.until)) : Json()},
-                         {"problems", std::move(parts)}});
+    const results::CampaignLimits& campaign_limits = campaign.campaign_limits;
+    return Json::object(
+        {{"campaign", number_of(campaign.key.value())},
+         {"state", state()},
+         {"budget", campaign_limits.budget},
+         {"time", campaign_limits.seconds},
+         {"until", campaign_limits.until ? Json(support::format_universal_time(*campaign_limits.until)) : Json()},
+         {"problems", std::move(parts)}});
 }
 
 std::vector<CampaignOverview> campaign_overview(const results::Reader& reader,

@@ -114,9 +114,9 @@ void Study::reset_strategy(std::size_t adopted)
 {
     const results::Plan& plan = m_search.plan;
     m_state = {std::make_unique<ga::Tuner>(m_problem, settings_after(plan.settings, adopted),
-                                           ga::Directions{plan.fixed_parameters, plan.starts,
-                                                          m_search.kind == results::SearchKind::tune,
-                                                          plan.skips_baseline, m_family_prior.get()})};
+                                           ga::TunerOptions{plan.fixed_parameters, plan.starts,
+                                                            m_search.kind == results::SearchKind::tune,
+                                                            plan.skips_baseline, m_family_prior.get()})};
 }
 
 void Study::adopt(const Evaluation& evaluation, bool is_foreign)

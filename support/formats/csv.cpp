@@ -210,11 +210,11 @@ void require_few_cells(std::string_view text, const CsvTable& table, const std::
 {
     if (static_cast<std::size_t>(std::count(text.begin(), text.end(), '\n')) * table.header.cells.size() >
         k_max_cells) {
-        throw InputError(source + ": " + complain_of_cells());
+        throw InputError(source + ": " + too_many_cells_message());
     }
 }
 
-std::string complain_of_cells()
+std::string too_many_cells_message()
 {
     return fmt::format("its rows times its columns are more than the limit of {} cells; split the file",
                        with_separators(k_max_cells));

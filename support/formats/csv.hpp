@@ -61,7 +61,7 @@ void require_text(std::string_view text, const std::string& source);
 
 /// Throws InputError if the text's lines times the header's cells are more than the limit.
 void require_few_cells(std::string_view text, const CsvTable& table, const std::string& source);
-std::string complain_of_cells();
+std::string too_many_cells_message();
 
 /// Calls `take` with each row, padded by require_width. Repeats of the header are skipped.
 void each_row(const CsvTable& table, const std::string& source, const std::function<void(const CsvRow&)>& take,

@@ -252,16 +252,17 @@ TEST_CASE("a variant differs from the best in one assignment, and is valid", "[e
 
 TEST_CASE("fresh runs confirm, refute, or show nothing", "[effects]")
 {
-    const auto proof = [](const std::vector<double>& best, const std::vector<double>& variant, bool maximizes = false) {
+    const auto conclusion = [](const std::vector<double>& best, const std::vector<double>& variant,
+                               bool maximizes = false) {
         const auto direction = maximizes ? problems::Direction::maximize : problems::Direction::minimize;
-        return name_of(analysis::judge_variant(best, variant, direction, 2).proof);
+        return name_of(analysis::compare_variant(best, variant, direction, 2).conclusion);
     };
     const std::vector<double> fast{1, 1.1, 0.9, 1.05, 0.95, 1.02};
     const std::vector<double> slow{2, 2.1, 1.9, 2.05, 1.95, 1.3};
-    CHECK(proof(fast, slow) == "confirmed");
-    CHECK(proof(slow, fast) == "refuted");
-    CHECK(proof(fast, {1.2, 0.8, 1.15, 1.1, 1, 1.07}) == "no_difference");
-    CHECK(proof({-4}, {-3}, true) == "confirmed");
-    CHECK(proof({1}, {-3}) == "refuted");
-    CHECK(proof({1}, {1.001}) == "no_difference");
+    CHECK(conclusion(fast, slow) == "confirmed");
+    CHECK(conclusion(slow, fast) == "refuted");
+    CHECK(conclusion(fast, {1.2, 0.8, 1.15, 1.1, 1, 1.07}) == "no_difference");
+    CHECK(conclusion({-4}, {-3}, true) == "confirmed");
+    CHECK(conclusion({1}, {-3}) == "refuted");
+    CHECK(conclusion({1}, {1.001}) == "no_difference");
 }

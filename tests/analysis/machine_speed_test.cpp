@@ -11,12 +11,12 @@ TEST_CASE("a steady drift is corrected, and a step leaves the time between two c
     const double sign = GENERATE(1, -1);
     const MachineSpeed drift({{0, {sign * 10}}, {10, {sign * 11}}, {20, {sign * 12.1}}}, 0.01);
     CHECK(drift.correction_at(15) == Approx(1 / (1.1 * std::sqrt(1.1))));
-    CHECK_FALSE(drift.is_in_step(15));
+    CHECK_FALSE(drift.is_at_step_change(15));
 
     const MachineSpeed step({{0, {sign}}, {10, {sign}}, {20, {3 * sign, 3 * sign, 9 * sign}}, {30, {3 * sign}}}, 0.01);
     CHECK(step.correction_at(5) == Approx(1));
     CHECK(step.correction_at(99) == Approx(1.0 / 3));
-    CHECK((step.is_in_step(15) && !step.is_in_step(5) && !step.is_in_step(25)));
+    CHECK((step.is_at_step_change(15) && !step.is_at_step_change(5) && !step.is_at_step_change(25)));
 }
 
 TEST_CASE("noise alone is rarely taken for a change of speed")

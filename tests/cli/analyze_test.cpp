@@ -46,14 +46,14 @@ TEST_CASE("analyze shows what mattered, as text, JSON and a relevance file", "[a
     CHECK_THAT(succeed(scratch, "analyze a.relevance").out, has("smoother"));
     CHECK_THAT(succeed(scratch, "analyze --format relevance --published --classes 2").out, has("6: smoother"));
 
-    const testing::Ended first = succeed(scratch, "analyze --json");
+    const testing::ProgramResult first = succeed(scratch, "analyze --json");
     CHECK(first.out == succeed(scratch, "analyze --format json").out);
     CHECK(at(first.json(), "parameters.1.name") == "unroll");
     CHECK(at(first.json(), "parameters.2.influence") == "inert");
     CHECK(at(first.json(), "threshold") == R"({"value":2.0,"trials":24})");
     CHECK(at(first.json(), "failures.0.status") == "timeout");
 
-    const testing::Ended unrunnable = run(scratch, "analyze --verify");
+    const testing::ProgramResult unrunnable = run(scratch, "analyze --verify");
     CHECK(unrunnable.status == 2);
     CHECK_THAT(unrunnable.err, has("nothing to run"));
 }
@@ -107,11 +107,11 @@ TEST_CASE("analyze says what is missing, and refuses what makes no sense", "[ana
     const Scratch scratch;
     write_solver_table(scratch, R"(, "table": "t.csv")");
     succeed(scratch, "tune p.json --budget 5 --seed 1");
-    const testing::Ended text = run(scratch, "analyze --verify");
+    const testing::ProgramResult text = run(scratch, "analyze --verify");
     CHECK(text.status == 1);
     CHECK_THAT(text.out, has("Too little data") && has("needs at least 8"));
     CHECK(at(run(scratch, "analyze --json").json(), "relevance") == "[]");
-    const testing::Ended file = run(scratch, "analyze --format relevance");
+    const testing::ProgramResult file = run(scratch, "analyze --format relevance");
     CHECK(file.status == 1);
     CHECK(file.out.empty());
     for (const char* const options : {"--classes 0", "--top 2", "--published", "--output lamarck.db", "t.csv",

@@ -121,7 +121,7 @@ TEST_CASE("anomalies reads gzip data up to a cut, and refuses what does not fit"
     const Scratch scratch;
     REQUIRE(in_shell(scratch, "(echo type,start,end; seq 20000 | sed 's/.*/a,&,&.5/') | gzip > whole && "
                               "head -c 40000 whole > cut"));
-    const Ended cut = succeed(scratch, "anomalies cut --json --html page.html");
+    const ProgramResult cut = succeed(scratch, "anomalies cut --json --html page.html");
     CHECK_THAT(cut.err, has("Warning: cut: the trace is cut short at line"));
     CHECK(std::stoi(at(cut.json(), "tasks")) > 5000);
     CHECK(at(cut.json(), "anomalies") == "0");
@@ -135,7 +135,7 @@ TEST_CASE("anomalies reads gzip data up to a cut, and refuses what does not fit"
                                             {"whole --rule q4", "'q4' is neither a rule"},
                                             {"whole --column typ=a", "did you mean 'type'"},
                                             {"whole --work flops", "no column of work 'flops'"}}) {
-        const Ended ended = run(scratch, "anomalies " + arguments);
+        const ProgramResult ended = run(scratch, "anomalies " + arguments);
         CHECK(ended.status == 2);
         CHECK_THAT(ended.err, has(words));
     }
@@ -146,7 +146,7 @@ TEST_CASE("anomalies finds the noisy node in a database, and takes no slow confi
     const Scratch scratch;
     store_runs(scratch, 4);
     const std::string metric = GENERATE("time", "rate");
-    const Ended ended = succeed(scratch, "anomalies --json --html page.html --metric " + metric);
+    const ProgramResult ended = succeed(scratch, "anomalies --json --html page.html --metric " + metric);
     CHECK(at(ended.json(), "tasks") == "476");
     CHECK(at(ended.json(), "anomalies") == "30");
     CHECK(at(ended.json(), "findings.0.resources") == R"(["n2"])");
@@ -160,7 +160,7 @@ TEST_CASE("anomalies gives no all-clear for runs that it cannot compare", "[anom
 {
     const Scratch scratch;
     store_runs(scratch, 1);
-    const Ended ended = run(scratch, "anomalies");
+    const ProgramResult ended = run(scratch, "anomalies");
     CHECK(ended.status == 2);
     CHECK_THAT(ended.err, has("no run can be judged"));
 }

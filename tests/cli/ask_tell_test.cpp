@@ -146,7 +146,7 @@ TEST_CASE("a malformed or out-of-turn line is named, and what came before it is 
     program.send(tell(next(program)) + "\n");
     next(program);
     program.send(line + "\n");
-    const Ended ended = program.wait();
+    const ProgramResult ended = program.wait();
     CHECK(ended.status == 2);
     CHECK_THAT(ended.err, has("standard input:2") && has(complaint));
     CHECK(exported(scratch).size() == 1);

@@ -29,7 +29,7 @@ TEST_CASE("check gives the size and the exact commands, and warns of an unused p
 {
     const Scratch scratch;
     scratch.write("p.json", k_checked_problem);
-    const Ended ended = succeed(scratch, "check p.json");
+    const ProgramResult ended = succeed(scratch, "check p.json");
     CHECK_THAT(ended.out, has("Configurations:  64") && has("W='a b'") && has("test 1 -lt 4"));
     CHECK_THAT(ended.err, has("no stage uses idle"));
 
@@ -45,7 +45,7 @@ TEST_CASE("check --try reports a failing configuration by its exit status")
 {
     const Scratch scratch;
     scratch.write("p.json", k_checked_problem);
-    const Ended ended = run(scratch, "check p.json --try --config n=4 --config tile=16 --json");
+    const ProgramResult ended = run(scratch, "check p.json --try --config n=4 --config tile=16 --json");
     CHECK(ended.status == 1);
     CHECK(at(ended.json(), "try.status") == "run_failed");
 }
@@ -80,7 +80,7 @@ TEST_CASE("bad usage and bad input end with status 2 and a remedy")
         {"export --format xml", "csv, json, t4"},
     }));
     CAPTURE(command);
-    const Ended ended = run(scratch, command);
+    const ProgramResult ended = run(scratch, command);
     CHECK(ended.status == 2);
     CHECK(ended.out.empty());
     CHECK_THAT(ended.err, has(remedy));

@@ -29,7 +29,7 @@ TEST_CASE("a search for the least energy is refused without RAPL, and finds it w
         echo $((($(cat $file) + $1 * 10000000) % 100000000)) > new; mv new $file; sleep 0.02)",
                           R"("rapl")");
     for (const char* command : {"check p.json", "tune p.json --db e.db --budget 3"}) {
-        const Ended refused = run(scratch, command);
+        const ProgramResult refused = run(scratch, command);
         CHECK(refused.status == 2);
         CHECK_THAT(refused.err, has("metrics.energy") && has("no RAPL"));
     }

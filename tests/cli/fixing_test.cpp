@@ -78,7 +78,7 @@ TEST_CASE("a tuned .knowledge file can be fixed, although the generator's repair
                  "\n");
     program.wait();
     succeed(scratch, "export --output tuned.knowledge");
-    const Ended ended = succeed(scratch, "check p.json --fix tuned.knowledge --json");
+    const ProgramResult ended = succeed(scratch, "check p.json --fix tuned.knowledge --json");
     CHECK(at(ended.json(), "size") == "8");
     CHECK(at(ended.json(), "config.y") == "3");
     CHECK_THAT(ended.err, has("x is left to the search"));
@@ -106,7 +106,7 @@ TEST_CASE("searches with and without fixed parameters share their revision and t
     scratch.write("f.json", R"({"y": 5})");
     succeed(scratch, "tune p.json --fix f.json --budget 6 --seed 1");
     CHECK_THAT(succeed(scratch, "tune p.json --budget 10 --seed 1").err, has("Building on 6 trials"));
-    const Ended fixed = succeed(scratch, "tune p.json --fix f.json --seed 2 --json");
+    const ProgramResult fixed = succeed(scratch, "tune p.json --fix f.json --seed 2 --json");
     CHECK(at(fixed.json(), "revision") == "1");
     CHECK(at(fixed.json(), "config") == R"({"x":1,"y":5,"loops":"a"})");
     CHECK_THAT(fixed.err, has("Fixed: y=5.") && has("trial 1 measured better"));
@@ -192,7 +192,7 @@ TEST_CASE("conflicts are refused before anything is stored, and check shows what
     write_table_problem(scratch);
     scratch.write("x.json", R"({"x": 8})");
     scratch.write("y.json", R"({"y": 8})");
-    const Ended ended = run(scratch, "tune p.json --fix x.json --fix y.json");
+    const ProgramResult ended = run(scratch, "tune p.json --fix x.json --fix y.json");
     CHECK(ended.status == 2);
     CHECK_THAT(ended.err, has("y.json") && has("x + y < 16"));
     CHECK(!std::filesystem::exists(scratch / "lamarck.db"));

@@ -19,7 +19,7 @@ const char* const k_main = "int f(int);\nint main(int n, char** v) { return f(n)
 const char* const k_library = "int f(int n) { return 2 * n; }\n";
 const char* const k_parallel = "int main(void) {\n#pragma omp parallel\n{ volatile int x = 0; (void)x; }\n}\n";
 
-Ended flags(const Scratch& scratch, Words arguments)
+ProgramResult flags(const Scratch& scratch, Words arguments)
 {
     const Variable state("XDG_STATE_HOME", scratch / "state");
     arguments.insert(arguments.begin(), "flags");
@@ -29,7 +29,7 @@ Ended flags(const Scratch& scratch, Words arguments)
 support::Json dry_run(const Scratch& scratch, Words arguments)
 {
     arguments.insert(arguments.end(), {"--dry-run", "--json", "--write-problem", "p.json"});
-    const Ended ended = flags(scratch, std::move(arguments));
+    const ProgramResult ended = flags(scratch, std::move(arguments));
     INFO(ended.err);
     REQUIRE(ended.status == 0);
     return ended.json();
@@ -77,8 +77,9 @@ TEST_CASE("a built tree is tuned in copies, without its old objects, and stays a
                                       "libf.so: f.c\n\t@$(CC) $(CFLAGS) -shared -fPIC $< -o $@\n");
     REQUIRE(shell(scratch, "cd 'my tree' && mkdir obj && make"));
     const auto before = snapshot(scratch / "my tree");
-    const Ended ended = flags(scratch, {"--tree", "my tree", "--build", "make CFLAGS={flags}", "--run", "./app",
-                                        "--budget", "3", "--db", "lamarck.db", "--write-problem", "p.json", "--json"});
+    const ProgramResult ended =
+        flags(scratch, {"--tree", "my tree", "--build", "make CFLAGS={flags}", "--run", "./app", "--budget", "3",
+                        "--db", "lamarck.db", "--write-problem", "p.json", "--json"});
     INFO(ended.err);
     REQUIRE(ended.status == 0);
     CHECK(snapshot(scratch / "my tree") == before);
@@ -104,7 +105,7 @@ TEST_CASE("a build that the flags do not reach is refused")
     scratch.write("tree/Makefile", "app other: app.c\n\tcc $(OPT) app.c -o $@\n");
     REQUIRE(shell(scratch, "make -s -C tree"));
     const auto refusal = [&](const char* build) {
-        const Ended ended = flags(scratch, {"--tree", "tree", "--build", build, "--run", "./app"});
+        const ProgramResult ended = flags(scratch, {"--tree", "tree", "--build", build, "--run", "./app"});
         CHECK(ended.status == 2);
         return ended.err;
     };
@@ -233,7 +234,8 @@ TEST_CASE("a fast build that prints something else never wins")
             printf("sum 2, time %ld ms\n", (long)clock());
         #endif
         })");
-    const Ended ended = flags(scratch, {"a.c", "--baseline-flags", "-O0", "--budget", "8", "--seed", "1", "--json"});
+    const ProgramResult ended =
+        flags(scratch, {"a.c", "--baseline-flags", "-O0", "--budget", "8", "--seed", "1", "--json"});
     INFO(ended.err);
     REQUIRE(ended.status == 0);
     CHECK(at(ended.json(), "config.level") == "-O0");

@@ -31,7 +31,7 @@ TEST_CASE("tune inherits from the family by default, and says so", "[inherit]")
     const Scratch scratch;
     store_family(scratch);
     TableProblem{"new", 2, 5, k_exact}.write(scratch);
-    const Ended ended = succeed(scratch, "tune new.json --budget 5 --seed 1");
+    const ProgramResult ended = succeed(scratch, "tune new.json --budget 5 --seed 1");
     CHECK_THAT(ended.err, has("Inheriting from ") && has("a (24 trials)") && has("The results bear out"));
     CHECK(at(succeed(scratch, "best --problem new --json").json(), "config") == R"({"x":2,"y":2})");
 }
@@ -69,7 +69,7 @@ TEST_CASE("--knowledge must be a database, before anything is stored", "[inherit
     const Scratch scratch;
     TableProblem{"new"}.write(scratch);
     const std::string file = GENERATE("missing.db", "new.csv");
-    const Ended ended = run(scratch, "tune new.json --knowledge " + file);
+    const ProgramResult ended = run(scratch, "tune new.json --knowledge " + file);
     CHECK(ended.status == 2);
     CHECK_THAT(ended.err, has(file));
     CHECK_FALSE(std::filesystem::exists(scratch / "lamarck.db"));
@@ -93,7 +93,7 @@ TEST_CASE("chosen probes find the related problems that a new one resembles", "[
     const Scratch scratch;
     store_family(scratch);
     TableProblem{"new", 7, 5, R"("baseline": {"x": 1, "y": 1},)"}.write(scratch);
-    const Ended ended = succeed(scratch, "recommend new.json --probes 4 --seed 1 --predict x=4,y=3 --json");
+    const ProgramResult ended = succeed(scratch, "recommend new.json --probes 4 --seed 1 --predict x=4,y=3 --json");
     const support::Json json = ended.json();
     CHECK(at(json, "config") == R"({"x":7,"y":2})");
     CHECK(column_of(scratch, "x").size() == 4);
@@ -112,7 +112,7 @@ TEST_CASE("recommend measures nothing if the related problems have too few trial
     TableProblem{"a"}.write(scratch);
     TableProblem{"new"}.write(scratch);
     succeed(scratch, "tune a.json --budget 3");
-    const Ended ended = run(scratch, "recommend new.json --probes 3 --json");
+    const ProgramResult ended = run(scratch, "recommend new.json --probes 3 --json");
     CHECK(ended.status == 1);
     CHECK_THAT(at(ended.json(), "missing"), has("No sibling has 5 working trials"));
     CHECK(run(scratch, "best --problem new").status == 2);
@@ -134,7 +134,7 @@ TEST_CASE("recommend makes no guess once all probes have failed", "[inherit]")
     const Scratch scratch;
     store_family(scratch);
     TableProblem{"new", 2, 1, R"("check": ["time < 0.5"],)"}.write(scratch);
-    const Ended ended = run(scratch, "recommend new.json --probes 4 --seed 1 --json");
+    const ProgramResult ended = run(scratch, "recommend new.json --probes 4 --seed 1 --json");
     CHECK(ended.status == 1);
     CHECK_THAT(at(ended.json(), "missing"), has("All 4 trials"));
 }

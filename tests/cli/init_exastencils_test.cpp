@@ -19,7 +19,7 @@ void write_case(const Scratch& scratch)
         chmod +x exastencils)");
 }
 
-Ended init_with_generator(const Scratch& scratch, const std::string& generator)
+ProgramResult init_with_generator(const Scratch& scratch, const std::string& generator)
 {
     return Program(scratch, {"init", "exastencils", "case/a.settings", "case/a.knowledge", "case/a.platform", "--force",
                              "--generator", generator})

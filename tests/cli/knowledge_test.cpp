@@ -64,7 +64,7 @@ TEST_CASE("three variants predict the fourth, and tune searches what is left", "
     CHECK(at(tuned, "config.layout") == "packed");
     CHECK_THAT(succeed(scratch, "knowledge generate 3Dvar.json").err, has("has results of its own"));
 
-    const Ended unseen = succeed(scratch, "knowledge generate 3Dvar.json --aspects dimension=4D --json");
+    const ProgramResult unseen = succeed(scratch, "knowledge generate 3Dvar.json --aspects dimension=4D --json");
     CHECK_THAT(unseen.err, has("dimension=4D was never seen"));
     CHECK_THAT(at(unseen.json(), "fixed"), has("simd") && !has("tile"));
 }
@@ -91,7 +91,7 @@ TEST_CASE("too little data, or no related problem, gives a statement and no file
     write_variant(scratch, "3D", "var");
     succeed(scratch, "tune 2Dvar.json --budget 3");
     for (const std::string command : {"export --output f.json", "generate 3Dvar.json --output f.json", "compare"}) {
-        const Ended ended = run(scratch, "knowledge " + command);
+        const ProgramResult ended = run(scratch, "knowledge " + command);
         CHECK(ended.status == 1);
         CHECK_THAT(ended.err, has("2Dvar") && has("3 "));
     }

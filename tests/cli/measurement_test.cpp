@@ -41,7 +41,7 @@ TEST_CASE("the winner is decided by fresh runs, not by early luck")
     write_counted_problem(scratch,
                           "case $1 in 1) test $n -le 3 && echo t=10 || echo t=150;; 2) echo t=$((49 + n % 3));; "
                           "*) echo t=$(($1 * 100 - 200));; esac");
-    const Ended ended = succeed(scratch, "tune p.json --strategy random");
+    const ProgramResult ended = succeed(scratch, "tune p.json --strategy random");
     CHECK_THAT(ended.out, has("time = 50 (median of 8 fresh runs)") && has("2.000x (95 % interval"));
     const Json best = succeed(scratch, "best --json").json();
     CHECK(at(best, "config.x") == "2");
@@ -103,7 +103,7 @@ TEST_CASE("a machine that slows down is reported")
     const Scratch scratch;
     write_counted_problem(
         scratch, "test $(wc -l < ../../../runs) -lt 25 && echo t=$((100 + $1)) || echo t=$((150 + $1))", "", 70);
-    const Ended ended = succeed(scratch, "tune p.json --strategy random");
+    const ProgramResult ended = succeed(scratch, "tune p.json --strategy random");
     CHECK_THAT(ended.err, has("has drifted"));
     CHECK_THAT(ended.out, has("measures 49 % worse"));
 }
@@ -137,7 +137,7 @@ TEST_CASE("a baseline whose output is not steady stops the search with the remed
 {
     const Scratch scratch;
     write_counted_problem(scratch, "echo t=1; echo stamp $n", R"("output": "exact", )");
-    const Ended ended = run(scratch, "tune p.json --jobs 3");
+    const ProgramResult ended = run(scratch, "tune p.json --jobs 3");
     CHECK(ended.status == 1);
     CHECK_THAT(ended.err, has("differs from run to run") && has("ignore"));
     CHECK(exported(scratch).size() == 1);
@@ -207,7 +207,7 @@ TEST_CASE("output is compared with the present baseline's, and whole or not at a
     CHECK(at(succeed(scratch, "tune p.json --json").json(), "config.x") == "1");
 
     scratch.script("run.sh", "seq 1000000; echo t=$1");
-    const Ended ended = run(scratch, "tune p.json");
+    const ProgramResult ended = run(scratch, "tune p.json");
     CHECK(ended.status == 1);
     CHECK_THAT(ended.err, has("output_limit"));
 }
@@ -233,7 +233,7 @@ TEST_CASE("flags leaves the original tree alone, however its path is spelt")
                                                                          {"true {flags}", "nice TREE/app"},
                                                                          {"true {flags}", "./app >TREE/touched"},
                                                                          {"TREE/app {flags}", "./app"}}));
-    const Ended ended =
+    const ProgramResult ended =
         Program(scratch, {"flags", "--tree", folder, "--db", "r.db", "--work-dir", "w", "--build",
                           support::replace_all(build, "TREE", tree), "--run", support::replace_all(line, "TREE", tree)})
             .wait();

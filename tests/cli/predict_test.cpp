@@ -64,7 +64,7 @@ TEST_CASE("predict learns time and power, names the platform, and warns where it
 {
     const Scratch scratch;
     write_long_table(scratch);
-    const Ended ended = succeed(scratch, "predict all.csv --from cpu");
+    const ProgramResult ended = succeed(scratch, "predict all.csv --from cpu");
     CHECK_THAT(ended.err, has("kernel: kernel; keys: n; platform: device; time: time_ms; power: watts; 1 counter"));
     CHECK_THAT(ended.out, has("wide n=10: run it on gpu; least energy on gpu") && has("extrapolates: threads"));
     const support::Json json = succeed(scratch, "predict all.csv --from CPU --to gpu --evaluate --json").json();
@@ -158,7 +158,7 @@ TEST_CASE("predict pairs names in any letter case, and names a case that has no 
     const Scratch scratch;
     write_long_table(scratch);
     scratch.write("all.csv", scratch.read("all.csv") + "WIDE,10,GPU,,1,150\nnarow,10,gpu,,1,150\nTotal,,cpu,,99,\n");
-    const Ended ended = succeed(scratch, "predict all.csv --from cpu --model ratio");
+    const ProgramResult ended = succeed(scratch, "predict all.csv --from cpu --model ratio");
     CHECK_THAT(ended.out, has("learnt from 17 cases of 9 kernels"));
     CHECK_THAT(ended.err, has("gpu has 1 case that cpu lacks, first 'narow n=10'"));
     CHECK_THAT(ended.err, has("'Total' is taken for a kernel"));
@@ -275,7 +275,7 @@ TEST_CASE("predict says what is wrong with its input", "[predict]")
                                          {"status.csv --from cpu", "status.csv:3: column 'status': '139' does not say"},
                                          {"all.csv --from cpu --ignore-column thread", "did you mean 'threads'"},
                                          {"prose.txt --from cpu", "prose.txt: found no measurements"}}));
-    const Ended ended = run(scratch, "predict " + arguments);
+    const ProgramResult ended = run(scratch, "predict " + arguments);
     CHECK(ended.status == 2);
     CHECK_THAT(ended.err, has(message));
 }

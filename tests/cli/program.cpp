@@ -63,10 +63,10 @@ void Program::signal(int number) const
     ::kill(m_pid, number);
 }
 
-Ended Program::wait()
+ProgramResult Program::wait()
 {
     m_input.close();
-    Ended ended;
+    ProgramResult ended;
     std::array<char, 4096> block{};
     while (const std::size_t size = support::read_some(m_output.get(), block).value_or(0)) {
         ended.out.append(block.data(), size);
@@ -78,14 +78,14 @@ Ended Program::wait()
     return ended;
 }
 
-Ended run(const Scratch& scratch, std::string_view arguments)
+ProgramResult run(const Scratch& scratch, std::string_view arguments)
 {
     return Program(scratch, support::split_words(arguments)).wait();
 }
 
-Ended succeed(const Scratch& scratch, std::string_view arguments)
+ProgramResult succeed(const Scratch& scratch, std::string_view arguments)
 {
-    Ended ended = run(scratch, arguments);
+    ProgramResult ended = run(scratch, arguments);
     if (ended.status != 0) {
         throw std::runtime_error(std::string(arguments) + " ended with " + std::to_string(ended.status) + ":\n" +
                                  ended.out + ended.err);

@@ -12,7 +12,7 @@ namespace lamarck::testing {
 
 using Words = std::vector<std::string>;
 
-struct Ended {
+struct ProgramResult {
     int status = 0; ///< 128 plus the signal if it was killed.
     std::string out;
     std::string err;
@@ -32,7 +32,7 @@ public:
     std::string read_line();
     void signal(int number) const;
     /// Closes its input first.
-    Ended wait();
+    ProgramResult wait();
 
 private:
     std::filesystem::path m_errors;
@@ -42,10 +42,10 @@ private:
 };
 
 /// `arguments` are split at spaces.
-Ended run(const Scratch& scratch, std::string_view arguments);
+ProgramResult run(const Scratch& scratch, std::string_view arguments);
 
 /// Like run(), but throws unless the exit status is 0.
-Ended succeed(const Scratch& scratch, std::string_view arguments);
+ProgramResult succeed(const Scratch& scratch, std::string_view arguments);
 
 /// The rows of `lamarck export`, each by column name.
 std::vector<std::map<std::string, std::string>> exported(const Scratch& scratch, std::string_view options = "");

@@ -20,7 +20,7 @@ support::Json recommended(const Scratch& scratch, const std::string& options = "
 /// What a recommendation lacks, which must be all that it says.
 std::string missing(const Scratch& scratch, const std::string& options = "")
 {
-    const Ended ended = run(scratch, "recommend new.json --model published --json " + options);
+    const ProgramResult ended = run(scratch, "recommend new.json --model published --json " + options);
     CHECK(ended.status == 1);
     CHECK(at(ended.json(), "config") == "null");
     CHECK_THAT(ended.err, has(at(ended.json(), "missing")));
@@ -91,7 +91,7 @@ TEST_CASE("a rating is an expression, or follows the objective of the problem th
                                              {"--rates 0.1,0.1", "four numbers"},
                                              {"--knowledge none.db", "--knowledge"},
                                              {"--scale baseline --probes 2", "baseline"}}) {
-        const Ended ended = run(scratch, std::string("recommend new.json --model published ") + options);
+        const ProgramResult ended = run(scratch, std::string("recommend new.json --model published ") + options);
         CHECK(ended.status == 2);
         CHECK_THAT(ended.err, has(complaint));
     }

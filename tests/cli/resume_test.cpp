@@ -33,14 +33,15 @@ bool is_gone(const std::string& pid)
 }
 
 /// Runs the command until `hanging` stages hang, sends the signal, and waits until their children are gone.
-Ended interrupt(const Scratch& scratch, const std::string& command, int at_call, int signal, std::size_t hanging = 1)
+ProgramResult interrupt(const Scratch& scratch, const std::string& command, int at_call, int signal,
+                        std::size_t hanging = 1)
 {
     scratch.write(".ccache/hang", std::to_string(at_call));
     scratch.write("pids", "");
     Program program(scratch, support::split_words(command));
     REQUIRE(eventually([&] { return lines_of(scratch, "pids").size() >= hanging; }));
     program.signal(signal);
-    Ended ended = program.wait();
+    ProgramResult ended = program.wait();
     const Words pids = lines_of(scratch, "pids");
     CHECK(eventually([&] { return std::all_of(pids.begin(), pids.end(), is_gone); }));
     std::filesystem::remove(scratch / ".ccache/hang");
@@ -54,7 +55,7 @@ TEST_CASE("a signal stops the search cleanly, and resume finishes it as if nothi
     const Scratch scratch;
     write_resumable_problem(scratch);
     const int signal = GENERATE(SIGINT, SIGTERM, SIGHUP, SIGKILL);
-    const Ended ended = interrupt(scratch, "tune p.json --budget 12 --seed 3", 6, signal);
+    const ProgramResult ended = interrupt(scratch, "tune p.json --budget 12 --seed 3", 6, signal);
     CHECK(ended.status == 128 + signal);
     if (signal != SIGKILL) {
         CHECK_THAT(ended.out, has("interrupted: 5 trials") && has("lamarck resume"));
@@ -107,7 +108,7 @@ TEST_CASE("while a search runs, others can read its database and a second writer
     CHECK(at(succeed(scratch, "status --json").json(), "searches.0.state") == "running");
     CHECK(at(succeed(scratch, "best --json").json(), "trials") == "3");
     for (const char* command : {"resume", "tune p.json"}) {
-        const Ended second = run(scratch, command);
+        const ProgramResult second = run(scratch, command);
         CHECK(second.status == 1);
         CHECK_THAT(second.err, has("is writing it"));
     }
@@ -141,7 +142,7 @@ TEST_CASE("a search that cannot be replayed still goes on without repeating anyt
 TEST_CASE("resume makes no database out of a mistyped name")
 {
     const Scratch scratch;
-    const Ended ended = run(scratch, "resume --db typo.db");
+    const ProgramResult ended = run(scratch, "resume --db typo.db");
     CHECK(ended.status == 2);
     CHECK_THAT(ended.err, has("typo.db: no such database"));
     CHECK_FALSE(std::filesystem::exists(scratch / "typo.db"));

@@ -85,7 +85,7 @@ TEST_CASE("roofline measures nothing beside a search", "[roofline]")
     store_counted(scratch, "first");
     const results::Writer search(scratch / "lamarck.db");
     for (const std::string options : {"--measure", "--flops 1 --bytes 1 --time 1"}) {
-        const Ended ended = run(scratch, "roofline " + options);
+        const ProgramResult ended = run(scratch, "roofline " + options);
         CHECK(ended.status == 1);
         CHECK_THAT(ended.err, has("is running a search"));
     }
@@ -112,7 +112,7 @@ TEST_CASE("roofline refuses counts that it cannot work out", "[roofline]")
                                                   {"--peak nan", "positive number"},
                                                   {"--db none.db", "none.db"},
                                                   {"--output lamarck.db", "would replace"}}));
-    const Ended ended =
+    const ProgramResult ended =
         run(scratch, "roofline --bandwidth 1 " + options + (options.starts_with("--peak") ? "" : " --peak 1"));
     CHECK(ended.status == 2);
     CHECK_THAT(ended.err, has(message));

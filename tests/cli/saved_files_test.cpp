@@ -77,7 +77,7 @@ TEST_CASE("values with decimal commas are not taken for integers")
         return run(scratch, "check p.json");
     };
     for (const char* list : {"0,5, 1,25", "1,5, 2", "-1,5, 0, 2,25", "0,5; 1,5"}) {
-        const Ended ended = check(list);
+        const ProgramResult ended = check(list);
         CHECK(ended.status == 2);
         CHECK_THAT(ended.err, has("p.json:2:") && has("decimals with a point"));
     }
@@ -98,7 +98,7 @@ TEST_CASE("paths with spaces and accents work in any locale")
                                Words{"resume", "--budget", "4"}, Words{"report", "--output", name + ".html"}}) {
         Words line = words;
         line.insert(line.end(), {"--db", database});
-        const Ended ended = Program(scratch, line).wait();
+        const ProgramResult ended = Program(scratch, line).wait();
         INFO(ended.err);
         CHECK(ended.status == 0);
     }

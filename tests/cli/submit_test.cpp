@@ -58,7 +58,7 @@ TEST_CASE("a job that is too small for its search is refused before it waits in 
              {"p.json mpi.json", "there is only 1; start the search with `lamarck submit --nodes 2`"},
              {"mpi.json --nodes 2 --spare-node", "submit --nodes 3"},
              {"mpi.json --nodes 2 --runs-per-node 2", "needs whole nodes"}}) {
-        const Ended ended = run(scratch, "submit --print " + words);
+        const ProgramResult ended = run(scratch, "submit --print " + words);
         CHECK(ended.status == 2);
         CHECK_THAT(ended.err, has(complaint));
     }

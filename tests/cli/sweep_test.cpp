@@ -44,7 +44,7 @@ TEST_CASE("a sweep runs everything once, build by build, and a second one has no
 {
     const Scratch scratch;
     write_swept(scratch);
-    const Ended ended = succeed(scratch, "sweep p.json --json");
+    const ProgramResult ended = succeed(scratch, "sweep p.json --json");
     CHECK(at(ended.json(), "ended") == "swept");
     CHECK(at(ended.json(), "config") == R"({"threads":1,"opt":1})");
     CHECK_THAT(ended.err, has("[1/12"));
@@ -96,7 +96,7 @@ TEST_CASE("a sweep that cannot be made leaves nothing behind", "[sweep]")
     const Scratch scratch;
     scratch.write("p.json", R"({"parameters": {"n": {"range": [1, 1000000]}},
                                 "stages": [{"name": "run", "run": ["true", "{n}"]}]})");
-    const Ended ended = run(scratch, "sweep p.json");
+    const ProgramResult ended = run(scratch, "sweep p.json");
     CHECK(ended.status == 2);
     CHECK_THAT(ended.err, has("p.json") && has("1,000,000") && has("--sample N"));
     CHECK_FALSE(std::filesystem::exists(scratch / "lamarck.db"));

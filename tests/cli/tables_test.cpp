@@ -42,7 +42,7 @@ TEST_CASE("a table with a bad row names it and changes nothing")
     scratch.write("t.csv", k_table);
     succeed(scratch, "import t.csv --problem p.json");
     scratch.write("bad.csv", "n,flag,on,time\n2,=cmd(),false,1\n3,=cmd(),,1\n");
-    const Ended ended = run(scratch, "import bad.csv --problem p.json");
+    const ProgramResult ended = run(scratch, "import bad.csv --problem p.json");
     CHECK(ended.status == 2);
     CHECK_THAT(ended.err, has("bad.csv:3") && has("'3'"));
     scratch.write("empty.csv", "n,flag,on,time\n");

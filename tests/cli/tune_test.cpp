@@ -56,7 +56,7 @@ TEST_CASE("the same seed gives the same search, and the budget ends it")
 {
     const Scratch scratch;
     write_script_problem(scratch, k_sum);
-    const Ended first = succeed(scratch, "tune p.json --budget 12 --seed 4 --db a.db");
+    const ProgramResult first = succeed(scratch, "tune p.json --budget 12 --seed 4 --db a.db");
     succeed(scratch, "tune p.json --budget 12 --seed 4 --db b.db");
     succeed(scratch, "tune p.json --budget 12 --seed 5 --db c.db");
     CHECK_THAT(first.out, has("the budget is spent: 12 trials"));
@@ -95,7 +95,7 @@ TEST_CASE("ten first failures of one kind stop the search and show the cause, an
 {
     const Scratch scratch;
     write_script_problem(scratch, "echo 'licence server down' >&2; exit 3");
-    const Ended ended = run(scratch, "tune p.json");
+    const ProgramResult ended = run(scratch, "tune p.json");
     CHECK(ended.status == 1);
     CHECK_THAT(ended.out, has("first 10 evaluations all failed alike"));
     CHECK_THAT(ended.err, has("licence server down") && has("exit status 3"));
@@ -112,7 +112,7 @@ TEST_CASE("a second search builds on the first, but not on one where nothing wor
     CHECK(run(scratch, "tune p.json --budget 4 --seed 1").status == 1);
     scratch.write("mended", "");
     succeed(scratch, "tune p.json --budget 8 --seed 1");
-    const Ended third = succeed(scratch, "tune p.json --seed 1");
+    const ProgramResult third = succeed(scratch, "tune p.json --seed 1");
     CHECK_THAT(third.err, has("Building on 8 trials"));
     CHECK_THAT(third.out, has("12 trials") && has("time = 12"));
     CHECK(lines_of(scratch, "calls").size() == 20);
@@ -132,12 +132,12 @@ TEST_CASE("results of a changed source, command or platform are never passed off
         scratch.write("p.json", change == 1 ? support::replace_all(text, R"("{x}", "{y}")", R"("{y}", "{x}")")
                                             : R"({"aspects": {"platform": "other"}, )" + text.substr(1));
     }
-    const Ended best = succeed(scratch, "best --json");
+    const ProgramResult best = succeed(scratch, "best --json");
     CHECK(at(best.json(), "current") == "false");
     CHECK_THAT(best.err, has("not current") && has(reason));
     CHECK_THAT(succeed(scratch, "export").err, has("not current"));
     CHECK_THAT(succeed(scratch, "status").out, has("not current"));
-    const Ended resumed = run(scratch, "resume --budget 9");
+    const ProgramResult resumed = run(scratch, "resume --budget 9");
     CHECK(resumed.status == 2);
     CHECK_THAT(resumed.err, has(reason));
 

@@ -72,7 +72,7 @@ TEST_CASE("an Evaluate message carries its run plan", "[cluster]")
     const auto arrived = std::get<message::Evaluate>(delivered(encode(job), random).at(0));
     CHECK((arrived.configuration == job.configuration));
     CHECK(arrived.run_plan.most_runs == 3);
-    CHECK(arrived.run_plan.rival == 0.5);
+    CHECK(arrived.run_plan.cost_to_beat == 0.5);
     CHECK(arrived.run_plan.cut.value().best_time == 6);
     CHECK(*arrived.run_plan.reference == *run_plan.reference);
 }

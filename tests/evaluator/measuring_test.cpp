@@ -18,15 +18,15 @@ TEST_CASE("a clearly worse result gets one run, a close one more, and a possible
         }
         return count;
     };
-    CHECK(runs({.rival = 1, .noise = 0.05}, {1.5}) == 1);
-    CHECK(runs({.rival = 1, .noise = 0.05}, {1.08, 1.1}) == 2);
-    CHECK(runs({.rival = 1, .noise = 0.05}, {0.9, 1, 1}) == 3);
-    CHECK(runs({.rival = -100, .noise = 0.05}, {-95, -101, -101}) == 3);
-    CHECK(runs({.rival = -100, .noise = 0.05}, {-50}) == 1);
+    CHECK(runs({.cost_to_beat = 1, .noise = 0.05}, {1.5}) == 1);
+    CHECK(runs({.cost_to_beat = 1, .noise = 0.05}, {1.08, 1.1}) == 2);
+    CHECK(runs({.cost_to_beat = 1, .noise = 0.05}, {0.9, 1, 1}) == 3);
+    CHECK(runs({.cost_to_beat = -100, .noise = 0.05}, {-95, -101, -101}) == 3);
+    CHECK(runs({.cost_to_beat = -100, .noise = 0.05}, {-50}) == 1);
     CHECK(runs({}, {9, 9, 9}) == 3);
-    CHECK(runs({.rival = 1, .chill = 1}, {1.9, 1, 1, 1}) == 4);
-    CHECK(runs({.rival = 1, .chill = 1}, {1.9, 1.5}) == 2);
-    CHECK(runs({.rival = 1, .chill = 1}, {3}) == 1);
+    CHECK(runs({.cost_to_beat = 1, .cold_penalty = 1}, {1.9, 1, 1, 1}) == 4);
+    CHECK(runs({.cost_to_beat = 1, .cold_penalty = 1}, {1.9, 1.5}) == 2);
+    CHECK(runs({.cost_to_beat = 1, .cold_penalty = 1}, {3}) == 1);
 }
 
 TEST_CASE("timings and ignored text are no part of the output, but the rest of their lines is")

@@ -57,7 +57,7 @@ TEST_CASE("a work area keeps the best trials and the latest failures")
     int trial = 0;
     for (const double cost : {5, 1, 4, 9, 2}) {
         scratch.write(area.open(++trial) / "cost", std::to_string(cost));
-        area.keep_contender(trial, trial, cost);
+        area.keep_if_among_best(trial, trial, cost);
     }
     CHECK(listing(scratch.path()) == "trial-2 trial-3 trial-5");
     for (const int failed : {11, 12, 13, 14, 15, 12, 16, 17}) {
@@ -80,7 +80,7 @@ TEST_CASE("a work area that is opened again drops only what was unfinished")
     CHECK(listing(scratch.path()) == "failed-2 running-notes trial-1");
     for (int trial = 4; trial < 9; ++trial) {
         CHECK(fs::is_empty(area.open(3)));
-        area.keep_contender(3, trial, trial);
+        area.keep_if_among_best(3, trial, trial);
     }
     CHECK(area.finish(1) == scratch / "trial-1");
     CHECK(listing(scratch.path()) == "failed-2 running-notes trial-1");

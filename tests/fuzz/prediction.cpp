@@ -15,10 +15,10 @@ const Target k_perf_stat("perf_stat", [](const std::string& input) { read_perf_s
 const Target k_nvprof("nvprof", [](const std::string& input) { read_nvprof(input, "nvprof.txt"); });
 
 const Target k_measurement_table("measurement_table", [](const std::string& input) {
-    const Expectation expectation{.platforms = {"cpu", "gpu"}};
-    if (const auto sheet = read_sheet(support::decode_text(input), "a.csv", expectation)) {
+    const InputHints hints{.platforms = {"cpu", "gpu"}};
+    if (const auto sheet = read_sheet(support::decode_text(input), "a.csv", hints)) {
         LoadedSources loaded;
-        add_sheets({*sheet}, expectation, loaded);
+        add_sheets({*sheet}, hints, loaded);
         std::vector<std::string> remarks;
         const std::string source = require_platform(loaded.measurements, "cpu", "--from");
         estimate_cases(learn(loaded, source, {}, {Learner::linear}, remarks), loaded.measurements, source, remarks);

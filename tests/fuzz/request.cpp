@@ -9,7 +9,7 @@ const Target k_request("request", [](const std::string& input) {
     try {
         const Request request = parse_head(input);
         require(body_length(request) <= k_most_body_bytes, "a body is bounded");
-    } catch (const Refusal& refusal) {
+    } catch (const HttpError& refusal) {
         require(refusal.status / 100 == 4, "the fault is the client's");
     }
 });

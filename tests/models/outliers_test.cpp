@@ -37,18 +37,18 @@ TEST_CASE("Fisher's test gives the known values", "[outliers]")
 TEST_CASE("an excess is judged within strata, and its p-value is never too small", "[outliers]")
 {
     // The part has 41 % marks and the rest 9 %, only because most of it is in the stratum with many.
-    models::Excess confounded;
+    models::StratifiedTest confounded;
     confounded.add({100, 45}, {120, 54});
     confounded.add({20, 1}, {220, 11});
     CHECK(confounded.log_p_value() == 0);
     CHECK(confounded.rate_ratio() == Approx(1));
 
     // All five marks among 20 of 100 items.
-    models::Excess one;
+    models::StratifiedTest one;
     one.add({20, 5, 20}, {100, 5, 60});
     const double exact = 20.0 * 19 * 18 * 17 * 16 / (100.0 * 99 * 98 * 97 * 96);
     CHECK(std::exp(one.log_p_value()) == Approx(exact));
-    models::Excess many;
+    models::StratifiedTest many;
     many.add({5000, 290}, {10'000, 500});
     const double one_sided = models::fisher_p_value({5000, 290}, {5000, 210}) / 2;
     CHECK(std::exp(many.log_p_value()) >= one_sided);

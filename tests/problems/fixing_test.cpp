@@ -94,7 +94,7 @@ TEST_CASE("narrowing and conflicts agree with a look at every configuration", "[
                                           [&](const auto& entry) { return !seen.get(entry.first).is_none(); });
         REQUIRE(find_conflict(space, fixed_parameters).has_value() != can_hold);
         conflicts += can_hold ? 0 : 1;
-        const Assignment kept = sift(space, fixed_parameters).kept;
+        const Assignment kept = keep_consistent(space, fixed_parameters).kept;
         const Space left = narrowed(space, kept);
         CHECK(!find_conflict(space, kept));
         CHECK(lies_in(left, complete(space, kept, problem.baseline, random)));
@@ -164,13 +164,13 @@ TEST_CASE("JSON keeps every fixed value, and a .knowledge file has virtual ones 
 {
     const Space space = problem_from(k_fixable).space;
     const Assignment fixed_parameters = fixed_parameters_from(R"({"opt": 3, "loops": "it's"})");
-    CHECK(read_as("f.json", spell_fixed(fixed_parameters, &space, {FixedFormat::json}, "").text).values ==
+    CHECK(read_as("f.json", format_fixed(fixed_parameters, &space, {FixedFormat::json}, "").text).values ==
           fixed_parameters);
-    const FixedText vague = spell_fixed(fixed_parameters, &space, {FixedFormat::knowledge}, "Two\nlines");
+    const FixedText vague = format_fixed(fixed_parameters, &space, {FixedFormat::knowledge}, "Two\nlines");
     CHECK(vague.text == "// Two lines\nopt = 3\noverFragments = false\n");
     CHECK(vague.lost == std::vector<std::string>{"loops"});
     CHECK(narrowed(space, read_as("f.knowledge", vague.text).values).parameters()[4].domain.size() == 2);
-    CHECK(spell_fixed(fixed_parameters_from(R"({"loops": "fragments"})"), &space, {FixedFormat::knowledge}, "")
+    CHECK(format_fixed(fixed_parameters_from(R"({"loops": "fragments"})"), &space, {FixedFormat::knowledge}, "")
               .lost.empty());
 }
 

@@ -24,7 +24,7 @@ std::string validated(const Goal& goal, const std::vector<Metrics>& samples, con
 {
     Outcome outcome;
     outcome.samples = samples;
-    goal.judge(outcome, options);
+    goal.validate(outcome, options);
     return outcome.is_ok() ? "ok" : name_of(outcome.status) + ": " + outcome.message;
 }
 
@@ -87,7 +87,7 @@ TEST_CASE("a check on an inactive parameter fails, and a failed outcome keeps it
     CHECK(validated(goal_with(R"("check": "n is None or time < n")"), {{{"time", 5}}}) == "ok");
     CHECK_THAT(validated(goal, {{{"time", 5}}}, Assignment({{"n", Value(2)}})), has("wrong_output"));
     Outcome outcome{Status::timeout, {{{"time", 0}}}};
-    goal.judge(outcome, {});
+    goal.validate(outcome, {});
     CHECK(outcome.status == Status::timeout);
 }
 

@@ -31,7 +31,8 @@ std::string read_back(const std::string& name, const std::vector<std::string>& t
     for (std::size_t i = 0; i < texts.size(); ++i) {
         values.set(fmt::format("t{}", i), Value(texts[i]));
     }
-    scratch.write(name, spell_fixed(values, nullptr, {fixed_format_of(name).value()}, "A */ title /*\nexit 1 \\").text);
+    scratch.write(name,
+                  format_fixed(values, nullptr, {fixed_format_of(name).value()}, "A */ title /*\nexit 1 \\").text);
     scratch.write("run", command);
     REQUIRE(std::system(("cd " + support::shell_quote(scratch.path().native()) + " && sh -e run >out").c_str()) == 0);
     CHECK_FALSE(std::filesystem::exists(scratch / "ran"));
@@ -72,8 +73,9 @@ TEST_CASE("a shell, CMake and a C compiler read back exactly the values that wer
 TEST_CASE("what a format cannot hold is refused", "[exchange]")
 {
     const Assignment colliding({{"a-b", Value("x\ny")}, {"a b", Value(1)}});
-    CHECK_THROWS_WITH(spell_fixed(colliding, nullptr, {FixedFormat::shell, "P_"}, ""), has("both be written as P_a_b"));
-    CHECK_THROWS_WITH(spell_fixed(colliding, nullptr, {FixedFormat::cmake}, ""), has("line break"));
+    CHECK_THROWS_WITH(format_fixed(colliding, nullptr, {FixedFormat::shell, "P_"}, ""),
+                      has("both be written as P_a_b"));
+    CHECK_THROWS_WITH(format_fixed(colliding, nullptr, {FixedFormat::cmake}, ""), has("line break"));
 }
 
 TEST_CASE("values go into a copy of a knowledge file, which keeps its comments and order", "[exchange]")
@@ -87,15 +89,15 @@ TEST_CASE("values go into a copy of a knowledge file, which keeps its comments a
         "levels": [4, 5], "hidden": {"values": [1], "virtual": true}}, "derived": {"mode": "'b'"}})");
     const Space& space = problem.space;
     const Configuration asked{std::vector(5, Gene{0})};
-    const std::string tuned = spell_tuned(space, asked, Assignment({{"levels", Value(5)}, {"foreign", Value(1)}}),
-                                          {FixedFormat::knowledge, "", base}, "Trial 1");
+    const std::string tuned = format_tuned(space, asked, Assignment({{"levels", Value(5)}, {"foreign", Value(1)}}),
+                                           {FixedFormat::knowledge, "", base}, "Trial 1");
     CHECK(tuned == "// Trial 1, tuned by lamarck.\n// Repaired by the generator: levels\n"
                    "// Mine\n// import \"lib.knowledge\"\nlevels = 5 // deep\ntile = 1\n// End of \"lib.knowledge\"\n\n"
                    "/* tile = 2 */ tile   = 8 // é\nomega = 0.50 mode = \"b\"\n\n// Added by lamarck.\nsimd = true\n");
 
     const Assignment fixed_parameters({{"simd", Value(true)}});
     const std::string fixed =
-        spell_fixed(fixed_parameters, &space, {FixedFormat::knowledge, "", KnowledgeSource::parse(tuned, "t")}, "Some")
+        format_fixed(fixed_parameters, &space, {FixedFormat::knowledge, "", KnowledgeSource::parse(tuned, "t")}, "Some")
             .text;
     CHECK_THAT(fixed, has("levels = 5 // deep") && !has("Trial 1") && !has("Repaired"));
     const Assignment reread = read_fixed_file(scratch.write("f.knowledge", fixed), space, FixedUse::fix).values;

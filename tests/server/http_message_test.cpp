@@ -20,7 +20,7 @@ TEST_CASE("a head that is malformed or unfinished is refused")
     const std::string head =
         GENERATE("\r\n\r\n", "GET /\r\n\r\n", "GET / HTTP/1.1\r\nHost\r\n\r\n", "GET / HTTP/1.1\r\n",
                  "POST / HTTP/1.1\r\nContent-Length: 1\r\nContent-Length: 2\r\n\r\n");
-    CHECK_THROWS_AS(parse_head(head), Refusal);
+    CHECK_THROWS_AS(parse_head(head), HttpError);
 }
 
 TEST_CASE("the response to HEAD is that to GET without its body")

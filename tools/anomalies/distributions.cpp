@@ -186,8 +186,8 @@ Chart ratio_chart(const std::string& description, const Scatter& scatter, html::
 {
     Chart chart(description, {.height = 170}, std::move(x), {scatter.y_scale(k_lowest_ratio), "duration (× usual)"});
     scatter.draw(chart);
-    chart.explain(Chart::Shape::dot, "blue", "normal");
-    chart.explain(Chart::Shape::dot, "best", "anomalous");
+    chart.add_legend_entry(Chart::Shape::dot, "blue", "normal");
+    chart.add_legend_entry(Chart::Shape::dot, "best", "anomalous");
     return chart;
 }
 
@@ -205,7 +205,7 @@ Html gap_figure(const AnomalyReport& report, double gap)
     Chart chart = ratio_chart("Durations by the idle gap before them", scatter,
                               {scatter.x_scale(), "idle gap before the task (× its usual duration)"});
     chart.vertical_rule(gap, {"ink thin dashed"});
-    chart.explain(Chart::Shape::line, "ink thin dashed", "gap from which tasks are slow");
+    chart.add_legend_entry(Chart::Shape::line, "ink thin dashed", "gap from which tasks are slow");
     return html::figure(chart.html(), "Warm-up. Gaps are drawn between a thousandth and a thousand usual durations.");
 }
 

@@ -49,12 +49,12 @@ public:
     }
     std::size_t colour_of(const Task& task) const { return m_colours[task.type]; }
 
-    void explain(Chart& chart) const
+    void add_legend_entry(Chart& chart) const
     {
         for (std::size_t colour = 0; colour < m_names.size(); ++colour) {
-            chart.explain(Chart::Shape::box, style(colour), m_names[colour]);
+            chart.add_legend_entry(Chart::Shape::box, style(colour), m_names[colour]);
         }
-        chart.explain(Chart::Shape::box, "best", "anomalous");
+        chart.add_legend_entry(Chart::Shape::box, "best", "anomalous");
     }
 
 private:
@@ -101,7 +101,7 @@ public:
             "Tasks on resources over time",
             {.height = m_row_height * static_cast<double>(m_rows), .left = left, .right = shows_idle ? 70.0 : 14.0},
             time_axis(m_trace, m_view.from, m_view.to), {html::Scale::rows(labels), ""});
-        m_palette.explain(chart);
+        m_palette.add_legend_entry(chart);
         is_dense() ? draw_slices(chart) : draw_tasks(chart);
         for (std::size_t row = 0; shows_idle && row < m_rows; ++row) {
             if (!labels[row].empty()) {
@@ -315,7 +315,7 @@ void mark_stretches(Chart& chart, const AnomalyReport& report)
         }
     }
     if (has_any) {
-        chart.explain(Chart::Shape::line, "ink thin dashed", "slow stretch");
+        chart.add_legend_entry(Chart::Shape::line, "ink thin dashed", "slow stretch");
     }
 }
 

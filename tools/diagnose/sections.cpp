@@ -115,7 +115,7 @@ Html hot_spots_section(const Diagnosis& diagnosis)
                       {html::Scale::counting(0, 100 * *spots.front().share), "share of run time (%)"},
                       {html::Scale::rows(labels), ""});
     for (const TimeKind& kind : k_time_kinds) {
-        chart.explain(html::Chart::Shape::box, kind.style, kind.label);
+        chart.add_legend_entry(html::Chart::Shape::box, kind.style, kind.label);
     }
     for (std::size_t index = 0; index < spots.size(); ++index) {
         const auto row = static_cast<double>(index);

@@ -5,7 +5,7 @@ namespace lamarck::tools::predict {
 using support::Json;
 namespace {
 
-Json file_json(const Understanding& file)
+Json file_json(const FileSummary& file)
 {
     const auto unless_empty = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
     const Columns& columns = file.columns;
@@ -84,7 +84,7 @@ Json estimate_json(const Estimate& estimate)
 Json prediction_json(const Prediction& prediction)
 {
     Json::Array files;
-    for (const Understanding& file : prediction.files) {
+    for (const FileSummary& file : prediction.files) {
         files.push_back(file_json(file));
     }
     Json::Array models;

@@ -185,7 +185,7 @@ Model learn(const LoadedSources& loaded, const std::string& source, const std::v
 {
     const Measurements& measurements = loaded.measurements;
     Model model{source, counters_on(measurements, source), {}, !loaded.unitless.contains(source)};
-    for (const Understanding& file : loaded.files) {
+    for (const FileSummary& file : loaded.files) {
         model.columns = model.columns.time.empty() && !file.columns.time.empty() ? file.columns : model.columns;
     }
     std::map<Case, Observation> sources;

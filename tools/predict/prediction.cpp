@@ -53,17 +53,17 @@ std::string source_for(const Model& model, const LoadedSources& loaded, const st
 
 } // namespace
 
-Prediction predict(const PredictionRequest& request, void (*on_read)(const std::vector<Understanding>&))
+Prediction predict(const PredictionRequest& request, void (*on_read)(const std::vector<FileSummary>&))
 {
     Prediction prediction;
     Model& model = prediction.model;
-    Expectation expectation{.given = request.columns, .platforms = request.to};
+    InputHints hints{.given = request.columns, .platforms = request.to};
     if (request.saved_model) {
         model = load_model(*request.saved_model);
-        expectation = {request.columns, model.columns, model.counters, keep_targets(model, request.to)};
+        hints = {request.columns, model.columns, model.counters, keep_targets(model, request.to)};
     }
-    expectation.platforms.insert(expectation.platforms.begin(), request.from.empty() ? model.source : request.from);
-    const LoadedSources loaded = read_sources(request.sources, expectation);
+    hints.platforms.insert(hints.platforms.begin(), request.from.empty() ? model.source : request.from);
+    const LoadedSources loaded = read_sources(request.sources, hints);
     prediction.files = loaded.files;
     on_read(loaded.files);
     const std::string source = request.saved_model ? source_for(model, loaded, request.from, prediction.remarks)

@@ -15,7 +15,7 @@ struct PredictionRequest {
 };
 
 struct Prediction {
-    std::vector<Understanding> files;
+    std::vector<FileSummary> files;
     Model model;
     std::vector<Evaluation> evaluations; ///< One for each quantity model, if they were asked for.
     std::vector<Estimate> estimates;
@@ -24,6 +24,6 @@ struct Prediction {
 
 /// Reads, learns or loads, and predicts. `on_read` sees the files' roles before anything can fail for them.
 /// Throws InputError.
-Prediction predict(const PredictionRequest& request, void (*on_read)(const std::vector<Understanding>&));
+Prediction predict(const PredictionRequest& request, void (*on_read)(const std::vector<FileSummary>&));
 
 } // namespace lamarck::tools::predict

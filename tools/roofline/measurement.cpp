@@ -98,7 +98,7 @@ RooflineMeasurement measure_with_results(const RooflineRequest& request)
     try {
         if (setup != stored) {
             results::Writer writer(request.database);
-            results::keep_roofline_setup(writer, revision.key, setup);
+            results::store_roofline_setup(writer, revision.key, setup);
         }
     } catch (const std::runtime_error& error) {
         measurement.remarks.push_back(fmt::format("This is not kept for the report: {}", error.what()));

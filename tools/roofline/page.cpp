@@ -37,9 +37,9 @@ Html roofline_figure(const Roofline& roofline)
     chart.vertical_rule(roof.ridge(), {"grey dotted"});
     chart.line({on_roof(low.x), on_roof(roof.ridge())}, {"sky thick", bandwidth});
     chart.line({on_roof(roof.ridge()), on_roof(high.x)}, {"blue thick", peak});
-    chart.explain(Chart::Shape::line, "sky thick", bandwidth);
-    chart.explain(Chart::Shape::line, "blue thick", peak);
-    chart.explain(Chart::Shape::line, "grey dotted", "ridge at " + number(roof.ridge()) + " flop/byte");
+    chart.add_legend_entry(Chart::Shape::line, "sky thick", bandwidth);
+    chart.add_legend_entry(Chart::Shape::line, "blue thick", peak);
+    chart.add_legend_entry(Chart::Shape::line, "grey dotted", "ridge at " + number(roof.ridge()) + " flop/byte");
     for (const Point& point : points) {
         chart.reserve(point);
     }

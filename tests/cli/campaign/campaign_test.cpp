@@ -34,7 +34,7 @@ std::string seconds_from_now(int seconds)
 TEST_CASE("problems share a budget in order, and each gets its result", "[campaign]")
 {
     const ThreeProblems scratch;
-    const Ended ended = succeed(scratch, k_tune_all + "--budget 10 --json");
+    const ProgramResult ended = succeed(scratch, k_tune_all + "--budget 10 --json");
     CHECK(trials_by_search(scratch) == "a 4, b 3, c 3");
     CHECK(at(ended.json(), "ended") == "complete");
     CHECK(at(ended.json(), "problems.1.problem") == "b");
@@ -61,7 +61,7 @@ TEST_CASE("a problem that fails costs the others nothing, and the exit status sh
     SECTION("all its evaluations fail")
     {
         write_counting_problem(scratch, "a", 1000, "echo no licence >&2; exit 1");
-        const Ended ended = run(scratch, k_tune_all + "--budget 50");
+        const ProgramResult ended = run(scratch, k_tune_all + "--budget 50");
         CHECK(ended.status == 1);
         CHECK_THAT(ended.err, has("no licence"));
         CHECK(trials_by_search(scratch) == "a 10, b 20, c 20");
@@ -71,7 +71,7 @@ TEST_CASE("a problem that fails costs the others nothing, and the exit status sh
         scratch.write("b.csv", "x,time\n1,5\n2,4\n");
         scratch.write("b.json", R"({"deterministic": true, "parameters": {"x": [1, 2]}, "table": "b.csv"})");
         write_counting_problem(scratch, "a", 1000, "test -e b.csv && mv b.csv away.csv");
-        const Ended ended = run(scratch, k_tune_all + "--budget 9 --json");
+        const ProgramResult ended = run(scratch, k_tune_all + "--budget 9 --json");
         CHECK(ended.status == 1);
         CHECK_THAT(at(ended.json(), "problems.1.error"), has("b.csv"));
         CHECK(trials_by_search(scratch) == "a 3, c 6");
@@ -92,7 +92,7 @@ TEST_CASE("every problem is checked before anything is run or stored", "[campaig
                                          {R"({"parameters": {"x": [1, 2]}, "table": "typo.csv"})", "typo.csv"},
                                          {R"({"extends": "a.json", "name": "a"})", "in this campaign already"}}));
     scratch.write("c.json", text);
-    const Ended ended = run(scratch, k_tune_all);
+    const ProgramResult ended = run(scratch, k_tune_all);
     CHECK(ended.status == 2);
     CHECK_THAT(ended.err, has("c.json") && has(complaint));
     CHECK_FALSE(std::filesystem::exists(scratch / "calls"));
@@ -177,7 +177,7 @@ TEST_CASE("after its deadline, resume only confirms what there is", "[campaign]"
     start_until_call(scratch, k_tune_all + "--until " + seconds_from_now(3600), 4).reset();
     results::Connection(scratch / "lamarck.db", results::Connection::Mode::existing)
         .run("UPDATE campaign SET until = 1");
-    const Ended ended = run(scratch, "resume");
+    const ProgramResult ended = run(scratch, "resume");
     CHECK_THAT(ended.err, has("has passed") && has("later --until"));
     CHECK_THAT(ended.out, has("the time is up") && has("nothing was left for it"));
     CHECK(trials_by_search(scratch) == "a 3");

@@ -32,7 +32,7 @@ TEST_CASE("stop ends a search from another shell at once, and not the next one",
     CHECK_THAT(run(scratch, "resume").err, has("is writing it") && has("lamarck stop"));
     CHECK_THAT(succeed(scratch, "stop").out, has("Stopped process") && has("lamarck resume"));
     CHECK(::kill(std::stoi(lines_of(scratch, "pids").front()), 0) != 0);
-    const Ended ended = program->wait();
+    const ProgramResult ended = program->wait();
     CHECK(ended.status == 128 + SIGTERM);
     CHECK_THAT(ended.out, has("interrupted: 3 trials"));
     CHECK(at(succeed(scratch, "stop --json").json(), "process") == "null");
@@ -46,7 +46,7 @@ TEST_CASE("a request to stop dies with the process that it was meant for", "[cam
     const StoppingScratch scratch;
     auto program = start_until_call(scratch, "tune p.json --budget 8", 2);
     program->signal(SIGSTOP);
-    const Ended waited = run(scratch, "stop --wait 0.1s");
+    const ProgramResult waited = run(scratch, "stop --wait 0.1s");
     CHECK(waited.status == 1);
     CHECK_THAT(waited.err, has("still running"));
     program.reset();
@@ -65,7 +65,7 @@ TEST_CASE("a detached search returns to its caller, survives a hang-up, and writ
     CHECK(scratch.state() == "running");
     REQUIRE(eventually([&] { return !lines_of(scratch, "pids").empty(); }));
     ::kill(pid, SIGHUP);
-    const Ended second = run(scratch, "resume --detach");
+    const ProgramResult second = run(scratch, "resume --detach");
     CHECK(second.status == 1);
     CHECK_THAT(second.err, has("process " + std::to_string(pid)));
     succeed(scratch, "stop");
@@ -95,7 +95,7 @@ TEST_CASE("what goes wrong before a detached search starts is printed at the ter
                                                                                 {"--work-dir p.json/x", "--work-dir"},
                                                                                 {"--log nowhere/log", "--log"},
                                                                                 {"--log lamarck.db", "--log"}}));
-    const Ended ended = run(scratch, "tune --detach p.json " + options);
+    const ProgramResult ended = run(scratch, "tune --detach p.json " + options);
     CHECK(ended.status == 2);
     CHECK_THAT(ended.err, has(complaint));
     CHECK_FALSE(std::filesystem::exists(scratch / "lamarck.db.log"));

@@ -11,17 +11,17 @@ TEST_CASE("turns in order use a budget exactly, evenly, and the same after an in
     support::Random random(1);
     for (int round = 0; round < 2000; ++round) {
         std::vector<ProblemUsage> usages(1 + random.below(8));
-        const results::Allowance allowance{usages.size() + random.below(500)};
+        const results::CampaignLimits campaign_limits{usages.size() + random.below(500)};
         std::size_t total = 0;
         for (std::size_t position = 0; position < usages.size(); ++position) {
-            const std::size_t share = share_of(allowance, usages, position, 0).budget.value();
-            REQUIRE(share - *allowance.budget / usages.size() <= 1);
+            const std::size_t share = share_of(campaign_limits, usages, position, 0).budget.value();
+            REQUIRE(share - *campaign_limits.budget / usages.size() <= 1);
             usages[position].trials = random.below(share + 1);
-            REQUIRE(share_of(allowance, usages, position, 0).budget == share);
+            REQUIRE(share_of(campaign_limits, usages, position, 0).budget == share);
             usages[position] = {share, 0, false};
             total += share;
         }
-        REQUIRE(total == allowance.budget);
+        REQUIRE(total == campaign_limits.budget);
     }
 }
 

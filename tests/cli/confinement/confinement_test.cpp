@@ -64,7 +64,7 @@ public:
     }
 
     /// Runs lamarck, after which all files of the user's must be as before.
-    Ended lamarck(const std::string& arguments, std::string prefix = "") const
+    ProgramResult lamarck(const std::string& arguments, std::string prefix = "") const
     {
         const std::string tools = shell_quote(m_tools.path().native());
         prefix += m_kernel == Kernel::full ? "" : m_kernel == Kernel::bare ? " deny nl" : " deny n";
@@ -84,7 +84,7 @@ public:
 
     support::Json answer(const std::string& arguments) const
     {
-        const Ended ended = lamarck(arguments);
+        const ProgramResult ended = lamarck(arguments);
         INFO(ended.err);
         REQUIRE(ended.status == 0);
         return ended.json();
@@ -253,7 +253,7 @@ TEST_CASE("a second mount of the tree is no way to change it", "[confinement]")
     home.write("sub/own.dat", "7");
     home.write("../second/all/.keep", "");
     home.write("../second/part/.keep", "");
-    const Ended ended = home.lamarck(
+    const ProgramResult ended = home.lamarck(
         "flags m.c --run 'for f in all/sub part; do ./m APP/../second/$f/own.dat; [ $? = 4 ] || exit 1; done' --budget "
         "1",
         "unshare -rm sh -c 'mount --bind . ../second/all && mount --bind sub ../second/part && exec \"$@\"' sh");
@@ -272,7 +272,7 @@ TEST_CASE("under Landlock, an absolute path leads to no old library, and writing
               "libf.so: f.c\n\tcc $(CFLAGS) -shared -fPIC $< -o $@\n");
     CHECK(home.cost("flags --build 'make CFLAGS={flags}' --run ./app") == "7.0");
     for (const char* commands : {"'make CFLAGS={flags}' --run APP/app", "'make -BC ~ CFLAGS={flags}' --run ./app"}) {
-        const Ended ended = home.lamarck(std::string("flags --build ") + commands);
+        const ProgramResult ended = home.lamarck(std::string("flags --build ") + commands);
         CHECK(ended.status == 2);
         CHECK_THAT(ended.err, has("Permission denied") && has("Use relative paths"));
     }
@@ -285,7 +285,7 @@ TEST_CASE("without the kernel's help, a tree that could be written is refused", 
     home.write("p.json", R"({"parameters": {"n": [1]}, "stages": [{"shell": "touch APP/m.c APP/new"}]})");
     const std::string places = " --db ../lamarck.db --work-dir ../lamarck-work";
     for (const char* command : {"flags m.c", "flags --build 'cc {flags} m.c' --run ./a.out", "diagnose p.json"}) {
-        const Ended ended = home.lamarck(command + places);
+        const ProgramResult ended = home.lamarck(command + places);
         CHECK(ended.status == 2);
         CHECK_THAT(ended.err, has("neither a mount namespace nor Landlock") && has("--unconfined"));
     }

@@ -23,7 +23,7 @@ TEST_CASE("what a run prints and writes is compared by default")
     const std::string place = GENERATE("", ">&2", "> results.txt", "| gzip -n > results.gz");
     CAPTURE(place);
     write_compared(scratch, "echo mass $(($1 > 1 ? 100 : 99)) " + place + "; echo pid $$; echo n is $1 > log$1");
-    const Ended ended = succeed(scratch, "tune p.json");
+    const ProgramResult ended = succeed(scratch, "tune p.json");
     CHECK(times(scratch) == "wrong_output 2 3");
     CHECK(shell(scratch, "cat lamarck-work/*/failed-*/log*") == "n is 1");
     CHECK_THAT(ended.err, has("Compared with the baseline's: the standard output"));
@@ -86,7 +86,7 @@ TEST_CASE("where nearly all differ the search stops, and what it offers to paste
         R"j({"deterministic": true, "parameters": {"n": {"range": [1, 20]}}, "baseline": {"n": 20},
         "stages": [{"run": ["{problem_dir}/run.sh", "{n}"], "metrics": {"time": {"regex": "t=(.+)"}}}])j";
     scratch.write("p.json", problem + "}");
-    const Ended ended = run(scratch, "tune p.json --json");
+    const ProgramResult ended = run(scratch, "tune p.json --json");
     CHECK(ended.status == 1);
     CHECK(at(ended.json(), "ended") == "differing");
     CHECK(at(ended.json(), "trials") == "6");

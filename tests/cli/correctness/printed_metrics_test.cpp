@@ -42,7 +42,7 @@ TEST_CASE("several values without a pick are refused after the first run")
 {
     const Scratch scratch;
     write_printing(scratch, "echo >> ../../../runs; echo t=9; echo t=$1", R"j({"regex": "t=(.+)"})j");
-    const Ended ended = run(scratch, "tune p.json");
+    const ProgramResult ended = run(scratch, "tune p.json");
     CHECK(ended.status == 2);
     CHECK_THAT(ended.err, has("2 values: '9', '3'") && has(R"("pick": "last")"));
     CHECK(lines_of(scratch, "runs").size() == 1);

@@ -74,7 +74,7 @@ TEST_CASE("patches suit patch and git, and --apply makes the confirmed ones in f
     CHECK(other.read(name) == patched);
 
     scratch.write(name, original + "! edited\n");
-    const Ended refused = run(scratch, "diagnose problem.json --apply");
+    const ProgramResult refused = run(scratch, "diagnose problem.json --apply");
     CHECK(refused.status == 2);
     CHECK_THAT(refused.err, has("has changed since the diagnosis"));
     CHECK(scratch.read(name) == original + "! edited\n");
@@ -147,10 +147,10 @@ TEST_CASE("--apply waits for an interrupted search, trusts only its own sources,
     Program program(scratch, {"diagnose", "problem.json", "--rules", "rules.json", "--seed", "1"});
     REQUIRE(eventually([&] { return fs::exists(tools / "hold.seen"); }));
     program.signal(SIGINT);
-    const Ended interrupted = program.wait();
+    const ProgramResult interrupted = program.wait();
     CHECK(interrupted.status == 130);
     CHECK_THAT(interrupted.out, has("lamarck resume") && has("problem.json --last"));
-    const Ended early = run(scratch, "diagnose problem.json --apply");
+    const ProgramResult early = run(scratch, "diagnose problem.json --apply");
     CHECK(early.status == 2);
     CHECK_THAT(early.err, has("has not ended") && has("lamarck resume"));
 

@@ -57,7 +57,7 @@ public:
         const auto before = contents_below(m_scratch / "app");
         Words arguments = support::split_words("diagnose app/problem.json --json --rules rules.json " + options);
         arguments.insert(arguments.end(), {"--work-dir", "größe x"});
-        const Ended ended = Program(m_scratch, arguments).wait();
+        const ProgramResult ended = Program(m_scratch, arguments).wait();
         INFO(ended.err);
         CHECK((contents_below(m_scratch / "app") == before));
         REQUIRE(ended.status == 0);
@@ -140,7 +140,7 @@ TEST_CASE("a large file is shared, but a run cannot write into the user's", "[di
     CHECK(fs::file_size(folder / "tree/result.dat") == (16U << 20U) + 1);
 
     fs::resize_file(project.scratch() / "app/input.dat", std::uint64_t{5} << 30U);
-    const Ended refused = run(project.scratch(), "diagnose app/problem.json");
+    const ProgramResult refused = run(project.scratch(), "diagnose app/problem.json");
     CHECK(refused.status == 2);
     CHECK_THAT(refused.err, has("input.dat") && has("chmod a-w"));
     CHECK(fs::is_empty(project.scratch() / "lamarck-work"));

@@ -30,7 +30,7 @@ TEST_CASE("diagnose refuses bad usage before it builds anything", "[diagnose]")
         {"problem.json --event cycels", "--event cycels"},
         {"problem.json --config opt=7", "cannot be '7'"},
     }));
-    const Ended ended = run(scratch, "diagnose " + arguments);
+    const ProgramResult ended = run(scratch, "diagnose " + arguments);
     CHECK(ended.status == 2);
     CHECK_THAT(ended.err, has(message));
     CHECK_FALSE(fs::exists(scratch / "lamarck-work"));
@@ -41,7 +41,7 @@ TEST_CASE("a build that fails is quoted", "[diagnose]")
     const Scratch scratch;
     write_program(scratch, "divisions.c");
     scratch.write("divisions.c", "int main(void) { return undeclared; }\n");
-    const Ended ended = run(scratch, "diagnose problem.json");
+    const ProgramResult ended = run(scratch, "diagnose problem.json");
     CHECK(ended.status == 2);
     CHECK_THAT(ended.err, has("the stage 'stage1' fails") && has("undeclared"));
 }
@@ -75,7 +75,7 @@ TEST_CASE("a diagnosis without a search is reported, also after a merge, and use
     write_program(scratch, "access_order.c");
     scratch.write("rules.json", succeed(scratch, "diagnose --print-rules").out);
     scratch.write("more.json", R"({"rules": {"access_order": {"title": "<script>jumps"}}})");
-    const Ended ended = succeed(scratch, "diagnose problem.json --rules rules.json --rules more.json");
+    const ProgramResult ended = succeed(scratch, "diagnose problem.json --rules rules.json --rules more.json");
     CHECK_THAT(ended.out, has("access_order.c:10, inner loop in main") && has("for lack of share"));
     succeed(scratch, "merge lamarck.db --db all.db");
     succeed(scratch, "merge lamarck.db --db all.db");
@@ -94,7 +94,8 @@ TEST_CASE("a make that builds in the user's folder gives lines and reports, and 
         {"shell": "make -C {problem_dir}/../src CFLAGS=-O2"}, {"run": ["{problem_dir}/../src/app"]}]})");
     REQUIRE(std::system(("make -s -C " + support::shell_quote((scratch / "my app/src").native())).c_str()) == 0);
     const auto before = contents_below(scratch / "my app");
-    const Ended ended = Program(scratch, {"diagnose", "my app/tune/problem.json", "--no-search", "--json"}).wait();
+    const ProgramResult ended =
+        Program(scratch, {"diagnose", "my app/tune/problem.json", "--no-search", "--json"}).wait();
     INFO(ended.err);
     const std::vector<Json> findings = findings_of(ended.json(), "divisions");
     REQUIRE(findings.size() == 1);

@@ -83,7 +83,7 @@ TEST_CASE("results are fitted to a problem's units and parameters, or refused", 
         {"run.json --problem energy.json", "no result has the metric 'energy'"},
         {"six.csv --output bare.json", "exists already"}};
     for (const auto& [arguments, complaint] : complaints) {
-        const Ended ended = run(scratch, "import --db new.db " + arguments);
+        const ProgramResult ended = run(scratch, "import --db new.db " + arguments);
         CHECK(ended.status == 2);
         CHECK_THAT(ended.err, has(complaint));
         CHECK_FALSE(std::filesystem::exists(scratch / "new.db"));
@@ -220,7 +220,7 @@ TEST_CASE("importing a T1 file writes a problem file that can be given stages", 
     const Scratch scratch;
     scratch.write("k.T1.json", k_space);
     CHECK(at(succeed(scratch, "import k.T1.json --json").json(), "size") == "3");
-    const Ended again = succeed(scratch, "import k.T1.json");
+    const ProgramResult again = succeed(scratch, "import k.T1.json");
     CHECK_THAT(again.out, has("Wrote k.problem.json"));
     CHECK_THAT(again.err, has("Defaults are no valid configuration"));
     const std::string staged =

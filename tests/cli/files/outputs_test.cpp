@@ -26,7 +26,7 @@ void check_refused(const Scratch& scratch, const std::string& command, const std
     INFO(command << " " << file);
     const bool existed = fs::exists(scratch / file);
     const std::string before = existed ? scratch.read(file) : "";
-    const Ended ended = run(scratch, command + " " + file);
+    const ProgramResult ended = run(scratch, command + " " + file);
     CHECK(ended.status == 2);
     CHECK_THAT(ended.err, has(file + " would "));
     CHECK(fs::exists(scratch / file) == existed);
@@ -101,7 +101,7 @@ TEST_CASE("a name that the user did not give replaces none of their files", "[fi
                                                           {"tune src/p.json --db a", "a-lock"},
                                                           {"tune src/p.json --db b", "b-journal"}}) {
         scratch.write(file, "mine\n");
-        const Ended ended = run(scratch, command);
+        const ProgramResult ended = run(scratch, command);
         CHECK(ended.status == 2);
         CHECK_THAT(ended.err, has(file) && has("away"));
         CHECK(scratch.read(file) == "mine\n");

@@ -13,7 +13,7 @@ namespace fs = std::filesystem;
 namespace {
 
 /// The search's own stage runs `action` in its fourth call.
-Ended tune_with_action(const Scratch& scratch, const std::string& action)
+ProgramResult tune_with_action(const Scratch& scratch, const std::string& action)
 {
     fs::create_directories(scratch / "a");
     fs::create_directories(scratch / "b");
@@ -42,7 +42,7 @@ TEST_CASE("a search follows its database", "[files]")
                                                           {"echo other > b/o; mv b/o a/x.db", "a/x-2.db"}}) {
         INFO(action);
         const Scratch scratch;
-        const Ended ended = tune_with_action(scratch, action);
+        const ProgramResult ended = tune_with_action(scratch, action);
         CHECK_THAT(ended.out, has("Best:"));
         CHECK((place == "a/x.db" || ended.err.find(place) != std::string::npos));
         for (const auto& entry : fs::recursive_directory_iterator(scratch.path())) {

@@ -112,7 +112,7 @@ TEST_CASE("runs side by side may not share a checkpoint")
     const Scratch scratch;
     write_timed_problem(scratch, R"({"shell": "true"})",
                         R"("exclusive": false, "shell": "echo t={n}; cd {problem_dir}; test -f s{n} || echo > s{n}")");
-    const Ended ended = run(scratch, "tune p.json --jobs 2");
+    const ProgramResult ended = run(scratch, "tune p.json --jobs 2");
     CHECK(ended.status == 2);
     CHECK_THAT(ended.err, has("Let it use {work_dir}/s"));
 }
@@ -185,7 +185,7 @@ TEST_CASE("a build that writes its product outside is made for each evaluation, 
         R"("run": ["sh", "app"])", k_repeated);
     CHECK(std::stod(at(succeed(scratch, "tune p.json --json").json(), "speedup")) == Approx(3));
     CHECK(times(scratch) == "1 2 3");
-    const Ended refused = run(scratch, "tune p.json --jobs 2 --db second.db");
+    const ProgramResult refused = run(scratch, "tune p.json --jobs 2 --db second.db");
     CHECK(refused.status == 2);
     CHECK_THAT(refused.err, has("side by side"));
 }
@@ -198,7 +198,7 @@ TEST_CASE("make in the problem's folder is refused, with a line that works")
     const std::string command = R"("shell": "make -C {problem_dir} CFLAGS=-DN={n} && cp {problem_dir}/app .")";
     write_timed_problem(scratch, "{" + command + R"(, "produces": "app"})", R"("run": ["./app"])");
     shell(scratch, GENERATE("true", "make CFLAGS=-DN=9"));
-    const Ended refused = run(scratch, "tune p.json");
+    const ProgramResult refused = run(scratch, "tune p.json");
     REQUIRE(refused.status == 2);
     const std::string line(support::trim(support::split_lines(support::trim(refused.err)).back()));
     scratch.write("p.json", support::replace_all(scratch.read("p.json"), command, line));

@@ -33,7 +33,7 @@ public:
 
     struct Result {
         models::Marks part;
-        models::Excess excess; ///< The values are the logarithms of durations over the usual ones.
+        models::StratifiedTest excess; ///< The values are the logarithms of durations over the usual ones.
     };
 
     /// Tests the members among the tasks in [first, end), or all of these tasks if `members` is null.

@@ -17,9 +17,9 @@ struct Columns {
 };
 
 /// What is known before the measurements are read.
-struct Expectation {
+struct InputHints {
     Columns given;                      ///< Named by the user, so they must exist.
-    Columns usual;                      ///< Those of a saved model. They are used where they exist.
+    Columns saved;                      ///< Those of a saved model. They are used where they exist.
     std::vector<std::string> counters;  ///< The saved model's. They are never taken for keys.
     std::vector<std::string> platforms; ///< As the user named them, the source first.
 };

@@ -21,7 +21,7 @@ struct StoredRun {
 };
 
 template <typename Infer>
-std::string choose_metric(const std::vector<std::string>& names, const std::string& given, const std::string& usual,
+std::string choose_metric(const std::vector<std::string>& names, const std::string& given, const std::string& saved,
                           const std::string& place, const Infer& infer)
 {
     const auto has = [&](const std::string& name) {
@@ -31,8 +31,8 @@ std::string choose_metric(const std::vector<std::string>& names, const std::stri
         throw support::InputError(fmt::format("{}: there is no metric {}; {}", place, support::in_quotes(given),
                                               support::suggest(given, names)));
     }
-    if (!given.empty() || has(usual)) {
-        return given.empty() ? usual : given;
+    if (!given.empty() || has(saved)) {
+        return given.empty() ? saved : given;
     }
     const std::optional<std::size_t> found = infer(names, place);
     return found ? names[*found] : "";
@@ -80,7 +80,7 @@ void add_values_not_taken(const problems::Space& space, const results::Trial& tr
     }
 }
 
-Understanding read_database(const Source& source, const Expectation& expectation, std::vector<StoredRun>& runs)
+FileSummary read_database(const Source& source, const InputHints& hints, std::vector<StoredRun>& runs)
 {
     const results::Snapshot snapshot(source.path);
     const results::Reader& reader = snapshot.reader();
@@ -93,14 +93,14 @@ Understanding read_database(const Source& source, const Expectation& expectation
         return true;
     });
     const std::vector<std::string> names(metrics.begin(), metrics.end());
-    Understanding understanding{source.path.string(), "database", 0, source.platform};
-    const Columns& given = expectation.given;
-    Columns& columns = understanding.columns;
-    columns.time = choose_metric(names, given.time, expectation.usual.time, understanding.source, find_time_name);
-    columns.power = choose_metric(names, given.power, expectation.usual.power, understanding.source, find_power_name);
+    FileSummary file_summary{source.path.string(), "database", 0, source.platform};
+    const Columns& given = hints.given;
+    Columns& columns = file_summary.columns;
+    columns.time = choose_metric(names, given.time, hints.saved.time, file_summary.source, find_time_name);
+    columns.power = choose_metric(names, given.power, hints.saved.power, file_summary.source, find_power_name);
     if (!names.empty() && columns.time.empty() && columns.power.empty()) {
         throw support::InputError(fmt::format("{}: no metric is named like a time; choose with --time-column from {}",
-                                              understanding.source, support::join(names, ", ")));
+                                              file_summary.source, support::join(names, ", ")));
     }
     for (const results::Revision& revision : revisions) {
         const results::Selection selection = results::select(reader, {.revision = number_of(revision.key)});
@@ -111,18 +111,18 @@ Understanding read_database(const Source& source, const Expectation& expectation
                 add_values_not_taken(selection.problem.space, trial, stored.run);
                 stored.platform = source.platform.empty() ? revision.provenance.platform : source.platform;
                 stored.which.kernel = revision.name;
-                understanding.counters = std::max(understanding.counters, stored.run.counters.size());
-                ++understanding.rows;
+                file_summary.counters = std::max(file_summary.counters, stored.run.counters.size());
+                ++file_summary.rows;
             }
         });
     }
-    return understanding;
+    return file_summary;
 }
 
-std::string stored_kernel_kind(const std::vector<StoredRun>& runs, const Expectation& expectation)
+std::string stored_kernel_kind(const std::vector<StoredRun>& runs, const InputHints& hints)
 {
     const auto is_kind = [](const std::string& word) { return word == "problem" || word == "configuration"; };
-    if (const std::string& given = expectation.given.kernel; !given.empty()) {
+    if (const std::string& given = hints.given.kernel; !given.empty()) {
         if (!is_kind(given)) {
             throw support::InputError(
                 fmt::format("--kernel-column cannot be {} for a database; use problem or configuration",
@@ -130,8 +130,8 @@ std::string stored_kernel_kind(const std::vector<StoredRun>& runs, const Expecta
         }
         return given;
     }
-    if (is_kind(expectation.usual.kernel)) {
-        return expectation.usual.kernel;
+    if (is_kind(hints.saved.kernel)) {
+        return hints.saved.kernel;
     }
     std::map<Case, std::string> platforms;
     std::set<std::string> shared;
@@ -145,16 +145,16 @@ std::string stored_kernel_kind(const std::vector<StoredRun>& runs, const Expecta
 
 } // namespace
 
-void add_databases(const std::vector<Source>& sources, const Expectation& expectation, LoadedSources& loaded)
+void add_databases(const std::vector<Source>& sources, const InputHints& hints, LoadedSources& loaded)
 {
     std::vector<StoredRun> runs;
-    std::vector<Understanding> files;
+    std::vector<FileSummary> files;
     files.reserve(sources.size());
     for (const Source& source : sources) {
-        files.push_back(read_database(source, expectation, runs));
+        files.push_back(read_database(source, hints, runs));
     }
-    const std::string kind = files.empty() ? "" : stored_kernel_kind(runs, expectation);
-    for (Understanding& file : files) {
+    const std::string kind = files.empty() ? "" : stored_kernel_kind(runs, hints);
+    for (FileSummary& file : files) {
         file.columns.kernel = kind;
         loaded.files.push_back(file);
     }

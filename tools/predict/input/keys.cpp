@@ -127,10 +127,10 @@ std::vector<Sheet::Column> possible_keys(const std::vector<Layout>& layouts)
 
 } // namespace
 
-std::vector<std::string> find_keys(const std::vector<Layout>& layouts, const Expectation& expectation)
+std::vector<std::string> find_keys(const std::vector<Layout>& layouts, const InputHints& hints)
 {
-    if (expectation.given.keys) {
-        return *expectation.given.keys;
+    if (hints.given.keys) {
+        return *hints.given.keys;
     }
     std::vector<std::string> keys;
     Grouping grouping(layouts);
@@ -140,7 +140,7 @@ std::vector<std::string> find_keys(const std::vector<Layout>& layouts, const Exp
             return !layout.has_platforms() && layout.sheet.find(column.key);
         };
         if (std::any_of(layouts.begin(), layouts.end(), joins) ||
-            (expectation.usual.keys && is_named_in(*expectation.usual.keys, column.key))) {
+            (hints.saved.keys && is_named_in(*hints.saved.keys, column.key))) {
             keys.push_back(column.name);
             grouping.split_by(column.name);
         }
@@ -148,7 +148,7 @@ std::vector<std::string> find_keys(const std::vector<Layout>& layouts, const Exp
     bool has_duplicates = grouping.has_duplicates();
     for (const Sheet::Column& column : columns) {
         if ((has_duplicates || !column.is_numeric) && !is_named_in(keys, column.key) &&
-            !is_named_in(expectation.counters, column.key) && grouping.is_key(column.name, !column.is_numeric)) {
+            !is_named_in(hints.counters, column.key) && grouping.is_key(column.name, !column.is_numeric)) {
             keys.push_back(column.name);
             grouping.split_by(column.name);
             has_duplicates = grouping.has_duplicates();

@@ -84,12 +84,12 @@ std::optional<std::size_t> first_named(const Sheet& sheet, const Names& names)
     return numeric;
 }
 
-std::optional<std::size_t> find_platform_column(const Sheet& sheet, std::size_t kernel, const Expectation& expectation)
+std::optional<std::size_t> find_platform_column(const Sheet& sheet, std::size_t kernel, const InputHints& hints)
 {
-    if (!expectation.given.platform.empty()) {
-        return sheet.find(expectation.given.platform);
+    if (!hints.given.platform.empty()) {
+        return sheet.find(hints.given.platform);
     }
-    const std::string source = expectation.platforms.empty() ? "" : support::to_lower(expectation.platforms.front());
+    const std::string source = hints.platforms.empty() ? "" : support::to_lower(hints.platforms.front());
     for (std::size_t column = 0; column < sheet.columns.size() && !source.empty(); ++column) {
         const auto names_source = [&](const support::CsvRow& row) {
             return support::to_lower(row.cells[column]) == source;
@@ -100,9 +100,9 @@ std::optional<std::size_t> find_platform_column(const Sheet& sheet, std::size_t 
             return column;
         }
     }
-    const auto usual = sheet.find(expectation.usual.platform);
+    const auto saved = sheet.find(hints.saved.platform);
     const auto named = first_named(sheet, k_platform_names);
-    return usual ? usual : named && !sheet.columns[*named].is_numeric ? named : std::nullopt;
+    return saved ? saved : named && !sheet.columns[*named].is_numeric ? named : std::nullopt;
 }
 
 /// True for a column such as `speedup`, which is computed from the time that is to be predicted.
@@ -121,15 +121,15 @@ bool numbers_the_rows(const Layout& layout, std::size_t column)
     });
 }
 
-Layout assign_roles(Sheet sheet, const Expectation& expectation)
+Layout assign_roles(Sheet sheet, const InputHints& hints)
 {
-    const Columns& given = expectation.given;
-    const Columns& usual = expectation.usual;
+    const Columns& given = hints.given;
+    const Columns& saved = hints.saved;
     Layout layout{std::move(sheet)};
     const Sheet& own = layout.sheet;
-    const auto chosen = own.find(given.kernel) ? own.find(given.kernel) : own.find(usual.kernel);
-    layout.kernel = chosen ? *chosen : first_named(own, kernel_column_names(expectation)).value_or(0);
-    layout.platform = find_platform_column(own, layout.kernel, expectation);
+    const auto chosen = own.find(given.kernel) ? own.find(given.kernel) : own.find(saved.kernel);
+    layout.kernel = chosen ? *chosen : first_named(own, kernel_column_names(hints)).value_or(0);
+    layout.platform = find_platform_column(own, layout.kernel, hints);
     const std::optional<std::size_t> repetition = first_named(own, k_repetition_names);
     layout.repetition = repetition && !numbers_the_rows(layout, *repetition) ? repetition : std::nullopt;
     const auto is_ignored = [&](std::size_t column) { return is_named_in(given.ignored, own.columns[column].key); };
@@ -142,7 +142,7 @@ Layout assign_roles(Sheet sheet, const Expectation& expectation)
     const auto find_role = [&](std::string Columns::*role, const auto& infer) {
         // A column of text is the last resort, so that `1.5 ms` in its cells is refused and not overlooked.
         return !(given.*role).empty()  ? own.find(given.*role)
-               : own.find(usual.*role) ? own.find(usual.*role)
+               : own.find(saved.*role) ? own.find(saved.*role)
                                        : infer(infer(numeric, own.source) ? numeric : all, own.source);
     };
     layout.time = find_role(&Columns::time, find_time_name);
@@ -151,7 +151,7 @@ Layout assign_roles(Sheet sheet, const Expectation& expectation)
         // A number that identifies the kernel or the platform is no counter.
         const Sheet::Column& about = own.columns[column];
         const bool is_label = about.key.empty() || about.key == "status" || is_one_of(about.key, k_platform_names) ||
-                              (about.is_numeric && is_one_of(about.key, kernel_column_names(expectation)));
+                              (about.is_numeric && is_one_of(about.key, kernel_column_names(hints)));
         if (!is_label && !compares_times(about.key) && !is_ignored(column) && column != layout.kernel &&
             column != layout.platform && column != layout.time && column != layout.power && column != repetition) {
             layout.unassigned.push_back(column);
@@ -195,18 +195,18 @@ bool could_be_time(const std::string& name)
 
 /// A layout for each platform of a table that has them side by side. Empty unless a platform's name is part of that of
 /// a column of times or power: `cpu_migrations` beside `time` is just a counter.
-std::vector<Layout> side_by_side(const Sheet& sheet, const Expectation& expectation)
+std::vector<Layout> side_by_side(const Sheet& sheet, const InputHints& hints)
 {
     const auto is_plain_time = [](const Sheet::Column& one) { return rank_by_words(one.name, k_time_words) == 0; };
     std::vector<Layout> layouts;
     std::size_t measured = 0;
-    for (const std::string& platform : expectation.platforms) {
-        std::optional<Sheet> part = columns_of_platform(sheet, platform, expectation.platforms);
+    for (const std::string& platform : hints.platforms) {
+        std::optional<Sheet> part = columns_of_platform(sheet, platform, hints.platforms);
         if (!part) {
             continue;
         }
         // A time that is not this platform's may be a third one's, which a new kernel has not got.
-        Expectation own = expectation;
+        InputHints own = hints;
         for (std::size_t column = 0; column < sheet.columns.size(); ++column) {
             if (const Sheet::Column& about = sheet.columns[column];
                 about.key == part->columns[column].key && could_be_time(about.name)) {
@@ -261,19 +261,19 @@ std::optional<double> unit_in_name(std::string_view name)
     return found == k_factors.end() ? std::nullopt : std::optional(found->second);
 }
 
-std::vector<Layout> layouts_of(Sheet sheet, const Expectation& expectation)
+std::vector<Layout> layouts_of(Sheet sheet, const InputHints& hints)
 {
     const std::string stem = stem_of(sheet.source);
     std::vector<Layout> layouts;
-    if (sheet.platform.empty() && !is_named_in(expectation.platforms, stem) &&
-        !find_platform_column(sheet, sheet.columns.size(), expectation)) {
-        layouts = side_by_side(sheet, expectation);
+    if (sheet.platform.empty() && !is_named_in(hints.platforms, stem) &&
+        !find_platform_column(sheet, sheet.columns.size(), hints)) {
+        layouts = side_by_side(sheet, hints);
     }
     if (layouts.empty()) {
-        Layout& layout = layouts.emplace_back(assign_roles(std::move(sheet), expectation));
+        Layout& layout = layouts.emplace_back(assign_roles(std::move(sheet), hints));
         if (!layout.sheet.platform.empty()) {
             layout.platform.reset();
-        } else if (!layout.platform && (layout.time || layout.power || is_named_in(expectation.platforms, stem))) {
+        } else if (!layout.platform && (layout.time || layout.power || is_named_in(hints.platforms, stem))) {
             layout.sheet.platform = stem;
         }
     }

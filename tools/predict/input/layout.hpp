@@ -32,6 +32,6 @@ std::optional<double> unit_in_name(std::string_view name);
 
 /// One layout, or one for each platform if the table has their times side by side. Times without a platform are those
 /// of the platform that the file is named for. Throws InputError.
-std::vector<Layout> layouts_of(Sheet sheet, const Expectation& expectation);
+std::vector<Layout> layouts_of(Sheet sheet, const InputHints& hints);
 
 } // namespace lamarck::tools::predict

@@ -111,18 +111,18 @@ bool is_named_in(const std::vector<std::string>& names, std::string_view name)
     return std::any_of(names.begin(), names.end(), [&](const auto& one) { return words_key(one) == words_key(name); });
 }
 
-std::vector<std::string> kernel_column_names(const Expectation& expectation)
+std::vector<std::string> kernel_column_names(const InputHints& hints)
 {
-    std::vector<std::string> names{expectation.given.kernel, expectation.usual.kernel};
+    std::vector<std::string> names{hints.given.kernel, hints.saved.kernel};
     std::erase(names, "");
     names.insert(names.end(), {"kernel", "kernel_name", "name", "function", "benchmark", "application", "app",
                                "program", "workload", "problem"});
     return names;
 }
 
-std::optional<Sheet> read_sheet(std::string_view text, const std::string& source, const Expectation& expectation)
+std::optional<Sheet> read_sheet(std::string_view text, const std::string& source, const InputHints& hints)
 {
-    std::optional<support::CsvTable> table = support::find_table(text, kernel_column_names(expectation), source);
+    std::optional<support::CsvTable> table = support::find_table(text, kernel_column_names(hints), source);
     if (!table || table->header.cells.size() < 2) {
         return std::nullopt;
     }
@@ -130,7 +130,7 @@ std::optional<Sheet> read_sheet(std::string_view text, const std::string& source
     Sheet sheet{source};
     name_columns(sheet, table->header);
     const std::optional<std::size_t> status =
-        is_named_in(expectation.given.ignored, "status") ? std::nullopt : sheet.find("status");
+        is_named_in(hints.given.ignored, "status") ? std::nullopt : sheet.find("status");
     for (support::CsvRow row; table->rows.next(row);) {
         support::require_width(row, *table, source);
         // Files that were put together repeat their header.

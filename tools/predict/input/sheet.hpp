@@ -43,9 +43,9 @@ std::string words_key(std::string_view name);
 bool is_named_in(const std::vector<std::string>& names, std::string_view name);
 
 /// What the kernel's column may be called, the likeliest first.
-std::vector<std::string> kernel_column_names(const Expectation& expectation);
+std::vector<std::string> kernel_column_names(const InputHints& hints);
 
 /// Nothing if no row near the top names a kernel's column. Throws InputError.
-std::optional<Sheet> read_sheet(std::string_view text, const std::string& source, const Expectation& expectation);
+std::optional<Sheet> read_sheet(std::string_view text, const std::string& source, const InputHints& hints);
 
 } // namespace lamarck::tools::predict

@@ -68,8 +68,8 @@ void add_profile(const Source& source, const std::string& format, std::vector<st
     } else {
         loaded.files.back().source = (source.path.parent_path() / "*").string();
     }
-    Understanding& understanding = loaded.files.back();
-    std::vector<std::string>& ignored = understanding.columns.ignored;
+    FileSummary& file_summary = loaded.files.back();
+    std::vector<std::string>& ignored = file_summary.columns.ignored;
     for (auto& [which, run] : runs) {
         for (const std::string& name : given.ignored) {
             const auto is_it = [&](const auto& counter) { return words_key(counter.first) == words_key(name); };
@@ -78,8 +78,8 @@ void add_profile(const Source& source, const std::string& format, std::vector<st
             }
         }
         loaded.measurements.add(platform, which, run);
-        understanding.counters = std::max(understanding.counters, run.counters.size());
-        ++understanding.rows;
+        file_summary.counters = std::max(file_summary.counters, run.counters.size());
+        ++file_summary.rows;
     }
 }
 
@@ -126,7 +126,7 @@ void require_used(const Columns& given, const LoadedSources& loaded)
                                   "none was given; leave them out");
     }
     for (const std::string& name : given.ignored) {
-        const auto ignores_it = [&](const Understanding& one) { return is_named_in(one.columns.ignored, name); };
+        const auto ignores_it = [&](const FileSummary& one) { return is_named_in(one.columns.ignored, name); };
         if (std::none_of(loaded.files.begin(), loaded.files.end(), ignores_it)) {
             throw support::InputError(fmt::format("--ignore-column: there is no counter {}; {}",
                                                   support::in_quotes(name),
@@ -137,7 +137,7 @@ void require_used(const Columns& given, const LoadedSources& loaded)
 
 } // namespace
 
-LoadedSources read_sources(const std::vector<Source>& sources, const Expectation& expectation)
+LoadedSources read_sources(const std::vector<Source>& sources, const InputHints& hints)
 {
     LoadedSources loaded;
     std::vector<Sheet> sheets;
@@ -153,19 +153,19 @@ LoadedSources read_sources(const std::vector<Source>& sources, const Expectation
                 throw support::InputError(source.path.string() + ": its compressed data end early; copy it again");
             }
             if (looks_like_nvprof(text)) {
-                add_nvprof(source, text, expectation.given, loaded);
-            } else if (auto sheet = looks_like_perf_stat(text) ? std::nullopt
-                                                               : read_sheet(text, source.path.string(), expectation)) {
+                add_nvprof(source, text, hints.given, loaded);
+            } else if (auto sheet =
+                           looks_like_perf_stat(text) ? std::nullopt : read_sheet(text, source.path.string(), hints)) {
                 sheet->platform = source.platform;
                 sheets.push_back(std::move(*sheet));
             } else {
-                add_perf_stat(source, text, expectation.given, loaded);
+                add_perf_stat(source, text, hints.given, loaded);
             }
         }
     }
-    add_sheets(std::move(sheets), expectation, loaded);
-    add_databases(databases, expectation, loaded);
-    require_used(expectation.given, loaded);
+    add_sheets(std::move(sheets), hints, loaded);
+    add_databases(databases, hints, loaded);
+    require_used(hints.given, loaded);
     return loaded;
 }
 

@@ -9,7 +9,7 @@
 namespace lamarck::tools::predict {
 
 /// How a file was understood, for the user to check.
-struct Understanding {
+struct FileSummary {
     std::string source;
     std::string format;
     std::size_t rows = 0;
@@ -21,7 +21,7 @@ struct Understanding {
 /// All that was read.
 struct LoadedSources {
     Measurements measurements;
-    std::vector<Understanding> files;
+    std::vector<FileSummary> files;
     std::set<std::string> unitless; ///< The platforms whose times are not known to be seconds.
 };
 
@@ -31,14 +31,14 @@ struct Source {
 };
 
 /// Tells the formats by their content: tables, perf stat, nvprof, our database. Throws InputError.
-LoadedSources read_sources(const std::vector<Source>& sources, const Expectation& expectation);
+LoadedSources read_sources(const std::vector<Source>& sources, const InputHints& hints);
 
 /// Adds tables that belong together. Throws InputError.
-void add_sheets(std::vector<Sheet> sheets, const Expectation& expectation, LoadedSources& loaded);
+void add_sheets(std::vector<Sheet> sheets, const InputHints& hints, LoadedSources& loaded);
 
 /// Adds the working trials of each problem's latest revision on each platform. A configuration is a case, with its
 /// metrics and values as counters. Its kernel is the problem, or where few problems were measured on several platforms,
 /// the configuration itself. Throws InputError.
-void add_databases(const std::vector<Source>& sources, const Expectation& expectation, LoadedSources& loaded);
+void add_databases(const std::vector<Source>& sources, const InputHints& hints, LoadedSources& loaded);
 
 } // namespace lamarck::tools::predict

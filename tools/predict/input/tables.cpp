@@ -99,7 +99,7 @@ public:
         return run;
     }
 
-    Understanding understanding() const
+    FileSummary file_summary() const
     {
         Columns columns{name_at(m_layout.kernel), name_at(m_layout.platform), name_at(m_layout.time),
                         name_at(m_layout.power), std::vector<std::string>()};
@@ -178,24 +178,24 @@ void join_features(const Layout& layout, const std::vector<std::string>& keys,
 
 } // namespace
 
-void add_sheets(std::vector<Sheet> sheets, const Expectation& expectation, LoadedSources& loaded)
+void add_sheets(std::vector<Sheet> sheets, const InputHints& hints, LoadedSources& loaded)
 {
     unify_letter_case(sheets);
     std::vector<Layout> layouts;
     for (Sheet& sheet : sheets) {
-        for (Layout& layout : layouts_of(std::move(sheet), expectation)) {
+        for (Layout& layout : layouts_of(std::move(sheet), hints)) {
             layouts.push_back(std::move(layout));
         }
     }
     if (layouts.empty()) {
         return;
     }
-    require_given_columns(layouts, expectation.given);
-    const std::vector<std::string> keys = find_keys(layouts, expectation);
+    require_given_columns(layouts, hints.given);
+    const std::vector<std::string> keys = find_keys(layouts, hints);
     std::map<RowKey, std::set<std::string>> platforms_of;
     for (const Layout& layout : layouts) {
         const RowReader reader(layout, keys);
-        loaded.files.push_back(reader.understanding());
+        loaded.files.push_back(reader.file_summary());
         for (std::size_t position = 0; layout.has_platforms() && position < layout.sheet.rows.size(); ++position) {
             const support::CsvRow& row = layout.sheet.rows[position];
             const RowKey row_key = reader.row_key(row);

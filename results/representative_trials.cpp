@@ -1,8 +1,8 @@
-#include "results/landmarks.hpp"
+#include "results/representative_trials.hpp"
 
 namespace lamarck::results {
 
-std::vector<TrialKey> landmark_trials(const Reader& reader, RevisionKey revision, std::size_t count)
+std::vector<TrialKey> representative_trials(const Reader& reader, RevisionKey revision, std::size_t count)
 {
     constexpr std::string_view k_query = R"sql(
 WITH timed AS (
