@@ -13,7 +13,7 @@
 namespace lamarck::evaluator {
 namespace {
 
-constexpr std::size_t k_most_single_rows = 8;
+constexpr std::size_t k_most_single_rows = 8; ///< In a longer table, a field stands for its whole column.
 constexpr std::size_t k_most_fields_spelt = 100;
 
 } // namespace

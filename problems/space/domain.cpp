@@ -15,7 +15,7 @@ namespace lamarck::problems {
 namespace {
 
 constexpr std::uint64_t k_interval_points = 1'000'001;
-constexpr double k_pareto_shape = 0.2;
+constexpr double k_pareto_shape = 0.2; ///< About half of all draws fall on the first 30 values of a huge range.
 
 /// Hides the binary rounding of `first + rank * step`, so that users see 0.3 and not 0.30000000000000004.
 constexpr int k_range_digits = 14;

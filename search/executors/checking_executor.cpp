@@ -15,6 +15,7 @@ using evaluator::OutputReference;
 using results::Purpose;
 namespace {
 
+// A run of the baseline with pauses takes seconds, so after the first few they are rationed.
 constexpr int k_first_probes = 3;
 constexpr int k_results_per_probe = 10; ///< For further ones.
 constexpr JobId k_own_job_id = JobId{1} << 62U;

@@ -68,6 +68,7 @@ std::unique_ptr<FamilyPrior> load_family_prior(const results::Reader& reader, co
         return nullptr;
     }
     knowledge::FamilyLoader loader(problem.family);
+    // Searches that began later are left out, so that a resumed search takes the same course.
     loader.add_related(reader, {.excluded = search.revision, .last_search = search.key, .keeps_copies = true});
     for (const fs::path& file : plan.knowledge) {
         if (std::error_code ignored; !fs::equivalent(file, reader.file(), ignored)) {
