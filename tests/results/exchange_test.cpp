@@ -23,7 +23,7 @@ namespace {
 using Lines = std::vector<std::string>;
 using Cases = std::vector<std::pair<std::string, std::string>>;
 
-struct Reading {
+struct ForeignTable {
     support::Json document;
     Lines rows;
     Lines notes;
@@ -31,10 +31,10 @@ struct Reading {
     std::string operator[](std::string_view key) const { return document.find(key)->dump(); }
 };
 
-Reading read_foreign(const std::string& text, const ImportHints& hints = {})
+ForeignTable read_foreign(const std::string& text, const ImportHints& hints = {})
 {
     const ForeignFile file = open_foreign({text, false}, "f");
-    Reading reading{.notes = file.results->facts().notes};
+    ForeignTable reading{.notes = file.results->facts().notes};
     if (file.results->facts().is_unstarted) {
         return reading;
     }
@@ -54,7 +54,7 @@ Reading read_foreign(const std::string& text, const ImportHints& hints = {})
 /// "parameters -> metrics -> objective".
 std::string roles_in(const std::string& table, const ImportHints& hints = {})
 {
-    const Reading reading = read_foreign(table, hints);
+    const ForeignTable reading = read_foreign(table, hints);
     std::string roles;
     for (const std::string_view section : {"parameters", "units"}) {
         for (const auto& [name, value] : *reading.document.find(section)->as<support::Json::Object>()) {
@@ -126,7 +126,7 @@ TEST_CASE("the real T1 files have their known sizes", "[exchange]")
 TEST_CASE("a cache that is cut at any byte gives its complete entries", "[exchange]")
 {
     const std::string whole = k_cache_head + "\n" + support::join(k_cache_entries, ",\n") + "}\n}";
-    const Reading all = read_foreign(whole);
+    const ForeignTable all = read_foreign(whole);
     CHECK(all.rows == Lines{R"(x=1 y=a,b ok {"GB/s":4.0,"time":2.5})", R"(x=2 y=c build_failed {"compile_time":9.0})",
                             "x=4 y=c run_failed", "x=1 y=c run_failed"});
     CHECK(all["parameters"] == R"({"x":{"values":[1,2,4,8]},"y":{"values":["a,b","c"]}})");
@@ -136,7 +136,7 @@ TEST_CASE("a cache that is cut at any byte gives its complete entries", "[exchan
         CAPTURE(cut);
         const auto complete = std::count_if(k_cache_entries.begin(), k_cache_entries.end(),
                                             [&](const std::string& entry) { return support::contains(cut, entry); });
-        const Reading part = read_foreign(cut + std::string(length % 2, '\0'));
+        const ForeignTable part = read_foreign(cut + std::string(length % 2, '\0'));
         CHECK(part.rows == Lines(all.rows.begin(), all.rows.begin() + complete));
         CHECK(part.notes.size() == 1);
     }
@@ -165,7 +165,7 @@ TEST_CASE("T4 results are read with the quirks of real files", "[exchange]")
         {"configuration": {"n": 3}, "times": {}, "invalidity": "constraints"},
         {"configuration": {"n": 4}, "times": {"compilation_time": 8, "runtimes": [1, 2]}, "invalidity": "correct"}],
         "metadata": {"timeunit": "miliseconds"}})";
-    const Reading reading = read_foreign(t4);
+    const ForeignTable reading = read_foreign(t4);
     CHECK(reading.rows == Lines{R"(n=1 ok {"compile_time":7.0,"time":2.0})", "n=2 run_failed",
                                 R"(n=4 ok {"compile_time":8.0,"time":1.5})"});
     CHECK(reading["units"] == R"({"time":"ms","compile_time":"ms"})");
@@ -208,7 +208,7 @@ TEST_CASE("the columns of a table get their roles from marks, status, names and 
 
 TEST_CASE("the same problem is inferred however the table was saved", "[exchange]")
 {
-    const Reading clean = read_foreign("simd,tile,omega,time (ms)\ntrue,1024,1.25,1234.5\nfalse,,0.5,2\n");
+    const ForeignTable clean = read_foreign("simd,tile,omega,time (ms)\ntrue,1024,1.25,1234.5\nfalse,,0.5,2\n");
     CHECK(clean["parameters"] == R"({"simd":{"values":[false,true]},"tile":{"values":[1024],"when":"simd == True"},)"
                                  R"("omega":{"values":[0.5,1.25]}})");
     CHECK(clean["units"] == R"({"time":"ms"})");
