@@ -28,13 +28,14 @@ include(cmake/sanitizers.cmake)
 
 # Each folder uses only those above it.
 lamarck_folder(support PUBLIC fmt::fmt
-               PRIVATE ${regex_library} nlohmann_json::nlohmann_json PkgConfig::utf8proc PkgConfig::xxhash ZLIB::ZLIB)
+               PRIVATE ${regex_library} nlohmann_json::nlohmann_json PkgConfig::utf8proc PkgConfig::xxhash TBB::tbb
+                       ZLIB::ZLIB)
 lamarck_folder(models PUBLIC lamarck::support PRIVATE Boost::headers Eigen3::Eigen)
 lamarck_folder(html PUBLIC lamarck::support PRIVATE Boost::headers)
 lamarck_folder(problems PUBLIC lamarck::support PRIVATE Boost::headers)
 lamarck_folder(ga PUBLIC lamarck::problems lamarck::models)
 lamarck_folder(evaluator PUBLIC lamarck::problems lamarck::models Threads::Threads
-               PRIVATE Boost::filesystem PkgConfig::hwloc)
+               PRIVATE Boost::filesystem cereal::cereal PkgConfig::hwloc)
 lamarck_folder(results PUBLIC lamarck::ga lamarck::evaluator PRIVATE SQLite3::SQLite3)
 lamarck_folder(analysis PUBLIC lamarck::results)
 lamarck_folder(knowledge PUBLIC lamarck::analysis)

@@ -10,6 +10,7 @@ dependencies:
   - make
   - ninja
   - pkg-config
+  - cereal
   - cli11
   - eigen >=3.4
   - fmt
@@ -19,6 +20,7 @@ dependencies:
   - libutf8proc
   - libxml2-devel  # hwloc.pc asks for it.
   - nlohmann_json
+  - tbb-devel
   - xxhash
   - zlib
   # For the demo and the tests.

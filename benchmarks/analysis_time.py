@@ -8,7 +8,7 @@ import statistics
 import sys
 from pathlib import Path
 
-from harness import ROOT, Usage, run, scratch, verdict, write_problem
+from harness import ROOT, Usage, run, scratch, meets_limit, write_problem
 
 COPIES = 10
 RUNS = 3
@@ -45,7 +45,10 @@ def main() -> int:
                 found.append(run(folder, "analyze", "--db", database))
     once, tenfold = (statistics.median(usage.seconds for usage in found) for found in usages.values())
     print(f"Ten times the rows: {tenfold:.2f} s and {usages['tenfold.db'][0].megabytes:.0f} MB")
-    results = [verdict("86,058 rows", once, 2, " s"), verdict("Ten times the rows", tenfold / once, 12, " times")]
+    results = [
+        meets_limit("86,058 rows", once, 2, " s"),
+        meets_limit("Ten times the rows", tenfold / once, 12, " times"),
+    ]
     return 0 if all(results) else 1
 
 

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import output, scratch, verdict, write_problem
+from harness import output, scratch, meets_limit, write_problem
 
 # It counts its runs in a file, and prints the line of that number from the machine's list of slowdowns.
 PROGRAM = """#include <stdio.h>
@@ -85,7 +85,9 @@ def main() -> int:
                 ("the best does not win", [not one.finds_best for one in all_findings], 5),
             ):
                 where = [seed for seed, hit in zip(seeds, hits, strict=True) if hit]
-                are_met.append(verdict(f"{change}: {name}, seeds {where}", 100 * len(where) / len(seeds), limit, " %"))
+                are_met.append(
+                    meets_limit(f"{change}: {name}, seeds {where}", 100 * len(where) / len(seeds), limit, " %")
+                )
     return 0 if all(are_met) else 1
 
 

@@ -14,7 +14,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import ROOT, output, scratch, verdict, write_problem
+from harness import ROOT, output, scratch, meets_limit, write_problem
 
 NAMES = ("a", "b", "c")
 VALUES = range(4)
@@ -83,8 +83,8 @@ def main() -> int:
         missed += not claim.low <= truth((0,) * len(NAMES)) / truth(claim.winner) <= claim.high
     print(f"live: a gain was claimed in {sum(live(seed).is_significant for seed in range(args.live))} of {args.live}")
     results = [
-        verdict("gains claimed where there is none", 100 * false / len(seeds), 5, " %"),
-        verdict("intervals that miss the true speed-up", 100 * missed / len(seeds), 10, " %"),
+        meets_limit("gains claimed where there is none", 100 * false / len(seeds), 5, " %"),
+        meets_limit("intervals that miss the true speed-up", 100 * missed / len(seeds), 10, " %"),
     ]
     return 0 if all(results) else 1
 

@@ -6,7 +6,7 @@ import sys
 import time
 from pathlib import Path
 
-from harness import ROOT, scratch, verdict
+from harness import ROOT, scratch, meets_limit
 
 
 def timed(checkout: Path, command: str) -> float:
@@ -20,7 +20,7 @@ def main() -> int:
     with scratch() as checkout:
         subprocess.run(["git", "clone", "--quiet", ROOT, checkout], check=True)
         build, demo = timed(checkout, "build"), timed(checkout, "demo")
-    return 0 if all([verdict("clean build", build, 300, " s"), verdict("demo", demo, 180, " s")]) else 1
+    return 0 if all([meets_limit("clean build", build, 300, " s"), meets_limit("demo", demo, 180, " s")]) else 1
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 
 import optuna
-from harness import ROOT, Config, Scalar, output, run, scratch, verdict
+from harness import ROOT, Config, Scalar, output, run, scratch, meets_limit
 
 KERNELS = ROOT / "examples" / "kernels"
 TRIALS = 100
@@ -83,8 +83,8 @@ def main() -> int:
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     ours, theirs, ratios = zip(*(race(KERNELS / f"{name}.c", args.seed, options) for name in args.only), strict=True)
     results = [
-        verdict("share of Optuna's wall time", sum(ours) / sum(theirs), 1 / 3),
-        verdict("run time of our winners over Optuna's", statistics.geometric_mean(ratios), 1),
+        meets_limit("share of Optuna's wall time", sum(ours) / sum(theirs), 1 / 3),
+        meets_limit("run time of our winners over Optuna's", statistics.geometric_mean(ratios), 1),
     ]
     return 0 if all(results) else 1
 

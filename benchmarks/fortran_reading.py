@@ -5,7 +5,7 @@ import statistics
 import sys
 from pathlib import Path
 
-from harness import ROOT, run, scratch, verdict
+from harness import ROOT, run, scratch, meets_limit
 
 LINES = 50_000
 RUNS = 5
@@ -52,7 +52,7 @@ def measure(label: str, files: dict[str, str], rewrite: str) -> bool:
     lines = sum(text.count("\n") for text in files.values())
     cpu = statistics.median(usage.cpu_seconds for usage in usages)
     print(f"{label}: {lines} lines in {len(files)} files, {cpu:.2f} s of CPU, {usages[0].megabytes:.0f} MB")
-    return verdict(label, statistics.median(usage.seconds for usage in usages), 2, " s")
+    return meets_limit(label, statistics.median(usage.seconds for usage in usages), 2, " s")
 
 
 def main() -> int:

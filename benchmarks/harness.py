@@ -90,7 +90,7 @@ def ask_tell(problem: Path, measure: Measure, budget: int, options: Sequence[obj
     return Search(times, reap(process, started))
 
 
-def verdict(label: str, value: float, limit: float, unit: str = "") -> bool:
+def meets_limit(label: str, value: float, limit: float, unit: str = "") -> bool:
     is_met = value <= limit
     print(f"{label}: {value:.3g}{unit} (at most {limit:g}{unit}): {'met' if is_met else 'MISSED'}")
     return is_met

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from analysis_time import write_copies
-from harness import ROOT, Usage, run, scratch, verdict
+from harness import ROOT, Usage, run, scratch, meets_limit
 
 RUNS = 3
 
@@ -34,9 +34,9 @@ def main() -> int:
             once = time_import(folder, table, *own)
             tenfold = time_import(folder, copies, *tenfold_own)
             results += [
-                verdict(f"{label}: 86,058 rows", once.seconds, 1, " s"),
-                verdict(f"{label}: ten times the rows", tenfold.seconds / once.seconds, 12, " times"),
-                verdict(f"{label}: their memory", tenfold.megabytes, 300, " MB"),
+                meets_limit(f"{label}: 86,058 rows", once.seconds, 1, " s"),
+                meets_limit(f"{label}: ten times the rows", tenfold.seconds / once.seconds, 12, " times"),
+                meets_limit(f"{label}: their memory", tenfold.megabytes, 300, " MB"),
             ]
     return 0 if all(results) else 1
 

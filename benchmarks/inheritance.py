@@ -10,7 +10,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import LAMARCK, ROOT, Config, output, run, scratch, verdict
+from harness import LAMARCK, ROOT, Config, output, run, scratch, meets_limit
 from published_recommender import NEWCOMERS
 
 SUITES = {"thesis": "", "transfer": "", "inherit": "", "misled": "", "cold": "--no-inherit"}
@@ -77,7 +77,7 @@ def is_quick(table: Table, base: Path) -> bool:
     for probes in (0, 3):
         run(base.parent, "recommend", table.file, "--db", base, "--probes", probes, "--seed", 1)
         runs = [run(base.parent, "recommend", table.file, "--db", base).seconds for _ in range(TIMED_RUNS)]
-        results.append(verdict(f"a recommendation with {probes} stored probes", statistics.median(runs), 0.3, " s"))
+        results.append(meets_limit(f"a recommendation with {probes} stored probes", statistics.median(runs), 0.3, " s"))
     return all(results)
 
 

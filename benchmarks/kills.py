@@ -13,7 +13,7 @@ from collections import Counter
 from contextlib import closing, suppress
 from pathlib import Path
 
-from harness import LAMARCK, output, run, scratch, verdict
+from harness import LAMARCK, output, run, scratch, meets_limit
 
 PROBLEMS = ["first", "second", "third"]
 JOBS = 3
@@ -141,11 +141,11 @@ def main() -> int:
         calls = (folder / "calls").read_text().splitlines()
     doubled = sum(count - 1 for count in Counter(trial[1:3] for trial in final).values())
     results = [
-        verdict("committed trials lost", lost + len(known - final), 0),
-        verdict("trials doubled", doubled, 0),
-        verdict("trials off the budget", abs(len(final) - budget), 0),
-        verdict("processes left", strays, 0),
-        verdict("runs repeated for each kill", (len(calls) - len(set(calls))) / kills, JOBS),
+        meets_limit("committed trials lost", lost + len(known - final), 0),
+        meets_limit("trials doubled", doubled, 0),
+        meets_limit("trials off the budget", abs(len(final) - budget), 0),
+        meets_limit("processes left", strays, 0),
+        meets_limit("runs repeated for each kill", (len(calls) - len(set(calls))) / kills, JOBS),
     ]
     return 0 if all(results) else 1
 

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from harness import LAMARCK, ROOT, scratch, verdict, write_problem
+from harness import LAMARCK, ROOT, scratch, meets_limit, write_problem
 
 OPENED_FILES = 100_000
 DEPENDENCIES = 5_000
@@ -115,13 +115,13 @@ def main() -> int:
     options = parser.parse_args()
     programs = [str(options.earlier.resolve()), LAMARCK]
     build, _ = ratio_of("C++ build", in_turns(programs, build_seconds, options.rounds))
-    results = [verdict("added to a build", 100 * (build - 1), 5, " %")]
+    results = [meets_limit("added to a build", 100 * (build - 1), 5, " %")]
     with scratch() as folder:
         opener = make_files(folder)
         pairs = in_turns(programs, lambda program: timed_run_seconds(program, opener), options.rounds)
         run, error = ratio_of(f"timed run that opens {OPENED_FILES} files", pairs)
-        results.append(verdict("added to a timed run, in standard errors", (run - 1) / error, 2))
-        results.append(verdict("checking unchanged files", checking_milliseconds(opener, 15), 50, " ms"))
+        results.append(meets_limit("added to a timed run, in standard errors", (run - 1) / error, 2))
+        results.append(meets_limit("checking unchanged files", checking_milliseconds(opener, 15), 50, " ms"))
     for label, measure in (
         ("trivial evaluation", lambda program: trivial_seconds(program, False)),
         ("the same with a cached build", lambda program: trivial_seconds(program, True)),
@@ -129,7 +129,7 @@ def main() -> int:
         pairs = in_turns(programs, measure, options.rounds)
         ratio_of(label, pairs)
         results.append(
-            verdict(f"{label}, command included", 1000 * statistics.median(new for _, new in pairs), 3, " ms")
+            meets_limit(f"{label}, command included", 1000 * statistics.median(new for _, new in pairs), 3, " ms")
         )
     return 0 if all(results) else 1
 

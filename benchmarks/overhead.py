@@ -6,7 +6,7 @@ import statistics
 import sys
 import time
 
-from harness import Usage, run, scratch, verdict, write_problem
+from harness import Usage, run, scratch, meets_limit, write_problem
 
 COMMAND = "/bin/true"
 NAMES = [f"p{i}" for i in range(10)]
@@ -43,7 +43,7 @@ def main() -> int:
     long = tune(trials)
     print(f"{trials} trials: {long.seconds * 1000 / trials:.2f} ms each")
     print(f"memory: {long.megabytes / rounds[0][1].megabytes:.1f} times that after {TRIALS_PER_ROUND} trials")
-    results = [verdict("overhead", tuned - bare, 3, " ms"), verdict("peak memory", long.megabytes, 100, " MB")]
+    results = [meets_limit("overhead", tuned - bare, 3, " ms"), meets_limit("peak memory", long.megabytes, 100, " MB")]
     return 0 if all(results) else 1
 
 

@@ -8,7 +8,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable
 
-from harness import Config, ask_tell, output, scratch, verdict, write_problem
+from harness import Config, ask_tell, output, scratch, meets_limit, write_problem
 
 PLANTED = {"a", "b", "c"}
 INERT = 12
@@ -64,7 +64,9 @@ def main() -> int:
             print(f"  {name}: {describe(counts)}", flush=True)
             total += counts
         print(f"{strategy}: {describe(total)}")
-        results.append(verdict("Inert said to matter", 100 * total["accused"] / (total["histories"] * INERT), 5, " %"))
+        results.append(
+            meets_limit("Inert said to matter", 100 * total["accused"] / (total["histories"] * INERT), 5, " %")
+        )
     return 0 if all(results) else 1
 
 

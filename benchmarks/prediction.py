@@ -10,7 +10,7 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import ROOT, output, verdict
+from harness import ROOT, output, meets_limit
 
 DWARFS = ["aiwc_features.csv", "aiwc_times.csv"]
 BY_APPLICATION = ["--kernel-column", "application", "--key-column", "kernel", "--key-column", "size"]
@@ -48,7 +48,7 @@ def evaluate(folder: Path, arguments: list[str], source: str) -> list[Pair]:
 
 
 def judge(name: str, pairs: list[Pair], limit: float, reference: dict[tuple[str, str], dict[str, str]]) -> bool:
-    is_met = verdict(
+    is_met = meets_limit(
         f"{name}, median error of {len(pairs)} pairs", statistics.median(p.error for p in pairs), limit, " %"
     )
     for baseline in pairs[0].baselines:

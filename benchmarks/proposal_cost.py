@@ -8,7 +8,7 @@ import sys
 import time
 
 import optuna
-from harness import Config, ask_tell, run, scratch, verdict, write_problem
+from harness import Config, ask_tell, run, scratch, meets_limit, write_problem
 
 BUDGET = 200
 SEEDS = range(1, 6)
@@ -58,7 +58,10 @@ def with_long_history() -> list[bool]:
         start, search = (ask_tell(problem, measure, budget, ["--seed", 1]).usage for budget in (1, BUDGET + 1))
     print(f"with {HISTORY} results: {start.cpu_seconds:.2f} s to read them and make the first proposal")
     each = (search.cpu_seconds - start.cpu_seconds) * 1000 / BUDGET
-    return [verdict("a further proposal", each, 25, " ms"), verdict("peak memory", search.megabytes, 200, " MB")]
+    return [
+        meets_limit("a further proposal", each, 25, " ms"),
+        meets_limit("peak memory", search.megabytes, 200, " MB"),
+    ]
 
 
 def main() -> int:
@@ -66,7 +69,7 @@ def main() -> int:
     pairs = [(optuna_seconds(seed), lamarck_seconds(seed)) for seed in SEEDS]
     theirs, ours = (statistics.mean(column) * 1000 / BUDGET for column in zip(*pairs, strict=True))
     print(f"Optuna {optuna.__version__} TPE {theirs:.2f} ms, lamarck {ours:.2f} ms per proposal: 1/{theirs / ours:.1f}")
-    return 0 if all([verdict("share of Optuna's time", ours / theirs, 1 / 20), *with_long_history()]) else 1
+    return 0 if all([meets_limit("share of Optuna's time", ours / theirs, 1 / 20), *with_long_history()]) else 1
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from harness import ROOT, Config, output, run, scratch, verdict
+from harness import ROOT, Config, output, run, scratch, meets_limit
 
 NEWCOMERS = ["hotspot3D", "lavaMD", "myocyte", "ft", "sp", "lu"]
 THESIS = {3: 92.65, 6: 94.5, 29: 96.5}
@@ -114,7 +114,7 @@ def is_quick(base: Path, application: Application) -> bool:
     results = []
     for name, rating in RATINGS.items():
         runs = [run(base.parent, *command(application, base, *rating)).seconds for _ in range(TIMED_RUNS)]
-        results.append(verdict(f"a recommendation by the rating of the {name}", statistics.median(runs), 0.3, " s"))
+        results.append(meets_limit(f"a recommendation by the rating of the {name}", statistics.median(runs), 0.3, " s"))
     return all(results)
 
 

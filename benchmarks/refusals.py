@@ -11,7 +11,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import LAMARCK, Usage, scratch, verdict
+from harness import LAMARCK, Usage, scratch, meets_limit
 
 Writer = Callable[[Path], object]
 SMALL = {"parameters": {"x": {"range": [1, 9]}}, "deterministic": True, "stages": [{"run": ["true", "{x}"]}]}
@@ -121,8 +121,8 @@ def main() -> int:
         usage, message = refusal(case)
         print(f"{usage.seconds:5.2f} s {usage.megabytes:4.0f} MB  {case.label}: {message.strip()[:150]}")
         usages.append(usage)
-    quick = verdict("the slowest", max(usage.seconds for usage in usages), 1, " s")
-    small = verdict("the largest", max(usage.megabytes for usage in usages), 200, " MB")
+    quick = meets_limit("the slowest", max(usage.seconds for usage in usages), 1, " s")
+    small = meets_limit("the largest", max(usage.megabytes for usage in usages), 200, " MB")
     return 0 if quick and small else 1
 
 

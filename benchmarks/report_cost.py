@@ -10,7 +10,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from harness import LAMARCK, Config, run, scratch, verdict, write_problem
+from harness import LAMARCK, Config, run, scratch, meets_limit, write_problem
 
 DOMAINS: list[object] = [
     [False, True],
@@ -65,7 +65,7 @@ def main() -> int:
             shutil.copytree(folder, options.keep, dirs_exist_ok=True)
     print(f"peak memory {max(usage.megabytes for usage in usages):.0f} MB")
     seconds = statistics.median(usage.seconds for usage in usages)
-    return 0 if all([verdict("time", seconds, 3, " s"), verdict("size", size / 1e6, 3, " MB")]) else 1
+    return 0 if all([meets_limit("time", seconds, 3, " s"), meets_limit("size", size / 1e6, 3, " MB")]) else 1
 
 
 if __name__ == "__main__":

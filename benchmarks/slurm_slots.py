@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 
-from harness import LAMARCK, ROOT, output, scratch, verdict, write_problem
+from harness import LAMARCK, ROOT, output, scratch, meets_limit, write_problem
 
 sys.path.append(str(ROOT / "tests" / "slurm"))
 from cluster import running_cluster
@@ -37,7 +37,7 @@ def main() -> int:
     parser.add_argument("--trials", type=int, default=180)
     trials = parser.parse_args().trials
     results = [
-        verdict(f"idle, {SLOTS} slots on {nodes} nodes", 100 * (1 - busy_share(nodes, trials)), 10, " %")
+        meets_limit(f"idle, {SLOTS} slots on {nodes} nodes", 100 * (1 - busy_share(nodes, trials)), 10, " %")
         for nodes in (6, 3)
     ]
     return 0 if all(results) else 1

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
-from harness import LAMARCK, scratch, verdict, write_problem
+from harness import LAMARCK, scratch, meets_limit, write_problem
 
 NAMES = [f"p{i}" for i in range(10)]
 PROBLEM = {
@@ -150,11 +150,11 @@ def main() -> int:
     # In the first tenth SQLite's cache of pages is still filling.
     early, late = tenths[1], tenths[-1]
     results = [
-        verdict("readers' errors", len(errors), 0),
-        verdict("memory, last tenth over second", late.megabytes / early.megabytes, 1.25),
-        verdict("more descriptors", late.descriptors - early.descriptors, 0),
-        verdict("time for an evaluation, last tenth over second", late.seconds / early.seconds, 1.25),
-        verdict("CPU time likewise", late.cpu_seconds / early.cpu_seconds, 1.25),
+        meets_limit("readers' errors", len(errors), 0),
+        meets_limit("memory, last tenth over second", late.megabytes / early.megabytes, 1.25),
+        meets_limit("more descriptors", late.descriptors - early.descriptors, 0),
+        meets_limit("time for an evaluation, last tenth over second", late.seconds / early.seconds, 1.25),
+        meets_limit("CPU time likewise", late.cpu_seconds / early.cpu_seconds, 1.25),
     ]
     return 0 if all(results) else 1
 

@@ -9,7 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from harness import ROOT, Config, run, scratch, verdict, write_problem
+from harness import ROOT, Config, run, scratch, meets_limit, write_problem
 
 TABLES = [
     "exastencils/polyhedral",
@@ -71,7 +71,7 @@ def main() -> int:
     reachable, factors = zip(*results, strict=True)
     print(f"Reachable: {statistics.mean(reachable):.2f} % on average, {min(reachable):.1f} % at worst")
     print(f"Smaller: {statistics.geometric_mean(factors):.1f} times (geometric mean), at least {min(factors):.1f}")
-    return 0 if verdict("Lost of the optimum", 100 - statistics.mean(reachable), 2, " %") else 1
+    return 0 if meets_limit("Lost of the optimum", 100 - statistics.mean(reachable), 2, " %") else 1
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from harness import LAMARCK, ROOT, Usage, output, reap, run, scratch, verdict
+from harness import LAMARCK, ROOT, Usage, output, reap, run, scratch, meets_limit
 
 WORKERS = 64
 DISTURBED = 17
@@ -131,7 +131,7 @@ def against_pj_dump(folder: Path, label: str, rounds: int) -> bool:
     ours, start, theirs, dumping = (statistics.median(one.cpu_seconds for one in column) for column in columns)
     print(f"{label}, CPU time: lamarck {ours:.4f} s, of which {start:.4f} s to start")
     print(f"  pj_dump {dumping:.4f} s, and with --quiet {theirs:.4f} s")
-    return verdict("  ratio", ours / theirs, 1)
+    return meets_limit("  ratio", ours / theirs, 1)
 
 
 def open_page(folder: Path) -> bool:
@@ -140,7 +140,7 @@ def open_page(folder: Path) -> bool:
     usage = run_other("chromium", *flags, f"--screenshot={folder}/page.png", (folder / "page.html").as_uri())
     print(f"  page of {(folder / 'page.html').stat().st_size / 1e6:.2f} MB")
     is_drawn = (folder / "page.png").stat().st_size > 100_000
-    return verdict("  Chromium's start and a screenshot", usage.seconds, 10, " s") and is_drawn
+    return meets_limit("  Chromium's start and a screenshot", usage.seconds, 10, " s") and is_drawn
 
 
 def at_scale(folder: Path, name: str, count: int, rounds: int) -> bool:
@@ -151,8 +151,8 @@ def at_scale(folder: Path, name: str, count: int, rounds: int) -> bool:
     usages = [run(folder, "anomalies", "trace", "--html", "page.html") for _ in range(rounds)]
     print(f"{count:,} tasks as {name}, {size / 1e6:.0f} MB")
     print(f"  CPU time: {statistics.median(usage.cpu_seconds for usage in usages):.2f} s")
-    is_quick = verdict("  time", statistics.median(usage.seconds for usage in usages), 5, " s")
-    return verdict("  memory", max(usage.megabytes for usage in usages), 500, " MB") and is_quick
+    is_quick = meets_limit("  time", statistics.median(usage.seconds for usage in usages), 5, " s")
+    return meets_limit("  memory", max(usage.megabytes for usage in usages), 500, " MB") and is_quick
 
 
 def main() -> int:

@@ -7,7 +7,7 @@ import random
 import statistics
 import sys
 
-from harness import Config, Search, ask_tell, scratch, verdict, write_problem
+from harness import Config, Search, ask_tell, scratch, meets_limit, write_problem
 
 NAMES = [f"f{i}" for i in range(200)]
 BUDGETS = [50, 100, 200]
@@ -57,7 +57,7 @@ def main() -> int:
     for budget in BUDGETS[:2]:
         goal = curves["guided"][budget - 1]
         needed = next((count for count, score in enumerate(parallel, 1) if score >= goal), math.inf)
-        results.append(verdict(f"evaluations in flight for the result of {budget}", needed / budget, 1.5, " times"))
+        results.append(meets_limit(f"evaluations in flight for the result of {budget}", needed / budget, 1.5, " times"))
     return 0 if all(results) else 1
 
 

@@ -6,6 +6,7 @@ find_library(Boost_STATIC_REGEX libboost_regex.a HINTS "${Boost_DIR}/../.." NO_D
 if(Boost_STATIC_REGEX AND Boost_VERSION VERSION_LESS 1.77)
     set(regex_library "$<IF:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>,${Boost_STATIC_REGEX},Boost::regex>")
 endif()
+find_package(cereal 1.3.2 CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
 # Eigen's package takes only requests for its own major version.
 find_package(Eigen3 CONFIG REQUIRED)
@@ -22,6 +23,7 @@ find_package(SQLite3 3.37 REQUIRED)
 if(NOT TARGET SQLite3::SQLite3) # As newer versions of CMake call it.
     add_library(SQLite3::SQLite3 ALIAS SQLite::SQLite3)
 endif()
+find_package(TBB 2021 CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)

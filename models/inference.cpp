@@ -80,6 +80,11 @@ double welch_p_value(std::span<const double> first, std::span<const double> seco
     return 2 * cdf(complement(boost::math::students_t(freedom), distance / std::sqrt(a + b)));
 }
 
+double interval_factor(std::size_t freedom)
+{
+    return boost::math::quantile(boost::math::students_t(std::max(1.0, static_cast<double>(freedom))), 0.975);
+}
+
 double robust_spread(std::span<const double> values)
 {
     constexpr double k_deviations_per_mad = 1.4826;

@@ -21,6 +21,9 @@ Interval shift_between(std::span<const double> first, std::span<const double> se
 /// The two-sided p-value of Welch's test that two means are equal. Each sample needs two values.
 double welch_p_value(std::span<const double> first, std::span<const double> second);
 
+/// How many standard errors a 95 % interval reaches to each side, by Student's t. No degrees of freedom count as one.
+double interval_factor(std::size_t freedom);
+
 /// An estimate of the standard deviation from the median absolute deviation.
 double robust_spread(std::span<const double> values);
 

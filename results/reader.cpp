@@ -2,6 +2,7 @@
 
 #include "results/columns.hpp"
 #include "results/opening.hpp"
+#include "results/storage/lock.hpp"
 #include "results/storage/moves.hpp"
 #include "support/error.hpp"
 #include "support/secrets.hpp"
@@ -308,6 +309,9 @@ Snapshot::Snapshot(const fs::path& file, bool may_checkpoint)
 {
     // The first query fixes what is seen.
     m_connection.run("PRAGMA schema_version");
+    if (WriteLock::holder(file)) {
+        m_single_threaded.emplace();
+    }
 }
 
 } // namespace lamarck::results

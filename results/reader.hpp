@@ -2,6 +2,7 @@
 
 #include "results/records.hpp"
 #include "results/storage/sqlite.hpp"
+#include "support/parallel.hpp"
 
 #include <functional>
 
@@ -76,6 +77,7 @@ private:
     Connection m_connection;
     Transaction m_transaction;
     Reader m_reader;
+    std::optional<support::SingleThreaded> m_single_threaded; ///< If a search is running on the database.
 };
 
 } // namespace lamarck::results

@@ -25,7 +25,7 @@ public:
     virtual void on_start(const problems::Problem& /*problem*/, const results::Search& /*search*/) {}
     /// Something that the user should know.
     virtual void on_note(const std::string& /*text*/) {}
-    virtual void on_result(const StoredResult& /*receipt*/, bool /*is_new_best*/, const Progress& /*progress*/) {}
+    virtual void on_result(const StoredResult& /*stored*/, bool /*is_new_best*/, const Progress& /*progress*/) {}
     /// About once a second while no result comes.
     virtual void on_tick(const Progress& /*progress*/) {}
 };

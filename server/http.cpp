@@ -1,120 +1,49 @@
+// The only file that includes Boost.Asio and Boost.Beast.
+
 #include "server/http.hpp"
 
-#include "support/clock.hpp"
 #include "support/error.hpp"
-#include "support/flag.hpp"
+#include "support/formats/gzip.hpp"
 #include "support/text.hpp"
 
 #include <array>
-#include <future>
-#include <list>
+#include <atomic>
+#include <limits>
+#include <thread>
 
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/asio/thread_pool.hpp>
+#include <boost/asio/write.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/http.hpp>
 #include <fmt/core.h>
-#include <netinet/in.h>
-#include <poll.h>
-#include <sys/socket.h>
 
 namespace lamarck::server {
+namespace asio = boost::asio;
+namespace http = boost::beast::http;
+using namespace std::chrono_literals;
 using support::Descriptor;
 namespace {
 
-constexpr double k_response_seconds = 60;
-constexpr double k_linger_seconds = 1;
+using Socket = asio::ip::tcp::socket;
+using ErrorCode = boost::system::error_code;
 
-/// A socket whose reads and writes end at a deadline, or when the server stops.
-class Connection {
-public:
-    Connection(Descriptor socket, const support::Flag& stop) : m_socket(std::move(socket)), m_stop(stop) {}
+constexpr std::size_t k_most_head_bytes = 16U << 10U;
+constexpr std::size_t k_most_body_bytes = 8U << 10U;
+constexpr std::size_t k_most_connections = 128;
+constexpr std::size_t k_handler_threads = 16;
+constexpr auto k_request_time = 5s;
+constexpr auto k_response_time = 60s;
+constexpr auto k_linger_time = 1s;
+constexpr auto k_accept_retry_time = 50ms;
 
-    /// False if the client sends nothing. Browsers open connections in advance, and would take an error response for
-    /// the answer to their next request.
-    bool is_used() const { return await(POLLIN, k_request_seconds); }
-
-    /// Throws HttpError.
-    std::string read_head()
-    {
-        constexpr std::string_view k_end = "\r\n\r\n";
-        while (!support::contains(m_unread, k_end)) {
-            receive_up_to(k_most_head_bytes);
-        }
-        return read(m_unread.find(k_end) + k_end.size());
-    }
-
-    /// Throws HttpError.
-    std::string read(std::size_t count)
-    {
-        while (m_unread.size() < count) {
-            receive_up_to(count);
-        }
-        std::string bytes = m_unread.substr(0, count);
-        m_unread.erase(0, count);
-        return bytes;
-    }
-
-    void write(std::string_view bytes) const
-    {
-        for (const support::Stopwatch since_start;
-             !bytes.empty() && await(POLLOUT, k_response_seconds - since_start.seconds());) {
-            const ssize_t sent = ::send(m_socket.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
-            if (sent < 0) {
-                return;
-            }
-            bytes.remove_prefix(sent);
-        }
-    }
-
-    /// Closing with unread input would reset the connection, and the client might lose the response.
-    void linger() const
-    {
-        ::shutdown(m_socket.get(), SHUT_WR);
-        std::array<char, 16384> unread{};
-        for (const support::Stopwatch since_start; await(POLLIN, k_linger_seconds - since_start.seconds()) &&
-                                                   ::recv(m_socket.get(), unread.data(), unread.size(), 0) > 0;) {
-        }
-    }
-
-private:
-    void receive_up_to(std::size_t size)
-    {
-        std::string more(size - m_unread.size(), '\0');
-        const bool is_ready = !more.empty() && await(POLLIN, k_request_seconds - m_since_connected.seconds());
-        const ssize_t got = is_ready ? ::recv(m_socket.get(), more.data(), more.size(), 0) : 0;
-        if (got <= 0) {
-            throw HttpError(400, "the request is cut short, too large or too slow");
-        }
-        m_unread.append(more, 0, got);
-    }
-
-    bool await(short event, double seconds) const
-    {
-        std::array<pollfd, 2> watched{{{m_socket.get(), event, 0}, {m_stop.descriptor(), POLLIN, 0}}};
-        int ready = 0;
-        while (seconds > 0 && (ready = ::poll(watched.data(), watched.size(), static_cast<int>(seconds * 1000))) < 0 &&
-               errno == EINTR) {
-        }
-        return ready > 0 && watched[1].revents == 0;
-    }
-
-    Descriptor m_socket;
-    const support::Flag& m_stop;
-    support::Stopwatch m_since_connected;
-    std::string m_unread;
-};
-
-/// Leaves in `request` as much as could be read.
-Response read_and_handle(Connection& connection, const Handlers& handlers, Request& request)
+/// Turns an exception into an error response.
+std::optional<Response> guarded(const std::function<std::optional<Response>()>& work)
 {
     try {
-        request = parse_head(connection.read_head());
-        if (std::optional<Response> refusal = handlers.authorize(request)) {
-            return std::move(*refusal);
-        }
-        const std::size_t length = body_length(request);
-        if (request.headers.contains("expect")) {
-            connection.write("HTTP/1.1 100 Continue\r\n\r\n");
-        }
-        request.body = connection.read(length);
-        return handlers.handle(request);
+        return work();
     } catch (const HttpError& refusal) {
         return error_response(refusal.status, refusal.what());
     } catch (const support::InputError& error) {
@@ -124,21 +53,165 @@ Response read_and_handle(Connection& connection, const Handlers& handlers, Reque
     }
 }
 
-void serve_connection(Connection connection, const Handlers& handlers)
-{
-    if (!connection.is_used()) {
-        return;
+/// One request and its response. It lives for as long as an operation on it is pending.
+class Connection : public std::enable_shared_from_this<Connection> {
+public:
+    Connection(Socket socket, const Handlers& handlers, asio::thread_pool& pool, std::atomic<std::size_t>& open)
+        : m_socket(std::move(socket)), m_timer(m_socket.get_executor()), m_handlers(handlers), m_pool(pool),
+          m_open(open)
+    {
+        ++m_open;
     }
-    Request request;
-    Response response = read_and_handle(connection, handlers, request);
-    response.headers.insert(response.headers.end(), {{"Content-Security-Policy", handlers.policy},
-                                                     {"Cache-Control", "no-store"},
-                                                     {"Cross-Origin-Resource-Policy", "same-origin"},
-                                                     {"Referrer-Policy", "same-origin"},
-                                                     {"X-Content-Type-Options", "nosniff"}});
-    connection.write(serialize_response(response, request));
-    connection.linger();
-}
+
+    Connection(const Connection&) = delete;
+    Connection& operator=(const Connection&) = delete;
+    ~Connection() { --m_open; }
+
+    void start()
+    {
+        m_parser.header_limit(k_most_head_bytes);
+        // The token is checked before the body's length.
+        m_parser.body_limit(std::numeric_limits<std::uint64_t>::max());
+        shut_down_after(k_request_time, Socket::shutdown_receive);
+        http::async_read_header(m_socket, m_buffer, m_parser, then(&Connection::on_head));
+    }
+
+private:
+    std::function<void(ErrorCode, std::size_t)> then(void (Connection::*next)(ErrorCode))
+    {
+        return [self = shared_from_this(), next](ErrorCode error, std::size_t /*bytes*/) { (*self.*next)(error); };
+    }
+
+    /// Ends the pending operation with an error then. Unlike closing, it can leave the way back open for a response.
+    void shut_down_after(std::chrono::seconds time, Socket::shutdown_type direction)
+    {
+        m_timer.expires_after(time);
+        m_timer.async_wait([weak = weak_from_this(), direction](ErrorCode error) {
+            if (const auto self = weak.lock(); self && !error) {
+                self->m_socket.shutdown(direction, error);
+            }
+        });
+    }
+
+    void on_head(ErrorCode error)
+    {
+        // Browsers open connections in advance, and would take an error response for the answer to their next request.
+        if (!m_parser.got_some()) {
+            return;
+        }
+        if (error) {
+            return on_body(error);
+        }
+        if (const auto refusal = guarded([this] { return check_head(); })) {
+            return respond(*refusal);
+        }
+        if (m_request.headers.contains("expect")) {
+            constexpr std::string_view k_continue = "HTTP/1.1 100 Continue\r\n\r\n";
+            asio::write(m_socket, asio::buffer(k_continue.data(), k_continue.size()), error);
+        }
+        http::async_read(m_socket, m_buffer, m_parser, then(&Connection::on_body));
+    }
+
+    std::optional<Response> check_head()
+    {
+        const auto& message = m_parser.get();
+        Headers headers;
+        for (const auto& field : message) {
+            headers.emplace_back(field.name_string(), field.value());
+        }
+        m_request = make_request(std::string(message.method_string()), std::string(message.target()), headers);
+        if (auto refusal = m_handlers.authorize(m_request)) {
+            return refusal;
+        }
+        if (m_request.headers.contains("transfer-encoding")) {
+            return error_response(411, "send the body with a Content-Length, not in chunks");
+        }
+        if (m_request.headers.contains("content-encoding")) {
+            return error_response(415, "send the body without a Content-Encoding");
+        }
+        if (m_parser.content_length().value_or(0) > k_most_body_bytes) {
+            return error_response(413, fmt::format("a request's body may have {} bytes", k_most_body_bytes));
+        }
+        return std::nullopt;
+    }
+
+    void on_body(ErrorCode error)
+    {
+        if (error) {
+            return respond(error_response(400, "the request is malformed, too large or too slow: " + error.message()));
+        }
+        m_request.body = m_parser.get().body();
+        asio::post(m_pool, [self = shared_from_this()]() mutable {
+            Connection& connection = *self;
+            connection.prepare(guarded([&] { return connection.m_handlers.handle(connection.m_request); }).value());
+            // It is moved, so that the socket is also closed on the thread that uses it.
+            asio::post(connection.m_socket.get_executor(), [last = std::move(self)] { last->send(); });
+        });
+    }
+
+    void respond(const Response& response)
+    {
+        prepare(response);
+        send();
+    }
+
+    void prepare(const Response& response)
+    {
+        const bool is_compressed = support::contains(m_request.headers["accept-encoding"], "gzip");
+        m_response.result(response.status);
+        m_response.body() = is_compressed ? support::gzip(response.body) : response.body;
+        m_response.content_length(m_response.body().size());
+        Headers headers{{"Content-Type", response.type},
+                        {"Connection", "close"},
+                        {"Content-Security-Policy", m_handlers.policy},
+                        {"Cache-Control", "no-store"},
+                        {"Cross-Origin-Resource-Policy", "same-origin"},
+                        {"Referrer-Policy", "same-origin"},
+                        {"X-Content-Type-Options", "nosniff"}};
+        headers.insert(headers.end(), response.headers.begin(), response.headers.end());
+        if (is_compressed) {
+            headers.emplace_back("Content-Encoding", "gzip");
+        }
+        for (const auto& [name, value] : headers) {
+            m_response.insert(name, value);
+        }
+        if (m_request.method == "HEAD") {
+            m_response.body().clear();
+        }
+    }
+
+    void send()
+    {
+        shut_down_after(k_response_time, Socket::shutdown_both);
+        http::async_write(m_socket, m_response, then(&Connection::on_sent));
+    }
+
+    /// Closing with unread input would reset the connection, and the client might lose the response.
+    void on_sent(ErrorCode error)
+    {
+        m_socket.shutdown(Socket::shutdown_send, error);
+        shut_down_after(k_linger_time, Socket::shutdown_both);
+        discard_input(error);
+    }
+
+    void discard_input(ErrorCode error)
+    {
+        if (!error) {
+            m_socket.async_read_some(asio::buffer(m_discarded), then(&Connection::discard_input));
+        }
+    }
+
+    Socket m_socket;
+    asio::steady_timer m_timer;
+    const Handlers& m_handlers;
+    asio::thread_pool& m_pool;
+    std::atomic<std::size_t>& m_open;
+    boost::beast::flat_buffer m_buffer;
+    http::request_parser<http::string_body> m_parser;
+    Request m_request;
+    http::response<http::string_body> m_response;
+    std::array<char, k_most_head_bytes> m_discarded{};
+};
 
 } // namespace
 
@@ -166,11 +239,14 @@ std::uint16_t port_of(const Descriptor& listener)
     return ntohs(address.sin_port);
 }
 
+/// One thread does all reading and writing, and the pool runs the handlers.
 class HttpServer::Impl {
 public:
     Impl(Descriptor listener, Handlers handlers)
-        : m_listener(std::move(listener)), m_handlers(std::move(handlers)), m_acceptor([this] { accept_connections(); })
+        : m_handlers(std::move(handlers)), m_listener(m_context, asio::ip::tcp::v4(), listener.release())
     {
+        accept_connections();
+        m_thread = std::thread([this] { m_context.run(); });
     }
 
     Impl(const Impl&) = delete;
@@ -178,45 +254,38 @@ public:
 
     ~Impl()
     {
-        m_stop.raise();
-        m_acceptor.join();
+        m_context.stop();
+        m_thread.join();
     }
 
 private:
     void accept_connections()
     {
-        std::list<std::future<void>> open;
-        while (!m_stop.is_raised()) {
-            open.remove_if(
-                [](auto& one) { return one.wait_for(std::chrono::seconds(0)) == std::future_status::ready; });
-            const bool has_room = open.size() < k_most_connections;
-            const std::array watched{m_stop.descriptor(), has_room ? m_listener.get() : -1};
-            if (support::wait_readable(watched, open.empty() ? 60 : 0.05) == 1 && !accept_one(open)) {
-                // Descriptors or threads have run out, and may come back.
-                support::wait_readable(std::array{m_stop.descriptor()}, 0.05);
+        const std::function<void(ErrorCode)> again = [this](ErrorCode /*error*/) { accept_connections(); };
+        while (m_open < k_most_connections) {
+            // Asio's own accept would let the searches that we start inherit the socket.
+            const int socket = ::accept4(m_listener.native_handle(), nullptr, nullptr, SOCK_CLOEXEC);
+            if (socket < 0 && errno == EAGAIN) {
+                return m_listener.async_wait(Socket::wait_read, again);
             }
+            if (socket < 0) {
+                break;
+            }
+            std::make_shared<Connection>(Socket(m_context, asio::ip::tcp::v4(), socket), m_handlers, m_pool, m_open)
+                ->start();
         }
+        m_retry.expires_after(k_accept_retry_time);
+        m_retry.async_wait(again);
     }
 
-    bool accept_one(std::list<std::future<void>>& open)
-    {
-        Descriptor socket(::accept4(m_listener.get(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK));
-        if (!socket) {
-            return false;
-        }
-        try {
-            open.push_back(std::async(std::launch::async, serve_connection, Connection(std::move(socket), m_stop),
-                                      std::cref(m_handlers)));
-        } catch (const std::system_error&) {
-            return false;
-        }
-        return true;
-    }
-
-    Descriptor m_listener;
+    // The pool and the context hold connections, which refer to the members above them.
     Handlers m_handlers;
-    support::Flag m_stop;
-    std::thread m_acceptor;
+    std::atomic<std::size_t> m_open = 0;
+    asio::io_context m_context;
+    asio::thread_pool m_pool{k_handler_threads};
+    asio::ip::tcp::acceptor m_listener;
+    asio::steady_timer m_retry{m_context};
+    std::thread m_thread;
 };
 
 HttpServer::HttpServer(Descriptor listener, Handlers handlers)

@@ -10,9 +10,6 @@
 /// An HTTP server on the loopback interface, with limits on the time and memory that a client can use.
 namespace lamarck::server {
 
-constexpr std::size_t k_most_connections = 128;
-constexpr double k_request_seconds = 5;
-
 struct Handlers {
     /// Called before the body is read. If it returns a response, the request is refused with that.
     std::function<std::optional<Response>(const Request&)> authorize;

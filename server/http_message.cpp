@@ -1,20 +1,10 @@
-// The only file that includes Boost.Beast.
-
 #include "server/http_message.hpp"
 
-#include "support/formats/gzip.hpp"
-#include "support/numbers.hpp"
 #include "support/text.hpp"
 
 #include <charconv>
-#include <limits>
-
-#include <boost/beast/http/empty_body.hpp>
-#include <boost/beast/http/parser.hpp>
-#include <fmt/core.h>
 
 namespace lamarck::server {
-namespace http = boost::beast::http;
 namespace {
 
 constexpr std::size_t k_most_path_bytes = 1024;
@@ -55,12 +45,6 @@ std::map<std::string, std::string> parse_query(std::string_view query)
     return values;
 }
 
-bool takes_gzip(const Request& request)
-{
-    const auto encodings = request.headers.find("accept-encoding");
-    return encodings != request.headers.end() && support::contains(encodings->second, "gzip");
-}
-
 } // namespace
 
 Response json_response(const support::Json& json, int status)
@@ -73,63 +57,19 @@ Response error_response(int status, const std::string& message)
     return json_response(support::Json::object({{"error", message}}), status);
 }
 
-Request parse_head(std::string_view head)
+Request make_request(std::string method, std::string_view target, const Headers& headers)
 {
-    http::request_parser<http::empty_body> parser;
-    parser.header_limit(k_most_head_bytes);
-    // The token is checked before the body's length, so no limit applies here.
-    parser.body_limit(std::numeric_limits<std::uint64_t>::max());
-    boost::beast::error_code error;
-    parser.put(boost::asio::buffer(head.data(), head.size()), error);
-    if (error) {
-        throw HttpError(400, "the request is malformed: " + error.message());
-    }
-    const auto& message = parser.get();
-    std::string_view target(message.target().data(), message.target().size());
     const std::string_view path = take_up_to(target, '?');
     if (path.size() > k_most_path_bytes) {
         throw HttpError(414, "the path is too long");
     }
-    Request request{std::string(message.method_string()), decode_percents(path), parse_query(target)};
-    for (const auto& field : message) {
-        const std::string name = support::to_lower(std::string(field.name_string()));
-        if (const auto [known, is_new] = request.headers.try_emplace(name, field.value()); !is_new) {
-            known->second += ", " + std::string(field.value());
+    Request request{std::move(method), decode_percents(path), parse_query(target)};
+    for (const auto& [name, value] : headers) {
+        if (const auto [known, is_new] = request.headers.try_emplace(support::to_lower(name), value); !is_new) {
+            known->second += ", " + value;
         }
     }
     return request;
-}
-
-std::size_t body_length(const Request& request)
-{
-    if (request.headers.contains("transfer-encoding")) {
-        throw HttpError(411, "send the body with a Content-Length, not in chunks");
-    }
-    if (request.headers.contains("content-encoding")) {
-        throw HttpError(415, "send the body without a Content-Encoding");
-    }
-    const auto stated = request.headers.find("content-length");
-    const auto length = support::parse_integer(stated == request.headers.end() ? "0" : stated->second);
-    if (!length || *length < 0) {
-        throw HttpError(400, "the Content-Length is no number of bytes");
-    }
-    if (static_cast<std::uint64_t>(*length) > k_most_body_bytes) {
-        throw HttpError(413, fmt::format("a request's body may have {} bytes", k_most_body_bytes));
-    }
-    return static_cast<std::size_t>(*length);
-}
-
-std::string serialize_response(const Response& response, const Request& request)
-{
-    const std::string body = takes_gzip(request) ? support::gzip(response.body) : response.body;
-    std::string text = fmt::format(
-        "HTTP/1.1 {} {}\r\nContent-Type: {}\r\nContent-Length: {}\r\nConnection: close\r\n", response.status,
-        std::string(http::obsolete_reason(http::int_to_status(response.status))), response.type, body.size());
-    text += takes_gzip(request) ? "Content-Encoding: gzip\r\n" : "";
-    for (const auto& [name, value] : response.headers) {
-        text += fmt::format("{}: {}\r\n", name, value);
-    }
-    return text + "\r\n" + (request.method == "HEAD" ? "" : body);
 }
 
 } // namespace lamarck::server

@@ -5,11 +5,10 @@
 #include <map>
 #include <stdexcept>
 
-/// HTTP requests and responses: parsing and serialising.
+/// HTTP requests and responses, as the handlers see them.
 namespace lamarck::server {
 
-constexpr std::size_t k_most_head_bytes = 16U << 10U;
-constexpr std::size_t k_most_body_bytes = 8U << 10U;
+using Headers = std::vector<std::pair<std::string, std::string>>;
 
 struct Request {
     std::string method;
@@ -23,7 +22,7 @@ struct Response {
     int status = 200;
     std::string type;
     std::string body;
-    std::vector<std::pair<std::string, std::string>> headers;
+    Headers headers;
 };
 
 Response json_response(const support::Json& json, int status = 200);
@@ -36,13 +35,7 @@ public:
     int status;
 };
 
-/// Parses the request line and the headers, including the empty line after them. Throws HttpError.
-Request parse_head(std::string_view head);
-
-/// How many bytes follow the head. Throws HttpError for a body that is too long, or whose true length is not stated.
-std::size_t body_length(const Request& request);
-
-/// The response as it is sent, with `Connection: close`.
-std::string serialize_response(const Response& response, const Request& request);
+/// A request without its body. `target` is the path and the query as they were sent. Throws HttpError.
+Request make_request(std::string method, std::string_view target, const Headers& headers);
 
 } // namespace lamarck::server

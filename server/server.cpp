@@ -38,7 +38,7 @@ void work_through_queue(QueueRunner& runner, const support::Flag& interrupt, con
             last_error.clear();
         } catch (const std::exception& error) {
             if (std::exchange(last_error, error.what()) != error.what()) {
-                note("The queue is held up, and goes on when this is mended: " + last_error);
+                note("The queue is held up, and goes on when this is fixed: " + last_error);
             }
         }
         support::wait_readable(std::array{interrupt.descriptor()},

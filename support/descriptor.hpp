@@ -21,6 +21,7 @@ public:
 
     int get() const { return m_number; }
     explicit operator bool() const { return m_number >= 0; }
+    int release() { return std::exchange(m_number, -1); }
     void close() noexcept;
 
 private:

@@ -209,4 +209,10 @@ std::string shell_quote(std::string_view word)
     return is_plain_shell_word(word) ? std::string(word) : "'" + replace_all(word, "'", "'\\''") + "'";
 }
 
+std::string shell_join(std::vector<std::string> words)
+{
+    std::transform(words.begin(), words.end(), words.begin(), shell_quote);
+    return join(words, " ");
+}
+
 } // namespace lamarck::support

@@ -68,4 +68,7 @@ bool is_plain_shell_word(std::string_view word);
 /// `word` as a POSIX shell would need it typed.
 std::string shell_quote(std::string_view word);
 
+/// The words joined by spaces, each quoted.
+std::string shell_join(std::vector<std::string> words);
+
 } // namespace lamarck::support

@@ -64,7 +64,7 @@ private:
         }
         for (std::size_t trial = 0; trial < factor.codes.size(); ++trial) {
             const Code code = factor.codes[trial];
-            ++(is_level(code) ? effect.levels[code].trials : code == k_fixed ? effect.pinned : effect.inactive);
+            ++(is_level(code) ? effect.levels[code].trials : code == k_fixed ? effect.fixed : effect.inactive);
             if (is_level(code) && !m_evidence.trials[trial].cost) {
                 ++effect.levels[code].failures;
             }

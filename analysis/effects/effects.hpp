@@ -62,7 +62,7 @@ struct ParameterEffect {
     double stability = 0;                ///< The share of resamples that find any effect of it.
     std::optional<problems::Slot> rival; ///< A parameter that could explain the same effect.
     std::size_t inactive = 0;            ///< Trials in which it was inactive.
-    std::size_t pinned = 0;              ///< Trials in which it was a fixed parameter.
+    std::size_t fixed = 0;               ///< Trials in which it was a fixed parameter.
 };
 
 /// Changing `first` from one level to another has a different effect once `second` has changed too.

@@ -1,6 +1,7 @@
 #include "analysis/effects/fits.hpp"
 
 #include "models/summary.hpp"
+#include "support/parallel.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -35,16 +36,18 @@ Fits::Fits(const Sample& sample)
     : m_sample(sample), m_least_deviation(least_deviation_of(sample)),
       m_pool(models::find_rules(sample.design, sample.response, m_least_deviation, sample.options.rule_search)),
       m_whole{models::RowSet(sample.design.rows(), true), m_pool.chosen},
-      m_regression(regress(m_pool.rules, m_whole.rows)), m_total_squares(m_regression.residual_squares())
+      m_regression(regress(m_pool.rules, m_whole.rows)), m_total_squares(m_regression.residual_squares()),
+      m_resamples(sample.resamples.size(), m_whole)
 {
     for (const std::size_t rule : m_whole.held) {
         m_regression.add(rule);
     }
-    for (const Resample& resample : sample.resamples) {
-        Regression regression = regress(m_pool.rules, resample.rows);
+    support::parallel_for(m_resamples.size(), [&](std::size_t resample) {
+        const models::RowSet& rows = sample.resamples[resample].rows;
+        Regression regression = regress(m_pool.rules, rows);
         regression.select_from_both(m_whole.held, m_pool.penalties, m_pool.most);
-        m_resamples.push_back({resample.rows, regression.held()});
-    }
+        m_resamples[resample] = {rows, regression.held()};
+    });
 }
 
 Regression Fits::regress(std::span<const Rule> rules, const models::RowSet& rows) const

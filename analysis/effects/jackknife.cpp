@@ -1,23 +1,12 @@
 #include "analysis/effects/jackknife.hpp"
 
+#include "models/inference.hpp"
+#include "support/parallel.hpp"
+
 #include <algorithm>
 #include <cmath>
 
 namespace lamarck::analysis {
-namespace {
-
-/// The 97.5 % point of Student's t: exact for one and two degrees of freedom, and else by Fisher's expansion, which is
-/// within 1 %.
-double t_point(std::size_t freedom)
-{
-    if (freedom <= 2) {
-        return freedom == 2 ? 4.303 : 12.71;
-    }
-    const double inverse = 1 / static_cast<double>(freedom);
-    return 1.96 + inverse * (2.372 + inverse * (2.822 + inverse * 2.556));
-}
-
-} // namespace
 
 Change EffectEstimate::change(const CostScale& scale) const
 {
@@ -27,11 +16,13 @@ Change EffectEstimate::change(const CostScale& scale) const
 }
 
 Jackknife::Jackknife(const Sample& sample, const Fits& fits, std::span<const Contrast> contrasts)
-    : m_sample(sample), m_whole(fits.estimate_contrasts(fits.whole(), contrasts))
+    : m_sample(sample), m_whole(fits.estimate_contrasts(fits.whole(), contrasts)),
+      m_resamples(fits.resample_fits().size()), m_regression_factor(models::interval_factor(sample.design.rows() / 2)),
+      m_jackknife_factor(models::interval_factor(sample.units - 1))
 {
-    for (const Fit& resample : fits.resample_fits()) {
-        m_resamples.push_back(fits.estimate_contrasts(resample, contrasts));
-    }
+    support::parallel_for(m_resamples.size(), [&](std::size_t resample) {
+        m_resamples[resample] = fits.estimate_contrasts(fits.resample_fits()[resample], contrasts);
+    });
 }
 
 std::optional<EffectEstimate> Jackknife::estimate_of(std::size_t contrast, const IsFound& is_found) const
@@ -50,9 +41,8 @@ std::optional<EffectEstimate> Jackknife::estimate_of(std::size_t contrast, const
     if (2 * count < static_cast<double>(m_resamples.size())) {
         return std::nullopt;
     }
-    const std::size_t freedom = m_sample.design.rows() / 2;
     const double half_width =
-        std::max(t_point(freedom) * whole->error, t_point(m_sample.units - 1) * std::sqrt(squares / count));
+        std::max(m_regression_factor * whole->error, m_jackknife_factor * std::sqrt(squares / count));
     const double stability = agreeing / count;
     return EffectEstimate{whole->value, half_width, stability, whole->error > 0 ? whole->value / whole->error : 0,
                           std::abs(whole->value) > half_width && stability >= m_sample.options.least_stability};

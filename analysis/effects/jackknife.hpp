@@ -36,6 +36,10 @@ private:
     const Sample& m_sample;
     Estimates m_whole;
     std::vector<Estimates> m_resamples;
+
+    // From standard errors to half widths.
+    double m_regression_factor;
+    double m_jackknife_factor;
 };
 
 } // namespace lamarck::analysis

@@ -8,8 +8,6 @@
 #include "support/numbers.hpp"
 #include "support/text.hpp"
 
-#include <algorithm>
-
 #include <fmt/core.h>
 
 namespace lamarck::cli {

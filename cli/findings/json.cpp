@@ -49,7 +49,7 @@ Json parameter_effect_json(const analysis::ParameterEffect& effect, const proble
                          {"stability", effect.stability},
                          {"rival", effect.rival ? Json(space.parameters()[*effect.rival].name) : Json()},
                          {"inactive", effect.inactive},
-                         {"pinned", effect.pinned},
+                         {"pinned", effect.fixed},
                          {"values", std::move(values)}});
 }
 

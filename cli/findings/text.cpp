@@ -101,8 +101,8 @@ std::string coverage_text(const ParameterEffect& effect, std::size_t trials)
     if (effect.inactive > 0) {
         notes.push_back("active in " + with_separators(trials - effect.inactive));
     }
-    if (effect.pinned > 0) {
-        notes.push_back("pinned in " + with_separators(effect.pinned));
+    if (effect.fixed > 0) {
+        notes.push_back("fixed in " + with_separators(effect.fixed));
     }
     return notes.empty() ? "" : support::join(notes, " and ") + " of " + with_separators(trials);
 }
@@ -123,7 +123,7 @@ public:
         print_list("Do not matter (with the largest effect that the data leaves possible):", items(Influence::inert));
         print_list("Undecided (the data shows no effect, but leaves one of this size possible):",
                    items(Influence::undecided));
-        print_list("Never varied (inactive or pinned in every working trial):", items(Influence::untested));
+        print_list("Never varied (inactive or fixed in every working trial):", items(Influence::untested));
     }
 
 private:
@@ -165,7 +165,7 @@ private:
 
     void print_ranking() const
     {
-        TextRows rows{{"points", "published", "assignment", "at stake", "stability"}};
+        TextRows rows{{"points", "published", "assignment", "effect", "stability"}};
         std::vector<std::string> constants;
         for (const analysis::Score& score : m_findings.relevance.scores) {
             const ParameterEffect& effect = m_effects.of(score.name);
@@ -179,7 +179,7 @@ private:
                                 note_on(effect, score.value)});
             }
         }
-        print_section("What matters (at stake: how much worse its worst value is than its best):", rows);
+        print_section("What matters (effect: how much worse its worst value is than its best):", rows);
         if (rows.size() == 1) {
             print("\nThe data shows no parameter that matters.");
         }

@@ -1,7 +1,5 @@
 #include "cli/installation/starter.hpp"
 
-#include <fmt/core.h>
-
 namespace lamarck::cli {
 namespace fs = std::filesystem;
 namespace {

@@ -164,7 +164,7 @@ void remark_on_failure(const results::Trial& trial, const SearchSummary& summary
         remark(fmt::format("The files of the last failures are in {}", summary.work_folder->string()));
     }
     if (summary.stop_reason == StopReason::failing) {
-        remark("Mend the cause and tune again; `lamarck check --try` tests one evaluation. If such failures are to be "
+        remark("Fix the cause and tune again; `lamarck check --try` tests one evaluation. If such failures are to be "
                "expected, `lamarck resume` goes on.");
     }
 }

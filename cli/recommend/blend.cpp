@@ -46,7 +46,7 @@ std::string describe_similar(const Suggestion& suggestion)
             names.push_back(fmt::format("{} ({:.2f})", one.source.label, *one.similarity));
         }
     }
-    return names.empty() ? "no single sibling" : support::join(names, ", ");
+    return names.empty() ? "no single related problem" : support::join(names, ", ");
 }
 
 void print_predictions(std::string_view title, const std::vector<Prediction>& predictions, const Suggestion& suggestion,
@@ -72,7 +72,7 @@ void print_explanation(const Suggestion& suggestion, const problems::Space& spac
     std::vector<std::vector<std::string>> facts{
         {"Expected:", describe_prediction(suggestion.choice, suggestion.objective)},
         {"From:", support::count_of(suggestion.probes, "probe") + " and " +
-                      support::count_of(suggestion.sources.size(), "sibling")},
+                      support::count_of(suggestion.sources.size(), "related problem")},
         {"Resembles:", describe_similar(suggestion)}};
     if (!suggestion.from_aspects.empty()) {
         facts.push_back({"By aspects:", suggestion.from_aspects.str()});

@@ -44,7 +44,7 @@ std::string describe_base(const std::vector<published::Advice::RelatedProfile>& 
         partial += profile.is_partial ? 1 : 0;
     }
     return fmt::format("{} ratings of {}{}", support::with_separators(ratings),
-                       support::count_of(base.size(), "sibling"),
+                       support::count_of(base.size(), "related problem"),
                        partial > 0 ? fmt::format(", {} of them measured only in part", partial) : "");
 }
 

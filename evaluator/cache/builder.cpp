@@ -4,8 +4,6 @@
 #include "evaluator/metrics/printed_values.hpp"
 #include "support/text.hpp"
 
-#include <algorithm>
-
 #include <fmt/core.h>
 
 namespace lamarck::evaluator {

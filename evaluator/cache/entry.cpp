@@ -1,34 +1,34 @@
 #include "evaluator/cache/entry.hpp"
 
 #include "evaluator/cache/relocation.hpp"
-#include "evaluator/process/layouts.hpp"
+#include "evaluator/process/serialization.hpp"
 #include "problems/inputs/file_state.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 
 #include <algorithm>
 
+namespace cereal {
+
+void serialize(auto& archive, lamarck::evaluator::Build& it)
+{
+    archive(it.outside, it.used, it.used_content, it.scope, it.folder, it.written, it.removed, it.metrics, it.units);
+}
+
+void serialize(auto& archive, lamarck::evaluator::Manifest& it)
+{
+    archive(it.build, it.bytes, it.digests, it.relocated);
+}
+
+} // namespace cereal
+
 namespace lamarck::evaluator {
 namespace fs = std::filesystem;
 
-template <>
-struct archive::Layout<Build> {
-    static auto of(auto& it)
-    {
-        return std::tie(it.outside, it.used, it.used_content, it.scope, it.folder, it.written, it.removed, it.metrics,
-                        it.units);
-    }
-};
-
-template <>
-struct archive::Layout<Manifest> {
-    static auto of(auto& it) { return std::tie(it.build, it.bytes, it.digests, it.relocated); }
-};
-
 namespace {
 
-/// It changes with the layouts, since the manifest begins with a digest of this text and the rest.
-constexpr std::string_view k_manifest_format = "lamarck build 2";
+/// It changes with the fields above, since the manifest begins with a digest of this text and the rest.
+constexpr std::string_view k_manifest_format = "lamarck build 3";
 constexpr std::string_view k_manifest = "manifest";
 constexpr std::string_view k_content = "files";
 constexpr std::uint64_t k_max_manifest_bytes = 256U << 20U;
@@ -85,9 +85,8 @@ void write_entry(const fs::path& entry, const Build& build)
             manifest.relocated.push_back(name);
         }
     }
-    archive::Packer packer;
-    packer.put(manifest);
-    support::write_file(entry / k_manifest, checksum_of(packer.bytes) + packer.bytes);
+    const std::string bytes = to_bytes(manifest);
+    support::write_file(entry / k_manifest, checksum_of(bytes) + bytes);
 }
 
 Manifest read_manifest(const fs::path& entry)
@@ -97,7 +96,7 @@ Manifest read_manifest(const fs::path& entry)
     if (!content.starts_with(checksum_of(packed))) {
         throw support::Failure("the manifest is damaged");
     }
-    return archive::Unpacker(packed).next<Manifest>();
+    return from_bytes<Manifest>(std::string(packed));
 }
 
 void restore_entry(const fs::path& entry, const Manifest& manifest, const fs::path& folder)

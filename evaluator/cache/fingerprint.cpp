@@ -5,7 +5,6 @@
 #include "support/files.hpp"
 #include "support/text.hpp"
 
-#include <algorithm>
 #include <bit>
 #include <cstring>
 

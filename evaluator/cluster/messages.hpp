@@ -94,7 +94,7 @@ struct Error {
 
 using Message = std::variant<Init, Ready, Evaluate, Watch, Claim, Enter, Leave, Reply, Done, Error>;
 
-/// One line of letters, since Slurm forwards output line by line.
+/// One line of text, since Slurm forwards output line by line.
 std::string encode(const Message& message);
 
 /// Extracts the messages from a stream and skips all else, such as what a cluster's task prolog prints.

@@ -123,7 +123,7 @@ private:
         } else if (++m_lost_steps == k_most_lost_steps) {
             Outcome outcome{.node = lost.node()};
             outcome.fail(problems::Status::run_failed,
-                         fmt::format("it lost its Slurm step {} times on nodes that are sound; the last time, {}",
+                         fmt::format("it lost its Slurm step {} times on healthy nodes; the last time, {}",
                                      m_lost_steps, lost.what()));
             return outcome;
         } else {

@@ -3,7 +3,6 @@
 #include "support/numbers.hpp"
 #include "support/text.hpp"
 
-#include <cmath>
 #include <limits>
 
 #include <fmt/core.h>

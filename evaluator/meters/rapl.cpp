@@ -8,7 +8,6 @@
 #include "support/numbers.hpp"
 #include "support/text.hpp"
 
-#include <algorithm>
 #include <thread>
 
 #include <fmt/core.h>

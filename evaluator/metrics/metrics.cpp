@@ -156,7 +156,7 @@ double read_printed(const MetricSource& source, const ProcessResult& result, con
         if (const auto whole = scans.find(source.name); whole != scans.end()) {
             return pick(*whole->second);
         }
-        RegexScan scan(source, context.siblings);
+        RegexScan scan(source, context.stage_metrics);
         scan.feed(support::decode_text(bytes));
         return pick(scan);
     };
@@ -168,7 +168,7 @@ double read_printed(const MetricSource& source, const ProcessResult& result, con
                support::stamp_of(file).size <= static_cast<std::int64_t>(k_max_metric_file_bytes)) {
         value = pick_in(support::read_file(file, k_max_metric_file_bytes), {});
     } else {
-        RegexScan scan(source, context.siblings);
+        RegexScan scan(source, context.stage_metrics);
         std::string block(1U << 16U, '\0');
         for (std::ifstream stream(file, std::ios::binary); stream.read(block.data(), std::ssize(block)).gcount() > 0;) {
             scan.feed(std::string_view(block).substr(0, stream.gcount()));

@@ -10,7 +10,7 @@ namespace lamarck::evaluator {
 
 struct MetricContext {
     problems::AnomalyCounter count_anomalies = nullptr;
-    std::span<const problems::MetricSource> siblings; ///< All metrics of the stage.
+    std::span<const problems::MetricSource> stage_metrics;
     std::string* unit = nullptr; ///< In which the value is wanted, before its scale. If empty, it gets the printed one.
 };
 

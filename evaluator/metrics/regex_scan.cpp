@@ -93,9 +93,10 @@ bool spells_colon(const support::Pattern& pattern)
 
 } // namespace
 
-RegexScan::RegexScan(const problems::MetricSource& source, std::span<const problems::MetricSource> siblings)
+RegexScan::RegexScan(const problems::MetricSource& source, std::span<const problems::MetricSource> stage_metrics)
     : m_pattern(std::get<problems::MetricSource::Regex>(source.from).pattern),
-      m_splits_durations(siblings.size() > 1 && std::any_of(siblings.begin(), siblings.end(), takes_first_part)),
+      m_splits_durations(stage_metrics.size() > 1 &&
+                         std::any_of(stage_metrics.begin(), stage_metrics.end(), takes_first_part)),
       m_values(source)
 {
 }

@@ -9,8 +9,8 @@ namespace lamarck::evaluator {
 /// Finds a regex metric in a stream of any length, in bounded memory. A match may be up to 64 KiB long.
 class RegexScan {
 public:
-    /// The source must be a regex, and outlive the scan. `siblings` are the stage's metrics.
-    RegexScan(const problems::MetricSource& source, std::span<const problems::MetricSource> siblings);
+    /// The source must be a regex, and outlive the scan. `stage_metrics` includes it.
+    RegexScan(const problems::MetricSource& source, std::span<const problems::MetricSource> stage_metrics);
 
     void feed(std::string_view bytes);
 

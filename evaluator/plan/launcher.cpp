@@ -2,8 +2,6 @@
 
 #include "support/text.hpp"
 
-#include <algorithm>
-
 namespace lamarck::evaluator {
 namespace {
 
@@ -53,10 +51,8 @@ void apply_launcher(const problems::Launcher& launcher, const problems::Assignme
     } else {
         // A local stage inherits this. It comes first, so that the stage's own value wins.
         plan.variables.emplace(plan.variables.begin(), "LC_NUMERIC", "C");
-        Words command = self_contained(plan);
-        std::transform(command.begin(), command.end(), command.begin(), support::shell_quote);
         arguments.push_back("cd " + support::shell_quote(remote_folder(launcher, values, plan)) + " && exec " +
-                            support::join(command, " "));
+                            support::shell_join(self_contained(plan)));
     }
     plan.arguments = std::move(arguments);
     plan.variables.clear();

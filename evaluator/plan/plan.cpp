@@ -21,9 +21,7 @@ std::string StagePlan::command_line() const
             unset.push_back("-u " + shell_quote(name));
         }
     }
-    for (const std::string& argument : arguments) {
-        words.push_back(shell_quote(argument));
-    }
+    words.push_back(support::shell_join(arguments));
     const std::string line =
         (unset.empty() ? "" : "env " + support::join(unset, " ") + " ") + support::join(words, " ");
     return stage->folder.empty() ? line : "(cd " + shell_quote(stage->folder) + " && " + line + ")";

@@ -1,7 +1,5 @@
 #pragma once
 
-#include "evaluator/process/archive.hpp"
-
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -37,14 +35,6 @@ struct Confinement {
 
     /// Protects the same files, and shows nothing in their place.
     Confinement without_copies() const;
-};
-
-template <>
-struct archive::Layout<Confinement> {
-    static auto of(auto& it)
-    {
-        return std::tie(it.method, it.tree, it.copy, it.shown, it.read_only, it.writable, it.mounts);
-    }
 };
 
 /// The best method that the kernel grants this process. It is tried once.

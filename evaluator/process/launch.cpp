@@ -6,7 +6,6 @@
 #include <cerrno>
 #include <csignal>
 #include <system_error>
-#include <utility>
 
 #include <boost/version.hpp>
 #include <fcntl.h>

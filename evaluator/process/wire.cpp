@@ -1,89 +1,80 @@
 #include "evaluator/process/wire.hpp"
 
-#include "evaluator/process/layouts.hpp"
+#include "evaluator/process/serialization.hpp"
 #include "support/descriptor.hpp"
 
 #include <cerrno>
-#include <cstring>
 #include <span>
 #include <string_view>
 
 #include <sys/socket.h>
 
+namespace cereal {
+
+void serialize(auto& archive, lamarck::evaluator::EventCode& it)
+{
+    archive(it.type, it.config, it.counts_user, it.counts_kernel);
+}
+
+void serialize(auto& archive, lamarck::evaluator::EnergyZone& it)
+{
+    archive(it.file, it.range);
+}
+
+void serialize(auto& archive, lamarck::evaluator::Confinement& it)
+{
+    archive(it.method, it.tree, it.copy, it.shown, it.read_only, it.writable, it.mounts);
+}
+
+void serialize(auto& archive, lamarck::evaluator::Command& it)
+{
+    archive(it.arguments, it.environment, it.folder, it.seconds, it.memory, it.output, it.meter_settings.peak_memory,
+            it.meter_settings.events, it.meter_settings.zones, it.relays_output, it.confinement, it.is_traced,
+            it.relays_excess, it.probes_input, it.pauses.count, it.pauses.interval, it.pauses.length);
+}
+
+void serialize(auto& archive, lamarck::evaluator::Reading& it)
+{
+    archive(it.value, it.fault);
+}
+
+void serialize(auto& archive, lamarck::evaluator::Consumption& it)
+{
+    archive(it.user_seconds, it.system_seconds, it.peak_memory, it.counts, it.joules);
+}
+
+void serialize(auto& archive, lamarck::evaluator::PathStatus& it)
+{
+    archive(it.mode, it.inode, it.size, it.modified);
+}
+
+void serialize(auto& archive, lamarck::evaluator::FileAccess& it)
+{
+    archive(it.path, it.uses, it.before, it.content_before);
+}
+
+void serialize(auto& archive, lamarck::evaluator::FileTrace& it)
+{
+    archive(it.accesses, it.gap, it.was_aborted, it.stops, it.make_calls);
+}
+
+void serialize(auto& archive, lamarck::evaluator::ProcessResult& it)
+{
+    archive(it.end, it.code, it.seconds, it.out, it.err, it.started, it.consumption, it.is_relayed, it.trace,
+            it.has_read_input, it.was_suspended);
+}
+
+} // namespace cereal
+
 namespace lamarck::evaluator {
-
-template <>
-struct archive::Layout<EventCode> {
-    static auto of(auto& it)
-    {
-        return std::tie(it.type, it.config[0], it.config[1], it.config[2], it.counts_user, it.counts_kernel);
-    }
-};
-
-template <>
-struct archive::Layout<EnergyZone> {
-    static auto of(auto& it) { return std::tie(it.file, it.range); }
-};
-
-template <>
-struct archive::Layout<Command> {
-    static auto of(auto& it)
-    {
-        return std::tie(it.arguments, it.environment, it.folder, it.seconds, it.memory, it.output,
-                        it.meter_settings.peak_memory, it.meter_settings.events, it.meter_settings.zones,
-                        it.relays_output, it.confinement, it.is_traced, it.relays_excess, it.probes_input,
-                        it.pauses.count, it.pauses.interval, it.pauses.length);
-    }
-};
-
-template <>
-struct archive::Layout<Reading> {
-    static auto of(auto& it) { return std::tie(it.value, it.fault); }
-};
-
-template <>
-struct archive::Layout<Consumption> {
-    static auto of(auto& it)
-    {
-        return std::tie(it.user_seconds, it.system_seconds, it.peak_memory, it.counts, it.joules);
-    }
-};
-
-template <>
-struct archive::Layout<PathStatus> {
-    static auto of(auto& it) { return std::tie(it.mode, it.inode, it.size, it.modified); }
-};
-
-template <>
-struct archive::Layout<FileAccess> {
-    static auto of(auto& it) { return std::tie(it.path, it.uses, it.before, it.content_before); }
-};
-
-template <>
-struct archive::Layout<FileTrace> {
-    static auto of(auto& it) { return std::tie(it.accesses, it.gap, it.was_aborted, it.stops, it.make_calls); }
-};
-
-template <>
-struct archive::Layout<ProcessResult> {
-    static auto of(auto& it)
-    {
-        return std::tie(it.end, it.code, it.seconds, it.out, it.err, it.started, it.consumption, it.is_relayed,
-                        it.trace, it.has_read_input, it.was_suspended);
-    }
-};
 
 namespace {
 
 template <typename Message>
 bool send_message(int socket, const Message& message)
 {
-    archive::Packer packer;
-    packer.put(std::size_t{0});
-    packer.put(message);
-    const std::size_t size = packer.bytes.size() - sizeof size;
-    std::memcpy(packer.bytes.data(), &size, sizeof size);
-    return send_bytes(socket, packer.bytes);
+    // A string is serialised with its size in front.
+    return send_bytes(socket, to_bytes(to_bytes(message)));
 }
 
 std::optional<std::string> read_exactly(int socket, std::size_t size)
@@ -102,9 +93,9 @@ std::optional<std::string> read_exactly(int socket, std::size_t size)
 template <typename Message>
 std::optional<Message> receive_message(int socket)
 {
-    const auto header = read_exactly(socket, sizeof(std::size_t));
-    const auto body = header ? read_exactly(socket, archive::Unpacker(*header).next<std::size_t>()) : std::nullopt;
-    return body ? std::optional(archive::Unpacker(*body).next<Message>()) : std::nullopt;
+    const auto header = read_exactly(socket, sizeof(cereal::size_type));
+    auto body = header ? read_exactly(socket, from_bytes<cereal::size_type>(*header)) : std::nullopt;
+    return body ? std::optional(from_bytes<Message>(std::move(*body))) : std::nullopt;
 }
 
 } // namespace

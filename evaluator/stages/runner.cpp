@@ -14,7 +14,6 @@
 #include "support/secrets.hpp"
 #include "support/text.hpp"
 
-#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstring>

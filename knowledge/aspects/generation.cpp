@@ -35,13 +35,14 @@ public:
     GeneratedKnowledge generate(const problems::Space* space)
     {
         if (m_attribution.profiles.empty()) {
-            m_result.gaps.emplace_back("There is no sibling with enough results to learn from.");
+            m_result.gaps.emplace_back("There is no related problem with enough results to learn from.");
             return std::move(m_result);
         }
         if (m_attribution.profiles.size() == 1) {
-            m_result.gaps.push_back(fmt::format("{} is the only sibling, and it takes two to tell which aspect an "
-                                                "assignment belongs to.",
-                                                m_result.related.front()));
+            m_result.gaps.push_back(
+                fmt::format("{} is the only related problem, and it takes two to tell which aspect an "
+                            "assignment belongs to.",
+                            m_result.related.front()));
         }
         complete_aspects();
         collect_claims();
@@ -78,13 +79,14 @@ private:
             const std::vector<std::string> seen = values_seen_of(name, m_attribution);
             if (seen.size() == 1 && seen.front() != value && value == k_unknown_aspect) {
                 value = seen.front();
-                m_result.gaps.push_back(
-                    fmt::format("The problem gives no {}, so it is taken to be the siblings': {}.", name, value));
+                m_result.gaps.push_back(fmt::format(
+                    "The problem gives no {}, so it is taken to be the related problems': {}.", name, value));
             }
             m_known_aspects[name] = value;
             if (seen.size() == 1 && seen.front() != value && seen.front() == k_unknown_aspect) {
                 m_known_aspects[name] = k_unknown_aspect;
-                m_result.gaps.push_back(fmt::format("The siblings give no {}, so it is taken to be the same.", name));
+                m_result.gaps.push_back(
+                    fmt::format("The related problems give no {}, so it is taken to be the same.", name));
             } else {
                 note_gap(name, value, seen);
             }
@@ -97,17 +99,18 @@ private:
         const std::string others = seen.empty() ? "none gives a " + name : "they have " + support::join(seen, ", ");
         if (known == nullptr && value == k_unknown_aspect) {
             m_result.gaps.push_back(
-                fmt::format("The problem gives no {}, in which its siblings differ: {}.", name, others));
+                fmt::format("The problem gives no {}, in which its related problems differ: {}.", name, others));
         } else if (known == nullptr) {
             m_result.unseen.emplace(name, value);
             m_result.gaps.push_back(
-                fmt::format("The aspect {}={} was never seen in a sibling ({}), so nothing is known "
+                fmt::format("The aspect {}={} was never seen in a related problem ({}), so nothing is known "
                             "of what it needs.",
                             name, value, others));
         } else if (known->pairs == 0 && seen.size() > 1) {
-            m_result.gaps.push_back(fmt::format("What {}={} needs cannot be told apart: no two siblings differ in just "
-                                                "that aspect, or share just that.",
-                                                name, value));
+            m_result.gaps.push_back(
+                fmt::format("What {}={} needs cannot be told apart: no two related problems differ in just "
+                            "that aspect, or share just that.",
+                            name, value));
         }
     }
 

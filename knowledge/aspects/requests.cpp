@@ -168,8 +168,8 @@ Generation generate_for(const GenerationRequest& request)
     generated.gaps.insert(generated.gaps.begin(), profiles.shortages.begin(), profiles.shortages.end());
     const problems::Assignment values = generated.values(request.classes);
     if (values.empty() && profiles.usable.size() < 2) {
-        fail_for_lack_of_problems(fmt::format("knowledge for {} needs two siblings with enough results", name), loaded,
-                                  profiles);
+        fail_for_lack_of_problems(fmt::format("knowledge for {} needs two related problems with enough results", name),
+                                  loaded, profiles);
     }
     Generation generation{name, std::move(generated),
                           write_fixed(values, space, request.output,

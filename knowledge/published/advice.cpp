@@ -34,7 +34,7 @@ std::size_t count_probes(const KnowledgeBase& base, const std::vector<std::size_
     }
     if (working > 0 && shared == 0) {
         throw TooLittleKnown(
-            fmt::format("No sibling has measured any configuration that worked for {}, so the published "
+            fmt::format("No related problem has measured any configuration that worked for {}, so the published "
                         "model cannot compare them. Measure some that they have with --probes 3, or "
                         "take `lamarck best`.",
                         base.own.label));
@@ -73,8 +73,8 @@ std::vector<Candidate> candidates_of(const models::Factorisation& model, const K
         }
     }
     if (candidates.empty()) {
-        throw TooLittleKnown(fmt::format("All that worked for a sibling has failed for {}. Search with `lamarck tune`.",
-                                         base.own.label));
+        throw TooLittleKnown(fmt::format(
+            "All that worked for a related problem has failed for {}. Search with `lamarck tune`.", base.own.label));
     }
     return candidates;
 }
@@ -83,12 +83,13 @@ void add_caveats(Advice& advice, const KnowledgeBase& base)
 {
     if (advice.probes == 0) {
         advice.notes.push_back(fmt::format(
-            "{}, so this is only what suits the average sibling. Measure with --probes 3.",
+            "{}, so this is only what suits the average related problem. Measure with --probes 3.",
             base.own.cells.empty() ? "The problem has not been measured" : "All trials of the problem have failed"));
     }
     if (!advice.choice.measured && advice.choice.raters == 1) {
-        advice.notes.emplace_back("Only one sibling has measured this configuration. `lamarck sweep --sample N` gives "
-                                  "siblings configurations in common.");
+        advice.notes.emplace_back(
+            "Only one related problem has measured this configuration. `lamarck sweep --sample N` gives "
+            "related problems configurations in common.");
     }
 }
 

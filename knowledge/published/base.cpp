@@ -83,7 +83,7 @@ void add_related_profiles(KnowledgeBase& base, const Evidence& evidence, const R
                 fmt::format("Left out {}: {}{}", stored.label, fault, fault.ends_with('?') ? "" : "."));
         }
         if (!trials.fault.empty() && !rule.expression.empty() && ++unrated == evidence.related.size()) {
-            throw support::InputError(fmt::format("--rating rates no sibling. Of {}, {}", stored.label, fault));
+            throw support::InputError(fmt::format("--rating rates no related problem. Of {}, {}", stored.label, fault));
         }
     }
 }
@@ -94,10 +94,10 @@ void require_ratings(const KnowledgeBase& base, const problems::Problem& problem
                     [&](const Profile& profile) { return working_cells(profile) >= base.options.fewest_ratings; })) {
         return;
     }
-    std::vector<std::string> lines{
-        fmt::format("No sibling of {} has results for {} of its configurations. Measure more of a sibling with "
-                    "`lamarck sweep`.",
-                    problem.name, base.options.fewest_ratings)};
+    std::vector<std::string> lines{fmt::format(
+        "No related problem of {} has results for {} of its configurations. Measure more of a related problem with "
+        "`lamarck sweep`.",
+        problem.name, base.options.fewest_ratings)};
     lines.insert(lines.end(), base.notes.begin(), base.notes.end());
     throw TooLittleKnown(support::join(lines, "\n"));
 }

@@ -135,10 +135,11 @@ Composition compose(const KnowledgeBase& base)
     const Profiles block = largest_block(base);
     const std::vector<std::vector<double>> rows = complete_rows(block, base.columns.size());
     if (rows.empty() || rows.front().size() < base.options.fewest_ratings) {
-        throw TooLittleKnown(fmt::format("Composing a base takes {} problems that were measured on the same "
-                                         "configurations, {} or more. `lamarck sweep --sample N` gives siblings the "
-                                         "same ones.",
-                                         k_fewest_composed, base.options.fewest_ratings));
+        throw TooLittleKnown(
+            fmt::format("Composing a base takes {} problems that were measured on the same "
+                        "configurations, {} or more. `lamarck sweep --sample N` gives related problems the "
+                        "same ones.",
+                        k_fewest_composed, base.options.fewest_ratings));
     }
     models::RowFactors decomposition = models::decompose_rows(rows);
     Composition composition{{}, std::move(decomposition.singular_values), rows.front().size()};

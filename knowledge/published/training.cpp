@@ -3,7 +3,6 @@
 #include "support/random.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 namespace lamarck::knowledge::published {
 namespace {
@@ -57,7 +56,7 @@ models::GridResult search_training(const KnowledgeBase& base, const models::Trai
     std::erase_if(held_out, [&](const models::Rating& rating) { return !is_shown[rating.column]; });
     if (held_out.size() < base.options.fewest_ratings) {
         throw TooLittleKnown(
-            "The grid search predicts some siblings from the others, so it takes two that were measured "
+            "The grid search predicts some related problems from the others, so it takes two that were measured "
             "on the same configurations. Sweep another, or leave out --grid-search.");
     }
     return models::search_grid(shown, held_out, start);

@@ -24,7 +24,7 @@ namespace {
     }
     families.erase(support::in_quotes(problem.family));
     throw TooLittleKnown(fmt::format(
-        R"(There is no sibling to learn from: no other problem of the family {} has a working trial in {}.{} Give )"
+        R"(There is no related problem to learn from: no other problem of the family {} has a working trial in {}.{} Give )"
         R"(related problems the same "family" and sweep or tune one, or name another database with --knowledge.{})",
         support::in_quotes(problem.family), support::join(files, " or "),
         families.empty() ? "" : " Stored families: " + support::join({families.begin(), families.end()}, ", ") + ".",

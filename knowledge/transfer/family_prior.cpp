@@ -1,12 +1,14 @@
 #include "knowledge/transfer/family_prior.hpp"
 
 #include "problems/space/partial_configuration.hpp"
+#include "support/parallel.hpp"
 #include "support/random.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <unordered_set>
+#include <utility>
 
 namespace lamarck::knowledge {
 using problems::Configuration;
@@ -140,8 +142,10 @@ FamilyPrior::Losses FamilyPrior::losses(std::span<const Configuration> configura
         }
     }
     Losses losses(m_surrogates.size());
+    support::parallel_for(m_surrogates.size(),
+                          [&](std::size_t source) { losses[source] = m_surrogates[source].losses(unknown); });
     for (std::size_t source = 0; source < m_surrogates.size(); ++source) {
-        const std::vector<double> fresh = m_surrogates[source].losses(unknown);
+        const std::vector<double> fresh = std::exchange(losses[source], {});
         for (std::size_t index = 0; index < fresh.size(); ++index) {
             new_entries[index]->push_back(static_cast<float>(fresh[index]));
         }

@@ -107,7 +107,8 @@ void apply_aspects(const Evidence& evidence, const FamilyPrior& family_prior, co
     GeneratedKnowledge generated =
         generate_knowledge(evidence.problem, evidence.platform, evidence.related, options.aspects);
     if (generated.related.size() < 2) {
-        suggestion.notes.emplace_back("Fewer than two siblings have enough results to rank assignments by aspect.");
+        suggestion.notes.emplace_back(
+            "Fewer than two related problems have enough results to rank assignments by aspect.");
         return;
     }
     const problems::Assignment values = generated.values(k_last_relevant_rank);
@@ -129,17 +130,19 @@ void add_notes(Suggestion& suggestion, const problems::Space& space, double low_
     if (!suggestion.choice.value) {
         suggestion.notes.push_back(fmt::format(
             "Nothing has {} for this problem yet, so the answer rests on {} alone. Test it with --probes 3.",
-            suggestion.probes == 0 ? "been measured" : "worked", support::count_of(sources.size(), "sibling")));
+            suggestion.probes == 0 ? "been measured" : "worked", support::count_of(sources.size(), "related problem")));
     } else if (suggestion.trust && *suggestion.trust < low_trust) {
-        suggestion.notes.emplace_back("The probes do not bear the siblings out, so predictions are poor. Use `lamarck "
-                                      "tune`, which then relies on its own results.");
+        suggestion.notes.emplace_back(
+            "The probes disagree with the related problems, so predictions are poor. Use `lamarck "
+            "tune`, which then relies on its own results.");
     }
     const auto is_short = [&](const Similarity& one) {
         return one.source.shared_parameters < space.parameters().size();
     };
     if (std::all_of(sources.begin(), sources.end(), is_short)) {
-        suggestion.notes.emplace_back("No sibling has varied all of the parameters. One that none has varied keeps its "
-                                      "baseline value, or a drawn one, until probes show better.");
+        suggestion.notes.emplace_back(
+            "No related problem has varied all of the parameters. One that none has varied keeps its "
+            "baseline value, or a drawn one, until probes show better.");
     }
 }
 
@@ -199,9 +202,10 @@ std::unique_ptr<FamilyPrior> require_family_prior(const Evidence& evidence, cons
 {
     auto family_prior = FamilyPrior::of(evidence.problem, evidence.platform, evidence.related, options);
     if (!family_prior) {
-        throw TooLittleKnown(fmt::format("No sibling has {} working trials that vary a parameter of {}. Parameters are "
-                                         "matched by name. Tune or sweep a sibling first.",
-                                         options.fewest_trials, support::in_quotes(evidence.problem.name)));
+        throw TooLittleKnown(
+            fmt::format("No related problem has {} working trials that vary a parameter of {}. Parameters are "
+                        "matched by name. Tune or sweep a related problem first.",
+                        options.fewest_trials, support::in_quotes(evidence.problem.name)));
     }
     return family_prior;
 }
@@ -227,7 +231,8 @@ Suggestion suggest(const Evidence& evidence, std::span<const Configuration> aske
         apply_aspects(evidence, *family_prior, predictor, options, suggestion, leaders);
     }
     if (leaders.empty()) {
-        throw TooLittleKnown("All that did well for the siblings has failed for this problem. Use `lamarck tune`.");
+        throw TooLittleKnown(
+            "All that did well for the related problems has failed for this problem. Use `lamarck tune`.");
     }
     suggestion.choice = leaders.front();
     suggestion.runners_up.assign(leaders.begin() + 1, leaders.end());

@@ -9,15 +9,6 @@
 namespace lamarck::models {
 namespace {
 
-constexpr std::size_t k_fewest_in_mode = 10;
-constexpr std::size_t k_rarest_mode = 20; ///< One value in so many.
-constexpr double k_least_mode_ratio = 1.2;
-constexpr double k_deepest_valley = 0.4; ///< Of the lower peak.
-constexpr double k_candidate_alpha = 1e-3;
-constexpr double k_valley_alpha = 1e-5;
-constexpr double k_narrowest_window = 0.04;
-constexpr std::size_t k_steps_per_window = 4;
-
 /// The last decimal place that the values use.
 double resolution_of(std::span<const double> values)
 {
@@ -51,9 +42,9 @@ std::vector<double> spread_logarithms(std::span<const double> sorted)
 
 /// Whether the count of a peak is significantly above that of a valley, where the valley is `widths` times as wide as
 /// the peak.
-bool is_clear_peak(double peak, double valley, double widths, double alpha)
+bool is_clear_peak(double peak, double valley, double widths, double alpha, const ModeOptions& options)
 {
-    return peak > 0 && valley <= k_deepest_valley * peak * widths &&
+    return peak > 0 && valley <= options.deepest_valley * peak * widths &&
            log_binomial_tail(peak + valley, 1 / (1 + widths), peak) < std::log(alpha);
 }
 
@@ -64,7 +55,7 @@ std::size_t position_of(const std::vector<double>& logarithms, double value)
 
 /// The highest and lowest of many windows differ by chance alone. So a valley must also be far emptier than the middle
 /// half of both modes.
-bool are_separated(const std::vector<double>& logarithms, const Mode& low, const Mode& high)
+bool are_separated(const std::vector<double>& logarithms, const Mode& low, const Mode& high, const ModeOptions& options)
 {
     constexpr int k_parts = 6;
     const auto quartile = [&](const Mode& mode, std::size_t which) {
@@ -77,8 +68,8 @@ bool are_separated(const std::vector<double>& logarithms, const Mode& low, const
                 static_cast<double>(position_of(logarithms, edge(end)) - position_of(logarithms, edge(first)));
             const auto is_clear = [&](const Mode& mode) {
                 const double widths = (edge(end) - edge(first)) / std::max(quartile(mode, 3) - quartile(mode, 1), 1e-6);
-                return widths > 1e-6 &&
-                       is_clear_peak(std::floor(static_cast<double>(mode.count) / 2), valley, widths, k_valley_alpha);
+                return widths > 1e-6 && is_clear_peak(std::floor(static_cast<double>(mode.count) / 2), valley, widths,
+                                                      options.valley_alpha, options);
             };
             if (is_clear(low) && is_clear(high)) {
                 return true;
@@ -89,10 +80,10 @@ bool are_separated(const std::vector<double>& logarithms, const Mode& low, const
 }
 
 /// The positions at which a sliding window of that width finds valleys, and the end.
-std::vector<std::size_t> valleys_of(const std::vector<double>& logarithms, double width)
+std::vector<std::size_t> valleys_of(const std::vector<double>& logarithms, double width, const ModeOptions& options)
 {
     const auto position = [&](double value) { return position_of(logarithms, value); };
-    const double step = width / k_steps_per_window;
+    const double step = width / static_cast<double>(options.steps_per_window);
     const auto steps = static_cast<std::size_t>((logarithms.back() - logarithms.front()) / step) + 2;
     std::vector<std::size_t> cuts;
     double peak = 0;
@@ -101,7 +92,7 @@ std::vector<std::size_t> valleys_of(const std::vector<double>& logarithms, doubl
     for (std::size_t index = 0; index < steps; ++index) {
         const double centre = logarithms.front() + static_cast<double>(index) * step;
         const auto height = static_cast<double>(position(centre + width / 2) - position(centre - width / 2));
-        const bool is_new_peak = is_clear_peak(std::min(height, peak), valley, 1, k_candidate_alpha);
+        const bool is_new_peak = is_clear_peak(std::min(height, peak), valley, 1, options.candidate_alpha, options);
         if (is_new_peak) {
             cuts.push_back(position((floor.first + floor.second) / 2));
         }
@@ -118,7 +109,7 @@ std::vector<std::size_t> valleys_of(const std::vector<double>& logarithms, doubl
 }
 
 std::vector<Mode> modes_between(std::span<const double> sorted, const std::vector<double>& logarithms,
-                                const std::vector<std::size_t>& cuts)
+                                const std::vector<std::size_t>& cuts, const ModeOptions& options)
 {
     const auto stretch = [&](std::size_t first, std::size_t end) {
         return Mode{first, end - first, (sorted[(first + end - 1) / 2] + sorted[(first + end) / 2]) / 2};
@@ -126,10 +117,10 @@ std::vector<Mode> modes_between(std::span<const double> sorted, const std::vecto
     std::vector<Mode> modes;
     std::size_t first = 0;
     for (const std::size_t end : cuts) {
-        if (end >= first + std::max(k_fewest_in_mode, sorted.size() / k_rarest_mode)) {
+        if (end >= first + std::max(options.fewest_in_mode, sorted.size() / options.rarest_mode)) {
             const Mode mode = stretch(first, end);
-            if (!modes.empty() && (mode.median <= k_least_mode_ratio * modes.back().median ||
-                                   !are_separated(logarithms, modes.back(), mode))) {
+            if (!modes.empty() && (mode.median <= options.least_mode_ratio * modes.back().median ||
+                                   !are_separated(logarithms, modes.back(), mode, options))) {
                 modes.back() = stretch(modes.back().first, end);
             } else {
                 modes.push_back(mode);
@@ -142,17 +133,18 @@ std::vector<Mode> modes_between(std::span<const double> sorted, const std::vecto
 
 } // namespace
 
-std::vector<Mode> find_modes(std::span<const double> sorted)
+std::vector<Mode> find_modes(std::span<const double> sorted, const ModeOptions& options)
 {
     std::vector<Mode> most;
-    if (sorted.size() < 2 * k_fewest_in_mode) {
+    if (sorted.size() < 2 * options.fewest_in_mode) {
         return most;
     }
     const std::vector<double> logarithms = spread_logarithms(sorted);
     const double range = logarithms.back() - logarithms.front();
     // Narrow windows separate close peaks, and wide ones find flat peaks. The wider one wins a tie.
-    for (double width = std::max(k_narrowest_window, range / 500); width < range; width *= 2) {
-        if (std::vector<Mode> modes = modes_between(sorted, logarithms, valleys_of(logarithms, width));
+    for (double width = std::max(options.narrowest_window, range / 500); width < range; width *= 2) {
+        if (std::vector<Mode> modes =
+                modes_between(sorted, logarithms, valleys_of(logarithms, width, options), options);
             modes.size() >= most.size()) {
             most = std::move(modes);
         }

@@ -6,15 +6,10 @@
 #include <cmath>
 #include <vector>
 
+#include <Eigen/Cholesky>
+
 namespace lamarck::models {
 namespace {
-
-constexpr std::size_t k_fewest_for_line = 8;
-constexpr std::size_t k_fewest_for_parabola = 30;
-constexpr std::size_t k_most_fitted = 10'000;
-constexpr double k_least_size_ratio = 1.02;
-constexpr double k_parabola_gain = 0.8;
-constexpr int k_reweightings = 40;
 
 using Terms = std::array<double, 3>;
 
@@ -23,67 +18,42 @@ double polynomial_at(const Terms& terms, double x)
     return terms[0] + x * (terms[1] + x * terms[2]);
 }
 
-/// Solves the normal equations for the first `count` terms. One that the data leave open stays zero.
-Terms solve_terms(const std::array<double, 5>& powers, Terms right, std::size_t count)
-{
-    std::array<Terms, 3> matrix{
-        {{powers[0], powers[1], powers[2]}, {powers[1], powers[2], powers[3]}, {powers[2], powers[3], powers[4]}}};
-    for (std::size_t pivot = 0; pivot < count; ++pivot) {
-        if (matrix[pivot][pivot] <= 1e-10 * powers[2 * pivot]) {
-            count = pivot;
-            break;
-        }
-        for (std::size_t row = 0; row < count; ++row) {
-            const double factor = row == pivot ? 0 : matrix[row][pivot] / matrix[pivot][pivot];
-            right[row] -= factor * right[pivot];
-            for (std::size_t column = 0; column < count; ++column) {
-                matrix[row][column] -= factor * matrix[pivot][column];
-            }
-        }
-    }
-    Terms terms{};
-    for (std::size_t row = 0; row < count; ++row) {
-        terms[row] = right[row] / matrix[row][row];
-    }
-    return terms;
-}
-
 struct PolynomialFit {
     Terms terms{};
     double deviation = 0;
 };
 
 /// Least absolute deviations, by least squares with weights that are the inverses of the last residuals.
-PolynomialFit fit_polynomial(const std::vector<double>& xs, const std::vector<double>& ys, std::size_t count)
+PolynomialFit fit_polynomial(const std::vector<double>& xs, const std::vector<double>& ys, Eigen::Index count,
+                             int rounds)
 {
     PolynomialFit fit;
-    for (int round = 0; round < k_reweightings; ++round) {
-        std::array<double, 5> powers{};
-        Terms right{};
+    for (int round = 0; round < rounds; ++round) {
+        Eigen::Matrix3d products = Eigen::Matrix3d::Zero();
+        Eigen::Vector3d right = Eigen::Vector3d::Zero();
         fit.deviation = 0;
         for (std::size_t i = 0; i < xs.size(); ++i) {
             const double residual = std::abs(ys[i] - polynomial_at(fit.terms, xs[i]));
             fit.deviation += residual;
-            double weight = round == 0 ? 1 : 1 / std::max(residual, 1e-5);
-            for (std::size_t power = 0; power < powers.size(); ++power, weight *= xs[i]) {
-                powers[power] += weight;
-                if (power < right.size()) {
-                    right[power] += weight * ys[i];
-                }
-            }
+            const double weight = round == 0 ? 1 : 1 / std::max(residual, 1e-5);
+            const Eigen::Vector3d powers(1, count > 1 ? xs[i] : 0, count > 2 ? xs[i] * xs[i] : 0);
+            products += weight * powers.lazyProduct(powers.transpose());
+            right += weight * ys[i] * powers;
         }
-        fit.terms = solve_terms(powers, right, count);
+        // The terms that are left out have zero pivots, and stay zero.
+        Eigen::Vector3d::Map(fit.terms.data()) = products.ldlt().solve(right);
     }
     return fit;
 }
 
 } // namespace
 
-std::optional<SizeCurve> SizeCurve::fit(std::span<const double> sizes, std::span<const double> durations)
+std::optional<SizeCurve> SizeCurve::fit(std::span<const double> sizes, std::span<const double> durations,
+                                        const SizeCurveOptions& options)
 {
     std::vector<double> xs;
     std::vector<double> ys;
-    const std::size_t taken = std::min(sizes.size(), k_most_fitted);
+    const std::size_t taken = std::min(sizes.size(), options.most_fitted);
     for (std::size_t draw = 0; draw < taken; ++draw) {
         // A prime stride does not fall into step with sizes that repeat.
         const std::size_t i = taken == sizes.size() ? draw : draw * 2'654'435'761U % sizes.size();
@@ -93,7 +63,8 @@ std::optional<SizeCurve> SizeCurve::fit(std::span<const double> sizes, std::span
         }
     }
     const auto [least, most] = std::minmax_element(xs.begin(), xs.end());
-    if (xs.size() < std::max(k_fewest_for_line, taken / 2) || *most - *least < std::log(k_least_size_ratio)) {
+    if (xs.size() < std::max(options.fewest_for_line, taken / 2) ||
+        *most - *least < std::log(options.least_size_ratio)) {
         return std::nullopt;
     }
     SizeCurve curve;
@@ -101,12 +72,12 @@ std::optional<SizeCurve> SizeCurve::fit(std::span<const double> sizes, std::span
     for (double& x : xs) {
         x -= curve.m_centre;
     }
-    PolynomialFit best = fit_polynomial(xs, ys, 2);
-    if (xs.size() >= k_fewest_for_parabola) {
-        const PolynomialFit parabola = fit_polynomial(xs, ys, 3);
-        best = parabola.deviation < k_parabola_gain * best.deviation ? parabola : best;
+    PolynomialFit best = fit_polynomial(xs, ys, 2, options.reweightings);
+    if (xs.size() >= options.fewest_for_parabola) {
+        const PolynomialFit parabola = fit_polynomial(xs, ys, 3, options.reweightings);
+        best = parabola.deviation < options.parabola_gain * best.deviation ? parabola : best;
     }
-    const double scatter = fit_polynomial(xs, ys, 1).deviation;
+    const double scatter = fit_polynomial(xs, ys, 1, options.reweightings).deviation;
     curve.m_terms = best.terms;
     curve.m_explained = scatter > 1e-9 ? std::max(0.0, 1 - best.deviation / scatter) : 0;
     return curve;

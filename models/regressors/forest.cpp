@@ -1,7 +1,9 @@
 #include "models/regressors/prediction.hpp"
 #include "models/regressors/regressors.hpp"
+#include "support/parallel.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
 
 namespace lamarck::models {
@@ -98,9 +100,12 @@ private:
 
 Regressor fit_forest(const Examples& examples, std::size_t trees, support::Random& random, const ForestOptions& options)
 {
-    TreeBuilder builder(examples, random, options);
+    const std::uint64_t seed = random.below(std::numeric_limits<std::uint32_t>::max());
     std::vector<Tree> forest(trees);
-    std::generate(forest.begin(), forest.end(), [&] { return builder.grow(); });
+    support::parallel_for(trees, [&](std::size_t tree) {
+        support::Random stream(seed, tree);
+        forest[tree] = TreeBuilder(examples, stream, options).grow();
+    });
     return {Regressor::Kind::forest, std::move(forest)};
 }
 

@@ -1,70 +1,48 @@
 #include "models/regressors/order.hpp"
 #include "models/regressors/prediction.hpp"
 #include "models/regressors/regressors.hpp"
-#include "models/rules/regression.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <numeric>
+#include <Eigen/Cholesky>
 
 namespace lamarck::models {
 namespace {
 
-/// Sums of products are formed as for this many rows, since Regression treats a column with a tiny sum as collinear.
-constexpr double k_nominal_rows = 1e6;
-
-/// Each row has the terms and then the response.
-std::vector<double> solve_ridge(const std::vector<std::vector<double>>& rows, std::span<const double> weights,
-                                double penalty)
+/// Minimises the weighted mean of the squared errors, plus the penalty on all coefficients but the constant's.
+Eigen::VectorXd solve_ridge(const Eigen::MatrixXd& terms, const Eigen::VectorXd& responses,
+                            const Eigen::VectorXd& weights, double penalty)
 {
-    const std::size_t size = rows.front().size();
-    const double scale = k_nominal_rows / std::accumulate(weights.begin(), weights.end(), 0.0);
-    CrossProducts products(size);
-    for (std::size_t row = 0; row < rows.size(); ++row) {
-        for (std::size_t first = 0; first < size; ++first) {
-            const double factor = scale * weights[row] * rows[row][first];
-            for (std::size_t second = 0; second < size; ++second) {
-                products.at(first, second) += factor * rows[row][second];
-            }
-        }
-    }
-    for (std::size_t term = 1; term + 1 < size; ++term) {
-        products.at(term, term) += k_nominal_rows * penalty;
-    }
-    Regression regression(std::move(products), 1);
-    for (std::size_t term = 1; term + 1 < size; ++term) {
-        regression.add(term);
-    }
-    std::vector<double> coefficients(size - 1);
-    for (std::size_t term = 0; term + 1 < size; ++term) {
-        coefficients[term] = regression.coefficient(term);
-    }
-    return coefficients;
+    const Eigen::MatrixXd weighted = (weights / weights.sum()).asDiagonal() * terms;
+    Eigen::MatrixXd products = terms.transpose().lazyProduct(weighted);
+    products.diagonal().tail(terms.cols() - 1).array() += penalty;
+    return products.ldlt().solve(weighted.transpose() * responses);
+}
+
+Eigen::VectorXd vector_of(const std::vector<double>& values)
+{
+    return Eigen::VectorXd::Map(values.data(), std::ssize(values));
 }
 
 } // namespace
 
 Regressor fit_polynomial(const Examples& examples, const PolynomialOptions& options)
 {
-    std::vector<std::vector<double>> rows(examples.size());
-    for (std::size_t row = 0; row < rows.size(); ++row) {
-        rows[row] = terms_of(examples.inputs[row], options.is_quadratic);
-        rows[row].push_back(examples.responses[row]);
+    Eigen::MatrixXd terms(examples.size(), terms_of(examples.inputs.front(), options.is_quadratic).size());
+    for (Eigen::Index row = 0; row < terms.rows(); ++row) {
+        terms.row(row) = vector_of(terms_of(examples.inputs[row], options.is_quadratic));
     }
-    std::vector<double> coefficients = solve_ridge(rows, examples.weights, options.penalty);
+    const Eigen::VectorXd responses = vector_of(examples.responses);
+    const Eigen::VectorXd weights = vector_of(examples.weights);
+    Eigen::VectorXd coefficients = solve_ridge(terms, responses, weights, options.penalty);
     for (int round = 0; options.is_robust && round < options.reweightings; ++round) {
-        std::vector<double> errors(rows.size());
-        for (std::size_t row = 0; row < rows.size(); ++row) {
-            errors[row] = std::abs(rows[row].back() - sum_of_terms(coefficients, rows[row]));
-        }
-        const double usual = weighted_quantile(errors, examples.weights, 0.5);
-        std::vector<double> weights = examples.weights;
-        for (std::size_t row = 0; row < rows.size() && usual > 0; ++row) {
-            weights[row] *= usual / std::max(usual, errors[row]);
-        }
-        coefficients = solve_ridge(rows, weights, options.penalty);
+        const Eigen::ArrayXd errors = (responses - terms * coefficients).cwiseAbs();
+        const double usual =
+            weighted_quantile(std::vector<double>(errors.begin(), errors.end()), examples.weights, 0.5);
+        coefficients = solve_ridge(terms, responses,
+                                   usual > 0 ? (weights.array() * usual / errors.max(usual)).matrix().eval() : weights,
+                                   options.penalty);
     }
-    return {options.is_quadratic ? Regressor::Kind::quadratic : Regressor::Kind::linear, {coefficients}};
+    return {options.is_quadratic ? Regressor::Kind::quadratic : Regressor::Kind::linear,
+            {std::vector<double>(coefficients.begin(), coefficients.end())}};
 }
 
 } // namespace lamarck::models

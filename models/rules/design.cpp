@@ -1,6 +1,5 @@
 #include "models/rules/design.hpp"
 
-#include <algorithm>
 #include <bit>
 
 namespace lamarck::models {

@@ -1,7 +1,6 @@
 #include "report/sections/sections.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include <fmt/core.h>
 

@@ -2,7 +2,6 @@
 #include "report/sections/sections.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 #include <set>
 
@@ -94,11 +93,11 @@ Html map_figure(const FamilyMap& map, std::optional<std::size_t> focus)
     }
     if (!links.empty()) {
         chart.add_legend_entry(Chart::Shape::line, "sky thin",
-                               fmt::format("likeness of {} or more", k_neighbour_similarity));
+                               fmt::format("similarity of {} or more", k_neighbour_similarity));
     }
     return html::figure(
         chart.html(), "Problems lie close together if the same changes gain and cost the same on them. Only distances "
-                      "count: about 1 is unrelated. Likeness runs from 1 for alike to −1 for opposed.");
+                      "count: about 1 is unrelated. Similarity runs from 1 for alike to −1 for opposed.");
 }
 
 /// Loading a family reads all its trials, which a database with one problem can skip.

@@ -258,7 +258,7 @@ Html limits_of_data(const ProblemView& view)
         view, Influence::undecided, "Undecided.",
         "The trials show neither an effect nor that there is none; in brackets is how large it may be:");
     items += influence_group(view, Influence::constant, "Constant.", "Every working trial has the same value:");
-    items += influence_group(view, Influence::untested, "Untested.", "Inactive or pinned in every working trial:");
+    items += influence_group(view, Influence::untested, "Untested.", "Inactive or fixed in every working trial:");
     const Html inert =
         influence_group(view, Influence::inert, "Inert.",
                         "Any effect is below " + size_text(view, view.findings.effects->tolerance) + ":");

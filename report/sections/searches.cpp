@@ -47,8 +47,8 @@ Html searches_section(const ProblemView& view)
     for (const SearchOverview& one : std::span(searches).last(std::min(searches.size(), k_most_searches_listed))) {
         rows.push_back(search_row(view, one));
     }
-    Html all = html::table("table",
-                           {">Search", "Started (UTC)", "Method", "Host", ">Trials", ">Time", ">Best", "Ending"}, rows);
+    Html all = html::table(
+        "table", {">Search", "Started (UTC)", "Method", "Host", ">Trials", ">Time", ">Best", "Stop reason"}, rows);
     if (searches.size() > rows.size()) {
         all += tag("p.note", {fmt::format("These are the last {} of {}.", rows.size(), searches.size())});
     }

@@ -70,7 +70,7 @@ lay_out_rows(const analysis::Evidence& evidence, const Factor& factor, std::vect
         rows.push_back({"other values", "other values"});
     }
     places[analysis::k_fixed] = rows.size();
-    rows.push_back({"(pinned)", "pinned, not searched"});
+    rows.push_back({"(fixed)", "fixed, not searched"});
     places[analysis::k_inactive] = rows.size();
     rows.push_back({"(inactive)", "inactive"});
     return places;

@@ -135,7 +135,7 @@ bool needs_follow_up(const ChildExit& end, const DatabaseState& before, const Da
             "submit --resume`.",
             end.was_timed_out ? "Give a --job-time that, less the margin, holds an evaluation and the whole "
                                 "confirmation"
-                              : "Mend the cause"));
+                              : "Fix the cause"));
         return false;
     }
     return true;

@@ -9,7 +9,6 @@
 #include "support/numbers.hpp"
 #include "support/text.hpp"
 
-#include <algorithm>
 #include <array>
 
 #include <fmt/core.h>

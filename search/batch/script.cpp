@@ -139,14 +139,12 @@ std::string script_for(const Request& request, const std::filesystem::path& prog
         exec_lines.empty() ? k_script_start : std::string_view(earlier.begin(), exec_lines[0].whole.begin());
     const auto margins = k_margin.find_all(exec_lines.empty() ? "" : exec_lines[0].group);
     const auto margin = request.margin || margins.empty() ? request.margin : support::parse_real(margins[0]);
-    std::vector<std::string> words(request.command.size());
-    std::transform(request.command.begin(), request.command.end(), words.begin(), shell_quote);
     return with_options(start, request) + fmt::format("cd {} || exit 1\n"
                                                       "exec {} batch {}{} --script=\"$0\" \"$@\" -- \\\n    {}\n",
                                                       shell_quote(folder.native()), shell_quote(program.native()),
                                                       shell_quote("--db=" + request.database.native()),
                                                       margin ? " --margin=" + support::format_real(*margin) : "",
-                                                      support::join(words, " "));
+                                                      support::shell_join(request.command));
 }
 
 } // namespace lamarck::search::batch

@@ -16,7 +16,8 @@ std::optional<SearchSummary> probe(const evaluator::ResolvedProblem& resolved, c
         resolved, knowledge::FamilyDatabases(resolved, search.database, request.plan.knowledge).evidence(),
         search.plan);
     if (!plan) {
-        context.listener.on_note("Nothing is left to probe: the problem has results for all that its siblings have.");
+        context.listener.on_note(
+            "Nothing is left to probe: the problem has results for all that its related problems have.");
         return std::nullopt;
     }
     search.plan = *plan;

@@ -4,6 +4,16 @@
 
 namespace lamarck::search {
 
+struct ConfirmationOptions {
+    int fresh_runs = 2;                      ///< Of the winner, before it is reduced.
+    double negligible = 0.01;                ///< The share that a reduction may lose beyond the noise,
+    double most_forgiven = 0.1;              ///< and at most with it.
+    int most_races = 3;                      ///< Further ones follow only if all finalists fail.
+    std::size_t runs_for_contributions = 36; ///< They are shared among the changes of the winner,
+    std::size_t fewest_turns = 2;            ///< but each is left out at least this often,
+    std::size_t most_turns = 5;              ///< and at most this often.
+};
+
 /// What the steps after the last proposal work with. Each of them throws Stopped if the search is broken off.
 struct Confirmation {
     Study& study;
@@ -12,6 +22,7 @@ struct Confirmation {
     const problems::Problem& problem;
     problems::Protocol protocol;
     double correction = 1; ///< What turns a cost that is measured now into a ranked one.
+    ConfirmationOptions options;
 
     /// What the search's fixed parameters leave of the problem's.
     const problems::Space& space() const { return study.tuner().space(); }

@@ -9,10 +9,6 @@ namespace lamarck::search {
 using problems::Configuration;
 namespace {
 
-constexpr std::size_t k_runs_for_contributions = 36;
-constexpr std::size_t k_fewest_turns = 2;
-constexpr std::size_t k_most_turns = 5;
-
 struct Omission {
     std::string parameter;
     Configuration without;
@@ -39,8 +35,8 @@ void measure_contributions(const Confirmation& confirmation, results::RaceResult
             omissions.push_back({problem.space.parameters()[slot].name, std::move(*without)});
         }
     }
-    const std::size_t turns =
-        std::clamp(k_runs_for_contributions / (omissions.size() + 1), k_fewest_turns, k_most_turns);
+    const std::size_t turns = std::clamp(confirmation.options.runs_for_contributions / (omissions.size() + 1),
+                                         confirmation.options.fewest_turns, confirmation.options.most_turns);
     for (std::size_t turn = 0; turn < turns && !omissions.empty() && !confirmation.dispatcher.is_late(); ++turn) {
         const auto whole = confirmation.dispatcher.run_unstored(winner);
         for (Omission& omission : omissions) {
@@ -53,7 +49,7 @@ void measure_contributions(const Confirmation& confirmation, results::RaceResult
         }
     }
     for (const Omission& omission : omissions) {
-        if (omission.gains.size() >= k_fewest_turns) {
+        if (omission.gains.size() >= confirmation.options.fewest_turns) {
             const auto [least, most] = std::minmax_element(omission.gains.begin(), omission.gains.end());
             race.contributions.push_back({omission.parameter, {models::median(omission.gains), *least, *most}});
         }

@@ -9,8 +9,6 @@ namespace lamarck::search {
 using results::Trial;
 namespace {
 
-constexpr int k_most_races = 3;
-
 class Finalists {
 public:
     explicit Finalists(const problems::Space& space) : m_space(space) {}
@@ -56,7 +54,7 @@ std::optional<results::RaceResult> confirm(const Confirmation& confirmation, std
     const results::Search& search = confirmation.study.search();
     const problems::Problem& problem = confirmation.problem;
     std::optional<results::RaceResult> race;
-    for (int races = 0; races < k_most_races; ++races) {
+    for (int races = 0; races < confirmation.options.most_races; ++races) {
         Finalists finalists(confirmation.space());
         analysis::RaceOptions rules{.rounds = confirmation.protocol.rounds,
                                     .seed = search.plan.settings.seed,

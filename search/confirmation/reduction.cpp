@@ -11,10 +11,6 @@ using results::Trial;
 using results::TrialKey;
 namespace {
 
-constexpr int k_fresh_runs = 2;
-constexpr double k_negligible = 0.01;
-constexpr double k_most_forgiven = 0.1;
-
 std::vector<ga::Individual> working_trials(const Confirmation& confirmation)
 {
     std::vector<ga::Individual> seen;
@@ -51,7 +47,7 @@ std::optional<double> bound_for(const Confirmation& confirmation, const Trial& w
         return winner.cost;
     }
     std::vector<double> fresh;
-    for (int run = 0; run < k_fresh_runs; ++run) {
+    for (int run = 0; run < confirmation.options.fresh_runs; ++run) {
         const auto cost = confirmation.dispatcher.run_again({winner.key, asked_of(confirmation, winner)});
         if (!cost) {
             return std::nullopt;
@@ -60,7 +56,8 @@ std::optional<double> bound_for(const Confirmation& confirmation, const Trial& w
     }
     const double cost =
         std::max(*std::min_element(fresh.begin(), fresh.end()), winner.ranked_cost().value() / confirmation.correction);
-    return cost + std::abs(cost) * std::min(k_most_forgiven, k_negligible + noise);
+    return cost +
+           std::abs(cost) * std::min(confirmation.options.most_forgiven, confirmation.options.negligible + noise);
 }
 
 } // namespace

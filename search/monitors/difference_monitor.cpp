@@ -12,16 +12,6 @@
 namespace lamarck::search {
 using problems::OutputDifference;
 using support::Json;
-namespace {
-
-constexpr std::size_t k_fewest_compared = 5;
-constexpr double k_nearly_all = 0.9;
-constexpr std::size_t k_most_places = 100;
-
-/// Beyond that, a tolerance would let wrong results pass.
-constexpr double k_most_tolerated = 1e-3;
-
-} // namespace
 
 bool DifferenceMonitor::count(const StoredResult& stored)
 {
@@ -40,12 +30,12 @@ bool DifferenceMonitor::count(const StoredResult& stored)
             std::optional<double>& relative = known->first.relative;
             relative = relative && difference.relative ? std::max(relative, difference.relative) : std::nullopt;
             ++known->second;
-        } else if (m_places.size() < k_most_places) {
+        } else if (m_places.size() < m_options.most_places) {
             m_places.emplace_back(difference, 1);
         }
     }
-    return !m_is_resumed && m_compared >= k_fewest_compared && !outcome.differences.empty() &&
-           static_cast<double>(m_different) >= k_nearly_all * static_cast<double>(m_compared);
+    return !m_is_resumed && m_compared >= m_options.fewest_compared && !outcome.differences.empty() &&
+           static_cast<double>(m_different) >= m_options.nearly_all * static_cast<double>(m_compared);
 }
 
 void DifferenceMonitor::report() const
@@ -67,7 +57,7 @@ std::string DifferenceMonitor::remedy() const
     std::set<std::string> regexes;
     std::set<std::string> files;
     for (const auto& [difference, trials] : m_places) {
-        if (difference.relative && *difference.relative < k_most_tolerated) {
+        if (difference.relative && *difference.relative < m_options.most_tolerated) {
             relative =
                 std::max(relative, std::pow(10.0, std::ceil(std::log10(std::max(*difference.relative, 1e-15))) + 1));
         } else if (!difference.regex.empty()) {

@@ -4,6 +4,13 @@
 
 namespace lamarck::search {
 
+struct DifferenceOptions {
+    std::size_t fewest_compared = 5; ///< From this many compared trials on,
+    double nearly_all = 0.9;         ///< the search stops if this share differs.
+    std::size_t most_places = 100;   ///< That are remembered.
+    double most_tolerated = 1e-3;    ///< A larger relative tolerance would let wrong results pass.
+};
+
 /// Gathers the places where candidates differ from the baseline.
 class DifferenceMonitor {
 public:
@@ -22,6 +29,7 @@ public:
 private:
     std::string remedy() const;
 
+    DifferenceOptions m_options;
     const problems::Problem& m_problem;
     bool m_is_resumed;
     Listener& m_listener;

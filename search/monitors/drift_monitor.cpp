@@ -11,16 +11,6 @@
 namespace lamarck::search {
 using analysis::MachineSpeed;
 using results::Purpose;
-namespace {
-
-constexpr std::size_t k_trials_between_checks = 10;
-constexpr std::size_t k_fewest_unchecked = 3; ///< That are worth a check at an end of a search.
-constexpr std::size_t k_runs_in_doubt = 3;
-
-/// At most so many trials are measured again, and a quarter of all, so that a restless machine still gets somewhere.
-constexpr std::size_t k_remeasurements = 20;
-
-} // namespace
 
 std::optional<analysis::Drift> baseline_drift(const results::Reader& reader, const problems::Problem& problem,
                                               results::TrialKey baseline)
@@ -57,13 +47,13 @@ DriftMonitor::DriftMonitor(results::Writer& writer, const results::Search& searc
     const auto stored = reader.find_trial(search.revision, problem.space.searched(problem.baseline.value()));
     m_baseline = stored && stored->cost ? std::optional(stored->key) : std::nullopt;
     // The machine may have changed since the stored trials ran.
-    m_is_due = m_baseline && results::total_of(reader.tally(search.revision)) > k_fewest_unchecked;
+    m_is_due = m_baseline && results::total_of(reader.tally(search.revision)) > m_options.fewest_unchecked;
 }
 
 std::optional<DriftMonitor::Run> DriftMonitor::take_due()
 {
-    const bool is_time =
-        m_trials - m_trials_at_check >= std::max(k_trials_between_checks, m_trials_at_check / k_trials_between_checks);
+    const bool is_time = m_trials - m_trials_at_check >=
+                         std::max(m_options.trials_between_checks, m_trials_at_check / m_options.trials_between_checks);
     if (!m_baseline || !m_corrects) {
         return std::nullopt;
     }
@@ -86,7 +76,7 @@ std::optional<DriftMonitor::Run> DriftMonitor::take_due()
 void DriftMonitor::finish()
 {
     m_running = 0;
-    m_is_due = m_is_due || m_unchecked.size() >= k_fewest_unchecked;
+    m_is_due = m_is_due || m_unchecked.size() >= m_options.fewest_unchecked;
 }
 
 bool DriftMonitor::take_step()
@@ -135,7 +125,7 @@ std::vector<MachineSpeed::Check> DriftMonitor::stored_checks() const
             continue;
         }
         // The jobs that were in flight may come between the runs of one check.
-        if (checks.empty() || checks.back().costs.size() >= k_runs_in_doubt ||
+        if (checks.empty() || checks.back().costs.size() >= m_options.runs_in_doubt ||
             evaluation.position - last > static_cast<std::int64_t>(m_search.plan.jobs)) {
             checks.push_back({evaluation.position});
         }
@@ -153,7 +143,7 @@ void DriftMonitor::judge_check(double noise)
     }
     const MachineSpeed::Check& latest = checks.back();
     const MachineSpeed::Check& before = checks[checks.size() - 2];
-    m_needs_repeat = latest.costs.size() < k_runs_in_doubt && ++m_runs_of_check < k_runs_in_doubt &&
+    m_needs_repeat = latest.costs.size() < m_options.runs_in_doubt && ++m_runs_of_check < m_options.runs_in_doubt &&
                      MachineSpeed::differ(models::median(before.costs), latest.costs.front(), noise);
     if (m_needs_repeat) {
         return;
@@ -169,7 +159,7 @@ void DriftMonitor::judge_check(double noise)
         const bool is_slower = models::median(latest.costs) > models::median(before.costs);
         for (KnownTrial& trial : m_unchecked) {
             if ((is_slower || m_writer.reader().trial(trial.trial).cost) &&
-                m_measured_again++ < k_remeasurements + m_trials / 4) {
+                m_measured_again++ < m_options.remeasurements + m_trials / 4) {
                 m_again.push_back(std::move(trial));
             }
         }

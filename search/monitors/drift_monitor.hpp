@@ -16,6 +16,13 @@ std::optional<analysis::Drift> baseline_drift(const results::Reader& reader, con
 /// "The machine has drifted: ...".
 std::string describe(const analysis::Drift& drift);
 
+struct DriftMonitorOptions {
+    std::size_t trials_between_checks = 10; ///< Also the divisor by which the gaps grow.
+    std::size_t fewest_unchecked = 3;       ///< Trials that are worth a check at an end of a search.
+    std::size_t runs_in_doubt = 3;          ///< Of a check whose first run is off.
+    std::size_t remeasurements = 20;        ///< At most, plus a quarter of the trials, so that a search gets on.
+};
+
 /// Has the baseline measured again now and then: after every ten trials, later after every tenth more, and at both ends
 /// of a search. Where that shows another speed, it stores each trial's corrected cost. The trials around a sudden
 /// change are measured again.
@@ -58,6 +65,7 @@ private:
 
     results::Writer& m_writer;
     const results::Search& m_search;
+    DriftMonitorOptions m_options;
     const problems::Problem& m_problem;
     Listener& m_listener;
     bool m_corrects;

@@ -35,7 +35,7 @@ bool FailureStreak::is_completed_by(const StoredResult& stored)
     }
     if (m_trials > m_length) {
         m_listener.on_note(fmt::format("Warning: the last {} trials all ended as {} in stage {}, the last with: {}. If "
-                                       "the cause lies outside the configurations, mend it and tune again with "
+                                       "the cause lies outside the configurations, fix it and tune again with "
                                        "--retry-failed.\n{}",
                                        m_length, name_of(m_status), outcome.stage, outcome.message,
                                        support::trim(support::tail(outcome.log, k_log_bytes))));

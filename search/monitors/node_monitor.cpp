@@ -8,12 +8,6 @@
 
 namespace lamarck::search {
 using results::Purpose;
-namespace {
-
-constexpr std::size_t k_trials_per_round = 10;
-constexpr std::size_t k_most_extra_rounds = 7;
-
-} // namespace
 
 std::string describe(const analysis::NodeSpeed& speed)
 {
@@ -68,7 +62,7 @@ void NodeMonitor::count(const StoredResult& stored)
         }
     } else if (stored.job.purpose == Purpose::first) {
         const std::size_t gap =
-            std::max(k_trials_per_round * m_search.plan.jobs, m_trials_at_round / k_trials_per_round);
+            std::max(m_options.trials_per_round * m_search.plan.jobs, m_trials_at_round / m_options.trials_per_round);
         if (++m_trials - m_trials_at_round >= gap) {
             m_trials_at_round = m_trials;
             m_probed.clear();
@@ -93,7 +87,7 @@ void NodeMonitor::find_reference()
         adopt(*earlier, m_reader.trial(*earlier).asked);
     } else if (baseline && baseline->cost) {
         adopt(baseline->key, baseline->asked);
-    } else if (baseline || !m_problem.baseline || m_trials > k_trials_per_round * m_search.plan.jobs) {
+    } else if (baseline || !m_problem.baseline || m_trials > m_options.trials_per_round * m_search.plan.jobs) {
         if (const auto best = m_reader.cheapest(m_search.revision, [](const results::Trial&) { return true; })) {
             adopt(best->key, best->asked);
         }
@@ -110,7 +104,7 @@ void NodeMonitor::check_speeds()
         has_suspect =
             has_suspect || (speed.is_suspect && m_probed.contains(speed.node.substr(0, speed.node.find(','))));
     }
-    if (has_suspect && m_extra_rounds < k_most_extra_rounds) {
+    if (has_suspect && m_extra_rounds < m_options.most_extra_rounds) {
         ++m_extra_rounds;
         m_probed.clear();
     }

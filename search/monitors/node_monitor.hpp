@@ -12,6 +12,11 @@ namespace lamarck::search {
 /// "Node n3 is consistently slower: ...".
 std::string describe(const analysis::NodeSpeed& speed);
 
+struct NodeMonitorOptions {
+    std::size_t trials_per_round = 10; ///< For each job. Also the divisor by which the gaps grow.
+    std::size_t most_extra_rounds = 7; ///< While a node looks slow.
+};
+
 /// On a cluster, has one configuration run on every node in rounds: at first, after every ten trials per job, and later
 /// after every tenth more. While a node looks slow, a few more rounds follow at once. The configuration is the
 /// baseline, whose runs also show drift, or else the first that worked.
@@ -41,6 +46,7 @@ private:
 
     const results::Reader& m_reader;
     const results::Search& m_search;
+    NodeMonitorOptions m_options;
     const problems::Problem& m_problem;
     Listener& m_listener;
     std::optional<KnownTrial> m_reference;

@@ -6,12 +6,7 @@ namespace lamarck::search {
 using results::Purpose;
 namespace {
 
-constexpr double k_share_of_time = 0.05;
 constexpr double k_rounding_seconds = 1e-9;
-
-// Beyond that share, a few runs that nobody waits for.
-constexpr std::size_t k_most_short_runs = 8;
-constexpr double k_short_run_seconds = 1;
 
 } // namespace
 
@@ -48,8 +43,8 @@ bool ObservationPolicy::wants(const Job& job) const
     }
     const bool is_affordable =
         m_is_free || job.purpose == Purpose::confirmation ||
-        m_observing_seconds + m_last_seconds < k_share_of_time * m_all_seconds ||
-        (m_may_warm_up && m_observations < k_most_short_runs && m_last_seconds < k_short_run_seconds);
+        m_observing_seconds + m_last_seconds < m_options.share_of_time * m_all_seconds ||
+        (m_may_warm_up && m_observations < m_options.most_short_runs && m_last_seconds < m_options.short_run_seconds);
     for (const auto& [name, value] : m_problem.space.options(job.configuration)) {
         // The second observation shows whether a number chooses a file, as in `mesh{size}.dat`.
         const bool may_choose = m_given.contains(name) && (value.is_text() || m_do_inputs_vary || m_observations == 1);

@@ -7,6 +7,12 @@
 
 namespace lamarck::search {
 
+struct ObservationOptions {
+    double share_of_time = 0.05;     ///< Traced runs may take this much of the search,
+    std::size_t most_short_runs = 8; ///< and beyond that there may be this many
+    double short_run_seconds = 1;    ///< that are shorter than this.
+};
+
 /// Chooses the evaluations in which the measured stage gets a traced run. Timed runs are never traced, so each such run
 /// comes on top, and is worth it only where a value that no traced run has had may lead to other files.
 class ObservationPolicy {
@@ -23,6 +29,7 @@ public:
 private:
     bool wants(const Job& job) const;
 
+    ObservationOptions m_options;
     const problems::Problem& m_problem;
     bool m_may_warm_up; ///< Unless the problem asks for no warm-up, and so for as few runs as can be.
     std::set<std::string, std::less<>> m_given; ///< The options that the measured stage's command and files mention.

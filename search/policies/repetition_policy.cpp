@@ -14,19 +14,10 @@ namespace lamarck::search {
 using results::Purpose;
 namespace {
 
-constexpr int k_contender_runs = 3;
-constexpr std::size_t k_remembered = 15;
-constexpr double k_assumed_noise = 0.05;
-constexpr double k_noticeable_cold_penalty = 0.05;
-
-// What has worked before is taken to hang at this multiple of the longest run, and no sooner than a stall can last.
-constexpr double k_hanging_factor = 10;
-constexpr double k_longest_stall_seconds = 10;
-
-void remember(std::deque<double>& values, double value)
+void remember(std::deque<double>& values, double value, std::size_t most)
 {
     values.push_back(value);
-    if (values.size() > k_remembered) {
+    if (values.size() > most) {
         values.pop_front();
     }
 }
@@ -69,7 +60,7 @@ void RepetitionPolicy::recall(const results::Reader& reader, results::RevisionKe
         m_observation.recall(std::move(*names));
     }
     // The other trials would add next to nothing, and reading them all takes seconds in a large database.
-    std::vector<results::TrialKey> trials = results::representative_trials(reader, revision, 2 * k_remembered);
+    std::vector<results::TrialKey> trials = results::representative_trials(reader, revision, 2 * m_options.remembered);
     const auto baseline =
         m_problem.baseline ? reader.find_trial(revision, m_problem.space.searched(*m_problem.baseline)) : std::nullopt;
     if (baseline && !std::binary_search(trials.begin(), trials.end(), baseline->key)) {
@@ -110,12 +101,13 @@ void RepetitionPolicy::learn(const problems::Configuration& configuration, Purpo
         m_baseline_seconds = outcome.run_seconds;
     }
     if (const auto spread = models::relative_spread(costs)) {
-        remember(m_spreads, *spread);
+        remember(m_spreads, *spread, m_options.remembered);
     }
     const std::vector<double> cold = m_problem.goal.costs(outcome.warmups, options);
     if ((costs.size() > 1 || !cold.empty()) && cost != 0) {
         const double warm = cold.empty() ? models::median(std::span(costs).subspan(1)) : cost;
-        remember(m_cold_penalties, ((cold.empty() ? costs : cold).front() - warm) / std::abs(cost));
+        remember(m_cold_penalties, ((cold.empty() ? costs : cold).front() - warm) / std::abs(cost),
+                 m_options.remembered);
     }
 }
 
@@ -133,9 +125,9 @@ evaluator::RunPlan RepetitionPolicy::plan_for(const Job& job) const
         const double cold = m_best->seconds * (1 + std::max(0.0, median_or(m_cold_penalties, 0)));
         run_plan.cut = {std::max(cutoff->factor * cold, cold + cutoff->slack), m_best->seconds, m_best->time};
     } else if (cutoff && m_longest_run > 0 && (job.is_repeat() || !is_baseline)) {
-        const double stall = std::max(k_longest_stall_seconds, job.is_repeat() ? 0 : cutoff->slack);
+        const double stall = std::max(m_options.longest_stall_seconds, job.is_repeat() ? 0 : cutoff->slack);
         const Best best = m_best.value_or(Best{.seconds = m_longest_run});
-        run_plan.cut = {k_hanging_factor * m_longest_run + stall, best.seconds, best.time};
+        run_plan.cut = {m_options.hanging_factor * m_longest_run + stall, best.seconds, best.time};
     }
     if (job.purpose != Purpose::first) {
         run_plan.warmups = m_protocol.warmups.value_or(cold_penalty() > 0 ? 1 : 0);
@@ -148,7 +140,7 @@ evaluator::RunPlan RepetitionPolicy::plan_for(const Job& job) const
         run_plan.cold_penalty = run_plan.warmups == 0 ? cold_penalty() : 0;
     }
     if (!m_protocol.repetitions) {
-        run_plan.most_runs = k_contender_runs;
+        run_plan.most_runs = m_options.contender_runs;
         run_plan.noise = noise();
         // With two objectives, a loser in the first may be on the front.
         run_plan.cost_to_beat =
@@ -167,13 +159,13 @@ double RepetitionPolicy::confirmation_seconds() const
 
 double RepetitionPolicy::noise() const
 {
-    return median_or(m_spreads, k_assumed_noise);
+    return median_or(m_spreads, m_options.assumed_noise);
 }
 
 double RepetitionPolicy::cold_penalty() const
 {
     const double typical = median_or(m_cold_penalties, 0);
-    return typical > k_noticeable_cold_penalty ? typical : 0;
+    return typical > m_options.noticeable_cold_penalty ? typical : 0;
 }
 
 } // namespace lamarck::search

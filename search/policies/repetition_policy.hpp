@@ -9,6 +9,15 @@
 
 namespace lamarck::search {
 
+struct RepetitionOptions {
+    int contender_runs = 3;                ///< At most, for a configuration that may be the best.
+    std::size_t remembered = 15;           ///< Evaluations from which noise and cold penalty are estimated.
+    double assumed_noise = 0.05;           ///< Until it has been measured.
+    double noticeable_cold_penalty = 0.05; ///< A smaller one is ignored.
+    double hanging_factor = 10;            ///< What has worked before hangs at this multiple of the longest run,
+    double longest_stall_seconds = 10;     ///< plus this.
+};
+
 /// Learns from the results so far how much measuring a job deserves: what is best, how noisy runs are, and whether a
 /// first run is slower than the next.
 class RepetitionPolicy {
@@ -49,6 +58,7 @@ private:
 
     double cold_penalty() const;
 
+    RepetitionOptions m_options;
     const problems::Problem& m_problem;
     const problems::Protocol& m_protocol;
     std::optional<problems::Space> m_narrowed;

@@ -35,6 +35,7 @@ Study::Study(results::Writer& writer, const results::Search& search, const probl
     listener.on_start(problem, search);
     m_family_prior = load_family_prior(writer.reader(), search, problem, listener);
     restore();
+    m_single_threaded.emplace();
 }
 
 Study::~Study() = default;

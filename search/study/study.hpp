@@ -4,6 +4,7 @@
 #include "results/writer.hpp"
 #include "search/context.hpp"
 #include "search/study/duplicates.hpp"
+#include "support/parallel.hpp"
 
 #include <deque>
 #include <functional>
@@ -130,7 +131,8 @@ private:
     results::Writer& m_writer;
     const results::Search& m_search;
     const problems::Problem& m_problem;
-    std::unique_ptr<knowledge::FamilyPrior> m_family_prior; ///< Null if nothing is inherited.
+    std::unique_ptr<knowledge::FamilyPrior> m_family_prior;   ///< Null if nothing is inherited.
+    std::optional<support::SingleThreaded> m_single_threaded; ///< From the first job on, since runs may be timed.
     Clock m_clock;
     double m_start;
     std::size_t m_reserve;

@@ -102,8 +102,9 @@ std::optional<std::string> review_family_prior(const results::Reader& reader, co
     // Even related problems that explain nothing keep some trust, so the threshold is well above a half.
     constexpr double k_proven_trust = 0.9;
     const bool is_confirmed = *trust >= k_proven_trust && nearest.similarity > 0;
-    return fmt::format("The results {} what was inherited. The most alike is {}, with a likeness of {:.2f}.",
-                       is_confirmed ? "bear out" : "do not bear out", nearest.source.label, nearest.similarity.value());
+    return fmt::format("The results {} what was inherited. The most alike is {}, with a similarity of {:.2f}.",
+                       is_confirmed ? "agree with" : "do not agree with", nearest.source.label,
+                       nearest.similarity.value());
 }
 
 } // namespace lamarck::search

@@ -128,7 +128,7 @@ TEST_CASE("a fixed parameter is no evidence, also through a derived option", "[e
                     is_fixed ? fixed_parameters : values_of(R"({"p4": true})"));
     }
     const Findings findings = history.findings();
-    CHECK(findings.effects->of("p1").pinned == 300);
+    CHECK(findings.effects->of("p1").fixed == 300);
     CHECK(findings.effects->of("p1").influence == Influence::inert);
     CHECK(findings.published.find("p1")->points < 8);
     CHECK(findings.effects->of("p4").influence == Influence::untested);

@@ -32,7 +32,7 @@ TEST_CASE("tune inherits from the family by default, and says so", "[inherit]")
     store_family(scratch);
     TableProblem{"new", 2, 5, k_exact}.write(scratch);
     const ProgramResult ended = succeed(scratch, "tune new.json --budget 5 --seed 1");
-    CHECK_THAT(ended.err, has("Inheriting from ") && has("a (24 trials)") && has("The results bear out"));
+    CHECK_THAT(ended.err, has("Inheriting from ") && has("a (24 trials)") && has("The results agree with"));
     CHECK(at(succeed(scratch, "best --problem new --json").json(), "config") == R"({"x":2,"y":2})");
 }
 
@@ -114,7 +114,7 @@ TEST_CASE("recommend measures nothing if the related problems have too few trial
     succeed(scratch, "tune a.json --budget 3");
     const ProgramResult ended = run(scratch, "recommend new.json --probes 3 --json");
     CHECK(ended.status == 1);
-    CHECK_THAT(at(ended.json(), "missing"), has("No sibling has 5 working trials"));
+    CHECK_THAT(at(ended.json(), "missing"), has("No related problem has 5 working trials"));
     CHECK(run(scratch, "best --problem new").status == 2);
 }
 

@@ -37,7 +37,7 @@ TEST_CASE("probes turn the published model from the majority to the most similar
     const support::Json blind = recommended(scratch);
     CHECK(at(blind, "config") == R"({"x":2,"y":2})");
     CHECK(at(blind, "value") == "null");
-    CHECK_THAT(at(blind, "notes"), has("average sibling"));
+    CHECK_THAT(at(blind, "notes"), has("average related problem"));
 
     const support::Json informed = recommended(scratch, fmt::format("--probes 5 --seed {}", GENERATE(1, 2, 3)));
     CHECK(at(informed, "config") == R"({"x":7,"y":2})");
@@ -143,7 +143,7 @@ TEST_CASE("too little data gives a statement of what is missing, and no probe is
     TableProblem{"new"}.write(scratch);
     scratch.write("other.json", R"({"extends": "new.json", "name": "other", "family": "g"})");
     succeed(scratch, "import new.csv --problem other.json");
-    CHECK_THAT(missing(scratch, "--probes 3"), has("no sibling") && has("'f'") && has("'g'"));
+    CHECK_THAT(missing(scratch, "--probes 3"), has("no related problem") && has("'f'") && has("'g'"));
 
     TableProblem{"a"}.write(scratch);
     scratch.write("few.csv", "x,y,time\n1,1,4\n2,1,3\n3,1,2\n4,1,1\n");
@@ -153,7 +153,7 @@ TEST_CASE("too little data gives a statement of what is missing, and no probe is
 
     scratch.write("few.csv", "x,y,time\n5,1,9\n");
     succeed(scratch, "import few.csv --problem a.json");
-    CHECK_THAT(at(recommended(scratch), "notes"), has("Only one sibling"));
+    CHECK_THAT(at(recommended(scratch), "notes"), has("Only one related problem"));
     CHECK_THAT(missing(scratch, "--show-base"), has("3 problems"));
     CHECK_THAT(missing(scratch, "--grid-search"), has("two"));
     CHECK_THAT(missing(scratch, "--scale baseline"), has("Left out a") && has("baseline"));

@@ -1,4 +1,5 @@
 #include "evaluator/plan/shell_line.hpp"
+#include "support/text.hpp"
 #include "tests/fuzz/target.hpp"
 #include "tools/project/words.hpp"
 
@@ -10,7 +11,7 @@ using problems::Value;
 
 const Target k_command("command", [](const std::string& input) {
     if (const auto words = tools::project::plain_words(input)) {
-        require(tools::project::plain_words(tools::project::shell_line(*words)) == words, "words survive quoting");
+        require(tools::project::plain_words(support::shell_join(*words)) == words, "words survive quoting");
     }
     Template::strict(tools::project::build_template(input), {"flags"});
     const std::vector<std::string> names{"a", "b", "c"};

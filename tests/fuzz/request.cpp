@@ -7,8 +7,8 @@ namespace {
 const Target k_request("request", [](const std::string& input) {
     using namespace server;
     try {
-        const Request request = parse_head(input);
-        require(body_length(request) <= k_most_body_bytes, "a body is bounded");
+        const Request request = make_request("GET", input, {});
+        require(request.path.size() <= input.size() && !request.query.contains(""), "decoding adds nothing");
     } catch (const HttpError& refusal) {
         require(refusal.status / 100 == 4, "the fault is the client's");
     }

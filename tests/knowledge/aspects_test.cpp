@@ -162,10 +162,10 @@ TEST_CASE("what problems share stays with the aspects that cannot be told apart"
 
 TEST_CASE("no related problem, or a single one, gives no confident guess", "[aspects]")
 {
-    CHECK_THAT(gaps_of(generate_knowledge(attribute({}), poisson("3D", "var"), nullptr)), has("no sibling"));
+    CHECK_THAT(gaps_of(generate_knowledge(attribute({}), poisson("3D", "var"), nullptr)), has("no related problem"));
     const GeneratedKnowledge generated =
         generate_knowledge(attribute({profile_with(poisson("2D", "var"), "9: a: 1")}), poisson("3D", "var"), nullptr);
-    CHECK_THAT(gaps_of(generated), has("is the only sibling"));
+    CHECK_THAT(gaps_of(generated), has("is the only related problem"));
     CHECK(generated.values(2).empty());
     CHECK(generated.values().str() == "a=1");
 }

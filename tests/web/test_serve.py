@@ -11,12 +11,16 @@ from pathlib import Path
 from fixtures import GATED, LAMARCK, InScratch, Server, eventually, shell_problem
 
 
-def raw_status(server: Server, request: bytes) -> int:
+def raw_response(server: Server, request: bytes) -> bytes:
     with socket.create_connection(("127.0.0.1", server.port), timeout=90) as connection:
         connection.sendall(request)
+        connection.shutdown(socket.SHUT_WR)
         with connection.makefile("rb") as answer:
-            line = answer.readline()
-    return int(line.split()[1])
+            return answer.read()
+
+
+def raw_status(server: Server, request: bytes) -> int:
+    return int(raw_response(server, request).split()[1])
 
 
 class Access(InScratch):
@@ -101,6 +105,19 @@ class Access(InScratch):
         self.assertEqual(raw_status(server, b"GET / HTTP/1.1\r\n" + b"A: b\r\n" * 100_000), 400)
         self.assertEqual(raw_status(server, b"G" * 500_000), 400)
         self.assertEqual(server.get("/queue"), {"entries": []})
+
+    def test_a_head_that_is_malformed_or_unfinished_is_refused(self) -> None:
+        server = self.serve()
+        lengths = b"POST / HTTP/1.1\r\nContent-Length: 1\r\nContent-Length: 2\r\n\r\n"
+        for head in b"\r\n\r\n", b"GET /\r\n\r\n", b"GET / HTTP/1.1\r\nHost\r\n\r\n", b"GET / HTTP/1.1\r\n", lengths:
+            self.assertEqual(raw_status(server, head), 400, head)
+
+    def test_the_response_to_head_is_that_to_get_without_its_body(self) -> None:
+        server = self.serve()
+        get, head = (raw_response(server, f"{method} /x HTTP/1.1\r\n\r\n".encode()) for method in ("GET", "HEAD"))
+        self.assertTrue(head.endswith(b"\r\n\r\n") and get.startswith(head))
+        self.assertIn(f"Content-Length: {len(get) - len(head)}\r\n".encode(), head)
+        self.assertIn(b"Connection: close\r\n", head)
 
     def test_slow_clients_are_dropped_and_hold_up_nobody(self) -> None:
         server = self.serve()

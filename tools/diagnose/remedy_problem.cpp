@@ -7,8 +7,6 @@
 #include "tools/project/stage_json.hpp"
 #include "tools/project/words.hpp"
 
-#include <algorithm>
-
 #include <fmt/core.h>
 
 namespace lamarck::tools::diagnose {

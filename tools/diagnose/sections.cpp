@@ -6,8 +6,6 @@
 #include <algorithm>
 #include <array>
 
-#include <fmt/core.h>
-
 namespace lamarck::tools::diagnose {
 using html::folded;
 using html::Html;

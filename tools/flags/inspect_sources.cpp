@@ -9,8 +9,6 @@
 #include <algorithm>
 #include <set>
 
-#include <fmt/core.h>
-
 namespace lamarck::tools::flags {
 using namespace project;
 namespace fs = std::filesystem;

@@ -4,7 +4,6 @@
 #include "support/text.hpp"
 #include "tools/project/compiler_wrappers.hpp"
 
-#include <algorithm>
 #include <array>
 
 #include <fmt/core.h>

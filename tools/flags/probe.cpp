@@ -39,7 +39,8 @@ public:
         // The flags come last, so that one that is misread as `-o FILE` leaves no program.
         m_command = compiler.command + Words{source, "-o", "probe"} + baseline;
         const evaluator::ProcessResult result = m_scratch.run(m_command, m_folder);
-        require_success(result, fmt::format("`{}`", shell_line(m_command)), "correct --baseline-flags or --compiler");
+        require_success(result, fmt::format("`{}`", support::shell_join(m_command)),
+                        "correct --baseline-flags or --compiler");
         m_usual = result.out + result.err;
     }
 

@@ -21,7 +21,7 @@ namespace {
 std::string readable_line(const Stage& stage, const Assignment& values)
 {
     if (!stage.shell) {
-        return shell_line(evaluator::render_arguments(stage.run, values));
+        return support::shell_join(evaluator::render_arguments(stage.run, values));
     }
     using Kind = problems::Template::Part::Kind;
     std::string line;
@@ -31,7 +31,7 @@ std::string readable_line(const Stage& stage, const Assignment& values)
         if (part.kind == Kind::literal) {
             line += part.text;
         } else if (quote == 0) {
-            line += shell_line(part.kind == Kind::words ? support::split_words(value) : Words{value});
+            line += support::shell_join(part.kind == Kind::words ? support::split_words(value) : Words{value});
         } else {
             const bool is_plain = value.find_first_of("'\"\\$`") == std::string::npos;
             line += is_plain ? value : quote + support::shell_quote(value) + quote;
@@ -70,11 +70,11 @@ std::string build_line(const std::vector<Stage>& stages, const Stage& build, con
         line = line.substr(line.find('\n') + 1);
         line.resize(line.size() - (line.ends_with(" && true") ? std::string_view(" && true").size() : 0));
         // A build command would take the instrumented objects for up to date.
-        steps.push_back(!build.shell
-                            ? line
-                            : fmt::format("touch training.start && {} && find . -newer training.start -type f -regex "
-                                          "'.*[.]l?[oa]' -delete && rm -f {}",
-                                          line, shell_line(evaluator::render_arguments(build.produces, best))));
+        steps.push_back(
+            !build.shell ? line
+                         : fmt::format("touch training.start && {} && find . -newer training.start -type f -regex "
+                                       "'.*[.]l?[oa]' -delete && rm -f {}",
+                                       line, support::shell_join(evaluator::render_arguments(build.produces, best))));
     }
     steps.push_back(readable_line(build, best));
     return with_pwd(support::join(steps, " && "));
@@ -97,7 +97,7 @@ Recipe recipe_without_build(const Stage& run, const Assignment& best, const Assi
         }
     }
     if (!unset.empty()) {
-        settings.insert(settings.begin(), "env " + shell_line(unset));
+        settings.insert(settings.begin(), "env " + support::shell_join(unset));
     }
     // Variables in front of a line reach only its first command.
     const std::string line = readable_line(run, best);

@@ -118,7 +118,7 @@ std::string add_arguments(const std::string& arguments, NamedFiles& files)
         const std::size_t value = word.find('=') + 1;
         words.push_back(whole != word || value == 0 ? whole : word.substr(0, value) + files.add(word.substr(value)));
     }
-    return words == *given ? arguments : shell_line(words);
+    return words == *given ? arguments : support::shell_join(words);
 }
 
 void add_data_option(const Request& request, NamedFiles& files)

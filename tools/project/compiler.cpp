@@ -76,7 +76,7 @@ Compiler identify(ScratchDir& scratch, Words command, Language language)
         command[0] = fs::absolute(command[0]).lexically_normal();
     }
     const evaluator::ProcessResult result = scratch.run(command + Words{"--version"}, scratch.fresh("probe"));
-    require_success(result, fmt::format("`{} --version`", shell_line(command)),
+    require_success(result, fmt::format("`{} --version`", support::shell_join(command)),
                     "install that compiler, or name another with --compiler");
     const std::string version(support::trim(result.out.substr(0, result.out.find('\n'))));
     const auto family = family_of(result.out);
@@ -84,7 +84,7 @@ Compiler identify(ScratchDir& scratch, Words command, Language language)
         throw support::InputError(
             fmt::format("{} is {}, but flags are known only for GCC, Clang and Intel's compilers; "
                         "name one with --compiler, or list your flags in a problem file",
-                        shell_line(command), support::in_quotes(version)));
+                        support::shell_join(command), support::in_quotes(version)));
     }
     return {std::move(command), *family, language, version};
 }

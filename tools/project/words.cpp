@@ -87,13 +87,6 @@ Words option_words(std::string_view option, std::string_view text)
                                           option, support::in_quotes(text)));
 }
 
-std::string shell_line(const Words& words)
-{
-    Words quoted(words.size());
-    std::transform(words.begin(), words.end(), quoted.begin(), support::shell_quote);
-    return support::join(quoted, " ");
-}
-
 std::string as_template(std::string_view text)
 {
     return support::replace_all(support::replace_all(text, "{", "{{"), "}", "}}");

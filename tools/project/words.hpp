@@ -22,9 +22,6 @@ std::optional<Words> plain_words(std::string_view line);
 /// The same for the value of an option. Throws InputError if it needs a shell.
 Words option_words(std::string_view option, std::string_view text);
 
-/// The words joined by spaces, each quoted by support::shell_quote().
-std::string shell_line(const Words& words);
-
 /// The template that renders as this text: its braces are doubled.
 std::string as_template(std::string_view text);
 Words as_templates(Words words);

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
-
 namespace lamarck::problems {
 namespace fs = std::filesystem;
 namespace {

@@ -8,7 +8,6 @@
 #include "tools/diagnose/copy/compilers.hpp"
 #include "tools/project/stage_json.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include <fmt/core.h>

@@ -7,8 +7,6 @@
 #include <algorithm>
 #include <utility>
 
-#include <fmt/core.h>
-
 namespace lamarck::tools::diagnose {
 using fortran::Rewrite;
 using problems::Assignment;

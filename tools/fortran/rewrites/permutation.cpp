@@ -2,7 +2,6 @@
 #include "tools/fortran/rewrites/relayout.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 namespace lamarck::tools::fortran {
 

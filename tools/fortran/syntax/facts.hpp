@@ -59,7 +59,6 @@ struct Routine {
     std::string name;
     /// Empty outside modules.
     std::string module;
-    bool is_main = false;
     Facts facts;
 };
 

@@ -2,15 +2,12 @@
 
 #include "models/regressors/order.hpp"
 #include "models/summary.hpp"
+#include "support/parallel.hpp"
 #include "tools/predict/learning/training.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
 #include <functional>
-#include <future>
-#include <numeric>
-#include <thread>
 
 namespace lamarck::tools::predict {
 namespace {
@@ -120,9 +117,9 @@ Choice choose_among(const Task& task, const Rows& rows, const LearningOptions& o
 {
     const std::vector<ModelKind> kinds = candidate_kinds(options.learner, options.response, task.has_base);
     Predictions predictions(kinds.size(), std::vector<double>(task.pairs.size()));
-    for (const Fold& fold : folds_of(task, rows, options.folds)) {
-        predict_held_out(task, fold, kinds, options, predictions);
-    }
+    const std::vector<Fold> folds = folds_of(task, rows, options.folds);
+    support::parallel_for(folds.size(),
+                          [&](std::size_t fold) { predict_held_out(task, folds[fold], kinds, options, predictions); });
     Choice choice;
     std::vector<std::vector<double>> losses;
     for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
@@ -136,23 +133,6 @@ Choice choose_among(const Task& task, const Rows& rows, const LearningOptions& o
     choice.factor = std::exp(
         models::weighted_quantile(log_errors(task, rows, predictions[best]), kernel_weights(task, rows), share));
     return choice;
-}
-
-void each_fold_in_parallel(const std::vector<Fold>& folds, const std::function<void(const Fold&)>& work)
-{
-    std::atomic<std::size_t> next = 0;
-    std::vector<std::future<void>> workers(
-        std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, folds.size()));
-    for (std::future<void>& worker : workers) {
-        worker = std::async(std::launch::async, [&] {
-            for (std::size_t fold = next++; fold < folds.size(); fold = next++) {
-                work(folds[fold]);
-            }
-        });
-    }
-    for (std::future<void>& worker : workers) {
-        worker.get();
-    }
 }
 
 } // namespace
@@ -170,7 +150,8 @@ Evaluation evaluate(const Task& task, const LearningOptions& options)
     const std::vector<ModelKind> baselines = baseline_kinds();
     Predictions predictions(baselines.size() + 1, std::vector<double>(rows.size()));
     Evaluation evaluation{std::vector<Evaluation::HeldOut>(rows.size()), folds.size()};
-    each_fold_in_parallel(folds, [&](const Fold& fold) {
+    support::parallel_for(folds.size(), [&](std::size_t number) {
+        const Fold& fold = folds[number];
         const Choice choice = choose_among(task, fold.training, options);
         std::vector<ModelKind> kinds = baselines;
         kinds.push_back(choice.model_kind);
