@@ -18,13 +18,14 @@ option(LAMARCK_UNITY "Compile the files of each subfolder as one" ON)
 option(LAMARCK_LIBRARY "Offer the shared library, for which all code is position-independent" ${LAMARCK_UNITY})
 option(LAMARCK_FUZZ "Offer the fuzzer, which needs Clang and slows all code down" OFF)
 option(LAMARCK_SANITIZE "Build with ASan and UBSan" ${LAMARCK_FUZZ})
+option(LAMARCK_SANITIZE_THREADS "Build with ThreadSanitizer instead" OFF)
 option(LAMARCK_WERROR "Treat compiler warnings as errors" OFF)
 
 include(cmake/dependencies.cmake)
 include(cmake/embed.cmake)
 include(cmake/folders.cmake)
-include(cmake/precompiled.cmake)
 include(cmake/sanitizers.cmake)
+include(cmake/precompiled.cmake)
 
 # Each folder uses only those above it.
 lamarck_folder(support PUBLIC fmt::fmt

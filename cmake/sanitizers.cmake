@@ -1,5 +1,11 @@
-if(LAMARCK_SANITIZE)
+if(LAMARCK_SANITIZE_THREADS)
+    set(sanitizers -fsanitize=thread)
+elseif(LAMARCK_SANITIZE)
     set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
-    add_compile_options(${sanitizers} -O1 -g1 -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS)
+    # Optimising instrumented code is slow, and pays only where the tests compute.
+    set(optimised_folders support models problems ga)
+endif()
+if(sanitizers)
+    add_compile_options(${sanitizers} -O0 -g1 -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS)
     add_link_options(${sanitizers})
 endif()

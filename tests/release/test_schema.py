@@ -135,7 +135,7 @@ class Schema(UserCase):
         return errors if errors.startswith("lamarck: p.json:1") and not is_of_machine else ""
 
     def test_it_has_the_keys_and_choices_of_the_readers_sources(self) -> None:
-        sources = "".join(file.read_text() for file in (ROOT / "problems/file").glob("*.cpp"))
+        sources = "".join(file.read_text() for file in (ROOT / "problems/file").glob("*.cpp") if file.stem != "t1")
 
         def words(call: str) -> set[str]:
             return set(re.findall(r'"(.*?)"', "".join(re.findall(rf"{call}\(\{{(.*?)\}}\)", sources, re.DOTALL))))
