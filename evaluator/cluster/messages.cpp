@@ -10,6 +10,19 @@
 
 namespace cereal {
 
+/// cereal's own would call emplace(), which Clang refuses for a nested struct with default values.
+template <typename Archive, typename Nested>
+requires std::same_as<Nested, lamarck::evaluator::RunPlan::Cut> ||
+    std::same_as<Nested, lamarck::problems::Outcome::Observation>
+void load(Archive& archive, std::optional<Nested>& it)
+{
+    bool is_empty = false;
+    archive(is_empty);
+    if (!is_empty) {
+        archive(it.emplace(Nested()));
+    }
+}
+
 void serialize(auto& archive, lamarck::evaluator::Node& it)
 {
     archive(it.name, it.cpus);
