@@ -9,11 +9,6 @@ using support::Json;
 using support::JsonField;
 namespace {
 
-Json interval_to_json(const models::Interval& interval)
-{
-    return Json::object({{"estimate", interval.estimate}, {"low", interval.low}, {"high", interval.high}});
-}
-
 models::Interval interval_from(const JsonField& field)
 {
     const auto high = field.find("high");
@@ -50,6 +45,11 @@ RaceResult::Candidate candidate_from(const JsonField& field)
 }
 
 } // namespace
+
+Json interval_to_json(const models::Interval& interval)
+{
+    return Json::object({{"estimate", interval.estimate}, {"low", interval.low}, {"high", interval.high}});
+}
 
 Json RaceResult::json() const
 {

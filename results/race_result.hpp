@@ -38,4 +38,6 @@ struct RaceResult {
     static RaceResult from_json(const support::Json& json);
 };
 
+support::Json interval_to_json(const models::Interval& interval);
+
 } // namespace lamarck::results

@@ -20,31 +20,26 @@ constexpr std::array k_prefixes{
 constexpr std::array k_long_times{Factor{"min", 60}, Factor{"mins", 60},   Factor{"minute", 60}, Factor{"minutes", 60},
                                   Factor{"h", 3600}, Factor{"hour", 3600}, Factor{"hours", 3600}};
 
-bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words)
-{
-    return std::find(words.begin(), words.end(), word) != words.end();
-}
-
 /// Empty if the name is no unit with the factor 1.
 std::string dimension_of(std::string_view name, double prefix)
 {
     const std::string lower = to_lower(name);
-    if (prefix <= 1 && is_one_of(lower, {"s", "sec", "secs", "second", "seconds"})) {
+    if (prefix <= 1 && is_among(lower, {"s", "sec", "secs", "second", "seconds"})) {
         return "s";
     }
-    if (is_one_of(name, {"J", "W", "Hz"})) {
+    if (is_among(name, {"J", "W", "Hz"})) {
         return std::string(name);
     }
     const std::size_t slash = std::min(lower.find('/'), lower.size());
     const std::string_view amount = std::string_view(lower).substr(0, slash);
-    const bool is_rate = is_one_of(std::string_view(lower).substr(slash), {"/s", "/sec"});
+    const bool is_rate = is_among(std::string_view(lower).substr(slash), {"/s", "/sec"});
     if (prefix < 1 || (slash < lower.size() && !is_rate)) {
         return "";
     }
-    if (name.substr(0, slash) == "B" || is_one_of(amount, {"byte", "bytes"})) {
+    if (name.substr(0, slash) == "B" || is_among(amount, {"byte", "bytes"})) {
         return is_rate ? "B/s" : "B";
     }
-    if (is_one_of(amount, {"flop", "flops", "lup", "lups", "op", "ops"})) {
+    if (is_among(amount, {"flop", "flops", "lup", "lups", "op", "ops"})) {
         const bool is_plural = amount.ends_with('s');
         return std::string(amount.substr(0, amount.size() - (is_plural ? 1 : 0))) + (is_rate || is_plural ? "/s" : "");
     }

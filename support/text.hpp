@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -10,6 +11,12 @@
 namespace lamarck::support {
 
 constexpr std::string_view k_no_break_space = "\xC2\xA0";
+
+template <typename Words = std::initializer_list<std::string_view>>
+bool is_among(std::string_view word, const Words& words)
+{
+    return std::find(words.begin(), words.end(), word) != words.end();
+}
 
 constexpr bool is_digit(char c)
 {

@@ -1,4 +1,5 @@
 #include "cli/findings/json.hpp"
+#include "results/race_result.hpp"
 
 #include <algorithm>
 
@@ -17,14 +18,9 @@ Json level_json(const Level& level)
     return level.kind == Level::Kind::value ? level.value.json() : Json();
 }
 
-Json effect_interval_json(const models::Interval& interval)
-{
-    return Json::object({{"estimate", interval.estimate}, {"low", interval.low}, {"high", interval.high}});
-}
-
 Json change_json(const analysis::Change& change)
 {
-    Json json = effect_interval_json(change.interval);
+    Json json = results::interval_to_json(change.interval);
     json.set("stability", change.stability);
     json.set("supported", change.is_supported);
     return json;
@@ -149,7 +145,7 @@ Json verification_json(const search::Verification& verification)
                              {"replacement", test.variant.replacement.json()},
                              {"config", test.variant.values ? test.variant.values->json() : Json()},
                              {"result", name_of(test.result.conclusion)},
-                             {"effect", test.result.change ? effect_interval_json(*test.result.change) : Json()},
+                             {"effect", test.result.change ? results::interval_to_json(*test.result.change) : Json()},
                              {"relative", test.result.is_relative},
                              {"message", test.last.message}});
     };

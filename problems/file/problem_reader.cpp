@@ -16,11 +16,6 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-bool is_among(const std::string& name, const Names& names)
-{
-    return std::find(names.begin(), names.end(), name) != names.end();
-}
-
 void add_declared_metrics(const JsonField& stage, const Space& space, Names& names)
 {
     for (const JsonField& metric : stage.members_of("metrics")) {
@@ -101,9 +96,9 @@ Goal read_goal(const JsonField& root, const Space& space)
         read.insert(read.end(), names.begin(), names.end());
     }
     for (const std::string& name : read) {
-        if (is_among(name, options)) {
+        if (support::is_among(name, options)) {
             goal.reads_options = true;
-        } else if (!is_among(name, goal.needed_metrics)) {
+        } else if (!support::is_among(name, goal.needed_metrics)) {
             goal.needed_metrics.push_back(name);
         }
     }

@@ -13,11 +13,6 @@ namespace {
 
 using Kind = Template::Part::Kind;
 
-bool is_among(std::string_view name, const std::vector<std::string>& names)
-{
-    return std::find(names.begin(), names.end(), name) != names.end();
-}
-
 /// What stands between the opening brace at the front of `text` and its partner.
 std::optional<std::string_view> braced(std::string_view text)
 {
@@ -30,7 +25,7 @@ Template::Part placeholder(std::string_view inner, const std::vector<std::string
 {
     const bool is_split = inner.ends_with('*');
     const std::string_view name = inner.substr(0, inner.size() - (is_split ? 1 : 0));
-    if (!is_among(name, names)) {
+    if (!support::is_among(name, names)) {
         throw support::InputError(fmt::format("unknown placeholder {}; {} (literal braces are written {{{{ and }}}})",
                                               in_quotes(fmt::format("{{{}}}", inner)), support::suggest(name, names)));
     }
@@ -66,7 +61,7 @@ Template Template::lenient(std::string_view text, const std::vector<std::string>
     Template result;
     for (auto at = text.find('{'); at != std::string_view::npos; at = text.find('{')) {
         const auto inner = braced(text.substr(at));
-        const bool is_name = inner && is_among(*inner, names);
+        const bool is_name = inner && support::is_among(*inner, names);
         result.add_literal(text.substr(0, is_name ? at : at + 1));
         if (is_name) {
             result.m_parts.push_back({Kind::value, std::string(*inner)});

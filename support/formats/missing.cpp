@@ -8,7 +8,7 @@
 namespace lamarck::support {
 namespace {
 
-bool is_among(std::string_view cell, std::initializer_list<std::string_view> words)
+bool spells_one_of(std::string_view cell, std::initializer_list<std::string_view> words)
 {
     // Nearly all cells are numbers, which need no copy.
     return !cell.empty() && !is_digit(cell.front()) &&
@@ -19,12 +19,12 @@ bool is_among(std::string_view cell, std::initializer_list<std::string_view> wor
 
 bool is_gap_word(std::string_view cell)
 {
-    return is_among(cell, {"na", "n/a", "#n/a", "nan", "null"});
+    return spells_one_of(cell, {"na", "n/a", "#n/a", "nan", "null"});
 }
 
 bool means_missing(std::string_view cell)
 {
-    return cell.empty() || is_gap_word(cell) || is_among(cell, {"-", "none", "<not supported>", "<not counted>"});
+    return cell.empty() || is_gap_word(cell) || spells_one_of(cell, {"-", "none", "<not supported>", "<not counted>"});
 }
 
 } // namespace lamarck::support

@@ -129,7 +129,7 @@ void set_library_path(ProgramSetup& setup)
     Words folders;
     for (const fs::path program : setup.programs) {
         const std::string folder = "{work_dir}/" + as_template(program.parent_path().native());
-        if (contains(program.filename().native(), ".so") && !is_among(folder, folders)) {
+        if (contains(program.filename().native(), ".so") && !support::is_among(folder, folders)) {
             folders.push_back(folder);
         }
     }

@@ -47,7 +47,8 @@ Words with_absolute_paths(Words flags)
     for (std::string& flag : flags) {
         if (flag.size() > 2 && (flag.starts_with("-I") || flag.starts_with("-L"))) {
             flag = flag.substr(0, 2) + full_path(flag.substr(2));
-        } else if (is_among(before, take_path) ? fs::exists(flag, ignored) : fs::is_regular_file(flag, ignored)) {
+        } else if (support::is_among(before, take_path) ? fs::exists(flag, ignored)
+                                                        : fs::is_regular_file(flag, ignored)) {
             flag = full_path(flag);
         }
         before = flag;
@@ -109,7 +110,7 @@ ProgramSetup inspect_sources(const Request& request, Protection protection, Scra
     if (languages.contains(Language::cpp) && language != Language::cpp) {
         libraries.emplace_back("-lstdc++");
     }
-    if (language == Language::c && !is_among("-lm", libraries)) {
+    if (language == Language::c && !support::is_among("-lm", libraries)) {
         libraries.emplace_back("-lm");
     }
 

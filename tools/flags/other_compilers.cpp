@@ -28,7 +28,7 @@ Words installed_other_compilers(const Compiler& own)
     Words names;
     for (const Drivers& drivers : k_drivers) {
         const std::string_view name = drivers.names.at(static_cast<std::size_t>(own.language));
-        if (drivers.family != own.family && is_among(name, installed)) {
+        if (drivers.family != own.family && support::is_among(name, installed)) {
             names.emplace_back(name);
         }
     }

@@ -111,7 +111,8 @@ ProbeResult probe(ScratchDir& scratch, const Compiler& compiler, const Words& ba
         result.rejected = result.rejected + prober.rejected(values_at(groups, position));
     }
     for (FlagGroup& group : groups) {
-        std::erase_if(group.values, [&](const std::string& value) { return is_among(value, result.rejected); });
+        std::erase_if(group.values,
+                      [&](const std::string& value) { return support::is_among(value, result.rejected); });
         if (!group.values.empty()) {
             result.groups.push_back(std::move(group));
         }

@@ -124,8 +124,8 @@ std::optional<std::string> placement_word(const Request& request)
 {
     for (const std::string& word : support::split_words(request.run_text())) {
         std::string name = fs::path(word.substr(0, word.find('='))).filename();
-        if (is_among(name,
-                     problems::placement_variables() + Words{"mpirun", "mpiexec", "srun", "taskset", "numactl"})) {
+        if (support::is_among(name, problems::placement_variables() +
+                                        Words{"mpirun", "mpiexec", "srun", "taskset", "numactl"})) {
             return name;
         }
     }

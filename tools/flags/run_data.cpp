@@ -143,7 +143,8 @@ Json::Array copy_stages(const Request& request, const Protection& protection, co
     Words wanted;
     std::set<fs::path> folders = files.folders;
     for (const fs::path& path : files.inside) {
-        if (path == "." || is_among(path.native(), listing.files) || is_among(path.native(), listing.folders)) {
+        if (path == "." || support::is_among(path.native(), listing.files) ||
+            support::is_among(path.native(), listing.folders)) {
             wanted.push_back(path);
         } else if (path.has_parent_path()) {
             folders.insert(path.parent_path());

@@ -43,8 +43,9 @@ std::vector<FlagGroup> suitable_groups(const Request& request, Family family, co
     for (FlagGroup& group : groups) {
         std::erase_if(group.values, [&](const std::string& value) {
             const Words flags = support::split_words(value);
-            return is_among(flag_name(flags.at(flags.front() == "-mllvm" ? 1 : 0)), fixed_names) ||
-                   std::all_of(flags.begin(), flags.end(), [&](const auto& flag) { return is_among(flag, given); });
+            return support::is_among(flag_name(flags.at(flags.front() == "-mllvm" ? 1 : 0)), fixed_names) ||
+                   std::all_of(flags.begin(), flags.end(),
+                               [&](const auto& flag) { return support::is_among(flag, given); });
         });
     }
     return groups;
@@ -99,7 +100,7 @@ ProbeResult probe_groups(const Request& request, const Compiler& compiler, bool 
         suitable_groups(request, compiler.family, given, has_fused_math(scratch, compiler, target));
     // A budget of a few dozen builds cannot cover all flags of two compilers, so the others get only the main ones.
     std::erase_if(groups, [&](const FlagGroup& group) {
-        return is_other_compiler && !is_among(group.name, {"arch", "vector_width", "unroll", "lto", "math"});
+        return is_other_compiler && !support::is_among(group.name, {"arch", "vector_width", "unroll", "lto", "math"});
     });
     return probe(scratch, compiler, baseline + Words{"-O3"} + target, std::move(groups));
 }

@@ -44,8 +44,7 @@ private:
             unit = unit->host;
         }
         const std::string module = unit->kind == Scope::Kind::module ? unit->name : "";
-        m_inventory.routines.push_back(
-            {m_program.place(scope.first, scope.last), scope.name, module, scope.kind == Scope::Kind::main, {}});
+        m_inventory.routines.push_back({m_program.place(scope.first, scope.last), scope.name, module, {}});
         for (Index index = scope.body; index < scope.body_end; ++index) {
             const Index around = loop_around(m_program, index);
             std::optional<std::size_t> loop =

@@ -43,10 +43,11 @@ std::optional<Language> language_of(const fs::path& source)
     if (ending == ".c") {
         return Language::c;
     }
-    if (is_among(ending, {".cpp", ".cc", ".cxx", ".c++", ".C"})) {
+    if (support::is_among(ending, {".cpp", ".cc", ".cxx", ".c++", ".C"})) {
         return Language::cpp;
     }
-    const bool is_fortran = is_among(support::to_lower(ending), {".f", ".for", ".f90", ".f95", ".f03", ".f08"});
+    const bool is_fortran =
+        support::is_among(support::to_lower(ending), {".f", ".for", ".f90", ".f95", ".f03", ".f08"});
     return is_fortran ? std::optional(Language::fortran) : std::nullopt;
 }
 

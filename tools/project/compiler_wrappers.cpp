@@ -29,7 +29,7 @@ Words compilers_on(const std::string& path)
         std::error_code ignored;
         for (const fs::directory_entry& entry : fs::directory_iterator(place, ignored)) {
             const std::string name = entry.path().filename();
-            if (is_compiler_name(name) && entry.is_regular_file(ignored) && !is_among(name, names)) {
+            if (is_compiler_name(name) && entry.is_regular_file(ignored) && !support::is_among(name, names)) {
                 names.push_back(name);
             }
         }
@@ -73,7 +73,7 @@ bool CompilerLog::links_without_flags() const
     bool has_linked = false;
     for (const std::string_view line : support::split_lines(log)) {
         const Words words = support::split_words(line);
-        const auto has = [&](std::string_view word) { return is_among(word, words); };
+        const auto has = [&](std::string_view word) { return support::is_among(word, words); };
         if (std::any_of(words.begin(), words.end(),
                         [](const auto& word) { return word.ends_with(".o") || language_of(word); }) &&
             has("-o") && !has("-c") && !has("-E") && !has("-S")) {

@@ -2,6 +2,7 @@
 
 #include "evaluator/process/confinement.hpp"
 #include "support/paths.hpp"
+#include "support/text.hpp"
 #include "tools/project/hard_links.hpp"
 #include "tools/project/stage_json.hpp"
 #include "tools/project/tree.hpp"
@@ -36,7 +37,8 @@ std::set<fs::path> linked_paths(const fs::path& tree, const fs::path& work_dir)
         std::set<fs::directory_entry> entries(fs::directory_iterator(folders.front(), error), {});
         searched += entries.size();
         for (const fs::directory_entry& entry : entries) {
-            if (entry.path() == work_dir || is_among(entry.path().filename().native(), {".git", "lamarck-work"})) {
+            if (entry.path() == work_dir ||
+                support::is_among(entry.path().filename().native(), {".git", "lamarck-work"})) {
                 continue;
             }
             if (!entry.is_symlink(error)) {

@@ -167,7 +167,7 @@ bool is_build_system_probe(const fs::path& path)
 
 FileKind kind_of(const fs::path& file)
 {
-    if (is_among(file.extension().native(), {".o", ".obj", ".lo", ".a", ".mod", ".smod", ".gch", ".pch"})) {
+    if (support::is_among(file.extension().native(), {".o", ".obj", ".lo", ".a", ".mod", ".smod", ".gch", ".pch"})) {
         return FileKind::intermediate;
     }
     std::string magic(4, '\0');

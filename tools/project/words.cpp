@@ -11,7 +11,7 @@
 namespace lamarck::tools::project {
 namespace {
 
-bool is_one_of(char c, std::string_view set)
+bool is_in_set(char c, std::string_view set)
 {
     return set.find(c) != std::string_view::npos;
 }
@@ -24,11 +24,6 @@ Words operator+(Words left, const Words& right)
     return left;
 }
 
-bool is_among(std::string_view word, const Words& words)
-{
-    return std::find(words.begin(), words.end(), word) != words.end();
-}
-
 char open_quote(std::string_view text)
 {
     char quote = 0;
@@ -37,7 +32,7 @@ char open_quote(std::string_view text)
             ++at;
         } else if (text[at] == quote) {
             quote = 0;
-        } else if (quote == 0 && is_one_of(text[at], "'\"")) {
+        } else if (quote == 0 && is_in_set(text[at], "'\"")) {
             quote = text[at];
         }
     }
@@ -53,22 +48,22 @@ std::optional<Words> plain_words(std::string_view line)
     const std::size_t end = line.find_last_not_of(" \t\r\n") + 1;
     for (std::size_t at = line.find_first_not_of(" \t\r\n"); at < end; ++at) {
         const char c = line[at];
-        if (quote == 0 && is_one_of(c, " \t")) {
+        if (quote == 0 && is_in_set(c, " \t")) {
             is_between = true;
             continue;
         }
-        if ((quote != '\'' && is_one_of(c, "$`")) ||
-            (quote == 0 && (is_one_of(c, "|&;<>()*?[\n") || (is_between && is_one_of(c, "~#"))))) {
+        if ((quote != '\'' && is_in_set(c, "$`")) ||
+            (quote == 0 && (is_in_set(c, "|&;<>()*?[\n") || (is_between && is_in_set(c, "~#"))))) {
             return std::nullopt;
         }
         if (std::exchange(is_between, false)) {
             words.emplace_back();
         }
         const bool can_escape =
-            at + 1 < line.size() && (quote == 0 || (quote == '"' && is_one_of(line[at + 1], "\"\\$`")));
+            at + 1 < line.size() && (quote == 0 || (quote == '"' && is_in_set(line[at + 1], "\"\\$`")));
         if (c == '\\' && can_escape) {
             words.back() += line[++at];
-        } else if (c == quote || (quote == 0 && is_one_of(c, "'\""))) {
+        } else if (c == quote || (quote == 0 && is_in_set(c, "'\""))) {
             quote = quote == 0 ? c : '\0';
         } else {
             words.back() += c;
@@ -107,7 +102,7 @@ std::string build_template(std::string_view line)
     for (auto at = text.find(k_mark); at != std::string::npos; at = text.find(k_mark, done)) {
         const std::size_t end = at + k_mark.size();
         const bool is_alone = open_quote(text.substr(0, at)) == 0 && (at == 0 || support::is_space(text[at - 1])) &&
-                              (end == text.size() || is_one_of(text[end], " \t\n;&|)"));
+                              (end == text.size() || is_in_set(text[end], " \t\n;&|)"));
         result += as_template(text.substr(done, at - done)) + (is_alone ? "{flags*}" : "{flags}");
         done = end;
     }

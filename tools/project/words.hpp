@@ -11,7 +11,6 @@ namespace lamarck::tools::project {
 using Words = std::vector<std::string>;
 
 Words operator+(Words left, const Words& right);
-bool is_among(std::string_view word, const Words& words);
 
 /// The quote that is open at the end of a piece of a shell line, or 0.
 char open_quote(std::string_view text);

@@ -4,6 +4,7 @@
 #include "support/files.hpp"
 #include "support/numbers.hpp"
 #include "support/paths.hpp"
+#include "support/text.hpp"
 #include "tools/project/tree_copy.hpp"
 
 #include <algorithm>
@@ -107,7 +108,7 @@ void copy_tree(const Request& request, WorkingCopy& copy, NamedCompilers& compil
             large.push_back(name);
             return true;
         }
-        return is_configured && project::is_among(name.filename().native(), {"CMakeCache.txt", "CMakeFiles"});
+        return is_configured && support::is_among(name.filename().native(), {"CMakeCache.txt", "CMakeFiles"});
     });
     share_large_files(large, copy);
     const fs::path target = copy.folder / k_tree_folder;

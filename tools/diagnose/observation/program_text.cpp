@@ -103,7 +103,7 @@ private:
         const fs::path file = real_path(call.folder / argument);
         std::error_code ignored;
         const std::string text =
-            project::is_among("-fpreprocessed", call.arguments) && fs::is_regular_file(file, ignored)
+            support::is_among("-fpreprocessed", call.arguments) && fs::is_regular_file(file, ignored)
                 ? support::read_file(file, k_most_report_bytes)
                 : "";
         const auto names = k_marker.find_all(text);

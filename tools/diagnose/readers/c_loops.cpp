@@ -17,11 +17,6 @@ namespace {
 /// How a value changes from one iteration to the next.
 enum class Stride { invariant, unit, regular, irregular };
 
-bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words)
-{
-    return std::find(words.begin(), words.end(), word) != words.end();
-}
-
 /// Tokens from `begin` up to, but without, `end`.
 struct TokenRange {
     std::size_t begin = 0;
@@ -45,7 +40,8 @@ public:
     /// The next of these tokens outside brackets, or the end of the brackets that `at` is in.
     std::size_t find(std::size_t at, std::initializer_list<std::string_view> ends) const
     {
-        while (at < size() && !is_one_of((*this)[at], ends) && !is_one_of((*this)[at], {")", "]", "}"})) {
+        while (at < size() && !support::is_among((*this)[at], ends) &&
+               !support::is_among((*this)[at], {")", "]", "}"})) {
             at = after(at);
         }
         return at;
@@ -89,7 +85,7 @@ public:
 
 private:
     /// A stride of a few elements, as in a red-black sweep, still uses every cache line.
-    bool is_small(std::size_t at) const { return is_one_of(m_text[at], {"1", "2", "3", "4"}); }
+    bool is_small(std::size_t at) const { return support::is_among(m_text[at], {"1", "2", "3", "4"}); }
 
     Stride of_name(std::size_t at) const
     {
@@ -110,9 +106,9 @@ private:
             }
             stride = std::max(stride, factor);
             const bool is_wide = token == "<<" || (token == "*" && !is_small(at - 1) && !is_small(at + 1));
-            least = std::max(least, is_wide                                             ? Stride::regular
-                                    : is_one_of(token, {"/", "%", "&", ">>", "^", "?"}) ? Stride::irregular
-                                                                                        : Stride::unit);
+            least = std::max(least, is_wide                                                     ? Stride::regular
+                                    : support::is_among(token, {"/", "%", "&", ">>", "^", "?"}) ? Stride::irregular
+                                                                                                : Stride::unit);
         }
         return stride == Stride::invariant ? stride : std::max(stride, least);
     }
@@ -124,9 +120,9 @@ private:
             if (!m_text.is_name(at)) {
                 continue;
             }
-            if (is_one_of(next, {"++", "--"}) || is_one_of(m_text[at - 1], {"++", "--"})) {
+            if (support::is_among(next, {"++", "--"}) || support::is_among(m_text[at - 1], {"++", "--"})) {
                 m_names[m_text[at]] = Stride::unit;
-            } else if (is_one_of(next, {"=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^="})) {
+            } else if (support::is_among(next, {"=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^="})) {
                 m_names[m_text[at]] = of_assignment(at);
             }
         }
@@ -135,7 +131,7 @@ private:
     Stride of_assignment(std::size_t name) const
     {
         const TokenRange value{name + 2, m_text.find(name + 2, {";", ",", "="})};
-        const bool is_step = is_one_of(m_text[name + 1], {"+=", "-="});
+        const bool is_step = support::is_among(m_text[name + 1], {"+=", "-="});
         if (is_step && !any_in(value)) {
             return value.end == value.begin + 1 && is_small(value.begin) ? Stride::unit : Stride::regular;
         }
@@ -159,14 +155,16 @@ public:
         std::optional<std::size_t> name;
         for (std::size_t at = 0; at < m_text.size(); ++at) {
             if (m_text[at] == "(") {
-                const bool is_attribute = is_one_of(m_text[at - 1], {"__attribute__", "alignas", "decltype"});
+                const bool is_attribute = support::is_among(m_text[at - 1], {"__attribute__", "alignas", "decltype"});
                 name = name || is_attribute || at == 0 ? name : at - 1;
                 at = m_text.after(at) - 1;
-            } else if (m_text[at] == "{" && name && !is_one_of(m_text[m_text.after(at)], {",", "{"})) {
+            } else if (m_text[at] == "{" && name && !support::is_among(m_text[m_text.after(at)], {",", "{"})) {
                 read_function(*name, at);
                 at = m_text.after(at) - 1;
             }
-            name = is_one_of(m_text[at], {";", "}"}) && !is_one_of(m_text[at + 1], {",", "{"}) ? std::nullopt : name;
+            name = support::is_among(m_text[at], {";", "}"}) && !support::is_among(m_text[at + 1], {",", "{"})
+                       ? std::nullopt
+                       : name;
         }
         return std::move(m_regions);
     }
@@ -201,7 +199,7 @@ private:
             }
             ++at;
         }
-        if (is_one_of(m_text[at], {"for", "while", "switch"})) {
+        if (support::is_among(m_text[at], {"for", "while", "switch"})) {
             return statement_end(m_text.after(at + 1), depth + 1);
         }
         if (m_text[at] == "{") {
@@ -243,15 +241,16 @@ private:
     {
         for (std::size_t at = code.begin, statement = at; at < code.end; ++at) {
             const std::string_view token = m_text[at];
-            if (token == "do" || (is_one_of(token, {"for", "while"}) && m_text[at + 1] == "(")) {
+            if (token == "do" || (support::is_among(token, {"for", "while"}) && m_text[at + 1] == "(")) {
                 at = read_loop(at, region, depth) - 1;
             }
-            statement = is_one_of(m_text[at], {";", "{", "}"}) ? at + 1 : statement;
+            statement = support::is_among(m_text[at], {";", "{", "}"}) ? at + 1 : statement;
             Facts& facts = *m_regions[region].facts;
             if (token.starts_with("MPI_") && m_text[at + 1] == "(") {
                 ++facts.mpi_calls;
-                facts.blocking_calls += is_one_of(token, {"MPI_Send", "MPI_Ssend", "MPI_Recv", "MPI_Sendrecv"}) ? 1 : 0;
-            } else if (variables != nullptr && is_one_of(token, {"/", "/="})) {
+                facts.blocking_calls +=
+                    support::is_among(token, {"MPI_Send", "MPI_Ssend", "MPI_Recv", "MPI_Sendrecv"}) ? 1 : 0;
+            } else if (variables != nullptr && support::is_among(token, {"/", "/="})) {
                 facts.divisions += is_slow_division(at, statement, *variables) ? 1 : 0;
             } else if (const std::size_t items = variables != nullptr ? items_written(at, statement) : 0; items > 0) {
                 ++facts.writes;
@@ -277,10 +276,10 @@ private:
     {
         const std::string_view name = m_text[at];
         if (m_text[at + 1] == "(" &&
-            is_one_of(name, {"puts", "fputs", "putc", "fputc", "putchar", "fwrite", "write"})) {
+            support::is_among(name, {"puts", "fputs", "putc", "fputc", "putchar", "fwrite", "write"})) {
             return 1;
         }
-        const bool is_format = m_text[at + 1] == "(" && is_one_of(name, {"printf", "fprintf"});
+        const bool is_format = m_text[at + 1] == "(" && support::is_among(name, {"printf", "fprintf"});
         const bool is_first = at == statement || (at == statement + 2 && m_text[at - 1] == "::");
         const bool is_stream = m_text[at + 1] == "<<" && m_text.is_name(at) && is_first;
         std::size_t items = 0;

@@ -57,10 +57,10 @@ std::string reduction_in(const Statement& statement, const Symbol& symbol)
         return "";
     }
     if (value.is(Expr::Kind::operation)) {
-        return is_one_of(value.children.back().op, {"+", "-"}) ? "+" : "";
+        return support::is_among(value.children.back().op, {"+", "-"}) ? "+" : "";
     }
     const bool is_intrinsic = value.is(Expr::Kind::call) && value.symbol->role == Symbol::Role::intrinsic;
-    return is_intrinsic && is_one_of(value.text, {"max", "min"}) ? value.text : "";
+    return is_intrinsic && support::is_among(value.text, {"max", "min"}) ? value.text : "";
 }
 
 std::string spelling_of(const Program& program, const Access& access)

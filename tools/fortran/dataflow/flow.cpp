@@ -40,7 +40,7 @@ bool may_fail(const Expr& expr)
     };
     if (expr.is(Expr::Kind::call)) {
         return expr.symbol->role != Symbol::Role::intrinsic ||
-               (is_one_of(expr.text, {"mod", "modulo"}) && !is_number(expr.children.back()));
+               (support::is_among(expr.text, {"mod", "modulo"}) && !is_number(expr.children.back()));
     }
     if (expr.is(Expr::Kind::element)) {
         const auto is_fixed = [&](const Expr& bound) {
@@ -90,7 +90,7 @@ bool may_jump(const Statement& statement)
 {
     if (statement.is(Statement::Kind::input_output)) {
         return std::ranges::any_of(statement.parts[0].children, [](const Expr& control) {
-            return control.is(Expr::Kind::keyword) && is_one_of(control.text, {"err", "end", "eor"});
+            return control.is(Expr::Kind::keyword) && support::is_among(control.text, {"err", "end", "eor"});
         });
     }
     return statement.is(Statement::Kind::go_to) || statement.is(Statement::Kind::unknown);

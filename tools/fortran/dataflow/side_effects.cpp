@@ -1,5 +1,6 @@
 #include "tools/fortran/dataflow/side_effects.hpp"
 
+#include "support/text.hpp"
 #include "tools/fortran/symbols/intrinsics.hpp"
 #include "tools/fortran/symbols/typing.hpp"
 
@@ -16,19 +17,19 @@ constexpr int k_deepest_call = 30;
 /// Whether an MPI routine may write its argument at `position`.
 bool mpi_writes(const std::string& name, std::size_t position, std::size_t count)
 {
-    if (is_one_of(name, {"mpi_send", "mpi_ssend", "mpi_isend"})) {
+    if (support::is_among(name, {"mpi_send", "mpi_ssend", "mpi_isend"})) {
         return position >= 6;
     }
-    if (is_one_of(name, {"mpi_recv", "mpi_irecv"})) {
+    if (support::is_among(name, {"mpi_recv", "mpi_irecv"})) {
         return position == 0 || position >= 6;
     }
     if (name == "mpi_sendrecv") {
         return position == 5 || position >= 11;
     }
-    if (is_one_of(name, {"mpi_bcast", "mpi_reduce", "mpi_allreduce"})) {
+    if (support::is_among(name, {"mpi_bcast", "mpi_reduce", "mpi_allreduce"})) {
         return position == (name == "mpi_bcast" ? 0 : 1) || position + 1 == count;
     }
-    if (is_one_of(name, {"mpi_gather", "mpi_scatter", "mpi_allgather"})) {
+    if (support::is_among(name, {"mpi_gather", "mpi_scatter", "mpi_allgather"})) {
         return position == 3 || position + 1 == count;
     }
     return true;
@@ -92,7 +93,7 @@ public:
         } else if (m_statement.is(directive)) {
             obstruct(m_statement.keyword == "#" ? "a preprocessor line is in the way" : "a directive is in the way");
         } else if (m_statement.is(input_output) || m_statement.is(action) ||
-                   is_one_of(m_statement.keyword, {"forall", "concurrent", "critical"})) {
+                   support::is_among(m_statement.keyword, {"forall", "concurrent", "critical"})) {
             obstruct("the effects of '" + m_statement.keyword + "' go beyond reading and writing variables");
         }
         if (m_statement.is(assignment)) {
@@ -223,8 +224,8 @@ private:
             (value.rank != 0 || target.rank == 0 || target.type == Type::character)) {
             obstruct("the assignment may allocate '" + target.text + "' anew");
         }
-        const bool is_masked =
-            m_statement.parent != k_nowhere && is_one_of(m_program[m_statement.parent].keyword, {"where", "forall"});
+        const bool is_masked = m_statement.parent != k_nowhere &&
+                               support::is_among(m_program[m_statement.parent].keyword, {"where", "forall"});
         if (Access* write = record(target, true)) {
             write->is_definition = is_whole(target) && !is_masked;
         }
@@ -232,11 +233,11 @@ private:
 
     void transfer()
     {
-        const bool is_output = is_one_of(m_statement.keyword, {"write", "print"});
+        const bool is_output = support::is_among(m_statement.keyword, {"write", "print"});
         for (const Expr& part : m_statement.parts[0].children) {
             const bool is_named = part.is(Expr::Kind::keyword) && part.text != "unit";
-            const bool is_answer =
-                m_statement.keyword == "inquire" || is_one_of(part.text, {"iostat", "iomsg", "newunit", "size", "id"});
+            const bool is_answer = m_statement.keyword == "inquire" ||
+                                   support::is_among(part.text, {"iostat", "iomsg", "newunit", "size", "id"});
             const bool is_internal = !is_named && m_statement.keyword == "write" && part.type == Type::character &&
                                      &part == m_statement.parts[0].children.data();
             (is_named && is_answer) || is_internal ? change(part) : read(part);

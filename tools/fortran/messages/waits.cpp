@@ -1,5 +1,6 @@
 #include "tools/fortran/messages/waits.hpp"
 
+#include "support/text.hpp"
 #include "tools/fortran/dataflow/flow.hpp"
 
 #include <algorithm>
@@ -29,7 +30,8 @@ void check_threads(const Program& program, Index call)
         std::vector<std::string> words = words_in(program[index].text);
         words.resize(4);
         const bool ends = words[1] == "end";
-        if (is_one_of(words[ends ? 2 : 1], {"parallel", "task", "target", "teams"}) && words[ends ? 3 : 2] != "do") {
+        if (support::is_among(words[ends ? 2 : 1], {"parallel", "task", "target", "teams"}) &&
+            words[ends ? 3 : 2] != "do") {
             ends ? regions.resize(std::max<std::size_t>(regions.size(), 1) - 1) : regions.push_back(index);
         }
     }
@@ -75,7 +77,7 @@ public:
 private:
     bool may_leave(Index construct, Index call) const
     {
-        if (construct == k_nowhere || !is_one_of(m_program[construct].keyword, {"if", "select"})) {
+        if (construct == k_nowhere || !support::is_among(m_program[construct].keyword, {"if", "select"})) {
             return false;
         }
         const Statement& first = m_program[construct];

@@ -92,7 +92,7 @@ bool advances(const Statement& statement, Index write)
 {
     const auto& controls = statement.parts[0].children;
     for (const Expr& control : controls) {
-        if (control.is(Expr::Kind::keyword) && !is_one_of(control.text, {"unit", "fmt", "advance"})) {
+        if (control.is(Expr::Kind::keyword) && !support::is_among(control.text, {"unit", "fmt", "advance"})) {
             throw IllegalRewrite{write, "'" + control.text + "=' applies to each write on its own"};
         }
     }

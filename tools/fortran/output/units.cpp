@@ -104,7 +104,7 @@ private:
     bool invalidates(Index index, const Polynomial& number, int depth = 0)
     {
         const Statement& statement = m_program[index];
-        if (is_one_of(statement.keyword, {"open", "close"}) && unit_of(statement) != nullptr) {
+        if (support::is_among(statement.keyword, {"open", "close"}) && unit_of(statement) != nullptr) {
             const bool is_new = find_argument(statement.parts[0].children, "newunit") != nullptr;
             if (!is_new && (polynomial_of(*unit_of(statement)) - number).constant().value_or(0) == 0) {
                 return true;
@@ -125,7 +125,7 @@ private:
     {
         if (!call.is(Expr::Kind::call) || call.symbol->role == Symbol::Role::intrinsic || calls_mpi(call) ||
             (call.symbol->scope == nullptr && call.symbol->definition == nullptr &&
-             is_one_of(call.text, {"cpu_time", "system_clock", "random_number", "omp_get_wtime"}))) {
+             support::is_among(call.text, {"cpu_time", "system_clock", "random_number", "omp_get_wtime"}))) {
             return false;
         }
         const Scope* body = call.symbol->role == Symbol::Role::procedure ? call.symbol->definition : nullptr;

@@ -164,7 +164,7 @@ private:
         const bool is_plain = !m_program.has_threadprivate && text.starts_with("$omp") && directive + 1 == loops[0];
         const std::vector<std::string> words = words_in(text);
         const auto binds_order = [](const std::string& word) {
-            return is_one_of(word, {"ordered", "simd", "linear", "firstprivate", "lastprivate"});
+            return support::is_among(word, {"ordered", "simd", "linear", "firstprivate", "lastprivate"});
         };
         if (!is_plain || words.size() < 3 || words[1] != "parallel" || words[2] != "do" ||
             std::ranges::any_of(words, binds_order)) {
@@ -295,7 +295,7 @@ void check_outer_directives(const Program& program, Index loop)
     for (Index outer = perfect_parent(program, loop); outer != k_nowhere; outer = perfect_parent(program, outer)) {
         for (Index line = directive_before(program, outer); line < outer; ++line) {
             const auto reaches_in = [](const std::string& word) {
-                return is_one_of(word, {"collapse", "ordered", "tile"});
+                return support::is_among(word, {"collapse", "ordered", "tile"});
             };
             if (std::ranges::any_of(words_in(program[line].text), reaches_in)) {
                 throw IllegalRewrite{line, "a directive governs several loops of the nest"};

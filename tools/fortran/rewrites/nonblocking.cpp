@@ -69,17 +69,17 @@ std::set<std::size_t> files_of_mixed_buffers(const Program& program)
             }
             // Kinds are not read, but the type that MPI is told shows them.
             const bool is_single =
-                is_one_of(given[at + 2].text, {"mpi_real", "mpi_real4", "mpi_integer", "mpi_complex"});
-            if (is_single || is_one_of(given[at + 2].text,
-                                       {"mpi_double_precision", "mpi_real8", "mpi_integer8", "mpi_double_complex"})) {
+                support::is_among(given[at + 2].text, {"mpi_real", "mpi_real4", "mpi_integer", "mpi_complex"});
+            if (is_single || support::is_among(given[at + 2].text, {"mpi_double_precision", "mpi_real8", "mpi_integer8",
+                                                                    "mpi_double_complex"})) {
                 forms[{statement.file, routine + " kind"}].insert(is_single ? 4 : 8);
             }
         };
         add(before, name, 0);
-        if (is_one_of(name, {"mpi_send", "mpi_isend", "mpi_sendrecv"})) {
+        if (support::is_among(name, {"mpi_send", "mpi_isend", "mpi_sendrecv"})) {
             add(after, "mpi_isend", 0);
         }
-        if (is_one_of(name, {"mpi_recv", "mpi_irecv", "mpi_sendrecv"})) {
+        if (support::is_among(name, {"mpi_recv", "mpi_irecv", "mpi_sendrecv"})) {
             add(after, "mpi_irecv", name == "mpi_sendrecv" ? 5 : 0);
         }
     }

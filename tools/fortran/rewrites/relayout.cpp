@@ -1,5 +1,6 @@
 #include "tools/fortran/rewrites/relayout.hpp"
 
+#include "support/text.hpp"
 #include "tools/fortran/dataflow/aliasing.hpp"
 #include "tools/fortran/dataflow/sections.hpp"
 #include "tools/fortran/symbols/intrinsics.hpp"
@@ -251,7 +252,8 @@ void Relayout::allocation(const Expr& expr)
 void Relayout::inquiry(const Expr& array, const Expr& call)
 {
     const Expr* dimension = find_argument(call.arguments(), "dim", 1);
-    if (!is_one_of(call.text, {"size", "lbound", "ubound", "shape"}) || (call.text == "size" && dimension == nullptr)) {
+    if (!support::is_among(call.text, {"size", "lbound", "ubound", "shape"}) ||
+        (call.text == "size" && dimension == nullptr)) {
         return;
     }
     const bool is_literal = dimension != nullptr && dimension->is(Expr::Kind::literal) && call.text != "shape";

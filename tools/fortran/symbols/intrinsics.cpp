@@ -1,5 +1,6 @@
 #include "tools/fortran/symbols/intrinsics.hpp"
 
+#include "support/text.hpp"
 #include "tools/fortran/syntax/program.hpp"
 
 #include <map>
@@ -69,7 +70,8 @@ bool calls_mpi(const Expr& call)
 
 bool calls_blocking_mpi(const Expr& call)
 {
-    return calls_mpi(call) && is_one_of(call.symbol->name, {"mpi_send", "mpi_ssend", "mpi_recv", "mpi_sendrecv"});
+    return calls_mpi(call) &&
+           support::is_among(call.symbol->name, {"mpi_send", "mpi_ssend", "mpi_recv", "mpi_sendrecv"});
 }
 
 } // namespace lamarck::tools::fortran

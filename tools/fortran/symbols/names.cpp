@@ -1,4 +1,5 @@
 #include "tools/fortran/symbols/names.hpp"
+#include "support/text.hpp"
 
 #include <algorithm>
 
@@ -12,10 +13,11 @@ constexpr int k_longest_use_chain = 100;
 std::optional<bool> library_offers(const std::string& module, const std::string& name)
 {
     if (module == "iso_fortran_env") {
-        return is_one_of(name, {"int8", "int16", "int32", "int64", "real32", "real64", "real128", "input_unit",
-                                "output_unit", "error_unit", "iostat_end", "iostat_eor"});
+        return support::is_among(name, {"int8", "int16", "int32", "int64", "real32", "real64", "real128", "input_unit",
+                                        "output_unit", "error_unit", "iostat_end", "iostat_eor"});
     }
-    if (is_one_of(module, {"mpi", "mpi_f08", "omp_lib", "ieee_arithmetic", "ieee_exceptions", "ieee_features"})) {
+    if (support::is_among(module,
+                          {"mpi", "mpi_f08", "omp_lib", "ieee_arithmetic", "ieee_exceptions", "ieee_features"})) {
         return name.starts_with(module.substr(0, module.find('_')) + "_");
     }
     return module == "iso_c_binding" ? std::optional(name.starts_with("c_")) : std::nullopt;

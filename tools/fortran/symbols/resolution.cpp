@@ -1,5 +1,6 @@
 #include "tools/fortran/symbols/resolution.hpp"
 
+#include "support/text.hpp"
 #include "tools/fortran/symbols/intrinsics.hpp"
 #include "tools/fortran/symbols/polynomial.hpp"
 #include "tools/fortran/symbols/typing.hpp"
@@ -87,7 +88,7 @@ private:
     void resolve_statement()
     {
         Statement& here = statement();
-        if (is_one_of(here.keyword, {"data", "equivalence", "namelist"})) {
+        if (support::is_among(here.keyword, {"data", "equivalence", "namelist"})) {
             std::for_each(here.words.begin() + 1, here.words.end(),
                           [this](const std::string& word) { variable(word); });
         }
@@ -98,7 +99,7 @@ private:
             finish_declaration();
         } else if (here.is(Statement::Kind::assignment) && here.parts[0].is(Expr::Kind::call)) {
             statement_function();
-        } else if (is_one_of(here.keyword, {"associate", "select type"})) {
+        } else if (support::is_among(here.keyword, {"associate", "select type"})) {
             associate();
         }
     }
@@ -338,7 +339,7 @@ private:
             mark_escaping(*symbol, why);
             symbol->is_saved = symbol->is_saved || here.keyword == "data";
             symbol->is_equivalenced = symbol->is_equivalenced || here.keyword == "equivalence";
-            if (is_one_of(here.keyword, {"declaration", "volatile", "asynchronous", "bind"})) {
+            if (support::is_among(here.keyword, {"declaration", "volatile", "asynchronous", "bind"})) {
                 symbol->uncertainty = why;
             }
         }

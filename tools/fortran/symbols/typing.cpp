@@ -1,5 +1,6 @@
 #include "tools/fortran/symbols/typing.hpp"
 
+#include "support/text.hpp"
 #include "tools/fortran/symbols/intrinsics.hpp"
 
 #include <algorithm>
@@ -37,10 +38,10 @@ Type operation_type(const Expr& expr)
         }
         type = std::max(type, operand.type);
     }
-    if (is_one_of(op, {"+", "-", "*", "/", "**"})) {
+    if (support::is_among(op, {"+", "-", "*", "/", "**"})) {
         return is_numeric(type) ? type : Type::unknown;
     }
-    if (is_one_of(op, {"==", "/=", "<", "<=", ">", ">="})) {
+    if (support::is_among(op, {"==", "/=", "<", "<=", ">", ">="})) {
         const bool is_defined = type != Type::logical && (type != Type::complex || op == "==" || op == "/=");
         return is_defined ? Type::logical : Type::unknown;
     }
@@ -48,7 +49,7 @@ Type operation_type(const Expr& expr)
         return type == Type::character ? type : Type::unknown;
     }
     const bool is_logic =
-        is_one_of(op, {".and.", ".or.", ".eqv.", ".neqv."}) || (op == ".not." && expr.children.size() == 1);
+        support::is_among(op, {".and.", ".or.", ".eqv.", ".neqv."}) || (op == ".not." && expr.children.size() == 1);
     return is_logic && type == Type::logical ? type : Type::unknown;
 }
 
@@ -71,7 +72,8 @@ void infer_intrinsic(Expr& call, const Intrinsic& intrinsic)
     }
     // These have the type of their widest argument.
     for (std::size_t at = 1;
-         at < arguments.size() && is_one_of(call.symbol->name, {"max", "min", "mod", "dot_product", "matmul"}); ++at) {
+         at < arguments.size() && support::is_among(call.symbol->name, {"max", "min", "mod", "dot_product", "matmul"});
+         ++at) {
         call.type = are_alike(call.type, arguments[at].type) ? std::max(call.type, arguments[at].type) : Type::unknown;
     }
     const bool is_alone = arguments.size() == 1;

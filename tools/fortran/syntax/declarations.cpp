@@ -1,4 +1,5 @@
 #include "tools/fortran/syntax/declarations.hpp"
+#include "support/text.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -255,11 +256,11 @@ private:
         } else if (word == "parameter" || word == "external" || word == "intrinsic") {
             const auto procedure = word == "external" ? Symbol::Role::procedure : Symbol::Role::intrinsic;
             m_attributes.role = word == "parameter" ? Symbol::Role::constant : procedure;
-        } else if (!is_one_of(word, {"allocatable", "pointer", "target", "save", "optional", "value", "contiguous",
-                                     "protected", "volatile", "asynchronous"})) {
+        } else if (!support::is_among(word, {"allocatable", "pointer", "target", "save", "optional", "value",
+                                             "contiguous", "protected", "volatile", "asynchronous"})) {
             throw UnknownSyntax{};
         }
-        if (is_one_of(word, {"volatile", "asynchronous", "bind"})) {
+        if (support::is_among(word, {"volatile", "asynchronous", "bind"})) {
             m_special = word;
         }
         m_attributes.is_allocatable = m_attributes.is_allocatable || word == "allocatable";

@@ -1,4 +1,5 @@
 #include "tools/fortran/syntax/expression.hpp"
+#include "support/text.hpp"
 
 #include <algorithm>
 #include <iterator>
@@ -29,11 +30,6 @@ const Expr* find_argument(std::span<const Expr> arguments, std::string_view keyw
         }
     }
     return position < arguments.size() && !arguments[position].is(Expr::Kind::keyword) ? &arguments[position] : nullptr;
-}
-
-bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words)
-{
-    return std::ranges::find(words, word) != words.end();
 }
 
 bool Cursor::sees(std::string_view text, std::size_t ahead) const
@@ -142,7 +138,7 @@ int Cursor::operator_level() const
     }
     const std::string& text = (*m_tokens)[m_at].text;
     if (text.size() > 2) {
-        const int equivalent = is_one_of(text, {".eqv.", ".neqv.", ".xor."}) ? equivalence : defined;
+        const int equivalent = support::is_among(text, {".eqv.", ".neqv.", ".xor."}) ? equivalence : defined;
         return text == ".and." ? conjunction : (text == ".or." ? disjunction : equivalent);
     }
     if (text == "+" || text == "-") {
@@ -151,7 +147,7 @@ int Cursor::operator_level() const
     if (text == "*" || (text == "/" && !sees(")", 1))) {
         return product;
     }
-    if (is_one_of(text, {"==", "/=", "<", "<=", ">", ">="})) {
+    if (support::is_among(text, {"==", "/=", "<", "<=", ">", ">="})) {
         return relation;
     }
     return text == "**" ? power : (text == "//" ? joining : no_operator);
@@ -195,7 +191,7 @@ Expr Cursor::primary()
 {
     const std::size_t from = begin();
     if (sees(Token::Kind::name) && sees(Token::Kind::string, 1)) {
-        const Type type = is_one_of(take().text, {"b", "o", "z"}) ? Type::integer : Type::character;
+        const Type type = support::is_among(take().text, {"b", "o", "z"}) ? Type::integer : Type::character;
         return finished({.kind = Expr::Kind::literal, .text = "'" + take().text, .type = type}, from);
     }
     if (sees(Token::Kind::name)) {

@@ -76,8 +76,6 @@ void walk(const Expr& expr, const Visit& visit)
 /// The argument with this keyword, or else the one at `position` if it has none. Null if there is neither.
 const Expr* find_argument(std::span<const Expr> arguments, std::string_view keyword, std::size_t position = -1);
 
-bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words);
-
 /// Thrown by a Cursor that meets syntax which it does not know.
 struct UnknownSyntax {};
 

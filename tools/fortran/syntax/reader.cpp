@@ -20,7 +20,7 @@ std::string extension_of(const std::filesystem::path& file)
 
 bool is_fixed_form(const std::filesystem::path& file)
 {
-    return is_one_of(extension_of(file), {".f", ".for", ".ftn", ".f77", ".fpp"});
+    return support::is_among(extension_of(file), {".f", ".for", ".ftn", ".f77", ".fpp"});
 }
 
 /// The file that an `include` or `#include` line names.
@@ -226,7 +226,7 @@ private:
                  std::size_t depth)
     {
         const auto found = find(name, file);
-        const bool is_library = is_one_of(name, {"mpif.h", "omp_lib.h"});
+        const bool is_library = support::is_among(name, {"mpif.h", "omp_lib.h"});
         const bool is_read = !is_library && found && !m_splits[*found].error;
         if (is_read) {
             if (depth == k_deepest_include || m_included.size() > k_most_includes) {
@@ -268,7 +268,7 @@ private:
 
 bool is_fortran(const std::filesystem::path& file)
 {
-    return is_fixed_form(file) || is_one_of(extension_of(file), {".f90", ".f95", ".f03", ".f08", ".f18"});
+    return is_fixed_form(file) || support::is_among(extension_of(file), {".f90", ".f95", ".f03", ".f08", ".f18"});
 }
 
 void read_files(Program& program)

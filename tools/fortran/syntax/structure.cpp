@@ -1,5 +1,6 @@
 #include "tools/fortran/syntax/structure.hpp"
 
+#include "support/text.hpp"
 #include "tools/fortran/syntax/declarations.hpp"
 
 #include <algorithm>
@@ -18,7 +19,7 @@ std::string without_zeros(const std::string& label)
 
 bool opens_scope(const Statement& statement)
 {
-    return is_one_of(statement.keyword, {"block", "associate", "select type"});
+    return support::is_among(statement.keyword, {"block", "associate", "select type"});
 }
 
 bool ends_with(const Statement& opening, const Statement& end)

@@ -20,11 +20,6 @@ const Names k_platform_names{"platform", "platform_name", "device", "device_name
                              "system",   "host",          "arch",   "architecture", "node", "cpu",      "processor"};
 const Names k_repetition_names{"run", "rep", "repetition", "repeat", "sample", "trial"};
 
-bool is_one_of(const std::string& name, const Names& names)
-{
-    return std::find(names.begin(), names.end(), name) != names.end();
-}
-
 /// `key` without the words of `part`; nothing if it lacks them.
 std::optional<std::string> without_words(const std::string& key, const std::string& part)
 {
@@ -39,11 +34,12 @@ std::optional<int> rank_by_words(const std::string& name, const Names& words)
 {
     Names parts =
         support::split_words(support::replace_all(words_key(support::replace_all(name, "/", " per ")), "_", " "));
-    if (parts.size() > 1 && unit_in_name(parts.back()) && !is_one_of(parts.back(), words)) {
+    if (parts.size() > 1 && unit_in_name(parts.back()) && !support::is_among(parts.back(), words)) {
         // `time / s` names a unit too.
         parts.resize(parts.size() - (parts.size() > 2 && parts[parts.size() - 2] == "per" ? 2 : 1));
     }
-    if (parts.empty() || !is_one_of(parts.back(), words) || (parts.size() > 1 && parts[parts.size() - 2] == "per")) {
+    if (parts.empty() || !support::is_among(parts.back(), words) ||
+        (parts.size() > 1 && parts[parts.size() - 2] == "per")) {
         return std::nullopt;
     }
     return parts.size() > 1 ? 1 : 0;
@@ -95,7 +91,7 @@ std::optional<std::size_t> find_platform_column(const Sheet& sheet, std::size_t 
             return support::to_lower(row.cells[column]) == source;
         };
         const Sheet::Column& about = sheet.columns[column];
-        if (column != kernel && (!about.is_numeric || is_one_of(about.key, k_platform_names)) &&
+        if (column != kernel && (!about.is_numeric || support::is_among(about.key, k_platform_names)) &&
             std::any_of(sheet.rows.begin(), sheet.rows.end(), names_source)) {
             return column;
         }
@@ -150,8 +146,9 @@ Layout assign_roles(Sheet sheet, const InputHints& hints)
     for (std::size_t column = 0; column < own.columns.size(); ++column) {
         // A number that identifies the kernel or the platform is no counter.
         const Sheet::Column& about = own.columns[column];
-        const bool is_label = about.key.empty() || about.key == "status" || is_one_of(about.key, k_platform_names) ||
-                              (about.is_numeric && is_one_of(about.key, kernel_column_names(hints)));
+        const bool is_label = about.key.empty() || about.key == "status" ||
+                              support::is_among(about.key, k_platform_names) ||
+                              (about.is_numeric && support::is_among(about.key, kernel_column_names(hints)));
         if (!is_label && !compares_times(about.key) && !is_ignored(column) && column != layout.kernel &&
             column != layout.platform && column != layout.time && column != layout.power && column != repetition) {
             layout.unassigned.push_back(column);
