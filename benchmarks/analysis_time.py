@@ -8,7 +8,7 @@ import statistics
 import sys
 from pathlib import Path
 
-from harness import ROOT, Usage, run, scratch, meets_limit, write_problem
+from harness import ROOT, Usage, meets_limit, run, scratch, write_problem
 
 COPIES = 10
 RUNS = 3

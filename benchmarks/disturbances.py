@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import output, scratch, meets_limit, write_problem
+from harness import meets_limit, output, scratch, write_problem
 
 # It counts its runs in a file, and prints the line of that number from the machine's list of slowdowns.
 PROGRAM = """#include <stdio.h>

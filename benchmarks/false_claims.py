@@ -14,7 +14,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import ROOT, output, scratch, meets_limit, write_problem
+from harness import ROOT, meets_limit, output, scratch, write_problem
 
 NAMES = ("a", "b", "c")
 VALUES = range(4)

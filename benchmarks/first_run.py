@@ -6,7 +6,7 @@ import sys
 import time
 from pathlib import Path
 
-from harness import ROOT, scratch, meets_limit
+from harness import ROOT, meets_limit, scratch
 
 
 def timed(checkout: Path, command: str) -> float:

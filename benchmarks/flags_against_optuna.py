@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 
 import optuna
-from harness import ROOT, Config, Scalar, output, run, scratch, meets_limit
+from harness import ROOT, Config, Scalar, meets_limit, output, run, scratch
 
 KERNELS = ROOT / "examples" / "kernels"
 TRIALS = 100

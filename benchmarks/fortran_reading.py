@@ -5,7 +5,7 @@ import statistics
 import sys
 from pathlib import Path
 
-from harness import ROOT, run, scratch, meets_limit
+from harness import ROOT, meets_limit, run, scratch
 
 LINES = 50_000
 RUNS = 5

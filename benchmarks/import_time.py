@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from analysis_time import write_copies
-from harness import ROOT, Usage, run, scratch, meets_limit
+from harness import ROOT, Usage, meets_limit, run, scratch
 
 RUNS = 3
 

@@ -10,7 +10,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import LAMARCK, ROOT, Config, output, run, scratch, meets_limit
+from harness import LAMARCK, ROOT, Config, meets_limit, output, run, scratch
 from published_recommender import NEWCOMERS
 
 SUITES = {"thesis": "", "transfer": "", "inherit": "", "misled": "", "cold": "--no-inherit"}

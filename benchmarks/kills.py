@@ -13,7 +13,7 @@ from collections import Counter
 from contextlib import closing, suppress
 from pathlib import Path
 
-from harness import LAMARCK, output, run, scratch, meets_limit
+from harness import LAMARCK, meets_limit, output, run, scratch
 
 PROBLEMS = ["first", "second", "third"]
 JOBS = 3

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from harness import LAMARCK, ROOT, scratch, meets_limit, write_problem
+from harness import LAMARCK, ROOT, meets_limit, scratch, write_problem
 
 OPENED_FILES = 100_000
 DEPENDENCIES = 5_000

@@ -6,7 +6,7 @@ import statistics
 import sys
 import time
 
-from harness import Usage, run, scratch, meets_limit, write_problem
+from harness import Usage, meets_limit, run, scratch, write_problem
 
 COMMAND = "/bin/true"
 NAMES = [f"p{i}" for i in range(10)]

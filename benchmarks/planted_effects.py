@@ -8,7 +8,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable
 
-from harness import Config, ask_tell, output, scratch, meets_limit, write_problem
+from harness import Config, ask_tell, meets_limit, output, scratch, write_problem
 
 PLANTED = {"a", "b", "c"}
 INERT = 12

@@ -10,7 +10,7 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import ROOT, output, meets_limit
+from harness import ROOT, meets_limit, output
 
 DWARFS = ["aiwc_features.csv", "aiwc_times.csv"]
 BY_APPLICATION = ["--kernel-column", "application", "--key-column", "kernel", "--key-column", "size"]

@@ -8,7 +8,7 @@ import sys
 import time
 
 import optuna
-from harness import Config, ask_tell, run, scratch, meets_limit, write_problem
+from harness import Config, ask_tell, meets_limit, run, scratch, write_problem
 
 BUDGET = 200
 SEEDS = range(1, 6)

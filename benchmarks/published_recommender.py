@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from harness import ROOT, Config, output, run, scratch, meets_limit
+from harness import ROOT, Config, meets_limit, output, run, scratch
 
 NEWCOMERS = ["hotspot3D", "lavaMD", "myocyte", "ft", "sp", "lu"]
 THESIS = {3: 92.65, 6: 94.5, 29: 96.5}

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import LAMARCK, Usage, scratch, meets_limit
+from harness import LAMARCK, Usage, meets_limit, scratch
 
 Writer = Callable[[Path], object]
 SMALL = {"parameters": {"x": {"range": [1, 9]}}, "deterministic": True, "stages": [{"run": ["true", "{x}"]}]}

@@ -10,7 +10,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from harness import LAMARCK, Config, run, scratch, meets_limit, write_problem
+from harness import LAMARCK, Config, meets_limit, run, scratch, write_problem
 
 DOMAINS: list[object] = [
     [False, True],

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 
-from harness import LAMARCK, ROOT, output, scratch, meets_limit, write_problem
+from harness import LAMARCK, ROOT, meets_limit, output, scratch, write_problem
 
 sys.path.append(str(ROOT / "tests" / "slurm"))
 from cluster import running_cluster

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
-from harness import LAMARCK, scratch, meets_limit, write_problem
+from harness import LAMARCK, meets_limit, scratch, write_problem
 
 NAMES = [f"p{i}" for i in range(10)]
 PROBLEM = {

@@ -9,7 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from harness import ROOT, Config, run, scratch, meets_limit, write_problem
+from harness import ROOT, Config, meets_limit, run, scratch, write_problem
 
 TABLES = [
     "exastencils/polyhedral",

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from harness import LAMARCK, ROOT, Usage, output, reap, run, scratch, meets_limit
+from harness import LAMARCK, ROOT, Usage, meets_limit, output, reap, run, scratch
 
 WORKERS = 64
 DISTURBED = 17

@@ -7,7 +7,7 @@ import random
 import statistics
 import sys
 
-from harness import Config, Search, ask_tell, scratch, meets_limit, write_problem
+from harness import Config, Search, ask_tell, meets_limit, scratch, write_problem
 
 NAMES = [f"f{i}" for i in range(200)]
 BUDGETS = [50, 100, 200]
