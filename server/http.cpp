@@ -72,7 +72,7 @@ public:
         m_parser.header_limit(k_most_head_bytes);
         // The token is checked before the body's length.
         m_parser.body_limit(std::numeric_limits<std::uint64_t>::max());
-        shut_down_after(k_request_time, Socket::shutdown_receive);
+        shut_down_after(k_request_time, SHUT_RD);
         http::async_read_header(m_socket, m_buffer, m_parser, then(&Connection::on_head));
     }
 
@@ -83,12 +83,12 @@ private:
     }
 
     /// Ends the pending operation with an error then. Unlike closing, it can leave the way back open for a response.
-    void shut_down_after(std::chrono::seconds time, Socket::shutdown_type direction)
+    void shut_down_after(std::chrono::seconds time, int direction)
     {
         m_timer.expires_after(time);
         m_timer.async_wait([weak = weak_from_this(), direction](ErrorCode error) {
             if (const auto self = weak.lock(); self && !error) {
-                self->m_socket.shutdown(direction, error);
+                ::shutdown(self->m_socket.native_handle(), direction);
             }
         });
     }
@@ -182,15 +182,15 @@ private:
 
     void send()
     {
-        shut_down_after(k_response_time, Socket::shutdown_both);
+        shut_down_after(k_response_time, SHUT_RDWR);
         http::async_write(m_socket, m_response, then(&Connection::on_sent));
     }
 
     /// Closing with unread input would reset the connection, and the client might lose the response.
     void on_sent(ErrorCode error)
     {
-        m_socket.shutdown(Socket::shutdown_send, error);
-        shut_down_after(k_linger_time, Socket::shutdown_both);
+        ::shutdown(m_socket.native_handle(), SHUT_WR);
+        shut_down_after(k_linger_time, SHUT_RDWR);
         discard_input(error);
     }
 
