@@ -52,16 +52,19 @@ std::vector<Node> RemoteEvaluation::enter(const message::Enter& request)
     if (request.nodes > slots.nodes().size()) {
         return slots.nodes();
     }
-    m_measured_on = slots.group_around(m_home, request.nodes);
-    m_lock.emplace(slots, m_measured_on, request.is_exclusive);
+    m_held = slots.group_around(m_home, request.nodes);
+    // The lock is also taken after a timed run, for work that is no measurement.
+    m_has_timed = m_has_timed || request.is_exclusive;
+    m_measured_on = request.is_exclusive || !m_has_timed ? m_held : m_measured_on;
+    m_lock.emplace(slots, m_held, request.is_exclusive);
     std::vector<Node> nodes;
-    for (const Slots::Index slot : m_measured_on) {
+    for (const Slots::Index slot : m_held) {
         nodes.push_back(slots.node_of(slot));
         if (request.watch) {
             (m_watchers[slot] = m_cluster.take_step(slot))->exchange(*request.watch);
         }
     }
-    m_used.insert(m_measured_on.begin(), m_measured_on.end());
+    m_used.insert(m_held.begin(), m_held.end());
     return nodes;
 }
 
@@ -77,7 +80,7 @@ bool RemoteEvaluation::leave(message::Leave::End end)
     }
     if (!went_over && end == message::Leave::End::failed) {
         // A launcher that cannot reach a node fails just like a bad program.
-        for (const Slots::Index slot : m_measured_on) {
+        for (const Slots::Index slot : m_held) {
             m_cluster.require_node(slot);
         }
     }

@@ -27,7 +27,9 @@ private:
 
     Cluster& m_cluster;
     Slots::Index m_home;
+    std::vector<Slots::Index> m_held; ///< Those of the latest lock.
     std::vector<Slots::Index> m_measured_on;
+    bool m_has_timed = false;
     std::optional<support::Digest>& m_claimed;
     std::set<Slots::Index> m_used;
 

@@ -78,7 +78,13 @@ void CheckingExecutor::start(Open& open)
 void CheckingExecutor::run_baseline(JobId job_id)
 {
     const Open& open = m_open.at(job_id);
-    Job job{k_own_job_id, *m_problem.baseline, Purpose::drift, {.reference = m_reference}, open.job.node};
+    // What differs may be the node's name, which only a run on that node can show.
+    const std::string& nodes = open.held ? open.held->outcome.node : open.job.node;
+    Job job{k_own_job_id,
+            *m_problem.baseline,
+            Purpose::drift,
+            {.reference = m_reference},
+            nodes.substr(0, nodes.find(','))};
     job.run_plan.build_scope = open.job.run_plan.build_scope;
     job.run_plan.is_paused = m_reference != nullptr;
     const auto is_real = [](const problems::OutputDifference& one) { return one.relative.has_value(); };

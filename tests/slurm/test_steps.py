@@ -158,6 +158,13 @@ class SeveralNodes(ClusterCase):
                 self.assertEqual((trial["status"], trial["node"]), ("ok", ",".join(nodes)))
                 self.assertEqual(len(nodes), int(trial["x"]) % 3 + 1)
 
+    def test_a_printed_host_name_is_no_result(self) -> None:
+        self.problem('sleep 0.3; echo "on $SLURMD_NODENAME"; echo sum $(($1 / 9 + 70))', 9, baseline={"x": 1})
+        self.allocated("tune", "p.json", "--seed", "1")
+        trials = self.trials()
+        self.assertEqual({trial["x"] for trial in trials if trial["status"] != "ok"}, {"9"})
+        self.assertGreater(len({trial["node"] for trial in trials}), 1)
+
     def test_an_mpi_program_takes_two_nodes(self) -> None:
         source = """#include <mpi.h>
             #include <stdio.h>
