@@ -3,6 +3,7 @@
 #include "problems/file/problem_file.hpp"
 #include "results/changes.hpp"
 #include "results/input_records.hpp"
+#include "results/medians.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -44,6 +45,11 @@ bool is_copy_of(const RelatedProblem& problem, const RelatedProblem& other)
            std::equal(problem.readings.begin(), problem.readings.end(), other.readings.begin(), agree);
 }
 
+bool has_working_trial(const RelatedProblem& problem)
+{
+    return std::any_of(problem.readings.begin(), problem.readings.end(), [](const auto& one) { return one.cost; });
+}
+
 bool has_results_of(const Family& family, const RelatedProblem& problem)
 {
     const auto has_them = [&](const RelatedProblem& other) { return is_copy_of(problem, other); };
@@ -54,7 +60,7 @@ bool has_results_of(const Family& family, const RelatedProblem& problem)
 
 RelatedProblem load_revision(const Reader& reader, RevisionKey revision)
 {
-    RelatedProblem problem{.selection = results::select(reader, {.revision = number_of(revision)}), .reader = &reader};
+    RelatedProblem problem{.selection = results::select_revision(reader, reader.revision(revision)), .reader = &reader};
     problem.readings = results::readings_of(reader, problem.selection);
     problem.label = problem.selection.revision.name;
     problem.aspects = problem.selection.problem.aspects;
@@ -63,6 +69,34 @@ RelatedProblem load_revision(const Reader& reader, RevisionKey revision)
         problem.aspects["platform"] = platform;
     }
     return problem;
+}
+
+std::optional<RelatedProblem> with_objective(const RelatedProblem& problem, const problems::Objective& objective)
+{
+    const problems::Problem& stored = problem.selection.problem;
+    if (stored.goal.objective.direction == objective.direction &&
+        stored.goal.objective.formula.text() == objective.formula.text()) {
+        return std::nullopt;
+    }
+    std::map<results::TrialKey, problems::Metrics> medians;
+    results::each_median(*problem.reader, problem.selection.revision.key,
+                         [&](results::TrialKey trial, double /*cost*/, problems::Metrics metrics) {
+                             medians[trial] = std::move(metrics);
+                         });
+    RelatedProblem other = problem;
+    other.selection.problem.goal.objective = objective;
+    other.readings.clear();
+    for (results::Reading reading : problem.readings) {
+        if (reading.cost) {
+            const auto costs = objective.costs({medians[reading.trial]}, stored.space.options(reading.configuration));
+            if (costs.empty()) {
+                continue;
+            }
+            reading.cost = costs.front();
+        }
+        other.readings.push_back(std::move(reading));
+    }
+    return has_working_trial(other) ? std::optional(std::move(other)) : std::nullopt;
 }
 
 void each_latest_revision(const Reader& reader, bool by_platform, const std::function<bool(const Revision&)>& take)
@@ -86,7 +120,7 @@ std::vector<RelatedProblem> related_problems(const Reader& reader, const std::st
             return false;
         }
         RelatedProblem problem = load_revision(reader, revision.key);
-        if (std::none_of(problem.readings.begin(), problem.readings.end(), [](const auto& one) { return one.cost; })) {
+        if (!has_working_trial(problem)) {
             return false;
         }
         names.insert(revision.name);

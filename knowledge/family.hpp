@@ -19,6 +19,10 @@ struct RelatedProblem {
 
 RelatedProblem load_revision(const results::Reader& reader, results::RevisionKey revision);
 
+/// A copy whose costs are those of `objective`, computed from the medians of its metrics. Nothing if that is its
+/// objective already, or if no trial has the metrics. Its database must be open.
+std::optional<RelatedProblem> with_objective(const RelatedProblem& problem, const problems::Objective& objective);
+
 /// Passes the revision used last of each problem to `take`, the latest first. If `take` returns false, it also gets the
 /// one before that. With `by_platform`, a problem counts once for each of its platforms.
 void each_latest_revision(const results::Reader& reader, bool by_platform,

@@ -165,10 +165,13 @@ RevisionKey Reader::revision_of(TrialKey key) const
 std::vector<Search> Reader::searches(std::optional<RevisionKey> revision) const
 {
     std::vector<Search> found;
-    for (Rows rows = m_connection.query("SELECT id, revision, kind, file, definition, knowledge, plan, machine, "
-                                        "limits, home, started, seconds, winner, ending, verdict, merged FROM search "
-                                        "WHERE ?1 IS NULL OR revision = ?1 ORDER BY turn DESC",
-                                        {revision});
+    // One condition for both cases would not use the index.
+    for (Rows rows = m_connection.query(
+             fmt::format("SELECT id, revision, kind, file, definition, knowledge, plan, machine, "
+                         "limits, home, started, seconds, winner, ending, verdict, merged FROM search "
+                         "WHERE {} ORDER BY turn DESC",
+                         revision ? "revision = ?" : "? IS NULL"),
+             {revision});
          rows.next();) {
         found.push_back(search_from(rows));
         found.back().merged = rows.maybe<std::int64_t>(15);

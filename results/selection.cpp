@@ -93,14 +93,19 @@ Selection select(const Reader& reader, const Selector& selector)
     if (chosen == revisions.end()) {
         refuse(reader, "holds no results of that platform or revision; choose from:" + list_revisions(revisions));
     }
-    Revision revision = *chosen;
-    std::erase_if(revisions,
-                  [&](const Revision& other) { return other.name != revision.name || other.key == revision.key; });
+    Selection selection = select_revision(reader, *chosen);
+    std::copy_if(revisions.begin(), revisions.end(), std::back_inserter(selection.others),
+                 [&](const Revision& other) { return other.name == chosen->name && other.key != chosen->key; });
+    return selection;
+}
+
+Selection select_revision(const Reader& reader, Revision revision)
+{
     std::vector<Search> searches = reader.searches(revision.key);
     const auto own = std::find_if(searches.begin(), searches.end(), [](const Search& one) { return !one.merged; });
     problems::Problem problem = problems::read_problem((own != searches.end() ? *own : searches.front()).definition);
     auto inputs = std::make_shared<const problems::InputRecord>(input_record(reader, revision.key));
-    return {std::move(revision), std::move(searches), std::move(problem), std::move(revisions), {}, std::move(inputs)};
+    return {std::move(revision), std::move(searches), std::move(problem), {}, {}, std::move(inputs)};
 }
 
 Selection narrowed_to_search(Selection selection, SearchKey search)

@@ -25,6 +25,9 @@ struct Selection {
 /// InputError that lists the choices.
 Selection select(const Reader& reader, const Selector& selector);
 
+/// Leaves `others` empty, so its cost does not grow with the number of problems.
+Selection select_revision(const Reader& reader, Revision revision);
+
 /// With the space that this search's fixed parameters left, so that trials outside it count for nothing.
 Selection narrowed_to_search(Selection selection, SearchKey search);
 

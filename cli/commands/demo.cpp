@@ -56,7 +56,7 @@ std::vector<std::string> tuned_texts(const results::Reader& reader)
         if (revision.name != k_demo_problem) {
             continue;
         }
-        const results::Selection selection = results::select(reader, {.revision = number_of(revision.key)});
+        const results::Selection selection = results::select_revision(reader, revision);
         for (const results::Search& search : selection.searches) {
             if (search.winner) {
                 try {

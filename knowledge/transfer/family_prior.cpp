@@ -1,6 +1,7 @@
 #include "knowledge/transfer/family_prior.hpp"
 
 #include "problems/space/partial_configuration.hpp"
+#include "support/numbers.hpp"
 #include "support/parallel.hpp"
 #include "support/random.hpp"
 
@@ -14,16 +15,27 @@ namespace lamarck::knowledge {
 using problems::Configuration;
 namespace {
 
-/// How many aspects differ. Name and platform count too, so an earlier revision of the problem itself is nearest.
-int aspect_distance(const problems::Problem& problem, const std::string& platform, const RelatedProblem& source)
+/// Two labels are 0 or 1 apart, and two positive numbers as many as there are doublings between them.
+double value_distance(const std::string& ours, const std::string& theirs)
 {
-    int differences = (source.selection.revision.name != problem.name ? 1 : 0) +
+    constexpr double k_farthest = 30; // No share may round to zero.
+    const double ratio = support::parse_real(ours).value_or(0) / support::parse_real(theirs).value_or(0);
+    return ours == theirs                      ? 0
+           : ratio > 0 && std::isfinite(ratio) ? std::min(std::abs(std::log2(ratio)), k_farthest)
+                                               : 1;
+}
+
+/// Name and platform count too, so an earlier revision of the problem itself is nearest.
+double aspect_distance(const problems::Problem& problem, const std::string& platform, const RelatedProblem& source)
+{
+    double distance = (source.selection.revision.name != problem.name ? 1 : 0) +
                       (source.selection.revision.provenance.platform != platform ? 1 : 0);
     for (const auto& [aspect, value] : problem.aspects) {
-        const auto theirs = source.aspects.find(aspect);
-        differences += aspect != "platform" && (theirs == source.aspects.end() || theirs->second != value) ? 1 : 0;
+        if (const auto theirs = source.aspects.find(aspect); aspect != "platform") {
+            distance += theirs == source.aspects.end() ? 1 : value_distance(value, theirs->second);
+        }
     }
-    return differences;
+    return distance;
 }
 
 /// Parameters that the trial lacks get the baseline's values, or else random ones.
@@ -48,14 +60,16 @@ std::optional<Configuration> completed(const TranslatedTrial& trial, const probl
 std::unique_ptr<FamilyPrior> FamilyPrior::of(const problems::Problem& problem, const std::string& platform,
                                              std::span<const RelatedProblem> related, const FamilyPriorOptions& options)
 {
-    std::multimap<int, const RelatedProblem*> nearest;
+    std::multimap<double, const RelatedProblem*> nearest;
     for (const RelatedProblem& source : related) {
         nearest.emplace(aspect_distance(problem, platform, source), &source);
     }
     auto family_prior = std::make_unique<FamilyPrior>(problem.space, options);
-    for (const auto& [differences, source] : nearest) {
+    for (const auto& [distance, source] : nearest) {
         if (family_prior->m_sources.size() < options.most_sources) {
-            family_prior->add(*source, problem.space, std::pow(options.share_per_difference, differences));
+            const auto converted = with_objective(*source, problem.goal.objective);
+            family_prior->add(converted ? *converted : *source, problem.space,
+                              std::pow(options.share_per_difference, distance));
         }
     }
     std::vector<double>& shares = family_prior->m_shares;

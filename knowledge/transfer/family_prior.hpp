@@ -10,7 +10,7 @@ namespace lamarck::knowledge {
 struct FamilyPriorOptions {
     std::size_t most_sources = 32;          ///< Of more related problems, those with the nearest aspects are taken.
     std::size_t fewest_trials = 5;          ///< A related problem with fewer working trials is left out.
-    double share_per_difference = 0.5;      ///< A source's share is multiplied by this for each aspect that differs.
+    double share_per_difference = 0.5;      ///< A source's share is multiplied by this for each unit of distance.
     double trials_for_half_share = 10;      ///< A source with this many working trials gets half of its full share.
     std::size_t best_of_sources = 200;      ///< Top configurations that are the best of a source, for all together,
     std::size_t most_best_each = 50;        ///< and at most for one.

@@ -56,7 +56,7 @@ public:
         : m_reader(reader), m_file(file), m_facts(file.facts()), m_hints(hints)
     {
         for (const Revision& revision : reader.revisions()) {
-            m_stored.push_back(select(reader, {.revision = number_of(revision.key)}));
+            m_stored.push_back(select_revision(reader, revision));
         }
     }
 

@@ -2,6 +2,7 @@
 
 #include "problems/file/redaction.hpp"
 #include "results/columns.hpp"
+#include "results/edited_problem.hpp"
 #include "results/nodes.hpp"
 #include "results/storage/schema.hpp"
 #include "results/tables/outline.hpp"
@@ -136,6 +137,9 @@ void export_json(const Reader& reader, const Selection& selection,
 {
     Json front = header_json(selection);
     add_changes_json(front, changes);
+    const Selection allowed = within_problem_file(selection);
+    const auto best = best_trial(reader, allowed);
+    front.set("best", best ? *trial_json(*best, allowed.problem).find("config") : Json());
     std::string header = front.dump();
     header.pop_back();
     sink(header + R"(,"trials":[)");

@@ -177,6 +177,7 @@ ALTER TABLE revision ADD used      TEXT /* The names in its own folder that a ru
 ALTER TABLE revision ADD units     TEXT /* JSON: those that the program has printed, in which its metrics are stored. */;
 ALTER TABLE revision ADD cause     TEXT /* Why its results do not go with those before it. */;
 ALTER TABLE trial ADD corrected REAL /* Its cost had the machine kept its first speed. NULL unless that has changed. */;
+CREATE INDEX search_by_revision ON search (revision, kind);
 
 CREATE TABLE input ( -- A path that a stage was seen to use outside its evaluation's folder.
     revision INTEGER NOT NULL REFERENCES revision,

@@ -153,3 +153,33 @@ TEST_CASE("a share is of the best within reach, and is less sure after few trial
     TableProblem{"new", 1, 1, R"("constraints": ["x > 3"],)"}.write(scratch);
     CHECK(lowest("") == unconstrained);
 }
+
+TEST_CASE("a related problem with another objective is ranked by the one that is asked for", "[inherit]")
+{
+    const Scratch scratch;
+    TableProblem{"a", 6, 1, R"("objective": {"minimize": "power"},)"}.store(scratch);
+    TableProblem{"new"}.write(scratch);
+    CHECK(at(succeed(scratch, "recommend new.json --json").json(), "config") == R"({"x":6,"y":2})");
+}
+
+TEST_CASE("the related problem of the nearest size counts most", "[inherit]")
+{
+    const Scratch scratch;
+    const auto sized = [](int size) { return fmt::format(R"({} "aspects": {{"size": {}}},)", k_exact, size); };
+    for (const auto& [size, best] : {std::pair(64, 1), {128, 2}, {2048, 7}}) {
+        TableProblem{fmt::format("of{}", size), best, 1, sized(size)}.store(scratch);
+    }
+    const auto [size, best] = GENERATE(table<int, std::string>({{32, "1"}, {4096, "7"}}));
+    TableProblem{"new", 1, 1, sized(size)}.write(scratch);
+    CHECK(at(succeed(scratch, "recommend new.json --json").json(), "config.x") == best);
+}
+
+TEST_CASE("the JSON export of all trials gives its winner to --fix and --start-from", "[inherit]")
+{
+    const Scratch scratch;
+    TableProblem{"a", 6}.store(scratch, "--db old.db");
+    succeed(scratch, "export --db old.db --output tuned.json");
+    TableProblem{"new", 1, 1, k_exact}.write(scratch);
+    succeed(scratch, "tune new.json --budget 1 " + std::string(GENERATE("--fix", "--start-from")) + " tuned.json");
+    CHECK(at(succeed(scratch, "best --json").json(), "config") == R"({"x":6,"y":2})");
+}

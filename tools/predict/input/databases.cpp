@@ -103,7 +103,7 @@ FileSummary read_database(const Source& source, const InputHints& hints, std::ve
                                               file_summary.source, support::join(names, ", ")));
     }
     for (const results::Revision& revision : revisions) {
-        const results::Selection selection = results::select(reader, {.revision = number_of(revision.key)});
+        const results::Selection selection = results::select_revision(reader, revision);
         reader.each_trial(revision.key, [&](const results::Trial& trial) {
             // A copy of another trial's outcome would be held out while its original is learnt from.
             if (trial.outcome.is_ok() && !trial.same_as) {
