@@ -1,5 +1,6 @@
 #include "results/writable_database.hpp"
 
+#include "problems/inputs/own_files.hpp"
 #include "results/opening.hpp"
 #include "results/storage/file_system.hpp"
 #include "results/storage/signature.hpp"
@@ -106,6 +107,7 @@ void WritableDatabase::track()
     const fs::path file = m_connection.real_file();
     m_file = TrackedFile(file);
     m_log = TrackedFile(file.native() + "-wal");
+    problems::add_own_database(file);
     m_log_index = TrackedFile(file.native() + "-shm");
     set_writer_mark(file);
 }

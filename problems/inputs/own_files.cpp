@@ -7,11 +7,21 @@
 #include <filesystem>
 #include <fstream>
 #include <map>
+#include <mutex>
 #include <optional>
 
 namespace lamarck::problems {
 namespace fs = std::filesystem;
 namespace {
+
+std::mutex g_databases_mutex;
+std::set<std::string> g_own_databases;
+
+bool was_written_here(const std::string& database)
+{
+    const std::lock_guard lock(g_databases_mutex);
+    return g_own_databases.contains(database);
+}
 
 struct OpenFile {
     std::string target;
@@ -100,10 +110,17 @@ const std::set<std::string>& own_logs()
     return k_logs;
 }
 
+void add_own_database(std::string path)
+{
+    const std::lock_guard lock(g_databases_mutex);
+    g_own_databases.insert(std::move(path));
+}
+
 bool is_own_file(const std::string& path)
 {
     for (const std::string_view ending : {"-wal", "-shm", "-lock", "-journal", "-serve", "-job", ".log", ".sbatch"}) {
-        if (path.ends_with(ending) && is_database(path.substr(0, path.size() - ending.size()))) {
+        const std::string base = path.ends_with(ending) ? path.substr(0, path.size() - ending.size()) : "";
+        if (!base.empty() && (was_written_here(base) || is_database(base))) {
             return true;
         }
     }
