@@ -1,6 +1,7 @@
 #include "models/regressors/regressors.hpp"
 
 #include "models/regressors/order.hpp"
+#include "support/parallel.hpp"
 #include "tests/harness/catch.hpp"
 
 #include <cmath>
@@ -91,6 +92,19 @@ TEST_CASE("the network and the forest learn what no plane can", "[regressors]")
     const double plane = error_on_fresh_examples(models::fit_polynomial(examples, {}), bend);
     CHECK(error_on_fresh_examples(models::fit_network(examples, random), bend) < plane / 2);
     CHECK(error_on_fresh_examples(models::fit_forest(examples, 30, random), bend) < plane / 2);
+}
+
+TEST_CASE("a forest does not depend on the number of threads", "[regressors]")
+{
+    const Truth bend = [](double x, double y) { return std::tanh(4 * x) + 0.3 * y; };
+    const models::Examples examples = examples_of(bend, 2);
+    const auto error = [&] {
+        support::Random random(1);
+        return error_on_fresh_examples(models::fit_forest(examples, 200, random), bend);
+    };
+    const double on_all_cores = error();
+    const support::SingleThreaded single_threaded;
+    CHECK(error() == on_all_cores);
 }
 
 TEST_CASE("without inputs, every learner gives a constant", "[regressors]")

@@ -5,10 +5,12 @@
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/flag.hpp"
+#include "support/parallel.hpp"
 #include "support/random.hpp"
 
 #include <algorithm>
 #include <array>
+#include <thread>
 
 using namespace lamarck::support;
 using lamarck::testing::has;
@@ -120,4 +122,20 @@ TEST_CASE("a flag can be awaited beside a pipe")
     CHECK_FALSE(flag.is_raised());
     REQUIRE(write_all(pipe.writer.get(), "x"));
     CHECK(wait_readable(watched, 0) == 0U);
+}
+
+TEST_CASE("parallel work reaches each index once, and keeps to one thread on request", "[system]")
+{
+    using Threads = std::vector<std::thread::id>;
+    std::vector<Threads> calls(1000);
+    const auto work = [&](std::size_t index) { calls[index].push_back(std::this_thread::get_id()); };
+    lamarck::support::parallel_for(calls.size(), work);
+    CHECK(std::all_of(calls.begin(), calls.end(), [](const Threads& one) { return one.size() == 1; }));
+    CHECK_THROWS_AS(lamarck::support::parallel_for(9, [](std::size_t) { throw std::range_error("x"); }),
+                    std::range_error);
+
+    calls.assign(calls.size(), {});
+    const lamarck::support::SingleThreaded single_threaded;
+    lamarck::support::parallel_for(calls.size(), work);
+    CHECK(calls == std::vector(calls.size(), Threads{std::this_thread::get_id()}));
 }
