@@ -74,8 +74,9 @@ RelatedProblem load_revision(const Reader& reader, RevisionKey revision)
 std::optional<RelatedProblem> with_objective(const RelatedProblem& problem, const problems::Objective& objective)
 {
     const problems::Problem& stored = problem.selection.problem;
-    if (stored.goal.objective.direction == objective.direction &&
-        stored.goal.objective.formula.text() == objective.formula.text()) {
+    const problems::Objective& own = stored.goal.objective;
+    if (problem.reader == nullptr ||
+        (own.direction == objective.direction && own.formula.text() == objective.formula.text())) {
         return std::nullopt;
     }
     std::map<results::TrialKey, problems::Metrics> medians;
