@@ -1,6 +1,5 @@
 # A fifth of the build's time goes into reading the same standard headers again and again. A compiler cache does better
-# without this, since it cannot share a precompiled header between checkouts. Without optimisation, as with the sanitizers,
-# the headers take half of the time.
+# without this, since it cannot share a precompiled header between checkouts. The sanitized builds share nothing.
 set(is_precompiling OFF)
 if(LAMARCK_UNITY AND NOT LAMARCK_FUZZ AND (sanitizers OR NOT CMAKE_CXX_COMPILER_LAUNCHER))
     set(is_precompiling ON)
