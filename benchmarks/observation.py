@@ -64,7 +64,7 @@ def one_value(stages: Sequence[Mapping[str, object]], **keys: object) -> dict[st
 
 def build_seconds(program: str) -> float:
     """A whole search of one trial, so that the record, the cache and the database count too."""
-    line = f"c++ -std=c++20 -O2 -I{ROOT} -c {ROOT}/support/*.cpp && ar rc support.a *.o"
+    line = f"c++ -std=c++20 -O2 -DLAMARCK_VERSION=__VERSION__ -I{ROOT} -c {ROOT}/support/*.cpp && ar rc support.a *.o"
     with scratch() as folder:
         write_problem(folder, one_value([{"shell": line, "produces": "support.a"}, {"run": ["true"]}]))
         return seconds_of(program, folder, "tune", "problem.json")
