@@ -6,6 +6,7 @@
 #include <cstring>
 #include <fstream>
 
+#include <fmt/core.h>
 #include <unistd.h>
 
 namespace lamarck::evaluator {
@@ -68,7 +69,7 @@ std::string with_huge_pages(std::string_view tunables, HugePages kind)
     std::vector<std::string> settings = support::split_words(support::replace_all(tunables, ":", " "));
     std::erase_if(settings, [](const std::string& setting) { return setting.starts_with(k_tunable); });
     if (kind != HugePages::off) {
-        settings.push_back(std::string(k_tunable) + (kind == HugePages::transparent ? "1" : "2"));
+        settings.push_back(fmt::format("{}{}", k_tunable, kind == HugePages::transparent ? 1 : 2));
     }
     return support::join(settings, ":");
 }
