@@ -169,12 +169,12 @@ std::vector<std::set<results::SearchKey>> find_fixing_searches(const Space& spac
     std::vector<std::set<results::SearchKey>> fixing_searches(space.parameters().size());
     for (const results::Search& search : searches) {
         for (Slot slot = 0; slot < fixing_searches.size(); ++slot) {
-            if (!search.plan.fixed_parameters.get(space.parameters()[slot].name).is_none()) {
+            if (search.plan.fixed_parameters.has(space.parameters()[slot].name)) {
                 fixing_searches[slot].insert(search.key);
             }
         }
         for (const problems::DerivedOption& option : space.derived()) {
-            if (!search.plan.fixed_parameters.get(option.name).is_none()) {
+            if (search.plan.fixed_parameters.has(option.name)) {
                 for (const Slot slot : parameters_behind(space, option.formula)) {
                     fixing_searches[slot].insert(search.key);
                 }

@@ -27,8 +27,9 @@ std::vector<FrontPoint> cost_pairs(const results::Reader& reader, const results:
     std::vector<FrontPoint> points;
     results::each_median(
         reader, selection.revision.key, [&](results::TrialKey trial, double cost, const problems::Metrics& metrics) {
-            const auto asked = problem.goal.reads_options ? problem.space.match(reader.trial(trial).asked).configuration
-                                                          : std::nullopt;
+            const auto asked = !problem.goal.read_options.empty()
+                                   ? problem.space.match(reader.trial(trial).asked).configuration
+                                   : std::nullopt;
             for (const double second :
                  problem.goal.second->costs({metrics}, asked ? problem.goal_options(*asked) : problems::Assignment())) {
                 points.push_back({trial, {cost, second}});

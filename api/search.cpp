@@ -3,6 +3,7 @@
 #include "api/translation.hpp"
 #include "search/campaign/tune.hpp"
 #include "search/executors/reported_outcome.hpp"
+#include "search/policies/reported_cutoff.hpp"
 #include "search/study/study.hpp"
 #include "support/formats/json_field.hpp"
 
@@ -28,6 +29,11 @@ results::Plan plan_of(const SearchOptions& options)
     plan.settings.seed = root.at("seed").integer(0, k_most);
     plan.settings.strategy = static_cast<ga::StrategyKind>(root.at("strategy").choice(ga::strategy_names()));
     plan.settings.populations = root.at("populations").integer(1, 1000);
+    if (options.cost_budget && !(*options.cost_budget > 0)) {
+        throw support::InputError(
+            fmt::format("cost_budget is {}; give a positive number of seconds", *options.cost_budget));
+    }
+    plan.cost_budget = options.cost_budget;
     plan.starts_cold = !options.inherits;
     return plan;
 }
@@ -82,7 +88,7 @@ struct Search::State final : search::Listener {
                 fmt::format("ask {} is not open; tell each id that ask() has given, and only once", id));
         }
         problems::Outcome outcome =
-            search::reported_outcome(support::JsonField(answer), resolved.problem, job->configuration);
+            search::reported_outcome(support::JsonField(answer), resolved.problem, job->configuration, search.plan);
         had_no_job = false;
         return trial(study.tell({id, std::move(outcome)}).at(0).trial);
     }
@@ -114,24 +120,35 @@ std::optional<Ask> Search::ask()
         if (!job) {
             return std::nullopt;
         }
-        return Ask{job->id, api::published(m_state->resolved.problem.space.searched(job->configuration))};
+        return Ask{job->id, api::published(m_state->resolved.problem.space.searched(job->configuration)),
+                   search::reported_cutoff(m_state->study, m_state->resolved.problem, *job)};
     });
 }
 
-Trial Search::tell(std::uint64_t id, const Metrics& metrics, const Configuration& repairs)
+Trial Search::tell(std::uint64_t id, const Metrics& metrics, const Configuration& repairs,
+                   std::optional<double> seconds)
 {
-    const Json answer = Json::object(
-        {{"metrics", Json::Object(metrics.begin(), metrics.end())}, {"repairs", api::assignment_of(repairs).json()}});
+    const Json answer = Json::object({{"metrics", Json::Object(metrics.begin(), metrics.end())},
+                                      {"repairs", api::assignment_of(repairs).json()},
+                                      {"seconds", seconds}});
     return api::with_public_errors([&] { return m_state->record(id, answer); });
 }
 
-Trial Search::fail(std::uint64_t id, Status status, const std::string& message)
+Trial Search::time_out(std::uint64_t id, const Metrics& bounds, double seconds)
+{
+    const Json answer = Json::object({{"status", name_of(problems::Status::timeout)},
+                                      {"metrics", Json::Object(bounds.begin(), bounds.end())},
+                                      {"seconds", seconds}});
+    return api::with_public_errors([&] { return m_state->record(id, answer); });
+}
+
+Trial Search::fail(std::uint64_t id, Status status, const std::string& message, std::optional<double> seconds)
 {
     if (status == Status::ok) {
         throw InputError("a failure cannot have the status ok; give its metrics to tell()");
     }
-    const Json answer =
-        Json::object({{"status", name_of(static_cast<problems::Status>(status))}, {"message", message}});
+    const Json answer = Json::object(
+        {{"status", name_of(static_cast<problems::Status>(status))}, {"message", message}, {"seconds", seconds}});
     return api::with_public_errors([&] { return m_state->record(id, answer); });
 }
 

@@ -24,9 +24,9 @@ def tune(folder: Path, variant: str, *options: object) -> str:
     return json.dumps(answer["config"])
 
 
-def predict(folder: Path, variant: str, database: Path, classes: int) -> str | None:
+def predict(folder: Path, variant: str, database: Path, model: str) -> str | None:
     """Gives the baseline with the generated values as JSON, or None if there are none."""
-    arguments = ["knowledge", "generate", str(problem_of(variant)), "--db", str(database), "--classes", str(classes)]
+    arguments = ["knowledge", "generate", str(problem_of(variant)), "--db", str(database), "--model", model]
     if subprocess.run([LAMARCK, *arguments, "--output", "fixed.json"], cwd=folder, check=False).returncode != 0:
         return None
     config = json.loads(output(folder, *arguments, "--json"))["config"]
@@ -34,7 +34,7 @@ def predict(folder: Path, variant: str, database: Path, classes: int) -> str | N
 
 
 def compare(folder: Path, variant: str, entrants: dict[str, str]) -> bool:
-    """True if the first entrant is significantly faster than the baseline."""
+    """True if the first two entrants are significantly faster than the baseline."""
     command = [LAMARCK, "compare", str(problem_of(variant)), "baseline", *entrants.values(), "--json"]
     # A prediction that fails is a result too, though it ends the command with status 1.
     answer = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, text=True, check=False).stdout
@@ -45,7 +45,7 @@ def compare(folder: Path, variant: str, entrants: dict[str, str]) -> bool:
         else:
             low, high = result["interval"]
             print(f"{label}: speed-up {result['speedup']:.2f} (95 % interval {low:.2f} to {high:.2f})")
-    return bool(results[0]["significant"])
+    return all(result["significant"] for result in results[:2])
 
 
 def main() -> int:
@@ -53,7 +53,7 @@ def main() -> int:
     parser.add_argument("--predict", choices=VARIANTS, default="3d-var")
     parser.add_argument("--budget", type=int, default=100, help="evaluations for each of the other three")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--classes", type=int, default=2)
+    parser.add_argument("--model", choices=["family", "thesis"], default="family")
     parser.add_argument("--db", type=Path, help="keep the searches here, and skip variants that it holds")
     parser.add_argument("--then", type=int, metavar="N", help="also tune the fourth for N, with --fix and without")
     args = parser.parse_args()
@@ -63,9 +63,8 @@ def main() -> int:
         tuned = {search["problem"] for search in stored.get("searches", [])}
         for variant in VARIANTS:
             if variant != args.predict and f"poisson-{variant}" not in tuned:
-                # Searches that inherit would agree with each other for no better reason.
-                tune(folder, variant, "--db", database, "--budget", args.budget, "--seed", args.seed, "--no-inherit")
-        prediction = predict(folder, args.predict, database, args.classes)
+                tune(folder, variant, "--db", database, "--budget", args.budget, "--seed", args.seed)
+        prediction = predict(folder, args.predict, database, args.model)
         if prediction is None:
             print("The searches give no prediction; raise --budget.")
             return 1

@@ -42,8 +42,9 @@ if(LAMARCK_LIBRARY)
                                                 "LINKER:--gc-sections" "LINKER:--as-needed")
     target_include_directories(lamarck_library INTERFACE "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
     target_compile_features(lamarck_library INTERFACE cxx_std_17)
+    # The number rises whenever a program that was linked against the library has to be compiled again.
     set_target_properties(lamarck_library PROPERTIES OUTPUT_NAME lamarck EXPORT_NAME lamarck
-                          VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+                          SOVERSION 0.2
                           LINK_DEPENDS "${PROJECT_SOURCE_DIR}/api/exports.map" INSTALL_RPATH_USE_LINK_PATH ON)
     install(TARGETS lamarck_library EXPORT lamarck)
     install(DIRECTORY include/lamarck TYPE INCLUDE)

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "support/clock.hpp"
+
 #include <condition_variable>
 #include <cstddef>
 #include <mutex>
@@ -9,7 +11,9 @@ namespace lamarck::evaluator {
 class Coordinator;
 
 /// Lets builds run side by side, and a timed stage only alone.
-/// Unlike std::shared_mutex it promises that a waiting timed stage goes before builds that arrive later.
+///
+/// While builds run, a timed stage has to wait anyway, so more builds may join them: otherwise most jobs would idle.
+/// They may until the stage has waited as long as the longest build so far, so that it is never starved.
 class ExclusiveRunLock {
 public:
     /// Waits for the lock, and holds it for as long as it lives.
@@ -23,6 +27,7 @@ public:
     private:
         ExclusiveRunLock& m_run_lock;
         bool m_is_exclusive;
+        support::Stopwatch m_held;
     };
 
     /// On a node of a cluster, the coordinator grants the lock. It must outlive this object.
@@ -37,6 +42,9 @@ private:
     std::condition_variable m_changed;
     std::size_t m_inside = 0;
     std::size_t m_exclusive = 0; ///< Waiting or inside.
+    std::size_t m_shared_inside = 0;
+    double m_longest_shared = 0;
+    support::Stopwatch m_since_exclusive; ///< Since the first of those that wait has begun to.
 };
 
 } // namespace lamarck::evaluator

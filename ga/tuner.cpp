@@ -2,7 +2,6 @@
 
 #include "ga/seeds.hpp"
 #include "ga/strategy_factory.hpp"
-#include "problems/fixing/fixed_parameters.hpp"
 
 #include <cmath>
 
@@ -35,8 +34,9 @@ Tuner::Tuner(const problems::Problem& problem, const Settings& settings, const T
     for (std::uint64_t index = 0; index < (problem.goal.second ? 3 : 1); ++index) {
         Subsearch& subsearch = m_subsearches.emplace_back(Subsearch{settings});
         subsearch.settings.seed += index * k_seeds_between_subsearches;
-        subsearch.strategy = make_strategy({space(), subsearch.settings, subsearch.history, m_sampler,
-                                            problem.is_deterministic, index == 0 ? options.transfer_prior : nullptr});
+        subsearch.strategy =
+            make_strategy({space(), subsearch.settings, subsearch.history, m_sampler, problem.is_deterministic,
+                           problem.baseline, index == 0 ? options.transfer_prior : nullptr});
     }
     if (settings.sweep) {
         m_order.emplace(problem, *settings.sweep);
@@ -141,7 +141,7 @@ Result Tuner::result_for(std::size_t subsearch, Result result)
 
 Result result_of(const problems::Problem& problem, const Configuration& asked, const problems::Outcome& outcome)
 {
-    Result result{.inherited = problem.space.inherit(asked, outcome.repairs)};
+    Result result{.inherited = problem.space.inherit(asked, outcome.repairs), .seconds = outcome.seconds};
     const problems::Assignment options = problem.goal_options(asked);
     std::vector<double> costs = problem.goal.costs(outcome.samples, options);
     if (outcome.is_ok()) {

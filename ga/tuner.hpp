@@ -2,6 +2,7 @@
 
 #include "ga/strategy/strategy.hpp"
 #include "ga/sweep/sweep_order.hpp"
+#include "problems/fixing/fixed_parameters.hpp"
 #include "problems/problem.hpp"
 
 #include <array>
@@ -18,9 +19,9 @@ struct Ask {
 
 /// Where a search starts, and what it must keep fixed. The values must have passed problems::find_conflict.
 struct TunerOptions {
-    problems::Assignment fixed_parameters;    ///< Every proposal and the winner obey them.
-    std::vector<problems::Assignment> starts; ///< The first proposals have these values.
-    bool needs_baseline = true;               ///< As a reference, even where it breaks the fixed parameters.
+    problems::FixedParameters fixed_parameters; ///< Every proposal and the winner obey them.
+    std::vector<problems::Assignment> starts;   ///< The first proposals have these values.
+    bool needs_baseline = true;                 ///< As a reference, even where it breaks the fixed parameters.
     bool skips_baseline = false;
 
     /// It must outlive the tuner. Only `guided` uses it, and only for the first objective.

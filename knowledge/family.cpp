@@ -1,6 +1,7 @@
 #include "knowledge/family.hpp"
 
 #include "problems/file/problem_file.hpp"
+#include "problems/file/proxies.hpp"
 #include "results/changes.hpp"
 #include "results/input_records.hpp"
 #include "results/medians.hpp"
@@ -45,11 +46,6 @@ bool is_copy_of(const RelatedProblem& problem, const RelatedProblem& other)
            std::equal(problem.readings.begin(), problem.readings.end(), other.readings.begin(), agree);
 }
 
-bool has_working_trial(const RelatedProblem& problem)
-{
-    return std::any_of(problem.readings.begin(), problem.readings.end(), [](const auto& one) { return one.cost; });
-}
-
 bool has_results_of(const Family& family, const RelatedProblem& problem)
 {
     const auto has_them = [&](const RelatedProblem& other) { return is_copy_of(problem, other); };
@@ -57,6 +53,11 @@ bool has_results_of(const Family& family, const RelatedProblem& problem)
 }
 
 } // namespace
+
+std::size_t RelatedProblem::working_trials() const
+{
+    return std::count_if(readings.begin(), readings.end(), [](const auto& one) { return one.cost; });
+}
 
 RelatedProblem load_revision(const Reader& reader, RevisionKey revision)
 {
@@ -97,7 +98,7 @@ std::optional<RelatedProblem> with_objective(const RelatedProblem& problem, cons
         }
         other.readings.push_back(std::move(reading));
     }
-    return has_working_trial(other) ? std::optional(std::move(other)) : std::nullopt;
+    return other.working_trials() > 0 ? std::optional(std::move(other)) : std::nullopt;
 }
 
 void each_latest_revision(const Reader& reader, bool by_platform, const std::function<bool(const Revision&)>& take)
@@ -121,7 +122,7 @@ std::vector<RelatedProblem> related_problems(const Reader& reader, const std::st
             return false;
         }
         RelatedProblem problem = load_revision(reader, revision.key);
-        if (!has_working_trial(problem)) {
+        if (problem.working_trials() == 0) {
             return false;
         }
         names.insert(revision.name);
@@ -170,7 +171,7 @@ bool FamilyLoader::add_related(const Reader& reader, const FamilyLoadOptions& op
 {
     std::vector<RelatedProblem> found = related_problems(reader, m_family.name, options.excluded);
     for (RelatedProblem& problem : found) {
-        if (options.last_search) {
+        if (options.last_search && problems::problem_of_proxy(problem.selection.revision.name) != options.problem) {
             std::erase_if(problem.readings, [&](const auto& reading) { return reading.search > *options.last_search; });
         }
         if (options.labels_with_file) {

@@ -8,13 +8,17 @@
 /// Loads a family's results from databases.
 namespace lamarck::knowledge {
 
+using problems::Aspects;
+
 /// A problem on a platform, with what was measured there.
 struct RelatedProblem {
     results::Selection selection;
     std::vector<results::Reading> readings;
-    std::string label;                          ///< Its name, and its platform where the name occurs twice.
-    std::map<std::string, std::string> aspects; ///< `platform` is among them unless it is unknown.
-    const results::Reader* reader = nullptr;    ///< Its database. Valid only while that is open.
+    std::string label;                       ///< Its name, and its platform where the name occurs twice.
+    Aspects aspects;                         ///< `platform` is among them unless it is unknown.
+    const results::Reader* reader = nullptr; ///< Its database. Valid only while that is open.
+
+    std::size_t working_trials() const;
 };
 
 RelatedProblem load_revision(const results::Reader& reader, results::RevisionKey revision);
@@ -42,7 +46,8 @@ struct Family {
 /// How the related problems of one database are added.
 struct FamilyLoadOptions {
     std::optional<results::RevisionKey> excluded;  ///< As for related_problems.
-    std::optional<results::SearchKey> last_search; ///< The trials of later searches are left out.
+    std::optional<results::SearchKey> last_search; ///< The trials of later searches are left out,
+    std::string problem{};                         ///< but not those of this problem's proxies.
     bool keeps_copies = false;     ///< Otherwise a problem whose results are loaded already is left out.
     bool labels_with_file = false; ///< Labels end in ` from NAME.db`.
 };

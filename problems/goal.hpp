@@ -47,7 +47,7 @@ struct Goal {
     Objective objective;
     std::vector<MetricFormula> checks;
     std::vector<std::string> needed_metrics; ///< Those that the objective and the checks read.
-    bool reads_options = false;
+    std::vector<std::string> read_options;   ///< Likewise.
 
     std::optional<Objective> second; ///< With two objectives, the first still decides what is called best.
 

@@ -15,6 +15,9 @@
 
 namespace lamarck::problems {
 
+/// How a problem differs from the others of its family: values by name, such as `dimension` and `2D`.
+using Aspects = std::map<std::string, std::string>;
+
 /// A problem file with everything that it extends merged in. It is what the database stores of a problem.
 struct Definition {
     support::Json document;     ///< Has a `name`. Relative paths in it start at the file's folder.
@@ -28,7 +31,7 @@ struct Problem {
     Definition definition;
     std::string name;
     std::string family;
-    std::map<std::string, std::string> aspects;
+    Aspects aspects;
     Space space;
     std::optional<Configuration> baseline;
     Goal goal;
@@ -38,7 +41,14 @@ struct Problem {
     /// What the goal needs of a configuration's options: usually nothing, which saves working them out.
     Assignment goal_options(const Configuration& configuration) const
     {
-        return goal.reads_options ? space.options(configuration) : Assignment();
+        const Assignment all = goal.read_options.empty() ? Assignment() : space.options(configuration);
+        Assignment read;
+        for (const std::string& option : goal.read_options) {
+            if (const Value value = all.get(option); !value.is_none()) {
+                read.set(option, value);
+            }
+        }
+        return read;
     }
 };
 

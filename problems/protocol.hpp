@@ -21,6 +21,7 @@ struct OutputRule {
 struct Cutoff {
     double factor = 3;
     double slack = 2;
+    bool is_default = false; ///< The problem does not ask for it, so a search against the clock may cut sooner.
 };
 
 /// How measurements are taken and checked.

@@ -2,6 +2,7 @@
 
 #include "html/chapter.hpp"
 #include "problems/file/problem_file.hpp"
+#include "problems/file/proxies.hpp"
 #include "report/sections/sections.hpp"
 #include "results/diagnoses.hpp"
 #include "support/numbers.hpp"
@@ -46,9 +47,10 @@ std::vector<Revision> chosen_revisions(const results::Reader& reader, const resu
     std::vector<Revision> all = reader.revisions();
     const std::string any_name = all.empty() ? "" : all.front().name;
     std::erase_if(all, [&](const Revision& one) {
-        return !support::contains(support::to_lower(one.provenance.platform), support::to_lower(selector.platform));
+        return problems::problem_of_proxy(one.name) ||
+               !support::contains(support::to_lower(one.provenance.platform), support::to_lower(selector.platform));
     });
-    if (!selector.problem.empty() || selector.revision) {
+    if (!selector.problem.empty() || selector.revision || !selector.variant.empty()) {
         return {results::select(reader, selector).revision};
     }
     if (all.empty()) {
@@ -132,9 +134,10 @@ Diagnoses chosen_diagnoses(const results::Reader& reader, const results::Selecto
     for (const results::StoredDiagnosis& stored : latest_diagnoses(reader)) {
         const auto diagnosis = tools::diagnose::Diagnosis::from_json(stored.findings);
         const auto remedy_result = tools::diagnose::find_remedy_result(reader, diagnosis);
-        const std::string wanted = std::filesystem::is_regular_file(selector.problem, ignored)
-                                       ? problems::read_problem(problems::load_definition(selector.problem)).name
-                                       : selector.problem;
+        const std::string wanted =
+            std::filesystem::is_regular_file(selector.problem, ignored)
+                ? problems::read_problem(problems::load_definition(selector.problem, selector.variant)).name
+                : selector.problem;
         if ((!wanted.empty() && wanted != stored.name &&
              (!remedy_result || wanted != reader.revision(remedy_result->revision).name)) ||
             (selector.revision && (!remedy_result || selector.revision != number_of(remedy_result->revision))) ||

@@ -1,7 +1,7 @@
 #include "results/changes.hpp"
 
 #include "evaluator/process/environment.hpp"
-#include "problems/file/problem_file.hpp"
+#include "problems/file/variants.hpp"
 #include "problems/inputs/changes.hpp"
 #include "problems/inputs/variables.hpp"
 #include "results/nodes.hpp"
@@ -37,10 +37,7 @@ std::vector<std::string> record_changes(problems::InputRecord record, const Reso
 std::vector<std::string> changes_since(const Search& search, const Revision& revision, problems::InputRecord record)
 {
     try {
-        std::error_code ignored;
-        const bool is_there = std::filesystem::exists(search.definition.file, ignored);
-        ResolvedProblem now =
-            evaluator::resolve(is_there ? problems::load_definition(search.definition.file) : search.definition);
+        ResolvedProblem now = evaluator::resolve(problems::reload_definition(search.definition));
         if (now.problem.name != revision.name) {
             // The file has been given to another problem.
             now = evaluator::resolve(search.definition);

@@ -116,6 +116,8 @@ Json Plan::json() const
                          {"route", settings.sweep ? sweep_json(*settings.sweep) : Json()},
                          {"budget", budget},
                          {"time", seconds},
+                         {"cost_budget", cost_budget},
+                         {"proxy_trials", proxy_trials},
                          {"jobs", jobs},
                          {"slurm", Json::object({{"off", nodes.is_off},
                                                  {"runs_per_node", nodes.runs_per_node},
@@ -158,6 +160,12 @@ Plan plan_from(std::string_view text)
     if (const auto seconds = root.find("time")) {
         plan.seconds = seconds->number();
     }
+    if (const auto seconds = root.find("cost_budget")) {
+        plan.cost_budget = seconds->number();
+    }
+    if (const auto trials = root.find("proxy_trials")) {
+        plan.proxy_trials = whole(*trials);
+    }
     plan.jobs = whole(root.at("jobs"));
     if (const auto slurm = root.find("slurm")) {
         plan.nodes = {slurm->at("off").boolean(), static_cast<std::size_t>(whole(slurm->at("runs_per_node"))),
@@ -167,7 +175,7 @@ Plan plan_from(std::string_view text)
     plan.retries_failures = root.at("retry_failed").boolean();
     plan.cache_bytes = whole(root.at("cache_bytes"));
     if (const auto fixed_parameters = root.find("fix")) {
-        plan.fixed_parameters = problems::Assignment::from_json(*fixed_parameters);
+        plan.fixed_parameters = problems::FixedParameters::from_json(*fixed_parameters);
     }
     for (const JsonField& start : root.list_of("start_from")) {
         plan.starts.push_back(problems::Assignment::from_json(start));

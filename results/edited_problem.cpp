@@ -1,6 +1,6 @@
 #include "results/edited_problem.hpp"
 
-#include "problems/file/problem_file.hpp"
+#include "problems/file/variants.hpp"
 #include "problems/fixing/fixed_parameters.hpp"
 #include "support/error.hpp"
 #include "support/formats/json_field.hpp"
@@ -39,11 +39,7 @@ std::optional<Json> edited_document(const Selection& selection)
 {
     const problems::Definition& stored = selection.problem.definition;
     try {
-        std::error_code ignored;
-        if (!std::filesystem::is_regular_file(stored.file, ignored)) {
-            return std::nullopt;
-        }
-        Json now = problems::load_definition(stored.file).document;
+        Json now = problems::reload_definition(stored).document;
         const bool is_edit =
             JsonField(now).text_or("name", "") == selection.revision.name && now.dump() != stored.document.dump();
         return is_edit ? std::optional(std::move(now)) : std::nullopt;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ga/strategy/strategy.hpp"
+#include "problems/fixing/fixed_parameters.hpp"
 #include "problems/provenance.hpp"
 #include "results/race_result.hpp"
 
@@ -44,13 +45,16 @@ struct Plan {
     std::filesystem::path work_folder; ///< This search's own.
     bool retries_failures = false;     ///< Failures of earlier searches are forgotten.
     std::uint64_t cache_bytes = std::uint64_t{2} << 30U;
-    problems::Assignment fixed_parameters;        ///< The values of --fix, by parameter or derived option.
+    problems::FixedParameters fixed_parameters;   ///< The values of --fix, by parameter or derived option.
     std::vector<problems::Assignment> starts;     ///< The values of each --start-from.
     bool starts_cold = false;                     ///< No warm start from its family.
     std::vector<std::filesystem::path> knowledge; ///< Further databases for the warm start. Absolute.
     bool only_probes = false;                     ///< Its best is neither reduced nor confirmed.
     bool skips_baseline = false;
     NodeUse nodes{};
+    std::optional<double> cost_budget{}; ///< Of ask-tell: the seconds that its answers may report together.
+    std::size_t proxy_trials = 0;        ///< What its proxies have taken of the budget.
+    std::optional<double> last_start{};  ///< No job starts once that many seconds are spent. It is not stored.
 
     bool seeks_winner() const { return !only_probes && !settings.sweep; }
     support::Json json() const;

@@ -1,6 +1,7 @@
 #include "results/selection.hpp"
 
-#include "problems/file/problem_file.hpp"
+#include "problems/file/proxies.hpp"
+#include "problems/file/variants.hpp"
 #include "problems/fixing/fixed_parameters.hpp"
 #include "results/input_records.hpp"
 #include "support/error.hpp"
@@ -27,13 +28,42 @@ bool was_tuned_here(const Reader& reader, RevisionKey revision)
                "SELECT count(*) FROM search WHERE revision = ? AND kind = 'tune' AND merged IS NULL", {revision}) > 0;
 }
 
-std::string choose_name(const Reader& reader, const std::vector<Revision>& revisions, std::string wanted)
+std::string name_of_variant(const Reader& reader, const std::vector<Revision>& revisions, const Selector& selector)
 {
+    if (std::error_code ignored; std::filesystem::is_regular_file(selector.problem, ignored)) {
+        return support::JsonField(problems::load_definition(selector.problem, selector.variant).document)
+            .at("name")
+            .text();
+    }
+    std::set<std::string> names;
+    for (const Revision& revision : revisions) {
+        const problems::Problem problem = problems::read_problem(reader.searches(revision.key).front().definition);
+        if (problems::has_aspects(problem.aspects, selector.variant) && !problems::problem_of_proxy(revision.name) &&
+            (selector.problem.empty() || selector.problem == problem.family || selector.problem == revision.name)) {
+            names.insert(revision.name);
+        }
+    }
+    if (names.size() != 1) {
+        refuse(reader, fmt::format("holds {} with {}; {}", names.empty() ? "no problem" : "several problems",
+                                   problems::spell_aspects(selector.variant),
+                                   names.empty() ? "`lamarck status` lists what it holds"
+                                                 : "choose with --problem from: " +
+                                                       support::join({names.begin(), names.end()}, ", ")));
+    }
+    return *names.begin();
+}
+
+std::string choose_name(const Reader& reader, const std::vector<Revision>& revisions, const Selector& selector)
+{
+    std::string wanted = selector.variant.empty() ? selector.problem : name_of_variant(reader, revisions, selector);
     std::set<std::string> distinct;
     for (const Revision& revision : revisions) {
         distinct.insert(revision.name);
     }
-    const std::vector<std::string> names(distinct.begin(), distinct.end());
+    std::vector<std::string> names(distinct.begin(), distinct.end());
+    std::erase_if(names, [&](const std::string& name) {
+        return distinct.contains(std::string(problems::problem_of_proxy(name).value_or("")));
+    });
     if (wanted.empty() && names.size() > 1) {
         refuse(reader, "holds several problems; choose with --problem from: " + support::join(names, ", "));
     }
@@ -79,8 +109,8 @@ Selection select(const Reader& reader, const Selector& selector)
     if (revisions.empty()) {
         refuse(reader, "holds no results yet; fill it with tune or import first");
     }
-    const bool is_numbered = selector.revision && selector.problem.empty();
-    const std::string name = is_numbered ? "" : choose_name(reader, revisions, selector.problem);
+    const bool is_numbered = selector.revision && selector.problem.empty() && selector.variant.empty();
+    const std::string name = is_numbered ? "" : choose_name(reader, revisions, selector);
     std::stable_partition(revisions.begin(), revisions.end(),
                           [&](const Revision& one) { return reader.was_tuned(one.key); });
     std::stable_partition(revisions.begin(), revisions.end(),

@@ -9,6 +9,7 @@ struct Selector {
     std::string problem;  ///< A name, or a problem file; may be empty where the database holds one problem.
     std::string platform; ///< Any part of it.
     std::optional<std::int64_t> revision;
+    problems::Aspects variant{}; ///< Of the problem file; without one, aspects that only one problem has.
 };
 
 /// One revision, with the problem as its latest search defined it.
@@ -16,8 +17,8 @@ struct Selection {
     Revision revision;
     std::vector<Search> searches; ///< The latest first.
     problems::Problem problem;
-    std::vector<Revision> others;          ///< Of the same name: other platforms, and earlier commands or inputs.
-    problems::Assignment fixed_parameters; ///< Those that the problem's space has been narrowed to.
+    std::vector<Revision> others;               ///< Of the same name: other platforms, and earlier commands or inputs.
+    problems::FixedParameters fixed_parameters; ///< Those that the problem's space has been narrowed to.
     std::shared_ptr<const problems::InputRecord> inputs; ///< The revision's.
 };
 

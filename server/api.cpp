@@ -1,7 +1,7 @@
 #include "server/api.hpp"
 
 #include "html/markup.hpp"
-#include "problems/file/problem_file.hpp"
+#include "problems/file/variants.hpp"
 #include "problems/fixing/fixed_file.hpp"
 #include "report/report.hpp"
 #include "search/status/best_result.hpp"
@@ -182,10 +182,12 @@ void require_runnable(const Workspace& workspace, const SearchOrder& order)
                         fmt::format("until: {} is past; give a later time", support::format_local_time(*order.until)));
     }
     if (!order.resumes) {
-        const auto problem = problems::read_problem(problems::load_definition(folder.resolve(order.problem)));
-        problems::read_procedure(problem);
-        if (order.fix) {
-            problems::read_fixed_file(folder.resolve(*order.fix), problem.space, problems::FixedUse::fix);
+        for (problems::Definition& variant : problems::load_variants(folder.resolve(order.problem))) {
+            const auto problem = problems::read_problem(std::move(variant));
+            problems::read_procedure(problem);
+            if (order.fix) {
+                problems::read_fixed_file(folder.resolve(*order.fix), problem.space, problems::FixedUse::fix);
+            }
         }
         return;
     }

@@ -28,7 +28,7 @@ fs::path real_file_below(const fs::path& root, const fs::path& file)
 bool defines_problem(const fs::path& file)
 {
     try {
-        return !file.empty() && problems::load_definition(file).document.find("parameters") != nullptr;
+        return !file.empty() && problems::load_file(file).document.find("parameters") != nullptr;
     } catch (const support::InputError&) {
         return false;
     }

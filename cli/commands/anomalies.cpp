@@ -55,8 +55,9 @@ traces::Trace read_input(const AnomaliesOptions& options, const std::vector<Comm
 {
     const bool is_database = options.trace.empty() || results::is_database(options.trace);
     const std::vector<std::string> misplaced =
-        is_database ? std::vector<std::string>{"--work", "--column"}
-                    : std::vector<std::string>{"--db", "--problem", "--platform", "--revision", "--metric"};
+        is_database
+            ? std::vector<std::string>{"--work", "--column"}
+            : std::vector<std::string>{"--db", "--problem", "--variant", "--platform", "--revision", "--metric"};
     for (const Command::Given& option : given) {
         if (std::find(misplaced.begin(), misplaced.end(), option.name) != misplaced.end()) {
             throw support::InputError(fmt::format("{} does not apply to {}, which is a {}; leave it out", option.name,

@@ -17,7 +17,10 @@ void add_ask_tell(const Command& root)
                         "    ends    {\"best\":{\"opt\":3}}");
     const auto request = std::make_shared<search::SearchRequest>();
     command.argument("PROBLEM", "The problem file", path_into(request->problem));
+    add_variant(command, request->variant);
     add_search(command, *request);
+    command.option("--cost-budget", "TIME", "Stop once the seconds in the answers add up to this, such as 3600 or 8h",
+                   [request](const std::string& text) { request->plan.cost_budget = parse_seconds(text); });
     command.action([request] {
         ProgressPrinter printer(ProgressPrinter::Detail::notes);
         search::ask_tell(with_default_budget(*request), context_for(printer));

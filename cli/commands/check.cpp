@@ -5,7 +5,7 @@
 #include "cli/printing/progress_printer.hpp"
 #include "cli/process/context.hpp"
 #include "evaluator/meters/availability.hpp"
-#include "problems/file/problem_file.hpp"
+#include "problems/file/variants.hpp"
 #include "problems/space/size.hpp"
 #include "search/executors/execution_target.hpp"
 #include "search/setup/dry_run.hpp"
@@ -22,6 +22,7 @@ namespace {
 
 struct CheckOptions {
     std::filesystem::path problem;
+    problems::Aspects variant{};
     std::vector<std::string> settings;
     std::filesystem::path work_dir;
     std::vector<std::filesystem::path> fix_files;
@@ -40,6 +41,25 @@ struct CheckResult {
     std::vector<std::string> inputs;
     std::vector<std::string> unused;
 };
+
+/// Of several variants, all are validated, and the first is shown.
+problems::Definition definition_to_check(const CheckOptions& options)
+{
+    const std::vector<problems::Definition> variants =
+        problems::load_variants(options.problem, std::span(&options.variant, 1));
+    if (variants.size() == 1) {
+        return problems::load_definition(options.problem, options.variant);
+    }
+    std::vector<std::string> names;
+    for (const problems::Definition& variant : variants) {
+        const problems::Problem problem = problems::read_problem(variant);
+        problems::read_procedure(problem);
+        names.push_back(problem.name);
+    }
+    remark(fmt::format("{} has {} variants, all valid: {}. This is the first; --variant shows another.",
+                       options.problem.string(), names.size(), support::join(names, ", ")));
+    return variants.front();
+}
 
 CheckResult inspect_problem(const evaluator::ResolvedProblem& resolved, const CheckOptions& options)
 {
@@ -153,7 +173,7 @@ Json attempt_json(const search::Attempt& attempt)
 
 int run_check(const CheckOptions& options)
 {
-    evaluator::ResolvedProblem resolved = evaluator::resolve(problems::load_definition(options.problem));
+    evaluator::ResolvedProblem resolved = evaluator::resolve(definition_to_check(options));
     if (options.tries) {
         search::choose_target(resolved, {options.nodes, options.work_dir}, silent_context());
     } else {
@@ -197,6 +217,7 @@ void add_check(const Command& root)
         "lamarck check problem.json --config opt=3 --try");
     const auto options = std::make_shared<CheckOptions>();
     command.argument("PROBLEM", "The problem file", path_into(options->problem));
+    add_variant(command, options->variant);
     command.options("--config", "NAME=VALUE",
                     "Use this value instead of the baseline's; also takes a JSON object, or a JSON or .knowledge file",
                     [options](const std::string& text) { options->settings.push_back(text); });

@@ -38,6 +38,7 @@ void add_import(const Command& root);
 void add_merge(const Command& root);
 void add_ask_tell(const Command& root);
 void add_knowledge(const Command& root);
+void add_knowledge_dispatch(const Command& parent);
 
 /// Does what `lamarck check` does with the problem, the work folder and the fixed parameters of a search.
 int show_problem(const search::SearchRequest& request, bool as_json);

@@ -84,6 +84,7 @@ void add_compare(const Command& root)
     const auto options = std::make_shared<CompareOptions>();
     search::CompareRequest& request = options->request;
     command.argument("PROBLEM", "The problem file", path_into(request.problem));
+    add_variant(command, request.variant);
     command.arguments(
         "CONFIG",
         "A configuration: baseline, best, trial:N, NAME=VALUE,... (changes to the baseline), a JSON object or a JSON "

@@ -46,6 +46,9 @@ void add_program(const Command& command, Request& request)
         texts_into(request.runs));
     command.options("--args", "TEXT", "The program's arguments; if repeated, the runs are timed together",
                     texts_into(request.arguments));
+    command.options("--proxy-args", "TEXT",
+                    "Arguments for a cheaper run, on which the search starts; the cheapest first",
+                    texts_into(request.proxy_arguments));
     command.options(
         "--compiler", "NAME",
         "A compiler to try; may be repeated, and the first is the baseline (default: yours and those installed)",

@@ -2,7 +2,7 @@
 #include "cli/parsing/options.hpp"
 #include "cli/printing/output.hpp"
 #include "cli/printing/parameters.hpp"
-#include "knowledge/aspects/sources.hpp"
+#include "problems/file/variants.hpp"
 #include "results/exchange/import_file.hpp"
 #include "support/formats/json_field.hpp"
 #include "support/text.hpp"
@@ -136,7 +136,7 @@ void add_import_hints(const Command& command, results::ImportHints& hints)
     };
     const auto pairs_into = [](auto& target) {
         return [&target](const std::string& text) {
-            for (const auto& [name, value] : knowledge::parse_aspects(text)) {
+            for (const auto& [name, value] : problems::parse_aspects(text)) {
                 target[name] = value;
             }
         };
@@ -191,6 +191,7 @@ void add_import(const Command& root)
                    "The problem that the results belong to: a problem file, a T1 file or a stored problem's name "
                    "(default: inferred from the results)",
                    text_into(request.import.problem));
+    add_variant(command, request.import.variant);
     add_import_hints(command, request.import.hints);
     command.option("--output", "FILE",
                    "Write the inferred problem to this file (default for a T1 file: NAME.problem.json)",

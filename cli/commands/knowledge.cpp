@@ -2,11 +2,13 @@
 #include "cli/parsing/options.hpp"
 #include "cli/printing/best_result.hpp"
 #include "cli/printing/output.hpp"
-#include "knowledge/aspects/requests.hpp"
+#include "knowledge/generate/requests.hpp"
+#include "problems/file/variants.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/core.h>
 
@@ -53,10 +55,11 @@ void print_aspect_knowledge(const knowledge::AspectKnowledge& known)
 
 void print_fixed_output(const knowledge::FixedOutput& fixed)
 {
-    const std::string count = count_of(std::distance(fixed.values.begin(), fixed.values.end()), "value");
+    const bool has_lists = fixed.values != problems::FixedParameters(fixed.values.single_values());
+    const std::string count = count_of(fixed.values.size(), has_lists ? "parameter" : "value");
     if (fixed.left && !fixed.values.empty()) {
-        print(fmt::format("Configurations: {} with {} fixed, of {}", fixed.left->describe(), count,
-                          fixed.whole->describe()));
+        print(fmt::format("Configurations: {} with {} {}, of {}", fixed.left->describe(), count,
+                          has_lists ? "narrowed" : "fixed", fixed.whole->describe()));
     }
     if (!fixed.file.empty()) {
         const bool reads_back = problems::fixed_format_of(fixed.file) <= problems::FixedFormat::knowledge;
@@ -69,7 +72,7 @@ void remark_on_knowledge(const std::vector<std::string>& gaps, const knowledge::
 {
     std::for_each(gaps.begin(), gaps.end(), remark);
     if (!fixed.lost.empty()) {
-        remark(fmt::format("Warning: {} does not decide {}, which it can hold only through derived options. A .json "
+        remark(fmt::format("Warning: {} does not decide {}, since it holds no lists and no virtual parameters. A .json "
                            "file keeps every value.",
                            fixed.file.string(), support::join(fixed.lost, ", ")));
     }
@@ -105,6 +108,23 @@ std::string source_in_words(const knowledge::GeneratedKnowledge::Entry& entry)
     return support::join(parts, " with ");
 }
 
+void print_narrowing(const knowledge::Generation& generation)
+{
+    const knowledge::FixedOutput& fixed = generation.fixed;
+    if (fixed.values.empty()) {
+        print("Nothing is fixed: the results do not rule out any value.");
+        return;
+    }
+    print("Safe to fix, or to narrow to:");
+    KnowledgeRows rows;
+    for (const problems::FixedParameters::Entry& entry : fixed.values) {
+        rows.push_back({entry.name, entry.str().substr(support::printable(entry.name).size() + 1)});
+    }
+    print_table(rows, "  ");
+    print(fmt::format("That removes {:.3g} % of the space, and is expected to cost {:.1f} % of the best performance.",
+                      std::floor(1000 * fixed.share_removed().value()) / 10, 100 * *generation.expected_cost));
+}
+
 void print_generation(const knowledge::Generation& generation)
 {
     const knowledge::GeneratedKnowledge& generated = generation.generated;
@@ -113,7 +133,8 @@ void print_generation(const knowledge::Generation& generation)
     for (const knowledge::GeneratedKnowledge::Entry& entry : generated.entries) {
         std::vector<std::string>& row = rows.emplace_back(claim_row(entry.claim));
         row.insert(row.end() - 1, source_in_words(entry));
-        if (generation.fixed.values.get(entry.claim.assignment.name).is_none()) {
+        if (generation.model == knowledge::GenerationModel::thesis &&
+            !generation.fixed.values.has(entry.claim.assignment.name)) {
             row.back() += fmt::format("; needs --classes {}", entry.class_number());
         }
     }
@@ -122,9 +143,15 @@ void print_generation(const knowledge::Generation& generation)
         print("  No assignment is known to belong to its aspects.");
     }
     for (const problems::Omission& omission : generated.omitted) {
-        print(fmt::format("Left out: {}={}, since {}.", omission.name, omission.value.str(), omission.reason));
+        print(fmt::format("Left out: {}, since {}.", omission.entry.str(), omission.reason));
+    }
+    if (generation.expected_cost) {
+        print_narrowing(generation);
     }
     print_fixed_output(generation.fixed);
+    if (generation.next_variant && !generation.next_variant->empty()) {
+        print(fmt::format("To learn the most, tune next: {}", problems::spell_aspects(*generation.next_variant)));
+    }
 }
 
 int run_knowledge_generate(const KnowledgeOptions& options)
@@ -142,14 +169,14 @@ int run_knowledge_generate(const KnowledgeOptions& options)
 int run_knowledge_export(const KnowledgeOptions& options)
 {
     const knowledge::GenerationRequest& request = options.request;
-    const knowledge::ClassExport exported =
-        knowledge::export_classes(request.sources.database, options.selector, request.classes, request.output);
+    const knowledge::ClassExport exported = knowledge::export_classes(request.sources.database, options.selector,
+                                                                      request.classes.value_or(1), request.output);
     if (options.as_json) {
         print_json(exported.json());
     } else {
         KnowledgeRows rows;
         for (const analysis::Score& score : exported.relevance.scores) {
-            if (!exported.fixed.values.get(score.name).is_none()) {
+            if (exported.fixed.values.has(score.name)) {
                 rows.push_back({count_of(score.points, "point"), score.name, score.value.str(),
                                 score.is_constant ? "in every working trial" : ""});
             }
@@ -233,15 +260,19 @@ void add_knowledge_generate(const Command& parent)
                                       path_into(request.problem)(text);
                                   }
                               });
+    add_variant(command, request.variant);
     add_knowledge_sources(command, request.sources);
+    command.option("--model", "NAME", "family: the model that recommend uses (default); thesis: the published rules",
+                   choice_into(request.model, knowledge::generation_model_names()));
     command.options("--aspects", "NAME=VALUE,...",
                     "Use these aspects instead of the problem's; part of a platform's name is enough",
                     [&request](const std::string& text) {
-                        for (const auto& [name, value] : knowledge::parse_aspects(text)) {
+                        for (const auto& [name, value] : problems::parse_aspects(text)) {
                             request.aspects[name] = value;
                         }
                     });
-    add_fixed_output(command, request, "Write the values of ranks 1 to K; 3 includes the doubtful ones (default: 2)");
+    add_fixed_output(command, request,
+                     "With the rules of the thesis, write ranks 1 to K; 3 includes doubtful values (default: 2)");
     add_knowledge_action(command, options, run_knowledge_generate);
 }
 
@@ -251,7 +282,6 @@ void add_knowledge_export(const Command& parent)
         parent.subcommand("export", "Write the best values of the most relevant parameters to a file for tune --fix",
                           "lamarck knowledge export --db results.db --classes 1 --output fixed.json");
     const auto options = std::make_shared<KnowledgeOptions>();
-    options->request.classes = 1;
     add_database(command, options->request.sources.database);
     add_selector(command, options->selector);
     add_fixed_output(command, options->request,
@@ -270,8 +300,10 @@ void add_knowledge(const Command& root)
     add_knowledge_compare(command);
     add_knowledge_generate(command);
     add_knowledge_export(command);
+    add_knowledge_dispatch(command);
     command.action([]() -> int {
-        throw support::InputError("name what to do: compare, generate or export.\nSee `lamarck knowledge --help`.");
+        throw support::InputError(
+            "name what to do: compare, generate, export or dispatch.\nSee `lamarck knowledge --help`.");
     });
 }
 

@@ -106,7 +106,7 @@ std::optional<int> measure_probes(const RecommendOptions& options, const evaluat
 int answer_recommend(const RecommendOptions& options)
 {
     const search::SearchRequest& search = options.request;
-    evaluator::ResolvedProblem resolved = evaluator::resolve(problems::load_definition(search.problem));
+    evaluator::ResolvedProblem resolved = evaluator::resolve(problems::load_definition(search.problem, search.variant));
     // Probes are stored under the platform of the place where they run.
     if (search.plan.budget.value_or(0) > 0) {
         search::choose_target(resolved, {search.plan.nodes, search.work_dir}, silent_context());
@@ -150,6 +150,7 @@ void add_recommend(const Command& root)
     const auto options = std::make_shared<RecommendOptions>();
     search::SearchRequest& search = options->request;
     command.argument("PROBLEM", "The problem file", path_into(search.problem));
+    add_variant(command, search.variant);
     add_database(command, search.database);
     add_knowledge_files(command, search.plan);
     command.option("--probes", "N", "First measure and store this many more configurations of the problem (default: 0)",

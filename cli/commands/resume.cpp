@@ -30,6 +30,7 @@ void add_resume(const Command& root)
     add_database(command, request.database);
     command.option("--search", "N", "Resume only this search; lamarck status shows the numbers",
                    whole_into(request.search, 1, k_most_trials));
+    add_variant(command, request.variant);
     command.option("--problem", "NAME", "Resume only this problem; give its name, or its file if that has moved",
                    text_into(request.problem));
     add_limits(command, request.limits.budget, request.limits.seconds);

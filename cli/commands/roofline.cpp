@@ -56,7 +56,8 @@ void print_roofline(const roofline::Roofline& roofline)
 int run_roofline(RooflineOptions options, const std::vector<Command::Given>& given)
 {
     const auto wants_results = [](const Command::Given& one) {
-        return one.name == "--db" || one.name == "--problem" || one.name == "--platform" || one.name == "--revision";
+        return one.name == "--db" || one.name == "--problem" || one.name == "--variant" || one.name == "--platform" ||
+               one.name == "--revision";
     };
     options.request.needs_database = std::any_of(given.begin(), given.end(), wants_results);
     results::guard_output_in_folder({"--output", options.output, results::OutputKind::page},

@@ -33,6 +33,7 @@ void add_sweep(const Command& root)
     search::SearchRequest& request = options->request;
     results::Plan& plan = request.plan;
     command.argument("PROBLEM", "The problem file", path_into(request.problem));
+    add_variant(command, request.variant);
     add_database(command, request.database);
     command.option("--sample", "N", "Measure only this many configurations, plus the baseline (default: all)",
                    whole_into(options->sample, 1, ga::k_longest_sweep));

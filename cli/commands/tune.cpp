@@ -1,6 +1,7 @@
 #include "cli/campaign/run.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/parsing/options.hpp"
+#include "problems/file/variants.hpp"
 
 namespace lamarck::cli {
 namespace {
@@ -14,7 +15,7 @@ int run_tune(const TuneOptions& options)
 {
     search::CampaignRequest request = options.request;
     if (!request.until) {
-        request.search = with_default_budget(request.search, k_default_budget * request.problems.size());
+        request.search = with_default_budget(request.search, k_default_budget * request.definitions().size());
     }
     RunOptions run_options = options.run_options;
     run_options.inputs = inputs_of(request);
@@ -27,6 +28,8 @@ int run_tune(const TuneOptions& options)
 void add_tune_options(const Command& command, search::CampaignRequest& target)
 {
     search::SearchRequest& search = target.search;
+    command.options("--variant", "NAME=VALUE,...", "Tune only the variants that have these values (default: all)",
+                    [&target](const std::string& text) { target.variants.push_back(problems::parse_aspects(text)); });
     add_search(command, search);
     add_deadline(command, target.until);
     add_work_dir(command, search.work_dir);

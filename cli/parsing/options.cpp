@@ -1,5 +1,6 @@
 #include "cli/parsing/options.hpp"
 
+#include "problems/file/variants.hpp"
 #include "search/study/warm_start.hpp"
 #include "support/error.hpp"
 #include "support/numbers.hpp"
@@ -163,10 +164,18 @@ void add_json(const Command& command, bool& target)
     command.flag("--json", "Print the result as one JSON object", target);
 }
 
+void add_variant(const Command& command, problems::Aspects& target)
+{
+    command.option("--variant", "NAME=VALUE,...",
+                   "The variant of a family that is meant, such as dimension=3D,size=4096",
+                   [&target](const std::string& text) { target = problems::parse_aspects(text); });
+}
+
 void add_selector(const Command& command, results::Selector& target)
 {
     command.option("--problem", "NAME", "The problem's name or file, if the database holds several problems",
                    text_into(target.problem));
+    add_variant(command, target.variant);
     command.option("--platform", "TEXT",
                    "Use the results of the platform whose name contains this text (default: the one used last)",
                    text_into(target.platform));
@@ -219,7 +228,7 @@ void add_search_settings(const Command& command, results::Plan& target)
 
 SearchRequest with_default_budget(SearchRequest request, std::size_t budget)
 {
-    if (!request.plan.budget && !request.plan.seconds) {
+    if (!request.plan.budget && !request.plan.seconds && !request.plan.cost_budget) {
         request.plan.budget = budget;
     }
     return request;

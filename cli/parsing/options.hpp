@@ -53,6 +53,7 @@ void add_node_use(const Command& command, results::NodeUse& target);
 Setter jobs_into(results::Plan& target);
 
 void add_json(const Command& command, bool& target);
+void add_variant(const Command& command, problems::Aspects& target);
 void add_selector(const Command& command, results::Selector& target);
 void add_knowledge_files(const Command& command, results::Plan& target);
 void add_limits(const Command& command, std::optional<std::size_t>& budget, std::optional<double>& seconds);

@@ -35,13 +35,16 @@ bool mixes_powers_of_two(const Domain& domain, std::int64_t smallest_size)
     return powers > 1 && powers < domain.size() && largest >= smallest_size;
 }
 
-/// In a list such as 0, 8, 16, 64, the zero means "off" or "automatic", and need not act like a small size.
-bool has_special_zero(const Domain& domain, std::int64_t smallest_tile)
+/// In a list such as 0, 8, 16, 64 or 0, 1, 8, 64, the zero means "off" or "automatic", and need not act like a small
+/// size.
+bool has_special_zero(const Domain& domain, const EncodingOptions& options)
 {
     const auto value_at = [&](std::uint64_t rank) { return domain.value(domain.at(rank)); };
     const Value second = value_at(1);
     const Value last = value_at(domain.size() - 1);
-    return value_at(0) == Value(0) && second.type() == Value::Type::integer && second.integer() >= smallest_tile &&
+    return value_at(0) == Value(0) && second.type() == Value::Type::integer &&
+           (second.integer() >= options.smallest_tile ||
+            last.real() >= static_cast<double>(options.smallest_size) * second.real()) &&
            last != Value(second.real() * static_cast<double>(domain.size() - 1));
 }
 
@@ -58,7 +61,8 @@ double position_of(const Domain& domain, std::uint64_t rank, double pareto_shape
 
 } // namespace
 
-Encoding::Encoding(const problems::Space& space, const EncodingOptions& options) : m_space(space), m_options(options)
+Encoding::Encoding(const problems::Space& space, std::optional<Configuration> baseline, const EncodingOptions& options)
+    : m_space(space), m_baseline(std::move(baseline)), m_options(options)
 {
     for (problems::Slot slot = 0; slot < space.parameters().size(); ++slot) {
         add_features(slot);
@@ -76,8 +80,7 @@ void Encoding::add_features(problems::Slot slot)
     }
     if (domain.size() <= m_options.most_labels) {
         m_features.push_back({slot, Kind::label, m_options.ordered_label_weight});
-        m_features.push_back(
-            {slot, Kind::position, m_options.position_weight, has_special_zero(domain, m_options.smallest_tile)});
+        m_features.push_back({slot, Kind::position, m_options.position_weight, has_special_zero(domain, m_options)});
         if (m_features.back().sets_zero_apart) {
             m_features.push_back({slot, Kind::zero, m_options.choice_weight});
         }
@@ -165,6 +168,26 @@ double Encoding::prior_mean(const Configuration& configuration) const
         }
     }
     return sum;
+}
+
+double Encoding::departure(const Configuration& configuration) const
+{
+    double count = 0;
+    for (std::size_t slot = 0; m_baseline && slot < configuration.genes.size(); ++slot) {
+        const Gene gene = configuration.genes[slot];
+        const Gene usual = m_baseline->genes[slot];
+        count += gene != usual && gene != Gene::inactive && usual != Gene::inactive ? 1 : 0;
+    }
+    return count * m_options.full_departure_choices /
+           std::max(m_options.full_departure_choices, static_cast<double>(m_choices));
+}
+
+models::Kernel Encoding::scaled(models::Kernel kernel, std::span<const double> factors) const
+{
+    for (std::size_t feature = 0; feature < m_features.size(); ++feature) {
+        kernel.weights[feature] *= static_cast<float>(factors[m_features[feature].slot]);
+    }
+    return kernel;
 }
 
 std::vector<double> Encoding::relevance(const models::Kernel& kernel) const

@@ -10,7 +10,8 @@ namespace lamarck::ga::guided {
 class Encoding {
 public:
     /// The space must outlive the encoding.
-    explicit Encoding(const problems::Space& space, const EncodingOptions& options = {});
+    explicit Encoding(const problems::Space& space, std::optional<problems::Configuration> baseline = {},
+                      const EncodingOptions& options = {});
 
     std::size_t width() const { return m_features.size(); }
 
@@ -23,6 +24,13 @@ public:
     /// How much worse than others a configuration looks by rules of thumb: hardware likes powers of two, and many
     /// options are best at one of their ends. Each size that is no power of two adds 1.
     double prior_mean(const problems::Configuration& configuration) const;
+
+    /// In how many parameters it differs from the baseline, whose values somebody had reasons to choose. In a wide
+    /// space, where few parameters matter, each counts less than 1.
+    double departure(const problems::Configuration& configuration) const;
+
+    /// The kernel with the weights of each parameter's features multiplied by its factor.
+    models::Kernel scaled(models::Kernel kernel, std::span<const double> factors) const;
 
     /// For each parameter, the weight that the kernel gives to its features.
     std::vector<double> relevance(const models::Kernel& kernel) const;
@@ -41,6 +49,7 @@ private:
     float value_of(const Feature& feature, problems::Gene gene) const;
 
     const problems::Space& m_space;
+    std::optional<problems::Configuration> m_baseline;
     EncodingOptions m_options;
     std::vector<Feature> m_features;
     std::size_t m_choices = 0;

@@ -1,10 +1,12 @@
 #include "ga/guided/guided.hpp"
 
 #include "ga/guided/expected_improvement.hpp"
+#include "ga/guided/gain_per_second.hpp"
 #include "ga/guided/initial_design.hpp"
 #include "ga/guided/offspring.hpp"
 #include "ga/guided/repeats.hpp"
 #include "ga/guided/transfer_acquisition.hpp"
+#include "problems/fixing/fixed_parameters.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -47,6 +49,7 @@ public:
         if (m_surrogate.is_ready()) {
             m_surrogate.train();
         }
+        m_is_timed = remaining.is_timed;
         const bool is_repeat_due = remaining.may_repeat && m_schedule.is_due(remaining, repeat_options());
         auto proposal = is_repeat_due ? repeat() : std::nullopt;
         if (!proposal) {
@@ -98,6 +101,9 @@ private:
         const bool has_model = m_surrogate.is_ready() && m_context.history.size() >= start_size(m_surrogate.encoding());
         const std::size_t population = m_islands.next_turn(
             has_model ? std::optional(m_surrogate.posterior().ranking().front().trial->population) : std::nullopt);
+        if (const problems::Configuration* recommended = untried_recommendation()) {
+            return Proposal{*recommended, Origin::inherited, population};
+        }
         if (auto child = breed_by_transfer(population)) {
             return Proposal{std::move(child->configuration), Origin::inherited, population, 0,
                             std::move(child->parents)};
@@ -113,13 +119,24 @@ private:
         return drawn ? std::optional(Proposal{std::move(*drawn), Origin::random, population}) : std::nullopt;
     }
 
+    /// A search that knows no more than its baseline starts with what the related problems recommend.
+    const problems::Configuration* untried_recommendation() const
+    {
+        if (m_context.transfer_prior == nullptr || m_context.history.size() > 1) {
+            return nullptr;
+        }
+        const problems::Configuration& best = m_context.transfer_prior->top_configurations().front();
+        return problems::lies_in(m_context.space, best) && !m_context.history.knows(best) ? &best : nullptr;
+    }
+
     std::optional<Child> breed(std::size_t population)
     {
         const Posterior& posterior = m_surrogate.posterior();
         const AcquisitionOptions& options = m_context.settings.guided.acquisition;
         const bool is_exploring = m_random.chance(m_context.is_deterministic ? options.exploring_chance
                                                                              : options.exploring_chance_under_noise);
-        const ExpectedImprovement acquisition(posterior, m_pending, is_exploring, options);
+        const ExpectedImprovement gain(posterior, m_pending, is_exploring, options);
+        const GainPerSecond acquisition(gain, m_surrogate, m_is_timed, options);
         const Island island = m_islands.island(population, posterior);
         std::vector<Child>& best = m_runners_up[population];
         best = Offspring(m_context, m_surrogate, acquisition, island, m_random).breed_children(std::move(best));
@@ -135,9 +152,9 @@ private:
             return std::nullopt;
         }
         const Island island = m_surrogate.is_ready() ? m_islands.island(population, m_surrogate.posterior()) : Island();
-        const auto offspring = [&] {
-            return Offspring(m_context, m_surrogate, *acquisition.function, island, m_random);
-        };
+        const GainPerSecond function(*acquisition.function, m_surrogate, m_is_timed,
+                                     m_context.settings.guided.acquisition);
+        const auto offspring = [&] { return Offspring(m_context, m_surrogate, function, island, m_random); };
         std::vector<Child> best = acquisition.stays_near ? offspring().breed_neighbours() : std::vector<Child>();
         if (best.empty()) {
             best = offspring().breed_children(children_of_prior(*m_context.transfer_prior, m_context.space));
@@ -159,6 +176,7 @@ private:
     Surrogate m_surrogate;
     Islands m_islands;
     RepeatSchedule m_schedule;
+    bool m_is_timed = false;
     std::vector<Pending> m_pending;
     std::vector<std::vector<Child>> m_runners_up; ///< For each population, the best children of its last turn.
 };

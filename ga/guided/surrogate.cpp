@@ -6,7 +6,8 @@ namespace lamarck::ga::guided {
 
 Surrogate::Surrogate(const Context& context)
     : m_options(context.settings.guided.surrogate), m_is_deterministic(context.is_deterministic),
-      m_encoding(context.space, context.settings.guided.encoding), m_training_set(context.history, m_options),
+      m_encoding(context.space, context.baseline, context.settings.guided.encoding),
+      m_training_set(context.history, m_options),
       m_learner(m_encoding.prior(context.is_deterministic), m_options.learner)
 {
 }

@@ -48,6 +48,7 @@ void TrainingSet::add(Trial blank, const Result& result)
     auto trial = std::find_if(m_trials.begin(), m_trials.end(), [&](const Trial& one) { return one.id == blank.id; });
     if (trial == m_trials.end()) {
         trial = m_trials.insert(trial, std::move(blank));
+        trial->seconds = result.seconds;
     }
     if (m_history[trial->id].state == History::State::ok) {
         // The samples of one evaluation share its circumstances, so together they count as one.

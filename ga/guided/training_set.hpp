@@ -19,6 +19,7 @@ struct Trial {
     std::optional<double> lower_bound;
     double cost = std::numeric_limits<double>::infinity(); ///< A robust mean of the costs.
     bool has_several_samples = false;                      ///< In one evaluation.
+    double seconds = 0;                                    ///< Of its first evaluation; 0 if unknown.
 
     bool is_ok() const { return !costs.empty(); }
 };

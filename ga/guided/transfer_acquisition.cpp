@@ -1,6 +1,7 @@
 #include "ga/guided/transfer_acquisition.hpp"
 
 #include "ga/guided/transfer_model.hpp"
+#include "models/summary.hpp"
 #include "support/random.hpp"
 
 #include <algorithm>
@@ -62,6 +63,30 @@ std::unique_ptr<AcquisitionFunction> portfolio_gain(const TransferPrior& transfe
     return std::make_unique<PortfolioGain>(transfer_prior, tried, options);
 }
 
+/// For each parameter, with a mean of 1.
+std::vector<double> factors_by_disagreement(const TransferPrior& transfer_prior, double dominance,
+                                            const TransferOptions& options)
+{
+    std::vector<double> factors;
+    for (const double disagreement : transfer_prior.disagreements()) {
+        factors.push_back(
+            std::pow(disagreement + options.least_disagreement, options.disagreement_exponent * dominance));
+    }
+    const double mean = models::mean(factors);
+    for (double& factor : factors) {
+        factor /= mean;
+    }
+    return factors;
+}
+
+TransferOptions under_dominance(TransferOptions options, double dominance)
+{
+    options.common_weight = std::lerp(options.common_weight, options.dominant_common_weight, dominance);
+    options.common_deviation = std::lerp(options.common_deviation, options.dominant_common_deviation, dominance);
+    options.usual_unit = std::lerp(options.usual_unit, options.dominant_unit, dominance);
+    return options;
+}
+
 } // namespace
 
 TransferAcquisition choose_transfer_acquisition(const Context& context, const Surrogate& surrogate,
@@ -84,7 +109,9 @@ TransferAcquisition choose_transfer_acquisition(const Context& context, const Su
     const bool may_explore = count >= options.trials_before_exploring;
     const double deviation_factor =
         may_explore && random.chance(options.exploring_chance) ? options.exploring_factor : 1;
-    models::Kernel kernel = surrogate.kernel();
+    const double dominance = std::pow(context.transfer_prior->concentration(), options.dominance_exponent);
+    models::Kernel kernel = surrogate.encoding().scaled(
+        surrogate.kernel(), factors_by_disagreement(*context.transfer_prior, dominance, options));
     if (may_explore && random.chance(options.broad_chance)) {
         for (float& weight : kernel.weights) {
             weight *= options.broad_weight;
@@ -92,7 +119,7 @@ TransferAcquisition choose_transfer_acquisition(const Context& context, const Su
     }
     TransferModel::Setting setting{*context.transfer_prior, surrogate.encoding(), std::move(kernel),
                                    context.is_deterministic, deviation_factor};
-    setting.options = options;
+    setting.options = under_dominance(options, dominance);
     auto transfer_model = std::make_unique<TransferModel>(std::move(setting), trials, pending);
     if (!random.chance(transfer_model->trust())) {
         return {};

@@ -41,7 +41,11 @@ TransferModel::TransferModel(Setting setting, std::span<const Trial> trials, std
     const std::vector<double> costs = costs_of(trials);
     std::vector<Configuration> configurations;
     std::vector<double> seen_regrets;
+    std::vector<std::size_t> cut_short;
     for (const std::size_t index : training_subset(costs, options)) {
+        if (!trials[index].is_ok() && std::isfinite(costs[index])) {
+            cut_short.push_back(configurations.size());
+        }
         configurations.push_back(trials[index].asked);
         seen_regrets.push_back(regret_of(m_scale.loss_of(costs[index])));
     }
@@ -49,6 +53,10 @@ TransferModel::TransferModel(Setting setting, std::span<const Trial> trials, std
         m_references.push_back(*std::min_element(losses.begin(), losses.end()));
     }
     const Design seen = design(configurations);
+    // A run that was cut short does not contradict sources that expect it to be worse still.
+    for (const std::size_t row : cut_short) {
+        seen_regrets[row] = models::Normal{seen.common[row], options.usual_unit}.mean_above(seen_regrets[row]);
+    }
     m_fit = fit(seen, seen_regrets, {1, options.common_weight, options.common_deviation, options.single_deviation});
     // The prior chance of being unrelated grows, or sources whose weights have fallen to zero would stay trusted.
     const double patience_used = std::max(1.0, static_cast<double>(trials.size()) / options.trials_of_patience);
@@ -67,6 +75,7 @@ TransferModel::Design TransferModel::design(std::span<const Configuration> confi
 {
     const std::vector<double>& shares = m_setting.transfer_prior.shares();
     const TransferPrior::Losses losses = m_setting.transfer_prior.losses(configurations);
+    const std::vector<double> corrections = m_setting.transfer_prior.corrections(configurations);
     Design design{models::Points(m_setting.encoding.width())};
     for (std::size_t index = 0; index < configurations.size(); ++index) {
         std::vector<double> regrets(shares.size());
@@ -82,7 +91,7 @@ TransferModel::Design TransferModel::design(std::span<const Configuration> confi
                                          ? m_setting.options.regret_per_prior_mean *
                                                m_setting.encoding.prior_mean(configurations[index])
                                          : 0);
-        design.common.push_back(common);
+        design.common.push_back(common + corrections[index]);
         design.departures.push_back(std::move(regrets));
     }
     return design;

@@ -25,9 +25,11 @@ struct EncodingOptions {
     float roughness = 0.01F;             ///< The likeliest noise variance of a deterministic problem.
     float noise = 0.1F;                  ///< The likeliest noise variance of any other.
     double inner_prior_mean = 0.03;      ///< The penalty for a value at neither end of an ordered domain.
+    double full_departure_choices = 5;   ///< With more parameters than this, a departure from the baseline counts less.
     std::int64_t smallest_size = 16;     ///< Whole numbers count as sizes if their powers of two reach this.
-    std::int64_t smallest_tile = 4;      ///< A zero can mean "off" if the next value is at least this.
-    double pareto_shape = 0.2;           ///< How much a domain with a Pareto start is stretched at its low end.
+    std::int64_t smallest_tile =
+        4;                     ///< A zero can mean "off" if the next value is at least this, or the rest are sizes.
+    double pareto_shape = 0.2; ///< How much a domain with a Pareto start is stretched at its low end.
 };
 
 /// Which trials the Gaussian process is fitted to, and how.
@@ -64,6 +66,9 @@ struct AcquisitionOptions {
     double exploring_factor = 3;    ///< An exploring proposal multiplies the model's deviations by this.
     double exploring_chance = 0.3;  ///< The share of proposals that explore, to get the search off a plateau.
     double exploring_chance_under_noise = 0.7; ///< Higher, since noise hides the small gains that the others seek.
+    std::size_t fewest_durations = 5;          ///< With fewer, all evaluations count as equally long,
+    double least_duration_spread = 0.05;       ///< and so they do if their logarithms deviate less than this.
+    double duration_exponent = 0.5; ///< A gain is divided by this power of its seconds. At 1, slow regions go unseen.
 };
 
 /// The children among which the acquisition function chooses one proposal.
@@ -116,13 +121,23 @@ struct TransferOptions {
     double exploring_factor = 4;             ///< Above 1, it favours configurations that the model is unsure of.
     float broad_weight = 0.3F;               ///< Below 1, it lets each result speak for a broader region.
 
+    // One dominant source is a good guide, but no other source can then stand for how the problem differs from it, so
+    // the problem's own part must. The `dominant_` values hold where one source has all of the shares.
+    double dominance_exponent = 1.5; ///< Dominance is the sum of the squared shares, to this power.
+    double dominant_common_weight = 0.85;
+    double dominant_common_deviation = 0.35;
+    double dominant_unit = 0.3;
+    double disagreement_exponent =
+        3; ///< A parameter's kernel weights go by its disagreement, to this times the dominance.
+    double least_disagreement = 0.01; ///< Added to every disagreement.
+
     double common_weight = 0.62;    ///< The prior mean of the weight on the sources' mean regret.
     double common_deviation = 0.55; ///< The prior deviation of that weight.
-    double single_deviation = 0.7;  ///< The prior deviation of the weight on one source's departure from the mean.
+    double single_deviation = 0.8;  ///< The prior deviation of the weight on one source's departure from the mean.
     double level_deviation = 0.3;   ///< The prior deviation of the constant term.
     double unrelated_chance = 0.02; ///< The prior chance that the sources say nothing about this problem.
     double trials_of_patience = 12; ///< Beyond this many trials, that chance grows with the square of their number.
-    double usual_unit = 0.17;       ///< The likeliest spread of the problem's own part, in regret.
+    double usual_unit = 0.15;       ///< The likeliest spread of the problem's own part, in regret.
     double unit_spread = 1;         ///< The prior deviation of that spread's logarithm.
     double unit_step = 0.6;         ///< The spreads that are tried lie this far apart in their logarithms.
     int unit_steps_down = 1;        ///< How many are tried below the likeliest.

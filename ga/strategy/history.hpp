@@ -17,6 +17,7 @@ struct Result {
     std::optional<double> lower_bound; ///< Of a run that was cut short.
     problems::Configuration inherited; ///< What was asked for, with the generator's repairs.
     std::vector<double> second_costs;  ///< Under the second objective, if there is one.
+    double seconds = 0;                ///< What the evaluation took, builds included; 0 if that is unknown.
 
     bool is_ok() const { return !costs.empty(); }
 

@@ -27,6 +27,7 @@ struct Proposal {
 struct RemainingBudget {
     std::optional<std::size_t> left; ///< Including this ask. Nothing if only time limits the search.
     bool may_repeat = true;          ///< At the price of a new configuration. False where the evaluator repeats.
+    bool is_timed = false;           ///< Seconds limit the search, so a quick evaluation is worth more than a slow one.
 };
 
 /// What a strategy works with. All of it outlives the strategy.
@@ -36,6 +37,7 @@ struct Context {
     const History& history;
     problems::Sampler& sampler;
     bool is_deterministic = false; ///< If so, nothing may be repeated.
+    std::optional<problems::Configuration> baseline{};
     const TransferPrior* transfer_prior = nullptr;
 
     /// A valid configuration from the start distribution that the history does not know; nothing if none is left.

@@ -12,12 +12,18 @@ struct SearchOptions {
     std::string strategy = "guided"; ///< Or "classic" or "random".
     std::size_t populations = 1;
     bool inherits = true; ///< From the problems of the same family in the database.
+
+    /// It also ends once the seconds that it is told add up to this. Every result must then have seconds.
+    std::optional<double> cost_budget{};
 };
 
 /// A configuration to measure.
 struct Ask {
     std::uint64_t id = 0;
     Configuration config;
+
+    /// After this many seconds the run cannot win. It may then be ended, and told with time_out().
+    std::optional<double> cutoff{};
 };
 
 /// The search of `lamarck ask-tell`, with the caller measuring. One thread at a time may use it.
@@ -40,10 +46,15 @@ public:
 
     /// Stores the result of an ask before it returns. The problem's checks may fail it, as does a NaN.
     /// Throws InputError, leaving the ask open, if the objective or a check needs a further metric.
-    Trial tell(std::uint64_t id, const Metrics& metrics, const Configuration& repairs = {});
+    /// `seconds` are what the evaluation took, builds included.
+    Trial tell(std::uint64_t id, const Metrics& metrics, const Configuration& repairs = {},
+               std::optional<double> seconds = {});
+
+    /// The same for a run that was ended early. The metrics are lower bounds.
+    Trial time_out(std::uint64_t id, const Metrics& bounds, double seconds);
 
     /// The same for one that failed. Throws InputError if the status is `ok`.
-    Trial fail(std::uint64_t id, Status status, const std::string& message = "");
+    Trial fail(std::uint64_t id, Status status, const std::string& message = "", std::optional<double> seconds = {});
 
     /// The best of those that this search asked for; nothing if none worked.
     std::optional<Trial> best() const;

@@ -5,11 +5,18 @@
 #include "support/error.hpp"
 #include "support/files.hpp"
 
+#include <cmath>
+
 #include <fmt/core.h>
 
 namespace lamarck::knowledge {
 namespace fs = std::filesystem;
 using support::Json;
+
+std::optional<double> FixedOutput::share_removed() const
+{
+    return left ? std::optional(std::max(1 - std::pow(10, left->log10 - whole->log10), 0.0)) : std::nullopt;
+}
 
 Json FixedOutput::json() const
 {
@@ -23,7 +30,8 @@ Json FixedOutput::json() const
                          {"output", file.empty() ? Json() : Json(file.native())},
                          {"lost", Json::array_of(lost)},
                          {"whole_space", size_json(whole)},
-                         {"left_to_search", size_json(left)}});
+                         {"left_to_search", size_json(left)},
+                         {"share_removed", share_removed()}});
 }
 
 problems::ValueFileOptions ValueTarget::spelling() const
@@ -54,7 +62,7 @@ void require_fixed_output(const ValueTarget& target, results::CommandInputs inpu
     results::guard_output({"--output", target.file}, inputs);
 }
 
-FixedOutput write_fixed(problems::Assignment values, const problems::Space* space, const ValueTarget& target,
+FixedOutput write_fixed(problems::FixedParameters values, const problems::Space* space, const ValueTarget& target,
                         std::string_view title)
 {
     const fs::path& file = target.file;
@@ -75,7 +83,7 @@ Json ClassExport::json() const
 {
     Json::Array list;
     for (const analysis::Score& score : relevance.scores) {
-        if (!fixed.values.get(score.name).is_none()) {
+        if (fixed.values.has(score.name)) {
             list.push_back(Json::object({{"name", score.name},
                                          {"value", score.value.json()},
                                          {"points", score.points},

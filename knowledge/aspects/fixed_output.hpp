@@ -10,11 +10,14 @@ namespace lamarck::knowledge {
 
 /// Values to fix, and what became of them.
 struct FixedOutput {
-    problems::Assignment values;
+    problems::FixedParameters values;
     std::filesystem::path file;    ///< Empty if none was asked for.
     std::vector<std::string> lost; ///< The parameters in `values` that the file cannot fix.
     std::optional<problems::SpaceSize> whole;
     std::optional<problems::SpaceSize> left;
+
+    /// Of the configurations. Nothing without a space.
+    std::optional<double> share_removed() const;
 
     support::Json json() const;
 };
@@ -34,7 +37,7 @@ struct ValueTarget {
 void require_fixed_output(const ValueTarget& target, results::CommandInputs inputs);
 
 /// The values must be free of conflicts. The space may be null, and the file empty.
-FixedOutput write_fixed(problems::Assignment values, const problems::Space* space, const ValueTarget& target,
+FixedOutput write_fixed(problems::FixedParameters values, const problems::Space* space, const ValueTarget& target,
                         std::string_view title);
 
 struct ClassExport {

@@ -190,7 +190,7 @@ private:
                 m_result.entries.push_back(candidate);
             } else if (&first == &candidate || first.claim.assignment.value != own.value) {
                 m_result.omitted.push_back(
-                    {own.name, own.value,
+                    {{own.name, {own.value}},
                      fmt::format("it belongs to {}, but {} calls for {}", origin_of(candidate), origin_of(*conflicting),
                                  conflicting->claim.assignment.value.str())});
             }
@@ -201,7 +201,7 @@ private:
     {
         problems::ConsistentValues sifted = problems::keep_consistent(space, m_result.values());
         std::erase_if(m_result.entries,
-                      [&](const Entry& entry) { return sifted.kept.get(entry.claim.assignment.name).is_none(); });
+                      [&](const Entry& entry) { return !sifted.kept.has(entry.claim.assignment.name); });
         std::move(sifted.omitted.begin(), sifted.omitted.end(), std::back_inserter(m_result.omitted));
     }
 
@@ -232,18 +232,6 @@ problems::Assignment GeneratedKnowledge::values(int classes) const
 GeneratedKnowledge generate_knowledge(const Attribution& attribution, Aspects aspects, const problems::Space* space)
 {
     return KnowledgeGenerator(attribution, std::move(aspects)).generate(space);
-}
-
-GeneratedKnowledge generate_knowledge(const problems::Problem& problem, const std::string& platform,
-                                      std::span<const RelatedProblem> related, const AspectOptions& options)
-{
-    Profiles profiles = profiles_of(related, options);
-    Aspects aspects = problem.aspects;
-    aspects.emplace("platform", platform);
-    GeneratedKnowledge generated =
-        generate_knowledge(attribute(std::move(profiles.usable), options), aspects, &problem.space);
-    generated.gaps.insert(generated.gaps.begin(), profiles.shortages.begin(), profiles.shortages.end());
-    return generated;
 }
 
 } // namespace lamarck::knowledge

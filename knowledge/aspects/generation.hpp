@@ -34,9 +34,4 @@ struct GeneratedKnowledge {
 /// better rank and then with more problems behind it stays, and neither if that is a tie. The space may be null.
 GeneratedKnowledge generate_knowledge(const Attribution& attribution, Aspects aspects, const problems::Space* space);
 
-/// Analyses the related problems first. `platform` may be problems::k_unknown_platform. problems::complete makes a
-/// configuration of the result's values.
-GeneratedKnowledge generate_knowledge(const problems::Problem& problem, const std::string& platform,
-                                      std::span<const RelatedProblem> related, const AspectOptions& options = {});
-
 } // namespace lamarck::knowledge

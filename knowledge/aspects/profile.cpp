@@ -96,11 +96,7 @@ Profiles profiles_of(std::span<const RelatedProblem> related, const AspectOption
 {
     Profiles profiles;
     for (const RelatedProblem& problem : related) {
-        const analysis::Relevance relevance =
-            problem.readings.size() <= options.most_analysed_trials
-                ? analysis::relevance_of(problem.selection, problem.readings)
-                : analysis::published_relevance(analysis::gather_evidence(
-                      problem.selection.problem.space, problem.readings, problem.selection.searches));
+        const analysis::Relevance relevance = analysis::relevance_of(problem.selection, problem.readings);
         if (relevance.shortage) {
             profiles.shortages.push_back(fmt::format("{} is left out: {}", problem.label, *relevance.shortage));
             continue;

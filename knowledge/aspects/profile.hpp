@@ -6,9 +6,6 @@
 /// Knowledge by aspects, after Haspel's thesis, section 5.
 namespace lamarck::knowledge {
 
-/// Values by name, such as `dimension` and `2D`.
-using Aspects = std::map<std::string, std::string>;
-
 /// `coefficients=const, dimension=2D`.
 std::string describe_aspects(const Aspects& aspects);
 
@@ -16,9 +13,6 @@ std::string describe_aspects(const Aspects& aspects);
 constexpr int k_last_relevant_rank = 2;
 
 struct AspectOptions {
-    /// A problem with more trials gets the published score, which takes a hundredth of the time of the full analysis.
-    std::size_t most_analysed_trials = SIZE_MAX;
-
     /// In a large ordered domain, values count as one if they are within this share of its size, or with a Pareto
     /// start, of the sum of their ranks.
     double near_share = 0.1;

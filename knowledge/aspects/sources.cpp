@@ -1,10 +1,12 @@
 #include "knowledge/aspects/sources.hpp"
 
 #include "analysis/relevance/relevance_file.hpp"
+#include "problems/file/variants.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -46,27 +48,22 @@ Profile profile_from_file(const std::string& given, const std::vector<std::strin
     const analysis::Relevance relevance = analysis::read_relevance(file);
     return profile_of(file.string(),
                       colon == std::string::npos ? aspects_in_name_of(file, names)
-                                                 : parse_aspects(given.substr(colon + 1)),
+                                                 : problems::parse_aspects(given.substr(colon + 1)),
                       relevance);
 }
 
 } // namespace
 
-Aspects parse_aspects(std::string_view text)
+std::string AspectInputs::platform_meant_by(const std::string& part) const
 {
-    Aspects aspects;
-    const std::string lines = support::replace_all(text, ",", "\n");
-    for (const std::string_view part : support::split_lines(lines)) {
-        const std::size_t equals = std::min(part.find('='), part.size());
-        const std::string_view name = support::trim(part.substr(0, equals));
-        const std::string_view value = support::trim(part.substr(std::min(equals + 1, part.size())));
-        if (name.empty() || value.empty() || !aspects.emplace(name, value).second) {
-            throw support::InputError(fmt::format("the aspects {} have a fault at {}; give each once, as in "
-                                                  "dimension=2D,platform=xeon",
-                                                  in_quotes(text), in_quotes(part)));
+    std::set<std::string> fitting;
+    for (const RelatedProblem& problem : related) {
+        const std::string& platform = problem.selection.revision.provenance.platform;
+        if (support::contains(support::to_lower(platform), support::to_lower(part))) {
+            fitting.insert(platform);
         }
     }
-    return aspects;
+    return fitting.size() == 1 ? *fitting.begin() : part;
 }
 
 Profiles AspectInputs::profiles() const
@@ -101,7 +98,8 @@ AspectInputs load_aspect_inputs(const KnowledgeSources& sources)
         loaded.from_files.push_back(std::move(profile));
     }
     if (!sources.database.empty()) {
-        FamilyLoader loader(sources.family);
+        loaded.loader = std::make_unique<FamilyLoader>(sources.family);
+        FamilyLoader& loader = *loaded.loader;
         const results::Reader& reader = loader.open(sources.database);
         loaded.other_families = loader.choose_family(reader);
         loader.add_related(reader, {.keeps_copies = true});

@@ -5,9 +5,6 @@
 /// `lamarck knowledge`. Each function of this folder throws InputError, and Failure where there is too little to go by.
 namespace lamarck::knowledge {
 
-/// Reads `dimension=2D,coefficients=const`.
-Aspects parse_aspects(std::string_view text);
-
 /// Where the analysed problems come from.
 struct KnowledgeSources {
     std::filesystem::path database; ///< None if empty.
@@ -22,12 +19,16 @@ struct KnowledgeSources {
     std::vector<std::filesystem::path> paths() const;
 };
 
-/// What the sources hold. The database is closed again.
+/// What the sources hold. The database stays open as long as it lives.
 struct AspectInputs {
     std::string family;
     std::vector<RelatedProblem> related;
     std::vector<Profile> from_files;
     std::vector<std::string> other_families; ///< In the database.
+    std::unique_ptr<FamilyLoader> loader{};
+
+    /// The one stored platform whose name contains `part`, or else `part`.
+    std::string platform_meant_by(const std::string& part) const;
 
     /// Of the related problems, then of the files.
     Profiles profiles() const;

@@ -5,7 +5,7 @@ namespace lamarck::knowledge {
 std::optional<results::Plan> BlendRecommender::plan_probes(const evaluator::ResolvedProblem& resolved,
                                                            const Evidence& evidence, results::Plan plan) const
 {
-    require_family_prior(evidence);
+    require_family_model(evidence);
     plan.only_probes = true;
     plan.skips_baseline = !resolved.procedure.protocol.output;
     return plan;

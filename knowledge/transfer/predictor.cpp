@@ -14,10 +14,10 @@ constexpr double k_deviations_in_interval = 1.2816;
 
 } // namespace
 
-Predictor::Predictor(const problems::Problem& problem, const FamilyPrior& family_prior, const RelatedProblem* own,
+Predictor::Predictor(const problems::Problem& problem, const FamilyModel& family_model, const RelatedProblem* own,
                      const PredictorOptions& options)
-    : m_problem(problem), m_family_prior(family_prior), m_options(options), m_sampler(problem.space),
-      m_surrogate({problem.space, m_settings, m_history, m_sampler, problem.is_deterministic})
+    : m_problem(problem), m_family_model(family_model), m_options(options), m_sampler(problem.space),
+      m_surrogate({problem.space, m_settings, m_history, m_sampler, problem.is_deterministic, problem.baseline})
 {
     if (own != nullptr) {
         learn(*own);
@@ -26,8 +26,10 @@ Predictor::Predictor(const problems::Problem& problem, const FamilyPrior& family
         m_surrogate.train();
     }
     if (m_history.best()) {
-        ga::guided::TransferModel::Setting setting{family_prior, m_surrogate.encoding(), m_surrogate.kernel(),
+        ga::guided::TransferModel::Setting setting{family_model, m_surrogate.encoding(), m_surrogate.kernel(),
                                                    problem.is_deterministic};
+        // A search loses little by following useless sources for a while, but what is reported needs more proof.
+        setting.options.trials_of_patience /= 2;
         m_transfer_model.emplace(setting, trials());
         setting.largest_regret = m_options.largest_regret;
         setting.uses_prior_mean = false;
@@ -99,9 +101,10 @@ void Predictor::add_values(std::vector<Prediction>& predictions, std::span<const
 
 void Predictor::add_shares(std::vector<Prediction>& predictions, std::span<const Configuration> configurations) const
 {
-    const std::vector<double>& weights = m_family_prior.shares();
-    const FamilyPrior::Losses losses = m_family_prior.losses(configurations);
-    const FamilyPrior::Losses top_losses = m_family_prior.losses(m_family_prior.top_configurations());
+    const std::vector<double>& weights = m_family_model.shares();
+    const FamilyModel::Losses losses = m_family_model.losses(configurations);
+    const FamilyModel::Losses top_losses = m_family_model.losses(m_family_model.top_configurations());
+    const std::vector<double> regrets = m_family_model.expected_regrets(configurations);
     const auto count = static_cast<double>(weights.size());
     // A source's best may be invalid in this problem, and then is not the best to compare with.
     std::vector<double> reachable;
@@ -109,7 +112,7 @@ void Predictor::add_shares(std::vector<Prediction>& predictions, std::span<const
     for (std::size_t source = 0; source < weights.size(); ++source) {
         const std::vector<double>& own = top_losses[source];
         reachable.push_back(own.empty() ? 0 : *std::min_element(own.begin(), own.end()));
-        const auto trials = static_cast<double>(m_family_prior.sources()[source].trials);
+        const auto trials = static_cast<double>(m_family_model.sources().all()[source].trials);
         shortfall += weights[source] * m_options.shortfall / std::sqrt(trials);
     }
     for (std::size_t index = 0; index < predictions.size(); ++index) {
@@ -124,7 +127,7 @@ void Predictor::add_shares(std::vector<Prediction>& predictions, std::span<const
                                 m_options.prior_deviation * m_options.prior_deviation / count + shortfall * shortfall;
         const double margin = k_deviations_in_interval * std::sqrt(variance);
         predictions[index].share = {mean, std::max(mean - margin, 0.0), std::min(mean + margin, 1.0)};
-        predictions[index].acquisition_value = mean;
+        predictions[index].acquisition_value = -regrets[index];
     }
 }
 
@@ -144,11 +147,11 @@ std::vector<Similarity> Predictor::similarities() const
         tried.push_back(trial.asked);
         costs.push_back(trial.cost);
     }
-    const FamilyPrior::Losses theirs = m_family_prior.losses(tried);
+    const FamilyModel::Losses theirs = m_family_model.losses(tried);
     std::vector<Similarity> similarities;
     similarities.reserve(theirs.size());
     for (std::size_t source = 0; source < theirs.size(); ++source) {
-        similarities.push_back({m_family_prior.sources()[source], m_family_prior.shares()[source]});
+        similarities.push_back({m_family_model.sources().all()[source], m_family_model.shares()[source]});
     }
     if (trust()) {
         const models::LossScale scale(costs);

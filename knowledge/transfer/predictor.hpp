@@ -2,7 +2,7 @@
 
 #include "ga/guided/surrogate.hpp"
 #include "ga/guided/transfer_model.hpp"
-#include "knowledge/transfer/family_prior.hpp"
+#include "knowledge/transfer/family_model.hpp"
 #include "models/inference.hpp"
 
 namespace lamarck::knowledge {
@@ -27,7 +27,7 @@ struct Prediction {
 
 /// How much a problem's own results look like those of a source.
 struct Similarity {
-    FamilyPrior::SourceProblem source;
+    Source source;
     double share = 0;                 ///< How much it counted before any result.
     std::optional<double> similarity; ///< As similarity_of says. Nothing with fewer than k_fewest_to_compare results.
 };
@@ -56,7 +56,7 @@ public:
     static constexpr std::size_t k_fewest_to_compare = 3;
 
     /// `own` may be null. Problem and prior must outlive the predictor.
-    Predictor(const problems::Problem& problem, const FamilyPrior& family_prior, const RelatedProblem* own,
+    Predictor(const problems::Problem& problem, const FamilyModel& family_model, const RelatedProblem* own,
               const PredictorOptions& options = {});
     Predictor(const Predictor&) = delete;
     Predictor& operator=(const Predictor&) = delete;
@@ -81,7 +81,7 @@ private:
     models::Interval value_between(double cost, double lowest, double highest) const;
 
     const problems::Problem& m_problem;
-    const FamilyPrior& m_family_prior;
+    const FamilyModel& m_family_model;
     PredictorOptions m_options;
     ga::Settings m_settings;
     ga::History m_history;

@@ -1,6 +1,6 @@
 #include "knowledge/transfer/similarity.hpp"
 
-#include "knowledge/transfer/family_prior.hpp"
+#include "knowledge/transfer/family_model.hpp"
 #include "models/factors/decomposition.hpp"
 #include "models/summary.hpp"
 #include "problems/space/sampler.hpp"
@@ -68,7 +68,7 @@ FamilyMap map_of(std::span<const RelatedProblem> related, int random_draws)
         std::max_element(related.begin(), related.end(), [](const RelatedProblem& a, const RelatedProblem& b) {
             return a.selection.problem.space.parameters().size() < b.selection.problem.space.parameters().size();
         });
-    const auto family = related.empty() ? nullptr : FamilyPrior::of(widest->selection.problem, "", related);
+    const auto family = related.empty() ? nullptr : FamilyModel::of(widest->selection.problem, "", related);
     if (!family) {
         return {};
     }
@@ -78,10 +78,10 @@ FamilyMap map_of(std::span<const RelatedProblem> related, int random_draws)
     for (int draw = 0; draw < random_draws; ++draw) {
         sample.push_back(sampler.draw(random));
     }
-    const FamilyPrior::Losses losses = family->losses(sample);
+    const FamilyModel::Losses losses = family->losses(sample);
     FamilyMap map;
     for (std::size_t row = 0; row < losses.size(); ++row) {
-        map.places.push_back({family->sources()[row].label});
+        map.places.push_back({family->sources().all()[row].label});
         std::vector<double>& similarity = map.similarity.emplace_back();
         for (std::size_t column = 0; column < losses.size(); ++column) {
             similarity.push_back(row == column ? 1 : similarity_of(losses[row], losses[column]));

@@ -24,7 +24,7 @@ struct FamilyMap {
 };
 
 /// Compares the problems on configurations that did well for some of them, and on `random_draws` random ones. What a
-/// problem has not measured is estimated, so they need not share a configuration. Those that a FamilyPrior would not
+/// problem has not measured is estimated, so they need not share a configuration. Those that a FamilyModel would not
 /// take are left out.
 FamilyMap map_of(std::span<const RelatedProblem> related, int random_draws = 300);
 

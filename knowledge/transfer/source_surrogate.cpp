@@ -42,10 +42,43 @@ std::vector<double> SourceSurrogate::losses(std::span<const Configuration> confi
         const Model& fitted = model();
         const std::vector<double> means = fitted.process->means(points);
         for (std::size_t row = 0; row < means.size(); ++row) {
-            losses[unmeasured[row]] = std::exp(fitted.centre + fitted.spread * means[row]) - fitted.offset;
+            losses[unmeasured[row]] = fitted.loss_at(means[row] + prior_score(configurations[unmeasured[row]]));
         }
     }
     return losses;
+}
+
+std::vector<double> SourceSurrogate::deviations(std::span<const Configuration> configurations) const
+{
+    std::vector<double> deviations(configurations.size());
+    std::vector<std::size_t> unmeasured;
+    models::Points points(m_encoding.width());
+    for (std::size_t index = 0; index < deviations.size(); ++index) {
+        if (const Configuration shared = m_translation.shared_part(configurations[index]);
+            !m_is_deterministic || !m_measured.contains(shared.digest())) {
+            unmeasured.push_back(index);
+            points.add(m_encoding.point_of(shared));
+        }
+    }
+    if (!unmeasured.empty()) {
+        const Model& fitted = model();
+        const std::vector<models::Normal> scores = fitted.process->predict(points);
+        for (std::size_t row = 0; row < scores.size(); ++row) {
+            const double mean = scores[row].mean + prior_score(configurations[unmeasured[row]]);
+            deviations[unmeasured[row]] = fitted.loss_at(mean) - fitted.loss_at(mean - scores[row].deviation);
+        }
+    }
+    return deviations;
+}
+
+double SourceSurrogate::Model::loss_at(double score) const
+{
+    return std::exp(centre + spread * score) - offset;
+}
+
+double SourceSurrogate::prior_score(const Configuration& configuration) const
+{
+    return m_options.score_per_departure * m_encoding.departure(m_translation.shared_part(configuration));
 }
 
 /// The best trials, and others evenly by rank.
@@ -83,7 +116,8 @@ const SourceSurrogate::Model& SourceSurrogate::model() const
     models::Observations observations{models::Points(m_encoding.width())};
     for (const TranslatedTrial* trial : trials) {
         observations.add(m_encoding.point_of(trial->configuration),
-                         (stretched(trial) - m_model.centre) / m_model.spread);
+                         (stretched(trial) - m_model.centre) / m_model.spread - prior_score(trial->configuration),
+                         std::min(trial->samples, m_options.most_samples));
     }
     const bool is_exact =
         std::all_of(trials.begin(), trials.end(), [](const TranslatedTrial* one) { return one->is_exact; });

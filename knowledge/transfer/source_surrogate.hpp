@@ -8,12 +8,14 @@
 namespace lamarck::knowledge {
 
 struct SourceSurrogateOptions {
-    std::size_t best_trials = 50;   ///< The model is trained on this many of the best trials,
-    std::size_t other_trials = 130; ///< and on this many others, spread evenly by rank.
-    int fitting_steps = 20;         ///< Gradient steps for the kernel's hyperparameters.
-    double offset_quantile = 0.5;   ///< This quantile of the losses is added to them before the logarithm is taken,
-    double least_offset = 0.05;     ///< but at least this.
-    double least_spread = 1e-3;     ///< The lowest standard deviation by which the logarithms are divided.
+    std::size_t best_trials = 50;     ///< The model is trained on this many of the best trials,
+    std::size_t other_trials = 130;   ///< and on this many others, spread evenly by rank.
+    int fitting_steps = 20;           ///< Gradient steps for the kernel's hyperparameters.
+    double offset_quantile = 0.5;     ///< This quantile of the losses is added to them before the logarithm is taken,
+    double least_offset = 0.05;       ///< but at least this.
+    double least_spread = 1e-3;       ///< The lowest standard deviation by which the logarithms are divided.
+    double score_per_departure = 0.1; ///< The prior mean of one departure from the baseline, in those deviations.
+    std::size_t most_samples = 12;    ///< More samples do not make a trial more certain.
 };
 
 /// One related problem's loss at every configuration of a space: as measured, or else as a Gaussian process predicts
@@ -27,6 +29,9 @@ public:
     const Translation& translation() const { return m_translation; }
     std::vector<double> losses(std::span<const problems::Configuration> configurations) const;
 
+    /// The standard deviations of those losses; 0 where they were measured exactly. They take much longer.
+    std::vector<double> deviations(std::span<const problems::Configuration> configurations) const;
+
 private:
     /// Models (log(loss + offset) - centre) / spread. The logarithm stretches the differences among good
     /// configurations.
@@ -35,9 +40,12 @@ private:
         double centre = 0;
         double spread = 1;
         std::optional<models::GaussianProcess> process;
+
+        double loss_at(double score) const;
     };
 
     const Model& model() const;
+    double prior_score(const problems::Configuration& configuration) const;
     std::vector<const TranslatedTrial*> training_subset() const;
 
     Translation m_translation;

@@ -1,7 +1,7 @@
 #include "knowledge/transfer/suggestion.hpp"
 
 #include "ga/strategy/operators.hpp"
-#include "knowledge/aspects/generation.hpp"
+#include "knowledge/transfer/value_evidence.hpp"
 #include "support/random.hpp"
 #include "support/text.hpp"
 
@@ -16,12 +16,11 @@ using problems::Configuration;
 using support::Json;
 namespace {
 
-/// The best predictions so far, of distinct configurations that have the given values.
+/// The best predictions so far, of distinct configurations.
 class Shortlist {
 public:
-    Shortlist(const Predictor& predictor, const problems::Space& space, const problems::Assignment& given,
-              const SuggestionOptions& options)
-        : m_predictor(predictor), m_space(space), m_given(given), m_options(options), m_partial(space)
+    Shortlist(const Predictor& predictor, const problems::Space& space, const SuggestionOptions& options)
+        : m_predictor(predictor), m_space(space), m_options(options), m_partial(space)
     {
     }
 
@@ -30,7 +29,7 @@ public:
     void consider(std::vector<Configuration> candidates)
     {
         std::erase_if(candidates, [&](Configuration& candidate) {
-            return !conform(candidate) || !m_seen.insert(candidate.digest()).second;
+            return !m_partial.settle(candidate, m_random) || !m_seen.insert(candidate.digest()).second;
         });
         for (Prediction& prediction : m_predictor.predict(candidates)) {
             if (!prediction.has_failed) {
@@ -55,26 +54,8 @@ public:
     }
 
 private:
-    bool conform(Configuration& candidate)
-    {
-        if (!m_partial.settle(candidate, m_random)) {
-            return false;
-        }
-        const problems::Assignment values = m_given.empty() ? m_given : m_space.searched(candidate);
-        if (std::any_of(m_given.begin(), m_given.end(),
-                        [&](const auto& one) { return values.get(one.first) != one.second; })) {
-            problems::Assignment changed = values;
-            changed.set_all(m_given);
-            const auto conforming = m_space.match(changed).configuration;
-            candidate = conforming.value_or(candidate);
-            return conforming.has_value();
-        }
-        return true;
-    }
-
     const Predictor& m_predictor;
     const problems::Space& m_space;
-    const problems::Assignment& m_given;
     const SuggestionOptions& m_options;
     problems::PartialConfiguration m_partial;
     support::Random m_random{0};
@@ -82,46 +63,20 @@ private:
     std::vector<Prediction> m_leaders;
 };
 
-std::vector<Prediction> find_leaders(const Evidence& evidence, const FamilyPrior& family_prior,
-                                     const Predictor& predictor, const problems::Assignment& given,
+std::vector<Prediction> find_leaders(const FamilyModel& family_model, const Predictor& predictor,
                                      const SuggestionOptions& options)
 {
-    std::vector<Configuration> candidates = family_prior.top_configurations();
+    std::vector<Configuration> candidates = family_model.top_configurations();
     for (const ga::guided::Trial& trial : predictor.trials()) {
         candidates.push_back(trial.asked);
     }
-    // One candidate at least can take the given values.
-    support::Random random(0);
-    candidates.push_back(problems::complete(evidence.problem.space, given, evidence.problem.baseline, random));
-    Shortlist shortlist(predictor, evidence.problem.space, given, options);
+    Shortlist shortlist(predictor, family_model.problem().space, options);
     shortlist.consider(std::move(candidates));
-    shortlist.climb();
+    // Without a result of its own, the family's model has done that already.
+    if (!predictor.trials().empty()) {
+        shortlist.climb();
+    }
     return shortlist.leaders();
-}
-
-/// Takes the values that the aspects are sure of, unless they are predicted to be clearly worse. That happens where
-/// this problem's constraints make one such value exclude a larger gain.
-void apply_aspects(const Evidence& evidence, const FamilyPrior& family_prior, const Predictor& predictor,
-                   const SuggestionOptions& options, Suggestion& suggestion, std::vector<Prediction>& leaders)
-{
-    GeneratedKnowledge generated =
-        generate_knowledge(evidence.problem, evidence.platform, evidence.related, options.aspects);
-    if (generated.related.size() < 2) {
-        suggestion.notes.emplace_back(
-            "Fewer than two related problems have enough results to rank assignments by aspect.");
-        return;
-    }
-    const problems::Assignment values = generated.values(k_last_relevant_rank);
-    suggestion.notes = std::move(generated.gaps);
-    std::vector<Prediction> conforming = find_leaders(evidence, family_prior, predictor, values, options);
-    if (!conforming.empty() && (leaders.empty() || conforming.front().acquisition_value + options.aspect_tolerance >=
-                                                       leaders.front().acquisition_value)) {
-        suggestion.from_aspects = values;
-        leaders = std::move(conforming);
-    } else {
-        suggestion.notes.push_back(
-            fmt::format("The aspects call for {}, which is predicted to be clearly worse here.", values.str()));
-    }
 }
 
 void add_notes(Suggestion& suggestion, const problems::Space& space, double low_trust)
@@ -198,23 +153,23 @@ Json Suggestion::json(const problems::Space& space) const
                          {"notes", Json::array_of(notes)}});
 }
 
-std::unique_ptr<FamilyPrior> require_family_prior(const Evidence& evidence, const FamilyPriorOptions& options)
+std::unique_ptr<FamilyModel> require_family_model(const Evidence& evidence, const FamilyModelOptions& options)
 {
-    auto family_prior = FamilyPrior::of(evidence.problem, evidence.platform, evidence.related, options);
-    if (!family_prior) {
+    auto family_model = FamilyModel::of(evidence.problem, evidence.platform, evidence.related, options);
+    if (!family_model) {
         throw TooLittleKnown(
             fmt::format("No related problem has {} working trials that vary a parameter of {}. Parameters are "
                         "matched by name. Tune or sweep a related problem first.",
-                        options.fewest_trials, support::in_quotes(evidence.problem.name)));
+                        options.sources.fewest_trials, support::in_quotes(evidence.problem.name)));
     }
-    return family_prior;
+    return family_model;
 }
 
 Suggestion suggest(const Evidence& evidence, std::span<const Configuration> asked, const SuggestionOptions& options)
 {
     const problems::Problem& problem = evidence.problem;
-    const auto family_prior = require_family_prior(evidence, options.prior);
-    const Predictor predictor(problem, *family_prior, evidence.own ? &*evidence.own : nullptr, options.predictor);
+    const auto family_model = require_family_model(evidence, options.model);
+    const Predictor predictor(problem, *family_model, evidence.own ? &*evidence.own : nullptr, options.predictor);
     Suggestion suggestion{.asked = predictor.predict(asked),
                           .objective = problem.goal.objective.formula.text(),
                           .probes = evidence.own ? evidence.own->readings.size() : 0,
@@ -226,16 +181,19 @@ Suggestion suggest(const Evidence& evidence, std::span<const Configuration> aske
             fmt::format("All {} of {} have failed, so nothing can be predicted. `lamarck check --try` shows why.",
                         support::count_of(suggestion.probes, "trial"), support::in_quotes(problem.name)));
     }
-    std::vector<Prediction> leaders = find_leaders(evidence, *family_prior, predictor, {}, options);
-    if (trials.empty()) {
-        apply_aspects(evidence, *family_prior, predictor, options, suggestion, leaders);
-    }
+    std::vector<Prediction> leaders = find_leaders(*family_model, predictor, options);
     if (leaders.empty()) {
         throw TooLittleKnown(
             "All that did well for the related problems has failed for this problem. Use `lamarck tune`.");
     }
     suggestion.choice = leaders.front();
     suggestion.runners_up.assign(leaders.begin() + 1, leaders.end());
+    for (const ValueEvidence& one :
+         trials.empty() ? evidence_for_values(*family_model) : std::vector<ValueEvidence>()) {
+        if (one.aspect && !one.aspect->empty()) {
+            suggestion.from_aspects.set(one.name, one.value);
+        }
+    }
     add_notes(suggestion, problem.space, options.low_trust);
     return suggestion;
 }

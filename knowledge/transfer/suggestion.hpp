@@ -1,6 +1,5 @@
 #pragma once
 
-#include "knowledge/aspects/profile.hpp"
 #include "knowledge/evidence.hpp"
 #include "knowledge/transfer/predictor.hpp"
 
@@ -10,11 +9,9 @@ struct SuggestionOptions {
     std::size_t shortlist_size = 5; ///< The best predictions that are kept and mutated: the choice and its runners-up.
     int climbing_rounds = 4;        ///< Rounds of hill climbing on the predictions.
     int mutants_per_round = 80;     ///< Mutations of the shortlist that are predicted in one round.
-    double aspect_tolerance = 0.1;  ///< The share of the best performance that may be given up to follow the aspects.
     double low_trust = 0.5;         ///< Below this trust in the sources, a note warns of poor predictions.
-    FamilyPriorOptions prior;
+    FamilyModelOptions model;
     PredictorOptions predictor;
-    AspectOptions aspects{.most_analysed_trials = 1000};
 };
 
 /// The answer of the default model of `recommend`.
@@ -29,17 +26,17 @@ struct Suggestion {
     std::size_t probes = 0;
     std::optional<double> trust;
     std::vector<Similarity> sources;
-    problems::Assignment from_aspects; ///< What the ranked assignments of the aspects decided. Only before any probe.
+    problems::Assignment from_aspects; ///< The values that belong to one of its aspects. Only before any probe.
     std::vector<std::string> notes;    ///< What limits the answer, a sentence each.
 
     support::Json json(const problems::Space& space) const;
 };
 
 /// Never null. Throws TooLittleKnown if no related problem can be a source.
-std::unique_ptr<FamilyPrior> require_family_prior(const Evidence& evidence, const FamilyPriorOptions& options = {});
+std::unique_ptr<FamilyModel> require_family_model(const Evidence& evidence, const FamilyModelOptions& options = {});
 
 /// Searches the predictions for the best configuration, and also predicts those `asked` about. The same evidence gives
-/// the same answer. Throws as require_family_prior, and if the problem has had a few trials and all failed.
+/// the same answer. Throws as require_family_model, and if the problem has had a few trials and all failed.
 Suggestion suggest(const Evidence& evidence, std::span<const problems::Configuration> asked,
                    const SuggestionOptions& options = {});
 

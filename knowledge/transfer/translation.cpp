@@ -1,6 +1,7 @@
 #include "knowledge/transfer/translation.hpp"
 
 #include "models/loss.hpp"
+#include "problems/file/proxies.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -10,6 +11,9 @@ namespace lamarck::knowledge {
 using problems::Domain;
 using problems::Gene;
 namespace {
+
+/// A proxy's runs are cut short soon after they pass the best so far, so they are taken to be only this much worse.
+constexpr double k_loss_of_cutoff = 1;
 
 /// Inactive unless both are numbers in an order.
 Gene nearest_gene(const Domain& domain, problems::Value value)
@@ -51,6 +55,17 @@ bool translate_parameter(const RelatedProblem& source, problems::Slot theirs, co
     return true;
 }
 
+/// Of the latest search that has one, and had no fixed parameters.
+std::optional<results::TrialKey> winner_of(const RelatedProblem& source)
+{
+    for (const results::Search& search : source.selection.searches) {
+        if (search.winner && search.plan.fixed_parameters.empty()) {
+            return search.winner;
+        }
+    }
+    return std::nullopt;
+}
+
 } // namespace
 
 problems::Configuration Translation::shared_part(problems::Configuration configuration) const
@@ -71,8 +86,18 @@ Translation translate(const RelatedProblem& source, const problems::Space& space
     const models::LossScale scale(costs);
     Translation translation;
     const problems::Configuration blank{std::vector(space.parameters().size(), Gene::inactive)};
-    for (const double cost : costs) {
-        translation.trials.push_back({blank, scale.loss_of(cost), std::isfinite(cost)});
+    const auto winner = winner_of(source);
+    const bool is_proxy = problems::problem_of_proxy(source.selection.revision.name).has_value();
+    double best_so_far = std::numeric_limits<double>::infinity();
+    for (std::size_t index = 0; index < costs.size(); ++index) {
+        const results::Reading& reading = source.readings[index];
+        best_so_far = std::min(best_so_far, costs[index]);
+        const bool was_cut = reading.status == problems::Status::timeout && is_proxy;
+        const double loss =
+            std::min(scale.loss_of(costs[index]),
+                     was_cut ? scale.loss_of(best_so_far) + k_loss_of_cutoff : std::numeric_limits<double>::max());
+        translation.trials.push_back({blank, loss, reading.cost.has_value(), true,
+                                      std::max<std::size_t>(reading.samples, 1), reading.trial == winner});
     }
     for (problems::Slot slot = 0; slot < space.parameters().size(); ++slot) {
         const problems::Parameter& parameter = space.parameters()[slot];

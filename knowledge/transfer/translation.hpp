@@ -10,6 +10,8 @@ struct TranslatedTrial {
     double loss = 0;
     bool has_worked = true;
     bool is_exact = true; ///< No value had to be replaced by the nearest one, or be left out.
+    std::size_t samples = 1;
+    bool is_winner = false;
 };
 
 /// A source's results as far as they bear on another space. Parameters are matched by name.

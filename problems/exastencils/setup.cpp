@@ -10,9 +10,13 @@ bool is_written(const Space& space, std::string_view option)
 
 std::vector<std::string> searched_keys(const Space& space)
 {
-    std::vector<std::string> keys = space.option_names();
-    keys.resize(space.parameters().size() + space.derived().size());
-    std::erase_if(keys, [&](const std::string& name) { return !is_written(space, name); });
+    const std::vector<std::string> names = space.option_names();
+    std::vector<std::string> keys;
+    for (Slot slot = 0; slot < names.size(); ++slot) {
+        if (is_written(space, names[slot]) && space.constants()[slot].is_none()) {
+            keys.push_back(names[slot]);
+        }
+    }
     return keys;
 }
 

@@ -19,7 +19,7 @@ using support::Json;
 using support::JsonField;
 namespace {
 
-constexpr std::array<std::string_view, 3> k_option_sections{"parameters", "derived", "fixed"};
+constexpr std::array<std::string_view, 4> k_option_sections{"parameters", "derived", "fixed", "variants"};
 
 /// `levels` is how deeply objects are merged key by key; below that they are replaced.
 void merge(Json& base, const Json& change, std::size_t levels)
@@ -88,6 +88,11 @@ void drop_redefined(Json& base, const JsonField& change)
             if ((section == "parameters") == is_removed) {
                 erase_from(base, "baseline", option.key());
             }
+            if (section == "variants" && !is_removed) {
+                erase_from(base, "aspects", option.key());
+            } else {
+                erase_from(base, "variant", option.key());
+            }
         }
     }
 }
@@ -117,11 +122,21 @@ Json extended(Json base, const JsonField& change)
 
 void refuse_oversized_sections(const JsonField& root)
 {
-    for (const std::string_view section : {"parameters", "derived", "fixed", "baseline", "aspects"}) {
+    for (const std::string_view section :
+         {"parameters", "derived", "fixed", "baseline", "aspects", "variants", "variant"}) {
         if (root.members_of(section).size() > k_max_options) {
             root.at(section).refuse(fmt::format("more than the limit of {} entries; split the problem", k_max_options));
         }
     }
+}
+
+/// The variants' names differ, so the family's name cannot default to theirs.
+Json with_family_of_variants(Json document, const fs::path& file)
+{
+    if (const JsonField root(document); root.find("variants") && !root.find("family")) {
+        document.set("family", root.text_or("name", file.stem().string()));
+    }
+    return document;
 }
 
 Json load(const fs::path& file, std::vector<fs::path> chain)
@@ -137,7 +152,7 @@ Json load(const fs::path& file, std::vector<fs::path> chain)
     refuse_oversized_sections(root);
     const auto extends = root.find("extends");
     if (!extends) {
-        return document;
+        return with_family_of_variants(std::move(document), file);
     }
     const fs::path parent = file.parent_path() / extends->text();
     std::error_code error;
@@ -157,12 +172,12 @@ Json load(const fs::path& file, std::vector<fs::path> chain)
     rebase(base, fs::relative(fs::absolute(parent).parent_path(), fs::absolute(file).parent_path()));
     Json merged = extended(std::move(base), root);
     refuse_oversized_sections(JsonField(merged));
-    return merged;
+    return with_family_of_variants(std::move(merged), file);
 }
 
 } // namespace
 
-Definition load_definition(const fs::path& file)
+Definition load_file(const fs::path& file)
 {
     Json document = load(file, {});
     if (!JsonField(document).find("name")) {

@@ -1,6 +1,7 @@
 #include "problems/file/exastencils_reader.hpp"
 #include "problems/file/problem_file.hpp"
 #include "problems/file/protocol_reader.hpp"
+#include "problems/file/proxies.hpp"
 #include "problems/file/space_reader.hpp"
 #include "problems/file/stage_reader.hpp"
 #include "problems/units.hpp"
@@ -97,7 +98,7 @@ Goal read_goal(const JsonField& root, const Space& space)
     }
     for (const std::string& name : read) {
         if (support::is_among(name, options)) {
-            goal.reads_options = true;
+            goal.read_options.push_back(name);
         } else if (!support::is_among(name, goal.needed_metrics)) {
             goal.needed_metrics.push_back(name);
         }
@@ -130,14 +131,18 @@ void add_default_time(std::vector<Stage>& stages)
 Problem read_problem(Definition definition)
 {
     const JsonField root(definition.document);
-    root.allow_only({"name",          "family",      "description", "extends",  "aspects",   "parameters",
-                     "derived",       "fixed",       "constraints", "baseline", "objective", "check",
-                     "deterministic", "repetitions", "warmup",      "cutoff",   "output",    "confirm",
-                     "reduce",        "stages",      "exastencils", "table",    "$schema",   "units"});
+    root.allow_only({"name",   "family",      "description", "extends",   "aspects", "parameters",    "derived",
+                     "fixed",  "constraints", "baseline",    "objective", "check",   "deterministic", "repetitions",
+                     "warmup", "cutoff",      "output",      "confirm",   "reduce",  "stages",        "exastencils",
+                     "table",  "$schema",     "units",       "variants",  "variant", "proxy"});
+    if (const auto variants = root.find("variants"); variants && !variants->members().empty()) {
+        variants->refuse("this stands for several problems; load it from a file, and choose one");
+    }
     declared_units(root);
+    proxies_of(definition);
     Space space = read_space(root);
     Goal goal = read_goal(root, space);
-    std::map<std::string, std::string> aspects;
+    Aspects aspects;
     for (const JsonField& aspect : root.members_of("aspects")) {
         if (!aspect.json().is_null()) {
             aspects[aspect.key()] = Value::from_json(aspect).str();

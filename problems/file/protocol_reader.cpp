@@ -49,24 +49,7 @@ Cutoff default_cutoff(const Procedure& procedure)
     const bool is_printed = std::any_of(procedure.stages.begin(), procedure.stages.end(), [&](const Stage& stage) {
         return std::any_of(stage.metrics.begin(), stage.metrics.end(), is_printed_time);
     });
-    return is_printed || procedure.exastencils ? k_against_hanging : Cutoff();
-}
-
-std::optional<Cutoff> read_cutoff(const JsonField& root, const Goal& goal, const Procedure& procedure)
-{
-    const auto field = root.find("cutoff");
-    if (!field) {
-        return is_about_time(goal) ? std::optional(default_cutoff(procedure)) : std::nullopt;
-    }
-    if (const bool* is_on = field->json().as<bool>()) {
-        return *is_on ? std::optional(Cutoff()) : std::nullopt;
-    }
-    if (field->json().as<Json::Object>() == nullptr) {
-        field->expected(R"(true, false, or an object like {"factor": 3, "slack": 2})");
-    }
-    field->allow_only({"factor", "slack"});
-    return Cutoff{read_at_least(*field, "factor", 1.1, Cutoff().factor),
-                  read_at_least(*field, "slack", 0, Cutoff().slack)};
+    return is_printed || procedure.exastencils ? k_against_hanging : Cutoff{.is_default = true};
 }
 
 OutputRule read_output(const JsonField& field)
@@ -106,11 +89,28 @@ std::optional<OutputRule> default_output(const Problem& problem, const Procedure
 
 } // namespace
 
+std::optional<Cutoff> read_cutoff(const Problem& problem, const Procedure& procedure)
+{
+    const auto field = JsonField(problem.definition.document).find("cutoff");
+    if (!field) {
+        return is_about_time(problem.goal) ? std::optional(default_cutoff(procedure)) : std::nullopt;
+    }
+    if (const bool* is_on = field->json().as<bool>()) {
+        return *is_on ? std::optional(Cutoff()) : std::nullopt;
+    }
+    if (field->json().as<Json::Object>() == nullptr) {
+        field->expected(R"(true, false, or an object like {"factor": 3, "slack": 2})");
+    }
+    field->allow_only({"factor", "slack"});
+    return Cutoff{read_at_least(*field, "factor", 1.1, Cutoff().factor),
+                  read_at_least(*field, "slack", 0, Cutoff().slack)};
+}
+
 Protocol read_protocol(const Problem& problem, const Procedure& procedure)
 {
     const JsonField root(problem.definition.document);
     Protocol protocol{read_count(root, "repetitions", 1, problem), read_count(root, "warmup", 0, problem),
-                      read_cutoff(root, problem.goal, procedure)};
+                      read_cutoff(problem, procedure)};
     if (const auto output = root.find("output"); !output) {
         protocol.output = default_output(problem, procedure);
     } else if (const bool* is_on = output->json().as<bool>(); is_on == nullptr || *is_on) {

@@ -106,7 +106,7 @@ Definition unredacted(Definition definition)
     }
     std::error_code ignored;
     const Json current =
-        std::filesystem::exists(definition.file, ignored) ? load_definition(definition.file).document : Json();
+        std::filesystem::exists(definition.file, ignored) ? load_file(definition.file).document : Json();
     change_texts(definition.document, &current, [&](std::string& text, const std::string* original) {
         if (!is_redacted(text)) {
             return;

@@ -1,7 +1,6 @@
 #include "problems/fixing/conflicts.hpp"
 
 #include "problems/fixing/dependency_closure.hpp"
-#include "problems/fixing/fixed_parameters.hpp"
 #include "problems/space/sampler.hpp"
 #include "problems/space/solver.hpp"
 #include "support/error.hpp"
@@ -55,37 +54,30 @@ bool has_valid_setting(const Space& space, const Group& group)
            partial.draw_until_valid(group, random, k_thorough_effort);
 }
 
-Assignment without_entry(const Assignment& fixed_parameters, std::string_view name)
-{
-    std::vector<Assignment::Entry> rest;
-    std::copy_if(fixed_parameters.begin(), fixed_parameters.end(), std::back_inserter(rest),
-                 [&](const auto& entry) { return entry.first != name; });
-    return Assignment(std::move(rest));
-}
-
 /// Fixed parameters that cannot hold together, and the constraints that may be the cause.
 struct UnsatisfiableSet {
-    Assignment fixed_parameters;
+    FixedParameters fixed_parameters;
     std::set<std::size_t> constraints;
 };
 
-std::optional<UnsatisfiableSet> find_unsatisfiable(const Space& space, const Assignment& fixed_parameters,
-                                                   const Assignment& present)
+std::optional<UnsatisfiableSet> find_unsatisfiable(const Space& space, const FixedParameters& fixed_parameters,
+                                                   const FixedParameters& present)
 {
-    std::vector<Assignment::Entry> by_slot(space.constants().size());
-    for (const Assignment::Entry& entry : fixed_parameters) {
-        const Slot slot = find_fixable(space, entry.first).value();
+    std::vector<FixedParameters::Entry> by_slot(space.constants().size());
+    for (const FixedParameters::Entry& entry : fixed_parameters) {
+        const Slot slot = find_fixable(space, entry.name).value();
         by_slot[slot] = entry;
-        if (const Value constant = space.constants()[slot]; !constant.is_none() && constant != entry.second) {
-            return UnsatisfiableSet{Assignment({entry})};
+        if (const Value constant = space.constants()[slot];
+            !constant.is_none() && !fixed_parameters.allows(entry.name, constant)) {
+            return UnsatisfiableSet{FixedParameters(entry)};
         }
     }
     const Space left = narrowed(space, fixed_parameters, present);
     for (const Group& group : left.groups()) {
         UnsatisfiableSet suspect;
         for (const Step& step : group.steps) {
-            if (const auto& [name, value] = by_slot[step.slot]; !name.empty()) {
-                suspect.fixed_parameters.set(name, value);
+            if (!by_slot[step.slot].name.empty()) {
+                suspect.fixed_parameters.set(by_slot[step.slot]);
             }
             for (const Clause& clause : step.clauses) {
                 suspect.constraints.insert(clause.constraint);
@@ -100,8 +92,8 @@ std::optional<UnsatisfiableSet> find_unsatisfiable(const Space& space, const Ass
     return std::nullopt;
 }
 
-bool persists_under(const std::set<std::size_t>& constraints, const Space& space, const Assignment& fixed_parameters,
-                    const Assignment& present)
+bool persists_under(const std::set<std::size_t>& constraints, const Space& space,
+                    const FixedParameters& fixed_parameters, const FixedParameters& present)
 {
     SpaceDefinition definition{space.parameters(), space.derived(), space.fixed(), {}};
     for (const std::size_t index : constraints) {
@@ -115,11 +107,11 @@ bool persists_under(const std::set<std::size_t>& constraints, const Space& space
     }
 }
 
-UnsatisfiableSet minimize(const UnsatisfiableSet& unsatisfiable, const Space& space, const Assignment& present)
+UnsatisfiableSet minimize(const UnsatisfiableSet& unsatisfiable, const Space& space, const FixedParameters& present)
 {
     UnsatisfiableSet least = unsatisfiable;
-    for (const Assignment::Entry& entry : unsatisfiable.fixed_parameters) {
-        if (Assignment fewer = without_entry(least.fixed_parameters, entry.first);
+    for (const FixedParameters::Entry& entry : unsatisfiable.fixed_parameters) {
+        if (FixedParameters fewer = least.fixed_parameters.without(entry.name);
             find_unsatisfiable(space, fewer, present)) {
             least.fixed_parameters = std::move(fewer);
         }
@@ -133,7 +125,7 @@ UnsatisfiableSet minimize(const UnsatisfiableSet& unsatisfiable, const Space& sp
     return least;
 }
 
-Conflict conflict_from(const UnsatisfiableSet& unsatisfiable, const Space& space, const Assignment& present)
+Conflict conflict_from(const UnsatisfiableSet& unsatisfiable, const Space& space, const FixedParameters& present)
 {
     Conflict conflict{unsatisfiable.fixed_parameters};
     std::vector<std::string> values;
@@ -142,13 +134,14 @@ Conflict conflict_from(const UnsatisfiableSet& unsatisfiable, const Space& space
     for (const std::size_t index : unsatisfiable.constraints) {
         rules.push_back("the constraint " + in_quotes(space.constraints()[index].text()));
     }
-    for (const auto& [name, value] : unsatisfiable.fixed_parameters) {
-        values.push_back(Assignment({{name, value}}).str());
+    for (const FixedParameters::Entry& entry : unsatisfiable.fixed_parameters) {
+        const std::string& name = entry.name;
+        values.push_back(entry.str());
         const Slot slot = find_fixable(space, name).value();
         if (slot >= space.parameters().size()) {
             const Expression& formula = space.derived()[slot - space.parameters().size()].formula;
             rules.push_back(fmt::format("the formula of {}, {}", name, in_quotes(formula.text())));
-        } else if (const auto& when = space.parameters()[slot].when; when && !present.get(name).is_none()) {
+        } else if (const auto& when = space.parameters()[slot].when; when && present.has(name)) {
             rules.push_back(fmt::format("the condition of {}, {}", name, in_quotes(when->text())));
             conflict.inactive = name;
         }
@@ -164,20 +157,24 @@ bool may_be_absent(const Space& space, const std::string& name)
     return !slot || space.parameters()[*slot].when;
 }
 
-/// Why the space cannot take this value; empty if it can.
-std::string why_not_in_space(const Space& space, const Assignment::Entry& candidate, const Assignment& given)
+/// Why the space cannot take these values; empty if it can.
+std::string why_not_in_space(const Space& space, const FixedParameters::Entry& candidate, const FixedParameters& given)
 {
-    const auto& [name, value] = candidate;
+    const std::string& name = candidate.name;
+    const std::vector<Value>& values = candidate.values;
     if (!find_fixable(space, name)) {
         return "the problem does not search it";
     }
-    if (const Value other = given.get(name); !other.is_none() && other != value) {
-        return "it is fixed at " + other.str();
+    if (std::none_of(values.begin(), values.end(), [&](Value value) { return given.allows(name, value); })) {
+        const std::span<const Value> others = given.values_of(name);
+        return "it is fixed at " + (others.size() == 1 ? others.front().str() : "other values");
     }
     const auto slot = space.find_parameter(name);
-    return !slot || space.parameters()[*slot].domain.find(value)
+    const Domain* domain = slot ? &space.parameters()[*slot].domain : nullptr;
+    return domain == nullptr ||
+                   std::all_of(values.begin(), values.end(), [&](Value value) { return domain->find(value); })
                ? ""
-               : fmt::format("it is not among the problem's values ({})", space.parameters()[*slot].domain.describe());
+               : fmt::format("it is not among the problem's values ({})", domain->describe());
 }
 
 /// Gives the parameters their preferred genes, if the configuration stays valid.
@@ -198,20 +195,35 @@ bool try_preferred(std::span<const Slot> slots, const Configuration& preferred, 
     return true;
 }
 
+/// Where a list rules out the preferred gene, its first value takes that place.
+Configuration preferred_within(const Space& left, const FixedParameters& fixed_parameters,
+                               const std::optional<Configuration>& preferred)
+{
+    Configuration wanted = preferred.value_or(Configuration());
+    for (Slot slot = 0; slot < wanted.genes.size(); ++slot) {
+        const Parameter& parameter = left.parameters()[slot];
+        if (const auto values = fixed_parameters.values_of(parameter.name);
+            !values.empty() && !parameter.domain.keeps(wanted.genes[slot])) {
+            wanted.genes[slot] = parameter.domain.find(values.front()).value_or(Gene::inactive);
+        }
+    }
+    return wanted;
+}
+
 } // namespace
 
-std::optional<Conflict> find_conflict(const Space& space, const Assignment& fixed_parameters)
+std::optional<Conflict> find_conflict(const Space& space, const FixedParameters& fixed_parameters)
 {
     if (!find_unsatisfiable(space, fixed_parameters, fixed_parameters)) {
         return std::nullopt;
     }
-    std::vector<Assignment> required_sets(1);
-    for (const Assignment::Entry& entry : fixed_parameters) {
-        if (may_be_absent(space, entry.first)) {
-            required_sets.emplace_back(std::vector{entry});
+    std::vector<FixedParameters> required_sets(1);
+    for (const FixedParameters::Entry& entry : fixed_parameters) {
+        if (may_be_absent(space, entry.name)) {
+            required_sets.emplace_back(entry);
         }
     }
-    for (const Assignment& present : required_sets) {
+    for (const FixedParameters& present : required_sets) {
         if (const auto unsatisfiable = find_unsatisfiable(space, fixed_parameters, present)) {
             return conflict_from(minimize(*unsatisfiable, space, present), space, present);
         }
@@ -219,57 +231,59 @@ std::optional<Conflict> find_conflict(const Space& space, const Assignment& fixe
     return std::nullopt;
 }
 
-ConsistentValues keep_consistent(const Space& space, const Assignment& candidates, const Assignment& given)
+ConsistentValues keep_consistent(const Space& space, const FixedParameters& candidates, const FixedParameters& given)
 {
     ConsistentValues result;
-    Assignment in_space;
-    for (const Assignment::Entry& candidate : candidates) {
+    FixedParameters in_space;
+    for (FixedParameters::Entry candidate : candidates) {
         if (std::string reason = why_not_in_space(space, candidate, given); reason.empty()) {
-            in_space.set(candidate.first, candidate.second);
+            std::erase_if(candidate.values, [&](Value value) { return !given.allows(candidate.name, value); });
+            in_space.set(std::move(candidate));
         } else {
-            result.omitted.push_back({candidate.first, candidate.second, std::move(reason)});
+            result.omitted.push_back({std::move(candidate), std::move(reason)});
         }
     }
-    const auto conflict_with = [&](const Assignment& more) {
-        Assignment all = given;
+    const auto conflict_with = [&](const FixedParameters& more) {
+        FixedParameters all = given;
         all.set_all(more);
         return find_conflict(space, all);
     };
     const bool is_consistent = !conflict_with(in_space);
-    for (const auto& [name, value] : in_space) {
-        result.kept.set(name, value);
+    for (const FixedParameters::Entry& entry : in_space) {
+        result.kept.set(entry);
         if (auto conflict = is_consistent ? std::nullopt : conflict_with(result.kept)) {
-            result.kept = without_entry(result.kept, name);
-            result.omitted.push_back({name, value, std::move(conflict->description)});
+            result.kept = result.kept.without(entry.name);
+            result.omitted.push_back({entry, std::move(conflict->description)});
         }
     }
     return result;
 }
 
-Configuration complete(const Space& space, const Assignment& fixed_parameters,
+Configuration complete(const Space& space, const FixedParameters& fixed_parameters,
                        const std::optional<Configuration>& preferred, support::Random& random)
 {
-    Assignment present = fixed_parameters;
+    FixedParameters present = fixed_parameters;
     if (find_unsatisfiable(space, fixed_parameters, present)) {
         present = {};
-        for (const auto& [name, value] : fixed_parameters) {
-            present.set(name, value);
-            if (may_be_absent(space, name) && find_unsatisfiable(space, fixed_parameters, present)) {
-                present = without_entry(present, name);
+        for (const FixedParameters::Entry& entry : fixed_parameters) {
+            present.set(entry);
+            if (may_be_absent(space, entry.name) && find_unsatisfiable(space, fixed_parameters, present)) {
+                present = present.without(entry.name);
             }
         }
     }
     const Space left = narrowed(space, fixed_parameters, present);
     Configuration configuration = Sampler(left).draw(random);
     PartialConfiguration partial(left);
+    const Configuration wanted = preferred_within(left, fixed_parameters, preferred);
     for (const Group& group : left.groups()) {
-        if (!preferred || try_preferred(group.parameters, *preferred, configuration, partial, random)) {
+        if (!preferred || try_preferred(group.parameters, wanted, configuration, partial, random)) {
             continue;
         }
         // A change that is refused at first may become valid through a later one.
         for (std::size_t turn = 0; turn < 2 * group.parameters.size(); ++turn) {
             const Slot slot = group.parameters[turn % group.parameters.size()];
-            try_preferred(std::span(&slot, 1), *preferred, configuration, partial, random);
+            try_preferred(std::span(&slot, 1), wanted, configuration, partial, random);
         }
     }
     return configuration;

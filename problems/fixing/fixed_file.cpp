@@ -3,7 +3,6 @@
 #include "problems/exastencils/setup.hpp"
 #include "problems/file/problem_file.hpp"
 #include "problems/fixing/conflicts.hpp"
-#include "problems/fixing/fixed_parameters.hpp"
 #include "problems/fixing/value_file.hpp"
 #include "problems/space/gene_text.hpp"
 #include "support/error.hpp"
@@ -20,16 +19,17 @@ using support::in_quotes;
 namespace {
 
 constexpr std::size_t k_most_keys_named = 12;
+constexpr std::size_t k_longest_list = 1000;
 
 /// A file's content, before it is checked against a space.
 struct FixedFileContent {
     struct Line {
         std::string name;
-        Value value; ///< None for a list.
+        Value value; ///< None for a list of a `.knowledge` file, which is one value of the generator's.
         std::string place;
     };
 
-    std::vector<Line> lines;
+    std::vector<Line> lines; ///< One for each value of a list in a JSON file.
     bool is_knowledge = false;
     bool is_whole = false; ///< It describes one configuration, and was not typed as a selection of values.
     std::vector<std::string> repaired;
@@ -54,8 +54,14 @@ FixedFileContent content_from_json(const std::string& text, const std::filesyste
     for (const support::JsonField& member : object.members()) {
         if (member.json().is_null()) {
             content.nulls.push_back(member.key());
-        } else {
-            content.lines.push_back({member.key(), Value::from_json(member), member.place()});
+            continue;
+        }
+        const std::vector<support::JsonField> items = member.one_or_more();
+        if (items.empty() || items.size() > k_longest_list) {
+            member.expected(fmt::format("a value, or a list of 1 to {} values to choose from", k_longest_list));
+        }
+        for (const support::JsonField& item : items) {
+            content.lines.push_back({member.key(), Value::from_json(item), item.place()});
         }
     }
     return content;
@@ -124,6 +130,7 @@ public:
         if (m_content.lines.empty()) {
             m_result.notes.push_back(m_file + " holds no values.");
         }
+        m_unsearched.erase(std::unique(m_unsearched.begin(), m_unsearched.end()), m_unsearched.end());
         note_names("null", m_content.nulls);
         note_names("not searched by this problem", m_unsearched);
         note_names("inactive with its other values", m_inactive);
@@ -145,6 +152,23 @@ private:
         return std::find(m_content.repaired.begin(), m_content.repaired.end(), name) != m_content.repaired.end();
     }
 
+    /// Of a fixed option, or of a derived one that reads no parameter. Otherwise none.
+    Value constant_of(const std::string& name) const
+    {
+        const auto slot = find_fixable(m_space, name);
+        return slot ? m_space.constants()[*slot] : m_space.fixed().get(name);
+    }
+
+    void allow(const std::string& name, Value value)
+    {
+        const std::span<const Value> earlier = m_result.values.values_of(name);
+        if (std::find(earlier.begin(), earlier.end(), value) == earlier.end()) {
+            FixedParameters::Entry entry{name, {earlier.begin(), earlier.end()}};
+            entry.values.push_back(value);
+            m_result.values.set(std::move(entry));
+        }
+    }
+
     void take(const FixedFileContent::Line& line)
     {
         if (const auto slot = m_space.find_parameter(line.name)) {
@@ -152,12 +176,12 @@ private:
             auto gene = domain.find(line.value);
             gene = gene || line.value.is_none() ? gene : gene_from_text(domain, line.value.str());
             if (gene) {
-                m_result.values.set(line.name, domain.value(*gene));
+                allow(line.name, domain.value(*gene));
             } else {
                 m_outside_domain.push_back(line);
             }
-        } else if (find_fixable(m_space, line.name) && !line.value.is_none()) {
-            m_result.values.set(line.name, line.value);
+        } else if (find_fixable(m_space, line.name) && constant_of(line.name).is_none() && !line.value.is_none()) {
+            allow(line.name, line.value);
         } else {
             take_unsearched(line);
         }
@@ -165,7 +189,7 @@ private:
 
     void take_unsearched(const FixedFileContent::Line& line)
     {
-        const Value fixed = m_space.fixed().get(line.name);
+        const Value fixed = constant_of(line.name);
         if (!fixed.is_none() && fixed == line.value) {
             return;
         }
@@ -190,29 +214,27 @@ private:
     {
         while (const auto conflict = find_conflict(m_space, m_result.values)) {
             const auto repair = std::find_if(conflict->fixed_parameters.begin(), conflict->fixed_parameters.end(),
-                                             [&](const auto& entry) { return was_repaired(entry.first); });
+                                             [&](const auto& entry) { return was_repaired(entry.name); });
             std::string dropped;
             if (!conflict->inactive.empty() && m_content.is_whole &&
                 (m_content.is_knowledge || m_use == FixedUse::start)) {
                 dropped = m_inactive.emplace_back(conflict->inactive);
             } else if (repair != conflict->fixed_parameters.end()) {
-                dropped = repair->first;
+                dropped = repair->name;
                 pass_over(dropped, "it is the generator's repair, and " + conflict->description);
             } else {
                 throw support::InputError(
                     fmt::format("{}: {}; change or remove one of the file's values", m_file, conflict->description));
             }
-            std::vector<Assignment::Entry> rest(m_result.values.begin(), m_result.values.end());
-            std::erase_if(rest, [&](const Assignment::Entry& entry) { return entry.first == dropped; });
-            m_result.values = Assignment(std::move(rest));
+            m_result.values = m_result.values.without(dropped);
         }
     }
 
     void handle_outside_domain(const FixedFileContent::Line& line)
     {
         const Domain& domain = m_space.parameters()[m_space.find_parameter(line.name).value()].domain;
-        Assignment active = m_result.values;
-        active.set(line.name, domain.value(domain.at(0)));
+        FixedParameters active = m_result.values;
+        active.set({line.name, {domain.value(domain.at(0))}});
         const auto conflict = m_content.is_whole ? find_conflict(m_space, active) : std::nullopt;
         const std::string shown = line.value.is_none() ? "a list" : line.value.json().dump();
         if (conflict && conflict->inactive == line.name) {

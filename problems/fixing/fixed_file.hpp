@@ -1,16 +1,16 @@
 #pragma once
 
-#include "problems/space/space.hpp"
+#include "problems/fixing/fixed_parameters.hpp"
 
 #include <filesystem>
 
-/// Fixed-parameter files: a flat JSON object of names and values, or a `.knowledge` file.
+/// Fixed-parameter files: a flat JSON object of names and values or lists of values, or a `.knowledge` file.
 namespace lamarck::problems {
 
 enum class FixedUse : std::uint8_t { fix, start };
 
 struct FixedValues {
-    Assignment values;              ///< Free of conflicts, and spelled as the space spells them.
+    FixedParameters values;         ///< Free of conflicts, and spelled as the space spells them.
     std::vector<std::string> notes; ///< What was passed over, a sentence each.
 };
 

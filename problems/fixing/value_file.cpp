@@ -2,7 +2,6 @@
 
 #include "problems/exastencils/setup.hpp"
 #include "problems/fixing/conflicts.hpp"
-#include "problems/fixing/fixed_parameters.hpp"
 #include "support/error.hpp"
 #include "support/formats/json.hpp"
 #include "support/text.hpp"
@@ -16,14 +15,6 @@
 namespace lamarck::problems {
 using support::replace_all;
 namespace {
-
-std::string identifier_of(std::string name)
-{
-    std::replace_if(
-        name.begin(), name.end(),
-        [](char c) { return !support::is_name_part(c) || static_cast<unsigned char>(c) >= 0x80; }, '_');
-    return name.empty() || support::is_digit(name.front()) ? "_" + name : name;
-}
 
 std::string cmake_line(const std::string& name, Value value)
 {
@@ -41,28 +32,6 @@ std::string cmake_line(const std::string& name, Value value)
         text = replace_all(text, escaped.substr(1), escaped);
     }
     return fmt::format("set({} \"{}\" CACHE STRING \"\" FORCE)\n", name, text);
-}
-
-std::string c_literal(Value value)
-{
-    if (value.type() == Value::Type::boolean) {
-        return value.truth() ? "1" : "0";
-    }
-    if (value.type() == Value::Type::integer && value.integer() == std::numeric_limits<std::int64_t>::min()) {
-        return fmt::format("({} - 1)", value.integer() + 1);
-    }
-    if (value.is_number()) {
-        return value.str().starts_with('-') ? "(" + value.str() + ")" : value.str();
-    }
-    std::string literal = "\"";
-    for (const char c : value.text()) {
-        // Two question marks may start a trigraph.
-        const bool is_special = c == '"' || c == '\\' || c == '?';
-        const auto code = static_cast<unsigned char>(c);
-        literal +=
-            code < 0x20 || code == 0x7F ? fmt::format("\\{:03o}", code) : (is_special ? "\\" : "") + std::string{c};
-    }
-    return literal + '"';
 }
 
 std::string format_for_build(const Assignment& values, const ValueFileOptions& file_options, const std::string& title)
@@ -131,6 +100,36 @@ std::string mark_line(std::string_view mark, const Assignment& values)
 
 } // namespace
 
+std::string identifier_of(std::string name)
+{
+    std::replace_if(
+        name.begin(), name.end(),
+        [](char c) { return !support::is_name_part(c) || static_cast<unsigned char>(c) >= 0x80; }, '_');
+    return name.empty() || support::is_digit(name.front()) ? "_" + name : name;
+}
+
+std::string c_literal(Value value)
+{
+    if (value.type() == Value::Type::boolean) {
+        return value.truth() ? "1" : "0";
+    }
+    if (value.type() == Value::Type::integer && value.integer() == std::numeric_limits<std::int64_t>::min()) {
+        return fmt::format("({} - 1)", value.integer() + 1);
+    }
+    if (value.is_number()) {
+        return value.str().starts_with('-') ? "(" + value.str() + ")" : value.str();
+    }
+    std::string literal = "\"";
+    for (const char c : value.text()) {
+        // Two question marks may start a trigraph.
+        const bool is_special = c == '"' || c == '\\' || c == '?';
+        const auto code = static_cast<unsigned char>(c);
+        literal +=
+            code < 0x20 || code == 0x7F ? fmt::format("\\{:03o}", code) : (is_special ? "\\" : "") + std::string{c};
+    }
+    return literal + '"';
+}
+
 std::optional<FixedFormat> fixed_format_of(const std::filesystem::path& file)
 {
     static const std::map<std::string, FixedFormat> k_endings{
@@ -141,24 +140,22 @@ std::optional<FixedFormat> fixed_format_of(const std::filesystem::path& file)
     return found == k_endings.end() ? std::nullopt : std::optional(found->second);
 }
 
-FixedText format_fixed(const Assignment& fixed_parameters, const Space* space, const ValueFileOptions& file_options,
-                       std::string_view title)
+FixedText format_fixed(const FixedParameters& fixed_parameters, const Space* space,
+                       const ValueFileOptions& file_options, std::string_view title)
 {
     if (file_options.format == FixedFormat::json) {
-        return {format_values(fixed_parameters, file_options, title, "")};
+        return {fixed_parameters.json().pretty() + "\n"};
     }
-    Assignment options = fixed_parameters;
+    Assignment options = fixed_parameters.single_values();
     options.set_all(space != nullptr ? derived_from(*space, fixed_parameters) : Assignment());
     const Assignment written = written_of(options, space);
     FixedText result{
         format_values(written, file_options, title, file_options.base ? mark_line(k_chosen_mark, written) : "")};
-    if (space != nullptr) {
-        const Space reread = narrowed(*space, written);
-        for (const auto& [name, value] : fixed_parameters) {
-            const auto slot = space->find_parameter(name);
-            if (slot ? reread.parameters()[*slot].domain.size() > 1 : written.get(name).is_none()) {
-                result.lost.push_back(name);
-            }
+    const auto reread = space != nullptr ? std::optional(narrowed(*space, written)) : std::nullopt;
+    for (const auto& [name, values] : fixed_parameters) {
+        const auto slot = reread ? reread->find_parameter(name) : std::nullopt;
+        if (slot ? reread->parameters()[*slot].domain.size() > values.size() : written.get(name).is_none()) {
+            result.lost.push_back(name);
         }
     }
     return result;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "problems/exastencils/knowledge_source.hpp"
-#include "problems/space/space.hpp"
+#include "problems/fixing/fixed_parameters.hpp"
 
 /// Writes values for other programs to read: a whole configuration, or a set of values to fix.
 namespace lamarck::problems {
@@ -29,9 +29,16 @@ struct FixedText {
 };
 
 /// Every format but JSON starts with `title`, and replaces virtual parameters by the derived options that they
-/// determine. Without a space, every value is written as it is. Throws InputError for what the format cannot hold.
-FixedText format_fixed(const Assignment& fixed_parameters, const Space* space, const ValueFileOptions& file_options,
-                       std::string_view title);
+/// determine. Only JSON holds lists. Without a space, every value is written as it is. Throws InputError for what the
+/// format cannot hold.
+FixedText format_fixed(const FixedParameters& fixed_parameters, const Space* space,
+                       const ValueFileOptions& file_options, std::string_view title);
+
+/// A name of C, the shell and CMake: every other character becomes an underscore.
+std::string identifier_of(std::string name);
+
+/// A Boolean is 1 or 0.
+std::string c_literal(Value value);
 
 /// JSON has the parameters, and the others all options that are written; each with the generator's repairs.
 /// Throws like format_fixed.

@@ -32,7 +32,7 @@ public:
     /// Any real from `low` to `high`. Needs low < high, and low > 0 on a logarithmic scale.
     static Domain interval(double low, double high, Scale scale);
 
-    /// With only these of its genes, which must be distinct and not none; of an interval, just one. Genes keep their
+    /// With only these of its genes, which must be distinct and not none. Genes keep their
     /// meaning, so configurations are shared with the whole domain, while ranks count what is left.
     Domain only(std::vector<Gene> genes) const;
 

@@ -60,19 +60,20 @@ public:
         }
     }
 
-    Destination named(const std::string& problem) const
+    Destination named(const std::string& problem, const problems::Aspects& variant) const
     {
         std::error_code ignored;
         const bool is_stored = std::any_of(m_stored.begin(), m_stored.end(),
                                            [&](const Selection& one) { return one.revision.name == problem; });
         if (m_stored.empty() || std::filesystem::is_regular_file(problem, ignored) ||
             (!is_stored && (problem.ends_with(".json") || std::filesystem::exists(problem, ignored)))) {
-            return declared(problems::read_problem(problems::load_definition(problem)), true);
+            return declared(problems::read_problem(problems::load_definition(problem, variant)), true);
         }
         const auto fitting = std::find_if(m_stored.begin(), m_stored.end(), [&](const Selection& one) {
             return one.revision.name == problem && is_inferred(one) && suits_platform(one);
         });
-        const Selection chosen = fitting != m_stored.end() ? *fitting : select(m_reader, {problem});
+        const Selection chosen =
+            fitting != m_stored.end() ? *fitting : select(m_reader, {.problem = problem, .variant = variant});
         return is_inferred(chosen) ? continued(chosen) : declared(chosen.problem, false);
     }
 
@@ -330,7 +331,8 @@ private:
 Destination find_destination(const Reader& reader, const ResultFile& file, const ImportRequest& request)
 {
     const DestinationFinder finder(reader, file, request.hints);
-    return request.problem.empty() ? finder.unnamed() : finder.named(request.problem);
+    return request.problem.empty() && request.variant.empty() ? finder.unnamed()
+                                                              : finder.named(request.problem, request.variant);
 }
 
 } // namespace lamarck::results

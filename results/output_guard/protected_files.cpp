@@ -1,6 +1,6 @@
 #include "results/output_guard/protected_files.hpp"
 
-#include "problems/file/problem_file.hpp"
+#include "problems/file/variants.hpp"
 #include "results/campaigns.hpp"
 #include "results/input_files.hpp"
 #include "results/output_guard/file_kinds.hpp"
@@ -18,7 +18,11 @@ public:
     void add_problem(const fs::path& file)
     {
         if (add_with_extended(file)) {
-            unless_unreadable([&] { add_named_files(problems::load_definition(file)); });
+            unless_unreadable([&] {
+                for (const problems::Definition& variant : problems::load_variants(file)) {
+                    add_named_files(variant);
+                }
+            });
         }
     }
 

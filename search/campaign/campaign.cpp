@@ -1,7 +1,7 @@
 #include "search/campaign/campaign.hpp"
 
 #include "evaluator/work_area.hpp"
-#include "problems/file/problem_file.hpp"
+#include "problems/file/variants.hpp"
 #include "problems/space/sampler.hpp"
 #include "search/campaign/resumption.hpp"
 #include "search/campaign/scheduler.hpp"
@@ -82,13 +82,14 @@ Campaign plan_campaign(const CampaignRequest& request, Listener& listener,
                        const std::function<void(ResolvedProblem)>& take)
 {
     const results::Plan& plan = request.search.plan;
-    if (plan.budget && *plan.budget < request.problems.size()) {
+    std::vector<problems::Definition> definitions = request.definitions();
+    if (plan.budget && *plan.budget < definitions.size()) {
         throw support::InputError(fmt::format("--budget {} is for all {} problems together; give a larger one",
-                                              *plan.budget, request.problems.size()));
+                                              *plan.budget, definitions.size()));
     }
     Campaign campaign{.campaign_limits = {plan.budget, plan.seconds, request.until}};
-    for (const fs::path& file : request.problems) {
-        ResolvedProblem resolved = evaluator::resolve(problems::load_definition(file));
+    for (problems::Definition& definition : definitions) {
+        ResolvedProblem resolved = evaluator::resolve(std::move(definition));
         require_distinct(campaign, resolved.problem);
         campaign.parts.push_back(plan_part(request.search, resolved, listener));
         require_valid_configuration(resolved.problem);
@@ -98,6 +99,20 @@ Campaign plan_campaign(const CampaignRequest& request, Listener& listener,
 }
 
 } // namespace
+
+std::vector<problems::Definition> CampaignRequest::definitions() const
+{
+    std::vector<problems::Definition> all;
+    for (const fs::path& file : problems) {
+        std::ranges::move(problems::load_variants(file, variants), std::back_inserter(all));
+    }
+    const auto is_variant = [](const problems::Definition& one) { return !problems::variant_of(one).empty(); };
+    if (!variants.empty() && std::none_of(all.begin(), all.end(), is_variant)) {
+        throw support::InputError(
+            fmt::format(R"({}: has no "variants"; add them, or leave out --variant)", problems.front().string()));
+    }
+    return all;
+}
 
 void check_campaign(const CampaignRequest& request, Listener& listener, std::optional<std::size_t> job_nodes)
 {

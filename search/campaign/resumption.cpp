@@ -1,8 +1,9 @@
 #include "search/campaign/resumption.hpp"
 
 #include "evaluator/cluster/allocation.hpp"
-#include "problems/file/problem_file.hpp"
+#include "problems/file/proxies.hpp"
 #include "problems/file/redaction.hpp"
+#include "problems/file/variants.hpp"
 #include "results/changes.hpp"
 #include "results/input_records.hpp"
 #include "results/nodes.hpp"
@@ -39,7 +40,7 @@ public:
             if (!search.merged && !(search.stop_reason && results::is_complete(*search.stop_reason))) {
                 m_unfinished.insert(search.key);
             }
-            if (!has_campaign(search)) {
+            if (!has_campaign(search) && !problems::problem_of_proxy(name)) {
                 Part part{name, search.definition, search.plan, search.key, false};
                 part.plan.work_folder = search.plan.work_folder.parent_path();
                 m_campaigns.push_back({std::nullopt, {search.plan.budget, search.plan.seconds}, {std::move(part)}});
@@ -86,19 +87,23 @@ private:
 
 /// The name of the problem that the request means, and its file if the request gives that.
 std::pair<std::string, std::optional<fs::path>>
-requested_problem(const results::Reader& reader, const CampaignHistory& history, const std::string& wanted)
+requested_problem(const results::Reader& reader, const CampaignHistory& history, const ResumeRequest& request)
 {
+    const std::string& wanted = request.problem;
     std::set<std::string> names;
     for (const Campaign& campaign : history.campaigns()) {
         for (const Part& part : campaign.parts) {
             names.insert(part.name);
         }
     }
+    if (std::error_code ignored; !request.variant.empty() && !fs::is_regular_file(wanted, ignored)) {
+        return {results::select(reader, {.problem = wanted, .variant = request.variant}).revision.name, std::nullopt};
+    }
     if (wanted.empty() || names.empty() || names.contains(wanted)) {
         return {wanted, std::nullopt};
     }
     if (std::error_code ignored; fs::is_regular_file(wanted, ignored)) {
-        const problems::Definition definition = problems::load_definition(wanted);
+        const problems::Definition definition = problems::load_definition(wanted, request.variant);
         return {support::JsonField(definition.document).at("name").text(), definition.file};
     }
     throw support::InputError(fmt::format("{}: holds no problem {} that was tuned; {}", reader.file().string(),
@@ -134,7 +139,7 @@ bool has_been_edited(const problems::Definition& definition)
 {
     try {
         std::error_code ignored;
-        return fs::exists(definition.file, ignored) && problems::load_definition(definition.file).document.dump() !=
+        return fs::exists(definition.file, ignored) && problems::reload_definition(definition).document.dump() !=
                                                            problems::unredacted(definition).document.dump();
     } catch (const support::InputError&) {
         return true;
@@ -187,7 +192,7 @@ void require_database(const fs::path& database)
 Resumable find_resumable(const results::Reader& reader, const ResumeRequest& request)
 {
     const CampaignHistory history(reader);
-    const auto [name, file] = requested_problem(reader, history, request.problem);
+    const auto [name, file] = requested_problem(reader, history, request);
     std::vector<Resumable> found = candidates(history, request.search, name);
     if (found.empty()) {
         throw support::InputError(fmt::format("{}: holds no {}search that `lamarck tune` started; `lamarck status` "

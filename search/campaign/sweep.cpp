@@ -8,7 +8,8 @@ namespace lamarck::search {
 
 SearchSummary sweep(SearchRequest request, std::optional<std::size_t> sample, SearchContext context)
 {
-    const evaluator::ResolvedProblem resolved = evaluator::resolve(problems::load_definition(request.problem));
+    const evaluator::ResolvedProblem resolved =
+        evaluator::resolve(problems::load_definition(request.problem, request.variant));
     evaluator::require_procedure(resolved);
     ga::Settings& settings = request.plan.settings;
     settings.use_sweep({.sample = sample, .seed = settings.seed, .tiers = evaluator::build_tiers(resolved)});

@@ -7,8 +7,10 @@
 #include "results/input_records.hpp"
 #include "results/selection.hpp"
 #include "search/campaign/campaign.hpp"
+#include "search/campaign/proxy_schedule.hpp"
 #include "search/executors/ask_tell_executor.hpp"
 #include "search/executors/checking_executor.hpp"
+#include "search/executors/execution_target.hpp"
 #include "search/executors/reported_outcome.hpp"
 #include "search/executors/table_executor.hpp"
 #include "search/executors/worker_pool.hpp"
@@ -82,36 +84,52 @@ SearchSummary run_loop(results::Writer& writer, const Search& search, const Reso
     CheckingExecutor checking(workers, resolved.problem, resolved.procedure);
     checking.recall(writer.reader(), search.revision);
     const StopReason stop_reason = run_study(study, checking, resolved, context);
-    return {search.key, search.revision, stop_reason, search.plan.work_folder, workers.finish(study.winner())};
+    return {search.key,
+            search.revision,
+            stop_reason,
+            search.plan.work_folder,
+            workers.finish(study.winner()),
+            {},
+            {study.spent_trials(), study.spent_seconds()}};
 }
 
 } // namespace
 
 SearchSummary tune(const SearchRequest& request, SearchContext context)
 {
-    return run_campaign({{request.problem}, request}, context).parts.front().search.value();
+    const std::vector variants(request.variant.empty() ? 0 : 1, request.variant);
+    return run_campaign({{request.problem}, request, std::nullopt, variants}, context).parts.front().search.value();
 }
 
 SearchSummary ask_tell(const SearchRequest& request, SearchContext context)
 {
     const ResolvedProblem resolved =
-        resolve_for_caller(problems::read_problem(problems::load_definition(request.problem)));
+        resolve_for_caller(problems::read_problem(problems::load_definition(request.problem, request.variant)));
     const results::Plan plan = plan_with_fixed_files(request, resolved.problem, context.listener);
     results::Writer writer(request.database, &context.interrupt);
     if (writer.caution()) {
         context.listener.on_note(*writer.caution());
     }
     const Search search = begin_search(writer, SearchKind::ask_tell, resolved, plan, context.listener);
-    Study study(writer, search, resolved.problem, context.listener);
-    AskTellExecutor executor(study, resolved.problem, context.interrupt, STDIN_FILENO, STDOUT_FILENO);
-    const StopReason stop_reason = run_study(study, executor, resolved, context);
-    const auto winner = study.winner();
+    AskTellExecutor executor(context.interrupt, STDIN_FILENO, STDOUT_FILENO);
+    const auto resolve = [](problems::Definition definition) {
+        return resolve_for_caller(problems::read_problem(std::move(definition)));
+    };
+    const auto run = [&](const Search& turn, const ResolvedProblem& level) {
+        Study study(writer, turn, level.problem, context.listener);
+        executor.serve(study, level.problem);
+        const StopReason stop_reason = run_study(study, executor, level, context);
+        return SearchSummary{
+            turn.key, turn.revision, stop_reason, {}, {}, {}, {study.spent_trials(), study.spent_seconds()}};
+    };
+    SearchSummary summary = run_with_proxies(writer, search, resolved, {resolve, run}, context.listener);
     const results::Reader& reader = writer.reader();
     const results::Selection selection =
-        results::narrowed_to_search(results::select(reader, {.revision = number_of(search.revision)}), search.key);
-    executor.conclude(winner ? std::optional(reader.trial(*winner)) : std::nullopt,
+        results::narrowed_to_search(results::select_revision(reader, reader.revision(search.revision)), search.key);
+    const auto winner = std::ranges::find(selection.searches, search.key, &Search::key)->winner;
+    executor.conclude(resolved.problem.space, winner ? std::optional(reader.trial(*winner)) : std::nullopt,
                       results::best_trial(reader, selection));
-    return {search.key, search.revision, stop_reason};
+    return summary;
 }
 
 results::Plan plan_search(const SearchRequest& request, const ResolvedProblem& resolved, Listener& listener)
@@ -151,7 +169,17 @@ SearchSummary run_search(results::Writer& writer, const Search& search, const Re
                          SearchContext context)
 {
     try {
-        return run_loop(writer, search, resolved, context);
+        const auto resolve = [&](problems::Definition definition) {
+            ResolvedProblem proxy = evaluator::resolve(std::move(definition));
+            Listener silent;
+            choose_target(proxy, {search.plan.nodes, search.plan.work_folder.parent_path()},
+                          {silent, context.interrupt});
+            return proxy;
+        };
+        const auto run = [&](const Search& turn, const ResolvedProblem& level) {
+            return run_loop(writer, turn, level, context);
+        };
+        return run_with_proxies(writer, search, resolved, {resolve, run}, context.listener);
     } catch (const std::runtime_error& error) {
         if (dynamic_cast<const results::DiskFull*>(&error) == nullptr && !mentions_full_disk(error.what())) {
             throw;

@@ -14,6 +14,11 @@ class Writer;
 /// Starting and continuing searches. Each function throws InputError or Failure, and has stored every result by then.
 namespace lamarck::search {
 
+struct SearchUsage {
+    std::size_t trials = 0; ///< Of its budget.
+    double seconds = 0;     ///< Under a cost budget, those that were reported.
+};
+
 struct SearchSummary {
     results::SearchKey search{};
     results::RevisionKey revision{};
@@ -21,6 +26,7 @@ struct SearchSummary {
     std::optional<std::filesystem::path> work_folder;   ///< Where failed evaluations are kept.
     std::optional<std::filesystem::path> winner_folder; ///< Where this search's best was built.
     std::filesystem::path database{};                   ///< Where it was when the campaign ended.
+    SearchUsage usage{};
 };
 
 /// A campaign of one problem.
@@ -39,7 +45,7 @@ results::Search begin_search(results::Writer& writer, results::SearchKind kind,
                              const evaluator::ResolvedProblem& resolved, results::Plan plan, Listener& listener,
                              const std::function<void(results::SearchKey)>& also = {});
 
-/// Runs a stored search from where it stands. A full disk is one of its endings.
+/// Runs a stored search from where it stands, a new one with its proxies. A full disk is one of its endings.
 SearchSummary run_search(results::Writer& writer, const results::Search& search,
                          const evaluator::ResolvedProblem& resolved, SearchContext context);
 

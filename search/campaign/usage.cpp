@@ -43,8 +43,9 @@ ProblemUsage CampaignUsage::usage_of(std::size_t position) const
     const std::optional<results::Search>& stored = search(position);
     const bool is_due = m_campaign.parts[position].is_due;
     const bool is_spent = !is_due && has_ended_by(position, StopReason::budget);
-    return {std::max(trials(position), is_spent ? stored->plan.budget.value_or(0) : 0), stored ? stored->seconds : 0,
-            is_due};
+    return {std::max(trials(position) + (stored ? stored->plan.proxy_trials : 0),
+                     is_spent ? stored->plan.budget.value_or(0) : 0),
+            stored ? stored->seconds : 0, is_due};
 }
 
 Share CampaignUsage::share(std::size_t position) const
@@ -83,7 +84,7 @@ bool CampaignUsage::is_worth_a_turn(std::size_t position, const Share& share) co
         return (!share.budget || *share.budget > spent) && (!share.seconds || *share.seconds > seconds + time);
     };
     if (is_unfinished(position)) {
-        // A search with a working trial gets its confirmation, however late it is.
+        // A search with a working trial is brought to its end, however late it is.
         return m_parts[position].tally.contains(problems::Status::ok) || leaves(trials(position), 0);
     }
     if (!was_stopped_by_limit(position)) {

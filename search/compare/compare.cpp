@@ -79,7 +79,7 @@ std::vector<Comparison::Candidate> read_candidates(const Problem& problem, const
 
 Comparison compare(const CompareRequest& request, SearchContext context)
 {
-    ResolvedProblem resolved = evaluator::resolve(problems::load_definition(request.problem));
+    ResolvedProblem resolved = evaluator::resolve(problems::load_definition(request.problem, request.variant));
     evaluator::require_procedure(resolved);
     std::vector<Comparison::Candidate> candidates = read_candidates(resolved.problem, request);
     return compare(std::move(resolved), std::move(candidates), request, false, context);

@@ -1,6 +1,6 @@
 #include "search/compare/verification.hpp"
 
-#include "problems/file/problem_file.hpp"
+#include "problems/file/variants.hpp"
 #include "support/error.hpp"
 
 #include <fmt/core.h>
@@ -15,13 +15,8 @@ problems::Definition present_definition(const problems::Problem& stored)
                                   " was inferred from an import, so there is nothing to run; write its "
                                   "problem file with `lamarck import --output`, and tune that with stages");
     }
-    if (std::error_code ignored; std::filesystem::exists(stored.definition.file, ignored)) {
-        if (problems::Problem now = problems::read_problem(problems::load_definition(stored.definition.file));
-            now.name == stored.name) {
-            return std::move(now.definition);
-        }
-    }
-    return stored.definition;
+    const problems::Problem now = problems::read_problem(problems::reload_definition(stored.definition));
+    return now.name == stored.name ? now.definition : stored.definition;
 }
 
 Comparison::Candidate candidate_with(const problems::Problem& problem, const problems::Assignment& values)

@@ -24,6 +24,18 @@ struct Confirmation {
     double correction = 1; ///< What turns a cost that is measured now into a ranked one.
     ConfirmationOptions options;
 
+    double reserved_seconds = 0; ///< The end of the time limit, which the reduction leaves to the race.
+
+    bool has_time_for(std::size_t evaluations) const
+    {
+        const std::size_t waves = (evaluations + study.search().plan.jobs - 1) / study.search().plan.jobs;
+        return dispatcher.seconds_left() - reserved_seconds >=
+               static_cast<double>(waves) * dispatcher.policy().usual_evaluation();
+    }
+
+    /// Counts that many builds beside the trials, if the limits allow them.
+    bool take_builds(std::size_t count) const { return has_time_for(count) && dispatcher.take_extra_builds(count); }
+
     /// What the search's fixed parameters leave of the problem's.
     const problems::Space& space() const { return study.tuner().space(); }
 };

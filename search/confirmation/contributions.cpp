@@ -35,6 +35,9 @@ void measure_contributions(const Confirmation& confirmation, results::RaceResult
             omissions.push_back({problem.space.parameters()[slot].name, std::move(*without)});
         }
     }
+    if (!confirmation.take_builds(omissions.size())) {
+        return;
+    }
     const std::size_t turns = std::clamp(confirmation.options.runs_for_contributions / (omissions.size() + 1),
                                          confirmation.options.fewest_turns, confirmation.options.most_turns);
     for (std::size_t turn = 0; turn < turns && !omissions.empty() && !confirmation.dispatcher.is_late(); ++turn) {

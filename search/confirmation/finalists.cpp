@@ -9,6 +9,9 @@ namespace lamarck::search {
 using results::Trial;
 namespace {
 
+/// Of the time limit. A race that is nearly complete is worth it.
+constexpr double k_tolerated_overrun = 0.01;
+
 class Finalists {
 public:
     explicit Finalists(const problems::Space& space) : m_space(space) {}
@@ -45,6 +48,23 @@ private:
     std::vector<support::Digest> m_identities;
 };
 
+/// Nothing if the time runs out before the race has had the rounds that an interval needs.
+std::optional<results::RaceResult> race_in_time(Dispatcher& dispatcher, const analysis::RaceOptions& rules,
+                                                const std::vector<KnownTrial>& finalists)
+{
+    struct OutOfTime : std::exception {};
+    try {
+        return analysis::run_race(rules, [&](std::size_t candidate) {
+            if (dispatcher.seconds_left() < -k_tolerated_overrun * dispatcher.time_limit()) {
+                throw OutOfTime();
+            }
+            return dispatcher.run_again(finalists[candidate]);
+        });
+    } catch (const OutOfTime&) {
+        return std::nullopt;
+    }
+}
+
 } // namespace
 
 std::optional<results::RaceResult> confirm(const Confirmation& confirmation, std::optional<results::TrialKey> preferred,
@@ -53,12 +73,16 @@ std::optional<results::RaceResult> confirm(const Confirmation& confirmation, std
     const results::Reader& reader = confirmation.reader;
     const results::Search& search = confirmation.study.search();
     const problems::Problem& problem = confirmation.problem;
+    const auto round_seconds = [&] {
+        return confirmation.dispatcher.policy().round_seconds(confirmation.protocol.finalists);
+    };
     std::optional<results::RaceResult> race;
     for (int races = 0; races < confirmation.options.most_races; ++races) {
         Finalists finalists(confirmation.space());
-        analysis::RaceOptions rules{.rounds = confirmation.protocol.rounds,
-                                    .seed = search.plan.settings.seed,
-                                    .is_late = [&] { return confirmation.dispatcher.is_late(); }};
+        analysis::RaceOptions rules{
+            .rounds = confirmation.protocol.rounds, .seed = search.plan.settings.seed, .is_late = [&] {
+                return confirmation.dispatcher.seconds_left() < round_seconds();
+            }};
         const auto baseline = problem.baseline
                                   ? reader.find_trial(search.revision, problem.space.searched(*problem.baseline))
                                   : std::nullopt;
@@ -90,15 +114,17 @@ std::optional<results::RaceResult> confirm(const Confirmation& confirmation, std
             configurations.push_back(finalist.configuration);
         }
         confirmation.dispatcher.build_from_same_files(configurations);
-        race = analysis::run_race(rules, [&](std::size_t candidate) {
-            return confirmation.dispatcher.run_again(finalists.all()[candidate]);
-        });
+        race = race_in_time(confirmation.dispatcher, rules, finalists.all());
+        if (!race) {
+            break;
+        }
         bool are_all_out = rules.candidates == wanted;
         for (std::size_t index = 0; index < rules.candidates; ++index) {
             race->candidates[index].trial = finalists.all()[index].trial;
             are_all_out = are_all_out && (index == rules.reference || race->candidates[index].has_failed);
         }
-        if (!are_all_out && (!analysis::has_step(*race) || confirmation.dispatcher.is_late())) {
+        if (!are_all_out &&
+            (!analysis::has_step(*race) || confirmation.dispatcher.seconds_left() < rules.rounds * round_seconds())) {
             break;
         }
     }

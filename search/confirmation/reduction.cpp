@@ -28,7 +28,7 @@ std::optional<Trial> trial_of(const Confirmation& confirmation, const Configurat
 {
     auto trial = confirmation.reader.find_trial(confirmation.study.search().revision,
                                                 confirmation.problem.space.searched(configuration));
-    if (!trial && confirmation.study.has_budget_for(reserve + 1)) {
+    if (!trial && confirmation.study.has_budget_for(reserve + 1) && confirmation.has_time_for(1)) {
         const Job job = confirmation.study.add_job(std::nullopt, configuration, results::Purpose::reduction);
         trial = confirmation.reader.trial(confirmation.dispatcher.run(job).trial);
     }
@@ -65,7 +65,7 @@ std::optional<double> bound_for(const Confirmation& confirmation, const Trial& w
 TrialKey drop_idle_settings(const Confirmation& confirmation, TrialKey winner, std::size_t reserve)
 {
     const Trial trial = confirmation.reader.trial(winner);
-    if (!trial.cost || !trial.outcome.identity || confirmation.dispatcher.is_late()) {
+    if (!trial.cost || !trial.outcome.identity) {
         return winner;
     }
     const ga::Reduction reduction(confirmation.space(), confirmation.problem.baseline.value());
@@ -78,6 +78,9 @@ TrialKey drop_idle_settings(const Confirmation& confirmation, TrialKey winner, s
     }
     // The stored identity may rest on other names in the folder than these do.
     singles.push_back(start);
+    if (!confirmation.take_builds(singles.size())) {
+        return winner;
+    }
     const JobRunner::Identities identities = confirmation.dispatcher.identify(singles);
     const std::optional<support::Digest> identity = identities.back();
     if (!identity) {
@@ -93,7 +96,8 @@ TrialKey drop_idle_settings(const Confirmation& confirmation, TrialKey winner, s
         trial_of(confirmation,
                  reduction.reduce(start, idle,
                                   [&](const Configuration& simpler) {
-                                      return confirmation.dispatcher.identify({simpler}).front() == identity;
+                                      return confirmation.take_builds(1) &&
+                                             confirmation.dispatcher.identify({simpler}).front() == identity;
                                   }),
                  reserve);
     return duplicate ? duplicate->key : winner;
@@ -105,14 +109,15 @@ TrialKey drop_useless_settings(const Confirmation& confirmation, TrialKey winner
     const std::size_t reserve = confirmation.problem.is_deterministic ? 0 : 1;
     winner = drop_idle_settings(confirmation, winner, reserve);
     const Trial start = confirmation.reader.trial(winner);
-    const auto bound = start.cost ? bound_for(confirmation, start, noise) : std::nullopt;
+    const auto bound =
+        start.cost && confirmation.has_time_for(1) ? bound_for(confirmation, start, noise) : std::nullopt;
     if (!bound) {
         return winner;
     }
     const ga::Reduction reduction(confirmation.space(), confirmation.problem.baseline.value());
     const Configuration asked = asked_of(confirmation, start);
     reduction.reduce(asked, reduction.changed(asked, working_trials(confirmation)), [&](const Configuration& simpler) {
-        const auto trial = confirmation.dispatcher.is_late() ? std::nullopt : trial_of(confirmation, simpler, reserve);
+        const auto trial = trial_of(confirmation, simpler, reserve);
         if (!trial) {
             return false;
         }
@@ -120,8 +125,8 @@ TrialKey drop_useless_settings(const Confirmation& confirmation, TrialKey winner
         const double cost = *trial->ranked_cost() / confirmation.correction;
         const bool is_narrow = !confirmation.problem.is_deterministic && cost <= *bound + std::abs(*bound) * 4 * noise;
         const bool is_as_good =
-            cost <= *bound ||
-            (is_narrow && confirmation.dispatcher.run_again({trial->key, simpler}).value_or(cost) <= *bound);
+            cost <= *bound || (is_narrow && confirmation.has_time_for(1) &&
+                               confirmation.dispatcher.run_again({trial->key, simpler}).value_or(cost) <= *bound);
         winner = is_as_good ? trial->key : winner;
         return is_as_good;
     });

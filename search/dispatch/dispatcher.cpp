@@ -30,6 +30,9 @@ Dispatcher::Dispatcher(Study& study, Executor& executor, const evaluator::Resolv
     results::Writer& writer = study.writer();
     const results::Search& search = study.search();
     const problems::Problem& problem = resolved.problem;
+    if (search.plan.seconds && !search.plan.settings.sweep) {
+        m_policy.hurry();
+    }
     if (!resolved.procedure.stages.empty()) {
         m_policy.recall(writer.reader(), search.revision);
         m_streak.emplace(writer.reader().tally(search.key), context);
@@ -191,6 +194,13 @@ void Dispatcher::build_from_same_files(const std::vector<problems::Configuration
             break;
         }
     }
+}
+
+bool Dispatcher::take_extra_builds(std::size_t count)
+{
+    const bool is_allowed = m_extra_builds + count <= m_study.search().plan.budget.value_or(SIZE_MAX);
+    m_extra_builds += is_allowed ? count : 0;
+    return is_allowed;
 }
 
 double Dispatcher::time_limit() const

@@ -46,7 +46,11 @@ public:
 
     /// The largest double if there is none.
     double time_limit() const;
-    bool is_late() const { return m_study.seconds() > time_limit(); }
+    double seconds_left() const { return time_limit() - m_study.seconds(); }
+    bool is_late() const { return seconds_left() < 0; }
+
+    /// Counts builds that are no trials. False, and counts none, if that would make them more than the budget.
+    bool take_extra_builds(std::size_t count);
 
     /// What turns a cost that is measured now into a ranked one.
     double correction() const { return m_drift ? m_drift->correction() : 1; }
@@ -67,6 +71,7 @@ private:
     RepetitionPolicy m_policy;
     JobRunner m_runner;
     StoredResult m_latest;
+    std::size_t m_extra_builds = 0;
     double m_policy_correction = 1; ///< That of the time when the repetition policy found its best.
 
     // Only for problems with stages.

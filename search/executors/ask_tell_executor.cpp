@@ -1,6 +1,7 @@
 #include "search/executors/ask_tell_executor.hpp"
 
 #include "search/executors/reported_outcome.hpp"
+#include "search/policies/reported_cutoff.hpp"
 #include "support/encoding.hpp"
 #include "support/error.hpp"
 #include "support/formats/json_field.hpp"
@@ -24,13 +25,24 @@ const std::string k_source = "standard input";
 
 } // namespace
 
+void AskTellExecutor::serve(Study& study, const problems::Problem& problem)
+{
+    study.count_jobs_from(m_last_job_id);
+    m_study = &study;
+    m_problem = &problem;
+}
+
 void AskTellExecutor::submit(const Job& job)
 {
-    const problems::Space& space = m_problem.space;
+    const problems::Space& space = m_problem->space;
     Json message = Json::object({{"id", job.id}, {"config", space.searched(job.configuration).json()}});
     if (!space.derived().empty() || !space.fixed().empty()) {
         message.set("options", space.options(job.configuration).json());
     }
+    if (const auto cutoff = reported_cutoff(*m_study, *m_problem, job)) {
+        message.set("cutoff", *cutoff);
+    }
+    m_last_job_id = job.id;
     say(message);
 }
 
@@ -59,11 +71,12 @@ std::optional<JobResult> AskTellExecutor::wait(double seconds)
     return std::nullopt;
 }
 
-void AskTellExecutor::conclude(const std::optional<results::Trial>& winner, const std::optional<results::Trial>& stored)
+void AskTellExecutor::conclude(const problems::Space& space, const std::optional<results::Trial>& winner,
+                               const std::optional<results::Trial>& stored)
 {
     const auto config_of = [&](const std::optional<results::Trial>& trial) {
-        const auto configuration = trial ? m_problem.space.match(trial->asked).configuration : std::nullopt;
-        return configuration ? m_problem.space.searched(*configuration).json() : Json();
+        const auto configuration = trial ? space.match(trial->asked).configuration : std::nullopt;
+        return configuration ? space.searched(*configuration).json() : Json();
     };
     Json message = Json::object({{"best", config_of(winner)}});
     if (stored && (!winner || stored->key != winner->key)) {
@@ -97,9 +110,10 @@ JobResult AskTellExecutor::read_answer(std::string_view line)
     try {
         const Json json = support::JsonPiece{line, m_lines}.parse(k_source);
         const JsonField root(json);
-        root.allow_only({"id", "metrics", "status", "message", "repairs", "config", "options"});
+        root.allow_only({"id", "metrics", "status", "message", "repairs", "config", "options", "seconds", "cutoff"});
         const JobId job_id = read_job_id(root.at("id"));
-        return {job_id, reported_outcome(root, m_problem, m_study.pending(job_id)->configuration)};
+        return {job_id,
+                reported_outcome(root, *m_problem, m_study->pending(job_id)->configuration, m_study->search().plan)};
     } catch (const support::InputError& error) {
         throw support::InputError(fmt::format("{}\n  line {} was {}\n  The answers before it are stored.", error.what(),
                                               m_lines, in_quotes(line)));
@@ -109,14 +123,14 @@ JobResult AskTellExecutor::read_answer(std::string_view line)
 JobId AskTellExecutor::read_job_id(const JsonField& id) const
 {
     const auto job_id = static_cast<JobId>(id.integer(0, std::numeric_limits<std::int64_t>::max()));
-    if (m_study.pending(job_id) == nullptr) {
+    if (m_study->pending(job_id) == nullptr) {
         std::vector<std::string> open;
-        for (const JobId number : m_study.pending_ids()) {
+        for (const JobId number : m_study->pending_ids()) {
             open.push_back(std::to_string(number));
         }
         id.refuse(
             fmt::format("{} is out of turn: it {}; answer id {}", job_id,
-                        job_id >= 1 && job_id <= m_study.last_job_id() ? "was answered before" : "has not been asked",
+                        job_id >= 1 && job_id <= m_study->last_job_id() ? "was answered before" : "has not been asked",
                         support::join(open, " or ")));
     }
     return job_id;

@@ -5,6 +5,8 @@
 #include "support/secrets.hpp"
 #include "support/text.hpp"
 
+#include <cmath>
+
 #include <fmt/core.h>
 
 namespace lamarck::search {
@@ -57,12 +59,20 @@ evaluator::ResolvedProblem resolve_for_caller(problems::Problem problem)
 }
 
 problems::Outcome reported_outcome(const JsonField& answer, const problems::Problem& problem,
-                                   const problems::Configuration& asked)
+                                   const problems::Configuration& asked, const results::Plan& plan)
 {
     problems::Outcome outcome{.status = read_status(answer),
                               .message = support::without_secrets(answer.text_or("message", ""))};
     if (const auto metrics = answer.find("metrics")) {
         outcome.samples = {read_metrics(*metrics, problem.space)};
+    }
+    if (const auto seconds = answer.find("seconds")) {
+        outcome.seconds = seconds->number();
+        if (outcome.seconds < 0 || !std::isfinite(outcome.seconds)) {
+            seconds->expected("the seconds that the evaluation took, which are not negative");
+        }
+    } else if (plan.cost_budget) {
+        answer.refuse(R"(a cost budget needs to know what each evaluation took; add "seconds")");
     }
     if (outcome.is_ok()) {
         require_metrics(answer, problem);

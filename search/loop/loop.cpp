@@ -15,12 +15,17 @@ namespace lamarck::search {
 using results::StopReason;
 namespace {
 
-constexpr double k_tick_seconds = 1;
-constexpr double k_straggling = 5; ///< Times the longest evaluation.
-
-// Shares of a time limit.
-constexpr double k_most_for_confirmation = 0.4;
-constexpr double k_share_for_reduction = 0.2;
+/// Shares are of the time limit.
+struct LoopOptions {
+    double tick_seconds = 1;
+    double shortest_wait_seconds = 0.001;
+    double straggling = 5;               ///< An evaluation is named at this multiple of the longest one.
+    double most_for_confirmation = 0.4;  ///< If the race needs more, it has only one finalist and the fewest rounds.
+    double most_for_shortest_race = 0.6; ///< If even that needs more, the search gets all of the time.
+    double share_for_reduction = 0.2;
+    double negligible_share = 0.03; ///< More than this is not given back.
+    double margin = 1.2;            ///< What is reserved for the shortest race or a further one, over its estimate.
+};
 
 class SearchLoop {
 public:
@@ -32,19 +37,21 @@ public:
 
     StopReason run()
     {
-        const results::Search& search = m_study.search();
-        StopReason reason = drain(run_until_stop());
         std::optional<results::RaceResult> race;
+        StopReason reason = drain(run_until_stop());
         // The caller of ask-tell pays for every run, so there the strategy spends the end of the budget on its
         // finalists.
-        if (results::is_complete(reason) && search.kind == results::SearchKind::tune) {
+        if (results::is_complete(reason) && m_study.search().kind == results::SearchKind::tune) {
             try {
-                m_dispatcher.check_drift_at_end();
-                race = search.plan.seeks_winner() ? choose_winner() : std::nullopt;
+                reason = finish(reason, race);
             } catch (const Stopped& stopped) {
                 // `resume` starts the reduction and the confirmation anew.
                 reason = drain(stopped.reason);
+                race.reset();
             }
+        }
+        if (reason == StopReason::time && !m_straggler.empty()) {
+            m_context.listener.on_note(m_straggler);
         }
         m_study.close(reason, race);
         m_dispatcher.report_differences();
@@ -52,6 +59,36 @@ public:
     }
 
 private:
+    /// Reduces and confirms. What that leaves of the time goes back to the search: with another confirmation if one
+    /// fits, and otherwise for trials that only `resume` and related problems can use.
+    StopReason finish(StopReason reason, std::optional<results::RaceResult>& race)
+    {
+        for (bool is_due = true; is_due;) {
+            const double start = m_study.seconds();
+            m_dispatcher.check_drift_at_end();
+            if (!m_study.search().plan.seeks_winner()) {
+                break;
+            }
+            race = choose_winner();
+            const double left = m_dispatcher.seconds_left();
+            if (reason != StopReason::time || left < m_options.negligible_share * m_dispatcher.time_limit()) {
+                break;
+            }
+            const double again = std::max(m_options.margin * (m_study.seconds() - start), race_seconds());
+            is_due = !race || left > 2 * again + m_dispatcher.policy().usual_evaluation();
+            m_reserved = is_due ? std::min(again, left / 2) : 0;
+            if (is_due) {
+                m_study.unsettle_winner();
+            }
+            m_context.listener.on_note(
+                fmt::format("{} are left, so the search goes on.", support::format_duration(left)));
+            if (reason = drain(run_until_stop()); !results::is_complete(reason)) {
+                throw Stopped(reason);
+            }
+        }
+        return reason;
+    }
+
     StopReason run_until_stop()
     {
         for (bool has_news = true;;) {
@@ -62,7 +99,8 @@ private:
             if (reason || m_study.running() == 0) {
                 return reason.value_or(m_study.natural_stop_reason());
             }
-            auto result = m_executor.wait(std::clamp(seconds_left(), 0.0, k_tick_seconds));
+            auto result =
+                m_executor.wait(std::clamp(seconds_left(), m_options.shortest_wait_seconds, m_options.tick_seconds));
             has_news = result.has_value();
             if (!result) {
                 m_context.listener.on_tick(m_dispatcher.progress());
@@ -83,16 +121,41 @@ private:
         return seconds_left() <= 0 ? std::optional(StopReason::time) : std::nullopt;
     }
 
+    double full_race_seconds() const
+    {
+        const problems::Protocol& protocol = m_resolved.procedure.protocol;
+        return protocol.rounds * m_dispatcher.policy().round_seconds(protocol.finalists);
+    }
+
+    bool has_time_for_full_race() const
+    {
+        return full_race_seconds() <= m_options.most_for_confirmation * m_dispatcher.time_limit();
+    }
+
+    double shortest_race_seconds() const
+    {
+        return m_options.margin * problems::Protocol::k_fewest_rounds * m_dispatcher.policy().round_seconds(1);
+    }
+
+    /// 0 if the time limit is too short for any.
+    double race_seconds() const
+    {
+        if (has_time_for_full_race()) {
+            return full_race_seconds();
+        }
+        const double shortest = shortest_race_seconds();
+        return shortest <= m_options.most_for_shortest_race * m_dispatcher.time_limit() ? shortest : 0;
+    }
+
     /// For searching. Reduction and confirmation get the rest.
     double seconds_left() const
     {
-        const double limit = m_dispatcher.time_limit();
-        if (!m_study.search().plan.seeks_winner()) {
-            return limit - m_study.seconds();
+        const results::Search& search = m_study.search();
+        if (!search.plan.seeks_winner() || search.kind != results::SearchKind::tune || !search.plan.seconds) {
+            return m_dispatcher.seconds_left();
         }
-        const double share = 1 - (m_resolved.problem.reduces ? k_share_for_reduction : 0);
-        return share * limit - std::min(m_dispatcher.policy().confirmation_seconds(), k_most_for_confirmation * limit) -
-               m_study.seconds();
+        const double reducing = m_resolved.problem.reduces ? m_options.share_for_reduction * *search.plan.seconds : 0;
+        return m_dispatcher.seconds_left() - m_reserved.value_or(reducing + race_seconds());
     }
 
     /// Stops what is running, and stores what was complete.
@@ -107,23 +170,24 @@ private:
             reason = m_dispatcher.receive(std::move(*result)).value_or(reason);
         }
         if (reason == StopReason::time && !m_resolved.procedure.stages.empty()) {
-            report_straggler();
+            note_straggler();
         }
         m_study.abandon();
         return reason;
     }
 
     /// It leaves no trace in the database, and may have taken most of the night.
-    void report_straggler() const
+    void note_straggler()
     {
         const std::vector<JobId> pending = m_study.pending_ids();
         const double seconds = pending.empty() ? 0 : m_study.seconds_pending(pending.front());
-        if (seconds > std::max(k_tick_seconds, k_straggling * m_dispatcher.policy().longest_evaluation())) {
-            m_context.listener.on_note(fmt::format(
+        if (seconds >
+            std::max(m_options.tick_seconds, m_options.straggling * m_dispatcher.policy().longest_evaluation())) {
+            m_straggler = fmt::format(
                 R"(Warning: the time ran out after {} of evaluating {}. If that hangs, give its stages a "timeout", )"
                 "and tune again.",
                 support::format_duration(seconds),
-                m_resolved.problem.space.searched(m_study.pending(pending.front())->configuration).str()));
+                m_resolved.problem.space.searched(m_study.pending(pending.front())->configuration).str());
         }
     }
 
@@ -136,9 +200,8 @@ private:
                                   problem,
                                   m_resolved.procedure.protocol,
                                   m_dispatcher.correction()};
-        if (m_dispatcher.policy().confirmation_seconds() > k_most_for_confirmation * m_dispatcher.time_limit()) {
-            confirmation.protocol.finalists = 1;
-        }
+        confirmation.protocol.finalists = has_time_for_full_race() ? confirmation.protocol.finalists : 1;
+        confirmation.reserved_seconds = race_seconds();
         const auto unreduced = problem.reduces ? m_study.winner() : std::nullopt;
         if (unreduced) {
             m_context.listener.on_note("Reducing the best to the settings that matter.");
@@ -147,6 +210,11 @@ private:
         if (problem.is_deterministic) {
             return std::nullopt;
         }
+        if (m_dispatcher.seconds_left() < shortest_race_seconds() / m_options.margin) {
+            m_context.listener.on_note("The time does not allow a confirmation on fresh runs.");
+            return std::nullopt;
+        }
+        confirmation.reserved_seconds = 0;
         const auto preferred = m_study.winner();
         if (preferred) {
             m_context.listener.on_note("Confirming: the finalists and the baseline run again, interleaved.");
@@ -171,6 +239,9 @@ private:
     const evaluator::ResolvedProblem& m_resolved;
     SearchContext m_context;
     Dispatcher m_dispatcher;
+    LoopOptions m_options;
+    std::optional<double> m_reserved; ///< For what follows the search, once that has been measured.
+    std::string m_straggler;
 };
 
 } // namespace

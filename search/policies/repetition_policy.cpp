@@ -83,6 +83,7 @@ void RepetitionPolicy::learn(const problems::Configuration& configuration, Purpo
         const double beside = outcome.seconds - outcome.run_seconds * static_cast<double>(outcome.samples.size() +
                                                                                           outcome.warmups.size());
         m_least_beside = std::min(m_least_beside.value_or(beside), beside);
+        m_has_seen_cached = m_has_seen_cached || (purpose != Purpose::first && purpose != Purpose::reduction);
         m_longest_run = std::max(m_longest_run, outcome.run_seconds);
         m_longest_evaluation = std::max(m_longest_evaluation, outcome.seconds);
     }
@@ -91,6 +92,7 @@ void RepetitionPolicy::learn(const problems::Configuration& configuration, Purpo
         outcome.run_seconds == 0) {
         return;
     }
+    remember(m_evaluations, outcome.seconds, m_options.remembered);
     const problems::Assignment options = m_problem.goal_options(configuration);
     const std::vector<double> costs = m_problem.goal.costs(outcome.samples, options);
     const double cost = models::median(costs);
@@ -123,7 +125,11 @@ evaluator::RunPlan RepetitionPolicy::plan_for(const Job& job) const
     const bool is_baseline = job.configuration == m_problem.baseline;
     if (const auto& cutoff = m_protocol.cutoff; cutoff && m_best && !is_baseline && !job.is_repeat()) {
         const double cold = m_best->seconds * (1 + std::max(0.0, median_or(m_cold_penalties, 0)));
-        run_plan.cut = {std::max(cutoff->factor * cold, cold + cutoff->slack), m_best->seconds, m_best->time};
+        const double factor =
+            m_is_hurried && cutoff->is_default
+                ? std::min(cutoff->factor, m_options.hurried_factor + m_options.hurried_noise_factor * noise())
+                : cutoff->factor;
+        run_plan.cut = {std::max(factor * cold, cold + cutoff->slack), m_best->seconds, m_best->time};
     } else if (cutoff && m_longest_run > 0 && (job.is_repeat() || !is_baseline)) {
         const double stall = std::max(m_options.longest_stall_seconds, job.is_repeat() ? 0 : cutoff->slack);
         const Best best = m_best.value_or(Best{.seconds = m_longest_run});
@@ -149,12 +155,21 @@ evaluator::RunPlan RepetitionPolicy::plan_for(const Job& job) const
     return run_plan;
 }
 
-double RepetitionPolicy::confirmation_seconds() const
+double RepetitionPolicy::round_seconds(int finalists) const
 {
-    const double round = m_baseline_seconds + m_protocol.finalists * (m_best ? m_best->seconds : 0);
+    const double round = m_baseline_seconds + finalists * (m_best ? m_best->seconds : 0);
     const int runs = 1 + m_protocol.warmups.value_or(cold_penalty() > 0 ? 1 : 0);
-    const double beside = std::max(0.0, m_least_beside.value_or(0)) * (m_protocol.finalists + 1);
-    return m_problem.is_deterministic ? 0 : (round * runs + beside) * m_protocol.rounds;
+    // The finalists' builds are in the cache by then, so what lies beside the runs is unknown until one has come from
+    // it.
+    constexpr double k_own_seconds = 0.02; // Of lamarck itself for one evaluation, on a busy machine.
+    const double beside =
+        (k_own_seconds + (m_has_seen_cached ? std::max(0.0, m_least_beside.value_or(0)) : 0)) * (finalists + 1);
+    return m_problem.is_deterministic ? 0 : round * runs + beside;
+}
+
+double RepetitionPolicy::usual_evaluation() const
+{
+    return median_or(m_evaluations, 0);
 }
 
 double RepetitionPolicy::noise() const

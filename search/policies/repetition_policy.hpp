@@ -16,6 +16,8 @@ struct RepetitionOptions {
     double noticeable_cold_penalty = 0.05; ///< A smaller one is ignored.
     double hanging_factor = 10;            ///< What has worked before hangs at this multiple of the longest run,
     double longest_stall_seconds = 10;     ///< plus this.
+    double hurried_factor = 1.3;           ///< Against the clock, the default cutoff is this multiple of the best run,
+    double hurried_noise_factor = 4;       ///< plus this many times the noise.
 };
 
 /// Learns from the results so far how much measuring a job deserves: what is best, how noisy runs are, and whether a
@@ -43,8 +45,14 @@ public:
     /// The relative spread of runs.
     double noise() const;
 
-    /// About how long the runs of the final confirmation will take.
-    double confirmation_seconds() const;
+    /// About how long one round of the final confirmation takes, in which the baseline and that many finalists run.
+    double round_seconds(int finalists) const;
+
+    /// Seconds limit the search, so a run is cut short as soon as it cannot win.
+    void hurry() { m_is_hurried = true; }
+
+    /// The median of the latest evaluations that worked, with all their stages. 0 if none has.
+    double usual_evaluation() const;
 
     /// Of those that worked, with all their stages. 0 if none has.
     double longest_evaluation() const { return m_longest_evaluation; }
@@ -69,8 +77,11 @@ private:
     double m_longest_run = 0;
     double m_longest_evaluation = 0;
     std::optional<double> m_least_beside; ///< The time of the stages that no cache saves.
-    std::deque<double> m_spreads;         ///< Of the latest evaluations with several runs.
-    std::deque<double> m_cold_penalties;  ///< How much worse their first run was.
+    bool m_is_hurried = false;
+    bool m_has_seen_cached = false;      ///< A configuration has been evaluated again.
+    std::deque<double> m_evaluations;    ///< The seconds of the latest ones.
+    std::deque<double> m_spreads;        ///< Of the latest evaluations with several runs.
+    std::deque<double> m_cold_penalties; ///< How much worse their first run was.
 };
 
 } // namespace lamarck::search

@@ -47,9 +47,10 @@ const problems::Parameter& parameter_named(const Space& space, const std::string
 /// A .knowledge file does not name virtual parameters, so they are inferred from the options that they set.
 Assignment read_knowledge_setting(const problems::Problem& problem, const fs::path& file)
 {
-    const Assignment fixed_parameters = problems::read_fixed_file(file, problem.space, problems::FixedUse::fix).values;
+    const problems::FixedParameters fixed_parameters =
+        problems::read_fixed_file(file, problem.space, problems::FixedUse::fix).values;
     return fixed_parameters.empty()
-               ? fixed_parameters
+               ? Assignment()
                : problem.space.searched(narrowed_problem(problem, fixed_parameters).baseline.value());
 }
 

@@ -10,12 +10,12 @@
 #include <fmt/core.h>
 
 namespace lamarck::search {
-using problems::Assignment;
+using problems::FixedParameters;
 using problems::FixedUse;
 namespace {
 
-Assignment read_and_note(const std::filesystem::path& file, const problems::Space& space, FixedUse use,
-                         Listener& listener)
+FixedParameters read_and_note(const std::filesystem::path& file, const problems::Space& space, FixedUse use,
+                              Listener& listener)
 {
     problems::FixedValues read = problems::read_fixed_file(file, space, use);
     for (const std::string& note : read.notes) {
@@ -32,10 +32,10 @@ bool ends_up_in(const problems::Space& narrowed_space, const results::Trial& tri
 
 } // namespace
 
-Assignment read_fixed_parameters(const std::vector<std::filesystem::path>& files, const problems::Space& space,
-                                 Listener& listener)
+FixedParameters read_fixed_parameters(const std::vector<std::filesystem::path>& files, const problems::Space& space,
+                                      Listener& listener)
 {
-    Assignment fixed_parameters;
+    FixedParameters fixed_parameters;
     for (const std::filesystem::path& file : files) {
         const problems::ConsistentValues sifted =
             problems::keep_consistent(space, read_and_note(file, space, FixedUse::fix, listener), fixed_parameters);
@@ -43,8 +43,7 @@ Assignment read_fixed_parameters(const std::vector<std::filesystem::path>& files
             const problems::Omission& first = sifted.omitted.front();
             throw support::InputError(fmt::format("{}: {} does not go with the earlier --fix, since {}; change or "
                                                   "remove one of the values",
-                                                  file.string(), Assignment({{first.name, first.value}}).str(),
-                                                  first.reason));
+                                                  file.string(), first.entry.str(), first.reason));
         }
         fixed_parameters.set_all(sifted.kept);
     }
@@ -59,17 +58,17 @@ results::Plan plan_with_fixed_files(const SearchRequest& request, const problems
         problems::ConsistentValues sifted = problems::keep_consistent(
             problem.space, read_and_note(file, problem.space, FixedUse::start, listener), plan.fixed_parameters);
         for (const problems::Omission& omission : sifted.omitted) {
-            listener.on_note(fmt::format("{}: {} gives way to --fix, since {}.", file.string(),
-                                         Assignment({{omission.name, omission.value}}).str(), omission.reason));
+            listener.on_note(fmt::format("{}: {} gives way to --fix, since {}.", file.string(), omission.entry.str(),
+                                         omission.reason));
         }
         if (!sifted.kept.empty()) {
-            plan.starts.push_back(std::move(sifted.kept));
+            plan.starts.push_back(sifted.kept.preferred_values());
         }
     }
-    for (const Assignment& start : request.suggested_starts) {
+    for (const problems::Assignment& start : request.suggested_starts) {
         if (problems::ConsistentValues sifted = problems::keep_consistent(problem.space, start, plan.fixed_parameters);
             !sifted.kept.empty()) {
-            plan.starts.push_back(std::move(sifted.kept));
+            plan.starts.push_back(sifted.kept.preferred_values());
         }
     }
     return plan;
@@ -91,7 +90,7 @@ void start_from_repaired_best(const results::Reader& reader, results::RevisionKe
     }
 }
 
-problems::Problem narrowed_problem(problems::Problem problem, const Assignment& fixed_parameters)
+problems::Problem narrowed_problem(problems::Problem problem, const FixedParameters& fixed_parameters)
 {
     if (!fixed_parameters.empty()) {
         support::Random random(1);
@@ -103,7 +102,7 @@ problems::Problem narrowed_problem(problems::Problem problem, const Assignment& 
 
 std::string describe_fixed_parameters(const problems::Problem& problem, const results::Search& search)
 {
-    const Assignment& fixed_parameters = search.plan.fixed_parameters;
+    const FixedParameters& fixed_parameters = search.plan.fixed_parameters;
     std::string text = fmt::format("Fixed: {}.", fixed_parameters.str());
     if (problem.baseline &&
         !problems::lies_in(problems::narrowed(problem.space, fixed_parameters), *problem.baseline)) {
@@ -116,20 +115,20 @@ std::string describe_fixed_parameters(const problems::Problem& problem, const re
 
 std::vector<std::string> caveats_of_fixing(const results::Reader& reader, const BestResult& best_result)
 {
-    const Assignment& fixed_parameters = best_result.selection.fixed_parameters;
+    const FixedParameters& fixed_parameters = best_result.selection.fixed_parameters;
     std::vector<std::string> caveats;
     if (fixed_parameters.empty() || !best_result.best) {
         return caveats;
     }
     for (const auto& [name, value] : best_result.best->outcome.repairs) {
-        if (const problems::Value fixed = fixed_parameters.get(name); !fixed.is_none() && fixed != value) {
+        if (!fixed_parameters.allows(name, value)) {
+            const std::span<const problems::Value> fixed = fixed_parameters.values_of(name);
             caveats.push_back(
                 fmt::format("Warning: {} is fixed at {}, but for the best the generator changed it to {}.", name,
-                            fixed.str(), value.str()));
+                            fixed.size() == 1 ? fixed.front().str() : "other values", value.str()));
         }
     }
-    const results::Selection whole =
-        results::select(reader, {.revision = number_of(best_result.selection.revision.key)});
+    const results::Selection whole = results::select_revision(reader, best_result.selection.revision);
     const auto overall = results::best_trial(reader, whole);
     if (overall && overall->cost < best_result.best->cost &&
         !ends_up_in(best_result.selection.problem.space, *overall, whole.problem)) {

@@ -8,8 +8,8 @@
 namespace lamarck::search {
 
 /// The values of all files together. Throws InputError if they contradict the problem or each other.
-problems::Assignment read_fixed_parameters(const std::vector<std::filesystem::path>& files,
-                                           const problems::Space& space, Listener& listener);
+problems::FixedParameters read_fixed_parameters(const std::vector<std::filesystem::path>& files,
+                                                const problems::Space& space, Listener& listener);
 
 /// The request's plan, with the values of its --fix and --start-from files. Where they conflict, --fix wins. Throws
 /// InputError.
@@ -22,7 +22,7 @@ void start_from_repaired_best(const results::Reader& reader, results::RevisionKe
 
 /// The problem with its space narrowed to the fixed parameters. Its baseline is the nearest configuration in that
 /// space.
-problems::Problem narrowed_problem(problems::Problem problem, const problems::Assignment& fixed_parameters);
+problems::Problem narrowed_problem(problems::Problem problem, const problems::FixedParameters& fixed_parameters);
 
 /// What a search keeps fixed, and what becomes of a baseline that differs.
 std::string describe_fixed_parameters(const problems::Problem& problem, const results::Search& search);

@@ -103,6 +103,7 @@ void Study::restore()
             if (is_in_budget_of(m_search, evaluation)) {
                 adopt(evaluation, false);
                 ++m_state.spent;
+                m_state.reported_seconds += evaluation.outcome.seconds;
             }
             return true;
         });
@@ -116,7 +117,7 @@ void Study::reset_strategy(std::size_t adopted)
     m_state = {std::make_unique<ga::Tuner>(m_problem, settings_after(plan.settings, adopted),
                                            ga::TunerOptions{plan.fixed_parameters, plan.starts,
                                                             m_search.kind == results::SearchKind::tune,
-                                                            plan.skips_baseline, m_family_prior.get()})};
+                                                            plan.skips_baseline, m_family_model.get()})};
 }
 
 void Study::adopt(const Evaluation& evaluation, bool is_foreign)
@@ -134,7 +135,7 @@ void Study::adopt(const Evaluation& evaluation, bool is_foreign)
 
 bool Study::replay(const Evaluation& evaluation)
 {
-    while (m_state.asks < evaluation.asks && !is_spent()) {
+    while (m_state.asks < evaluation.asks && has_budget_for(m_reserve + 1)) {
         if (auto ask = ask_tuner()) {
             m_state.interrupted.push_back(std::move(*ask));
         }
@@ -152,6 +153,7 @@ bool Study::replay(const Evaluation& evaluation)
         return false;
     }
     set_key(ask->trial, evaluation.trial);
+    m_state.reported_seconds += evaluation.outcome.seconds;
     m_state.tuner->tell(*ask, ga::result_of(m_problem, *asked, evaluation.outcome));
     m_state.interrupted.erase(ask);
     return true;

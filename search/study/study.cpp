@@ -2,9 +2,9 @@
 
 #include "models/summary.hpp"
 #include "search/study/warm_start.hpp"
-#include "support/clock.hpp"
 
 #include <algorithm>
+#include <ctime>
 
 namespace lamarck::search {
 using results::Purpose;
@@ -22,9 +22,13 @@ std::size_t reserve_for(const results::Search& search, const problems::Problem& 
 
 } // namespace
 
-Clock steady_clock()
+Clock boot_clock()
 {
-    return [stopwatch = support::Stopwatch()] { return stopwatch.seconds(); };
+    return [] {
+        timespec now{};
+        ::clock_gettime(CLOCK_BOOTTIME, &now);
+        return static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
+    };
 }
 
 Study::Study(results::Writer& writer, const results::Search& search, const problems::Problem& problem,
@@ -33,7 +37,7 @@ Study::Study(results::Writer& writer, const results::Search& search, const probl
       m_reserve(reserve_for(search, problem))
 {
     listener.on_start(problem, search);
-    m_family_prior = load_family_prior(writer.reader(), search, problem, listener);
+    m_family_model = load_family_model(writer.reader(), search, problem, listener);
     restore();
     m_single_threaded.emplace();
 }
@@ -57,12 +61,20 @@ std::optional<Job> Study::ask()
     return job;
 }
 
+bool Study::has_spent_seconds() const
+{
+    const results::Plan& plan = m_search.plan;
+    return (plan.cost_budget && spent_seconds() >= *plan.cost_budget) ||
+           (plan.last_start && spent_seconds() >= *plan.last_start);
+}
+
 std::optional<ga::Ask> Study::ask_tuner()
 {
     const auto budget = m_search.plan.budget;
     ++m_state.asks;
-    auto ask = m_state.tuner->ask({budget ? std::optional(*budget - m_state.spent - m_reserve) : std::nullopt,
-                                   m_search.kind == results::SearchKind::ask_tell});
+    auto ask = m_state.tuner->ask(
+        {budget ? std::optional(*budget - m_state.spent - m_search.plan.proxy_trials - m_reserve) : std::nullopt,
+         m_search.kind == results::SearchKind::ask_tell, m_search.plan.seconds || m_search.plan.cost_budget});
     m_state.spent += ask ? 1 : 0;
     return ask;
 }
@@ -112,6 +124,11 @@ std::vector<JobId> Study::pending_ids() const
 
 void Study::abandon()
 {
+    for (auto& [id, pending] : m_pending) {
+        if (pending.ask) {
+            m_state.interrupted.push_back(std::move(*pending.ask));
+        }
+    }
     m_pending.clear();
     m_waiting_duplicates.clear();
     m_duplicates.forget_unfinished();
@@ -132,6 +149,12 @@ void Study::settle_winner(TrialKey winner)
     set_winner(winner);
 }
 
+void Study::unsettle_winner()
+{
+    m_is_winner_settled = false;
+    set_winner(find_winner());
+}
+
 void Study::set_winner(std::optional<TrialKey> winner)
 {
     m_winner = winner;
@@ -144,7 +167,8 @@ results::StopReason Study::natural_stop_reason() const
     if (m_search.plan.settings.sweep && tuner().sweep_left() == 0) {
         return StopReason::swept;
     }
-    return is_spent()                      ? StopReason::budget
+    return has_spent_seconds()             ? StopReason::time
+           : is_spent()                    ? StopReason::budget
            : tuner().is_proven_exhausted() ? StopReason::exhausted
                                            : StopReason::nothing_new;
 }
@@ -159,7 +183,7 @@ void Study::close(results::StopReason reason, const std::optional<results::RaceR
 
 std::optional<std::string> Study::review_inheritance() const
 {
-    return m_family_prior ? review_family_prior(m_writer.reader(), m_search, m_problem, *m_family_prior) : std::nullopt;
+    return m_family_model ? review_family_model(m_writer.reader(), m_search, m_problem, *m_family_model) : std::nullopt;
 }
 
 void Study::set_key(ga::TrialId trial, TrialKey key)
@@ -212,6 +236,7 @@ StoredResult Study::store(JobResult job_result, std::optional<TrialKey> original
     const auto winner_after = find_winner();
     m_writer.note_progress(m_search.key, entry.ended, winner_after);
     transaction.commit();
+    m_state.reported_seconds += job_result.outcome.seconds;
 
     m_duplicates.note(job_result.outcome.identity, trial);
     const auto winner_before = m_winner;

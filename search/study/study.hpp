@@ -10,7 +10,7 @@
 #include <functional>
 
 namespace lamarck::knowledge {
-class FamilyPrior;
+class FamilyModel;
 }
 
 namespace lamarck::search {
@@ -18,7 +18,8 @@ namespace lamarck::search {
 /// Gives the seconds since some fixed moment.
 using Clock = std::function<double()>;
 
-Clock steady_clock();
+/// It goes on while the machine is suspended, as a deadline does.
+Clock boot_clock();
 
 /// One search in progress: its strategy, its budget, its pending jobs and its winner. Each result that it is told goes
 /// to the database and to the strategy. Only duplicates() may be used from other threads.
@@ -27,7 +28,7 @@ public:
     /// Continues `search` from what the database holds, and tells the listener what it inherits. The first three
     /// arguments must outlive the study.
     Study(results::Writer& writer, const results::Search& search, const problems::Problem& problem, Listener& listener,
-          Clock clock = steady_clock());
+          Clock clock = boot_clock());
     ~Study();
 
     /// The strategy's next job. Nothing if the budget is spent, a result is needed first, or the space is exhausted.
@@ -50,7 +51,7 @@ public:
     /// The pending jobs that do not merely wait for their original.
     std::size_t running() const { return m_pending.size() - m_waiting_duplicates.size(); }
 
-    /// Forgets the pending jobs.
+    /// Forgets the pending jobs. The strategy's come first when it is asked again.
     void abandon();
 
     /// The costs of results from now on are multiplied by this, for the strategy and as corrected costs.
@@ -69,6 +70,9 @@ public:
     /// Overrules the strategy's choice from now on.
     void settle_winner(results::TrialKey winner);
 
+    /// Leaves the choice to the strategy again.
+    void unsettle_winner();
+
     /// Why ask() has no more jobs.
     results::StopReason natural_stop_reason() const;
 
@@ -79,14 +83,21 @@ public:
     std::optional<std::string> review_inheritance() const;
 
     /// The end of the budget may be kept for reducing the winner.
-    bool is_spent() const { return !has_budget_for(m_reserve + 1); }
+    bool is_spent() const { return !has_budget_for(m_reserve + 1) || has_spent_seconds(); }
     bool has_budget_for(std::size_t trials) const
     {
-        return !m_search.plan.budget || m_state.spent + trials <= *m_search.plan.budget;
+        return !m_search.plan.budget || m_state.spent + m_search.plan.proxy_trials + trials <= *m_search.plan.budget;
     }
 
     /// Of the whole search, without the time that it lay interrupted.
     double seconds() const { return m_search.seconds + (m_clock() - m_start); }
+
+    /// Under a cost budget, what the results have reported. Otherwise seconds().
+    double spent_seconds() const { return m_search.plan.cost_budget ? m_state.reported_seconds : seconds(); }
+    std::size_t spent_trials() const { return m_state.spent; }
+
+    /// Makes the ids of its jobs follow those of an earlier study.
+    void count_jobs_from(JobId last) { m_last_job_id = last; }
 
     /// The trials of other searches that the strategy knows.
     std::size_t earlier_trials() const { return m_state.earlier_trials; }
@@ -112,8 +123,10 @@ private:
         std::uint64_t asks = 0;
         std::size_t spent = 0;
         std::size_t earlier_trials = 0;
+        double reported_seconds = 0;
     };
 
+    bool has_spent_seconds() const;
     std::optional<ga::Ask> ask_tuner();
     StoredResult store(JobResult job_result, std::optional<results::TrialKey> original);
     void copy_outcome(results::TrialKey original, problems::Outcome& outcome) const;
@@ -131,7 +144,7 @@ private:
     results::Writer& m_writer;
     const results::Search& m_search;
     const problems::Problem& m_problem;
-    std::unique_ptr<knowledge::FamilyPrior> m_family_prior;   ///< Null if nothing is inherited.
+    std::unique_ptr<knowledge::FamilyModel> m_family_model;   ///< Null if nothing is inherited.
     std::optional<support::SingleThreaded> m_single_threaded; ///< From the first job on, since runs may be timed.
     Clock m_clock;
     double m_start;

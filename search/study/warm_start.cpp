@@ -1,6 +1,7 @@
 #include "search/study/warm_start.hpp"
 
 #include "knowledge/transfer/predictor.hpp"
+#include "problems/file/proxies.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -10,7 +11,7 @@
 
 namespace lamarck::search {
 namespace fs = std::filesystem;
-using knowledge::FamilyPrior;
+using knowledge::FamilyModel;
 using knowledge::RelatedProblem;
 namespace {
 
@@ -30,9 +31,9 @@ void add_knowledge_file(knowledge::FamilyLoader& loader, const fs::path& file, L
     }
 }
 
-std::string describe_sources(const FamilyPrior& family_prior, const problems::Space& space)
+std::string describe_sources(const FamilyModel& family_model, const problems::Space& space)
 {
-    const std::vector<FamilyPrior::SourceProblem>& sources = family_prior.sources();
+    const std::vector<knowledge::Source>& sources = family_model.sources().all();
     std::vector<std::string> phrases;
     for (const auto& one : std::span(sources).first(std::min(sources.size(), k_most_sources_named))) {
         const std::size_t all = space.parameters().size();
@@ -57,7 +58,7 @@ fs::path checked_knowledge(const fs::path& file)
     return fs::absolute(file);
 }
 
-std::unique_ptr<FamilyPrior> load_family_prior(const results::Reader& reader, const results::Search& search,
+std::unique_ptr<FamilyModel> load_family_model(const results::Reader& reader, const results::Search& search,
                                                const problems::Problem& problem, Listener& listener)
 {
     const results::Plan& plan = search.plan;
@@ -69,31 +70,34 @@ std::unique_ptr<FamilyPrior> load_family_prior(const results::Reader& reader, co
     }
     knowledge::FamilyLoader loader(problem.family);
     // Searches that began later are left out, so that a resumed search takes the same course.
-    loader.add_related(reader, {.excluded = search.revision, .last_search = search.key, .keeps_copies = true});
+    loader.add_related(reader, {.excluded = search.revision,
+                                .last_search = search.key,
+                                .problem = std::string(problems::problem_of_proxy(problem.name).value_or(problem.name)),
+                                .keeps_copies = true});
     for (const fs::path& file : plan.knowledge) {
         if (std::error_code ignored; !fs::equivalent(file, reader.file(), ignored)) {
             add_knowledge_file(loader, file, listener);
         }
     }
     const std::vector<RelatedProblem>& related = loader.family().related;
-    auto family_prior = FamilyPrior::of(problem, reader.revision(search.revision).provenance.platform, related);
-    if (family_prior) {
-        listener.on_note(fmt::format("Inheriting from {}.{}", describe_sources(*family_prior, problem.space),
+    auto family_model = FamilyModel::of(problem, reader.revision(search.revision).provenance.platform, related);
+    if (family_model) {
+        listener.on_note(fmt::format("Inheriting from {}.{}", describe_sources(*family_model, problem.space),
                                      plan.only_probes ? "" : " --no-inherit turns that off."));
     } else if (std::any_of(related.begin(), related.end(),
                            [](const RelatedProblem& one) { return !one.readings.empty(); })) {
         listener.on_note(fmt::format("Nothing is inherited: no other problem of the family has {} working trials that "
                                      "vary one of these parameters.",
-                                     knowledge::FamilyPriorOptions().fewest_trials));
+                                     knowledge::SourceOptions().fewest_trials));
     }
-    return family_prior;
+    return family_model;
 }
 
-std::optional<std::string> review_family_prior(const results::Reader& reader, const results::Search& search,
-                                               const problems::Problem& problem, const FamilyPrior& family_prior)
+std::optional<std::string> review_family_model(const results::Reader& reader, const results::Search& search,
+                                               const problems::Problem& problem, const FamilyModel& family_model)
 {
     const RelatedProblem own = knowledge::load_revision(reader, search.revision);
-    const knowledge::Predictor predictor(problem, family_prior, &own);
+    const knowledge::Predictor predictor(problem, family_model, &own);
     const auto trust = predictor.trust();
     if (!trust) {
         return std::nullopt;

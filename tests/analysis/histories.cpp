@@ -48,7 +48,7 @@ void TrialHistory::search(const CostOf& cost_of, const SearchOptions& options)
 
 void TrialHistory::add(const problems::Assignment& values, double cost, const problems::Assignment& fixed_parameters)
 {
-    if (m_searches.empty() || m_searches.back().plan.fixed_parameters != fixed_parameters) {
+    if (m_searches.empty() || m_searches.back().plan.fixed_parameters != problems::FixedParameters(fixed_parameters)) {
         m_searches.push_back({.key = results::SearchKey{std::ssize(m_searches) + 1}});
         m_searches.back().plan.fixed_parameters = fixed_parameters;
     }

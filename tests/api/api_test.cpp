@@ -106,6 +106,22 @@ TEST_CASE("open asks are told in any order, and a bad answer leaves its ask open
     CHECK(Store(scratch / "a.db").trials().size() == 4);
 }
 
+TEST_CASE("told seconds give cutoffs, and end a search at its cost budget", "[api]")
+{
+    const Scratch scratch;
+    Search search(Space::from_json("t", R"({"parameters": {"x": {"range": [1, 99]}}, "deterministic": true})"),
+                  scratch / "a.db", {.cost_budget = 100});
+    const Ask first = search.ask().value();
+    CHECK_THROWS_WITH(search.tell(first.id, {{"time", 10}}), has("seconds"));
+    search.tell(first.id, {{"time", 10}}, {}, 10);
+    std::size_t asks = 0;
+    for (; const auto ask = search.ask(); ++asks) {
+        REQUIRE(ask->cutoff.value() == Approx(12));
+        CHECK(search.time_out(ask->id, {{"time", 12}}, 12).status == Status::timeout);
+    }
+    CHECK(asks == 8);
+}
+
 TEST_CASE("a search builds on stored results, and inherits from its family", "[api]")
 {
     const Scratch scratch;

@@ -98,6 +98,17 @@ TEST_CASE("the problem is named after the program that is run")
     }
 }
 
+TEST_CASE("--proxy-args makes the run's arguments an option with cheaper values")
+{
+    const Scratch scratch;
+    scratch.write("a.c", "int main(void) { return 0; }\n");
+    dry_run(scratch, {"a.c", "--args", "-n 1000", "--proxy-args", "-n 10", "--proxy-args", "-n 100"});
+    const support::Json problem = support::parse_json(scratch.read("p.json"), "p.json");
+    CHECK(at(problem, "proxy") == R"({"_arguments":["-n 10","-n 100"]})");
+    CHECK_THAT(succeed(scratch, "check p.json").out, has("./a -n 1000\n"));
+    CHECK_THAT(flags(scratch, {"a.c", "--proxy-args", "10", "--dry-run"}).err, has("give one --args"));
+}
+
 TEST_CASE("a build that the flags do not reach is refused")
 {
     const Scratch scratch;

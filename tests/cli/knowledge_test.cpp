@@ -52,21 +52,46 @@ TEST_CASE("three variants predict the fourth, and tune searches what is left", "
     store_variant(scratch, "3D", "const");
     write_variant(scratch, "3D", "var");
     CHECK_THAT(succeed(scratch, "knowledge compare").out, has("dimension=3D (1 problem, 1 pair)") && has("confirmed"));
-    const Json result = succeed(scratch, "knowledge generate 3Dvar.json --output f.json --json").json();
+    const std::string model = GENERATE("family", "thesis");
+    const std::string generate = "knowledge generate 3Dvar.json --model " + model;
+    const Json result = succeed(scratch, generate + " --output f.json --json").json();
     CHECK(at(result, "config") == R"({"simd":true,"tile":32,"layout":"packed","idle":2})");
     CHECK(json_file(scratch, "f.json").dump() == at(result, "fixed"));
     CHECK(at(result, "left_to_search.size") == "4");
 
-    succeed(scratch, "knowledge generate 3Dvar.json --output f.knowledge");
+    succeed(scratch, generate + " --output f.knowledge");
     CHECK_THAT(scratch.read("f.knowledge"), has("packs = true") && !has("layout"));
     const Json tuned = succeed(scratch, "tune 3Dvar.json --fix f.knowledge --json").json();
     CHECK(at(tuned, "trials") == "5");
     CHECK(at(tuned, "config.layout") == "packed");
-    CHECK_THAT(succeed(scratch, "knowledge generate 3Dvar.json").err, has("has results of its own"));
+    CHECK_THAT(succeed(scratch, generate).err, has("has results of its own"));
 
-    const ProgramResult unseen = succeed(scratch, "knowledge generate 3Dvar.json --aspects dimension=4D --json");
-    CHECK_THAT(unseen.err, has("dimension=4D was never seen"));
-    CHECK_THAT(at(unseen.json(), "fixed"), has("simd") && !has("tile"));
+    const ProgramResult unseen = succeed(scratch, generate + " --aspects dimension=4D --json");
+    CHECK_THAT(unseen.err,
+               has(model == "thesis" ? "dimension=4D was never seen" : "No related problem has dimension=4D"));
+    CHECK_THAT(at(unseen.json(), "fixed"), has("simd") && !has(R"("tile":32)") && !has(R"("tile":8)"));
+}
+
+TEST_CASE("generate, recommend and a search agree, and say which aspect each value belongs to", "[knowledge]")
+{
+    const Scratch scratch;
+    store_variant(scratch, "2D", "const");
+    store_variant(scratch, "2D", "var");
+    store_variant(scratch, "3D", "const");
+    write_variant(scratch, "3D", "var");
+    const std::string text = succeed(scratch, "knowledge generate 3Dvar.json").out;
+    CHECK_THAT(text, Catch::Matchers::Matches(R"([^]*tile +32 +dimension=3D[^]*)") &&
+                         Catch::Matchers::Matches(R"([^]*layout +packed +coefficients=var[^]*)") &&
+                         Catch::Matchers::Matches(R"([^]*simd +true +the family +confirmed: in 3 of 3[^]*)") &&
+                         !has("idle"));
+    CHECK_THAT(text, has("removes 91.6 % of the space") && has("tune next: coefficients=var,dimension=3D"));
+    const Json recommended = succeed(scratch, "recommend 3Dvar.json --json").json();
+    CHECK_THAT(at(recommended, "config"), has(R"("simd":true,"tile":32,"layout":"packed")"));
+    CHECK_THAT(at(recommended, "from_aspects"), has("tile") && has("layout") && !has("simd"));
+    CHECK(at(succeed(scratch, "knowledge generate --aspects dimension=3D,coefficients=var --json").json(), "fixed") ==
+          R"({"simd":true,"tile":32,"layout":"packed"})");
+    CHECK(at(succeed(scratch, "tune 3Dvar.json --budget 2 --json").json(), "config") == at(recommended, "config"));
+    CHECK_THAT(run(scratch, "knowledge generate 3Dvar.json --model family --classes 1").err, has("--model thesis"));
 }
 
 TEST_CASE("the top classes are exported in both formats, and never over an input", "[knowledge]")

@@ -17,8 +17,8 @@ struct AllKnown : problems::KnownOutcomes {
 /// The Poisson example on a small grid, built without optimisation.
 std::string small_poisson(const std::string& more = "")
 {
-    return R"({"extends": )" + support::Json((source_folder() / "examples/poisson/space.json").native()).dump() +
-           R"(, "fixed": {"maxLevel": 5}, "check": ["error < 1e-2"], )" + more +
+    return R"({"extends": )" + support::Json((source_folder() / "examples/poisson/2d-const.json").native()).dump() +
+           R"(, "fixed": {"maxLevel": 5, "_largest_error": 1e-2}, )" + more +
            R"("exastencils": {"generate": {"timeout": 300}, "make": {"timeout": 300}}})";
 }
 

@@ -233,6 +233,30 @@ TEST_CASE("builds run side by side, and nothing beside a timed stage")
     CHECK(second.get().is_ok());
 }
 
+TEST_CASE("a build may join those that a timed stage waits for anyway")
+{
+    using Guard = evaluator::ExclusiveRunLock::Guard;
+    evaluator::ExclusiveRunLock run_lock;
+    {
+        const Guard earlier(run_lock, false);
+        std::this_thread::sleep_for(std::chrono::seconds(1));
+    }
+    std::atomic<bool> has_run = false;
+    std::atomic<bool> has_joined = false;
+    std::optional<Guard> build(std::in_place, run_lock, false);
+    const std::jthread timed([&] {
+        const Guard guard(run_lock, true);
+        has_run = true;
+    });
+    const std::jthread later([&] {
+        std::this_thread::sleep_for(std::chrono::milliseconds(10));
+        const Guard guard(run_lock, false);
+        has_joined = !has_run;
+    });
+    CHECK(eventually([&] { return has_joined.load(); }));
+    build.reset();
+}
+
 TEST_CASE("an exclusive run lock is held alone, and a stream of builds does not starve it")
 {
     evaluator::ExclusiveRunLock run_lock;

@@ -120,7 +120,7 @@ def random_options(rng: random.Random) -> Options:
         "omp_numThreads": [1, 3, 4],
         "omp_minWorkItemsPerThread": [900],
     }
-    for key, parameter in read_problem("space.json")["parameters"].items():
+    for key, parameter in read_problem("poisson.json")["parameters"].items():
         if parameter.get("values") == [False, True]:
             choices[key] = [False, True]
     return {key: rng.choice(values) for key, values in choices.items()} | rng.choice([JACOBI, GAUSS_SEIDEL, RED_BLACK])
@@ -157,17 +157,19 @@ class EmittedCode(unittest.TestCase):
             "omp_useCollapse": True,
             "omp_minWorkItemsPerThread": 100,
         }
-        space = read_problem("space.json")
-        self.assertEqual(set(changes), {*space["parameters"], *space["derived"]} - {"smoother"})
+        space = read_problem("poisson.json")
+        unsearched = {"smoother", "maxLevel", "solver_targetResReduction", "_largest_error"}
+        self.assertEqual(set(changes), {*space["parameters"], *space["derived"]} - unsearched)
         runs = generate_all([context, *(context | {key: value} for key, value in changes.items())])
         self.assertEqual(len({run.files["solver.cpp"] for run in runs}), len(changes) + 1)
 
     def test_the_baseline_is_the_knowledge_file_and_needs_no_repair(self) -> None:
-        baseline = read_problem("space.json")["baseline"]
+        baseline = read_problem("poisson.json")["baseline"]
         self.assertEqual(baseline.pop("smoother"), "red-black")
         for path in sorted(EXAMPLE.glob("[23]d-*.json")):
             with self.subTest(path.name):
-                fixed = read_problem(path.name)["fixed"]
+                variant = read_problem(path.name)["variant"]
+                fixed = variant | {"maxLevel": 10 if variant["dimensionality"] == 2 else 7}
                 from_file, from_space = generate_all([fixed, fixed | baseline | RED_BLACK])
                 self.assertEqual(from_file, from_space)
                 self.assertEqual(from_file.stdout, "DBG:   Done!\n")

@@ -181,7 +181,7 @@ TEST_CASE("generated knowledge keeps to the names, values and constraints of the
     CHECK(generated.values().str() == "a=1 overX=true");
     std::string reasons;
     for (const problems::Omission& omission : generated.omitted) {
-        reasons += omission.name + ": " + omission.reason + "\n";
+        reasons += omission.entry.name + ": " + omission.reason + "\n";
     }
     CHECK_THAT(reasons, has("gone: the problem does not search it") && has("tile: it is not among") && has("'a != b'"));
 }

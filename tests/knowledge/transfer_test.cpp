@@ -13,7 +13,7 @@
 #include <fmt/core.h>
 
 using namespace lamarck;
-using knowledge::FamilyPrior;
+using knowledge::FamilyModel;
 using knowledge::RelatedProblem;
 using problems::Assignment;
 using problems::Configuration;
@@ -69,9 +69,9 @@ Searched run_search(const Variant& variant, std::span<const RelatedProblem> rela
     Searched done{{{{.name = fmt::format("v{}", variant.seed)}, {}, variant.problem(), {}}}};
     done.stored.label = done.stored.selection.revision.name;
     const problems::Problem& problem = done.stored.selection.problem;
-    const auto family_prior = FamilyPrior::of(problem, "", related);
+    const auto family_model = FamilyModel::of(problem, "", related);
     ga::Tuner tuner(problem, {.seed = variant.seed},
-                    {.fixed_parameters = fixed_parameters, .transfer_prior = family_prior.get()});
+                    {.fixed_parameters = fixed_parameters, .transfer_prior = family_model.get()});
     std::vector<ga::Ask> asks;
     for (std::size_t told = 0; told < budget; ++told) {
         while (asks.size() < std::min(told + jobs, budget)) {
@@ -153,8 +153,8 @@ TEST_CASE("related problems are trusted less where they explain nothing", "[tran
         double sum = 0;
         for (std::uint64_t seed = 1; seed <= 3; ++seed) {
             const RelatedProblem own = run_search({seed}, related, 40).stored;
-            const auto family_prior = FamilyPrior::of(own.selection.problem, "", related);
-            sum += knowledge::Predictor(own.selection.problem, *family_prior, &own).trust().value() / 3;
+            const auto family_model = FamilyModel::of(own.selection.problem, "", related);
+            sum += knowledge::Predictor(own.selection.problem, *family_model, &own).trust().value() / 3;
         }
         return sum;
     };
@@ -173,11 +173,10 @@ TEST_CASE("what is inherited obeys the fixed parameters", "[transfer]")
 
 TEST_CASE("nothing is inherited from too few trials, or without a shared parameter", "[transfer]")
 {
-    const std::vector<RelatedProblem> brief{
-        run_search({9}, {}, knowledge::FamilyPriorOptions().fewest_trials - 1).stored};
-    CHECK_FALSE(FamilyPrior::of(Variant().problem(), "", brief));
-    CHECK_FALSE(FamilyPrior::of(testing::problem_from(R"({"parameters": {"z": [1, 2]}})"), "", usual_family()));
-    CHECK_FALSE(FamilyPrior::of(testing::problem_from(R"({"parameters": {"a": ["x", "y"]}})"), "", usual_family()));
+    const std::vector<RelatedProblem> brief{run_search({9}, {}, knowledge::SourceOptions().fewest_trials - 1).stored};
+    CHECK_FALSE(FamilyModel::of(Variant().problem(), "", brief));
+    CHECK_FALSE(FamilyModel::of(testing::problem_from(R"({"parameters": {"z": [1, 2]}})"), "", usual_family()));
+    CHECK_FALSE(FamilyModel::of(testing::problem_from(R"({"parameters": {"a": ["x", "y"]}})"), "", usual_family()));
 }
 
 TEST_CASE("predictions far from any probe are near the truth, and their intervals hold most of it", "[transfer]")
@@ -188,12 +187,12 @@ TEST_CASE("predictions far from any probe are near the truth, and their interval
         const Variant variant{seed};
         const RelatedProblem own = run_search(variant, usual_family(), 6).stored;
         const problems::Problem& problem = own.selection.problem;
-        const auto family_prior = FamilyPrior::of(problem, "", usual_family());
+        const auto family_model = FamilyModel::of(problem, "", usual_family());
         problems::Sampler sampler(problem.space);
         support::Random random(seed);
         std::vector<Configuration> drawn(40);
         std::generate(drawn.begin(), drawn.end(), [&] { return sampler.draw(random); });
-        for (const auto& one : knowledge::Predictor(problem, *family_prior, &own).predict(drawn)) {
+        for (const auto& one : knowledge::Predictor(problem, *family_model, &own).predict(drawn)) {
             const double truth = variant.slowdown(problem.space.searched(one.configuration));
             held += one.value->low <= truth && truth <= one.value->high ? 1 : 0;
             error += std::abs(std::log(one.value->estimate / truth)) / 200;

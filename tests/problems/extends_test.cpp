@@ -171,7 +171,7 @@ TEST_CASE("the four Poisson problems share one space")
         names.insert(problem.name);
         CHECK(problem.family == "poisson");
         CHECK(problem.baseline);
-        CHECK(problem.space.find_parameter("poly_tileSize_y").has_value() == name.starts_with("3d"));
+        CHECK(problem.space.options(*problem.baseline).get("maxLevel") == Value(name.starts_with("3d") ? 7 : 10));
         CHECK(read_procedure(problem).stages.size() == 3);
         support::Random random(17);
         Sampler sampler(problem.space);

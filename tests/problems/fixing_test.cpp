@@ -26,9 +26,9 @@ const char* const k_fixable = R"({"parameters": {
     "constraints": ["opt == 3 or scheme != 2", "opt > 0"],
     "baseline": {"opt": 2, "scheme": 0, "loops": "dimensions"}})";
 
-Assignment fixed_parameters_from(std::string_view json)
+FixedParameters fixed_parameters_from(std::string_view json)
 {
-    return Assignment::from_json(support::JsonField(support::parse_json(json, "fixed")));
+    return FixedParameters::from_json(support::JsonField(support::parse_json(json, "fixed")));
 }
 
 std::vector<Configuration> everything_in(const Space& space)
@@ -43,14 +43,18 @@ std::vector<Configuration> everything_in(const Space& space)
     return all;
 }
 
-/// Some options of two configurations, which may or may not go together.
-Assignment mixed_values(const Space& space, const std::vector<Configuration>& all, support::Random& random)
+/// Some options of three configurations, which may or may not go together. Some get a list of their values.
+FixedParameters mixed_values(const Space& space, const std::vector<Configuration>& all, support::Random& random)
 {
-    Assignment fixed_parameters;
-    for (int source = 0; source < 2; ++source) {
+    FixedParameters fixed_parameters;
+    for (int source = 0; source < 3; ++source) {
         for (const auto& [name, value] : space.options(random.pick(all))) {
-            if (find_fixable(space, name) && random.chance(0.35)) {
-                fixed_parameters.set(name, value);
+            const std::span<const Value> earlier = fixed_parameters.values_of(name);
+            if (find_fixable(space, name) && random.chance(0.35) &&
+                std::count(earlier.begin(), earlier.end(), value) == 0) {
+                FixedParameters::Entry entry{name, {earlier.begin(), earlier.end()}};
+                entry.values.push_back(value);
+                fixed_parameters.set(entry);
             }
         }
     }
@@ -78,23 +82,24 @@ TEST_CASE("narrowing and conflicts agree with a look at every configuration", "[
     support::Random random(7);
     int conflicts = 0;
     for (int round = 0; round < 80; ++round) {
-        const Assignment fixed_parameters = mixed_values(space, all, random);
+        const FixedParameters fixed_parameters = mixed_values(space, all, random);
         INFO(fixed_parameters.str());
         std::size_t obeying = 0;
         Assignment seen;
         for (const Configuration& configuration : all) {
             const Assignment options = space.options(configuration);
             const bool obeys = std::all_of(fixed_parameters.begin(), fixed_parameters.end(), [&](const auto& entry) {
-                return options.get(entry.first).is_none() || options.get(entry.first) == entry.second;
+                return options.get(entry.name).is_none() ||
+                       fixed_parameters.allows(entry.name, options.get(entry.name));
             });
             obeying += obeys ? 1 : 0;
             seen.set_all(obeys ? options : Assignment());
         }
         const bool can_hold = std::all_of(fixed_parameters.begin(), fixed_parameters.end(),
-                                          [&](const auto& entry) { return !seen.get(entry.first).is_none(); });
+                                          [&](const auto& entry) { return !seen.get(entry.name).is_none(); });
         REQUIRE(find_conflict(space, fixed_parameters).has_value() != can_hold);
         conflicts += can_hold ? 0 : 1;
-        const Assignment kept = keep_consistent(space, fixed_parameters).kept;
+        const FixedParameters kept = keep_consistent(space, fixed_parameters).kept;
         const Space left = narrowed(space, kept);
         CHECK(!find_conflict(space, kept));
         CHECK(lies_in(left, complete(space, kept, problem.baseline, random)));
@@ -163,7 +168,7 @@ TEST_CASE("a completion switches its values on, and otherwise keeps to the basel
 TEST_CASE("JSON keeps every fixed value, and a .knowledge file has virtual ones as their derived options", "[fixing]")
 {
     const Space space = problem_from(k_fixable).space;
-    const Assignment fixed_parameters = fixed_parameters_from(R"({"opt": 3, "loops": "it's"})");
+    const FixedParameters fixed_parameters = fixed_parameters_from(R"({"opt": 3, "loops": "it's"})");
     CHECK(read_as("f.json", format_fixed(fixed_parameters, &space, {FixedFormat::json}, "").text).values ==
           fixed_parameters);
     const FixedText vague = format_fixed(fixed_parameters, &space, {FixedFormat::knowledge}, "Two\nlines");
@@ -172,6 +177,28 @@ TEST_CASE("JSON keeps every fixed value, and a .knowledge file has virtual ones 
     CHECK(narrowed(space, read_as("f.knowledge", vague.text).values).parameters()[4].domain.size() == 2);
     CHECK(format_fixed(fixed_parameters_from(R"({"loops": "fragments"})"), &space, {FixedFormat::knowledge}, "")
               .lost.empty());
+}
+
+TEST_CASE("a list narrows a parameter to its values", "[fixing]")
+{
+    const Problem problem = problem_from(k_fixable);
+    const FixedParameters lists =
+        read_as("f.json", R"({"scheme": [1, "2", 1.0], "tile": [48, 32], "opt": [3]})").values;
+    CHECK(lists.str() == "scheme=[1, 2] tile=[48, 32] opt=3");
+    CHECK(lists.json().dump() == R"({"scheme":[1,2],"tile":[48,32],"opt":3})");
+    CHECK(measure_size(narrowed(problem.space, lists)).exact == 12);
+    support::Random random(1);
+    CHECK(problem.space.searched(complete(problem.space, lists, problem.baseline, random)).str() ==
+          "opt=3 scheme=1 tile=48 loops=dimensions");
+    CHECK(keep_consistent(problem.space, fixed_parameters_from(R"({"tile": [16, 32]})"), lists).kept.str() ==
+          "tile=32");
+    CHECK(keep_consistent(problem.space, fixed_parameters_from(R"({"tile": [16, 64]})"), lists).kept.empty());
+    CHECK(format_fixed(lists, &problem.space, {FixedFormat::knowledge}, "").lost ==
+          std::vector<std::string>{"scheme", "tile"});
+
+    const Space real = problem_from(R"({"parameters": {"x": {"interval": [-1, 1]}}})").space;
+    const Space left = narrowed(real, fixed_parameters_from(R"({"x": [-0.5, 0.25, -0.75]})"));
+    CHECK(everything_in(left).size() == 3);
 }
 
 TEST_CASE("fixed files are read as people and programs write them", "[fixing]")
@@ -199,7 +226,9 @@ TEST_CASE("a fixed file that contradicts the problem is refused", "[fixing]")
     CHECK_THROWS_WITH(read_as("f.json", "{\n\"opt\": 4}"), has("f.json:2: opt: 'opt' cannot be 4") && has("2, 3"));
     CHECK_THROWS_WITH(read_as("f.json", R"({"opt": 4})", FixedUse::start), has("cannot be 4"));
     CHECK_THROWS_WITH(read_as("f.json", R"({"shceme": 1})"), has("did you mean 'scheme'?"));
-    CHECK_THROWS_WITH(read_as("f.json", R"({"opt": [2]})"), has("expected a number"));
+    CHECK_THROWS_WITH(read_as("f.json", R"({"opt": [[2]]})"), has("expected a number"));
+    CHECK_THROWS_WITH(read_as("f.json", R"({"opt": []})"), has("a list of 1 to"));
+    CHECK_THROWS_WITH(read_as("f.json", "{\"opt\": [2,\n4]}"), has("f.json:2") && has("cannot be 4"));
     CHECK_THROWS_WITH(read_as("f.json", R"({"config": null})"), has("holds no configuration"));
     CHECK_THROWS_WITH(read_as("f.json", R"({"opt": 3, "dimensionality": 3})"), has("fixes it at 2"));
     CHECK_THROWS_WITH(read_as("f.knowledge", "scheme = 0\ntile = 32\n"), has("the condition of tile"));

@@ -49,7 +49,7 @@ TEST_CASE("a lower cost is better in either direction")
     CHECK_FALSE(energy.gain(-1, 200));
 
     const Goal rate = goal_with(R"("objective": {"maximise": "n / time"})");
-    CHECK(rate.reads_options);
+    CHECK(!rate.read_options.empty());
     CHECK(rate.needed_metrics == std::vector<std::string>{"time"});
     CHECK(rate.costs({{{"time", 0.5}}}, Assignment({{"n", Value(2)}})) == std::vector{-4.0});
     CHECK(rate.gain(-4, -2) == 2);

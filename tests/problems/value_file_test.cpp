@@ -100,7 +100,8 @@ TEST_CASE("values go into a copy of a knowledge file, which keeps its comments a
         format_fixed(fixed_parameters, &space, {FixedFormat::knowledge, "", KnowledgeSource::parse(tuned, "t")}, "Some")
             .text;
     CHECK_THAT(fixed, has("levels = 5 // deep") && !has("Trial 1") && !has("Repaired"));
-    const Assignment reread = read_fixed_file(scratch.write("f.knowledge", fixed), space, FixedUse::fix).values;
+    const Assignment reread =
+        read_fixed_file(scratch.write("f.knowledge", fixed), space, FixedUse::fix).values.single_values();
     CHECK(reread.get("simd") == Value(true));
     CHECK(reread.get("levels").is_none());
 }

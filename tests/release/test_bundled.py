@@ -52,9 +52,9 @@ class Bundled(UserCase):
     def test_an_example_is_copied_whole_and_replaces_no_edit(self) -> None:
         self.succeed("lamarck", "init", "--example", "poisson")
         self.succeed("diff", "-r", "-x", "__pycache__", ROOT / "examples/poisson", "poisson")
-        (self.folder / "poisson/space.json").write_text("mine")
+        (self.folder / "poisson/poisson.json").write_text("mine")
         self.assertIn("--force", self.refuse("lamarck", "init", "--example", "poisson"))
-        self.assertEqual((self.folder / "poisson/space.json").read_text(), "mine")
+        self.assertEqual((self.folder / "poisson/poisson.json").read_text(), "mine")
         self.assertIn("'poisson'", self.refuse("lamarck", "init", "--example", "poison"))
         self.refuse("lamarck", "init", "--example", "kernels", "--preset", "mpi")
 

@@ -20,7 +20,7 @@ IS_FULL = "LAMARCK_FULL_PAGES" in os.environ
 
 # Commands that make an example quicker. A grid with two levels fewer has 16 times the discretisation error.
 SHRINK = {
-    "poisson": """sed -i 's/Level": 10/Level": 8/; s/Level": 7/Level": 5/; s/error </& 16 */' poisson/?d-*.json
+    "poisson": """sed -i '/"maxLevel"/{s/10/8/; s/7/5/}; s/error </& 16 */' poisson/poisson.json
                   sed -i 's/-O3/-O1/' poisson/poissongen/makefile.py""",
     "kernels": "sed -i 's/: 700;/: 70;/; s/: 1200;/: 500;/' kernels/stencil.c kernels/dense.c",
 }

@@ -67,6 +67,8 @@ SAMPLES: list[dict[str, Any]] = [
         "output": {"relative": 0, "absolute": 0, "file": "f", "ignore": ["i"], "ignore_files": ["g"]},
         "stages": [{"shell": "true", "keep": ["k"]}, {"shell": "true", "launcher": {"shell": ["env"], "folder": "f"}}],
     },
+    {"variants": {"n": [1, 2]}, "variant": {"n": 1}},
+    {"fixed": {"n": 4}, "proxy": {"n": [1]}},
     {"stages": [STAGE]},
     {"stages": [{"run": ["true"], "launcher": {"exec": ["env"]}, "metrics": METRICS}]},
     {"exastencils": {"generator": ["true"], **FILES, **SOLVER, "generate": {}, "make": {}, "run": {"timeout": 1}}},

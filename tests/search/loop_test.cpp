@@ -1,5 +1,6 @@
 #include "search/campaign/tune.hpp"
 #include "search/loop/loop.hpp"
+#include "support/random.hpp"
 #include "tests/harness/catch.hpp"
 #include "tests/harness/scratch.hpp"
 
@@ -20,9 +21,10 @@ public:
     {
         const std::int64_t x = m_problem.space.searched(job.configuration).get("x").integer();
         const double seconds = duration(x);
+        const double whole = seconds + (job.is_repeat() ? 0 : build_seconds(x));
         m_running.emplace(
-            now + seconds,
-            search::JobResult{job.id, {.samples = {{{"time", seconds}}}, .seconds = seconds, .run_seconds = seconds}});
+            now + whole,
+            search::JobResult{job.id, {.samples = {{{"time", seconds}}}, .seconds = whole, .run_seconds = seconds}});
         most_running = std::max(most_running, m_running.size());
         submitted[job.purpose].push_back(x);
     }
@@ -45,6 +47,7 @@ public:
     std::function<double(std::int64_t)> duration = [](std::int64_t x) {
         return 60.0 + static_cast<double>(std::abs(x - 70));
     };
+    std::function<double(std::int64_t)> build_seconds = [](std::int64_t) { return 0.0; };
     double now = 0;
     double interrupted_at = 1e18;
     support::Flag interrupt;
@@ -57,11 +60,12 @@ private:
 };
 
 struct FakeSearch : search::Listener {
-    explicit FakeSearch(results::Plan plan)
+    explicit FakeSearch(results::Plan plan, const std::string& keys = "")
         : resolved(
               evaluator::resolve(scratch
                                      .problem(R"({"parameters": {"x": {"range": [1, 1000]}}, "baseline": {"x": 200},
-              "output": false, "stages": [{"run": ["true", "{x}"]}]})")
+              "output": false, "stages": [{"run": ["true", "{x}"]}])" +
+                                              keys + "}")
                                      .definition)),
           writer(scratch / "lamarck.db", &unused), executor(resolved.problem)
     {
@@ -123,9 +127,47 @@ TEST_CASE("a time limit leaves room for the confirmation")
     FakeSearch fake(plan_with(std::nullopt, k_night, 1));
     CHECK(fake.run() == StopReason::time);
     CHECK(fake.stored.race);
-    CHECK(fake.executor.now > 0.8 * k_night);
-    CHECK(fake.executor.now < 1.05 * k_night);
+    CHECK(fake.executor.now > 0.95 * k_night);
+    CHECK(fake.executor.now < 1.01 * k_night);
     CHECK(fake.stored.seconds == Approx(fake.executor.now));
+}
+
+TEST_CASE("a time limit is used up and not overrun, whatever builds and runs cost")
+{
+    support::Random random(GENERATE(range(1, 13)));
+    const double run = std::exp(4 * random.unit());
+    const double build = random.chance(0.5) ? 0 : run * std::exp(4 * random.unit());
+    const double limit = (run + build) * (4 + 60 * random.unit());
+    FakeSearch fake(plan_with(std::nullopt, limit, 1 + random.below(2)),
+                    random.chance(0.5) ? R"(, "reduce": true)" : "");
+    fake.executor.duration = [&](std::int64_t x) { return run * (1 + static_cast<double>(std::abs(x - 70)) / 500); };
+    fake.executor.build_seconds = [&](std::int64_t) { return build; };
+    CHECK(fake.run() == StopReason::time);
+    CHECK(fake.stored.winner);
+    CHECK(fake.executor.now >= 0.9 * limit);
+    CHECK(fake.executor.now <= limit + std::max(0.02 * limit, 3 * run));
+}
+
+TEST_CASE("a limit that is too short for a confirmation gives an unconfirmed answer")
+{
+    FakeSearch fake(plan_with(std::nullopt, 1500, 1));
+    CHECK(fake.run() == StopReason::time);
+    CHECK(fake.stored.winner);
+    CHECK(!fake.stored.race);
+    CHECK(fake.executor.now <= 1500);
+}
+
+TEST_CASE("against the clock, configurations that build slowly are tried less")
+{
+    const auto slow_share = [](results::Plan plan) {
+        FakeSearch fake(std::move(plan));
+        fake.executor.duration = [](std::int64_t x) { return 1 + static_cast<double>(x * 7919 % 101) / 500; };
+        fake.executor.build_seconds = [](std::int64_t x) { return x > 500 ? 300 : 3; };
+        fake.run();
+        const std::vector<std::int64_t>& asked = fake.executor.submitted[Purpose::first];
+        return std::count_if(asked.begin(), asked.end(), [](std::int64_t x) { return x > 500; });
+    };
+    CHECK(2 * slow_share(plan_with(50, 1e6, 1)) < slow_share(plan_with(50, std::nullopt, 1)));
 }
 
 TEST_CASE("an evaluation that takes the rest of the time is named")

@@ -325,7 +325,7 @@ ProgramSetup inspect_build(const Request& request, const Protection& protection,
                        {},
                        builds.products.programs};
     setup.links_with_flags = builds.links_with_flags;
-    plan_inputs(setup, request.runs, request.arguments, request);
+    plan_inputs(setup, request.runs, request.arguments, request.proxy_arguments, request);
     note_later_level(setup, builds.calls, listener);
     setup.build.set("produces", Json::array_of(as_templates(setup.programs)));
     set_library_path(setup);

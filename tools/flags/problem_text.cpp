@@ -53,6 +53,11 @@ Json::Array stages_of(const Request& request, const ProgramSetup& setup)
         }
         run.set("metrics", Json::object({{"time", std::move(time)}}));
     }
+    if (!setup.proxies.empty()) {
+        Json::Array& words = *run.find("run")->as<Json::Array>();
+        words.resize(words.size() - support::split_words(setup.proxies.back()).size());
+        words.emplace_back("{_arguments*}");
+    }
     Json::Array stages = setup.copy;
     if (setup.training) {
         stages.push_back(*setup.training);
@@ -86,6 +91,11 @@ std::string problem_text(const std::string& name, const Request& request, const 
                                  {"stages", stages_of(request, setup)}});
     if (!space.constraints.empty()) {
         problem.set("constraints", space.constraints);
+    }
+    if (!setup.proxies.empty()) {
+        problem.set("fixed", Json::object({{"_arguments", setup.proxies.back()}}));
+        problem.set("proxy", Json::object({{"_arguments",
+                                            Json::array_of(Words(setup.proxies.begin(), setup.proxies.end() - 1))}}));
     }
     problem.set("reduce", true);
     // The best configurations lie on a plateau, so more finalists would hardly find a better one.

@@ -2,6 +2,7 @@
 
 #include "evaluator/cache/folder_state.hpp"
 #include "evaluator/problem/resolved_problem.hpp"
+#include "support/error.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -20,7 +21,8 @@ std::vector<Compiler> ProgramSetup::compilers() const
     return all;
 }
 
-void plan_inputs(ProgramSetup& setup, const Words& runs, const Words& arguments, const Request& request)
+void plan_inputs(ProgramSetup& setup, const Words& runs, const Words& arguments, const Words& proxy_arguments,
+                 const Request& request)
 {
     for (const std::string& run : runs) {
         for (const std::string& words : arguments.empty() ? Words(1) : arguments) {
@@ -32,6 +34,15 @@ void plan_inputs(ProgramSetup& setup, const Words& runs, const Words& arguments,
                   setup.inputs.size() == 1 ? setup.inputs.front() : "(" + support::join(setup.inputs, ") && (") + ")");
     if (request.timeout) {
         setup.run.set("timeout", *request.timeout);
+    }
+    if (proxy_arguments.empty()) {
+        return;
+    }
+    setup.proxies = proxy_arguments + arguments;
+    const auto is_plain = [](const std::string& text) { return plain_words(text) == support::split_words(text); };
+    if (arguments.size() != 1 || setup.run.find("run") == nullptr || !std::ranges::all_of(setup.proxies, is_plain)) {
+        throw support::InputError("--proxy-args takes the place of --args; give one --args and at most one --run, "
+                                  "all without quotes, redirections or other parts for a shell");
     }
 }
 

@@ -19,8 +19,9 @@ struct ProgramSetup {
 
     /// The build selects one through `{compiler}` if it mentions that, and otherwise through variables_for().
     std::vector<project::Compiler> other_compilers;
-    project::Words inputs;                 ///< The command lines that `run` runs in turn.
-    bool do_inputs_collide = false;        ///< Two inputs write the same file.
+    project::Words inputs;          ///< The command lines that `run` runs in turn.
+    project::Words proxies;         ///< The arguments of each proxy, and last the real ones. Empty if there is none.
+    bool do_inputs_collide = false; ///< Two inputs write the same file.
     std::optional<support::Json> training; ///< The stage before the build that records a profile.
 
     /// The baseline's compiler, then the others.
@@ -36,9 +37,10 @@ ProgramSetup inspect_sources(const Request& request, project::Protection protect
 ProgramSetup inspect_build(const Request& request, const project::Protection& protection, project::ScratchDir& scratch,
                            search::Listener& listener);
 
-/// Sets `inputs` to each run with each of the arguments, and `run` to the stage that runs them in turn.
+/// Sets `inputs` to each run with each of the arguments, `run` to the stage that runs them in turn, and `proxies`.
+/// Throws InputError if the proxies' arguments cannot take the place of the real ones.
 void plan_inputs(ProgramSetup& setup, const project::Words& runs, const project::Words& arguments,
-                 const Request& request);
+                 const project::Words& proxy_arguments, const Request& request);
 
 /// The stage with a user's line as its command: without a shell where it needs none.
 support::Json with_line(support::Json stage, const std::string& line);

@@ -23,7 +23,8 @@ struct Request {
     std::string build;             ///< In place of sources. Mentions `{flags}`.
     std::vector<std::string> runs; ///< Each pair of a run and an entry of `arguments` is one input.
     std::vector<std::string> arguments;
-    std::vector<std::string> compilers; ///< The first is the baseline's.
+    std::vector<std::string> proxy_arguments; ///< In place of the one entry of `arguments`. The cheapest first.
+    std::vector<std::string> compilers;       ///< The first is the baseline's.
     std::string baseline_flags = "-O2";
     std::string fixed_flags;
     std::string libraries;

@@ -177,12 +177,14 @@ void plan_run_with_data(const Request& request, Protection protection, ProgramSe
 {
     NamedFiles files(request);
     add_data_option(request, files);
-    Words arguments;
-    for (const std::string& words : request.arguments) {
-        arguments.push_back(add_arguments(words, files));
-    }
+    const auto add_all = [&](Words texts) {
+        for (std::string& text : texts) {
+            text = add_arguments(text, files);
+        }
+        return texts;
+    };
     plan_inputs(setup, request.runs.empty() ? Words{support::shell_quote("./" + setup.programs.front())} : request.runs,
-                arguments, request);
+                add_all(request.arguments), add_all(request.proxy_arguments), request);
     if (request.is_unconfined) {
         files.outside.clear();
     }

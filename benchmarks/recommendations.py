@@ -1,19 +1,17 @@
-"""What searches gain from related problems, by the referee, and how good the default recommendations are."""
+"""How good the default recommendations are on whole tables, and how often their intervals hold."""
 
 import argparse
 import csv
 import json
 import random
 import statistics
-import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import LAMARCK, ROOT, Config, meets_limit, output, run, scratch
+from harness import ROOT, Config, meets_limit, output, run, scratch
 from published_recommender import NEWCOMERS
 
-SUITES = {"thesis": "", "transfer": "", "inherit": "", "misled": "", "cold": "--no-inherit"}
 PROBES = [0, 3, 6, 14]
 ASKED = 60
 TIMED_RUNS = 11
@@ -102,30 +100,10 @@ def report_recommendations(tables: Path) -> bool:
         return is_quick(*families["phi"][0])
 
 
-def meets(referee: Path, suite: str, seeds: int, first_seed: int) -> bool:
-    """`cold` is the `inherit` suite without inheritance, and has no target."""
-    options = [f"--lamarck={LAMARCK}", f"--seeds={seeds}", f"--first-seed={first_seed}", f"--extra={SUITES[suite]}"]
-    command = [sys.executable, str(referee / "referee.py"), "inherit" if suite == "cold" else suite, *options]
-    result = subprocess.run(command, stderr=subprocess.PIPE, text=True, check=False)
-    if result.returncode != 0:
-        print(*result.stderr.splitlines()[-1:], file=sys.stderr)
-    return result.returncode == 0 or suite == "cold"
-
-
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=[*SUITES, "recommend"], help="%(default)s")
     parser.add_argument("--reference", type=Path, default=ROOT.parent / "shared")
-    parser.add_argument("--seeds", type=int, default=10)
-    parser.add_argument("--first-seed", type=int, default=1001, help="beyond those that designs were compared on")
-    args = parser.parse_args()
-    results = [
-        report_recommendations(args.reference.resolve() / "tables")
-        if part == "recommend"
-        else meets(args.reference / "bench", part, args.seeds, args.first_seed)
-        for part in args.parts
-    ]
-    return 0 if all(results) else 1
+    return 0 if report_recommendations(parser.parse_args().reference.resolve() / "tables") else 1
 
 
 if __name__ == "__main__":
