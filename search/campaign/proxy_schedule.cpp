@@ -280,10 +280,9 @@ private:
         Search search = prepared(level);
         search.plan.only_probes = true;
         search.plan.budget = std::min(trials, used.trials + left.trials) + search.plan.proxy_trials;
-        if (!is_real) {
-            search.plan.last_start = std::min(used.seconds + left.seconds,
-                                              search.plan.last_start.value_or(std::numeric_limits<double>::max()));
-        }
+        const double unlimited = std::numeric_limits<double>::max();
+        search.plan.last_start =
+            std::min(is_real ? unlimited : used.seconds + left.seconds, search.plan.last_start.value_or(unlimited));
         level.latest = m_runner.run(search, level.resolved);
         for (const Search& stored : m_writer.reader().searches(search.revision)) {
             if (stored.key == search.key) {

@@ -10,7 +10,7 @@ using results::Trial;
 namespace {
 
 /// Of the time limit. A race that is nearly complete is worth it.
-constexpr double k_tolerated_overrun = 0.01;
+constexpr double k_tolerated_overrun = 0.015;
 
 class Finalists {
 public:
@@ -55,7 +55,8 @@ std::optional<results::RaceResult> race_in_time(Dispatcher& dispatcher, const an
     struct OutOfTime : std::exception {};
     try {
         return analysis::run_race(rules, [&](std::size_t candidate) {
-            if (dispatcher.seconds_left() < -k_tolerated_overrun * dispatcher.time_limit()) {
+            const double left_after = dispatcher.seconds_left() - dispatcher.policy().round_seconds(0);
+            if (dispatcher.is_late() && left_after < -k_tolerated_overrun * dispatcher.time_limit()) {
                 throw OutOfTime();
             }
             return dispatcher.run_again(finalists[candidate]);

@@ -81,6 +81,10 @@ std::unique_ptr<FamilyModel> load_family_model(const results::Reader& reader, co
     }
     const std::vector<RelatedProblem>& related = loader.family().related;
     auto family_model = FamilyModel::of(problem, reader.revision(search.revision).provenance.platform, related);
+    if (plan.only_probes && plan.last_start) {
+        // The search is not yet past its proxies, and says what it inherits once it is.
+        return family_model;
+    }
     if (family_model) {
         listener.on_note(fmt::format("Inheriting from {}.{}", describe_sources(*family_model, problem.space),
                                      plan.only_probes ? "" : " --no-inherit turns that off."));
