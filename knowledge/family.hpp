@@ -47,7 +47,7 @@ struct Family {
 struct FamilyLoadOptions {
     std::optional<results::RevisionKey> excluded;  ///< As for related_problems.
     std::optional<results::SearchKey> last_search; ///< The trials of later searches are left out,
-    std::string problem{};                         ///< but not those of this problem's proxies.
+    std::string problem;                           ///< but not those of this problem's proxies.
     bool keeps_copies = false;     ///< Otherwise a problem whose results are loaded already is left out.
     bool labels_with_file = false; ///< Labels end in ` from NAME.db`.
 };

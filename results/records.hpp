@@ -52,11 +52,14 @@ struct Plan {
     bool only_probes = false;                     ///< Its best is neither reduced nor confirmed.
     bool skips_baseline = false;
     NodeUse nodes{};
-    std::optional<double> cost_budget{}; ///< Of ask-tell: the seconds that its answers may report together.
-    std::size_t proxy_trials = 0;        ///< What its proxies have taken of the budget.
-    std::optional<double> last_start{};  ///< No job starts once that many seconds are spent. It is not stored.
+    std::optional<double> cost_budget; ///< Of ask-tell: the seconds that its answers may report together.
+    std::size_t proxy_trials = 0;      ///< What its proxies have taken of the budget.
+    std::optional<double> last_start;  ///< No job starts once that many seconds are spent. It is not stored.
 
     bool seeks_winner() const { return !only_probes && !settings.sweep; }
+
+    /// It is one of the turns that a problem and its proxies take before the search proper.
+    bool is_turn() const { return only_probes && last_start; }
     support::Json json() const;
 };
 

@@ -9,7 +9,7 @@ struct Selector {
     std::string problem;  ///< A name, or a problem file; may be empty where the database holds one problem.
     std::string platform; ///< Any part of it.
     std::optional<std::int64_t> revision;
-    problems::Aspects variant{}; ///< Of the problem file; without one, aspects that only one problem has.
+    problems::Aspects variant; ///< Of the problem file; without one, aspects that only one problem has.
 };
 
 /// One revision, with the problem as its latest search defined it.

@@ -12,7 +12,7 @@ struct SearchRequest {
     std::vector<std::filesystem::path> fix_files;       ///< They give the plan its fixed parameters.
     std::vector<std::filesystem::path> start_files;     ///< They give the plan its starts.
     std::vector<problems::Assignment> suggested_starts; ///< Likewise, as far as they fit the fixed parameters.
-    problems::Aspects variant{};                        ///< Of a problem file that has variants.
+    problems::Aspects variant;                          ///< Of a problem file that has variants.
 };
 
 } // namespace lamarck::search

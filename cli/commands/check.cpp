@@ -22,7 +22,7 @@ namespace {
 
 struct CheckOptions {
     std::filesystem::path problem;
-    problems::Aspects variant{};
+    problems::Aspects variant;
     std::vector<std::string> settings;
     std::filesystem::path work_dir;
     std::vector<std::filesystem::path> fix_files;

@@ -63,8 +63,10 @@ void print_fixed_output(const knowledge::FixedOutput& fixed)
     }
     if (!fixed.file.empty()) {
         const bool reads_back = problems::fixed_format_of(fixed.file) <= problems::FixedFormat::knowledge;
-        print(fmt::format("Wrote {} to {}{}.", count, fixed.file.string(),
-                          reads_back ? ", for `lamarck tune --fix` or `--start-from`" : ""));
+        print(fmt::format("Wrote {} to {}{}.",
+                          fixed.lost.empty() ? count
+                                             : fmt::format("{} of {}", fixed.values.size() - fixed.lost.size(), count),
+                          fixed.file.string(), reads_back ? ", for `lamarck tune --fix` or `--start-from`" : ""));
     }
 }
 

@@ -63,7 +63,7 @@ void ProgressPrinter::on_start(const problems::Problem& problem, const results::
     if (m_detail == Detail::all && settings.sweep) {
         remark(fmt::format("Search {} on {}: {}, {}.", number_of(search.key), problem.name,
                            describe_sweep(*settings.sweep), count_of(search.plan.jobs, "job")));
-    } else if (m_detail == Detail::all && !search.plan.last_start) {
+    } else if (m_detail == Detail::all && !search.plan.is_turn()) {
         remark(fmt::format("Search {} on {}: {}, {}, {}, {}, seed {}.", number_of(search.key), problem.name,
                            ga::strategy_names()[static_cast<std::size_t>(settings.strategy)],
                            count_of(settings.populations, "population"), describe_limits(search.plan),

@@ -133,7 +133,7 @@ struct TransferOptions {
 
     double common_weight = 0.62;    ///< The prior mean of the weight on the sources' mean regret.
     double common_deviation = 0.55; ///< The prior deviation of that weight.
-    double single_deviation = 0.8;  ///< The prior deviation of the weight on one source's departure from the mean.
+    double single_deviation = 0.9;  ///< The prior deviation of the weight on one source's departure from the mean.
     double level_deviation = 0.3;   ///< The prior deviation of the constant term.
     double unrelated_chance = 0.02; ///< The prior chance that the sources say nothing about this problem.
     double trials_of_patience = 12; ///< Beyond this many trials, that chance grows with the square of their number.

@@ -37,7 +37,7 @@ struct Context {
     const History& history;
     problems::Sampler& sampler;
     bool is_deterministic = false; ///< If so, nothing may be repeated.
-    std::optional<problems::Configuration> baseline{};
+    std::optional<problems::Configuration> baseline;
     const TransferPrior* transfer_prior = nullptr;
 
     /// A valid configuration from the start distribution that the history does not know; nothing if none is left.

@@ -14,7 +14,7 @@ struct SearchOptions {
     bool inherits = true; ///< From the problems of the same family in the database.
 
     /// It also ends once the seconds that it is told add up to this. Every result must then have seconds.
-    std::optional<double> cost_budget{};
+    std::optional<double> cost_budget = std::nullopt;
 };
 
 /// A configuration to measure.
@@ -23,7 +23,7 @@ struct Ask {
     Configuration config;
 
     /// After this many seconds the run cannot win. It may then be ended, and told with time_out().
-    std::optional<double> cutoff{};
+    std::optional<double> cutoff = std::nullopt;
 };
 
 /// The search of `lamarck ask-tell`, with the caller measuring. One thread at a time may use it.

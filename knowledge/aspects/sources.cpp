@@ -1,6 +1,7 @@
 #include "knowledge/aspects/sources.hpp"
 
 #include "analysis/relevance/relevance_file.hpp"
+#include "problems/file/proxies.hpp"
 #include "problems/file/variants.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -68,7 +69,10 @@ std::string AspectInputs::platform_meant_by(const std::string& part) const
 
 Profiles AspectInputs::profiles() const
 {
-    Profiles all = profiles_of(related);
+    std::vector<RelatedProblem> real = related;
+    std::erase_if(real,
+                  [](const RelatedProblem& one) { return problems::problem_of_proxy(one.selection.revision.name); });
+    Profiles all = profiles_of(real);
     all.usable.insert(all.usable.end(), from_files.begin(), from_files.end());
     return all;
 }

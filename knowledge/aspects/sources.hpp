@@ -25,7 +25,7 @@ struct AspectInputs {
     std::vector<RelatedProblem> related;
     std::vector<Profile> from_files;
     std::vector<std::string> other_families; ///< In the database.
-    std::unique_ptr<FamilyLoader> loader{};
+    std::unique_ptr<FamilyLoader> loader;
 
     /// The one stored platform whose name contains `part`, or else `part`.
     std::string platform_meant_by(const std::string& part) const;

@@ -92,11 +92,19 @@ std::string initialiser_of(const std::vector<CMember>& members, const problems::
     return "{" + support::join(literals, ", ") + "}";
 }
 
-std::string condition_of(const DispatchTable::Row& row, CScope& arguments)
+bool are_booleans(const std::vector<std::string>& values)
+{
+    return std::ranges::all_of(values, [](const std::string& value) { return value == "true" || value == "false"; });
+}
+
+std::string condition_of(const DispatchTable::Row& row, const VariantGrid& grid, CScope& arguments)
 {
     std::vector<std::string> tests;
     for (const auto& [name, label] : row.labels) {
-        tests.push_back(fmt::format("strcmp({}, {}) == 0", arguments.declare(name), problems::c_literal(Value(label))));
+        const std::string argument = arguments.declare(name);
+        tests.push_back(are_booleans(grid.at(name))
+                            ? (label == "true" ? argument : "!" + argument)
+                            : fmt::format("strcmp({}, {}) == 0", argument, problems::c_literal(Value(label))));
     }
     for (const auto& [name, range] : row.ranges) {
         for (const auto& [bound, relation] : {std::pair(range.low, ">="), std::pair(range.high, "<=")}) {
@@ -127,7 +135,10 @@ std::string dispatch_header(const DispatchTable& table, const std::string& prefi
     std::vector<std::string> declarations;
     std::string body;
     for (const auto& [name, values] : table.grid) {
-        declarations.push_back((as_numbers(values) ? "double " : "const char *") + arguments.declare(name));
+        declarations.push_back((as_numbers(values)     ? "double "
+                                : are_booleans(values) ? "int "
+                                                       : "const char *") +
+                               arguments.declare(name));
         body += as_numbers(values) && values.size() == 1 ? fmt::format("    (void){};\n", arguments.declare(name)) : "";
     }
     std::string initialisers;
@@ -135,7 +146,8 @@ std::string dispatch_header(const DispatchTable& table, const std::string& prefi
         const DispatchTable::Row& row = table.rows[index];
         initialisers += fmt::format("        {}, {}\n", initialiser_of(members, row.settings),
                                     c_comment(row.variant + (row.is_measured ? ": measured" : "")));
-        body += fmt::format("    if ({})\n        return &{}[{}];\n", condition_of(row, arguments), rows, index);
+        body += fmt::format("    if ({})\n        return &{}[{}];\n", condition_of(row, table.grid, arguments), rows,
+                            index);
     }
     return fmt::format(
         "{0}\n#ifndef {1}\n#define {1}\n\n#include <string.h>\n\n"

@@ -215,8 +215,10 @@ Generation generate_by_model(const GenerationRequest& request, GenerationTarget 
         model =
             FamilyModel::of(*target.problem, platform == target.aspects.end() ? "" : platform->second, loaded.related);
     }
-    if (!model || model->sources().size() < 2) {
-        fail_for_lack_of_problems(need_of_two(target), loaded, model ? model->sources().all().front().label : "",
+    std::vector<Source> real = model ? model->sources().all() : std::vector<Source>();
+    std::erase_if(real, [](const Source& one) { return problems::problem_of_proxy(one.position.name); });
+    if (real.size() < 2) {
+        fail_for_lack_of_problems(need_of_two(target), loaded, real.empty() ? "" : real.front().label,
                                   shortages_of(loaded.related));
     }
     Generation generation{GenerationModel::family, target.name, knowledge_of(*model, target, loaded.related)};

@@ -185,6 +185,7 @@ std::vector<double> FamilyModel::dissimilarities_by(const models::Variogram& var
 std::vector<double> FamilyModel::shares_by(std::span<const double> dissimilarities) const
 {
     std::vector<double> shares;
+    shares.reserve(dissimilarities.size());
     for (std::size_t source = 0; source < dissimilarities.size(); ++source) {
         shares.push_back(m_sources.all()[source].weight * std::pow(dissimilarities[source], -m_options.share_exponent));
     }

@@ -1,5 +1,6 @@
 #include "knowledge/transfer/sources.hpp"
 
+#include "problems/file/proxies.hpp"
 #include "support/parallel.hpp"
 
 #include <algorithm>
@@ -27,6 +28,10 @@ Sources::Sources(const problems::Problem& problem, const Position& position, std
 {
     std::multimap<double, const RelatedProblem*> nearest;
     for (const RelatedProblem& one : related) {
+        if (const auto owner = problems::problem_of_proxy(one.selection.revision.name);
+            owner && owner != problems::problem_of_proxy(problem.name).value_or(problem.name)) {
+            continue;
+        }
         const std::vector<double> distances = m_metric.distances(position, Position::of(one));
         nearest.emplace(std::accumulate(distances.begin(), distances.end(), 0.0), &one);
     }

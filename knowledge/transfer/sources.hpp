@@ -22,7 +22,7 @@ struct Source {
     std::size_t shared_parameters = 0;
     double weight = 1; ///< By how much it has measured, whatever its aspects.
     bool is_deterministic = false;
-    std::optional<problems::Configuration> winner{}; ///< Of its search, in the genes of the problem's space.
+    std::optional<problems::Configuration> winner; ///< Of its search, in the genes of the problem's space.
 };
 
 /// The sources of a problem, each with a surrogate in the problem's space. They are the related problems that have

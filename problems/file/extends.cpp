@@ -134,7 +134,7 @@ void refuse_oversized_sections(const JsonField& root)
 Json with_family_of_variants(Json document, const fs::path& file)
 {
     if (const JsonField root(document); root.find("variants") && !root.find("family")) {
-        document.set("family", root.text_or("name", file.stem().string()));
+        document.set("family", root.find("name") ? root.at("name").json() : Json(file.stem().string()));
     }
     return document;
 }

@@ -63,10 +63,15 @@ VariantAxis read_axis(const JsonField& root, const JsonField& field)
     if (items.empty() || items.size() > k_max_variants) {
         field.expected(fmt::format("a list of 1 to {} values, such as [256, 1024]", k_max_variants));
     }
+    std::set<std::string> spellings;
     for (const JsonField& item : items) {
         const Value value = Value::from_json(item);
         if (std::count(axis.values.begin(), axis.values.end(), value) > 0) {
             item.refuse(fmt::format("{} is listed twice; keep one", in_quotes(value.str())));
+        }
+        if (!spellings.insert(support::to_lower(value.str())).second) {
+            item.refuse(fmt::format("{} would give the same problem name as an earlier value; spell it differently",
+                                    in_quotes(value.str())));
         }
         axis.values.push_back(value);
     }
@@ -236,7 +241,7 @@ std::string spell_aspects(const Aspects& aspects)
 {
     std::vector<std::string> parts;
     for (const auto& [name, value] : aspects) {
-        parts.push_back(name + "=" + value);
+        parts.push_back(fmt::format("{}={}", name, value));
     }
     return support::join(parts, ",");
 }
@@ -263,10 +268,16 @@ std::vector<Definition> load_variants(const fs::path& file, std::span<const Aspe
         add_combinations(family, choice, found);
     }
     std::vector<Definition> variants;
-    std::set<Aspects> seen;
+    std::map<std::string, Aspects> seen;
     for (auto& [cost, definition] : found) {
-        if (seen.insert(variant_of(definition)).second) {
+        const Aspects variant = variant_of(definition);
+        const auto [first, is_new] = seen.emplace(JsonField(definition.document).at("name").text(), variant);
+        if (is_new) {
             variants.push_back(std::move(definition));
+        } else if (first->second != variant) {
+            throw support::InputError(
+                fmt::format("{}: the variants {} and {} would both be named {}; spell a value differently",
+                            file.string(), spell_aspects(first->second), spell_aspects(variant), first->first));
         }
     }
     return variants;

@@ -10,7 +10,7 @@ struct ImportRequest {
     ImportHints hints{};
     /// Called once all rows have been read. If it throws, nothing is stored.
     std::function<void(const problems::Problem&)> before_commit;
-    problems::Aspects variant{}; ///< Of the problem file.
+    problems::Aspects variant; ///< Of the problem file.
 };
 
 /// The problem that a file's rows go to.

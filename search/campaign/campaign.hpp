@@ -11,7 +11,7 @@ struct CampaignRequest {
     std::vector<std::filesystem::path> problems;
     SearchRequest search; ///< For each problem. Its plan's budget and time are for all together.
     std::optional<std::time_t> until;
-    std::vector<problems::Aspects> variants{}; ///< Chosen of the files that have variants. Without a choice, all.
+    std::vector<problems::Aspects> variants; ///< Chosen of the files that have variants. Without a choice, all.
 
     /// The problems, in their turn. Throws InputError.
     std::vector<problems::Definition> definitions() const;
@@ -43,8 +43,8 @@ struct ResumeRequest {
     /// `search` or `problem` selects one search. Without them, the latest unfinished campaign is resumed, or else the
     /// latest campaign.
     std::optional<std::int64_t> search;
-    std::string problem;         ///< A name, or a problem file, which may have moved.
-    problems::Aspects variant{}; ///< As in results::Selector.
+    std::string problem;       ///< A name, or a problem file, which may have moved.
+    problems::Aspects variant; ///< As in results::Selector.
 
     results::CampaignLimits limits; ///< New totals. One that is not given stays, unless it ended the campaign.
     std::optional<std::size_t> jobs;

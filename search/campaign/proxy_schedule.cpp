@@ -2,9 +2,13 @@
 
 #include "evaluator/work_area.hpp"
 #include "knowledge/transfer/family_model.hpp"
+#include "problems/file/problem_file.hpp"
 #include "problems/file/proxies.hpp"
+#include "problems/fixing/conflicts.hpp"
 #include "results/writer.hpp"
+#include "support/error.hpp"
 #include "support/numbers.hpp"
+#include "support/random.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -181,8 +185,9 @@ private:
                 take_turn(m_real, m_real.latest.usage.trials + 1, 1);
                 m_real.search->plan.starts = m_plan.starts;
             }
-            m_is_verified = model && agreement(*model).value_or(0) >= 0;
-            if (model && !*m_is_verified) {
+            const bool is_contradicted = model && agreement(*model).value_or(0) < 0;
+            m_is_verified = model && !is_contradicted && best_of(m_real);
+            if (is_contradicted) {
                 m_listener.on_note("The real results contradict the proxies, so the search goes on without them.");
                 m_real.search->plan.starts_cold = true;
             }
@@ -235,6 +240,11 @@ private:
         if (!level.search) {
             results::Plan plan = m_plan;
             plan.only_probes = true;
+            for (problems::Assignment& start : plan.starts) {
+                start = problems::keep_consistent(level.resolved.problem.space, start, plan.fixed_parameters)
+                            .kept.preferred_values();
+            }
+            std::erase(plan.starts, problems::Assignment());
             plan.settings.seed += 1 + static_cast<std::uint64_t>(&level - m_proxies.data());
             if (!plan.work_folder.empty()) {
                 plan.work_folder =
@@ -300,6 +310,10 @@ private:
         level.is_done = reason != StopReason::budget && reason != StopReason::time;
         if (reason == StopReason::closed || reason == StopReason::interrupted || reason == StopReason::disk_full ||
             (is_real && !results::is_complete(reason))) {
+            if (!is_real) {
+                // `resume` continues only the real search.
+                m_writer.note_stop_reason(search.key, StopReason::closed);
+            }
             throw Ended(reason);
         }
     }
@@ -316,6 +330,25 @@ private:
     std::optional<bool> m_is_verified;
 };
 
+/// Constraints may read the proxy's option. Its baseline is then the nearest valid one. Throws InputError if nothing
+/// is valid, or the fixed parameters are not.
+problems::Definition fitted(problems::Definition proxy, const problems::Problem& real, const results::Plan& plan)
+{
+    problems::Definition bare = proxy;
+    bare.document.erase("baseline");
+    bare.document.erase("reduce");
+    const problems::Space space = problems::read_problem(std::move(bare)).space;
+    if (const auto conflict = problems::find_conflict(space, plan.fixed_parameters)) {
+        throw support::InputError(conflict->description);
+    }
+    support::Random random(0);
+    const problems::Configuration nearest = problems::complete(space, {}, real.baseline, random);
+    if (real.baseline && nearest != real.baseline) {
+        proxy.document.set("baseline", space.searched(nearest).json());
+    }
+    return proxy;
+}
+
 } // namespace
 
 SearchSummary run_with_proxies(results::Writer& writer, Search search, const ResolvedProblem& resolved,
@@ -331,7 +364,15 @@ SearchSummary run_with_proxies(results::Writer& writer, Search search, const Res
     std::vector<Level> levels;
     levels.reserve(proxies.size());
     for (problems::Proxy& proxy : proxies) {
-        levels.push_back({proxy.setting, runner.resolve(std::move(proxy.definition))});
+        try {
+            levels.push_back(
+                {proxy.setting, runner.resolve(fitted(std::move(proxy.definition), resolved.problem, plan))});
+        } catch (const support::InputError& error) {
+            listener.on_note(fmt::format("The proxy {} is left aside: {}", proxy.setting, error.what()));
+        }
+    }
+    if (levels.empty()) {
+        return runner.run(search, resolved);
     }
     return ProxySchedule(writer, {"", resolved, std::move(search)}, std::move(levels), runner, listener, options).run();
 }

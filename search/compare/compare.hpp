@@ -8,7 +8,7 @@ namespace lamarck::search {
 
 struct CompareRequest {
     std::filesystem::path problem;
-    problems::Aspects variant{};
+    problems::Aspects variant;
 
     /// Each is `baseline`, `best` or `trial:N` from the database, or settings as choose_configuration takes them.
     /// The first is the reference. A lone one is compared with the baseline.

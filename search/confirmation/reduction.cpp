@@ -70,26 +70,25 @@ TrialKey drop_idle_settings(const Confirmation& confirmation, TrialKey winner, s
     }
     const ga::Reduction reduction(confirmation.space(), confirmation.problem.baseline.value());
     const Configuration start = asked_of(confirmation, trial);
-    // Many settings do change the binary, and their builds run side by side. So each is first tried alone.
-    const ga::Reduction::Group changed = reduction.changed(start);
-    std::vector<Configuration> singles;
-    for (const problems::Slot slot : changed) {
-        singles.push_back(reduction.reverted(start, {slot}).value_or(start));
-    }
-    // The stored identity may rest on other names in the folder than these do.
-    singles.push_back(start);
-    if (!confirmation.take_builds(singles.size())) {
+    // Many settings do change the binary, and their builds run side by side. So each is first tried alone, if the
+    // limits allow that many builds. The stored identity may rest on other names in the folder than these do.
+    ga::Reduction::Group idle = reduction.changed(start);
+    std::vector<Configuration> singles{start};
+    if (!idle.empty() && confirmation.take_builds(idle.size())) {
+        for (const problems::Slot slot : idle) {
+            singles.push_back(reduction.reverted(start, {slot}).value_or(start));
+        }
+    } else if (idle.empty() || !confirmation.has_time_for(1)) {
         return winner;
     }
     const JobRunner::Identities identities = confirmation.dispatcher.identify(singles);
-    const std::optional<support::Digest> identity = identities.back();
+    const std::optional<support::Digest> identity = identities.front();
     if (!identity) {
         return winner;
     }
-    ga::Reduction::Group idle;
-    for (std::size_t index = 0; index < changed.size(); ++index) {
-        if (identities[index] == identity) {
-            idle.push_back(changed[index]);
+    for (std::size_t single = identities.size() - 1; single > 0; --single) {
+        if (identities[single] != identity) {
+            idle.erase(idle.begin() + static_cast<std::ptrdiff_t>(single - 1));
         }
     }
     const auto duplicate =

@@ -49,7 +49,8 @@ public:
     double seconds_left() const { return time_limit() - m_study.seconds(); }
     bool is_late() const { return seconds_left() < 0; }
 
-    /// Counts builds that are no trials. False, and counts none, if that would make them more than the budget.
+    /// Counts builds that are no trials. False, and counts none, if that would make them more than half the budget.
+    /// That leaves room for those that compile twice, as with a profile.
     bool take_extra_builds(std::size_t count);
 
     /// What turns a cost that is measured now into a ranked one.

@@ -13,7 +13,8 @@ std::optional<double> lower(std::optional<double> a, std::optional<double> b)
 } // namespace
 
 ProgressTracker::ProgressTracker(const Study& study, const problems::Problem& problem)
-    : m_problem(problem), m_study(study), m_total(study.search().plan.budget),
+    : m_problem(problem), m_study(study),
+      m_total(study.search().plan.is_turn() ? std::nullopt : study.search().plan.budget),
       m_trials(study.search().plan.proxy_trials)
 {
     const results::Reader& reader = study.writer().reader();

@@ -82,9 +82,12 @@ private:
             }
             m_context.listener.on_note(
                 fmt::format("{} are left, so the search goes on.", support::format_duration(left)));
-            if (reason = drain(run_until_stop()); !results::is_complete(reason)) {
-                throw Stopped(reason);
+            const StopReason last = drain(run_until_stop());
+            // The answer is final unless another confirmation is due, so an interruption then changes nothing.
+            if (!results::is_complete(last) && (is_due || last != StopReason::interrupted)) {
+                throw Stopped(last);
             }
+            reason = results::is_complete(last) ? last : reason;
         }
         return reason;
     }
@@ -250,10 +253,10 @@ StopReason run_study(Study& study, Executor& executor, const evaluator::Resolved
                      SearchContext context)
 {
     const results::Search& search = study.search();
-    if (!search.plan.fixed_parameters.empty()) {
+    if (!search.plan.fixed_parameters.empty() && !search.plan.is_turn()) {
         context.listener.on_note(describe_fixed_parameters(resolved.problem, search));
     }
-    if (study.earlier_trials() > 0) {
+    if (study.earlier_trials() > 0 && !search.plan.is_turn()) {
         context.listener.on_note(
             fmt::format("Building on {} stored for this problem. They do not count against the budget.",
                         support::count_of(study.earlier_trials(), "trial")));

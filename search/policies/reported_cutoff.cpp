@@ -21,6 +21,21 @@ std::optional<double> seconds_of_winner(const Study& study)
     return seconds.empty() ? std::nullopt : std::optional(models::median(seconds));
 }
 
+/// Nothing unless what is left after it would allow as long a run again.
+std::optional<double> blind_cutoff(const Study& study, const problems::Problem& problem,
+                                   const ReportedCutoffOptions& options)
+{
+    const results::Plan& plan = study.search().plan;
+    const std::size_t failed = study.tuner().history().size() - study.earlier_trials() - study.running();
+    if (!plan.cost_budget || failed >= options.blind_cutoffs) {
+        return std::nullopt;
+    }
+    const double limit =
+        problems::problem_of_proxy(problem.name) ? *plan.cost_budget : plan.last_start.value_or(*plan.cost_budget);
+    const double cutoff = options.blind_share * *plan.cost_budget;
+    return limit - study.spent_seconds() > 2 * cutoff ? std::optional(cutoff) : std::nullopt;
+}
+
 } // namespace
 
 std::optional<double> reported_cutoff(const Study& study, const problems::Problem& problem, const Job& job,
@@ -31,9 +46,7 @@ std::optional<double> reported_cutoff(const Study& study, const problems::Proble
         return std::nullopt;
     }
     if (!study.winner()) {
-        const auto budget = study.search().plan.cost_budget;
-        const std::size_t failed = study.tuner().history().size() - study.earlier_trials() - study.running();
-        return budget && failed < options.blind_cutoffs ? std::optional(options.blind_share * *budget) : std::nullopt;
+        return blind_cutoff(study, problem, options);
     }
     const auto seconds = seconds_of_winner(study);
     if (!seconds) {

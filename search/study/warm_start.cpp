@@ -81,7 +81,7 @@ std::unique_ptr<FamilyModel> load_family_model(const results::Reader& reader, co
     }
     const std::vector<RelatedProblem>& related = loader.family().related;
     auto family_model = FamilyModel::of(problem, reader.revision(search.revision).provenance.platform, related);
-    if (plan.only_probes && plan.last_start) {
+    if (plan.is_turn()) {
         // The search is not yet past its proxies, and says what it inherits once it is.
         return family_model;
     }

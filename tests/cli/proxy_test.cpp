@@ -26,10 +26,12 @@ double slowdown_of(const Json& config)
 }
 
 /// A large run takes 100 seconds at best, and a small one `small_time(slowdown)`.
-Bill search_at_cost(const Scratch& scratch, double budget, const std::function<double(double)>& small_time)
+Bill search_at_cost(const Scratch& scratch, double budget, const std::function<double(double)>& small_time,
+                    const std::string& baseline = R"({"x": 10, "y": 10})")
 {
     scratch.write("p.json", R"({"parameters": {"x": {"range": [1, 20]}, "y": {"range": [1, 20]}}, "deterministic": true,
-        "baseline": {"x": 10, "y": 10}, "fixed": {"size": "large"}, "proxy": {"size": ["small"]}})");
+        "fixed": {"size": "large"}, "proxy": {"size": ["small"]}, "baseline": )" +
+                                baseline + "}");
     Program program(scratch, {"ask-tell", "p.json", "--seed", "1", "--cost-budget", fmt::format("{}", budget)});
     Bill bill;
     for (std::int64_t expected_id = 1;; ++expected_id) {
@@ -95,6 +97,30 @@ TEST_CASE("tune counts its proxies against the budget, and its winner is a real 
     CHECK(std::stoul(at(proxy, "trials")) + exported(scratch).size() == 30);
     succeed(scratch, "resume --budget 35");
     CHECK(std::stoul(at(proxy, "trials")) + exported(scratch).size() == 35);
+}
+
+TEST_CASE("a baseline, a start or a fixed value that a proxy's size rules out does not end the search", "[proxy]")
+{
+    const Scratch scratch;
+    scratch.write("p.json",
+                  R"json({"parameters": {"tile": [1, 2, 4, 8, 16]}, "baseline": {"tile": 8}, "deterministic": true,
+        "fixed": {"n": 100}, "proxy": {"n": [4]}, "constraints": ["tile <= n"], "output": false, "derived": {"cost": "n / tile"},
+        "stages": [{"run": ["echo", "cost", "{cost}"], "metrics": {"time": {"regex": "cost (\\S+)"}}}]})json");
+    scratch.write("f.json", R"({"tile": 16})");
+    const std::string option = GENERATE("--start-from", "--fix");
+    const ProgramResult tuned = succeed(scratch, "tune p.json --budget 10 --json " + option + " f.json");
+    CHECK(at(tuned.json(), "config.tile") == "16");
+    CHECK_THAT(tuned.err,
+               has(option == "--fix" ? "n=4 is left aside: tile=16 contradicts" : "Searching with the proxy"));
+}
+
+TEST_CASE("a budget of under three real runs still gives an answer, and proxies are no related problems", "[proxy]")
+{
+    const Scratch scratch;
+    CHECK(search_at_cost(
+              scratch, 280, [](double slowdown) { return slowdown; }, "null")
+              .best_slowdown < 1.5);
+    CHECK_THAT(run(scratch, "knowledge generate p.json").err, has("needs two related problems"));
 }
 
 TEST_CASE("a wrong proxy, and an answer without its seconds, are refused", "[proxy]")

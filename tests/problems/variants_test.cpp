@@ -85,6 +85,9 @@ TEST_CASE("a wrong variant is refused with its remedy", "[variants]")
     CHECK_THROWS_WITH(load(R"("variants": {"a": [1]})"), has("b.json:1") && has("also under \"parameters\""));
     CHECK_THROWS_WITH(load(R"("variants": {"n": []})"), has("a list of 1 to"));
     CHECK_THROWS_WITH(load(R"("variants": {"n": [1, 1.0]})"), has("listed twice"));
+    CHECK_THROWS_WITH(load(R"("variants": {"n": ["a", "A"]})"), has("the same problem name"));
+    CHECK_THROWS_WITH(load(R"("variants": {"m": ["a-b", "a"], "n": ["c", "b-c"]})"),
+                      has("would both be named b-a-b-c"));
     std::string many;
     for (char name = 'b'; name <= 'z'; ++name) {
         many += std::string(many.empty() ? "\"" : ", \"") + name + "\": [1, 2, 3, 4, 5, 6, 7, 8]";
