@@ -6,6 +6,7 @@
 #include "problems/file/proxies.hpp"
 #include "problems/fixing/conflicts.hpp"
 #include "results/writer.hpp"
+#include "search/policies/reported_cutoff.hpp"
 #include "support/error.hpp"
 #include "support/numbers.hpp"
 #include "support/random.hpp"
@@ -168,10 +169,6 @@ private:
     {
         if (!m_is_verified) {
             take_turn(m_real, m_real.latest.usage.trials + 1, 1);
-            if (seconds_limit() &&
-                *seconds_limit() < m_options.fewest_real_runs * seconds_of_best(m_real).value_or(0)) {
-                return *(m_is_verified = false);
-            }
             const problems::Problem& problem = m_real.resolved.problem;
             std::vector<knowledge::RelatedProblem> sources;
             for (const Level& proxy : m_proxies) {
@@ -180,7 +177,7 @@ private:
                 }
             }
             const auto model = knowledge::FamilyModel::of(problem, m_real.resolved.provenance.platform, sources);
-            if (model && !agreement(*model)) {
+            if (model && !agreement(*model) && is_next_run_bounded()) {
                 m_real.search->plan.starts = {problem.space.searched(contrast(*model))};
                 take_turn(m_real, m_real.latest.usage.trials + 1, 1);
                 m_real.search->plan.starts = m_plan.starts;
@@ -193,6 +190,14 @@ private:
             }
         }
         return *m_is_verified;
+    }
+
+    /// Whether a slow run at the real value would be cut short.
+    bool is_next_run_bounded() const
+    {
+        const double spent = proxy_usage().seconds + m_real.latest.usage.seconds;
+        return best_of(m_real) ||
+               (m_plan.cost_budget && 1 - spent / *m_plan.cost_budget > ReportedCutoffOptions().least_share_left);
     }
 
     /// The configuration that the model calls the worst. The cutoff keeps it cheap.

@@ -13,7 +13,6 @@ struct ProxyOptions {
     std::size_t enough_later_trials = 25; ///< and the next after this many.
     std::size_t fewest_later_trials = 6;  ///< A proxy that cannot afford this many is left out.
     double least_saving = 1.5;            ///< A proxy must be this many times cheaper than the real problem.
-    double fewest_real_runs = 15;         ///< With time for fewer, none is spent on testing the proxies.
     double clear_regret = 0.1;   ///< The proxies tell two configurations apart if their regrets differ by this,
     double clear_reversal = 0.2; ///< and are contradicted if the worse one is really better by this share.
 };

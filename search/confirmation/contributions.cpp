@@ -35,7 +35,9 @@ void measure_contributions(const Confirmation& confirmation, results::RaceResult
             omissions.push_back({problem.space.parameters()[slot].name, std::move(*without)});
         }
     }
-    if (!confirmation.take_builds(omissions.size())) {
+    // With the reduction's builds, these must still be fewer than the trials.
+    if (omissions.size() > confirmation.study.search().plan.budget.value_or(SIZE_MAX) / 3 ||
+        !confirmation.has_time_for(omissions.size())) {
         return;
     }
     const std::size_t turns = std::clamp(confirmation.options.runs_for_contributions / (omissions.size() + 1),

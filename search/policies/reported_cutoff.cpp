@@ -21,7 +21,6 @@ std::optional<double> seconds_of_winner(const Study& study)
     return seconds.empty() ? std::nullopt : std::optional(models::median(seconds));
 }
 
-/// Nothing unless what is left after it would allow as long a run again.
 std::optional<double> blind_cutoff(const Study& study, const problems::Problem& problem,
                                    const ReportedCutoffOptions& options)
 {
@@ -33,7 +32,8 @@ std::optional<double> blind_cutoff(const Study& study, const problems::Problem& 
     const double limit =
         problems::problem_of_proxy(problem.name) ? *plan.cost_budget : plan.last_start.value_or(*plan.cost_budget);
     const double cutoff = options.blind_share * *plan.cost_budget;
-    return limit - study.spent_seconds() > 2 * cutoff ? std::optional(cutoff) : std::nullopt;
+    return limit - study.spent_seconds() > options.least_share_left * *plan.cost_budget ? std::optional(cutoff)
+                                                                                        : std::nullopt;
 }
 
 } // namespace

@@ -9,7 +9,8 @@ struct ReportedCutoffOptions {
     double noisy_factor = 1.5;     ///< and any other at this.
     double overhead_factor = 2;    ///< The seconds beside the measured time may grow by this factor.
     std::size_t blind_cutoffs = 2; ///< So many evaluations are cut short before any has worked,
-    double blind_share = 0.3;      ///< at this share of the cost budget.
+    double blind_share = 0.3;      ///< at this share of the cost budget,
+    double least_share_left = 0.4; ///< while this share is left.
 };
 
 /// After how many seconds the caller of ask-tell may end a job's run. Nothing for the baseline and for repeats, if the
