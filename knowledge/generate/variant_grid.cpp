@@ -45,7 +45,8 @@ VariantGrid grid_of(std::span<const Aspects> problems)
         if (as_numbers(values)) {
             const auto number = [](const std::string& text) { return support::parse_real(text); };
             std::ranges::stable_sort(values, {}, number);
-            values.erase(std::ranges::unique(values, {}, number).begin(), values.end());
+            const auto are_equal = [&](const std::string& a, const std::string& b) { return number(a) == number(b); };
+            values.erase(std::unique(values.begin(), values.end(), are_equal), values.end());
         }
     }
     return grid;
