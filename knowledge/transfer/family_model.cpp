@@ -16,7 +16,7 @@ std::size_t position_of_lowest(const std::vector<double>& values)
 }
 
 /// Keeps a dissimilarity positive.
-constexpr double k_rounding = 1e-6;
+constexpr double k_least_profile_dissimilarity = 1e-6;
 
 double mean_variance(const std::vector<ValueProfile>& profiles)
 {
@@ -123,7 +123,8 @@ FamilyModel::Parameter FamilyModel::fit_parameter(problems::Slot slot, std::vect
     for (std::size_t a = 0; a < profiles.size(); ++a) {
         for (std::size_t b = 0; b < a; ++b, ++pair) {
             if (!profiles[a].empty() && !profiles[b].empty()) {
-                own.push_back({pair->distances, profile_dissimilarity(profiles[a], profiles[b]) + k_rounding});
+                own.push_back(
+                    {pair->distances, profile_dissimilarity(profiles[a], profiles[b]) + k_least_profile_dissimilarity});
                 whole.push_back(pair->dissimilarity);
             }
         }
