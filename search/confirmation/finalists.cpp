@@ -9,9 +9,6 @@ namespace lamarck::search {
 using results::Trial;
 namespace {
 
-/// Of the time limit. A race that is nearly complete is worth it.
-constexpr double k_tolerated_overrun = 0.015;
-
 class Finalists {
 public:
     explicit Finalists(const problems::Space& space) : m_space(space) {}
@@ -56,7 +53,7 @@ std::optional<results::RaceResult> race_in_time(Dispatcher& dispatcher, const an
     try {
         return analysis::run_race(rules, [&](std::size_t candidate) {
             const double left_after = dispatcher.seconds_left() - dispatcher.policy().round_seconds(0);
-            if (dispatcher.is_late() && left_after < -k_tolerated_overrun * dispatcher.time_limit()) {
+            if (dispatcher.is_late() && left_after < -tolerated_overrun(dispatcher)) {
                 throw OutOfTime();
             }
             return dispatcher.run_again(finalists[candidate]);
@@ -67,6 +64,13 @@ std::optional<results::RaceResult> race_in_time(Dispatcher& dispatcher, const an
 }
 
 } // namespace
+
+double tolerated_overrun(const Dispatcher& dispatcher)
+{
+    constexpr double k_share = 0.015;
+    constexpr double k_least_seconds = 1;
+    return std::max(k_share * dispatcher.time_limit(), k_least_seconds);
+}
 
 std::optional<results::RaceResult> confirm(const Confirmation& confirmation, std::optional<results::TrialKey> preferred,
                                            std::optional<results::TrialKey> unreduced)

@@ -10,4 +10,7 @@ namespace lamarck::search {
 std::optional<results::RaceResult> confirm(const Confirmation& confirmation, std::optional<results::TrialKey> preferred,
                                            std::optional<results::TrialKey> unreduced);
 
+/// The seconds by which a race may pass the time limit rather than be lost.
+double tolerated_overrun(const Dispatcher& dispatcher);
+
 } // namespace lamarck::search

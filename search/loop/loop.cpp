@@ -213,7 +213,8 @@ private:
         if (problem.is_deterministic) {
             return std::nullopt;
         }
-        if (m_dispatcher.seconds_left() < shortest_race_seconds() / m_options.margin) {
+        if (m_dispatcher.seconds_left() + tolerated_overrun(m_dispatcher) <
+            shortest_race_seconds() / m_options.margin) {
             m_context.listener.on_note("The time does not allow a confirmation on fresh runs.");
             return std::nullopt;
         }
