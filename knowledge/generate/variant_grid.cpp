@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <set>
 
 namespace lamarck::knowledge {
@@ -128,15 +127,11 @@ std::optional<Aspects> most_informative_variant(const FamilyModel& model, std::s
 
 problems::Definition nearest_definition(std::span<const RelatedProblem> related, const Aspects& aspects)
 {
-    std::vector<Position> positions{{"", aspects}};
-    for (const RelatedProblem& problem : related) {
-        positions.push_back(Position::of(problem));
-    }
-    const AspectMetric metric(positions);
+    const Position position{"", aspects};
+    const AspectMetric metric(position, related);
     const auto distance_to = [&](const RelatedProblem& problem) {
-        const std::vector<double> distances = metric.distances(positions.front(), Position::of(problem));
         return std::pair(problems::problem_of_proxy(problem.selection.revision.name).has_value(),
-                         std::accumulate(distances.begin(), distances.end(), 0.0));
+                         metric.distance(position, Position::of(problem)));
     };
     return problems::with_aspects(std::ranges::min_element(related, {}, distance_to)->selection.problem.definition,
                                   aspects);

@@ -4,6 +4,7 @@
 #include "support/numbers.hpp"
 
 #include <cmath>
+#include <numeric>
 #include <set>
 
 namespace lamarck::knowledge {
@@ -55,11 +56,15 @@ std::optional<double> AspectMetric::Axis::coordinate(const std::string& value) c
     return (is_positive ? std::log(*number) : std::asinh(*number)) / unit;
 }
 
-AspectMetric::AspectMetric(std::span<const Position> family)
+AspectMetric::AspectMetric(const Position& position, std::span<const RelatedProblem> related)
 {
+    std::vector<Position> family{position};
+    for (const RelatedProblem& problem : related) {
+        family.push_back(Position::of(problem));
+    }
     std::map<std::string, std::set<std::string>> values;
-    for (const Position& position : family) {
-        for (const auto& [aspect, value] : position.aspects) {
+    for (const Position& one : family) {
+        for (const auto& [aspect, value] : one.aspects) {
             values[aspect].insert(value);
             m_axes[aspect].is_positive &= support::parse_real(value).value_or(1) > 0;
         }
@@ -106,6 +111,12 @@ std::vector<double> AspectMetric::distances(const Position& a, const Position& b
     }
     distances.push_back(a.name == b.name ? 0 : k_distance_of_names);
     return distances;
+}
+
+double AspectMetric::distance(const Position& a, const Position& b) const
+{
+    const std::vector<double> each = distances(a, b);
+    return std::accumulate(each.begin(), each.end(), 0.0);
 }
 
 } // namespace lamarck::knowledge

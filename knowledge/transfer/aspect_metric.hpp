@@ -17,7 +17,8 @@ struct Position {
 /// logarithms, in a unit that puts two random problems of the family about 1 apart.
 class AspectMetric {
 public:
-    explicit AspectMetric(std::span<const Position> family);
+    /// For the family of a problem at `position`.
+    AspectMetric(const Position& position, std::span<const RelatedProblem> related);
 
     /// Sorted.
     std::vector<std::string> aspects() const;
@@ -27,6 +28,9 @@ public:
 
     /// In the order of `aspects`. The last one stands for all that no aspect says, and is 0 only for the same name.
     std::vector<double> distances(const Position& a, const Position& b) const;
+
+    /// Their sum, which takes all aspects to matter alike.
+    double distance(const Position& a, const Position& b) const;
 
 private:
     struct Axis {

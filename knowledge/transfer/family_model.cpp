@@ -55,8 +55,7 @@ void FamilyModel::fit()
     vary_best_of_sources();
     const std::vector<models::ObservedPair> pairs = compare_sources();
     m_variogram.emplace(pairs, m_sources.metric().dimensions(), m_options.usual_dissimilarity, m_options.variogram);
-    m_dissimilarities = dissimilarities_by(*m_variogram);
-    m_shares = shares_by(m_dissimilarities);
+    m_shares = shares_by(dissimilarities_by(*m_variogram));
     climb();
     for (auto& profiles : value_profiles(m_sources, *m_candidates, m_problem.space.parameters().size())) {
         m_parameters.push_back(fit_parameter(m_parameters.size(), std::move(profiles), pairs));

@@ -60,9 +60,6 @@ public:
     /// By slot.
     const std::vector<Parameter>& parameters() const { return m_parameters; }
 
-    /// Of each source to the problem, as the variogram expects it.
-    const std::vector<double>& dissimilarities() const { return m_dissimilarities; }
-
     /// Lower is better, and 0 is the best of every source.
     std::vector<double> expected_regrets(std::span<const problems::Configuration> configurations) const;
 
@@ -93,7 +90,6 @@ private:
     std::optional<Candidates> m_candidates;
     std::optional<models::Variogram> m_variogram;
     std::vector<double> m_lowest_losses; ///< For each source, among the candidates.
-    std::vector<double> m_dissimilarities;
     std::vector<double> m_shares;
     std::vector<Parameter> m_parameters;
     std::vector<double> m_disagreements;

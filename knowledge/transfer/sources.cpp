@@ -4,27 +4,14 @@
 #include "support/parallel.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 namespace lamarck::knowledge {
 using problems::Configuration;
-namespace {
-
-AspectMetric metric_of(const Position& position, std::span<const RelatedProblem> related)
-{
-    std::vector<Position> family{position};
-    for (const RelatedProblem& problem : related) {
-        family.push_back(Position::of(problem));
-    }
-    return AspectMetric(family);
-}
-
-} // namespace
 
 Sources::Sources(const problems::Problem& problem, const Position& position, std::span<const RelatedProblem> related,
                  const SourceOptions& options)
-    : m_options(options), m_encoding(problem.space, problem.baseline), m_metric(metric_of(position, related))
+    : m_options(options), m_encoding(problem.space, problem.baseline), m_metric(position, related)
 {
     std::multimap<double, const RelatedProblem*> nearest;
     for (const RelatedProblem& one : related) {
@@ -32,8 +19,7 @@ Sources::Sources(const problems::Problem& problem, const Position& position, std
             owner && owner != problems::problem_of_proxy(problem.name).value_or(problem.name)) {
             continue;
         }
-        const std::vector<double> distances = m_metric.distances(position, Position::of(one));
-        nearest.emplace(std::accumulate(distances.begin(), distances.end(), 0.0), &one);
+        nearest.emplace(m_metric.distance(position, Position::of(one)), &one);
     }
     for (auto next = nearest.begin(); next != nearest.end() && size() < options.most_sources; ++next) {
         const auto converted = with_objective(*next->second, problem.goal.objective);

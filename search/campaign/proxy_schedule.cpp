@@ -6,6 +6,7 @@
 #include "problems/file/proxies.hpp"
 #include "problems/fixing/conflicts.hpp"
 #include "results/writer.hpp"
+#include "search/executors/job_runner.hpp"
 #include "search/policies/reported_cutoff.hpp"
 #include "support/error.hpp"
 #include "support/numbers.hpp"
@@ -31,13 +32,6 @@ struct Level {
     bool is_done = false; ///< It has nothing left to try, or nothing has worked.
 };
 
-/// Thrown when a turn ends the whole search.
-struct Ended : std::exception {
-    explicit Ended(StopReason why) : reason(why) {}
-
-    StopReason reason;
-};
-
 class ProxySchedule {
 public:
     ProxySchedule(results::Writer& writer, Level real, std::vector<Level> proxies, const SearchRunner& runner,
@@ -51,9 +45,9 @@ public:
     {
         try {
             use_proxies();
-        } catch (const Ended& ended) {
-            m_writer.note_stop_reason(m_real.search->key, ended.reason);
-            return {m_real.search->key, m_real.search->revision, ended.reason};
+        } catch (const Stopped& stopped) {
+            m_writer.note_stop_reason(m_real.search->key, stopped.reason);
+            return {m_real.search->key, m_real.search->revision, stopped.reason};
         }
         if (const std::size_t trials = proxy_usage().trials; trials > 0) {
             m_listener.on_note(fmt::format("The proxies took {} and {}. The rest is measured at the real value.",
@@ -319,7 +313,7 @@ private:
                 // `resume` continues only the real search.
                 m_writer.note_stop_reason(search.key, StopReason::closed);
             }
-            throw Ended(reason);
+            throw Stopped(reason);
         }
     }
 

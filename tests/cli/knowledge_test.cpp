@@ -37,6 +37,14 @@ void store_variant(const Scratch& scratch, const std::string& dimension, const s
     succeed(scratch, fmt::format("import {0}{1}.csv --problem {0}{1}.json", dimension, coefficients));
 }
 
+void store_all_but_3d_var(const Scratch& scratch)
+{
+    store_variant(scratch, "2D", "const");
+    store_variant(scratch, "2D", "var");
+    store_variant(scratch, "3D", "const");
+    write_variant(scratch, "3D", "var");
+}
+
 Json json_file(const Scratch& scratch, const std::string& name)
 {
     return support::parse_json(scratch.read(name), name);
@@ -47,10 +55,7 @@ Json json_file(const Scratch& scratch, const std::string& name)
 TEST_CASE("three variants predict the fourth, and tune searches what is left", "[knowledge]")
 {
     const Scratch scratch;
-    store_variant(scratch, "2D", "const");
-    store_variant(scratch, "2D", "var");
-    store_variant(scratch, "3D", "const");
-    write_variant(scratch, "3D", "var");
+    store_all_but_3d_var(scratch);
     CHECK_THAT(succeed(scratch, "knowledge compare").out, has("dimension=3D (1 problem, 1 pair)") && has("confirmed"));
     const std::string model = GENERATE("family", "thesis");
     const std::string generate = "knowledge generate 3Dvar.json --model " + model;
@@ -75,10 +80,7 @@ TEST_CASE("three variants predict the fourth, and tune searches what is left", "
 TEST_CASE("generate, recommend and a search agree, and say which aspect each value belongs to", "[knowledge]")
 {
     const Scratch scratch;
-    store_variant(scratch, "2D", "const");
-    store_variant(scratch, "2D", "var");
-    store_variant(scratch, "3D", "const");
-    write_variant(scratch, "3D", "var");
+    store_all_but_3d_var(scratch);
     const std::string text = succeed(scratch, "knowledge generate 3Dvar.json").out;
     CHECK_THAT(text, Catch::Matchers::Matches(R"([^]*tile +32 +dimension=3D[^]*)") &&
                          Catch::Matchers::Matches(R"([^]*layout +packed +coefficients=var[^]*)") &&
