@@ -42,11 +42,7 @@ std::string policy_source(const Asset& asset)
 
 Html::Html(std::string_view text)
 {
-    std::string clean = support::printable(text);
-    if (!support::is_valid_utf8(clean)) {
-        clean = support::decode_text(" " + clean).substr(1);
-    }
-    for (const char c : clean) {
+    for (const char c : support::to_valid_utf8(support::printable(text))) {
         switch (c) {
         case '&':
             m_markup += "&amp;";

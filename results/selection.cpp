@@ -101,6 +101,26 @@ std::optional<Trial> overlooked_baseline(const Reader& reader, const Selection& 
                : std::nullopt;
 }
 
+/// What a search's own race has shown of its winner, and against which configuration.
+struct ConfirmedGain {
+    problems::Assignment reference;
+    double speedup = 1;
+};
+
+std::optional<ConfirmedGain> confirmed_gain(const Reader& reader, const Search& search)
+{
+    const RaceResult* race = search.race ? &*search.race : nullptr;
+    if (race == nullptr || !race->reference || !race->winner || !race->candidates[*race->reference].trial) {
+        return std::nullopt;
+    }
+    const auto& speedup = race->candidates[*race->winner].speedup;
+    if (!speedup && race->winner != race->reference) {
+        return std::nullopt;
+    }
+    return ConfirmedGain{reader.trial(*race->candidates[*race->reference].trial).asked,
+                         speedup ? speedup->estimate : 1};
+}
+
 } // namespace
 
 Selection select(const Reader& reader, const Selector& selector)
@@ -160,6 +180,7 @@ std::optional<Trial> best_trial(const Reader& reader, const Selection& selection
 {
     const auto is_usable = [&](const Trial& trial) { return trial.cost && configuration_of(trial, selection.problem); };
     std::optional<Trial> best;
+    std::optional<ConfirmedGain> best_gain;
     std::set<std::int64_t> confirmed_merges;
     for (const Search& search : selection.searches) {
         if (!search.winner || (search.merged && confirmed_merges.contains(*search.merged))) {
@@ -169,8 +190,13 @@ std::optional<Trial> best_trial(const Reader& reader, const Selection& selection
         if (!is_usable(winner)) {
             return reader.cheapest(selection.revision.key, is_usable);
         }
-        if (!best || winner.ranked_cost() < best->ranked_cost()) {
+        // Searches of two databases may have met different loads, which their gains over one baseline do not show.
+        auto gain = confirmed_gain(reader, search);
+        const bool are_comparable = gain && best_gain && gain->reference == best_gain->reference;
+        if (!best ||
+            (are_comparable ? gain->speedup > best_gain->speedup : winner.ranked_cost() < best->ranked_cost())) {
             best = std::move(winner);
+            best_gain = std::move(gain);
         }
         if (search.race &&
             (search.plan.fixed_parameters.empty() || search.plan.fixed_parameters == selection.fixed_parameters)) {

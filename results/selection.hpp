@@ -36,7 +36,7 @@ Selection narrowed_to_search(Selection selection, SearchKey search);
 /// Nothing if the problem's space no longer holds it.
 std::optional<problems::Configuration> configuration_of(const Trial& trial, const problems::Problem& problem);
 
-/// The cheapest of the searches' winners that the space still holds. Nothing if no trial works.
+/// The best of the searches' winners that the space still holds. Nothing if no trial works.
 std::optional<Trial> best_trial(const Reader& reader, const Selection& selection);
 
 } // namespace lamarck::results

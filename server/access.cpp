@@ -116,7 +116,7 @@ std::string load_token(const fs::path& file)
     }
     std::string bytes(4 * k_most_token_length, '\0');
     bytes.resize(support::read_some(input.get(), bytes).value_or(0));
-    std::string token(support::trim(support::decode_text(std::move(bytes))));
+    std::string token(support::trim(support::decode_text(std::move(bytes), file)));
     const bool is_plain = std::all_of(token.begin(), token.end(), [](char c) { return c > ' ' && c <= '~'; });
     if (!is_plain || token.size() < k_least_token_length || token.size() > k_most_token_length) {
         throw InputError(

@@ -7,7 +7,6 @@
 #include "search/status/best_result.hpp"
 #include "server/access.hpp"
 #include "server/assets/assets.hpp"
-#include "support/encoding.hpp"
 #include "support/error.hpp"
 #include "support/local_time.hpp"
 #include "support/numbers.hpp"
@@ -201,7 +200,7 @@ void require_runnable(const Workspace& workspace, const SearchOrder& order)
 
 Response add_entry(const Call& call)
 {
-    Json body = support::parse_json(support::decode_text(call.request.body), "the request");
+    Json body = support::parse_json(call.request.body, "the request");
     const bool goes_first = support::JsonField(body).boolean_or("first", false);
     body.erase("first");
     SearchOrder order = SearchOrder::from_json(support::JsonField(body));

@@ -76,7 +76,9 @@ std::string read_file(const fs::path& file, std::uint64_t limit)
 
 std::string read_text(const fs::path& file, std::uint64_t limit)
 {
-    return decode_text(read_file(file, limit));
+    std::string text = decode_text(read_file(file, limit), file);
+    require_utf8(text, file);
+    return text;
 }
 
 void write_file(const fs::path& file, std::string_view content)

@@ -11,7 +11,7 @@ namespace lamarck::support {
 /// The bytes of a file. Throws InputError if it cannot be read or holds more than `limit` bytes.
 std::string read_file(const std::filesystem::path& file, std::uint64_t limit);
 
-/// A text file as UTF-8; see decode_text. Throws like read_file.
+/// A user's text file, which is UTF-8 or has a byte-order mark; see decode_text. Throws InputError for any other.
 std::string read_text(const std::filesystem::path& file, std::uint64_t limit);
 
 /// Creates or replaces a scratch file. Throws Failure.

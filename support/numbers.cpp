@@ -1,5 +1,6 @@
 #include "support/numbers.hpp"
 
+#include "support/quantity.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -43,10 +44,7 @@ Quantity take_quantity(std::string_view& text)
 
 std::optional<double> seconds_per(std::string_view unit)
 {
-    static constexpr std::array<std::pair<std::string_view, double>, 7> k_units{
-        {{"ms", 1e-3}, {"s", 1}, {"sec", 1}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", 86400}}};
-    const auto* found = std::find_if(k_units.begin(), k_units.end(), [&](const auto& u) { return u.first == unit; });
-    return found == k_units.end() ? std::nullopt : std::optional(found->second);
+    return unit == "d" ? 86400 : unit_factor(unit == "m" ? "min" : unit, "s");
 }
 
 /// Only the full h:m:s form, since batch systems disagree on what two fields mean.
@@ -96,6 +94,13 @@ double round_to_digits(double value, int digits)
     const auto written = std::to_chars(text.begin(), text.end(), value, std::chars_format::scientific, digits - 1);
     std::from_chars(text.data(), written.ptr, value);
     return value;
+}
+
+double without_rounding_error(double value)
+{
+    // Six zeros before the last digits are no accident.
+    const double rounded = round_to_digits(value, 8);
+    return std::isfinite(value) && rounded == round_to_digits(value, 14) ? rounded : value;
 }
 
 std::optional<double> parse_duration(std::string_view text)

@@ -19,6 +19,9 @@ std::string format_real(double value);
 /// `value` rounded to that many significant decimal digits.
 double round_to_digits(double value, int digits);
 
+/// 0.3 for 0.30000000000000004, as arithmetic on a grid of reals leaves it.
+double without_rounding_error(double value);
+
 /// Seconds from `90`, `1.5s`, `250ms`, `10m`, `1h30m`, `2d` or `01:30:00`.
 std::optional<double> parse_duration(std::string_view text);
 

@@ -11,11 +11,12 @@ namespace {
 
 using Factor = std::pair<std::string_view, double>;
 
+// The files of the benchmark hub say "miliseconds".
 constexpr std::array k_prefixes{
     Factor{"", 1},        Factor{"n", 1e-9},    Factor{"u", 1e-6},     Factor{"µ", 1e-6},     Factor{"μ", 1e-6},
-    Factor{"m", 1e-3},    Factor{"nano", 1e-9}, Factor{"micro", 1e-6}, Factor{"milli", 1e-3}, Factor{"Ki", 0x1p10},
-    Factor{"Mi", 0x1p20}, Factor{"Gi", 0x1p30}, Factor{"Ti", 0x1p40},  Factor{"k", 1e3},      Factor{"K", 1e3},
-    Factor{"M", 1e6},     Factor{"G", 1e9},     Factor{"T", 1e12},     Factor{"P", 1e15}};
+    Factor{"m", 1e-3},    Factor{"nano", 1e-9}, Factor{"micro", 1e-6}, Factor{"milli", 1e-3}, Factor{"mili", 1e-3},
+    Factor{"Ki", 0x1p10}, Factor{"Mi", 0x1p20}, Factor{"Gi", 0x1p30},  Factor{"Ti", 0x1p40},  Factor{"k", 1e3},
+    Factor{"K", 1e3},     Factor{"M", 1e6},     Factor{"G", 1e9},      Factor{"T", 1e12},     Factor{"P", 1e15}};
 
 constexpr std::array k_long_times{Factor{"min", 60}, Factor{"mins", 60},   Factor{"minute", 60}, Factor{"minutes", 60},
                                   Factor{"h", 3600}, Factor{"hour", 3600}, Factor{"hours", 3600}};
@@ -78,6 +79,17 @@ std::optional<PrintedDuration> leading_clock(std::string_view text)
     return colons > 0 ? std::optional(clock) : std::nullopt;
 }
 
+/// Headings, unlike programs, spell times and watts in any letter case.
+std::optional<Unit> find_written_unit(std::string_view name)
+{
+    std::string lower = to_lower(trim(name));
+    if (lower.ends_with('w')) {
+        lower.back() = 'W';
+    }
+    auto unit = find_unit(trim(name));
+    return unit ? unit : find_unit(lower);
+}
+
 } // namespace
 
 std::optional<Unit> find_unit(std::string_view name)
@@ -95,6 +107,57 @@ std::optional<Unit> find_unit(std::string_view name)
         }
     }
     return std::nullopt;
+}
+
+std::string unit_symbol(std::string_view unit)
+{
+    constexpr std::array k_symbols{Factor{"ns", 1e-9}, Factor{"µs", 1e-6}, Factor{"ms", 1e-3},
+                                   Factor{"s", 1},     Factor{"min", 60},  Factor{"h", 3600}};
+    const auto known = find_written_unit(unit);
+    for (const auto& [symbol, seconds] : k_symbols) {
+        if (known && known->dimension == "s" && known->factor == seconds) {
+            return std::string(symbol);
+        }
+    }
+    return std::string(trim(unit));
+}
+
+std::optional<double> unit_factor(std::string_view from, std::string_view to)
+{
+    const auto given = find_written_unit(from);
+    const auto wanted = find_written_unit(to);
+    if (!given || !wanted || given->dimension != wanted->dimension) {
+        return to_lower(from) == to_lower(to) ? std::optional(1.0) : std::nullopt;
+    }
+    // 1e-6 / 1e-3 is not quite 1e-3.
+    const double factor = given->factor / wanted->factor;
+    return given->dimension == "s" ? round_to_digits(factor, 15) : factor;
+}
+
+std::optional<Unit> unit_ending(std::string_view heading)
+{
+    heading = trim(heading);
+    const bool is_bracketed = heading.ends_with(')') || heading.ends_with(']');
+    heading.remove_suffix(is_bracketed ? 1 : 0);
+    const std::string_view last = heading.substr(heading.find_last_of(is_bracketed ? "([" : " _-/") + 1);
+    const std::vector<std::string> words = words_of_name(last);
+    const auto whole = find_written_unit(last);
+    auto unit = whole || is_bracketed || words.empty() ? whole : find_written_unit(words.back());
+    // Outside brackets, `min` is more likely a minimum, and `h` a height.
+    const bool is_doubtful = unit && !is_bracketed && is_among(unit->name, {"min", "h"});
+    return unit && !is_doubtful && is_among(unit->dimension, {"s", "W"}) ? unit : std::nullopt;
+}
+
+std::vector<std::string> words_of_name(std::string_view name)
+{
+    std::string spaced;
+    char before = ' ';
+    for (const char c : name) {
+        spaced += before >= 'a' && before <= 'z' && c >= 'A' && c <= 'Z' ? " " : "";
+        spaced += is_name_part(c) && c != '_' ? c : ' ';
+        before = c;
+    }
+    return split_words(to_lower(spaced));
 }
 
 std::optional<PrintedUnit> leading_unit(std::string_view text)

@@ -32,6 +32,7 @@ struct ExportOptions {
     std::optional<Format> format;
     knowledge::ValueTarget output;
     std::optional<std::int64_t> trial;
+    std::string time_unit;
     bool as_json = false;
 };
 
@@ -122,9 +123,8 @@ int run_export(ExportOptions options)
         // A trial named by --trial is exported even if the problem file now forbids it.
         const results::Selection allowed = options.trial ? selection : results::within_problem_file(selection);
         sink(results::export_trial(allowed, chosen_trial(reader, allowed, options), options.output.spelling()));
-    } else if (!results::export_t4(reader, selection, sink)) {
-        remark(R"(Warning: the unit of time is not known, and T4 readers will take it for seconds. State it with )"
-               R"("units" in the problem, or with import --unit.)");
+    } else {
+        results::export_t4(reader, selection, options.time_unit, sink);
     }
     if (!file.empty()) {
         if (is_gzipped(file)) {
@@ -163,6 +163,8 @@ void add_export(const Command& root)
                    text_into(options->output.prefix));
     command.option("--trial", "N", "Export this trial instead of the best",
                    whole_into(options->trial, 1, k_most_trials));
+    command.option("--time-unit", "UNIT", "For t4: the unit of time, where the problem does not tell it",
+                   text_into(options->time_unit));
     command.flag("--json", "The same as --format json", options->as_json);
     command.action([options] { return run_export(*options); });
 }

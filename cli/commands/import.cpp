@@ -71,6 +71,9 @@ void remark_on_import(const results::ImportReport& report)
             fmt::format("Note: these rows are stored without {}. To have that too, import with another --name or --db.",
                         support::join(report.unstored_metrics, ", ")));
     }
+    if (report.outside_rows > 0) {
+        remark(fmt::format("Note: left out {} that the problem does not allow.", count_of(report.outside_rows, "row")));
+    }
     if (report.caution) {
         remark(*report.caution);
     }
@@ -79,8 +82,7 @@ void remark_on_import(const results::ImportReport& report)
                            number_of(report.revision)));
     }
     if (report.repeated_rows > 0) {
-        remark(fmt::format("Note: earlier trials got {} from it. Results of another machine need their own --platform.",
-                           count_of(report.repeated_rows, "further sample")));
+        remark(fmt::format("Note: earlier trials got {} from it.", count_of(report.repeated_rows, "further sample")));
     }
     if (!report.destination.ignored.empty() && !report.destination.reason) {
         remark("Note: these columns were left out: " + support::join(report.destination.ignored, ", "));
@@ -155,10 +157,9 @@ void add_import_hints(const Command& command, results::ImportHints& hints)
     command.options("--aspects", "NAME=VALUE,...",
                     "How the problem differs from others of its family, such as dimension=3D",
                     pairs_into(hints.aspects));
-    command.option(
-        "--platform", "TEXT",
-        "The machine that the results come from (default: the device in a Kernel Tuner cache, otherwise unknown)",
-        [&hints](const std::string& text) { text_into(hints.aspects["platform"])(text); });
+    command.option("--platform", "TEXT",
+                   "The machine that the results come from (default: the one that the file names, otherwise unknown)",
+                   [&hints](const std::string& text) { text_into(hints.aspects["platform"])(text); });
 }
 
 /// Options are read in the order of their definition, but the objective that was typed first decides what is best.
@@ -179,7 +180,7 @@ void order_as_typed(std::vector<results::NamedObjective>& objectives, const std:
 void add_import(const Command& root)
 {
     const Command command = root.subcommand(
-        "import", "Import results from a CSV file, T4 file or Kernel Tuner cache, or a search space from a T1 file",
+        "import", "Import results from a table or another tool's file, or a search space from a T1 file",
         "lamarck import measured.csv --db results.db\n"
         "  lamarck import convolution.T4.json.gz --problem convolution.T1.json");
     const auto options = std::make_shared<ImportOptions>();
@@ -193,13 +194,20 @@ void add_import(const Command& root)
                    text_into(request.import.problem));
     add_variant(command, request.import.variant);
     add_import_hints(command, request.import.hints);
+    command.flag("--skip-outside", "Leave out the rows that the problem does not allow, instead of refusing the file",
+                 request.import.skips_outside);
     command.option("--output", "FILE",
                    "Write the inferred problem to this file (default for a T1 file: NAME.problem.json)",
                    path_into(request.output));
     command.flag("--force", "Overwrite the --output file if it exists", request.overwrites);
     add_json(command, options->as_json);
     command.action([options, command] {
-        order_as_typed(options->request.import.hints.objectives, command.given());
+        results::ImportHints& hints = options->request.import.hints;
+        order_as_typed(hints.objectives, command.given());
+        hints.command += " " + support::shell_quote(options->request.file.native());
+        for (const Command::Given& given : command.given()) {
+            hints.command += " " + given.name + (given.value ? " " + support::shell_quote(*given.value) : "");
+        }
         return run_import(*options);
     });
 }

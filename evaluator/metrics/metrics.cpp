@@ -4,9 +4,9 @@
 #include "support/encoding.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
-#include "support/formats/csv.hpp"
 #include "support/formats/decimal_mark.hpp"
 #include "support/formats/json_parts.hpp"
+#include "support/formats/table.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
 
@@ -37,7 +37,8 @@ fs::path result_file(const fs::path& folder, const std::string& name)
 
 std::string read_result_file(const fs::path& folder, const std::string& name)
 {
-    return support::read_text(result_file(folder, name), k_max_metric_file_bytes);
+    return support::to_valid_utf8(
+        support::with_plain_line_ends(support::read_file(result_file(folder, name), k_max_metric_file_bytes)));
 }
 
 const Json* descend(const Json& value, std::string_view path)
@@ -102,7 +103,7 @@ struct Collector {
 
     Texts operator()(const MetricSource::CsvFile& source) const
     {
-        const std::string text = read_result_file(folder, source.file);
+        const support::SharedText text = support::share(read_result_file(folder, source.file));
         auto [rows, column] = open_column(source, text);
         Texts found;
         for (support::CsvRow row; rows.next(row);) {
@@ -123,24 +124,21 @@ struct Collector {
     }
 
     static std::pair<support::CsvReader, std::size_t> open_column(const MetricSource::CsvFile& source,
-                                                                  std::string_view text)
+                                                                  const support::SharedText& text)
     {
         if (const auto* position = std::get_if<std::size_t>(&source.column)) {
-            const char delimiter = support::contains(text, ";") ? ';' : support::contains(text, "\t") ? '\t' : ',';
-            return {support::CsvReader(text, delimiter, source.file), *position - 1};
+            const char delimiter = support::contains(*text, ";") ? ';' : support::contains(*text, "\t") ? '\t' : ',';
+            return {support::CsvReader(*text, delimiter, source.file), *position - 1};
         }
         const auto& name = std::get<std::string>(source.column);
-        const auto table = support::find_table(text, {name}, source.file);
-        if (!table) {
+        const auto table = support::Table::find(text, {name}, source.file);
+        const auto column = table ? table->find_column(name) : std::nullopt;
+        if (!column) {
             throw Failure(fmt::format("{} has no column {}", source.file, in_quotes(name)));
         }
-        const Texts& header = table->header.cells;
-        support::CsvReader rows = table->rows;
-        for (support::CsvRow row; rows.next(row);) {
-            support::require_width(row, *table, source.file);
-        }
-        const auto is_named = [&](const std::string& c) { return support::column_key(c) == support::column_key(name); };
-        return {table->rows, std::find_if(header.begin(), header.end(), is_named) - header.begin()};
+        // A row that is too wide would shift the column.
+        table->each_row([](const support::CsvRow&) {});
+        return {table->rows(), *column};
     }
 };
 
@@ -157,7 +155,7 @@ double read_printed(const MetricSource& source, const ProcessResult& result, con
             return pick(*whole->second);
         }
         RegexScan scan(source, context.stage_metrics);
-        scan.feed(support::decode_text(bytes));
+        scan.feed(support::with_plain_line_ends(bytes));
         return pick(scan);
     };
     std::optional<double> value;

@@ -119,13 +119,12 @@ double conversion(const std::string& from, const std::string& to)
     if (from == to || from.empty() || to.empty()) {
         return 1;
     }
-    const auto given = support::find_unit(from);
-    const auto wanted = support::find_unit(to);
-    if (!given || !wanted || given->dimension != wanted->dimension) {
+    const auto factor = support::unit_factor(from, to);
+    if (!factor) {
         throw Failure(
             fmt::format("it is in {} here, and in {} elsewhere; let the regex take only one kind of value", from, to));
     }
-    return given->factor / wanted->factor;
+    return *factor;
 }
 
 } // namespace lamarck::evaluator

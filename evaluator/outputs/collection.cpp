@@ -5,7 +5,6 @@
 #include "evaluator/outputs/fields.hpp"
 #include "evaluator/process/capture.hpp"
 #include "support/digest.hpp"
-#include "support/encoding.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/numbers.hpp"
@@ -89,11 +88,10 @@ Source stream_source(const OutputRule& rule, const problems::Stage& stage, Sourc
                         "a file",
                         support::format_bytes(stage.limits.output)));
     }
-    if (bytes.find('\0') != std::string::npos && !support::is_utf16(bytes)) {
+    if (bytes.find('\0') != std::string::npos) {
         return {kind, "", support::digest_of(bytes).hex(), true, is_cut};
     }
-    const std::string text = support::is_utf16(bytes) ? support::decode_text(bytes) : bytes;
-    return {kind, "", comparable_text(rule, stage, is_cut ? both_ends(text) : text, {}), false, is_cut};
+    return {kind, "", comparable_text(rule, stage, is_cut ? both_ends(bytes) : bytes, {}), false, is_cut};
 }
 
 Source file_source(const OutputRule& rule, const problems::Stage& stage, const fs::path& folder, const fs::path& name,

@@ -59,7 +59,7 @@ Echoes::Echoes(const RunOutput& baseline, const RunOutput& other)
         values[name].second = value;
     }
     // A number of threads that is not given is that of the CPUs.
-    const std::string cpus = std::to_string(usable_cpus());
+    const std::string cpus = std::to_string(allowed_cpus());
     std::set<std::string> words;
     for (const auto& [name, both] : values) {
         const auto& [before, after] = both;

@@ -1,5 +1,6 @@
 #include "problems/exastencils/layers.hpp"
 
+#include "support/encoding.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/pattern.hpp"
@@ -60,7 +61,8 @@ void Layers::add(const fs::path& file)
     if (error || std::any_of(m_sources.begin(), m_sources.end(), [&](const Source& s) { return s.file == real; })) {
         return;
     }
-    const std::string code = without_comments(support::read_text(real, k_max_layer_bytes));
+    const std::string code =
+        without_comments(support::with_plain_line_ends(support::read_file(real, k_max_layer_bytes)));
     m_sources.push_back({real, code});
     for (const std::string_view imported : k_import.find_all(code)) {
         add(real.parent_path() / imported);

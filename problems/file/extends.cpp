@@ -1,6 +1,5 @@
 // Merges a problem file with those that it extends.
 
-#include "problems/file/decimal_commas.hpp"
 #include "problems/file/problem_file.hpp"
 #include "problems/file/rebase.hpp"
 #include "problems/file/t1.hpp"
@@ -141,12 +140,9 @@ Json with_family_of_variants(Json document, const fs::path& file)
 
 Json load(const fs::path& file, std::vector<fs::path> chain)
 {
-    const std::string text = support::read_text(file, k_max_problem_bytes);
-    Json document = support::parse_json(text, file.string());
+    Json document = support::parse_json(support::read_text(file, k_max_problem_bytes), file.string());
     if (is_t1(document)) {
         document = problem_from_t1(document);
-    } else {
-        refuse_decimal_commas(text, file.string());
     }
     const JsonField root(document);
     refuse_oversized_sections(root);

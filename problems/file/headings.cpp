@@ -4,9 +4,10 @@
 #include "support/error.hpp"
 #include "support/formats/csv.hpp"
 #include "support/formats/json_field.hpp"
+#include "support/quantity.hpp"
 #include "support/text.hpp"
 
-#include <array>
+#include <algorithm>
 #include <cmath>
 
 #include <fmt/core.h>
@@ -14,63 +15,40 @@
 namespace lamarck::problems {
 namespace {
 
-struct TimeUnit {
-    std::string_view symbol;
-    double nanoseconds;
-    std::string_view spellings;
-};
-
-// The files of the benchmark hub say "miliseconds".
-constexpr std::array<TimeUnit, 6> k_time_units{{{"ns", 1, " ns nsec nanosecond nanoseconds "},
-                                                {"µs", 1e3, " µs μs us usec microsecond microseconds "},
-                                                {"ms", 1e6, " ms msec millisecond milliseconds miliseconds "},
-                                                {"s", 1e9, " s sec secs second seconds "},
-                                                {"min", 6e10, " min minute minutes "},
-                                                {"h", 3.6e12, " h hour hours "}}};
-
 constexpr std::string_view k_time_words = " time runtime walltime wallclock wall elapsed duration latency seconds "
                                           "milliseconds microseconds nanoseconds ms zeit laufzeit ";
-constexpr std::string_view k_cost_words = " performance energy power cost loss error cycles memory footprint edp ";
-constexpr std::string_view k_gain_words = " flop flops mflop mflops gflop gflops tflop tflops mlups glups gb gib "
-                                          "throughput bandwidth speedup score fitness accuracy efficiency fps ";
-constexpr std::string_view k_closing_words = " mean avg average median total best per in ";
+constexpr std::string_view k_cost_words = " energy power cost loss error cycles memory footprint edp ";
+constexpr std::string_view k_gain_words =
+    " flop flops mflop mflops gflop gflops tflop tflops mlups glups gb gib "
+    "throughput bandwidth speedup score fitness accuracy efficiency fps iops qps tps ";
+constexpr std::string_view k_closing_words = " mean avg average median min total best in ";
+constexpr std::string_view k_whole_run_words = " run wall clock real exec execution total mean avg average median ";
 
 bool is_word_of(std::string_view words, const std::string& word)
 {
     return support::contains(words, " " + word + " ");
 }
 
-const TimeUnit* find_time_unit(std::string_view unit)
+bool is_time_unit(const std::string& word)
 {
-    for (const TimeUnit& known : k_time_units) {
-        if (is_word_of(known.spellings, support::to_lower(support::trim(unit)))) {
-            return &known;
-        }
-    }
-    return nullptr;
+    return support::unit_factor(word, "s").has_value();
 }
 
-/// The words of a name, in lower case: `ElapsedTime` gives `elapsed` and `time`.
-std::vector<std::string> words_of_name(std::string_view name)
+/// Without the closing ones that say nothing of what is measured: `kernel` and `time` of `kernel_time_mean_ms`.
+std::vector<std::string> measure_words(std::string_view name)
 {
-    std::string spaced;
-    char before = ' ';
-    for (const char c : name) {
-        spaced += before >= 'a' && before <= 'z' && c >= 'A' && c <= 'Z' ? " " : "";
-        spaced += support::is_name_part(c) && c != '_' ? c : ' ';
-        before = c;
-    }
-    return support::split_words(support::to_lower(spaced));
-}
-
-/// The word that says what is measured: `time` in `kernel_time_mean_ms`, but `steps` in `time_steps`.
-std::string head_word(std::string_view name)
-{
-    std::vector<std::string> words = words_of_name(name);
-    while (words.size() > 1 && (is_word_of(k_closing_words, words.back()) || find_time_unit(words.back()) != nullptr ||
+    std::vector<std::string> words = support::words_of_name(name);
+    while (words.size() > 1 && (is_word_of(k_closing_words, words.back()) || is_time_unit(words.back()) ||
                                 support::is_digit(words.back().front()))) {
         words.pop_back();
     }
+    return words;
+}
+
+/// `time` in `kernel_time_mean_ms`, but `steps` in `time_steps`.
+std::string head_word(std::string_view name)
+{
+    const std::vector<std::string> words = measure_words(name);
     return words.empty() ? "" : words.back();
 }
 
@@ -91,7 +69,7 @@ Heading parse_heading(std::string_view cell)
         const std::string_view name = support::trim(cell.substr(0, open));
         if (name.size() < open || direction_by_name(name)) {
             heading.name = name;
-            heading.unit = unit_symbol(unit);
+            heading.unit = support::unit_symbol(unit);
         }
     }
     return heading;
@@ -99,43 +77,46 @@ Heading parse_heading(std::string_view cell)
 
 std::optional<Direction> direction_by_name(std::string_view name)
 {
-    const std::string word = head_word(name);
-    if (is_word_of(k_time_words, word) || is_word_of(k_cost_words, word)) {
+    const std::string spaced =
+        " " + support::join(support::words_of_name(support::replace_all(name, "/", " per ")), " ") + " ";
+    const std::size_t per = spaced.find(" per ");
+    const std::string word = head_word(spaced.substr(0, per));
+    const std::string divisor = per == std::string::npos ? "" : head_word(spaced.substr(per + 4));
+    if (is_time_unit(divisor) || divisor == "day") {
+        // `time / s` names a unit, and `ns/day` a rate.
+        return is_word_of(k_cost_words, word)                          ? std::nullopt
+               : is_word_of(k_time_words, word) && !is_time_unit(word) ? std::optional(Direction::minimize)
+                                                                       : std::optional(Direction::maximize);
+    }
+    if (is_word_of(k_time_words, word) || is_word_of(k_cost_words, word) || (!divisor.empty() && is_time_unit(word))) {
         return Direction::minimize;
     }
     return is_word_of(k_gain_words, word) ? std::optional(Direction::maximize) : std::nullopt;
 }
 
+std::optional<Direction> direction_of(const Heading& heading)
+{
+    const auto by_unit = is_time_unit(heading.unit) ? Direction::minimize : direction_by_name(heading.unit);
+    return heading.direction ? heading.direction : by_unit ? by_unit : direction_by_name(heading.name);
+}
+
+bool names_time(std::string_view name)
+{
+    return is_word_of(k_time_words, head_word(name));
+}
+
 bool names_run_time(std::string_view name)
 {
-    const std::string lower = support::to_lower(name);
-    return is_word_of(k_time_words, head_word(name)) && !support::contains(lower, "compil") &&
-           !support::contains(lower, "build");
+    const std::vector<std::string> words = measure_words(name);
+    return names_time(name) && words.back() != "latency" &&
+           std::all_of(words.begin(), words.end() - 1,
+                       [](const std::string& word) { return is_word_of(k_whole_run_words, word); });
 }
 
 std::string unit_in_name(std::string_view name)
 {
-    const std::vector<std::string> words = words_of_name(name);
-    // In `time_min`, `min` more likely means minimum than minutes.
-    const bool is_duration = is_word_of(k_time_words, head_word(name)) && words.back() != "min";
-    const TimeUnit* unit = is_duration ? find_time_unit(words.back()) : nullptr;
-    return unit != nullptr ? std::string(unit->symbol) : "";
-}
-
-std::string unit_symbol(std::string_view unit)
-{
-    const TimeUnit* known = find_time_unit(unit);
-    return std::string(known != nullptr ? known->symbol : support::trim(unit));
-}
-
-std::optional<double> unit_factor(std::string_view from, std::string_view to)
-{
-    const TimeUnit* source = find_time_unit(from);
-    const TimeUnit* target = find_time_unit(to);
-    if (source != nullptr && target != nullptr) {
-        return source->nanoseconds / target->nanoseconds;
-    }
-    return support::to_lower(from) == support::to_lower(to) ? std::optional(1.0) : std::nullopt;
+    const auto unit = names_time(name) ? support::unit_ending(name) : std::nullopt;
+    return unit ? support::unit_symbol(unit->name) : "";
 }
 
 std::string unit_mismatch_message(const std::string& metric, const std::string& found, const std::string& wanted)
@@ -144,10 +125,10 @@ std::string unit_mismatch_message(const std::string& metric, const std::string& 
                        support::in_quotes(metric), support::in_quotes(found), support::in_quotes(wanted));
 }
 
-Units known_units(const Problem& problem)
+Units known_units(const Problem& problem, const Units& printed)
 {
     try {
-        return units_of(problem, read_procedure(problem));
+        return units_of(problem, read_procedure(problem), printed);
     } catch (const support::InputError&) {
         return declared_units(support::JsonField(problem.definition.document));
     }

@@ -17,22 +17,22 @@ Heading parse_heading(std::string_view cell);
 /// For names like `runtime_ms` or `GFLOP/s`, whether less or more is better. Nothing if it names no usual measure.
 std::optional<Direction> direction_by_name(std::string_view name);
 
-/// Whether the name stands for the duration of a run, as opposed to that of a build.
+/// By its mark, else by its unit, else by its name.
+std::optional<Direction> direction_of(const Heading& heading);
+
+/// Whether the name stands for a duration.
+bool names_time(std::string_view name);
+
+/// Whether it is that of a whole run, like `Runtime` or `wall_time_ms`, and not that of a part or a build.
 bool names_run_time(std::string_view name);
 
 /// The unit of time that a name like `time_ms` or `seconds` ends with; else empty.
 std::string unit_in_name(std::string_view name);
 
-/// `ms` for `Milliseconds`, and likewise for other units of time. Others stay as they are.
-std::string unit_symbol(std::string_view unit);
-
-/// What a figure in one unit is multiplied by to give it in the other. Nothing unless they are equal or both of time.
-std::optional<double> unit_factor(std::string_view from, std::string_view to);
-
 std::string unit_mismatch_message(const std::string& metric, const std::string& found, const std::string& wanted);
 
 /// The declared units, and those of what the stages measure, as far as the problem's files are still there.
-Units known_units(const Problem& problem);
+Units known_units(const Problem& problem, const Units& printed = {});
 
 /// An integer in place of a whole real.
 Value whole_if_possible(Value value);

@@ -1,6 +1,7 @@
 #include "problems/file/stage_reader.hpp"
 
 #include "problems/file/metric_reader.hpp"
+#include "support/encoding.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/numbers.hpp"
@@ -224,9 +225,12 @@ FileTemplate StageReader::file(const JsonField& field) const
         field.allow_only({"template", "directory"});
         result.source = path(field.at("template"));
         try {
-            content = support::read_text(*result.source, k_max_template_bytes);
+            content = support::read_file(*result.source, k_max_template_bytes);
         } catch (const support::InputError& error) {
             field.at("template").refuse(error.what());
+        }
+        if (support::is_wide_text(content)) {
+            field.at("template").refuse("is UTF-16 or UTF-32, in which no placeholder is found; save it as UTF-8");
         }
         if (const auto directory = field.find("directory")) {
             const fs::path folder = fs::path("{problem_dir}") / directory->text();

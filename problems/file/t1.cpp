@@ -1,11 +1,11 @@
 #include "problems/file/t1.hpp"
 
-#include "problems/file/decimal_commas.hpp"
 #include "problems/file/headings.hpp"
 #include "problems/file/problem_file.hpp"
 #include "problems/file/python_values.hpp"
 #include "problems/file/space_reader.hpp"
 #include "support/formats/json_field.hpp"
+#include "support/quantity.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -45,14 +45,7 @@ std::optional<Value> as_type(Value value, T1Type type)
 std::vector<Value> listed_values(const JsonField& field, ValueLists& lists)
 {
     if (field.json().as<Json::Array>() == nullptr) {
-        std::vector<Value> values = lists.evaluate(field.text(), field.place());
-        const std::string_view text = support::trim(field.text());
-        if (text.find_first_not_of("[]-0123456789, ") == std::string_view::npos &&
-            looks_like_decimals(text.substr(1, text.size() - 2))) {
-            field.refuse(support::in_quotes(text) + " could have decimal commas; write decimals with a point, or put a "
-                                                    "space after every comma");
-        }
-        return values;
+        return lists.evaluate(field.text(), field.place());
     }
     const std::vector<JsonField> items = field.items();
     std::vector<Value> values(items.size());
@@ -64,11 +57,17 @@ std::vector<Value> listed_values(const JsonField& field, ValueLists& lists)
 std::vector<Value> typed_values(const JsonField& parameter, ValueLists& lists)
 {
     const JsonField type_field = parameter.at("Type");
-    const auto type = static_cast<T1Type>(type_field.choice({"int", "uint", "float", "bool", "string"}));
+    auto type = static_cast<T1Type>(type_field.choice({"int", "uint", "float", "bool", "string"}));
     const JsonField field = parameter.at("Values");
     std::vector<Value> values;
     std::set<std::pair<Value::Type, std::int64_t>> seen;
-    for (const Value listed : listed_values(field, lists)) {
+    const std::vector<Value> all = listed_values(field, lists);
+    // Kernel Tuner takes the values as they stand, so published files call some lists of reals `int`.
+    const auto is_fraction = [](Value value) { return whole_if_possible(value).type() == Value::Type::real; };
+    if (type <= T1Type::natural && std::any_of(all.begin(), all.end(), is_fraction)) {
+        type = T1Type::real;
+    }
+    for (const Value listed : all) {
         const auto value = as_type(listed, type);
         if (!value) {
             field.refuse(fmt::format("{} is not of the type {}; change the value or the \"Type\"",
@@ -135,7 +134,7 @@ Json labels_of(const JsonField& root)
         problem.set("family", kernel);
     }
     if (const std::string unit = text_in(root, "General", "TimeUnit"); !unit.empty()) {
-        problem.set("units", Json::object({{"time", unit_symbol(unit)}}));
+        problem.set("units", Json::object({{"time", support::unit_symbol(unit)}}));
     }
     return problem;
 }
@@ -161,11 +160,12 @@ Json problem_from_t1(const Json& document)
     ValueLists lists;
     for (const JsonField& parameter : listed.items()) {
         const std::string name(support::trim(parameter.at("Name").text()));
-        if (parameters.find(name) != nullptr) {
-            parameter.at("Name").refuse(support::in_quotes(name) + " is defined twice; remove or rename one");
-        }
         const std::vector<Value> values = typed_values(parameter, lists);
         Json domain = domain_json(values);
+        if (const Json* earlier = parameters.find(name); earlier != nullptr && earlier->dump() != domain.dump()) {
+            parameter.at("Name").refuse(support::in_quotes(name) +
+                                        " is defined twice, with other values; remove or rename one");
+        }
         domain.set_origin(parameter.json().origin());
         parameters.set(name, std::move(domain));
         defaults.set(name, default_of(parameter, values));

@@ -6,10 +6,11 @@
 namespace lamarck::problems {
 namespace {
 
+constexpr std::uint64_t k_longest_searched = 10'000;
+
 /// Only if exactly one of the domain's texts matches.
 std::optional<Gene> gene_ignoring_case(const Domain& domain, const std::string& lower)
 {
-    constexpr std::uint64_t k_longest_searched = 10'000;
     std::vector<Gene> matches;
     for (std::uint64_t rank = 0; rank < domain.size() && domain.size() <= k_longest_searched; ++rank) {
         if (const Value value = domain.value(domain.at(rank));
@@ -24,8 +25,18 @@ std::optional<Gene> gene_ignoring_case(const Domain& domain, const std::string& 
 
 std::optional<Gene> gene_from_number(const Domain& domain, double number)
 {
-    if (const auto gene = domain.find(Value(number))) {
-        return gene;
+    const double clean = support::without_rounding_error(number);
+    for (const double spelling : {domain.is_continuous() ? clean : number, clean}) {
+        if (const auto gene = domain.find(Value(spelling))) {
+            return gene;
+        }
+    }
+    // The error may also be in the domain's value.
+    for (std::uint64_t rank = 0; rank < domain.size() && domain.size() <= k_longest_searched; ++rank) {
+        if (const Value value = domain.value(domain.at(rank));
+            value.type() == Value::Type::real && support::without_rounding_error(value.real()) == clean) {
+            return domain.at(rank);
+        }
     }
     return number == 0 || number == 1 ? domain.find(Value(number == 1)) : std::nullopt;
 }

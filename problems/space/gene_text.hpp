@@ -4,7 +4,7 @@
 
 namespace lamarck::problems {
 
-/// 0 and 1 also stand for false and true.
+/// Rounding errors do not count, and 0 and 1 also stand for false and true.
 std::optional<Gene> gene_from_number(const Domain& domain, double number);
 
 /// The gene that a person means by `text`: `TRUE` is true, `4.0` is 4, and letter case matters only where it must.

@@ -86,9 +86,8 @@ public:
             for (const Selection& stored : m_stored) {
                 const std::vector<std::string> names = stored.problem.space.parameter_names();
                 if (count_among(names, m_facts.names) == names.size() && starts_like(stored.problem, stored)) {
-                    Destination found = is_inferred(stored) ? continued(stored) : declared(stored.problem, false);
-                    if (!m_hints.objectives.empty() || continues(found, stored)) {
-                        return found;
+                    if (is_later_state(stored)) {
+                        return is_inferred(stored) ? continued(stored) : declared(stored.problem, false);
                     }
                 }
             }
@@ -97,6 +96,11 @@ public:
     }
 
 private:
+    DestinationFinder(const DestinationFinder& other, const ImportHints& hints)
+        : m_reader(other.m_reader), m_file(other.m_file), m_facts(other.m_facts), m_hints(hints)
+    {
+    }
+
     static bool is_inferred(const Selection& stored) { return results::is_inferred(stored.problem.definition); }
 
     bool suits_platform(const Selection& stored) const
@@ -128,8 +132,8 @@ private:
         return is_there;
     }
 
-    /// Whether the file is a copy or a later state of what was imported there: it has nothing new to say about any
-    /// stored configuration, and repeats a measurement.
+    /// Whether the file is a copy or a later state of what was imported there: it repeats a measurement, and has
+    /// all the others too, or nothing new to say about any stored configuration.
     bool continues(const Destination& destination, const Selection& stored) const
     {
         KnownRows known(m_reader, stored.revision.key, destination.problem);
@@ -144,7 +148,15 @@ private:
         } catch (const support::InputError&) {
             return false;
         }
-        return repeats && !departs;
+        return repeats && (!departs || known.has_taken_all());
+    }
+
+    /// Likewise, read as the stored rows were, whatever the user now says about objective and columns.
+    bool is_later_state(const Selection& stored) const
+    {
+        const ImportHints hints{.aspects = m_hints.aspects, .ignored = m_hints.ignored};
+        const DestinationFinder plain(*this, hints);
+        return continues(is_inferred(stored) ? plain.continued(stored) : plain.declared(stored.problem, false), stored);
     }
 
     /// The database's only problem, or the one named like the file, if it came from a problem file and has at least
@@ -222,6 +234,8 @@ private:
                        : !outline.name.empty() ? outline.name
                                                : bare_name(m_facts.source);
         const std::vector<std::string> names = outline.inference.names();
+        bool has_namesake = false;
+        bool is_correction = false;
         for (const Selection& stored : m_stored) {
             if (stored.revision.name == outline.name && !is_inferred(stored)) {
                 throw support::InputError(fmt::format(
@@ -230,10 +244,25 @@ private:
                     m_facts.source, support::in_quotes(outline.name)));
             }
             const std::vector<std::string> own = stored.problem.space.parameter_names();
-            if (stored.revision.name == outline.name && suits_platform(stored) && own.size() == names.size() &&
-                count_among(own, names) == own.size()) {
+            if (stored.revision.name != outline.name || !suits_platform(stored)) {
+                continue;
+            }
+            const bool is_meant =
+                !m_hints.name.empty() || (starts_like(stored.problem, stored) && is_later_state(stored));
+            if (is_meant && own.size() == names.size() && count_among(own, names) == own.size()) {
                 return continued(stored);
             }
+            has_namesake = true;
+            is_correction = is_correction || is_meant;
+        }
+        if (has_namesake && !is_correction) {
+            const std::string name = support::shell_quote(outline.name);
+            throw support::InputError(
+                fmt::format("{0}: the database has other results under the name {1}; say what these are:\n"
+                            "  {2} --name NAME        # another program\n"
+                            "  {2} --platform NAME    # the same program on another machine\n"
+                            "  {2} --problem {1}    # more of the same",
+                            m_facts.source, support::printable(name), m_hints.command));
         }
         if (!m_facts.device.empty()) {
             outline.aspects["platform"] = m_facts.device;
@@ -331,8 +360,18 @@ private:
 Destination find_destination(const Reader& reader, const ResultFile& file, const ImportRequest& request)
 {
     const DestinationFinder finder(reader, file, request.hints);
-    return request.problem.empty() && request.variant.empty() ? finder.unnamed()
-                                                              : finder.named(request.problem, request.variant);
+    Destination destination = request.problem.empty() && request.variant.empty()
+                                  ? finder.unnamed()
+                                  : finder.named(request.problem, request.variant);
+    const std::string& machines = file.facts().machine_column;
+    if (!machines.empty() && !find_name(destination.problem.space.option_names(), machines) &&
+        !find_name(request.hints.ignored, machines)) {
+        throw support::InputError(fmt::format(
+            "{}: column {} names several machines, whose results would be mixed; import each one's rows from a file "
+            "of its own, or if the machines are alike:\n  {} --ignore {}",
+            file.facts().source, support::in_quotes(machines), request.hints.command, support::shell_quote(machines)));
+    }
+    return destination;
 }
 
 } // namespace lamarck::results

@@ -6,7 +6,7 @@
 #include "results/nodes.hpp"
 #include "results/storage/schema.hpp"
 #include "results/tables/outline.hpp"
-#include "results/tables/table.hpp"
+#include "results/tables/trial_rows.hpp"
 #include "support/error.hpp"
 #include "support/formats/csv.hpp"
 #include "support/numbers.hpp"
@@ -96,6 +96,19 @@ Json header_json(const Selection& selection)
 
 } // namespace
 
+std::function<bool(const Trial&)> outside_test(const Selection& selection)
+{
+    const auto allowed = std::make_shared<const problems::Problem>(within_problem_file(selection).problem);
+    const auto differs = [&, now = allowed->definition.document.dump()](const Search& search) {
+        return search.definition.document.dump() != now;
+    };
+    if (is_inferred(allowed->definition) ||
+        std::none_of(selection.searches.begin(), selection.searches.end(), differs)) {
+        return {};
+    }
+    return [allowed](const Trial& trial) { return !allowed->space.match(trial.asked).configuration; };
+}
+
 void export_csv(const Reader& reader, const Selection& selection, const Sink& sink)
 {
     const std::vector<std::string> parameters = selection.problem.space.parameter_names();
@@ -106,6 +119,15 @@ void export_csv(const Reader& reader, const Selection& selection, const Sink& si
     const bool has_nodes = was_on_nodes(reader, selection.revision.key);
     if (has_nodes) {
         cells.emplace_back(std::count(cells.begin(), cells.end(), "node") == 0 ? "node" : "slurm node");
+    }
+    const auto is_outside = outside_test(selection);
+    bool has_outside = false;
+    if (is_outside) {
+        reader.each_trial(selection.revision.key,
+                          [&](const Trial& trial) { has_outside = has_outside || is_outside(trial); });
+    }
+    if (has_outside) {
+        cells.emplace_back(k_outside_column);
     }
     std::transform(cells.begin(), cells.end(), cells.begin(), support::defuse_formula);
     sink(support::csv_line(cells));
@@ -121,6 +143,9 @@ void export_csv(const Reader& reader, const Selection& selection, const Sink& si
         }
         if (has_nodes) {
             cells.push_back(support::defuse_formula(first_node(reader, trial.key)));
+        }
+        if (has_outside) {
+            cells.emplace_back(is_outside(trial) ? "yes" : "");
         }
         sink(support::csv_line(cells));
     });

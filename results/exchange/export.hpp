@@ -11,9 +11,12 @@ using Sink = std::function<void(std::string_view)>;
 /// Every trial as `import` reads it: the parameters as they were asked for, `status`, and the median of each metric.
 void export_csv(const Reader& reader, const Selection& selection, const Sink& sink);
 
-/// Every trial in the Autotuning Association's T4 format. False if the unit of `time` is not known, and had to be given
-/// as seconds.
-bool export_t4(const Reader& reader, const Selection& selection, const Sink& sink);
+/// Every trial in the Autotuning Association's T4 format. `time_unit` is for a problem that does not tell it; without
+/// either it throws InputError, since other tools would take the times for seconds.
+void export_t4(const Reader& reader, const Selection& selection, const std::string& time_unit, const Sink& sink);
+
+/// Tells the trials that the problem no longer allows. Empty if its space cannot have changed.
+std::function<bool(const Trial&)> outside_test(const Selection& selection);
 
 /// Everything: the definition, the searches with their machines, and the trials with lineage and raw samples.
 /// `changes` say why the results are not current; nothing means that it is not known.

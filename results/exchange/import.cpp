@@ -1,5 +1,6 @@
 #include "results/exchange/import.hpp"
 
+#include "models/summary.hpp"
 #include "problems/file/headings.hpp"
 #include "results/exchange/destination.hpp"
 #include "results/exchange/known_rows.hpp"
@@ -7,8 +8,10 @@
 #include "results/selection.hpp"
 #include "support/error.hpp"
 #include "support/formats/json_field.hpp"
+#include "support/quantity.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/core.h>
 
@@ -23,7 +26,7 @@ void require_same_units(const problems::Definition& stored, const problems::Prob
     for (const auto& [name, unit] : problems::declared_units(support::JsonField(stored.document))) {
         const auto wanted = units.find(name);
         if (wanted != units.end() && !unit.empty() && !wanted->second.empty() &&
-            problems::unit_factor(unit, wanted->second) != 1.0) {
+            support::unit_factor(unit, wanted->second) != 1.0) {
             throw support::InputError(
                 fmt::format("{}: {} is stored in {} for {}, and cannot become {}; keep that unit, "
                             "or import with another --name or --db",
@@ -32,27 +35,62 @@ void require_same_units(const problems::Definition& stored, const problems::Prob
     }
 }
 
-void add_rows(Writer& writer, const ResultFile& file, SearchKey search, ImportReport& report)
+/// Where neither the stored results nor the new ones name their machine, only the figures can tell them apart.
+/// `ratios` are of the new costs to the stored ones, for the same configurations.
+void require_same_machine(const std::vector<double>& ratios, const ResultFile& file, const ImportHints& hints)
+{
+    const double typical = ratios.size() < 2 ? 1 : models::median(ratios);
+    const auto agreeing = static_cast<std::size_t>(
+        std::count_if(ratios.begin(), ratios.end(), [&](double ratio) { return (ratio > 1) == (typical > 1); }));
+    // Six of six on one side happen by chance once in 32 times.
+    const double tolerated = ratios.size() < 6 ? 1.5 : 1.1;
+    if (10 * agreeing >= 9 * ratios.size() && std::max(typical, 1 / typical) > tolerated) {
+        throw support::InputError(fmt::format(
+            "{0}: its figures are about {1:.3g} times the stored ones for the same configurations, as those of another "
+            "machine or unit would be; say what they are:\n"
+            "  {2} --platform NAME       # another machine\n"
+            "  {2} --platform unknown    # more of the same",
+            file.facts().source, typical, hints.command));
+    }
+}
+
+void add_rows(Writer& writer, const ResultFile& file, const ImportRequest& request, SearchKey search,
+              ImportReport& report)
 {
     Destination& destination = report.destination;
     KnownRows known(writer.reader(), report.revision, destination.problem);
     Loader loader(writer, search, destination.problem);
     problems::Metrics passed_over;
-    const auto left_out = file.read(destination.problem, {destination.ignored}, [&](TableRow&& row) {
-        ++report.rows;
-        if (known.take(row)) {
-            ++report.known_rows;
-            for (problems::Metrics& sample : row.outcome.samples) {
-                passed_over.merge(sample);
+    const problems::Problem& problem = destination.problem;
+    std::vector<double> ratios;
+    const LeftOut left_out =
+        file.read(problem, {destination.ignored, SIZE_MAX, request.skips_outside}, [&](TableRow&& row) {
+            ++report.rows;
+            if (known.take(row)) {
+                ++report.known_rows;
+                for (problems::Metrics& sample : row.outcome.samples) {
+                    passed_over.merge(sample);
+                }
+            } else if (const auto [trial, is_new] = known.trials.try_emplace(row.configuration.digest()); is_new) {
+                trial->second = loader.add_trial(row);
+            } else {
+                report.repeated_rows += trial->second < loader.first_trial() ? 1 : 0;
+                const auto stored = known.costs.find(trial->second);
+                const auto costs =
+                    stored != known.costs.end() && row.outcome.is_ok()
+                        ? problem.goal.costs(row.outcome.samples, problem.goal_options(row.configuration))
+                        : std::vector<double>();
+                if (!costs.empty() && costs.front() * stored->second > 0) {
+                    ratios.push_back(costs.front() / stored->second);
+                }
+                loader.add_repeat(row, trial->second);
             }
-        } else if (const auto [trial, is_new] = known.trials.try_emplace(row.configuration.digest()); is_new) {
-            trial->second = loader.add_trial(row);
-        } else {
-            report.repeated_rows += trial->second < loader.first_trial() ? 1 : 0;
-            loader.add_repeat(row, trial->second);
-        }
-    });
+        });
     loader.finish();
+    if (report.known_rows == 0 && !problem.aspects.contains("platform")) {
+        require_same_machine(ratios, file, request.hints);
+    }
+    report.outside_rows = left_out.rows;
     const auto stored =
         passed_over.empty() ? std::vector<std::string>() : writer.reader().metric_names(report.revision);
     for (const auto& [name, value] : passed_over) {
@@ -61,9 +99,11 @@ void add_rows(Writer& writer, const ResultFile& file, SearchKey search, ImportRe
         }
     }
     if (report.rows == 0) {
-        throw support::InputError(file.facts().source + ": has a header but no rows; check that it is the right file");
+        throw support::InputError(
+            fmt::format("{}: has {}; check that it is the right file", file.facts().source,
+                        left_out.rows > 0 ? "no row within the problem's space" : "a header but no rows"));
     }
-    std::copy_if(left_out.begin(), left_out.end(), std::back_inserter(destination.ignored),
+    std::copy_if(left_out.columns.begin(), left_out.columns.end(), std::back_inserter(destination.ignored),
                  [given = destination.ignored](const auto& name) { return !find_name(given, name); });
 }
 
@@ -84,7 +124,11 @@ ImportReport store(Writer& writer, const ResultFile& file, const ImportRequest& 
                                                 .kind = SearchKind::import,
                                                 .definition = problem.definition,
                                                 .limits = problems::limits_of(problem)});
-    add_rows(writer, file, search, report);
+    try {
+        add_rows(writer, file, request, search, report);
+    } catch (const OutsideSpace& error) {
+        throw support::InputError(std::string(error.what()) + ". To leave out all such rows, add --skip-outside");
+    }
     if (request.before_commit) {
         request.before_commit(problem);
     }

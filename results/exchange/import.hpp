@@ -10,7 +10,8 @@ struct ImportRequest {
     ImportHints hints{};
     /// Called once all rows have been read. If it throws, nothing is stored.
     std::function<void(const problems::Problem&)> before_commit;
-    problems::Aspects variant; ///< Of the problem file.
+    problems::Aspects variant;  ///< Of the problem file.
+    bool skips_outside = false; ///< Rows outside the problem's space are left out, and no error.
 };
 
 /// The problem that a file's rows go to.
@@ -26,10 +27,11 @@ struct ImportReport {
     bool is_apart = false;      ///< Results that were tuned here remain the ones that are shown by default.
     bool is_relabelled = false; ///< No row was new, but the hints have changed the problem.
     std::size_t rows = 0;
-    std::size_t known_rows = 0;                ///< Imported before, and not again.
-    std::size_t repeated_rows = 0;             ///< Further samples of trials that were there before.
-    Tally tally;                               ///< Of the new trials.
-    std::optional<std::string> caution;        ///< See Writer::caution.
+    std::size_t known_rows = 0;         ///< Imported before, and not again.
+    std::size_t repeated_rows = 0;      ///< Further samples of trials that were there before.
+    std::size_t outside_rows = 0;       ///< Left out, as the problem does not allow them. They are not among `rows`.
+    Tally tally;                        ///< Of the new trials.
+    std::optional<std::string> caution; ///< See Writer::caution.
     std::vector<std::string> unstored_metrics; ///< Only known rows have them.
 };
 

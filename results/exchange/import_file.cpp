@@ -99,6 +99,7 @@ Json ImportedFile::json() const
     if (report) {
         json.set("statuses", tally_json(report->tally));
         json.set("known_rows", report->known_rows);
+        json.set("outside_rows", report->outside_rows);
         json.set("revision", number_of(report->revision));
         json.set("platform", problems::outside_provenance(*problem).platform);
         json.set("ignored_columns", Json::array_of(report->destination.ignored));

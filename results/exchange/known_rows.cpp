@@ -22,7 +22,11 @@ KnownRows::KnownRows(const Reader& reader, RevisionKey revision, const problems:
         }
         return true;
     });
+    m_imported = m_rows.size();
     reader.each_trial(revision, [&](const Trial& trial) {
+        if (trial.cost) {
+            costs.emplace(trial.key, *trial.cost);
+        }
         const bool is_its_row = trial.samples <= 1 && imports.contains(trial.search);
         if (const auto configuration = is_its_row ? std::nullopt : problem.space.match(trial.asked).configuration) {
             const support::Digest exported = digest_of_row(*configuration, {trial.outcome.status, {trial.metrics}});
@@ -35,7 +39,9 @@ KnownRows::KnownRows(const Reader& reader, RevisionKey revision, const problems:
 
 bool KnownRows::take(const TableRow& row)
 {
-    return !m_rows.empty() && !m_rows.extract(digest_of_row(row.configuration, row.outcome)).empty();
+    const bool is_known = !m_rows.empty() && !m_rows.extract(digest_of_row(row.configuration, row.outcome)).empty();
+    m_taken += is_known ? 1 : 0;
+    return is_known;
 }
 
 support::Digest KnownRows::digest_of_row(const problems::Configuration& configuration,

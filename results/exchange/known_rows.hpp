@@ -1,7 +1,7 @@
 #pragma once
 
 #include "results/reader.hpp"
-#include "results/tables/table.hpp"
+#include "results/tables/trial_rows.hpp"
 
 #include <unordered_map>
 #include <unordered_set>
@@ -19,14 +19,20 @@ public:
     /// True as many times as an equal row was imported before.
     bool take(const TableRow& row);
 
+    /// Whether every row that was imported before has been taken.
+    bool has_taken_all() const { return m_taken >= m_imported; }
+
     /// By the digest of their configuration. Also those that were tuned.
     std::unordered_map<support::Digest, TrialKey, support::DigestHash> trials;
+    std::unordered_map<TrialKey, double> costs; ///< Of those that work.
 
 private:
     support::Digest digest_of_row(const problems::Configuration& configuration, const problems::Outcome& outcome) const;
 
     const problems::Problem& m_problem;
     std::unordered_multiset<support::Digest, support::DigestHash> m_rows;
+    std::size_t m_imported = 0;
+    std::size_t m_taken = 0;
 };
 
 } // namespace lamarck::results

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "results/tables/table.hpp"
+#include "results/tables/trial_rows.hpp"
 #include "results/writer.hpp"
 
 #include <future>

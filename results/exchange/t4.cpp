@@ -1,7 +1,11 @@
 #include "problems/file/headings.hpp"
 #include "results/exchange/export.hpp"
-#include "results/tables/recording.hpp"
+#include "results/tables/tool_layouts.hpp"
+#include "support/error.hpp"
+#include "support/quantity.hpp"
 #include "support/text.hpp"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
@@ -18,19 +22,29 @@ constexpr std::array<std::string_view, 6> k_invalidities{"correct", "compile", "
 
 class T4Writer {
 public:
-    T4Writer(const Reader& reader, const Selection& selection)
+    T4Writer(const Reader& reader, const Selection& selection, const std::string& time_unit)
         : m_reader(reader), m_selection(selection), m_problem(selection.problem),
-          m_units(problems::known_units(m_problem)), m_objectives{&m_problem.goal.objective}
+          m_units(problems::known_units(m_problem, reader.printed_units(selection.revision.key))),
+          m_objectives{&m_problem.goal.objective}
     {
         if (m_problem.goal.second) {
             m_objectives.push_back(&*m_problem.goal.second);
         }
-        const std::string unit = problems::unit_symbol(m_units["time"]);
+        std::string& unit = m_units["time"];
+        if (!unit.empty() && !time_unit.empty() && support::unit_factor(unit, time_unit) != 1.0) {
+            throw support::InputError(
+                fmt::format("--time-unit: the times are known to be in {}; leave it out", support::in_quotes(unit)));
+        }
+        unit = support::unit_symbol(unit.empty() ? time_unit : unit);
         m_time_unit = unit == "ms" || unit == "µs" || unit == "ns" ? unit : "s";
-        m_time_factor = problems::unit_factor(unit, m_time_unit);
+        m_time_factor = support::unit_factor(unit, m_time_unit);
+        if (!m_time_factor && support::is_among("time", reader.metric_names(selection.revision.key))) {
+            throw support::InputError(fmt::format(
+                "{}: the unit of time is not known, and other tools would take it for seconds; add --time-unit with "
+                "s, ms, us or ns",
+                reader.file().string()));
+        }
     }
-
-    bool knows_time_unit() const { return m_time_factor.has_value(); }
 
     Json metadata() const
     {
@@ -49,8 +63,7 @@ public:
                                        {"family", m_problem.family},
                                        {"platform", platform == problems::k_unknown_platform ? Json() : Json(platform)},
                                        {"aspects", Json::Object(m_problem.aspects.begin(), m_problem.aspects.end())},
-                                       {"directions", std::move(directions)},
-                                       {"timeunit_is_known", knows_time_unit()}})}});
+                                       {"directions", std::move(directions)}})}});
     }
 
     Json result(const Trial& trial) const
@@ -124,7 +137,7 @@ private:
     std::optional<double> compile_time(const Trial& trial) const
     {
         const auto found = trial.metrics.find(k_compile_time);
-        const auto factor = problems::unit_factor(unit_for(k_compile_time), m_time_unit);
+        const auto factor = support::unit_factor(unit_for(k_compile_time), m_time_unit);
         return found != trial.metrics.end() && factor ? std::optional(found->second * *factor) : std::nullopt;
     }
 
@@ -156,19 +169,21 @@ private:
 
 } // namespace
 
-bool export_t4(const Reader& reader, const Selection& selection, const Sink& sink)
+void export_t4(const Reader& reader, const Selection& selection, const std::string& time_unit, const Sink& sink)
 {
-    const T4Writer writer(reader, selection);
+    const T4Writer writer(reader, selection, time_unit);
+    const auto is_outside = outside_test(selection);
     sink(R"({"schema_version":"1.0.0","metadata":)" + writer.metadata().dump() + R"(,"results":[)");
     std::string_view separator = "\n";
-    bool has_times = false;
     reader.each_trial(selection.revision.key, [&](const Trial& trial) {
-        has_times = has_times || trial.metrics.contains("time");
+        Json result = writer.result(trial);
+        if (is_outside && is_outside(trial)) {
+            result.set(k_outside_column, true);
+        }
         sink(std::exchange(separator, ",\n"));
-        sink(writer.result(trial).dump());
+        sink(result.dump());
     });
     sink("\n]}\n");
-    return writer.knows_time_unit() || !has_times;
 }
 
 } // namespace lamarck::results

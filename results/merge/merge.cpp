@@ -3,10 +3,13 @@
 #include "problems/file/problem_file.hpp"
 #include "problems/inputs/changes.hpp"
 #include "problems/inputs/variables.hpp"
+#include "problems/units.hpp"
 #include "results/columns.hpp"
 #include "results/input_records.hpp"
 #include "results/merge/table_copier.hpp"
 #include "results/writer.hpp"
+#include "support/formats/json_field.hpp"
+#include "support/quantity.hpp"
 
 #include <algorithm>
 #include <set>
@@ -104,6 +107,35 @@ private:
         }
     }
 
+    /// Stored figures are never converted, so two units would be mixed.
+    bool do_units_agree(const Revision& one, const Revision& theirs) const
+    {
+        const auto units_in = [](const Reader& reader, RevisionKey key) {
+            problems::Units units =
+                problems::declared_units(support::JsonField(reader.searches(key).front().definition.document));
+            std::erase_if(units, [](const auto& unit) { return unit.second.empty(); });
+            units.merge(reader.printed_units(key));
+            return units;
+        };
+        const problems::Units other = units_in(m_source, theirs.key);
+        const problems::Units ours = units_in(m_target, one.key);
+        return std::all_of(ours.begin(), ours.end(), [&](const auto& unit) {
+            return !other.contains(unit.first) || support::unit_factor(unit.second, other.at(unit.first)) == 1.0;
+        });
+    }
+
+    /// Equal names are no evidence. It takes the same inputs, or a problem file together with its machine or its place.
+    bool are_one_problem(const Revision& one, const Revision& theirs) const
+    {
+        if (m_source.was_tuned(theirs.key) && m_target.was_tuned(one.key)) {
+            return problems::differences(one.provenance, theirs.provenance).empty() && do_records_agree(one, theirs);
+        }
+        const fs::path ours = m_target.searches(one.key).front().definition.file;
+        const fs::path other = m_source.searches(theirs.key).front().definition.file;
+        return !ours.empty() && !other.empty() &&
+               (ours == other || one.provenance.platform != problems::k_unknown_platform);
+    }
+
     /// The one that holds any of its searches already, or else the one that a search here would have gone to.
     std::optional<RevisionKey> counterpart(const Revision& theirs, const std::vector<Revision>& ours) const
     {
@@ -115,10 +147,8 @@ private:
         }
         const auto found = std::find_if(ours.begin(), ours.end(), [&](const Revision& one) {
             return one.name == theirs.name && one.provenance.platform == theirs.provenance.platform &&
-                   one.provenance.recipe == theirs.provenance.recipe &&
-                   (!m_source.was_tuned(theirs.key) || !m_target.was_tuned(one.key) ||
-                    (problems::differences(one.provenance, theirs.provenance).empty() &&
-                     do_records_agree(one, theirs)));
+                   one.provenance.recipe == theirs.provenance.recipe && are_one_problem(one, theirs) &&
+                   do_units_agree(one, theirs);
         });
         return found == ours.end() ? std::nullopt : std::optional(found->key);
     }

@@ -2,6 +2,7 @@
 
 #include "problems/file/problem_file.hpp"
 #include "problems/file/t1.hpp"
+#include "support/encoding.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/input/byte_stream.hpp"
@@ -23,12 +24,14 @@ std::string first_block_of(const fs::path& file)
     }
 }
 
-/// Empty for a file that is larger than any problem file.
+/// Empty for a file that is larger than any problem file. A stray byte must not leave it unprotected.
 std::string short_text_of(const fs::path& file)
 {
     try {
         std::error_code ignored;
-        return fs::is_regular_file(file, ignored) ? support::read_text(file, problems::k_max_problem_bytes) : "";
+        return fs::is_regular_file(file, ignored) ? support::to_valid_utf8(support::decode_text(
+                                                        support::read_file(file, problems::k_max_problem_bytes), file))
+                                                  : "";
     } catch (const support::InputError&) {
         return "";
     }

@@ -1,10 +1,13 @@
 #include "results/storage/file_system.hpp"
 
 #include "support/error.hpp"
+#include "support/paths.hpp"
 #include "support/text.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <fstream>
 #include <utility>
 
 #include <sys/vfs.h>
@@ -24,7 +27,23 @@ constexpr std::array<std::pair<std::uint32_t, const char*>, 22> k_network_file_s
     {0x20030528, "OrangeFS"}, {0x18031977, "Weka"},
 }};
 
+/// ext2 to ext4, XFS, Btrfs, tmpfs, overlayfs, ZFS, F2FS, bcachefs, ramfs, JFS, ReiserFS, FAT, exFAT and NTFS.
+constexpr std::array<std::uint32_t, 14> k_local_file_systems{0xEF53,     0x58465342, 0x9123683E, 0x01021994, 0x794C7630,
+                                                             0x2FC12FC1, 0xF2F52010, 0xCA451A4E, 0x858458F6, 0x3153464A,
+                                                             0x52654973, 0x4D44,     0x2011BAB0, 0x5346544E};
+
 } // namespace
+
+bool is_exported(const fs::path& folder, std::istream&& exports)
+{
+    for (std::string line; std::getline(exports, line);) {
+        const std::string exported = support::replace_all(line.substr(0, line.find_first_of(" \t")), "\\040", " ");
+        if (!exported.empty() && support::lies_within(folder, exported)) {
+            return true;
+        }
+    }
+    return false;
+}
 
 std::optional<std::string> network_file_system(std::uint32_t magic)
 {
@@ -33,7 +52,8 @@ std::optional<std::string> network_file_system(std::uint32_t magic)
             return name;
         }
     }
-    return std::nullopt;
+    const bool is_local = std::count(k_local_file_systems.begin(), k_local_file_systems.end(), magic) > 0;
+    return is_local ? std::nullopt : std::optional<std::string>("of an unknown kind");
 }
 
 std::optional<std::string> why_shared(const fs::path& database)
@@ -47,8 +67,12 @@ std::optional<std::string> why_shared(const fs::path& database)
         throw support::InputError("LAMARCK_JOURNAL cannot be " + support::in_quotes(requested) +
                                   ": set it to rollback, or unset it");
     }
+    const fs::path folder = side_file(database, "").parent_path();
+    if (is_exported(folder, std::ifstream("/var/lib/nfs/etab"))) {
+        return "is in a folder that this host exports by NFS";
+    }
     struct statfs status {};
-    const auto name = ::statfs(side_file(database, "").parent_path().c_str(), &status) == 0
+    const auto name = ::statfs(folder.c_str(), &status) == 0
                           ? network_file_system(static_cast<std::uint32_t>(status.f_type))
                           : std::nullopt;
     return name ? std::optional("is on a network file system (" + *name + ")") : std::nullopt;

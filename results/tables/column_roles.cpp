@@ -1,10 +1,12 @@
 #include "results/tables/column_roles.hpp"
 
 #include "problems/expressions/tokens.hpp"
+#include "results/tables/objective_choice.hpp"
 #include "support/digest.hpp"
 #include "support/error.hpp"
 #include "support/formats/decimal_mark.hpp"
 #include "support/formats/missing.hpp"
+#include "support/quantity.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -21,52 +23,30 @@ namespace {
 constexpr std::size_t k_most_cells_kept = 256;
 constexpr std::size_t k_most_doubtful_columns = 50;
 
-constexpr std::string_view k_counter_names = " id index nr no row run rep repeat repetition trial sample unnamed:_0 ";
-constexpr std::string_view k_remark_names = " timestamp date datetime comment comments note notes remark remarks host "
-                                            "hostname node slurm_node ";
-
-bool is_numeric_column(const TableColumn& column)
-{
-    return column.numbers * 2 > column.cells.size() || (column.numbers > 0 && column.cells.size() == 2);
-}
-
-bool seldom_repeats(const TableColumn& column)
-{
-    return column.cells.size() * 2 > column.filled;
-}
-
 bool never_repeats(const TableColumn& column)
 {
     return column.cells.size() == column.filled && column.filled > 1;
 }
 
-bool is_bookkeeping(const TableColumn& column)
-{
-    const std::string key = " " + column_key(column.heading.label) + " ";
-    return support::contains(k_remark_names, key) || (support::contains(k_counter_names, key) && column.numbers > 0);
-}
-
 class RoleFinder {
 public:
-    RoleFinder(const support::CsvTable& table, const std::string& source) : m_table(table), m_source(source)
+    RoleFinder(const support::Table& table, const StatedLayout* stated)
+        : m_table(table), m_source(table.source()), m_stated(stated),
+          m_columns(stated != nullptr ? stated->columns : columns_of(table))
     {
-        for (const std::string& cell : table.header.cells) {
-            problems::Heading heading = parse_heading(cell);
-            // NumPy and gnuplot make a comment of the header.
-            if (m_columns.empty() && cell.starts_with('#')) {
-                heading = parse_heading(support::trim(std::string_view(cell).substr(1)));
-            }
-            m_names.push_back(column_key(heading.name) == "time" ? "time" : heading.name);
-            m_columns.push_back({std::move(heading)});
+        for (const TableColumn& column : m_columns) {
+            m_names.push_back(column_key(column.heading.name) == "time" ? "time" : column.heading.name);
         }
         profile();
     }
 
     TableRoles assign(const ImportHints& hints)
     {
-        apply_hints(hints);
+        m_stated != nullptr ? apply_hints_to_stated(hints) : apply_hints(hints);
         TableRoles roles{{}, resolve_objectives(hints.objectives, m_names, m_source), ""};
-        const std::size_t objective = roles.objectives.empty() ? choose_objectives(roles) : last_read(roles.objectives);
+        const std::size_t objective =
+            roles.objectives.empty() ? infer_objectives(roles, hints) : last_read(roles.objectives);
+        set_units_aside();
         const bool is_like_export = m_status && *m_status > 0 && objective > *m_status;
         if (!hints.parameters.empty()) {
             assign_open(0, is_like_export ? *m_status : m_columns.size(),
@@ -100,10 +80,7 @@ public:
     }
 
 private:
-    [[noreturn]] void refuse(std::string_view message) const
-    {
-        throw support::InputError(fmt::format("{}:{}: {}", m_source, m_table.header.line, message));
-    }
+    [[noreturn]] void refuse(std::string_view message) const { m_table.refuse(m_table.header().line, message); }
 
     static Role measured_or_remark(const TableColumn& column)
     {
@@ -118,7 +95,7 @@ private:
     void profile()
     {
         bool has_rows = false;
-        each_row(m_table, m_source, [&](const support::CsvRow& row) {
+        m_table.each_row([&](const support::CsvRow& row) {
             has_rows = true;
             for (std::size_t i = 0; i < m_columns.size(); ++i) {
                 TableColumn& column = m_columns[i];
@@ -167,7 +144,7 @@ private:
         for (const std::string& name : hints.ignored) {
             column_called(name).role = Role::ignored;
         }
-        const auto status = find_name(m_table.header.cells, "status");
+        const auto status = find_name(m_table.headings(), "status");
         if (status && m_columns[*status].role == Role::open) {
             m_status = status;
             m_columns[*status].role = Role::status;
@@ -178,11 +155,49 @@ private:
         assign_open(0, m_columns.size(), [&](const TableColumn& column) {
             // The root of SPL Conqueror's feature model is part of every configuration.
             const bool is_root = column_key(column.heading.label) == "root" && column.cells.size() == 1 && is_marked;
-            return column.heading.label.empty() || is_root ? Role::ignored
-                   : column.heading.direction              ? Role::metric
-                   : is_marked && hints.parameters.empty() ? Role::parameter
-                                                           : Role::open;
+            return column.heading.label.empty() || column.heading.label == k_outside_column || is_root ? Role::ignored
+                   : column.heading.direction                                                          ? Role::metric
+                   : is_marked && hints.parameters.empty()                                             ? Role::parameter
+                                                                                                       : Role::open;
         });
+    }
+
+    /// A parameter that is not listed loses its name, so that it is not ignored, and must be constant.
+    void apply_hints_to_stated(const ImportHints& hints)
+    {
+        if (!hints.metrics.empty()) {
+            throw support::InputError(m_source + ": says itself what its metrics are; leave out --metrics");
+        }
+        for (const std::string& name : hints.parameters) {
+            TableColumn& column = column_called(name);
+            column.role = Role::parameter;
+            column.name = name;
+        }
+        for (TableColumn& column : m_columns) {
+            const bool is_unlisted = column.role == Role::parameter && !hints.parameters.empty() && column.name.empty();
+            if (find_name(hints.ignored, column.heading.label)) {
+                column.role = Role::ignored;
+            } else if (is_unlisted || column.role == Role::status) {
+                column = {.role = Role::ignored};
+            }
+        }
+    }
+
+    /// A metric takes the unit that its column of units starts with.
+    void set_units_aside()
+    {
+        for (std::size_t i = 0; i < m_columns.size(); ++i) {
+            const bool is_measure =
+                m_columns[i].role == Role::metric || (m_columns[i].role == Role::open && direction_by_name(m_names[i]));
+            const auto units = is_measure ? unit_column_of(m_columns, i) : std::nullopt;
+            if (units && m_columns[*units].role != Role::parameter && !m_columns[*units].cells.empty()) {
+                m_columns[*units].role = Role::ignored;
+                m_table.each_row([&](const support::CsvRow& row) {
+                    std::string& unit = m_columns[i].heading.unit;
+                    unit = unit.empty() ? support::unit_symbol(row.cells[*units]) : unit;
+                });
+            }
+        }
     }
 
     void assign_open(std::size_t begin, std::size_t end, const std::function<Role(const TableColumn&)>& role_of)
@@ -209,57 +224,16 @@ private:
     }
 
     /// Returns the column of the first objective.
-    std::size_t choose_objectives(TableRoles& roles)
+    std::size_t infer_objectives(TableRoles& roles, const ImportHints& hints)
     {
-        std::vector<std::size_t> marked;
-        for (std::size_t i = 0; i < m_columns.size() && marked.size() < 2; ++i) {
-            if (m_columns[i].heading.direction && m_columns[i].role == Role::metric) {
-                marked.push_back(i);
-                roles.objectives.push_back({*m_columns[i].heading.direction, problems::spell_name(m_names[i])});
-            }
+        const ObjectiveChoice choice = choose_objectives(
+            m_table, m_columns, m_stated != nullptr ? m_stated->objectives : std::vector<std::string>(), hints.command);
+        for (const auto& [column, direction] : choice.objectives) {
+            roles.objectives.push_back({direction, problems::spell_name(m_names[column])});
+            m_columns[column].role = Role::metric;
         }
-        if (!marked.empty()) {
-            roles.reason = "as the header marks it";
-            return marked.front();
-        }
-        std::size_t best = 0;
-        for (std::size_t i = 0; i < m_columns.size(); ++i) {
-            best = objective_score(i) > objective_score(best) ? i : best;
-        }
-        if (objective_score(best).first == 0) {
-            refuse("no column of numbers could be the objective; name it with --minimize or --maximize");
-        }
-        const auto direction = direction_by_name(m_names[best]);
-        roles.objectives = {{direction.value_or(problems::Direction::minimize), problems::spell_name(m_names[best])}};
-        roles.reason = direction ? "judging by its name" : "a guess, as no name tells what was measured";
-        m_columns[best].role = Role::metric;
-        return best;
-    }
-
-    /// How likely a column is the objective, and what decides among equals.
-    std::pair<int, std::size_t> objective_score(std::size_t i) const
-    {
-        const TableColumn& column = m_columns[i];
-        const std::string& name = m_names[i];
-        if (column.role != Role::open && column.role != Role::metric) {
-            return {0, 0};
-        }
-        // An export has its objective right after the status.
-        const bool leads = m_status && *m_status > 0 && i == *m_status + 1;
-        const bool is_measure = direction_by_name(name).has_value();
-        if (leads && is_measure && !support::contains(support::to_lower(name), "time")) {
-            return {6, 0};
-        }
-        if (name == "time") {
-            return {5, 0};
-        }
-        if (!is_numeric_column(column) || is_bookkeeping(column)) {
-            return {leads && column.cells.empty() ? 1 : 0, 0};
-        }
-        if (is_measure && (!m_status || i > *m_status || seldom_repeats(column))) {
-            return {problems::names_run_time(name) ? 4 : 3, leads ? k_most_cells_kept : column.cells.size()};
-        }
-        return {leads ? 2 : 1, i};
+        roles.reason = choice.reason;
+        return choice.objectives.front().first;
     }
 
     /// Parameters usually stand before the objective, and further metrics after it.
@@ -295,7 +269,7 @@ private:
     {
         std::unordered_map<std::uint64_t, std::uint64_t> seen;
         bool differs = false;
-        each_row(m_table, m_source, [&](const support::CsvRow& row) {
+        m_table.each_row([&](const support::CsvRow& row) {
             std::string settings;
             for (std::size_t i = 0; i < m_columns.size() && !differs; ++i) {
                 settings += m_columns[i].role == Role::parameter ? row.cells[i] + '\n' : "";
@@ -306,8 +280,9 @@ private:
         return differs;
     }
 
-    const support::CsvTable& m_table;
+    const support::Table& m_table;
     const std::string& m_source;
+    const StatedLayout* m_stated;
     std::vector<TableColumn> m_columns;
     std::vector<std::string> m_names; ///< What each column is called if it is a metric.
     std::optional<std::size_t> m_status;
@@ -315,9 +290,9 @@ private:
 
 } // namespace
 
-TableRoles assign_roles(const support::CsvTable& table, const ImportHints& hints, const std::string& source)
+TableRoles assign_roles(const support::Table& table, const StatedLayout* stated, const ImportHints& hints)
 {
-    return RoleFinder(table, source).assign(hints);
+    return RoleFinder(table, stated).assign(hints);
 }
 
 } // namespace lamarck::results

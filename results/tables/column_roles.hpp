@@ -1,25 +1,10 @@
 #pragma once
 
-#include "problems/file/headings.hpp"
 #include "results/tables/outline.hpp"
-#include "support/formats/csv.hpp"
-
-#include <set>
+#include "results/tables/stated_table.hpp"
 
 /// Which columns of a table are parameters, which are metrics, and which is the objective.
 namespace lamarck::results {
-
-enum class Role : std::uint8_t { open, parameter, metric, status, ignored };
-
-struct TableColumn {
-    problems::Heading heading;
-    std::string name;                         ///< In the problem.
-    std::set<std::string, std::less<>> cells; ///< The first different ones that are not empty.
-    std::size_t filled = 0;                   ///< In how many rows those were found.
-    std::size_t numbers = 0;                  ///< Among `cells`.
-    std::size_t fractions = 0;
-    Role role = Role::open;
-};
 
 struct TableRoles {
     std::vector<TableColumn> columns;
@@ -27,7 +12,8 @@ struct TableRoles {
     std::string reason;
 };
 
-/// Throws InputError if the table has no rows, parameters or objective, or the hints name what it lacks.
-TableRoles assign_roles(const support::CsvTable& table, const ImportHints& hints, const std::string& source);
+/// `stated` is null for a table of no known tool. Throws InputError if the table has no rows or parameters, if it has
+/// no objective or several readings of it, or if the hints name what it lacks.
+TableRoles assign_roles(const support::Table& table, const StatedLayout* stated, const ImportHints& hints);
 
 } // namespace lamarck::results

@@ -2,7 +2,8 @@
 
 #include "problems/file/headings.hpp"
 #include "results/tables/outline.hpp"
-#include "support/error.hpp"
+#include "results/tables/tool_layouts.hpp"
+#include "support/quantity.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -17,25 +18,19 @@ using support::column_key;
 using support::in_quotes;
 namespace {
 
-std::vector<std::string> required_columns(const Problem& problem)
-{
-    std::vector<std::string> names = problem.space.parameter_names();
-    names.insert(names.end(), problem.goal.needed_metrics.begin(), problem.goal.needed_metrics.end());
-    return names;
-}
-
 class LayoutFinder {
 public:
-    LayoutFinder(std::string_view text, const std::string& source, const Problem& problem)
-        : m_source(source), m_problem(problem), m_units(problems::known_units(problem)), m_layout{locate(text)}
+    LayoutFinder(const support::Table& table, const StatedLayout* stated, const Problem& problem)
+        : m_table(table), m_stated(stated), m_problem(problem),
+          m_units(problems::known_units(problem)), m_layout{stated != nullptr ? stated->columns : columns_of(table)}
     {
         const std::vector<std::string> options = problem.space.option_names();
         m_own_names.insert(options.begin(), options.end());
         m_own_names.insert(problem.goal.needed_metrics.begin(), problem.goal.needed_metrics.end());
         m_own_names.emplace("status");
-        for (const std::string& cell : m_layout.table.header.cells) {
-            const Heading& heading = m_headings.emplace_back(problems::parse_heading(cell));
-            m_keys.push_back(column_key(heading.label));
+        for (const TableColumn& column : m_layout.columns) {
+            m_headings.push_back(column.heading);
+            m_keys.push_back(column_key(column.heading.label));
         }
     }
 
@@ -48,9 +43,12 @@ public:
                 refuse_missing(parameter.name);
             }
         }
-        m_layout.status = take(find_column("status"));
+        m_layout.status = take(m_stated != nullptr ? 0 : find_column("status"));
+        m_layout.outside = take(find_column(std::string(k_outside_column)));
         for (const std::string& name : m_problem.goal.needed_metrics) {
-            add_metric(needed_column(name), name, true);
+            if (const auto column = needed_column(name)) {
+                add_metric(*column, name, true);
+            }
         }
         for (const auto& [name, value] : m_problem.space.fixed()) {
             if (const auto column = take(find_column(name)); column && !find_name(ignored, name)) {
@@ -62,17 +60,19 @@ public:
             const bool is_derived = m_own_names.contains(heading.label);
             if (!m_taken.contains(column) && !m_keys[column].empty() && !is_derived &&
                 !find_name(ignored, heading.label) && !find_name(ignored, heading.name)) {
-                add_metric(column, name_of_metric(heading), false);
+                const Role role = m_layout.columns[column].role;
+                if (role == Role::parameter) {
+                    m_layout.constants.push_back(column);
+                } else if (role != Role::ignored) {
+                    add_metric(column, name_of_metric(heading), false);
+                }
             }
         }
         return std::move(m_layout);
     }
 
 private:
-    [[noreturn]] void refuse(std::string_view message) const
-    {
-        throw support::InputError(fmt::format("{}:{}: {}", m_source, m_layout.table.header.line, message));
-    }
+    [[noreturn]] void refuse(std::string_view message) const { m_table.refuse(m_table.header().line, message); }
 
     [[noreturn]] void refuse_duplicate(std::size_t first, std::size_t second, const std::string& name) const
     {
@@ -83,7 +83,7 @@ private:
     [[noreturn]] void refuse_missing(const std::string& name) const
     {
         // A unit after the name, as in `time (ms)`, is the commonest reason.
-        const std::vector<std::string>& cells = m_layout.table.header.cells;
+        const std::vector<std::string>& cells = m_table.headings();
         const auto longer = std::find_if(cells.begin(), cells.end(), [&](const std::string& cell) {
             return column_key(cell.substr(0, cell.find_first_of("([/"))) == column_key(name);
         });
@@ -92,20 +92,6 @@ private:
         refuse(fmt::format("the header has no column {}; {}{}", in_quotes(name),
                            near ? fmt::format("rename {} if that is the one", in_quotes(*near)) : "add it",
                            has_unit ? ", or give the problem \"units\", into which it is converted" : ""));
-    }
-
-    support::CsvTable locate(std::string_view text) const
-    {
-        support::require_text(text, m_source);
-        const std::vector<std::string> wanted = required_columns(m_problem);
-        auto table = support::find_table(text, wanted, m_source);
-        if (!table) {
-            throw support::InputError(
-                fmt::format("{}:1: no header found; one of the first rows must name the columns {}", m_source,
-                            support::join(wanted, ", ")));
-        }
-        support::require_few_cells(text, *table, m_source);
-        return std::move(*table);
     }
 
     std::optional<std::size_t> take(std::optional<std::size_t> column)
@@ -122,7 +108,8 @@ private:
         std::vector<std::size_t> exact;
         std::vector<std::size_t> loose;
         const std::string key = column_key(name);
-        for (std::size_t column = 0; column < m_headings.size(); ++column) {
+        // The first column of another tool's table is the status that lamarck has made.
+        for (std::size_t column = m_stated != nullptr ? 1 : 0; column < m_headings.size(); ++column) {
             const std::string& label = m_headings[column].label;
             if (label == name) {
                 exact.push_back(column);
@@ -138,7 +125,8 @@ private:
     }
 
     /// By its name, by its name with a unit, or as the one column that is marked as the objective.
-    std::size_t needed_column(const std::string& name) const
+    /// Nothing if no result has worked, so that the other tool has written no metric.
+    std::optional<std::size_t> needed_column(const std::string& name) const
     {
         if (const auto column = find_column(name)) {
             return *column;
@@ -148,15 +136,42 @@ private:
             if (!m_taken.contains(column) && name_of_metric(m_headings[column]) == name) {
                 return column;
             }
-            if (!m_taken.contains(column) && m_headings[column].direction) {
+            const bool is_stated =
+                m_stated != nullptr && support::is_among(m_headings[column].label, m_stated->objectives);
+            if (!m_taken.contains(column) &&
+                (m_stated != nullptr ? is_stated : m_headings[column].direction.has_value())) {
                 marked.push_back(column);
             }
         }
-        if (marked.size() != 1 || m_problem.goal.needed_metrics.size() != 1 ||
-            m_headings[marked.front()].direction != m_problem.goal.objective.direction) {
+        const problems::Direction direction = m_problem.goal.objective.direction;
+        if (marked.size() == 1 && m_problem.goal.needed_metrics.size() == 1 &&
+            can_stand_for(m_headings[marked.front()], name, direction)) {
+            return marked.front();
+        }
+        if (m_stated == nullptr) {
             refuse_missing(name);
         }
-        return marked.front();
+        std::vector<std::string> metrics;
+        for (const TableColumn& column : m_layout.columns) {
+            if (column.role == Role::metric && column.heading.label != k_compile_time) {
+                metrics.push_back(column.heading.label);
+            }
+        }
+        if (!metrics.empty()) {
+            refuse(
+                fmt::format("no result has the metric {}; name the objective with --minimize or --maximize, from: {}",
+                            in_quotes(name), support::printable(support::join(metrics, ", "))));
+        }
+        return std::nullopt;
+    }
+
+    /// Optuna's `value` may be anything, but hyperfine's `mean` is no energy.
+    bool can_stand_for(const Heading& heading, const std::string& name, problems::Direction direction) const
+    {
+        const bool is_time = support::unit_factor(heading.unit, "s") || problems::names_time(heading.name);
+        const bool is_anonymous = heading.unit.empty() && !problems::direction_by_name(heading.name);
+        return heading.direction.value_or(direction) == direction &&
+               (m_stated == nullptr || is_anonymous || (is_time && problems::names_time(name)));
     }
 
     /// The unit stays in the name, unless the problem says in which unit it has that metric.
@@ -181,19 +196,23 @@ private:
         if (const auto [first, is_new] = m_metric_columns.emplace(name, column); !is_new) {
             refuse_duplicate(first->second, column, name);
         }
-        const std::string& unit = m_headings[column].unit;
-        const auto wanted = m_units.find(name);
-        const bool converts =
-            !unit.empty() && name != m_headings[column].label && wanted != m_units.end() && !wanted->second.empty();
-        const auto factor = converts ? problems::unit_factor(unit, wanted->second) : 1;
+        const Heading& heading = m_headings[column];
+        const auto known = m_units.find(name);
+        const std::string wanted = known != m_units.end() ? known->second : "";
+        const bool has_unit_in_name = name == heading.label && name != heading.name;
+        const auto factor =
+            heading.unit.empty() || wanted.empty() || has_unit_in_name ? 1 : support::unit_factor(heading.unit, wanted);
         if (!factor) {
-            refuse(problems::unit_mismatch_message(name, unit, wanted->second));
+            refuse(problems::unit_mismatch_message(name, heading.unit, wanted));
         }
-        m_taken.insert(column);
-        m_layout.metrics.push_back({column, name, is_needed, *factor});
+        const auto units = unit_column_of(m_layout.columns, column);
+        const bool has_units = units && !m_own_names.contains(m_headings[*units].label);
+        m_taken.insert({column, has_units ? *units : column});
+        m_layout.metrics.push_back({column, name, is_needed, wanted, *factor, has_units ? units : std::nullopt});
     }
 
-    const std::string& m_source;
+    const support::Table& m_table;
+    const StatedLayout* m_stated;
     const Problem& m_problem;
     problems::Units m_units;
     TableLayout m_layout;
@@ -206,10 +225,10 @@ private:
 
 } // namespace
 
-TableLayout find_layout(std::string_view text, const std::string& source, const Problem& problem,
+TableLayout find_layout(const support::Table& table, const StatedLayout* stated, const Problem& problem,
                         const std::vector<std::string>& ignored)
 {
-    return LayoutFinder(text, source, problem).find(ignored);
+    return LayoutFinder(table, stated, problem).find(ignored);
 }
 
 } // namespace lamarck::results

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "problems/problem.hpp"
-#include "support/formats/csv.hpp"
+#include "results/tables/stated_table.hpp"
 
 namespace lamarck::results {
 
@@ -11,18 +11,22 @@ struct TableLayout {
         std::size_t column = 0;
         std::string name;
         bool is_needed = false;
-        double factor = 1; ///< From the header's unit to the problem's.
+        std::string unit;                       ///< The problem's; empty if it has none.
+        double factor = 1;                      ///< From the heading's unit to that.
+        std::optional<std::size_t> unit_column; ///< See unit_column_of.
     };
 
-    support::CsvTable table;
+    std::vector<TableColumn> columns;
     std::vector<std::optional<std::size_t>> parameters; ///< By slot. One with a single value needs no column.
     std::vector<std::pair<std::size_t, std::string>> fixed;
+    std::vector<std::size_t> constants; ///< The other tool's parameters that the problem lacks.
     std::optional<std::size_t> status;
-    std::vector<Metric> metrics; ///< All other columns with a name, whatever they hold.
+    std::optional<std::size_t> outside; ///< See k_outside_column.
+    std::vector<Metric> metrics;        ///< All other columns with a name, whatever they hold.
 };
 
-/// Throws InputError for a column that is missing or is there twice. The text must outlive the layout.
-TableLayout find_layout(std::string_view text, const std::string& source, const problems::Problem& problem,
+/// `stated` is null for a table of no known tool. Throws InputError for a column that is missing or is there twice.
+TableLayout find_layout(const support::Table& table, const StatedLayout* stated, const problems::Problem& problem,
                         const std::vector<std::string>& ignored);
 
 } // namespace lamarck::results

@@ -5,6 +5,7 @@
 #include "problems/file/problem_file.hpp"
 #include "support/error.hpp"
 #include "support/formats/csv.hpp"
+#include "support/quantity.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -46,7 +47,7 @@ void apply_hints(Json& document, const ImportHints& hints)
         set_within(document, "aspects", name, value);
     }
     for (const auto& [name, unit] : hints.units) {
-        set_within(document, "units", name, problems::unit_symbol(unit));
+        set_within(document, "units", name, support::unit_symbol(unit));
     }
     if (!hints.objectives.empty()) {
         document.set("objective", objectives_json(hints.objectives));
@@ -63,7 +64,7 @@ Problem Outline::problem(const std::string& source) const
     document.set("objective", objectives_json(objectives));
     // Also those without a unit, since an export follows this order.
     for (const std::string& metric : metrics) {
-        set_within(document, "units", metric, units.contains(metric) ? problems::unit_symbol(units.at(metric)) : "");
+        set_within(document, "units", metric, units.contains(metric) ? support::unit_symbol(units.at(metric)) : "");
     }
     try {
         return problems::read_problem({std::move(document), {}});

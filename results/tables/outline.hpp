@@ -20,6 +20,7 @@ struct ImportHints {
     std::vector<std::string> ignored;
     std::vector<NamedObjective> objectives;
     problems::Units units;
+    std::string command = "lamarck import"; ///< As it was typed, for messages that offer it with another option.
 };
 
 /// The problem that is inferred from a file of results. Its space can still be widened.

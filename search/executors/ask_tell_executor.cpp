@@ -61,7 +61,7 @@ std::optional<JobResult> AskTellExecutor::wait(double seconds)
             }
             continue;
         }
-        const std::string line = support::decode_text(m_buffer.substr(0, end));
+        const std::string line = support::to_valid_utf8(support::with_plain_line_ends(m_buffer.substr(0, end)));
         m_buffer.erase(0, end == std::string::npos ? end : end + 1);
         ++m_lines;
         if (!support::trim(line).empty()) {

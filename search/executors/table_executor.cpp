@@ -1,6 +1,6 @@
 #include "search/executors/table_executor.hpp"
 
-#include "results/tables/table.hpp"
+#include "results/tables/result_file.hpp"
 
 #include <algorithm>
 

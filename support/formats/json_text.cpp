@@ -53,6 +53,9 @@ std::string syntax_remedy(std::string_view reason, std::string_view last_read)
     if (contains(reason, "end of input")) {
         return "the text ends too early: complete it and close every bracket";
     }
+    if (contains(reason, "UTF-8")) {
+        return "save the file as UTF-8";
+    }
     if (contains(reason, "backslash")) {
         return "write each backslash in a string twice";
     }

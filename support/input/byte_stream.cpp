@@ -76,7 +76,7 @@ Unpacked read_unpacked(const std::filesystem::path& file, std::uint64_t limit)
     for (std::string_view piece = stream.next(); !piece.empty(); piece = stream.next()) {
         bytes += piece;
     }
-    return {decode_text(std::move(bytes)), stream.was_cut()};
+    return {decode_text(std::move(bytes), file), stream.was_cut()};
 }
 
 } // namespace lamarck::support

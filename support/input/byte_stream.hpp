@@ -45,7 +45,7 @@ struct Unpacked {
     bool was_cut = false;
 };
 
-/// A whole text file, gzipped or not, as UTF-8; see decode_text. Throws like ByteStream.
+/// A whole text file, gzipped or not, after decode_text. Throws like ByteStream.
 Unpacked read_unpacked(const std::filesystem::path& file, std::uint64_t limit);
 
 } // namespace lamarck::support

@@ -22,23 +22,13 @@ std::size_t complete_length(std::string_view bytes)
     return bytes.find_last_of("\r\n") + 1;
 }
 
-/// Cut between two characters.
-std::string_view start_of(std::string_view bytes)
-{
-    std::size_t length = k_start_bytes;
-    while (length < bytes.size() && (static_cast<unsigned char>(bytes[length]) & 0xC0U) == 0x80U) {
-        ++length;
-    }
-    return bytes.substr(0, length);
-}
-
 } // namespace
 
 LineStream::LineStream(const std::filesystem::path& file, std::uint64_t limit)
     : m_name(file.string()), m_bytes(std::in_place, file, limit), m_undecoded(m_bytes->next())
 {
-    if (!is_utf16(m_undecoded)) {
-        m_start = decode_text(std::string(start_of(m_undecoded)));
+    if (!is_wide_text(m_undecoded)) {
+        m_start = with_plain_line_ends(m_undecoded.substr(0, k_start_bytes));
         return;
     }
     for (std::string_view piece = m_bytes->next(); !piece.empty(); piece = m_bytes->next()) {
@@ -57,8 +47,8 @@ LineStream LineStream::of_text(std::string text, std::string name)
 
 void LineStream::hold_whole(std::string bytes)
 {
-    m_lines = decode_text(std::move(bytes));
-    m_start = start_of(m_lines);
+    m_lines = decode_text(std::move(bytes), m_name);
+    m_start = m_lines.substr(0, k_start_bytes);
 }
 
 std::optional<std::string_view> LineStream::next()
@@ -100,7 +90,7 @@ bool LineStream::refill()
             break;
         }
     }
-    m_lines = decode_text(m_undecoded.substr(0, length));
+    m_lines = with_plain_line_ends(m_undecoded.substr(0, length));
     m_undecoded.erase(0, length);
     m_position = 0;
     return !m_lines.empty();

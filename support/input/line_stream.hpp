@@ -8,7 +8,7 @@ namespace lamarck::support {
 
 constexpr std::size_t k_max_line_bytes = 16U << 20U;
 
-/// The lines of a text file of any size, gzipped or not, as UTF-8; see decode_text. Only UTF-16 is held whole.
+/// The lines of a text file of any size, gzipped or not, after decode_text. Only wide text is held whole.
 /// Throws like ByteStream, and for a line that is too long.
 class LineStream {
 public:
@@ -19,7 +19,7 @@ public:
     std::optional<std::string_view> next();
 
     /// In place of next(), for formats in which line ends mean nothing: some more of the text, empty at the end.
-    /// Only UTF-16 is decoded.
+    /// Only wide text is decoded.
     std::string_view next_piece();
 
     /// Of the line that next() gave last, from 1.

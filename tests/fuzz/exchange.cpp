@@ -16,7 +16,7 @@ void read_as_stored(const support::Json& document)
 /// Each format has its own seeds, and so a corpus of its own.
 void import_anything(const std::string& input)
 {
-    results::ForeignFile file = results::open_foreign({support::decode_text(input), false}, "f");
+    results::ForeignFile file = results::open_foreign({support::decode_text(input, "f"), false}, "f");
     if (file.space) {
         file.space->set("name", "f");
         return read_as_stored(*file.space);
@@ -24,7 +24,12 @@ void import_anything(const std::string& input)
     if (file.results->facts().is_unstarted) {
         return;
     }
-    results::Outline outline = file.results->outline({});
+    // Optuna does not say whether its value is minimized.
+    results::ImportHints hints;
+    if (file.results->facts().format == "optuna") {
+        hints.objectives = {{problems::Direction::minimize, "value"}};
+    }
+    results::Outline outline = file.results->outline(hints);
     outline.name = "f";
     const problems::Problem problem = outline.problem("f");
     read_as_stored(problem.definition.document);
@@ -50,15 +55,18 @@ const Target k_table("table", [](const std::string& input) {
             "a": [1, "x", true], "b": {"range": [1, 9], "when": "a == 1"}, "w": {"interval": [0, 1]}}})",
                              "p"),
          "p"});
-    const std::string text = support::decode_text(input);
+    const std::string text = support::to_valid_utf8(support::decode_text(input, "f"));
     feed(rewrite_rows, text);
     feed(import_anything, input);
-    results::read_table(text, "f", k_known, {}, [](results::TableRow&&) {});
+    if (const results::ForeignFile file = results::open_foreign({text, false}, "f"); file.results) {
+        file.results->read(k_known, {}, [](results::TableRow&&) {});
+    }
 });
 
 const Target k_t1("t1", import_anything);
 const Target k_t4("t4", import_anything);
 const Target k_cache("cache", import_anything);
+const Target k_tools("tools", import_anything);
 const Target k_values("values", [](const std::string& input) { problems::ValueLists().evaluate(input, "f"); });
 
 } // namespace

@@ -9,7 +9,8 @@ namespace {
 
 void read_as_relevance(const std::string& input)
 {
-    const std::string text = analysis::relevance_text(analysis::parse_relevance(support::decode_text(input), "a"));
+    const std::string text = analysis::relevance_text(
+        analysis::parse_relevance(support::to_valid_utf8(support::decode_text(input, "f")), "a"));
     require(analysis::relevance_text(analysis::parse_relevance(text, "b")) == text, "what we write reads the same");
 }
 

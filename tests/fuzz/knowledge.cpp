@@ -18,7 +18,8 @@ void scan_as_layer(const std::string& input)
 
 const Target k_knowledge("knowledge", [](const std::string& input) {
     feed(scan_as_layer, input);
-    const KnowledgeFile file = KnowledgeFile::parse(support::decode_text(input), "a.knowledge");
+    const KnowledgeFile file =
+        KnowledgeFile::parse(support::to_valid_utf8(support::decode_text(input, "f")), "a.knowledge");
     problems::expand_variables(input, file);
     const std::string text = file.text();
     try {

@@ -1,6 +1,7 @@
 #include "support/encoding.hpp"
 #include "tests/fuzz/target.hpp"
 #include "tools/predict/estimate.hpp"
+#include "tools/predict/input/nsight.hpp"
 #include "tools/predict/input/nvprof.hpp"
 #include "tools/predict/input/perf_stat.hpp"
 #include "tools/predict/model_file.hpp"
@@ -14,9 +15,15 @@ const Target k_perf_stat("perf_stat", [](const std::string& input) { read_perf_s
 
 const Target k_nvprof("nvprof", [](const std::string& input) { read_nvprof(input, "nvprof.txt"); });
 
+const Target k_nsight("nsight", [](const std::string& input) {
+    if (looks_like_nsight(input)) {
+        read_nsight(input, "ncu.csv");
+    }
+});
+
 const Target k_measurement_table("measurement_table", [](const std::string& input) {
     const InputHints hints{.platforms = {"cpu", "gpu"}};
-    if (const auto sheet = read_sheet(support::decode_text(input), "a.csv", hints)) {
+    if (const auto sheet = read_sheet(support::to_valid_utf8(support::decode_text(input, "f")), "a.csv", hints)) {
         LoadedSources loaded;
         add_sheets({*sheet}, hints, loaded);
         std::vector<std::string> remarks;

@@ -37,7 +37,7 @@ void read_as_quantity(const std::string& input)
 
 /// Encodings, and the short texts of options and variables.
 const Target k_word("word", [](const std::string& input) {
-    const std::string text = support::decode_text(input);
+    const std::string text = support::to_valid_utf8(support::decode_text(input, "f"));
     require(support::is_valid_utf8(support::compose(text)), "decoded text is UTF-8");
     require(support::is_valid_utf8(support::in_quotes(text)), "shortening splits no character");
     read_as_quantity(input);

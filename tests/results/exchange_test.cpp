@@ -100,11 +100,12 @@ TEST_CASE("a T1 file is a problem file", "[exchange]")
     CHECK_FALSE(scratch.problem(t1_with(x)).baseline);
     CHECK(scratch.problem(t1_with(replace_all(x, ": 3", R"(: "2")"))).baseline);
     CHECK(scratch.problem(t1_with(R"({"Name": "y", "Type": "bool", "Values": [0, 1], "Default": "True"})")).baseline);
+    CHECK(measure_size(scratch.problem(t1_with(x + "," + x)).space).exact == 2);
+    CHECK(scratch.problem(t1_with(replace_all(x, "1,", "0.5,"))).space.parameters()[0].domain.describe() == "0.5, 2.0");
     const Cases cases{{t1_with(x, R"({"Expression": "z > 1"})"), "problem.json:2: constraints[0]: in 'z > 1'"},
-                      {t1_with(x + "," + x), "'x' is defined twice"},
+                      {t1_with(x + "," + replace_all(x, "2]", "3]")), "'x' is defined twice"},
                       {t1_with(replace_all(x, "1,", "-1,")), "-1 is not of the type uint"},
-                      {t1_with(replace_all(x, "[1, 2]", "[1.5]")), "1.5 is not of the type"},
-                      {t1_with(replace_all(x, "[1, 2]", "[0,5, 1,5]")), "decimal commas"},
+                      {t1_with(replace_all(x, "[1, 2]", "['a']")), "is not of the type"},
                       {t1_with(replace_all(x, "[1, 2]", "range(0)")), "gives no value"}};
     for (const auto& [text, complaint] : cases) {
         CHECK_THROWS_WITH(scratch.problem(text), has(complaint));
@@ -195,7 +196,10 @@ TEST_CASE("the columns of a table get their roles from marks, status, names and 
         {"a,time,b,cpi\n1,2.5,x,0.5\n1,3.5,y,0.7\n", "a b -> time cpi " + by_time},
         {"time,a,b\n2.5,1,4\n3.5,2,8\n", "a b -> time " + by_time},
         {"tile size|GFLOP/s\n1|2\n", R"(tile size -> GFLOP/s -> {"maximize":"`GFLOP/s`"})"},
-        {"a;b;result\n1;2;3\n", R"(a b -> result -> {"minimize":"result"})"}};
+        {"a;b;perf (ns/day)\n1;2;3\n", R"(a b -> perf -> {"maximize":"perf"})"},
+        {"a;ms/step\n1;2\n", R"(a -> ms/step -> {"minimize":"`ms/step`"})"},
+        {"InMemory,a,items_per_second\n0,1,2\n1,2,3\n",
+         R"(InMemory a -> items_per_second -> {"maximize":"items_per_second"})"}};
     for (const auto& [table, roles] : cases) {
         CHECK(roles_in(table) == roles);
     }
@@ -204,6 +208,114 @@ TEST_CASE("the columns of a table get their roles from marks, status, names and 
     CHECK(roles_in(table, {.metrics = {"b"}, .objectives = {{Direction::maximize, "gain / time"}}}) ==
           R"(a c -> b time gain -> {"maximize":"gain / time"})");
     CHECK_THROWS_WITH(roles_in(table, {.objectives = {{Direction::minimize, "tiem"}}}), has("did you mean 'time'"));
+}
+
+TEST_CASE("a table with several readings is refused with the command for each", "[exchange]")
+{
+    const Cases cases{
+        {"a,result\n1,3\n", "--minimize result\n  lamarck import --maximize result"},
+        {"a,performance\n1,3\n", "--minimize performance\n  lamarck import --maximize performance"},
+        {"a,compile_time,gflops\n1,2.5,3.5\n", "--minimize compile_time\n  lamarck import --maximize gflops"},
+        {"a,latency,MB/s\n1,2.5,3.5\n", "--minimize latency\n  lamarck import --maximize MB/s"},
+        {"a,build time\n1,2.5\n", "--minimize 'build time'"},
+        {"a,y,elapsed\n1,2.5,10.5\n2,1.5,20.5\n", "--minimize elapsed\n  lamarck import --minimize y"}};
+    for (const auto& [table, commands] : cases) {
+        CHECK_THROWS_WITH(roles_in(table), has(commands));
+    }
+}
+
+TEST_CASE("a column of units converts each row, and rounding errors make no new value", "[exchange]")
+{
+    const ForeignTable reading = read_foreign("omega,time,unit\n0.3,850,ms\n0.30000000000000004,1.2,s\n");
+    CHECK(reading.rows == Lines{R"(omega=0.3 ok {"time":850.0})", R"(omega=0.3 ok {"time":1200.0})"});
+    CHECK(reading["units"] == R"({"time":"ms"})");
+    CHECK_THROWS_WITH(read_foreign("a,time,unit\n1,850,ms\n2,1,J\n"), has("f:3: column 'unit'"));
+}
+
+TEST_CASE("Optuna's table needs a direction, and its pruned trials do not count", "[exchange]")
+{
+    const std::string table = ",number,value,duration,params_tile,params_mode,user_attrs_bytes,state\n"
+                              "0,0,2.5,0 days 00:00:01,8.0,a,16,COMPLETE\n1,1,,0 days 00:00:01,4.0,b,,FAIL\n"
+                              "2,2,0.1,0 days 00:00:01,2.0,a,4,PRUNED\n3,3,,,,,,RUNNING\n";
+    CHECK_THROWS_WITH(read_foreign(table), has("--minimize value") && has("--maximize value"));
+    const ImportHints hints{.objectives = {{Direction::maximize, "value"}}};
+    const ForeignTable reading = read_foreign(table, hints);
+    CHECK(reading.rows == Lines{R"(tile=8 mode=a ok {"bytes":16.0,"value":2.5})", "tile=4 mode=b run_failed"});
+    CHECK_THAT(reading.notes.at(0), has("Left out 2 configurations"));
+    CHECK(read_foreign(replace_all(replace_all(table, ",", ";"), ".", ","), hints).rows == reading.rows);
+}
+
+TEST_CASE("ytopt's objective is what was measured, and -1 a failure", "[exchange]")
+{
+    const ForeignTable reading = read_foreign("p0,objective,elapsed_sec\n2,9.5,12\n4,-1,19\n8,2.5,24\n");
+    CHECK(reading.rows == Lines{R"(p0=2 ok {"objective":9.5})", "p0=4 run_failed", R"(p0=8 ok {"objective":2.5})"});
+    CHECK(reading["objective"] == R"({"minimize":"objective"})");
+}
+
+TEST_CASE("hyperfine's files of both versions give their parameters, and commands that failed do not win", "[exchange]")
+{
+    const std::string header = "command,mean,stddev,median,user,system,min,max";
+    CHECK(roles_in(header + ",parameter_n\na 1,2,0,2,1,0,2,2,1\na 2,1,0,1,1,0,1,1,2\n") ==
+          R"(n -> mean stddev median user system min max -> {"minimize":"mean"})");
+    CHECK_THAT(roles_in(header + ",parameter_n\na 1,2,0,2,1,0,2,2,1\nb 1,1,0,1,1,0,1,1,1\n"), has("n command -> mean"));
+    CHECK_THAT(roles_in(header + "\na,2,0,2,1,0,2,2\n"), has("command -> mean"));
+    CHECK(
+        read_foreign(
+            R"({"results": [{"command": "a 1", "mean": 2, "stddev": null, "exit_codes": [0, 0], "parameters": {"n": "1"}},
+        {"command": "a 2", "mean": 0.1, "exit_codes": [0, null], "parameters": {"n": "2"}}]})")
+            .rows == Lines{R"(n=1 ok {"mean":2.0})", R"(n=2 run_failed {"mean":0.1})"});
+
+    const ForeignTable json = read_foreign(R"({"schema_version": 2, "primary_metric": "time_wall_clock", "results": [
+        {"command": "a 1", "measurements": [{"exit_code": 0}], "parameters": {"n": {"value": "1"}},
+         "summary": {"time_wall_clock": {"unit": "second", "mean": 2}}}]})");
+    const ForeignTable csv = read_foreign(
+        "command,time_wall_clock_unit,time_wall_clock_mean,time_wall_clock_stddev,parameter_n\na 1,s,2,0,1\n");
+    CHECK(json.rows == Lines{R"(n=1 ok {"time_wall_clock":2.0})"});
+    CHECK(csv.rows == json.rows);
+    CHECK(csv.document.dump() == json.document.dump());
+}
+
+TEST_CASE("Google Benchmark's times get one unit, and its statistics are no configurations", "[exchange]")
+{
+    const ForeignTable csv = read_foreign(R"(Run on (2 X 2596 MHz CPU s)
+name,iterations,real_time,cpu_time,time_unit,label,error_occurred,error_message
+"BM_a/tile:8",90,850,849,us,,,
+"BM_a/tile:8_mean",1,850,849,us,,,
+"BM_a/tile:8_stddev",1,0.1,0.1,us,,,
+"BM_a/tile:16_mean",2,1.5,1.25,ms,,,
+"BM_a/tile:16_stddev",2,0.1,0.1,ms,,,
+"BM_a/tile:32",,,,,,true,"no memory"
+"BM_a/tile:64",,,,,,false,"no GPU"
+"BM_a_BigO",,4,3,N,,,
+)");
+    CHECK(csv.rows == Lines{R"(name=BM_a tile=8 ok {"cpu_time":849.0,"real_time":850.0})",
+                            R"(name=BM_a tile=16 ok {"cpu_time":1250.0,"real_time":1500.0})",
+                            "name=BM_a tile=32 run_failed"});
+    const ForeignTable json = read_foreign(R"({"context": {}, "benchmarks": [
+        {"name": "BM_a/tile:8", "run_type": "iteration", "iterations": 90, "real_time": 850, "cpu_time": 849, "time_unit": "us"},
+        {"name": "BM_a/tile:8_mean", "run_name": "BM_a/tile:8", "run_type": "aggregate", "aggregate_name": "mean", "real_time": 850},
+        {"name": "BM_a/tile:16_mean", "run_name": "BM_a/tile:16", "run_type": "aggregate", "aggregate_name": "mean",
+         "real_time": 1.5, "cpu_time": 1.25, "time_unit": "ms"},
+        {"name": "BM_a/tile:32", "error_occurred": true, "real_time": 0}, {"name": "BM_a/tile:64", "skipped": true}]})");
+    CHECK(json.rows == csv.rows);
+    CHECK(json.document.dump() == csv.document.dump());
+}
+
+TEST_CASE("KTT's results, SPL Conqueror's XML and a cache of Kernel Tuner 1.4 are read", "[exchange]")
+{
+    const ForeignTable ktt = read_foreign(R"({"Metadata": {"Device": "GPU", "TimeUnit": "Microseconds"}, "Results": [
+        {"KernelName": "k", "Status": "Ok", "TotalDuration": 7.5, "Configuration": [{"Name": "x", "Value": 8}]},
+        {"KernelName": "k", "Status": "ValidationFailed", "TotalDuration": 1, "Configuration": [{"Name": "x", "Value": 4}]}]})");
+    CHECK(ktt.rows == Lines{R"(x=8 ok {"time":7.5})", "x=4 wrong_output"});
+    CHECK(ktt["units"] == R"({"time":"µs"})");
+    const std::string xml = R"(<?xml version="1.0"?><results>
+        <row><data column="Configuration">root,simd,</data><data column="Variable Features">n;8</data><data column="Performance">1.5,2.5</data></row>
+        <row><data column="Configuration">root,</data><data column="Variable Features">n;4</data><data column="Performance">-1</data></row></results>)";
+    CHECK(read_foreign(xml, {.objectives = {{Direction::minimize, "Performance"}}}).rows ==
+          Lines{R"(simd=true n=8 ok {"Performance":2.0})", "simd=false n=4 run_failed"});
+    const std::string cache =
+        replace_all(k_cache_head, R"(: "time")", R"(: ["time", "GB/s"])") + k_cache_entries[0] + "}}";
+    CHECK(read_foreign(cache)["objective"] == R"([{"minimize":"time"},{"maximize":"`GB/s`"}])");
 }
 
 TEST_CASE("the same problem is inferred however the table was saved", "[exchange]")

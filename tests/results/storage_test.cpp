@@ -8,6 +8,7 @@
 #include "tests/harness/variable.hpp"
 
 #include <atomic>
+#include <sstream>
 #include <thread>
 
 using namespace lamarck;
@@ -136,6 +137,11 @@ TEST_CASE("the file systems of clusters are known for what they are", "[campaign
     CHECK(results::network_file_system(0xFF534D42) == "CIFS");
     CHECK_FALSE(results::network_file_system(0xEF53));     // ext4
     CHECK_FALSE(results::network_file_system(0x01021994)); // tmpfs
+    CHECK(results::network_file_system(0x12345678) == "of an unknown kind");
+    const std::string exports = "/srv/my\\040data\t*(rw,sync)\n/scratch\tnode1(rw)\n";
+    CHECK(results::is_exported("/scratch/a", std::istringstream(exports)));
+    CHECK(results::is_exported("/srv/my data", std::istringstream(exports)));
+    CHECK_FALSE(results::is_exported("/scratch2", std::istringstream(exports)));
     const testing::Variable journal("LAMARCK_JOURNAL", "rolback");
     CHECK_THROWS_WITH(results::why_shared("a.db"), has("'rolback'") && has("rollback"));
 }

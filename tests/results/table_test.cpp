@@ -3,7 +3,7 @@
 
 #include "problems/file/problem_file.hpp"
 #include "problems/space/size.hpp"
-#include "results/tables/table.hpp"
+#include "results/tables/result_file.hpp"
 #include "support/files.hpp"
 #include "support/formats/csv.hpp"
 #include "support/text.hpp"
@@ -33,12 +33,13 @@ Lines read(std::string_view table, std::string_view json = k_table_problem)
     const testing::Scratch scratch;
     const Problem problem = scratch.problem(json);
     Lines lines;
-    const Lines ignored = read_table(scratch.write("t.csv", table), problem, [&](TableRow&& row) {
-        lines.push_back(problem.space.searched(row.configuration).str() + " " + name_of(row.outcome.status));
-        for (const Metrics& sample : row.outcome.samples) {
-            lines.back() += " " + metrics_json(sample).dump();
-        }
-    });
+    const Lines ignored =
+        read_table(scratch.write("t.csv", table), problem, [&](TableRow&& row) {
+            lines.push_back(problem.space.searched(row.configuration).str() + " " + name_of(row.outcome.status));
+            for (const Metrics& sample : row.outcome.samples) {
+                lines.back() += " " + metrics_json(sample).dump();
+            }
+        }).columns;
     lines.insert(lines.end(), ignored.begin(), ignored.end());
     return lines;
 }
@@ -143,9 +144,9 @@ TEST_CASE("each measured table holds every valid configuration of its problem on
         std::size_t rows = 0;
         std::set<support::Digest> distinct;
         const Lines ignored = read_table(file.replace_extension("csv"), problem, [&](TableRow&& row) {
-            ++rows;
-            distinct.insert(row.configuration.digest());
-        });
+                                  ++rows;
+                                  distinct.insert(row.configuration.digest());
+                              }).columns;
         CHECK(ignored.empty());
         CHECK(distinct.size() == rows);
         CHECK(measure_size(problem.space).exact == rows);

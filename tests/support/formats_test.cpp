@@ -5,6 +5,7 @@
 #include "support/formats/csv.hpp"
 #include "support/formats/decimal_mark.hpp"
 #include "support/formats/json_field.hpp"
+#include "support/formats/table.hpp"
 #include "support/random.hpp"
 #include "support/text.hpp"
 
@@ -91,26 +92,26 @@ TEST_CASE("the header and the delimiter are found below title rows")
 {
     for (const char* delimiter : {",", ";", "\t", "|"}) {
         const std::string text = replace_all("Runs, by time; final\n\ntime\n# Tile Size/TIME\n8/1\n", "/", delimiter);
-        auto table = find_table(text, {"tile_size", "time"}, "t.csv");
+        auto table = Table::find(share(text), {"tile_size", "time"}, "t.csv");
         REQUIRE(table);
-        CHECK(table->header.line == 4);
-        CHECK(column_key(table->header.cells[0]) == "tile_size");
-        CHECK(table->rows.delimiter() == *delimiter);
+        CHECK(table->header().line == 4);
+        CHECK(column_key(table->headings()[0]) == "tile_size");
+        CHECK(table->rows().delimiter() == *delimiter);
     }
-    CHECK_FALSE(find_table("a,b\n1,2\n", {"time"}, "t.csv"));
+    CHECK_FALSE(Table::find(share("a,b\n1,2\n"), {"time"}, "t.csv"));
 }
 
 TEST_CASE("a row is padded to the header, but may not be wider")
 {
-    const auto table = find_table("a,b\n", {"a"}, "t.csv");
+    const auto table = Table::find(share("a,b\n"), {"a"}, "t.csv");
     CsvRow row{2, {"1"}};
-    require_width(row, *table, "t.csv");
+    table->fit(row);
     CHECK(row.cells == Cells{"1", ""});
     row.cells = {"1", "2", "", ""};
-    require_width(row, *table, "t.csv");
+    table->fit(row);
     CHECK(row.cells == Cells{"1", "2"});
     row.cells = {"1", "2", "5"};
-    CHECK_THROWS_WITH(require_width(row, *table, "t.csv"), has("t.csv:2: 3 cells under a header of 2"));
+    CHECK_THROWS_WITH(table->fit(row), has("t.csv:2: 3 cells under a header of 2"));
 }
 
 TEST_CASE("the clear cells of a table decide its decimal mark")

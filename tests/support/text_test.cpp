@@ -3,8 +3,10 @@
 #include "support/encoding.hpp"
 #include "support/numbers.hpp"
 #include "support/pattern.hpp"
+#include "support/quantity.hpp"
 #include "support/random.hpp"
 #include "support/text.hpp"
+#include "tests/harness/scratch.hpp"
 
 #include <bit>
 #include <cmath>
@@ -92,20 +94,54 @@ TEST_CASE("sizes in bytes")
     CHECK(with_separators(1'002'003) == "1,002,003");
 }
 
-TEST_CASE("text reads alike in every encoding and with every line end")
+TEST_CASE("text reads alike under every byte-order mark and with every line end")
 {
     const std::string clean = "a;µs\n𝄞€\n";
-    CHECK(decode_text(clean) == clean);
-    CHECK(decode_text("\xEF\xBB\xBF" + replace_all(clean, "\n", "\r\n")) == clean);
-    CHECK(decode_text(replace_all(clean, "\n", "\r")) == clean);
+    CHECK(decode_text(clean, "f") == clean);
+    CHECK(decode_text("\xEF\xBB\xBF" + replace_all(clean, "\n", "\r\n"), "f") == clean);
+    CHECK(decode_text(replace_all(clean, "\n", "\r"), "f") == clean);
     for (const std::endian order : {std::endian::little, std::endian::big}) {
-        CHECK(decode_text(utf16(u"\uFEFFa;µs\r\n𝄞€\r\n", order)) == clean);
-        CHECK(decode_text(utf16(u"a;µs\n𝄞€\n", order)) == clean);
+        CHECK(decode_text(utf16(u"\uFEFFa;µs\r\n𝄞€\r\n", order), "f") == clean);
+        CHECK_THROWS_WITH(decode_text(utf16(u"\uFEFFa\nb", order) + "x", "f"), has("f:2: is not UTF-16"));
+        CHECK_THROWS_WITH(require_utf8(decode_text(utf16(u"a\n", order), "f"), "f"), has("f:1: has a zero byte"));
     }
-    CHECK(decode_text("\xB5s \x80 \x96 \x93x\x94") == "µs € – “x”");
+    CHECK(decode_text(std::string("\xFF\xFE\0\0\xB5\0\0\0", 8), "f") == "µ");
 }
 
-TEST_CASE("malformed UTF-8 is recognised, and any bytes decode to sound UTF-8")
+TEST_CASE("a stray byte changes nothing else, and is refused with its line where text must be UTF-8")
+{
+    const std::string bytes = "µs\n\xB5s\n€";
+    CHECK(decode_text(bytes, "f") == bytes);
+    CHECK(to_valid_utf8(bytes) == "µs\n\uFFFDs\n€");
+    CHECK_THROWS_WITH(require_utf8(bytes, "f"), has("f:2: the byte 0xB5 is not UTF-8; save the file as UTF-8"));
+}
+
+TEST_CASE("one table of units serves headings, conversions and symbols")
+{
+    CHECK(unit_symbol("Milliseconds") + unit_symbol("miliseconds") + unit_symbol("usec") + unit_symbol("GB/s") ==
+          "msmsµsGB/s");
+    CHECK(unit_factor("us", "ms") == 1e-3);
+    CHECK(unit_factor("GB/s", "MB/s") == 1000);
+    CHECK(unit_factor("cycles", "Cycles") == 1);
+    CHECK_FALSE(unit_factor("ms", "J"));
+    const std::vector<std::pair<std::string, double>> headings{
+        {"Time (ms)", 1e-3}, {"StartUs", 1e-6}, {"power_mW", 1e-3}, {"Power [kW]", 1e3}, {"wall (min)", 60},
+        {"time_min", 0},     {"image_h", 0},    {"status", 0},      {"size (MB)", 0}};
+    for (const auto& [heading, factor] : headings) {
+        CAPTURE(heading);
+        CHECK(unit_ending(heading).value_or(Unit{.factor = 0}).factor == factor);
+    }
+}
+
+TEST_CASE("only a rounding error is taken off a real")
+{
+    CHECK(without_rounding_error(0.1 + 0.2) == 0.3);
+    CHECK(without_rounding_error(9.99999999999998) == 10);
+    CHECK(without_rounding_error(0.6151706407777544) == 0.6151706407777544);
+    CHECK(without_rounding_error(1.0000000001) == 1.0000000001);
+}
+
+TEST_CASE("malformed UTF-8 is recognised, and any bytes become sound UTF-8")
 {
     for (const char* bytes : {"\xC0\x80", "\xE0\x80\x80", "\xED\xA0\x80", "\xF0\x80\x80\x80", "\xF4\x90\x80\x80",
                               "\x80", "\xE2\x82", "\xC3"}) {
@@ -121,7 +157,7 @@ TEST_CASE("malformed UTF-8 is recognised, and any bytes decode to sound UTF-8")
         for (std::size_t left = random.below(9); left > 0; --left) {
             bytes += static_cast<char>(random.below(256));
         }
-        REQUIRE(is_valid_utf8(decode_text(bytes)));
+        REQUIRE(is_valid_utf8(to_valid_utf8(bytes)));
     }
 }
 

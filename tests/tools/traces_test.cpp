@@ -282,3 +282,14 @@ TEST_CASE("StarPU's traces give the reference answers", "[traces]")
         }
     }
 }
+
+TEST_CASE("a comma in a task's name shifts no field", "[anomalies]")
+{
+    const std::string name = GENERATE("gemm<1,2,3>", "scale, then add", "copy(a, b)");
+    const std::string written = GENERATE("{}", "\"{}\"");
+    const std::string start = "State, CPU0, Worker State, 1, 3, 2, 0, " + support::replace_all(written, "{}", name);
+    CHECK(tasks_of(trace_from(start + "\n")) == name + " CPU0 1-3");
+    const Trace job = trace_from(start + ", 4096, p, f, 0, 7, 2.5\n", {.work = "Size"});
+    CHECK(tasks_of(job) == name + " CPU0 1-3");
+    CHECK(job.tasks.at(0).work[0] == 4096);
+}

@@ -4,6 +4,7 @@
 #include "models/summary.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
+#include "tools/predict/learning/leakage.hpp"
 #include "tools/predict/learning/training.hpp"
 
 #include <algorithm>
@@ -81,6 +82,19 @@ void fit_quantity(QuantityModel& quantity_model, const LearningOptions& options)
     quantity_model.scores = std::move(choice.scores);
     quantity_model.kernels = quantity_model.task.kernels();
     quantity_model.pairs = quantity_model.task.pairs.size();
+}
+
+void drop_leaks(QuantityModel& quantity_model, const std::vector<std::string>& counters,
+                std::vector<std::string>& remarks)
+{
+    for (const std::size_t counter : leaking_counters(quantity_model.task)) {
+        remarks.push_back(fmt::format("Left out: {} is computed from the {} on {}.",
+                                      support::in_quotes(counters[counter]), name_of(quantity_model.task.quantity),
+                                      quantity_model.target));
+        for (Task::Pair& pair : quantity_model.task.pairs) {
+            pair.source.counters[counter] = k_not_recorded;
+        }
+    }
 }
 
 /// False if there was nothing to remark on.
@@ -202,6 +216,7 @@ Model learn(const LoadedSources& loaded, const std::string& source, const std::v
             QuantityModel quantity_model = pair_cases(sources, measurements.cases(target), quantity);
             if (quantity_model.task.kernels() >= k_fewest_kernels) {
                 quantity_model.target = target;
+                drop_leaks(quantity_model, model.counters, remarks);
                 fit_quantity(quantity_model, options);
                 model.quantity_models.push_back(std::move(quantity_model));
             } else if (quantity == Quantity::time || !quantity_model.cases.empty()) {

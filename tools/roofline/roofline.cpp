@@ -3,6 +3,7 @@
 #include "models/summary.hpp"
 #include "problems/units.hpp"
 #include "support/formats/json_field.hpp"
+#include "support/quantity.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -70,15 +71,13 @@ Workload workload_of(const search::BestResult& best_result, const results::Trial
         workload_from(setup, label, metrics, configuration ? problem.space.options(*configuration) : trial.asked);
     const problems::Units units = problems::declared_units(support::JsonField(problem.definition.document));
     if (const auto unit = units.find(setup.time); unit != units.end()) {
-        static const std::map<std::string, double> k_seconds{
-            {"s", 1}, {"ms", 1e-3}, {"us", 1e-6}, {"µs", 1e-6}, {"ns", 1e-9}};
-        const auto seconds = k_seconds.find(unit->second);
-        if (seconds == k_seconds.end()) {
+        const auto seconds = support::unit_factor(unit->second, "s");
+        if (!seconds) {
             throw support::InputError(
                 fmt::format("the unit of {0} is {1}; say what it is in seconds, as in --time '{0} * 1e-3'", setup.time,
                             support::in_quotes(unit->second)));
         }
-        workload.seconds *= seconds->second;
+        workload.seconds *= *seconds;
     }
     return workload;
 }

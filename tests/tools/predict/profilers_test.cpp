@@ -2,8 +2,10 @@
 #include "support/text.hpp"
 #include "tests/harness/catch.hpp"
 #include "tests/harness/scratch.hpp"
+#include "tools/predict/input/nsight.hpp"
 #include "tools/predict/input/nvprof.hpp"
 #include "tools/predict/input/perf_stat.hpp"
+#include "tools/predict/learning/leakage.hpp"
 
 #include <fmt/core.h>
 
@@ -141,6 +143,45 @@ TEST_CASE("a profiler's malformed line is named by its number", "[predict]")
     CHECK_THROWS_WITH(read_nvprof(spoilt("nvprof/text", "75.00%", "75.00?"), "n.txt"), has("n.txt:21: "));
     CHECK_THROWS_WITH(read_nvprof(spoilt("nvprof/csv", "60,80,70,140", "60"), "n.txt"), has("n.txt:10: "));
     CHECK_THROWS_WITH(read_nvprof("Start Duration Grid Size Name\n", "n.txt"), has("nvprof --csv"));
+}
+
+TEST_CASE("perf's output on a hybrid processor has the events of any other", "[predict]")
+{
+    const Run run = only_run(R"( Performance counter stats for './a':
+
+             2,000      cpu_core/cycles/u                #    3.1 GHz     (60.00%)
+               500      cpu_atom/cpu-cycles/u            #    2.1 GHz     (40.00%)
+                        TopdownL1 (cpu_core)             #     30.2 %  tma_backend_bound
+                                                         #     10.1 %  tma_retiring
+             TopdownL1                 #     12.5 %  tma_frontend_bound
+
+       0.250000000 seconds time elapsed
+)");
+    CHECK(run.time == 0.25);
+    CHECK(counts_of(run) == Counts{{"cycles", 2500}});
+    CHECK(only_run("500.00,msec,task-clock,500000000,100.00,2.0,CPUs_utilized\n").time == 0.25);
+}
+
+TEST_CASE("both pages of Nsight Compute give the mean launch, in seconds and bytes", "[predict]")
+{
+    const std::string text = recording(GENERATE("nsight/details", "nsight/raw"));
+    CHECK(looks_like_nsight(text));
+    const Run run = read_nsight(text, "n.csv").at("blur");
+    CHECK(run.time.value() == Approx(1.5e-3));
+    CHECK(counts_of(run) == Counts{{"dram__bytes.sum", 2.5e6}, {"sm__cycles_elapsed.max", 1234}});
+}
+
+TEST_CASE("a counter that was computed from the target is found, and one that only predicts it is not", "[predict]")
+{
+    Task task;
+    for (const auto& [source, target] : {std::pair(4.0, 1.0), {9.0, 6.0}, {2.0, 7.0}, {30.0, 2.5}, {5.0, 4.0}}) {
+        const double work = 17 * source + 3;
+        task.pairs.push_back(
+            {task.pairs.size(),
+             {{work, source / target, 100 * (source - target) / source, work / target / 1e9, 2.7 * target}, source},
+             target});
+    }
+    CHECK(leaking_counters(task) == std::vector<std::size_t>{1, 2, 3});
 }
 
 TEST_CASE("nvprof's summaries read alike as text and as CSV", "[predict]")

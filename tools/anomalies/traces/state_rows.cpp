@@ -1,5 +1,6 @@
 #include "support/error.hpp"
 #include "support/formats/csv.hpp"
+#include "support/formats/missing.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
 #include "tools/anomalies/traces/formats.hpp"
@@ -48,6 +49,31 @@ void split_state_row(std::string_view line, Cells& cells)
     }
 }
 
+/// pj_dump and StarVZ do not quote a name. It goes on while a bracket or quote is open, and until a number follows,
+/// as StarPU's first detail is.
+void join_name(std::string_view line, Cells& cells)
+{
+    constexpr int k_most_commas = 100;
+    for (int commas = 0; commas < k_most_commas && cells.size() > c_details; ++commas) {
+        const std::string_view name = cells[c_value];
+        const std::string_view next = cells[c_details];
+        const auto count = [&](std::string_view signs) {
+            return std::count_if(name.begin(), name.end(),
+                                 [&](char c) { return signs.find(c) != std::string_view::npos; });
+        };
+        const std::size_t start = name.data() - line.data();
+        const std::string_view gap(name.data() + name.size(), next.data());
+        const bool is_quoted = start > 0 && line[start - 1] == '"';
+        const bool is_open =
+            count("(<[{") > count(")>]}") || !(support::means_missing(next) || support::parse_real(next));
+        if (!support::contains(gap, ",") || (is_quoted ? gap.starts_with('"') : !is_open)) {
+            return;
+        }
+        cells[c_value] = {name.data(), next.data() + next.size()};
+        cells.erase(cells.begin() + c_details);
+    }
+}
+
 bool is_starvz_header(const Cells& cells)
 {
     return cells.size() >= c_details && support::column_key(cells[c_nature]) == "nature" &&
@@ -71,6 +97,7 @@ public:
         if (nature == "State") {
             // `pj_dump --header` starts with a row of headings, whose details are those of just any state.
             if (m_cells.size() <= c_start || m_cells[c_start] != "Start") {
+                join_name(line, m_cells);
                 take_state();
             }
         } else if (is_starvz_header(m_cells)) {

@@ -1,10 +1,10 @@
 // A plain CSV with a row for each task.
 
 #include "support/error.hpp"
-#include "support/formats/csv.hpp"
-#include "support/formats/decimal_mark.hpp"
 #include "support/formats/missing.hpp"
+#include "support/formats/table.hpp"
 #include "support/numbers.hpp"
+#include "support/quantity.hpp"
 #include "support/text.hpp"
 #include "tools/anomalies/traces/formats.hpp"
 
@@ -32,46 +32,12 @@ const std::array<std::vector<std::string>, 7> k_usual_names{
      {"end", "end_time", "stop", "stop_time", "finish", "finish_time", "finished", "t_end"},
      {"duration", "dur", "elapsed", "runtime", "time"}}};
 
-struct TimeUnit {
-    std::string_view spelling;
-    std::string_view name;
-    double seconds;
-};
-
-constexpr std::array<TimeUnit, 9> k_time_units{{{"", "", 1},
-                                                {"s", "s", 1},
-                                                {"sec", "s", 1},
-                                                {"seconds", "s", 1},
-                                                {"ms", "ms", 1e-3},
-                                                {"us", "µs", 1e-6},
-                                                {"µs", "µs", 1e-6},
-                                                {"μs", "µs", 1e-6},
-                                                {"ns", "ns", 1e-9}}};
-
-/// `Start Time (ms)`, `start_time_ms` and `StartTime [ms]` are all `starttimems`.
-std::string compact_key(std::string_view name)
-{
-    std::string key = support::column_key(name);
-    std::erase_if(key, [](char c) { return support::contains("_()[]/", {&c, 1}); });
-    return key;
-}
-
-/// Every spelling of a heading by which find_table may recognise the header.
+/// The headings by which the header is recognised.
 std::vector<std::string> possible_headings(const std::map<Role, std::string>& chosen)
 {
     std::vector<std::string> headings;
     for (const std::vector<std::string>& names : k_usual_names) {
-        const bool is_time = &names >= &k_usual_names.at(static_cast<std::size_t>(Role::start));
-        for (const std::string& name : names) {
-            for (const std::string& spelling : {name, compact_key(name)}) {
-                headings.push_back(spelling);
-                for (std::size_t unit = 1; is_time && unit < k_time_units.size(); ++unit) {
-                    for (const char* form : {"{}_{}", "{} ({})", "{}({})", "{} [{}]", "{}[{}]"}) {
-                        headings.push_back(fmt::format(fmt::runtime(form), spelling, k_time_units.at(unit).spelling));
-                    }
-                }
-            }
-        }
+        headings.insert(headings.end(), names.begin(), names.end());
     }
     for (const auto& [role, name] : chosen) {
         headings.push_back(name);
@@ -85,7 +51,7 @@ public:
     TableLayout(const support::CsvRow& header, const std::map<Role, std::string>& chosen, const std::string& source)
         : m_place(fmt::format("{}:{}", source, header.line)), m_headings(header.cells)
     {
-        std::transform(m_headings.begin(), m_headings.end(), std::back_inserter(m_keys), compact_key);
+        std::transform(m_headings.begin(), m_headings.end(), std::back_inserter(m_keys), support::heading_key);
         for (const auto& [role, name] : chosen) {
             if (!claim(role, name)) {
                 throw InputError(fmt::format("{}: there is no column {}; {}", m_place, in_quotes(name),
@@ -118,7 +84,12 @@ public:
         return has(role) ? std::string_view(row.cells[column(role)]) : "";
     }
 
-    const TimeUnit& unit(Role role) const { return k_time_units.at(m_units.at(index(role))); }
+    /// Empty if the heading names none.
+    std::string unit(Role role) const
+    {
+        const auto unit = has(role) ? support::unit_ending(heading(role)) : std::nullopt;
+        return unit && unit->dimension == "s" ? support::unit_symbol(unit->name) : "";
+    }
 
     /// A column without a role.
     std::optional<std::size_t> find(std::string_view key) const
@@ -132,48 +103,37 @@ private:
 
     bool claim(Role role, const std::string& name)
     {
-        for (std::size_t unit = 0; !has(role) && unit < (role >= Role::start ? k_time_units.size() : 1); ++unit) {
-            const std::string key = compact_key(name) + std::string(k_time_units.at(unit).spelling);
-            if (const auto found = find(key)) {
-                m_keys[*found].clear();
-                if (find(key)) {
-                    throw InputError(
-                        fmt::format("{}: two columns are called {}; rename one", m_place, in_quotes(name)));
-                }
-                m_columns.at(index(role)) = found;
-                m_units.at(index(role)) = unit > 0 ? unit : unit_ending(m_headings[*found]);
+        const std::string key = support::heading_key(name);
+        if (const auto found = has(role) ? std::nullopt : find(key)) {
+            m_keys[*found].clear();
+            if (find(key)) {
+                throw InputError(fmt::format("{}: two columns are called {}; rename one", m_place, in_quotes(name)));
             }
+            m_columns.at(index(role)) = found;
         }
         return has(role);
-    }
-
-    static std::size_t unit_ending(const std::string& heading)
-    {
-        const std::string key = support::column_key(heading);
-        const std::string last = compact_key(key.substr(std::min(key.find_last_of("_(["), key.size())));
-        const auto* found = std::find_if(k_time_units.begin(), k_time_units.end(),
-                                         [&](const TimeUnit& unit) { return unit.spelling == last; });
-        return found == k_time_units.end() ? 0 : found - k_time_units.begin();
     }
 
     std::string m_place;
     std::vector<std::string> m_headings;
     std::vector<std::string> m_keys; ///< Emptied once the column has a role.
     std::array<std::optional<std::size_t>, k_usual_names.size()> m_columns;
-    std::array<std::size_t, k_usual_names.size()> m_units{};
 };
 
 class TaskRowReader {
 public:
-    TaskRowReader(const support::CsvRow& header, const TableLayout& layout, TraceBuilder& builder)
-        : m_layout(layout), m_builder(builder), m_memory_node(layout.find("memorynode")),
-          m_unit(layout.unit(layout.has(Role::duration) ? Role::duration : Role::end))
+    TaskRowReader(support::Table& table, const TableLayout& layout, TraceBuilder& builder)
+        : m_table(table), m_layout(layout), m_builder(builder), m_memory_node(layout.find("memorynode"))
     {
+        const std::string unit = layout.unit(layout.has(Role::duration) ? Role::duration : Role::end);
+        for (const Role role : {Role::start, Role::end, Role::duration}) {
+            m_factors[role] = support::unit_factor(layout.unit(role), unit).value_or(1);
+        }
         // StarPU's list of tasks, which alone has memory nodes, does not give its unit.
-        builder.trace().unit = m_unit.name.empty() && m_memory_node ? "ms" : m_unit.name;
+        builder.trace().unit = unit.empty() && m_memory_node ? "ms" : unit;
         builder.trace().has_times = layout.has(Role::start) || layout.has(Role::end);
-        for (std::size_t column = 0; column < header.cells.size(); ++column) {
-            if (const auto slot = builder.work_slot(header.cells[column])) {
+        for (std::size_t column = 0; column < table.headings().size(); ++column) {
+            if (const auto slot = builder.work_slot(table.headings()[column])) {
                 m_work_columns.at(*slot) = column;
             }
         }
@@ -184,10 +144,14 @@ public:
     void observe(const support::CsvRow& row)
     {
         for (const Role role : {Role::start, Role::end, Role::duration}) {
-            m_mark.observe(m_layout.cell(row, role));
+            if (m_layout.has(role)) {
+                m_table.observe(row, m_layout.column(role));
+            }
         }
         for (const auto& column : m_work_columns) {
-            m_mark.observe(column ? row.cells[*column] : "");
+            if (column) {
+                m_table.observe(row, *column);
+            }
         }
     }
 
@@ -216,9 +180,9 @@ public:
 private:
     double number_in(std::string_view cell, std::string_view heading) const
     {
-        const auto number = m_mark.parse(cell);
+        const auto number = m_table.mark().parse(cell);
         if (!number) {
-            throw InputError(fmt::format("{}: {}", heading, m_mark.explain(cell)));
+            throw InputError(fmt::format("{}: {}", heading, m_table.mark().explain(cell)));
         }
         return std::abs(*number) <= k_largest_number ? *number : read_number(cell, heading);
     }
@@ -229,9 +193,7 @@ private:
         if (support::means_missing(cell)) {
             return std::nullopt;
         }
-        const TimeUnit& unit = m_layout.unit(role);
-        const double factor = unit.name.empty() || m_unit.name.empty() ? 1 : unit.seconds / m_unit.seconds;
-        return factor * number_in(cell, m_layout.heading(role));
+        return m_factors.at(role) * number_in(cell, m_layout.heading(role));
     }
 
     Work work_in(const support::CsvRow& row) const
@@ -242,7 +204,7 @@ private:
                 m_work_columns[slot] ? std::string_view(row.cells[*m_work_columns[slot]]) : "";
             if (!support::means_missing(cell)) {
                 const double size = m_builder.is_work_named() ? number_in(cell, m_builder.trace().work_columns[slot])
-                                                              : m_mark.parse(cell).value_or(0);
+                                                              : m_table.mark().parse(cell).value_or(0);
                 work[slot] = as_work(size);
             }
         }
@@ -268,7 +230,7 @@ private:
         const Role role = m_layout.has(Role::resource) ? Role::resource : Role::node;
         std::string name(m_layout.cell(row, role));
         if (support::parse_integer(name)) {
-            std::string noun = compact_key(m_layout.heading(role));
+            std::string noun = support::heading_key(m_layout.heading(role));
             noun.resize(noun.size() - (noun.size() > 3 && noun.ends_with("id") ? 2 : 0));
             name.insert(0, kind.empty() ? noun + " " : kind);
         }
@@ -278,12 +240,12 @@ private:
                 kind.empty() ? "worker" : kind};
     }
 
+    support::Table& m_table;
     const TableLayout& m_layout;
     TraceBuilder& m_builder;
     std::optional<std::size_t> m_memory_node;
-    TimeUnit m_unit;
+    std::map<Role, double> m_factors; ///< To the unit of the trace.
     std::array<std::optional<std::size_t>, std::tuple_size_v<Work>> m_work_columns;
-    support::DecimalMark m_mark;
     ByName<std::uint32_t> m_resources;
     std::string m_key;
     std::size_t m_unfinished = 0;
@@ -323,24 +285,24 @@ void warn_of_near_names(TraceBuilder& builder)
 }
 
 /// An error in a last row without a line end only marks the trace as cut short.
-void each_task_row(const support::CsvTable& table, const support::LineStream& lines, TraceBuilder& builder,
+void each_task_row(const support::Table& table, const support::LineStream& lines, TraceBuilder& builder,
                    const std::function<void(const support::CsvRow&)>& take)
 {
-    support::CsvReader rows = table.rows;
+    support::CsvReader rows = table.rows();
     for (support::CsvRow row; rows.next(row);) {
         const bool may_be_cut = row.line == lines.number() && lines.is_unfinished();
-        if (may_be_cut && row.cells.size() < table.header.cells.size()) {
+        if (may_be_cut && row.cells.size() < table.headings().size()) {
             return builder.cut_at(row.line);
         }
-        if (is_non_task_row(row, table.header)) {
+        if (is_non_task_row(row, table.header())) {
             continue;
         }
         const std::size_t width = row.cells.size();
-        support::require_width(row, table, lines.name());
+        table.fit(row);
         try {
-            if (width + 1 < table.header.cells.size() || (width == 1 && table.header.cells.size() == 2)) {
+            if (width + 1 < table.headings().size() || (width == 1 && table.headings().size() == 2)) {
                 throw InputError(fmt::format("{} under a header of {}; complete or remove the row",
-                                             support::count_of(width, "cell"), table.header.cells.size()));
+                                             support::count_of(width, "cell"), table.headings().size()));
             }
             take(row);
         } catch (const InputError& error) {
@@ -358,14 +320,15 @@ void read_task_table(support::LineStream& lines, const std::map<Role, std::strin
 {
     const std::vector<std::string> headings = possible_headings(columns);
     // Looking at the start first spares reading all of a file that is no trace.
-    const std::string text = support::find_table(lines.start(), headings, lines.name()) ? whole_table(lines) : "";
-    const auto table = support::find_table(text, headings, lines.name());
+    const bool has_header =
+        support::Table::find(support::share(std::string(lines.start())), headings, lines.name()).has_value();
+    auto table = support::Table::find(support::share(has_header ? whole_table(lines) : ""), headings, lines.name());
     if (!table) {
         throw InputError(lines.name() + ": this is no Paje, pj_dump, StarVZ or Chrome trace, and no CSV with a header "
                                         "like type,resource,start,end; for other headings use --column duration=NAME");
     }
-    const TableLayout layout(table->header, columns, lines.name());
-    TaskRowReader reader(table->header, layout, builder);
+    const TableLayout layout(table->header(), columns, lines.name());
+    TaskRowReader reader(*table, layout, builder);
     each_task_row(*table, lines, builder, [&](const support::CsvRow& row) { reader.observe(row); });
     each_task_row(*table, lines, builder, [&](const support::CsvRow& row) { reader.take(row); });
     if (lines.was_cut()) {

@@ -160,6 +160,20 @@ private:
         }
     }
 
+    void add_definitions(const CompilerCall& call)
+    {
+        for (std::size_t index = 2; index < call.arguments.size(); ++index) {
+            const std::string& word = call.arguments[index];
+            if ((word.starts_with("-D") && word.size() > 2) || call.arguments[index - 1] == "-D") {
+                const std::string definition =
+                    support::replace_all(word.substr(word.starts_with("-D") ? 2 : 0), "\n", " ");
+                const std::size_t equals = definition.find('=');
+                m_definitions.insert(fmt::format("#define {} {}\n", definition.substr(0, equals),
+                                                 equals == std::string::npos ? "1" : definition.substr(equals + 1)));
+            }
+        }
+    }
+
     void add_call(const CompilerCall& call)
     {
         std::vector<fs::path> folders;
@@ -187,6 +201,7 @@ private:
                 m_text.families.insert(call.family);
                 if (file->known.language == "fortran") {
                     add_includes(path, folders);
+                    add_definitions(call);
                 }
             }
         }
@@ -272,6 +287,10 @@ private:
 
     void read_fortran()
     {
+        if (!m_definitions.empty()) {
+            m_text.fortran.push_back({std::string(fortran::k_command_line_file),
+                                      support::join({m_definitions.begin(), m_definitions.end()}, "")});
+        }
         const fortran::Sources& sources = m_text.sources.emplace(m_text.fortran);
         for (const fortran::Refusal& refusal : sources.unreadable()) {
             m_text.notes.push_back(refusal.text() + ". The file is not understood, and is left alone.");
@@ -297,6 +316,7 @@ private:
     const evaluator::Confinement& m_confinement;
     fs::path m_folder;
     std::map<fs::path, BuiltFile> m_files;
+    std::set<std::string> m_definitions;
     std::set<std::string> m_unseen; ///< Fortran files for which the script cannot put in a rewritten one.
     bool m_has_left_copy = false;
     ProgramText m_text;

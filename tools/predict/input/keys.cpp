@@ -100,7 +100,7 @@ private:
         std::optional<std::size_t> column;
         for (const Row& row : m_rows) {
             column = std::exchange(layout, row.layout) == row.layout ? column : row.layout->sheet.find(name);
-            values.push_back(column ? number_in(numbers, row.layout->sheet.label(*row.cells, *column)) : 0);
+            values.push_back(column ? number_in(numbers, row.layout->sheet.table.label(*row.cells, *column)) : 0);
         }
         return values;
     }

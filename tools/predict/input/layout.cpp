@@ -1,6 +1,7 @@
 #include "tools/predict/input/layout.hpp"
 
 #include "support/error.hpp"
+#include "support/quantity.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -139,7 +140,7 @@ Layout assign_roles(Sheet sheet, const InputHints& hints)
         // A column of text is the last resort, so that `1.5 ms` in its cells is refused and not overlooked.
         return !(given.*role).empty()  ? own.find(given.*role)
                : own.find(saved.*role) ? own.find(saved.*role)
-                                       : infer(infer(numeric, own.source) ? numeric : all, own.source);
+                                       : infer(infer(numeric, own.table.source()) ? numeric : all, own.table.source());
     };
     layout.time = find_role(&Columns::time, find_time_name);
     layout.power = find_role(&Columns::power, find_power_name);
@@ -235,32 +236,13 @@ std::optional<std::size_t> find_power_name(const Names& names, const std::string
 
 std::optional<double> unit_in_name(std::string_view name)
 {
-    static const std::map<std::string, double> k_factors{{"s", 1},
-                                                         {"sec", 1},
-                                                         {"secs", 1},
-                                                         {"seconds", 1},
-                                                         {"ms", 1e-3},
-                                                         {"msec", 1e-3},
-                                                         {"milliseconds", 1e-3},
-                                                         {"us", 1e-6},
-                                                         {"µs", 1e-6},
-                                                         {"μs", 1e-6},
-                                                         {"usec", 1e-6},
-                                                         {"microseconds", 1e-6},
-                                                         {"ns", 1e-9},
-                                                         {"nsec", 1e-9},
-                                                         {"nanoseconds", 1e-9},
-                                                         {"w", 1},
-                                                         {"mw", 1e-3},
-                                                         {"kw", 1e3}};
-    const std::string key = words_key(name);
-    const auto found = k_factors.find(key.substr(key.rfind('_') + 1));
-    return found == k_factors.end() ? std::nullopt : std::optional(found->second);
+    const auto unit = support::unit_ending(name);
+    return unit ? std::optional(unit->factor) : std::nullopt;
 }
 
 std::vector<Layout> layouts_of(Sheet sheet, const InputHints& hints)
 {
-    const std::string stem = stem_of(sheet.source);
+    const std::string stem = stem_of(sheet.table.source());
     std::vector<Layout> layouts;
     if (sheet.platform.empty() && !is_named_in(hints.platforms, stem) &&
         !find_platform_column(sheet, sheet.columns.size(), hints)) {

@@ -4,6 +4,7 @@
 #include "support/error.hpp"
 #include "support/formats/csv.hpp"
 #include "support/numbers.hpp"
+#include "support/quantity.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -45,14 +46,13 @@ std::optional<double> nvprof_value(std::string_view text)
     if (const std::size_t open = text.find('('); open != std::string_view::npos && text.ends_with(')')) {
         return support::parse_real(text.substr(open + 1, text.size() - open - 2));
     }
-    static const std::map<std::string, double, std::less<>> k_units{
-        {"", 1},  {"%", 1},       {"s", 1},       {"ms", 1e-3},   {"us", 1e-6},  {"ns", 1e-9},
-        {"B", 1}, {"KB", 0x1p10}, {"MB", 0x1p20}, {"GB", 0x1p30}, {"TB", 0x1p40}};
-    text.remove_suffix(text.ends_with("B/s") ? 2 : 0);
     const std::size_t end = text.find_last_of("0123456789") + 1;
     const auto number = support::parse_real(support::replace_all(text.substr(0, end), ",", "."));
-    const auto unit = k_units.find(text.substr(end));
-    return number && unit != k_units.end() ? std::optional(*number * unit->second) : std::nullopt;
+    // nvprof's KB has 1024 bytes.
+    const std::string_view name = text.substr(end);
+    const auto unit = support::find_unit(name.find('B') == 1 ? support::replace_all(name, "B", "iB") : name);
+    return number && (unit || name.empty() || name == "%") ? std::optional(*number * (unit ? unit->factor : 1))
+                                                           : std::nullopt;
 }
 
 class NvprofReader {
@@ -74,24 +74,7 @@ public:
         }
     }
 
-    std::map<std::string, Run> runs() const
-    {
-        std::map<std::string, std::set<std::string>> overloads;
-        for (const auto& entry : m_values) {
-            overloads[without_parameters(entry.first.first)].insert(entry.first.first);
-        }
-        std::map<std::string, Run> all;
-        for (const auto& [key, values] : m_values) {
-            const std::string name = without_parameters(key.first);
-            Run& run = all[overloads[name].size() > 1 ? key.first : name];
-            if (key.second.empty()) {
-                run.time = models::mean(values);
-            } else {
-                run.counters.emplace_back(key.second, models::mean(values));
-            }
-        }
-        return all;
-    }
+    const LaunchFigures& figures() const { return m_figures; }
 
 private:
     enum class Table { none, times, events, metrics, csv };
@@ -212,7 +195,6 @@ private:
         }
     }
 
-    /// The time is the counter without a name.
     void add(std::string_view kernel, const std::string& counter, const std::string& text)
     {
         if (kernel.starts_with('[') || text.empty() || text.starts_with('<') || text.starts_with("N/A")) {
@@ -220,7 +202,7 @@ private:
         }
         const std::optional<double> value = nvprof_value(text);
         require(value.has_value());
-        m_values[{kernel_signature(kernel), counter}].push_back(*value);
+        m_figures.add(kernel, counter, *value);
     }
 
     std::string m_source;
@@ -233,10 +215,34 @@ private:
     std::vector<std::string> m_header;
     std::vector<std::string> m_units;
     std::size_t m_heading_line = 0;
-    std::map<std::pair<std::string, std::string>, std::vector<double>> m_values;
+    LaunchFigures m_figures;
 };
 
 } // namespace
+
+void LaunchFigures::add(std::string_view kernel, const std::string& counter, double value)
+{
+    m_values[{kernel_signature(kernel), counter}].push_back(value);
+}
+
+std::map<std::string, Run> LaunchFigures::runs() const
+{
+    std::map<std::string, std::set<std::string>> overloads;
+    for (const auto& entry : m_values) {
+        overloads[without_parameters(entry.first.first)].insert(entry.first.first);
+    }
+    std::map<std::string, Run> all;
+    for (const auto& [key, values] : m_values) {
+        const std::string name = without_parameters(key.first);
+        Run& run = all[overloads[name].size() > 1 ? key.first : name];
+        if (key.second.empty()) {
+            run.time = models::mean(values);
+        } else {
+            run.counters.emplace_back(key.second, models::mean(values));
+        }
+    }
+    return all;
+}
 
 bool looks_like_nvprof(std::string_view text)
 {
@@ -251,7 +257,7 @@ std::map<std::string, Run> read_nvprof(std::string_view text, const std::string&
     for (const std::string_view line : support::split_lines(text)) {
         reader.read(line);
     }
-    return reader.runs();
+    return reader.figures().runs();
 }
 
 } // namespace lamarck::tools::predict

@@ -50,6 +50,28 @@ std::optional<double> grouped_number(std::string_view text)
     return ungrouped_number(digits);
 }
 
+bool means_busy_cpus(std::string_view unit)
+{
+    return unit.ends_with("CPUs utilized") || unit.ends_with("CPUs_utilized");
+}
+
+/// The same on every machine: `cycles:u` for `cpu_core/cycles/u` and for `cpu-cycles:u`.
+std::string plain_event(std::string event)
+{
+    for (const std::string_view unit : {"cpu/", "cpu_core/", "cpu_atom/", "cpu_lowpower/"}) {
+        if (const std::size_t end = event.rfind('/');
+            event.starts_with(unit) && end >= unit.size() && !support::contains(event, "=")) {
+            event = event.substr(unit.size(), end - unit.size()) + (end + 1 < event.size() ? ":" : "") +
+                    event.substr(end + 1);
+        }
+    }
+    const std::string name = event.substr(0, event.find(':'));
+    return (name == "cpu-cycles"            ? "cycles"
+            : name == "branch-instructions" ? "branches"
+                                            : name) +
+           event.substr(name.size());
+}
+
 bool is_whole(std::string_view text)
 {
     return !text.empty() && std::all_of(text.begin(), text.end(), support::is_digit);
@@ -125,7 +147,7 @@ std::optional<Count> separated_count(std::string_view line, char separator)
     while (std::count(count.event.begin(), count.event.end(), '/') % 2 == 1 && next < fields.size()) {
         count.event += separator + fields[next++];
     }
-    if (fields.back() == "CPUs utilized") {
+    if (means_busy_cpus(fields.back())) {
         const std::string& last = fields[fields.size() - 2];
         count.busy_cpus = ungrouped_number(is_whole(last) ? fields[fields.size() - 3] + "." + last : last);
     }
@@ -162,7 +184,7 @@ std::optional<Count> json_count(std::string_view line)
         count.part += member_text(line, key);
     }
     count.interval = ungrouped_number(member_text(line, "interval"));
-    if (member_text(line, "metric-unit") == "CPUs utilized") {
+    if (means_busy_cpus(member_text(line, "metric-unit"))) {
         count.busy_cpus = ungrouped_number(member_text(line, "metric-value"));
     }
     return !count.event.empty() && (count.value || value.starts_with("<not ")) ? std::optional(count) : std::nullopt;
@@ -204,7 +226,11 @@ public:
         if (is_json) {
             return !support::contains(line, k_perf_value_key);
         }
-        return m_place == Place::block ? line.ends_with('#') : m_place != Place::own_file;
+        // A group of metrics, such as TopdownL1, has a name and no count.
+        const std::size_t remark = line.find('#');
+        const bool is_metric = remark != std::string_view::npos && support::is_name_start(line.front()) &&
+                               support::split_words(line.substr(0, remark)).size() <= 2;
+        return is_metric || (m_place == Place::block ? line.ends_with('#') : m_place != Place::own_file);
     }
 
     std::vector<PerfRun> finish()
@@ -263,7 +289,7 @@ private:
         const std::string identity = fmt::format("{} {} {}", count.interval.value_or(0), count.part, count.event);
         // An event may be in several groups, and --summary gives the sums of the intervals once more.
         const bool is_in_one_run = m_place == Place::block || m_place == Place::own_file || count.interval;
-        const bool is_summary = m_has_intervals && !count.interval && m_sums.contains(count.event);
+        const bool is_summary = m_has_intervals && !count.interval && m_sums.contains(plain_event(count.event));
         if ((m_seen.contains(identity) && is_in_one_run) || is_summary) {
             return;
         }
@@ -276,7 +302,7 @@ private:
         m_elapsed = count.interval ? count.interval : m_elapsed;
         if (count.value) {
             const double value = *count.value * (count.unit == "msec" ? 1e6 : 1);
-            m_sums[count.event] += value;
+            m_sums[plain_event(count.event)] += value;
             if (count.busy_cpus > 0.0) {
                 m_implied = value / 1e9 / *count.busy_cpus;
             }

@@ -13,8 +13,8 @@ struct PerfRun {
 bool looks_like_perf_stat(std::string_view text);
 
 /// Reads one or more outputs of `perf stat`, in the default format or that of -x or -j, under any locale. The counts of
-/// intervals and of single CPUs are added up. Events that were not counted are left out, and so is the measured
-/// program's own output. Throws InputError for a malformed line.
+/// intervals, of single CPUs and of the kinds of core are added up. Events that were not counted are left out, and so
+/// is the measured program's own output. Throws InputError for a malformed line.
 std::vector<PerfRun> read_perf_stat(std::string_view text, const std::string& source);
 
 } // namespace lamarck::tools::predict

@@ -23,9 +23,10 @@ bool reports_failure(const Sheet& sheet, const support::CsvRow& row, std::size_t
     const std::string word = support::column_key(row.cells[column]);
     const std::optional<problems::Status> status = problems::parse_status(word);
     if (!status && !support::means_missing(row.cells[column]) && !k_good.contains(word) && !k_bad.contains(word)) {
-        sheet.refuse(row, column,
-                     support::in_quotes(row.cells[column]) +
-                         " does not say whether the run worked; write ok or failed, or pass --ignore-column status");
+        sheet.table.refuse(
+            row, column,
+            support::in_quotes(row.cells[column]) +
+                " does not say whether the run worked; write ok or failed, or pass --ignore-column status");
     }
     return status ? status != problems::Status::ok : k_bad.contains(word);
 }
@@ -36,32 +37,6 @@ bool is_left_out(const std::string& cell)
     return support::means_missing(cell) && support::to_lower(cell) != "none";
 }
 
-void name_columns(Sheet& sheet, const support::CsvRow& header)
-{
-    std::set<std::string> keys;
-    for (const std::string& name : header.cells) {
-        sheet.columns.push_back({name, words_key(name)});
-        if (!sheet.columns.back().key.empty() && !keys.insert(support::column_key(name)).second) {
-            throw support::InputError(fmt::format("{}:{}: two columns are named {}; rename one", sheet.source,
-                                                  header.line, support::in_quotes(name)));
-        }
-    }
-}
-
-void find_numbers(Sheet& sheet)
-{
-    for (std::size_t column = 0; column < sheet.columns.size(); ++column) {
-        std::ptrdiff_t lead = 0;
-        for (const support::CsvRow& row : sheet.rows) {
-            if (const std::string& cell = row.cells[column]; !cell.empty()) {
-                lead += support::DecimalMark::could_be_number(cell) ? 1 : -1;
-                sheet.mark.observe(cell);
-            }
-        }
-        sheet.columns[column].is_numeric = lead >= 0;
-    }
-}
-
 } // namespace
 
 std::optional<std::size_t> Sheet::find(std::string_view name) const
@@ -69,28 +44,6 @@ std::optional<std::size_t> Sheet::find(std::string_view name) const
     const std::string key = words_key(name);
     const auto found = std::find_if(columns.begin(), columns.end(), [&](const Column& one) { return one.key == key; });
     return found == columns.end() || key.empty() ? std::nullopt : std::optional<std::size_t>(found - columns.begin());
-}
-
-std::optional<double> Sheet::number(const support::CsvRow& row, std::size_t column) const
-{
-    const std::string& cell = row.cells[column];
-    const std::optional<double> value = cell.empty() ? std::nullopt : mark.parse(cell);
-    if (!value && !cell.empty()) {
-        refuse(row, column, mark.explain(cell));
-    }
-    return value;
-}
-
-std::string Sheet::label(const support::CsvRow& row, std::size_t column) const
-{
-    const auto value = columns[column].is_numeric ? mark.parse(row.cells[column]) : std::nullopt;
-    return value ? fmt::format("{}", *value) : row.cells[column];
-}
-
-void Sheet::refuse(const support::CsvRow& row, std::size_t column, std::string_view fault) const
-{
-    throw support::InputError(
-        fmt::format("{}:{}: column {}: {}", source, row.line, support::in_quotes(columns[column].name), fault));
 }
 
 std::string stem_of(const std::filesystem::path& file)
@@ -122,32 +75,36 @@ std::vector<std::string> kernel_column_names(const InputHints& hints)
 
 std::optional<Sheet> read_sheet(std::string_view text, const std::string& source, const InputHints& hints)
 {
-    std::optional<support::CsvTable> table = support::find_table(text, kernel_column_names(hints), source);
-    if (!table || table->header.cells.size() < 2) {
+    auto table = support::Table::find(support::share(std::string(text)), kernel_column_names(hints), source);
+    if (!table || table->headings().size() < 2) {
         return std::nullopt;
     }
     support::require_text(text, source);
-    Sheet sheet{source};
-    name_columns(sheet, table->header);
+    table->require_distinct(
+        [](std::string_view name) { return words_key(name).empty() ? "" : support::column_key(name); });
+    Sheet sheet{*table};
+    for (const std::string& name : table->headings()) {
+        sheet.columns.push_back({name, words_key(name)});
+    }
     const std::optional<std::size_t> status =
         is_named_in(hints.given.ignored, "status") ? std::nullopt : sheet.find("status");
-    for (support::CsvRow row; table->rows.next(row);) {
-        support::require_width(row, *table, source);
-        // Files that were put together repeat their header.
-        if (row.cells == table->header.cells) {
-            continue;
-        }
+    table->each_row([&](const support::CsvRow& row) {
         if (status && reports_failure(sheet, row, *status)) {
-            continue;
+            return;
         }
-        std::replace_if(row.cells.begin(), row.cells.end(), is_left_out, "");
-        sheet.rows.push_back(row);
+        for (std::size_t column = 0; column < row.cells.size(); ++column) {
+            sheet.table.observe(row, column);
+        }
+        std::vector<std::string>& cells = sheet.rows.emplace_back(row).cells;
+        std::replace_if(cells.begin(), cells.end(), is_left_out, "");
         if (sheet.rows.size() * sheet.columns.size() > k_most_sheet_cells) {
-            throw support::InputError(fmt::format("{}:{}: more than the limit of {} cells; keep fewer repetitions",
-                                                  source, row.line, k_most_sheet_cells));
+            table->refuse(row.line,
+                          fmt::format("more than the limit of {} cells; keep fewer repetitions", k_most_sheet_cells));
         }
+    });
+    for (std::size_t column = 0; column < sheet.columns.size(); ++column) {
+        sheet.columns[column].is_numeric = sheet.table.is_numeric(column);
     }
-    find_numbers(sheet);
     return sheet;
 }
 

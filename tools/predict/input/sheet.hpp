@@ -1,7 +1,6 @@
 #pragma once
 
-#include "support/formats/csv.hpp"
-#include "support/formats/decimal_mark.hpp"
+#include "support/formats/table.hpp"
 #include "tools/predict/input/columns.hpp"
 
 #include <filesystem>
@@ -16,21 +15,12 @@ struct Sheet {
         bool is_numeric = false; ///< Most of its values are numbers.
     };
 
-    std::string source;
+    support::Table table;
     std::vector<Column> columns;
     std::vector<support::CsvRow> rows; ///< Each as wide as the header. A missing value is an empty cell.
-    support::DecimalMark mark;
-    std::string platform; ///< The platform of all rows, if the user has named it.
+    std::string platform;              ///< The platform of all rows, if the user has named it.
 
     std::optional<std::size_t> find(std::string_view name) const;
-
-    /// Nothing for an empty cell. Throws InputError if it is no number.
-    std::optional<double> number(const support::CsvRow& row, std::size_t column) const;
-
-    /// The cell as text, with numbers in a canonical spelling.
-    std::string label(const support::CsvRow& row, std::size_t column) const;
-
-    [[noreturn]] void refuse(const support::CsvRow& row, std::size_t column, std::string_view fault) const;
 };
 
 /// `runs/cpu.csv.gz` is `cpu`.

@@ -5,6 +5,7 @@
 #include "support/files.hpp"
 #include "support/input/byte_stream.hpp"
 #include "support/text.hpp"
+#include "tools/predict/input/nsight.hpp"
 #include "tools/predict/input/nvprof.hpp"
 #include "tools/predict/input/perf_stat.hpp"
 
@@ -58,9 +59,10 @@ void add_profile(const Source& source, const std::string& format, std::vector<st
                  const Columns& given, LoadedSources& loaded)
 {
     if (runs.empty()) {
-        throw support::InputError(fmt::format("{}: found no measurements. Give the output of perf stat or nvprof, a "
-                                              "database, or a table with a column of kernels (see --kernel-column)",
-                                              source.path.string()));
+        throw support::InputError(
+            fmt::format("{}: found no measurements. Give the output of perf stat, ncu --csv or nvprof, a "
+                        "database, or a table with a column of kernels (see --kernel-column)",
+                        source.path.string()));
     }
     const std::string platform = source.platform.empty() ? name_of_folder(source.path.parent_path()) : source.platform;
     if (loaded.files.empty() || loaded.files.back().platform != platform || loaded.files.back().format != format) {
@@ -99,15 +101,16 @@ void add_perf_stat(const Source& source, std::string_view text, const Columns& g
     add_profile(source, "perf stat", std::move(runs), given, loaded);
 }
 
-void add_nvprof(const Source& source, std::string_view text, const Columns& given, LoadedSources& loaded)
+void add_gpu_profile(const Source& source, std::string_view text, const Columns& given, LoadedSources& loaded)
 {
     std::vector<std::pair<Case, Run>> runs;
-    for (const auto& [kernel, run] : read_nvprof(text, source.path.string())) {
+    const bool is_nsight = looks_like_nsight(text);
+    for (const auto& [kernel, run] : (is_nsight ? read_nsight : read_nvprof)(text, source.path.string())) {
         // A file that is named for its kernel pairs with perf's output of the same name.
         const Case named = case_of_command(stem_of(source.path), "");
         runs.emplace_back(named.kernel == kernel ? named : Case{kernel, stem_of(source.path)}, run);
     }
-    add_profile(source, "nvprof", std::move(runs), given, loaded);
+    add_profile(source, is_nsight ? "ncu" : "nvprof", std::move(runs), given, loaded);
 }
 
 /// Refuses options that nothing which was read has a use for.
@@ -152,8 +155,8 @@ LoadedSources read_sources(const std::vector<Source>& sources, const InputHints&
             if (was_cut) {
                 throw support::InputError(source.path.string() + ": its compressed data end early; copy it again");
             }
-            if (looks_like_nvprof(text)) {
-                add_nvprof(source, text, hints.given, loaded);
+            if (looks_like_nsight(text) || looks_like_nvprof(text)) {
+                add_gpu_profile(source, text, hints.given, loaded);
             } else if (auto sheet =
                            looks_like_perf_stat(text) ? std::nullopt : read_sheet(text, source.path.string(), hints)) {
                 sheet->platform = source.platform;

@@ -30,7 +30,7 @@ struct Source {
     std::string platform;       ///< Empty if the user has not named it.
 };
 
-/// Tells the formats by their content: tables, perf stat, nvprof, our database. Throws InputError.
+/// Tells the formats by their content: tables, perf stat, ncu, nvprof, our database. Throws InputError.
 LoadedSources read_sources(const std::vector<Source>& sources, const InputHints& hints);
 
 /// Adds tables that belong together. Throws InputError.

@@ -25,7 +25,7 @@ void require_given_columns(const std::vector<Layout>& layouts, const Columns& gi
             std::vector<std::string> names(sheet.columns.size());
             std::transform(sheet.columns.begin(), sheet.columns.end(), names.begin(),
                            [](const auto& one) { return one.name; });
-            throw support::InputError(fmt::format("{}: there is no column {}; {}", sheet.source,
+            throw support::InputError(fmt::format("{}: there is no column {}; {}", sheet.table.source(),
                                                   support::in_quotes(name), support::suggest(name, names)));
         }
     }
@@ -69,12 +69,12 @@ public:
     {
         for (const std::size_t column : {m_layout.kernel, m_layout.platform.value_or(m_layout.kernel)}) {
             if (row.cells[column].empty()) {
-                m_sheet.refuse(row, column, "the cell is empty; fill it in, or remove the row");
+                m_sheet.table.refuse(row, column, "the cell is empty; fill it in, or remove the row");
             }
         }
         RowKey all{row.cells[m_layout.kernel]};
         for (const auto& key : m_keys) {
-            all.push_back(key ? m_sheet.label(row, *key) : "");
+            all.push_back(key ? m_sheet.table.label(row, *key) : "");
         }
         return all;
     }
@@ -92,7 +92,7 @@ public:
     {
         Run run{positive(row, m_layout.time, m_seconds), positive(row, m_layout.power, m_watts)};
         for (const std::size_t column : m_counters) {
-            if (const auto value = m_sheet.number(row, column)) {
+            if (const auto value = m_sheet.table.number(row, column)) {
                 run.counters.emplace_back(m_sheet.columns[column].name, *value);
             }
         }
@@ -113,7 +113,7 @@ public:
                 columns.ignored.push_back(name_at(column));
             }
         }
-        return {m_sheet.source, "table", m_sheet.rows.size(), m_sheet.platform, columns, m_counters.size()};
+        return {m_sheet.table.source(), "table", m_sheet.rows.size(), m_sheet.platform, columns, m_counters.size()};
     }
 
 private:
@@ -122,11 +122,11 @@ private:
     std::optional<double> positive(const support::CsvRow& row, std::optional<std::size_t> column,
                                    std::optional<double> unit) const
     {
-        const std::optional<double> value = column ? m_sheet.number(row, *column) : std::nullopt;
+        const std::optional<double> value = column ? m_sheet.table.number(row, *column) : std::nullopt;
         if (value && !(*value > 0 && std::isfinite(*value))) {
-            m_sheet.refuse(row, *column,
-                           support::in_quotes(row.cells[*column]) +
-                               " is no measurement; write a positive number, or leave the cell empty");
+            m_sheet.table.refuse(row, *column,
+                                 support::in_quotes(row.cells[*column]) +
+                                     " is no measurement; write a positive number, or leave the cell empty");
         }
         return value ? std::optional(*value * unit.value_or(1)) : std::nullopt;
     }
@@ -172,7 +172,7 @@ void join_features(const Layout& layout, const std::vector<std::string>& keys,
         throw support::InputError(
             fmt::format("{}: it has no times, and its rows fit those of no table that has; name "
                         "the column of times with --time-column, add their table, or give it as PLATFORM=FILE",
-                        layout.sheet.source));
+                        layout.sheet.table.source()));
     }
 }
 

@@ -1,4 +1,4 @@
-#include "results/tables/plain_table.hpp"
+#include "results/tables/table_outline.hpp"
 
 #include "results/tables/column_roles.hpp"
 #include "support/encoding.hpp"
@@ -19,10 +19,15 @@ namespace lamarck::results {
 using problems::Value;
 namespace {
 
+Value on_its_grid(Value value)
+{
+    return value.type() == Value::Type::real ? Value(support::without_rounding_error(value.real())) : value;
+}
+
 /// Gives the cells of a parameter's column their types.
 class CellTyper {
 public:
-    CellTyper(const TableColumn& column, std::size_t position) : m_position(position)
+    CellTyper(const TableColumn& column, std::size_t position) : m_position(position), m_is_json(column.is_json)
     {
         const auto is_code = [](const std::string& c) {
             const bool is_too_long = std::all_of(c.begin(), c.end(), support::is_digit) && !support::parse_integer(c);
@@ -31,7 +36,7 @@ public:
         const auto is_flag = [](const std::string& c) {
             return support::to_lower(c) == "true" || support::to_lower(c) == "false";
         };
-        m_has_numbers = column.numbers > 0 && column.numbers == column.cells.size() &&
+        m_has_numbers = !m_is_json && column.numbers > 0 && column.numbers == column.cells.size() &&
                         std::none_of(column.cells.begin(), column.cells.end(), is_code);
         m_has_flags = !column.cells.empty() && std::all_of(column.cells.begin(), column.cells.end(), is_flag);
     }
@@ -45,7 +50,8 @@ public:
         if (const auto known = m_values.find(cell); known != m_values.end()) {
             return known->second;
         }
-        const auto value = convert(cell, mark);
+        auto value = m_is_json ? json_cell_value(cell) : convert(cell, mark);
+        value = value ? std::optional(on_its_grid(*value)) : std::nullopt;
         if (value && m_values.size() < k_max_inferred_values) {
             m_values.emplace(cell, *value);
         }
@@ -77,6 +83,7 @@ private:
     }
 
     std::size_t m_position;
+    bool m_is_json;
     bool m_has_numbers = false;
     bool m_has_flags = false;
     std::unordered_map<std::string, Value> m_values;
@@ -158,99 +165,77 @@ bool is_no_result(const support::CsvRow& row, const std::vector<TableColumn>& co
            ((is_lone || has_odd_text) && support::contains(" sum mean average median min max ", word));
 }
 
-class PlainTable : public ResultFile {
-public:
-    PlainTable(std::string text, const std::string& source)
-        : ResultFile({source, "csv"}), m_text(std::move(text)), m_table(support::guess_table(m_text, source))
-    {
-        support::require_text(m_text, source);
-        for (const std::string& cell : m_table ? m_table->header.cells : std::vector<std::string>()) {
-            m_facts.names.push_back(problems::parse_heading(cell).label);
-        }
-    }
-
-    Outline outline(const ImportHints& hints) const override
-    {
-        if (!m_table) {
-            throw support::InputError(m_facts.source +
-                                      ":1: no header found; one of the first 50 rows must name at least two columns, "
-                                      "with commas, semicolons or tabs between them");
-        }
-        require_few_cells(m_text, *m_table, m_facts.source);
-        TableRoles roles = assign_roles(*m_table, hints, m_facts.source);
-        Outline outline{inference(roles.columns, hints.parameters)};
-        for (const TableColumn& column : roles.columns) {
-            if (column.role == Role::metric) {
-                outline.metrics.push_back(column.name);
-                outline.units[column.name] =
-                    column.heading.unit.empty() ? problems::unit_in_name(column.name) : column.heading.unit;
-            } else if (column.role == Role::ignored && !column.name.empty() && !is_node(column)) {
-                outline.ignored.push_back(column.name);
+/// The parameters follow `order`, or if that is empty the table.
+SpaceInference infer_space(const support::Table& table, const std::vector<TableColumn>& columns,
+                           const std::vector<std::string>& order, bool is_stated)
+{
+    std::vector<CellTyper> typers;
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+        if (columns[i].role == Role::parameter) {
+            if (typers.emplace_back(columns[i], i).has_numbers()) {
+                refuse_two_spellings(columns[i], table.source());
             }
         }
-        outline.objectives = std::move(roles.objectives);
-        outline.reason = std::move(roles.reason);
-        return outline;
     }
-
-    std::vector<std::string> read(const problems::Problem& problem, const RowChoice& choice,
-                                  const RowTaker& take) const override
-    {
-        return read_table(m_text, m_facts.source, problem, choice, take);
-    }
-
-private:
-    /// The parameters follow `order`, or if that is empty the table.
-    SpaceInference inference(const std::vector<TableColumn>& columns, const std::vector<std::string>& order) const
-    {
-        std::vector<CellTyper> typers;
-        for (std::size_t i = 0; i < columns.size(); ++i) {
-            if (columns[i].role == Role::parameter) {
-                if (typers.emplace_back(columns[i], i).has_numbers()) {
-                    refuse_two_spellings(columns[i], m_facts.source);
-                }
-            }
+    const auto name_of_column = [&](const CellTyper& typer) { return columns[typer.position()].name; };
+    std::stable_sort(typers.begin(), typers.end(), [&](const CellTyper& a, const CellTyper& b) {
+        return find_name(order, name_of_column(a)) < find_name(order, name_of_column(b));
+    });
+    std::vector<std::string> names(typers.size());
+    std::transform(typers.begin(), typers.end(), names.begin(), name_of_column);
+    SpaceInference inference(names, table.source());
+    for (std::size_t i = 0; i < typers.size(); ++i) {
+        for (const Value value : columns[typers[i].position()].declared) {
+            inference.declare(i, on_its_grid(value));
         }
-        const auto name_of_column = [&](const CellTyper& typer) { return columns[typer.position()].name; };
-        std::stable_sort(typers.begin(), typers.end(), [&](const CellTyper& a, const CellTyper& b) {
-            return find_name(order, name_of_column(a)) < find_name(order, name_of_column(b));
-        });
-        std::vector<std::string> names(typers.size());
-        std::transform(typers.begin(), typers.end(), names.begin(), name_of_column);
-        SpaceInference inference(names, m_facts.source);
-        const support::DecimalMark mark = mark_of(columns, typers);
-        std::vector<Value> values(typers.size());
-        bool is_first = true;
-        each_row(*m_table, m_facts.source, [&](const support::CsvRow& row) {
-            if (is_no_result(row, columns, std::exchange(is_first, false))) {
-                throw support::InputError(fmt::format("{}:{}: {} looks like units, a total or a remark, and not like a "
-                                                      "result; remove the row, or give a --problem",
-                                                      m_facts.source, row.line,
-                                                      support::in_quotes(support::join(row.cells, " "))));
-            }
-            for (std::size_t i = 0; i < typers.size(); ++i) {
-                const std::string& cell = row.cells[typers[i].position()];
-                const auto value = typers[i].value_of(cell, mark);
-                if (!value) {
-                    throw support::InputError(fmt::format("{}:{}: column {}: {}", m_facts.source, row.line,
-                                                          support::in_quotes(names[i]), mark.explain(cell)));
-                }
-                values[i] = *value;
-            }
-            inference.add(values);
-        });
-        return inference;
     }
-
-    std::string m_text;
-    std::optional<support::CsvTable> m_table;
-};
+    const support::DecimalMark mark = mark_of(columns, typers);
+    std::vector<Value> values(typers.size());
+    bool is_first = true;
+    table.each_row([&](const support::CsvRow& row) {
+        if (!is_stated && is_no_result(row, columns, std::exchange(is_first, false))) {
+            throw support::InputError(fmt::format("{}:{}: {} looks like units, a total or a remark, and not like a "
+                                                  "result; remove the row, or give a --problem",
+                                                  table.source(), row.line,
+                                                  support::in_quotes(support::join(row.cells, " "))));
+        }
+        for (std::size_t i = 0; i < typers.size(); ++i) {
+            const std::string& cell = row.cells[typers[i].position()];
+            const auto value = typers[i].value_of(cell, mark);
+            if (!value) {
+                table.refuse(row, typers[i].position(), mark.explain(cell));
+            }
+            values[i] = *value;
+        }
+        inference.add(values);
+    });
+    return inference;
+}
 
 } // namespace
 
-std::unique_ptr<ResultFile> open_table(std::string text, const std::string& source)
+Outline outline_of(const support::Table& table, const StatedLayout* stated, const ImportHints& hints)
 {
-    return std::make_unique<PlainTable>(std::move(text), source);
+    TableRoles roles = assign_roles(table, stated, hints);
+    Outline outline{infer_space(table, roles.columns, hints.parameters, stated != nullptr)};
+    if (stated != nullptr) {
+        outline.name = stated->name;
+        outline.family = stated->family;
+        outline.aspects = stated->aspects;
+    }
+    for (const TableColumn& column : roles.columns) {
+        if (column.role == Role::metric) {
+            outline.metrics.push_back(column.name);
+            outline.units[column.name] =
+                column.heading.unit.empty() ? problems::unit_in_name(column.name) : column.heading.unit;
+        } else if (column.role == Role::ignored && !column.name.empty() && !is_node(column) &&
+                   column.name != k_outside_column) {
+            outline.ignored.push_back(column.name);
+        }
+    }
+    outline.objectives = std::move(roles.objectives);
+    outline.reason = std::move(roles.reason);
+    return outline;
 }
 
 } // namespace lamarck::results
