@@ -7,6 +7,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <set>
 #include <vector>
 
 namespace lamarck::evaluator {
@@ -16,7 +17,8 @@ struct Request {
     std::filesystem::path folder; ///< Absolute, empty, and this evaluation's alone.
     bool is_repeat = false;       ///< Wanted although its outcome is known.
     RunPlan run_plan{};
-    std::string node; ///< Where on a cluster it should run; empty for anywhere.
+    std::string node;                 ///< Where on a cluster it should run; empty for anywhere.
+    std::set<std::string> slow_nodes; ///< It runs there only if no other node is left.
 };
 
 /// A configuration in, an outcome out. Each thread has its own evaluator.

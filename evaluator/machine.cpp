@@ -1,7 +1,9 @@
 #include "evaluator/machine.hpp"
 
+#include "evaluator/meters/sysfs.hpp"
 #include "evaluator/process/environment.hpp"
 #include "evaluator/process/supervisor.hpp"
+#include "support/numbers.hpp"
 #include "support/pattern.hpp"
 #include "support/secrets.hpp"
 #include "support/text.hpp"
@@ -86,32 +88,49 @@ std::vector<std::string> compiler_versions(const problems::Procedure& procedure)
     return versions;
 }
 
-/// The lowest limit from a control group up to the root of its hierarchy.
-std::uint64_t lowest_limit(const fs::path& root, fs::path group, const std::string& file, std::uint64_t lowest)
+/// The lowest limit from our control group up to the root of its hierarchy, of version 2 or of version 1 with that
+/// controller. `read` gives the limit in a group's folder, if it has one.
+template <typename Read>
+double lowest_limit(const std::string& controller, double lowest, const Read& read)
 {
-    for (;; group = group.parent_path()) {
-        if (std::uint64_t limit = 0; std::ifstream(root / group.relative_path() / file) >> limit) {
-            lowest = std::min(lowest, limit);
-        }
-        if (!group.has_relative_path()) {
-            return lowest;
-        }
-    }
-}
-
-std::uint64_t find_usable_memory()
-{
-    auto bytes = static_cast<std::uint64_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE));
     std::ifstream groups("/proc/self/cgroup");
     for (std::string line; std::getline(groups, line);) {
-        const std::string group = line.substr(std::min(line.find('/'), line.size()));
-        if (line.starts_with("0::")) {
-            bytes = lowest_limit("/sys/fs/cgroup", group, "memory.max", bytes);
-        } else if (support::contains(line, ":memory:")) {
-            bytes = lowest_limit("/sys/fs/cgroup/memory", group, "memory.limit_in_bytes", bytes);
+        const std::size_t start = std::min(line.find('/'), line.size());
+        const bool is_unified = line.starts_with("0::");
+        if (is_unified ||
+            support::contains(support::replace_all(line.substr(0, start), ",", ":"), ":" + controller + ":")) {
+            const fs::path root = sysfs_root() / "fs/cgroup" / (is_unified ? "" : controller);
+            for (fs::path group = line.substr(start);; group = group.parent_path()) {
+                lowest = std::min(lowest, read(root / group.relative_path()).value_or(lowest));
+                if (!group.has_relative_path()) {
+                    break;
+                }
+            }
         }
     }
-    return bytes;
+    return lowest;
+}
+
+/// Nothing for `max` and -1, which mean no limit.
+std::optional<double> positive_word(const fs::path& file, std::size_t position = 0)
+{
+    const std::vector<std::string> words = support::split_words(read_attribute(file).value_or(""));
+    const auto number = position < words.size() ? support::parse_real(words[position]) : std::nullopt;
+    return number > 0.0 ? number : std::nullopt;
+}
+
+std::optional<double> memory_limit_in(const fs::path& group)
+{
+    const auto unified = positive_word(group / "memory.max");
+    return unified ? unified : positive_word(group / "memory.limit_in_bytes");
+}
+
+std::optional<double> cpu_quota_in(const fs::path& group)
+{
+    const auto unified = positive_word(group / "cpu.max");
+    const auto quota = unified ? unified : positive_word(group / "cpu.cfs_quota_us");
+    const auto period = unified ? positive_word(group / "cpu.max", 1) : positive_word(group / "cpu.cfs_period_us");
+    return quota && period ? std::optional(*quota / *period) : std::nullopt;
 }
 
 } // namespace
@@ -144,16 +163,24 @@ Machine describe_machine(const problems::Procedure& procedure)
             procedure.stages.empty() ? std::vector<std::string>() : compiler_versions(procedure)};
 }
 
-std::size_t usable_cpus()
+std::size_t allowed_cpus()
 {
     cpu_set_t allowed{};
     return static_cast<std::size_t>(
         ::sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : ::sysconf(_SC_NPROCESSORS_ONLN));
 }
 
+std::size_t usable_cpus()
+{
+    // A thread more than the quota would make all of them wait.
+    return static_cast<std::size_t>(
+        std::max(lowest_limit("cpu", static_cast<double>(allowed_cpus()), cpu_quota_in), 1.0));
+}
+
 std::uint64_t usable_memory()
 {
-    static const std::uint64_t k_bytes = find_usable_memory();
+    static const auto k_bytes = static_cast<std::uint64_t>(lowest_limit(
+        "memory", static_cast<double>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE)), memory_limit_in));
     return k_bytes;
 }
 

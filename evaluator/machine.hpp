@@ -28,6 +28,9 @@ struct Machine {
 Machine describe_machine(const problems::Procedure& procedure);
 
 /// The CPUs that this process may run on.
+std::size_t allowed_cpus();
+
+/// As many of them as the CPU quota of our control group can keep busy.
 std::size_t usable_cpus();
 
 /// The machine's memory in bytes, or the limit of our control group if that is lower.

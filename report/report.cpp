@@ -3,6 +3,7 @@
 #include "html/chapter.hpp"
 #include "problems/file/problem_file.hpp"
 #include "problems/file/proxies.hpp"
+#include "report/anonymity.hpp"
 #include "report/sections/sections.hpp"
 #include "results/diagnoses.hpp"
 #include "support/numbers.hpp"
@@ -216,8 +217,8 @@ Report write_report(const results::Reader& reader, const results::Selector& sele
         front = chapter.html(title, counted(rows.size(), "problem") + " · " + counted(report.trials, "trial"));
     }
     const std::array scripts{html::k_report_js};
-    report.html = html::document(title + " – lamarck", tag("main", {notice, front, diagnoses.chapters, chapters}),
-                                 scripts, html::content_policy(scripts));
+    const Html body = anonymised(tag("main", {notice, front, diagnoses.chapters, chapters}), reader);
+    report.html = html::document(title + " – lamarck", body, scripts, html::content_policy(scripts));
     return report;
 }
 

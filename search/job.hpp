@@ -5,6 +5,8 @@
 #include "problems/space/configuration.hpp"
 #include "results/records.hpp"
 
+#include <set>
+
 namespace lamarck::search {
 
 /// A study counts its jobs from 1 in each process.
@@ -15,7 +17,8 @@ struct Job {
     problems::Configuration configuration;
     results::Purpose purpose = results::Purpose::first;
     evaluator::RunPlan run_plan{};
-    std::string node; ///< Where on a cluster it should run; empty for anywhere.
+    std::string node;                 ///< Where on a cluster it should run; empty for anywhere.
+    std::set<std::string> slow_nodes; ///< It runs there only if no other node is left.
 
     bool is_repeat() const { return purpose != results::Purpose::first && purpose != results::Purpose::reduction; }
 };

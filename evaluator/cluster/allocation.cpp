@@ -5,6 +5,7 @@
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/numbers.hpp"
+#include "support/pattern.hpp"
 #include "support/text.hpp"
 
 #include <array>
@@ -21,12 +22,15 @@ constexpr std::uint64_t k_slurm_output_bytes = 16U << 20U;
 constexpr std::int64_t k_most_nodes = 1'000'000;
 
 /// Beginnings of names, from INPUT ENVIRONMENT VARIABLES in srun(1).
-constexpr std::array<std::string_view, 21> k_step_options{
-    "SLURM_NTASKS",       "SLURM_NPROCS",       "SLURM_CPUS_PER_TASK", "SRUN_CPUS_PER_TASK", "SLURM_TRES_PER_TASK",
-    "SLURM_CPU_BIND",     "SLURM_DISTRIBUTION", "SLURM_HOSTFILE",      "SLURM_EXACT",        "SLURM_EXCLUSIVE",
-    "SLURM_LABELIO",      "SLURM_UNBUFFEREDIO", "SLURM_STDINMODE",     "SLURM_STDOUTMODE",   "SLURM_STDERRMODE",
-    "SLURM_EXPORT_ENV",   "SRUN_EXPORT_ENV",    "SLURM_NO_KILL",       "SLURM_TIMELIMIT",    "SLURM_BCAST",
-    "SLURM_GPUS_PER_TASK"};
+constexpr auto k_step_options = std::to_array<std::string_view>(
+    {"SLURM_NTASKS",     "SLURM_NPROCS",       "SLURM_CPUS_PER_", "SRUN_CPUS_PER_TASK", "SLURM_TRES_",
+     "SLURM_CPU_BIND",   "SLURM_DISTRIBUTION", "SLURM_HOSTFILE",  "SLURM_EXACT",        "SLURM_EXCLUSIVE",
+     "SLURM_LABELIO",    "SLURM_UNBUFFEREDIO", "SLURM_STDINMODE", "SLURM_STDOUTMODE",   "SLURM_STDERRMODE",
+     "SLURM_EXPORT_ENV", "SRUN_EXPORT_ENV",    "SLURM_NO_KILL",   "SLURM_TIMELIMIT",    "SLURM_BCAST",
+     "SLURM_GPUS=",      "SLURM_GPUS_PER_",    "SLURM_GPU_BIND",  "SLURM_MEM_PER_GPU",  "SLURM_GRES"});
+
+/// They hide jobs even from a command that names them.
+constexpr std::array<std::string_view, 2> k_job_filters{"SQUEUE_", "SCANCEL_"};
 
 std::string own_variable(std::string_view name)
 {
@@ -37,6 +41,23 @@ std::string own_variable(std::string_view name)
 {
     throw support::Failure(
         fmt::format("Slurm's {} is not on the PATH; load its module, or go to a login node of the cluster", command));
+}
+
+/// The details of a job have a line like `Nodes=n[1-2] CPU_IDs=0-7 Mem=800 GRES=gpu:a100:2(IDX:0-1)` for equal nodes.
+void count_gpus(std::vector<Node>& nodes)
+{
+    static const support::Pattern k_nodes(R"(^\s*Nodes=(\S+) .*GRES\S*=.*gpu.*)");
+    static const support::Pattern k_gpus(R"([=,]gpu(?::[^:(,\s]+)??:(\d+)(?![^(,\s]))");
+    const std::string details = run_slurm({"scontrol", "--details", "show", "job", own_variable("SLURM_JOB_ID")}).out;
+    for (const support::Pattern::Match& line : k_nodes.matches(details)) {
+        const auto names = support::split_words(ask_slurm({"scontrol", "show", "hostnames", std::string(line.group)}));
+        for (Node& node : nodes) {
+            for (const std::string_view count :
+                 support::is_among(node.name, names) ? k_gpus.find_all(line.whole) : std::vector<std::string_view>()) {
+                node.gpus += support::parse_integer(count).value_or(0);
+            }
+        }
+    }
 }
 
 } // namespace
@@ -58,7 +79,16 @@ std::vector<Node> allocated_nodes()
     for (std::string& name : support::split_words(ask_slurm({"scontrol", "show", "hostnames", list}))) {
         nodes.push_back({std::move(name), nodes.size() < cpus.size() ? cpus[nodes.size()] : 1});
     }
+    count_gpus(nodes);
     return nodes;
+}
+
+bool can_steps_overlap()
+{
+    static const support::Pattern k_year(R"(\b(\d+)\.\d+\.\d)");
+    const std::string version = ask_slurm({"srun", "--version"});
+    const auto years = k_year.find_all(version);
+    return years.empty() || support::parse_integer(years.front()) >= 22;
 }
 
 bool is_own_node(const Node& node)
@@ -90,7 +120,9 @@ std::vector<std::size_t> parse_cpu_counts(std::string_view text)
 ProcessResult run_slurm(const std::vector<std::string>& arguments, const Environment& environment)
 {
     const support::Flag never;
-    ProcessResult result = Supervisor(never).run({arguments, environment, std::filesystem::current_path(),
+    Environment unfiltered = environment;
+    remove_variables(unfiltered, k_job_filters);
+    ProcessResult result = Supervisor(never).run({arguments, unfiltered, std::filesystem::current_path(),
                                                   k_slurm_timeout, usable_memory(), k_slurm_output_bytes});
     if (result.end == ProcessResult::End::not_started) {
         refuse_without(arguments.front());
@@ -112,6 +144,28 @@ Environment without_step_options(Environment environment)
 {
     remove_variables(environment, k_step_options);
     return environment;
+}
+
+void keep_share_of_gpus(std::size_t share, std::size_t shares, Environment& environment)
+{
+    const auto gpus = support::parse_integer(get_variable(environment, "SLURM_GPUS_ON_NODE").value_or("")).value_or(0);
+    const std::size_t size = static_cast<std::size_t>(gpus) / shares;
+    if (gpus > 0 && size == 0) {
+        throw support::InputError(fmt::format("--runs-per-node is {}, but the job has only {} there, which timed runs "
+                                              "cannot share; give at most that many, or ask for no GPUs",
+                                              shares, support::count_of(gpus, "GPU")));
+    }
+    // HIP applies the variables of CUDA and OpenCL to what that of ROCm has left, so only one of them may choose.
+    const bool has_cuda = get_variable(environment, "CUDA_VISIBLE_DEVICES").has_value();
+    for (const std::string_view name :
+         {"CUDA_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL", "ZE_AFFINITY_MASK", has_cuda ? "" : "ROCR_VISIBLE_DEVICES"}) {
+        const auto all =
+            support::split_words(support::replace_all(get_variable(environment, name).value_or(""), ",", " "));
+        if (gpus > 0 && std::ssize(all) == gpus) {
+            const auto own = std::span(all).subspan(share * size, size);
+            set_variable(environment, name, support::join({own.begin(), own.end()}, ","));
+        }
+    }
 }
 
 void confine_to(std::span<const Node> nodes, Environment& environment)
@@ -142,7 +196,14 @@ void write_srun_wrapper(const std::string& folder)
     }
     std::error_code ignored; // Writing reports it.
     fs::create_directories(folder, ignored);
-    support::write_file(folder + "/srun", fmt::format("#!/bin/sh\nexec {} --nodelist=\"$SLURM_JOB_NODELIST\" \"$@\"\n",
+    // A step that names no GPUs repeats the request of the whole job, which a part of its nodes cannot meet.
+    support::write_file(folder + "/srun", fmt::format(R"(#!/bin/sh
+case " $* " in
+*" --gpus"* | *" --gres"* | *" -G"*) ;;
+*) set -- ${{SLURM_GPUS_ON_NODE:+--gres=gpu:$SLURM_GPUS_ON_NODE}} "$@" ;;
+esac
+exec {} --nodelist="$SLURM_JOB_NODELIST" "$@"
+)",
                                                       support::shell_quote(*srun)));
     fs::permissions(folder + "/srun", fs::perms::owner_exec, fs::perm_options::add, ignored);
 }

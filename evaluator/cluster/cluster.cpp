@@ -67,7 +67,7 @@ std::unique_ptr<Step> Cluster::start_step(Slots::Index slot)
     const std::string& node = m_slots.node_of(slot).name;
     message::Init init = m_init;
     init.share = m_slots.share_of(slot);
-    auto step = std::make_unique<Step>(node, m_context.cancel);
+    auto step = std::make_unique<Step>(m_slots.node_of(slot), m_context.cancel);
     try {
         step->exchange(init);
         return step;

@@ -63,8 +63,7 @@ std::vector<ProbedNode> probe_nodes(const std::vector<Node>& nodes, const NodePr
         probed[index].node = nodes[index];
         threads.emplace_back([&, index] {
             try {
-                probed[index].machine =
-                    std::get<message::Ready>(Step(nodes[index].name, cancel).exchange(init)).machine;
+                probed[index].machine = std::get<message::Ready>(Step(nodes[index], cancel).exchange(init)).machine;
             } catch (const StepLost& lost) {
                 probed[index].fault = lost.what();
             } catch (...) {

@@ -27,7 +27,8 @@ class RetryingEvaluation {
 public:
     RetryingEvaluation(Cluster& cluster, const Request& request, bool needs_preflight)
         : m_cluster(cluster), m_request(request), m_message{request.configuration, request.folder, request.is_repeat,
-                                                            request.run_plan, needs_preflight}
+                                                            request.run_plan, needs_preflight},
+          m_avoided(request.slow_nodes)
     {
     }
 

@@ -34,23 +34,28 @@ const std::string& own_program()
 }
 
 /// The step gets all that the job has on the node, and shares it with our other steps: we keep timed runs apart.
-std::vector<std::string> srun_arguments(const std::string& node)
+/// Unless it names its GPUs, it repeats the request of the whole job.
+std::vector<std::string> srun_arguments(const Node& node)
 {
-    return {"srun",
-            "--nodes=1",
-            "--ntasks=1",
-            "--nodelist=" + node,
-            "--overlap",
-            "--mem=0",
-            "--cpu-bind=none",
-            "--mpi=none",
-            "--export=ALL",
-            "--chdir=/",
-            "--quiet",
-            "--job-name=lamarck-slot",
-            own_program(),
-            std::string(k_agent_argument),
-            program_digest()};
+    std::vector<std::string> arguments{"srun",
+                                       "--nodes=1",
+                                       "--ntasks=1",
+                                       "--nodelist=" + node.name,
+                                       "--overlap",
+                                       "--mem=0",
+                                       "--cpu-bind=none",
+                                       "--mpi=none",
+                                       "--export=ALL",
+                                       "--chdir=/",
+                                       "--quiet",
+                                       "--job-name=lamarck-slot",
+                                       own_program(),
+                                       std::string(k_agent_argument),
+                                       program_digest()};
+    if (node.gpus > 0) {
+        arguments.insert(arguments.begin() + 1, fmt::format("--gres=gpu:{}", node.gpus));
+    }
+    return arguments;
 }
 
 } // namespace
@@ -61,8 +66,8 @@ const std::string& program_digest()
     return k_digest;
 }
 
-Step::Step(std::string node, const support::Flag& cancel)
-    : m_node(std::move(node)), m_cancel(cancel), m_errors(::memfd_create("srun-errors", MFD_CLOEXEC))
+Step::Step(const Node& node, const support::Flag& cancel)
+    : m_node(node.name), m_cancel(cancel), m_errors(::memfd_create("srun-errors", MFD_CLOEXEC))
 {
     std::array<int, 2> ends{};
     if (!m_errors || ::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
@@ -74,7 +79,7 @@ Step::Step(std::string node, const support::Flag& cancel)
     ::setsockopt(ends[0], SOL_SOCKET, SO_SNDTIMEO, &send_timeout, sizeof send_timeout);
     const Environment environment = without_step_options(current_environment());
     const Launched srun = launch({find_program("srun", environment).value_or("srun"),
-                                  srun_arguments(m_node),
+                                  srun_arguments(node),
                                   environment,
                                   "/",
                                   {ends[1], ends[1], m_errors.get()}});

@@ -26,7 +26,7 @@ private:
 class Step {
 public:
     /// `cancel` must outlive the step. Throws Failure if srun cannot be started.
-    Step(std::string node, const support::Flag& cancel);
+    Step(const Node& node, const support::Flag& cancel);
     Step(const Step&) = delete;
     Step& operator=(const Step&) = delete;
     ~Step() { end(); }

@@ -83,6 +83,19 @@ void refuse_overlap(const Zones& zones)
     }
 }
 
+/// AMD's and Hygon's processors have a counter for each core, and the zone shows that of the first.
+void refuse_single_core(const Zones& zones)
+{
+    const std::string processor = read_attribute(sysfs_root() / "devices/system/cpu/modalias").value_or("");
+    for (const auto& [name, folder] : zones) {
+        if (name.ends_with("/core") &&
+            (support::contains(processor, ",ven0002") || support::contains(processor, ",ven0009"))) {
+            throw InputError(
+                fmt::format("on this processor {} counts only one core; set \"domain\" to package", in_quotes(name)));
+        }
+    }
+}
+
 EnergyZone describe(const fs::path& folder)
 {
     const fs::path file = folder / "max_energy_range_uj";
@@ -111,6 +124,7 @@ std::vector<EnergyZone> find_zones(const std::string& domain)
         chosen.merge(choose(all, word));
     }
     refuse_overlap(chosen);
+    refuse_single_core(chosen);
     std::vector<EnergyZone> zones;
     for (const auto& [name, folder] : chosen) {
         zones.push_back(describe(folder));

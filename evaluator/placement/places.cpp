@@ -56,6 +56,9 @@ std::vector<Core> choose_cores(const Topology& topology, const ThreadLayout& lay
                                               count_of(count, "core"), count_of(threads, "thread"), close.size()));
     }
     std::vector<Core> chosen = layout.policy == Policy::compact ? close : spread(topology, threads);
+    std::stable_partition(chosen.begin(), chosen.end(), [&](const Core& core) {
+        return std::count(topology.fast_cores.begin(), topology.fast_cores.end(), core) > 0;
+    });
     chosen.resize(count);
     if (layout.policy == Policy::scatter) {
         return chosen;

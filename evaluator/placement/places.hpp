@@ -11,7 +11,8 @@ struct ThreadLayout {
     problems::Policy policy = problems::Policy::balanced;
 };
 
-/// The CPU of each OpenMP thread, by thread number. Throws InputError if the machine is too small.
+/// The CPU of each OpenMP thread, by thread number. Fast cores are taken first. Throws InputError if the machine is too
+/// small.
 std::vector<unsigned> place_threads(const Topology& topology, const ThreadLayout& layout);
 
 /// As a value of OMP_PLACES with one place for each CPU: `{0},{4}`, or `{0}:57:4` for evenly spaced ones.

@@ -58,7 +58,20 @@ Topology load(const Handle& handle)
         hwloc_get_cpubind(handle.get(), allowed.get(), HWLOC_CPUBIND_THREAD) != 0) {
         support::throw_system_failure("cannot tell which CPUs may be used");
     }
-    return convert(handle.get(), *hwloc_get_root_obj(handle.get()), allowed.get());
+    Topology machine = convert(handle.get(), *hwloc_get_root_obj(handle.get()), allowed.get());
+#if HWLOC_API_VERSION >= 0x00020400
+    // The kinds are sorted by speed. They have no rank where hwloc cannot tell.
+    const int kinds = hwloc_cpukinds_get_nr(handle.get(), 0);
+    const Bitmap fast(hwloc_bitmap_alloc(), hwloc_bitmap_free);
+    int rank = -1;
+    if (kinds > 1 && hwloc_cpukinds_get_info(handle.get(), kinds - 1, fast.get(), &rank, nullptr, nullptr, 0) == 0 &&
+        rank > 0) {
+        machine.fast_cores = machine.cores();
+        std::erase_if(machine.fast_cores,
+                      [&](const Core& core) { return hwloc_bitmap_isset(fast.get(), core.front()) == 0; });
+    }
+#endif
+    return machine;
 }
 
 /// hwloc reads these variables itself, but falls back on the real machine if they are wrong.

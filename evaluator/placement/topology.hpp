@@ -12,6 +12,7 @@ using Core = std::vector<unsigned>;
 struct Topology {
     Core core; ///< Empty unless this is a core.
     std::vector<Topology> parts;
+    std::vector<Core> fast_cores; ///< Of a machine with several kinds of core, those of the fastest kind.
 
     /// Neighbours first.
     std::vector<Core> cores() const;

@@ -29,7 +29,7 @@ std::vector<Html> search_row(const ProblemView& view, const SearchOverview& one)
     return {std::to_string(number_of(search.key)),
             support::replace_all(search.started.substr(0, 16), "T", " "),
             method,
-            host != nullptr && host->as<std::string>() != nullptr ? html::shortened(*host->as<std::string>(), 24) : "",
+            host != nullptr && host->as<std::string>() != nullptr ? *host->as<std::string>() : "",
             support::with_separators(results::total_of(one.tally)),
             support::format_duration(search.seconds),
             one.best ? view.objective.text(view.objective.value_of(*one.best)) : "–",

@@ -150,8 +150,8 @@ bool is_current_job(const fs::path& database, const std::string& job)
 void submit_follow_up(const BatchJob& batch_job, const std::string& job, Listener& listener)
 {
     // If this job is cancelled just before it ends, the dependency cancels the next one too.
-    const std::string next = call_sbatch({"--dependency=afterok:" + job, "--kill-on-invalid-dep=yes", "--begin=now",
-                                          fs::absolute(batch_job.script), "--follow-up"});
+    const std::string next = call_sbatch(
+        batch_job.script, {"--dependency=afterok:" + job, "--kill-on-invalid-dep=yes", "--begin=now"}, true);
     write_current_job(batch_job.request.database, {next});
     listener.on_note(fmt::format("Job {} follows, and goes on with the search.", next));
 }

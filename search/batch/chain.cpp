@@ -120,14 +120,18 @@ void require_no_other_job(const fs::path& database, const std::string& own)
     }
 }
 
-std::string call_sbatch(std::vector<std::string> arguments)
+std::string call_sbatch(const fs::path& script, std::vector<std::string> options, bool is_follow_up)
 {
     evaluator::Environment environment = evaluator::current_environment();
     if (evaluator::slurm_job()) {
         evaluator::remove_variables(environment, k_job_variables);
     }
-    arguments.insert(arguments.begin(), {"sbatch", "--parsable"});
-    const std::string output = evaluator::ask_slurm(arguments, environment);
+    const std::vector<std::string> overruling = overruling_variables(support::read_file(script, k_most_script_bytes));
+    evaluator::remove_variables(environment, std::vector<std::string_view>(overruling.begin(), overruling.end()));
+    options.insert(options.begin(), {"sbatch", "--parsable"});
+    options.push_back(fs::absolute(script));
+    options.resize(options.size() + (is_follow_up ? 1 : 0), "--follow-up");
+    const std::string output = evaluator::ask_slurm(options, environment);
     // A site's filter may print first, and the cluster's name may follow the number.
     const std::string last = output.substr(output.rfind('\n') + 1);
     std::string job = last.substr(0, last.find(';'));
@@ -169,7 +173,7 @@ Submission submit(const Request& request)
     Submission submission{.script = script_file(request.database)};
     try {
         support::write_atomically(submission.script, script_here(request));
-        submission.job = call_sbatch({fs::absolute(submission.script)});
+        submission.job = call_sbatch(submission.script, {}, false);
     } catch (const support::Failure& failure) {
         throw support::InputError(
             fmt::format("{}: nothing was submitted: {}", submission.script.string(), failure.what()));

@@ -29,7 +29,7 @@ std::optional<LiveJob> find_live_job(const std::filesystem::path& database);
 void require_no_other_job(const std::filesystem::path& database, const std::string& own = "");
 
 /// Calls sbatch with these arguments and returns the job's number. Throws Failure with sbatch's message.
-std::string call_sbatch(std::vector<std::string> arguments);
+std::string call_sbatch(const std::filesystem::path& script, std::vector<std::string> options, bool is_follow_up);
 
 struct Submission {
     std::string job;

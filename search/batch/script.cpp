@@ -7,7 +7,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <cmath>
+#include <map>
 
 #include <fmt/core.h>
 
@@ -116,6 +118,38 @@ std::optional<double> parse_slurm_time(std::string_view text)
         seconds += static_cast<double>(*count) * k_seconds_in[index];
     }
     return seconds;
+}
+
+std::vector<std::string> overruling_variables(std::string_view script)
+{
+    // From INPUT ENVIRONMENT VARIABLES in sbatch(1). The other variables are named like their long options.
+    static const std::map<std::string, std::string, std::less<>> k_variables{{"A", "ACCOUNT"},
+                                                                             {"p", "PARTITION"},
+                                                                             {"t", "TIMELIMIT"},
+                                                                             {"time", "TIMELIMIT"},
+                                                                             {"J", "JOB_NAME"},
+                                                                             {"o", "OUTPUT"},
+                                                                             {"e", "ERROR"},
+                                                                             {"q", "QOS"},
+                                                                             {"C", "CONSTRAINT"},
+                                                                             {"G", "GPUS"},
+                                                                             {"m", "DISTRIBUTION"},
+                                                                             {"mem", "MEM_PER_NODE"},
+                                                                             {"requeue", "NO_REQUEUE"},
+                                                                             {"no-requeue", "REQUEUE"}};
+    static const support::Pattern k_directive(R"(^#SBATCH([^#\n]*))");
+    static const support::Pattern k_option(R"(\s-(?|-([a-z-]+)|(\w)))");
+    std::vector<std::string> variables{"SBATCH_ARRAY_INX=", "SBATCH_WAIT=", "SBATCH_CLUSTERS="};
+    for (const std::string_view directive : k_directive.find_all(script)) {
+        for (const std::string_view option : k_option.find_all(directive)) {
+            const auto known = k_variables.find(option);
+            std::string name = known != k_variables.end() ? known->second : support::replace_all(option, "-", "_");
+            std::transform(name.begin(), name.end(), name.begin(),
+                           [](char c) { return static_cast<char>(std::toupper(static_cast<unsigned char>(c))); });
+            variables.push_back("SBATCH_" + name + "=");
+        }
+    }
+    return variables;
 }
 
 bool has_own_commands(std::string_view script)

@@ -35,4 +35,7 @@ std::string script_for(const Request& request, const std::filesystem::path& prog
 /// Whether a script of script_for has gained lines other than directives, such as `module load`.
 bool has_own_commands(std::string_view script);
 
+/// The variables, each with its `=`, by which sbatch would overrule the script's directives or break the chain of jobs.
+std::vector<std::string> overruling_variables(std::string_view script);
+
 } // namespace lamarck::search::batch

@@ -30,7 +30,9 @@ Dispatcher::Dispatcher(Study& study, Executor& executor, const evaluator::Resolv
     results::Writer& writer = study.writer();
     const results::Search& search = study.search();
     const problems::Problem& problem = resolved.problem;
-    if (search.plan.seconds && !search.plan.settings.sweep) {
+    if (search.plan.settings.sweep) {
+        m_policy.let_slow_runs_finish();
+    } else if (search.plan.seconds) {
         m_policy.hurry();
     }
     if (!resolved.procedure.stages.empty()) {
@@ -39,7 +41,7 @@ Dispatcher::Dispatcher(Study& study, Executor& executor, const evaluator::Resolv
         m_inputs.emplace(writer, search, resolved, context.listener);
         m_differences.emplace(problem, !writer.reader().tally(search.key).empty(), context.listener);
         if (resolved.nodes.size() > 1 && search.plan.jobs > 1 && !problem.is_deterministic) {
-            m_nodes.emplace(writer.reader(), search, problem, context.listener);
+            m_nodes.emplace(writer, search, problem, context.listener);
         }
         if (problem.baseline && !problem.is_deterministic) {
             m_drift.emplace(writer, search, problem, context.listener, !m_nodes);
@@ -50,17 +52,20 @@ Dispatcher::Dispatcher(Study& study, Executor& executor, const evaluator::Resolv
 std::optional<StopReason> Dispatcher::submit_jobs()
 {
     using Reference = Executor::Reference;
-    if (m_drift && m_study.running() == 0 && m_drift->take_step()) {
+    if (m_study.running() == 0 && ((m_drift && m_drift->take_step()) || (m_nodes && m_nodes->correct_trials()))) {
         m_study.restore();
     }
     while (m_study.running() < (m_executor.reference() == Reference::settled ? m_study.search().plan.jobs : 1)) {
         auto job = take_check();
-        job = job || (m_drift && m_drift->is_settling()) ? job : m_study.ask();
+        job = job || (m_drift && m_drift->is_settling()) || (m_nodes && m_nodes->is_settling()) ? job : m_study.ask();
         if (!job) {
             break;
         }
         if (m_executor.reference() == Reference::failed) {
             return StopReason::baseline_failed;
+        }
+        if (m_nodes && job->node.empty()) {
+            job->slow_nodes = m_nodes->slow_nodes();
         }
         m_runner.submit(std::move(*job));
     }
@@ -133,6 +138,9 @@ void Dispatcher::follow_drift(const StoredResult& stored)
 
 void Dispatcher::check_drift_at_end()
 {
+    if (m_nodes && m_nodes->correct_trials()) {
+        m_study.restore();
+    }
     if (!m_drift) {
         return;
     }

@@ -97,6 +97,10 @@ void move_to_nodes(ResolvedProblem& resolved, const ExecutionTarget& request, Se
     if (runs > 1) {
         require_shareable(resolved);
     }
+    if (!evaluator::can_steps_overlap()) {
+        throw support::Failure(fmt::format(
+            "before Slurm 22.05, the steps of a job can wait for each other for ever. {}", k_without_slurm));
+    }
     const std::vector<ProbedNode> surveyed = evaluator::probe_nodes(
         nodes_to_probe(request.use), {resolved.problem, resolved.provenance.inputs, request.work_dir, runs},
         context.interrupt);

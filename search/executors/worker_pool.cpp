@@ -151,7 +151,8 @@ void WorkerPool::work()
 
 void WorkerPool::evaluate(evaluator::Evaluator& evaluator, const Job& job, const fs::path& folder)
 {
-    const evaluator::Request request{job.configuration, folder, job.is_repeat(), job.run_plan, job.node};
+    const evaluator::Request request{job.configuration, folder,   job.is_repeat(),
+                                     job.run_plan,      job.node, job.slow_nodes};
     if (m_needs_preflight.exchange(false)) {
         evaluator.preflight(request);
     }

@@ -1,8 +1,10 @@
 #include "search/monitors/node_monitor.hpp"
 
+#include "models/summary.hpp"
 #include "results/nodes.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/core.h>
 
@@ -12,17 +14,18 @@ using results::Purpose;
 std::string describe(const analysis::NodeSpeed& speed)
 {
     const auto percent = [](double ratio) { return 100 * (ratio - 1); };
-    return fmt::format("Node {} is consistently slower: the same configuration takes {:.0f} % longer there than on the "
-                       "others ({:.0f} to {:.0f} %, {} runs). That can mislead the search, but not the confirmation, "
-                       "which stays on one other node. Leave it out with Slurm's --exclude.",
-                       speed.node, percent(speed.slowdown.estimate), percent(speed.slowdown.low),
-                       percent(speed.slowdown.high), speed.runs);
+    return fmt::format(
+        "Node {} is consistently slower: the same configuration takes {:.0f} % longer there than on the "
+        "others ({:.0f} to {:.0f} %, {} runs). Its trials are ranked as if it were not, and it gets no more. "
+        "Leave it out of the next job with Slurm's --exclude.",
+        speed.node, percent(speed.slowdown.estimate), percent(speed.slowdown.low), percent(speed.slowdown.high),
+        speed.runs);
 }
 
-NodeMonitor::NodeMonitor(const results::Reader& reader, const results::Search& search, const problems::Problem& problem,
+NodeMonitor::NodeMonitor(results::Writer& writer, const results::Search& search, const problems::Problem& problem,
                          Listener& listener)
-    : m_reader(reader), m_search(search), m_problem(problem), m_listener(listener),
-      m_times(analysis::stored_node_times(reader, search.revision))
+    : m_writer(writer), m_reader(writer.reader()), m_search(search), m_problem(problem), m_listener(listener),
+      m_times(analysis::stored_node_times(m_reader, search.revision))
 {
 }
 
@@ -73,6 +76,39 @@ void NodeMonitor::count(const StoredResult& stored)
     }
 }
 
+bool NodeMonitor::correct_trials()
+{
+    if (!std::exchange(m_needs_correction, false)) {
+        return false;
+    }
+    // The objective need not be the time, so the reference's own costs give the factor.
+    std::map<std::string, std::vector<double>> references;
+    for (const results::Evaluation& one : m_reader.evaluations(m_reference.value().trial)) {
+        const auto costs =
+            m_problem.goal.costs(one.outcome.samples, m_problem.goal_options(m_reference->configuration));
+        std::vector<double>& all = references[m_slow.contains(one.outcome.node) ? one.outcome.node : ""];
+        all.insert(all.end(), costs.begin(), costs.end());
+    }
+    std::map<results::TrialKey, std::vector<double>> costs;
+    m_reader.each_evaluation(m_search.revision, [&](results::Evaluation&& one) {
+        const auto asked = one.outcome.is_ok() ? m_problem.space.match(one.asked).configuration : std::nullopt;
+        const std::vector<double>& there = references[m_slow.contains(one.outcome.node) ? one.outcome.node : ""];
+        const double factor =
+            there.empty() || references[""].empty() ? 1 : models::median(references[""]) / models::median(there);
+        for (const double cost : asked ? m_problem.goal.costs(one.outcome.samples, m_problem.goal_options(*asked))
+                                       : std::vector<double>()) {
+            costs[one.trial].push_back(std::isfinite(factor) && factor > 0 ? cost * factor : cost);
+        }
+        return true;
+    });
+    results::Transaction transaction = m_writer.begin();
+    for (const auto& [trial, corrected] : costs) {
+        m_writer.set_corrected(trial, models::median(corrected));
+    }
+    transaction.commit();
+    return true;
+}
+
 void NodeMonitor::find_reference()
 {
     const auto adopt = [this](results::TrialKey trial, const problems::Assignment& asked) {
@@ -98,7 +134,8 @@ void NodeMonitor::check_speeds()
 {
     bool has_suspect = false;
     for (const analysis::NodeSpeed& speed : analysis::compare_nodes(m_times)) {
-        if (speed.is_slow && m_reported.insert(speed.node).second) {
+        if (speed.is_slow && m_slow.insert(speed.node).second) {
+            m_needs_correction = true;
             m_listener.on_note(describe(speed));
         }
         has_suspect =

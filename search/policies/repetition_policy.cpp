@@ -123,7 +123,9 @@ evaluator::RunPlan RepetitionPolicy::plan_for(const Job& job) const
         return run_plan;
     }
     const bool is_baseline = job.configuration == m_problem.baseline;
-    if (const auto& cutoff = m_protocol.cutoff; cutoff && m_best && !is_baseline && !job.is_repeat()) {
+    const bool is_spared = m_wants_slow_runs && m_protocol.cutoff && m_protocol.cutoff->is_default && !job.is_repeat();
+    if (const auto cutoff = is_spared ? std::nullopt : m_protocol.cutoff;
+        cutoff && m_best && !is_baseline && !job.is_repeat()) {
         const double cold = m_best->seconds * (1 + std::max(0.0, median_or(m_cold_penalties, 0)));
         const double factor =
             m_is_hurried && cutoff->is_default

@@ -51,6 +51,9 @@ public:
     /// Seconds limit the search, so a run is cut short as soon as it cannot win.
     void hurry() { m_is_hurried = true; }
 
+    /// Slow results are wanted too, so only a cutoff that the problem states ends a run.
+    void let_slow_runs_finish() { m_wants_slow_runs = true; }
+
     /// The median of the latest evaluations that worked, with all their stages. 0 if none has.
     double usual_evaluation() const;
 
@@ -78,6 +81,7 @@ private:
     double m_longest_evaluation = 0;
     std::optional<double> m_least_beside; ///< The time of the stages that no cache saves.
     bool m_is_hurried = false;
+    bool m_wants_slow_runs = false;
     bool m_has_seen_cached = false;      ///< A configuration has been evaluated again.
     std::deque<double> m_evaluations;    ///< The seconds of the latest ones.
     std::deque<double> m_spreads;        ///< Of the latest evaluations with several runs.

@@ -27,11 +27,12 @@ def is_running(pid: int) -> bool:
 @unittest.skipUnless(cluster.is_installed(), "Slurm is not installed: ./dev setup slurmctld slurmd")
 class ClusterCase(unittest.TestCase):
     slurm: ClassVar[cluster.Cluster]
+    gpus: ClassVar[int] = 0
 
     @classmethod
     def setUpClass(cls) -> None:
         folder = cls.enterClassContext(tempfile.TemporaryDirectory(prefix="lamarck-slurm-"))
-        cls.slurm = cls.enterClassContext(cluster.running_cluster(Path(folder)))
+        cls.slurm = cls.enterClassContext(cluster.running_cluster(Path(folder), gpus=cls.gpus))
 
     def setUp(self) -> None:
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory(prefix="lamarck-test-"))).resolve()

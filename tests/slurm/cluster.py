@@ -79,7 +79,7 @@ def end_step_daemons(folder: Path) -> None:
 
 
 class Cluster:
-    def __init__(self, folder: Path, size: int) -> None:
+    def __init__(self, folder: Path, size: int, gpus: int = 0) -> None:
         self.nodes = [f"n{number}" for number in range(1, size + 1)]
         self.daemons: dict[str, subprocess.Popen[bytes]] = {}
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(("SLURM", "SBATCH", "SALLOC", "SRUN"))}
@@ -89,9 +89,13 @@ class Cluster:
         if not socket.gethostbyname(host).startswith("127."):
             raise RuntimeError(f"{host} must resolve to a loopback address, or the cluster would be open to others")
         port, *node_ports = free_ports(size + 1)
-        text = ""
+        text = "GresTypes=gpu\n" if gpus else ""
+        # Slurm takes any device file for a GPU.
+        devices = ["/dev/null", "/dev/zero"][:gpus]
+        (folder / "gres.conf").write_text("".join(f"Name=gpu File={device}\n" for device in devices))
         for node, node_port in zip(self.nodes, node_ports, strict=True):
-            text += f"NodeName={node} NodeHostname={host} NodeAddr=127.0.0.1 Port={node_port} CPUs=2 RealMemory=1000\n"
+            text += f"NodeName={node} NodeHostname={host} NodeAddr=127.0.0.1 Port={node_port} CPUs=2 RealMemory=1000"
+            text += f" Gres=gpu:{gpus}\n" if gpus else "\n"
             for name in ("spool", "tmp"):
                 (folder / node / name).mkdir(parents=True)
         (folder / "state").mkdir()
@@ -131,8 +135,8 @@ class Cluster:
 
 
 @contextmanager
-def running_cluster(folder: Path, size: int = 3) -> Iterator[Cluster]:
-    cluster = Cluster(folder, size)
+def running_cluster(folder: Path, size: int = 3, gpus: int = 0) -> Iterator[Cluster]:
+    cluster = Cluster(folder, size, gpus)
     try:
         cluster.start()
         yield cluster

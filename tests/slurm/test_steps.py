@@ -79,7 +79,7 @@ class Steps(ClusterCase):
         self.assertGreater(trials[4]["metrics"]["peak"], 0)
         self.await_gone([pid for (pid,) in self.lines("orphans")])
 
-    def test_a_slow_node_is_reported_and_the_confirmation_stays_on_another(self) -> None:
+    def test_a_slow_node_is_reported_and_left_out_and_its_trials_are_ranked_fairly(self) -> None:
         body = "[ $SLURMD_NODENAME = n1 ] && slow=15 || slow=10; sleep 0.1; echo time $(((200 - $1) * slow + $$ % 9))"
         self.problem(body, 60, TIMED, deterministic=False, baseline={"x": 1})
         self.assertIn("Node n1 is consistently slower", self.allocated("tune", "p.json", "--budget", "24"))
@@ -89,6 +89,8 @@ class Steps(ClusterCase):
         self.assertFalse(best["drift"] and best["drift"]["significant"])
         self.assertTrue(best["confirmation"]["significant"])
         trials = {trial["trial"]: trial for trial in self.json_of("export", "--format", "json")["trials"]}
+        # Half as slow again, n1 would hide any x below 60.
+        self.assertEqual(best["config"]["x"], max(trial["config"]["x"] for trial in trials.values()))
         for entrant in best["confirmation"]["entrants"]:
             self.assertEqual(set(trials[entrant["trial"]]["sample_nodes"][-len(entrant["runs"]) :]), {"n2"})
 

@@ -100,7 +100,8 @@ FlagGroups intel_groups(const FlagGroups& own)
         {"dynamic_align", {"-qopt-dynamic-align", "-qno-opt-dynamic-align"}},
         {"unroll", {"-unroll=0", "-unroll=4", "-unroll=8"}},
         {"prefetch", {"-qopt-prefetch=0", "-qopt-prefetch=3", "-qopt-prefetch=5"}},
-        {"streaming_stores", {"-qopt-streaming-stores=never", "-qopt-streaming-stores=always"}},
+        // With `always`, the fences between threads would be the programmer's job.
+        {"streaming_stores", {"-qopt-streaming-stores=never"}},
         {"lto", {"-ipo"}},
         {"layout", {"-qopt-mem-layout-trans=3"}, always, "lto"},
         {"plt", {"-fno-plt"}},

@@ -3,6 +3,7 @@
 #include "support/formats/json_layout.hpp"
 #include "support/text.hpp"
 
+#include <algorithm>
 #include <fmt/core.h>
 
 namespace lamarck::tools::flags {
@@ -16,17 +17,22 @@ struct Tolerance {
 };
 
 constexpr Tolerance k_for_last_digits{1e-12, 0}; ///< Fortran may reorder a sum at any level.
-constexpr Tolerance k_for_threads{1e-9, 1e-12};
+constexpr Tolerance k_for_reordered_sums{1e-9, 1e-12};
 constexpr Tolerance k_for_fast_math{1e-6, 1e-9};
 
-Json output_json(const Request& request, const SearchSpace& space)
+Json output_json(const Request& request, const ProgramSetup& setup, const SearchSpace& space)
 {
+    // Intel's compilers reorder arithmetic by default, and each optimisation does it differently.
+    const std::vector<Compiler> compilers = setup.compilers();
+    const bool has_intel = std::any_of(compilers.begin(), compilers.end(), [](const Compiler& one) {
+        return one.family == Family::icx || one.family == Family::icc;
+    });
     const Comparison& comparison = request.comparison;
     const bool is_given = comparison.relative || comparison.absolute;
-    const Tolerance usual = is_given                   ? Tolerance()
-                            : request.allows_fast_math ? k_for_fast_math
-                            : space.varies_threads     ? k_for_threads
-                                                       : k_for_last_digits;
+    const Tolerance usual = is_given                            ? Tolerance()
+                            : request.allows_fast_math          ? k_for_fast_math
+                            : space.varies_threads || has_intel ? k_for_reordered_sums
+                                                                : k_for_last_digits;
     Words ignored = comparison.ignore;
     for (const std::string& version : space.versions) {
         ignored.push_back(R"((?<!\S)\S*\Q)" + version + R"(\E)");
@@ -101,7 +107,7 @@ std::string problem_text(const std::string& name, const Request& request, const 
     // The best configurations lie on a plateau, so more finalists would hardly find a better one.
     problem.set("confirm", Json::object({{"finalists", 2}, {"rounds", 6}}));
     problem.set("cutoff", Json::object({{"factor", 3}, {"slack", 0.2}}));
-    problem.set("output", request.comparison.is_off ? Json(false) : output_json(request, space));
+    problem.set("output", request.comparison.is_off ? Json(false) : output_json(request, setup, space));
     return std::string(k_heading) + support::lay_out(problem);
 }
 

@@ -1,5 +1,6 @@
 #include "tools/flags/space.hpp"
 
+#include "evaluator/machine.hpp"
 #include "evaluator/placement/huge_pages.hpp"
 #include "evaluator/placement/places.hpp"
 #include "support/text.hpp"
@@ -129,7 +130,7 @@ void add_compiler_choice(SearchSpace& space, ProgramSetup& setup, ScratchDir& sc
     }
 }
 
-/// In descending order: the whole machine, its quarters, each number of whole sockets, and one.
+/// In descending order: the whole machine, its quarters, one socket, the fast cores, and one. None exceeds a CPU quota.
 std::vector<std::size_t> core_counts(const Topology& topology)
 {
     const std::size_t all = topology.cores().size();
@@ -139,6 +140,11 @@ std::vector<std::size_t> core_counts(const Topology& topology)
         shared = &shared->parts.front();
     }
     counts.insert(shared->parts.empty() ? 1 : shared->parts.front().cores().size());
+    counts.insert(topology.fast_cores.size());
+    if (const std::size_t quota = evaluator::usable_cpus(); quota < evaluator::allowed_cpus() && quota < all) {
+        counts.erase(counts.upper_bound(quota), counts.end());
+        counts.insert(quota);
+    }
     counts.erase(0);
     return {counts.rbegin(), counts.rend()};
 }
@@ -269,6 +275,9 @@ void add_threads(SearchSpace& space, Json& run)
     Json::Array threads;
     for (const auto count : thread_counts(topology)) {
         threads.push_back(count ? Json(*count) : Json("all"));
+    }
+    if (cores.size() == 1 && topology.cores().size() > 1) {
+        placement.set("cores", cores.front());
     }
     offer("cores", "cores", Json::Array(cores.begin(), cores.end()));
     offer("threads_per_core", "threads_per_core", threads);

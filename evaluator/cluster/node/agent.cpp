@@ -45,7 +45,10 @@ void prepare_environment(const message::Init& init, const std::string& node)
 {
     Environment environment = without_step_options(current_environment());
     const auto cpus = parse_cpu_counts(get_variable(environment, "SLURM_CPUS_ON_NODE").value_or(""));
-    confine_to(std::array{Node{node, cpus.empty() ? usable_cpus() : cpus.front()}}, environment);
+    confine_to(std::array{Node{node, cpus.empty() ? allowed_cpus() : cpus.front()}}, environment);
+    if (init.shares > 1) {
+        keep_share_of_gpus(init.share, init.shares, environment);
+    }
     set_variable(environment, "SLURM_MPI_TYPE", init.mpi_type);
     // With it, an Open MPI program without a launcher takes itself for a rank of our step, and aborts.
     set_variable(environment, "SLURM_STEP_ID", std::nullopt);

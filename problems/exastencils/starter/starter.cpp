@@ -62,8 +62,11 @@ void add_run_stage(SpaceBuilder& builder, Section& block)
     }
     if (builder.user().is_on("mpi_enabled")) {
         block.comment("Open MPI would bind all threads of a rank to one core, and count cores instead of CPUs.");
+        block.comment("Version 4 reads the OMPI_ variables, and version 5 the PRTE_ ones.");
         members.emplace_back(
-            R"("env": {"OMPI_MCA_hwloc_base_binding_policy": "none", "OMPI_MCA_rmaps_base_oversubscribe": "1"})");
+            R"("env": {"OMPI_MCA_hwloc_base_binding_policy": "none", "OMPI_MCA_rmaps_base_oversubscribe": "1",
+              "PRTE_MCA_hwloc_default_binding_policy": "none",
+              "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe"})");
     }
     block.add("run", members.size() == 1 ? "{" + members.front() + "}"
                                          : "{\n      " + support::join(members, ",\n      ") + "\n    }");

@@ -75,6 +75,12 @@ public:
         for (std::size_t file = 0; file < m_splits.size(); ++file) {
             split(file);
         }
+        for (auto [entry, end] = m_by_name.equal_range(std::string(k_command_line_file)); entry != end; ++entry) {
+            m_regions.assign(1, 0);
+            for (const LogicalLine& logical_line : m_splits[entry->second].logical_lines) {
+                preprocess(logical_line, entry->second);
+            }
+        }
         for (std::size_t file = 0; file < m_splits.size(); ++file) {
             if (!m_program.included.contains(file) && is_fortran(path_of(file))) {
                 read_or_mark_unreadable(file);
