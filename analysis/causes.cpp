@@ -4,6 +4,8 @@
 #include "support/text.hpp"
 
 #include <algorithm>
+#include <csignal>
+#include <cstring>
 #include <unordered_map>
 
 namespace lamarck::analysis {
@@ -48,6 +50,18 @@ std::string without_numbers(std::string_view text)
     return masked;
 }
 
+/// The signal of a program's own fault, also where a shell reports it as a status.
+std::optional<int> crash_signal(std::string_view message)
+{
+    for (const int signal : {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL}) {
+        if (message == "exit status " + std::to_string(128 + signal) ||
+            message.starts_with("killed by signal " + std::to_string(signal) + " ")) {
+            return signal;
+        }
+    }
+    return std::nullopt;
+}
+
 } // namespace
 
 std::vector<Cause> causes_of_failure(const results::Reader& reader, results::RevisionKey revision)
@@ -59,14 +73,16 @@ std::vector<Cause> causes_of_failure(const results::Reader& reader, results::Rev
         const bool is_bare = failed.message.empty() || failed.message.starts_with("exit status") ||
                              failed.message.starts_with("killed by signal");
         const std::string_view error_line = is_bare ? first_error_line(failed.log) : "";
-        const std::string signature = support::join(
-            {name_of(failed.status), std::string(failed.stage),
-             is_bare ? std::string(failed.message) : without_numbers(failed.message), without_numbers(error_line)},
-            "\n");
+        const auto signal = crash_signal(failed.message);
+        const std::string message =
+            signal ? "crash (" + std::string(::strsignal(*signal)) + ")" : std::string(failed.message);
+        const std::string signature =
+            support::join({name_of(failed.status), std::string(failed.stage),
+                           is_bare ? message : without_numbers(message), without_numbers(error_line)},
+                          "\n");
         const auto [known, is_new] = positions.try_emplace(signature, causes.size());
         if (is_new) {
-            causes.push_back(
-                {failed.status, std::string(failed.stage), std::string(failed.message), std::string(error_line)});
+            causes.push_back({failed.status, std::string(failed.stage), message, std::string(error_line)});
         }
         causes[known->second].trials.push_back(failed.trial);
     });

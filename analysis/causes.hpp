@@ -9,7 +9,7 @@ namespace lamarck::analysis {
 struct Cause {
     problems::Status status{};
     std::string stage;
-    std::string message;    ///< Of the first trial.
+    std::string message;    ///< Of the first trial. A crash is called one.
     std::string error_line; ///< Likewise; empty if its log has none.
     std::vector<results::TrialKey> trials;
 };

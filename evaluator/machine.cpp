@@ -177,6 +177,22 @@ std::size_t usable_cpus()
         std::max(lowest_limit("cpu", static_cast<double>(allowed_cpus()), cpu_quota_in), 1.0));
 }
 
+std::vector<std::string> vector_instruction_sets()
+{
+#if defined(__x86_64__)
+    std::vector<std::string> sets{"SSE3", "AVX", "AVX2", "AVX512"};
+    const bool has_avx512 =
+        __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq");
+    const bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+    sets.resize(has_avx512 ? 4 : has_avx2 ? 3 : __builtin_cpu_supports("avx") ? 2 : 1);
+    return sets;
+#elif defined(__aarch64__)
+    return {"NEON"};
+#else
+    return {};
+#endif
+}
+
 std::uint64_t usable_memory()
 {
     static const auto k_bytes = static_cast<std::uint64_t>(lowest_limit(

@@ -33,6 +33,9 @@ std::size_t allowed_cpus();
 /// As many of them as the CPU quota of our control group can keep busy.
 std::size_t usable_cpus();
 
+/// Those of SSE3, AVX, AVX2, AVX512 and NEON that this CPU has, the widest last.
+std::vector<std::string> vector_instruction_sets();
+
 /// The machine's memory in bytes, or the limit of our control group if that is lower.
 std::uint64_t usable_memory();
 

@@ -44,6 +44,9 @@ struct RunPlan {
     /// A build that could not be observed is reused only under the same number.
     std::uint64_t build_scope = 0;
 
+    /// The program may be built in a quicker way than the user's, which can change its speed a little.
+    bool allows_quick_build = false;
+
     problems::Units units;  ///< In which metrics are wanted.
     bool is_paused = false; ///< The runs are paused on purpose, to find the timings in their output.
     bool is_retry = false;  ///< An earlier attempt may have claimed the identity.

@@ -137,6 +137,19 @@ std::vector<RelatedProblem> related_problems(const Reader& reader, const std::st
     return related;
 }
 
+std::vector<std::string> problems_without_results(const Reader& reader, const std::string& family,
+                                                  std::span<const RelatedProblem> related)
+{
+    std::set<std::string> names;
+    for (const Revision& revision : reader.revisions()) {
+        const auto is_it = [&](const RelatedProblem& one) { return one.selection.revision.name == revision.name; };
+        if (std::none_of(related.begin(), related.end(), is_it) && family_of(reader, revision) == family) {
+            names.insert(revision.name);
+        }
+    }
+    return {names.begin(), names.end()};
+}
+
 std::vector<std::string> FamilyLoader::choose_family(const Reader& reader)
 {
     std::set<std::string> distinct;

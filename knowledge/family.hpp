@@ -37,6 +37,10 @@ void each_latest_revision(const results::Reader& reader, bool by_platform,
 std::vector<RelatedProblem> related_problems(const results::Reader& reader, const std::string& family,
                                              std::optional<results::RevisionKey> excluded = std::nullopt);
 
+/// The names of the family's problems in which no trial has worked, sorted. `related` are all its others.
+std::vector<std::string> problems_without_results(const results::Reader& reader, const std::string& family,
+                                                  std::span<const RelatedProblem> related);
+
 struct Family {
     std::string name;
     std::optional<RelatedProblem> own;

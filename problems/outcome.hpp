@@ -86,6 +86,7 @@ struct Outcome {
     std::vector<OutputDifference> differences; ///< The differences that made the run fail.
     Units units;                               ///< Of the samples' metrics, where the program has printed them.
     bool was_disturbed = false; ///< A stage was suspended, or a build timed out, which may not happen again.
+    double rebuild_seconds = 0; ///< After a quick build: about how long the user's own takes. It is not stored.
 
     bool is_ok() const { return status == Status::ok; }
     void fail(Status failure, std::string reason);

@@ -1,17 +1,19 @@
 #include "report/report.hpp"
 
 #include "html/chapter.hpp"
-#include "problems/file/problem_file.hpp"
 #include "problems/file/proxies.hpp"
-#include "report/anonymity.hpp"
+#include "problems/file/variants.hpp"
+#include "report/files/anonymity.hpp"
 #include "report/sections/sections.hpp"
 #include "results/diagnoses.hpp"
+#include "support/formats/json_field.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
 #include "tools/diagnose/sections.hpp"
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <set>
 
 #include <fmt/core.h>
@@ -42,6 +44,19 @@ constexpr std::array<SectionKind, 10> k_section_kinds{{{"answer", "Best configur
                                                        {"roofline", "Roofline", roofline_section},
                                                        {"searches", "Searches", searches_section}}};
 
+/// The problems that a selector leaves of the file that it names.
+std::set<std::string> variants_named_by(const results::Selector& selector)
+{
+    std::set<std::string> names;
+    if (std::error_code ignored; !selector.revision && std::filesystem::is_regular_file(selector.problem, ignored)) {
+        for (const problems::Definition& variant :
+             problems::load_variants(selector.problem, std::span(&selector.variant, 1))) {
+            names.insert(support::JsonField(variant.document).at("name").text());
+        }
+    }
+    return names;
+}
+
 /// For each name and platform, the revision that `best` would show. In the order of their names.
 std::vector<Revision> chosen_revisions(const results::Reader& reader, const results::Selector& selector)
 {
@@ -51,7 +66,12 @@ std::vector<Revision> chosen_revisions(const results::Reader& reader, const resu
         return problems::problem_of_proxy(one.name) ||
                !support::contains(support::to_lower(one.provenance.platform), support::to_lower(selector.platform));
     });
-    if (!selector.problem.empty() || selector.revision || !selector.variant.empty()) {
+    if (const std::set<std::string> family = variants_named_by(selector); family.size() > 1) {
+        std::erase_if(all, [&](const Revision& one) { return !family.contains(one.name); });
+        if (all.empty()) {
+            return {results::select(reader, {.problem = *family.begin(), .platform = selector.platform}).revision};
+        }
+    } else if (!selector.problem.empty() || selector.revision || !selector.variant.empty()) {
         return {results::select(reader, selector).revision};
     }
     if (all.empty()) {
@@ -60,7 +80,11 @@ std::vector<Revision> chosen_revisions(const results::Reader& reader, const resu
     }
     std::stable_partition(all.begin(), all.end(), [&](const Revision& one) { return reader.was_tuned(one.key); });
     const auto identity = [](const Revision& one) { return std::tie(one.name, one.provenance.platform); };
-    std::stable_sort(all.begin(), all.end(), [&](const auto& a, const auto& b) { return identity(a) < identity(b); });
+    std::stable_sort(all.begin(), all.end(), [&](const auto& a, const auto& b) {
+        // So that size 64 comes before size 128.
+        const int order = ::strverscmp(a.name.c_str(), b.name.c_str());
+        return order != 0 ? order < 0 : identity(a) < identity(b);
+    });
     all.erase(
         std::unique(all.begin(), all.end(), [&](const auto& a, const auto& b) { return identity(a) == identity(b); }),
         all.end());
@@ -92,20 +116,6 @@ std::string subtitle_of(const ProblemView& view)
     return support::join(parts, " · ");
 }
 
-std::vector<Html> overview_row(const ProblemView& view)
-{
-    const Revision& revision = view.best_result.selection.revision;
-    const auto text = [&](const std::optional<results::Trial>& trial) {
-        return trial && trial->cost ? view.objective.text(view.shown_cost(*trial)) : "–";
-    };
-    return {html::tag_with("a", {{"href", "#" + anchor_of(revision)}}, {revision.name}),
-            shortened(revision.provenance.platform, 36),
-            support::with_separators(results::total_of(view.best_result.tally)),
-            text(view.best_result.baseline),
-            text(view.best_result.best),
-            tag("b", {gain_in_brief(view.best_result)})};
-}
-
 std::set<std::string> quantities_of(const ProblemView& view)
 {
     const problems::Goal& goal = view.problem().goal;
@@ -131,16 +141,13 @@ struct Diagnoses {
 Diagnoses chosen_diagnoses(const results::Reader& reader, const results::Selector& selector)
 {
     Diagnoses chosen;
-    std::error_code ignored;
     for (const results::StoredDiagnosis& stored : latest_diagnoses(reader)) {
         const auto diagnosis = tools::diagnose::Diagnosis::from_json(stored.findings);
         const auto remedy_result = tools::diagnose::find_remedy_result(reader, diagnosis);
-        const std::string wanted =
-            std::filesystem::is_regular_file(selector.problem, ignored)
-                ? problems::read_problem(problems::load_definition(selector.problem, selector.variant)).name
-                : selector.problem;
-        if ((!wanted.empty() && wanted != stored.name &&
-             (!remedy_result || wanted != reader.revision(remedy_result->revision).name)) ||
+        std::set<std::string> wanted = variants_named_by(selector);
+        wanted.insert(selector.problem);
+        if ((!selector.problem.empty() && !wanted.contains(stored.name) &&
+             (!remedy_result || !wanted.contains(reader.revision(remedy_result->revision).name))) ||
             (selector.revision && (!remedy_result || selector.revision != number_of(remedy_result->revision))) ||
             !support::contains(support::to_lower(stored.platform), support::to_lower(selector.platform))) {
             continue;
@@ -176,6 +183,51 @@ std::vector<Revision> revisions_to_report(const Diagnoses& diagnoses, const resu
     }
 }
 
+Html problem_chapter(const ProblemView& view, const std::string& anchor, bool is_single)
+{
+    const Revision& revision = view.best_result.selection.revision;
+    Chapter chapter(anchor);
+    for (const SectionKind& kind : k_section_kinds) {
+        if (is_single && &kind == &k_section_kinds.back()) {
+            const FamilyView family = family_view(view.reader, view.problem().family);
+            chapter.add("carry-over", "What carries over in its family", carry_over_section(family));
+            chapter.add("family", "Related problems", family_section(family, revision.key));
+        }
+        chapter.add(kind.anchor, kind.title, kind.body(view));
+    }
+    return chapter.html(revision.name, subtitle_of(view));
+}
+
+Html overview_chapter(const results::Reader& reader, std::span<const ProblemSummary> problems, std::size_t trials)
+{
+    std::map<std::string, std::vector<ProblemSummary>> families;
+    for (const ProblemSummary& problem : problems) {
+        families[problem.family].push_back(problem);
+    }
+    const bool is_one_family = families.size() == 1;
+    Chapter chapter("all");
+    chapter.add("answers", "Results", results_section(problems));
+    std::size_t number = 0;
+    for (const auto& [name, members] : families) {
+        const FamilyView family = members.size() > 1 ? family_view(reader, name) : FamilyView();
+        const std::string suffix = is_one_family ? "" : ": " + name;
+        chapter.add(fmt::format("winners{}", number), "Winners side by side" + suffix, winners_section(members));
+        chapter.add(fmt::format("carry-over{}", number), "What carries over" + suffix, carry_over_section(family));
+        chapter.add(fmt::format("family{}", number), "Related problems" + suffix, family_section(family, std::nullopt));
+        ++number;
+    }
+    return chapter.html(is_one_family ? families.begin()->first : reader.file().filename().string(),
+                        counted(problems.size(), is_one_family ? "variant" : "problem") + " · " +
+                            counted(trials, "trial"));
+}
+
+std::string page_of(const std::string& title, const Html& content, const results::Reader& reader)
+{
+    const std::array scripts{html::k_report_js};
+    return html::document(title + " – lamarck", anonymised(tag("main", {content}), reader), scripts,
+                          html::content_policy(scripts));
+}
+
 } // namespace
 
 Report write_report(const results::Reader& reader, const results::Selector& selector, const problems::Units& units)
@@ -183,43 +235,33 @@ Report write_report(const results::Reader& reader, const results::Selector& sele
     const Diagnoses diagnoses = chosen_diagnoses(reader, selector);
     Report report{.problems = revisions_to_report(diagnoses, reader, selector), .diagnoses = diagnoses.names.size()};
     const bool is_single = report.problems.size() == 1;
-    std::vector<std::vector<Html>> rows;
-    std::set<std::string> families;
+    std::vector<ProblemSummary> summaries;
     Html chapters;
     for (const Revision& revision : report.problems) {
-        const ProblemView view(reader, revision.key, units);
-        Chapter chapter(anchor_of(revision));
-        for (const SectionKind& kind : k_section_kinds) {
-            if (is_single && &kind == &k_section_kinds.back()) {
-                chapter.add("family", "Related problems", family_section(reader, view.problem().family, revision.key));
-            }
-            chapter.add(kind.anchor, kind.title, kind.body(view));
-        }
-        chapters += chapter.html(revision.name, subtitle_of(view));
-        rows.push_back(overview_row(view));
+        ProblemView view(reader, search::find_best_result(reader, {.revision = number_of(revision.key)}), units);
+        view.keeps_order = !is_single;
+        chapters += problem_chapter(view, anchor_of(revision), is_single);
+        summaries.push_back(summary_of(view, anchor_of(revision)));
         report.quantities.merge(quantities_of(view));
-        families.insert(view.problem().family);
         report.trials += results::total_of(view.best_result.tally);
     }
-    const std::string title = is_single ? report.problems.front().name : reader.file().filename().string();
-    Html front;
-    const Html notice = selector.problem.empty() && !selector.revision ? campaign_notice(reader) : Html();
-    if (report.problems.size() > 1) {
-        Chapter chapter("all");
-        chapter.add("answers", "Results",
-                    html::table("table",
-                                {"Problem", "Platform", ">Trials", ">Baseline", ">Best", ">Gain (95 % interval)"},
-                                rows));
-        for (auto family = families.begin(); family != families.end(); ++family) {
-            chapter.add(fmt::format("family{}", std::distance(families.begin(), family)),
-                        "Related problems: " + *family, family_section(reader, *family, std::nullopt));
-        }
-        front = chapter.html(title, counted(rows.size(), "problem") + " · " + counted(report.trials, "trial"));
-    }
-    const std::array scripts{html::k_report_js};
-    const Html body = anonymised(tag("main", {notice, front, diagnoses.chapters, chapters}), reader);
-    report.html = html::document(title + " – lamarck", body, scripts, html::content_policy(scripts));
+    Html content = selector.problem.empty() && !selector.revision ? campaign_notice(reader) : Html();
+    content += summaries.size() > 1 ? overview_chapter(reader, summaries, report.trials) : Html();
+    content += diagnoses.chapters;
+    report.html = page_of(is_single ? report.problems.front().name : reader.file().filename().string(),
+                          content += chapters, reader);
     return report;
+}
+
+std::string write_search_report(const results::Reader& reader, const results::Search& search,
+                                const problems::Units& units)
+{
+    if (search.plan.fixed_parameters.empty()) {
+        return write_report(reader, results::Selector{.revision = number_of(search.revision)}, units).html;
+    }
+    const ProblemView view(reader, search::find_best_result_of(reader, search.revision, search.key), units);
+    return page_of(view.best_result.selection.revision.name,
+                   problem_chapter(view, fmt::format("s{}", number_of(search.key)), true), reader);
 }
 
 } // namespace lamarck::report

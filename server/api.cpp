@@ -3,15 +3,13 @@
 #include "html/markup.hpp"
 #include "problems/file/variants.hpp"
 #include "problems/fixing/fixed_file.hpp"
-#include "report/report.hpp"
-#include "search/status/best_result.hpp"
 #include "server/access.hpp"
 #include "server/assets/assets.hpp"
+#include "server/result_routes.hpp"
 #include "support/error.hpp"
 #include "support/local_time.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
-#include "tools/flags/recipe.hpp"
 
 #include <algorithm>
 #include <array>
@@ -23,7 +21,6 @@ using search::SearchOverview;
 using support::Json;
 namespace {
 
-constexpr std::string_view k_html_type = "text/html; charset=utf-8";
 constexpr std::size_t k_most_log_bytes_served = 64U << 10U;
 constexpr std::int64_t k_random_seeds = 1'000'000;
 
@@ -34,65 +31,15 @@ struct Call {
     std::int64_t number = 0; ///< The one in the path.
 };
 
-std::unique_ptr<results::Snapshot> snapshot_with_results(const Workspace& workspace)
-{
-    auto snapshot = workspace.snapshot();
-    if (!snapshot || snapshot->reader().revisions().empty()) {
-        throw HttpError(404, "the database holds no results yet");
-    }
-    return snapshot;
-}
+using RevisionStates = std::map<results::RevisionKey, Workspace::RevisionState>;
 
-/// Checks the name here, since results::select also accepts a path, and a client must not make the server open files.
-results::Selector selector_from(const Request& request, const results::Reader& reader)
+Json served_search(SearchOverview one, const RevisionStates& states)
 {
-    results::Selector selector;
-    for (const auto& [key, value] : request.query) {
-        if (key == "problem") {
-            selector.problem = value;
-        } else if (key == "platform") {
-            selector.platform = value;
-        } else if (key != "revision" || !(selector.revision = support::parse_integer(value))) {
-            throw HttpError(400, fmt::format("{}={}: use problem=NAME, platform=TEXT or revision=NUMBER",
-                                             support::in_quotes(key), support::in_quotes(value)));
-        }
-    }
-    const std::vector<results::Revision> revisions = reader.revisions();
-    std::vector<std::string> names;
-    for (const results::Revision& revision : revisions) {
-        if (std::find(names.begin(), names.end(), revision.name) == names.end()) {
-            names.push_back(revision.name);
-        }
-    }
-    if (!selector.problem.empty() && std::find(names.begin(), names.end(), selector.problem) == names.end()) {
-        throw HttpError(404, fmt::format("the database holds no problem {}; {}", support::in_quotes(selector.problem),
-                                         support::suggest(selector.problem, names)));
-    }
-    const auto is_meant = [&](const results::Revision& one) {
-        return (selector.problem.empty() || one.name == selector.problem) &&
-               selector.revision.value_or(number_of(one.key)) == number_of(one.key) &&
-               support::contains(support::to_lower(one.provenance.platform), support::to_lower(selector.platform));
-    };
-    if (std::none_of(revisions.begin(), revisions.end(), is_meant)) {
-        throw HttpError(404, "the database holds no results of that platform or revision; /api/v1/searches lists them");
-    }
-    return selector;
-}
-
-SearchOverview numbered_search(const Workspace& workspace, std::int64_t number)
-{
-    for (SearchOverview& one : workspace.searches()) {
-        if (number_of(one.search.key) == number) {
-            return std::move(one);
-        }
-    }
-    throw HttpError(404, fmt::format("the database has no search {}", number));
-}
-
-Json served_search(const SearchOverview& one)
-{
+    const auto found = states.find(one.revision.key);
+    const Workspace::RevisionState state = found == states.end() ? Workspace::RevisionState() : found->second;
+    one.changes = state.changes.value_or(std::vector<std::string>());
     Json json = one.json();
-    json.erase("changes");
+    json.set("unit", state.unit.empty() ? Json() : Json(state.unit));
     return json;
 }
 
@@ -116,22 +63,33 @@ Response get_server(const Call& call)
 Response get_problem_files(const Call& call)
 {
     const auto& folder = call.workspace.problems;
-    return json_response(
-        Json::object({{"files", Json::array_of(folder ? folder->list() : std::vector<std::string>())}}));
+    const ProblemFolder::Listing listing = folder ? folder->list() : ProblemFolder::Listing();
+    Json::Array files;
+    Json variants = Json::object();
+    for (const auto& [name, choices] : listing.problems) {
+        files.emplace_back(name);
+        Json::Array spelled;
+        std::transform(choices.begin(), choices.end(), std::back_inserter(spelled), problems::spell_aspects);
+        variants.set(name, std::move(spelled));
+    }
+    return json_response(Json::object({{"files", std::move(files)},
+                                       {"variants", std::move(variants)},
+                                       {"value_files", Json::array_of(listing.value_files)}}));
 }
 
 Response get_searches(const Call& call)
 {
     Json::Array list;
+    const RevisionStates states = call.workspace.revision_states();
     for (const SearchOverview& one : call.workspace.searches()) {
-        list.push_back(served_search(one));
+        list.push_back(served_search(one, states));
     }
     return json_response(Json::object({{"searches", std::move(list)}}));
 }
 
 Response get_search(const Call& call)
 {
-    return json_response(served_search(numbered_search(call.workspace, call.number)));
+    return json_response(served_search(numbered_search(call.workspace, call.number), call.workspace.revision_states()));
 }
 
 Response stop_search(const Call& call)
@@ -140,27 +98,7 @@ Response stop_search(const Call& call)
     if (one.process) {
         results::WriteLock::ask_to_stop(call.workspace.database);
     }
-    return json_response(served_search(one), one.process ? 202 : 200);
-}
-
-Response get_best(const Call& call)
-{
-    const auto snapshot = snapshot_with_results(call.workspace);
-    search::BestResult best_result =
-        search::find_best_result(snapshot->reader(), selector_from(call.request, snapshot->reader()));
-    best_result.changes = search::find_changes(best_result.selection);
-    return json_response(tools::flags::json_with_recipe(best_result));
-}
-
-Response get_report(const Call& call)
-{
-    // One at a time, so that many clients cost no more cores and memory than one.
-    static std::mutex busy;
-    const std::lock_guard lock(busy);
-    const auto snapshot = snapshot_with_results(call.workspace);
-    const results::Reader& reader = snapshot->reader();
-    return {200, std::string(k_html_type),
-            report::write_report(reader, selector_from(call.request, reader), call.workspace.units).html};
+    return json_response(served_search(one, call.workspace.revision_states()), one.process ? 202 : 200);
 }
 
 Response get_queue(const Call& call)
@@ -173,7 +111,7 @@ Response get_queue(const Call& call)
 }
 
 /// Refuses a faulty order now, instead of when its turn comes.
-void require_runnable(const Workspace& workspace, const SearchOrder& order)
+void require_runnable(const Workspace& workspace, const Queue& queue, const SearchOrder& order)
 {
     const ProblemFolder& folder = problem_folder_of(workspace);
     if (order.until && *order.until <= std::time(nullptr)) {
@@ -181,11 +119,19 @@ void require_runnable(const Workspace& workspace, const SearchOrder& order)
                         fmt::format("until: {} is past; give a later time", support::format_local_time(*order.until)));
     }
     if (!order.resumes) {
-        for (problems::Definition& variant : problems::load_variants(folder.resolve(order.problem))) {
+        const std::filesystem::path file = folder.resolve(order.problem);
+        for (const problems::Aspects& choice : order.variants) {
+            problems::require_plain_choice(choice, file);
+        }
+        for (problems::Definition& variant : problems::load_variants(file, order.variants)) {
             const auto problem = problems::read_problem(std::move(variant));
             problems::read_procedure(problem);
             if (order.fix) {
-                problems::read_fixed_file(folder.resolve(*order.fix), problem.space, problems::FixedUse::fix);
+                problems::read_fixed_file(queue.file_of(*order.fix, folder), problem.space, problems::FixedUse::fix);
+            }
+            if (order.start) {
+                problems::read_fixed_file(queue.file_of(*order.start, folder), problem.space,
+                                          problems::FixedUse::start);
             }
         }
         return;
@@ -204,7 +150,7 @@ Response add_entry(const Call& call)
     const bool goes_first = support::JsonField(body).boolean_or("first", false);
     body.erase("first");
     SearchOrder order = SearchOrder::from_json(support::JsonField(body));
-    require_runnable(call.workspace, order);
+    require_runnable(call.workspace, call.queue, order);
     if (!order.resumes && !order.seed) {
         order.seed = std::chrono::steady_clock::now().time_since_epoch().count() % k_random_seeds;
     }
@@ -231,9 +177,9 @@ Response get_log(const Call& call)
     return json_response(Json::object({{"log", end_of_log(file, k_most_log_bytes_served)}}));
 }
 
-std::array<support::Asset, 2> live_scripts()
+std::array<support::Asset, 5> live_scripts()
 {
-    return {html::k_report_js, k_live_js};
+    return {html::k_report_js, k_client_js, k_order_form_js, k_variants_js, k_live_js};
 }
 
 std::string live_policy()
@@ -255,14 +201,24 @@ struct Route {
     Response (*handle)(const Call&);
 };
 
-constexpr std::array<Route, 13> k_routes{{{"GET", "/", [](const Call& /*call*/) { return live_page(200); }},
+template <Response (*answer)(const Workspace&, const Request&)>
+Response from_results(const Call& call)
+{
+    return answer(call.workspace, call.request);
+}
+
+constexpr std::array<Route, 17> k_routes{{{"GET", "/", [](const Call& /*call*/) { return live_page(200); }},
                                           {"GET", "/api/v1", get_server},
                                           {"GET", "/api/v1/problem-files", get_problem_files},
                                           {"GET", "/api/v1/searches", get_searches},
                                           {"GET", "/api/v1/searches/#", get_search},
                                           {"POST", "/api/v1/searches/#/stop", stop_search},
-                                          {"GET", "/api/v1/best", get_best},
-                                          {"GET", "/api/v1/report", get_report},
+                                          {"GET", "/api/v1/best", from_results<get_best>},
+                                          {"GET", "/api/v1/report", from_results<get_report>},
+                                          {"GET", "/api/v1/files", from_results<get_files>},
+                                          {"GET", "/api/v1/families", from_results<get_families>},
+                                          {"GET", "/api/v1/recommendation", from_results<get_recommendation>},
+                                          {"GET", "/api/v1/dispatch-table", from_results<get_dispatch_table>},
                                           {"GET", "/api/v1/queue", get_queue},
                                           {"POST", "/api/v1/queue", add_entry},
                                           {"GET", "/api/v1/queue/#", get_entry},

@@ -1,8 +1,10 @@
 #include "server/problem_folder.hpp"
 
-#include "problems/file/problem_file.hpp"
+#include "problems/file/variants.hpp"
+#include "problems/fixing/value_file.hpp"
 #include "server/http.hpp"
 #include "support/error.hpp"
+#include "support/files.hpp"
 #include "support/paths.hpp"
 #include "support/text.hpp"
 
@@ -25,12 +27,56 @@ fs::path real_file_below(const fs::path& root, const fs::path& file)
     return !error && support::lies_within(real, root) && fs::is_regular_file(real, error) ? real : fs::path();
 }
 
-bool defines_problem(const fs::path& file)
+/// Nothing for a file that cannot run, such as one that is only there to be extended.
+std::optional<std::vector<problems::Aspects>> runnable_variants(const fs::path& file)
 {
     try {
-        return !file.empty() && problems::load_file(file).document.find("parameters") != nullptr;
+        const std::vector<problems::Definition> all = problems::load_variants(file);
+        const problems::Procedure procedure = problems::read_procedure(problems::read_problem(all.front()));
+        if (procedure.stages.empty() && !procedure.table) {
+            return std::nullopt;
+        }
+        const problems::Aspects open = problems::open_variants_among(problems::variant_of(all.front()), file);
+        std::vector<problems::Aspects> variants;
+        for (const problems::Definition& definition : open.empty() ? std::span<const problems::Definition>() : all) {
+            std::erase_if(variants.emplace_back(problems::variant_of(definition)),
+                          [&](const auto& one) { return !open.contains(one.first); });
+        }
+        return variants;
+    } catch (const support::InputError&) {
+        return std::nullopt;
+    }
+}
+
+/// A `.knowledge` file, or a JSON object that has no objects in it.
+bool may_hold_values(const fs::path& file)
+{
+    try {
+        if (problems::fixed_format_of(file) == problems::FixedFormat::knowledge) {
+            return true;
+        }
+        const support::Json json =
+            support::parse_json(support::read_text(file, problems::k_max_problem_bytes), file.native());
+        const auto* members = json.as<support::Json::Object>();
+        return members != nullptr && !members->empty() && json.find("extends") == nullptr &&
+               std::none_of(members->begin(), members->end(), [](const support::Json::Member& member) {
+                   return member.second.as<support::Json::Object>() != nullptr;
+               });
     } catch (const support::InputError&) {
         return false;
+    }
+}
+
+void add_file(ProblemFolder::Listing& listing, const std::string& name, const fs::path& real)
+{
+    const auto format = problems::fixed_format_of(name);
+    if (real.empty() || !format || *format > problems::FixedFormat::knowledge) {
+        return;
+    }
+    if (may_hold_values(real)) {
+        listing.value_files.push_back(name);
+    } else if (auto variants = runnable_variants(real)) {
+        listing.problems.emplace(name, std::move(*variants));
     }
 }
 
@@ -60,9 +106,9 @@ fs::path ProblemFolder::resolve(const std::string& name) const
     return real;
 }
 
-std::vector<std::string> ProblemFolder::list() const
+ProblemFolder::Listing ProblemFolder::list() const
 {
-    std::vector<std::string> names;
+    Listing listing;
     std::size_t seen = 0;
     // Level by level, so that a deep tree of builds cannot hide the files at the top.
     for (std::deque<fs::path> folders{m_root}; !folders.empty(); folders.pop_front()) {
@@ -75,14 +121,13 @@ std::vector<std::string> ProblemFolder::list() const
             }
             if (entry->is_directory(error) && !entry->is_symlink(error)) {
                 folders.push_back(path);
-            } else if (support::to_lower(path.extension().native()) == ".json" &&
-                       defines_problem(real_file_below(m_root, path))) {
-                names.push_back(path.lexically_relative(m_root).string());
+            } else if (problems::fixed_format_of(path)) {
+                add_file(listing, path.lexically_relative(m_root), real_file_below(m_root, path));
             }
         }
     }
-    std::sort(names.begin(), names.end());
-    return names;
+    std::sort(listing.value_files.begin(), listing.value_files.end());
+    return listing;
 }
 
 } // namespace lamarck::server

@@ -1,6 +1,9 @@
 #pragma once
 
+#include "problems/problem.hpp"
+
 #include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -18,8 +21,15 @@ public:
     /// there, or if a link leads outside. The message does not reveal whether a file exists outside.
     std::filesystem::path resolve(const std::string& name) const;
 
-    /// The paths of the `.json` files that define a problem, sorted. It looks at a bounded part of a huge tree.
-    std::vector<std::string> list() const;
+    /// By paths within the folder, sorted.
+    struct Listing {
+        std::map<std::string, std::vector<problems::Aspects>>
+            problems;                         ///< Files that can be tuned, with their variants.
+        std::vector<std::string> value_files; ///< Those that may hold values to fix.
+    };
+
+    /// It looks at a bounded part of a huge tree.
+    Listing list() const;
 
 private:
     std::filesystem::path m_root;

@@ -1,6 +1,7 @@
 #include "server/queue.hpp"
 
 #include "server/http.hpp"
+#include "support/digest.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 
@@ -175,6 +176,18 @@ void Queue::commit(std::vector<QueueEntry> entries)
     support::write_atomically(m_file,
                               Json::object({{"version", k_queue_version}, {"entries", std::move(list)}}).dump() + "\n");
     m_entries = std::move(entries);
+}
+
+std::filesystem::path Queue::file_of(const OrderedValues& values, const ProblemFolder& folder) const
+{
+    if (const auto* name = std::get_if<std::string>(&values)) {
+        return folder.resolve(*name);
+    }
+    const std::string text = std::get<problems::FixedParameters>(values).json().pretty();
+    const std::filesystem::path file =
+        m_file.parent_path() / fmt::format("values-{}.json", support::digest_of(text).hex());
+    support::write_atomically(file, text);
+    return std::filesystem::absolute(file);
 }
 
 } // namespace lamarck::server

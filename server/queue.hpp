@@ -1,6 +1,7 @@
 #pragma once
 
 #include "results/storage/lock.hpp"
+#include "server/problem_folder.hpp"
 #include "server/search_order.hpp"
 
 #include <functional>
@@ -48,6 +49,10 @@ public:
     QueueEntry stop(std::int64_t number);
 
     std::filesystem::path log_of(std::int64_t number) const;
+
+    /// The file of an order's values. Those that it gives itself are written beside the queue. Throws as
+    /// ProblemFolder::resolve does.
+    std::filesystem::path file_of(const OrderedValues& values, const ProblemFolder& folder) const;
 
 private:
     void commit(std::vector<QueueEntry> entries);

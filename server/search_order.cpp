@@ -1,5 +1,6 @@
 #include "server/search_order.hpp"
 
+#include "problems/file/variants.hpp"
 #include "support/local_time.hpp"
 #include "support/numbers.hpp"
 
@@ -43,6 +44,22 @@ double duration_from(const JsonField& field)
     return *seconds;
 }
 
+std::optional<OrderedValues> values_at(const JsonField& object, std::string_view key)
+{
+    const auto field = object.find(key);
+    if (!field) {
+        return std::nullopt;
+    }
+    return field->json().as<Json::Object>() != nullptr ? OrderedValues(problems::FixedParameters::from_json(*field))
+                                                       : OrderedValues(field->text());
+}
+
+Json values_json(const std::optional<OrderedValues>& values)
+{
+    const auto* given = values ? std::get_if<problems::FixedParameters>(&*values) : nullptr;
+    return !values ? Json() : given != nullptr ? given->json() : Json(std::get<std::string>(*values));
+}
+
 } // namespace
 
 SearchOrder SearchOrder::from_json(const JsonField& object)
@@ -51,11 +68,13 @@ SearchOrder SearchOrder::from_json(const JsonField& object)
     if (order.resumes) {
         object.allow_only({"resume", "budget", "time", "until", "jobs"});
     } else {
-        object.allow_only({"problem", "resume", "fix", "budget", "time", "until", "jobs", "seed", "populations",
-                           "strategy", "topology"});
+        object.allow_only({"problem", "resume", "fix", "start", "variants", "budget", "time", "until", "jobs", "seed",
+                           "populations", "strategy", "topology"});
         order.problem = object.at("problem").text();
-        if (const auto fix = object.find("fix")) {
-            order.fix = fix->text();
+        order.fix = values_at(object, "fix");
+        order.start = values_at(object, "start");
+        for (const JsonField& variant : object.list_of("variants")) {
+            order.variants.push_back(problems::parse_aspects(variant.text()));
         }
     }
     order.budget = integer_at(object, "budget", 1, 1'000'000'000);
@@ -78,9 +97,15 @@ SearchOrder SearchOrder::from_json(const JsonField& object)
 
 Json SearchOrder::json() const
 {
+    Json::Array choices;
+    for (const problems::Aspects& variant : variants) {
+        choices.emplace_back(problems::spell_aspects(variant));
+    }
     Json json = Json::object({{"problem", resumes ? Json() : Json(problem)},
                               {"resume", resumes},
-                              {"fix", fix},
+                              {"fix", values_json(fix)},
+                              {"start", values_json(start)},
+                              {"variants", choices.empty() ? Json() : Json(choices)},
                               {"budget", budget},
                               {"time", seconds},
                               {"until", until ? Json(support::format_universal_time(*until)) : Json()},
@@ -98,7 +123,11 @@ std::vector<std::string> SearchOrder::options() const
     std::vector<std::string> words;
     const Json settings = json();
     for (const auto& [key, value] : *settings.as<Json::Object>()) {
-        if (key != "problem" && key != "resume" && key != "fix") {
+        if (key == "variants") {
+            for (const JsonField& variant : JsonField(value).items()) {
+                words.push_back("--variant=" + variant.text());
+            }
+        } else if (key != "problem" && key != "resume" && key != "fix" && key != "start") {
             words.push_back("--" + key);
             words.push_back(value.as<std::string>() != nullptr ? *value.as<std::string>() : value.dump());
         }

@@ -1,17 +1,25 @@
 #pragma once
 
 #include "ga/strategy/settings.hpp"
+#include "problems/fixing/fixed_parameters.hpp"
+#include "problems/problem.hpp"
 #include "support/formats/json_field.hpp"
 
 #include <ctime>
+#include <variant>
 
 namespace lamarck::server {
+
+/// Values to fix or to start from: a path within the folder of problems, or the values themselves.
+using OrderedValues = std::variant<std::string, problems::FixedParameters>;
 
 /// A search to start or to continue, as the API takes it. What is not given has the default of the command line.
 struct SearchOrder {
     std::string problem;                 ///< A path within the folder of problems; empty if it resumes.
     std::optional<std::int64_t> resumes; ///< The number of a search.
-    std::optional<std::string> fix;      ///< A fixed-parameter file, also within that folder.
+    std::optional<OrderedValues> fix;
+    std::optional<OrderedValues> start;
+    std::vector<problems::Aspects> variants; ///< Choices among those of the file; all if empty.
 
     std::optional<std::int64_t> budget;
     std::optional<double> seconds;

@@ -1,7 +1,9 @@
 #include "server/workspace.hpp"
 
+#include "problems/file/headings.hpp"
 #include "results/opening.hpp"
 #include "results/storage/lock.hpp"
+#include "search/status/best_result.hpp"
 #include "support/descriptor.hpp"
 #include "support/files.hpp"
 #include "support/secrets.hpp"
@@ -37,6 +39,25 @@ std::vector<search::SearchOverview> Workspace::searches() const
         m_stamps = is_written ? std::nullopt : std::optional(stamps);
     }
     return m_searches;
+}
+
+std::map<results::RevisionKey, Workspace::RevisionState> Workspace::revision_states() const
+{
+    using Clock = std::chrono::steady_clock;
+    const std::lock_guard lock(m_states_mutex);
+    const Clock::time_point start = Clock::now();
+    if (const auto now = start >= m_states_expiry ? snapshot() : nullptr) {
+        const results::Reader& reader = now->reader();
+        for (const results::Revision& revision : reader.revisions()) {
+            const results::Selection selection = results::select_revision(reader, revision);
+            problems::Units known = units;
+            known.merge(problems::known_units(selection.problem, reader.printed_units(revision.key)));
+            m_states[revision.key] = {search::find_changes(selection),
+                                      problems::unit_of(selection.problem.goal.objective.formula, known)};
+        }
+        m_states_expiry = start + std::max<Clock::duration>(std::chrono::seconds(2), 20 * (Clock::now() - start));
+    }
+    return m_states;
 }
 
 std::string end_of_log(const std::filesystem::path& file, std::size_t bytes)

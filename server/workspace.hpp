@@ -6,6 +6,7 @@
 #include "support/files.hpp"
 
 #include <array>
+#include <chrono>
 #include <mutex>
 
 namespace lamarck::server {
@@ -24,10 +25,22 @@ public:
     /// Cached while nobody writes the database, since pages ask every second.
     std::vector<search::SearchOverview> searches() const;
 
+    /// What a revision's searches do not store.
+    struct RevisionState {
+        std::optional<std::vector<std::string>> changes; ///< As in search::BestResult.
+        std::string unit;                                ///< Of the objective; empty if it is not known.
+    };
+
+    /// It reads the inputs, so it is renewed only after two seconds, and after twenty times as long as that took.
+    std::map<results::RevisionKey, RevisionState> revision_states() const;
+
 private:
     mutable std::mutex m_mutex;
     mutable std::optional<std::array<support::FileStamp, 2>> m_stamps; ///< Of the file and its log, when last read.
     mutable std::vector<search::SearchOverview> m_searches;
+    mutable std::mutex m_states_mutex;
+    mutable std::map<results::RevisionKey, RevisionState> m_states;
+    mutable std::chrono::steady_clock::time_point m_states_expiry;
 };
 
 /// The last `bytes` bytes of a log; empty if there is none.

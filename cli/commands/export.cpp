@@ -100,6 +100,26 @@ void remark_on_lost_labels(const problems::Problem& problem)
     }
 }
 
+/// To the standard output, the patch goes as a remark.
+void export_knowledge(std::string text, const results::Selection& selection, const results::Trial& trial,
+                      const std::filesystem::path& file)
+{
+    const problems::Problem& problem = selection.problem;
+    const problems::Assignment options = problem.space.options(problem.space.match(trial.asked).configuration.value());
+    knowledge::PatchedKnowledge patched =
+        knowledge::with_patch(std::move(text), problem, options, file.empty() ? "tuned.knowledge" : file);
+    if (file.empty()) {
+        print_raw(patched.text);
+    } else {
+        patched.text = is_gzipped(file) ? support::gzip(patched.text) : patched.text;
+        knowledge::write_with_patch(patched, file);
+    }
+    if (!patched.remark.empty()) {
+        remark(patched.remark +
+               (file.empty() && !patched.diff.empty() ? "\nSave this as that file:\n" + patched.diff : ""));
+    }
+}
+
 int run_export(ExportOptions options)
 {
     const Format format = resolve_format(options);
@@ -122,9 +142,17 @@ int run_export(ExportOptions options)
     } else if (format != Format::t4) {
         // A trial named by --trial is exported even if the problem file now forbids it.
         const results::Selection allowed = options.trial ? selection : results::within_problem_file(selection);
-        sink(results::export_trial(allowed, chosen_trial(reader, allowed, options), options.output.spelling()));
-    } else {
-        results::export_t4(reader, selection, options.time_unit, sink);
+        const results::Trial trial = chosen_trial(reader, allowed, options);
+        std::string values = results::export_trial(allowed, trial, options.output.spelling());
+        if (format == Format::knowledge) {
+            export_knowledge(std::move(values), allowed, trial, file);
+            remark_on_selection(selection, changes);
+            return 0;
+        }
+        sink(values);
+    } else if (!results::export_t4(reader, selection, options.time_unit, sink)) {
+        remark(
+            "Note: the unit of time is not known, so the file names none. Give it with --time-unit s, ms, us or ns.");
     }
     if (!file.empty()) {
         if (is_gzipped(file)) {

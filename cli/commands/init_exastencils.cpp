@@ -2,11 +2,11 @@
 #include "cli/parsing/options.hpp"
 #include "cli/printing/output.hpp"
 #include "evaluator/machine.hpp"
-#include "problems/exastencils/knowledge_file.hpp"
 #include "problems/exastencils/starter/starter.hpp"
 #include "results/output_guard/new_files.hpp"
 #include "support/error.hpp"
 #include "support/formats/json_field.hpp"
+#include "support/pattern.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>
@@ -16,9 +16,12 @@ using support::Json;
 namespace {
 
 constexpr std::int64_t k_most_cpus = 1 << 20;
+constexpr std::int64_t k_most_levels = 30;
 
 struct InitExastencilsOptions {
-    problems::StarterRequest request{.output = "problem.json", .cpus = evaluator::usable_cpus()};
+    problems::StarterRequest request{.output = "problem.json",
+                                     .cpus = evaluator::usable_cpus(),
+                                     .instruction_sets = evaluator::vector_instruction_sets()};
     bool overwrites = false;
     bool as_json = false;
 };
@@ -41,34 +44,45 @@ std::vector<std::string> parse_command(const std::string& text)
     return words;
 }
 
-/// The three files, with those that they import.
-std::vector<std::filesystem::path> files_read_by(const problems::StarterRequest& request)
+void add_variants(const std::string& text, problems::StarterRequest& request)
 {
-    std::vector<std::filesystem::path> files;
-    for (const std::filesystem::path& file : {request.settings, request.knowledge, request.platform}) {
-        const problems::KnowledgeFile content = problems::KnowledgeFile::read(file);
-        files.insert(files.end(), content.sources().begin(), content.sources().end());
+    static const support::Pattern k_form(R"(\A(\w+)=[^,/\s]+(?:,[^,/\s]+)*\z)");
+    const std::vector<std::string_view> name = k_form.find_all(text);
+    if (name.empty()) {
+        throw support::InputError("give a name and its values, as in dimension=2D,3D");
     }
-    return files;
+    request.variants.emplace_back(
+        name.front(), support::split_words(support::replace_all(text.substr(name.front().size() + 1), ",", " ")));
 }
 
 int run_init_exastencils(const InitExastencilsOptions& options)
 {
     const std::string& output = options.request.output.native();
     const problems::Starter starter = problems::exastencils_starter(options.request);
-    const std::vector<results::NewFile> files{{output, starter.text}};
-    results::guard_new_files(files, files_read_by(options.request));
+    std::vector<results::NewFile> files{{output, starter.text}};
+    Json::Array names{output};
+    for (const auto& [file, text] : starter.variant_files) {
+        files.push_back({file, text});
+        names.emplace_back(file.native());
+    }
+    results::guard_new_files(files, starter.inputs);
     results::write_new_files(files, options.overwrites);
     if (options.as_json) {
-        print_json(Json::object(
-            {{"problem", output}, {"files", Json::Array{output}}, {"notes", Json::array_of(starter.notes)}}));
+        print_json(
+            Json::object({{"problem", output}, {"files", std::move(names)}, {"notes", Json::array_of(starter.notes)}}));
         return 0;
+    }
+    std::vector<std::string> first;
+    first.reserve(options.request.variants.size());
+    for (const auto& [name, values] : options.request.variants) {
+        first.push_back(name + "=" + values.front());
     }
     for (const std::string& note : starter.notes) {
         print("Note: " + note);
     }
-    print(fmt::format("Wrote {0}. Next:\n  lamarck check {1} --try\n  lamarck tune {1} --budget 100", output,
-                      support::shell_quote(output)));
+    print(fmt::format("Wrote {0}. Next:\n  lamarck check {1}{2} --try\n  lamarck tune {1} --budget 100", output,
+                      support::shell_quote(output),
+                      first.empty() ? "" : " --variant " + support::shell_quote(support::join(first, ","))));
     return 0;
 }
 
@@ -80,7 +94,8 @@ void add_init_exastencils(const Command& init)
                                             "lamarck init exastencils my.settings my.knowledge linux.platform");
     const auto options = std::make_shared<InitExastencilsOptions>();
     problems::StarterRequest& request = options->request;
-    command.argument("SETTINGS", "The .settings file", path_into(request.settings));
+    command.argument("SETTINGS", "The .settings file, or a layer file such as my.exa4 if there is none",
+                     path_into(request.settings));
     command.argument("KNOWLEDGE", "The .knowledge file, which becomes the baseline", path_into(request.knowledge));
     command.argument("PLATFORM", "The .platform file", path_into(request.platform));
     command.option("--generator", "COMMAND",
@@ -92,6 +107,12 @@ void add_init_exastencils(const Command& init)
                    [&request](const std::string& text) { path_into(request.directory.emplace())(text); });
     command.option("--cpus", "N", "Upper limit for MPI ranks times threads (default: the number of CPUs here)",
                    whole_into(request.cpus, 1, k_most_cpus));
+    command.options(
+        "--variants", "NAME=VALUES",
+        "Write a family, such as dimension=2D,3D. NAME is {NAME} in the three paths, or a key of the knowledge file",
+        [&request](const std::string& text) { add_variants(text, request); });
+    command.option("--proxy-levels", "N", "Search first on a grid with this many levels fewer",
+                   whole_into(request.proxy_levels, 1, k_most_levels));
     command.option("--output", "FILE", "The problem file to write (default: problem.json)", path_into(request.output));
     command.flag("--force", "Overwrite the problem file if it exists", options->overwrites);
     add_json(command, options->as_json);

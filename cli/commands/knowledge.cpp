@@ -73,6 +73,9 @@ void print_fixed_output(const knowledge::FixedOutput& fixed)
 void remark_on_knowledge(const std::vector<std::string>& gaps, const knowledge::FixedOutput& fixed = {})
 {
     std::for_each(gaps.begin(), gaps.end(), remark);
+    if (!fixed.remark.empty()) {
+        remark(fixed.remark);
+    }
     if (!fixed.lost.empty()) {
         remark(fmt::format("Warning: {} does not decide {}, since it holds no lists and no virtual parameters. A .json "
                            "file keeps every value.",

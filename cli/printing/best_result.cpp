@@ -201,6 +201,9 @@ void print_best_result(const BestResult& best_result)
     }
     auto rows =
         best_result.race ? confirmed_rows(*best_result.race, goal, best_result.units) : unconfirmed_rows(best_result);
+    if (const auto reason = search::explain_speedup(best_result)) {
+        rows.push_back({"", *reason});
+    }
     if (best_result.unchecked) {
         rows.push_back({"Caution:", *best_result.unchecked});
     }

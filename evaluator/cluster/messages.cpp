@@ -41,7 +41,7 @@ void serialize(auto& archive, lamarck::evaluator::RunPlan::Cut& it)
 void serialize(auto& archive, lamarck::evaluator::RunPlan& it)
 {
     archive(it.warmups, it.fewest_runs, it.most_runs, it.cost_to_beat, it.noise, it.cold_penalty, it.cut, it.reference,
-            it.is_observed, it.used_names, it.build_scope, it.units, it.is_paused, it.is_retry);
+            it.is_observed, it.used_names, it.build_scope, it.allows_quick_build, it.units, it.is_paused, it.is_retry);
 }
 
 void serialize(auto& archive, lamarck::problems::Outcome::Observation& it)
@@ -57,7 +57,8 @@ void serialize(auto& archive, lamarck::problems::OutputDifference& it)
 void serialize(auto& archive, lamarck::problems::Outcome& it)
 {
     archive(it.status, it.samples, it.stage, it.message, it.log, it.identity, it.is_duplicate, it.seconds, it.warmups,
-            it.run_seconds, it.output, it.inputs, it.observation, it.differences, it.units, it.was_disturbed);
+            it.run_seconds, it.output, it.inputs, it.observation, it.differences, it.units, it.was_disturbed,
+            it.rebuild_seconds);
 }
 
 void serialize(auto& archive, lamarck::evaluator::message::Init& it)

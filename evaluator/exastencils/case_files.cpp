@@ -66,12 +66,24 @@ std::int64_t count_or_one(Value value)
 } // namespace
 
 std::vector<std::pair<std::string, std::string>> case_files(const problems::ExaStencilsSetup& setup,
-                                                            const KnowledgeFile& knowledge, const fs::path& folder,
+                                                            KnowledgeFile knowledge,
+                                                            const problems::Assignment& written, const fs::path& folder,
                                                             GeneratorTask task)
 {
-    return {{std::string(problems::k_settings_file), isolated_settings(setup, folder, task).text()},
-            {std::string(problems::k_knowledge_file), knowledge.text()},
-            {std::string(problems::k_platform_file), for_this_system(setup.platform).text()}};
+    problems::Layers::Copies copies = setup.layers.copies_with(written).value_or(problems::Layers::Copies());
+    KnowledgeFile settings = isolated_settings(setup, folder, task);
+    for (KnowledgeFile::Entry& entry : copies.settings) {
+        settings.set(std::move(entry));
+    }
+    KnowledgeFile platform = for_this_system(setup.platform);
+    if (const Value instructions = written.get(problems::k_instruction_set); !instructions.is_none()) {
+        platform.set(problems::k_instruction_set, instructions);
+    }
+    knowledge.erase(problems::k_instruction_set);
+    copies.files.insert(copies.files.begin(), {{std::string(problems::k_settings_file), settings.text()},
+                                               {std::string(problems::k_knowledge_file), knowledge.text()},
+                                               {std::string(problems::k_platform_file), platform.text()}});
+    return std::move(copies.files);
 }
 
 std::optional<std::int64_t> mpi_ranks(const KnowledgeFile& knowledge)

@@ -13,10 +13,12 @@ namespace lamarck::evaluator {
 
 enum class GeneratorTask { check, generate };
 
-/// Names and contents of the three files that the generator is given in `folder`. The settings are the user's, turned
-/// so that everything is written below that folder and nothing into the user's tree.
+/// Names and contents of the files that the generator is given in `folder`. The settings are the user's, turned so that
+/// everything is written below that folder and nothing into the user's tree. If the layer files set any of the
+/// `written` options otherwise, it gets changed copies of them.
 std::vector<std::pair<std::string, std::string>> case_files(const problems::ExaStencilsSetup& setup,
-                                                            const problems::KnowledgeFile& knowledge,
+                                                            problems::KnowledgeFile knowledge,
+                                                            const problems::Assignment& written,
                                                             const std::filesystem::path& folder, GeneratorTask task);
 
 /// How many ranks the generated program must be started with; nothing if it does not use MPI.

@@ -167,7 +167,16 @@ void Evaluation::measure(const StagePlan& plan, const Inspector& inspect)
     measurement.complete();
 }
 
-void Evaluation::measure_unless_known(const StagePlan& plan, const std::string& goal_inputs)
+std::string Evaluation::goal_inputs() const
+{
+    const problems::Problem& problem = m_context.problem;
+    problems::Metrics built = m_builder.metrics();
+    std::erase_if(built,
+                  [&](const auto& metric) { return !support::is_among(metric.first, problem.goal.needed_metrics); });
+    return problem.goal_options(m_request.configuration).str() + problems::metrics_json(built).dump();
+}
+
+void Evaluation::measure_unless_known(const StagePlan& plan)
 {
     const RunPlan& run_plan = m_request.run_plan;
     const FolderState built = m_builder.look_at_folder();
@@ -179,7 +188,7 @@ void Evaluation::measure_unless_known(const StagePlan& plan, const std::string& 
         const ExclusiveRunLock::Guard guard(m_context.run_lock, false);
         // What cannot be read makes the evaluation unlike any other.
         const auto content = m_builder.digests().of(built, names, with_sizes);
-        return portable_text(plan, m_request.folder) + goal_inputs + m_builder.hidden_effects() + outside +
+        return portable_text(plan, m_request.folder) + goal_inputs() + m_builder.hidden_effects() + outside +
                (content ? content->hex() : m_context.problem.space.searched(m_request.configuration).str());
     };
     Measurement measurement = start_measurement(plan, {});

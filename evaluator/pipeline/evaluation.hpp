@@ -26,8 +26,11 @@ public:
     /// Runs the measured stage as the request's RunPlan says.
     void measure(const StagePlan& plan, const Inspector& inspect = {});
 
-    /// The same, unless another configuration has had that run with the same files and the same `goal_inputs`.
-    void measure_unless_known(const StagePlan& plan, const std::string& goal_inputs);
+    /// The same, unless another configuration has had that run with the same files and the same goal_inputs().
+    void measure_unless_known(const StagePlan& plan);
+
+    /// A key for what the goal reads beside the runs: options, and the metrics of the stages so far.
+    std::string goal_inputs() const;
 
     /// With the record of what the stages have used.
     problems::Outcome finish();

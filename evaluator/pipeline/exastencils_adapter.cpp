@@ -2,6 +2,7 @@
 
 #include "evaluator/cache/build_keys.hpp"
 #include "evaluator/exastencils/solver_log.hpp"
+#include "evaluator/exastencils/unity_build.hpp"
 #include "problems/exastencils/legacy_names.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -21,10 +22,8 @@ namespace {
 /// The generator's own default for solver_targetResReduction.
 constexpr double k_default_reduction = 1e-5;
 
-double real_or(Value value, double fallback)
-{
-    return value.is_number() ? value.real() : fallback;
-}
+/// Of the time for all generated files as one, what each takes when it is compiled by itself. It is mostly for headers.
+constexpr double k_share_of_one_source = 0.25;
 
 /// The repaired file in a form that is equal wherever its meaning is. A parameter that is inactive after the repairs
 /// is left out: it has no effect, and would be in the file only where a repair has switched it off.
@@ -88,7 +87,8 @@ void ExaStencilsAdapter::preflight(const Request& request)
         current.written.set(key, Value(0));
     }
     Evaluation evaluation(m_runner, request);
-    while (m_setup.prechecks && !run_generator(current, evaluation, GeneratorTask::check, false, current.generated)) {
+    problems::Metrics none;
+    while (m_setup.prechecks && !run_generator(current, evaluation, GeneratorTask::check, false, none)) {
         const auto refused = std::find_if(guessed.begin(), guessed.end(), [&](const std::string& key) {
             return support::contains(evaluation.outcome().message, "." + key + " to ");
         });
@@ -103,14 +103,10 @@ void ExaStencilsAdapter::preflight(const Request& request)
 Outcome ExaStencilsAdapter::evaluate(const Request& request)
 {
     Case current = start(request);
-    const GeneratorTask first = m_setup.prechecks ? GeneratorTask::check : GeneratorTask::generate;
     Evaluation evaluation(m_runner, request);
-    const bool is_new = evaluation.build([&] {
-        return run_generator(current, evaluation, first, true, current.generated);
-    }) && evaluation.claim(build_recipe(current) + portable_text(plan_run(current), request.folder) +
-                           m_context.problem.goal_options(request.configuration).str());
-    if (is_new && request.run_plan.most_runs > 0 &&
-        evaluation.build([&] { return build_program(current, evaluation); })) {
+    const bool is_new = evaluation.build([&] { return check(current, evaluation) && generate(current, evaluation); }) &&
+                        evaluation.claim(identity_of(current, evaluation));
+    if (is_new && request.run_plan.most_runs > 0 && evaluation.build([&] { return make(current, evaluation); })) {
         evaluation.measure(plan_run(current), [&](const ProcessResult& result, problems::Metrics& sample,
                                                   Outcome& outcome) { inspect(current, result, sample, outcome); });
     }
@@ -121,15 +117,16 @@ Outcome ExaStencilsAdapter::evaluate(const Request& request)
 ExaStencilsAdapter::Case ExaStencilsAdapter::start(const Request& request) const
 {
     const problems::Space& space = m_context.problem.space;
-    const problems::KnowledgeFile knowledge =
-        with_options(m_setup.knowledge, space, space.options(request.configuration));
-    return {request, template_values(m_context.problem, request.configuration, request.folder), knowledge, knowledge};
+    const problems::Assignment options = written_options(space, space.options(request.configuration));
+    const problems::KnowledgeFile knowledge = with_options(m_setup.knowledge, space, options);
+    return {request, template_values(m_context.problem, request.configuration, request.folder), options, knowledge,
+            knowledge};
 }
 
 StagePlan ExaStencilsAdapter::plan_generator(const Case& current, GeneratorTask task) const
 {
     StagePlan plan = plan_stage(task == GeneratorTask::check ? m_check : m_generate, current.values);
-    for (auto& file : case_files(m_setup, current.written, current.request.folder, task)) {
+    for (auto& file : case_files(m_setup, current.written, current.options, current.request.folder, task)) {
         plan.files.push_back(std::move(file));
     }
     return plan;
@@ -158,9 +155,12 @@ bool ExaStencilsAdapter::run_generator(Case& current, Evaluation& evaluation, Ge
     const ProcessResult result = evaluation.observer().run(plan, is_traced);
     const GeneratorLog log = read_generator_log(result.out, result.err);
     refuse_undefined(log);
-    current.repairs.set_all(log.repairs);
     for (const auto& [name, value] : log.repairs) {
-        current.repaired.set(name, value);
+        // The layer files are read after the repairs, and undo them.
+        if (!m_setup.layers.setting(name)) {
+            current.repairs.set(name, value);
+            current.repaired.set(name, value);
+        }
     }
     if ((task == GeneratorTask::check && log.passed_check) || m_runner.accept(plan, result, folder, outcome, metrics)) {
         return true;
@@ -192,29 +192,97 @@ void ExaStencilsAdapter::refuse_undefined(const GeneratorLog& log) const
     }
 }
 
-std::string ExaStencilsAdapter::build_recipe(const Case& current) const
+bool ExaStencilsAdapter::check(Case& current, Evaluation& evaluation)
 {
-    const Request& request = current.request;
-    // Options can also reach the result through the commands, such as flags for make.
-    return effective_keys(m_context.problem.space, request.configuration, current.repaired, current.repairs) +
-           portable_text(plan_stage(m_generate, current.values), request.folder) +
-           portable_text(plan_stage(m_make, current.values), request.folder);
+    if (!m_setup.prechecks) {
+        return true;
+    }
+    problems::Metrics none;
+    if (!run_generator(current, evaluation, GeneratorTask::check, true, none)) {
+        return false;
+    }
+    // Files that differ before the repairs would keep equal configurations from sharing what is generated.
+    for (const auto& [name, content] : plan_generator(current, GeneratorTask::check).files) {
+        std::error_code ignored;
+        std::filesystem::remove(current.request.folder / name, ignored);
+    }
+    return true;
 }
 
-bool ExaStencilsAdapter::build_program(Case& current, Evaluation& evaluation)
+bool ExaStencilsAdapter::generate(Case& current, Evaluation& evaluation)
 {
-    const StagePlan make = plan_stage(m_make, current.values);
+    const Request& request = current.request;
+    const StagePlan command = plan_stage(m_generate, current.values);
+    // Options can also reach the result through the command.
+    std::string recipe = portable_text(command, request.folder) + m_context.dependency_digest(0);
+    StagePlan plan = command;
+    if (m_setup.prechecks) {
+        recipe += effective_keys(m_context.problem.space, request.configuration, current.repaired, current.repairs) +
+                  m_setup.base.native() + m_setup.settings.text() + m_setup.platform.text() + m_setup.knowledge.text();
+    } else {
+        // Only the generator's log tells the repairs, so it cannot come from the cache.
+        plan.products.clear();
+    }
+    return evaluation.builder().take({recipe, plan, [&](bool is_traced, problems::Metrics& metrics) {
+                                          return run_generator(current, evaluation, GeneratorTask::generate, is_traced,
+                                                               metrics);
+                                      }});
+}
+
+std::string ExaStencilsAdapter::identity_of(const Case& current, Evaluation& evaluation) const
+{
+    const std::filesystem::path& folder = current.request.folder;
+    Builder& builder = evaluation.builder();
+    const FolderState state = builder.look_at_folder();
+    std::vector<std::string> names;
+    for (const auto& [name, entry] : state.entries()) {
+        if (name.starts_with(std::string(problems::k_generated_folder) + "/")) {
+            names.push_back(name);
+        }
+    }
+    const ExclusiveRunLock::Guard guard(m_context.run_lock, false);
+    const auto code = builder.digests().of(state, names, true);
+    const Targets targets = targets_of(current);
+    return fmt::format("{} {} {} {} {} {} {}", code ? code->hex() : current.repaired.text(), builder.hidden_effects(),
+                       portable_text(plan_stage(m_make, current.values), folder),
+                       portable_text(plan_run(current), folder), evaluation.goal_inputs(), targets.reduction,
+                       targets.threshold);
+}
+
+bool ExaStencilsAdapter::make(const Case& current, Evaluation& evaluation)
+{
+    const std::filesystem::path& folder = current.request.folder;
+    const StagePlan usual = plan_stage(m_make, current.values);
+    const auto unity = current.request.run_plan.allows_quick_build ? unity_build(usual, folder) : std::nullopt;
     const auto run = [&](bool is_traced, problems::Metrics& metrics) {
-        metrics = current.generated;
-        return (!m_setup.prechecks ||
-                run_generator(current, evaluation, GeneratorTask::generate, is_traced, metrics)) &&
-               m_runner.accept(make, evaluation.observer().run(make, is_traced), current.request.folder,
-                               evaluation.outcome(), metrics);
+        // Sources that cannot stand in one file, for a static name that two have, say nothing about a configuration.
+        if (const auto result = unity ? std::optional(evaluation.observer().run(unity->plan, is_traced)) : std::nullopt;
+            result && (result->end != ProcessResult::End::exited || result->code == 0)) {
+            evaluation.outcome().rebuild_seconds =
+                result->seconds * k_share_of_one_source * static_cast<double>(unity->sources);
+            return m_runner.accept(unity->plan, *result, folder, evaluation.outcome(), metrics);
+        }
+        return m_runner.accept(usual, evaluation.observer().run(usual, is_traced), folder, evaluation.outcome(),
+                               metrics);
     };
-    const std::string recipe = build_recipe(current) + m_context.dependency_digest(0) + m_context.dependency_digest(1) +
-                               m_setup.base.native() + m_setup.settings.text() + m_setup.platform.text() +
-                               m_setup.knowledge.text();
-    return evaluation.builder().take({recipe, make, run});
+    StagePlan plan = unity ? unity->plan : usual;
+    // A generator's command may build the program itself.
+    if (std::error_code ignored;
+        std::filesystem::exists(folder / m_make.folder / problems::k_generated_program, ignored)) {
+        plan.products.clear();
+    }
+    return evaluation.builder().take({portable_text(plan, folder) + m_context.dependency_digest(1), plan, run});
+}
+
+ExaStencilsAdapter::Targets ExaStencilsAdapter::targets_of(const Case& current) const
+{
+    const auto of_solver = [&](std::string_view key, double usual) {
+        const auto setting = current.options.get(key).is_none() ? m_setup.layers.setting(key) : std::nullopt;
+        const Value value = setting ? setting->value : current.repaired.get(key);
+        return value.is_number() ? value.real() : usual;
+    };
+    return {m_setup.residual_reduction.value_or(of_solver("solver_targetResReduction", k_default_reduction)),
+            m_setup.residual_threshold.value_or(of_solver("solver_absResThreshold", 0))};
 }
 
 void ExaStencilsAdapter::inspect(const Case& current, const ProcessResult& result, problems::Metrics& sample,
@@ -232,10 +300,7 @@ void ExaStencilsAdapter::inspect(const Case& current, const ProcessResult& resul
         sample.emplace("residual", log.solves.back().last);
         sample.emplace("reduction", log.solves.back().reduction());
     }
-    const double reduction = m_setup.residual_reduction.value_or(
-        real_or(current.repaired.get("solver_targetResReduction"), k_default_reduction));
-    const double threshold =
-        m_setup.residual_threshold.value_or(real_or(current.repaired.get("solver_absResThreshold"), 0));
+    const auto [reduction, threshold] = targets_of(current);
     if (const auto fault =
             m_setup.checks_convergence ? find_convergence_fault(log, reduction, threshold) : std::nullopt) {
         outcome.fail(Status::wrong_output, *fault);

@@ -8,7 +8,7 @@
 namespace lamarck::evaluator {
 
 /// Evaluates with ExaStencils, or a generator that behaves like it: check the constraints, generate, make, run.
-/// The outcome carries the generator's repairs, and an identity that is equal wherever the repaired files are.
+/// The outcome carries the generator's repairs, and an identity that is equal wherever the generated code is.
 class ExaStencilsAdapter : public Evaluator {
 public:
     explicit ExaStencilsAdapter(EvaluatorContext& context);
@@ -24,10 +24,16 @@ private:
     struct Case {
         const Request& request;
         problems::Assignment values;
+        problems::Assignment options; ///< Those that are written.
         problems::KnowledgeFile written;
         problems::KnowledgeFile repaired;
         problems::Assignment repairs;
-        problems::Metrics generated; ///< Where the generator runs without a check before it.
+    };
+
+    /// What each solve must reach: either is enough.
+    struct Targets {
+        double reduction = 0;
+        double threshold = 0;
     };
 
     Case start(const Request& request) const;
@@ -36,8 +42,11 @@ private:
     bool run_generator(Case& current, Evaluation& evaluation, GeneratorTask task, bool is_traced,
                        problems::Metrics& metrics);
     void refuse_undefined(const GeneratorLog& log) const;
-    std::string build_recipe(const Case& current) const;
-    bool build_program(Case& current, Evaluation& evaluation);
+    bool check(Case& current, Evaluation& evaluation);
+    bool generate(Case& current, Evaluation& evaluation);
+    std::string identity_of(const Case& current, Evaluation& evaluation) const;
+    bool make(const Case& current, Evaluation& evaluation);
+    Targets targets_of(const Case& current) const;
     void inspect(const Case& current, const ProcessResult& result, problems::Metrics& sample,
                  problems::Outcome& outcome) const;
 

@@ -14,15 +14,6 @@ using problems::Metrics;
 using problems::Outcome;
 namespace {
 
-/// What the goal reads beside the runs.
-std::string goal_inputs_text(const problems::Problem& problem, const Request& request, Metrics built)
-{
-    const std::vector<std::string>& needed = problem.goal.needed_metrics;
-    std::erase_if(built,
-                  [&](const auto& metric) { return std::count(needed.begin(), needed.end(), metric.first) == 0; });
-    return problem.goal_options(request.configuration).str() + problems::metrics_json(built).dump();
-}
-
 /// Arithmetic on integers goes on with reals where it overflows, which suits a constraint but not a mask of CPUs.
 void refuse_rounded_integers(const problems::Problem& problem, const problems::Stage& stage,
                              const problems::Assignment& values)
@@ -77,8 +68,7 @@ Outcome Pipeline::evaluate(const Request& request)
     if (plans.size() == 1) {
         evaluation.measure(plans.back());
     } else if (evaluation.build([&] { return std::all_of(plans.begin(), plans.end() - 1, take_step); })) {
-        evaluation.measure_unless_known(plans.back(),
-                                        goal_inputs_text(m_context.problem, request, evaluation.builder().metrics()));
+        evaluation.measure_unless_known(plans.back());
     }
     return evaluation.finish();
 }

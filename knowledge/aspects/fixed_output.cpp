@@ -1,11 +1,14 @@
 #include "knowledge/aspects/fixed_output.hpp"
 
 #include "analysis/findings/findings.hpp"
+#include "problems/file/exastencils_reader.hpp"
 #include "problems/fixing/fixed_parameters.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/text.hpp"
 
 #include <cmath>
+#include <fstream>
 
 #include <fmt/core.h>
 
@@ -62,15 +65,63 @@ void require_fixed_output(const ValueTarget& target, results::CommandInputs inpu
     results::guard_output({"--output", target.file}, inputs);
 }
 
-FixedOutput write_fixed(problems::FixedParameters values, const problems::Space* space, const ValueTarget& target,
-                        std::string_view title)
+fs::path patch_file_of(const fs::path& file)
+{
+    return file.native() + ".patch";
+}
+
+PatchedKnowledge with_patch(std::string text, const problems::Problem& problem, const problems::Assignment& options,
+                            const fs::path& file)
+{
+    try {
+        const auto patch = problems::patch_for(problem, options);
+        if (!patch) {
+            return {std::move(text)};
+        }
+        const std::string here = support::printable(patch->command(patch_file_of(file.filename())));
+        return {fmt::format("{}{} {}\n", text, problems::k_patch_mark, here), patch->diff,
+                "Your layer or platform files set some of these keys, and win. Change them with:\n  " +
+                    patch->command(patch_file_of(file))};
+    } catch (const support::InputError& error) {
+        return {std::move(text), "",
+                fmt::format("Warning: if the layer files set any of these keys, change them there too. They could not "
+                            "be read: {}",
+                            error.what())};
+    }
+}
+
+void write_with_patch(const PatchedKnowledge& knowledge, const fs::path& file)
+{
+    const fs::path patch = patch_file_of(file);
+    std::string title;
+    const bool is_there = static_cast<bool>(std::getline(std::ifstream(patch), title));
+    const bool is_ours = title + '\n' == problems::k_patch_title;
+    if (is_there && !is_ours && !knowledge.diff.empty()) {
+        throw support::InputError(
+            fmt::format("{}: lamarck did not write it; move it away, or choose another --output", patch.string()));
+    }
+    support::write_atomically(file, knowledge.text);
+    if (!knowledge.diff.empty()) {
+        support::write_atomically(patch, knowledge.diff);
+    } else if (is_ours) {
+        fs::remove(patch);
+    }
+}
+
+FixedOutput write_fixed(problems::FixedParameters values, const problems::Space* space,
+                        const problems::Problem* problem, const ValueTarget& target, std::string_view title)
 {
     const fs::path& file = target.file;
     FixedOutput output{std::move(values), file};
     if (!file.empty()) {
-        problems::FixedText spelled = problems::format_fixed(output.values, space, target.spelling(), title);
-        support::write_atomically(file, spelled.text);
+        const problems::ValueFileOptions spelling = target.spelling();
+        problems::FixedText spelled = problems::format_fixed(output.values, space, spelling, title);
+        const PatchedKnowledge patched = problem != nullptr && spelling.format == problems::FixedFormat::knowledge
+                                             ? with_patch(std::move(spelled.text), *problem, spelled.written, file)
+                                             : PatchedKnowledge{std::move(spelled.text)};
+        write_with_patch(patched, file);
         output.lost = std::move(spelled.lost);
+        output.remark = patched.remark;
     }
     if (space != nullptr) {
         output.whole = problems::measure_size(*space);
@@ -110,9 +161,9 @@ ClassExport export_classes(const fs::path& database, const results::Selector& se
                                            selection.revision.name, *relevance.shortage));
     }
     const problems::Space& space = selection.problem.space;
-    FixedOutput fixed =
-        write_fixed(problems::keep_consistent(space, analysis::top_classes(relevance, classes)).kept, &space, target,
-                    fmt::format("What matters most in {}, as lamarck found it.", selection.revision.name));
+    FixedOutput fixed = write_fixed(
+        problems::keep_consistent(space, analysis::top_classes(relevance, classes)).kept, &space, &selection.problem,
+        target, fmt::format("What matters most in {}, as lamarck found it.", selection.revision.name));
     return {std::move(selection), std::move(relevance), std::move(fixed)};
 }
 

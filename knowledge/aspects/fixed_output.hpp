@@ -15,6 +15,7 @@ struct FixedOutput {
     std::vector<std::string> lost; ///< The parameters in `values` that the file cannot fix.
     std::optional<problems::SpaceSize> whole;
     std::optional<problems::SpaceSize> left;
+    std::string remark; ///< On the file's patch, if it has one.
 
     /// Of the configurations. Nothing without a space.
     std::optional<double> share_removed() const;
@@ -36,9 +37,26 @@ struct ValueTarget {
 /// Throws InputError if the target cannot be spelled, or guard_output refuses it.
 void require_fixed_output(const ValueTarget& target, results::CommandInputs inputs);
 
-/// The values must be free of conflicts. The space may be null, and the file empty.
-FixedOutput write_fixed(problems::FixedParameters values, const problems::Space* space, const ValueTarget& target,
-                        std::string_view title);
+/// A `.knowledge` file with the patch that gives the user's other files the same values.
+struct PatchedKnowledge {
+    std::string text;   ///< With a comment that names the patch.
+    std::string diff;   ///< Empty if none is needed.
+    std::string remark; ///< What to do with it, or why it is missing.
+};
+
+/// The name under which the patch of a `.knowledge` file is saved.
+std::filesystem::path patch_file_of(const std::filesystem::path& file);
+
+/// For `text`, which has these options of the problem and is to be saved as `file`.
+PatchedKnowledge with_patch(std::string text, const problems::Problem& problem, const problems::Assignment& options,
+                            const std::filesystem::path& file);
+
+/// Writes the file and its patch, or removes the patch that an earlier one had.
+void write_with_patch(const PatchedKnowledge& knowledge, const std::filesystem::path& file);
+
+/// The values must be free of conflicts. The space and the problem may be null, and the file empty.
+FixedOutput write_fixed(problems::FixedParameters values, const problems::Space* space,
+                        const problems::Problem* problem, const ValueTarget& target, std::string_view title);
 
 struct ClassExport {
     results::Selection selection;

@@ -96,8 +96,16 @@ public:
 private:
     problems::Definition definition_of(const Aspects& variant) const
     {
-        return m_listed.empty() ? nearest_definition(m_related, variant)
-                                : problems::with_aspects(m_listed.front(), variant);
+        if (m_listed.empty()) {
+            return nearest_definition(m_related, variant);
+        }
+        // Variants may have files of their own.
+        const auto shared_values = [&](const problems::Definition& listed) {
+            const Aspects own = problems::variant_of(listed);
+            return std::count_if(own.begin(), own.end(),
+                                 [&](const auto& one) { return problems::has_aspects(variant, {one}); });
+        };
+        return problems::with_aspects(*std::ranges::max_element(m_listed, {}, shared_values), variant);
     }
 
     std::optional<problems::Configuration> winner_of(const problems::Problem& problem, const Aspects& variant) const

@@ -107,10 +107,10 @@ struct GenerationTarget {
 };
 
 void write_generation(Generation& generation, problems::FixedParameters values, const problems::Space* space,
-                      const GenerationRequest& request)
+                      const GenerationTarget& target, const GenerationRequest& request)
 {
     generation.fixed =
-        write_fixed(std::move(values), space, request.output,
+        write_fixed(std::move(values), space, target.problem ? &*target.problem : nullptr, request.output,
                     fmt::format("Generated for {} from its aspects, without a measurement.", generation.name));
 }
 
@@ -132,7 +132,7 @@ Generation generate_by_rules(const GenerationRequest& request, const GenerationT
     if (values.empty() && profiles.usable.size() < 2) {
         fail_for_lack_of_problems(need_of_two(target), loaded, first_label(profiles), profiles.shortages);
     }
-    write_generation(generation, values, space, request);
+    write_generation(generation, values, space, target, request);
     if (space != nullptr && !values.empty()) {
         support::Random random(1);
         generation.configuration =
@@ -172,6 +172,8 @@ GeneratedKnowledge knowledge_of(const FamilyModel& model, const GenerationTarget
             generated.unseen.emplace(name, value);
         }
     }
+    const std::vector<std::string> shortages = shortages_of(related);
+    generated.gaps.insert(generated.gaps.end(), shortages.begin(), shortages.end());
     if (!generated.unseen.empty()) {
         generated.gaps.push_back(fmt::format("No related problem has {}, so the nearest ones stand in.",
                                              describe_aspects(generated.unseen)));
@@ -187,19 +189,6 @@ std::vector<Aspects> listed_variants(const std::filesystem::path& file)
         listed.push_back(problems::variant_of(variant));
     }
     return listed;
-}
-
-std::vector<std::string> shortages_of(std::span<const RelatedProblem> related)
-{
-    std::vector<std::string> shortages;
-    for (const RelatedProblem& problem : related) {
-        const std::size_t working = problem.working_trials();
-        if (const std::size_t fewest = SourceOptions().fewest_trials; working < fewest) {
-            shortages.push_back(fmt::format("{} is left out: it has {}, and needs {}.", problem.label,
-                                            support::count_of(working, "working trial"), fewest));
-        }
-    }
-    return shortages;
 }
 
 Generation generate_by_model(const GenerationRequest& request, GenerationTarget target, AspectInputs& loaded)
@@ -224,7 +213,7 @@ Generation generate_by_model(const GenerationRequest& request, GenerationTarget 
     Generation generation{GenerationModel::family, target.name, knowledge_of(*model, target, loaded.related)};
     const auto best = target.own ? results::best_trial(*target.own->reader, target.own->selection) : std::nullopt;
     Narrowing narrowing = narrow(*model, best ? results::configuration_of(*best, *target.problem) : std::nullopt);
-    write_generation(generation, std::move(narrowing.fixed_parameters), &target.problem->space, request);
+    write_generation(generation, std::move(narrowing.fixed_parameters), &target.problem->space, target, request);
     generation.configuration = target.problem->space.searched(narrowing.configuration);
     generation.expected_cost = narrowing.expected_cost;
     if (target.own) {

@@ -2,9 +2,12 @@
 
 #include "problems/file/proxies.hpp"
 #include "support/parallel.hpp"
+#include "support/text.hpp"
 
 #include <algorithm>
 #include <utility>
+
+#include <fmt/core.h>
 
 namespace lamarck::knowledge {
 using problems::Configuration;
@@ -83,6 +86,19 @@ Sources::Losses Sources::losses(std::span<const Configuration> configurations) c
         }
     }
     return losses;
+}
+
+std::vector<std::string> shortages_of(std::span<const RelatedProblem> related)
+{
+    std::vector<std::string> shortages;
+    for (const RelatedProblem& problem : related) {
+        const std::size_t working = problem.working_trials();
+        if (const std::size_t fewest = SourceOptions().fewest_trials; working < fewest) {
+            shortages.push_back(fmt::format("{} is left out: it has {}, and needs {}.", problem.label,
+                                            support::count_of(working, "working trial"), fewest));
+        }
+    }
+    return shortages;
 }
 
 } // namespace lamarck::knowledge

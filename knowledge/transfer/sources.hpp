@@ -14,6 +14,9 @@ struct SourceOptions {
     SourceSurrogateOptions surrogate;
 };
 
+/// A sentence for each problem that has too few working trials to be a source.
+std::vector<std::string> shortages_of(std::span<const RelatedProblem> related);
+
 /// A related problem that a family's model learns from.
 struct Source {
     std::string label;

@@ -15,23 +15,6 @@ bool speaks_against(const ValueProfile& profile, std::size_t level)
                                 }));
 }
 
-/// Zero if it is within its uncertainty.
-double gain_of(const FamilyModel::Parameter& parameter, std::size_t level)
-{
-    double gain = 0;
-    double variance = 0;
-    for (std::size_t source = 0; source < parameter.profiles.size(); ++source) {
-        const ValueProfile& profile = parameter.profiles[source];
-        const double share = parameter.shares[source];
-        for (std::size_t other = 0; other < profile.size() && profile.size() > 1; ++other) {
-            const auto others = static_cast<double>(profile.size() - 1);
-            gain += share * (profile[other].mean - profile[level].mean) / others;
-            variance += other == level ? 0 : std::pow(share * profile[other].deviation, 2) / others;
-        }
-    }
-    return gain > std::max(k_negligible_regret, std::sqrt(variance)) ? gain : 0;
-}
-
 /// Of the aspects in which every opposing source is further from the problem than some agreeing one, the one along
 /// which the parameter's profile changes most; with the distance from which sources are set apart.
 std::optional<std::pair<std::size_t, double>> separating_aspect(const FamilyModel::Parameter& parameter,
@@ -92,6 +75,22 @@ void add_sources(ValueEvidence& evidence, const FamilyModel& model, const Family
 
 } // namespace
 
+double gain_of(const std::vector<ValueProfile>& profiles, std::span<const double> shares, std::size_t level)
+{
+    double gain = 0;
+    double variance = 0;
+    for (std::size_t source = 0; source < profiles.size(); ++source) {
+        const ValueProfile& profile = profiles[source];
+        const double share = shares[source];
+        for (std::size_t other = 0; other < profile.size() && profile.size() > 1; ++other) {
+            const auto others = static_cast<double>(profile.size() - 1);
+            gain += share * (profile[other].mean - profile[level].mean) / others;
+            variance += other == level ? 0 : std::pow(share * profile[other].deviation, 2) / others;
+        }
+    }
+    return gain > std::max(k_negligible_regret, std::sqrt(variance)) ? gain : 0;
+}
+
 std::vector<ValueEvidence> evidence_for_values(const FamilyModel& model)
 {
     std::vector<ValueEvidence> all;
@@ -101,7 +100,8 @@ std::vector<ValueEvidence> evidence_for_values(const FamilyModel& model)
             continue;
         }
         const std::size_t level = model.candidates().level_of(slot, gene);
-        if (const double gain = gain_of(model.parameters()[slot], level); gain > 0) {
+        if (const double gain = gain_of(model.parameters()[slot].profiles, model.parameters()[slot].shares, level);
+            gain > 0) {
             const problems::Parameter& parameter = model.problem().space.parameters()[slot];
             add_sources(all.emplace_back(ValueEvidence{parameter.name, parameter.domain.value(gene), gain}), model,
                         model.parameters()[slot], level);

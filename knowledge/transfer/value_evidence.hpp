@@ -21,6 +21,9 @@ struct ValueEvidence {
     std::size_t able = 0;
 };
 
+/// What a level gains over the mean of the others, with these shares of the sources. 0 if it is within its uncertainty.
+double gain_of(const std::vector<ValueProfile>& profiles, std::span<const double> shares, std::size_t level);
+
 /// For the parameters whose values differ by more than the model's uncertainty. The largest gain comes first.
 std::vector<ValueEvidence> evidence_for_values(const FamilyModel& model);
 

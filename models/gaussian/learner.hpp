@@ -24,7 +24,7 @@ struct KernelLearnerOptions {
     float least_noise = 1e-4F;                ///< The lower limit of the noise, which single precision needs.
     float scale_spread = 1;                   ///< The prior deviation of the logarithms of `amplitude` and `additive`.
     float noise_spread = 1.5F;                ///< The prior deviation of the logarithm of `noise`.
-    float extra_concentration_upwards = 1.2F; ///< Added to the prior's concentration for weights that rise.
+    float extra_concentration_upwards = 0.4F; ///< Added to the prior's concentration for weights that rise.
 };
 
 /// Moves a kernel towards the most probable one, a step at a time. Where observations come one by one, a few steps

@@ -1,8 +1,6 @@
 #include "problems/exastencils/layers.hpp"
 
-#include "support/encoding.hpp"
 #include "support/error.hpp"
-#include "support/files.hpp"
 #include "support/pattern.hpp"
 #include "support/text.hpp"
 
@@ -14,22 +12,13 @@ namespace lamarck::problems {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr std::uint64_t k_max_layer_bytes = 16U << 20U;
 constexpr int k_max_variable_depth = 16;
 constexpr std::size_t k_longest_path = 4096;
 
-/// Keeps the line feeds, so that positions still give line numbers.
-std::string without_comments(std::string code)
+std::vector<std::string_view> imports_of(const SourceText& source)
 {
-    static const support::Pattern k_comment_or_string(R"(//[^\n]*|/\*[\s\S]*?\*/|"[^"\n]*"|'[^'\n]*')");
-    for (const std::string_view found : k_comment_or_string.find_all(code)) {
-        if (found.starts_with('/')) {
-            const auto start = code.begin() + (found.data() - code.data());
-            std::replace_if(
-                start, start + static_cast<std::ptrdiff_t>(found.size()), [](char c) { return c != '\n'; }, ' ');
-        }
-    }
-    return code;
+    static const support::Pattern k_import(R"(\bimport\s+["']([^"'\n]+)["'])");
+    return source.find_all(k_import);
 }
 
 } // namespace
@@ -49,49 +38,73 @@ Layers::Layers(const KnowledgeFile& settings, const fs::path& base)
                     file.lexically_normal().string()));
             }
             add(file);
+            m_named[std::string(key)].push_back(file);
         }
     }
 }
 
 void Layers::add(const fs::path& file)
 {
-    static const support::Pattern k_import(R"(\bimport\s+["']([^"'\n]+)["'])");
     std::error_code error;
     const fs::path real = fs::canonical(file, error);
-    if (error || std::any_of(m_sources.begin(), m_sources.end(), [&](const Source& s) { return s.file == real; })) {
+    if (error || copy_name(real)) {
         return;
     }
-    const std::string code =
-        without_comments(support::with_plain_line_ends(support::read_file(real, k_max_layer_bytes)));
-    m_sources.push_back({real, code});
-    for (const std::string_view imported : k_import.find_all(code)) {
+    const std::vector<std::string_view> found = imports_of(m_sources.emplace_back(real));
+    for (const std::string& imported : std::vector<std::string>(found.begin(), found.end())) {
         add(real.parent_path() / imported);
     }
 }
 
-std::vector<fs::path> Layers::files() const
+std::optional<std::string> Layers::copy_name(const fs::path& file) const
 {
-    std::vector<fs::path> files;
-    files.reserve(m_sources.size());
-    for (const Source& source : m_sources) {
-        files.push_back(source.file);
-    }
-    return files;
+    std::error_code ignored;
+    const fs::path real = fs::canonical(file, ignored);
+    const auto found = std::find_if(m_sources.begin(), m_sources.end(),
+                                    [&](const SourceText& source) { return source.file() == real; });
+    return found == m_sources.end()
+               ? std::nullopt
+               : std::optional(fmt::format("{}/{}", found - m_sources.begin(), real.filename().native()));
 }
 
 std::optional<Layers::Setting> Layers::setting(std::string_view key) const
 {
-    // Strings match without the group, so that a message like "minLevel = " is passed over.
-    const support::Pattern assignment(
-        fmt::format(R"("[^"\n]*"|'[^'\n]*'|(?<![\w.])\Q{}\E\s*=(?!=)\s*([^\s,}}]+))", key));
     std::optional<Setting> last;
-    for (const Source& source : m_sources) {
-        if (const auto found = assignment.find_all(source.code); !found.empty()) {
-            const auto line = 1 + std::count(source.code.data(), found.back().data(), '\n');
-            last = Setting{fmt::format("{}:{}", source.file.string(), line), std::string(found.back())};
+    for (const SourceText& source : m_sources) {
+        for (const std::string_view found : source.assignments_to(key)) {
+            const Value value = literal_value(found);
+            last = Setting{source.place_of(found), !last || last->value == value ? value : Value()};
         }
     }
     return last;
+}
+
+std::optional<Layers::Copies> Layers::copies_with(const Assignment& values) const
+{
+    static const support::Pattern k_window(R"(^\h*(show(?:Mapped)?Image\w*\h*\(.*\))\s*?$)");
+    const std::string folder = "layers/";
+    Copies copies;
+    bool is_changed = false;
+    for (const SourceText& source : m_sources) {
+        std::vector<SourceText::Edit> edits = source.edits_for(values);
+        for (const std::string_view call : source.find_all(k_window)) {
+            edits.push_back({call, ""});
+        }
+        is_changed = is_changed || !edits.empty();
+        for (const std::string_view imported : imports_of(source)) {
+            if (const auto name = copy_name(source.file().parent_path() / imported)) {
+                edits.push_back({imported, "../" + *name});
+            }
+        }
+        copies.files.emplace_back(folder + copy_name(source.file()).value_or(""), source.with(std::move(edits)));
+    }
+    for (const auto& [key, files] : m_named) {
+        KnowledgeFile::Entry& entry = copies.settings.emplace_back(KnowledgeFile::Entry{key, {}, files.size() > 1});
+        for (const fs::path& file : files) {
+            entry.values.emplace_back(folder + copy_name(file).value_or(""));
+        }
+    }
+    return is_changed ? std::optional(std::move(copies)) : std::nullopt;
 }
 
 bool Layers::generates_solver() const
@@ -99,11 +112,32 @@ bool Layers::generates_solver() const
     return mentions(R"(\bgenerate\s+solver\b)");
 }
 
-bool Layers::mentions(const std::string& pattern) const
+std::optional<std::string> Layers::find(const std::string& pattern) const
 {
     const support::Pattern compiled(pattern);
-    return std::any_of(m_sources.begin(), m_sources.end(),
-                       [&](const Source& source) { return !compiled.find_all(source.code).empty(); });
+    for (const SourceText& source : m_sources) {
+        if (const auto found = source.find_all(compiled); !found.empty()) {
+            return std::string(found.front());
+        }
+    }
+    return std::nullopt;
+}
+
+KnowledgeFile read_settings(const fs::path& file)
+{
+    static const support::Pattern k_layer_ending(R"(^\.exa[1-4]$)");
+    if (k_layer_ending.matches(file.extension().native()).empty()) {
+        return KnowledgeFile::read(file);
+    }
+    KnowledgeFile settings = KnowledgeFile::parse("", file);
+    settings.set("basePathPrefix", Value(fs::absolute(file).parent_path().native()));
+    for (const std::string_view key : k_layer_keys) {
+        const fs::path layer = fs::path(file).replace_extension(fmt::format("exa{}", key[1]));
+        if (std::error_code ignored; layer == file || fs::is_regular_file(layer, ignored)) {
+            settings.set(key, Value(layer.filename().native()));
+        }
+    }
+    return settings;
 }
 
 std::string expand_variables(std::string_view text, const KnowledgeFile& values)

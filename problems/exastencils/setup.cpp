@@ -20,12 +20,17 @@ std::vector<std::string> searched_keys(const Space& space)
     return keys;
 }
 
+Assignment written_options(const Space& space, const Assignment& options)
+{
+    std::vector<Assignment::Entry> entries(options.begin(), options.end());
+    std::erase_if(entries, [&](const auto& entry) { return !is_written(space, entry.first); });
+    return Assignment(std::move(entries));
+}
+
 KnowledgeFile with_options(KnowledgeFile base, const Space& space, const Assignment& options)
 {
-    for (const auto& [name, value] : options) {
-        if (is_written(space, name)) {
-            base.set(name, value);
-        }
+    for (const auto& [name, value] : written_options(space, options)) {
+        base.set(name, value);
     }
     return base;
 }

@@ -1,9 +1,7 @@
 #include "problems/file/exastencils_reader.hpp"
 
-#include "problems/exastencils/layers.hpp"
 #include "problems/file/stage_reader.hpp"
 #include "support/files.hpp"
-#include "support/numbers.hpp"
 #include "support/text.hpp"
 
 #include <fmt/core.h>
@@ -13,13 +11,13 @@ namespace fs = std::filesystem;
 using support::JsonField;
 namespace {
 
-KnowledgeFile read_named_file(const JsonField& field, const StageReader& reader)
+fs::path named_file(const JsonField& field, const StageReader& reader)
 {
     const fs::path file = reader.path(field);
     if (std::error_code ignored; !fs::is_regular_file(file, ignored)) {
         field.refuse(fmt::format("{} does not exist; the path starts at the problem file's folder", file.string()));
     }
-    return KnowledgeFile::read(file);
+    return file;
 }
 
 std::vector<Template> literals(std::initializer_list<std::string_view> words)
@@ -40,6 +38,7 @@ std::vector<Stage> read_stages(const JsonField& block, const StageReader& reader
     for (Template& file : literals({k_settings_file, k_knowledge_file, k_platform_file})) {
         generate.run.push_back(std::move(file));
     }
+    generate.produces = literals({k_generated_folder});
     generate.limits.seconds = 600;
 
     Stage& make = stages[1];
@@ -65,12 +64,12 @@ std::vector<Stage> read_stages(const JsonField& block, const StageReader& reader
 /// The generator would accept these keys without a word, and the search would only measure noise.
 void refuse_ineffective_keys(const JsonField& block, const Space& space, const Layers& layers)
 {
-    const bool is_written_by_hand = !layers.files().empty() && !layers.generates_solver();
+    const bool is_written_by_hand = !layers.sources().empty() && !layers.generates_solver();
     for (const std::string& key : searched_keys(space)) {
-        if (const auto setting = layers.setting(key)) {
-            block.refuse(fmt::format("{} is searched, but {} sets it to {}, which silently wins over the knowledge "
-                                     "file; remove it there, or do not search it",
-                                     support::in_quotes(key), setting->place, setting->value));
+        if (const auto setting = layers.setting(key); setting && setting->value.is_none()) {
+            block.refuse(fmt::format("{} is searched, but the layer files give it several values or a formula, last at "
+                                     "{}; set it to one value there, or do not search it",
+                                     support::in_quotes(key), setting->place));
         }
         if (is_written_by_hand && key.starts_with("solver_") && !layers.mentions("\\b\\Q" + key + "\\E\\b")) {
             block.refuse(fmt::format("{} is searched, but it only affects a 'generate solver' statement, and the layer "
@@ -80,14 +79,14 @@ void refuse_ineffective_keys(const JsonField& block, const Space& space, const L
     }
 }
 
-void read_convergence(const JsonField& block, const Layers& layers, ExaStencilsSetup& setup)
+void read_convergence(const JsonField& block, ExaStencilsSetup& setup)
 {
-    const auto in_layers = [&](std::string_view key) {
-        const auto setting = layers.setting(key);
-        return setting ? support::parse_real(setting->value) : std::nullopt;
-    };
-    setup.residual_threshold = in_layers("solver_absResThreshold");
-    setup.residual_reduction = in_layers("solver_targetResReduction");
+    if (const auto threshold = block.find("residual_threshold")) {
+        if (threshold->number() < 0) {
+            threshold->expected("a residual of 0 or more, like 1e-12");
+        }
+        setup.residual_threshold = threshold->number();
+    }
     const auto field = block.find("residual_reduction");
     if (!field) {
         return;
@@ -111,7 +110,7 @@ std::vector<Template> read_mpiexec(const JsonField& block, const Problem& proble
     return {Template::literal("mpiexec"), Template::literal("-n"), Template::strict("{ranks}", names)};
 }
 
-void collect_sources(const JsonField& block, const StageReader& reader, const Layers& layers, ExaStencilsSetup& setup)
+void collect_sources(const JsonField& block, const StageReader& reader, ExaStencilsSetup& setup)
 {
     const auto add = [&](const std::vector<fs::path>& files) {
         setup.sources.insert(setup.sources.end(), files.begin(), files.end());
@@ -119,7 +118,9 @@ void collect_sources(const JsonField& block, const StageReader& reader, const La
     add(setup.settings.sources());
     add(setup.knowledge.sources());
     add(setup.platform.sources());
-    add(layers.files());
+    for (const SourceText& layer : setup.layers.sources()) {
+        add({layer.file()});
+    }
     if (const auto inputs = block.find("inputs")) {
         for (const std::string& pattern : reader.inputs(*inputs)) {
             add(support::glob_files(pattern));
@@ -132,12 +133,12 @@ void collect_sources(const JsonField& block, const StageReader& reader, const La
 Procedure read_exastencils(const JsonField& block, const Problem& problem)
 {
     block.allow_only({"generator", "settings", "knowledge", "platform", "directory", "inputs", "generate", "make",
-                      "run", "mpiexec", "timer", "residual_reduction", "precheck"});
+                      "run", "mpiexec", "timer", "residual_reduction", "residual_threshold", "precheck"});
     const StageReader reader(problem.space.option_names(), problem.definition.folder());
     ExaStencilsSetup setup;
-    setup.settings = read_named_file(block.at("settings"), reader);
-    setup.knowledge = read_named_file(block.at("knowledge"), reader);
-    setup.platform = read_named_file(block.at("platform"), reader);
+    setup.settings = read_settings(named_file(block.at("settings"), reader));
+    setup.knowledge = KnowledgeFile::read(named_file(block.at("knowledge"), reader));
+    setup.platform = KnowledgeFile::read(named_file(block.at("platform"), reader));
     const auto directory = block.find("directory");
     const KnowledgeFile settings = with_variables(
         setup.settings, with_options(setup.knowledge, problem.space, problem.space.fixed()), setup.platform);
@@ -146,11 +147,18 @@ Procedure read_exastencils(const JsonField& block, const Problem& problem)
     setup.timer = block.text_or("timer", "solve");
     setup.prechecks = block.boolean_or("precheck", true);
 
-    const Layers layers(settings, setup.base);
-    refuse_ineffective_keys(block, problem.space, layers);
-    read_convergence(block, layers, setup);
-    collect_sources(block, reader, layers, setup);
+    setup.layers = Layers(settings, setup.base);
+    refuse_ineffective_keys(block, problem.space, setup.layers);
+    read_convergence(block, setup);
+    collect_sources(block, reader, setup);
     return {read_stages(block, reader), std::move(setup), std::nullopt};
+}
+
+std::optional<SourcePatch> patch_for(const Problem& problem, const Assignment& options)
+{
+    const auto block = JsonField(problem.definition.document).find("exastencils");
+    return block ? patch_for(*read_exastencils(*block, problem).exastencils, written_options(problem.space, options))
+                 : std::nullopt;
 }
 
 } // namespace lamarck::problems

@@ -74,10 +74,13 @@ void refuse_removing_unknown(const Json& base, const JsonField& change, std::str
 }
 
 /// An option that is defined anew, as a fixed one for example, loses its old role.
-void drop_redefined(Json& base, const JsonField& change)
+void drop_redefined(Json& base, const JsonField& change, const std::set<std::string>& selectors)
 {
     for (const std::string_view section : k_option_sections) {
         for (const JsonField& option : change.members_of(section)) {
+            if (section == "variants" && selectors.contains(option.key())) {
+                continue;
+            }
             const bool is_removed = option.json().is_null();
             for (const std::string_view other : k_option_sections) {
                 if (other != section && !is_removed) {
@@ -96,13 +99,13 @@ void drop_redefined(Json& base, const JsonField& change)
     }
 }
 
-Json extended(Json base, const JsonField& change)
+Json extended(Json base, const JsonField& change, const std::set<std::string>& selectors)
 {
     base.erase("name");
     for (const std::string_view section : k_option_sections) {
         refuse_removing_unknown(base, change, section);
     }
-    drop_redefined(base, change);
+    drop_redefined(base, change, selectors);
     for (const JsonField& member : change.members()) {
         const std::string& key = member.key();
         Json* old = base.find(key);
@@ -138,7 +141,24 @@ Json with_family_of_variants(Json document, const fs::path& file)
     return document;
 }
 
-Json load(const fs::path& file, std::vector<fs::path> chain)
+/// The path with each variant's value in place of its `{name}`: the chosen value, or else the first.
+std::string extended_path(const JsonField& root, const Aspects& chosen, std::set<std::string>& selectors)
+{
+    std::string path = root.at("extends").text();
+    for (const JsonField& axis : root.members_of("variants")) {
+        const std::string placeholder = "{" + axis.key() + "}";
+        if (const std::vector<JsonField> values = axis.one_or_more();
+            support::contains(path, placeholder) && !values.empty()) {
+            const auto found = chosen.find(axis.key());
+            path = support::replace_all(path, placeholder,
+                                        found == chosen.end() ? Value::from_json(values.front()).str() : found->second);
+            selectors.insert(axis.key());
+        }
+    }
+    return path;
+}
+
+Json load(const fs::path& file, std::vector<fs::path> chain, const Aspects& chosen, std::set<std::string>& selectors)
 {
     Json document = support::parse_json(support::read_text(file, k_max_problem_bytes), file.string());
     if (is_t1(document)) {
@@ -150,7 +170,7 @@ Json load(const fs::path& file, std::vector<fs::path> chain)
     if (!extends) {
         return with_family_of_variants(std::move(document), file);
     }
-    const fs::path parent = file.parent_path() / extends->text();
+    const fs::path parent = file.parent_path() / extended_path(root, chosen, selectors);
     std::error_code error;
     if (!fs::is_regular_file(parent, error)) {
         extends->refuse(fmt::format("{} does not exist; the path starts at this file's folder", parent.string()));
@@ -164,23 +184,25 @@ Json load(const fs::path& file, std::vector<fs::path> chain)
         extends->refuse(
             fmt::format("more than the limit of {} files extend each other; merge some", k_max_extends_depth));
     }
-    Json base = load(parent, std::move(chain));
+    Json base = load(parent, std::move(chain), chosen, selectors);
     rebase(base, fs::relative(fs::absolute(parent).parent_path(), fs::absolute(file).parent_path()));
-    Json merged = extended(std::move(base), root);
+    Json merged = extended(std::move(base), root, selectors);
     refuse_oversized_sections(JsonField(merged));
     return with_family_of_variants(std::move(merged), file);
 }
 
 } // namespace
 
-Definition load_file(const fs::path& file)
+LoadedFile load_file(const fs::path& file, const Aspects& chosen)
 {
-    Json document = load(file, {});
+    std::set<std::string> selectors;
+    Json document = load(file, {}, chosen, selectors);
     if (!JsonField(document).find("name")) {
         document.set("name", file.stem().string());
     }
     std::error_code ignored;
-    return {std::move(document), fs::weakly_canonical(fs::absolute(file).parent_path(), ignored) / file.filename()};
+    return {{std::move(document), fs::weakly_canonical(fs::absolute(file).parent_path(), ignored) / file.filename()},
+            std::move(selectors)};
 }
 
 } // namespace lamarck::problems

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <set>
 
 /// Reading problem files. Each function throws InputError that names file, line, value and remedy.
 namespace lamarck::problems {
@@ -12,8 +13,14 @@ constexpr std::uint64_t k_max_problem_bytes = 4U << 20U;
 constexpr std::size_t k_max_extends_depth = 16;
 constexpr std::size_t k_max_options = 2000;
 
-/// Reads a file and those that it extends. If it has variants, the result is not yet a problem: see variants.hpp.
-Definition load_file(const std::filesystem::path& file);
+struct LoadedFile {
+    Definition definition;
+    std::set<std::string> selectors; ///< The variants that choose an extended file. They are no options.
+};
+
+/// Reads a file and those that it extends, which for a selector that is not `chosen` are those of its first value.
+/// If it has variants, the result is not yet a problem: see variants.hpp.
+LoadedFile load_file(const std::filesystem::path& file, const Aspects& chosen = {});
 
 /// The one problem of a file that `variant` leaves.
 Definition load_definition(const std::filesystem::path& file, const Aspects& variant = {});

@@ -1,6 +1,7 @@
 #include "problems/file/redaction.hpp"
 
 #include "problems/file/problem_file.hpp"
+#include "problems/file/variants.hpp"
 #include "support/error.hpp"
 #include "support/secrets.hpp"
 #include "support/text.hpp"
@@ -105,8 +106,9 @@ Definition unredacted(Definition definition)
         return definition;
     }
     std::error_code ignored;
-    const Json current =
-        std::filesystem::exists(definition.file, ignored) ? load_file(definition.file).document : Json();
+    const Json current = std::filesystem::exists(definition.file, ignored)
+                             ? load_file(definition.file, variant_of(definition)).definition.document
+                             : Json();
     change_texts(definition.document, &current, [&](std::string& text, const std::string* original) {
         if (!is_redacted(text)) {
             return;

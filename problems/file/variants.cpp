@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <set>
 
 #include <fmt/core.h>
@@ -50,10 +51,10 @@ bool are_numbers(const std::vector<Value>& values)
     return std::all_of(values.begin(), values.end(), [](Value value) { return value.is_number(); });
 }
 
-VariantAxis read_axis(const JsonField& root, const JsonField& field)
+VariantAxis read_axis(const JsonField& root, const JsonField& field, bool is_selector)
 {
     for (const std::string_view section : {"parameters", "derived", "fixed", "aspects"}) {
-        if (const auto other = root.find(section); other && other->find(field.key())) {
+        if (const auto other = root.find(section); !is_selector && other && other->find(field.key())) {
             field.refuse(fmt::format(R"({} is also under "{}"; remove it there, since a variant sets it)",
                                      in_quotes(field.key()), section));
         }
@@ -124,12 +125,12 @@ Value chosen_value(const VariantAxis& axis, const std::string& text, const std::
     return value;
 }
 
-std::vector<VariantAxis> read_axes(const Definition& family)
+std::vector<VariantAxis> read_axes(const LoadedFile& family)
 {
-    const JsonField root(family.document);
+    const JsonField root(family.definition.document);
     std::vector<VariantAxis> axes;
     for (const JsonField& field : root.members_of("variants")) {
-        axes.push_back(read_axis(root, field));
+        axes.push_back(read_axis(root, field, family.selectors.contains(field.key())));
     }
     for (const JsonField& field : root.members_of("variant")) {
         VariantAxis* axis = find_axis(axes, field.key());
@@ -149,15 +150,24 @@ void set_member(Json& document, std::string_view section, const std::string& nam
     document.find(section)->set(name, value.json());
 }
 
-Definition variant_at(Definition family, const std::vector<VariantAxis>& axes, const std::vector<std::size_t>& ranks)
+Definition variant_at(const LoadedFile& loaded, const std::vector<VariantAxis>& axes,
+                      const std::vector<std::size_t>& ranks)
 {
+    Aspects chosen;
+    for (std::size_t index = 0; index < axes.size(); ++index) {
+        chosen[axes[index].name] = axes[index].values[ranks[index]].str();
+    }
+    Definition family =
+        loaded.selectors.empty() ? loaded.definition : load_file(loaded.definition.file, chosen).definition;
     std::string name = JsonField(family.document).at("name").text();
     family.document.erase("variants");
     family.document.erase("variant");
     for (std::size_t index = 0; index < axes.size(); ++index) {
         const Value value = axes[index].values[ranks[index]];
         for (const std::string_view section : {"variant", "aspects", "fixed"}) {
-            set_member(family.document, section, axes[index].name, value);
+            if (section != "fixed" || !loaded.selectors.contains(axes[index].name)) {
+                set_member(family.document, section, axes[index].name, value);
+            }
         }
         name += axes[index].is_chosen_by_file ? "" : "-" + support::to_lower(value.str());
     }
@@ -168,9 +178,10 @@ Definition variant_at(Definition family, const std::vector<VariantAxis>& axes, c
 /// Each combination with its cost, which is the sum of its values' ranks among the listed ones.
 using RankedVariants = std::multimap<std::size_t, Definition>;
 
-void add_combinations(const Definition& family, const Aspects& choice, RankedVariants& found)
+void add_combinations(const LoadedFile& loaded, const Aspects& choice, RankedVariants& found)
 {
-    std::vector<VariantAxis> axes = read_axes(family);
+    const Definition& family = loaded.definition;
+    std::vector<VariantAxis> axes = read_axes(loaded);
     std::size_t chosen_cost = 0;
     for (const auto& [name, text] : choice) {
         VariantAxis* axis = find_axis(axes, name);
@@ -200,7 +211,7 @@ void add_combinations(const Definition& family, const Aspects& choice, RankedVar
         for (std::size_t index = axes.size(), rest = number; index-- > 0; rest /= axes[index].values.size()) {
             cost += ranks[index] = rest % axes[index].values.size();
         }
-        found.emplace(cost, variant_at(family, axes, ranks));
+        found.emplace(cost, variant_at(loaded, axes, ranks));
     }
 }
 
@@ -258,9 +269,9 @@ bool has_aspects(const Aspects& aspects, const Aspects& wanted)
 
 std::vector<Definition> load_variants(const fs::path& file, std::span<const Aspects> choices)
 {
-    const Definition family = load_file(file);
-    if (!has_variants(family)) {
-        return {family};
+    const LoadedFile family = load_file(file);
+    if (!has_variants(family.definition)) {
+        return {family.definition};
     }
     RankedVariants found;
     for (const Aspects& choice :
@@ -306,7 +317,7 @@ Definition reload_definition(const Definition& stored)
     if (std::error_code ignored; !fs::exists(stored.file, ignored)) {
         return stored;
     }
-    const Definition family = load_file(stored.file);
+    const LoadedFile family = load_file(stored.file);
     const Aspects earlier = variant_of(stored);
     Aspects choice;
     for (const VariantAxis& axis : read_axes(family)) {
@@ -334,6 +345,30 @@ Aspects variant_of(const Definition& definition)
         variant[member.key()] = Value::from_json(member).str();
     }
     return variant;
+}
+
+Aspects open_variants_among(const Aspects& aspects, const fs::path& file)
+{
+    Aspects open;
+    for (const VariantAxis& axis : read_axes(load_file(file))) {
+        if (const auto found = aspects.find(axis.name); found != aspects.end() && !axis.is_chosen_by_file) {
+            open.insert(*found);
+        }
+    }
+    return open;
+}
+
+void require_plain_choice(const Aspects& choice, const fs::path& file)
+{
+    for (const VariantAxis& axis : read_axes(load_file(file))) {
+        std::vector<std::string> listed(axis.values.size());
+        std::transform(axis.values.begin(), axis.values.end(), listed.begin(), std::mem_fn(&Value::str));
+        const auto found = choice.find(axis.name);
+        if (found != choice.end() && !support::parse_real(found->second) && !support::is_among(found->second, listed)) {
+            throw support::InputError(fmt::format("{}: {} cannot be {}; {}", file.string(), axis.name,
+                                                  in_quotes(found->second), support::suggest(found->second, listed)));
+        }
+    }
 }
 
 Definition with_aspects(Definition definition, const Aspects& aspects)

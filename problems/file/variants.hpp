@@ -35,6 +35,12 @@ Definition reload_definition(const Definition& stored);
 /// The values that the definition has under `"variant"`.
 Aspects variant_of(const Definition& definition);
 
+/// Those of the `aspects` that `--variant` takes for this file: its variants, unless it chooses them itself.
+Aspects open_variants_among(const Aspects& aspects, const std::filesystem::path& file);
+
+/// Throws unless each value is a number or is listed, so that a choice from elsewhere names no file and no program.
+void require_plain_choice(const Aspects& choice, const std::filesystem::path& file);
+
 /// With these aspects in place of its own. A fixed option that has an aspect's name gets its value too.
 Definition with_aspects(Definition definition, const Aspects& aspects);
 

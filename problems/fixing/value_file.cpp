@@ -60,7 +60,7 @@ std::string without_marks(std::string_view source)
 {
     std::string text;
     for (const std::string_view line : support::split_lines(source)) {
-        if (!line.starts_with(k_repaired_mark) && !line.starts_with(k_chosen_mark) &&
+        if (!line.starts_with(k_repaired_mark) && !line.starts_with(k_chosen_mark) && !line.starts_with(k_patch_mark) &&
             !(line.starts_with("//") && line.ends_with(k_tuned_mark))) {
             text.append(line) += '\n';
         }
@@ -80,13 +80,6 @@ std::string format_values(const Assignment& values, const ValueFileOptions& file
         return format_for_build(values, file_options, line);
     }
     return "// " + line + "\n" + mark + without_marks(file_options.base.value_or(KnowledgeSource()).with(values));
-}
-
-Assignment written_of(const Assignment& options, const Space* space)
-{
-    std::vector<Assignment::Entry> entries(options.begin(), options.end());
-    std::erase_if(entries, [&](const auto& entry) { return space != nullptr && !is_written(*space, entry.first); });
-    return Assignment(std::move(entries));
 }
 
 std::string mark_line(std::string_view mark, const Assignment& values)
@@ -148,9 +141,10 @@ FixedText format_fixed(const FixedParameters& fixed_parameters, const Space* spa
     }
     Assignment options = fixed_parameters.single_values();
     options.set_all(space != nullptr ? derived_from(*space, fixed_parameters) : Assignment());
-    const Assignment written = written_of(options, space);
+    const Assignment written = space != nullptr ? written_options(*space, options) : options;
     FixedText result{
-        format_values(written, file_options, title, file_options.base ? mark_line(k_chosen_mark, written) : "")};
+        format_values(written, file_options, title, file_options.base ? mark_line(k_chosen_mark, written) : ""),
+        written};
     const auto reread = space != nullptr ? std::optional(narrowed(*space, written)) : std::nullopt;
     for (const auto& [name, values] : fixed_parameters) {
         const auto slot = reread ? reread->find_parameter(name) : std::nullopt;
@@ -167,7 +161,7 @@ std::string format_tuned(const Space& space, const Configuration& asked, const A
     if (file_options.format == FixedFormat::json) {
         return format_values(space.searched(space.inherit(asked, repairs)), file_options, title, "");
     }
-    Assignment values = written_of(space.options(asked), &space);
+    Assignment values = written_options(space, space.options(asked));
     // Repairs of keys that the file does not hold are the generator's to make again, and some are platform keys.
     Assignment repaired;
     for (const auto& [name, value] : repairs) {

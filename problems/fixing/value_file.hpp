@@ -18,13 +18,15 @@ struct ValueFileOptions {
 };
 
 /// Comments in a written `.knowledge` file that read_fixed_file recognises. They mark a whole configuration, the keys
-/// that the generator repaired, and the keys to fix.
+/// that the generator repaired, the keys to fix, and the command for its patch.
 constexpr std::string_view k_tuned_mark = ", tuned by lamarck.";
 constexpr std::string_view k_repaired_mark = "// Repaired by the generator:";
 constexpr std::string_view k_chosen_mark = "// Fixed by lamarck:";
+constexpr std::string_view k_patch_mark = "// Your other files set some of these keys, and win. Change them with:";
 
 struct FixedText {
     std::string text;
+    Assignment written;            ///< The options in it, unless it is JSON.
     std::vector<std::string> lost; ///< The fixed parameters that the file does not determine.
 };
 

@@ -77,13 +77,20 @@ Html gain_card(const ProblemView& view)
 
 Html trial_card(const ProblemView& view, const std::string& label, const results::Trial& trial)
 {
-    const std::string name = fmt::format("trial {}", number_of(trial.key));
+    // Trials are numbered throughout the database.
+    const std::int64_t number = number_of(trial.key);
+    const results::Reading* reading = view.reading_of(trial.key);
+    const std::int64_t position = reading == nullptr ? number : reading - view.readings.data() + 1;
+    const std::string name = position == number
+                                 ? fmt::format("trial {}", number)
+                                 : fmt::format("no. {} here, trial {} of the database", position, number);
     if (!trial.cost) {
         return card(label, name_of(trial.outcome.status), name);
     }
-    const std::size_t fresh = view.fresh_costs(trial.key).size();
-    return card(label + " " + html::shortened(view.objective.name, 30), view.objective.text(view.shown_cost(trial)),
-                name + ", " + (fresh > 0 ? counted(fresh, "fresh run") : counted(trial.samples, "run")));
+    const std::size_t fresh = search::fresh_costs(trial.key, view.best_result.race).size();
+    return card(label + " " + html::shortened(view.objective.name, 30),
+                view.objective.text(view.cost_of(trial).value()),
+                (fresh > 0 ? counted(fresh, "fresh run") : counted(trial.samples, "run")) + "; " + name);
 }
 
 Html cards(const ProblemView& view)
@@ -113,7 +120,16 @@ Html cards(const ProblemView& view)
 Html warnings(const ProblemView& view)
 {
     const BestResult& best_result = view.best_result;
-    Html all = stop_notice(view);
+    Html all;
+    if (const auto reason = search::explain_speedup(best_result)) {
+        all += tag("p.note", {*reason});
+    }
+    const problems::FixedParameters& fixed = best_result.selection.fixed_parameters;
+    if (!fixed.empty()) {
+        all += tag("p.fixed", {"This search had fixed values: ", tag("code", {fixed.str()}),
+                               ". Only trials that have them are shown."});
+    }
+    all += stop_notice(view);
     if (const auto& reason = view.best_result.unchecked) {
         all += tag("p.warning", {"Caution: ", *reason, "."});
     }
@@ -135,7 +151,7 @@ Html warnings(const ProblemView& view)
     for (const analysis::NodeSpeed& speed : best_result.nodes) {
         all += speed.is_slow ? tag("p.warning", {search::describe(speed)}) : Html();
     }
-    if (const std::size_t total = results::total_of(best_result.tally); total > view.readings.size()) {
+    if (const std::size_t total = results::total_of(best_result.tally); fixed.empty() && total > view.readings.size()) {
         all += tag("p.note", {"The charts leave out ", counted(total - view.readings.size(), "trial"),
                               " that the problem's space no longer holds."});
     }
@@ -145,8 +161,7 @@ Html warnings(const ProblemView& view)
 Html configuration_table(const ProblemView& view)
 {
     const problems::Problem& problem = view.problem();
-    const problems::Assignment best =
-        problem.space.searched(results::configuration_of(*view.best_result.best, problem).value());
+    const problems::Assignment best = view.winner();
     const auto baseline = problem.baseline ? problem.space.searched(*problem.baseline) : problems::Assignment();
     const auto cell = [](problems::Value value) {
         return value.is_none() ? tag("span.faint", {"inactive"}) : tag("code", {value.str()});

@@ -39,8 +39,9 @@ Trace trace_of(const ProblemView& view, const TrialSequence& sequence)
             trace.failures.push_back({position, 0});
             continue;
         }
-        trace.trials.push_back({position, view.objective.value_of(*reading->cost)});
-        if (trace.improvements.empty() || *reading->cost < view.objective.value_of(trace.improvements.back().y)) {
+        const double cost = view.cost_of(*reading).value();
+        trace.trials.push_back({position, view.objective.value_of(cost)});
+        if (trace.improvements.empty() || cost < view.objective.value_of(trace.improvements.back().y)) {
             trace.improvements.push_back(trace.trials.back());
         }
     }
@@ -117,14 +118,16 @@ Html overall_figure(const ProblemView& view, const TrialSequence& sequence)
         chart.dot(point, {"blue", view.describe(reading_at(sequence, point))});
     }
     if (const Reading* best = view.reading_of(view.best_result.best->key)) {
-        chart.dot({static_cast<double>(best - sequence.front() + 1), view.objective.value_of(best->cost.value())},
-                  {"best ringed", view.describe(*best)}, 5.5);
+        chart.dot(
+            {static_cast<double>(best - sequence.front() + 1), view.objective.value_of(view.cost_of(*best).value())},
+            {"best ringed", view.describe(*best)}, 5.5);
         chart.add_legend_entry(Chart::Shape::dot, "best", "the winner");
     }
     if (view.baseline_cost()) {
         chart.add_legend_entry(Chart::Shape::line, "baseline dashed", "baseline");
     }
     std::string caption = "Each trial's median, in the order of the trials.";
+    caption += view.best_result.race ? " For the finalists and the baseline, it is that of their fresh runs." : "";
     if (!trace.failures.empty()) {
         caption += fmt::format(" Failed trials count, but have no dot ({}).", counted(trace.failures.size(), "trial"));
     }
@@ -150,7 +153,7 @@ Html population_panel(const ProblemView& view, const std::string& name, const Tr
     const Reading& best = reading_at(sequence, trace.improvements.back());
     chart.dot(trace.improvements.back(), {"blue", tip + "\n" + view.describe(best)});
     Html title = name;
-    return html::panel(title += tag("span", {view.objective.text(best.cost.value())}), chart);
+    return html::panel(title += tag("span", {view.objective.text(view.cost_of(best).value())}), chart);
 }
 
 Html populations_figure(const ProblemView& view)

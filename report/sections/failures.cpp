@@ -37,7 +37,12 @@ Html causes_chart(std::span<const Cause> causes)
 {
     std::vector<std::string> labels;
     for (const Cause& cause : causes) {
-        labels.push_back(fmt::format("{}. {}", labels.size() + 1, kind_of(cause)));
+        const std::string message =
+            cause.error_line.empty() || cause.message.starts_with("crash") ? cause.message : cause.error_line;
+        labels.push_back(fmt::format("{}. {}", labels.size() + 1,
+                                     message.empty() ? kind_of(cause)
+                                                     : (cause.stage.empty() ? "" : shortened(cause.stage, 12) + ": ") +
+                                                           shortened(message, 40)));
     }
     html::Chart chart("Failed trials by cause", {.height = 20.0 * static_cast<double>(causes.size()), .right = 56},
                       {Scale::counting(0, static_cast<double>(causes.front().trials.size())), "failed trials"},
@@ -135,7 +140,8 @@ Html failures_section(const ProblemView& view)
     for (std::size_t index = 0; index < shown.size(); ++index) {
         all += cause_details(view, shown[index], index);
     }
-    return all += tag("p.note", {tag("code", {"lamarck export --format json"}), " has the log of every failure."});
+    return all += tag("p.note", {tag("code", {"lamarck export " + view.selecting_options() + " --format json"}),
+                                 " has the log of every failure."});
 }
 
 } // namespace lamarck::report

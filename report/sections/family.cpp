@@ -1,4 +1,6 @@
 #include "knowledge/transfer/similarity.hpp"
+#include "knowledge/transfer/sources.hpp"
+#include "problems/file/proxies.hpp"
 #include "report/sections/sections.hpp"
 
 #include <algorithm>
@@ -112,10 +114,29 @@ bool has_several_problems(const results::Reader& reader)
 
 } // namespace
 
-Html family_section(const results::Reader& reader, const std::string& family, std::optional<results::RevisionKey> focus)
+FamilyView family_view(const results::Reader& reader, const std::string& family)
 {
-    const auto related = has_several_problems(reader) ? knowledge::related_problems(reader, family)
-                                                      : std::vector<knowledge::RelatedProblem>();
+    if (!has_several_problems(reader)) {
+        return {};
+    }
+    FamilyView view{knowledge::related_problems(reader, family)};
+    std::vector<std::string> empty = knowledge::problems_without_results(reader, family, view.related);
+    std::erase_if(empty, [](const std::string& name) { return problems::problem_of_proxy(name).has_value(); });
+    std::erase_if(view.related,
+                  [](const auto& one) { return problems::problem_of_proxy(one.selection.revision.name).has_value(); });
+    if (view.related.size() + empty.size() < 2) {
+        return {};
+    }
+    view.shortages = knowledge::shortages_of(view.related);
+    for (const std::string& name : empty) {
+        view.shortages.push_back(name + " is left out: none of its trials has worked.");
+    }
+    return view;
+}
+
+Html family_section(const FamilyView& family, std::optional<results::RevisionKey> focus)
+{
+    const std::vector<knowledge::RelatedProblem>& related = family.related;
     if (related.size() < 2) {
         return {};
     }

@@ -16,7 +16,8 @@ namespace {
 
 Html how_to_continue(const results::Reader& reader)
 {
-    return tag("span", {" To go on: ", tag("code", {search::batch::resume_command(reader.file())})});
+    return tag("span",
+               {" To go on: ", tag("code", {search::batch::resume_command(std::filesystem::absolute(reader.file()))})});
 }
 
 std::string_view stop_phrase(StopReason stop_reason)
@@ -72,7 +73,7 @@ Html stop_notice(const ProblemView& view)
         return {};
     }
     const std::string name = fmt::format("Search {} ", number_of(last->key));
-    for (const search::SearchOverview& one : search::brief_overview(view.reader)) {
+    for (const search::SearchOverview& one : search::brief_overview(view.reader, last->revision)) {
         if (one.search.key == last->key && one.process) {
             return tag("p.note", {name, "is still running."});
         }

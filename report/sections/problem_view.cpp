@@ -2,6 +2,7 @@
 
 #include "models/summary.hpp"
 #include "problems/file/problem_file.hpp"
+#include "report/files/files.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -79,9 +80,9 @@ Scale scale_for(const Quantity& quantity, std::span<const double> costs, double 
     return (is_wide ? Scale::logarithmic(low, high) : Scale::linear(low, high)).padded(0.04);
 }
 
-ProblemView::ProblemView(const results::Reader& source, results::RevisionKey revision, problems::Units given)
-    : reader(source), best_result(search::find_best_result(source, {.revision = number_of(revision)})),
-      procedure(procedure_if_readable(problem())), readings(results::readings_of(source, best_result.selection)),
+ProblemView::ProblemView(const results::Reader& source, search::BestResult result, problems::Units given)
+    : reader(source), best_result(std::move(result)), procedure(procedure_if_readable(problem())),
+      readings(results::readings_of(source, best_result.selection)),
       evidence(analysis::gather_evidence(problem().space, readings, best_result.selection.searches)),
       findings(analysis::analyze(evidence, problem().goal.objective.direction))
 {
@@ -100,22 +101,29 @@ ProblemView::ProblemView(const results::Reader& source, results::RevisionKey rev
     }
 }
 
-std::span<const double> ProblemView::fresh_costs(results::TrialKey trial) const
+std::optional<double> ProblemView::cost_of(const std::optional<results::Trial>& trial) const
 {
-    if (best_result.race) {
-        for (const results::RaceResult::Candidate& candidate : best_result.race->candidates) {
-            if (candidate.trial == trial && !candidate.has_failed) {
-                return candidate.costs;
-            }
-        }
-    }
-    return {};
+    return trial && trial->cost ? std::optional(search::shown_cost(*trial, best_result.race)) : std::nullopt;
 }
 
-double ProblemView::shown_cost(const results::Trial& trial) const
+std::optional<double> ProblemView::cost_of(const results::Reading& reading) const
 {
-    const std::span<const double> fresh = fresh_costs(trial.key);
-    return fresh.empty() ? trial.cost.value() : models::median(fresh);
+    const std::span<const double> fresh = search::fresh_costs(reading.trial, best_result.race);
+    return fresh.empty() || !reading.cost ? reading.cost : models::median(fresh);
+}
+
+problems::Assignment ProblemView::winner() const
+{
+    return best_result.best ? problem().space.searched(results::configuration_of(*best_result.best, problem()).value())
+                            : problems::Assignment();
+}
+
+std::string ProblemView::selecting_options() const
+{
+    const results::Selection& selection = best_result.selection;
+    return fmt::format(
+        "{} --problem {}{}", database_option(reader.file()), support::shell_quote(selection.revision.name),
+        selection.others.empty() ? "" : fmt::format(" --revision {}", number_of(selection.revision.key)));
 }
 
 std::vector<double> ProblemView::working_costs() const
@@ -132,7 +140,7 @@ std::vector<problems::Slot> ProblemView::slots_by_relevance() const
 {
     std::vector<problems::Slot> slots;
     for (const analysis::Score& score : findings.relevance.scores) {
-        if (const auto slot = problem().space.find_parameter(score.name); slot && !score.is_constant) {
+        if (const auto slot = problem().space.find_parameter(score.name); slot && !score.is_constant && !keeps_order) {
             slots.push_back(*slot);
         }
     }
@@ -155,8 +163,10 @@ std::string ProblemView::describe(const results::Reading& reading) const
 {
     std::string text =
         fmt::format("Trial {}: {}", number_of(reading.trial),
-                    reading.cost ? objective.name + " " + objective.text(*reading.cost) : name_of(reading.status));
-    if (reading.samples > 1) {
+                    reading.cost ? objective.name + " " + objective.text(*cost_of(reading)) : name_of(reading.status));
+    if (const std::size_t fresh = search::fresh_costs(reading.trial, best_result.race).size(); fresh > 0) {
+        text += fmt::format(", median of {} fresh runs", fresh);
+    } else if (reading.samples > 1) {
         text += fmt::format(", median of {} runs", reading.samples);
     }
     const results::Reading* best = best_result.best ? reading_of(best_result.best->key) : nullptr;

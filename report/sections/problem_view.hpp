@@ -28,26 +28,28 @@ struct Quantity {
 class ProblemView {
 public:
     /// The reader must outlive it. The `given` units take precedence over the problem's.
-    ProblemView(const results::Reader& source, results::RevisionKey revision, problems::Units given);
+    ProblemView(const results::Reader& source, search::BestResult result, problems::Units given);
     ProblemView(const ProblemView&) = delete;
     ProblemView& operator=(const ProblemView&) = delete;
 
     const problems::Problem& problem() const { return best_result.selection.problem; }
-    std::optional<double> best_cost() const { return best_result.best ? best_result.best->cost : std::nullopt; }
-    std::optional<double> baseline_cost() const
-    {
-        return best_result.baseline ? best_result.baseline->cost : std::nullopt;
-    }
+    std::optional<double> best_cost() const { return cost_of(best_result.best); }
+    std::optional<double> baseline_cost() const { return cost_of(best_result.baseline); }
 
-    /// The cost of a working trial. It comes from the confirmation's runs if there are any, since the search's own
-    /// measurements are biased in favour of its winner.
-    double shown_cost(const results::Trial& trial) const;
-    std::span<const double> fresh_costs(results::TrialKey trial) const;
+    /// As search::shown_cost. Nothing unless the trial has worked.
+    std::optional<double> cost_of(const std::optional<results::Trial>& trial) const;
+    std::optional<double> cost_of(const results::Reading& reading) const;
+
+    /// The active parameters of the best trial; none if there is none.
+    problems::Assignment winner() const;
+
+    /// The options that make a command of lamarck read these results, from any folder.
+    std::string selecting_options() const;
 
     /// Best first.
     std::vector<double> working_costs() const;
 
-    /// All parameters, the most relevant first, and constants last.
+    /// All parameters, the most relevant first, and constants last. In the order of the file if `keeps_order`.
     std::vector<problems::Slot> slots_by_relevance() const;
 
     /// Null if the space no longer holds the trial.
@@ -65,6 +67,7 @@ public:
     problems::Units units;
     Quantity objective;
     std::optional<Quantity> second;
+    bool keeps_order = false; ///< Set where several problems are shown, so that they can be compared.
 
     /// The objective's scale in every chart. It leaves out extreme outliers, which would squeeze the rest together.
     html::Scale scale = html::Scale::linear(0, 1);

@@ -80,14 +80,19 @@ Html scores_figure(const ProblemView& view)
     const std::size_t all = scores.size();
     const std::size_t supported =
         std::count_if(scores.begin(), scores.end(), std::mem_fn(&analysis::Score::is_supported));
+    if (supported == 0 && all > 0) {
+        return tag("p", {"No parameter is shown to matter by these trials."});
+    }
     scores.resize(std::min(all, std::clamp(supported, k_fewest_scores_drawn, k_most_scores_drawn)));
     if (scores.empty()) {
         return {};
     }
     std::vector<std::string> labels;
     labels.reserve(scores.size());
+    const problems::Assignment winner = view.winner();
+    const auto is_winners = [&](const analysis::Score& score) { return winner.get(score.name) == score.value; };
     for (const analysis::Score& score : scores) {
-        labels.push_back(assignment_label(score.name, short_value(score.value)));
+        labels.push_back(assignment_label(score.name, short_value(score.value)) + (is_winners(score) ? "" : " *"));
     }
     const int most = analysis::k_heuristics * view.findings.relevance.classes;
     Chart chart("The relevance of each parameter's good value",
@@ -106,12 +111,14 @@ Html scores_figure(const ProblemView& view)
         chart.margin_note(row, influence_text(view, score.name));
         chart.row_tip(row, fmt::format("{} = {}\n{} points, class {}{}", score.name, shortened(score.value.str(), 200),
                                        score.points, view.findings.relevance.class_of(score),
-                                       score.is_in_best ? "" : "\nThe best trial has another value"));
+                                       is_winners(score) ? "" : "\nThe winner has another value"));
     }
     return html::figure(
         chart.html(),
         "Each parameter's good value, with the points that three heuristics give it (after Haspel). On the right "
         "is how much worse its worst value is than its best." +
+            std::string(std::all_of(scores.begin(), scores.end(), is_winners) ? ""
+                                                                              : " * The winner has another value.") +
             (all > scores.size() ? fmt::format(" These are the first {} of {}.", scores.size(), all) : ""));
 }
 

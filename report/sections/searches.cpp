@@ -28,7 +28,9 @@ std::vector<Html> search_row(const ProblemView& view, const SearchOverview& one)
     const support::Json* host = search.machine.find("host");
     return {std::to_string(number_of(search.key)),
             support::replace_all(search.started.substr(0, 16), "T", " "),
-            method,
+            method + (search.plan.fixed_parameters.empty()
+                          ? ""
+                          : "; fixed " + html::shortened(search.plan.fixed_parameters.str(), 200)),
             host != nullptr && host->as<std::string>() != nullptr ? *host->as<std::string>() : "",
             support::with_separators(results::total_of(one.tally)),
             support::format_duration(search.seconds),
@@ -41,8 +43,7 @@ std::vector<Html> search_row(const ProblemView& view, const SearchOverview& one)
 Html searches_section(const ProblemView& view)
 {
     const results::Selection& selection = view.best_result.selection;
-    std::vector<SearchOverview> searches = search::brief_overview(view.reader);
-    std::erase_if(searches, [&](const SearchOverview& one) { return one.revision.key != selection.revision.key; });
+    const std::vector<SearchOverview> searches = search::brief_overview(view.reader, selection.revision.key);
     std::vector<std::vector<Html>> rows;
     for (const SearchOverview& one : std::span(searches).last(std::min(searches.size(), k_most_searches_listed))) {
         rows.push_back(search_row(view, one));

@@ -1,8 +1,7 @@
+#include "report/files/anonymity.hpp"
+#include "report/files/files.hpp"
 #include "report/sections/sections.hpp"
-#include "search/setup/dry_run.hpp"
-#include "support/error.hpp"
 #include "support/text.hpp"
-#include "tools/flags/recipe.hpp"
 
 #include <fmt/core.h>
 
@@ -11,57 +10,49 @@ using html::Html;
 using html::tag;
 namespace {
 
-Html instruction(const Html& words, const std::string& lines)
+constexpr std::size_t k_longest_shown = 20'000;
+constexpr std::size_t k_longest_open = 800;
+
+std::string data_url(std::string_view content)
 {
-    return tag("div.step", {tag("p", {words}), tag("pre", {lines})});
+    std::string url = "data:application/octet-stream,";
+    for (const char c : content) {
+        const auto byte = static_cast<unsigned char>(c);
+        url += byte < 0x80 && support::is_name_part(c) ? std::string{c} : fmt::format("%{:02X}", byte);
+    }
+    return url;
 }
 
-Html stage_instructions(const ProblemView& view, const problems::Procedure& procedure)
+Html offer(const OfferedFile& file)
 {
-    const evaluator::ResolvedProblem resolved{view.problem(), procedure, {}, {}};
-    const auto asked = view.problem().space.match(view.best_result.best->asked).configuration.value();
-    Html files;
-    std::vector<std::string> lines;
-    try {
-        for (const evaluator::StagePlan& plan : search::plan_evaluation(resolved, asked, ".")) {
-            lines.push_back(plan.command_line());
-            for (const auto& [name, content] : plan.files) {
-                files += html::folded("The file " + name + ", which they read",
-                                      tag("pre", {html::shortened(content, 20'000)}));
-            }
-        }
-    } catch (const support::InputError&) {
-        // For example, this machine cannot place the threads as the problem asks.
-        return {};
-    }
-    Html all = instruction("These commands, in an empty folder, build and run it:", support::join(lines, "\n"));
-    return all += files;
+    const std::string content = without_homes(file.content);
+    const Html text = tag("pre.log", {html::shortened(content, k_longest_shown)});
+    // Commands are worth reading, and the values are in the table above.
+    const bool is_open = file.command.starts_with("sh ") && content.size() <= k_longest_open;
+    return tag("div.step file",
+               {tag("p", {html::tag_with("a", {{"download", file.name}, {"href", data_url(content)}}, {file.name}), " ",
+                          tag("span.faint", {file.purpose})}),
+                is_open ? text : Html(), file.command.empty() ? Html() : tag("pre.command", {file.command}),
+                is_open ? Html() : html::folded("Its content", text)});
 }
 
 } // namespace
 
 Html usage_section(const ProblemView& view)
 {
-    const search::BestResult& best_result = view.best_result;
-    if (!best_result.best) {
+    if (!view.best_result.best) {
         return {};
     }
-    const results::Selection& selection = best_result.selection;
-    const std::string options =
-        fmt::format("--db {} --problem {}{}", support::shell_quote(view.reader.file().native()),
-                    support::shell_quote(selection.revision.name),
-                    selection.others.empty() ? "" : fmt::format(" --revision {}", number_of(selection.revision.key)));
-    Html all;
-    if (const auto recipe = tools::flags::recipe_of(best_result)) {
-        all += instruction("Build from scratch with:", recipe->build);
-        all += instruction("Run with:", recipe->run);
-    } else if (selection.searches.front().knowledge) {
-        all += instruction("Save it as a complete knowledge file for the generator:",
-                           "lamarck export " + options + " --output tuned.knowledge");
-    } else if (view.procedure && !view.procedure->stages.empty()) {
-        all += stage_instructions(view, *view.procedure);
+    Html all = tag("p.note", {"Click a name to save the file. Its command is for the folder where you saved it."});
+    for (const OfferedFile& file : files_of(view.reader, view.best_result, view.findings.relevance)) {
+        all += offer(file);
     }
-    return all += instruction("A script gets all its values from:", "lamarck best " + options + " --json");
+    const std::string options = view.selecting_options();
+    const std::string command = view.best_result.selection.fixed_parameters.empty()
+                                    ? fmt::format("lamarck best {} --json", options)
+                                    : fmt::format("lamarck export {} --trial {} --format config", options,
+                                                  number_of(view.best_result.best->key));
+    return all += tag("div.step", {tag("p", {"A script gets all its values from:"}), tag("pre.command", {command})});
 }
 
 } // namespace lamarck::report

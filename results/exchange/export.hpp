@@ -11,9 +11,9 @@ using Sink = std::function<void(std::string_view)>;
 /// Every trial as `import` reads it: the parameters as they were asked for, `status`, and the median of each metric.
 void export_csv(const Reader& reader, const Selection& selection, const Sink& sink);
 
-/// Every trial in the Autotuning Association's T4 format. `time_unit` is for a problem that does not tell it; without
-/// either it throws InputError, since other tools would take the times for seconds.
-void export_t4(const Reader& reader, const Selection& selection, const std::string& time_unit, const Sink& sink);
+/// Every trial in the Autotuning Association's T4 format. `time_unit` is for a problem that does not tell it. False if
+/// there are times and neither gives their unit, which the file then does not name.
+bool export_t4(const Reader& reader, const Selection& selection, const std::string& time_unit, const Sink& sink);
 
 /// Tells the trials that the problem no longer allows. Empty if its space cannot have changed.
 std::function<bool(const Trial&)> outside_test(const Selection& selection);

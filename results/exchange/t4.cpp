@@ -38,13 +38,10 @@ public:
         unit = support::unit_symbol(unit.empty() ? time_unit : unit);
         m_time_unit = unit == "ms" || unit == "µs" || unit == "ns" ? unit : "s";
         m_time_factor = support::unit_factor(unit, m_time_unit);
-        if (!m_time_factor && support::is_among("time", reader.metric_names(selection.revision.key))) {
-            throw support::InputError(fmt::format(
-                "{}: the unit of time is not known, and other tools would take it for seconds; add --time-unit with "
-                "s, ms, us or ns",
-                reader.file().string()));
-        }
+        m_has_unit = m_time_factor || !support::is_among("time", reader.metric_names(selection.revision.key));
     }
+
+    bool has_unit() const { return m_has_unit; }
 
     Json metadata() const
     {
@@ -57,13 +54,17 @@ public:
                                         : m_time_unit == "µs" ? "micro"
                                         : m_time_unit == "ns" ? "nano"
                                                               : "";
-        return Json::object(
+        Json json = Json::object(
             {{"timeunit", std::string(prefix) + "seconds"},
              {"lamarck", Json::object({{"problem", m_problem.name},
                                        {"family", m_problem.family},
                                        {"platform", platform == problems::k_unknown_platform ? Json() : Json(platform)},
                                        {"aspects", Json::Object(m_problem.aspects.begin(), m_problem.aspects.end())},
                                        {"directions", std::move(directions)}})}});
+        if (!m_has_unit) {
+            json.erase("timeunit");
+        }
+        return json;
     }
 
     Json result(const Trial& trial) const
@@ -137,7 +138,7 @@ private:
     std::optional<double> compile_time(const Trial& trial) const
     {
         const auto found = trial.metrics.find(k_compile_time);
-        const auto factor = support::unit_factor(unit_for(k_compile_time), m_time_unit);
+        const auto factor = m_has_unit ? support::unit_factor(unit_for(k_compile_time), m_time_unit) : std::nullopt;
         return found != trial.metrics.end() && factor ? std::optional(found->second * *factor) : std::nullopt;
     }
 
@@ -165,11 +166,12 @@ private:
     std::vector<const Objective*> m_objectives;
     std::string m_time_unit;
     std::optional<double> m_time_factor;
+    bool m_has_unit = true;
 };
 
 } // namespace
 
-void export_t4(const Reader& reader, const Selection& selection, const std::string& time_unit, const Sink& sink)
+bool export_t4(const Reader& reader, const Selection& selection, const std::string& time_unit, const Sink& sink)
 {
     const T4Writer writer(reader, selection, time_unit);
     const auto is_outside = outside_test(selection);
@@ -184,6 +186,7 @@ void export_t4(const Reader& reader, const Selection& selection, const std::stri
         sink(result.dump());
     });
     sink("\n]}\n");
+    return writer.has_unit();
 }
 
 } // namespace lamarck::results

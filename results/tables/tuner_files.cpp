@@ -255,7 +255,7 @@ StatedTable read_ktt(const support::JsonParts& parts, const std::string& source)
             builder.set_parameter(pair.at("Name").text(), pair.at("Value").json());
         }
         const Status status = k_statuses.at(entry.at("Status").choice(
-            {"Ok", "ComputationFailed", "ValidationFailed", "CompilationFailed", "DeviceLimitsExceeded"}));
+            {"ok", "computationfailed", "validationfailed", "compilationfailed", "devicelimitsexceeded"}));
         if (status == Status::ok) {
             builder.set_metric("time", entry.at("TotalDuration").number(), metadata.at("TimeUnit").text());
         }

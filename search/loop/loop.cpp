@@ -127,7 +127,8 @@ private:
     double full_race_seconds() const
     {
         const problems::Protocol& protocol = m_resolved.procedure.protocol;
-        return protocol.rounds * m_dispatcher.policy().round_seconds(protocol.finalists);
+        const RepetitionPolicy& policy = m_dispatcher.policy();
+        return policy.rebuild_seconds(protocol.finalists) + protocol.rounds * policy.round_seconds(protocol.finalists);
     }
 
     bool has_time_for_full_race() const
@@ -137,7 +138,9 @@ private:
 
     double shortest_race_seconds() const
     {
-        return m_options.margin * problems::Protocol::k_fewest_rounds * m_dispatcher.policy().round_seconds(1);
+        const RepetitionPolicy& policy = m_dispatcher.policy();
+        return m_options.margin *
+               (policy.rebuild_seconds(1) + problems::Protocol::k_fewest_rounds * policy.round_seconds(1));
     }
 
     /// 0 if the time limit is too short for any.

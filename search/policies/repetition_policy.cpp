@@ -79,6 +79,9 @@ void RepetitionPolicy::learn(const problems::Configuration& configuration, Purpo
                              const problems::Outcome& outcome)
 {
     m_observation.learn(configuration, outcome);
+    if (outcome.rebuild_seconds > 0) {
+        remember(m_rebuilds, outcome.rebuild_seconds, m_options.remembered);
+    }
     if (outcome.is_ok() && outcome.run_seconds > 0) {
         const double beside = outcome.seconds - outcome.run_seconds * static_cast<double>(outcome.samples.size() +
                                                                                           outcome.warmups.size());
@@ -117,6 +120,7 @@ evaluator::RunPlan RepetitionPolicy::plan_for(const Job& job) const
 {
     evaluator::RunPlan run_plan = evaluator::RunPlan::prescribed(m_protocol);
     run_plan.build_scope = m_build_scope;
+    run_plan.allows_quick_build = job.purpose != Purpose::confirmation;
     m_observation.apply(job, run_plan);
     if (job.purpose == Purpose::identification) {
         run_plan.warmups = run_plan.fewest_runs = run_plan.most_runs = 0;
@@ -167,6 +171,11 @@ double RepetitionPolicy::round_seconds(int finalists) const
     const double beside =
         (k_own_seconds + (m_has_seen_cached ? std::max(0.0, m_least_beside.value_or(0)) : 0)) * (finalists + 1);
     return m_problem.is_deterministic ? 0 : round * runs + beside;
+}
+
+double RepetitionPolicy::rebuild_seconds(int finalists) const
+{
+    return m_problem.is_deterministic ? 0 : (finalists + 1) * median_or(m_rebuilds, 0);
 }
 
 double RepetitionPolicy::usual_evaluation() const

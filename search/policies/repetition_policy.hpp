@@ -48,6 +48,9 @@ public:
     /// About how long one round of the final confirmation takes, in which the baseline and that many finalists run.
     double round_seconds(int finalists) const;
 
+    /// About how long it takes before that to build them as the user would, where the search has built more quickly.
+    double rebuild_seconds(int finalists) const;
+
     /// Seconds limit the search, so a run is cut short as soon as it cannot win.
     void hurry() { m_is_hurried = true; }
 
@@ -82,8 +85,9 @@ private:
     std::optional<double> m_least_beside; ///< The time of the stages that no cache saves.
     bool m_is_hurried = false;
     bool m_wants_slow_runs = false;
-    bool m_has_seen_cached = false;      ///< A configuration has been evaluated again.
-    std::deque<double> m_evaluations;    ///< The seconds of the latest ones.
+    bool m_has_seen_cached = false;   ///< A configuration has been evaluated again.
+    std::deque<double> m_evaluations; ///< The seconds of the latest ones.
+    std::deque<double> m_rebuilds;
     std::deque<double> m_spreads;        ///< Of the latest evaluations with several runs.
     std::deque<double> m_cold_penalties; ///< How much worse their first run was.
 };

@@ -207,8 +207,10 @@ Attempt attempt(const ResolvedProblem& resolved, const Configuration& configurat
     evaluator::EvaluatorContext evaluator_context{resolved.problem, resolved.procedure, context.interrupt};
     evaluator_context.count_anomalies = context.count_anomalies;
     evaluator_context.has_waiting_input = support::has_waiting_input();
+    evaluator::RunPlan run_plan = evaluator::RunPlan::prescribed(resolved.procedure.protocol);
+    run_plan.allows_quick_build = true;
     const evaluator::Request request{configuration, evaluator::WorkArea::create_below(work_dir, resolved.problem.name),
-                                     false, evaluator::RunPlan::prescribed(resolved.procedure.protocol)};
+                                     false, run_plan};
     std::optional<evaluator::Cluster> cluster;
     if (!resolved.nodes.empty()) {
         cluster.emplace(evaluator_context, evaluator::Cluster::Options{resolved.nodes, 1, request.folder});

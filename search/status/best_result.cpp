@@ -11,6 +11,8 @@
 #include "search/monitors/drift_monitor.hpp"
 #include "support/error.hpp"
 
+#include <cmath>
+
 #include <fmt/core.h>
 
 namespace lamarck::search {
@@ -219,6 +221,39 @@ std::optional<std::vector<std::string>> find_changes(const results::Selection& s
         }
     }
     return std::nullopt;
+}
+
+std::span<const double> fresh_costs(results::TrialKey trial, const std::optional<RaceResult>& race)
+{
+    for (const RaceResult::Candidate& candidate :
+         race ? std::span(race->candidates) : std::span<const RaceResult::Candidate>()) {
+        if (candidate.trial == trial && !candidate.has_failed) {
+            return candidate.costs;
+        }
+    }
+    return {};
+}
+
+double shown_cost(const results::Trial& trial, const std::optional<RaceResult>& race)
+{
+    const std::span<const double> fresh = fresh_costs(trial.key, race);
+    return fresh.empty() ? trial.ranked_cost().value() : models::median(fresh);
+}
+
+std::optional<std::string> explain_speedup(const BestResult& best_result)
+{
+    constexpr double k_rounding = 0.002;
+    const auto& [best, baseline] = std::tie(best_result.best, best_result.baseline);
+    const auto ratio = best_result.speedup && best_result.race && baseline && baseline->cost
+                           ? best_result.selection.problem.goal.gain(shown_cost(best.value(), best_result.race),
+                                                                     shown_cost(*baseline, best_result.race))
+                           : std::nullopt;
+    if (!ratio || std::abs(*ratio / *best_result.speedup - 1) < k_rounding) {
+        return std::nullopt;
+    }
+    return fmt::format("The two medians give {:.3f}. The speed-up is the median ratio over all pairs of their runs, "
+                       "which single runs move less.",
+                       *ratio);
 }
 
 std::string describe_gap(const results::Revision& revision)

@@ -42,6 +42,16 @@ std::optional<std::vector<std::string>> find_changes(const results::Selection& s
 std::string describe_gap(const results::Revision& revision);
 std::string describe_forbidden(results::TrialKey trial);
 
+/// The cost that is shown for a working trial everywhere. It comes from the confirmation's runs if the trial had any,
+/// since a search's own measurements are biased in favour of its winner.
+double shown_cost(const results::Trial& trial, const std::optional<results::RaceResult>& race);
+
+/// The trial's runs in the confirmation; none if it took no part or failed there.
+std::span<const double> fresh_costs(results::TrialKey trial, const std::optional<results::RaceResult>& race);
+
+/// A sentence on why the speed-up is not the ratio of the two shown figures. Nothing if it is, up to rounding.
+std::optional<std::string> explain_speedup(const BestResult& best_result);
+
 /// A confirmation or comparison as JSON, with values of the objective instead of costs.
 support::Json race_json(const results::RaceResult& race, const problems::Goal& goal);
 

@@ -58,17 +58,19 @@ support::Json SearchOverview::json() const
     return json;
 }
 
-std::vector<SearchOverview> brief_overview(const results::Reader& reader)
+std::vector<SearchOverview> brief_overview(const results::Reader& reader, std::optional<results::RevisionKey> only)
 {
     const std::optional<std::string> writer = results::WriteLock::holder(reader.file());
     std::vector<SearchOverview> all;
-    for (const results::Search& search : reader.searches()) {
+    const auto latest = writer && only ? reader.searches() : std::vector<results::Search>();
+    for (const results::Search& search : only ? reader.searches(*only) : reader.searches()) {
         SearchOverview one{search, reader.revision(search.revision), reader.tally(search.key)};
-        if (const auto cost = search.winner ? reader.trial(*search.winner).cost : std::nullopt) {
-            one.best = problems::read_problem(search.definition).goal.cost_of(*cost);
+        if (const auto winner = search.winner ? std::optional(reader.trial(*search.winner)) : std::nullopt;
+            winner && winner->cost) {
+            one.best = problems::read_problem(search.definition).goal.cost_of(shown_cost(*winner, search.race));
         }
         // Only the search that was started or resumed last can be running.
-        one.is_being_written = all.empty() && writer && !search.merged;
+        one.is_being_written = all.empty() && writer && !search.merged && (!only || latest.front().key == search.key);
         one.process = one.is_being_written && !search.stop_reason ? writer : std::nullopt;
         all.push_back(std::move(one));
     }

@@ -22,8 +22,9 @@ struct SearchOverview {
 /// In the order in which they were started.
 std::vector<SearchOverview> overview(const results::Reader& reader);
 
-/// The same without `changes`, which needs the inputs to be read and compilers to be run.
-std::vector<SearchOverview> brief_overview(const results::Reader& reader);
+/// The same without `changes`, which needs the inputs to be read and compilers to be run. `only` chooses a revision.
+std::vector<SearchOverview> brief_overview(const results::Reader& reader,
+                                           std::optional<results::RevisionKey> only = std::nullopt);
 
 /// One `lamarck tune`, as `status` shows it.
 struct CampaignOverview {

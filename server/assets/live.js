@@ -1,54 +1,23 @@
-// The page of `lamarck serve`. Whatever the server sends goes into the page as text, but for the report, which it has escaped.
+// The queue, the searches and the report on the page of `lamarck serve`.
 "use strict";
 {
   const POLL_MS = 1000;
   const ROWS_SHOWN = 30;
-  const byId = (id) => document.getElementById(id);
-  const order = byId("order");
   const view = byId("view").elements.revision;
 
-  // Not a cookie: browsers send those to every port of localhost, and other users of the machine listen there.
-  let token = sessionStorage.getItem("token");
-  let server = null;
   let watchedLog = null;
-  let report = { key: null, view: null, html: "", notBefore: 0 };
-  let wake = () => {};
+  let searches = [];
+  let drawn = {};
 
-  function say(id, text) {
-    Object.assign(byId(id), { textContent: text, hidden: !text });
-  }
+  // A view is "latest", "all", or the start of its anchors: "r3" for a revision, "s5" for a search with fixed values.
+  let wanted = sessionStorage.getItem("view");
+  let isSeeking = Boolean(location.hash);
 
-  function setToken(value) {
-    token = value;
-    server = null;
-    value ? sessionStorage.setItem("token", value) : sessionStorage.removeItem("token");
-    byId("sign-in").hidden = Boolean(value);
-    byId("controls").hidden = true;
-  }
-
-  async function request(path, options = {}) {
-    const response = await fetch(`/api/v1${path}`, { ...options, headers: { Authorization: `Bearer ${token}` } });
-    if (response.status === 401) {
-      setToken(null);
-      say("complaint", "That is not the server's token. It draws a new one each time it starts.");
-    }
-    if (!response.ok) {
-      throw new Error((await response.json()).error);
-    }
-    return response;
-  }
-
-  const get = async (path) => (await request(path)).json();
-
-  async function post(path, body) {
-    say("complaint", "");
-    await request(path, { method: "POST", body: JSON.stringify(body) }).catch((error) => say("complaint", error.message));
-    wake();
-  }
-
-  function button(text, onclick) {
-    return Object.assign(document.createElement("button"), { textContent: text, onclick });
-  }
+  const button = (textContent, onclick) => element("button", { textContent, onclick });
+  const posting = (path, body) => () => complaining(() => post(path, body));
+  const spell = (values) => (typeof values === "object" ? JSON.stringify(values).replace(/["{}]/g, "").replaceAll(":", "=") : values);
+  const hasFixed = (search) => Object.keys(search.plan?.fix ?? {}).length > 0;
+  const viewOf = (search) => (hasFixed(search) ? `s${search.search}` : `r${search.revision}`);
 
   // A row is [texts, buttons]. Buttons stay as long as they are the same, or a refresh could swallow a click.
   function fill(table, rows) {
@@ -73,25 +42,17 @@
     });
   }
 
-  function offer(select, choices) {
-    if (select.dataset.choices !== JSON.stringify(choices)) {
-      const chosen = select.value;
-      select.dataset.choices = JSON.stringify(choices);
-      select.replaceChildren(...choices.map(([value, text]) => new Option(text ?? value, value, false, value === chosen)));
-    }
-  }
-
   const isOpen = (entry) => ["waiting", "running", "stopping"].includes(entry.state);
 
   function entryRow(entry) {
     const { problem, resume, ...settings } = entry.order;
-    const words = Object.entries(settings).map(([key, value]) => `${key} ${value}${key === "time" ? " s" : ""}`);
+    const words = Object.entries(settings).map(([key, value]) => `${key} ${spell(value)}${key === "time" ? " s" : ""}`);
     const buttons = [];
     if (entry.state !== "waiting") {
-      buttons.push(button("Log", () => ((watchedLog = watchedLog === entry.entry ? null : entry.entry), wake())));
+      buttons.push(button("Log", () => ((watchedLog = watchedLog === entry.entry ? null : entry.entry), client.wake())));
     }
     if (isOpen(entry)) {
-      buttons.push(button("Stop", () => post(`/queue/${entry.entry}/stop`)));
+      buttons.push(button("Stop", posting(`/queue/${entry.entry}/stop`)));
     }
     const state = entry.state + (entry.search ? ` (search ${entry.search})` : "") + (entry.error ? `: ${entry.error}` : "");
     return [[entry.entry, [problem ?? `resume search ${resume}`, ...words].join(", "), state], buttons];
@@ -101,15 +62,18 @@
     const buttons = [];
     const isQueued = entries.some((entry) => isOpen(entry) && entry.search === search.search);
     if (search.state === "running") {
-      buttons.push(button("Stop", () => post(`/searches/${search.search}/stop`)));
-    } else if (search.state === "interrupted" && search.kind === "tune" && server.problem_folder && !isQueued) {
-      buttons.push(button("Resume", () => post("/queue", { resume: search.search })));
+      buttons.push(button("Stop", posting(`/searches/${search.search}/stop`)));
+    } else if (search.state === "interrupted" && search.kind === "tune" && client.server.problem_folder && !isQueued) {
+      buttons.push(button("Resume", posting("/queue", { resume: search.search })));
     }
+    buttons.push(button("View", () => choose(viewOf(search), true)));
     const trials = [search.trials, search.plan?.budget].filter((count) => count != null);
-    const best = search.best === null ? "–" : Number(search.best.toPrecision(4));
+    const best = search.best === null ? "–" : [search.best.toPrecision(4), search.unit ?? ""].join("\u00A0");
     const state = ["running", "interrupted"].includes(search.state) ? search.state : `ended: ${search.state}`;
     const failed = search.trials - (search.statuses.ok ?? 0);
-    return [[search.search, search.problem, trials.map((n) => n.toLocaleString("en")).join(" of "), failed, best, state], buttons];
+    const problem = search.problem + (hasFixed(search) ? `, fixed ${spell(search.plan.fix)}` : "");
+    const currency = search.changes.length > 0 ? "; not current" : "";
+    return [[search.search, problem, trials.map((n) => n.toLocaleString("en")).join(" of "), failed, best, state + currency], buttons];
   }
 
   function replaceReport(html) {
@@ -128,61 +92,92 @@
     old.replaceWith(fresh);
   }
 
-  // Drawing takes a core from the machine that is being timed, so it gets at most a twentieth of the time.
-  async function refreshReport(searches) {
+  function reportPath() {
     const latest = searches.find((search) => search.state === "running") ?? searches.at(-1);
-    const revision = view.value === "latest" ? latest.revision : view.value;
-    const key = JSON.stringify([revision, searches]);
-    const started = performance.now();
-    if (key !== report.key && (started >= report.notBefore || view.value !== report.view)) {
-      report.view = view.value;
-      try {
-        report.html = await (await request(revision === "all" ? "/report" : `/report?revision=${revision}`)).text();
-        report.key = key;
-        replaceReport(report.html);
-      } finally {
-        report.notBefore = started + 20 * (performance.now() - started);
-      }
+    const [, kind, number] = /^([rs])(\d+)$/.exec(view.value === "latest" ? viewOf(latest) : view.value) ?? [];
+    return kind ? `/report?${kind === "r" ? "revision" : "search"}=${number}` : "/report";
+  }
+
+  const fetchReport = async (path) => (await request(path)).text();
+
+  const drawReport = sparing(0, async () => {
+    const next = { path: reportPath(), searches: JSON.stringify(searches) };
+    const html = await fetchReport(next.path);
+    if (next.path === reportPath()) {
+      drawn = next;
+      replaceReport(html);
+    }
+  });
+
+  function choose(value, scrolls) {
+    sessionStorage.setItem("view", (view.value = wanted = value));
+    history.replaceState(null, "", value === "latest" ? location.pathname : `#${value}`);
+    isSeeking = scrolls;
+    client.wake();
+  }
+
+  // Goes to the place that the address names, in the view that is shown if that has it.
+  function seek() {
+    const anchor = location.hash.slice(1);
+    const own = anchor.split("-")[0];
+    if (document.querySelector("main").contains(byId(anchor))) {
+      byId(anchor).scrollIntoView();
+    } else if (own !== view.value && [...view.options].some((option) => option.value === own)) {
+      view.value = wanted = own;
+      return client.wake();
+    }
+    isSeeking = false;
+  }
+
+  async function refreshReport() {
+    const revisions = new Map(searches.map((one) => [`r${one.revision}`, `${one.problem}, revision ${one.revision}`]));
+    const fixed = searches.filter(hasFixed).map((one) => [viewOf(one), `${one.problem}, search ${one.search} with fixed values`]);
+    const choices = [["latest", "the running or last search"], ["all", "all problems"], ...revisions, ...fixed];
+    offer(view, choices);
+    const usual = new Set(searches.map((one) => one.problem)).size > 1 ? "all" : "latest";
+    view.value = choices.some(([value]) => value === wanted) ? wanted : usual;
+    if (reportPath() !== drawn.path || JSON.stringify(searches) !== drawn.searches) {
+      await drawReport(reportPath() !== drawn.path);
+    }
+    if (isSeeking && reportPath() === drawn.path) {
+      seek();
     }
   }
 
   async function connect() {
-    const [about, { files }] = await Promise.all([get(""), get("/problem-files")]);
-    server = about;
-    say("where", server.database);
-    document.title = `${server.database.split("/").at(-1)} – lamarck`;
-    offer(order.elements.problem, files.map((file) => [file]));
-    offer(order.elements.strategy, server.strategies.map((name) => [name]));
-    byId("queueing").hidden = !server.problem_folder;
+    client.server = await get("");
+    say("where", client.server.database);
+    document.title = `${client.server.database.split("/").at(-1)} – lamarck`;
+    await refreshOrderForm(true);
+    byId("queueing").hidden = !client.server.problem_folder;
     byId("controls").hidden = false;
   }
 
   async function refresh() {
-    if (!server) {
+    if (!client.server) {
       await connect();
     }
-    const [{ searches }, { entries }] = await Promise.all([get("/searches"), get("/queue")]);
+    const [listed, { entries }] = await Promise.all([get("/searches"), get("/queue"), refreshOrderForm(), refreshVariants()]);
+    searches = listed.searches;
     const recent = (list, isKept) => list.filter((one, index) => isKept(one) || index >= list.length - ROWS_SHOWN);
     fill(byId("queue"), recent(entries, isOpen).map(entryRow));
     fill(byId("searches"), recent(searches, (one) => one.state === "running").map((one) => searchRow(one, entries)));
     say("log", watchedLog ? `Entry ${watchedLog}\n${(await get(`/queue/${watchedLog}/log`)).log.split("\n").slice(-40).join("\n")}` : "");
     byId("nothing").hidden = searches.length > 0;
     byId("view").hidden = searches.length === 0;
-    const revisions = new Map(searches.map((one) => [String(one.revision), `${one.problem}, revision ${one.revision}`]));
-    offer(view, [["latest", "the running or last search"], ["all", "all problems"], ...revisions]);
     if (searches.length > 0) {
-      await refreshReport(searches);
+      await refreshReport();
     }
   }
 
   async function poll() {
     for (;;) {
-      const woken = new Promise((resolve) => (wake = resolve));
+      const woken = new Promise((resolve) => (client.wake = resolve));
       const started = performance.now();
-      if (token && !document.hidden) {
+      if (client.token && !document.hidden) {
         await refresh().then(
           () => say("offline", ""),
-          (error) => say("offline", token ? `This page is not up to date: ${error.message}` : ""),
+          (error) => say("offline", client.token ? `This page is not up to date: ${error.message}` : ""),
         );
       }
       const pause = Math.min(Math.max(POLL_MS, 10 * (performance.now() - started)), 10 * POLL_MS);
@@ -195,20 +190,15 @@
     say("complaint", "");
     setToken(event.target.elements.token.value.replace(/[^!-~]/g, ""));
     event.target.reset();
-    wake();
+    client.wake();
   };
-  order.onsubmit = (event) => {
-    event.preventDefault();
-    const given = [...order.elements].filter((field) => field.name && field.value);
-    post("/queue", Object.fromEntries(given.map(({ name, type, value }) => [name, type === "number" ? Number(value) : value])));
-  };
-  view.onchange = () => wake();
-  byId("save").onclick = () => {
-    const href = URL.createObjectURL(new Blob([report.html], { type: "text/html" }));
-    Object.assign(document.createElement("a"), { href, download: "report.html" }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
-  };
-  document.addEventListener("visibilitychange", () => wake());
-  setToken(token);
+  view.onchange = () => choose(view.value, false);
+  byId("save").onclick = () => complaining(async () => save("report.html", await fetchReport(reportPath()), "text/html"));
+  addEventListener("hashchange", () => {
+    isSeeking = true;
+    client.wake();
+  });
+  document.addEventListener("visibilitychange", () => client.wake());
+  setToken(client.token);
   poll();
 }

@@ -42,14 +42,14 @@ constexpr const char* k_problem = R"json({"deterministic": true,
 
 } // namespace
 
-TEST_CASE("a problem, fixed values, a program's output and relevance read the same however they were saved")
+TEST_CASE("a problem, fixed values and relevance read the same however they were saved")
 {
-    const Saved form = GENERATE(Saved::plain, Saved::marked, Saved::crlf, Saved::utf16, Saved::utf16_big,
-                                Saved::windows, Saved::padded);
+    const Saved form =
+        GENERATE(Saved::plain, Saved::marked, Saved::crlf, Saved::utf16, Saved::utf16_big, Saved::padded);
     const Scratch scratch;
     scratch.write("p.json", saved_as(form, k_problem));
     scratch.write("fixed.knowledge", saved_as(form, "mode = \"café\"\ntile = 4.0\n"));
-    scratch.write("output", saved_as(form, "durée: 1,5\nend\n"));
+    scratch.write("output", "stray \xFF\ndurée: 1,5\nend\n");
     succeed(scratch, "tune p.json --fix fixed.knowledge");
     const support::Json best = succeed(scratch, "best --json").json();
     CHECK(at(best, "config") == R"({"mode":"café","tile":4})");
@@ -68,22 +68,20 @@ TEST_CASE("a relevance file that went through a spreadsheet reads the same")
     CHECK(succeed(scratch, "analyze a --format relevance").out == "#relevance\n9: tile: 4\n5: mode: \"a:b\"\n");
 }
 
-TEST_CASE("values with decimal commas are not taken for integers")
+TEST_CASE("a file in another encoding is refused with its line and the remedy")
 {
     const Scratch scratch;
-    const std::string form = GENERATE(R"({"values": [LIST]})", "[LIST]", "[LIST]\n  // \"b\": [0,5, 1,25]\n");
-    const auto check = [&](const std::string& list) {
-        scratch.write("p.json", "{\"parameters\":\n{\"a\": " + support::replace_all(form, "LIST", list) + "}}");
-        return run(scratch, "check p.json");
-    };
-    for (const char* list : {"0,5, 1,25", "1,5, 2", "-1,5, 0, 2,25", "0,5; 1,5"}) {
-        const ProgramResult ended = check(list);
-        CHECK(ended.status == 2);
-        CHECK_THAT(ended.err, has("p.json:2:") && has("decimals with a point"));
-    }
-    for (const char* list : {"0,5,1,25", "0, 5, 1, 25", "1,2, 4,8", "8,4, 2", "0,5,\n1,25", "3,1,2, 9,7,8"}) {
-        CHECK(check(list).status == 0);
-    }
+    scratch.write("p.json", saved_as(Saved::windows, k_problem));
+    const ProgramResult ended = run(scratch, "check p.json");
+    CHECK(ended.status == 2);
+    CHECK_THAT(ended.err, has("p.json:2:") && has("iconv"));
+}
+
+TEST_CASE("valid JSON means what it says")
+{
+    const Scratch scratch;
+    scratch.write("p.json", R"({"parameters": {"a": [0,5, 1,25]}})");
+    CHECK_THAT(succeed(scratch, "check p.json").out, has("0, 5, 1, 25"));
 }
 
 TEST_CASE("paths with spaces and accents work in any locale")

@@ -61,6 +61,15 @@ TEST_CASE("a sweep runs everything once, build by build, and a second one has no
     CHECK_THAT(succeed(scratch, "sweep p.json").out, has("the sweep is complete: 0 trials"));
 }
 
+TEST_CASE("a sweep measures a slow run to its end", "[sweep]")
+{
+    const Scratch scratch;
+    scratch.write("p.json", R"({"parameters": {"s": [0, 2.5]}, "baseline": {"s": 0}, "repetitions": 1, "warmup": 0,
+                                "stages": [{"run": ["sleep", "{s}"]}]})");
+    succeed(scratch, "sweep p.json");
+    CHECK(at(succeed(scratch, "best --json").json(), "statuses") == R"({"ok":2})");
+}
+
 TEST_CASE("a killed sweep goes on where it stood", "[sweep]")
 {
     const Scratch scratch;

@@ -9,7 +9,7 @@ using problems::Status;
 using problems::Value;
 namespace {
 
-/// Says that every identity is known, so that an evaluation ends after its check.
+/// Says that every identity is known, so that an evaluation ends once its code is generated.
 struct AllKnown : problems::KnownOutcomes {
     bool claim(const support::Digest& /*identity*/) override { return false; }
 };
@@ -75,7 +75,7 @@ TEST_CASE("a Poisson solver that diverges or stalls is wrong output")
     }
 }
 
-TEST_CASE("configurations that are repaired to the same have one identity, and a known one is not generated")
+TEST_CASE("configurations that are repaired to the same have one identity, and a known one is not built")
 {
     const Scratch scratch;
     AllKnown known;
@@ -83,7 +83,7 @@ TEST_CASE("configurations that are repaired to the same have one identity, and a
     bench.context.known = &known;
     const auto identity = [&](const std::string& changes) {
         const problems::Outcome outcome = bench.evaluate(changes);
-        CHECK((outcome.is_duplicate && fs::is_empty(bench.folder / "generated")));
+        CHECK((outcome.is_duplicate && !fs::exists(bench.folder / "generated/exastencils")));
         return outcome.identity;
     };
     const auto baseline = identity("{}");
@@ -170,11 +170,67 @@ TEST_CASE("a searched key is refused exactly where the layer files make it idle"
             return error.what();
         }
     };
-    CHECK_THAT(complaint("import 'lib/b.exa3'"), has("b.exa3:2"));
+    CHECK(complaint("import 'lib/b.exa3'").empty());
+    CHECK_THAT(complaint("solver_cgs = 'CR' import 'lib/b.exa3'"), has("b.exa3:2") && has("several values"));
+    CHECK_THAT(complaint("generate solver\nsolver_cgs = other"), has("a.exa4:2"));
     CHECK_THAT(complaint("Function Application { } // generate solver"), has("have none"));
     CHECK(complaint("if ( getKnowledge ( 'solver_cgs' ) == 'CG' ) { }").empty());
     CHECK(
         complaint("generate solver /* solver_cgs = 'CR' */ print ( \"solver_cgs = \", 1 ) my_solver_cgs = 1").empty());
+}
+
+TEST_CASE("a key that a layer file sets is changed in the evaluation's copy of it")
+{
+    const Scratch scratch;
+    const std::string solver = "generate solver with {\r\n  opt_unroll  = 1 // opt_unroll = 7\r\n}\r\n";
+    scratch.write("my lib/b.exa3", solver);
+    scratch.write("case/a.exa4", "import '../my lib/b.exa3'\n  showMappedImageAndWait ( u )\n" + k_good_run);
+    Bench bench(scratch, own_case(scratch, "l4file = 'case/a.exa4'", "mpi_enabled = false", "",
+                                  R"("parameters": {"opt_unroll": [1, 4], "simd_instructionSet": ["AVX2"]})"));
+    REQUIRE(bench.evaluate(R"({"opt_unroll": 4})").is_ok());
+    CHECK(bench.read("layers/0/a.exa4") == "import '../1/b.exa3'\n  \n" + k_good_run);
+    CHECK(bench.read("layers/1/b.exa3") == "generate solver with {\r\n  opt_unroll  = 4 // opt_unroll = 7\r\n}\r\n");
+    CHECK(scratch.read("my lib/b.exa3") == solver);
+    CHECK_THAT(bench.read("case.platform"), has("simd_instructionSet = \"AVX2\""));
+    CHECK_THAT(bench.read("case.knowledge"), !has("simd"));
+}
+
+TEST_CASE("configurations from which the same code is generated have one identity")
+{
+    const Scratch scratch;
+    AllKnown known;
+    scratch.write("a.exa4", k_good_run + "run : solver_maxNumIts = 1\n");
+    Bench bench(scratch, own_case(scratch, "l4file = 'a.exa4'", "mpi_enabled = false", "",
+                                  R"("parameters": {"opt_unroll": [1, 2], "solver_maxNumIts": [1, 2]})"));
+    bench.context.known = &known;
+    const auto first = bench.evaluate().identity;
+    CHECK((bench.evaluate(R"({"opt_unroll": 2})").identity == first));
+    CHECK((bench.evaluate(R"({"solver_maxNumIts": 2})").identity != first));
+}
+
+TEST_CASE("a search compiles the sources as one unit, unless they cannot stand in one")
+{
+    const std::string clash = GENERATE("", "static int twice;");
+    const Scratch scratch;
+    scratch.write("a.exa4", "");
+    scratch.write("code/Makefile", "ALL_OBJ = main.o lib/time.o\nexastencils: ${ALL_OBJ}\n\t${CXX} -o $@ ${ALL_OBJ}\n");
+    scratch.write("code/lib/time.cpp", clash + "\nint taken() { return 5; }\n");
+    scratch.write("code/main.cpp", clash + R"(
+        extern "C" int printf(const char*, ...); int taken();
+        int main() { printf("Mean mean total time for Timer solve: %d\n", taken()); })");
+    Bench bench(scratch, own_case(scratch, "l4file = 'a.exa4'", "mpi_enabled = false",
+                                  R"("residual_reduction": false, "precheck": false,
+                                     "generate": {"shell": "cp -r {problem_dir}/code/. generated"}, )"));
+    for (const bool is_quick : {true, false}) {
+        evaluator::Request request = bench.request();
+        request.run_plan.allows_quick_build = is_quick;
+        const problems::Outcome outcome = bench.evaluator->evaluate(request);
+        REQUIRE(outcome.is_ok());
+        const bool is_one_unit = is_quick && clash.empty();
+        CHECK(fs::exists(bench.folder / "generated/all_sources.o") == is_one_unit);
+        CHECK(fs::exists(bench.folder / "generated/main.o") != is_one_unit);
+        CHECK((outcome.rebuild_seconds > 0) == is_one_unit);
+    }
 }
 
 TEST_CASE("convergence is judged by the targets that the solver really has")

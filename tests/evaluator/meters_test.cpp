@@ -179,6 +179,10 @@ TEST_CASE("RAPL counts each package once, across a wrap-around")
     CHECK_THAT(bench.evaluate().message, has("too short"));
     CHECK_THROWS_WITH(evaluator::find_zones("package+core"), has("count twice"));
     CHECK_THROWS_WITH(evaluator::find_zones("gpu"), has("package-0/dram"));
+    scratch.write("sys/devices/system/cpu/modalias", "cpu:type:x86,ven0002fam0019mod0001:feature:,0000");
+    CHECK_THROWS_WITH(evaluator::find_zones("core"), has("only one core"));
+    CHECK(evaluator::find_zones("package").size() == 2);
+    std::filesystem::remove(scratch / "sys/devices/system/cpu/modalias");
     std::filesystem::remove(scratch / "sys/class/powercap/intel-rapl:1/energy_uj");
     CHECK_THROWS_WITH(evaluator::require_meters(bench.problem, bench.procedure), has("cannot read"));
     CHECK_THAT(bench.evaluate().message, has("cannot read"));

@@ -52,6 +52,16 @@ TEST_CASE("policies on 57 cores with four threads each")
     CHECK_THROWS_WITH(places(phi, {std::nullopt, 5}), has("5 threads"));
 }
 
+TEST_CASE("of several kinds of core, the fast ones are taken first")
+{
+    Topology hybrid = synthetic_topology("package:1 core:6 pu:1");
+    hybrid.fast_cores = {hybrid.cores()[4], hybrid.cores()[5]};
+    for (const Policy policy : {Policy::compact, Policy::balanced, Policy::scatter}) {
+        const auto cpus = place_threads(hybrid, {2, 1, policy});
+        CHECK(std::set(cpus.begin(), cpus.end()) == std::set<unsigned>{4, 5});
+    }
+}
+
 TEST_CASE("policies on several sockets, shared caches and the system's own numbering")
 {
     const Topology two = synthetic_topology("package:2 core:4 pu:2");

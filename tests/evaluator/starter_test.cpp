@@ -1,5 +1,6 @@
 #include "problems/exastencils/starter/starter.hpp"
 #include "problems/file/problem_file.hpp"
+#include "problems/file/proxies.hpp"
 #include "problems/space/sampler.hpp"
 #include "support/error.hpp"
 #include "support/random.hpp"
@@ -29,9 +30,9 @@ struct Started {
 
     explicit Started(const std::string& knowledge, const std::string& layer = k_solver, std::size_t cpus = 4)
     {
-        scratch.write("Examples/Poisson/a.exa3", layer);
+        scratch.write("Examples/Poisson/a.exa4", layer);
         request = {scratch.write("Examples/Poisson/a.settings",
-                                 "configName = 'a'  basePathPrefix = './Poisson/'  l3file = '$configName$.exa3'"),
+                                 "configName = 'a'  basePathPrefix = './Poisson/'  l4file = '$configName$.exa4'"),
                    scratch.write("Examples/Poisson/a.knowledge", knowledge),
                    scratch.write("Examples/lib/a.platform", "targetOS = 'Linux'"),
                    scratch / "tuning/a.json",
@@ -125,15 +126,22 @@ const std::vector<std::string> k_users{
 
 } // namespace
 
-TEST_CASE("the baseline of a starter is the user's own configuration")
+TEST_CASE("the baseline of a starter is the user's own configuration where that fits the CPUs")
 {
     for (const std::string& knowledge : k_users) {
         for (const std::size_t cpus : {1, 2, 12}) {
             CAPTURE(knowledge, cpus);
             const Started started(knowledge, k_solver, cpus);
             const KnowledgeFile baseline = started.file_of(started.problem->baseline.value());
-            for (const auto& [key, value] : started.procedure.exastencils->knowledge.scalars()) {
-                CHECK(key + "=" + (baseline.get(key) == value ? "same" : baseline.get(key).str()) == key + "=same");
+            const KnowledgeFile& own = started.procedure.exastencils->knowledge;
+            const bool fits = cpus_of(own) <= static_cast<std::int64_t>(cpus);
+            CHECK(support::contains(started.notes, "so the baseline has") != fits);
+            CHECK(cells(baseline) == cells(own));
+            for (const auto& [key, value] : own.scalars()) {
+                CAPTURE(key);
+                CHECK((baseline.get(key) == value ||
+                       (!fits && (key.starts_with("omp_") || support::contains(key, "_num") ||
+                                  support::contains(key, "Length")))));
             }
         }
     }
@@ -146,11 +154,10 @@ TEST_CASE("every configuration of a starter keeps the problem size, fits the CPU
             CAPTURE(knowledge, cpus);
             const Started started(knowledge, k_solver, cpus);
             const KnowledgeFile& own = started.procedure.exastencils->knowledge;
-            CHECK(support::contains(started.notes, "overstate") == (cpus_of(own) > cpus));
             for (const KnowledgeFile& file : started.draws(60)) {
                 CAPTURE(file.text());
                 REQUIRE(cells(file) == cells(own));
-                REQUIRE((cpus_of(file) <= cpus || cpus_of(file) == cpus_of(own)));
+                REQUIRE(cpus_of(file) <= cpus);
                 REQUIRE(number(file, "minLevel", 0) < number(file, "maxLevel", 6));
                 REQUIRE(number(file, "mpi_numThreads") == product(file, "domain_rect_numBlocks_"));
                 REQUIRE(number(file, "solver_smoother_numPre") + number(file, "solver_smoother_numPost") > 0);
@@ -194,7 +201,7 @@ TEST_CASE("a single patch can be cut for ranks and for threads")
     CHECK(seen == std::set<std::string>{"", "dimensions", "fragments", "ranks"});
 }
 
-TEST_CASE("a starter leaves out every key that the layer files set, and says where")
+TEST_CASE("a starter searches a key that the layer files set, unless they give it several values")
 {
     const Started free("");
     for (const std::string& key : searched_keys(free.problem->space)) {
@@ -203,12 +210,14 @@ TEST_CASE("a starter leaves out every key that the layer files set, and says whe
         const bool is_flag = support::contains(key, "_use") || support::contains(key, "align") ||
                              key.ends_with("Loop") || key.ends_with("interleave");
         const std::string text = !value.is_none() ? value.json().dump() : is_flag ? "true" : "2";
-        const Started started(
-            "", fmt::format("{}Knowledge {{ {} = {} }}", k_solver, key, key == "poly_performDCE" ? "true" : text));
-        CHECK_THAT(started.searched(), !has(" " + key + " "));
-        CHECK_THAT(started.notes, has("a.exa3:2") && has(key));
-        CHECK(started.draws(5).size() == 5);
+        const Started several("", fmt::format("{0}Knowledge {{ {1} = x {1} = {2} }}", k_solver, key, text));
+        CHECK_THAT(several.searched(), !has(" " + key + " "));
+        CHECK_THAT(several.notes, has("a.exa4:2") && has(key));
+        CHECK(several.draws(5).size() == 5);
     }
+    const Started set("solver_smoother_numPre = 1", k_solver + "with { solver_smoother_numPre = 7 } minLevel = 2");
+    CHECK(set.searched() == Started("minLevel = 2").searched());
+    CHECK(set.file_of(set.problem->baseline.value()).get("solver_smoother_numPre") == Value(7));
     CHECK_THAT(Started("", k_solver + "Knowledge { dimensionality = 2 }").searched(), !has("_z") && !has("DCE"));
 }
 
@@ -216,10 +225,17 @@ TEST_CASE("a starter searches only what the program lets it")
 {
     const Started by_hand("", "Function Application { }");
     CHECK_THAT(by_hand.searched(), !has("solver_") && !has("domain_") && has("omp_numThreads"));
-    CHECK_THAT(by_hand.notes, has("generate solver") && has("wall time") && has("convergence is not checked"));
+    CHECK_THAT(by_hand.notes, has("generate solver") && has("wall time") && has("output is compared"));
+    CHECK(by_hand.procedure.protocol.output.has_value());
     CHECK((!by_hand.procedure.exastencils->checks_convergence && by_hand.procedure.stages.at(2).metrics.size() == 1));
-    const Started timed("", "Function Application { startTimer ( 'solve' ) printAllTimers ( ) communicate u\n"
-                            "print ( 'Starting residual:' ) print ( 'Residual after' ) }");
+    const Started timed(
+        "", "Function Application { startTimer ( 'solve' ) printAllTimers ( ) communicate u\n"
+            "print ( 'Starting residual:', first ) repeat until n >= 9 or r <= 1.0E-7 * first or r <= 1e-12 {"
+            "print ( 'Residual after' ) } }");
+    CHECK(timed.procedure.exastencils->residual_reduction == 1e-7);
+    CHECK(timed.procedure.exastencils->residual_threshold == 1e-12);
+    const Started labelled("", "Function Application { print ( 'Time to solve: ', getTotalFromTimer ( 'solve' ) ) }");
+    CHECK(labelled.procedure.stages.at(2).metrics.at(0).scale == 0.001);
     CHECK((timed.procedure.exastencils->checks_convergence && timed.procedure.stages.at(2).metrics.empty()));
     for (const char* numbered :
          {"u@6", "u@(0 to 5)", "u@(all but 6)", "u@(coarsest, 3)", "getKnowledge ( 'maxLevel' )"}) {
@@ -245,7 +261,38 @@ TEST_CASE("a starter switches off what would spoil the user's own runs")
     Started started("", k_solver + "testing_enabled = true");
     started.scratch.write(started.request.platform, "targetOS = 'macOS'");
     started.write();
-    CHECK_THAT(started.notes, has("change testing_enabled to false") && has("macOS") && has("simd_instructionSet"));
+    CHECK_THAT(started.notes, has("macOS"));
+    CHECK(started.problem->space.fixed().get("testing_enabled") == Value(false));
+}
+
+TEST_CASE("a starter searches the vector instructions that the machine has")
+{
+    Started started("opt_vectorize = true");
+    const auto sets_with = [&](std::vector<std::string> sets) {
+        started.request.instruction_sets = std::move(sets);
+        started.write();
+        std::set<std::string> seen;
+        for (const KnowledgeFile& file : started.draws()) {
+            seen.insert(file.get("simd_instructionSet").is_none() ? "" : file.get("simd_instructionSet").text());
+        }
+        return seen;
+    };
+    CHECK(sets_with({"SSE3", "AVX", "AVX2", "AVX512"}) == std::set<std::string>{"", "AVX", "AVX2", "AVX512"});
+    CHECK(sets_with({"NEON"}) == std::set<std::string>{"NEON"});
+    CHECK_THAT(started.notes, has("has no AVX"));
+}
+
+TEST_CASE("the proxy of a starter has fewer levels, whatever is traded")
+{
+    Started started("dimensionality = 2", k_solver + "minLevel = 2 maxLevel = 8");
+    started.request.proxy_levels = 2;
+    started.write();
+    started.problem = problems::read_problem(problems::proxies_of(started.problem->definition).at(0).definition);
+    for (const KnowledgeFile& file : started.draws()) {
+        REQUIRE(cells(file) == std::vector<std::int64_t>{64, 64});
+    }
+    started.request.proxy_levels = 6;
+    CHECK_THROWS_WITH(started.write(), has("two must stay"));
 }
 
 TEST_CASE("a starter finds the generator and the directory, and its paths start at the output")
@@ -257,7 +304,7 @@ TEST_CASE("a starter finds the generator and the directory, and its paths start 
     started.scratch.write("Compiler/Compiler.jar", "");
     started.write();
     CHECK_THAT(started.generator(),
-               has("java -cp DIR/../Compiler/Compiler.jar:DIR/../Compiler/lib Main case.settings"));
+               has("java -XX:") && has(" -cp DIR/../Compiler/Compiler.jar:DIR/../Compiler/lib Main case.settings"));
 
     const fs::path before = fs::current_path();
     fs::current_path(started.scratch.path());
@@ -276,7 +323,7 @@ TEST_CASE("a starter refuses files that the generator would")
     }
     Started started("");
     started.request.directory = started.scratch.path();
-    CHECK_THROWS_WITH(started.write(), has("a.exa3, which does not exist"));
+    CHECK_THROWS_WITH(started.write(), has("a.exa4, which does not exist"));
     std::swap(started.request.settings, started.request.knowledge);
     CHECK_THROWS_WITH(started.write(), has("in that order"));
 }

@@ -14,6 +14,7 @@ void scan_as_layer(const std::string& input)
     const problems::Layers layers(KnowledgeFile::parse("l4file = \"a.exa4\"", "s"), file.parent_path());
     layers.setting("maxLevel");
     layers.generates_solver();
+    layers.copies_with(problems::Assignment({{"maxLevel", problems::Value(7)}, {"solver_cgs", problems::Value("CR")}}));
 }
 
 const Target k_knowledge("knowledge", [](const std::string& input) {

@@ -22,7 +22,7 @@ TEST_CASE("Text cannot become markup", "[html]")
 {
     CHECK(tag_with("p.a b", {{"id", R"("><x)"}}, {"<b>&amp;", tag("i", {"\x1b"})}).markup() ==
           R"(<p class="a b" id="&quot;&gt;&lt;x">&lt;b&gt;&amp;amp;<i>?</i></p>)");
-    CHECK(Html("caf\xE9 <").markup() == "café &lt;");
+    CHECK(Html("caf\xE9 <").markup() == "caf\uFFFD &lt;");
     CHECK(shortened("äöü_größe_x", 7) == "äöü…e_x");
     CHECK(shortened("äöü", 3) == "äöü");
 }

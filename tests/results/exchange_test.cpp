@@ -190,7 +190,7 @@ TEST_CASE("the columns of a table get their roles from marks, status, names and 
     const Cases cases{
         {"root,a,time_steps,$>rate\n1,0,5,2.5\n1,1,5,3\n", R"(a time_steps -> rate -> {"maximize":"rate"})"},
         {"run,memory,status,compile_time,time,note\n1,2,ok,1,2,warm\n", "run memory -> compile_time time " + by_time},
-        {"a,status,energy,time\n1,ok,1,2\n", R"(a -> energy time -> {"minimize":"energy"})"},
+        {"a,status,energy,time\n1,ok,1,2\n", "a -> energy time " + by_time},
         {",a,rep,Runtime [s],steps,status\n0,1,1,2.5,9,ok\n1,2,1,3,7,ok\n",
          R"(a -> Runtime steps -> {"minimize":"Runtime"})"},
         {"a,time,b,cpi\n1,2.5,x,0.5\n1,3.5,y,0.7\n", "a b -> time cpi " + by_time},

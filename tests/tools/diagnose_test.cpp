@@ -264,8 +264,8 @@ TEST_CASE("imported metrics name their faults", "[diagnose]")
     CHECK(plain_routine_name("ns::(anonymous namespace)::g<int>(char)") == "g");
     CHECK_THROWS_WITH(read_imported("file,line,a\nx.c,,1\n", "t.csv"), has("t.csv:2: give both"));
     CHECK_THROWS_WITH(read_imported("file,line,a\nx.c,0,1\n", "t.csv"), has("from 1"));
-    CHECK_THROWS_WITH(read_imported("function,a\nf,1\ng,many\n", "t.csv"), has("t.csv:3: a:"));
-    CHECK_THROWS_WITH(read_imported("function,a\nf,1\ng,inf\n", "t.csv"), has("t.csv:3: a:"));
+    CHECK_THROWS_WITH(read_imported("function,a\nf,1\ng,many\n", "t.csv"), has("t.csv:3: column 'a':"));
+    CHECK_THROWS_WITH(read_imported("function,a\nf,1\ng,inf\n", "t.csv"), has("t.csv:3: column 'a':"));
     CHECK_THROWS_WITH(read_imported("function,a,A\nf,1,2\n", "t.csv"), has("two columns"));
 }
 

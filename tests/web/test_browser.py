@@ -1,44 +1,15 @@
 """The report and the live page in headless Chromium."""
 
-import contextlib
 import itertools
 import json
 import random
-import select
-import socket
-import socketserver
 import subprocess
-import threading
 
-from fixtures import MARKUP, InScratch, Server, eventually, shell_problem
-from webdriver import Browser
-
-# Pairs of texts in one chart that cover each other, and texts that leave their chart.
-CLASHES = """
-const found = [];
-for (const chart of document.querySelectorAll("svg.chart")) {
-  const frame = chart.getBoundingClientRect();
-  const boxes = [...chart.querySelectorAll("text")].map((text) => [text.textContent, text.getBoundingClientRect()]);
-  boxes.forEach(([text, a], index) => {
-    if (a.left < frame.left - 4 || a.right > frame.right + 4) found.push(text);
-    for (const [other, b] of boxes.slice(0, index)) {
-      const covers = a.left < b.right && b.left < a.right && a.top + 2 < b.bottom && b.top + 2 < a.bottom;
-      if (covers) found.push([text, other]);
-    }
-  });
-}
-return found;
-"""
+from fixtures import MARKUP, shell_problem
+from in_browser import CLASHES, InBrowser
 
 
-class InBrowser(InScratch):
-    browser: Browser
-
-    @classmethod
-    def setUpClass(cls) -> None:
-        cls.browser = Browser()
-        cls.addClassCleanup(cls.browser.close)
-
+class WithHostileProblem(InBrowser):
     def write_hostile_problem(self) -> None:
         """Markup as its name, in its values, and in the log of every third trial."""
         problem = shell_problem('[ $(($1 % 3)) != 1 ] || {{ echo "error: $V" >&2; exit 1; }}', name=MARKUP)
@@ -57,7 +28,7 @@ class InBrowser(InScratch):
         self.assertNotEqual(self.browser.run("return document.title"), "1")
 
 
-class Report(InBrowser):
+class Report(WithHostileProblem):
     def open_report(self, *options: object) -> None:
         self.lamarck("report", *options)
         self.browser.open((self.folder / "report.html").as_uri())
@@ -92,7 +63,14 @@ class Report(InBrowser):
         self.tune_table("unlike", -0.8, "--budget", 100)
         self.open_report("--problem", "wide")
         sections = ["Best configuration", "How to use it", "Convergence", "Good and bad results", "Relevance"]
-        sections += ["Results by value", "Failures", "Pareto front", "Related problems", "Searches"]
+        sections += [
+            "Results by value",
+            "Failures",
+            "Pareto front",
+            "What carries over in its family",
+            "Related problems",
+            "Searches",
+        ]
         self.assertEqual(self.browser.texts("h2"), sections)
         self.assertEqual(len(self.browser.texts("[id$=convergence] .panel")), 20)
         self.assertIn("time (ms)", self.browser.texts("[id$=convergence] text.title")[1])
@@ -113,8 +91,10 @@ class Report(InBrowser):
         self.assertEqual([one for one in sections if not any(one in page for page in pages)], [])
 
         self.open_report()
-        self.assertEqual(self.browser.texts("h1"), ["lamarck.db", "alike", "unlike", "wide"])
-        links = "return [...document.links].filter((link) => !document.querySelector(link.hash)).length"
+        self.assertEqual(self.browser.texts("h1"), ["tiles", "alike", "unlike", "wide"])
+        links = (
+            "return [...document.links].filter((link) => !link.download && !document.querySelector(link.hash)).length"
+        )
         self.assertEqual(self.browser.run(links), 0)
         self.assertEqual(self.browser.run(CLASHES), [])
 
@@ -175,33 +155,7 @@ class Anomalies(InBrowser):
         self.assertLess(self.browser.run("return document.querySelectorAll('*').length"), 6000)
 
 
-class LivePage(InBrowser):
-    def tunnel(self, server: Server) -> int:
-        """Forwards another port, as `ssh -L` does."""
-
-        class Relay(socketserver.BaseRequestHandler):
-            def handle(self) -> None:
-                with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", server.port)) as far:
-                    while data := (source := select.select([self.request, far], [], [])[0][0]).recv(65536):
-                        (self.request if source is far else far).sendall(data)
-
-        relay = self.enterContext(socketserver.ThreadingTCPServer(("127.0.0.1", 0), Relay))
-        relay.daemon_threads = True
-        threading.Thread(target=relay.serve_forever, daemon=True).start()
-        self.addCleanup(relay.shutdown)
-        return relay.server_address[1]
-
-    def sign_in(self, server: Server) -> None:
-        self.browser.open(f"http://localhost:{self.tunnel(server)}/")
-        self.addCleanup(self.browser.open, "about:blank")
-        self.browser.fill("[name=token]", "not the token")
-        self.browser.click("#sign-in button")
-        self.browser.await_text("#complaint", "not the server's token")
-        self.browser.fill("[name=token]", server.token)
-        self.browser.click("#sign-in button")
-        self.browser.find("#controls:not([hidden])")
-        self.assertEqual([one for one in self.browser.complaints() if "401" not in one], [])
-
+class LivePage(WithHostileProblem):
     def test_a_search_is_queued_watched_stopped_and_resumed_through_a_tunnel(self) -> None:
         server = self.serve_problems()
         self.sign_in(server)
@@ -220,9 +174,7 @@ class LivePage(InBrowser):
         self.browser.click("#queue button")
         self.browser.await_text("#log", "it was interrupted")
 
-        self.browser.devtools("Browser.setDownloadBehavior", behavior="allow", downloadPath=str(self.folder))
-        self.browser.click("#save")
-        eventually((self.folder / "report.html").exists)
+        self.browser.download("#save", "report.html", self.folder)
         self.assertEqual(self.browser.complaints(), [])
         self.assertEqual(self.browser.run("return document.cookie + location.search + location.hash"), "")
 

@@ -1,4 +1,4 @@
-"""Headless Chromium, through as much of the W3C WebDriver protocol as the tests need."""
+"""Headless Chromium and Firefox, through as much of the W3C WebDriver protocol as the tests need."""
 
 import base64
 import http.client
@@ -28,19 +28,27 @@ FLAGS = [
 
 
 class Browser:
+    DRIVER = "chromedriver"
+    LISTENING = r"successfully on port (\d+)\."
+
+    def wishes(self) -> dict[str, object]:
+        flags = [*FLAGS, f"--user-data-dir={self.folder.name}/profile", *(["--no-sandbox"] * (os.geteuid() == 0))]
+        options = {"binary": shutil.which("chromium"), "args": flags}
+        return {"goog:chromeOptions": options, "goog:loggingPrefs": {"browser": "ALL"}}
+
     def __init__(self) -> None:
-        chromium, driver = shutil.which("chromium"), shutil.which("chromedriver")
-        assert chromium and driver, "install the packages chromium and chromium-driver"
+        driver = shutil.which(self.DRIVER)
+        assert driver, f"install {self.DRIVER} and its browser"
         self.folder = tempfile.TemporaryDirectory(prefix="lamarck-browser-", ignore_cleanup_errors=True)
+        self.downloads = Path(self.folder.name, "downloads")
+        self.downloads.mkdir()
         log = Path(self.folder.name, "driver.log")
         with log.open("w") as output:
             self.driver = subprocess.Popen([driver, "--port=0"], stdout=output, stderr=subprocess.STDOUT)
         self.session = ""
-        flags = [*FLAGS, f"--user-data-dir={self.folder.name}/profile", *(["--no-sandbox"] * (os.geteuid() == 0))]
-        wishes = {"goog:chromeOptions": {"binary": chromium, "args": flags}, "goog:loggingPrefs": {"browser": "ALL"}}
         try:
-            self.port = int(eventually(lambda: re.search(r"successfully on port (\d+)\.", log.read_text()))[1])
-            self.session = "/" + self.call("", {"capabilities": {"alwaysMatch": wishes}})["sessionId"]
+            self.port = int(eventually(lambda: re.search(self.LISTENING, log.read_text()))[1])
+            self.session = "/" + self.call("", {"capabilities": {"alwaysMatch": self.wishes()}})["sessionId"]
         except BaseException:
             self.driver.kill()
             raise
@@ -56,7 +64,8 @@ class Browser:
     def call(self, path: str, body: object = None, method: str = "POST") -> Any:
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=180)
         try:
-            connection.request(method, f"/session{self.session}{path}", None if body is None else json.dumps(body))
+            text = None if body is None else json.dumps(body)
+            connection.request(method, f"/session{self.session}{path}", text, {"Content-Type": "application/json"})
             response = connection.getresponse()
             value = json.load(response)["value"]
         finally:
@@ -101,8 +110,37 @@ class Browser:
         """What the console has shown since the last call: errors of scripts, and what the policy blocked."""
         return [entry["message"] for entry in self.call("/se/log", {"type": "browser"})]
 
-    def devtools(self, command: str, **parameters: object) -> Any:
-        return self.call("/goog/cdp/execute", {"cmd": command, "params": parameters})
+    def allow_downloads(self) -> None:
+        """Otherwise it would ask before it keeps a script."""
+        parameters = {"behavior": "allow", "downloadPath": str(self.downloads)}
+        self.call("/goog/cdp/execute", {"cmd": "Browser.setDownloadBehavior", "params": parameters})
+
+    def download(self, selector: str, name: str, folder: Path) -> Path:
+        """Clicks, and moves the file that this saves."""
+        self.allow_downloads()
+        self.click(selector)
+        file = self.downloads / name
+        eventually(lambda: list(self.downloads.iterdir()) == [file] and file.stat().st_size > 0)
+        folder.mkdir(exist_ok=True)
+        return Path(shutil.move(file, folder / name))
 
     def pdf(self) -> bytes:
         return base64.b64decode(self.call("/print", {"page": {"width": 21.0, "height": 29.7}}))
+
+
+class Firefox(Browser):
+    DRIVER = "geckodriver"
+    LISTENING = r"Listening on 127.0.0.1:(\d+)"
+
+    def wishes(self) -> dict[str, object]:
+        preferences = {"browser.download.folderList": 2, "browser.download.dir": str(self.downloads)}
+        # Its own requests for updates and lists find no host.
+        preferences |= {"network.dns.disabled": True, "browser.download.alwaysOpenPanel": False}
+        return {"moz:firefoxOptions": {"args": ["-headless"], "prefs": preferences}}
+
+    def allow_downloads(self) -> None:
+        """Its preferences do."""
+
+    def complaints(self) -> list[str]:
+        """Its driver has no access to the console."""
+        return []

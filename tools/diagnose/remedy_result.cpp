@@ -227,7 +227,7 @@ std::vector<fs::path> apply_rewrites(const Diagnosis& diagnosis, const RemedyRes
     if (names.empty()) {
         return {};
     }
-    const fs::path root = problems::load_file(problem).folder() / diagnosis.root;
+    const fs::path root = problems::load_file(problem).definition.folder() / diagnosis.root;
     const std::vector<SourceText> changed = verified_rewritten_sources(diagnosis, names);
     require_as_diagnosed(diagnosis, root, changed);
     std::vector<fs::path> files;

@@ -52,7 +52,8 @@ Count own_product(const UserCase& user, const std::vector<Axis>& axes, std::stri
 bool may_change(SpaceBuilder& builder, const std::vector<Axis>& axes)
 {
     const Layers& layers = builder.user().layers();
-    if (!layers.generates_solver() && !layers.mentions(R"(\bcommunicat(?:e|ing)\b)")) {
+    // From layer 3 on, the generator adds the communication itself.
+    if (!builder.user().has_layer_3() && !layers.generates_solver() && !layers.mentions(R"(\bcommunicat(?:e|ing)\b)")) {
         builder.note("the decomposition is not searched: the layer files never communicate between fragments");
         return false;
     }
@@ -65,7 +66,7 @@ bool may_change(SpaceBuilder& builder, const std::vector<Axis>& axes)
 
 /// A domain with fewer units than CPUs can be cut further only by giving up a level for twice the units on each axis.
 /// Returns how many levels may go that way.
-std::int64_t add_level_trade(SpaceBuilder& builder, const std::vector<Axis>& axes, std::int64_t cpus)
+std::int64_t add_level_trade(SpaceBuilder& builder, const std::vector<Axis>& axes, std::int64_t cpus, bool has_proxy)
 {
     const UserCase& user = builder.user();
     const std::int64_t finest = user.number("maxLevel", 0, 30);
@@ -80,17 +81,20 @@ std::int64_t add_level_trade(SpaceBuilder& builder, const std::vector<Axis>& axe
     if (choices.size() == 1 || !builder.are_free({"minLevel", "maxLevel"}, "a finer decomposition")) {
         return 0;
     }
-    if (user.layers().mentions(R"(@\s*(?:\d|\((?:[^()\n]*[^-+\s\w(])?\s*\d|\([^()\n]*\b(?:to|and|but|not)\s+\d)|)"
-                               R"(\bm(?:in|ax)Level\b|\blevels?\s*\()")) {
+    if (names_levels_by_number(user.layers())) {
         builder.note("a finer decomposition is not searched: it would shift the levels, which the layer files name by "
                      "number");
         return 0;
     }
     builder.add_parameter(k_traded, choices, Value(0), "", true);
-    builder.derive("maxLevel", fmt::format("{} - {}", finest, k_traded),
+    builder.derive("maxLevel",
+                   fmt::format("{} - {}{}", finest, k_traded, has_proxy ? fmt::format(" - {}", k_fewer_levels) : ""),
                    "Each traded level doubles the room for blocks and fragments along every axis.");
     if (const std::int64_t coarsest = user.value("minLevel").integer(); coarsest > 0) {
         builder.derive("minLevel", fmt::format("max({} - {}, 0)", coarsest, k_traded));
+    }
+    if (has_proxy) {
+        builder.require(fmt::format("maxLevel > {}", builder.term("minLevel")), "The proxy keeps two levels.");
     }
     return choices.back().integer();
 }
@@ -142,13 +146,65 @@ void keep_size(SpaceBuilder& builder, const std::vector<Axis>& axes, bool trades
     }
 }
 
-} // namespace
+bool is_generated_rectangle(const UserCase& user)
+{
+    return user.is_on("domain_rect_generate") && user.is_on("domain_onlyRectangular") &&
+           !user.is_on("domain_readFromFile");
+}
 
-Decomposition add_decomposition(SpaceBuilder& builder, std::int64_t cpus)
+/// Joins blocks into longer fragments, on the axis that has the most. Returns the ranks that are left.
+std::int64_t join_blocks(SpaceBuilder& builder, std::int64_t cpus)
 {
     const UserCase& user = builder.user();
-    if (!user.is_on("domain_rect_generate") || !user.is_on("domain_onlyRectangular") ||
-        user.is_on("domain_readFromFile")) {
+    const std::vector<Axis> axes = axes_of(user);
+    const auto blocks_on = [&](const Axis& axis) { return user.value(axis.blocks).integer(); };
+    std::int64_t ranks = own_product(user, axes, &Axis::blocks).own;
+    while (ranks > cpus) {
+        const Axis& axis = *std::max_element(axes.begin(), axes.end(),
+                                             [&](const Axis& a, const Axis& b) { return blocks_on(a) < blocks_on(b); });
+        const std::int64_t factor = divisors(blocks_on(axis), k_most_per_axis).at(1).integer();
+        ranks /= factor;
+        builder.change(axis.blocks, Value(blocks_on(axis) / factor));
+        builder.change(axis.length, Value(user.value(axis.length).integer() * factor));
+        builder.change("domain_numBlocks", Value(ranks));
+        builder.change("mpi_numThreads", Value(ranks));
+    }
+    return ranks;
+}
+
+} // namespace
+
+void fit_to_cpus(SpaceBuilder& builder, std::int64_t cpus)
+{
+    const UserCase& user = builder.user();
+    const bool is_rectangle = is_generated_rectangle(user);
+    const std::int64_t own_ranks = is_rectangle ? own_product(user, axes_of(user), &Axis::blocks).own
+                                                : user.number("domain_numBlocks", 1, k_most_parts);
+    const std::int64_t own_threads = user.is_on("omp_enabled") ? user.number("omp_numThreads", 1, k_most_parts) : 1;
+    const std::int64_t ranks = is_rectangle ? join_blocks(builder, cpus) : own_ranks;
+    const std::int64_t threads = std::clamp<std::int64_t>(cpus / ranks, 1, own_threads);
+    if (threads != own_threads) {
+        builder.change("omp_numThreads", Value(threads));
+    }
+    if (ranks != own_ranks || threads != own_threads) {
+        builder.note(fmt::format("your configuration needs {} CPUs and there are {}, so the baseline has {} with {}; "
+                                 "--cpus is for a larger machine",
+                                 own_ranks * own_threads, cpus,
+                                 support::count_of(static_cast<std::size_t>(ranks), "rank"),
+                                 support::count_of(static_cast<std::size_t>(threads), "thread")));
+    }
+}
+
+bool names_levels_by_number(const Layers& layers)
+{
+    return layers.mentions(R"(@\s*(?:\d|\((?:[^()\n]*[^-+\s\w(])?\s*\d|\([^()\n]*\b(?:to|and|but|not)\s+\d)|)"
+                           R"(\bm(?:in|ax)Level\b(?!\s*=[^=])|\blevels?\s*\()");
+}
+
+Decomposition add_decomposition(SpaceBuilder& builder, std::int64_t cpus, bool has_proxy)
+{
+    const UserCase& user = builder.user();
+    if (!is_generated_rectangle(user)) {
         builder.note("the decomposition is not searched: the domain is not a generated rectangle");
         return {constant(user.number("domain_numBlocks", 1, k_most_parts)),
                 constant(user.number("domain_numFragmentsPerBlock", 1, k_most_parts))};
@@ -159,7 +215,7 @@ Decomposition add_decomposition(SpaceBuilder& builder, std::int64_t cpus)
         return result;
     }
     builder.heading("The decomposition. Cells along an axis = blocks * fragments * fragment length * 2 ** level.");
-    const std::int64_t traded = add_level_trade(builder, axes, cpus);
+    const std::int64_t traded = add_level_trade(builder, axes, cpus, has_proxy);
     if (user.is_on("mpi_enabled")) {
         result.ranks = add_factor(builder, axes, &Axis::blocks, traded, cpus, "domain_numBlocks");
     } else {

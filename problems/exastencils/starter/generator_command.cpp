@@ -68,7 +68,17 @@ std::string path_from_output(const StarterRequest& request, const fs::path& path
 std::vector<Value> generator_command(const StarterRequest& request, SpaceBuilder& builder)
 {
     if (request.generator.empty()) {
-        return {Value("java"), Value("-cp"), Value(default_class_path(request, builder)), Value("Main")};
+        // A run is too short for parallel garbage collection to pay, and for optimising any but the hottest methods.
+        return {Value("java"),
+                Value("-XX:+UseSerialGC"),
+                Value("-Xmn512m"),
+                Value("-XX:Tier4InvocationThreshold=100000"),
+                Value("-XX:Tier4MinInvocationThreshold=50000"),
+                Value("-XX:Tier4CompileThreshold=200000"),
+                Value("-XX:Tier4BackEdgeThreshold=400000"),
+                Value("-cp"),
+                Value(default_class_path(request, builder)),
+                Value("Main")};
     }
     std::vector<Value> command;
     command.reserve(request.generator.size());

@@ -1,5 +1,8 @@
 #include "problems/exastencils/starter/default_space.hpp"
 
+#include "problems/exastencils/setup.hpp"
+#include "support/text.hpp"
+
 #include <fmt/core.h>
 
 namespace lamarck::problems {
@@ -40,7 +43,7 @@ bool avoid_stall(SpaceBuilder& builder, bool is_level_free)
         builder.derive("poly_performDCE", fmt::format("{} and {} < 3", builder.term(k_over_dimensions), k_level),
                        reason);
     } else if (is_own) {
-        builder.fix("poly_performDCE", false, reason);
+        builder.fix("poly_performDCE", Value(false), reason);
     }
     if (is_own) {
         builder.note("poly_performDCE is switched off in the baseline too. " + reason);
@@ -104,20 +107,38 @@ void add_alignment(SpaceBuilder& builder)
         builder.note("alignment and the cuda_* keys are not searched: with CUDA, pinned memory rules out alignment");
     } else if (builder.are_free({"cuda_usePinnedHostMemory"}, "alignment") &&
                builder.search_flag("data_alignFieldPointers", "opt_vectorize")) {
-        builder.fix("cuda_usePinnedHostMemory", false, "Otherwise alignment is switched off, even without CUDA.");
+        builder.fix("cuda_usePinnedHostMemory", Value(false),
+                    "Otherwise alignment is switched off, even without CUDA.");
         builder.search_flag("simd_avoidUnaligned", "data_alignFieldPointers");
     }
 }
 
+/// The widest are not always the fastest, since they can lower the clock rate.
+void add_instruction_sets(SpaceBuilder& builder, const std::vector<std::string>& sets)
+{
+    const std::string key(k_instruction_set);
+    if (sets.empty()) {
+        return;
+    }
+    if (const Value own = builder.user().value(key); !support::is_among(own.text(), sets)) {
+        builder.change(key, Value(sets.back()));
+        builder.note(fmt::format("this machine has no {}, so vector code uses {}", own.text(), sets.back()));
+    }
+    constexpr std::ptrdiff_t k_widest = 3;
+    builder.search(key, {sets.end() - std::min(k_widest, std::ssize(sets)), sets.end()}, "opt_vectorize");
+}
+
 } // namespace
 
-void add_loop_options(SpaceBuilder& builder, const Decomposition& decomposition)
+void add_loop_options(SpaceBuilder& builder, const Decomposition& decomposition,
+                      const std::vector<std::string>& instruction_sets)
 {
     add_polyhedral(builder, decomposition);
     builder.heading("Inner loops.");
     builder.search_flag("opt_useAddressPrecalc");
     builder.search_flag("opt_conventionalCSE");
     if (builder.search_flag("opt_vectorize")) {
+        add_instruction_sets(builder, instruction_sets);
         add_alignment(builder);
     }
     if (builder.search("opt_unroll", integers({1, 2, 3, 4}))) {

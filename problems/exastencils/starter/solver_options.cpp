@@ -58,11 +58,11 @@ void add_solver_options(SpaceBuilder& builder)
     builder.search("solver_cgs", {Value("CG"), Value("BiCGStab")});
     if (user.is_on("solver_smoother_jacobiType")) {
         const std::string reason = "With it, the generated solver makes no progress.";
-        builder.fix("solver_smoother_jacobiType", false, reason);
+        builder.fix("solver_smoother_jacobiType", Value(false), reason);
         builder.note("solver_smoother_jacobiType must be false, in the baseline too. " + reason);
     }
     if (user.is_on("solver_silent")) {
-        builder.fix("solver_silent", false, "The residuals are needed to check convergence.");
+        builder.fix("solver_silent", Value(false), "The residuals are needed to check convergence.");
     }
 }
 

@@ -47,9 +47,9 @@ std::string Section::text(std::string_view key, std::string_view brackets) const
 bool SpaceBuilder::are_free(const std::vector<std::string>& keys, std::string_view subject)
 {
     for (const std::string& key : keys) {
-        if (const auto setting = m_user.layers().setting(key)) {
-            note(fmt::format("{} is not searched: {} sets {}, which wins over the knowledge file", subject,
-                             setting->place, key == subject ? "it" : key));
+        if (const auto setting = m_user.layers().setting(key); setting && setting->value.is_none()) {
+            note(fmt::format("{} is not searched: the layer files give {} several values or a formula, last at {}",
+                             subject, key == subject ? "it" : key, setting->place));
             return false;
         }
     }
@@ -110,15 +110,11 @@ void SpaceBuilder::require(const std::string& constraint, std::string reason)
     m_constraints.add(Json(constraint).dump());
 }
 
-void SpaceBuilder::fix(const std::string& key, bool value, const std::string& reason)
+void SpaceBuilder::fix(const std::string& key, Value value, const std::string& reason)
 {
-    const auto setting = m_user.layers().setting(key);
-    if (!setting) {
-        m_fixed.comment(reason);
-        m_fixed.add(key, Json(value).dump());
-    } else if (m_user.is_on(key) != value) {
-        note(fmt::format("change {} to {} in {}. {}", key, value, setting->place, reason));
-    }
+    m_fixed.comment(reason);
+    m_fixed.add(key, value.json().dump());
+    m_fixed_keys.insert(key);
 }
 
 std::string SpaceBuilder::term(const std::string& key) const
@@ -126,8 +122,13 @@ std::string SpaceBuilder::term(const std::string& key) const
     return is_defined(key) ? key : m_user.value(key).json().dump();
 }
 
-std::vector<std::string> SpaceBuilder::members() const
+std::vector<std::string> SpaceBuilder::finish()
 {
+    for (const auto& [key, value] : m_user.changes()) {
+        if (!is_defined(key) && !m_fixed_keys.contains(key)) {
+            fix(key, value, "");
+        }
+    }
     std::vector<std::string> members{m_parameters.text("parameters"), m_derived.text("derived"), m_fixed.text("fixed"),
                                      m_constraints.text("constraints", "[]"),
                                      "  // Your own configuration.\n" + m_baseline.text("baseline")};

@@ -25,20 +25,22 @@ private:
 /// Builds the search space for a user's case. Every parameter includes the user's value, which is its baseline.
 class SpaceBuilder {
 public:
-    /// The case must outlive the builder.
-    explicit SpaceBuilder(const UserCase& user) : m_user(user) {}
+    explicit SpaceBuilder(UserCase user) : m_user(std::move(user)) {}
 
     const UserCase& user() const { return m_user; }
+
+    /// Gives the baseline another value than the user's files have. Call it before the key is searched.
+    void change(const std::string& key, Value value) { m_user.change(key, value); }
     void note(std::string text) { m_notes.push_back(std::move(text)); }
     const std::vector<std::string>& notes() const { return m_notes; }
 
-    /// False, with a note that names the `subject`, if the layer files set one of the keys.
+    /// False, with a note that names the `subject`, if the layer files give a key several values or a formula.
     bool are_free(const std::vector<std::string>& keys, std::string_view subject);
 
     /// A comment above the parameters that follow.
     void heading(std::string text) { m_parameters.comment(std::move(text)); }
 
-    /// Each returns false, and adds nothing, if the layer files set the key or only one value is left.
+    /// Each returns false, and adds nothing, if the key is not free or only one value is left.
     bool search(const std::string& key, std::vector<Value> values, const std::string& when = "");
     bool search_flag(const std::string& key, const std::string& when = "");
     bool search_interval(const std::string& key, double low, double high);
@@ -49,25 +51,26 @@ public:
     void derive(const std::string& name, const std::string& formula, std::string reason = "");
     void require(const std::string& constraint, std::string reason);
 
-    /// Where the layer files set another value, only a note is left.
-    void fix(const std::string& key, bool value, const std::string& reason);
+    void fix(const std::string& key, Value value, const std::string& reason);
 
     bool is_defined(const std::string& name) const { return m_defined.contains(name); }
 
     /// The key as a term of an expression: its name if the space defines it, and otherwise the user's value.
     std::string term(const std::string& key) const;
 
-    /// The members of the problem file. Throws InputError if nothing is searched.
-    std::vector<std::string> members() const;
+    /// The members of the problem file, with each changed key fixed unless the space sets it. Throws InputError if
+    /// nothing is searched.
+    std::vector<std::string> finish();
 
 private:
-    const UserCase& m_user;
+    UserCase m_user;
     Section m_parameters;
     Section m_derived;
     Section m_fixed;
     Section m_constraints;
     Section m_baseline;
     std::set<std::string> m_defined;
+    std::set<std::string> m_fixed_keys;
     std::vector<std::string> m_notes;
 };
 

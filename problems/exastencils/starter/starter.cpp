@@ -2,18 +2,22 @@
 
 #include "problems/exastencils/starter/default_space.hpp"
 #include "problems/exastencils/starter/generator_command.hpp"
+#include "support/error.hpp"
 #include "support/formats/json.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include <fmt/core.h>
 
 namespace lamarck::problems {
+namespace fs = std::filesystem;
 using support::Json;
 namespace {
 
 constexpr std::size_t k_most_cpus = 1U << 20U;
+constexpr std::size_t k_most_variants = 1000;
 
 void check_platform(SpaceBuilder& builder)
 {
@@ -22,27 +26,28 @@ void check_platform(SpaceBuilder& builder)
         builder.note(fmt::format("the platform file has targetOS = {}; the code is built here, so make it \"Linux\"",
                                  system.json().dump()));
     }
-    if (platform.find("simd_instructionSet") == nullptr && builder.is_defined("opt_vectorize")) {
-        builder.note("the platform file has no simd_instructionSet, so vector code uses AVX; name your CPU's there");
-    }
 }
 
-void add_convergence(SpaceBuilder& builder, Section& block)
+/// The problem's member for it.
+std::string add_proxy(SpaceBuilder& builder, std::int64_t fewer)
 {
-    const Layers& layers = builder.user().layers();
-    if (layers.generates_solver()) {
-        return;
+    const UserCase& user = builder.user();
+    const std::int64_t finest = user.number("maxLevel", 0, 30);
+    const std::int64_t coarsest = user.number("minLevel", 0, 30);
+    if (names_levels_by_number(user.layers()) || !builder.are_free({"maxLevel"}, "a proxy")) {
+        throw support::InputError("--proxy-levels: the layer files name levels by number; write `finest` and "
+                                  "`coarsest` there, or leave the option out");
     }
-    if (layers.mentions("Starting residual:") && layers.mentions("Residual after")) {
-        block.comment("A run that reduces its residual less than this is wrong. Match it to your solver's own target.");
-        block.add("residual_reduction", builder.user().value("solver_targetResReduction").json().dump());
-        builder.note("the solver is written by hand: set \"residual_reduction\" to its target");
-    } else {
-        block.add("residual_reduction", "false");
-        builder.note(
-            "convergence is not checked: the program does not print 'Starting residual:' and 'Residual after'; "
-            "add a \"check\", or a wrong solver may win");
+    if (finest - fewer <= coarsest) {
+        throw support::InputError(fmt::format("--proxy-levels {}: the levels go from {} to {}, and two must stay; give "
+                                              "a smaller number",
+                                              fewer, coarsest, finest));
     }
+    builder.fix(k_fewer_levels, Value(0), "");
+    if (!builder.is_defined("maxLevel")) {
+        builder.derive("maxLevel", fmt::format("{} - {}", finest, k_fewer_levels));
+    }
+    return fmt::format(R"(  "proxy": {{"{}": [{}]}})", k_fewer_levels, fewer);
 }
 
 /// Without an application of the user's, the generator writes one that has the timer.
@@ -55,7 +60,13 @@ bool prints_solve_timer(const Layers& layers)
 void add_run_stage(SpaceBuilder& builder, Section& block)
 {
     std::vector<std::string> members{R"("timeout": "10m")"};
-    if (!prints_solve_timer(builder.user().layers())) {
+    const Layers& layers = builder.user().layers();
+    const auto label =
+        layers.find(R"(\bprint\s*\(\s*["']([\w :]*[\w:]) *["']\s*,\s*getTotalFromTimer\s*\(\s*["']solve["'])");
+    if (label && !prints_solve_timer(layers)) {
+        members.push_back(
+            fmt::format(R"x("metrics": {{"time": {{"regex": "{}\\s*(\\S+)", "scale": 0.001}}}})x", *label));
+    } else if (!prints_solve_timer(layers)) {
         members.emplace_back(R"("metrics": {"time": "wall"})");
         builder.note("the wall time of the whole program is measured: it prints no timer \"solve\"; to use another "
                      "timer, name it under \"timer\" and remove the metric");
@@ -82,37 +93,116 @@ Section exastencils_block(const StarterRequest& request, SpaceBuilder& builder)
     block.add("platform", path(request.platform));
     block.comment("Where you would run the generator: basePathPrefix starts here.");
     block.add("directory", path(builder.user().directory()));
-    add_convergence(builder, block);
     block.add("generate", R"({"timeout": "10m"})");
     block.add("make", R"({"timeout": "10m"})");
     add_run_stage(builder, block);
     return block;
 }
 
+/// The problem for one set of files. A variant's is not named, and has these `keys` of the knowledge file.
+std::string problem_text(const StarterRequest& request, const std::optional<Assignment>& keys, Starter& starter)
+{
+    const auto cpus = static_cast<std::int64_t>(std::clamp<std::size_t>(request.cpus, 1, k_most_cpus));
+    SpaceBuilder builder{UserCase(request)};
+    const UserCase& user = builder.user();
+    for (const auto& [key, value] : keys.value_or(Assignment())) {
+        builder.change(key, value);
+    }
+    fit_to_cpus(builder, cpus);
+    const Decomposition decomposition = add_decomposition(builder, cpus, request.proxy_levels > 0);
+    add_threads(builder, decomposition, cpus);
+    add_loop_options(builder, decomposition, request.instruction_sets);
+    add_solver_options(builder);
+    builder.fix("testing_enabled", Value(false), "In testing mode the program prints no timers.");
+    const std::string proxy = request.proxy_levels > 0 ? add_proxy(builder, request.proxy_levels) : "";
+    check_platform(builder);
+    note_missing_libraries(builder);
+    Section block = exastencils_block(request, builder);
+    const std::string output = add_convergence(builder, block).value_or("");
+
+    std::vector<std::string> members = builder.finish();
+    if (!keys) {
+        members.insert(members.begin(), {"  \"name\": " + Json(request.settings.stem().string()).dump(),
+                                         fmt::format(R"(  "aspects": {{"dimension": "{}D"}})", user.axes().size())});
+    }
+    members.insert(members.end(), {proxy, R"(  "objective": {"minimize": "time"})", output, block.text("exastencils")});
+    std::erase(members, "");
+    std::copy_if(builder.notes().begin(), builder.notes().end(), std::back_inserter(starter.notes),
+                 [&](const std::string& note) { return !support::is_among(note, starter.notes); });
+    const std::vector<fs::path> files = user.files();
+    starter.inputs.insert(starter.inputs.end(), files.begin(), files.end());
+    return fmt::format("// A search space for ExaStencils on {}. Keys that it does not set come from your files.\n"
+                       "// Try it with `lamarck check --try`, then narrow or widen it as you see fit.\n{{\n{}\n}}\n",
+                       support::count_of(static_cast<std::size_t>(cpus), "CPU"), support::join(members, ",\n"));
+}
+
+/// A number or a Boolean is one, and all else is text.
+Value variant_value(const std::string& text)
+{
+    const Value value = literal_value(text);
+    return value.is_none() || value.is_text() ? Value(text) : value;
+}
+
+/// Adds a file for each combination of the variants from `axis` on. Those before it are in the request and the `keys`.
+void add_variant_files(const StarterRequest& request, std::size_t axis, const Assignment& keys, Starter& starter)
+{
+    if (axis == request.variants.size()) {
+        starter.variant_files.emplace_back(request.output, problem_text(request, keys, starter));
+        return;
+    }
+    const auto& [name, texts] = request.variants[axis];
+    for (const std::string& text : texts) {
+        StarterRequest chosen = request;
+        const auto fill = [placeholder = "{" + name + "}", value = variant_value(text).str()](fs::path& path) {
+            const fs::path before = std::exchange(path, support::replace_all(path.native(), placeholder, value));
+            return path != before;
+        };
+        fill(chosen.output);
+        Assignment with_this = keys;
+        if (const std::array filled{fill(chosen.settings), fill(chosen.knowledge), fill(chosen.platform)};
+            filled == std::array<bool, 3>{}) {
+            with_this.set(name, variant_value(text));
+        }
+        add_variant_files(chosen, axis + 1, with_this, starter);
+    }
+}
+
+Starter family_starter(StarterRequest request)
+{
+    Section variants;
+    std::vector<std::string> placeholders;
+    std::size_t count = 1;
+    for (const auto& [name, texts] : request.variants) {
+        std::vector<Value> values(texts.size());
+        std::transform(texts.begin(), texts.end(), values.begin(), variant_value);
+        variants.add(name, json_list(values));
+        placeholders.push_back("{" + name + "}");
+        if ((count *= texts.size()) > k_most_variants) {
+            throw support::InputError(
+                fmt::format("--variants: more than the limit of {} combinations; list fewer", k_most_variants));
+        }
+    }
+    const fs::path base =
+        fs::path(request.output.stem().native() + "-variants") / (support::join(placeholders, "-") + ".json");
+    Starter starter{
+        fmt::format("// Each variant has its space in a file of its own. What you add here changes all of them.\n"
+                    "{{\n{},\n  \"extends\": {}\n}}\n",
+                    variants.text("variants"), Json(base.native()).dump())};
+    request.output = request.output.parent_path() / base;
+    add_variant_files(request, 0, {}, starter);
+    return starter;
+}
+
 } // namespace
 
 Starter exastencils_starter(const StarterRequest& request)
 {
-    const UserCase user(request);
-    const auto cpus = static_cast<std::int64_t>(std::clamp<std::size_t>(request.cpus, 1, k_most_cpus));
-    SpaceBuilder builder(user);
-    const Decomposition decomposition = add_decomposition(builder, cpus);
-    add_threads(builder, decomposition, cpus);
-    add_loop_options(builder, decomposition);
-    add_solver_options(builder);
-    builder.fix("testing_enabled", false, "In testing mode the program prints no timers.");
-    check_platform(builder);
-    const Section block = exastencils_block(request, builder);
-
-    std::vector<std::string> members = builder.members();
-    members.insert(members.begin(), {"  \"name\": " + Json(request.settings.stem().string()).dump(),
-                                     fmt::format(R"(  "aspects": {{"dimension": "{}D"}})", user.axes().size())});
-    members.insert(members.end(), {R"(  "objective": {"minimize": "time"})", block.text("exastencils")});
-    return {fmt::format("// A search space for ExaStencils on {}. Keys that it does not set come from the knowledge "
-                        "file.\n// Try it with `lamarck check --try`, then narrow or widen it as you see fit.\n"
-                        "{{\n{}\n}}\n",
-                        support::count_of(static_cast<std::size_t>(cpus), "CPU"), support::join(members, ",\n")),
-            builder.notes()};
+    if (!request.variants.empty()) {
+        return family_starter(request);
+    }
+    Starter starter;
+    starter.text = problem_text(request, std::nullopt, starter);
+    return starter;
 }
 
 } // namespace lamarck::problems

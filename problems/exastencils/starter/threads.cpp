@@ -67,17 +67,15 @@ void add_openmp(SpaceBuilder& builder, const Count& fragments, const Count& thre
 
 void limit_to_cpus(SpaceBuilder& builder, const Count& ranks, const Count& threads, std::int64_t cpus)
 {
-    std::string rule = fmt::format("{} * {} <= {}", ranks.term, threads.term, cpus);
-    std::string reason = "Ranks and threads fit the CPUs.";
-    if (ranks.own * threads.own > cpus) {
-        rule += fmt::format(" or ({} == {} and {} == {})", ranks.term, ranks.own, threads.term, threads.own);
-        reason = "Ranks and threads fit the CPUs, or are your own.";
-        builder.note(fmt::format("your configuration needs {} CPUs and there are {}: it stays the baseline, but its "
-                                 "time will overstate the speed-up",
-                                 ranks.own * threads.own, cpus));
+    if (ranks.own > cpus) {
+        builder.note(
+            fmt::format("the domain needs {} ranks and there are {} CPUs: tune it on a larger machine, and give "
+                        "its number with --cpus",
+                        ranks.own, cpus));
     }
     if (builder.is_defined(ranks.term) || (builder.is_defined(threads.term) && ranks.own > 1)) {
-        builder.require(rule, reason);
+        builder.require(fmt::format("{} * {} <= {}", ranks.term, threads.term, std::max(cpus, ranks.own * threads.own)),
+                        "Ranks and threads fit the CPUs.");
     }
 }
 

@@ -1,5 +1,6 @@
 #include "problems/exastencils/starter/user_case.hpp"
 
+#include "problems/exastencils/setup.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -32,7 +33,7 @@ constexpr std::string_view k_defaults = R"(
     opt_unroll = 1  opt_unroll_interleave = false
     solver_smoother_numPre = 3  solver_smoother_numPost = 3  solver_smoother_damping = 1.0
     solver_smoother_coloring = "None"  solver_smoother_jacobiType = false  solver_cgs = "CG"
-    solver_targetResReduction = 1e-5  solver_silent = false  testing_enabled = false
+    solver_silent = false  testing_enabled = false  visit_enable = false  simd_instructionSet = "AVX"
 )";
 
 Value default_of(std::string_view key)
@@ -47,7 +48,7 @@ Value default_of(std::string_view key)
 bool holds_layers(const KnowledgeFile& settings, const fs::path& directory)
 {
     try {
-        return !Layers(settings, layer_base(settings, directory)).files().empty();
+        return !Layers(settings, layer_base(settings, directory)).sources().empty();
     } catch (const InputError&) {
         return false;
     }
@@ -76,18 +77,31 @@ fs::path find_directory(const StarterRequest& request, const KnowledgeFile& sett
 
 UserCase::UserCase(const StarterRequest& request)
     : m_knowledge(KnowledgeFile::read(request.knowledge)), m_platform(KnowledgeFile::read(request.platform)),
-      m_settings(with_variables(KnowledgeFile::read(request.settings), m_knowledge, m_platform)),
+      m_settings(with_variables(read_settings(request.settings), m_knowledge, m_platform)),
       m_directory(find_directory(request, m_settings)), m_layers(m_settings, layer_base(m_settings, m_directory))
 {
+}
+
+std::vector<fs::path> UserCase::files() const
+{
+    std::vector<fs::path> files;
+    for (const KnowledgeFile* file : {&m_settings, &m_knowledge, &m_platform}) {
+        files.insert(files.end(), file->sources().begin(), file->sources().end());
+    }
+    for (const SourceText& layer : m_layers.sources()) {
+        files.push_back(layer.file());
+    }
+    return files;
 }
 
 Value UserCase::value(std::string_view key) const
 {
     const Value usual = default_of(key);
     const auto setting = m_layers.setting(key);
-    const Value own = setting
-                          ? KnowledgeFile::parse(fmt::format("{} = {}", key, setting->value), setting->place).get(key)
-                          : m_knowledge.get(key);
+    const Value own = !m_changes.get(key).is_none() ? m_changes.get(key)
+                      : setting && !setting->value.is_none()
+                          ? setting->value
+                          : (key == k_instruction_set ? m_platform : m_knowledge).get(key);
     if (own.is_none()) {
         return usual;
     }

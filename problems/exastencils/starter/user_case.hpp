@@ -17,8 +17,15 @@ public:
     const std::filesystem::path& directory() const { return m_directory; }
     const Layers& layers() const { return m_layers; }
 
-    /// From the layer files, else the knowledge file, else the generator's default, which must be known here.
-    /// Throws InputError for a value of the wrong type.
+    bool has_layer_3() const { return m_settings.find("l3file") != nullptr; }
+    std::vector<std::filesystem::path> files() const;
+
+    /// From now on the case has this value, whatever its files say.
+    void change(const std::string& key, Value value) { m_changes.set(key, value); }
+    const Assignment& changes() const { return m_changes; }
+
+    /// From the layer files, else the knowledge or platform file, else the generator's default, which must be known
+    /// here. Throws InputError for a value of the wrong type.
     Value value(std::string_view key) const;
     bool is_on(std::string_view key) const { return value(key).truth(); }
 
@@ -34,6 +41,7 @@ private:
     KnowledgeFile m_settings;
     std::filesystem::path m_directory;
     Layers m_layers;
+    Assignment m_changes;
 };
 
 /// The folder of `file` and all above it, nearest first.

@@ -109,8 +109,8 @@ TEST_CASE("a T4 export states no unit that it does not know", "[exchange]")
     const Scratch scratch;
     scratch.write("t.csv", "n,time\n1,300\n");
     succeed(scratch, "import t.csv");
-    CHECK_THAT(run(scratch, "export --output t.T4.json").err, has("--time-unit"));
-    CHECK_FALSE(std::filesystem::exists(scratch / "t.T4.json"));
+    CHECK_THAT(succeed(scratch, "export --output t.T4.json").err, has("--time-unit"));
+    CHECK_THAT(scratch.read("t.T4.json"), has("300") && !has("seconds") && !has("timeunit"));
     CHECK(at(succeed(scratch, "export --format t4 --time-unit ms").json(), "metadata.timeunit") == "milliseconds");
 }
 

@@ -35,7 +35,9 @@ std::string times(const Scratch& scratch, const std::string& options)
     const std::string table = shell(scratch, "lamarck export " + options);
     const auto lines = support::split_lines(table);
     for (const std::string_view line : std::span(lines).subspan(1)) {
-        const Words cells = support::split_words(support::replace_all(line, ",", " "));
+        Words cells = support::split_words(support::replace_all(line, ",", " "));
+        // The mark of a trial outside the space.
+        std::erase(cells, "yes");
         by_value[cells.at(0)] = cells.at(1) == "ok" ? support::replace_all(cells.back(), ".0", "") : cells.at(1);
     }
     Words all;

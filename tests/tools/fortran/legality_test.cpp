@@ -146,6 +146,15 @@ TEST_CASE("a dummy is permuted only if it surely has its caller's array and exte
     CHECK_THAT(by_macro("#define N 4", "#define N 2"), has("same extents"));
     CHECK_THAT(by_macro("#define N 2\n#undef N\n#define N 4", ""), has("same extents"));
 
+    const auto with_command_line = [](const std::string& macros) {
+        return decision({{std::string(tools::fortran::k_command_line_file), macros},
+                         {"a.F90", "real a(N, 4)\n" + k_row_sweep + "call r(a)\nend\n"},
+                         {"b.F90", "#undef N\n#define N 4\nsubroutine r(x)\nreal x(N, 4)\nend\n"}},
+                        RewriteKind::permutation);
+    };
+    CHECK(with_command_line("#define N 4\n") == "accepted");
+    CHECK_THAT(with_command_line("#define N 2\n"), has("same extents"));
+
     const auto resized = [](const std::string& start) {
         return decision_on(RewriteKind::permutation,
                            "module m\nallocatable a(:, :)\ninteger n\ncontains\nsubroutine resize(k)\n" + start +

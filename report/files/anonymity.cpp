@@ -1,4 +1,4 @@
-#include "report/anonymity.hpp"
+#include "report/files/anonymity.hpp"
 
 #include "support/formats/json_field.hpp"
 #include "support/pattern.hpp"
@@ -26,16 +26,16 @@ std::string replaced(std::string_view text, const support::Pattern& pattern, con
     return result.append(done, text.data() + text.size());
 }
 
-std::string without_homes(std::string html)
+/// `spell` gives a text as it stands in `html`.
+std::string without_homes_in(std::string html, std::string (*spell)(std::string_view))
 {
     const char* variable = std::getenv("HOME");
     const std::string home = (std::filesystem::path(variable != nullptr ? variable : "") / "").parent_path();
     if (home.size() > 1) {
         // The shell does not expand a variable within single quotes, so those begin after it.
-        const std::string quote = html::Html("'").markup();
+        const std::string quote = spell("'");
         const support::Pattern own(
-            fmt::format(R"(((?:(?<=[\s>=]){})?(?:-[IL])?)(?<![\w./-](?<!-[IL]))\Q{}\E(?![\w.-]))", quote,
-                        html::Html(home).markup()));
+            fmt::format(R"(((?:(?<=[\s>=]){})?(?:-[IL])?)(?<![\w./-](?<!-[IL]))\Q{}\E(?![\w.-]))", quote, spell(home)));
         html = replaced(html, own, [&](const support::Pattern::Match& match) {
             const bool is_quoted = match.group.starts_with(quote);
             return fmt::format("{}$HOME{}", match.group.substr(is_quoted ? quote.size() : 0), is_quoted ? quote : "");
@@ -68,13 +68,20 @@ std::map<std::string, std::string, std::less<>> aliases_of_hosts(const results::
 
 } // namespace
 
+std::string without_homes(std::string text)
+{
+    return without_homes_in(std::move(text), [](std::string_view plain) { return std::string(plain); });
+}
+
 html::Html anonymised(const html::Html& body, const results::Reader& reader)
 {
     // Only the text between tags is searched, since a host may be called like an element.
     static const support::Pattern k_text(R"(>([^<]++))");
     static const support::Pattern k_word(R"(([\w-]++)(?:\.[a-z][\w-]*+)*+)");
     const auto aliases = aliases_of_hosts(reader);
-    return html::Html::trusted(replaced(without_homes(body.markup()), k_text, [&](const support::Pattern::Match& text) {
+    const std::string markup =
+        without_homes_in(body.markup(), [](std::string_view text) { return html::Html(text).markup(); });
+    return html::Html::trusted(replaced(markup, k_text, [&](const support::Pattern::Match& text) {
         return replaced(text.whole, k_word, [&](const support::Pattern::Match& word) {
             const auto alias = aliases.find(word.group);
             return alias != aliases.end() ? alias->second : std::string(word.whole);
