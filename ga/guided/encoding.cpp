@@ -35,16 +35,6 @@ bool mixes_powers_of_two(const Domain& domain, std::int64_t smallest_size)
     return powers > 1 && powers < domain.size() && largest >= smallest_size;
 }
 
-/// Whoever lists 20, 50 and 100 among the sizes has reasons, but a range holds such sizes by accident.
-bool is_evenly_spaced(const Domain& domain)
-{
-    const auto step_at = [&](std::uint64_t rank) {
-        return domain.value(domain.at(rank + 1)).real() - domain.value(domain.at(rank)).real();
-    };
-    const std::uint64_t last = domain.size() - 2;
-    return step_at(last) == step_at(last - 1) && step_at(last) == step_at(1);
-}
-
 /// In a list such as 0, 8, 16, 64 or 0, 1, 8, 64, the zero means "off" or "automatic", and need not act like a small
 /// size.
 bool has_special_zero(const Domain& domain, const EncodingOptions& options)
@@ -103,7 +93,6 @@ void Encoding::add_features(problems::Slot slot)
     }
     if (mixes_powers_of_two(domain, m_options.smallest_size)) {
         m_features.push_back({slot, Kind::power_of_two, m_options.power_weight});
-        m_features.back().prior_mean = is_evenly_spaced(domain) ? 1 : m_options.listed_size_prior_mean;
     }
 }
 
@@ -172,9 +161,7 @@ double Encoding::prior_mean(const Configuration& configuration) const
             continue;
         }
         if (feature.kind == Kind::power_of_two) {
-            sum += is_power_of_two(domain.value(gene)) ? 0 : feature.prior_mean;
-        } else if (feature.kind == Kind::zero) {
-            sum += domain.rank(gene) == 0 ? 0 : m_options.nonzero_prior_mean;
+            sum += is_power_of_two(domain.value(gene)) ? 0 : 1;
         } else if (feature.kind == Kind::position && domain.size() <= m_options.most_labels) {
             const std::uint64_t rank = domain.rank(gene);
             sum += rank == 0 || rank + 1 == domain.size() ? 0 : m_options.inner_prior_mean;

@@ -21,9 +21,8 @@ public:
     std::vector<float> point_of(const problems::Configuration& configuration) const;
     models::KernelPrior prior(bool is_deterministic) const;
 
-    /// How much worse than others a configuration looks by rules of thumb: hardware likes powers of two, a zero
-    /// that leaves a choice to the program is often good, and many options are best at one of their ends. A size of a
-    /// range that is no power of two adds 1.
+    /// How much worse than others a configuration looks by rules of thumb: hardware likes powers of two, and many
+    /// options are best at one of their ends. Each size that is no power of two adds 1.
     double prior_mean(const problems::Configuration& configuration) const;
 
     /// In how many parameters it differs from the baseline, whose values somebody had reasons to choose. In a wide
@@ -44,7 +43,6 @@ private:
         Kind kind = Kind::label;
         float weight = 0; ///< The likeliest, in a space of the usual width.
         bool sets_zero_apart = false;
-        double prior_mean = 0; ///< Of a size that is no power of two.
     };
 
     void add_features(problems::Slot slot);

@@ -12,7 +12,7 @@ namespace lamarck::ga {
 /// `usual_choices` parameters.
 struct EncodingOptions {
     std::uint64_t most_labels = 64;      ///< A larger ordered domain is modelled by position only, not value by value.
-    float choice_weight = 0.27F;         ///< Of an unordered or two-valued parameter, and of a special zero.
+    float choice_weight = 0.2F;          ///< Of an unordered or two-valued parameter, and of a special zero.
     float ordered_label_weight = 0.05F;  ///< Of a single value of an ordered domain, and of being active.
     float position_weight = 0.3F;        ///< Of the position in a domain of up to `most_labels` values.
     float fine_position_weight = 0.3F;   ///< Of the position in a larger domain, as a rough effect.
@@ -25,8 +25,6 @@ struct EncodingOptions {
     float roughness = 0.01F;             ///< The likeliest noise variance of a deterministic problem.
     float noise = 0.1F;                  ///< The likeliest noise variance of any other.
     double inner_prior_mean = 0.03;      ///< The penalty for a value at neither end of an ordered domain.
-    double listed_size_prior_mean = 0.2; ///< That for a size that is no power of two, in a list that somebody picked.
-    double nonzero_prior_mean = 0.8;     ///< That for any other value where zero means "off" or "automatic".
     double full_departure_choices = 5;   ///< With more parameters than this, a departure from the baseline counts less.
     std::int64_t smallest_size = 16;     ///< Whole numbers count as sizes if their powers of two reach this.
     std::int64_t smallest_tile =
@@ -62,7 +60,7 @@ struct SurrogateOptions {
 struct AcquisitionOptions {
     int initial_draws = 40;         ///< Each initial proposal is the best of this many random configurations.
     std::size_t most_compared = 64; ///< It keeps its distance from this many of the latest ones.
-    double margin = 0.2;            ///< A smaller improvement of the score is not worth a trial.
+    double margin = 0.15;           ///< A smaller improvement of the score is not worth a trial.
     double pessimism = 1;           ///< Pending results are assumed this many deviations worse than predicted.
     std::size_t most_pending = 64;  ///< Only this many of the newest pending proposals are considered.
     double exploring_factor = 3;    ///< An exploring proposal multiplies the model's deviations by this.
@@ -75,9 +73,9 @@ struct AcquisitionOptions {
 
 /// The children among which the acquisition function chooses one proposal.
 struct BreedingOptions {
-    std::size_t children = 70;       ///< Bred from the elites.
+    std::size_t children = 90;       ///< Bred from the elites.
     std::size_t grandchildren = 40;  ///< Mutants of the most promising children, in each round.
-    int rounds_of_grandchildren = 1; ///< Each round also mutates the mutants of the one before.
+    int rounds_of_grandchildren = 2; ///< Each round also mutates the mutants of the one before.
     std::size_t neighbours = 40;     ///< Bred instead where the proposal must differ from the best in one gene.
     std::size_t tries_per_child = 6; ///< Children that are invalid or known use up tries.
     std::size_t survivors = 12;      ///< The best children compete again at the population's next turn.

@@ -110,7 +110,11 @@ void add_parameter(CarryOver& result, const FamilyModel& model, problems::Slot s
             all.members.push_back(source);
         }
     }
-    if (all.members.empty()) {
+    const auto is_used = [&](const Source& source) {
+        return source.winner && source.winner->genes[slot] != problems::Gene::inactive;
+    };
+    // A parameter that no winner uses matters only among configurations that lose.
+    if (all.members.empty() || std::none_of(model.sources().all().begin(), model.sources().all().end(), is_used)) {
         return;
     }
     const auto [aspect, groups] = choose_level(all, profiles) ? std::pair(std::string(), std::vector{all})

@@ -181,8 +181,9 @@ std::vector<OfferedFile> files_of(const results::Reader& reader, const search::B
     if (!relevance.shortage) {
         if (const auto fixed = problems::keep_consistent(problem.space, analysis::top_classes(relevance, 1)).kept;
             !fixed.empty()) {
-            files.push_back(fixed_file(stem, "The fixed-parameter file, with the values that matter most", fixed,
-                                       &problem, reader.file()));
+            files.push_back(fixed_file(
+                stem, "The fixed-parameter file, with the values that matter most and those that never varied", fixed,
+                &problem, reader.file()));
         }
     }
     try {

@@ -13,25 +13,25 @@ namespace {
 
 constexpr std::size_t k_most_findings_drawn = 24;
 
-std::string scope_of(const CarryOver::Finding& finding)
+std::string scope_of(const CarryOver::Finding& finding, std::size_t variants)
 {
     const std::vector<std::string>& values = finding.aspect_values;
     if (finding.aspect.empty()) {
-        return "all variants";
+        return finding.able < variants ? "all that tried it" : "all variants";
     }
     return finding.aspect + " " +
            (values.size() > 2 && knowledge::as_numbers(values) ? values.front() + " to " + values.back()
                                                                : support::join(values, ", "));
 }
 
-Html findings_figure(std::span<const CarryOver::Finding> findings)
+Html findings_figure(std::span<const CarryOver::Finding> findings, std::size_t variants)
 {
     std::vector<std::string> labels;
     for (const CarryOver::Finding& finding : findings) {
         labels.push_back(html::shortened(finding.name, 30) + " = " + html::shortened(short_value(finding.value), 16));
     }
     html::Chart chart("The values that carry over, by their gain",
-                      {.height = 20.0 * static_cast<double>(findings.size()), .right = 290},
+                      {.height = 20.0 * static_cast<double>(findings.size()), .right = 260},
                       {html::Scale::linear(0, 100 * findings.front().gain), "gain over its other values (%)"},
                       {html::Scale::rows(labels), ""});
     chart.add_legend_entry(html::Chart::Shape::box, "blue", "holds for all");
@@ -41,10 +41,10 @@ Html findings_figure(std::span<const CarryOver::Finding> findings)
         const auto row = static_cast<double>(index);
         const std::string evidence = fmt::format("best in {} of {}", finding.agreeing, finding.able);
         chart.box({0, row - 0.33}, {100 * finding.gain, row + 0.33}, {finding.aspect.empty() ? "blue" : "best"});
-        chart.margin_note(row, fmt::format("for {}; {}", html::shortened(scope_of(finding), 26), evidence));
+        chart.margin_note(row, fmt::format("for {}; {}", html::shortened(scope_of(finding, variants), 26), evidence));
         chart.row_tip(row, fmt::format("{} = {} for {}\ngains {:.0f} %; {}", finding.name,
-                                       html::shortened(finding.value.str(), 200), scope_of(finding), 100 * finding.gain,
-                                       evidence));
+                                       html::shortened(finding.value.str(), 200), scope_of(finding, variants),
+                                       100 * finding.gain, evidence));
     }
     return html::figure(
         chart.html(),
@@ -70,7 +70,8 @@ Html carry_over_section(const FamilyView& family)
     Html all;
     if (const auto known = knowledge::carry_over(family.related)) {
         const auto drawn = std::span(known->findings).first(std::min(known->findings.size(), k_most_findings_drawn));
-        all += drawn.empty() ? tag("p", {"No value is shown to carry over yet."}) : findings_figure(drawn);
+        all +=
+            drawn.empty() ? tag("p", {"No value is shown to carry over yet."}) : findings_figure(drawn, known->sources);
         if (drawn.size() < known->findings.size()) {
             all += tag("p.note",
                        {"Left out: ", html::counted(known->findings.size() - drawn.size(), "smaller gain"), "."});

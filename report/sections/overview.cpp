@@ -117,9 +117,9 @@ Html results_section(std::span<const ProblemSummary> problems)
     Html all = html::table("table.results", headings, rows);
     return all +=
            tag("p.note",
-               {"The baseline is the configuration from before tuning. A gain with an interval is the median ratio of "
-                "fresh runs. "
-                "Results are current until a file that they rest on changes.",
+               {"The baseline is the configuration from before tuning. A gain with an interval is the median ratio "
+                "over all pairs of fresh runs, so it can differ from the baseline divided by the best. Results are "
+                "current until a file that they rest on changes.",
                 is_one_platform && platform != problems::k_unknown_platform ? " Measured on " + platform + "." : ""});
 }
 

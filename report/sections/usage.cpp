@@ -43,7 +43,8 @@ Html usage_section(const ProblemView& view)
     if (!view.best_result.best) {
         return {};
     }
-    Html all = tag("p.note", {"Click a name to save the file. Its command is for the folder where you saved it."});
+    Html all =
+        tag("p.note screen", {"Click a name to save the file. Its command is for the folder where you saved it."});
     for (const OfferedFile& file : files_of(view.reader, view.best_result, view.findings.relevance)) {
         all += offer(file);
     }

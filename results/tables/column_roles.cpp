@@ -28,6 +28,12 @@ bool never_repeats(const TableColumn& column)
     return column.cells.size() == column.filled && column.filled > 1;
 }
 
+bool is_switch(const TableColumn& column)
+{
+    return std::all_of(column.cells.begin(), column.cells.end(),
+                       [](const std::string& cell) { return cell == "0" || cell == "1"; });
+}
+
 class RoleFinder {
 public:
     RoleFinder(const support::Table& table, const StatedLayout* stated)
@@ -246,7 +252,9 @@ private:
             if (!is_numeric_column(column)) {
                 return never_repeats(column) && column.filled >= 20 ? Role::open : Role::parameter;
             }
-            return direction_by_name(column.heading.name) && seldom_repeats(column) ? Role::metric : Role::parameter;
+            return direction_by_name(column.heading.name) && seldom_repeats(column) && !is_switch(column)
+                       ? Role::metric
+                       : Role::parameter;
         });
         const bool is_first = !has(Role::parameter);
         assign_open(objective, m_columns.size(), [&](const TableColumn& column) {

@@ -66,8 +66,8 @@ TEST_CASE("The report starts with the result that best gives", "[report]")
     const std::string text = report_text(scratch);
     check_says(text, {fmt::format("Speed-up {}× 95 % interval {} to {}", figure("speedup"),
                                   figure("confirmation.interval.0"), figure("confirmation.interval.1")),
-                      "Parameter Best Baseline x 1 4", "time (ms)", "' 10 A script", "No trial has failed."});
-    CHECK(text.find("Speed-up") < text.find("How to use it These commands"));
+                      "Parameter Best Baseline x 1 4", "time (ms)", "' 10 sh p-run.sh", "No trial has failed."});
+    CHECK(text.find("Speed-up") < text.find("p-best.json"));
     CHECK(text == report_text(scratch));
     CHECK(contains(report_text(scratch, "--unit time=µs"), "time (µs)"));
 

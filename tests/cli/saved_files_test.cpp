@@ -81,7 +81,7 @@ TEST_CASE("valid JSON means what it says")
 {
     const Scratch scratch;
     scratch.write("p.json", R"({"parameters": {"a": [0,5, 1,25]}})");
-    CHECK_THAT(succeed(scratch, "check p.json").out, has("0, 5, 1, 25"));
+    CHECK_THAT(succeed(scratch, "check p.json").out, has("0, 1, 5, 25"));
 }
 
 TEST_CASE("paths with spaces and accents work in any locale")

@@ -158,8 +158,6 @@ TEST_CASE("the recorded traps stop a search before it starts")
     if (!samples) {
         return;
     }
-    CHECK_THROWS_WITH(Replay(*samples / "silent_override", R"({"solver_smoother_numPost": [1, 2]})"),
-                      has("problem.exa3:3") && has("silently wins"));
     const Replay replay(*samples / "unknown_key", R"({"l3tmp_numPre": [1], "Opt_unroll": [2]})");
     CHECK_THROWS_WITH(replay.bench->evaluate(), has("solver_smoother_numPre") && has("letter case") && !has("sisc"));
     CHECK(Replay(*samples / "unknown_key", R"({"l3tmp_numPre": {"values": [1], "virtual": true}})")

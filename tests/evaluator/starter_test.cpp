@@ -187,7 +187,7 @@ TEST_CASE("polyhedral options are searched only where they take effect and the g
         }
         CHECK(serial > 0);
     }
-    CHECK_THAT(Started("", k_solver + "omp_enabled = false").searched(), !has("poly_"));
+    CHECK_THAT(Started("", k_solver + "omp_enabled = false omp_enabled = true").searched(), !has("poly_"));
 }
 
 TEST_CASE("a single patch can be cut for ranks and for threads")
