@@ -22,6 +22,10 @@ struct EvaluatorContext {
     BuildCache* cache = nullptr;
     std::vector<support::Digest> dependency_digests; ///< One for each stage; needed with a cache.
     mutable ExclusiveRunLock run_lock;
+
+    /// Held by an evaluation through all of its builds, and alone through all of its timed runs. With `run_lock` alone,
+    /// one job's build would start between another's stages or runs, and the two would take turns at being idle.
+    mutable ExclusiveRunLock phase_lock{};
     std::size_t timed_runs = 1;                         ///< How many run side by side, if a node is split into shares.
     problems::AnomalyCounter count_anomalies = nullptr; ///< Needed where a metric counts them.
     std::filesystem::path search_folder{};              ///< What lamarck keeps there is no input of a stage.

@@ -119,6 +119,9 @@ void require_runnable(const Workspace& workspace, const Queue& queue, const Sear
                         fmt::format("until: {} is past; give a later time", support::format_local_time(*order.until)));
     }
     if (!order.resumes) {
+        // All orders share the file of their values.
+        static std::mutex checking;
+        const std::lock_guard lock(checking);
         const std::filesystem::path file = folder.resolve(order.problem);
         for (const problems::Aspects& choice : order.variants) {
             problems::require_plain_choice(choice, file);
@@ -127,10 +130,11 @@ void require_runnable(const Workspace& workspace, const Queue& queue, const Sear
             const auto problem = problems::read_problem(std::move(variant));
             problems::read_procedure(problem);
             if (order.fix) {
-                problems::read_fixed_file(queue.file_of(*order.fix, folder), problem.space, problems::FixedUse::fix);
+                problems::read_fixed_file(queue.file_of(*order.fix, folder, "of-the-order"), problem.space,
+                                          problems::FixedUse::fix);
             }
             if (order.start) {
-                problems::read_fixed_file(queue.file_of(*order.start, folder), problem.space,
+                problems::read_fixed_file(queue.file_of(*order.start, folder, "of-the-order"), problem.space,
                                           problems::FixedUse::start);
             }
         }

@@ -5,13 +5,16 @@
 #include "server/http.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/formats/json_field.hpp"
 #include "support/paths.hpp"
+#include "support/pattern.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
 #include <deque>
 
 #include <fmt/core.h>
+#include <fnmatch.h>
 
 namespace lamarck::server {
 namespace fs = std::filesystem;
@@ -67,6 +70,37 @@ bool may_hold_values(const fs::path& file)
     }
 }
 
+/// The files of evaluations and of a server.
+bool is_own_folder(const fs::path& path)
+{
+    return path.filename() == "lamarck-work" || path.native().ends_with("-serve");
+}
+
+/// Takes out the files that only stand for one variant of another. Tuned by themselves, they would have no family.
+void drop_variant_bases(ProblemFolder::Listing& listing, const fs::path& root)
+{
+    static const support::Pattern k_placeholder(R"(\{[^{}]*\})");
+    std::vector<std::string> patterns;
+    for (const auto& [name, variants] : listing.problems) {
+        if (!variants.empty()) {
+            const support::Json json =
+                support::parse_json(support::read_text(root / name, problems::k_max_problem_bytes), name);
+            const std::string base = support::JsonField(json).text_or("extends", "");
+            std::string pattern =
+                support::glob_escape((fs::path(name).parent_path() / base).lexically_normal().native());
+            for (const std::string_view placeholder : k_placeholder.find_all(base)) {
+                pattern = support::replace_all(pattern, support::glob_escape(std::string(placeholder)), "*");
+            }
+            patterns.push_back(support::contains(base, "{") ? pattern : "");
+        }
+    }
+    std::erase_if(listing.problems, [&](const auto& problem) {
+        return problem.second.empty() && std::any_of(patterns.begin(), patterns.end(), [&](const std::string& pattern) {
+                   return ::fnmatch(pattern.c_str(), problem.first.c_str(), FNM_PATHNAME) == 0;
+               });
+    });
+}
+
 void add_file(ProblemFolder::Listing& listing, const std::string& name, const fs::path& real)
 {
     const auto format = problems::fixed_format_of(name);
@@ -116,7 +150,7 @@ ProblemFolder::Listing ProblemFolder::list() const
         for (fs::directory_iterator entry(folders.front(), error), end; entry != end && ++seen <= k_most_entries_listed;
              entry.increment(error)) {
             const fs::path& path = entry->path();
-            if (path.filename().native().starts_with('.')) {
+            if (path.filename().native().starts_with('.') || is_own_folder(path)) {
                 continue;
             }
             if (entry->is_directory(error) && !entry->is_symlink(error)) {
@@ -126,6 +160,7 @@ ProblemFolder::Listing ProblemFolder::list() const
             }
         }
     }
+    drop_variant_bases(listing, m_root);
     std::sort(listing.value_files.begin(), listing.value_files.end());
     return listing;
 }

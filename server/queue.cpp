@@ -1,7 +1,6 @@
 #include "server/queue.hpp"
 
 #include "server/http.hpp"
-#include "support/digest.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 
@@ -178,14 +177,14 @@ void Queue::commit(std::vector<QueueEntry> entries)
     m_entries = std::move(entries);
 }
 
-std::filesystem::path Queue::file_of(const OrderedValues& values, const ProblemFolder& folder) const
+std::filesystem::path Queue::file_of(const OrderedValues& values, const ProblemFolder& folder,
+                                     std::string_view use) const
 {
     if (const auto* name = std::get_if<std::string>(&values)) {
         return folder.resolve(*name);
     }
     const std::string text = std::get<problems::FixedParameters>(values).json().pretty();
-    const std::filesystem::path file =
-        m_file.parent_path() / fmt::format("values-{}.json", support::digest_of(text).hex());
+    const std::filesystem::path file = m_file.parent_path() / fmt::format("values-{}.json", use);
     support::write_atomically(file, text);
     return std::filesystem::absolute(file);
 }

@@ -50,9 +50,9 @@ public:
 
     std::filesystem::path log_of(std::int64_t number) const;
 
-    /// The file of an order's values. Those that it gives itself are written beside the queue. Throws as
-    /// ProblemFolder::resolve does.
-    std::filesystem::path file_of(const OrderedValues& values, const ProblemFolder& folder) const;
+    /// The file of an order's values. Those that it gives itself are written beside the queue, over the last ones for
+    /// that `use`. Throws as ProblemFolder::resolve does.
+    std::filesystem::path file_of(const OrderedValues& values, const ProblemFolder& folder, std::string_view use) const;
 
 private:
     void commit(std::vector<QueueEntry> entries);

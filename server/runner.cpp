@@ -109,10 +109,11 @@ std::vector<std::string> QueueRunner::arguments_for(const QueueEntry& entry) con
         words.insert(words.end(), {"tune", m_workspace.problems->resolve(entry.order.problem), "--work-dir",
                                    fs::absolute(m_workspace.work_dir)});
         if (entry.order.fix) {
-            words.insert(words.end(), {"--fix", m_queue.file_of(*entry.order.fix, *m_workspace.problems)});
+            words.insert(words.end(), {"--fix", m_queue.file_of(*entry.order.fix, *m_workspace.problems, "to-fix")});
         }
         if (entry.order.start) {
-            words.insert(words.end(), {"--start-from", m_queue.file_of(*entry.order.start, *m_workspace.problems)});
+            words.insert(words.end(),
+                         {"--start-from", m_queue.file_of(*entry.order.start, *m_workspace.problems, "to-start-from")});
         }
     }
     words.insert(words.end(), {"--db", fs::absolute(m_workspace.database)});

@@ -127,7 +127,9 @@ std::optional<double> unit_factor(std::string_view from, std::string_view to)
     const auto given = find_written_unit(from);
     const auto wanted = find_written_unit(to);
     if (!given || !wanted || given->dimension != wanted->dimension) {
-        return to_lower(from) == to_lower(to) ? std::optional(1.0) : std::nullopt;
+        // Only their letter case tells bits from bytes.
+        const bool are_alike = to_lower(from) == to_lower(to) && contains(from, "B") == contains(to, "B");
+        return are_alike ? std::optional(1.0) : std::nullopt;
     }
     // 1e-6 / 1e-3 is not quite 1e-3.
     const double factor = given->factor / wanted->factor;

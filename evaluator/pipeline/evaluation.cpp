@@ -71,6 +71,9 @@ bool Evaluation::run_earlier(const StagePlan& plan, bool is_traced, problems::Me
 
 bool Evaluation::build(std::function<bool()> steps)
 {
+    if (!m_building) {
+        m_building.emplace(m_context.phase_lock, false);
+    }
     m_steps.push_back(std::move(steps));
     return take_steps(m_steps.size() - 1);
 }
@@ -110,6 +113,7 @@ bool Evaluation::claim(const std::string& key)
 
 Measurement Evaluation::start_measurement(const StagePlan& plan, const Inspector& inspect)
 {
+    m_building.reset();
     return {{m_runner, m_observer, m_outputs, m_request, m_outcome, m_builder.metrics(),
              [this] { return build_again(); }, inspect},
             plan};
@@ -128,6 +132,13 @@ std::unique_lock<std::mutex> Evaluation::await_first_observation(const StagePlan
     return lock;
 }
 
+void Evaluation::await_turn(const StagePlan& plan)
+{
+    if (plan.stage->is_exclusive && !m_measuring && m_request.run_plan.most_runs > 0) {
+        m_measuring.emplace(m_context.phase_lock, true);
+    }
+}
+
 bool Evaluation::needs_observed_run()
 {
     // Each configuration may give its checkpoints other names.
@@ -140,6 +151,7 @@ void Evaluation::observe(const StagePlan& plan, Measurement& measurement)
     if (m_outcome.observation || m_request.run_plan.most_runs == 0) {
         return;
     }
+    await_turn(plan);
     const double before = m_outcome.seconds;
     const Footprint footprint = measurement.observe();
     m_outcome.observation = {
@@ -164,6 +176,7 @@ void Evaluation::measure(const StagePlan& plan, const Inspector& inspect)
     if (const auto first = await_first_observation(plan); m_request.run_plan.is_observed || needs_observed_run()) {
         observe(plan, measurement);
     }
+    await_turn(plan);
     measurement.complete();
 }
 
@@ -227,6 +240,7 @@ void Evaluation::measure_unless_known(const StagePlan& plan)
     }
     first = {};
     if (!m_outcome.is_duplicate) {
+        await_turn(plan);
         measurement.complete();
     }
 }

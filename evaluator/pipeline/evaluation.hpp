@@ -45,6 +45,7 @@ private:
     Measurement start_measurement(const StagePlan& plan, const Inspector& inspect);
     /// Waits for the search's first traced run. Returns a held lock if this evaluation is to do that run.
     std::unique_lock<std::mutex> await_first_observation(const StagePlan& plan) const;
+    void await_turn(const StagePlan& plan);
     bool needs_observed_run();
     void observe(const StagePlan& plan, Measurement& measurement);
 
@@ -56,6 +57,8 @@ private:
     OutputCheck m_outputs;
     Builder m_builder;
     std::vector<std::function<bool()>> m_steps;
+    std::optional<ExclusiveRunLock::Guard> m_building;
+    std::optional<ExclusiveRunLock::Guard> m_measuring;
 };
 
 } // namespace lamarck::evaluator

@@ -253,7 +253,9 @@ bool ExaStencilsAdapter::make(const Case& current, Evaluation& evaluation)
 {
     const std::filesystem::path& folder = current.request.folder;
     const StagePlan usual = plan_stage(m_make, current.values);
-    const auto unity = current.request.run_plan.allows_quick_build ? unity_build(usual, folder) : std::nullopt;
+    const bool is_quick =
+        current.request.run_plan.allows_quick_build && !is_read_by_objective(m_context.problem.goal, m_make);
+    const auto unity = is_quick ? unity_build(usual, folder) : std::nullopt;
     const auto run = [&](bool is_traced, problems::Metrics& metrics) {
         // Sources that cannot stand in one file, for a static name that two have, say nothing about a configuration.
         if (const auto result = unity ? std::optional(evaluation.observer().run(unity->plan, is_traced)) : std::nullopt;

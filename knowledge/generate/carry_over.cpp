@@ -134,7 +134,7 @@ void add_parameter(CarryOver& result, const FamilyModel& model, problems::Slot s
         }
     }
     if (result.findings.size() == before) {
-        (groups.size() == 1 ? result.without_effect : result.disputed).push_back(parameter.name);
+        (groups.empty() ? result.disputed : result.without_effect).push_back(parameter.name);
     }
 }
 

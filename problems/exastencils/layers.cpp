@@ -50,9 +50,11 @@ void Layers::add(const fs::path& file)
     if (error || copy_name(real)) {
         return;
     }
+    // The imports of a link start where the link is.
+    const fs::path folder = m_import_folders.emplace_back(fs::canonical(file.parent_path()));
     const std::vector<std::string_view> found = imports_of(m_sources.emplace_back(real));
     for (const std::string& imported : std::vector<std::string>(found.begin(), found.end())) {
-        add(real.parent_path() / imported);
+        add(folder / imported);
     }
 }
 
@@ -92,7 +94,7 @@ std::optional<Layers::Copies> Layers::copies_with(const Assignment& values) cons
         }
         is_changed = is_changed || !edits.empty();
         for (const std::string_view imported : imports_of(source)) {
-            if (const auto name = copy_name(source.file().parent_path() / imported)) {
+            if (const auto name = copy_name(m_import_folders[&source - m_sources.data()] / imported)) {
                 edits.push_back({imported, "../" + *name});
             }
         }

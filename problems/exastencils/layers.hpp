@@ -58,6 +58,7 @@ private:
     std::optional<std::string> copy_name(const std::filesystem::path& file) const;
 
     std::vector<SourceText> m_sources;
+    std::vector<std::filesystem::path> m_import_folders;               ///< One for each source.
     std::map<std::string, std::vector<std::filesystem::path>> m_named; ///< By `l1file` to `l4file`.
 };
 

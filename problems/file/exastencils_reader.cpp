@@ -88,6 +88,16 @@ void read_convergence(const JsonField& block, ExaStencilsSetup& setup)
         setup.residual_threshold = threshold->number();
     }
     const auto field = block.find("residual_reduction");
+    for (const auto& [key, own] : {std::pair("solver_targetResReduction", "residual_reduction"),
+                                   std::pair("solver_absResThreshold", "residual_threshold")}) {
+        const auto setting = setup.layers.setting(key);
+        if (setting && setting->value.is_none() && !block.find(own) &&
+            !(field && field->json().as<bool>() != nullptr)) {
+            block.refuse(fmt::format(
+                R"(the layer files give {} several values or a formula, last at {}; say under "{}" what each solve must reach)",
+                key, setting->place, own));
+        }
+    }
     if (!field) {
         return;
     }

@@ -15,13 +15,13 @@
 namespace lamarck::problems {
 namespace {
 
-constexpr std::string_view k_time_words = " time runtime walltime wallclock wall elapsed duration latency seconds "
+constexpr std::string_view k_time_words = " time runtime walltime wallclock wall elapsed duration latency seconds secs "
                                           "milliseconds microseconds nanoseconds ms zeit laufzeit ";
 constexpr std::string_view k_cost_words = " energy power cost loss error cycles memory footprint edp ";
 constexpr std::string_view k_gain_words =
-    " flop flops mflop mflops gflop gflops tflop tflops mlups glups gb gib "
+    " flop flops mflop mflops gflop gflops tflop tflops mlups glups "
     "throughput bandwidth speedup score fitness accuracy efficiency fps iops qps tps ";
-constexpr std::string_view k_closing_words = " mean avg average median min total best in ";
+constexpr std::string_view k_closing_words = " mean avg average median min total best in bytes kb mb gb kib mib gib ";
 constexpr std::string_view k_whole_run_words = " run wall clock real exec execution total mean avg average median ";
 
 bool is_word_of(std::string_view words, const std::string& word)

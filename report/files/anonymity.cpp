@@ -26,24 +26,35 @@ std::string replaced(std::string_view text, const support::Pattern& pattern, con
     return result.append(done, text.data() + text.size());
 }
 
-/// `spell` gives a text as it stands in `html`.
-std::string without_homes_in(std::string html, std::string (*spell)(std::string_view))
+/// Matches the user's home folder as `spell` gives it, under its own name and under the one that links lead to.
+std::string own_home(std::string (*spell)(std::string_view))
 {
     const char* variable = std::getenv("HOME");
-    const std::string home = (std::filesystem::path(variable != nullptr ? variable : "") / "").parent_path();
-    if (home.size() > 1) {
-        // The shell does not expand a variable within single quotes, so those begin after it.
-        const std::string quote = spell("'");
-        const support::Pattern own(
-            fmt::format(R"(((?:(?<=[\s>=]){})?(?:-[IL])?)(?<![\w./-](?<!-[IL]))\Q{}\E(?![\w.-]))", quote, spell(home)));
-        html = replaced(html, own, [&](const support::Pattern::Match& match) {
-            const bool is_quoted = match.group.starts_with(quote);
-            return fmt::format("{}$HOME{}", match.group.substr(is_quoted ? quote.size() : 0), is_quoted ? quote : "");
-        });
-    }
+    const std::filesystem::path home = (std::filesystem::path(variable != nullptr ? variable : "") / "").parent_path();
+    std::error_code ignored;
+    const std::string real = std::filesystem::weakly_canonical(home, ignored);
+    return home.native().size() > 1 && real.size() > 1
+               ? fmt::format(R"((?<![\w./-](?<!-[IL]))(?:\Q{}\E|\Q{}\E)(?![\w.-]))", spell(home.native()), spell(real))
+               : "(?!)";
+}
+
+std::string without_other_homes(std::string_view text)
+{
     static const support::Pattern k_other(R"((/(?:home|Users)/)[\w.-]+)");
-    return replaced(html, k_other,
+    return replaced(text, k_other,
                     [](const support::Pattern::Match& match) { return std::string(match.group) + "USER"; });
+}
+
+std::string without_homes_in_markup(const std::string& markup)
+{
+    // The shell does not expand a variable within single quotes, so those begin after it.
+    const std::string quote = html::Html("'").markup();
+    const support::Pattern own(fmt::format(R"(((?:(?<=[\s>=]){})?(?:-[IL])?){})", quote,
+                                           own_home([](std::string_view text) { return html::Html(text).markup(); })));
+    return without_other_homes(replaced(markup, own, [&](const support::Pattern::Match& match) {
+        const bool is_quoted = match.group.starts_with(quote);
+        return fmt::format("{}$HOME{}", match.group.substr(is_quoted ? quote.size() : 0), is_quoted ? quote : "");
+    }));
 }
 
 /// By their names.
@@ -68,9 +79,17 @@ std::map<std::string, std::string, std::less<>> aliases_of_hosts(const results::
 
 } // namespace
 
-std::string without_homes(std::string text)
+std::string without_homes(std::string_view text, bool is_script)
 {
-    return without_homes_in(std::move(text), [](std::string_view plain) { return std::string(plain); });
+    const support::Pattern own(own_home([](std::string_view plain) { return std::string(plain); }));
+    const auto with = [&](std::string_view part, const char* variable) {
+        return replaced(part, own, [&](const support::Pattern::Match& /*match*/) { return variable; });
+    };
+    static const support::Pattern k_word_part(R"('[^']*+'|(?:\\.|[^'])++)");
+    return without_other_homes(
+        !is_script ? with(text, "$HOME") : replaced(text, k_word_part, [&](const support::Pattern::Match& part) {
+            return with(part.whole, part.whole.starts_with('\'') ? R"('"$HOME"')" : "$HOME");
+        }));
 }
 
 html::Html anonymised(const html::Html& body, const results::Reader& reader)
@@ -79,8 +98,7 @@ html::Html anonymised(const html::Html& body, const results::Reader& reader)
     static const support::Pattern k_text(R"(>([^<]++))");
     static const support::Pattern k_word(R"(([\w-]++)(?:\.[a-z][\w-]*+)*+)");
     const auto aliases = aliases_of_hosts(reader);
-    const std::string markup =
-        without_homes_in(body.markup(), [](std::string_view text) { return html::Html(text).markup(); });
+    const std::string markup = without_homes_in_markup(body.markup());
     return html::Html::trusted(replaced(markup, k_text, [&](const support::Pattern::Match& text) {
         return replaced(text.whole, k_word, [&](const support::Pattern::Match& word) {
             const auto alias = aliases.find(word.group);

@@ -9,7 +9,7 @@ namespace lamarck::report {
 /// for other home folders and for the hosts and nodes that the database knows.
 html::Html anonymised(const html::Html& body, const results::Reader& reader);
 
-/// The same for the home folders in plain text.
-std::string without_homes(std::string text);
+/// The same for the home folders in plain text, or in a script for a shell.
+std::string without_homes(std::string_view text, bool is_script);
 
 } // namespace lamarck::report

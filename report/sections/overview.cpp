@@ -45,8 +45,14 @@ std::vector<std::string> short_names(std::span<const ProblemSummary> problems)
         names.push_back(support::join(parts, ", "));
     }
     if (const std::set distinct(names.begin(), names.end()); distinct.size() < names.size() || distinct.contains("")) {
-        std::transform(problems.begin(), problems.end(), names.begin(),
-                       [](const ProblemSummary& one) { return one.revision.name; });
+        std::transform(problems.begin(), problems.end(), names.begin(), [&](const ProblemSummary& one) {
+            const auto is_namesake = [&](const ProblemSummary& other) {
+                return &other != &one && other.revision.name == one.revision.name;
+            };
+            return one.revision.name + (std::any_of(problems.begin(), problems.end(), is_namesake)
+                                            ? " on " + one.revision.provenance.platform
+                                            : "");
+        });
     }
     return names;
 }

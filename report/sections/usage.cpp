@@ -25,7 +25,7 @@ std::string data_url(std::string_view content)
 
 Html offer(const OfferedFile& file)
 {
-    const std::string content = without_homes(file.content);
+    const std::string content = without_homes(file.content, file.name.ends_with(".sh"));
     const Html text = tag("pre.log", {html::shortened(content, k_longest_shown)});
     // Commands are worth reading, and the values are in the table above.
     const bool is_open = file.command.starts_with("sh ") && content.size() <= k_longest_open;

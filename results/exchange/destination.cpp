@@ -17,11 +17,15 @@ namespace lamarck::results {
 using problems::Problem;
 namespace {
 
-/// `A100` is what a person calls `NVIDIA A100-PCIE-40GB`.
+/// `A100` is what a person calls `NVIDIA A100-PCIE-40GB`, but `A10` is not. An empty name fits any.
 bool are_one_device(const std::string& a, const std::string& b)
 {
-    return support::contains(support::to_lower(a), support::to_lower(b)) ||
-           support::contains(support::to_lower(b), support::to_lower(a));
+    const auto spaced = [](std::string name) {
+        std::replace_if(
+            name.begin(), name.end(), [](char c) { return c == '_' || !support::is_name_part(c); }, ' ');
+        return " " + support::join(support::split_words(support::to_lower(name)), " ") + " ";
+    };
+    return a.empty() || b.empty() || support::contains(spaced(a), spaced(b)) || support::contains(spaced(b), spaced(a));
 }
 
 std::size_t count_among(const std::vector<std::string>& wanted, const std::vector<std::string>& names)
@@ -225,6 +229,11 @@ private:
             }
         }
         adopt(m_facts.units);
+        // The file's objective may stand for the problem's under another name.
+        if (const std::vector<std::string>& needed = given.goal.needed_metrics;
+            needed.size() == 1 && !find_name(m_facts.names, needed.front())) {
+            adopt({{needed.front(), m_facts.objective_unit}});
+        }
     }
 
     Destination inferred() const

@@ -35,9 +35,10 @@ void require_same_units(const problems::Definition& stored, const problems::Prob
     }
 }
 
-/// Where neither the stored results nor the new ones name their machine, only the figures can tell them apart.
+/// Where the new results do not name their machine, only the figures can tell them apart.
 /// `ratios` are of the new costs to the stored ones, for the same configurations.
-void require_same_machine(const std::vector<double>& ratios, const ResultFile& file, const ImportHints& hints)
+void require_same_machine(const std::vector<double>& ratios, const ResultFile& file, const ImportHints& hints,
+                          const std::string& platform)
 {
     const double typical = ratios.size() < 2 ? 1 : models::median(ratios);
     const auto agreeing = static_cast<std::size_t>(
@@ -49,9 +50,16 @@ void require_same_machine(const std::vector<double>& ratios, const ResultFile& f
             "{0}: its figures are about {1:.3g} times the stored ones for the same configurations, as those of another "
             "machine or unit would be; say what they are:\n"
             "  {2} --platform NAME       # another machine\n"
-            "  {2} --platform unknown    # more of the same",
-            file.facts().source, typical, hints.command));
+            "  {2} --platform {3}    # more of the same",
+            file.facts().source, typical, hints.command, support::shell_quote(platform)));
     }
+}
+
+/// A plain table names its host, where the files of other tools name a model of device.
+support::Json machine_of(const ResultFile::Facts& facts)
+{
+    return facts.format == "csv" && !facts.device.empty() ? support::Json::object({{"host", facts.device}})
+                                                          : Search().machine;
 }
 
 void add_rows(Writer& writer, const ResultFile& file, const ImportRequest& request, SearchKey search,
@@ -87,8 +95,10 @@ void add_rows(Writer& writer, const ResultFile& file, const ImportRequest& reque
             }
         });
     loader.finish();
-    if (report.known_rows == 0 && !problem.aspects.contains("platform")) {
-        require_same_machine(ratios, file, request.hints);
+    const bool names_machine = request.hints.aspects.contains("platform") || !file.facts().device.empty() ||
+                               (problem.aspects.contains("platform") && !is_inferred(problem.definition));
+    if (report.known_rows == 0 && !names_machine) {
+        require_same_machine(ratios, file, request.hints, outside_provenance(problem).platform);
     }
     report.outside_rows = left_out.rows;
     const auto stored =
@@ -123,6 +133,7 @@ ImportReport store(Writer& writer, const ResultFile& file, const ImportRequest& 
     const SearchKey search = writer.add_search({.revision = report.revision,
                                                 .kind = SearchKind::import,
                                                 .definition = problem.definition,
+                                                .machine = machine_of(file.facts()),
                                                 .limits = problems::limits_of(problem)});
     try {
         add_rows(writer, file, request, search, report);

@@ -124,16 +124,18 @@ private:
         });
     }
 
-    /// Equal names are no evidence. It takes the same inputs, or a problem file together with its machine or its place.
+    /// Equal names are no evidence. It takes the same inputs, or a problem file with the same machine, place or
+    /// content.
     bool are_one_problem(const Revision& one, const Revision& theirs) const
     {
         if (m_source.was_tuned(theirs.key) && m_target.was_tuned(one.key)) {
             return problems::differences(one.provenance, theirs.provenance).empty() && do_records_agree(one, theirs);
         }
-        const fs::path ours = m_target.searches(one.key).front().definition.file;
-        const fs::path other = m_source.searches(theirs.key).front().definition.file;
-        return !ours.empty() && !other.empty() &&
-               (ours == other || one.provenance.platform != problems::k_unknown_platform);
+        const problems::Definition ours = m_target.searches(one.key).front().definition;
+        const problems::Definition other = m_source.searches(theirs.key).front().definition;
+        return !ours.file.empty() && !other.file.empty() &&
+               (ours.file == other.file || ours.document.dump() == other.document.dump() ||
+                one.provenance.platform != problems::k_unknown_platform);
     }
 
     /// The one that holds any of its searches already, or else the one that a search here would have gone to.

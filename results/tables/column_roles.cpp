@@ -2,6 +2,7 @@
 
 #include "problems/expressions/tokens.hpp"
 #include "results/tables/objective_choice.hpp"
+#include "results/tables/verdicts.hpp"
 #include "support/digest.hpp"
 #include "support/error.hpp"
 #include "support/formats/decimal_mark.hpp"
@@ -26,12 +27,6 @@ constexpr std::size_t k_most_doubtful_columns = 50;
 bool never_repeats(const TableColumn& column)
 {
     return column.cells.size() == column.filled && column.filled > 1;
-}
-
-bool is_switch(const TableColumn& column)
-{
-    return std::all_of(column.cells.begin(), column.cells.end(),
-                       [](const std::string& cell) { return cell == "0" || cell == "1"; });
 }
 
 class RoleFinder {
@@ -155,6 +150,15 @@ private:
             m_status = status;
             m_columns[*status].role = Role::status;
         }
+        const auto is_objective = [&](std::size_t column) {
+            return std::any_of(hints.objectives.begin(), hints.objectives.end(), [&](const NamedObjective& one) {
+                return support::contains(one.formula, m_names[column]);
+            });
+        };
+        for (const std::size_t column : m_status ? std::vector<std::size_t>() : verdict_columns(m_table)) {
+            assign_open(column, column + 1,
+                        [&](const TableColumn&) { return is_objective(column) ? Role::open : Role::status; });
+        }
         const bool is_marked = std::any_of(m_columns.begin(), m_columns.end(), [](const TableColumn& column) {
             return column.heading.direction.has_value();
         });
@@ -195,7 +199,7 @@ private:
         for (std::size_t i = 0; i < m_columns.size(); ++i) {
             const bool is_measure =
                 m_columns[i].role == Role::metric || (m_columns[i].role == Role::open && direction_by_name(m_names[i]));
-            const auto units = is_measure ? unit_column_of(m_columns, i) : std::nullopt;
+            const auto units = is_measure ? unit_column_of(m_table, m_columns, i) : std::nullopt;
             if (units && m_columns[*units].role != Role::parameter && !m_columns[*units].cells.empty()) {
                 m_columns[*units].role = Role::ignored;
                 m_table.each_row([&](const support::CsvRow& row) {

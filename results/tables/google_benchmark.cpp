@@ -39,10 +39,15 @@ void set_benchmark_metric(TableBuilder& builder, const std::string& name, std::o
     }
 }
 
-void end_benchmark(TableBuilder& builder, bool has_failed, bool was_skipped)
+/// The name of a skipped benchmark may have parameters that no other has.
+void end_benchmark(TableBuilder& builder, std::string_view name, bool has_failed, bool was_skipped)
 {
-    was_skipped ? builder.leave_out("that the benchmark skipped")
-                : builder.end_row(has_failed ? problems::Status::run_failed : problems::Status::ok);
+    if (was_skipped) {
+        builder.leave_out("that the benchmark skipped");
+        return;
+    }
+    set_benchmark_name(builder, name);
+    builder.end_row(has_failed ? problems::Status::run_failed : problems::Status::ok);
 }
 
 StatedTable finish_benchmarks(TableBuilder& builder)
@@ -86,12 +91,11 @@ StatedTable read_google_benchmark(const support::JsonParts& parts, const std::st
             continue;
         }
         builder.begin_row(piece.line);
-        set_benchmark_name(builder, name);
         const bool has_failed = entry.boolean_or("error_occurred", false);
         for (const support::JsonField& member : has_failed ? std::vector<support::JsonField>() : entry.members()) {
             set_benchmark_metric(builder, member.key(), number_in(member.json()), entry.text_or("time_unit", ""));
         }
-        end_benchmark(builder, has_failed, entry.boolean_or("skipped", false));
+        end_benchmark(builder, name, has_failed, entry.boolean_or("skipped", false));
     }
     return finish_benchmarks(builder);
 }
@@ -127,7 +131,6 @@ std::optional<StatedTable> read_google_benchmark(support::Table table)
         }
         repeated.insert(whole);
         builder.begin_row(row.line);
-        set_benchmark_name(builder, is_statistic ? stem : whole);
         for (std::size_t column = 0; column < row.cells.size(); ++column) {
             const std::string key = support::column_key(table.headings()[column]);
             if (column != name && !support::is_among(key, {"time_unit", "label", "error_occurred", "error_message"})) {
@@ -136,7 +139,7 @@ std::optional<StatedTable> read_google_benchmark(support::Table table)
             }
         }
         const bool has_time = !row.cells[*iterations].empty();
-        end_benchmark(builder, verdict == "true", verdict == "false" && !has_time);
+        end_benchmark(builder, is_statistic ? stem : whole, verdict == "true", verdict == "false" && !has_time);
     });
     return finish_benchmarks(builder);
 }

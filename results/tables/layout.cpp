@@ -3,6 +3,7 @@
 #include "problems/file/headings.hpp"
 #include "results/tables/outline.hpp"
 #include "results/tables/tool_layouts.hpp"
+#include "results/tables/verdicts.hpp"
 #include "support/quantity.hpp"
 #include "support/text.hpp"
 
@@ -48,6 +49,12 @@ public:
         for (const std::string& name : m_problem.goal.needed_metrics) {
             if (const auto column = needed_column(name)) {
                 add_metric(*column, name, true);
+            }
+        }
+        for (const std::size_t column : m_layout.status ? std::vector<std::size_t>() : verdict_columns(m_table)) {
+            const std::string& label = m_headings[column].label;
+            if (!m_own_names.contains(label) && !find_name(ignored, label) && m_taken.insert(column).second) {
+                m_layout.verdicts.push_back(column);
             }
         }
         for (const auto& [name, value] : m_problem.space.fixed()) {
@@ -205,7 +212,7 @@ private:
         if (!factor) {
             refuse(problems::unit_mismatch_message(name, heading.unit, wanted));
         }
-        const auto units = unit_column_of(m_layout.columns, column);
+        const auto units = unit_column_of(m_table, m_layout.columns, column);
         const bool has_units = units && !m_own_names.contains(m_headings[*units].label);
         m_taken.insert({column, has_units ? *units : column});
         m_layout.metrics.push_back({column, name, is_needed, wanted, *factor, has_units ? units : std::nullopt});

@@ -21,6 +21,7 @@ struct TableLayout {
     std::vector<std::pair<std::size_t, std::string>> fixed;
     std::vector<std::size_t> constants; ///< The other tool's parameters that the problem lacks.
     std::optional<std::size_t> status;
+    std::vector<std::size_t> verdicts;  ///< Only without a status; see verdict_columns.
     std::optional<std::size_t> outside; ///< See k_outside_column.
     std::vector<Metric> metrics;        ///< All other columns with a name, whatever they hold.
 };

@@ -56,7 +56,9 @@ public:
         }
         Positions measures;
         std::copy_if(numeric.begin(), numeric.end(), std::back_inserter(measures), [&](std::size_t i) {
-            return direction(i) && (is_called_time(m_columns[i]) || !is_switch(m_columns[i]));
+            const TableColumn& column = m_columns[i];
+            const bool is_constant = column.cells.size() == 1 && column.filled > 2;
+            return direction(i) && (is_called_time(column) || (!is_switch(column) && !is_constant));
         });
         if (const auto plain = plain_choice(measures)) {
             return chosen({*plain}, "judging by its name");
@@ -68,7 +70,9 @@ public:
             std::copy_if(numeric.begin(), numeric.end() - 1, std::back_inserter(readings), is_measured);
         }
         if (const std::size_t last = numeric.back();
-            measures.empty() || (last > measures.back() && is_measured(last))) {
+            measures.empty() ||
+            (last > measures.back() && !direction(last) &&
+             (is_measured(last) || (seldom_repeats(m_columns[last]) && !is_switch(m_columns[last]))))) {
             readings.push_back(last);
         }
         if (readings.size() > 1 || !direction(readings.front()) || is_overhead(m_columns[readings.front()])) {
@@ -81,12 +85,6 @@ public:
 
 private:
     static bool is_called_time(const TableColumn& column) { return column_key(column.heading.name) == "time"; }
-
-    static bool is_switch(const TableColumn& column)
-    {
-        return std::all_of(column.cells.begin(), column.cells.end(),
-                           [](const auto& cell) { return cell == "0" || cell == "1"; });
-    }
 
     static bool is_overhead(const TableColumn& column)
     {
@@ -112,18 +110,23 @@ private:
     }
 
     /// An export has its objective right after the status. Elsewhere it is the time of a run, as in a problem file.
+    /// A table that has both can be read in two ways.
     std::optional<std::size_t> plain_choice(const Positions& measures) const
     {
         Positions times;
+        std::optional<std::size_t> leading;
         for (const std::size_t i : measures) {
             const problems::Heading& heading = m_columns[i].heading;
-            const bool leads = i > 1 && m_columns[i - 1].role == Role::status && !problems::names_time(heading.name);
-            if (leads || is_called_time(m_columns[i])) {
+            if (i > 1 && m_columns[i - 1].role == Role::status && !problems::names_time(heading.name)) {
+                leading = i;
+            } else if (is_called_time(m_columns[i]) && !leading) {
                 return i;
-            }
-            if (problems::names_run_time(heading.name)) {
+            } else if (problems::names_run_time(heading.name)) {
                 times.push_back(i);
             }
+        }
+        if (leading) {
+            return times.empty() ? leading : std::nullopt;
         }
         return times.size() == 1 && !is_clock(times.front()) ? std::optional(times.front()) : std::nullopt;
     }
@@ -176,6 +179,12 @@ bool is_numeric_column(const TableColumn& column)
 bool seldom_repeats(const TableColumn& column)
 {
     return column.cells.size() * 2 > column.filled;
+}
+
+bool is_switch(const TableColumn& column)
+{
+    return std::all_of(column.cells.begin(), column.cells.end(),
+                       [](const auto& cell) { return cell == "0" || cell == "1"; });
 }
 
 bool is_bookkeeping(const TableColumn& column)

@@ -6,6 +6,7 @@ namespace lamarck::results {
 
 bool is_numeric_column(const TableColumn& column);
 bool seldom_repeats(const TableColumn& column);
+bool is_switch(const TableColumn& column);
 
 /// A counter of rows or a remark, judging by its name.
 bool is_bookkeeping(const TableColumn& column);

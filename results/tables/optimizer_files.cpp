@@ -217,6 +217,11 @@ StatedTable read_spl_conqueror(std::string_view text, const std::string& source)
     MeasurementReader reader(builder, text.substr(0, text.find(k_row)));
     each_row([&](std::string_view row, std::size_t /*line*/) { reader.learn_switches(row); });
     each_row([&](std::string_view row, std::size_t line) { reader.read(row, line); });
+    for (const TableColumn& column : builder.layout().columns) {
+        if (column.role == Role::metric) {
+            builder.layout().objectives.push_back(column.heading.label);
+        }
+    }
     return builder.finish();
 }
 

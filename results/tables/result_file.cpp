@@ -108,8 +108,17 @@ StatedTable read_entries(const support::JsonParts& parts, const std::string& sou
 ResultFile::ResultFile(support::SharedText text, std::optional<support::Table> guessed, const std::string& source)
     : m_facts{source, "csv"}, m_text(std::move(text)), m_table(std::move(guessed))
 {
-    for (const TableColumn& column : m_table ? columns_of(*m_table) : std::vector<TableColumn>()) {
-        m_facts.names.push_back(column.heading.label);
+    const std::vector<TableColumn> columns = m_table ? columns_of(*m_table) : std::vector<TableColumn>();
+    for (std::size_t column = 0; column < columns.size(); ++column) {
+        const problems::Heading& heading = columns[column].heading;
+        m_facts.names.push_back(heading.label);
+        if (const auto units =
+                problems::direction_of(heading) ? unit_column_of(*m_table, columns, column) : std::nullopt) {
+            std::string& unit = m_facts.units[support::column_key(heading.name) == "time" ? "time" : heading.name];
+            m_table->each_row([&](const support::CsvRow& row) {
+                unit = unit.empty() ? support::unit_symbol(row.cells[*units]) : unit;
+            });
+        }
     }
     find_machines();
 }
@@ -126,6 +135,9 @@ ResultFile::ResultFile(StatedTable stated)
         }
         if (!column.heading.unit.empty()) {
             m_facts.units[column.heading.name] = column.heading.unit;
+        }
+        if (m_stated->objectives == std::vector{column.heading.label}) {
+            m_facts.objective_unit = column.heading.unit;
         }
     }
 }

@@ -23,6 +23,7 @@ public:
         std::vector<std::string> notes; ///< A sentence each.
         bool is_unstarted = false;      ///< The file of a run that has no result yet.
         std::string machine_column;     ///< It names more than one machine.
+        std::string objective_unit;     ///< Where the file states one objective.
     };
 
     /// A table of no known tool. `guessed` is what it looks like without a problem.

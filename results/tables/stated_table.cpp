@@ -23,7 +23,8 @@ std::vector<TableColumn> columns_of(const support::Table& table)
     return columns;
 }
 
-std::optional<std::size_t> unit_column_of(const std::vector<TableColumn>& columns, std::size_t column)
+std::optional<std::size_t> unit_column_of(const support::Table& table, const std::vector<TableColumn>& columns,
+                                          std::size_t column)
 {
     // Further away it would take a pass over all headings for each.
     constexpr std::size_t k_farthest = 8;
@@ -33,9 +34,16 @@ std::optional<std::size_t> unit_column_of(const std::vector<TableColumn>& column
         const std::string label = support::to_lower(columns[other].heading.label);
         if (label.ends_with("unit") || label.ends_with("units")) {
             const std::string owner = support::heading_key(label.substr(0, label.rfind("unit")));
-            if (owner.empty() ? other == column + 1
-                              : owner == support::heading_key(heading.name) ||
-                                    (owner == "time" && problems::names_time(heading.name))) {
+            bool is_of_time = false;
+            table.each_row(
+                [&](const support::CsvRow& row) {
+                    is_of_time = support::unit_factor(row.cells[other], "s").has_value();
+                },
+                1);
+            if (owner.empty()
+                    ? other == column + 1 || (other + 1 == column && is_of_time && problems::names_time(heading.name))
+                    : owner == support::heading_key(heading.name) ||
+                          (owner == "time" && problems::names_time(heading.name))) {
                 return other;
             }
         }

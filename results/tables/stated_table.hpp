@@ -28,8 +28,10 @@ struct TableColumn {
 /// A column for each heading, without a role.
 std::vector<TableColumn> columns_of(const support::Table& table);
 
-/// The column that gives this one's unit row by row, as `time_unit` does.
-std::optional<std::size_t> unit_column_of(const std::vector<TableColumn>& columns, std::size_t column);
+/// The column that gives this one's unit row by row, as `time_unit` does. A bare `unit` follows its column, or stands
+/// before it and holds a unit of time.
+std::optional<std::size_t> unit_column_of(const support::Table& table, const std::vector<TableColumn>& columns,
+                                          std::size_t column);
 
 problems::Value json_cell_value(const std::string& cell);
 

@@ -3,6 +3,7 @@
 #include "problems/space/gene_text.hpp"
 #include "problems/space/partial_configuration.hpp"
 #include "results/tables/layout.hpp"
+#include "results/tables/verdicts.hpp"
 #include "support/error.hpp"
 #include "support/formats/missing.hpp"
 #include "support/numbers.hpp"
@@ -217,6 +218,12 @@ private:
 
     Status status(const CsvRow& row) const
     {
+        for (const std::size_t column : m_layout.verdicts) {
+            if (const Status verdict = verdict_of(m_table.headings()[column], row.cells[column]);
+                verdict != Status::ok) {
+                return verdict;
+            }
+        }
         if (!m_layout.status || row.cells[*m_layout.status].empty()) {
             return Status::ok;
         }

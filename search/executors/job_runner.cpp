@@ -22,8 +22,10 @@ JobResult JobRunner::await()
 
 problems::Outcome JobRunner::run_once(const problems::Configuration& configuration, const std::string& node)
 {
-    const Job job{++m_last_job_id, configuration, Purpose::drift, {}, node};
-    submit(job);
+    Job job{++m_last_job_id, configuration, Purpose::drift, {}, node};
+    job.run_plan = m_policy.plan_for(job);
+    job.run_plan.allows_quick_build = false;
+    m_executor.submit(job);
     problems::Outcome outcome = await().outcome;
     m_policy.learn(configuration, job.purpose, outcome);
     m_executor.release({job});

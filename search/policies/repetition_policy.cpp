@@ -79,6 +79,8 @@ void RepetitionPolicy::learn(const problems::Configuration& configuration, Purpo
                              const problems::Outcome& outcome)
 {
     m_observation.learn(configuration, outcome);
+    m_is_baseline_rebuilt =
+        m_is_baseline_rebuilt || (purpose == Purpose::confirmation && configuration == m_problem.baseline);
     if (outcome.rebuild_seconds > 0) {
         remember(m_rebuilds, outcome.rebuild_seconds, m_options.remembered);
     }
@@ -175,7 +177,7 @@ double RepetitionPolicy::round_seconds(int finalists) const
 
 double RepetitionPolicy::rebuild_seconds(int finalists) const
 {
-    return m_problem.is_deterministic ? 0 : (finalists + 1) * median_or(m_rebuilds, 0);
+    return m_problem.is_deterministic ? 0 : (finalists + (m_is_baseline_rebuilt ? 0 : 1)) * median_or(m_rebuilds, 0);
 }
 
 double RepetitionPolicy::usual_evaluation() const

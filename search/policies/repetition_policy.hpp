@@ -84,6 +84,7 @@ private:
     double m_longest_evaluation = 0;
     std::optional<double> m_least_beside; ///< The time of the stages that no cache saves.
     bool m_is_hurried = false;
+    bool m_is_baseline_rebuilt = false;
     bool m_wants_slow_runs = false;
     bool m_has_seen_cached = false;   ///< A configuration has been evaluated again.
     std::deque<double> m_evaluations; ///< The seconds of the latest ones.

@@ -148,7 +148,6 @@
     client.server = await get("");
     say("where", client.server.database);
     document.title = `${client.server.database.split("/").at(-1)} – lamarck`;
-    await refreshOrderForm(true);
     byId("queueing").hidden = !client.server.problem_folder;
     byId("controls").hidden = false;
   }
@@ -157,7 +156,9 @@
     if (!client.server) {
       await connect();
     }
-    const [listed, { entries }] = await Promise.all([get("/searches"), get("/queue"), refreshOrderForm(), refreshVariants()]);
+    // A failure of theirs is shown too, but does not hold up the rest.
+    const forms = Promise.allSettled([refreshOrderForm(), refreshVariants()]);
+    const [listed, { entries }] = await Promise.all([get("/searches"), get("/queue")]);
     searches = listed.searches;
     const recent = (list, isKept) => list.filter((one, index) => isKept(one) || index >= list.length - ROWS_SHOWN);
     fill(byId("queue"), recent(entries, isOpen).map(entryRow));
@@ -167,6 +168,10 @@
     byId("view").hidden = searches.length === 0;
     if (searches.length > 0) {
       await refreshReport();
+    }
+    const failure = (await forms).find((one) => one.status === "rejected");
+    if (failure) {
+      throw failure.reason;
     }
   }
 

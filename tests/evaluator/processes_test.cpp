@@ -233,6 +233,25 @@ TEST_CASE("builds run side by side, and nothing beside a timed stage")
     CHECK(second.get().is_ok());
 }
 
+TEST_CASE("no build starts between the timed runs of an evaluation")
+{
+    const Scratch scratch;
+    Bench bench(scratch, with_stages(R"({"shell": "echo build{x} >> {problem_dir}/log"},
+                                        {"shell": "echo run{x} >> {problem_dir}/log; sleep 0.05"})",
+                                     R"("repetitions": 4, )"));
+    const auto other = evaluator::make_evaluator(bench.context);
+    const evaluator::Request request = bench.request(R"({"x": 2})");
+    auto second = std::async(std::launch::async, [&] {
+        eventually(
+            [&] { return std::filesystem::exists(scratch / "log") && support::contains(scratch.read("log"), "run1"); });
+        return other->evaluate(request);
+    });
+    CHECK(bench.evaluate().is_ok());
+    CHECK(second.get().is_ok());
+    const std::string log = scratch.read("log");
+    CHECK(log.rfind("run1") < log.find("build2"));
+}
+
 TEST_CASE("a build may join those that a timed stage waits for anyway")
 {
     using Guard = evaluator::ExclusiveRunLock::Guard;

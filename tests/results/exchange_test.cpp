@@ -190,7 +190,11 @@ TEST_CASE("the columns of a table get their roles from marks, status, names and 
     const Cases cases{
         {"root,a,time_steps,$>rate\n1,0,5,2.5\n1,1,5,3\n", R"(a time_steps -> rate -> {"maximize":"rate"})"},
         {"run,memory,status,compile_time,time,note\n1,2,ok,1,2,warm\n", "run memory -> compile_time time " + by_time},
-        {"a,status,energy,time\n1,ok,1,2\n", "a -> energy time " + by_time},
+        {"a,status,energy,cpi\n1,ok,5,2\n", R"(a -> energy cpi -> {"minimize":"energy"})"},
+        {"a,peak_memory_gb\n1,2.5\n", R"(a -> peak_memory_gb -> {"minimize":"peak_memory_gb"})"},
+        {"cache_gb,secs\n2,3\n4,2\n", R"(cache_gb -> secs -> {"minimize":"secs"})"},
+        {"a,duration,throughput\n1,60,32\n2,60,54\n3,60,41\n",
+         R"(a duration -> throughput -> {"maximize":"throughput"})"},
         {",a,rep,Runtime [s],steps,status\n0,1,1,2.5,9,ok\n1,2,1,3,7,ok\n",
          R"(a -> Runtime steps -> {"minimize":"Runtime"})"},
         {"a,time,b,cpi\n1,2.5,x,0.5\n1,3.5,y,0.7\n", "a b -> time cpi " + by_time},
@@ -285,12 +289,13 @@ name,iterations,real_time,cpu_time,time_unit,label,error_occurred,error_message
 "BM_a/tile:16_mean",2,1.5,1.25,ms,,,
 "BM_a/tile:16_stddev",2,0.1,0.1,ms,,,
 "BM_a/tile:32",,,,,,true,"no memory"
-"BM_a/tile:64",,,,,,false,"no GPU"
+"BM_a/tile:64/threads:2",,,,,,false,"no GPU"
 "BM_a_BigO",,4,3,N,,,
 )");
     CHECK(csv.rows == Lines{R"(name=BM_a tile=8 ok {"cpu_time":849.0,"real_time":850.0})",
                             R"(name=BM_a tile=16 ok {"cpu_time":1250.0,"real_time":1500.0})",
                             "name=BM_a tile=32 run_failed"});
+    CHECK_THAT(csv["parameters"], !has("threads"));
     const ForeignTable json = read_foreign(R"({"context": {}, "benchmarks": [
         {"name": "BM_a/tile:8", "run_type": "iteration", "iterations": 90, "real_time": 850, "cpu_time": 849, "time_unit": "us"},
         {"name": "BM_a/tile:8_mean", "run_name": "BM_a/tile:8", "run_type": "aggregate", "aggregate_name": "mean", "real_time": 850},

@@ -159,6 +159,7 @@ class LivePage(WithHostileProblem):
     def test_a_search_is_queued_watched_stopped_and_resumed_through_a_tunnel(self) -> None:
         server = self.serve_problems()
         self.sign_in(server)
+        self.browser.find("[name=problem] option")
         self.assertEqual(self.browser.texts("[name=problem] option"), ["gated.json", "quick.json"])
         self.browser.fill("[name=budget]", "20")
         self.browser.click("#order button")

@@ -9,7 +9,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from fixtures import LAMARCK, eventually
+from fixtures import LAMARCK, eventually, shell_problem
 from in_browser import CLASHES, InBrowser
 from webdriver import Firefox
 
@@ -179,10 +179,13 @@ class Details(AfterCampaign):
     def test_the_form_queues_variants_with_fixed_values_and_their_search_has_its_own_winner(self):
         server = self.open_page()
         self.write("my problems/base.json", {"parameters": {"x": [1, 2]}})
+        self.write("my problems/bases/a.json", shell_problem("true"))
+        self.write("my problems/chosen.json", {"variants": {"name": ["a"]}, "extends": "bases/{name}.json"})
         self.write("my problems/later.json", {"extends": "solver.json"})
         self.write("my problems/start.json", {"spare": 1})
         self.browser.await_text("[name=start] option", "start.json")
-        self.assertEqual(self.browser.texts("[name=problem] option"), ["later.json", "solver.json"])
+        eventually(lambda: len(self.browser.texts("[name=problem] option")) == 3)
+        self.assertEqual(self.browser.texts("[name=problem] option"), ["chosen.json", "later.json", "solver.json"])
         self.choose("[name=variants]", "dimension=2D,size=1")
         self.choose("[name=start]", "start.json")
         self.browser.act("#fix-upload", "value", {"text": str(self.write("slow.json", {"tile": 32}))})

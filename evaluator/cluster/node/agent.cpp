@@ -70,18 +70,10 @@ public:
         : m_connection(connection), m_node(std::move(node)),
           m_problem(
               problems::read_problem({support::parse_json(init.definition, init.problem_file), init.problem_file})),
-          m_procedure(problems::read_procedure(m_problem)),
-          m_cache(init.cache_folder, init.cache_bytes), m_context{m_problem,
-                                                                  m_procedure,
-                                                                  connection.closed(),
-                                                                  init.jobs,
-                                                                  &connection,
-                                                                  &m_cache,
-                                                                  init.dependency_digests,
-                                                                  ExclusiveRunLock(&connection),
-                                                                  init.shares,
-                                                                  count_anomalies,
-                                                                  fs::path(init.tools).parent_path()},
+          m_procedure(problems::read_procedure(m_problem)), m_cache(init.cache_folder, init.cache_bytes),
+          m_context{m_problem,          m_procedure, connection.closed(),     init.jobs,
+                    &connection,        &m_cache,    init.dependency_digests, ExclusiveRunLock(&connection),
+                    ExclusiveRunLock(), init.shares, count_anomalies,         fs::path(init.tools).parent_path()},
           m_evaluator(make_evaluator(m_context))
     {
     }

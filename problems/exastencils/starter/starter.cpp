@@ -136,11 +136,12 @@ std::string problem_text(const StarterRequest& request, const std::optional<Assi
                        support::count_of(static_cast<std::size_t>(cpus), "CPU"), support::join(members, ",\n"));
 }
 
-/// A number or a Boolean is one, and all else is text.
+/// A number or a Boolean is one. All else is text, and so is `064`, which may be part of a file's name.
 Value variant_value(const std::string& text)
 {
     const Value value = literal_value(text);
-    return value.is_none() || value.is_text() ? Value(text) : value;
+    return value.is_none() || value.is_text() || (value.str() != text && !support::contains(text, "e-")) ? Value(text)
+                                                                                                         : value;
 }
 
 /// Adds a file for each combination of the variants from `axis` on. Those before it are in the request and the `keys`.

@@ -54,6 +54,47 @@ TEST_CASE("the results of two machines are not mixed", "[exchange]")
     CHECK(exported(scratch).size() == 3);
 }
 
+TEST_CASE("the row that is truly the best wins, however a table gives units and failures", "[exchange]")
+{
+    const Scratch scratch;
+    scratch.write("p.json", R"({"parameters": {"n": [1, 2, 4]}})");
+    scratch.write("t.csv", GENERATE("n,state,time\n1,ok,3.1\n2,Done,2.5\n4,failed,0.1\n",
+                                    "n,time,exit code\n1,3.1,0\n2,2.5,0\n4,0.1,139\n",
+                                    "n,correct,time\n1,true,3.1\n2,true,2.5\n4,false,0.1\n",
+                                    "n,unit,time\n1,s,3.1\n2,ms,900\n4,s,2.5\n"));
+    succeed(scratch, GENERATE("import t.csv", "import t.csv --problem p.json"));
+    CHECK(at(succeed(scratch, "best --json").json(), "config") == R"({"n":2})");
+}
+
+TEST_CASE("a problem without units takes those of the first file, and converts the next", "[exchange]")
+{
+    const Scratch scratch;
+    scratch.write("p.json", R"({"parameters": {"n": [1, 2]}})");
+    scratch.write("a.csv", GENERATE("n,time,unit\n1,9,s\n",
+                                    "command,mean,stddev,median,user,system,min,max,parameter_n\nx,9,0,9,0,0,9,9,1\n"));
+    scratch.write("b.csv", "n,time,unit\n2,2100,ms\n");
+    succeed(scratch, "import a.csv --problem p.json");
+    succeed(scratch, "import b.csv --problem p.json");
+    CHECK(at(succeed(scratch, "best --json").json(), "metrics.time") == "2.1");
+}
+
+TEST_CASE("a table with two readings is refused, and a host is not another whose name it begins", "[exchange]")
+{
+    const Scratch scratch;
+    for (const char* table :
+         {"n,status,energy,time\n8,ok,5.5,3.1\n16,ok,7.5,2.1\n", "power,n,result\n100,8,31\n200,16,21\n"}) {
+        scratch.write("t.csv", table);
+        CHECK_THAT(run(scratch, "import t.csv").err, has("several columns could be the objective"));
+    }
+    scratch.write("a.csv", "n,time,host\n1,3.1,node1\n2,2.1,node1\n");
+    scratch.write("b.csv", "n,time,host\n1,9,node12\n2,8,node12\n");
+    scratch.write("c.csv", "n,time\n1,90\n2,80\n");
+    succeed(scratch, "import a.csv --name p");
+    CHECK(at(succeed(scratch, "import b.csv --name p --json").json(), "platform") == "node12");
+    CHECK_THAT(run(scratch, "import c.csv --name p").err, has("--platform node12"));
+    CHECK_THAT(succeed(scratch, "report --output -").out, !has("node1"));
+}
+
 TEST_CASE("merging keeps namesakes and units apart", "[exchange]")
 {
     const Scratch scratch;

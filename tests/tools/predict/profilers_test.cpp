@@ -158,7 +158,11 @@ TEST_CASE("perf's output on a hybrid processor has the events of any other", "[p
        0.250000000 seconds time elapsed
 )");
     CHECK(run.time == 0.25);
-    CHECK(counts_of(run) == Counts{{"cycles", 2500}});
+    CHECK(counts_of(run) == Counts{{"cycles", 1400}});
+    CHECK(
+        counts_of(only_run(
+            "2000,,cpu_core/cycles/,75,75.00,,\n400,,cpu_atom/cycles/,25,25.00,,\n9,ns,duration_time,9,100.00,,\n")) ==
+        Counts{{"cycles", 1600}});
     CHECK(only_run("500.00,msec,task-clock,500000000,100.00,2.0,CPUs_utilized\n").time == 0.25);
 }
 

@@ -2,6 +2,7 @@
 
 #include "support/error.hpp"
 #include "support/numbers.hpp"
+#include "support/pattern.hpp"
 #include "support/text.hpp"
 
 #include <algorithm>
@@ -26,6 +27,7 @@ struct Count {
     std::string part;                ///< The CPU or the like that it is for.
     std::optional<double> interval;  ///< When it ended.
     std::optional<double> busy_cpus; ///< What perf works out beside the task clock.
+    double share = 1;                ///< Of the time in which it was counted. perf has scaled the value to the whole.
 };
 
 std::optional<double> ungrouped_number(std::string_view text)
@@ -190,6 +192,15 @@ std::optional<Count> json_count(std::string_view line)
     return !count.event.empty() && (count.value || value.starts_with("<not ")) ? std::optional(count) : std::nullopt;
 }
 
+/// As `(60.00%)`, as the field after the run time, or as `pcnt-running`.
+double share_in(std::string_view line)
+{
+    static const support::Pattern k_share(
+        R"((?:\((?=\s*[\d.,]+%\))\s*|/\w*(?:[,;|\t][\d.]+%)?[,;|\t]\d+[,;|\t]|"pcnt-running" : )(\d+[.,]\d\d))");
+    const std::vector<std::string_view> found = k_share.find_all(line);
+    return found.empty() ? 1 : ungrouped_number(found.back()).value_or(100) / 100;
+}
+
 class PerfReader {
 public:
     /// False for a malformed line.
@@ -219,6 +230,7 @@ public:
             count = text_count(line);
         }
         if (count) {
+            count->share = share_in(line);
             add(*count);
             return true;
         }
@@ -302,11 +314,23 @@ private:
         m_elapsed = count.interval ? count.interval : m_elapsed;
         if (count.value) {
             const double value = *count.value * (count.unit == "msec" ? 1e6 : 1);
-            m_sums[plain_event(count.event)] += value;
+            m_sums[plain_event(count.event)] += count.event.starts_with("cpu_") ? added_by_kind_of_core(count) : value;
             if (count.busy_cpus > 0.0) {
                 m_implied = value / 1e9 / *count.busy_cpus;
             }
         }
+    }
+
+    /// Each kind of core has its count scaled as if the program had run only there, so they are weighted by their
+    /// shares.
+    double added_by_kind_of_core(const Count& count)
+    {
+        auto& [weighted, shares] =
+            m_by_kinds[fmt::format("{} {} {}", count.interval.value_or(0), count.part, plain_event(count.event))];
+        const double before = shares > 0 ? weighted / std::min(shares, 1.0) : 0;
+        weighted += count.value.value_or(0) * count.share;
+        shares += count.share;
+        return (shares > 0 ? weighted / std::min(shares, 1.0) : 0) - before;
     }
 
     /// perf adds `:u` where it may not count the kernel. The suffix is kept only if the whole event was counted too.
@@ -323,6 +347,7 @@ private:
     void end_run()
     {
         drop_user_suffixes();
+        m_by_kinds.clear();
         const auto take = [&](const std::string& event) {
             const auto node = m_sums.extract(event);
             return node ? node.mapped() : 0;
@@ -347,6 +372,7 @@ private:
     Place m_place = Place::outside;
     std::string m_command;
     std::map<std::string, double> m_sums;
+    std::map<std::string, std::pair<double, double>> m_by_kinds;
     std::set<std::string> m_seen;
     bool m_has_intervals = false;
     std::optional<double> m_elapsed;
