@@ -43,7 +43,8 @@ def write_family(folder: Path, exastencils: Path) -> None:
             stem.with_suffix(".exa2").write_text(poisson(dimensions, coefficients == "variable"))
             stem.with_suffix(".exa3").write_text(f"generate solver for u in balance with {{\n{solver}\n}}\n")
             stem.with_suffix(".knowledge").write_text(
-                f'dimensionality = {dimensions} minLevel = {coarsest} maxLevel = {finest} discr_type = "FiniteDifferences"\n'
+                f"dimensionality = {dimensions} minLevel = {coarsest} maxLevel = {finest}\n"
+                'discr_type = "FiniteDifferences"\n'
                 f"mpi_enabled = false omp_enabled = true omp_numThreads = {len(os.sched_getaffinity(0))}\n"
                 "omp_parallelizeLoopOverFragments = false omp_parallelizeLoopOverDimensions = true\n"
             )
@@ -73,7 +74,7 @@ def measure_cost(folder: Path) -> bool:
     plain = {"generator": [word for word in command if not word.startswith("-X")], "make": {"shell": "make"}}
     released = variant.with_name("released.json")
     released.write_text(json.dumps({"extends": variant.name, "exastencils": plain}))
-    seconds = {file: 0.0 for file in (released, variant)}
+    seconds = dict.fromkeys((released, variant), 0.0)
     for config in ("opt_unroll=1", "opt_vectorize=true", "poly_optLevel_fine=2"):
         for file in seconds:
             used = run(folder, "check", file, "--config", config, "--try").cpu_seconds

@@ -25,7 +25,7 @@ struct EvaluatorContext {
 
     /// Held by an evaluation through all of its builds, and alone through all of its timed runs. With `run_lock` alone,
     /// one job's build would start between another's stages or runs, and the two would take turns at being idle.
-    mutable ExclusiveRunLock phase_lock{};
+    mutable ExclusiveRunLock phase_lock;
     std::size_t timed_runs = 1;                         ///< How many run side by side, if a node is split into shares.
     problems::AnomalyCounter count_anomalies = nullptr; ///< Needed where a metric counts them.
     std::filesystem::path search_folder{};              ///< What lamarck keeps there is no input of a stage.

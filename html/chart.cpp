@@ -11,7 +11,7 @@ namespace {
 
 // These match the font size in report.css.
 constexpr double k_character_width = 6.7;
-constexpr double k_text_height = 14;
+constexpr double k_text_height = 18; // With the white outline of a label.
 constexpr double k_title_space = 20;
 constexpr double k_tick_space = 20;
 constexpr double k_panel_gap = 16;
@@ -175,12 +175,12 @@ void Chart::label(Point point, const std::string& text)
     const double width = text_width(text);
     for (const Point offset : {Point{8, 0},
                                {-8 - width, 0},
-                               {6, -13},
-                               {6, 13},
-                               {-6 - width, -13},
-                               {-6 - width, 13},
-                               {-width / 2, -15},
-                               {-width / 2, 15}}) {
+                               {6, -18},
+                               {6, 18},
+                               {-6 - width, -18},
+                               {-6 - width, 18},
+                               {-width / 2, -18},
+                               {-width / 2, 18}}) {
         const Point start{pixel.x + offset.x, pixel.y + offset.y};
         const Area area{start.x, start.y - k_text_height / 2, start.x + width, start.y + k_text_height / 2};
         const auto overlaps = [&](const Area& other) {

@@ -38,7 +38,7 @@ bool is_ascii_letter(char c)
 }
 
 /// In lower case, each after an underscore: `_api_key` for `apiKey2`.
-std::string words_of_name(std::string_view name)
+std::string spaced_words_of(std::string_view name)
 {
     std::string words;
     char previous = '_';
@@ -54,7 +54,7 @@ std::string words_of_name(std::string_view name)
 
 Secrecy secrecy_of(std::string_view name)
 {
-    const std::string words = words_of_name(name);
+    const std::string words = spaced_words_of(name);
     const auto has_any = [&](std::initializer_list<std::string_view> parts, bool at_end) {
         return std::any_of(parts.begin(), parts.end(), [&](std::string_view part) {
             return at_end ? words.ends_with(part) : contains(words + "_", part);

@@ -40,6 +40,7 @@ StatedTable finish_hyperfine(TableBuilder& builder, const std::string& objective
         std::none_of(columns.begin(), columns.end(), [](const auto& one) { return one.role == Role::parameter; });
     stated.table.each_row([&](const support::CsvRow& row) {
         std::vector<std::string> values;
+        values.reserve(columns.size());
         for (std::size_t column = 0; column < columns.size(); ++column) {
             values.push_back(columns[column].role == Role::parameter ? row.cells[column] : "");
         }

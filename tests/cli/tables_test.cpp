@@ -47,8 +47,8 @@ TEST_CASE("a table with a bad row names it and changes nothing")
     CHECK_THAT(ended.err, has("bad.csv:3") && has("'3'"));
     scratch.write("empty.csv", "n,flag,on,time\n");
     CHECK_THAT(run(scratch, "import empty.csv").err, has("no rows"));
-    scratch.write("renamed.csv", "n,flag,on,Result,time\n2,=cmd(),false,wrong_output,0.001\n");
-    CHECK_THAT(run(scratch, "import renamed.csv").err, has("'Result'") && has("status"));
+    scratch.write("renamed.csv", "n,flag,on,Verdict,time\n2,=cmd(),false,wrong_output,0.001\n");
+    CHECK_THAT(run(scratch, "import renamed.csv").err, has("'Verdict'") && has("status"));
     CHECK(exported(scratch).size() == 4);
 }
 

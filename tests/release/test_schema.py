@@ -49,6 +49,7 @@ STAGE = {
 }
 FILES = {"settings": "a.knowledge", "knowledge": "a.knowledge", "platform": "a.knowledge", "directory": "."}
 SOLVER = {"timer": "t", "residual_reduction": 0.1, "precheck": False, "mpiexec": ["m"], "inputs": "a.knowledge"}
+SOLVER |= {"residual_threshold": 0.1}
 
 STRANGERS: list[object] = [None, True, 1, "1", ["1"], {}]
 WRONG_TYPE = r"expected (text|a number|a whole|a list in|an object in|true)"

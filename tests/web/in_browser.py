@@ -29,7 +29,8 @@ return found;
 
 
 class InBrowser(InScratch):
-    KIND = Browser
+    KIND: type[Browser] = Browser
+    browser: Browser
 
     @classmethod
     def setUpClass(cls) -> None:

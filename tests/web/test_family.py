@@ -86,7 +86,7 @@ class MainPaths(AfterCampaign):
         self.open_report()
         self.assertEqual(self.browser.texts("#all h2")[:3], ["Results", "Winners side by side", "What carries over"])
         self.assertEqual(
-            self.rows("#all .results")[1], ["solver-2d-1", "16", "60\xa0ms", "10\xa0ms", "6.00×", "current"]
+            self.rows("#all .results")[1], ["solver-2d-1", "16", "60\xa0ms", "10\xa0ms", "6.00\xd7", "current"]
         )
         winners = self.rows("#all .winners")
         self.assertEqual(winners[0], ["Parameter", "2D, size 1", "2D, size 2", "3D, size 1"])

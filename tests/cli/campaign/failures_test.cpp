@@ -64,8 +64,8 @@ TEST_CASE("the report of an interrupted campaign says what is missing, and how t
     CHECK_THAT(report(), has("The campaign is still running") && has("Search 2 is still running"));
     program->signal(SIGKILL);
     program->wait();
-    CHECK_THAT(report(), has("Unfinished: b, c (not begun).") && has("Search 2 was interrupted") &&
-                             has("lamarck resume --db lamarck.db"));
+    CHECK_THAT(report(),
+               has("Unfinished: b, c (not begun).") && has("Search 2 was interrupted") && has("lamarck resume --db /"));
     succeed(scratch, "tune c.json --budget 1 --db all.db");
     succeed(scratch, "merge lamarck.db --db all.db");
     CHECK_THAT(succeed(scratch, "resume --db all.db").err, has("--search 3 continues it"));
