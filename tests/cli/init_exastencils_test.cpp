@@ -77,7 +77,7 @@ TEST_CASE("an exported knowledge file comes with the patch for the files that ov
     succeed(scratch, "tune p.json");
     const std::string said = succeed(scratch, "export --output tuned.knowledge").err;
     CHECK_THAT(scratch.read("tuned.knowledge"), has("< tuned.knowledge.patch"));
-    shell(scratch, said.substr(said.find("patch -p0")));
+    testing::shell(scratch, said.substr(said.find("patch -p0")));
     CHECK(scratch.read("case/my lib/b.exa3") == "generate solver with {\r\nsolver_cgs = \"CR\" }\r\nopt_unroll = 2");
     CHECK(scratch.read("case/a.platform") == "targetOS = 'Linux'\nsimd_instructionSet = \"AVX2\"\n");
 
