@@ -1,4 +1,4 @@
-#include "tests/cli/inputs/shell.hpp"
+#include "support/text.hpp"
 #include "tests/cli/program.hpp"
 #include "tests/harness/catch.hpp"
 
@@ -77,7 +77,8 @@ TEST_CASE("an exported knowledge file comes with the patch for the files that ov
     succeed(scratch, "tune p.json");
     const std::string said = succeed(scratch, "export --output tuned.knowledge").err;
     CHECK_THAT(scratch.read("tuned.knowledge"), has("< tuned.knowledge.patch"));
-    testing::shell(scratch, said.substr(said.find("patch -p0")));
+    const std::string enter = "cd " + support::shell_quote(scratch.path().native()) + " && ";
+    REQUIRE(std::system((enter + said.substr(said.find("patch -p0"))).c_str()) == 0);
     CHECK(scratch.read("case/my lib/b.exa3") == "generate solver with {\r\nsolver_cgs = \"CR\" }\r\nopt_unroll = 2");
     CHECK(scratch.read("case/a.platform") == "targetOS = 'Linux'\nsimd_instructionSet = \"AVX2\"\n");
 
