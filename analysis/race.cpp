@@ -13,6 +13,7 @@ using results::RaceResult;
 namespace {
 
 constexpr double k_stopping_points = 2;
+constexpr int k_longest_race = problems::Protocol::k_most_rounds * 5 / 2;
 constexpr std::uint64_t k_order_stream = 0xC0;
 
 class Race {
@@ -31,7 +32,7 @@ public:
         choose_winner();
         if (is_undecided()) {
             m_challenger = leader();
-            run_rounds(m_options.rounds * 5 / 2);
+            run_rounds(std::max(m_options.rounds * 5 / 2, std::min(m_options.affordable_rounds, k_longest_race)));
             choose_winner();
         }
         return m_result;
@@ -220,7 +221,7 @@ bool has_step(const RaceResult& race)
         const double top = *std::max_element(low.begin(), low.end());
         return *std::min_element(high.begin(), high.end()) > top + k_least_jump * std::abs(top);
     };
-    for (std::size_t round = 1; round < 3 * std::size_t{problems::Protocol::k_most_rounds}; ++round) {
+    for (std::size_t round = 1; round < std::size_t{k_longest_race}; ++round) {
         std::size_t compared = 0;
         std::size_t risen = 0;
         std::size_t fallen = 0;

@@ -16,6 +16,7 @@ struct RaceOptions {
     /// Once it returns true, the race ends as soon as it has had the fewest rounds that give an interval.
     std::function<bool()> is_late;
     bool may_reference_win = true;
+    int affordable_rounds = 0;       ///< Of the leader and the reference alone.
     int rounds_before_dropping = 4;  ///< Every candidate runs in this many rounds, unless it fails.
     double negligible = 0.02;        ///< A relative difference up to this is not worth having.
     double largest_tolerated = 0.05; ///< The most by which noise can excuse the preferred one for being worse.
@@ -25,7 +26,8 @@ struct RaceOptions {
 using RunOnce = std::function<std::optional<double>(std::size_t candidate)>;
 
 /// Measures the candidates in rounds, each in a new random order, so that heat and drift favour nobody. If the rounds
-/// leave open whether the best one beats the reference, it goes on to two and a half times as many.
+/// leave open whether the best one beats the reference, it goes on to two and a half times as many, or to the
+/// affordable ones if those are more, up to 100.
 ///
 /// The intervals hold for all candidates and both stopping points together (Bonferroni), so they also hold for
 /// whichever candidate comes out best. Where none is better than the reference, one is said to be in at most 2.5 % of

@@ -4,6 +4,7 @@
 #include "problems/fixing/fixed_parameters.hpp"
 
 #include <algorithm>
+#include <limits>
 
 namespace lamarck::search {
 using results::Trial;
@@ -63,6 +64,14 @@ std::optional<results::RaceResult> race_in_time(Dispatcher& dispatcher, const an
     }
 }
 
+/// Where builds took most of the time, further runs are a cheap way to prove a small gain.
+int affordable_rounds(const Confirmation& confirmation)
+{
+    const double seconds = confirmation.options.share_for_proof * confirmation.study.seconds();
+    const double round = confirmation.dispatcher.policy().round_seconds(1);
+    return round > 0 ? static_cast<int>(std::min<double>(seconds / round, std::numeric_limits<int>::max())) : 0;
+}
+
 } // namespace
 
 double tolerated_overrun(const Dispatcher& dispatcher)
@@ -88,6 +97,7 @@ std::optional<results::RaceResult> confirm(const Confirmation& confirmation, std
             .rounds = confirmation.protocol.rounds, .seed = search.plan.settings.seed, .is_late = [&] {
                 return confirmation.dispatcher.seconds_left() < round_seconds();
             }};
+        rules.affordable_rounds = affordable_rounds(confirmation);
         const auto baseline = problem.baseline
                                   ? reader.find_trial(search.revision, problem.space.searched(*problem.baseline))
                                   : std::nullopt;

@@ -123,6 +123,25 @@ TEST_CASE("a gain that is open gets its further rounds, although the baseline is
     CHECK(proven > 0.85 * k_races);
 }
 
+TEST_CASE("affordable rounds prove a small gain, and no gain that is not there")
+{
+    const auto proven_share = [](double time, int affordable_rounds) {
+        constexpr int k_long_races = 100;
+        int proven = 0;
+        for (int seed = 0; seed < k_long_races; ++seed) {
+            support::Random random(seed);
+            const RaceResult race =
+                analysis::run_race({.candidates = 2, .reference = 0, .affordable_rounds = affordable_rounds},
+                                   [&](std::size_t candidate) { return noisy(candidate == 0 ? 1 : time, random); });
+            proven += race.candidates[1].beats_reference ? 1 : 0;
+        }
+        return proven / static_cast<double>(k_long_races);
+    };
+    CHECK(proven_share(0.93, 0) < 0.5);
+    CHECK(proven_share(0.93, 60) > 0.65);
+    CHECK(proven_share(1, 60) <= 0.04);
+}
+
 TEST_CASE("a maximised objective has a speed-up, and one of mixed sign has none")
 {
     const auto challenger_of = [](double reference, double other) {
