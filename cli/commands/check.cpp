@@ -177,6 +177,7 @@ int run_check(const CheckOptions& options)
     if (options.tries) {
         search::choose_target(resolved, {options.nodes, options.work_dir}, silent_context());
     } else {
+        evaluator::refuse_shell_operators(resolved);
         evaluator::require_meters(resolved.problem, resolved.procedure);
     }
     const CheckResult result = inspect_problem(resolved, options);

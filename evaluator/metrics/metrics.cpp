@@ -56,6 +56,37 @@ const Json* descend(const Json& value, std::string_view path)
     return next == nullptr || dot == path.size() ? next : descend(*next, path.substr(dot + 1));
 }
 
+/// A line for each member, and one for each array of plain values.
+void list_values(const Json& value, const std::string& key_name, const std::vector<const Json*>& left_out,
+                 std::string& lines)
+{
+    const auto* items = value.as<Json::Array>();
+    const auto is_nested = [](const Json& item) {
+        return item.as<Json::Object>() != nullptr || item.as<Json::Array>() != nullptr;
+    };
+    const auto is_left_out = [&](const Json& one) { return std::ranges::find(left_out, &one) != left_out.end(); };
+    if (is_left_out(value)) {
+        return;
+    }
+    if (const auto* members = value.as<Json::Object>()) {
+        for (const auto& [key, member] : *members) {
+            list_values(member, key, left_out, lines);
+        }
+    } else if (items != nullptr &&
+               (std::ranges::any_of(*items, is_nested) || std::ranges::any_of(*items, is_left_out))) {
+        for (const Json& item : *items) {
+            list_values(item, key_name, left_out, lines);
+        }
+    } else {
+        lines += fmt::format("{}: {}\n", key_name, support::replace_all(value.dump(), ",", ", "));
+    }
+}
+
+bool is_wanted(const MetricSource::CsvFile& source, const support::CsvRow& row)
+{
+    return source.row.empty() || support::column_key(row.cells[0]) == support::column_key(source.row);
+}
+
 struct Collector {
     const ProcessResult& result;
     const fs::path& folder;
@@ -107,9 +138,7 @@ struct Collector {
         auto [rows, column] = open_column(source, text);
         Texts found;
         for (support::CsvRow row; rows.next(row);) {
-            const bool is_wanted =
-                source.row.empty() || support::column_key(row.cells[0]) == support::column_key(source.row);
-            if (is_wanted && column < row.cells.size() && !row.cells[column].empty()) {
+            if (is_wanted(source, row) && column < row.cells.size() && !row.cells[column].empty()) {
                 found.push_back(row.cells[column]);
             }
         }
@@ -141,6 +170,53 @@ struct Collector {
         return {table->rows(), *column};
     }
 };
+
+std::string json_without(const std::string& text, const std::vector<const MetricSource::JsonFile*>& sources)
+{
+    const Json document = support::JsonPiece{text, 1}.parse(sources.front()->file);
+    std::vector<const Json*> left_out;
+    left_out.reserve(sources.size());
+    for (const MetricSource::JsonFile* source : sources) {
+        left_out.push_back(descend(document, source->key));
+    }
+    std::string lines;
+    list_values(document, "", left_out, lines);
+    return lines;
+}
+
+std::string csv_without(const support::SharedText& text, const std::vector<const MetricSource::CsvFile*>& sources)
+{
+    std::vector<std::size_t> columns;
+    columns.reserve(sources.size());
+    for (const MetricSource::CsvFile* source : sources) {
+        columns.push_back(Collector::open_column(*source, text).second);
+    }
+    std::string lines;
+    support::CsvReader rows = Collector::open_column(*sources.front(), text).first;
+    for (support::CsvRow row; rows.next(row);) {
+        Texts cells = row.cells;
+        for (std::size_t index = 0; index < sources.size(); ++index) {
+            if (columns[index] < cells.size() && is_wanted(*sources[index], row)) {
+                cells[columns[index]].clear();
+            }
+        }
+        lines += support::join(cells, " ") + "\n";
+    }
+    return lines;
+}
+
+template <typename Source>
+std::vector<const Source*> sources_in(const fs::path& file, std::span<const MetricSource> metrics)
+{
+    std::vector<const Source*> sources;
+    for (const MetricSource& metric : metrics) {
+        if (const auto* source = std::get_if<Source>(&metric.from);
+            source != nullptr && fs::path(source->file).lexically_normal() == file) {
+            sources.push_back(source);
+        }
+    }
+    return sources;
+}
 
 double read_printed(const MetricSource& source, const ProcessResult& result, const fs::path& folder,
                     const MetricContext& context, std::string& unit)
@@ -197,6 +273,18 @@ double extract_metric(const MetricSource& source, const ProcessResult& result, c
         values.add(own ? text.substr(0, end) : std::move(text), own);
     }
     return source.scale * values.pick(unit);
+}
+
+std::optional<std::string> rest_of_metric_file(std::span<const MetricSource> metrics, const fs::path& folder,
+                                               const fs::path& file)
+{
+    if (const auto sources = sources_in<MetricSource::JsonFile>(file, metrics); !sources.empty()) {
+        return json_without(read_result_file(folder, file), sources);
+    }
+    if (const auto sources = sources_in<MetricSource::CsvFile>(file, metrics); !sources.empty()) {
+        return csv_without(support::share(read_result_file(folder, file)), sources);
+    }
+    return std::nullopt;
 }
 
 std::string metric_file(const MetricSource& source)

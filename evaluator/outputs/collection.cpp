@@ -97,6 +97,9 @@ Source stream_source(const OutputRule& rule, const problems::Stage& stage, Sourc
 Source file_source(const OutputRule& rule, const problems::Stage& stage, const fs::path& folder, const fs::path& name,
                    std::uint64_t largest_text)
 {
+    if (auto rest = rest_of_metric_file(stage.metrics, folder, name)) {
+        return {Source::Kind::file, name, comparable_text(rule, stage, std::move(*rest), name)};
+    }
     if (support::stamp_of(folder / name).size <= static_cast<std::int64_t>(largest_text)) {
         std::string bytes = support::read_file(folder / name, largest_text);
         if (bytes.find('\0') == std::string::npos) {
@@ -108,14 +111,14 @@ Source file_source(const OutputRule& rule, const problems::Stage& stage, const f
 
 bool is_result_file(const OutputRule& rule, const problems::Stage& stage, const fs::path& folder, const fs::path& name)
 {
-    const auto holds_metric = [&](const problems::MetricSource& metric) {
-        return !std::holds_alternative<problems::MetricSource::Regex>(metric.from) &&
+    const auto is_trace = [&](const problems::MetricSource& metric) {
+        return std::holds_alternative<problems::MetricSource::Anomalies>(metric.from) &&
                fs::path(metric_file(metric)).lexically_normal() == name;
     };
     std::error_code ignored;
     return name != stage.name + ".stdout" && name != stage.name + ".stderr" &&
            fs::is_regular_file(fs::symlink_status(folder / name, ignored)) &&
-           std::none_of(stage.metrics.begin(), stage.metrics.end(), holds_metric) &&
+           std::none_of(stage.metrics.begin(), stage.metrics.end(), is_trace) &&
            !matches_pattern(name, rule.ignored_files) && !support::contains(name.native(), "__pycache__") &&
            !is_compiled_file(folder / name);
 }
@@ -147,7 +150,7 @@ std::vector<Source> collect_output(const OutputRule& rule, const problems::Stage
     std::uint64_t bytes_left = k_most_bytes_of_files;
     for (const auto& [size, name] : files) {
         const Source& source = sources.emplace_back(file_source(rule, stage, place, name, bytes_left));
-        bytes_left -= source.is_binary ? 0 : size;
+        bytes_left -= source.is_binary ? 0 : std::min<std::uint64_t>(size, bytes_left);
     }
     return sources;
 }

@@ -30,14 +30,8 @@ bool is_shell_operator(std::string_view word)
     return !k_operator.matches(word).empty();
 }
 
-void require_procedure(const ResolvedProblem& resolved)
+void refuse_shell_operators(const ResolvedProblem& resolved)
 {
-    if (std::error_code ignored;
-        resolved.procedure.table && !std::filesystem::exists(*resolved.procedure.table, ignored)) {
-        throw support::InputError(fmt::format(R"({}: its "table" {} does not exist; check the path)",
-                                              resolved.problem.definition.file.string(),
-                                              resolved.procedure.table->string()));
-    }
     for (const problems::Stage& stage : resolved.procedure.stages) {
         for (const problems::Template& argument : stage.run) {
             const auto& parts = argument.parts();
@@ -51,6 +45,17 @@ void require_procedure(const ResolvedProblem& resolved)
             }
         }
     }
+}
+
+void require_procedure(const ResolvedProblem& resolved)
+{
+    if (std::error_code ignored;
+        resolved.procedure.table && !std::filesystem::exists(*resolved.procedure.table, ignored)) {
+        throw support::InputError(fmt::format(R"({}: its "table" {} does not exist; check the path)",
+                                              resolved.problem.definition.file.string(),
+                                              resolved.procedure.table->string()));
+    }
+    refuse_shell_operators(resolved);
     if (!resolved.can_be_evaluated()) {
         throw support::InputError(fmt::format(R"({}: there is nothing to run; add "stages", "exastencils" or "table", )"
                                               "or measure for yourself with `lamarck ask-tell`",

@@ -23,6 +23,9 @@ ResolvedProblem resolve(problems::Definition definition);
 /// Throws InputError unless the problem has stages or a table.
 void require_procedure(const ResolvedProblem& resolved);
 
+/// Throws InputError if a `run` list holds what only a shell would obey. Part of require_procedure().
+void refuse_shell_operators(const ResolvedProblem& resolved);
+
 /// Whether a shell would take the word for a redirection, a pipe or the end of a command.
 bool is_shell_operator(std::string_view word);
 

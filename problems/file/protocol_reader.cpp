@@ -77,13 +77,14 @@ OutputRule read_output(const JsonField& field)
     return rule;
 }
 
-/// The tolerances allow for sums in another order.
 std::optional<OutputRule> default_output(const Problem& problem, const Procedure& procedure)
 {
     const bool is_checked =
         !problem.goal.checks.empty() || (procedure.exastencils && procedure.exastencils->checks_convergence);
     return problem.baseline && !procedure.stages.empty() && !is_checked
-               ? std::optional(OutputRule{.relative = 1e-9, .absolute = 1e-12, .is_default = true})
+               ? std::optional(OutputRule{.relative = k_default_relative_tolerance,
+                                          .absolute = k_default_absolute_tolerance,
+                                          .is_default = true})
                : std::nullopt;
 }
 

@@ -3,6 +3,8 @@
 #include "problems/file/problem_file.hpp"
 #include "problems/file/variants.hpp"
 #include "support/error.hpp"
+#include "support/numbers.hpp"
+#include "support/pattern.hpp"
 #include "support/secrets.hpp"
 #include "support/text.hpp"
 
@@ -17,10 +19,28 @@ namespace {
 constexpr std::string_view k_redaction_mark = " (redacted)";
 constexpr std::array<std::string_view, 4> k_redacted_sections{"stages", "exastencils", "fixed", "description"};
 
+/// Such as `API_TOKEN=x` and `--password='x'` in a command, unless the value is computed or is a number.
+void collect_assignments(const std::string& text, std::vector<std::string>& variables)
+{
+    static const support::Pattern k_assignment(
+        R"x(\b[A-Za-z][\w-]{0,63}=(?:'[^'{]*'|"[^"{$`]*"|[^\s'";&|(){$`]+(?![^\s;&|)])))x");
+    for (const std::string_view assignment : k_assignment.find_all(text)) {
+        const std::string_view name = assignment.substr(0, assignment.find('='));
+        std::string_view value = assignment.substr(name.size() + 1);
+        value = value.starts_with('"') || value.starts_with('\'') ? value.substr(1, value.size() - 2) : value;
+        if (support::names_a_secret(name) && !support::parse_real(value)) {
+            variables.push_back(fmt::format("{}={}", name, value));
+        }
+    }
+}
+
 void collect_variables(const Json& value, std::string_view key, std::vector<std::string>& variables)
 {
-    if (const auto* text = value.as<std::string>(); text != nullptr && support::contains(*text, "://")) {
-        variables.push_back("URL=" + *text);
+    if (const auto* text = value.as<std::string>()) {
+        collect_assignments(*text, variables);
+        if (support::contains(*text, "://")) {
+            variables.push_back("URL=" + *text);
+        }
     } else if (const auto* items = value.as<Json::Array>()) {
         for (const Json& item : *items) {
             collect_variables(item, "", variables);

@@ -1,7 +1,7 @@
 #include "search/confirmation/finalists.hpp"
 
-#include "analysis/race.hpp"
 #include "problems/fixing/fixed_parameters.hpp"
+#include "search/confirmation/race_candidates.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -9,60 +9,6 @@
 namespace lamarck::search {
 using results::Trial;
 namespace {
-
-class Finalists {
-public:
-    explicit Finalists(const problems::Space& space) : m_space(space) {}
-
-    /// For a baseline that the fixed parameters rule out. It stands for no duplicate, since it cannot win.
-    std::size_t enter_apart(KnownTrial finalist)
-    {
-        m_identities.push_back(finalist.configuration.digest());
-        m_finalists.push_back(std::move(finalist));
-        return m_finalists.size() - 1;
-    }
-
-    /// The position of the trial or of its duplicate; nothing if it cannot take part.
-    std::optional<std::size_t> enter(const Trial& trial)
-    {
-        auto configuration = trial.cost ? m_space.match(trial.asked).configuration : std::nullopt;
-        if (!configuration) {
-            return std::nullopt;
-        }
-        const support::Digest identity = trial.outcome.identity.value_or(configuration->digest());
-        const auto position = std::find(m_identities.begin(), m_identities.end(), identity) - m_identities.begin();
-        if (position == std::ssize(m_identities)) {
-            m_identities.push_back(identity);
-            m_finalists.push_back({trial.key, std::move(*configuration)});
-        }
-        return position;
-    }
-
-    const std::vector<KnownTrial>& all() const { return m_finalists; }
-
-private:
-    const problems::Space& m_space;
-    std::vector<KnownTrial> m_finalists;
-    std::vector<support::Digest> m_identities;
-};
-
-/// Nothing if the time runs out before the race has had the rounds that an interval needs.
-std::optional<results::RaceResult> race_in_time(Dispatcher& dispatcher, const analysis::RaceOptions& rules,
-                                                const std::vector<KnownTrial>& finalists)
-{
-    struct OutOfTime : std::exception {};
-    try {
-        return analysis::run_race(rules, [&](std::size_t candidate) {
-            const double left_after = dispatcher.seconds_left() - dispatcher.policy().round_seconds(0);
-            if (dispatcher.is_late() && left_after < -tolerated_overrun(dispatcher)) {
-                throw OutOfTime();
-            }
-            return dispatcher.run_again(finalists[candidate]);
-        });
-    } catch (const OutOfTime&) {
-        return std::nullopt;
-    }
-}
 
 /// Where builds took most of the time, further runs are a cheap way to prove a small gain.
 int affordable_rounds(const Confirmation& confirmation)
@@ -74,15 +20,9 @@ int affordable_rounds(const Confirmation& confirmation)
 
 } // namespace
 
-double tolerated_overrun(const Dispatcher& dispatcher)
-{
-    constexpr double k_share = 0.015;
-    constexpr double k_least_seconds = 1;
-    return std::max(k_share * dispatcher.time_limit(), k_least_seconds);
-}
-
 std::optional<results::RaceResult> confirm(const Confirmation& confirmation, std::optional<results::TrialKey> preferred,
-                                           std::optional<results::TrialKey> unreduced)
+                                           std::optional<results::TrialKey> unreduced,
+                                           std::span<const results::TrialKey> screened)
 {
     const results::Reader& reader = confirmation.reader;
     const results::Search& search = confirmation.study.search();
@@ -92,7 +32,7 @@ std::optional<results::RaceResult> confirm(const Confirmation& confirmation, std
     };
     std::optional<results::RaceResult> race;
     for (int races = 0; races < confirmation.options.most_races; ++races) {
-        Finalists finalists(confirmation.space());
+        RaceCandidates finalists(confirmation.space());
         analysis::RaceOptions rules{
             .rounds = confirmation.protocol.rounds, .seed = search.plan.settings.seed, .is_late = [&] {
                 return confirmation.dispatcher.seconds_left() < round_seconds();
@@ -114,6 +54,11 @@ std::optional<results::RaceResult> confirm(const Confirmation& confirmation, std
             const std::size_t before = finalists.all().size();
             finalists.enter(reader.trial(*unreduced));
             wanted += finalists.all().size() - before;
+        }
+        for (const results::TrialKey trial : screened) {
+            if (finalists.all().size() < wanted) {
+                finalists.enter(reader.trial(trial));
+            }
         }
         reader.cheapest(search.revision, [&](const Trial& trial) {
             return finalists.all().size() >= wanted || (finalists.enter(trial) && finalists.all().size() >= wanted);

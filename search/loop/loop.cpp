@@ -2,7 +2,9 @@
 
 #include "search/confirmation/contributions.hpp"
 #include "search/confirmation/finalists.hpp"
+#include "search/confirmation/race_candidates.hpp"
 #include "search/confirmation/reduction.hpp"
+#include "search/confirmation/screening.hpp"
 #include "search/setup/fixing.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
@@ -153,7 +155,13 @@ private:
         return shortest <= m_options.most_for_shortest_race * m_dispatcher.time_limit() ? shortest : 0;
     }
 
-    /// For searching. Reduction and confirmation get the rest.
+    Screening screening() const
+    {
+        return plan_screening(m_dispatcher.policy(), m_resolved.procedure.protocol,
+                              m_study.search().plan.seconds.value_or(m_study.seconds()));
+    }
+
+    /// For searching. Screening, reduction and confirmation get the rest.
     double seconds_left() const
     {
         const results::Search& search = m_study.search();
@@ -161,7 +169,7 @@ private:
             return m_dispatcher.seconds_left();
         }
         const double reducing = m_resolved.problem.reduces ? m_options.share_for_reduction * *search.plan.seconds : 0;
-        return m_dispatcher.seconds_left() - m_reserved.value_or(reducing + race_seconds());
+        return m_dispatcher.seconds_left() - m_reserved.value_or(screening().seconds + reducing + race_seconds());
     }
 
     /// Stops what is running, and stores what was complete.
@@ -197,6 +205,22 @@ private:
         }
     }
 
+    /// Makes the first of them the winner. Runs are cheap then, so the confirmation gets as many rounds.
+    std::vector<results::TrialKey> screen_best(Confirmation& confirmation)
+    {
+        const Screening plan = screening();
+        if (plan.trials == 0 || m_dispatcher.seconds_left() - confirmation.reserved_seconds < plan.seconds / 2) {
+            return {};
+        }
+        m_context.listener.on_note("Choosing the finalists: the best trials run again, interleaved.");
+        std::vector<results::TrialKey> screened = screen(confirmation, plan);
+        if (!screened.empty()) {
+            m_study.settle_winner(screened.front());
+            confirmation.protocol.rounds = std::max(confirmation.protocol.rounds, plan.rounds);
+        }
+        return screened;
+    }
+
     std::optional<results::RaceResult> choose_winner()
     {
         const problems::Problem& problem = m_resolved.problem;
@@ -208,6 +232,7 @@ private:
                                   m_dispatcher.correction()};
         confirmation.protocol.finalists = has_time_for_full_race() ? confirmation.protocol.finalists : 1;
         confirmation.reserved_seconds = race_seconds();
+        const std::vector<results::TrialKey> screened = screen_best(confirmation);
         const auto unreduced = problem.reduces ? m_study.winner() : std::nullopt;
         if (unreduced) {
             m_context.listener.on_note("Reducing the best to the settings that matter.");
@@ -226,7 +251,7 @@ private:
         if (preferred) {
             m_context.listener.on_note("Confirming: the finalists and the baseline run again, interleaved.");
         }
-        auto race = confirm(confirmation, preferred, unreduced);
+        auto race = confirm(confirmation, preferred, unreduced, screened);
         if (race && race->winner) {
             results::RaceResult::Candidate& winner = race->candidates[*race->winner];
             if (problem.reduces && winner.trial != preferred) {

@@ -34,8 +34,8 @@ std::optional<analysis::Drift> baseline_drift(const results::Reader& reader, con
 std::string describe(const analysis::Drift& drift)
 {
     return fmt::format(
-        "The machine has drifted: the baseline measures {:.0f} % {} than at first. Trials are ranked as if it "
-        "had not, and a confirmation interleaves its runs.",
+        "The machine has drifted: the baseline measures {:.0f} % {} than at first. A confirmation interleaves "
+        "its runs, so that favours no finalist.",
         100 * std::abs(drift.change), drift.change > 0 ? "worse" : "better");
 }
 

@@ -125,6 +125,8 @@ BestResult best_result_in(const results::Reader& reader, results::Selection sele
     best_result.units = problems::units_of(problem, procedure, reader.printed_units(revision));
     if (const auto reference = procedure.protocol.output ? reader.baseline_output(revision) : std::nullopt) {
         best_result.unchecked = why_unchecked(*reference);
+    } else if (procedure.protocol.output && best_result.baseline && !best_result.baseline->cost) {
+        best_result.unchecked = "results are not checked, since the baseline fails. Give one that works";
     }
     best_result.nodes = analysis::compare_nodes(analysis::stored_node_times(reader, revision));
     for (const analysis::FrontPoint& point : analysis::pareto_front(reader, best_result.selection)) {

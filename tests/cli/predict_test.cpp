@@ -250,6 +250,26 @@ TEST_CASE("models of a released version give the answers that they gave then", "
     CHECK(predicted_at(json, "predictions.1.platforms.gpu.time.value") == Approx(beyond).epsilon(1e-10));
 }
 
+TEST_CASE("a model finds its counters in perf's output under their other names", "[predict]")
+{
+    const Scratch scratch;
+    std::string table = "kernel,device,time,cpu-cycles,cpu/mem-loads/\n";
+    for (int kernel = 1; kernel <= 12; ++kernel) {
+        table += fmt::format("k{0},cpu,1,{1},{2}\nk{0},gpu,{3},,\n", kernel, 100 * kernel, 900 / kernel, 0.2 * kernel);
+    }
+    scratch.write("known.csv", table);
+    succeed(scratch, "predict known.csv --from cpu --save m");
+    scratch.write("new.csv", "kernel,time,cpu-cycles,cpu/mem-loads/\nnew,1,1000,90\n");
+    scratch.write("new.txt", " Performance counter stats for './new':\n\n  1000  cpu-cycles\n  90  cpu/mem-loads/\n\n"
+                             "  1.0 seconds time elapsed\n");
+    const auto predicted = [&](const std::string& file) {
+        return predicted_at(succeed(scratch, "predict " + file + " --load m --json").json(),
+                            "predictions.0.platforms.gpu.time.value");
+    };
+    CHECK(predicted("new.csv") > 1.6);
+    CHECK(predicted("new.txt") == Approx(predicted("new.csv")));
+}
+
 TEST_CASE("predict says what is wrong with its input", "[predict]")
 {
     const Scratch scratch;

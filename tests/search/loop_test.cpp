@@ -148,6 +148,30 @@ TEST_CASE("a time limit is used up and not overrun, whatever builds and runs cos
     CHECK(fake.executor.now <= limit + std::max(0.02 * limit, 3 * run));
 }
 
+TEST_CASE("where builds cost much more than runs, noise seldom keeps the best trial from winning")
+{
+    const auto losses_with = [](double build) {
+        int losses = 0;
+        for (int seed = 1; seed <= 12; ++seed) {
+            support::Random random(seed);
+            FakeSearch fake(plan_with(30, std::nullopt, 1), R"(, "repetitions": 1, "confirm": {"finalists": 1})");
+            // The third configuration that is tried is the only good one.
+            const std::vector<std::int64_t>& tried = fake.executor.submitted[Purpose::first];
+            fake.executor.duration = [&](std::int64_t x) {
+                const bool is_good = tried.size() == 2 || (tried.size() > 2 && x == tried[2]);
+                return (is_good ? 0.85 : 1) * std::exp(0.1 * random.normal());
+            };
+            fake.executor.build_seconds = [&](std::int64_t) { return build; };
+            fake.run();
+            losses +=
+                fake.writer.reader().trial(fake.stored.winner.value()).asked.get("x").integer() != tried[2] ? 1 : 0;
+        }
+        return losses;
+    };
+    CHECK(losses_with(0) >= 6);
+    CHECK(losses_with(100) <= 3);
+}
+
 TEST_CASE("a limit that is too short for a confirmation gives an unconfirmed answer")
 {
     FakeSearch fake(plan_with(std::nullopt, 1500, 1));

@@ -274,6 +274,30 @@ class Searches(InScratch):
     def test_the_queue_survives_a_restart(self) -> None:
         self.check_restart(signal.SIGTERM)
 
+    def test_the_queue_of_release_0_1_0_opens_whole(self) -> None:
+        self.write("problems/fixed.json", "{}")
+        whole = {"problem": "quick.json", "fix": "fixed.json", "budget": 2, "time": 600.0, "jobs": 1, "seed": 1}
+        whole |= {"until": "2099-03-30T07:00:00Z", "populations": 2, "strategy": "classic", "topology": "ring"}
+        stored = [
+            ("done", {"problem": "quick.json"}, None),
+            ("failed", {"problem": "gone.json"}, "it is gone"),
+            ("stopped", {"resume": 7, "budget": 50}, None),
+            ("stopping", {"problem": "quick.json"}, None),
+            ("running", {"problem": "quick.json", "budget": 1}, None),
+            ("waiting", whole, None),
+        ]
+        entries = [
+            {"entry": number, "state": state, "order": order, "search": None, "error": error, "launched_after": None}
+            for number, (state, order, error) in enumerate(stored, 1)
+        ]
+        self.write("state/queue.json", json.dumps({"version": 1, "entries": entries})).parent.chmod(0o700)
+        self.write("problems/quick.json", shell_problem("true"))
+        server = self.serve("--state-dir", "state", "--problems", "problems")
+        server.await_state(6, "done")
+        opened = server.get("/queue")["entries"]
+        self.assertEqual([(one["order"], one["error"]) for one in opened], [entry[1:] for entry in stored])
+        self.assertEqual([one["state"] for one in opened], ["done", "failed", "stopped", "stopped", "done", "done"])
+
     def test_the_queue_survives_a_kill(self) -> None:
         self.check_restart(signal.SIGKILL)
 

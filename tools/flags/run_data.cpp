@@ -47,12 +47,15 @@ fs::path without_last_slash(const fs::path& path)
 /// Sorts the paths among a program's arguments by what the run needs for them.
 class NamedFiles {
 public:
-    explicit NamedFiles(const Request& request) : m_tree(request.tree), m_excluded(plain_patterns(request.excluded)) {}
+    explicit NamedFiles(const Request& request)
+        : m_tree(request.tree), m_search(request.search), m_excluded(plain_patterns(request.excluded))
+    {
+    }
 
     std::set<fs::path> inside;  ///< To be copied, by their paths in the tree.
     std::set<fs::path> folders; ///< Folders of the tree that must exist, since the program may write in them.
-    std::set<fs::path> outside; ///< Files to be copied.
-    std::set<fs::path> large;   ///< Files outside that are not copied.
+    std::set<fs::path> outside; ///< Files and folders to be copied.
+    std::set<fs::path> large;   ///< Those outside that are not copied.
 
     /// Returns the word as the run must get it in an evaluation's folder.
     std::string add(const std::string& word)
@@ -73,13 +76,24 @@ public:
         if (support::lies_within(named, m_tree) && add_inside(named.lexically_relative(m_tree))) {
             return "./" + named.lexically_relative(m_tree).native() + (word.ends_with('/') ? "/" : "");
         }
-        if (!support::lies_within(named, m_tree) && fs::is_regular_file(real, ignored)) {
+        if (!support::lies_within(named, m_tree) && (fs::is_regular_file(real, ignored) || is_data_folder(real))) {
             (is_small(real) ? outside : large).insert(real);
         }
         return path.is_relative() && fs::exists(real, ignored) ? real.native() : word;
     }
 
 private:
+    /// Not one that the search or the system needs to write in, such as the home folder or /tmp.
+    bool is_data_folder(const fs::path& path) const
+    {
+        std::error_code ignored;
+        const auto holds = [&](const fs::path& other) {
+            return support::lies_within(fs::weakly_canonical(other, ignored), path);
+        };
+        return fs::is_directory(path, ignored) && !holds(m_tree) && !holds(m_search.work_dir) &&
+               !holds(fs::temp_directory_path(ignored));
+    }
+
     bool add_inside(const fs::path& relative)
     {
         std::error_code ignored;
@@ -98,6 +112,7 @@ private:
     }
 
     fs::path m_tree;
+    const search::SearchRequest& m_search;
     Words m_excluded;
 };
 
@@ -164,7 +179,7 @@ Json::Array copy_stages(const Request& request, const Protection& protection, co
     }
     if (!files.outside.empty()) {
         add("copy outside",
-            Words{"sh", "-c", R"(mkdir "$0" && cp --parents --reflink=auto -t "$0" "$@" && chmod -R u+w "$0")",
+            Words{"sh", "-c", R"(mkdir "$0" && cp -R --parents --reflink=auto -t "$0" "$@" && chmod -R u+w "$0")",
                   std::string(k_outside_folder)} +
                 Words(files.outside.begin(), files.outside.end()));
     }

@@ -4,6 +4,7 @@
 #include "models/summary.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
+#include "tools/predict/input/perf_stat.hpp"
 #include "tools/predict/learning/leakage.hpp"
 #include "tools/predict/learning/training.hpp"
 
@@ -187,7 +188,8 @@ Observation observe(const Repetitions& runs, const Measurements& measurements, c
 {
     Observation observation{{}, median_if_any(runs.times), median_if_any(runs.powers)};
     for (const std::string& name : counters) {
-        const std::size_t position = measurements.find_counter(name).value_or(runs.counters.size());
+        const std::size_t position = measurements.find_counter(name).value_or(
+            measurements.find_counter(plain_event_key(name)).value_or(runs.counters.size()));
         observation.counters.push_back(position < runs.counters.size() ? mean_without_outliers(runs.counters[position])
                                                                        : k_not_recorded);
     }

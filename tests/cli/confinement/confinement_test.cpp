@@ -211,6 +211,22 @@ TEST_CASE("a program that works in place gets copies of what its arguments name"
     CHECK(home.lamarck("check lamarck.json --try").status == 0);
 }
 
+TEST_CASE("a folder outside the tree that an argument names is copied, or else protected", "[confinement]")
+{
+    if (!offers(Kernel::full)) {
+        return;
+    }
+    const bool is_large = GENERATE(false, true);
+    const Home home(Kernel::full, User::ordinary);
+    home.write("m.c", k_updater);
+    home.write("../data/a.dat", "7");
+    REQUIRE(home.shell(is_large ? "cd ../data && seq 1100 | xargs touch" : "true") == 0);
+    home.answer(
+        R"(flags m.c --dry-run --write-problem lamarck.json --json --run 'sh -c "./m \$0/a.dat"' --args ../data)");
+    CHECK(home.lamarck("check lamarck.json --try").status == (is_large ? 1 : 0));
+    CHECK(home.shell("test $(cat ../data/a.dat) = 7") == 0);
+}
+
 TEST_CASE("no link is a way to change the user's files", "[confinement]")
 {
     const Kernel kernel = GENERATE(Kernel::full, Kernel::landlock_only);

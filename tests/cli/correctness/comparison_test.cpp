@@ -30,6 +30,29 @@ TEST_CASE("what a run prints and writes is compared by default")
     CHECK_THAT(ended.err, has("The output of 1 of 2 candidates differs"));
 }
 
+TEST_CASE("a file that holds metrics is compared apart from them")
+{
+    const Scratch scratch;
+    const auto [content, source] = GENERATE(table<std::string, std::string>(
+        {{R"({"runs": [{"time": %d}], "mass": [1, %d]})", R"("json": "r", "key": "runs.0.time")"},
+         {R"(time,mass\n%d,%d\n)", R"("csv": "r", "column": "time")"},
+         {R"(time;%d\nmass;%d\n)", R"("csv": "r", "column": 2, "row": "time")"}}));
+    CAPTURE(content);
+    scratch.script("run.sh", "printf '" + content + "' $(($1 * 7)) $(($1 > 1 ? 100 : 99)) > r");
+    scratch.write("p.json", R"({"deterministic": true, "parameters": {"n": [1, 2, 3]}, "baseline": {"n": 3},
+        "stages": [{"run": ["{problem_dir}/run.sh", "{n}"], "metrics": {"time": {)" +
+                                source + "}}}]}");
+    succeed(scratch, "tune p.json");
+    CHECK(times(scratch) == "wrong_output 14 21");
+}
+
+TEST_CASE("a winner is marked as unchecked if the baseline fails")
+{
+    const Scratch scratch;
+    write_compared(scratch, "test $1 != 3 || exit 1; echo mass $1");
+    CHECK_THAT(succeed(scratch, "tune p.json").out, has("Caution:   results are not checked, since the baseline"));
+}
+
 TEST_CASE("a check of the user's own, or false, takes the comparison's place")
 {
     const Scratch scratch;
@@ -92,6 +115,7 @@ TEST_CASE("where nearly all differ the search stops, and what it offers to paste
     CHECK(at(ended.json(), "trials") == "6");
     const std::size_t line = ended.err.find("\n  \"output\": ");
     REQUIRE(line != std::string::npos);
+    CHECK_THAT(ended.err.substr(line), has(R"("absolute":1e-12)"));
     scratch.write("p.json", problem + "," + ended.err.substr(line, ended.err.find('\n', line + 1) - line) + "}");
     CHECK(at(succeed(scratch, "tune p.json --json").json(), "statuses") == R"({"ok":20})");
 }
@@ -117,6 +141,7 @@ TEST_CASE("what would be dropped is refused")
     const auto refusal = [&](const std::string& command) { return shell(scratch, command + " 2>&1; test $? = 2"); };
     write_timed_problem(scratch, R"({"shell": "true"})", R"("run": ["cat", "<", "input"])");
     CHECK_THAT(refusal("set +e; lamarck tune p.json"), has(R"(has '<' in its "run" list)"));
+    CHECK_THAT(refusal("set +e; lamarck check p.json"), has(R"(has '<' in its "run" list)"));
 
     write_timed_problem(scratch, R"({"shell": "true"})", R"("shell": "cat; echo t={n}")");
     CHECK_THAT(refusal("set +e; lamarck tune p.json < p.json"), has("reads its standard input"));

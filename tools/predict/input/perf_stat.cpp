@@ -1,6 +1,7 @@
 #include "tools/predict/input/perf_stat.hpp"
 
 #include "support/error.hpp"
+#include "support/formats/csv.hpp"
 #include "support/numbers.hpp"
 #include "support/pattern.hpp"
 #include "support/text.hpp"
@@ -380,6 +381,11 @@ private:
 };
 
 } // namespace
+
+std::string plain_event_key(const std::string& key)
+{
+    return support::column_key(plain_event(support::replace_all(key, "_", "-")));
+}
 
 bool looks_like_perf_stat(std::string_view text)
 {

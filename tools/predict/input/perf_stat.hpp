@@ -17,4 +17,8 @@ bool looks_like_perf_stat(std::string_view text);
 /// is the measured program's own output. Throws InputError for a malformed line.
 std::vector<PerfRun> read_perf_stat(std::string_view text, const std::string& source);
 
+/// The column key that read_perf_stat() gives an event which has this key under another of its names: `cycles` for
+/// `cpu_cycles`. The count of one kind of core has no such name.
+std::string plain_event_key(const std::string& key);
+
 } // namespace lamarck::tools::predict
