@@ -18,7 +18,20 @@ int affordable_rounds(const Confirmation& confirmation)
     return round > 0 ? static_cast<int>(std::min<double>(seconds / round, std::numeric_limits<int>::max())) : 0;
 }
 
+bool would_overrun(const Dispatcher& dispatcher)
+{
+    const double left_after = dispatcher.seconds_left() - dispatcher.policy().round_seconds(0);
+    return dispatcher.is_late() && left_after < -tolerated_overrun(dispatcher);
+}
+
 } // namespace
+
+double tolerated_overrun(const Dispatcher& dispatcher)
+{
+    constexpr double k_share = 0.015;
+    constexpr double k_least_seconds = 1;
+    return std::max(k_share * dispatcher.time_limit(), k_least_seconds);
+}
 
 std::optional<results::RaceResult> confirm(const Confirmation& confirmation, std::optional<results::TrialKey> preferred,
                                            std::optional<results::TrialKey> unreduced,
@@ -74,7 +87,8 @@ std::optional<results::RaceResult> confirm(const Confirmation& confirmation, std
             configurations.push_back(finalist.configuration);
         }
         confirmation.dispatcher.build_from_same_files(configurations);
-        race = race_in_time(confirmation.dispatcher, rules, finalists.all());
+        race = race_in_time(confirmation.dispatcher, rules, finalists.all(),
+                            [&] { return would_overrun(confirmation.dispatcher); });
         if (!race) {
             break;
         }

@@ -11,4 +11,7 @@ std::optional<results::RaceResult> confirm(const Confirmation& confirmation, std
                                            std::optional<results::TrialKey> unreduced,
                                            std::span<const results::TrialKey> screened);
 
+/// The seconds by which a race may pass the time limit rather than be lost.
+double tolerated_overrun(const Dispatcher& dispatcher);
+
 } // namespace lamarck::search

@@ -27,13 +27,13 @@ std::size_t RaceCandidates::enter_apart(KnownTrial candidate)
 }
 
 std::optional<results::RaceResult> race_in_time(Dispatcher& dispatcher, const analysis::RaceOptions& rules,
-                                                const std::vector<KnownTrial>& candidates)
+                                                const std::vector<KnownTrial>& candidates,
+                                                const std::function<bool()>& is_out_of_time)
 {
     struct OutOfTime : std::exception {};
     try {
         return analysis::run_race(rules, [&](std::size_t candidate) {
-            const double left_after = dispatcher.seconds_left() - dispatcher.policy().round_seconds(0);
-            if (dispatcher.is_late() && left_after < -tolerated_overrun(dispatcher)) {
+            if (is_out_of_time()) {
                 throw OutOfTime();
             }
             return dispatcher.run_again(candidates[candidate]);
@@ -41,13 +41,6 @@ std::optional<results::RaceResult> race_in_time(Dispatcher& dispatcher, const an
     } catch (const OutOfTime&) {
         return std::nullopt;
     }
-}
-
-double tolerated_overrun(const Dispatcher& dispatcher)
-{
-    constexpr double k_share = 0.015;
-    constexpr double k_least_seconds = 1;
-    return std::max(k_share * dispatcher.time_limit(), k_least_seconds);
 }
 
 } // namespace lamarck::search

@@ -25,11 +25,9 @@ private:
     std::vector<support::Digest> m_identities;
 };
 
-/// Stores the runs. Nothing if the time runs out before the race has had the rounds that an interval needs.
+/// Stores the runs. Nothing if `is_out_of_time` holds before one of them.
 std::optional<results::RaceResult> race_in_time(Dispatcher& dispatcher, const analysis::RaceOptions& rules,
-                                                const std::vector<KnownTrial>& candidates);
-
-/// The seconds by which a race may pass the time limit rather than be lost.
-double tolerated_overrun(const Dispatcher& dispatcher);
+                                                const std::vector<KnownTrial>& candidates,
+                                                const std::function<bool()>& is_out_of_time);
 
 } // namespace lamarck::search

@@ -14,6 +14,7 @@ constexpr double k_least_runs_per_evaluation = 10; ///< What an evaluation must 
 constexpr double k_most_screened = 10;
 constexpr double k_fewest_screening_rounds = 12;
 constexpr double k_most_screening_rounds = 20;
+constexpr double k_share_before_last_round = 0.7;
 constexpr double k_widest_gap = 0.5; ///< A trial that is worse than the best by this share is not just unlucky.
 
 } // namespace
@@ -51,15 +52,16 @@ std::vector<results::TrialKey> screen(const Confirmation& confirmation, const Sc
         return {};
     }
     // Builds that have left the cache make it dearer than planned.
-    const double end = confirmation.study.seconds() + 2 * screening.seconds;
+    const double allowed =
+        std::min(2 * screening.seconds, confirmation.dispatcher.seconds_left() - confirmation.reserved_seconds);
+    const auto has_used = [&, start = confirmation.study.seconds()](double share) {
+        return confirmation.study.seconds() - start > share * allowed;
+    };
     const analysis::RaceOptions rules{.candidates = candidates.all().size(),
                                       .rounds = screening.rounds,
                                       .seed = search.plan.settings.seed,
-                                      .is_late = [&] {
-                                          return confirmation.study.seconds() > end ||
-                                                 confirmation.dispatcher.seconds_left() < confirmation.reserved_seconds;
-                                      }};
-    const auto race = race_in_time(confirmation.dispatcher, rules, candidates.all());
+                                      .is_late = [&] { return has_used(k_share_before_last_round); }};
+    const auto race = race_in_time(confirmation.dispatcher, rules, candidates.all(), [&] { return has_used(1); });
     std::vector<std::pair<double, results::TrialKey>> ranked;
     for (std::size_t index = 0; race && index < race->candidates.size(); ++index) {
         if (!race->candidates[index].has_failed) {

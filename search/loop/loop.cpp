@@ -2,7 +2,6 @@
 
 #include "search/confirmation/contributions.hpp"
 #include "search/confirmation/finalists.hpp"
-#include "search/confirmation/race_candidates.hpp"
 #include "search/confirmation/reduction.hpp"
 #include "search/confirmation/screening.hpp"
 #include "search/setup/fixing.hpp"

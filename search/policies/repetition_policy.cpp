@@ -103,6 +103,7 @@ void RepetitionPolicy::learn(const problems::Configuration& configuration, Purpo
     const double cost = models::median(costs);
     if ((!m_best || cost < m_best->cost) && (!m_narrowed || problems::lies_in(*m_narrowed, configuration))) {
         m_best = {cost, outcome.run_seconds, median_time(outcome.samples)};
+        m_finalist_seconds = outcome.run_seconds;
     }
     if (configuration == m_problem.baseline) {
         m_baseline_seconds = outcome.run_seconds;
@@ -165,7 +166,7 @@ evaluator::RunPlan RepetitionPolicy::plan_for(const Job& job) const
 
 double RepetitionPolicy::round_seconds(int finalists) const
 {
-    const double round = m_baseline_seconds + finalists * (m_best ? m_best->seconds : 0);
+    const double round = m_baseline_seconds + finalists * m_finalist_seconds;
     const int runs = 1 + m_protocol.warmups.value_or(cold_penalty() > 0 ? 1 : 0);
     // The finalists' builds are in the cache by then, so what lies beside the runs is unknown until one has come from
     // it.

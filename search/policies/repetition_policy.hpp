@@ -80,6 +80,7 @@ private:
     std::uint64_t m_build_scope = 0;
     std::optional<Best> m_best;
     double m_baseline_seconds = 0;
+    double m_finalist_seconds = 0; ///< Of the latest best, also once that is forgotten.
     double m_longest_run = 0;
     double m_longest_evaluation = 0;
     std::optional<double> m_least_beside; ///< The time of the stages that no cache saves.

@@ -19,3 +19,14 @@ TEST_CASE("no further run of a configuration may hang until the stage's own limi
         CHECK(cut->seconds == 610);
     }
 }
+
+TEST_CASE("a change of the machine's speed does not make a confirmation seem cheap")
+{
+    const problems::Problem problem = testing::problem_from(
+        R"({"parameters": {"x": [1, 2]}, "baseline": {"x": 1}, "stages": [{"run": ["true", "{x}"]}]})");
+    const problems::Procedure procedure = problems::read_procedure(problem);
+    search::RepetitionPolicy policy(problem, procedure);
+    policy.learn(problem.baseline.value(), Purpose::first, {.samples = {{{"time", 60}}}, .run_seconds = 60});
+    policy.forget_best();
+    CHECK(policy.round_seconds(3) == Approx(240).epsilon(0.01));
+}
