@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import math
 import os
 import random
 import shlex
@@ -14,11 +13,10 @@ import time
 from pathlib import Path
 
 from harness import LAMARCK, scratch
+from intervals import geometric_interval
 
 EXPERT_FLAGS = "-O3 -march=native"
 ROUNDS = 12
-T_QUANTILE = 2.201
-"""Of 97.5 %, with ROUNDS - 1 degrees of freedom."""
 
 
 def shell(line: str, folder: Path) -> None:
@@ -42,14 +40,13 @@ def build_with_profile(folder: Path, tree: Path, build: str, run: str) -> None:
 
 
 def times_in_turns(runs: dict[str, tuple[Path, str]], seed: int) -> dict[str, list[float]]:
-    """The logarithms of the wall times."""
     order = random.Random(seed)
     times: dict[str, list[float]] = {name: [] for name in runs}
     for _ in range(ROUNDS):
         for name in order.sample(list(runs), len(runs)):
             started = time.perf_counter()
             shell(runs[name][1], runs[name][0])
-            times[name].append(math.log(time.perf_counter() - started))
+            times[name].append(time.perf_counter() - started)
     return times
 
 
@@ -80,13 +77,12 @@ def main() -> int:
         else:
             del runs["clang"]
         times = times_in_turns(runs, args.seed)
-    means = {name: statistics.fmean(logs) for name, logs in times.items()}
-    print("Speed-up over -O2:", ", ".join(f"{name} {math.exp(means['baseline'] - means[name]):.2f}" for name in means))
+    means = {name: statistics.geometric_mean(seconds) for name, seconds in times.items()}
+    print("Speed-up over -O2:", ", ".join(f"{name} {means['baseline'] / means[name]:.2f}" for name in means))
     best = min(means.keys() - {"baseline", "winner"}, key=means.__getitem__)
-    gaps = [theirs - ours for theirs, ours in zip(times[best], times["winner"], strict=True)]
-    gap, error = statistics.fmean(gaps), T_QUANTILE * statistics.stdev(gaps) / math.sqrt(ROUNDS)
-    print(f"Winner over {best}: {math.exp(gap):.2f} ({math.exp(gap - error):.2f} to {math.exp(gap + error):.2f})")
-    return 0 if gap + error >= 0 else 1
+    lead = geometric_interval([theirs / ours for theirs, ours in zip(times[best], times["winner"], strict=True)])
+    print(f"Winner over {best}: {lead}")
+    return 0 if lead.high >= 1 else 1
 
 
 if __name__ == "__main__":

@@ -34,7 +34,7 @@ def poisson(dimensions: int, is_variable: bool) -> str:
     return "\n".join([*lines, "Equation balance { A * u == f }", ""])
 
 
-def write_family(folder: Path, exastencils: Path) -> None:
+def write_family(folder: Path, exastencils: Path, *options: object) -> None:
     """The baseline is the solver of the generator's own examples, on all CPUs."""
     solver = 'solver_targetResReduction = 1e-6 solver_smoother_damping = 0.8 solver_smoother_coloring = "red-black"'
     for dimensions, (coarsest, finest) in LEVELS.items():
@@ -59,21 +59,27 @@ def write_family(folder: Path, exastencils: Path) -> None:
         *files,
         folder / "linux.platform",
         *variants,
+        *options,
         "--force",
         "--output",
         folder / "poisson.json",
     )
 
 
-def measure_cost(folder: Path) -> bool:
-    """Against what release 0.1.0 runs: java without options, and the Makefile as it is."""
-    variant = folder / "poisson-variants" / "2D-constant.json"
+def with_released_commands(variant: Path) -> Path:
+    """What release 0.1.0 runs: java without options, the Makefile as it is, and no proxy."""
     command = json.loads(
         next(line for line in variant.read_text().splitlines() if '"generator"' in line).split(":", 1)[1][:-1]
     )
     plain = {"generator": [word for word in command if not word.startswith("-X")], "make": {"shell": "make"}}
     released = variant.with_name("released.json")
-    released.write_text(json.dumps({"extends": variant.name, "exastencils": plain}))
+    released.write_text(json.dumps({"extends": variant.name, "exastencils": plain, "proxy": None}))
+    return released
+
+
+def measure_cost(folder: Path) -> bool:
+    variant = folder / "poisson-variants" / "2D-constant.json"
+    released = with_released_commands(variant)
     seconds = dict.fromkeys((released, variant), 0.0)
     for config in ("opt_unroll=1", "opt_vectorize=true", "poly_optLevel_fine=2"):
         for file in seconds:
@@ -81,6 +87,18 @@ def measure_cost(folder: Path) -> bool:
             print(f"{config}, {file.stem}: {used:.1f} CPU seconds", flush=True)
             seconds[file] += used
     return meets_limit("CPU time against 0.1.0", seconds[variant] / seconds[released], 0.45, "")
+
+
+def count_configurations(folder: Path, seed: int) -> bool:
+    variant = folder / "poisson-variants" / "2D-constant.json"
+    counts = []
+    for file in (with_released_commands(variant), variant):
+        options = ["--db", f"{file.stem}.db", "--time", "20m", "--seed", seed, "--jobs", len(os.sched_getaffinity(0))]
+        answer = json.loads(output(folder, "tune", file, *options, "--json"))
+        searches = json.loads(output(folder, "status", "--db", f"{file.stem}.db", "--json"))["searches"]
+        counts.append(sum(search["trials"] for search in searches))
+        print(f"{file.stem}: {answer['speedup']:.2f}x, trials", {one["problem"]: one["trials"] for one in searches})
+    return meets_limit("configurations with 0.1.0's commands, against now", counts[0] / counts[1], 1 / 3)
 
 
 def tune(folder: Path, variant: str, *options: object) -> str:
@@ -128,6 +146,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("exastencils", type=Path, help="its checkout, with Compiler/Compiler.jar")
     parser.add_argument("--cost", action="store_true", help="measure the cost of an evaluation instead")
+    parser.add_argument("--proxy", action="store_true", help="count what 20 minutes with a proxy try instead")
     parser.add_argument("--budget", type=int, default=60, help="evaluations for each of the three")
     parser.add_argument("--full-budget", type=int, default=100, help="for the full search on the fourth")
     parser.add_argument("--finalists", type=int, default=3)
@@ -137,16 +156,17 @@ def main() -> int:
     with scratch() as temporary:
         folder = options.keep.resolve() if options.keep else temporary
         folder.mkdir(exist_ok=True)
-        write_family(folder, options.exastencils.resolve())
+        write_family(folder, options.exastencils.resolve(), *(["--proxy-levels", 2] if options.proxy else []))
         family = folder / "poisson.json"
         family.write_text(
             family.read_text().replace('"extends"', f'"confirm": {{"finalists": {options.finalists}}},\n  "extends"')
         )
-        is_met = (
-            measure_cost(folder)
-            if options.cost
-            else experiment(folder, options.budget, options.full_budget, options.seed)
-        )
+        if options.cost:
+            is_met = measure_cost(folder)
+        elif options.proxy:
+            is_met = count_configurations(folder, options.seed)
+        else:
+            is_met = experiment(folder, options.budget, options.full_budget, options.seed)
     return 0 if is_met else 1
 
 

@@ -1,41 +1,55 @@
-"""The strategies on the Poisson example, live. Their winners then meet in one interleaved comparison."""
+"""The strategies on the Poisson example, live and at equal wall time. Each seed's winners then run interleaved."""
 
 import argparse
 import json
 import os
-import statistics
+import random
 import sys
-from pathlib import Path
 
 from harness import ROOT, output, scratch
+from intervals import geometric_interval
 
 PROBLEM = ROOT / "examples" / "poisson" / "2d-const.json"
-STRATEGIES = ["random", "classic", "guided"]
+STRATEGIES = ["guided", "classic", "random"]
 
 
-def winner_of(folder: Path, strategy: str, seed: int, budget: int) -> str:
-    database = folder / f"{strategy}{seed}.db"
-    options = ["--strategy", strategy, "--seed", seed, "--budget", budget, "--jobs", len(os.sched_getaffinity(0))]
-    command: list[object] = ["resume"] if database.exists() else ["tune", PROBLEM, *options]
-    return json.dumps(json.loads(output(folder, *command, "--db", database, "--json"))["config"])
+def speedups_of(seed: int, seconds: float) -> dict[str, float]:
+    winners = {}
+    with scratch() as folder:
+        for strategy in random.Random(seed).sample(STRATEGIES, len(STRATEGIES)):
+            options = [
+                "--strategy",
+                strategy,
+                "--seed",
+                seed,
+                "--time",
+                seconds,
+                "--jobs",
+                len(os.sched_getaffinity(0)),
+            ]
+            places = ["--db", f"{strategy}.db", "--work-dir", strategy]
+            winners[strategy] = json.dumps(
+                json.loads(output(folder, "tune", PROBLEM, *options, *places, "--json"))["config"]
+            )
+        comparison = output(folder, "compare", PROBLEM, "baseline", *winners.values(), "--rounds", 10, "--json")
+    entrants = json.loads(comparison)["entrants"][1:]
+    speedups = {strategy: entrant["speedup"] for strategy, entrant in zip(winners, entrants, strict=True)}
+    print(f"seed {seed}:", ", ".join(f"{strategy} {speedups[strategy]:.2f}" for strategy in STRATEGIES), flush=True)
+    return speedups
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--budget", type=int, default=100)
-    parser.add_argument("--keep", type=Path, help="a folder for the databases; searches that it holds are resumed")
+    parser.add_argument("--seeds", type=int, default=8)
+    parser.add_argument("--seconds", type=float, default=40, help="for each search")
     args = parser.parse_args()
-    searches = [(strategy, seed) for seed in range(1, args.seeds + 1) for strategy in STRATEGIES]
-    with scratch() as folder:
-        winners = [winner_of((args.keep or folder).resolve(), *search, args.budget) for search in searches]
-        entrants = json.loads(output(folder, "compare", PROBLEM, "baseline", *winners, "--json"))["entrants"][1:]
-    means = {}
-    for index, strategy in enumerate(STRATEGIES):
-        speedups = [entrant["speedup"] for entrant in entrants[index :: len(STRATEGIES)]]
-        means[strategy] = statistics.geometric_mean(speedups)
-        print(f"{strategy:8} speed-up {means[strategy]:.2f}, by seed:", *(f"{speedup:.2f}" for speedup in speedups))
-    return 0 if max(means, key=means.__getitem__) == "guided" else 1
+    rows = [speedups_of(seed, args.seconds) for seed in range(1, args.seeds + 1)]
+    for strategy in STRATEGIES:
+        print(f"{strategy}: {geometric_interval([row[strategy] for row in rows])}")
+    leads = {other: geometric_interval([row["guided"] / row[other] for row in rows]) for other in STRATEGIES[1:]}
+    for other, lead in leads.items():
+        print(f"guided over {other}: {lead}")
+    return 0 if all(lead.low > 1 for lead in leads.values()) else 1
 
 
 if __name__ == "__main__":

@@ -17,9 +17,8 @@ SUITES = ["search", "hard", "noisy", "seconds", "unseen", "thesis", "transfer", 
 SEEDS_PER_BATCH = 3
 
 
-def scores_of(referee: Path, suite: str, first_seed: int) -> dict[str, float]:
-    """The means of one batch of seeds, by column. `cold` is `inherit` without inheritance."""
-    words = ["inherit", "--extra=--no-inherit"] if suite == "cold" else [suite]
+def scores_of(referee: Path, words: list[str], first_seed: int) -> dict[str, float]:
+    """The means of one batch of seeds, by column."""
     options = [f"--lamarck={LAMARCK}", f"--seeds={SEEDS_PER_BATCH}", f"--first-seed={first_seed}"]
     command = [sys.executable, str(referee / "referee.py"), *words, *options]
     lines = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False).stdout.splitlines()
@@ -27,9 +26,14 @@ def scores_of(referee: Path, suite: str, first_seed: int) -> dict[str, float]:
     return dict(zip(lines[0].split(), map(float, means), strict=True))
 
 
-def meets_targets(referee: Path, suite: str, seeds: range) -> bool:
+def batches_of(referee: Path, words: list[str], seeds: range) -> list[dict[str, float]]:
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        batches = list(pool.map(lambda seed: scores_of(referee, suite, seed), seeds[::SEEDS_PER_BATCH]))
+        return list(pool.map(lambda seed: scores_of(referee, words, seed), seeds[::SEEDS_PER_BATCH]))
+
+
+def meets_targets(referee: Path, suite: str, seeds: range) -> bool:
+    """`cold` is `inherit` without inheritance."""
+    batches = batches_of(referee, ["inherit", "--extra=--no-inherit"] if suite == "cold" else [suite], seeds)
     targets = json.loads((referee / "targets.json").read_text()).get(suite, {})
     is_met = True
     for column in batches[0]:

@@ -34,8 +34,15 @@ struct Confirmation {
                static_cast<double>(waves) * dispatcher.policy().usual_evaluation();
     }
 
-    /// Counts that many builds beside the trials, if the limits allow them.
-    bool take_builds(std::size_t count) const { return has_time_for(count) && dispatcher.take_extra_builds(count); }
+    /// As many of the `wanted` builds beside the trials as the limits allow.
+    std::size_t affordable_builds(std::size_t wanted) const
+    {
+        std::size_t count = std::min(wanted, dispatcher.extra_builds_left());
+        while (count > 0 && !has_time_for(count)) {
+            --count;
+        }
+        return count;
+    }
 
     /// What the search's fixed parameters leave of the problem's.
     const problems::Space& space() const { return study.tuner().space(); }

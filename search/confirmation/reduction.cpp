@@ -70,16 +70,18 @@ TrialKey drop_idle_settings(const Confirmation& confirmation, TrialKey winner, s
     }
     const ga::Reduction reduction(confirmation.space(), confirmation.problem.baseline.value());
     const Configuration start = asked_of(confirmation, trial);
-    // Many settings do change the binary, and their builds run side by side. So each is first tried alone, if the
-    // limits allow that many builds. The stored identity may rest on other names in the folder than these do.
-    ga::Reduction::Group idle = reduction.changed(start);
-    std::vector<Configuration> singles{start};
-    if (!idle.empty() && confirmation.take_builds(idle.size())) {
-        for (const problems::Slot slot : idle) {
-            singles.push_back(reduction.reverted(start, {slot}).value_or(start));
-        }
-    } else if (idle.empty() || !confirmation.has_time_for(1)) {
+    // Many settings do change the binary, and their builds run side by side. So each is first tried alone, as far as
+    // the limits allow. The stored identity may rest on other names in the folder than these do.
+    ga::Reduction::Group idle = reduction.changed(start, working_trials(confirmation));
+    // One build is kept for trying them together.
+    idle.resize(std::max<std::size_t>(confirmation.affordable_builds(idle.size() + 1), 1) - 1);
+    if (idle.empty()) {
         return winner;
+    }
+    confirmation.dispatcher.count_extra_builds(idle.size());
+    std::vector<Configuration> singles{start};
+    for (const problems::Slot slot : idle) {
+        singles.push_back(reduction.reverted(start, {slot}).value_or(start));
     }
     const JobRunner::Identities identities = confirmation.dispatcher.identify(singles);
     const std::optional<support::Digest> identity = identities.front();
@@ -91,14 +93,14 @@ TrialKey drop_idle_settings(const Confirmation& confirmation, TrialKey winner, s
             idle.erase(idle.begin() + static_cast<std::ptrdiff_t>(single - 1));
         }
     }
-    const auto duplicate =
-        trial_of(confirmation,
-                 reduction.reduce(start, idle,
-                                  [&](const Configuration& simpler) {
-                                      return confirmation.take_builds(1) &&
-                                             confirmation.dispatcher.identify({simpler}).front() == identity;
-                                  }),
-                 reserve);
+    const auto is_duplicate = [&](const Configuration& simpler) {
+        if (confirmation.affordable_builds(1) == 0) {
+            return false;
+        }
+        confirmation.dispatcher.count_extra_builds(1);
+        return confirmation.dispatcher.identify({simpler}).front() == identity;
+    };
+    const auto duplicate = trial_of(confirmation, reduction.reduce(start, idle, is_duplicate), reserve);
     return duplicate ? duplicate->key : winner;
 }
 
@@ -106,14 +108,18 @@ TrialKey drop_useless_settings(const Confirmation& confirmation, TrialKey winner
 {
     // Another finalist may win the race, and then needs a trial for its reduced form.
     const std::size_t reserve = confirmation.problem.is_deterministic ? 0 : 1;
-    winner = drop_idle_settings(confirmation, winner, reserve);
+    const ga::Reduction reduction(confirmation.space(), confirmation.problem.baseline.value());
+    // Runs can drop many settings at once, so they come first if builds cannot test all of them.
+    const Trial unreduced = confirmation.reader.trial(winner);
+    const std::size_t builds = unreduced.cost ? reduction.changed(asked_of(confirmation, unreduced)).size() + 1 : 0;
+    const bool is_idle_first = confirmation.affordable_builds(builds) == builds;
+    winner = is_idle_first ? drop_idle_settings(confirmation, winner, reserve) : winner;
     const Trial start = confirmation.reader.trial(winner);
     const auto bound =
         start.cost && confirmation.has_time_for(1) ? bound_for(confirmation, start, noise) : std::nullopt;
     if (!bound) {
         return winner;
     }
-    const ga::Reduction reduction(confirmation.space(), confirmation.problem.baseline.value());
     const Configuration asked = asked_of(confirmation, start);
     reduction.reduce(asked, reduction.changed(asked, working_trials(confirmation)), [&](const Configuration& simpler) {
         const auto trial = trial_of(confirmation, simpler, reserve);
@@ -129,7 +135,7 @@ TrialKey drop_useless_settings(const Confirmation& confirmation, TrialKey winner
         winner = is_as_good ? trial->key : winner;
         return is_as_good;
     });
-    return winner;
+    return is_idle_first ? winner : drop_idle_settings(confirmation, winner, reserve);
 }
 
 } // namespace lamarck::search

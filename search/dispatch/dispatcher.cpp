@@ -204,13 +204,6 @@ void Dispatcher::build_from_same_files(const std::vector<problems::Configuration
     }
 }
 
-bool Dispatcher::take_extra_builds(std::size_t count)
-{
-    const bool is_allowed = m_extra_builds + count <= m_study.search().plan.budget.value_or(SIZE_MAX) / 2;
-    m_extra_builds += is_allowed ? count : 0;
-    return is_allowed;
-}
-
 double Dispatcher::time_limit() const
 {
     return m_study.search().plan.seconds.value_or(std::numeric_limits<double>::max());

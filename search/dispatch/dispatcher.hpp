@@ -49,9 +49,13 @@ public:
     double seconds_left() const { return time_limit() - m_study.seconds(); }
     bool is_late() const { return seconds_left() < 0; }
 
-    /// Counts builds that are no trials. False, and counts none, if that would make them more than half the budget.
-    /// That leaves room for those that compile twice, as with a profile.
-    bool take_extra_builds(std::size_t count);
+    /// How many more builds may be made that are no trials. They get half the budget, which leaves room for those that
+    /// compile twice, as with a profile.
+    std::size_t extra_builds_left() const
+    {
+        return m_study.search().plan.budget.value_or(SIZE_MAX) / 2 - m_extra_builds;
+    }
+    void count_extra_builds(std::size_t count) { m_extra_builds += count; }
 
     /// What turns a cost that is measured now into a ranked one.
     double correction() const { return m_drift ? m_drift->correction() : 1; }

@@ -31,7 +31,7 @@ ProgressTracker::ProgressTracker(const Study& study, const problems::Problem& pr
         if (other.winner && other.key != search.key) {
             const results::Trial trial = reader.trial(*other.winner);
             if (study.tuner().space().match(trial.asked).configuration) {
-                m_earlier_cost = lower(m_earlier_cost, trial.cost);
+                m_earlier_cost = lower(m_earlier_cost, trial.ranked_cost());
             }
         }
     }

@@ -97,7 +97,9 @@ void RepetitionPolicy::learn(const problems::Configuration& configuration, Purpo
         outcome.run_seconds == 0) {
         return;
     }
-    remember(m_evaluations, outcome.seconds, m_options.remembered);
+    if (purpose == Purpose::first) {
+        remember(m_evaluations, outcome.seconds, m_options.remembered);
+    }
     const problems::Assignment options = m_problem.goal_options(configuration);
     const std::vector<double> costs = m_problem.goal.costs(outcome.samples, options);
     const double cost = models::median(costs);

@@ -57,7 +57,7 @@ public:
     /// Slow results are wanted too, so only a cutoff that the problem states ends a run.
     void let_slow_runs_finish() { m_wants_slow_runs = true; }
 
-    /// The median of the latest evaluations that worked, with all their stages. 0 if none has.
+    /// The median of the latest new trials that worked, with all their stages. 0 if none has.
     double usual_evaluation() const;
 
     /// Of those that worked, with all their stages. 0 if none has.

@@ -158,7 +158,7 @@ void Study::unsettle_winner()
 void Study::set_winner(std::optional<TrialKey> winner)
 {
     m_winner = winner;
-    m_winner_cost = winner ? m_writer.reader().trial(*winner).cost : std::nullopt;
+    m_winner_cost = winner ? m_writer.reader().trial(*winner).ranked_cost() : std::nullopt;
 }
 
 results::StopReason Study::natural_stop_reason() const

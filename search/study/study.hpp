@@ -65,7 +65,7 @@ public:
     void restore();
 
     std::optional<results::TrialKey> winner() const { return m_winner; }
-    std::optional<double> winner_cost() const { return m_winner_cost; }
+    std::optional<double> winner_cost() const { return m_winner_cost; } ///< Corrected for drift.
 
     /// Overrules the strategy's choice from now on.
     void settle_winner(results::TrialKey winner);
