@@ -18,6 +18,22 @@ int affordable_rounds(const Confirmation& confirmation)
     return round > 0 ? static_cast<int>(std::min<double>(seconds / round, std::numeric_limits<int>::max())) : 0;
 }
 
+/// Whether the shortest race still ends in time with one more finalist, which may be much slower than the best.
+bool has_time_with(const Confirmation& confirmation, const RaceCandidates& finalists, const Trial& further)
+{
+    const auto seconds_of = [&](results::TrialKey key) {
+        const results::TrialKey measured = confirmation.reader.trial(key).same_as.value_or(key);
+        return confirmation.dispatcher.policy().repeat_seconds(
+            confirmation.reader.evaluations(measured).front().outcome.run_seconds);
+    };
+    double round = seconds_of(further.key);
+    for (const KnownTrial& finalist : finalists.all()) {
+        round += finalist.trial == further.key ? 0 : seconds_of(finalist.trial);
+    }
+    // A finalist may get one more run, which is watched.
+    return (problems::Protocol::k_fewest_rounds + 1) * round <= confirmation.dispatcher.seconds_left();
+}
+
 bool would_overrun(const Dispatcher& dispatcher)
 {
     const double left_after = dispatcher.seconds_left() - dispatcher.policy().round_seconds(0);
@@ -29,8 +45,7 @@ bool would_overrun(const Dispatcher& dispatcher)
 double tolerated_overrun(const Dispatcher& dispatcher)
 {
     constexpr double k_share = 0.015;
-    constexpr double k_least_seconds = 1;
-    return std::max(k_share * dispatcher.time_limit(), k_least_seconds);
+    return k_share * dispatcher.time_limit();
 }
 
 std::optional<results::RaceResult> confirm(const Confirmation& confirmation, std::optional<results::TrialKey> preferred,
@@ -68,14 +83,14 @@ std::optional<results::RaceResult> confirm(const Confirmation& confirmation, std
             finalists.enter(reader.trial(*unreduced));
             wanted += finalists.all().size() - before;
         }
-        for (const results::TrialKey trial : screened) {
-            if (finalists.all().size() < wanted) {
-                finalists.enter(reader.trial(trial));
-            }
+        const auto is_complete_with = [&](const Trial& trial) {
+            return finalists.all().size() >= wanted || !has_time_with(confirmation, finalists, trial) ||
+                   (finalists.enter(trial) && finalists.all().size() >= wanted);
+        };
+        if (std::ranges::none_of(screened,
+                                 [&](results::TrialKey key) { return is_complete_with(reader.trial(key)); })) {
+            reader.cheapest(search.revision, is_complete_with);
         }
-        reader.cheapest(search.revision, [&](const Trial& trial) {
-            return finalists.all().size() >= wanted || (finalists.enter(trial) && finalists.all().size() >= wanted);
-        });
         rules.candidates = finalists.all().size();
         // Alone with its duplicates, the baseline still has to be named the winner.
         if (rules.candidates == (rules.may_reference_win ? 0 : 1) ||

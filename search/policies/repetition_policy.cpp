@@ -166,16 +166,19 @@ evaluator::RunPlan RepetitionPolicy::plan_for(const Job& job) const
     return run_plan;
 }
 
-double RepetitionPolicy::round_seconds(int finalists) const
+double RepetitionPolicy::repeat_seconds(double run_seconds) const
 {
-    const double round = m_baseline_seconds + finalists * m_finalist_seconds;
     const int runs = 1 + m_protocol.warmups.value_or(cold_penalty() > 0 ? 1 : 0);
     // The finalists' builds are in the cache by then, so what lies beside the runs is unknown until one has come from
     // it.
     constexpr double k_own_seconds = 0.02; // Of lamarck itself for one evaluation, on a busy machine.
-    const double beside =
-        (k_own_seconds + (m_has_seen_cached ? std::max(0.0, m_least_beside.value_or(0)) : 0)) * (finalists + 1);
-    return m_problem.is_deterministic ? 0 : round * runs + beside;
+    const double beside = k_own_seconds + (m_has_seen_cached ? std::max(0.0, m_least_beside.value_or(0)) : 0);
+    return m_problem.is_deterministic ? 0 : run_seconds * runs + beside;
+}
+
+double RepetitionPolicy::round_seconds(int finalists) const
+{
+    return repeat_seconds(m_baseline_seconds) + finalists * repeat_seconds(m_finalist_seconds);
 }
 
 double RepetitionPolicy::rebuild_seconds(int finalists) const

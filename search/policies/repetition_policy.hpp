@@ -45,6 +45,9 @@ public:
     /// The relative spread of runs.
     double noise() const;
 
+    /// About how long it takes to measure a trial again whose run takes that long.
+    double repeat_seconds(double run_seconds) const;
+
     /// About how long one round of the final confirmation takes, in which the baseline and that many finalists run.
     double round_seconds(int finalists) const;
 

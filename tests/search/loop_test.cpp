@@ -172,6 +172,16 @@ TEST_CASE("where builds cost much more than runs, noise seldom keeps the best tr
     CHECK(losses_with(100) <= 3);
 }
 
+TEST_CASE("finalists that are much slower than the best do not cost the confirmation")
+{
+    constexpr double k_limit = 150;
+    FakeSearch fake(plan_with(std::nullopt, k_limit, 1), R"(, "cutoff": false)");
+    fake.executor.duration = [](std::int64_t x) { return x == 200 ? 1 : 8; };
+    fake.run();
+    CHECK(fake.stored.race);
+    CHECK(fake.executor.now <= 1.02 * k_limit);
+}
+
 TEST_CASE("a limit that is too short for a confirmation gives an unconfirmed answer")
 {
     FakeSearch fake(plan_with(std::nullopt, 1500, 1));
