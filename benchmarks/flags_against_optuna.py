@@ -97,7 +97,7 @@ def race(source: Path, seed: int, options: list[str]) -> tuple[float, float, flo
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--seeds", type=int, default=3, help="at least 2")
     parser.add_argument("--only", nargs="+", default=sorted(source.stem for source in KERNELS.glob("*.c")))
     args, options = parser.parse_known_args()
     optuna.logging.set_verbosity(optuna.logging.ERROR)

@@ -57,29 +57,29 @@ const Json* descend(const Json& value, std::string_view path)
 }
 
 /// A line for each member, and one for each array of plain values.
-void list_values(const Json& value, const std::string& key_name, const std::vector<const Json*>& left_out,
+void list_values(const Json& value, const std::string& key, const std::vector<const Json*>& left_out,
                  std::string& lines)
 {
-    const auto* items = value.as<Json::Array>();
-    const auto is_nested = [](const Json& item) {
-        return item.as<Json::Object>() != nullptr || item.as<Json::Array>() != nullptr;
-    };
     const auto is_left_out = [&](const Json& one) { return std::ranges::find(left_out, &one) != left_out.end(); };
     if (is_left_out(value)) {
         return;
     }
     if (const auto* members = value.as<Json::Object>()) {
-        for (const auto& [key, member] : *members) {
-            list_values(member, key, left_out, lines);
+        for (const auto& [name, member] : *members) {
+            list_values(member, name, left_out, lines);
         }
-    } else if (items != nullptr &&
-               (std::ranges::any_of(*items, is_nested) || std::ranges::any_of(*items, is_left_out))) {
-        for (const Json& item : *items) {
-            list_values(item, key_name, left_out, lines);
-        }
-    } else {
-        lines += fmt::format("{}: {}\n", key_name, support::replace_all(value.dump(), ",", ", "));
+        return;
     }
+    const auto* items = value.as<Json::Array>();
+    Texts plain;
+    for (const Json& item : items != nullptr ? std::span(*items) : std::span(&value, 1)) {
+        if (item.as<Json::Object>() != nullptr || item.as<Json::Array>() != nullptr) {
+            list_values(item, key, left_out, lines);
+        } else if (!is_left_out(item)) {
+            plain.push_back(item.dump());
+        }
+    }
+    lines += plain.empty() ? "" : fmt::format("{}: {}\n", Json(key).dump(), support::join(plain, ", "));
 }
 
 bool is_wanted(const MetricSource::CsvFile& source, const support::CsvRow& row)
@@ -135,7 +135,7 @@ struct Collector {
     Texts operator()(const MetricSource::CsvFile& source) const
     {
         const support::SharedText text = support::share(read_result_file(folder, source.file));
-        auto [rows, column] = open_column(source, text);
+        auto [rows, column, headings] = open_column(source, text);
         Texts found;
         for (support::CsvRow row; rows.next(row);) {
             if (is_wanted(source, row) && column < row.cells.size() && !row.cells[column].empty()) {
@@ -152,12 +152,17 @@ struct Collector {
         return found;
     }
 
-    static std::pair<support::CsvReader, std::size_t> open_column(const MetricSource::CsvFile& source,
-                                                                  const support::SharedText& text)
+    struct Column {
+        support::CsvReader rows;
+        std::size_t position = 0;
+        Texts headings; ///< Empty if the column was given by its position.
+    };
+
+    static Column open_column(const MetricSource::CsvFile& source, const support::SharedText& text)
     {
         if (const auto* position = std::get_if<std::size_t>(&source.column)) {
             const char delimiter = support::contains(*text, ";") ? ';' : support::contains(*text, "\t") ? '\t' : ',';
-            return {support::CsvReader(*text, delimiter, source.file), *position - 1};
+            return {support::CsvReader(*text, delimiter, source.file), *position - 1, {}};
         }
         const auto& name = std::get<std::string>(source.column);
         const auto table = support::Table::find(text, {name}, source.file);
@@ -167,52 +172,61 @@ struct Collector {
         }
         // A row that is too wide would shift the column.
         table->each_row([](const support::CsvRow&) {});
-        return {table->rows(), *column};
+        return {table->rows(), *column, table->headings()};
     }
 };
 
-std::string json_without(const std::string& text, const std::vector<const MetricSource::JsonFile*>& sources)
+std::string json_without(const std::string& text, const std::vector<const MetricSource*>& sources)
 {
-    const Json document = support::JsonPiece{text, 1}.parse(sources.front()->file);
+    const Json document = support::JsonPiece{text, 1}.parse(metric_file(*sources.front()));
     std::vector<const Json*> left_out;
     left_out.reserve(sources.size());
-    for (const MetricSource::JsonFile* source : sources) {
-        left_out.push_back(descend(document, source->key));
+    for (const MetricSource* source : sources) {
+        left_out.push_back(descend(document, std::get<MetricSource::JsonFile>(source->from).key));
     }
     std::string lines;
     list_values(document, "", left_out, lines);
     return lines;
 }
 
-std::string csv_without(const support::SharedText& text, const std::vector<const MetricSource::CsvFile*>& sources)
+/// Each cell follows its heading, by which a setting that it repeats is known. The rows of a metric with a `pick` are
+/// samples, of which a quicker run has fewer, so they are left out whole.
+std::string csv_without(const support::SharedText& text, const std::vector<const MetricSource*>& sources)
 {
-    std::vector<std::size_t> columns;
+    std::vector<Collector::Column> columns;
     columns.reserve(sources.size());
-    for (const MetricSource::CsvFile* source : sources) {
-        columns.push_back(Collector::open_column(*source, text).second);
+    for (const MetricSource* source : sources) {
+        columns.push_back(Collector::open_column(std::get<MetricSource::CsvFile>(source->from), text));
     }
+    const Texts& headings = columns.front().headings;
     std::string lines;
-    support::CsvReader rows = Collector::open_column(*sources.front(), text).first;
-    for (support::CsvRow row; rows.next(row);) {
+    for (support::CsvRow row; columns.front().rows.next(row);) {
         Texts cells = row.cells;
+        bool is_sample = false;
         for (std::size_t index = 0; index < sources.size(); ++index) {
-            if (columns[index] < cells.size() && is_wanted(*sources[index], row)) {
-                cells[columns[index]].clear();
+            const MetricSource& source = *sources[index];
+            if (columns[index].position < cells.size() &&
+                is_wanted(std::get<MetricSource::CsvFile>(source.from), row)) {
+                cells[columns[index].position].clear();
+                is_sample = is_sample || source.pick.has_value();
             }
         }
-        lines += support::join(cells, " ") + "\n";
+        for (std::size_t column = 0; column < std::min(cells.size(), headings.size()); ++column) {
+            cells[column] = fmt::format("{}: {}", headings[column], cells[column]);
+        }
+        lines += is_sample ? "" : support::join(cells, " ") + "\n";
     }
     return lines;
 }
 
 template <typename Source>
-std::vector<const Source*> sources_in(const fs::path& file, std::span<const MetricSource> metrics)
+std::vector<const MetricSource*> sources_in(const fs::path& file, std::span<const MetricSource> metrics)
 {
-    std::vector<const Source*> sources;
+    std::vector<const MetricSource*> sources;
     for (const MetricSource& metric : metrics) {
         if (const auto* source = std::get_if<Source>(&metric.from);
             source != nullptr && fs::path(source->file).lexically_normal() == file) {
-            sources.push_back(source);
+            sources.push_back(&metric);
         }
     }
     return sources;

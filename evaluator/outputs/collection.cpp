@@ -97,7 +97,7 @@ Source stream_source(const OutputRule& rule, const problems::Stage& stage, Sourc
 Source file_source(const OutputRule& rule, const problems::Stage& stage, const fs::path& folder, const fs::path& name,
                    std::uint64_t largest_text)
 {
-    if (auto rest = rest_of_metric_file(stage.metrics, folder, name)) {
+    if (auto rest = rule.file.empty() ? rest_of_metric_file(stage.metrics, folder, name) : std::nullopt) {
         return {Source::Kind::file, name, comparable_text(rule, stage, std::move(*rest), name)};
     }
     if (support::stamp_of(folder / name).size <= static_cast<std::int64_t>(largest_text)) {

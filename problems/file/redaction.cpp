@@ -19,17 +19,21 @@ namespace {
 constexpr std::string_view k_redaction_mark = " (redacted)";
 constexpr std::array<std::string_view, 4> k_redacted_sections{"stages", "exastencils", "fixed", "description"};
 
-/// Such as `API_TOKEN=x` and `--password='x'` in a command, unless the value is computed or is a number.
-void collect_assignments(const std::string& text, std::vector<std::string>& variables)
+/// Such as `API_TOKEN=x` and `--password='x'` in a command, unless the value is computed or is a short number.
+void collect_assignments(std::string_view text, std::vector<std::string>& variables)
 {
-    static const support::Pattern k_assignment(
-        R"x(\b[A-Za-z][\w-]{0,63}=(?:'[^'{]*'|"[^"{$`]*"|[^\s'";&|(){$`]+(?![^\s;&|)])))x");
-    for (const std::string_view assignment : k_assignment.find_all(text)) {
-        const std::string_view name = assignment.substr(0, assignment.find('='));
-        std::string_view value = assignment.substr(name.size() + 1);
-        value = value.starts_with('"') || value.starts_with('\'') ? value.substr(1, value.size() - 2) : value;
-        if (support::names_a_secret(name) && !support::parse_real(value)) {
-            variables.push_back(fmt::format("{}={}", name, value));
+    constexpr std::size_t k_longest_value = 8192;
+    constexpr std::size_t k_longest_count = 7;
+    static const support::Pattern k_name(R"(\b[A-Za-z][\w-]{0,63}(?==))");
+    static const support::Pattern k_value(R"x(\A(?|'([^'{]*)'|"([^"{$`]*)"|([^\s'";&|(){$`]++)(?![{$`])))x");
+    for (const std::string_view name : k_name.find_all(text)) {
+        if (support::names_a_secret(name)) {
+            const std::size_t start = static_cast<std::size_t>(name.data() - text.data()) + name.size() + 1;
+            for (const std::string_view value : k_value.find_all(text.substr(start, k_longest_value))) {
+                if (value.size() > k_longest_count || !support::parse_real(value)) {
+                    variables.push_back(fmt::format("{}={}", name, value));
+                }
+            }
         }
     }
 }

@@ -9,7 +9,7 @@ struct ConfirmationOptions {
     double negligible = 0.01;                ///< The share that a reduction may lose beyond the noise,
     double most_forgiven = 0.1;              ///< and at most with it.
     int most_races = 3;                      ///< Further ones follow only if all finalists fail.
-    double share_for_proof = 0.2;            ///< Of the time so far, for an undecided race beyond its usual rounds.
+    double share_for_proof = 0.2;            ///< Of the search's time, for an undecided race beyond its usual rounds.
     std::size_t runs_for_contributions = 36; ///< They are shared among the changes of the winner,
     std::size_t fewest_turns = 2;            ///< but each is left out at least this often,
     std::size_t most_turns = 5;              ///< and at most this often.
@@ -26,6 +26,7 @@ struct Confirmation {
     ConfirmationOptions options;
 
     double reserved_seconds = 0; ///< The end of the time limit, which the reduction leaves to the race.
+    double search_seconds = 0;   ///< The screening and a longer race may each take a share of it.
 
     bool has_time_for(std::size_t evaluations) const
     {

@@ -13,7 +13,7 @@ namespace {
 /// Where builds took most of the time, further runs are a cheap way to prove a small gain.
 int affordable_rounds(const Confirmation& confirmation)
 {
-    const double seconds = confirmation.options.share_for_proof * confirmation.study.seconds();
+    const double seconds = confirmation.options.share_for_proof * confirmation.search_seconds;
     const double round = confirmation.dispatcher.policy().round_seconds(1);
     return round > 0 ? static_cast<int>(std::min<double>(seconds / round, std::numeric_limits<int>::max())) : 0;
 }

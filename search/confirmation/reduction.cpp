@@ -122,7 +122,7 @@ TrialKey drop_useless_settings(const Confirmation& confirmation, TrialKey winner
     }
     const Configuration asked = asked_of(confirmation, start);
     reduction.reduce(asked, reduction.changed(asked, working_trials(confirmation)), [&](const Configuration& simpler) {
-        const auto trial = trial_of(confirmation, simpler, reserve);
+        const auto trial = trial_of(confirmation, simpler, reserve + (is_idle_first ? 0 : 1));
         if (!trial) {
             return false;
         }

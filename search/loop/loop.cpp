@@ -154,12 +154,6 @@ private:
         return shortest <= m_options.most_for_shortest_race * m_dispatcher.time_limit() ? shortest : 0;
     }
 
-    Screening screening() const
-    {
-        return plan_screening(m_dispatcher.policy(), m_resolved.procedure.protocol,
-                              m_study.search().plan.seconds.value_or(m_study.seconds()));
-    }
-
     /// For searching. Screening, reduction and confirmation get the rest.
     double seconds_left() const
     {
@@ -168,7 +162,9 @@ private:
             return m_dispatcher.seconds_left();
         }
         const double reducing = m_resolved.problem.reduces ? m_options.share_for_reduction * *search.plan.seconds : 0;
-        return m_dispatcher.seconds_left() - m_reserved.value_or(screening().seconds + reducing + race_seconds());
+        const double screening =
+            plan_screening(m_dispatcher.policy(), m_resolved.procedure.protocol, *search.plan.seconds).seconds;
+        return m_dispatcher.seconds_left() - m_reserved.value_or(screening + reducing + race_seconds());
     }
 
     /// Stops what is running, and stores what was complete.
@@ -204,10 +200,20 @@ private:
         }
     }
 
+    bool has_winner_run_again() const
+    {
+        const auto is_confirmation = [&](const results::Evaluation& evaluation) {
+            return evaluation.purpose == results::Purpose::confirmation && evaluation.search == m_study.search().key;
+        };
+        const auto winner = m_study.winner();
+        return winner && std::ranges::any_of(m_study.writer().reader().evaluations(*winner), is_confirmation);
+    }
+
     /// Makes the first of them the winner. Runs are cheap then, so the confirmation gets as many rounds.
     std::vector<results::TrialKey> screen_best(Confirmation& confirmation)
     {
-        const Screening plan = screening();
+        const Screening plan =
+            plan_screening(m_dispatcher.policy(), m_resolved.procedure.protocol, confirmation.search_seconds);
         if (plan.trials == 0 || m_dispatcher.seconds_left() - confirmation.reserved_seconds < plan.seconds / 2) {
             return {};
         }
@@ -231,6 +237,10 @@ private:
                                   m_dispatcher.correction()};
         confirmation.protocol.finalists = has_time_for_full_race() ? confirmation.protocol.finalists : 1;
         confirmation.reserved_seconds = race_seconds();
+        // One that was broken off stays short the second time, so that it fits into a batch job.
+        const double whole =
+            m_study.is_spent() ? m_study.seconds() : m_study.search().plan.seconds.value_or(m_study.seconds());
+        confirmation.search_seconds = has_winner_run_again() ? 0 : whole;
         const std::vector<results::TrialKey> screened = screen_best(confirmation);
         const auto unreduced = problem.reduces ? m_study.winner() : std::nullopt;
         if (unreduced) {

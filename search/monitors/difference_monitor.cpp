@@ -69,17 +69,17 @@ std::string DifferenceMonitor::remedy() const
     }
     const Json* given = m_problem.definition.document.find("output");
     // An object's tolerances default to 0, so the line must spell out those that have held so far.
-    Json rule = given == nullptr ? Json::object({{"relative", problems::k_default_relative_tolerance},
-                                                 {"absolute", problems::k_default_absolute_tolerance}})
+    Json rule = given == nullptr || given->is_null()
+                    ? Json::object({{"relative", problems::k_default_relative_tolerance},
+                                    {"absolute", problems::k_default_absolute_tolerance}})
                 : given->as<Json::Object>() != nullptr ? *given
                                                        : Json::object();
     std::string options;
     if (relative > 0) {
         rule.set("relative", std::stod(fmt::format("{:.0e}", relative)));
         options += fmt::format(" --tolerance {:.0e}", relative);
-        if (const Json* absolute = rule.find("absolute");
-            absolute != nullptr && support::JsonField(*absolute).number() > 0) {
-            options += " --absolute-tolerance " + absolute->dump();
+        if (const auto absolute = support::JsonField(rule).find("absolute"); absolute && absolute->number() > 0) {
+            options += " --absolute-tolerance " + absolute->json().dump();
         }
     }
     const auto add = [&](const char* key, const char* option, const std::set<std::string>& items) {

@@ -11,6 +11,7 @@
 #include <algorithm>
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 namespace lamarck::tools::flags {
 using namespace project;
@@ -25,13 +26,16 @@ constexpr std::size_t k_most_named_files = 1000;
 /// In an evaluation's folder, for the copies of files that lie outside the tree.
 constexpr std::string_view k_outside_folder = "outside-files";
 
-bool is_small(const fs::path& path)
+bool can_be_copied(const fs::path& path)
 {
     std::int64_t bytes = support::stamp_of(path).size;
     std::size_t files = 0;
     std::error_code error;
     for (fs::recursive_directory_iterator entry(path, fs::directory_options::follow_directory_symlink, error), end;
          !error && entry != end && files <= k_most_named_files; entry.increment(error)) {
+        if (::access(entry->path().c_str(), R_OK) != 0) {
+            return false;
+        }
         bytes += support::stamp_of(entry->path()).size;
         ++files;
     }
@@ -77,7 +81,7 @@ public:
             return "./" + named.lexically_relative(m_tree).native() + (word.ends_with('/') ? "/" : "");
         }
         if (!support::lies_within(named, m_tree) && (fs::is_regular_file(real, ignored) || is_data_folder(real))) {
-            (is_small(real) ? outside : large).insert(real);
+            (can_be_copied(real) ? outside : large).insert(real);
         }
         return path.is_relative() && fs::exists(real, ignored) ? real.native() : word;
     }
@@ -91,7 +95,8 @@ private:
             return support::lies_within(fs::weakly_canonical(other, ignored), path);
         };
         return fs::is_directory(path, ignored) && !holds(m_tree) && !holds(m_search.work_dir) &&
-               !holds(fs::temp_directory_path(ignored));
+               !holds(m_search.database) && !holds(fs::temp_directory_path(ignored)) &&
+               (fs::status(path, ignored).permissions() & fs::perms::sticky_bit) == fs::perms::none;
     }
 
     bool add_inside(const fs::path& relative)
@@ -99,7 +104,7 @@ private:
         std::error_code ignored;
         const fs::path path = m_tree / relative;
         if (evaluator::matches_pattern(relative, m_excluded) || !fs::is_directory(path.parent_path(), ignored) ||
-            !is_small(path)) {
+            !can_be_copied(path)) {
             return false;
         }
         if (fs::exists(path, ignored)) {
@@ -179,7 +184,7 @@ Json::Array copy_stages(const Request& request, const Protection& protection, co
     }
     if (!files.outside.empty()) {
         add("copy outside",
-            Words{"sh", "-c", R"(mkdir "$0" && cp -R --parents --reflink=auto -t "$0" "$@" && chmod -R u+w "$0")",
+            Words{"sh", "-c", R"(mkdir "$0" && cp -RL --parents --reflink=auto -t "$0" "$@" && chmod -R u+w "$0")",
                   std::string(k_outside_folder)} +
                 Words(files.outside.begin(), files.outside.end()));
     }

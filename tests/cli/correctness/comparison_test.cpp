@@ -46,6 +46,16 @@ TEST_CASE("a file that holds metrics is compared apart from them")
     CHECK(times(scratch) == "wrong_output 14 21");
 }
 
+TEST_CASE("a table of metrics may repeat a switch, and hold fewer samples after a quicker run")
+{
+    const Scratch scratch;
+    scratch.script("run.sh", R"(printf 'simd,time\n%s,%d\n' $1 $2 > r; (echo at,watts; seq -f %g,50 $2) > power)");
+    scratch.write("p.json", R"({"deterministic": true, "parameters": {"simd": [false, true], "n": [3, 7]},
+        "baseline": {"simd": false, "n": 7}, "stages": [{"run": ["{problem_dir}/run.sh", "{simd}", "{n}"], "metrics": {
+        "time": {"csv": "r", "column": "time"}, "watts": {"csv": "power", "column": "watts", "pick": "mean"}}}]})");
+    CHECK(at(succeed(scratch, "tune p.json --json").json(), "statuses") == R"({"ok":4})");
+}
+
 TEST_CASE("a winner is marked as unchecked if the baseline fails")
 {
     const Scratch scratch;

@@ -54,7 +54,7 @@ TEST_CASE("a secret in a problem file is not stored, and resume reads it there a
     scratch.write("p.json", R"json({"parameters": {"n": {"range": [1, 4]}}, "baseline": {"n": 2}, "deterministic": true,
         "fixed": {"password": "made-up-fixed"},
         "stages": [{"env": {"API_TOKEN": "made-up-env"}, "metrics": {"time": {"regex": "^time: (.)"}}, "shell":
-        "set -ex; A_SECRET=made-up-line true --password='made-up option'; echo $API_TOKEN {password} ftp://a:made-up-url@host >>{problem_dir}/seen; test {n} != 3; echo time: {n}"
+        "set -ex; A_SECRET=made-up-line true --password='made-up option' --env=MY_TOKEN=made-up-inner; echo $API_TOKEN {password} ftp://a:made-up-url@host >>{problem_dir}/seen; test {n} != 3; echo time: {n}"
         }]})json");
     succeed(scratch, "tune p.json --budget 2 --seed 1");
     CHECK_THAT(succeed(scratch, "resume --budget 3").err, !has("edited"));
