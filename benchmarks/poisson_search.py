@@ -41,7 +41,7 @@ def speedups_of(seed: int, seconds: float) -> dict[str, float]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=8, help="at least 2")
-    parser.add_argument("--seconds", type=float, default=90, help="for each search")
+    parser.add_argument("--seconds", type=float, default=80, help="for each search")
     args = parser.parse_args()
     rows = [speedups_of(seed, args.seconds) for seed in range(1, args.seeds + 1)]
     for strategy in STRATEGIES:
