@@ -35,11 +35,12 @@ struct Confirmation {
                static_cast<double>(waves) * dispatcher.policy().usual_evaluation();
     }
 
-    /// As many of the `wanted` builds beside the trials as the limits allow.
-    std::size_t affordable_builds(std::size_t wanted) const
+    /// As many of the `wanted` builds beside the trials as the limits allow, if `later` evaluations follow them one
+    /// by one.
+    std::size_t affordable_builds(std::size_t wanted, std::size_t later = 0) const
     {
         std::size_t count = std::min(wanted, dispatcher.extra_builds_left());
-        while (count > 0 && !has_time_for(count)) {
+        while (count > 0 && !has_time_for(count + later * study.search().plan.jobs)) {
             --count;
         }
         return count;

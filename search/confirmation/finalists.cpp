@@ -18,17 +18,14 @@ int affordable_rounds(const Confirmation& confirmation)
     return round > 0 ? static_cast<int>(std::min<double>(seconds / round, std::numeric_limits<int>::max())) : 0;
 }
 
-/// Whether the shortest race still ends in time with one more finalist, which may be much slower than the best.
-bool has_time_with(const Confirmation& confirmation, const RaceCandidates& finalists, const Trial& further)
+/// Whether the shortest race ends in time. Finalists may be much slower than the best.
+bool has_time_for(const Confirmation& confirmation, const RaceCandidates& finalists)
 {
-    const auto seconds_of = [&](results::TrialKey key) {
-        const results::TrialKey measured = confirmation.reader.trial(key).same_as.value_or(key);
-        return confirmation.dispatcher.policy().repeat_seconds(
-            confirmation.reader.evaluations(measured).front().outcome.run_seconds);
-    };
-    double round = seconds_of(further.key);
+    double round = 0;
     for (const KnownTrial& finalist : finalists.all()) {
-        round += finalist.trial == further.key ? 0 : seconds_of(finalist.trial);
+        const results::TrialKey measured = confirmation.reader.trial(finalist.trial).same_as.value_or(finalist.trial);
+        round += confirmation.dispatcher.policy().repeat_seconds(
+            confirmation.reader.evaluations(measured).front().outcome.run_seconds);
     }
     // A finalist may get one more run, which is watched.
     return (problems::Protocol::k_fewest_rounds + 1) * round <= confirmation.dispatcher.seconds_left();
@@ -84,8 +81,16 @@ std::optional<results::RaceResult> confirm(const Confirmation& confirmation, std
             wanted += finalists.all().size() - before;
         }
         const auto is_complete_with = [&](const Trial& trial) {
-            return finalists.all().size() >= wanted || !has_time_with(confirmation, finalists, trial) ||
-                   (finalists.enter(trial) && finalists.all().size() >= wanted);
+            if (finalists.all().size() < wanted) {
+                RaceCandidates more = finalists;
+                more.enter(trial);
+                if (more.all().size() > finalists.all().size() && !has_time_for(confirmation, more)) {
+                    wanted = finalists.all().size();
+                } else {
+                    finalists.enter(trial);
+                }
+            }
+            return finalists.all().size() >= wanted;
         };
         if (std::ranges::none_of(screened,
                                  [&](results::TrialKey key) { return is_complete_with(reader.trial(key)); })) {
@@ -107,7 +112,7 @@ std::optional<results::RaceResult> confirm(const Confirmation& confirmation, std
         if (!race) {
             break;
         }
-        bool are_all_out = rules.candidates == wanted;
+        bool are_all_out = rules.candidates == wanted && rules.candidates > 1;
         for (std::size_t index = 0; index < rules.candidates; ++index) {
             race->candidates[index].trial = finalists.all()[index].trial;
             are_all_out = are_all_out && (index == rules.reference || race->candidates[index].has_failed);

@@ -73,8 +73,8 @@ TrialKey drop_idle_settings(const Confirmation& confirmation, TrialKey winner, s
     // Many settings do change the binary, and their builds run side by side. So each is first tried alone, as far as
     // the limits allow. The stored identity may rest on other names in the folder than these do.
     ga::Reduction::Group idle = reduction.changed(start, working_trials(confirmation));
-    // One build is kept for trying them together.
-    idle.resize(std::max<std::size_t>(confirmation.affordable_builds(idle.size() + 1), 1) - 1);
+    // One build is kept for trying them together, and time for that and for the trial of the result.
+    idle.resize(std::max<std::size_t>(confirmation.affordable_builds(idle.size() + 1, 2), 1) - 1);
     if (idle.empty()) {
         return winner;
     }
@@ -94,7 +94,7 @@ TrialKey drop_idle_settings(const Confirmation& confirmation, TrialKey winner, s
         }
     }
     const auto is_duplicate = [&](const Configuration& simpler) {
-        if (confirmation.affordable_builds(1) == 0) {
+        if (confirmation.affordable_builds(1, 1) == 0) {
             return false;
         }
         confirmation.dispatcher.count_extra_builds(1);
@@ -112,7 +112,7 @@ TrialKey drop_useless_settings(const Confirmation& confirmation, TrialKey winner
     // Runs can drop many settings at once, so they come first if builds cannot test all of them.
     const Trial unreduced = confirmation.reader.trial(winner);
     const std::size_t builds = unreduced.cost ? reduction.changed(asked_of(confirmation, unreduced)).size() + 1 : 0;
-    const bool is_idle_first = confirmation.affordable_builds(builds) == builds;
+    const bool is_idle_first = confirmation.affordable_builds(builds, 2) == builds;
     winner = is_idle_first ? drop_idle_settings(confirmation, winner, reserve) : winner;
     const Trial start = confirmation.reader.trial(winner);
     const auto bound =

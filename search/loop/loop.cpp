@@ -70,7 +70,7 @@ private:
             if (!m_study.search().plan.seeks_winner()) {
                 break;
             }
-            race = choose_winner();
+            race = choose_winner(reason);
             const double left = m_dispatcher.seconds_left();
             if (reason != StopReason::time || left < m_options.negligible_share * m_dispatcher.time_limit()) {
                 break;
@@ -200,13 +200,22 @@ private:
         }
     }
 
-    bool has_winner_run_again() const
+    /// Whether an earlier process ended within a confirmation, and nothing new was tried since.
+    bool is_confirmation_resumed() const
     {
-        const auto is_confirmation = [&](const results::Evaluation& evaluation) {
-            return evaluation.purpose == results::Purpose::confirmation && evaluation.search == m_study.search().key;
-        };
-        const auto winner = m_study.winner();
-        return winner && std::ranges::any_of(m_study.writer().reader().evaluations(*winner), is_confirmation);
+        if (m_reserved) {
+            return false;
+        }
+        const results::Search& search = m_study.search();
+        bool is_latest = false;
+        m_study.writer().reader().each_evaluation(search.revision, [&](results::Evaluation&& evaluation) {
+            const bool is_confirmation = evaluation.purpose == results::Purpose::confirmation;
+            if (evaluation.search == search.key && (is_confirmation || evaluation.purpose == results::Purpose::first)) {
+                is_latest = is_confirmation;
+            }
+            return true;
+        });
+        return is_latest;
     }
 
     /// Makes the first of them the winner. Runs are cheap then, so the confirmation gets as many rounds.
@@ -226,7 +235,7 @@ private:
         return screened;
     }
 
-    std::optional<results::RaceResult> choose_winner()
+    std::optional<results::RaceResult> choose_winner(StopReason reason)
     {
         const problems::Problem& problem = m_resolved.problem;
         Confirmation confirmation{m_study,
@@ -237,10 +246,9 @@ private:
                                   m_dispatcher.correction()};
         confirmation.protocol.finalists = has_time_for_full_race() ? confirmation.protocol.finalists : 1;
         confirmation.reserved_seconds = race_seconds();
-        // One that was broken off stays short the second time, so that it fits into a batch job.
-        const double whole =
-            m_study.is_spent() ? m_study.seconds() : m_study.search().plan.seconds.value_or(m_study.seconds());
-        confirmation.search_seconds = has_winner_run_again() ? 0 : whole;
+        // A confirmation that was broken off stays short the second time, so that it fits into a batch job.
+        const auto limit = reason == StopReason::time ? m_study.search().plan.seconds : std::nullopt;
+        confirmation.search_seconds = is_confirmation_resumed() ? 0 : limit.value_or(m_study.seconds());
         const std::vector<results::TrialKey> screened = screen_best(confirmation);
         const auto unreduced = problem.reduces ? m_study.winner() : std::nullopt;
         if (unreduced) {

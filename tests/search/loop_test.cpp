@@ -172,6 +172,32 @@ TEST_CASE("where builds cost much more than runs, noise seldom keeps the best tr
     CHECK(losses_with(100) <= 3);
 }
 
+TEST_CASE("a search that goes on after its confirmation ends with one that is as thorough")
+{
+    const auto rounds_of = [](const FakeSearch& fake) {
+        return fake.stored.race.value().candidates.front().costs.size();
+    };
+    const auto make_runs_cheap = [](FakeSearch& fake) {
+        fake.executor.duration = [](std::int64_t x) { return x == 200 ? 1.1 : 1; };
+        fake.executor.build_seconds = [](std::int64_t) { return 100.0; };
+    };
+    FakeSearch longer(plan_with(60, std::nullopt, 1));
+    make_runs_cheap(longer);
+    longer.run();
+    const std::size_t rounds = rounds_of(longer);
+    REQUIRE(rounds > 8);
+    longer.stored.plan.budget = 70;
+    longer.run();
+    CHECK(longer.trials() == 70);
+    CHECK(rounds_of(longer) >= rounds);
+
+    FakeSearch reducing(plan_with(std::nullopt, 30000, 1), R"(, "reduce": true)");
+    make_runs_cheap(reducing);
+    reducing.run();
+    CHECK_THAT(reducing.notes, testing::has("so the search goes on"));
+    CHECK(rounds_of(reducing) >= rounds);
+}
+
 TEST_CASE("finalists that are much slower than the best do not cost the confirmation")
 {
     constexpr double k_limit = 150;

@@ -192,7 +192,7 @@ TEST_CASE("each problem's share of the time ends with its confirmation", "[campa
         scratch.write(name + ".json", support::replace_all(scratch.read(name + ".json"), R"("deterministic": true)",
                                                            R"("baseline": {"x": 16})"));
     }
-    const support::Json answer = succeed(scratch, "tune a.json b.json --time 5s --strategy random --json").json();
+    const support::Json answer = succeed(scratch, "tune a.json b.json --time 12s --strategy random --json").json();
     for (const std::string problem : {"problems.0.", "problems.1."}) {
         CHECK(at(answer, problem + "ended") == "time");
         CHECK(at(answer, problem + "confirmation.verdict") == "significant gain");
