@@ -7,7 +7,6 @@
 #include "problems/fixing/conflicts.hpp"
 #include "results/writer.hpp"
 #include "search/executors/job_runner.hpp"
-#include "search/policies/reported_cutoff.hpp"
 #include "support/error.hpp"
 #include "support/numbers.hpp"
 #include "support/random.hpp"
@@ -171,7 +170,7 @@ private:
                 }
             }
             const auto model = knowledge::FamilyModel::of(problem, m_real.resolved.provenance.platform, sources);
-            if (model && !agreement(*model) && is_next_run_bounded()) {
+            if (model && !agreement(*model)) {
                 m_real.search->plan.starts = {problem.space.searched(contrast(*model))};
                 take_turn(m_real, m_real.latest.usage.trials + 1, 1);
                 m_real.search->plan.starts = m_plan.starts;
@@ -186,15 +185,8 @@ private:
         return *m_is_verified;
     }
 
-    /// Whether a slow run at the real value would be cut short.
-    bool is_next_run_bounded() const
-    {
-        const double spent = proxy_usage().seconds + m_real.latest.usage.seconds;
-        return best_of(m_real) ||
-               (m_plan.cost_budget && 1 - spent / *m_plan.cost_budget > ReportedCutoffOptions().least_share_left);
-    }
-
-    /// The configuration that the model calls the worst. The cutoff keeps it cheap.
+    /// The configuration that the model calls the worst. The cutoff keeps it cheap. If the proxies' best has failed
+    /// and left no cutoff, it is the better guess.
     problems::Configuration contrast(const knowledge::FamilyModel& model) const
     {
         std::vector<problems::Configuration> candidates = model.candidates().all();

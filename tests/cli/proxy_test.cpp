@@ -82,6 +82,13 @@ TEST_CASE("a proxy that misleads or saves nothing is given up", "[proxy]")
     CHECK_THAT(dear.notes, has("size=small is left aside"));
 }
 
+TEST_CASE("if the best of a misleading proxy is cut short, the rest of a short budget still gives an answer", "[proxy]")
+{
+    Bill misled = search_at_cost(Scratch(), 1000, [](double slowdown) { return 80 / slowdown; }, "null");
+    CHECK(misled.seconds["small"] > 300);
+    CHECK(misled.best_slowdown < 2);
+}
+
 TEST_CASE("tune counts its proxies against the budget, and its winner is a real result", "[proxy]")
 {
     const Scratch scratch;
