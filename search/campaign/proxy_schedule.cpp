@@ -170,8 +170,8 @@ private:
                 }
             }
             const auto model = knowledge::FamilyModel::of(problem, m_real.resolved.provenance.platform, sources);
-            if (model && !agreement(*model)) {
-                m_real.search->plan.starts = {problem.space.searched(contrast(*model))};
+            if (const auto worst = model && !agreement(*model) ? contrast() : std::nullopt) {
+                m_real.search->plan.starts = {*worst};
                 take_turn(m_real, m_real.latest.usage.trials + 1, 1);
                 m_real.search->plan.starts = m_plan.starts;
             }
@@ -185,16 +185,18 @@ private:
         return *m_is_verified;
     }
 
-    /// The configuration that the model calls the worst. The cutoff keeps it cheap. If the proxies' best has failed
+    /// The worst that has worked with the cheapest proxy. The cutoff keeps it cheap. If the proxies' best has failed
     /// and left no cutoff, it is the better guess.
-    problems::Configuration contrast(const knowledge::FamilyModel& model) const
+    std::optional<problems::Assignment> contrast() const
     {
-        std::vector<problems::Configuration> candidates = model.candidates().all();
-        const problems::Space left = problems::narrowed(model.problem().space, m_plan.fixed_parameters);
-        std::erase_if(candidates, [&](const auto& one) { return !problems::lies_in(left, one); });
-        const std::vector<double> regrets = model.expected_regrets(candidates);
-        const auto worst = std::max_element(regrets.begin(), regrets.end());
-        return worst == regrets.end() ? model.top_configurations().front() : candidates[worst - regrets.begin()];
+        const problems::Space left = problems::narrowed(m_real.resolved.problem.space, m_plan.fixed_parameters);
+        std::optional<results::Trial> worst;
+        m_writer.reader().each_trial(m_proxies.front().search->revision, [&](const results::Trial& trial) {
+            if (trial.cost && (!worst || trial.cost > worst->cost) && left.match(trial.asked).configuration) {
+                worst = trial;
+            }
+        });
+        return worst ? std::optional(worst->asked) : std::nullopt;
     }
 
     /// The pairs of real results that are in the model's order, less those in the opposite one. Nothing if the model

@@ -16,6 +16,7 @@ struct Bill {
     std::map<std::string, double> seconds; ///< By size.
     std::size_t cut_short = 0;
     double best_slowdown = 0;
+    double least_finished_slowdown = HUGE_VAL; ///< Of the runs at any size that were not cut short.
     std::string notes;
 };
 
@@ -50,6 +51,9 @@ Bill search_at_cost(const Scratch& scratch, double budget, const std::function<d
         const double time = cutoff ? std::min(whole, cutoff->number()) : whole;
         bill.seconds[size] += time;
         bill.cut_short += time < whole ? 1 : 0;
+        if (time == whole) {
+            bill.least_finished_slowdown = std::min(bill.least_finished_slowdown, slowdown);
+        }
         program.send(fmt::format(R"({{"id": {}, "seconds": {}, "status": "{}", "metrics": {{"time": {}}}}})",
                                  expected_id, time, time < whole ? "timeout" : "ok", time) +
                      "\n");
@@ -84,9 +88,10 @@ TEST_CASE("a proxy that misleads or saves nothing is given up", "[proxy]")
 
 TEST_CASE("if the best of a misleading proxy is cut short, the rest of a short budget still gives an answer", "[proxy]")
 {
-    Bill misled = search_at_cost(Scratch(), 1000, [](double slowdown) { return 80 / slowdown; }, "null");
+    Bill misled = search_at_cost(
+        Scratch(), 1000, [](double slowdown) { return 100 / slowdown; }, "null");
     CHECK(misled.seconds["small"] > 300);
-    CHECK(misled.best_slowdown < 2);
+    CHECK(misled.best_slowdown == misled.least_finished_slowdown);
 }
 
 TEST_CASE("tune counts its proxies against the budget, and its winner is a real result", "[proxy]")

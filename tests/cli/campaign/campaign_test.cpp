@@ -187,8 +187,9 @@ TEST_CASE("after its deadline, resume only confirms what there is", "[campaign]"
 
 TEST_CASE("each problem's share of the time ends with its confirmation", "[campaign]")
 {
-    const ThreeProblems scratch;
+    const Scratch scratch;
     for (const std::string name : {"a", "b"}) {
+        write_counting_problem(scratch, name, 100'000);
         scratch.write(name + ".json", support::replace_all(scratch.read(name + ".json"), R"("deterministic": true)",
                                                            R"("baseline": {"x": 16})"));
     }
