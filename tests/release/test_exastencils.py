@@ -3,9 +3,11 @@
 import json
 import os
 import shutil
+import tempfile
 import unittest
 from pathlib import Path
 
+from cluster import is_installed, running_cluster
 from user import UserCase
 
 
@@ -29,6 +31,7 @@ class RealGenerator(UserCase):
             "Examples/lib/linux.platform",
             "--cpus",
             "2",
+            "--force",
         )
 
     def test_a_smoother_that_a_layer_file_sets_is_tuned_and_exported(self):
@@ -38,7 +41,7 @@ class RealGenerator(UserCase):
         )
         best = json.loads(
             self.succeed(
-                "lamarck", "tune", "problem.json", "--fix", "fixed.json", "--budget", "1", "--seed", "1", "--json"
+                "lamarck", "tune", "problem.json", "--fix", "fixed.json", "--budget", "2", "--seed", "1", "--json"
             )
         )
         self.assertLessEqual(best["metrics"]["reduction"], 1e-10)
@@ -47,8 +50,27 @@ class RealGenerator(UserCase):
         self.succeed("sh", "-c", command)
         self.assertRegex((self.folder / "Examples/Poisson/2D_FD_Poisson_fromL2.exa3").read_text(), r"numPre +=\s1\b")
 
-    def test_a_case_without_settings_runs_on_two_ranks(self):
+    def check_two_ranks(self, *allocation, run=None):
         self.init("Testing/SISC/2D_VarCoeff", "exa4")
-        printed = self.succeed("lamarck", "check", "problem.json", "--try")
+        (self.folder / "two.json").write_text(
+            json.dumps({"extends": "problem.json", "exastencils": {"run": run or {}}})
+        )
+        printed = self.succeed(*allocation, "lamarck", "check", "two.json", "--try")
         self.assertIn("mpiexec -n 2", printed)
         self.assertIn("It works", printed)
+
+    def test_a_case_without_settings_runs_on_two_ranks(self):
+        self.check_two_ranks()
+
+    @unittest.skipUnless("OPEN_MPI_5" in os.environ, "OPEN_MPI_5 is not set")
+    def test_it_runs_with_open_mpi_5(self):
+        self.put_on_path(Path(os.environ["OPEN_MPI_5"]) / "bin")
+        self.environment["OMPI_CXX"] = "g++"
+        self.check_two_ranks()
+
+    @unittest.skipUnless(is_installed(), "Slurm is not installed")
+    def test_it_runs_under_slurm_on_one_node_and_on_two(self):
+        with tempfile.TemporaryDirectory() as folder, running_cluster(Path(folder), 2) as slurm:
+            self.environment["SLURM_CONF"] = slurm.environment["SLURM_CONF"]
+            self.check_two_ranks(*slurm.salloc())
+            self.check_two_ranks(*slurm.salloc(), run={"nodes": 2})
