@@ -31,6 +31,30 @@ bool has_time_for(const Confirmation& confirmation, const RaceCandidates& finali
     return (problems::Protocol::k_fewest_rounds + 1) * round <= confirmation.dispatcher.seconds_left();
 }
 
+/// Enters the screened trials and then the cheapest, until there are `wanted` finalists or no time for another.
+/// False if the trials ran out first.
+bool fill_up(const Confirmation& confirmation, RaceCandidates& finalists, std::size_t wanted,
+             std::span<const results::TrialKey> screened)
+{
+    const auto is_complete_with = [&](const Trial& trial) {
+        if (finalists.all().size() < wanted) {
+            RaceCandidates more = finalists;
+            more.enter(trial);
+            if (more.all().size() > finalists.all().size() && !has_time_for(confirmation, more)) {
+                wanted = finalists.all().size();
+            } else {
+                finalists.enter(trial);
+            }
+        }
+        return finalists.all().size() >= wanted;
+    };
+    const results::Reader& reader = confirmation.reader;
+    if (std::ranges::none_of(screened, [&](results::TrialKey key) { return is_complete_with(reader.trial(key)); })) {
+        reader.cheapest(confirmation.study.search().revision, is_complete_with);
+    }
+    return finalists.all().size() == wanted;
+}
+
 bool would_overrun(const Dispatcher& dispatcher)
 {
     const double left_after = dispatcher.seconds_left() - dispatcher.policy().round_seconds(0);
@@ -80,22 +104,7 @@ std::optional<results::RaceResult> confirm(const Confirmation& confirmation, std
             finalists.enter(reader.trial(*unreduced));
             wanted += finalists.all().size() - before;
         }
-        const auto is_complete_with = [&](const Trial& trial) {
-            if (finalists.all().size() < wanted) {
-                RaceCandidates more = finalists;
-                more.enter(trial);
-                if (more.all().size() > finalists.all().size() && !has_time_for(confirmation, more)) {
-                    wanted = finalists.all().size();
-                } else {
-                    finalists.enter(trial);
-                }
-            }
-            return finalists.all().size() >= wanted;
-        };
-        if (std::ranges::none_of(screened,
-                                 [&](results::TrialKey key) { return is_complete_with(reader.trial(key)); })) {
-            reader.cheapest(search.revision, is_complete_with);
-        }
+        const bool may_be_more = fill_up(confirmation, finalists, wanted, screened);
         rules.candidates = finalists.all().size();
         // Alone with its duplicates, the baseline still has to be named the winner.
         if (rules.candidates == (rules.may_reference_win ? 0 : 1) ||
@@ -112,7 +121,7 @@ std::optional<results::RaceResult> confirm(const Confirmation& confirmation, std
         if (!race) {
             break;
         }
-        bool are_all_out = rules.candidates == wanted && rules.candidates > 1;
+        bool are_all_out = may_be_more && rules.candidates > 1;
         for (std::size_t index = 0; index < rules.candidates; ++index) {
             race->candidates[index].trial = finalists.all()[index].trial;
             are_all_out = are_all_out && (index == rules.reference || race->candidates[index].has_failed);
