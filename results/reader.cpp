@@ -7,6 +7,8 @@
 #include "support/error.hpp"
 #include "support/secrets.hpp"
 
+#include <queue>
+
 #include <fmt/core.h>
 
 namespace lamarck::results {
@@ -117,11 +119,12 @@ Evaluation evaluation_from(const Rows& row)
     return evaluation;
 }
 
+/// GROUP BY would sort all the rows.
 Tally tally_from(Rows&& rows)
 {
     Tally tally;
     while (rows.next()) {
-        tally[status_from(rows.text(0))] = rows.integer(1);
+        ++tally[status_from(rows.text(0))];
     }
     return tally;
 }
@@ -187,13 +190,12 @@ bool Reader::was_tuned(RevisionKey revision) const
 
 Tally Reader::tally(SearchKey search) const
 {
-    return tally_from(m_connection.query("SELECT status, count(*) FROM trial WHERE search = ? GROUP BY 1", {search}));
+    return tally_from(m_connection.query("SELECT status FROM trial WHERE search = ?", {search}));
 }
 
 Tally Reader::tally(RevisionKey revision) const
 {
-    return tally_from(m_connection.query(
-        fmt::format("SELECT status, count(*) FROM trial WHERE {} GROUP BY 1", k_in_revision), {revision}));
+    return tally_from(m_connection.query(fmt::format("SELECT status FROM trial WHERE {}", k_in_revision), {revision}));
 }
 
 Trial Reader::trial(TrialKey key) const
@@ -214,12 +216,16 @@ std::optional<Trial> Reader::find_trial(RevisionKey revision, const problems::As
 
 std::optional<Trial> Reader::cheapest(RevisionKey revision, const std::function<bool(const Trial&)>& accepts) const
 {
+    // A heap, since one of the first is nearly always accepted and ORDER BY would sort them all.
+    std::priority_queue<std::pair<double, TrialKey>, std::vector<std::pair<double, TrialKey>>, std::greater<>> left;
     for (Rows rows = m_connection.query(
-             fmt::format("SELECT id FROM trial WHERE {} AND cost NOT NULL ORDER BY coalesce(corrected, cost), id",
-                         k_in_revision),
+             fmt::format("SELECT coalesce(corrected, cost), id FROM trial WHERE {} AND cost NOT NULL", k_in_revision),
              {revision});
          rows.next();) {
-        if (Trial candidate = trial(TrialKey{rows.integer(0)}); accepts(candidate)) {
+        left.emplace(rows.real(0), TrialKey{rows.integer(1)});
+    }
+    for (; !left.empty(); left.pop()) {
+        if (Trial candidate = trial(left.top().second); accepts(candidate)) {
             return candidate;
         }
     }
