@@ -14,6 +14,8 @@ namespace lamarck::knowledge {
 using support::Json;
 namespace {
 
+using Ranges = std::map<std::string, DispatchTable::Range>;
+
 constexpr double k_unbounded = std::numeric_limits<double>::infinity();
 
 bool are_whole(const std::vector<std::string>& values)
@@ -147,48 +149,74 @@ private:
         return row;
     }
 
-    /// Settings that a constraint rules out somewhere in the ranges keep their own numbers only, and the baseline takes
-    /// the rest if it can.
+    /// Settings that a constraint rules out somewhere in the ranges keep less of them, and the baseline takes the rest
+    /// if it can.
     void add_with_ranges(DispatchTable::Row row, const problems::Problem& problem, const Aspects& variant)
     {
-        if (!holds_throughout(row, problem)) {
+        const std::optional<Ranges> valid = valid_part(row, problem);
+        if (valid != row.ranges) {
             DispatchTable::Row fallback{row.labels, row.ranges, {}, "baseline"};
             fallback.settings = problem.baseline ? problem.space.searched(*problem.baseline) : fallback.settings;
-            const bool has_fallback = problem.baseline && holds_throughout(fallback, problem);
+            const auto rest = problem.baseline ? valid_part(fallback, problem) : std::nullopt;
+            const bool has_fallback = rest && rest != valid;
+            m_table.gaps.push_back(fmt::format("The settings of {} break a constraint at numbers {}, which get {}.",
+                                               row.variant, valid ? "beyond the family's" : "near it",
+                                               has_fallback ? "the baseline" : "no row"));
             if (has_fallback) {
+                fallback.ranges = *rest;
                 m_fallbacks.push_back(std::move(fallback));
             }
-            m_table.gaps.push_back(
-                fmt::format("The settings of {} break a constraint at numbers near it, which get {}.", row.variant,
-                            has_fallback ? "the baseline" : "no row"));
             for (auto& [name, range] : row.ranges) {
-                range.low = range.high = support::parse_real(variant.at(name)).value();
+                const double own = support::parse_real(variant.at(name)).value();
+                range = valid ? valid->at(name) : DispatchTable::Range{own, own};
             }
         }
         m_table.rows.push_back(std::move(row));
     }
 
-    /// The ends of the ranges are tried first. Beyond the family's first and last number nothing is promised.
-    bool holds_throughout(const DispatchTable::Row& row, const problems::Problem& problem) const
+    /// The row's ranges, or else their part between the family's first and last number, if it meets the constraints.
+    std::optional<Ranges> valid_part(const DispatchTable::Row& row, const problems::Problem& problem) const
+    {
+        const Ranges inner = bounded(row.ranges, 1);
+        if (!holds_throughout(row.settings, inner, problem)) {
+            return std::nullopt;
+        }
+        const bool holds_beyond =
+            inner == row.ranges || holds_throughout(row.settings, bounded(row.ranges, m_options.reach), problem);
+        return holds_beyond ? row.ranges : inner;
+    }
+
+    /// Open ends are put `factor` times beyond the family's first and last number.
+    Ranges bounded(Ranges ranges, double factor) const
+    {
+        for (auto& [name, range] : ranges) {
+            const std::vector<double> numbers = as_numbers(m_table.grid.at(name)).value();
+            range.low = std::max(range.low, std::min(numbers.front() / factor, numbers.front() * factor));
+            range.high = std::min(range.high, std::max(numbers.back() / factor, numbers.back() * factor));
+        }
+        return ranges;
+    }
+
+    /// The ends of the ranges, which must be finite, are tried first.
+    bool holds_throughout(const problems::Assignment& settings, const Ranges& ranges,
+                          const problems::Problem& problem) const
     {
         support::Random random(0);
         problems::Definition definition = problem.definition;
         definition.document.erase("baseline");
         definition.document.erase("reduce");
-        for (std::size_t sample = 0; sample < m_options.samples && !row.ranges.empty(); ++sample) {
+        for (std::size_t sample = 0; sample < m_options.samples && !ranges.empty(); ++sample) {
             Aspects point;
-            for (const auto& [name, range] : row.ranges) {
-                const std::vector<std::string>& values = m_table.grid.at(name);
-                const bool is_whole = are_whole(values);
-                const double low = std::max(is_whole ? std::ceil(range.low) : range.low, as_numbers(values)->front());
-                const double high =
-                    std::min(is_whole ? std::floor(range.high) : range.high, as_numbers(values)->back());
-                point[name] = spell_number(
-                    std::lerp(low, high, sample < 2 ? static_cast<double>(sample) : random.unit()), is_whole);
+            for (const auto& [name, range] : ranges) {
+                const bool is_whole = are_whole(m_table.grid.at(name));
+                point[name] = spell_number(number_between(is_whole ? std::ceil(range.low) : range.low,
+                                                          is_whole ? std::floor(range.high) : range.high,
+                                                          sample < 2 ? static_cast<double>(sample) : random.unit()),
+                                           is_whole);
             }
             try {
                 if (!problems::read_problem(problems::with_aspects(definition, point))
-                         .space.match(row.settings)
+                         .space.match(settings)
                          .configuration) {
                     return false;
                 }

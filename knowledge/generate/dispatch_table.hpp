@@ -10,6 +10,8 @@ struct DispatchTable {
     struct Range {
         double low = 0;
         double high = 0;
+
+        bool operator==(const Range&) const = default;
     };
 
     struct Row {
@@ -34,6 +36,7 @@ struct DispatchOptions {
     double largest_ratio = 3;     ///< Between two numbers that are further apart, settings are predicted for more,
     std::size_t most_between = 3; ///< but for at most this many.
     std::size_t samples = 24;     ///< The points of a row's ranges at which its settings must meet the constraints.
+    double reach = 64;            ///< An open range is tried up to this factor beyond the family's numbers.
 };
 
 /// A row for each combination of the aspects' values that the `related` problems and the `listed` variants have. It

@@ -96,3 +96,13 @@ TEST_CASE("a dispatch table gives no size settings that break a constraint there
     CHECK_THAT(succeed(scratch, "knowledge dispatch --output t.h").err, has("size=1024 break a constraint"));
     CHECK(dispatched(scratch, "cc", {R"("col", 1024)", R"("col", 1001)"}) == "8 b\n2 b\n");
 }
+
+TEST_CASE("a dispatch table ends where its settings break a constraint beyond the family's sizes", "[variants]")
+{
+    const Scratch scratch;
+    write_sized_family(scratch, "block == 2 or size < 5000");
+    succeed(scratch, "tune f.json --variant layout=col --budget 12");
+    CHECK_THAT(succeed(scratch, "knowledge dispatch --output t.h").err,
+               has("beyond the family's, which get the baseline"));
+    CHECK(dispatched(scratch, "cc", {R"("col", 1001)", R"("col", 6000)", R"("col", 3)"}) == "8 b\n2 b\n2 b\n");
+}
