@@ -8,6 +8,7 @@ import json
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from harness import LAMARCK, meets_limit, output, run, scratch
@@ -89,16 +90,21 @@ def measure_cost(folder: Path) -> bool:
     return meets_limit("CPU time against 0.1.0", seconds[variant] / seconds[released], 0.45, "")
 
 
-def count_configurations(folder: Path, seed: int) -> bool:
-    variant = folder / "poisson-variants" / "2D-constant.json"
-    counts = []
-    for file in (with_released_commands(variant), variant):
-        options = ["--db", f"{file.stem}.db", "--time", "20m", "--seed", seed, "--jobs", len(os.sched_getaffinity(0))]
+def count_configurations(folder: Path, shares: list[list[int]], seed: int) -> bool:
+    """The two searches run at the same time, each on its share of the CPUs."""
+
+    def count(file: Path, cpus: list[int]) -> int:
+        os.sched_setaffinity(0, cpus)
+        options = ["--db", f"{file.stem}.db", "--time", "20m", "--seed", seed, "--jobs", len(cpus)]
         answer = json.loads(output(folder, "tune", file, *options, "--json"))
         searches = json.loads(output(folder, "status", "--db", f"{file.stem}.db", "--json"))["searches"]
-        counts.append(sum(search["trials"] for search in searches))
         print(f"{file.stem}: {answer['speedup']:.2f}x, trials", {one["problem"]: one["trials"] for one in searches})
-    return meets_limit("configurations with 0.1.0's commands, against now", counts[0] / counts[1], 1 / 3)
+        return sum(search["trials"] for search in searches)
+
+    variant = folder / "poisson-variants" / "2D-constant.json"
+    with ThreadPoolExecutor() as pool:
+        released, now = pool.map(count, (with_released_commands(variant), variant), shares)
+    return meets_limit("configurations with 0.1.0's commands, against now", released / now, 1 / 3)
 
 
 def tune(folder: Path, variant: str, *options: object) -> str:
@@ -153,6 +159,10 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--keep", type=Path, help="work in this folder")
     options = parser.parse_args()
+    cpus = sorted(os.sched_getaffinity(0))
+    halves = [cpus[: len(cpus) // 2], cpus[-(len(cpus) // 2) :]]
+    if options.proxy:
+        os.sched_setaffinity(0, halves[0])
     with scratch() as temporary:
         folder = options.keep.resolve() if options.keep else temporary
         folder.mkdir(exist_ok=True)
@@ -164,7 +174,7 @@ def main() -> int:
         if options.cost:
             is_met = measure_cost(folder)
         elif options.proxy:
-            is_met = count_configurations(folder, options.seed)
+            is_met = count_configurations(folder, halves, options.seed)
         else:
             is_met = experiment(folder, options.budget, options.full_budget, options.seed)
     return 0 if is_met else 1
