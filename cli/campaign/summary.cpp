@@ -4,7 +4,6 @@
 #include "cli/printing/output.hpp"
 #include "cli/printing/recipe.hpp"
 #include "cli/process/signals.hpp"
-#include "models/summary.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
 
@@ -23,16 +22,10 @@ std::string state_of(const CampaignPart& part)
     return !part.fault.empty() ? "error" : part.search ? name_of(part.search->stop_reason) : "waiting";
 }
 
-/// The same value as in the search's own report.
 std::string best_cell(const BestResult& best_result)
 {
-    if (!best_result.best) {
-        return "-";
-    }
-    const std::optional<results::RaceResult>& race = best_result.race;
-    const double cost =
-        race ? models::median(race->candidates[race->winner.value()].costs) : best_result.best->cost.value();
-    return figure(best_result.selection.problem.goal.cost_of(cost));
+    const problems::Goal& goal = best_result.selection.problem.goal;
+    return best_result.best ? figure(goal.cost_of(search::shown_cost(*best_result.best, best_result.race))) : "-";
 }
 
 std::string speedup_cell(const BestResult& best_result)

@@ -114,7 +114,8 @@ void print_front(const BestResult& best_result)
     print("Pareto front:");
     Rows rows{{"trial", goal.objective.formula.text(), goal.second->formula.text(), "configuration"}};
     for (const auto& [trial, second] : best_result.front) {
-        rows.push_back({std::to_string(number_of(trial.key)), figure(goal.cost_of(trial.cost.value())), figure(second),
+        rows.push_back({std::to_string(number_of(trial.key)), figure(goal.cost_of(trial.ranked_cost().value())),
+                        figure(second),
                         problem.space.searched(results::configuration_of(trial, problem).value()).str()});
     }
     print_table(rows, "  ");
@@ -211,7 +212,8 @@ void print_best_result(const BestResult& best_result)
     problems::Metrics others = best_result.best->metrics;
     others.erase(goal.objective.formula.text());
     if (!others.empty()) {
-        rows.push_back({"Metrics:", describe(others, best_result.units)});
+        rows.push_back({"Metrics:", describe(others, best_result.units) +
+                                        (best_result.best->corrected ? " (not corrected for drift)" : "")});
     }
     print_table(rows);
     print_configuration(best_result);

@@ -208,6 +208,9 @@ Json trial_json(const Trial& trial, const problems::Problem& problem)
                               {"metrics", problems::metrics_json(trial.metrics)},
                               {"objective", trial.cost ? Json(problem.goal.cost_of(*trial.cost)) : Json()},
                               {"sample_count", trial.samples}});
+    if (trial.cost && trial.corrected) {
+        json.set("corrected_objective", problem.goal.cost_of(*trial.corrected));
+    }
     if (!trial.outcome.repairs.empty()) {
         json.set("asked", trial.asked.json());
         json.set("repairs", trial.outcome.repairs.json());

@@ -192,7 +192,8 @@ private:
         const problems::Space left = problems::narrowed(m_real.resolved.problem.space, m_plan.fixed_parameters);
         std::optional<results::Trial> worst;
         m_writer.reader().each_trial(m_proxies.front().search->revision, [&](const results::Trial& trial) {
-            if (trial.cost && (!worst || trial.cost > worst->cost) && left.match(trial.asked).configuration) {
+            if (trial.cost && (!worst || trial.ranked_cost() > worst->ranked_cost()) &&
+                left.match(trial.asked).configuration) {
                 worst = trial;
             }
         });

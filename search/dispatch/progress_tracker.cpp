@@ -37,7 +37,7 @@ ProgressTracker::ProgressTracker(const Study& study, const problems::Problem& pr
     }
     if (problem.baseline) {
         const auto baseline = reader.find_trial(search.revision, problem.space.searched(*problem.baseline));
-        m_baseline_cost = baseline ? baseline->cost : std::nullopt;
+        m_baseline_cost = baseline ? baseline->ranked_cost() : std::nullopt;
     }
 }
 
@@ -46,7 +46,7 @@ bool ProgressTracker::count(const StoredResult& stored)
     m_trials += stored.job.is_repeat() ? 0 : 1;
     m_failures += stored.job.is_repeat() || stored.cost ? 0 : 1;
     if (stored.job.configuration == m_problem.baseline) {
-        m_baseline_cost = m_study.writer().reader().trial(stored.trial).cost;
+        m_baseline_cost = m_study.writer().reader().trial(stored.trial).ranked_cost();
     }
     return stored.is_new_winner && (!m_earlier_cost || m_study.winner_cost() < m_earlier_cost);
 }

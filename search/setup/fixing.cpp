@@ -130,7 +130,7 @@ std::vector<std::string> caveats_of_fixing(const results::Reader& reader, const 
     }
     const results::Selection whole = results::select_revision(reader, best_result.selection.revision);
     const auto overall = results::best_trial(reader, whole);
-    if (overall && overall->cost < best_result.best->cost &&
+    if (overall && overall->ranked_cost() < best_result.best->ranked_cost() &&
         !ends_up_in(best_result.selection.problem.space, *overall, whole.problem)) {
         caveats.push_back(fmt::format("Note: trial {} measured better, with other values than the fixed ones; "
                                       "`lamarck best` shows it.",

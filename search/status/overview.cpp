@@ -32,7 +32,7 @@ std::optional<double> allowed_best(const results::Reader& reader, const SearchOv
     const auto next = reader.cheapest(one.revision.key, [&](const results::Trial& trial) {
         return trial.search == one.search.key && is_allowed(trial);
     });
-    return next ? std::optional(problem.goal.cost_of(next->cost.value())) : std::nullopt;
+    return next ? std::optional(problem.goal.cost_of(shown_cost(*next, one.search.race))) : std::nullopt;
 }
 
 } // namespace

@@ -30,6 +30,28 @@ TEST_CASE("a step in the machine's speed does not hide the best configuration")
     CHECK(std::stod(at(answer, "speedup")) == Approx(2).epsilon(0.02));
 }
 
+TEST_CASE("the Pareto front is corrected for a step in the machine's speed")
+{
+    const Scratch scratch;
+    write_changing_machine(scratch, "(1000 + c % 3) * ($1 == 1 ? 4 : $1 == 7 ? 2 : 3) * (c > 5 ? 3 : 1)",
+                           R"("parameters": {"n": {"range": [1, 12]}}, "baseline": {"n": 1},
+                              "objective": [{"minimize": "time"}, {"minimize": "0 * time"}])");
+    const support::Json answer = succeed(scratch, "tune p.json --seed 2 --json").json();
+    CHECK(at(answer, "pareto_front.0.config.n") == "7");
+    CHECK(std::stod(at(answer, "objective")) == Approx(6000).epsilon(0.01));
+    CHECK(std::stod(at(answer, "corrected_objective")) == Approx(2000).epsilon(0.01));
+}
+
+TEST_CASE("a campaign's table has the corrected figure of an unconfirmed best")
+{
+    const Scratch scratch;
+    write_changing_machine(
+        scratch, "($1 == 1 ? 2000 : 1000) * (c > 3 ? 3 : 1) + $(test $c = 50 && kill $(cat pid); echo 0)",
+        R"("parameters": {"n": {"range": [1, 99]}}, "baseline": {"n": 1}, "variants": {"v": ["a", "b"]})");
+    const std::string out = shell(scratch, "sh -c 'echo $$ > pid; exec lamarck tune p.json --budget 190' | tr -s ' '");
+    CHECK_THAT(out, has("Best: time = 1000 (") && has("corrected for drift") && has(" 1000 2.000x (not confirmed)"));
+}
+
 TEST_CASE("a disturbance during the reduction does not cost the winner a setting that matters")
 {
     const Scratch scratch;
