@@ -118,14 +118,14 @@ std::vector<bool> levels_to_keep(const FamilyModel& model, Slot slot, const std:
     return is_kept;
 }
 
-/// Of the sources that a parameter follows.
+/// Of the sources that a parameter follows. Rounded, since their shares need not add up to exactly 1.
 double trials_behind(const FamilyModel& model, Slot slot)
 {
     double trials = 0;
     for (std::size_t source = 0; source < model.sources().size(); ++source) {
         trials += model.parameters()[slot].shares[source] * static_cast<double>(model.sources().all()[source].trials);
     }
-    return trials;
+    return std::round(trials);
 }
 
 /// Whether some value is clearly worse than the best. Otherwise what looks better may be noise, or drift.
