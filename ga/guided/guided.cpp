@@ -119,10 +119,13 @@ private:
         return drawn ? std::optional(Proposal{std::move(*drawn), Origin::random, population}) : std::nullopt;
     }
 
-    /// A search that knows no more than its baseline starts with what the related problems recommend.
+    /// A search that knows no more than its baseline starts with what the related problems recommend. A baseline
+    /// that the fixed parameters rule out is followed by the nearest configuration to it.
     const problems::Configuration* untried_recommendation() const
     {
-        if (m_context.transfer_prior == nullptr || m_context.history.size() > 1) {
+        const std::size_t baselines =
+            m_context.baseline && !problems::lies_in(m_context.space, *m_context.baseline) ? 2 : 1;
+        if (m_context.transfer_prior == nullptr || m_context.history.size() > baselines) {
             return nullptr;
         }
         const problems::Configuration& best = m_context.transfer_prior->top_configurations().front();

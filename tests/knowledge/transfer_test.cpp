@@ -171,6 +171,25 @@ TEST_CASE("what is inherited obeys the fixed parameters", "[transfer]")
     }
 }
 
+TEST_CASE("the recommendation follows a baseline that is ruled out, and the nearest configuration to it", "[transfer]")
+{
+    problems::Problem problem = Variant{1}.problem();
+    Assignment baseline;
+    for (const std::string& name : k_names) {
+        baseline.set(name, problems::Value(0));
+    }
+    problem.baseline = problem.space.match(baseline).configuration;
+    const auto family_model = FamilyModel::of(problem, "", usual_family());
+    const Configuration& recommended = family_model->top_configurations().front();
+    ga::Tuner tuner(problem, {.seed = 1},
+                    {.fixed_parameters = Assignment({{"b", problem.space.searched(recommended).get("b")}}),
+                     .needs_baseline = true,
+                     .transfer_prior = family_model.get()});
+    CHECK(tuner.ask({10}).value().proposal.origin == ga::Origin::baseline);
+    CHECK(tuner.ask({9}).value().proposal.origin == ga::Origin::start);
+    CHECK(tuner.ask({8}).value().proposal.configuration == recommended);
+}
+
 TEST_CASE("nothing is inherited from too few trials, or without a shared parameter", "[transfer]")
 {
     const std::vector<RelatedProblem> brief{run_search({9}, {}, knowledge::SourceOptions().fewest_trials - 1).stored};
