@@ -125,7 +125,7 @@ void add_parameter(CarryOver& result, const FamilyModel& model, problems::Slot s
         std::size_t agreeing = 0;
         for (const std::size_t member : group.members) {
             shares[member] = 1 / static_cast<double>(group.members.size());
-            agreeing += is_at_best(profiles[member][group.level]) ? 1 : 0;
+            agreeing += shows_gain(profiles[member], group.level) ? 1 : 0;
         }
         if (const double gain = gain_of(profiles, shares, group.level); gain > 0) {
             result.findings.push_back({parameter.name,

@@ -14,7 +14,7 @@ struct CarryOver {
 
         std::string aspect;                     ///< Empty if it holds for all problems.
         std::vector<std::string> aspect_values; ///< Those for which it holds. Numbers are neighbours, and rise.
-        std::size_t agreeing = 0;               ///< The problems that are at their best with it,
+        std::size_t agreeing = 0;               ///< The problems that each show its gain,
         std::size_t able = 0;                   ///< of those that have varied the parameter.
     };
 

@@ -1,6 +1,7 @@
 #include "knowledge/transfer/value_evidence.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace lamarck::knowledge {
@@ -67,8 +68,10 @@ void add_sources(ValueEvidence& evidence, const FamilyModel& model, const Family
             continue;
         }
         ++evidence.able;
-        if (is_at_best(profile[level]) || is_clearly_worse(profile[level])) {
-            (is_at_best(profile[level]) ? evidence.agreeing : evidence.opposing).push_back(sources.all()[source].label);
+        if (shows_gain(profile, level)) {
+            evidence.agreeing.push_back(sources.all()[source].label);
+        } else if (is_clearly_worse(profile[level])) {
+            evidence.opposing.push_back(sources.all()[source].label);
         }
     }
 }
@@ -89,6 +92,11 @@ double gain_of(const std::vector<ValueProfile>& profiles, std::span<const double
         }
     }
     return gain > std::max(k_negligible_regret, std::sqrt(variance)) ? gain : 0;
+}
+
+bool shows_gain(const ValueProfile& profile, std::size_t level)
+{
+    return is_at_best(profile[level]) && gain_of({profile}, std::array{1.0}, level) > 0;
 }
 
 std::vector<ValueEvidence> evidence_for_values(const FamilyModel& model)

@@ -39,7 +39,7 @@ Html findings_figure(std::span<const CarryOver::Finding> findings, std::size_t v
     for (std::size_t index = 0; index < findings.size(); ++index) {
         const CarryOver::Finding& finding = findings[index];
         const auto row = static_cast<double>(index);
-        const std::string evidence = fmt::format("best in {} of {}", finding.agreeing, finding.able);
+        const std::string evidence = fmt::format("seen in {} of {}", finding.agreeing, finding.able);
         chart.box({0, row - 0.33}, {100 * finding.gain, row + 0.33}, {finding.aspect.empty() ? "blue" : "best"});
         chart.margin_note(row, fmt::format("for {}; {}", html::shortened(scope_of(finding, variants), 26), evidence));
         chart.row_tip(row, fmt::format("{} = {} for {}\ngains {:.0f} %; {}", finding.name,
@@ -49,8 +49,8 @@ Html findings_figure(std::span<const CarryOver::Finding> findings, std::size_t v
     return html::figure(
         chart.html(),
         "The gain is a share of the best performance, with the other parameters at their best. On the right are the "
-        "variants for which a value holds, and how many of those that tried the parameter are at their best with "
-        "it. None of them is clearly better with another value.");
+        "variants for which a value holds, and how many of those that tried the parameter show its gain by "
+        "themselves. None of them is clearly better with another value.");
 }
 
 Html named_group(const std::string& heading, const std::string& meaning, const std::vector<std::string>& names)

@@ -1,5 +1,6 @@
 #include "knowledge/generate/narrowing.hpp"
 #include "knowledge/generate/variant_grid.hpp"
+#include "knowledge/transfer/value_evidence.hpp"
 #include "problems/file/variants.hpp"
 #include "problems/space/sampler.hpp"
 #include "problems/space/size.hpp"
@@ -86,6 +87,24 @@ TEST_CASE("a numeric aspect is a quantity, whatever its scale and sign", "[famil
     CHECK_THAT(recommended_at(at(asked), related), testing::has("block=8 order=c"));
 }
 
+TEST_CASE("a problem that cannot tell a parameter's values apart does not confirm one", "[family_model]")
+{
+    CHECK(knowledge::shows_gain({{0, 0.02}, {0.5, 0.02}}, 0));
+    CHECK_FALSE(knowledge::shows_gain({{0, 0.02}, {0.5, 0.02}}, 1));
+    CHECK_FALSE(knowledge::shows_gain({{0, 0.2}, {0.05, 0.2}}, 0));
+
+    const CostOf by_order = [](const problems::Assignment& values) {
+        return values.get("order") == problems::Value("b") ? 1 : 1.5;
+    };
+    const std::vector related{measured_at("code=p", best_at(2, "b")), measured_at("code=q", best_at(2, "b")),
+                              measured_at("code=r", by_order, 20, 0.1)};
+    const problems::Problem problem = problem_at("code=s");
+    const auto evidence = knowledge::evidence_for_values(*knowledge::FamilyModel::of(problem, "", related));
+    const auto simd = std::ranges::find(evidence, "simd", &knowledge::ValueEvidence::name);
+    REQUIRE(simd != evidence.end());
+    CHECK(simd->agreeing == std::vector<std::string>{"code=p", "code=q"});
+}
+
 TEST_CASE("narrowing fixes what is sure, lists what is not, and keeps a winner", "[family_model]")
 {
     const std::vector related{measured_at("code=p", best_at(2, "b")), measured_at("code=q", best_at(2, "c")),
@@ -119,6 +138,17 @@ TEST_CASE("nothing is fixed on short searches, and hardly anything on noise", "[
                 .size();
     }
     CHECK(fixed <= 1);
+}
+
+TEST_CASE("searches of exactly the fewest trials are long enough to fix a value", "[family_model]")
+{
+    const problems::Problem problem = problem_at("size=100");
+    std::vector<knowledge::RelatedProblem> related;
+    for (int size = 1; size <= 12; ++size) {
+        related.push_back(measured_at(fmt::format("size={}", size), best_at(2, "b"), 20));
+        const auto narrowing = knowledge::narrow(*knowledge::FamilyModel::of(problem, "", related), std::nullopt);
+        CHECK_FALSE(narrowing.fixed_parameters.allows("simd", problems::Value(false)));
+    }
 }
 
 TEST_CASE("the variant to tune next lies along the aspect that matters", "[family_model]")
