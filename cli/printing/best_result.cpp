@@ -15,6 +15,7 @@
 #include "tools/flags/recipe.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -57,15 +58,23 @@ std::string explain(StopReason stop_reason)
     return "an input has changed";
 }
 
+/// A number can exceed the problem's count of trials, since it counts those of all problems.
+std::string trial_name(results::TrialKey trial, const BestResult& best_result)
+{
+    return fmt::format("trial {}{}", number_of(trial),
+                       std::cmp_greater(number_of(trial), results::total_of(best_result.tally)) ? " of the database"
+                                                                                                : "");
+}
+
 std::string describe_trial(const results::Trial& trial, const BestResult& best_result)
 {
     if (!trial.cost) {
-        return fmt::format("trial {}, {}", number_of(trial.key), describe_failure(trial.outcome));
+        return fmt::format("{}, {}", trial_name(trial.key, best_result), describe_failure(trial.outcome));
     }
-    return fmt::format("{} (trial {}, {}{}{})",
+    return fmt::format("{} ({}, {}{}{})",
                        describe_cost(*trial.ranked_cost(), best_result.selection.problem.goal, best_result.units),
-                       number_of(trial.key), trial.samples > 1 ? "median of " : "", count_of(trial.samples, "run"),
-                       trial.corrected ? ", corrected for drift" : "");
+                       trial_name(trial.key, best_result), trial.samples > 1 ? "median of " : "",
+                       count_of(trial.samples, "run"), trial.corrected ? ", corrected for drift" : "");
 }
 
 using Rows = std::vector<std::vector<std::string>>;
@@ -84,13 +93,15 @@ Rows unconfirmed_rows(const BestResult& best_result)
     return rows;
 }
 
-Rows confirmed_rows(const results::RaceResult& race, const problems::Goal& goal, const problems::Units& units)
+Rows confirmed_rows(const results::RaceResult& race, const BestResult& best_result)
 {
+    const problems::Goal& goal = best_result.selection.problem.goal;
     const auto line = [&](std::size_t index) {
         const results::RaceResult::Candidate& candidate = race.candidates[index];
-        return fmt::format("{}, trial {}",
-                           candidate.has_failed ? "failed when it was run again" : describe(candidate, goal, units),
-                           number_of(candidate.trial.value()));
+        return fmt::format("{}, {}",
+                           candidate.has_failed ? "failed when it was run again"
+                                                : describe(candidate, goal, best_result.units),
+                           trial_name(candidate.trial.value(), best_result));
     };
     Rows rows{{"Best:", line(race.winner.value())}};
     for (std::size_t index = 0; index < race.candidates.size(); ++index) {
@@ -200,8 +211,7 @@ void print_best_result(const BestResult& best_result)
                                                                : "No configuration with the fixed values has worked.");
         return;
     }
-    auto rows =
-        best_result.race ? confirmed_rows(*best_result.race, goal, best_result.units) : unconfirmed_rows(best_result);
+    auto rows = best_result.race ? confirmed_rows(*best_result.race, best_result) : unconfirmed_rows(best_result);
     if (const auto reason = search::explain_speedup(best_result)) {
         rows.push_back({"", *reason});
     }
@@ -212,8 +222,9 @@ void print_best_result(const BestResult& best_result)
     problems::Metrics others = best_result.best->metrics;
     others.erase(goal.objective.formula.text());
     if (!others.empty()) {
-        rows.push_back({"Metrics:", describe(others, best_result.units) +
-                                        (best_result.best->corrected ? " (not corrected for drift)" : "")});
+        rows.push_back(
+            {"Metrics:", describe(others, best_result.units) +
+                             (best_result.best->corrected && !best_result.race ? " (not corrected for drift)" : "")});
     }
     print_table(rows);
     print_configuration(best_result);

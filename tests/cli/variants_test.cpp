@@ -67,6 +67,15 @@ TEST_CASE("tune runs a campaign over a file's variants, and other commands choos
     CHECK(run(scratch, "tune f.json --output f.json").status == 2);
 }
 
+TEST_CASE("best says why a trial's number exceeds the problem's count", "[variants]")
+{
+    const Scratch scratch;
+    write_sized_family(scratch);
+    CHECK_THAT(succeed(scratch, "tune f.json --variant layout=row,size=64").out, !has("of the database"));
+    succeed(scratch, "tune f.json --variant layout=col,size=64");
+    CHECK_THAT(succeed(scratch, "best --problem f-col-64").out, has(" of the database, 1 run)"));
+}
+
 TEST_CASE("a dispatch table compiles as C and C++, and covers untuned variants and the sizes between", "[variants]")
 {
     const Scratch scratch;
