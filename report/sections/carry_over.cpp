@@ -39,7 +39,9 @@ Html findings_figure(std::span<const CarryOver::Finding> findings, std::size_t v
     for (std::size_t index = 0; index < findings.size(); ++index) {
         const CarryOver::Finding& finding = findings[index];
         const auto row = static_cast<double>(index);
-        const std::string evidence = fmt::format("seen in {} of {}", finding.agreeing, finding.able);
+        const std::string evidence = finding.agreeing == 0
+                                         ? fmt::format("seen in the {} together", finding.able)
+                                         : fmt::format("seen in {} of {}", finding.agreeing, finding.able);
         chart.box({0, row - 0.33}, {100 * finding.gain, row + 0.33}, {finding.aspect.empty() ? "blue" : "best"});
         chart.margin_note(row, fmt::format("for {}; {}", html::shortened(scope_of(finding, variants), 26), evidence));
         chart.row_tip(row, fmt::format("{} = {} for {}\ngains {:.0f} %; {}", finding.name,

@@ -48,7 +48,8 @@ TEST_CASE("a campaign's table has the corrected figure of an unconfirmed best")
     write_changing_machine(
         scratch, "($1 == 1 ? 2000 : 1000) * (c > 3 ? 3 : 1) + $(test $c = 50 && kill $(cat pid); echo 0)",
         R"("parameters": {"n": {"range": [1, 99]}}, "baseline": {"n": 1}, "variants": {"v": ["a", "b"]})");
-    const std::string out = shell(scratch, "sh -c 'echo $$ > pid; exec lamarck tune p.json --budget 190' | tr -s ' '");
+    const std::string out =
+        shell(scratch, R"(sh -c 'echo $$ > pid; exec "$0" tune p.json --budget 190 --seed 2' "$PROGRAM" | tr -s ' ')");
     CHECK_THAT(out, has("Best: time = 1000 (") && has("corrected for drift") && has(" 1000 2.000x (not confirmed)"));
 }
 
