@@ -113,19 +113,31 @@ void add_alignment(SpaceBuilder& builder)
     }
 }
 
-/// The widest are not always the fastest, since they can lower the clock rate.
+/// One for each of the two largest widths, since the widest can lower the clock rate. AVX2 takes the place of AVX: it
+/// adds fused multiply-add, which a search can miss if it learns from problems that memory limits.
+std::vector<std::string> sets_worth_trying(std::vector<std::string> sets)
+{
+    if (support::is_among("AVX2", sets)) {
+        std::erase(sets, "AVX");
+    }
+    return {sets.end() - std::min<std::ptrdiff_t>(2, std::ssize(sets)), sets.end()};
+}
+
 void add_instruction_sets(SpaceBuilder& builder, const std::vector<std::string>& sets)
 {
     const std::string key(k_instruction_set);
     if (sets.empty()) {
         return;
     }
+    const std::vector<std::string> tried = sets_worth_trying(sets);
     if (const Value own = builder.user().value(key); !support::is_among(own.text(), sets)) {
         builder.change(key, Value(sets.back()));
         builder.note(fmt::format("this machine has no {}, so vector code uses {}", own.text(), sets.back()));
+    } else if (!builder.user().value("opt_vectorize").truth() && !support::is_among(own.text(), tried)) {
+        // The baseline does not use its own set, so the space need not hold it.
+        builder.change(key, Value(sets.back()));
     }
-    constexpr std::ptrdiff_t k_widest = 3;
-    builder.search(key, {sets.end() - std::min(k_widest, std::ssize(sets)), sets.end()}, "opt_vectorize");
+    builder.search(key, {tried.begin(), tried.end()}, "opt_vectorize");
 }
 
 } // namespace
