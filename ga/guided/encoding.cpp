@@ -137,8 +137,7 @@ std::vector<float> Encoding::point_of(const Configuration& configuration) const
 // near zero, and are held there only loosely.
 models::KernelPrior Encoding::prior(bool is_deterministic) const
 {
-    const auto choices = static_cast<float>(std::max<std::size_t>(m_choices, 1));
-    const float share = m_options.usual_choices / choices;
+    const float share = usual_share();
     const float scale = share < 1 ? share * share : share;
     models::Kernel kernel{.additive = m_options.additive,
                           .noise = is_deterministic ? m_options.roughness : m_options.noise};

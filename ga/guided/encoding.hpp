@@ -13,10 +13,17 @@ public:
     explicit Encoding(const problems::Space& space, std::optional<problems::Configuration> baseline = {},
                       const EncodingOptions& options = {});
 
+    const problems::Space& space() const { return m_space; }
     std::size_t width() const { return m_features.size(); }
 
     /// The number of parameters that have more than one value.
     std::size_t choices() const { return m_choices; }
+
+    /// The usual number of choices over this space's. Below 1 the space is wide, and about this share of them matter.
+    float usual_share() const
+    {
+        return m_options.usual_choices / static_cast<float>(std::max<std::size_t>(m_choices, 1));
+    }
 
     std::vector<float> point_of(const problems::Configuration& configuration) const;
     models::KernelPrior prior(bool is_deterministic) const;

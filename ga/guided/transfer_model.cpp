@@ -35,8 +35,11 @@ double variance_of(std::span<const double> values)
 } // namespace
 
 TransferModel::TransferModel(Setting setting, std::span<const Trial> trials, std::span<const Pending> pending)
-    : m_setting(std::move(setting)), m_scale(costs_of(trials))
+    : m_setting(std::move(setting)), m_scale(costs_of(trials)), m_tried(m_setting.encoding.space())
 {
+    for (const Trial& trial : trials) {
+        m_tried.add(trial.asked);
+    }
     const TransferOptions& options = m_setting.options;
     const std::vector<double> costs = costs_of(trials);
     std::vector<Configuration> configurations;
@@ -161,6 +164,7 @@ void TransferModel::add_pending(std::span<const Pending> pending)
     std::vector<Configuration> configurations;
     for (const Pending& one : pending) {
         configurations.push_back(one.configuration);
+        m_tried.add(one.configuration);
     }
     const Design awaited = design(configurations);
     const models::Points points = m_fit.points(awaited, m_setting.options.level_deviation);
@@ -208,9 +212,14 @@ double TransferModel::cost_at(double regret) const
 std::vector<double> TransferModel::acquisition_values(std::span<const Configuration> configurations,
                                                       const models::Points& /*points*/) const
 {
+    // The kernel of a wide space keeps only the square of the share of each parameter's weight. This stands for the
+    // rest.
+    const double share = std::min(m_setting.encoding.usual_share(), 1.0F);
+    const double each = m_setting.options.untried_deviation * std::sqrt(share * (1 - share * share));
     std::vector<double> values;
     for (models::Normal& regret : regrets(configurations)) {
-        regret.deviation *= m_setting.deviation_factor;
+        const double untried = m_tried.count_untried(configurations[values.size()]);
+        regret.deviation = m_setting.deviation_factor * std::hypot(regret.deviation, each * std::sqrt(untried));
         values.push_back(regret.log_expected_improvement(m_best - m_setting.options.regret_margin));
     }
     return values;

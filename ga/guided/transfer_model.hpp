@@ -3,6 +3,7 @@
 #include "ga/guided/acquisition_function.hpp"
 #include "ga/guided/encoding.hpp"
 #include "ga/guided/training_set.hpp"
+#include "ga/guided/tried_values.hpp"
 #include "ga/strategy/transfer_prior.hpp"
 #include "models/loss.hpp"
 
@@ -14,7 +15,9 @@ namespace lamarck::ga::guided {
 /// become zero or negative.
 ///
 /// Its values are regrets: losses against the best result so far, flattened towards the bad end, where they matter
-/// little and vary most. As an acquisition function it gives the expected improvement.
+/// little and vary most. As an acquisition function it gives the expected improvement. In a wide space, each value that
+/// the problem has not tried adds to the variance, since it may matter here though it did not in the sources. So one
+/// proposal tries many values that look harmless, where otherwise each would need a trial of its own.
 class TransferModel : public AcquisitionFunction {
 public:
     struct Setting {
@@ -82,6 +85,7 @@ private:
     Setting m_setting;
     models::LossScale m_scale;
     std::vector<double> m_references; ///< For each source, its lowest loss among the trials.
+    TriedValues m_tried;
     Fit m_fit;
     double m_trust = 1;
     double m_best = 0;

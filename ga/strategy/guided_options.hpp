@@ -145,6 +145,7 @@ struct TransferOptions {
     double own_roughness = 0.004;   ///< The noise variance that the own part has even without measurement noise.
     double least_noise = 0.03;      ///< The least deviation of a noisy measurement, in regret.
     double regret_per_prior_mean = 0.09; ///< The regret that one unit of Encoding::prior_mean adds.
+    double untried_deviation = 0.11;     ///< Of the effect of an untried value of a parameter that matters, in regret.
     double regret_margin = 0.012;        ///< Smaller improvements do not count.
     std::size_t best_in_subset = 40;     ///< The model is fitted to this many of the best trials.
     std::size_t others_in_subset = 40;   ///< It is also fitted to this many others, spread evenly by rank.

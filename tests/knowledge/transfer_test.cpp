@@ -3,6 +3,7 @@
 #include "ga/tuner.hpp"
 #include "knowledge/transfer/similarity.hpp"
 #include "knowledge/transfer/suggestion.hpp"
+#include "problems/space/sampler.hpp"
 #include "support/random.hpp"
 #include "tests/harness/catch.hpp"
 #include "tests/harness/scratch.hpp"
@@ -188,6 +189,43 @@ TEST_CASE("the recommendation follows a baseline that is ruled out, and the near
     CHECK(tuner.ask({10}).value().proposal.origin == ga::Origin::baseline);
     CHECK(tuner.ask({9}).value().proposal.origin == ga::Origin::start);
     CHECK(tuner.ask({8}).value().proposal.configuration == recommended);
+}
+
+TEST_CASE("a short search of a wide space finds the switch that matters only to its own problem", "[transfer]")
+{
+    constexpr std::size_t k_switches = 24;
+    std::string parameters;
+    for (std::size_t index = 0; index < k_switches; ++index) {
+        parameters += fmt::format(R"({}"s{}": [false, true])", index == 0 ? "" : ",", index);
+    }
+    problems::Problem problem = testing::problem_from(R"({"parameters": {)" + parameters + "}}");
+    problem.baseline = Configuration{std::vector(k_switches, problem.space.parameters().front().domain.at(0))};
+    const auto is_on = [&](const Configuration& configuration, std::size_t slot) {
+        return configuration.genes[slot] != problem.baseline->genes[slot];
+    };
+    RelatedProblem source{{{.name = "source"}, {}, problem, {}}};
+    problems::Sampler sampler(problem.space);
+    support::Random random(1);
+    while (source.readings.size() < 40) {
+        const Configuration drawn = sampler.draw(random);
+        source.readings.push_back(
+            {.configuration = drawn, .cost = (is_on(drawn, 0) ? 1 : 2) * (1 + 0.03 * random.unit())});
+    }
+    const auto family_model = FamilyModel::of(problem, "", std::span(&source, 1));
+    std::size_t found = 0;
+    for (std::size_t own = 1; own < k_switches; ++own) {
+        ga::Tuner tuner(problem, {.seed = own}, {.transfer_prior = family_model.get()});
+        double best = 4;
+        for (std::size_t left = 6; left > 0; --left) {
+            const ga::Ask ask = tuner.ask({left}).value();
+            const Configuration& asked = ask.proposal.configuration;
+            const double cost = (is_on(asked, 0) ? 1 : 2) * (is_on(asked, own) ? 1 : 1.7);
+            tuner.tell(ask, {{cost}, {}, asked});
+            best = std::min(best, cost);
+        }
+        found += best == 1 ? 1 : 0;
+    }
+    CHECK(found >= 21);
 }
 
 TEST_CASE("nothing is inherited from too few trials, or without a shared parameter", "[transfer]")
