@@ -152,7 +152,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("exastencils", type=Path, help="its checkout, with Compiler/Compiler.jar")
     parser.add_argument("--cost", action="store_true", help="measure the cost of an evaluation instead")
-    parser.add_argument("--proxy", action="store_true", help="count what 20 minutes with a proxy try instead")
+    parser.add_argument("--proxy", type=int, metavar="LEVELS", help="count what 20 minutes with that proxy try instead")
     parser.add_argument("--budget", type=int, default=60, help="evaluations for each of the three")
     parser.add_argument("--full-budget", type=int, default=100, help="for the full search on the fourth")
     parser.add_argument("--finalists", type=int, default=3)
@@ -166,7 +166,7 @@ def main() -> int:
     with scratch() as temporary:
         folder = options.keep.resolve() if options.keep else temporary
         folder.mkdir(exist_ok=True)
-        write_family(folder, options.exastencils.resolve(), *(["--proxy-levels", 2] if options.proxy else []))
+        write_family(folder, options.exastencils.resolve(), *(["--proxy-levels", options.proxy] if options.proxy else []))
         family = folder / "poisson.json"
         family.write_text(
             family.read_text().replace('"extends"', f'"confirm": {{"finalists": {options.finalists}}},\n  "extends"')
