@@ -166,7 +166,9 @@ def main() -> int:
     with scratch() as temporary:
         folder = options.keep.resolve() if options.keep else temporary
         folder.mkdir(exist_ok=True)
-        write_family(folder, options.exastencils.resolve(), *(["--proxy-levels", options.proxy] if options.proxy else []))
+        write_family(
+            folder, options.exastencils.resolve(), *(["--proxy-levels", options.proxy] if options.proxy else [])
+        )
         family = folder / "poisson.json"
         family.write_text(
             family.read_text().replace('"extends"', f'"confirm": {{"finalists": {options.finalists}}},\n  "extends"')

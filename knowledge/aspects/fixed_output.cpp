@@ -18,7 +18,9 @@ using support::Json;
 
 std::optional<double> FixedOutput::share_removed() const
 {
-    return left ? std::optional(std::max(1 - std::pow(10, left->log10 - whole->log10), 0.0)) : std::nullopt;
+    // Something is always left, however little, so it must not be shown as 100 %.
+    const double most = std::nextafter(1.0, 0.0);
+    return left ? std::optional(std::clamp(1 - std::pow(10, left->log10 - whole->log10), 0.0, most)) : std::nullopt;
 }
 
 Json FixedOutput::json() const

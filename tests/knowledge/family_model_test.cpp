@@ -1,3 +1,4 @@
+#include "knowledge/aspects/fixed_output.hpp"
 #include "knowledge/generate/narrowing.hpp"
 #include "knowledge/generate/variant_grid.hpp"
 #include "knowledge/transfer/value_evidence.hpp"
@@ -149,6 +150,13 @@ TEST_CASE("searches of exactly the fewest trials are long enough to fix a value"
         const auto narrowing = knowledge::narrow(*knowledge::FamilyModel::of(problem, "", related), std::nullopt);
         CHECK_FALSE(narrowing.fixed_parameters.allows("simd", problems::Value(false)));
     }
+}
+
+TEST_CASE("narrowing a vast space does not remove all of it", "[family_model]")
+{
+    const knowledge::FixedOutput output{.whole = problems::SpaceSize{.log10 = 30},
+                                        .left = problems::SpaceSize{.log10 = 2}};
+    CHECK(std::floor(1000 * output.share_removed().value()) == 999);
 }
 
 TEST_CASE("the variant to tune next lies along the aspect that matters", "[family_model]")
