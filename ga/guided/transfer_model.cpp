@@ -218,7 +218,7 @@ std::vector<double> TransferModel::acquisition_values(std::span<const Configurat
     const double each = m_setting.options.untried_deviation * std::sqrt(share * (1 - share * share));
     std::vector<double> values;
     for (models::Normal& regret : regrets(configurations)) {
-        const double untried = m_tried.count_untried(configurations[values.size()]);
+        const double untried = each > 0 ? m_tried.count_untried(configurations[values.size()]) : 0;
         regret.deviation = m_setting.deviation_factor * std::hypot(regret.deviation, each * std::sqrt(untried));
         values.push_back(regret.log_expected_improvement(m_best - m_setting.options.regret_margin));
     }
