@@ -283,8 +283,8 @@ TEST_CASE("a starter searches the vector instructions that the machine has")
 
     started.scratch.write(started.request.knowledge, "opt_vectorize = false");
     CHECK(sets_with({"SSE3", "AVX", "AVX2", "AVX512"}) == std::set<std::string>{"", "AVX2", "AVX512"});
-    CHECK(sets_with({"SSE3", "AVX", "AVX2"}) == std::set<std::string>{"", "SSE3", "AVX2"});
-    CHECK(sets_with({"SSE3", "AVX"}) == std::set<std::string>{"", "SSE3", "AVX"});
+    CHECK(sets_with({"SSE3", "AVX", "AVX2"}) == std::set<std::string>{"AVX2"});
+    CHECK(sets_with({"SSE3", "AVX"}) == std::set<std::string>{""});
 }
 
 TEST_CASE("the proxy of a starter has fewer levels, whatever is traded")

@@ -113,14 +113,11 @@ void add_alignment(SpaceBuilder& builder)
     }
 }
 
-/// One for each of the two largest widths, since the widest can lower the clock rate. AVX2 takes the place of AVX: it
-/// adds fused multiply-add, which a search can miss if it learns from problems that memory limits.
-std::vector<std::string> sets_worth_trying(std::vector<std::string> sets)
+/// The widest, and AVX2 beside AVX512, which can lower the clock rate. A narrower set ties with it where memory is the
+/// limit, so a search may keep that one and pass it on to a problem where it loses.
+std::vector<std::string> sets_worth_trying(const std::vector<std::string>& sets)
 {
-    if (support::is_among("AVX2", sets)) {
-        std::erase(sets, "AVX");
-    }
-    return {sets.end() - std::min<std::ptrdiff_t>(2, std::ssize(sets)), sets.end()};
+    return {sets.end() - (sets.back() == "AVX512" && sets.size() > 1 ? 2 : 1), sets.end()};
 }
 
 void add_instruction_sets(SpaceBuilder& builder, const std::vector<std::string>& sets)
