@@ -54,8 +54,11 @@ SolverLog read_solver_log(std::string_view out)
 
 std::optional<std::string> find_convergence_fault(const SolverLog& log, double reduction, double threshold)
 {
-    for (const SolverLog::Solve& solve : log.solves) {
-        if (solve.reduction() <= reduction * k_rounding_allowance || solve.last <= threshold * k_rounding_allowance) {
+    for (std::size_t index = 0; index < log.solves.size(); ++index) {
+        const SolverLog::Solve& solve = log.solves[index];
+        const bool is_retried = index + 1 < log.solves.size() && log.solves[index + 1].start == solve.start;
+        if (is_retried || solve.reduction() <= reduction * k_rounding_allowance ||
+            solve.last <= threshold * k_rounding_allowance) {
             continue;
         }
         const bool has_diverged = !(solve.reduction() < 10);

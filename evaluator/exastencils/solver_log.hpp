@@ -27,7 +27,8 @@ struct SolverLog {
 SolverLog read_solver_log(std::string_view out);
 
 /// The generated program exits with status 0 whether or not it converged. This says how the first solve that reached
-/// neither the `reduction` nor the absolute `threshold` went wrong; nothing if all did.
+/// neither the `reduction` nor the absolute `threshold` went wrong; nothing if all did. A solve does not count if the
+/// next one starts from the same residual: the program has discarded its result, as for a time step that was too long.
 std::optional<std::string> find_convergence_fault(const SolverLog& log, double reduction, double threshold);
 
 } // namespace lamarck::evaluator

@@ -1,3 +1,4 @@
+#include "evaluator/exastencils/solver_log.hpp"
 #include "evaluator/process/environment.hpp"
 #include "support/error.hpp"
 #include "tests/evaluator/bench.hpp"
@@ -73,6 +74,18 @@ TEST_CASE("a Poisson solver that diverges or stalls is wrong output")
         CHECK_THAT(outcome.message, has(word));
         CHECK_THAT(outcome.log, has("Residual after"));
     }
+}
+
+TEST_CASE("a solve that fails does not count if the program solves again from the same start")
+{
+    const auto fault_of = [](const std::string& next) {
+        const std::string failed = "Starting residual: 2.5\nResidual after 1 iterations is -nan\n";
+        return evaluator::find_convergence_fault(evaluator::read_solver_log(failed + next), 1e-6, 0).value_or("");
+    };
+    CHECK(fault_of("Starting residual: 2.5\nResidual after 1 iterations is 1e-9\n").empty());
+    CHECK_THAT(fault_of("Starting residual: 2.5\nResidual after 1 iterations is 2\n"), has("stalled"));
+    CHECK_THAT(fault_of("Starting residual: 2.4\nResidual after 1 iterations is 1e-9\n"), has("diverged"));
+    CHECK_THAT(fault_of(""), has("diverged"));
 }
 
 TEST_CASE("configurations that are repaired to the same have one identity, and a known one is not built")
