@@ -72,12 +72,16 @@ RelatedProblem load_revision(const Reader& reader, RevisionKey revision)
     return problem;
 }
 
+bool has_objective(const problems::Problem& problem, const problems::Objective& objective)
+{
+    const problems::Objective& own = problem.goal.objective;
+    return own.direction == objective.direction && own.formula.text() == objective.formula.text();
+}
+
 std::optional<RelatedProblem> with_objective(const RelatedProblem& problem, const problems::Objective& objective)
 {
     const problems::Problem& stored = problem.selection.problem;
-    const problems::Objective& own = stored.goal.objective;
-    if (problem.reader == nullptr ||
-        (own.direction == objective.direction && own.formula.text() == objective.formula.text())) {
+    if (problem.reader == nullptr || has_objective(stored, objective)) {
         return std::nullopt;
     }
     std::map<results::TrialKey, problems::Metrics> medians;

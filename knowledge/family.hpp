@@ -23,6 +23,8 @@ struct RelatedProblem {
 
 RelatedProblem load_revision(const results::Reader& reader, results::RevisionKey revision);
 
+bool has_objective(const problems::Problem& problem, const problems::Objective& objective);
+
 /// A copy whose costs are those of `objective`, computed from the medians of its metrics. Nothing if that is its
 /// objective already, or if no trial has the metrics. Its database must be open.
 std::optional<RelatedProblem> with_objective(const RelatedProblem& problem, const problems::Objective& objective);

@@ -24,8 +24,6 @@ public:
     Variogram(std::span<const ObservedPair> pairs, std::size_t dimensions, double fallback,
               const VariogramOptions& options = {});
 
-    const std::vector<double>& slopes() const { return m_slopes; }
-
     /// What all dimensions would have if they were alike.
     double usual_slope() const { return m_usual_slope; }
 

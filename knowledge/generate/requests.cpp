@@ -142,9 +142,10 @@ Generation generate_by_rules(const GenerationRequest& request, const GenerationT
 }
 
 /// Points go by gain, with nine for the largest, and ranks by points as in the thesis.
-std::vector<GeneratedKnowledge::Entry> ranked_assignments(const FamilyModel& model)
+std::vector<GeneratedKnowledge::Entry> ranked_assignments(const FamilyModel& model,
+                                                          std::span<const RelatedProblem> related)
 {
-    const std::vector<ValueEvidence> values = evidence_for_values(model);
+    const std::vector<ValueEvidence> values = evidence_for_values(model, related);
     std::vector<GeneratedKnowledge::Entry> entries;
     for (const ValueEvidence& one : values) {
         const double points = std::ceil(9 * one.gain / values.front().gain);
@@ -160,7 +161,7 @@ std::vector<GeneratedKnowledge::Entry> ranked_assignments(const FamilyModel& mod
 GeneratedKnowledge knowledge_of(const FamilyModel& model, const GenerationTarget& target,
                                 std::span<const RelatedProblem> related)
 {
-    GeneratedKnowledge generated{.aspects = target.aspects, .entries = ranked_assignments(model)};
+    GeneratedKnowledge generated{.aspects = target.aspects, .entries = ranked_assignments(model, related)};
     for (const Source& source : model.sources().all()) {
         generated.related.push_back(source.label);
     }

@@ -147,7 +147,7 @@ FamilyModel::Parameter FamilyModel::fit_parameter(problems::Slot slot, std::vect
         own[index].dissimilarity = m_options.profile_weight * own[index].dissimilarity + uncertainty * whole[index];
     }
     const models::Variogram variogram = own.empty() ? *m_variogram : variogram_of(own);
-    Parameter parameter{std::move(profiles), uncertainty, variogram.slopes(), dissimilarities_by(variogram)};
+    Parameter parameter{std::move(profiles), uncertainty, dissimilarities_by(variogram)};
     std::size_t levels = 0;
     for (std::size_t source = 0; source < m_sources.size(); ++source) {
         levels = std::max(levels, parameter.profiles[source].size());

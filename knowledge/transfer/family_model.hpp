@@ -39,8 +39,7 @@ public:
     /// What the model knows of one parameter.
     struct Parameter {
         std::vector<ValueProfile> profiles; ///< By source.
-        double uncertainty = 1;     ///< Near 0 if the aspects explain exactly how the profiles differ; at most 1.
-        std::vector<double> slopes; ///< How much its profile changes along each dimension of the metric.
+        double uncertainty = 1; ///< Near 0 if the aspects explain exactly how the profiles differ; at most 1.
         std::vector<double> dissimilarities; ///< Of each source's profile to the problem's, as expected.
         std::vector<double> shares;          ///< Of the sources. All 0 if none has varied it.
         std::vector<double> corrections;     ///< By level.

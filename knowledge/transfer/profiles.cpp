@@ -71,6 +71,11 @@ std::vector<std::vector<ValueProfile>> value_profiles(const Sources& sources, co
     return profiles;
 }
 
+bool is_known(const models::Normal& regret)
+{
+    return regret.mean != k_unknown_regret.mean || regret.deviation != k_unknown_regret.deviation;
+}
+
 bool is_at_best(const models::Normal& regret)
 {
     return regret.mean <= std::max(k_negligible_regret, regret.deviation);

@@ -12,6 +12,9 @@ double regret_of(double loss);
 /// A smaller regret is none, however exactly it was measured.
 constexpr double k_negligible_regret = 0.02;
 
+/// False for a level that no candidate has, such as one that the constraints rule out.
+bool is_known(const models::Normal& regret);
+
 bool is_at_best(const models::Normal& regret);
 bool is_clearly_worse(const models::Normal& regret);
 

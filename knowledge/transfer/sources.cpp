@@ -19,7 +19,8 @@ Sources::Sources(const problems::Problem& problem, const Position& position, std
     std::multimap<double, const RelatedProblem*> nearest;
     for (const RelatedProblem& one : related) {
         if (const auto owner = problems::problem_of_proxy(one.selection.revision.name);
-            owner && owner != problems::problem_of_proxy(problem.name).value_or(problem.name)) {
+            owner &&
+            (!options.takes_own_proxies || owner != problems::problem_of_proxy(problem.name).value_or(problem.name))) {
             continue;
         }
         nearest.emplace(m_metric.distance(position, Position::of(one)), &one);

@@ -11,6 +11,7 @@ struct SourceOptions {
     std::size_t fewest_trials = 5; ///< A related problem with fewer trials that worked or were cut short is left out.
     double trials_for_half_weight = 10;     ///< A source with this many working trials has half of its full weight.
     std::size_t most_cached_losses = 20000; ///< The cache is emptied when it holds more configurations.
+    bool takes_own_proxies = true;          ///< Those of other problems are never taken.
     SourceSurrogateOptions surrogate;
 };
 

@@ -189,7 +189,7 @@ Suggestion suggest(const Evidence& evidence, std::span<const Configuration> aske
     suggestion.choice = leaders.front();
     suggestion.runners_up.assign(leaders.begin() + 1, leaders.end());
     for (const ValueEvidence& one :
-         trials.empty() ? evidence_for_values(*family_model) : std::vector<ValueEvidence>()) {
+         trials.empty() ? evidence_for_values(*family_model, evidence.related) : std::vector<ValueEvidence>()) {
         if (one.aspect && !one.aspect->empty()) {
             suggestion.from_aspects.set(one.name, one.value);
         }

@@ -1,76 +1,92 @@
 #include "knowledge/transfer/value_evidence.hpp"
 
+#include "knowledge/transfer/agreement.hpp"
+#include "problems/file/proxies.hpp"
+
 #include <algorithm>
-#include <array>
-#include <cmath>
 
 namespace lamarck::knowledge {
 namespace {
 
-/// True also if the parameter makes no difference to the source.
-bool speaks_against(const ValueProfile& profile, std::size_t level)
+constexpr double k_rounding_of_distances = 1e-9;
+
+/// One value of a parameter, as a model numbers it.
+struct ModelledValue {
+    const FamilyModel& model;
+    problems::Slot slot;
+    std::size_t level;
+
+    const FamilyModel::Parameter& parameter() const { return model.parameters()[slot]; }
+};
+
+std::optional<ModelledValue> find_value(const FamilyModel& model, const std::string& name, const problems::Value& value)
 {
-    return !profile.empty() && (is_clearly_worse(profile[level]) ||
-                                std::all_of(profile.begin(), profile.end(), [](const models::Normal& one) {
-                                    return one.mean + one.deviation <= k_negligible_regret;
-                                }));
+    const problems::Space& space = model.problem().space;
+    const auto slot = space.find_parameter(name);
+    const auto gene = slot ? space.parameters()[*slot].domain.find(value) : std::nullopt;
+    if (!slot || !gene) {
+        return std::nullopt;
+    }
+    const ModelledValue found{model, *slot, model.candidates().level_of(*slot, *gene)};
+    const auto knows_it = [&](const ValueProfile& profile) {
+        return !profile.empty() && is_known(profile[found.level]);
+    };
+    return std::ranges::any_of(found.parameter().profiles, knows_it) ? std::optional(found) : std::nullopt;
 }
 
-/// Of the aspects in which every opposing source is further from the problem than some agreeing one, the one along
-/// which the parameter's profile changes most; with the distance from which sources are set apart.
-std::optional<std::pair<std::size_t, double>> separating_aspect(const FamilyModel::Parameter& parameter,
-                                                                std::size_t level,
-                                                                const std::vector<std::vector<double>>& distances)
+/// Null if it would leave out problems that the model may follow, or rank by another objective.
+std::unique_ptr<FamilyModel> whole_family_of(const FamilyModel& model, std::span<const RelatedProblem> related)
 {
-    std::optional<std::pair<std::size_t, double>> found;
-    for (std::size_t aspect = 0; aspect + 1 < parameter.slopes.size(); ++aspect) {
-        double agreeing = std::numeric_limits<double>::infinity();
-        double opposing = agreeing;
-        for (std::size_t source = 0; source < distances.size(); ++source) {
-            if (const ValueProfile& profile = parameter.profiles[source]; !profile.empty()) {
-                agreeing = is_at_best(profile[level]) && !speaks_against(profile, level)
-                               ? std::min(agreeing, distances[source][aspect])
-                               : agreeing;
-                opposing = speaks_against(profile, level) ? std::min(opposing, distances[source][aspect]) : opposing;
+    const std::size_t count = std::ranges::count_if(
+        related, [](const RelatedProblem& one) { return !problems::problem_of_proxy(one.selection.revision.name); });
+    auto whole = count <= k_most_sources_compared ? model_of_whole_family(related) : nullptr;
+    return whole && has_objective(whole->problem(), model.problem().goal.objective) ? std::move(whole) : nullptr;
+}
+
+/// The group that is nearest to the model's problem in the agreement's aspect. Null if several are as near.
+const SourceGroup* nearest_group(const Agreement& agreement, const Sources& grouped, const FamilyModel& model)
+{
+    if (agreement.groups.size() < 2) {
+        return agreement.groups.empty() ? nullptr : &agreement.groups.front();
+    }
+    const AspectMetric& metric = model.sources().metric();
+    const std::vector<std::string> aspects = metric.aspects();
+    const std::size_t axis = std::ranges::find(aspects, agreement.aspect) - aspects.begin();
+    const SourceGroup* nearest = nullptr;
+    double least = std::numeric_limits<double>::infinity();
+    for (const SourceGroup& group : agreement.groups) {
+        for (const std::size_t member : group.members) {
+            const double distance = metric.distances(model.position(), grouped.all()[member].position)[axis];
+            if (distance < least - k_rounding_of_distances) {
+                least = distance;
+                nearest = &group;
+            } else if (distance <= least + k_rounding_of_distances && nearest != &group) {
+                nearest = nullptr;
             }
         }
-        if (agreeing < opposing && std::isfinite(opposing) &&
-            (!found || parameter.slopes[aspect] > parameter.slopes[found->first])) {
-            found.emplace(aspect, opposing);
-        }
     }
-    return found;
+    return nearest;
 }
 
-void add_sources(ValueEvidence& evidence, const FamilyModel& model, const FamilyModel::Parameter& parameter,
-                 std::size_t level)
+void add_attribution(ValueEvidence& evidence, const ModelledValue& value, const FamilyModel& model)
 {
-    const Sources& sources = model.sources();
-    std::vector<std::vector<double>> distances;
-    for (const Source& source : sources.all()) {
-        distances.push_back(sources.metric().distances(model.position(), source.position));
+    const std::vector<ValueProfile>& profiles = value.parameter().profiles;
+    const Sources& sources = value.model.sources();
+    const Agreement agreement = agreement_on(value.slot, value.model);
+    const SourceGroup* group = nearest_group(agreement, sources, model);
+    const bool holds = group != nullptr && group->level && group->gain_with(*group->level, profiles) > 0 &&
+                       group->gain_with(value.level, profiles) > 0;
+    if (holds) {
+        evidence.gain = group->gain_with(value.level, profiles);
+        evidence.aspect = agreement.aspect.empty()
+                              ? Aspects()
+                              : Aspects{{agreement.aspect, model.position().aspects.at(agreement.aspect)}};
     }
-    const bool is_opposed =
-        std::any_of(parameter.profiles.begin(), parameter.profiles.end(),
-                    [&](const ValueProfile& one) { return !one.empty() && is_clearly_worse(one[level]); });
-    const auto separating = separating_aspect(parameter, level, distances);
-    if (!is_opposed && !separating) {
-        evidence.aspect.emplace();
-    } else if (separating) {
-        const std::string name = sources.metric().aspects()[separating->first];
-        const auto own = model.position().aspects.find(name);
-        evidence.aspect = Aspects{
-            {name, own == model.position().aspects.end() ? std::string(problems::k_unknown_platform) : own->second}};
-    }
-    for (std::size_t source = 0; source < sources.size(); ++source) {
-        const ValueProfile& profile = parameter.profiles[source];
-        if (profile.empty() || (separating && distances[source][separating->first] >= separating->second)) {
-            continue;
-        }
+    for (const std::size_t source : holds ? group->members : agreement.sources) {
         ++evidence.able;
-        if (shows_gain(profile, level)) {
+        if (shows_gain(profiles[source], value.level)) {
             evidence.agreeing.push_back(sources.all()[source].label);
-        } else if (is_clearly_worse(profile[level])) {
+        } else if (is_clearly_worse(profiles[source][value.level])) {
             evidence.opposing.push_back(sources.all()[source].label);
         }
     }
@@ -78,41 +94,22 @@ void add_sources(ValueEvidence& evidence, const FamilyModel& model, const Family
 
 } // namespace
 
-double gain_of(const std::vector<ValueProfile>& profiles, std::span<const double> shares, std::size_t level)
+std::vector<ValueEvidence> evidence_for_values(const FamilyModel& model, std::span<const RelatedProblem> related)
 {
-    double gain = 0;
-    double variance = 0;
-    for (std::size_t source = 0; source < profiles.size(); ++source) {
-        const ValueProfile& profile = profiles[source];
-        const double share = shares[source];
-        for (std::size_t other = 0; other < profile.size() && profile.size() > 1; ++other) {
-            const auto others = static_cast<double>(profile.size() - 1);
-            gain += share * (profile[other].mean - profile[level].mean) / others;
-            variance += other == level ? 0 : std::pow(share * profile[other].deviation, 2) / others;
-        }
-    }
-    return gain > std::max(k_negligible_regret, std::sqrt(variance)) ? gain : 0;
-}
-
-bool shows_gain(const ValueProfile& profile, std::size_t level)
-{
-    return is_at_best(profile[level]) && gain_of({profile}, std::array{1.0}, level) > 0;
-}
-
-std::vector<ValueEvidence> evidence_for_values(const FamilyModel& model)
-{
+    const auto whole = whole_family_of(model, related);
     std::vector<ValueEvidence> all;
     for (problems::Slot slot = 0; slot < model.parameters().size(); ++slot) {
         const problems::Gene gene = model.top_configurations().front().genes[slot];
         if (gene == problems::Gene::inactive) {
             continue;
         }
-        const std::size_t level = model.candidates().level_of(slot, gene);
-        if (const double gain = gain_of(model.parameters()[slot].profiles, model.parameters()[slot].shares, level);
-            gain > 0) {
-            const problems::Parameter& parameter = model.problem().space.parameters()[slot];
-            add_sources(all.emplace_back(ValueEvidence{parameter.name, parameter.domain.value(gene), gain}), model,
-                        model.parameters()[slot], level);
+        const problems::Parameter& parameter = model.problem().space.parameters()[slot];
+        const ModelledValue own{model, slot, model.candidates().level_of(slot, gene)};
+        ValueEvidence evidence{parameter.name, parameter.domain.value(gene),
+                               gain_of(own.parameter().profiles, own.parameter().shares, own.level)};
+        add_attribution(evidence, whole ? find_value(*whole, evidence.name, evidence.value).value_or(own) : own, model);
+        if (evidence.gain > 0) {
+            all.push_back(std::move(evidence));
         }
     }
     std::stable_sort(all.begin(), all.end(), [](const auto& a, const auto& b) { return a.gain > b.gain; });

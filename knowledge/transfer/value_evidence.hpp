@@ -10,8 +10,8 @@ struct ValueEvidence {
     problems::Value value;
     double gain = 0; ///< Over the mean of the parameter's other values, as a share of the best performance.
 
-    /// The problem's aspect that sets it apart from the sources that are better with another value, or to which the
-    /// parameter makes no difference. Without one, it is empty if no source is better with another, and else nothing.
+    /// The problem's aspect to which the value belongs, or empty if it holds for the whole family. Nothing if the
+    /// sources disagree and no aspect says which of them to follow, or if only the nearest of them show a gain.
     std::optional<Aspects> aspect;
 
     /// Of the sources that `aspect` does not set apart: the labels of those that show the value's gain, of
@@ -21,14 +21,9 @@ struct ValueEvidence {
     std::size_t able = 0;
 };
 
-/// What a level gains over the mean of the others, with these shares of the sources. 0 if it is within its uncertainty.
-double gain_of(const std::vector<ValueProfile>& profiles, std::span<const double> shares, std::size_t level);
-
-/// Whether a source is at its best with a level, and by itself shows a gain. One that cannot tell the levels apart does
-/// not.
-bool shows_gain(const ValueProfile& profile, std::size_t level);
-
-/// For the parameters whose values differ by more than the model's uncertainty. The largest gain comes first.
-std::vector<ValueEvidence> evidence_for_values(const FamilyModel& model);
+/// For the values that gain more than the uncertainty, in the family or in the model's nearest sources. The largest
+/// gain comes first. `related` are those of the model. The attributions are those of `model_of_whole_family`, which a
+/// report shows, as far as that has the value, the objective and all the problems.
+std::vector<ValueEvidence> evidence_for_values(const FamilyModel& model, std::span<const RelatedProblem> related);
 
 } // namespace lamarck::knowledge

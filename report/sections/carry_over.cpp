@@ -1,5 +1,5 @@
 #include "knowledge/generate/carry_over.hpp"
-#include "knowledge/generate/variant_grid.hpp"
+#include "knowledge/transfer/aspect_values.hpp"
 #include "report/sections/sections.hpp"
 #include "support/text.hpp"
 

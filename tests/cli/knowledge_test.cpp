@@ -96,6 +96,15 @@ TEST_CASE("generate, recommend and a search agree, and say which aspect each val
     CHECK_THAT(run(scratch, "knowledge generate 3Dvar.json --model family --classes 1").err, has("--model thesis"));
 }
 
+TEST_CASE("the evidence for a value is by the objective of the problem that asks", "[knowledge]")
+{
+    const Scratch scratch;
+    store_all_but_3d_var(scratch);
+    scratch.write("slow.json", R"({"extends": "3Dvar.json", "objective": {"maximize": "time"}})");
+    CHECK_THAT(succeed(scratch, "knowledge generate slow.json").out,
+               Catch::Matchers::Matches(R"([^]*simd +false +the family +confirmed: in 3 of 3[^]*)"));
+}
+
 TEST_CASE("the top classes are exported in both formats, and never over an input", "[knowledge]")
 {
     const Scratch scratch;

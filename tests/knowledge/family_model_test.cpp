@@ -1,14 +1,18 @@
 #include "knowledge/aspects/fixed_output.hpp"
+#include "knowledge/generate/carry_over.hpp"
 #include "knowledge/generate/narrowing.hpp"
 #include "knowledge/generate/variant_grid.hpp"
+#include "knowledge/transfer/agreement.hpp"
 #include "knowledge/transfer/value_evidence.hpp"
 #include "problems/file/variants.hpp"
 #include "problems/space/sampler.hpp"
 #include "problems/space/size.hpp"
+#include "support/text.hpp"
 #include "tests/harness/catch.hpp"
 #include "tests/harness/scratch.hpp"
 
 #include <cmath>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -100,10 +104,91 @@ TEST_CASE("a problem that cannot tell a parameter's values apart does not confir
     const std::vector related{measured_at("code=p", best_at(2, "b")), measured_at("code=q", best_at(2, "b")),
                               measured_at("code=r", by_order, 20, 0.1)};
     const problems::Problem problem = problem_at("code=s");
-    const auto evidence = knowledge::evidence_for_values(*knowledge::FamilyModel::of(problem, "", related));
+    const auto evidence = knowledge::evidence_for_values(*knowledge::FamilyModel::of(problem, "", related), related);
     const auto simd = std::ranges::find(evidence, "simd", &knowledge::ValueEvidence::name);
     REQUIRE(simd != evidence.end());
     CHECK(simd->agreeing == std::vector<std::string>{"code=p", "code=q"});
+}
+
+TEST_CASE("a value belongs to the aspect where it makes a difference, for the family and for a variant",
+          "[family_model]")
+{
+    const CostOf by_order = [](const problems::Assignment& values) {
+        return values.get("order") == problems::Value("b") ? 1 : 1.5;
+    };
+    const std::vector related{measured_at("code=p,size=s", by_order, 70, 0),
+                              measured_at("code=p,size=l", by_order, 70, 0),
+                              measured_at("code=q,size=s", best_at(2, "b"), 70, 0)};
+    const auto findings = knowledge::carry_over(related).value().findings;
+    const auto found = std::ranges::find(findings, "simd", &knowledge::CarryOver::Finding::name);
+    REQUIRE(found != findings.end());
+    CHECK((found->aspect == "code" && found->aspect_values == std::vector<std::string>{"q"}));
+
+    const problems::Problem problem = problem_at("code=q,size=l");
+    const auto evidence = knowledge::evidence_for_values(*knowledge::FamilyModel::of(problem, "", related), related);
+    const auto simd = std::ranges::find(evidence, "simd", &knowledge::ValueEvidence::name);
+    REQUIRE(simd != evidence.end());
+    CHECK(simd->aspect == knowledge::Aspects{{"code", "q"}});
+}
+
+TEST_CASE("a compromise between two aspects is not taken for the family's value", "[family_model]")
+{
+    const auto with_orders = [](double a, double c) -> CostOf {
+        return [=](const problems::Assignment& values) {
+            const std::string order = values.get("order").text();
+            return order == "a" ? a : order == "b" ? 1.035 : c;
+        };
+    };
+    std::vector related{measured_at("code=p", with_orders(1, 1.3), 600, 0),
+                        measured_at("code=q", with_orders(1.3, 1), 600, 0)};
+    for (knowledge::RelatedProblem& one : related) {
+        one.selection.problem.is_deterministic = true;
+    }
+    std::set<std::string> found;
+    const auto findings = knowledge::carry_over(related).value().findings;
+    for (const auto& finding : findings) {
+        found.insert(fmt::format("{} for {}", finding.value.str(), support::join(finding.aspect_values, ",")));
+    }
+    CHECK(found == std::set<std::string>{"a for p", "c for q"});
+}
+
+TEST_CASE("a value that no candidate has neither makes nor hides a gain", "[family_model]")
+{
+    const models::Normal unknown{0.5, 1};
+    REQUIRE_FALSE(knowledge::is_known(unknown));
+    CHECK(knowledge::shows_gain({{0, 0.02}, {0.1, 0.02}, unknown}, 0));
+    const std::vector<knowledge::ValueProfile> flat(40, {{0, 0.02}, {0, 0.02}, unknown});
+    CHECK(knowledge::gain_of(flat, std::vector(40, 1.0 / 40), 0) == 0);
+}
+
+TEST_CASE("what is attributed for a variant is among the findings for the family", "[family_model]")
+{
+    const problems::Problem problem = problem_at("size=8");
+    std::size_t attributed = 0;
+    std::size_t unattributed = 0;
+    for (std::uint64_t seed = 1; seed <= 12; ++seed) {
+        // Only the nearest source gains from simd, and too little for the mean of the three.
+        const auto with_simd = [](double share) -> CostOf {
+            return [=](const problems::Assignment& values) {
+                return (values.get("order") == problems::Value("b") ? 1 : 1.5) *
+                       (values.get("simd").truth() ? share : 1);
+            };
+        };
+        const std::vector related{measured_at("size=1", with_simd(1), 25, 0.05, seed),
+                                  measured_at("size=2", with_simd(1), 25, 0.05, seed),
+                                  measured_at("size=7", with_simd(0.93), 70, 0.02, seed)};
+        const auto findings = knowledge::carry_over(related).value().findings;
+        for (const auto& one :
+             knowledge::evidence_for_values(*knowledge::FamilyModel::of(problem, "", related), related)) {
+            ++(one.aspect ? attributed : unattributed);
+            CAPTURE(seed, one.name);
+            CHECK((!one.aspect || std::ranges::any_of(findings, [&](const auto& finding) {
+                return finding.name == one.name && finding.aspect.empty() == one.aspect->empty() &&
+                       finding.agreeing == one.agreeing.size();
+            })));
+        }
+    }
+    CHECK((attributed >= 12 && unattributed > 0));
 }
 
 TEST_CASE("narrowing fixes what is sure, lists what is not, and keeps a winner", "[family_model]")

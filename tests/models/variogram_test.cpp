@@ -13,8 +13,8 @@ TEST_CASE("a variogram recovers the slopes that pairs show, and gives the usual 
         }
     }
     const models::Variogram variogram(pairs, 3, 7);
-    CHECK(std::abs(variogram.slopes()[0] - 0.01) < 0.002);
-    CHECK(std::abs(variogram.slopes()[1] - 2) < 0.1);
-    CHECK(variogram.slopes()[2] == variogram.usual_slope());
+    CHECK(std::abs(variogram.dissimilarity(std::vector{1.0, 0.0, 0.0}) - 0.01) < 0.002);
+    CHECK(std::abs(variogram.dissimilarity(std::vector{0.0, 1.0, 0.0}) - 2) < 0.1);
+    CHECK(variogram.dissimilarity(std::vector{0.0, 0.0, 1.0}) == variogram.usual_slope());
     CHECK(models::Variogram({}, 2, 7).dissimilarity(std::vector{1.0, 0.5}) == 10.5);
 }
